@@ -1,0 +1,47 @@
+import * as Glob from "effect/Glob";
+import * as Result from "effect/Result";
+import { LIMITS } from "./limits.ts";
+
+/** Tests a relative path. */
+export type Matcher = (path: string) => boolean;
+
+export function hasWildcard(pattern: string): boolean {
+  return /[*?[{]/.test(pattern);
+}
+
+/** How many patterns the braces stand for, found without expanding them. */
+function expansions(pattern: string): number {
+  const open: Array<{ before: number; alternatives: number }> = [];
+  let current = 1;
+  for (let index = 0; index < pattern.length; index++) {
+    const [character, group] = [pattern[index], open.at(-1)];
+    if (character === "\\") index++;
+    else if (character === "{") {
+      open.push({ before: current, alternatives: 0 });
+      current = 1;
+    } else if (character === "," && group !== undefined) {
+      group.alternatives += current;
+      current = 1;
+    } else if (character === "}" && group !== undefined) {
+      current = group.before * (group.alternatives + current);
+      open.pop();
+    }
+  }
+  return open.reduce((product, { before }) => product * before, current);
+}
+
+/**
+ * A glob that matches dot files, in which `[id]` is both a class and, as web frameworks use it, itself.
+ * The failure says why the pattern is refused.
+ */
+export function compileGlob(pattern: string): Result.Result<Matcher, string> {
+  if (expansions(pattern) > LIMITS.globExpansions) {
+    return Result.fail(`its braces expand to more than ${LIMITS.globExpansions} patterns`);
+  }
+  const literal = (text: string): string => text.replace(/(?<!\\)[[\]]/g, "\\$&");
+  const lastSegment = pattern.lastIndexOf("/") + 1;
+  const literalDirectories = literal(pattern.slice(0, lastSegment)) + pattern.slice(lastSegment);
+  const readings = [...new Set([pattern, literal(pattern), literalDirectories])];
+  const globs = readings.map((reading) => Glob.make(reading, { dot: true }));
+  return Result.succeed((path) => globs.some((glob) => Glob.match(glob, path)));
+}

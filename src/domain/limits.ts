@@ -1,0 +1,13 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+/** Bounds on what a project's files can make us do. */
+export const LIMITS = {
+  /** A descriptor, a rule or a settings file. */
+  documentBytes: 1 * MB,
+  frontmatterBytes: 64 * KB,
+  yamlAliases: 100,
+  rules: 5000,
+  globExpansions: 1000,
+  sourceBytes: 5 * MB,
+} as const;

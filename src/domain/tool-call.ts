@@ -1,0 +1,36 @@
+import type { ShellScript } from "./shell/script.ts";
+
+/** A call as the model wrote it. Tools go by pi's names and fields: `read`, `write`, `edit`, `bash` and so on. */
+export interface ToolCall {
+  /** Unique among the calls that are under way. */
+  readonly id: string;
+  readonly tool: string;
+  readonly input: Readonly<Record<string, unknown>>;
+  /** The call of the script that made this call. The model does not see a nested result. */
+  readonly parentId?: string | undefined;
+}
+
+export interface Target {
+  /** Through all links, in the file system's own letter case. */
+  readonly path: string;
+  /** Absolute, with links left as the model named them. */
+  readonly named: string;
+}
+
+/** What a call does, as far as its input shows. */
+export type Action =
+  | ({ readonly _tag: "Read" } & Target)
+  | ({ readonly _tag: "Write"; readonly content: string } & Target)
+  | ({ readonly _tag: "Edit" } & Target)
+  /** `grep`, `find` and `ls`. */
+  | ({ readonly _tag: "Search" } & Target)
+  | { readonly _tag: "Shell"; readonly command: string; readonly directory: string; readonly script: ShellScript }
+  /** It acts only through its nested calls. */
+  | { readonly _tag: "Script" }
+  /** Anything may change. `target` is set where `freshness.tools` says which file the tool rewrites. */
+  | { readonly _tag: "Other"; readonly target: Target | undefined };
+
+/** A call with its paths resolved and its command parsed, once for all parts. */
+export interface Call extends ToolCall {
+  readonly action: Action;
+}
