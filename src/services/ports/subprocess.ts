@@ -1,6 +1,6 @@
 import * as Context from "effect/Context";
 import * as Data from "effect/Data";
-import type * as Effect from "effect/Effect";
+import * as Effect from "effect/Effect";
 
 export interface Invocation {
   /** Looked up on `PATH` and run with no shell. */
@@ -8,7 +8,7 @@ export interface Invocation {
   readonly args: ReadonlyArray<string>;
   readonly directory: string;
   /** The whole environment; without it, ours. */
-  readonly env?: Readonly<Record<string, string>>;
+  readonly env?: Readonly<Record<string, string | undefined>>;
   /** Without it, standard input is closed. */
   readonly input?: Uint8Array;
   readonly timeoutMs: number;
@@ -31,3 +31,15 @@ export class Subprocess extends Context.Service<
   Subprocess,
   { run(invocation: Invocation): Effect.Effect<Exited, SubprocessError> }
 >()("pi-belay/Subprocess") {}
+
+/** The deadline, as every layer applies it. */
+export function withinTimeout(
+  { program, timeoutMs }: Invocation,
+  running: Effect.Effect<Exited, SubprocessError>,
+): Effect.Effect<Exited, SubprocessError> {
+  const message = `${program} gave no answer in ${timeoutMs / 1000} s`;
+  return Effect.timeoutOrElse(running, {
+    duration: timeoutMs,
+    orElse: () => Effect.fail(new SubprocessError({ reason: "TimedOut", message })),
+  });
+}

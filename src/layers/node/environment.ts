@@ -1,0 +1,43 @@
+import * as os from "node:os";
+import * as path from "node:path";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { Environment } from "../../services/ports/environment.ts";
+import { Files } from "../../services/ports/files.ts";
+import { fromNative } from "./native-path.ts";
+
+export interface EnvironmentOptions {
+  /** Where the agent works. Default: the process's working directory. */
+  readonly directory?: string | undefined;
+  /** Holds the user's settings and rules, and the checkpoint stores. Default: `PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
+  readonly agentDirectory?: string | undefined;
+  /** Default: the user's home directory. */
+  readonly home?: string | undefined;
+  /** Default: the process's own. */
+  readonly variables?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Whether the project's `.pi/settings.json` applies beyond its gate settings. Default: true. */
+  readonly trusted?: boolean | undefined;
+}
+
+export function nodeEnvironment(options: EnvironmentOptions): Layer.Layer<Environment, never, Files> {
+  return Layer.effect(
+    Environment,
+    Effect.gen(function* () {
+      const files = yield* Files;
+      const real = (native: string): Effect.Effect<string> => {
+        const absolute = fromNative(path.resolve(native));
+        return Effect.orElseSucceed(files.realPath(absolute), () => absolute);
+      };
+      const { variables = process.env, home = os.homedir(), trusted = true } = options;
+      const configured = variables["PI_CODING_AGENT_DIR"]?.replace(/^~(?=$|[/\\])/, () => home);
+      return Environment.of({
+        launchDirectory: yield* real(options.directory ?? "."),
+        home: yield* real(home),
+        agentDirectory: yield* real(options.agentDirectory ?? (configured || path.join(home, ".pi", "agent"))),
+        platform: process.platform,
+        variables,
+        trusted,
+      });
+    }),
+  );
+}

@@ -1,0 +1,126 @@
+// Small operations are synchronous: a few microseconds each, against tens for a trip through the thread pool.
+import * as fs from "node:fs";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { baseName, child, parent, resolve, rootOf } from "../../domain/paths.ts";
+import { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "../../services/ports/files.ts";
+import { decodeName, fromNative, toNative } from "./native-path.ts";
+
+const SYNCHRONOUS_BYTES = 1024 * 1024;
+const MOST_LINKS = 40;
+const READ_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0);
+
+const REASONS: Readonly<Record<string, FileError["reason"]>> = {
+  ENOENT: "NotFound",
+  ENOTDIR: "NotFound",
+  ENAMETOOLONG: "NotFound",
+  EEXIST: "Exists",
+  ENOTEMPTY: "NotEmpty",
+  EACCES: "NoPermission",
+  EPERM: "NoPermission",
+  EROFS: "NoPermission",
+  ENOSPC: "NoSpace",
+  EDQUOT: "NoSpace",
+};
+
+function toFileError(path: string, error: unknown): FileError {
+  const code = error instanceof Error && "code" in error ? String(error.code) : "";
+  const text = error instanceof Error ? error.message : String(error);
+  const cause = /^E[A-Z]+: ([^,]+)/.exec(text)?.[1] ?? text;
+  return new FileError({ reason: REASONS[code] ?? "Other", path, message: `${path}: ${cause}` });
+}
+
+const attempt = <A>(path: string, operation: (native: string | Buffer) => A): Effect.Effect<A, FileError> =>
+  Effect.try({ try: () => operation(toNative(path)), catch: (error) => toFileError(path, error) });
+
+const attemptAsync = <A>(
+  path: string,
+  operation: (native: string | Buffer) => Promise<A>,
+): Effect.Effect<A, FileError> =>
+  Effect.tryPromise({ try: () => operation(toNative(path)), catch: (error) => toFileError(path, error) });
+
+function unlessMissing<A>(operation: () => A): A | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (toFileError("", error).reason === "NotFound") return undefined;
+    throw error;
+  }
+}
+
+function kindOf(entry: fs.Stats | fs.Dirent<Buffer>): FileKind {
+  if (entry.isFile()) return "file";
+  if (entry.isDirectory()) return "directory";
+  return entry.isSymbolicLink() ? "link" : "other";
+}
+
+function infoOf(stat: fs.StatSyncFn, path: string | Buffer): FileInfo | undefined {
+  const stats = unlessMissing(() => stat(path, { throwIfNoEntry: false }));
+  if (stats === undefined) return undefined;
+  const { size, mode, nlink, uid, gid, mtimeMs } = stats;
+  return { kind: kindOf(stats), size, mode: mode & 0o7777, links: nlink, owner: { uid, gid }, modifiedAt: mtimeMs };
+}
+
+function realPath(path: string, linksLeft: number): string {
+  const real = unlessMissing(() => fs.realpathSync.native(toNative(path), "buffer"));
+  if (real !== undefined) return fromNative(real);
+  if (parent(path) === path) return path;
+  const directory = realPath(parent(path), linksLeft);
+  const candidate = resolve(directory, baseName(path));
+  if (infoOf(fs.lstatSync, toNative(candidate))?.kind !== "link") return candidate;
+  if (linksLeft === 0) throw new Error("too many symbolic links encountered");
+  const target = fromNative(fs.readlinkSync(toNative(candidate), "buffer"));
+  return realPath(rootOf(target) === "" ? child(directory, target) : target, linksLeft - 1);
+}
+
+/** Gives `undefined` for a whole file that is too large to read without holding up the event loop. */
+function readSmall(path: string | Buffer, range?: { start: number; length: number }): Uint8Array | undefined {
+  const descriptor = fs.openSync(path, READ_FLAGS);
+  try {
+    const stats = fs.fstatSync(descriptor);
+    if (!stats.isFile()) throw new Error("not a regular file");
+    if (range === undefined) return stats.size > SYNCHRONOUS_BYTES ? undefined : fs.readFileSync(descriptor);
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(range.length, stats.size - range.start)));
+    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, range.start));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function list(directory: string | Buffer): Array<DirectoryEntry> {
+  return fs
+    .readdirSync(directory, { withFileTypes: true, encoding: "buffer" })
+    .map((entry) => ({ name: decodeName(entry.name), kind: kindOf(entry) }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export const nodeFiles: Layer.Layer<Files> = Layer.succeed(Files, {
+  stat: (path) => attempt(path, (native) => infoOf(fs.statSync, native)),
+  lstat: (path) => attempt(path, (native) => infoOf(fs.lstatSync, native)),
+  realPath: (path) => attempt(path, () => realPath(path, MOST_LINKS)),
+  read: (path, range) =>
+    Effect.flatMap(
+      attempt(path, (native) => readSmall(native, range)),
+      (bytes) =>
+        bytes === undefined
+          ? attemptAsync(path, (native) => fs.promises.readFile(native, { flag: READ_FLAGS }))
+          : Effect.succeed(bytes),
+    ),
+  list: (directory) => attempt(directory, list),
+  readLink: (path) => attempt(path, (native) => fromNative(fs.readlinkSync(native, "buffer"))),
+  write: (path, bytes, { mode = 0o666, exclusive = false } = {}) => {
+    const options = { mode, flag: exclusive ? "wx" : "w" };
+    return bytes.length > SYNCHRONOUS_BYTES
+      ? Effect.uninterruptible(attemptAsync(path, (native) => fs.promises.writeFile(native, bytes, options)))
+      : attempt(path, (native) => fs.writeFileSync(native, bytes, options));
+  },
+  append: (path, bytes) => attempt(path, (native) => fs.appendFileSync(native, bytes, { mode: 0o600 })),
+  rename: (from, to) => attempt(to, (native) => fs.renameSync(toNative(from), native)),
+  remove: (path) => attempt(path, fs.unlinkSync),
+  removeDirectory: (path) => attempt(path, fs.rmdirSync),
+  makeDirectory: (path, mode = 0o777) =>
+    attempt(path, (native) => void fs.mkdirSync(native, { recursive: true, mode })),
+  makeLink: (path, target) => attempt(path, (native) => fs.symlinkSync(toNative(target), native)),
+  setMode: (path, mode) => attempt(path, (native) => fs.chmodSync(native, mode)),
+  setOwner: (path, { uid, gid }) => attempt(path, (native) => fs.lchownSync(native, uid, gid)),
+});

@@ -1,0 +1,37 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type { ConfigInput } from "../../domain/settings/schema.ts";
+import { type Foundation, foundation } from "../../services/foundation.ts";
+import type { Environment } from "../../services/ports/environment.ts";
+import type { Files } from "../../services/ports/files.ts";
+import type { Hasher } from "../../services/ports/hasher.ts";
+import type { Subprocess } from "../../services/ports/subprocess.ts";
+import type { SyntaxParser } from "../../services/ports/syntax-parser.ts";
+import { User } from "../../services/ports/user.ts";
+import { type EnvironmentOptions, nodeEnvironment } from "./environment.ts";
+import { nodeFiles } from "./files.ts";
+import { nodeHasher } from "./hasher.ts";
+import { nodeSubprocess } from "./subprocess.ts";
+import { nodeSyntaxParser } from "./syntax-parser.ts";
+
+export interface NodeOptions extends EnvironmentOptions {
+  /** They win over the settings files. */
+  readonly settings?: ConfigInput | undefined;
+  /** Where warnings and status lines go. Default: warnings on standard error. */
+  readonly user?: User["Service"] | undefined;
+}
+
+export type NodeFoundation = Foundation | Environment | Files | Hasher | Subprocess | SyntaxParser | User;
+
+const standardError: User["Service"] = {
+  warn: (text) => Effect.sync(() => void process.stderr.write(`${text}\n`)),
+  setStatus: () => Effect.void,
+};
+
+/** The shared ports on Node, and the shared services on them. */
+export function nodeFoundation(options: NodeOptions = {}): Layer.Layer<NodeFoundation> {
+  return Layer.mergeAll(foundation(options.settings), nodeSubprocess).pipe(
+    Layer.provideMerge(nodeEnvironment(options)),
+    Layer.provideMerge([nodeFiles, nodeHasher, nodeSyntaxParser, Layer.succeed(User, options.user ?? standardError)]),
+  );
+}

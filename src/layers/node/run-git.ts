@@ -1,0 +1,38 @@
+import * as Effect from "effect/Effect";
+import { Environment } from "../../services/ports/environment.ts";
+import { type Exited, Subprocess, type SubprocessError } from "../../services/ports/subprocess.ts";
+
+export type RunGit = (
+  directory: string,
+  args: ReadonlyArray<string>,
+  input?: Uint8Array,
+) => Effect.Effect<Exited, SubprocessError>;
+
+const PASSED_ON = /^(?:PATH|HOME|XDG_CONFIG_HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|SYSTEMROOT|TMPDIR|TEMP|TMP)$/i;
+const TIMEOUT_MS = 120_000;
+
+/**
+ * Asks git about a project. No inherited `GIT_*` variable reaches it, it takes no optional lock, runs no fsmonitor,
+ * fetches nothing, and reads paths literally. The user's configuration does apply: it holds `safe.directory`.
+ */
+export const makeRunGit: Effect.Effect<RunGit, never, Environment | Subprocess> = Effect.gen(function* () {
+  const { variables } = yield* Environment;
+  const subprocess = yield* Subprocess;
+  const env = {
+    ...Object.fromEntries(Object.entries(variables).filter(([name]) => PASSED_ON.test(name))),
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_LITERAL_PATHSPECS: "1",
+    GIT_NO_LAZY_FETCH: "1",
+    GIT_TERMINAL_PROMPT: "0",
+    LC_ALL: "C",
+  };
+  return (directory, args, input) =>
+    subprocess.run({
+      program: "git",
+      args: ["-c", "core.fsmonitor=", ...args],
+      directory,
+      env,
+      timeoutMs: TIMEOUT_MS,
+      ...(input === undefined ? {} : { input }),
+    });
+});

@@ -1,0 +1,44 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { Environment } from "../../services/ports/environment.ts";
+import { Subprocess, SubprocessError, withinTimeout } from "../../services/ports/subprocess.ts";
+
+function isExecutable(file: string): boolean {
+  try {
+    if (fs.statSync(file, { throwIfNoEntry: false })?.isFile() !== true) return false;
+    fs.accessSync(file, fs.constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Relative entries of `PATH` are passed over, so that a project cannot supply its own `git` or `rtk`. */
+function findProgram(program: string, variables: Readonly<Record<string, string | undefined>>): string | undefined {
+  if (path.isAbsolute(program)) return isExecutable(program) ? program : undefined;
+  const name = process.platform === "win32" ? `${program}.exe` : program;
+  return (variables["PATH"] ?? variables["Path"] ?? "")
+    .split(path.delimiter)
+    .filter((directory) => path.isAbsolute(directory))
+    .map((directory) => path.join(directory, name))
+    .find(isExecutable);
+}
+
+export const nodeSubprocess: Layer.Layer<Subprocess, never, Environment> = Layer.effect(
+  Subprocess,
+  Effect.map(Effect.service(Environment), ({ variables }) =>
+    Subprocess.of({
+      run: Effect.fnUntraced(function* (invocation) {
+        const executable = findProgram(invocation.program, variables);
+        if (executable === undefined) {
+          return yield* new SubprocessError({ reason: "NotFound", message: `${invocation.program} is not on PATH` });
+        }
+        // Streams and the spawner are a large part of Effect, and many sessions start no program at all.
+        const { spawn } = yield* Effect.promise(() => import("./spawn.ts"));
+        return yield* withinTimeout(invocation, spawn(executable, { ...invocation, env: invocation.env ?? variables }));
+      }),
+    }),
+  ),
+);

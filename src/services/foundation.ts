@@ -1,0 +1,19 @@
+import * as Layer from "effect/Layer";
+import type { ConfigInput } from "../domain/settings/schema.ts";
+import { Deliveries } from "./deliveries.ts";
+import type { Environment } from "./ports/environment.ts";
+import type { Files } from "./ports/files.ts";
+import type { User } from "./ports/user.ts";
+import { ProjectFiles } from "./project-files.ts";
+import { Project } from "./project.ts";
+import { Settings } from "./settings.ts";
+import { Warnings } from "./warnings.ts";
+
+export type Foundation = Deliveries | Project | ProjectFiles | Settings | Warnings;
+
+/** The services that all parts share. `settings` win over the settings files. */
+export function foundation(settings?: ConfigInput): Layer.Layer<Foundation, never, Environment | Files | User> {
+  return Layer.mergeAll(Deliveries.layer, Warnings.layer, ProjectFiles.layer, Settings.layer(settings)).pipe(
+    Layer.provideMerge(Project.layer),
+  );
+}

@@ -1,0 +1,26 @@
+import { expect, it } from "@effect/vitest";
+import * as Effect from "effect/Effect";
+import { nodeSyntaxParser } from "../../src/layers/node/syntax-parser.ts";
+import { SyntaxParser } from "../../src/services/ports/syntax-parser.ts";
+
+it.layer(nodeSyntaxParser)("SyntaxParser", (it) => {
+  it.effect("gives offsets into the string, whatever its characters", () =>
+    Effect.gen(function* () {
+      const text = "// ñ 🧗\npub fn é() {}";
+      const [name] = (yield* (yield* SyntaxParser).parse("rust", text)).root.findAll(["identifier"]);
+      expect([name?.line, text.slice(name?.start, name?.end), name?.text]).toEqual([2, "é", "é"]);
+    }),
+  );
+
+  it.effect.each([
+    ["bash", "", true],
+    ["bash", "cat <<EOF\nEOF\n", true],
+    ["bash", "echo 'open", false],
+    ["java", "class A { int a = 1 }", false],
+    ["java", "class A { int a = 1; }", true],
+  ] as const)("knows whether %j parsed whole", ([grammar, text, complete]) =>
+    Effect.gen(function* () {
+      expect((yield* (yield* SyntaxParser).parse(grammar, text)).complete).toBe(complete);
+    }),
+  );
+});

@@ -1,0 +1,1 @@
+export { testFoundation as testWorld } from "../../src/layers/testing/foundation.ts";
