@@ -4,6 +4,8 @@ export interface ShellCommand {
   readonly program: string | undefined;
   /** Unquoted; `undefined` for a word that depends on a variable or a substitution. */
   readonly args: ReadonlyArray<string | undefined>;
+  /** The programs that it was seen through, outermost first. */
+  readonly wrappers: ReadonlyArray<string>;
   /** Where it runs, following `cd`, if the text shows that. */
   readonly directory: string | undefined;
 }
@@ -22,7 +24,7 @@ export interface ShellWrite {
 
 /** What the text of a shell command shows. Paths are absolute, with wildcards expanded and links not followed. */
 export interface ShellScript {
-  /** False if the text did not parse whole. */
+  /** False if the text did not parse whole, or asked for more work than we spend on one command. */
   readonly complete: boolean;
   readonly commands: ReadonlyArray<ShellCommand>;
   /** Each argument and redirection target read as a path, whether or not it exists. */

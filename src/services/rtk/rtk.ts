@@ -1,6 +1,36 @@
+import * as Clock from "effect/Clock";
 import * as Context from "effect/Context";
-import type * as Effect from "effect/Effect";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import * as Semaphore from "effect/Semaphore";
+import { EMPTY_TALLY, resumed, tallied } from "../../domain/rtk/breaker.ts";
+import { adapterOf, mayBeReshaped, runsPlainly } from "../../domain/rtk/eligibility.ts";
+import { type Answer, failureNote, type Outcome, outcomeOf } from "../../domain/rtk/outcome.ts";
+import {
+  isWorthTelling,
+  reportOf,
+  type RtkState,
+  statusOf,
+  summaryOf,
+  suspensionWarning,
+  unavailableWarning,
+} from "../../domain/rtk/report.ts";
+import { type Availability, availabilityOf } from "../../domain/rtk/version.ts";
+import type { ShellAdapter } from "../../domain/settings/schema.ts";
+import { fromBytes } from "../../domain/text.ts";
 import type { Call } from "../../domain/tool-call.ts";
+import { Environment } from "../ports/environment.ts";
+import { Files } from "../ports/files.ts";
+import { Subprocess } from "../ports/subprocess.ts";
+import { User } from "../ports/user.ts";
+import { Settings } from "../settings.ts";
+import { Warnings } from "../warnings.ts";
+
+const TIMEOUT_MS = 2000;
+const UNAVAILABLE_FOR_MS = 30_000;
+const UNCHANGED: RtkDecision = { _tag: "Unchanged" };
+
+type Needs = Environment | Files | Settings | Subprocess | User | Warnings;
 
 export type RtkDecision =
   | { readonly _tag: "Unchanged" }
@@ -12,7 +42,7 @@ export type RtkDecision =
 export class Rtk extends Context.Service<
   Rtk,
   {
-    /** Checks rtk's version. The caller runs it in the background. */
+    /** Checks rtk's version and sets the status line, also when rtk is off. The caller runs it in the background. */
     readonly start: Effect.Effect<void>;
     /** It is asked about every call. */
     decide(call: Call): Effect.Effect<RtkDecision>;
@@ -23,4 +53,116 @@ export class Rtk extends Context.Service<
     /** A few words for `/guard`. */
     readonly summary: Effect.Effect<string>;
   }
->()("pi-belay/Rtk") {}
+>()("pi-belay/Rtk") {
+  static readonly layer: Layer.Layer<Rtk, never, Needs> = Layer.effect(
+    Rtk,
+    Effect.suspend(() => make()),
+  );
+}
+
+const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], never, Needs> {
+  const { launchDirectory, platform, variables } = yield* Environment;
+  const files = yield* Files;
+  const settings = yield* Settings;
+  const subprocess = yield* Subprocess;
+  const user = yield* User;
+  const warnings = yield* Warnings;
+  const checking = yield* Semaphore.make(1);
+  const config = settings.config.rtk;
+  const disabled = variables["RTK_DISABLED"] === "1";
+
+  let availability: Availability | undefined;
+  let believedUntil = -Infinity;
+  let tally = EMPTY_TALLY;
+  let shownStatus: string | undefined;
+
+  const isOn = (): boolean => !disabled && settings.isOn("rtk");
+  const state = (): RtkState => ({ config, disabled, switchedOn: settings.isOn("rtk"), availability, tally });
+
+  const showStatus = Effect.suspend(() => {
+    const status = statusOf(state());
+    if (status === shownStatus) return Effect.void;
+    shownStatus = status;
+    return user.setStatus("rtk", status);
+  });
+
+  const askRtk = (args: ReadonlyArray<string>, directory: string): Effect.Effect<Answer> =>
+    subprocess.run({ program: "rtk", args, directory, timeoutMs: TIMEOUT_MS }).pipe(
+      Effect.match({
+        onSuccess: ({ code, stdout, stderr }): Answer => ({
+          _tag: "Exited",
+          code,
+          stdout: fromBytes(stdout),
+          stderr: fromBytes(stderr),
+        }),
+        onFailure: ({ reason, message }): Answer => ({
+          _tag: "NoExit",
+          missing: reason === "NotFound",
+          cause: message,
+        }),
+      }),
+      Effect.catchDefect((defect) => Effect.succeed<Answer>({ _tag: "NoExit", missing: false, cause: String(defect) })),
+    );
+
+  // Whoever comes during a check waits for its answer. A cancelled check leaves none, so the next in line asks.
+  const checkVersion = checking.withPermit(
+    Effect.gen(function* () {
+      if (!isOn() || (yield* Clock.currentTimeMillis) < believedUntil) return;
+      const found = availabilityOf(yield* askRtk(["--version"], launchDirectory));
+      availability = found;
+      believedUntil = found._tag === "Ready" ? Infinity : (yield* Clock.currentTimeMillis) + UNAVAILABLE_FOR_MS;
+      if (found._tag !== "Ready" && isWorthTelling(found, config)) {
+        yield* warnings.once(unavailableWarning(found), `rtk ${found._tag}`);
+      }
+    }),
+  );
+  const refresh = showStatus.pipe(Effect.andThen(checkVersion), Effect.andThen(showStatus));
+
+  /** `undefined` if rtk is not in use. */
+  const consult = Effect.fnUntraced(function* (
+    { action, input }: Call,
+    adapter: ShellAdapter,
+  ): Effect.fn.Return<Outcome | undefined> {
+    if (action._tag !== "Shell" || !runsPlainly(adapter, input, platform)) return { _tag: "skipped" };
+    const { command, script, directory } = action;
+    if (!mayBeReshaped(command, script, config)) return { _tag: "skipped" };
+    yield* checkVersion;
+    if (!isOn() || availability?._tag !== "Ready") return undefined;
+    const place = yield* Effect.orElseSucceed(files.stat(directory), () => undefined);
+    if (place?.kind !== "directory") return { _tag: "skipped" };
+    return outcomeOf(command, yield* askRtk(["rewrite", "--", command], directory));
+  });
+
+  const count = Effect.fnUntraced(function* (outcome: Outcome) {
+    const wasSuspended = tally.suspended;
+    tally = tallied(tally, outcome);
+    if (outcome._tag === "failed" && tally.suspended && !wasSuspended) {
+      yield* warnings.once(suspensionWarning(outcome.cause), `rtk suspended at failure ${tally.counts.failed}`);
+    }
+  });
+
+  return {
+    start: refresh,
+    decide: Effect.fnUntraced(function* (call): Effect.fn.Return<RtkDecision> {
+      const adapter = adapterOf(config, call.tool);
+      if (adapter === undefined) return UNCHANGED;
+      const outcome = isOn() && !tally.suspended ? yield* consult(call, adapter) : undefined;
+      if (outcome !== undefined) yield* count(outcome);
+      yield* showStatus;
+      if (outcome?._tag === "blocked") return { _tag: "Block", reason: outcome.reason };
+      if (outcome?._tag !== "rewritten") return UNCHANGED;
+      const { command } = outcome;
+      return { _tag: "Rewrite", field: adapter.commandField, command, failureNote: failureNote(command) };
+    }),
+    setOn: (on) =>
+      Effect.suspend(() => {
+        settings.setOn("rtk", on);
+        if (!on) return showStatus;
+        tally = resumed(tally);
+        believedUntil = -Infinity;
+        return refresh;
+      }),
+    report: (registeredTools) => Effect.map(refresh, () => reportOf(state(), registeredTools)),
+    summary: Effect.map(refresh, () => summaryOf(state())),
+  };
+});

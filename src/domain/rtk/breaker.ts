@@ -1,0 +1,32 @@
+import type { Outcome } from "./outcome.ts";
+
+export const FAILURES_TO_SUSPEND = 3;
+
+/** What has become of this session's commands. */
+export interface Tally {
+  readonly counts: Readonly<Record<Outcome["_tag"], number>>;
+  readonly failuresInARow: number;
+  readonly suspended: boolean;
+  readonly lastFailure: string | undefined;
+}
+
+export const EMPTY_TALLY: Tally = {
+  counts: { rewritten: 0, unchanged: 0, skipped: 0, blocked: 0, failed: 0 },
+  failuresInARow: 0,
+  suspended: false,
+  lastFailure: undefined,
+};
+
+export function tallied(tally: Tally, outcome: Outcome): Tally {
+  const counts = { ...tally.counts, [outcome._tag]: tally.counts[outcome._tag] + 1 };
+  // A skipped command says nothing of rtk's health.
+  if (outcome._tag === "skipped") return { ...tally, counts };
+  if (outcome._tag !== "failed") return { ...tally, counts, failuresInARow: 0 };
+  const failuresInARow = tally.failuresInARow + 1;
+  const suspended = tally.suspended || failuresInARow >= FAILURES_TO_SUSPEND;
+  return { counts, failuresInARow, suspended, lastFailure: outcome.cause };
+}
+
+export function resumed(tally: Tally): Tally {
+  return { ...tally, failuresInARow: 0, suspended: false };
+}

@@ -1,0 +1,38 @@
+// rtk decides what can be rewritten. This decides when it is safe to ask.
+import type { Config, ShellAdapter } from "../settings/schema.ts";
+import type { ShellCommand, ShellScript } from "../shell/script.ts";
+import { isPosixShell, programName } from "../shell/wrappers.ts";
+
+type Input = Readonly<Record<string, unknown>>;
+
+/** The adapter of a tool whose commands may be rewritten. */
+export function adapterOf({ tools }: Config["rtk"], tool: string): ShellAdapter | undefined {
+  return (Object.hasOwn(tools, tool) && tools[tool]) || undefined;
+}
+
+/** Whether the call runs without a terminal, in a shell whose syntax rtk writes, in a directory that we know. */
+export function runsPlainly(adapter: ShellAdapter, input: Input, platform: string): boolean {
+  const value = (field: string | undefined): unknown => (field === undefined ? undefined : input[field]);
+  if (value(adapter.ttyField) || typeof (value(adapter.cwdField) ?? "") !== "string") return false;
+  if (adapter.shellField === undefined) return true;
+  const shell = value(adapter.shellField);
+  // The default shell of such a tool on Windows is PowerShell or cmd.
+  if (shell === undefined || shell === true) return platform !== "win32";
+  return typeof shell === "string" && isPosixShell(programName(shell.trim()).toLowerCase());
+}
+
+/** An entry is a program, which may be followed by its first arguments: `git push`. */
+function isExcluded({ program, args, wrappers }: ShellCommand, entry: string): boolean {
+  const [first = "", ...words] = entry.trim().split(/\s+/);
+  const name = programName(first);
+  return name === program ? words.every((word, index) => word === args[index]) : wrappers.includes(name);
+}
+
+/** Whether only the model reads the command's output, and the command's `rtk` would be the one that we asked. */
+export function mayBeReshaped(command: string, script: ShellScript, { exclude, pipelines }: Config["rtk"]): boolean {
+  const [first] = script.commands;
+  if (command.trim() === "" || command.includes("\0") || !script.complete || script.setsPath) return false;
+  if ((first?.wrappers[0] ?? first?.program) === "rtk") return false;
+  if (script.diverts.some((sink) => sink !== "pipe" || !pipelines)) return false;
+  return !script.commands.some((each) => exclude.some((entry) => isExcluded(each, entry)));
+}

@@ -1,0 +1,83 @@
+// What the user is told of rtk.
+import type { Config, ShellAdapter } from "../settings/schema.ts";
+import { oneLine } from "../text.ts";
+import { FAILURES_TO_SUSPEND, type Tally } from "./breaker.ts";
+import { type Availability, type Unavailable, whyUnavailable } from "./version.ts";
+
+export interface RtkState {
+  readonly config: Config["rtk"];
+  readonly switchedOn: boolean;
+  /** By `RTK_DISABLED=1`. */
+  readonly disabled: boolean;
+  /** `undefined` until rtk has been asked. */
+  readonly availability: Availability | undefined;
+  readonly tally: Tally;
+}
+
+/** Most people have no rtk and never asked for it. */
+export function isWorthTelling(availability: Unavailable, { enabled }: Config["rtk"]): boolean {
+  return availability._tag !== "Missing" || enabled !== "auto";
+}
+
+export function statusOf({ config, switchedOn, disabled, availability, tally }: RtkState): string | undefined {
+  if (disabled || !switchedOn) return "RTK off";
+  if (availability !== undefined && availability._tag !== "Ready") {
+    return isWorthTelling(availability, config) ? "RTK unavailable" : undefined;
+  }
+  return tally.suspended ? "RTK suspended" : undefined;
+}
+
+export function unavailableWarning(availability: Unavailable): string {
+  return `rtk: unavailable: ${whyUnavailable(availability)}. Commands run unchanged; /rtk on checks again.`;
+}
+
+export function suspensionWarning(cause: string): string {
+  return `rtk: suspended after ${FAILURES_TO_SUSPEND} failures in a row (the last: ${cause}). Commands run unchanged; /rtk on resumes.`;
+}
+
+function stateOf({ switchedOn, disabled, availability, tally }: RtkState): string {
+  if (disabled) return "off (RTK_DISABLED=1 is set)";
+  if (!switchedOn) return "off (/rtk on starts it)";
+  if (availability !== undefined && availability._tag !== "Ready")
+    return `unavailable: ${whyUnavailable(availability)}`;
+  return tally.suspended ? `suspended after ${FAILURES_TO_SUSPEND} failures in a row (/rtk on resumes)` : "on";
+}
+
+function versionOf(availability: Availability | undefined): string {
+  if (availability === undefined) return "not checked";
+  return ("version" in availability && availability.version) || "unknown";
+}
+
+function fieldsOf(adapter: ShellAdapter | false): string {
+  if (adapter === false) return "never rewritten";
+  const { commandField: command, shellField: shell, ttyField: tty, cwdField: cwd } = adapter;
+  return Object.entries({ command, shell, tty, cwd })
+    .flatMap(([role, field]) => (field === undefined ? [] : [role === "command" ? field : `${role}=${field}`]))
+    .join(", ");
+}
+
+export function reportOf(state: RtkState, registeredTools: ReadonlyArray<string>): Array<string> {
+  const { config, tally } = state;
+  const counts = Object.entries(tally.counts).map(([outcome, count]) => `${count} ${outcome}`);
+  const adapters = Object.entries(config.tools).map(
+    ([tool, adapter]) => `  ${tool}: ${fieldsOf(adapter)}${registeredTools.includes(tool) ? "" : " [not registered]"}`,
+  );
+  return [
+    `rtk: ${stateOf(state)}`,
+    `Version: ${versionOf(state.availability)}`,
+    adapters.length > 0 ? "Adapters:" : "Adapters: none",
+    ...adapters,
+    ...(config.exclude.length > 0 ? [`Excluded: ${config.exclude.join(", ")}`] : []),
+    `Commands: ${counts.join(", ")}`,
+    ...(tally.lastFailure === undefined ? [] : [`Last failure: ${tally.lastFailure}`]),
+  ].map(oneLine);
+}
+
+/** What follows the part's own `on` or `off` in the overview of all parts. */
+export function summaryOf({ disabled, availability, tally }: RtkState): string {
+  if (disabled) return "stopped by RTK_DISABLED=1";
+  if (availability?._tag === "Missing") return "not installed";
+  if (availability !== undefined && availability._tag !== "Ready") return "unavailable (see /rtk)";
+  const { rewritten, blocked, failed } = tally.counts;
+  return `${tally.suspended ? "suspended; " : ""}${rewritten} rewritten, ${blocked} blocked, ${failed} failed`;
+}

@@ -1,0 +1,34 @@
+import { type Answer, causeOf } from "./outcome.ts";
+
+const OLDEST = { major: 0, minor: 25 };
+const OLDEST_VERSION = `${OLDEST.major}.${OLDEST.minor}.0`;
+
+export type Availability =
+  | { readonly _tag: "Ready"; readonly version: string | undefined }
+  | { readonly _tag: "TooOld"; readonly version: string }
+  | { readonly _tag: "Failing"; readonly cause: string }
+  | { readonly _tag: "Missing" };
+
+export type Unavailable = Exclude<Availability, { _tag: "Ready" }>;
+
+/** What the answer to `rtk --version` means. */
+export function availabilityOf(answer: Answer): Availability {
+  if (answer._tag === "NoExit" && answer.missing) return { _tag: "Missing" };
+  if (answer._tag === "NoExit" || answer.code !== 0) return { _tag: "Failing", cause: causeOf(answer) };
+  const printed = (answer.stdout.trim() || answer.stderr).slice(0, 1000);
+  const [version, major, minor] = /(\d+)\.(\d+)(?:\.\d+)?(?:-[\w.]+)?/.exec(printed) ?? [];
+  if (version === undefined) return { _tag: "Ready", version };
+  const isOld = (Number(major) - OLDEST.major || Number(minor) - OLDEST.minor) < 0;
+  return { _tag: isOld ? "TooOld" : "Ready", version };
+}
+
+export function whyUnavailable(availability: Unavailable): string {
+  switch (availability._tag) {
+    case "Missing":
+      return "rtk is not installed, or not on PATH";
+    case "TooOld":
+      return `version ${availability.version} is too old; ${OLDEST_VERSION} or newer is needed`;
+    case "Failing":
+      return `rtk --version failed (${availability.cause})`;
+  }
+}

@@ -1,0 +1,33 @@
+/** The most work that one command can ask of us, nested scripts and loops included. */
+export const BOUNDS = {
+  /** Linux refuses to start a shell with a longer command. */
+  characters: 128 * 1024,
+  parses: 32,
+  nodes: 10_000,
+  commands: 2000,
+  words: 20_000,
+  expandedCharacters: 2_000_000,
+  lookups: 4000,
+  entries: 50_000,
+} as const;
+
+export const MAX_DEPTH = 40;
+
+export interface Budget {
+  /** False, and the reading is incomplete, if that much is not left. */
+  spend(resource: keyof typeof BOUNDS, amount?: number): boolean;
+  complete: boolean;
+}
+
+export function makeBudget(): Budget {
+  const left: Record<keyof typeof BOUNDS, number> = { ...BOUNDS };
+  const budget: Budget = {
+    complete: true,
+    spend(resource, amount = 1) {
+      left[resource] -= amount;
+      if (left[resource] < 0) budget.complete = false;
+      return left[resource] >= 0;
+    },
+  };
+  return budget;
+}

@@ -1,0 +1,119 @@
+// What a program is told to do, set against the disk, gives the paths that will change.
+import { ancestors, baseName, child, parent, resolve } from "../paths.ts";
+import type { EntryKind, Reading } from "./questions.ts";
+import type { ShellWrite } from "./script.ts";
+import { type Field, isSure, pathIn, type Scope } from "./state.ts";
+import type { Intent, Transfer, Verb } from "./writers.ts";
+
+const DEVICE = /^\/(?:dev\/(?!shm\/)|proc\/self\/fd\/)/;
+
+function record(scope: Scope, write: ShellWrite, becomes: EntryKind | "missing" | undefined): void {
+  const { found, disk } = scope.run;
+  if (DEVICE.test(write.path)) return;
+  const key = `${write.kind} ${write.path}`;
+  if (!found.writes.has(key)) found.writes.set(key, write);
+  found.hereDocuments.delete(write.path);
+  if (becomes !== undefined) disk.assume(write.path, becomes);
+}
+
+function* makeDirectory(scope: Scope, path: string): Reading<void> {
+  for (const directory of ancestors(path)) {
+    if ((yield* scope.run.disk.kind(directory, true)) !== "missing") return;
+    scope.run.disk.assume(directory, "directory");
+  }
+}
+
+function* change(scope: Scope, verb: Verb, path: string, by: string): Reading<void> {
+  const { disk } = scope.run;
+  if (verb === "makeDirectory") return yield* makeDirectory(scope, path);
+  if (DEVICE.test(path)) return;
+  const kind = yield* disk.kind(path, verb === "write" || verb === "modify" || verb === "replace");
+  if (verb === "write") {
+    if (kind !== "directory") record(scope, { path, kind: "content", by }, kind === "missing" ? "file" : undefined);
+  } else if (kind === "missing" || kind === "unknown") return;
+  else if (verb === "modify" || verb === "replace") {
+    if (kind === "file") record(scope, { path, kind: verb === "modify" ? "content" : "entry", by }, undefined);
+  } else {
+    const isEmpty = verb === "prune" && kind === "directory" && (yield* disk.list(path)).length === 0;
+    const goes = verb === "removeTree" || isEmpty || (verb === "remove" && kind !== "directory");
+    if (goes) record(scope, { path, kind: "removal", by }, "missing");
+  }
+}
+
+function overwrites({ verb, args }: Transfer, by: string): boolean {
+  const isForced = args.has("f force b backup");
+  if (verb === "link" || by === "git mv") return isForced;
+  const holdsBack = args.has("n no-clobber u") || args.values("update").some((value) => value !== "all");
+  return !holdsBack && (!args.has("i interactive") || (verb === "move" && isForced));
+}
+
+/** One source arrives at `path`. Says whether it does. */
+function* land(scope: Scope, transfer: Transfer, source: Field, path: string, by: string): Reading<boolean> {
+  const { disk } = scope.run;
+  const { verb, args } = transfer;
+  if (source === path) return false;
+  // A missing source may be made by a command that we cannot see into.
+  const arriving = source === undefined || verb === "link" ? "file" : yield* disk.kind(source, verb !== "move");
+  if (arriving === "missing" && scope.run.pristine) return false;
+  const isTree = arriving === "directory";
+  if (isTree && verb !== "move" && !(verb === "copy" && args.has("r R recursive a archive"))) return false;
+  const present = yield* disk.kind(path, isTree);
+  if (present === "unknown") return false;
+  if (present === "missing") {
+    record(scope, { path, kind: "entry", by }, verb === "link" ? undefined : isTree ? "directory" : "file");
+    return true;
+  }
+  if (isTree && present === "directory" && source !== undefined) {
+    if (verb === "move") return (yield* disk.list(path)).length === 0;
+    for (const { name } of yield* disk.list(source)) {
+      yield* land(scope, transfer, child(source, name), child(path, name), by);
+    }
+    return true;
+  }
+  if (isTree || present === "directory" || !overwrites(transfer, by)) return false;
+  const writesThrough = verb === "copy" && !args.has("remove-destination l link s symbolic-link b backup");
+  record(scope, { path, kind: writesThrough ? "content" : "entry", by }, undefined);
+  return true;
+}
+
+/** Where a source goes inside a directory. */
+function nameInside(scope: Scope, { verb, args }: Transfer, source: string): string {
+  if (args.has("parents")) return `./${source}`;
+  // The cp of macOS reads `dir/` as the directory's contents.
+  if (verb === "copy" && source.endsWith("/") && scope.run.platform === "darwin") return ".";
+  const name = baseName(source.replace(/(?<!\/)\/+$/, ""));
+  return name === ".." ? "." : name;
+}
+
+function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<void> {
+  const { verb, args } = transfer;
+  const given = args.values("t target-directory");
+  if (verb === "link" && args.operands.length === 1 && given.length === 0) given.push(".");
+  const sources = given.length > 0 ? args.operands : args.operands.slice(0, -1);
+  const written = (given.length > 0 ? given : args.operands).at(-1);
+  const target = pathIn(scope, written);
+  const follows = !(verb === "link" && args.has("n h no-dereference"));
+  const kind = target === undefined ? "unknown" : yield* scope.run.disk.kind(target, follows);
+  const mustBeDirectory = given.length > 0 || sources.length > 1;
+  if (mustBeDirectory && kind === "file") return;
+  const isInside = !args.has("T no-target-directory") && (mustBeDirectory || kind === "directory");
+  if (verb === "install" && args.has("D") && target !== undefined) {
+    yield* makeDirectory(scope, isInside ? target : parent(target));
+  }
+  for (const word of sources) {
+    const source = pathIn(scope, word);
+    const inside = target === undefined || !word ? undefined : resolve(target, nameInside(scope, transfer, word));
+    const path = kind === "unknown" ? undefined : isInside ? inside : target;
+    const lands = path === undefined || (yield* land(scope, transfer, verb === "link" ? undefined : source, path, by));
+    if (lands && verb === "move" && source !== undefined) yield* change(scope, "removeTree", source, by);
+  }
+}
+
+export function* applyIntent(scope: Scope, intent: Intent, by: string): Reading<void> {
+  if (!isSure(scope)) return;
+  if ("args" in intent) return yield* transferAll(scope, intent, by);
+  for (const target of intent.targets) {
+    const path = pathIn(scope, target);
+    if (path !== undefined) yield* change(scope, intent.verb, path, by);
+  }
+}

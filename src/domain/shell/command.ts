@@ -1,0 +1,103 @@
+// One simple command: its words, what it names and what it writes.
+import { isHarmless, letsTimePass, runBuiltin } from "./builtins.ts";
+import { applyIntent } from "./changes.ts";
+import { expandValue, expandWord } from "./expand.ts";
+import { readArguments } from "./options.ts";
+import type { Reading } from "./questions.ts";
+import type { Streams } from "./redirects.ts";
+import { assign, type Field, isSure, pathIn, type Scope, type Status, valueOf } from "./state.ts";
+import type { Word } from "./statements.ts";
+import { programName, unwrap } from "./wrappers.ts";
+import { intentsOf } from "./writers.ts";
+
+const ASSIGNMENT = /^([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=/;
+const DECLARATION = /^(?:export|declare|typeset|local|readonly)$/;
+const GIT_OPTIONS = { valued: "C c git-dir work-tree namespace config-env", ordered: true };
+
+export interface Invoked {
+  /** Empty where the text does not show it. */
+  readonly program: string;
+  readonly args: ReadonlyArray<Field>;
+  readonly wrappers: ReadonlyArray<string>;
+  readonly scope: Scope;
+}
+
+function applyAssignment(scope: Scope, text: string): void {
+  const [head, name = "", index, appends] = ASSIGNMENT.exec(text) ?? [];
+  if (head === undefined) return;
+  const [before, value] = [appends ? valueOf(scope, name) : "", expandValue(scope, text.slice(head.length))];
+  assign(scope, name, before === undefined || value === undefined || index !== undefined ? undefined : before + value);
+}
+
+/** Expands the words and records the command. Assignments alone change the scope and invoke nothing. */
+export function* invoke(outer: Scope, words: ReadonlyArray<Word>): Reading<Invoked | undefined> {
+  const texts = words.map(({ text }) => text);
+  const [first = ""] = texts;
+  if (first === "((") {
+    for (const name of texts.filter((text) => /^\w+$/.test(text))) assign(outer, name, undefined);
+    return undefined;
+  }
+  const start = texts.findIndex((text) => !ASSIGNMENT.test(text));
+  if (start < 0 || DECLARATION.test(first)) {
+    for (const text of texts) applyAssignment(outer, text.replace(/^"(\w+=)/, '$1"'));
+    return undefined;
+  }
+  const fields: Array<Field> = [];
+  for (const text of texts.slice(start)) fields.push(...(yield* expandWord(outer, text)));
+  const environment = { ...outer };
+  for (const text of texts.slice(0, start)) applyAssignment(environment, text);
+  const { words: inner, wrappers, scope } = unwrap(start > 0 && fields[0] !== "cd" ? environment : outer, fields);
+  const [word, ...args] = inner;
+  const program = word === undefined ? undefined : programName(word);
+  const { found } = scope.run;
+  found.commands.push({ program, args, wrappers, directory: scope.directory });
+  found.waits ||= letsTimePass(program ?? "", args);
+  if (word?.includes("/")) noteNames(scope, [word]);
+  return { program: program ?? "", args, wrappers, scope };
+}
+
+function noteNames(scope: Scope, words: ReadonlyArray<Field>): void {
+  for (const word of words) {
+    if (word === undefined || word.includes("\n")) continue;
+    const value = /^(?:--[\w-]+|if|of)=(.+)$/.exec(word)?.[1];
+    const path = pathIn(scope, value ?? (word.startsWith("-") ? undefined : word));
+    if (path !== undefined) scope.run.found.named.add(path);
+  }
+}
+
+/** Git's subcommand as a program of its own, in the directory that `-C` names. */
+function gitSubcommand(invoked: Invoked): Invoked {
+  const args = readArguments(invoked.args, GIT_OPTIONS);
+  const scope = { ...invoked.scope };
+  for (const directory of args.values("C")) if (directory !== "") scope.directory = pathIn(scope, directory);
+  if (args.has("work-tree")) scope.directory = undefined;
+  const [name = "", ...rest] = args.operands;
+  return { ...invoked, program: `git ${name}`, args: rest, scope };
+}
+
+/** Whether it prints its input as it is. */
+export function passesInputOn({ program, args }: Invoked): boolean {
+  return program === "tee" || (program === "cat" && args.every((arg) => arg === "-"));
+}
+
+function noteHereDocuments(invoked: Invoked, { input, replaced }: Streams): void {
+  const { program, args, scope } = invoked;
+  if (input === undefined || !passesInputOn(invoked) || !isSure(scope)) return;
+  const tee = readArguments(program === "tee" ? args : [], {});
+  const teed = tee.has("a append") ? [] : tee.operands.map((word) => pathIn(scope, word));
+  const { writes, hereDocuments } = scope.run.found;
+  for (const path of [replaced, ...teed]) {
+    if (path !== undefined && writes.has(`content ${path}`)) hereDocuments.set(path, input);
+  }
+}
+
+export function* runProgram(invoked: Invoked, streams: Streams): Reading<Status> {
+  const { program, args, scope } = invoked.program === "git" ? gitSubcommand(invoked) : invoked;
+  noteNames(scope, args);
+  const { by, intents } = intentsOf(program, args);
+  for (const intent of intents) yield* applyIntent(scope, intent, by);
+  noteHereDocuments(invoked, streams);
+  const status = yield* runBuiltin(scope, program, args);
+  scope.run.pristine &&= isHarmless(program) && !streams.diverted;
+  return status;
+}

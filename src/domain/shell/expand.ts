@@ -1,0 +1,78 @@
+// A word into the fields that a program receives.
+import * as Glob from "effect/Glob";
+import { expandBraces } from "./braces.ts";
+import type { Reading } from "./questions.ts";
+import { type Field, pathIn, type Scope, valueOf } from "./state.ts";
+import { FIELD_BREAK, patternOf, unquoted } from "./words.ts";
+
+const MAX_WILDCARD_LENGTH = 1024;
+
+function hasWildcard(pattern: string): boolean {
+  const active = pattern.replace(/\\[^]/g, "x");
+  return /[*?]/.test(active) || (active.includes("[") && active.lastIndexOf("]") > active.indexOf("[") + 1);
+}
+
+function* matches(scope: Scope, pattern: string): Reading<Array<string>> {
+  const { disk } = scope.run;
+  const segments = pattern.split("/");
+  let found = [""];
+  for (const [index, segment] of segments.entries()) {
+    const slash = index < segments.length - 1 ? "/" : "";
+    if (!hasWildcard(segment)) {
+      found = found.map((prefix) => prefix + unquoted(segment) + slash);
+      continue;
+    }
+    // Braces are spent by now, and to the shell `**` is `*`.
+    const plain = segment.replace(
+      /\\[^]|[{}]|\*+/g,
+      (part) => ({ "{": "\\{", "}": "\\}", "*": "*" })[part.charAt(0)] ?? part,
+    );
+    const glob = Glob.make(plain, { dot: segment.startsWith(".") });
+    const next: Array<string> = [];
+    for (const prefix of found) {
+      const directory = pathIn(scope, prefix || ".");
+      for (const { name, kind } of directory === undefined ? [] : yield* disk.list(directory)) {
+        if ((slash === "" || kind !== "file") && Glob.match(glob, name)) next.push(prefix + name + slash);
+      }
+    }
+    found = next;
+  }
+  if (hasWildcard(segments.at(-1) ?? "")) return found;
+  const existing: Array<string> = [];
+  for (const word of found) {
+    const path = pathIn(scope, word);
+    if (path !== undefined && (yield* disk.kind(path, false)) !== "missing") existing.push(word);
+  }
+  return existing;
+}
+
+function* expandWildcards(scope: Scope, pattern: string): Reading<Array<Field>> {
+  if (!hasWildcard(pattern)) return [unquoted(pattern)];
+  if (pattern.length > MAX_WILDCARD_LENGTH || pattern.includes("[:")) return [undefined];
+  const found = yield* matches(scope, pattern);
+  return found.length > 0 ? found : [unquoted(pattern)];
+}
+
+export function* expandWord(scope: Scope, text: string): Reading<Array<Field>> {
+  const { budget } = scope.run;
+  if (!budget.spend("expandedCharacters", text.length)) return [undefined];
+  const pattern = patternOf(text, (name) => valueOf(scope, name), true);
+  const alternatives = pattern === undefined ? undefined : expandBraces(pattern, budget);
+  if (alternatives === undefined) return [undefined];
+  if (pattern === "") return /['"]/.test(text) ? [""] : [];
+  const fields: Array<Field> = [];
+  for (const part of alternatives.flatMap((alternative) => alternative.split(FIELD_BREAK))) {
+    const expanded = part === "" ? [] : yield* expandWildcards(scope, part);
+    if (!budget.spend("words", expanded.length)) return [undefined];
+    fields.push(...expanded);
+  }
+  return fields;
+}
+
+/** The right side of an assignment, which is neither split nor matched against files. */
+export function expandValue(scope: Scope, text: string): Field {
+  const { budget } = scope.run;
+  if (!budget.spend("expandedCharacters", text.length)) return undefined;
+  const pattern = patternOf(text, (name) => valueOf(scope, name), false);
+  return pattern !== undefined && budget.spend("expandedCharacters", pattern.length) ? unquoted(pattern) : undefined;
+}

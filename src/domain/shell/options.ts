@@ -1,0 +1,54 @@
+import type { Field } from "./state.ts";
+
+/** How a program reads its arguments. Options go by their name without dashes. */
+export interface OptionSyntax {
+  /** Options that take a value, separated by spaces. */
+  readonly valued?: string;
+  /** Letters whose value, if any, is the rest of their word. */
+  readonly attached?: string;
+  /** Options end at the first operand. */
+  readonly ordered?: boolean;
+}
+
+export interface Arguments {
+  readonly options: ReadonlyArray<readonly [name: string, value: Field]>;
+  readonly operands: ReadonlyArray<Field>;
+  /** Whether any of these options, separated by spaces, is given. */
+  has(names: string): boolean;
+  values(names: string): Array<Field>;
+}
+
+function isAmong(names: string, name: string): boolean {
+  return ` ${names} `.includes(` ${name} `);
+}
+
+export function readArguments(args: ReadonlyArray<Field>, syntax: OptionSyntax): Arguments {
+  const { valued = "", attached = "", ordered = false } = syntax;
+  const options: Array<readonly [string, Field]> = [];
+  const operands: Array<Field> = [];
+  let ended = false;
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index];
+    if (ended || arg === undefined || arg === "-" || !arg.startsWith("-")) {
+      operands.push(arg);
+      ended ||= ordered;
+    } else if (arg === "--") ended = true;
+    else if (arg.startsWith("--")) {
+      const [name = "", ...value] = arg.slice(2).split("=");
+      options.push([name, value.length === 0 && isAmong(valued, name) ? args[++index] : value.join("=")]);
+    } else {
+      for (let at = 1; at < arg.length; at++) {
+        const letter = arg.charAt(at);
+        if (!attached.includes(letter) && !isAmong(valued, letter)) options.push([letter, ""]);
+        else {
+          const rest = arg.slice(at + 1);
+          options.push([letter, rest !== "" || attached.includes(letter) ? rest : args[++index]]);
+          break;
+        }
+      }
+    }
+  }
+  const values = (names: string): Array<Field> =>
+    options.filter(([name]) => isAmong(names, name)).map(([, value]) => value);
+  return { options, operands, values, has: (names) => options.some(([name]) => isAmong(names, name)) };
+}

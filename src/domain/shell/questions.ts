@@ -1,0 +1,25 @@
+// The reader does no I/O. It yields a question, and whoever drives it replies before resuming it.
+import type { SyntaxTree } from "../syntax.ts";
+
+export type EntryKind = "file" | "directory" | "link" | "other";
+
+export interface Entry {
+  readonly name: string;
+  readonly kind: EntryKind;
+}
+
+export type Question =
+  | { readonly _tag: "Parse"; readonly text: string; reply(tree: SyntaxTree): void }
+  | { readonly _tag: "Kind"; readonly path: string; readonly follow: boolean; reply(kind: EntryKind | undefined): void }
+  | { readonly _tag: "List"; readonly path: string; reply(entries: ReadonlyArray<Entry>): void };
+
+export type Reading<A> = Generator<Question, A, void>;
+
+/** `undefined` if the question gets no reply. */
+export function* ask<A>(question: (reply: (answer: A) => void) => Question): Reading<A | undefined> {
+  let answer: A | undefined;
+  yield question((given) => {
+    answer = given;
+  });
+  return answer;
+}

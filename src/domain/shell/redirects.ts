@@ -1,0 +1,47 @@
+import { applyIntent } from "./changes.ts";
+import { expandWord } from "./expand.ts";
+import type { Reading } from "./questions.ts";
+import { pathIn, type Scope } from "./state.ts";
+import type { Redirect } from "./statements.ts";
+
+export interface Streams {
+  /** The text on standard input, if a here-document gives it. */
+  input: string | undefined;
+  /** Standard output goes somewhere else than it would have. */
+  diverted: boolean;
+  /** The file that standard output replaces. */
+  replaced: string | undefined;
+}
+
+export function* applyRedirects(
+  scope: Scope,
+  redirects: ReadonlyArray<Redirect>,
+  input: string | undefined,
+): Reading<Streams> {
+  const { found } = scope.run;
+  const streams: Streams = { input, diverted: false, replaced: undefined };
+  let errorsDiverted = false;
+  for (const { operator, target, body, descriptor = operator.startsWith("<") ? "0" : "1" } of redirects) {
+    if (descriptor === "0") streams.input = body?.content;
+    if (body?.substitutes) found.diverts.add("substitution");
+    if (target === undefined || operator.startsWith("<<") || operator === "<&") continue;
+    const fields = yield* expandWord(scope, target.text);
+    // With several fields the shell refuses the command.
+    const word = fields.length === 1 ? fields[0] : undefined;
+    const isCopy = operator === ">&" && /^(?:\d+-?|-)$/.test(word ?? "");
+    const path = isCopy ? undefined : pathIn(scope, word);
+    if (path !== undefined) found.named.add(path);
+    // `<>` opens a file for both, and only as standard output is it sure to be written.
+    if (operator === "<" || (operator === "<>" && descriptor !== "1")) continue;
+    if (!isCopy) yield* applyIntent(scope, { verb: "write", targets: [word] }, operator);
+    const joinsErrors = isCopy ? word === "2" : word === "/dev/stderr";
+    const stays = (isCopy ? word === "1" : word === "/dev/stdout") || (joinsErrors && !errorsDiverted);
+    if (stays) continue;
+    if (descriptor === "2") errorsDiverted = true;
+    if (descriptor !== "1") continue;
+    found.diverts.add("file");
+    streams.diverted = true;
+    streams.replaced = operator.endsWith(">>") || operator === "<>" ? undefined : path;
+  }
+  return streams;
+}

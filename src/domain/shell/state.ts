@@ -1,0 +1,83 @@
+// What the reader knows at one point of a script, and what it has found so far.
+import type { Budget } from "./budget.ts";
+import { type Disk, locate } from "./disk.ts";
+import type { ShellCommand, ShellScript, ShellWrite } from "./script.ts";
+import type { Block } from "./statements.ts";
+
+/** A word after expansion; `undefined` where the text does not show it. */
+export type Field = string | undefined;
+
+/** Whether a command succeeds; `undefined` where only running it would tell. */
+export type Status = boolean | undefined;
+
+export interface Findings {
+  readonly commands: Array<ShellCommand>;
+  readonly named: Set<string>;
+  readonly writes: Map<string, ShellWrite>;
+  readonly hereDocuments: Map<string, string>;
+  readonly entered: Set<string>;
+  readonly diverts: Set<ShellScript["diverts"][number]>;
+  entersUnknown: boolean;
+  setsPath: boolean;
+  waits: boolean;
+}
+
+/** Shared by every subshell of one reading. */
+export interface Run {
+  readonly start: string;
+  readonly platform: string;
+  readonly budget: Budget;
+  readonly disk: Disk;
+  readonly found: Findings;
+  /** Nothing has run yet that could have changed the disk. */
+  pristine: boolean;
+  depth: number;
+}
+
+/** One shell process. Its collections are replaced, never changed, so a spread makes a subshell. */
+export interface Scope {
+  readonly run: Run;
+  directory: Field;
+  stack: ReadonlyArray<Field>;
+  variables: ReadonlyMap<string, string>;
+  functions: ReadonlyMap<string, Block>;
+  /** Commands here may well not run, so their writes are not listed. */
+  doubtful: boolean;
+  /** The current round of a loop over several values. After a `continue` or `break` it is `filtered`. */
+  round: { filtered: boolean } | undefined;
+}
+
+const MAX_VARIABLES = 200;
+
+export function pathIn(scope: Scope, word: Field): string | undefined {
+  return locate(scope.directory, scope.run.start, word);
+}
+
+export function valueOf(scope: Scope, name: string): Field {
+  return name === "PWD" ? scope.directory : scope.variables.get(name);
+}
+
+export function assign(scope: Scope, name: string, value: Field): void {
+  if (name === "PATH") scope.run.found.setsPath = true;
+  if (value === scope.variables.get(name)) return;
+  const variables = new Map(scope.variables);
+  variables.delete(name);
+  if (value !== undefined && variables.size < MAX_VARIABLES) variables.set(name, value);
+  scope.variables = variables;
+}
+
+/** Leaves in `scope` what all the ways through a choice agree on. */
+export function join(scope: Scope, ways: ReadonlyArray<Scope>): void {
+  const [first = scope, ...others] = ways;
+  const { directory, stack, variables } = first;
+  scope.directory = others.every((way) => way.directory === directory) ? directory : undefined;
+  scope.stack = others.every((way) => way.stack === stack) ? stack : [];
+  const changed = others.filter((way) => way.variables !== variables);
+  const agreed = ([name, value]: [string, string]): boolean =>
+    changed.every((way) => way.variables.get(name) === value);
+  scope.variables = changed.length === 0 ? variables : new Map([...variables].filter(agreed));
+}
+
+export function isSure(scope: Scope): boolean {
+  return !scope.doubtful && scope.round?.filtered !== true;
+}

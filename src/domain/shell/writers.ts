@@ -1,0 +1,184 @@
+// Programs whose arguments plainly say what they change. Whatever is not here is left to the audit afterwards.
+import { type Arguments, type OptionSyntax, readArguments } from "./options.ts";
+import type { Field } from "./state.ts";
+
+/**
+ * `write` creates a file or writes through it, and `modify` only if it exists. `replace` puts a new file in the place
+ * of an existing one. `remove` spares directories, and `prune` takes only empty ones.
+ */
+export type Verb = "write" | "modify" | "replace" | "remove" | "removeTree" | "prune" | "makeDirectory";
+
+export interface Transfer {
+  readonly verb: "copy" | "move" | "install" | "link";
+  readonly args: Arguments;
+}
+
+export type Intent = { readonly verb: Verb; readonly targets: ReadonlyArray<Field> } | Transfer;
+
+interface Writer extends OptionSyntax {
+  /** How a message names it, if not by the program alone. */
+  readonly by?: string;
+  /** Options with which it changes nothing, or may well not. */
+  readonly inert?: string;
+  /** Mends spellings that the common option syntax would misread. */
+  readonly prepare?: (args: ReadonlyArray<Field>) => ReadonlyArray<Field>;
+  readonly intents: (args: Arguments) => ReadonlyArray<Intent>;
+}
+
+const on = (verb: Verb, targets: ReadonlyArray<Field>): Array<Intent> => [{ verb, targets }];
+const each =
+  (verb: Verb): Writer["intents"] =>
+  (args) =>
+    on(verb, args.operands);
+const files = (words: ReadonlyArray<Field>): Array<Field> => words.filter((word) => word !== "-");
+const output =
+  (names: string): Writer["intents"] =>
+  (args) =>
+    on("write", files(args.values(names)));
+const transfer = (verb: Transfer["verb"], valued: string): Writer => ({
+  valued: `t target-directory S suffix ${valued}`,
+  intents: (args) => [{ verb, args }],
+});
+/** The operands after the script, which is the first one unless an option gives it. */
+const afterScript = (args: Arguments, options: string): ReadonlyArray<Field> =>
+  args.operands.slice(args.has(options) ? 0 : 1);
+
+const SED: Writer = {
+  by: "sed -i",
+  valued: "e expression f file l line-length",
+  attached: "iI",
+  // BSD's sed takes the suffix of the backup as a word of its own.
+  prepare: (args) =>
+    args.filter(
+      (arg, index) => !(/^(?:\.[\w.~-]+)?$/.test(arg ?? "?") && /^-[a-zE]*[iI]$/.test(args[index - 1] ?? "")),
+    ),
+  intents: (args) =>
+    args.has("i I in-place")
+      ? on(args.has("follow-symlinks") ? "modify" : "replace", afterScript(args, "e expression f file"))
+      : [],
+};
+
+const inPlaceScript = (by: string, valued: string, attached: string): Writer => ({
+  by,
+  valued,
+  attached,
+  ordered: true,
+  inert: "c",
+  intents: (args) => (args.has("i") && args.has("p n a") ? on("replace", afterScript(args, "e E")) : []),
+});
+
+const AWK: Writer = {
+  by: "awk -i inplace",
+  valued: "i include f file e source v assign F field-separator",
+  ordered: true,
+  intents: (args) =>
+    args.values("i include").includes("inplace") ? on("replace", afterScript(args, "f file e source")) : [],
+};
+
+const OWNER: Writer = {
+  valued: "reference from",
+  intents: (args) => on("modify", afterScript(args, "reference")),
+};
+
+const COMPRESSOR: Writer = {
+  valued: "S suffix T threads",
+  inert: "c stdout to-stdout k keep l list t test h V L",
+  intents: each("remove"),
+};
+
+const WRITERS: Readonly<Record<string, Writer>> = {
+  awk: AWK,
+  bzip2: COMPRESSOR,
+  chgrp: OWNER,
+  // A mode such as `-x` looks like an option.
+  chmod: { ...OWNER, prepare: (args) => args.map((arg) => (/^-[rwxXst]/.test(arg ?? "") ? "mode" : arg)) },
+  chown: OWNER,
+  cp: transfer("copy", ""),
+  curl: {
+    by: "curl -o",
+    valued: "o output A b c C d D e E F H K m P Q r t T u U w x X y Y z data header user request",
+    inert: "output-dir no-clobber z time-cond",
+    intents: output("o output"),
+  },
+  dd: {
+    intents: (args) =>
+      on(
+        "write",
+        args.operands.map((arg) => /^of=(.+)$/s.exec(arg ?? "")?.[1]),
+      ),
+  },
+  gawk: AWK,
+  "git mv": { ...transfer("move", ""), inert: "n dry-run h" },
+  "git rm": {
+    valued: "pathspec-from-file",
+    inert: "cached n dry-run h",
+    intents: (args) => on(args.has("r") ? "removeTree" : "remove", args.operands),
+  },
+  gsed: SED,
+  gunzip: COMPRESSOR,
+  gzip: COMPRESSOR,
+  install: {
+    valued: "t target-directory S suffix m mode o owner g group",
+    inert: "C compare",
+    intents: (args) => (args.has("d directory") ? on("makeDirectory", args.operands) : [{ verb: "install", args }]),
+  },
+  ln: transfer("link", ""),
+  mkdir: { valued: "m mode", intents: each("makeDirectory") },
+  mv: transfer("move", ""),
+  patch: {
+    valued: "p strip i input o output r reject-file B prefix D ifdef F fuzz V version-control z suffix Y g",
+    inert: "dry-run C check d directory",
+    intents: (args) => (args.has("o output") ? output("o output")(args) : on("replace", args.operands.slice(0, 1))),
+  },
+  perl: inPlaceScript("perl -i", "e E I", "iMmFCDdx"),
+  rm: {
+    intents: (args) => {
+      // The last of `-i` and `-f` wins, and nobody is there to answer a question.
+      if (args.options.findLast(([name]) => /^(?:i|f|force)$/.test(name))?.[0] === "i") return [];
+      if (args.has("r R recursive")) return on("removeTree", args.operands);
+      return [...on("remove", args.operands), ...on("prune", args.has("d dir") ? args.operands : [])];
+    },
+  },
+  rmdir: { intents: each("prune") },
+  ruby: inPlaceScript("ruby -i", "e I r", "iFx"),
+  sed: SED,
+  shred: {
+    valued: "n iterations s size random-source",
+    intents: (args) => on(args.has("u remove") ? "remove" : "modify", args.operands),
+  },
+  sort: { by: "sort -o", valued: "o output k key t field-separator S T", intents: output("o output") },
+  sponge: { intents: each("write") },
+  tee: { intents: each("write") },
+  touch: {
+    valued: "r reference d date t A time",
+    intents: (args) => on(args.has("c no-create") ? "modify" : "write", files(args.operands)),
+  },
+  truncate: {
+    valued: "s size r reference",
+    intents: (args) => on(args.has("c no-create") ? "modify" : "write", args.operands),
+  },
+  uniq: {
+    valued: "f skip-fields s skip-chars w check-chars",
+    intents: (args) => on("write", args.operands[0] === undefined ? [] : files(args.operands.slice(1, 2))),
+  },
+  unlink: { intents: each("remove") },
+  wget: {
+    by: "wget -O",
+    valued: "O output-document o a e i P t T U w",
+    inert: "spider no-clobber",
+    intents: output("O output-document"),
+  },
+  xz: COMPRESSOR,
+};
+
+/** What a program, or a subcommand such as `git rm`, is told to change. */
+export function intentsOf(
+  program: string,
+  words: ReadonlyArray<Field>,
+): { readonly by: string; readonly intents: ReadonlyArray<Intent> } {
+  const writer = Object.hasOwn(WRITERS, program) ? WRITERS[program] : undefined;
+  if (writer === undefined) return { by: program, intents: [] };
+  const args = readArguments(writer.prepare?.(words) ?? words, writer);
+  const isInert = args.has(`help version ${writer.inert ?? ""}`);
+  return { by: writer.by ?? program, intents: isInert ? [] : writer.intents(args) };
+}
