@@ -1,13 +1,42 @@
 import * as Context from "effect/Context";
-import type * as Effect from "effect/Effect";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { parent } from "../../domain/paths.ts";
+import { describeProblem } from "../../domain/problem.ts";
+import { catalogLine, promptText, ruleBlocks } from "../../domain/rules/model-text.ts";
+import { Composer } from "../../domain/rules/passage.ts";
+import {
+  contextReport,
+  explanation,
+  rulesReport,
+  summaryOf,
+  type Survey,
+  warningLine,
+} from "../../domain/rules/report.ts";
+import { covering, isInPrompt, matching, type RuleSet } from "../../domain/rules/rule.ts";
+import { counted } from "../../domain/text.ts";
 import type { Call } from "../../domain/tool-call.ts";
+import type { Deliveries } from "../deliveries.ts";
 import type { Fault } from "../fault.ts";
+import { Environment } from "../ports/environment.ts";
+import { Files } from "../ports/files.ts";
+import type { Hasher } from "../ports/hasher.ts";
+import { ProjectFiles } from "../project-files.ts";
+import type { Project } from "../project.ts";
+import { Settings } from "../settings.ts";
+import { Warnings } from "../warnings.ts";
+import { makeContextFiles } from "./context-files.ts";
+import { footprintOf, kindOf } from "./footprint.ts";
+import { type Delivery, makeLedger } from "./ledger.ts";
+import { makeLibrary } from "./library.ts";
+import { makePassageReader } from "./passage-reader.ts";
+import { survey } from "./survey.ts";
+import { makeTouches } from "./touches.ts";
+import { type ContextMessage, makeVisits } from "./visits.ts";
 
-/** Text for the model, and the keys that `Deliveries` will know it by. They have been passed to its `send`. */
-export interface Delivery {
-  readonly text: string;
-  readonly keys: ReadonlyArray<string>;
-}
+export type { Delivery } from "./ledger.ts";
+
+type Needs = Deliveries | Environment | Files | Hasher | Project | ProjectFiles | Settings | Warnings;
 
 /** Rule files and directory context. */
 export class Rules extends Context.Service<
@@ -26,9 +55,11 @@ export class Rules extends Context.Service<
       result: { readonly text: string; readonly isError: boolean; readonly changed: ReadonlyArray<string> },
     ): Effect.Effect<Delivery | undefined, Fault>;
     /** One message for the visits since the last time, with the paths of its files as they are shown to the user. */
-    readonly takeContext: Effect.Effect<(Delivery & { readonly files: ReadonlyArray<string> }) | undefined, Fault>;
+    readonly takeContext: Effect.Effect<ContextMessage | undefined, Fault>;
     /** Gives the line to show. */
     readonly reload: Effect.Effect<string, Fault>;
+    /** Every rule in the project and of the user, with the warnings. */
+    readonly survey: Effect.Effect<Survey, Fault>;
     /** The lines of `/rules`. */
     readonly report: Effect.Effect<ReadonlyArray<string>, Fault>;
     /** The lines of `/list-context`. */
@@ -38,4 +69,103 @@ export class Rules extends Context.Service<
     /** A few words for `/guard`. */
     readonly summary: Effect.Effect<string, Fault>;
   }
->()("pi-belay/Rules") {}
+>()("pi-belay/Rules") {
+  static readonly layer: Layer.Layer<Rules, never, Needs> = Layer.effect(
+    Rules,
+    Effect.suspend(() => make),
+  );
+}
+
+const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function* () {
+  const { launchDirectory } = yield* Environment;
+  const files = yield* Files;
+  const projectFiles = yield* ProjectFiles;
+  const warnings = yield* Warnings;
+  const { navigation } = (yield* Settings).config.rules;
+  const reader = yield* makePassageReader;
+  const library = yield* makeLibrary(reader);
+  const contextFiles = yield* makeContextFiles(reader);
+  const isHostText = (key: string): boolean => contextFiles.isHostText(key);
+  const ledger = yield* makeLedger(isHostText);
+  const touches = yield* makeTouches(library, ledger);
+  const visits = yield* makeVisits({ reader, library, contextFiles, ledger });
+  let told: { readonly of?: RuleSet; readonly problems: ReadonlySet<string> } = { problems: new Set() };
+
+  /** Tells the user of the warnings that are new, in one line. */
+  const announce = Effect.fnUntraced(function* (found: RuleSet) {
+    if (told.of === found) return;
+    const fresh = found.problems.filter((problem) => !told.problems.has(describeProblem(problem)));
+    told = { of: found, problems: new Set(found.problems.map(describeProblem)) };
+    const [first] = fresh;
+    if (first !== undefined) yield* warnings.once(warningLine(first, fresh.length));
+  });
+
+  const contextLines = (): ReadonlyArray<string> =>
+    contextReport({
+      navigation,
+      tracked: library.show(visits.tracked()),
+      hostCount: contextFiles.hostCount(),
+      records: visits.records(),
+    });
+
+  return {
+    start: Effect.flatMap(library.covering([]), announce),
+    setHostContext: (loaded) => contextFiles.setHostFiles(loaded),
+    promptSection: Effect.gen(function* () {
+      const { rules } = yield* Effect.tap(library.rescan, announce);
+      const { always = [], "on-demand": onDemand = [] } = Object.groupBy(
+        rules.filter(isInPrompt),
+        (rule) => rule.channel,
+      );
+      const composer = new Composer((key) => !isHostText(key));
+      const blocks = ruleBlocks(always, composer, launchDirectory);
+      ledger.setPromptKeys(composer.keys);
+      return promptText(
+        blocks,
+        onDemand.map((rule) => catalogLine(rule, launchDirectory)),
+        navigation,
+      );
+    }),
+    holdWrite: ({ action }) => {
+      const target =
+        action._tag === "Write" || action._tag === "Edit"
+          ? action
+          : action._tag === "Other"
+            ? action.target
+            : undefined;
+      return target === undefined ? Effect.undefined : touches.hold(target);
+    },
+    afterCall: Effect.fnUntraced(function* ({ action }, result) {
+      const footprint = yield* footprintOf(files, launchDirectory, action, result);
+      library.noteChanges(action._tag === "Write" || action._tag === "Edit" ? [action.path] : result.changed);
+      visits.note(footprint.visited);
+      yield* announce(yield* library.covering(footprint.visited));
+      return yield* touches.deliver(footprint, result.changed);
+    }),
+    takeContext: visits.take,
+    reload: Effect.map(library.reload, (found) => {
+      ledger.noteReload();
+      return `Reloaded: ${summaryOf(found)}`;
+    }),
+    survey: survey(library, projectFiles),
+    report: Effect.map(survey(library, projectFiles), (found) => [
+      ...rulesReport(found, ({ keys }) => keys.length > 0 && keys.every(ledger.isInContext)),
+      "",
+      ...contextLines(),
+    ]),
+    contextReport: Effect.sync(contextLines),
+    explain: Effect.fnUntraced(function* (path) {
+      const directory = (yield* kindOf(files, path)) === "directory" ? path : parent(path);
+      const { rules } = yield* library.covering([directory]);
+      const context = (yield* visits.filesFor(directory)).filter(({ keys }) => keys.length > 0);
+      return explanation(
+        [...covering(rules, path), ...matching(rules, path)],
+        context.map((file) => library.show(file.path)),
+      );
+    }),
+    summary: Effect.map(library.covering([]), (found) => {
+      const loaded = visits.records().filter(({ state }) => state !== "skipped").length;
+      return `${summaryOf(found)}; ${counted(loaded, "context file")} loaded`;
+    }),
+  };
+});

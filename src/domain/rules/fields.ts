@@ -1,0 +1,76 @@
+// Frontmatter by YAML where YAML can read it, and otherwise key by key.
+import * as Result from "effect/Result";
+import { type Field, type Frontmatter, readYamlFields, type Unreadable } from "../frontmatter.ts";
+
+/** `value` is `undefined` where YAML cannot read it. */
+export interface WrittenField extends Field {
+  /** All that follows the colon, further lines included. */
+  readonly written: string;
+}
+
+export interface Fields {
+  readonly fields: ReadonlyArray<WrittenField>;
+  /** Lines that belong to no key. */
+  readonly strayLines: ReadonlyArray<number>;
+}
+
+interface Entry {
+  readonly key: string;
+  readonly line: number;
+  readonly indent: number;
+  readonly lines: Array<string>;
+}
+
+const KEY_LINE = /^(\s*)["']?([A-Za-z][\w-]{0,64}(?: [A-Za-z]{1,16})?)["']?\s{0,64}(?:[:：]|=(?=\s))(.*)$/s;
+
+/** A key's name without regard to letter case, `-` and `_`. */
+export function plainKey(key: string): string {
+  return key.toLowerCase().replace(/[\s_-]/g, "");
+}
+
+/** Whether the lines below may hold keys of their own, or text that looks like keys. */
+function opensBlock({ lines: [first = ""] }: Entry): boolean {
+  return /^(?:$|[|>&#{])/.test(first.trim());
+}
+
+function splitEntries({ text, line }: Frontmatter): { entries: Array<Entry>; strayLines: Array<number> } {
+  const entries: Array<Entry> = [];
+  const strayLines: Array<number> = [];
+  let inBlock = false;
+  for (const [index, written] of text.split("\n").entries()) {
+    const [, { length: indent } = "", key, rest = ""] = KEY_LINE.exec(written) ?? [];
+    const open = entries.at(-1);
+    if (key !== undefined && (open === undefined || indent <= open.indent || !inBlock)) {
+      const entry = { key, line: line + index, indent, lines: [rest] };
+      entries.push(entry);
+      inBlock = opensBlock(entry);
+    } else if (open !== undefined) open.lines.push(written);
+    else if (!/^\s*(?:#|$)/.test(written)) strayLines.push(line + index);
+  }
+  return { entries, strayLines };
+}
+
+const writtenOf = (entry: Entry | undefined): string => entry?.lines.join("\n").trim() ?? "";
+
+function readAlone(entry: Entry): WrittenField {
+  const read = readYamlFields({ text: `key: ${entry.lines.join("\n")}\n`, line: entry.line });
+  const value = Result.isSuccess(read) && read.success.length === 1 ? read.success[0]?.value : undefined;
+  return { key: entry.key, line: entry.line, value, written: writtenOf(entry) };
+}
+
+/** Fails only on a limit. */
+export function readFields(frontmatter: Frontmatter): Result.Result<Fields, Unreadable> {
+  const { entries, strayLines } = splitEntries(frontmatter);
+  const strict = readYamlFields(frontmatter);
+  if (Result.isFailure(strict)) {
+    if (strict.failure.overLimit === true) return Result.fail(strict.failure);
+    return Result.succeed({ fields: entries.map(readAlone), strayLines });
+  }
+  const byLine = new Map(entries.map((entry) => [entry.line, entry]));
+  const fields = strict.success.map((field) => {
+    const entry = byLine.get(field.line);
+    // To YAML, the line `globs:src/a: b` has another key than it has to us.
+    return { ...field, written: entry?.key === field.key ? writtenOf(entry) : "" };
+  });
+  return Result.succeed({ fields, strayLines: [] });
+}

@@ -1,0 +1,84 @@
+// All that the model reads from this part.
+import { shortPath } from "../paths.ts";
+import { insideTag, oneLine, someOf } from "../text.ts";
+import type { Composer } from "./passage.ts";
+import type { Rule } from "./rule.ts";
+
+const DESCRIPTION_LENGTH = 1024;
+
+const CATALOG_LEAD = "Rules on demand. Read the file when its subject bears on your work:";
+const PWD_HINT =
+  "Instructions for a directory are sent when you work in it. After a `cd` to a variable or a computed path, " +
+  "add `&& pwd` so that they can be found.";
+
+const inLine = (text: string): string => insideTag(oneLine(text));
+
+/** Paths are given from the launch directory, which is where the model's tools start. */
+export function tagged(tag: "rule" | "context", launchDirectory: string, path: string, text: string): string {
+  const file = inLine(shortPath(launchDirectory, path)).replaceAll('"', "&quot;");
+  return `<belay-${tag} file="${file}">\n${insideTag(text)}\n</belay-${tag}>`;
+}
+
+/** One block for each rule of which something is due. */
+export function ruleBlocks(rules: ReadonlyArray<Rule>, composer: Composer, launchDirectory: string): Array<string> {
+  return rules.flatMap(({ path, passage }) => {
+    const text = composer.compose(passage);
+    return text === undefined ? [] : [tagged("rule", launchDirectory, path, text)];
+  });
+}
+
+export function catalogLine({ name, description, path }: Rule, launchDirectory: string): string {
+  const cut = description.length > DESCRIPTION_LENGTH ? `${description.slice(0, DESCRIPTION_LENGTH)}…` : description;
+  return inLine(`- ${name}${cut === "" ? "" : `: ${cut}`} (${shortPath(launchDirectory, path)})`);
+}
+
+export function catalog(lines: ReadonlyArray<string>): ReadonlyArray<string> {
+  return lines.length === 0 ? [] : [[CATALOG_LEAD, ...lines].join("\n")];
+}
+
+export function promptText(
+  always: ReadonlyArray<string>,
+  catalogLines: ReadonlyArray<string>,
+  navigation: boolean,
+): string | undefined {
+  const parts = [
+    ...(always.length === 0 ? [] : ["Follow these rules in all your work here.", ...always]),
+    ...catalog(catalogLines),
+    ...(navigation ? [PWD_HINT] : []),
+  ];
+  return parts.length === 0 ? undefined : parts.join("\n\n");
+}
+
+const listed = (paths: ReadonlyArray<string>, launchDirectory: string): string =>
+  someOf([...new Set(paths.map((path) => inLine(shortPath(launchDirectory, path))))], 3);
+
+export function deliveryText(
+  touched: ReadonlyArray<string>,
+  blocks: ReadonlyArray<string>,
+  launchDirectory: string,
+): string {
+  const lead = `rules: what follows applies to ${listed(touched, launchDirectory)} and files like it.`;
+  return [`${lead} Keep to it, and mend any change of yours that does not.`, ...blocks].join("\n\n");
+}
+
+/** With no blocks, the rules' text is in the result of another call of the same turn. */
+export function holdText(
+  path: string,
+  rules: ReadonlyArray<Rule>,
+  blocks: ReadonlyArray<string>,
+  launchDirectory: string,
+): string {
+  const sources = rules.map((rule) => rule.path);
+  const lead =
+    `rules: ${listed([path], launchDirectory)} was not changed, because you must first see ` +
+    `${listed(sources, launchDirectory)}. Read the text ${blocks.length > 0 ? "below" : "in this turn's other results"}, ` +
+    "then make the call again, changed if the rules ask for it.";
+  return [lead, ...blocks].join("\n\n");
+}
+
+export function contextText(blocks: ReadonlyArray<string>): string {
+  const lead =
+    "rules: instructions from the directories that you have entered, deepest first. " +
+    "Follow each for the files below its directory; where two disagree, the deeper one wins.";
+  return [lead, ...blocks].join("\n\n");
+}

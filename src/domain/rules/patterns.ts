@@ -1,0 +1,76 @@
+// What the author of a rule meant by a pattern.
+import * as Result from "effect/Result";
+import { compileGlob, hasWildcard, type Matcher } from "../globs.ts";
+import { splitItems } from "./pattern-list.ts";
+
+export interface Pattern {
+  readonly written: string;
+  readonly excludes: boolean;
+  /** Takes a path from the rule's base directory, in NFC. */
+  readonly matches: Matcher;
+}
+
+/** The patterns that one item holds, where its author parted them in a way that the list's reader does not. */
+function alternatives(pattern: string): ReadonlyArray<string> {
+  const tidy = pattern
+    .replace(/([@+?]?)\(([^()|]*\|[^()]*)\)/g, (_, mark: string, inner: string) => {
+      return `{${mark === "?" ? "," : ""}${inner.replaceAll("|", ",")}}`;
+    })
+    .replace(/\{[^{}]*\}/g, (group) => {
+      const members = group.slice(1, -1).split(/[,|]/);
+      const inner = members.map((member) => member.trim()).join(",");
+      return members.length === 1 ? inner : `{${inner}}`;
+    });
+  return splitItems(tidy.replace(/[;|，]/g, ","), { comments: false }).patterns.flatMap((item) => {
+    const words = item.split(/\s+/);
+    return words.every((word) => /[*/]/.test(word)) && words.filter(hasWildcard).length > 1 ? words : [item];
+  });
+}
+
+function globsOf(pattern: string, anyDepth: boolean): ReadonlyArray<string> {
+  const floats = anyDepth && !pattern.includes("/") && pattern !== ".";
+  const glob = pattern
+    .replace(/^(?:\.?\/)+|^\.$/, "")
+    .replace(/(?<=^|\/)\*{2,}(?=[^*/])/g, "**/*")
+    .replace(/(?<=[^*/{,])\*{2,}$/, "*/**");
+  if (glob === "" || glob.endsWith("/")) return [`${glob}**/*`];
+  const start = floats ? "**/" : "";
+  if (hasWildcard(glob.slice(glob.lastIndexOf("/") + 1).replace(/^\[.*\]$/, ""))) return [start + glob];
+  // A plain name may be a directory's, and Cursor's users write `.tsx` for `*.tsx`.
+  return [`${start}${floats && /^\.\w+$/.test(glob) ? "*" : ""}${glob}`, `${start}${glob}/**/*`];
+}
+
+/** Most paths fail on the plain text in a glob, which spares compiling it until a path comes close. */
+function lazyMatcher(glob: string): Result.Result<Matcher, string> {
+  let compiled = glob.includes("{") ? compileGlob(glob) : undefined;
+  if (compiled !== undefined && Result.isFailure(compiled)) return compiled;
+  const plainRuns = glob.replace(/[[{\\].*/s, "").split(/[*?/]/);
+  const longest = plainRuns.reduce((a, b) => (b.length > a.length && b !== "." ? b : a), "");
+  return Result.succeed((path) => {
+    if (!path.includes(longest)) return false;
+    compiled ??= compileGlob(glob);
+    return Result.isSuccess(compiled) && compiled.success(path);
+  });
+}
+
+/** With `anyDepth`, a pattern without a slash matches in every directory. The failure says why it is refused. */
+export function compilePattern(written: string, anyDepth: boolean): Result.Result<Pattern, string> {
+  const excludes = written.startsWith("!");
+  const pattern = (excludes ? written.slice(1).trim() : written).normalize("NFC");
+  if (/^\.\.[/\\]/.test(pattern)) return Result.fail("it leads out of the directory that its rule covers");
+  const readings = new Set([pattern, ...alternatives(pattern.replaceAll("\\", "/"))]);
+  const globs = new Set([...readings].flatMap((reading) => globsOf(reading, anyDepth)));
+  return Result.map(Result.all([...globs].map(lazyMatcher)), (matchers) => ({
+    written,
+    excludes,
+    matches: (path: string) => matchers.some((matches) => matches(path)),
+  }));
+}
+
+/** An exclusion wins wherever it stands. Exclusions alone mean every other file. */
+export function matchesPatterns(patterns: ReadonlyArray<Pattern>, path: string): boolean {
+  const isIncluded =
+    patterns.some(({ excludes, matches }) => !excludes && matches(path)) ||
+    (patterns.length > 0 && patterns.every(({ excludes }) => excludes));
+  return isIncluded && !patterns.some(({ excludes, matches }) => excludes && matches(path));
+}

@@ -1,0 +1,99 @@
+// Rules as they were found: which of them count, and which apply to a path.
+import { isWithin, relative } from "../paths.ts";
+import type { Problem } from "../problem.ts";
+import { formatSize } from "../text.ts";
+import type { Folder } from "./folders.ts";
+import type { Passage } from "./passage.ts";
+import { matchesPatterns } from "./patterns.ts";
+import type { RuleFile } from "./rule-file.ts";
+
+export interface Rule extends Omit<RuleFile, "body" | "warnings"> {
+  readonly name: string;
+  readonly folder: Folder;
+  /** With links left as they were found. */
+  readonly path: string;
+  readonly realPath: string;
+  /** The path as the user sees it. */
+  readonly file: string;
+  readonly passage: Passage;
+  /** The keys in `passage`. */
+  readonly keys: ReadonlyArray<string>;
+  /** In bytes, with its imports. */
+  readonly size: number;
+  readonly problems: ReadonlyArray<Problem>;
+}
+
+export interface RuleSet {
+  /** By priority, then name. */
+  readonly rules: ReadonlyArray<Rule>;
+  readonly problems: ReadonlyArray<Problem>;
+}
+
+const ALWAYS_BUDGET = 10 * 1024;
+
+const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** Copies of one rule for several tools differ in the names of their keys, and in nothing that matters. */
+function isCopy(a: Rule, b: Rule): boolean {
+  const essence = ({ keys, channel, globs }: Rule): string =>
+    JSON.stringify([keys, channel, channel === "globs" ? globs.toSorted(compare) : []]);
+  return a.realPath === b.realPath || essence(a) === essence(b);
+}
+
+export function isInPrompt({ channel, folder }: Rule): boolean {
+  return channel !== "globs" && folder.origin !== "nested";
+}
+
+function budgetProblems(rules: ReadonlyArray<Rule>): ReadonlyArray<Problem> {
+  const always = rules.filter((rule) => rule.channel === "always" && isInPrompt(rule));
+  const distinct = [...new Map(always.map((rule) => [rule.keys.join(), rule])).values()];
+  const total = distinct.reduce((sum, { size }) => sum + size, 0);
+  if (total <= ALWAYS_BUDGET) return [];
+  const { file } = distinct.reduce((a, b) => (b.size > a.size ? b : a));
+  const excess = `always rules take ${formatSize(total)} of every request, more than ${formatSize(ALWAYS_BUDGET)}`;
+  return [{ file, message: `${excess}; all are sent, and this is the largest` }];
+}
+
+/** Settles which rules count. `found` has the highest precedence first. */
+export function settle(found: ReadonlyArray<Rule>): RuleSet {
+  const rules: Array<Rule> = [];
+  const problems: Array<ReadonlyArray<Problem>> = [];
+  const byName = new Map<string, Rule>();
+  const files = new Set<string>();
+  // `.claude/rules` is often a link to another rule folder, and a file there may be always on by that route alone.
+  const alwaysOn = new Set(found.filter(({ channel }) => channel === "always").map(({ realPath }) => realPath));
+  for (const asFound of found) {
+    const rule: Rule = alwaysOn.has(asFound.realPath) ? { ...asFound, channel: "always" } : asFound;
+    const { base, origin } = rule.folder;
+    const [own, overUser] = [`${base}\0${rule.name}`, `\0${rule.name}`];
+    const winner = byName.get(origin === "user" ? overUser : own);
+    if (files.has(`${base}\0${rule.realPath}`)) continue;
+    if (winner !== undefined) {
+      if (!isCopy(winner, rule)) problems.push([{ file: rule.file, message: `shadowed by ${winner.file}` }]);
+      continue;
+    }
+    files.add(`${base}\0${rule.realPath}`);
+    byName.set(own, rule);
+    if (origin !== "nested" && !byName.has(overUser)) byName.set(overUser, rule);
+    rules.push(rule);
+    problems.push(rule.problems);
+  }
+  rules.sort((a, b) => a.priority - b.priority || compare(a.name, b.name));
+  return { rules, problems: [...problems.flat(), ...budgetProblems(rules)] };
+}
+
+/** The glob rules that match a file. */
+export function matching(rules: ReadonlyArray<Rule>, path: string): ReadonlyArray<Rule> {
+  const fromBase = new Map<string, string | undefined>();
+  return rules.filter(({ channel, folder: { base }, patterns }) => {
+    if (channel !== "globs") return false;
+    if (!fromBase.has(base)) fromBase.set(base, relative(base, path)?.normalize("NFC"));
+    const inside = fromBase.get(base);
+    return inside !== undefined && matchesPatterns(patterns, inside);
+  });
+}
+
+/** The always rules that hold for a path. */
+export function covering(rules: ReadonlyArray<Rule>, path: string): ReadonlyArray<Rule> {
+  return rules.filter((rule) => rule.channel === "always" && (isInPrompt(rule) || isWithin(rule.folder.base, path)));
+}

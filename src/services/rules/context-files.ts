@@ -1,0 +1,91 @@
+// The CLAUDE.md, AGENTS.md and RULES.md of directories.
+import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
+import { Lru } from "../../domain/lru.ts";
+import { child, isWithin } from "../../domain/paths.ts";
+import { keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
+import { decodeSaved, toBytes } from "../../domain/text.ts";
+import { Environment } from "../ports/environment.ts";
+import { Files } from "../ports/files.ts";
+import type { PassageReader, Reach, Stamps } from "./passage-reader.ts";
+
+export interface ContextFile {
+  readonly path: string;
+  /** `undefined` if the file is skipped. */
+  readonly passage: Passage | undefined;
+  readonly keys: ReadonlyArray<string>;
+  readonly size: number;
+  /** Why the file, or an import in it, is skipped. */
+  readonly reasons: ReadonlyArray<string>;
+}
+
+export interface ContextFiles {
+  setHostFiles(files: ReadonlyArray<{ readonly path: string; readonly content: string }>): Effect.Effect<void>;
+  hostCount(): number;
+  /** Whether the host has put this text in the system prompt. */
+  isHostText(key: string): boolean;
+  /** The context files in one directory, in order, but for those that the host loaded. */
+  inDirectory(directory: string): Effect.Effect<ReadonlyArray<ContextFile>>;
+}
+
+const NAMES = ["CLAUDE.md", "AGENTS.md", "RULES.md"];
+const CUT_AT = 64 * 1024;
+const CACHE_BYTES = 8 * 1024 * 1024;
+const ENTRY_BYTES = 512;
+
+interface Entry {
+  readonly file: ContextFile | undefined;
+  readonly realPath?: string;
+  readonly stamps: Stamps;
+}
+
+export const makeContextFiles: (reader: PassageReader) => Effect.Effect<ContextFiles, never, Environment | Files> =
+  Effect.fnUntraced(function* (reader) {
+    const { launchDirectory } = yield* Environment;
+    const files = yield* Files;
+    const reach: Reach = { fence: { directory: launchDirectory, name: "the launch directory" }, cutAt: CUT_AT };
+    const cache = new Lru<string, Entry>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
+    let host = { count: 0, paths: new Set<string>(), keys: new Set<string>() };
+
+    const load = Effect.fnUntraced(function* (path: string): Effect.fn.Return<Entry> {
+      const stamps: Stamps = new Map();
+      const read = yield* Effect.result(reader.read(path, reach, stamps));
+      if (Result.isFailure(read)) {
+        return { file: { path, passage: undefined, keys: [], size: 0, reasons: [read.failure] }, stamps };
+      }
+      if (read.success === undefined) return { file: undefined, stamps };
+      const { passage, skipped } = yield* reader.expand(read.success, reach, stamps);
+      const reasons = skipped.map(({ written, reason }) => `${written} is not imported: ${reason}`);
+      const file = { path, passage, keys: keysOf(passage), size: toBytes(wholeText(passage)).length, reasons };
+      return { file, realPath: read.success.realPath, stamps };
+    });
+
+    return {
+      setHostFiles: Effect.fnUntraced(function* (loaded) {
+        const real = yield* Effect.forEach(loaded, ({ path }) =>
+          Effect.orElseSucceed(files.realPath(path), () => path),
+        );
+        host = {
+          count: loaded.length,
+          paths: new Set([...real, ...loaded.map(({ path }) => path)]),
+          keys: new Set(loaded.map(({ content }) => reader.keyOf(decodeSaved(toBytes(content))))),
+        };
+      }),
+      hostCount: () => host.count,
+      isHostText: (key) => host.keys.has(key),
+      inDirectory: Effect.fnUntraced(function* (directory) {
+        const found: Array<ContextFile> = [];
+        for (const name of isWithin(launchDirectory, directory) ? NAMES : []) {
+          const path = child(directory, name);
+          if (host.paths.has(path)) continue;
+          let entry = cache.get(path);
+          if (entry === undefined || !(yield* reader.isCurrent(entry.stamps))) {
+            entry = yield* load(path);
+            cache.set(path, entry);
+          }
+          if (entry.file !== undefined && !host.paths.has(entry.realPath ?? path)) found.push(entry.file);
+        }
+        return found;
+      }),
+    };
+  });

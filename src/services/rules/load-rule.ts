@@ -1,0 +1,56 @@
+import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
+import { extension } from "../../domain/paths.ts";
+import type { Problem } from "../../domain/problem.ts";
+import type { Folder } from "../../domain/rules/folders.ts";
+import { keysOf, wholeText } from "../../domain/rules/passage.ts";
+import { type Dialect, readRuleFile } from "../../domain/rules/rule-file.ts";
+import type { Rule } from "../../domain/rules/rule.ts";
+import { toBytes } from "../../domain/text.ts";
+import type { PassageReader, Reach, Stamps } from "./passage-reader.ts";
+
+export interface RuleSource extends Pick<Rule, "name" | "path" | "file"> {
+  readonly folder: Folder;
+  readonly reach: Reach;
+  readonly unscopedClaudeRules: Dialect["unscoped"];
+}
+
+export interface LoadedRule {
+  readonly rule: Result.Result<Rule, Problem>;
+  readonly stamps: Stamps;
+}
+
+export const loadRule: (reader: PassageReader, source: RuleSource) => Effect.Effect<LoadedRule> = Effect.fnUntraced(
+  function* (reader, { reach, unscopedClaudeRules, ...place }) {
+    const { file, folder, path } = place;
+    const stamps: Stamps = new Map();
+    const refused = (reason: string, line?: number): LoadedRule => ({
+      rule: Result.fail({ file, line, message: `not loaded: ${reason}` }),
+      stamps,
+    });
+    const document = yield* Effect.result(reader.read(path, reach, stamps));
+    if (Result.isFailure(document)) return refused(document.failure);
+    if (document.success === undefined) return refused("it is gone");
+    const { realPath, text } = document.success;
+    const read = readRuleFile(text, {
+      cursor: extension(path) === ".mdc" || extension(realPath) === ".mdc",
+      unscoped: folder.isClaude ? unscopedClaudeRules : undefined,
+    });
+    if (Result.isFailure(read)) return refused(read.failure.message, read.failure.line);
+    const { body, warnings, ...settings } = read.success;
+    // A rule of one sentence is sometimes all in its description.
+    const content = body.trim() === "" ? settings.description : body;
+    const { passage, skipped } = yield* reader.expand({ realPath, text: content }, reach, stamps);
+    const problems = [
+      ...warnings.map(({ line, message }) => ({ file, line, message })),
+      ...skipped.map(({ written, reason }) => {
+        const at = text.indexOf(written);
+        const line = at < 0 ? undefined : text.slice(0, at).split("\n").length;
+        return { file, line, message: `${written} is not imported: ${reason}` };
+      }),
+    ];
+    const size = toBytes(wholeText(passage)).length;
+    const rule = { ...place, ...settings, realPath, passage, keys: keysOf(passage), size, problems };
+    return { rule: Result.succeed(rule), stamps };
+  },
+);

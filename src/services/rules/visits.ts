@@ -1,0 +1,138 @@
+// What is due because the agent has been in a directory.
+import * as Effect from "effect/Effect";
+import { ancestors, isWithin } from "../../domain/paths.ts";
+import { catalog, catalogLine, contextText, ruleBlocks, tagged } from "../../domain/rules/model-text.ts";
+import { Composer } from "../../domain/rules/passage.ts";
+import type { ContextRecord } from "../../domain/rules/report.ts";
+import type { Rule } from "../../domain/rules/rule.ts";
+import { Environment } from "../ports/environment.ts";
+import { Settings } from "../settings.ts";
+import type { ContextFile, ContextFiles } from "./context-files.ts";
+import type { Delivery, Ledger } from "./ledger.ts";
+import type { Library } from "./library.ts";
+import type { PassageReader } from "./passage-reader.ts";
+
+export interface ContextMessage extends Delivery {
+  readonly files: ReadonlyArray<string>;
+}
+
+export interface Visits {
+  note(directories: ReadonlyArray<string>): void;
+  readonly take: Effect.Effect<ContextMessage | undefined>;
+  /** The context files that hold in a directory, deepest first. */
+  filesFor(directory: string): Effect.Effect<ReadonlyArray<ContextFile>>;
+  /** The directory of the latest visit. */
+  tracked(): string;
+  records(): ReadonlyArray<ContextRecord>;
+}
+
+const MOST_RECORDS = 1000;
+
+interface Parts {
+  readonly reader: PassageReader;
+  readonly library: Library;
+  readonly contextFiles: ContextFiles;
+  readonly ledger: Ledger;
+}
+
+export const makeVisits: (parts: Parts) => Effect.Effect<Visits, never, Environment | Settings> = Effect.fnUntraced(
+  function* ({ reader, library, contextFiles, ledger }) {
+    const { launchDirectory } = yield* Environment;
+    const { navigation } = (yield* Settings).config.rules;
+    const pending = new Set<string>();
+    const met = new Map<string, Pick<ContextFile, "keys" | "size" | "reasons"> & { readonly isSkipped: boolean }>();
+    let tracked = launchDirectory;
+
+    const filesIn = (directory: string): Effect.Effect<ReadonlyArray<ContextFile>> =>
+      navigation ? contextFiles.inDirectory(directory) : Effect.succeed([]);
+
+    const twinOf = (path: string, keys: ReadonlyArray<string>): string | undefined => {
+      if (keys.length === 0) return undefined;
+      if (keys.every((key) => contextFiles.isHostText(key))) return "pi has loaded the same text";
+      const [other] =
+        [...met].find(([at, file]) => at !== path && !file.isSkipped && keys.every((key) => file.keys.includes(key))) ??
+        [];
+      return other === undefined ? undefined : `its text came with ${library.show(other)}`;
+    };
+
+    /** A file that has the text of one met before is skipped under its own name. */
+    const record = ({ path, keys, size, reasons }: ContextFile, isSent: boolean): void => {
+      if (!isSent && met.get(path)?.keys.join() === keys.join() && keys.length > 0) return;
+      const twin = isSent ? undefined : twinOf(path, keys);
+      const isSkipped = twin !== undefined || keys.length === 0;
+      const why = twin ?? (reasons.length === 0 ? "it is empty" : undefined);
+      met.set(path, { keys, size, isSkipped, reasons: isSkipped && why !== undefined ? [why, ...reasons] : reasons });
+      const [oldest] = met.keys();
+      if (met.size > MOST_RECORDS && oldest !== undefined) met.delete(oldest);
+    };
+
+    const compose = (
+      places: ReadonlyArray<readonly [ReadonlyArray<ContextFile>, ReadonlyArray<Rule>]>,
+    ): ContextMessage | undefined => {
+      const composer = new Composer(ledger.isDue);
+      const sent: Array<string> = [];
+      const blocks: Array<string> = [];
+      for (const [files, rules] of places) {
+        for (const file of files) {
+          const text = file.passage === undefined ? undefined : composer.compose(file.passage);
+          record(file, text !== undefined);
+          if (text === undefined) continue;
+          blocks.push(tagged("context", launchDirectory, file.path, text));
+          sent.push(file.path);
+        }
+        const lines: Array<string> = [];
+        for (const rule of rules) {
+          const line = catalogLine(rule, launchDirectory);
+          const due =
+            rule.channel === "always"
+              ? ruleBlocks([rule], composer, launchDirectory)[0]
+              : composer.compose({ key: reader.keyOf(line), pieces: [line] });
+          if (due === undefined) continue;
+          (rule.channel === "always" ? blocks : lines).push(due);
+          sent.push(rule.path);
+        }
+        blocks.push(...catalog(lines));
+      }
+      if (sent.length === 0) return undefined;
+      return { ...ledger.send(contextText(blocks), composer.keys), files: sent.map((path) => library.show(path)) };
+    };
+
+    const take = Effect.gen(function* () {
+      if (pending.size === 0) return undefined;
+      const visited = [...pending];
+      const depth = (directory: string): number => directory.split("/").length;
+      const directories = [...new Set(visited.flatMap((directory) => ancestors(directory, library.top)))];
+      directories.sort((a, b) => depth(b) - depth(a));
+      const { rules } = yield* library.covering(visited);
+      const nested = Map.groupBy(
+        rules.filter(({ channel, folder }) => folder.origin === "nested" && channel !== "globs"),
+        ({ folder }) => folder.base,
+      );
+      const places = yield* Effect.forEach(directories, (directory) =>
+        Effect.map(filesIn(directory), (files) => [files, nested.get(directory) ?? []] as const),
+      );
+      for (const directory of visited) pending.delete(directory);
+      return compose(places);
+    });
+
+    return {
+      note: (directories) => {
+        for (const directory of directories) {
+          if (isWithin(library.top, directory)) pending.add(directory);
+          if (isWithin(launchDirectory, directory)) tracked = directory;
+        }
+      },
+      take,
+      filesFor: (directory) =>
+        Effect.map(Effect.forEach(ancestors(directory, launchDirectory), filesIn), (found) => found.flat()),
+      tracked: () => tracked,
+      records: () =>
+        [...met].map(([path, { keys, size, reasons, isSkipped }]) => ({
+          file: library.show(path),
+          size,
+          reasons,
+          state: isSkipped ? "skipped" : keys.every(ledger.isInContext) ? "loaded" : "left",
+        })),
+    };
+  },
+);
