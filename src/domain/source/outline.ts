@@ -5,6 +5,8 @@ export interface Export {
   readonly modifier: string;
   /** It is the file's default export. */
   readonly isDefault?: boolean;
+  /** For the name `*`: the specifier whose exports it passes on. */
+  readonly from?: string;
   readonly line: number;
 }
 
@@ -12,7 +14,24 @@ export interface ImportedName {
   readonly name: string;
   readonly line: number;
   readonly typeOnly: boolean;
+  /** What follows the name where it is used. Only resolution can tell sub-modules from members, and it drops this. */
+  readonly rest?: ReadonlyArray<string>;
 }
+
+/** What resolution must know of an import beyond its specifier. */
+export type ImportForm =
+  /** Passes on every export of its target: `export * from`. */
+  | "all"
+  /** Takes whichever of the file's `mentions` its target exports. */
+  | "wildcard"
+  /** Its last segment is a name in a module, or else a sub-module: Python's `from a import b`. */
+  | "member"
+  /** A path in the code that only looks like an import until it leads somewhere known. */
+  | "qualified"
+  /** Yields the one value that its target may have made of itself: `require`. */
+  | "value"
+  /** Bound to the package name that its target declares. */
+  | "unnamed";
 
 export interface Import {
   /** As the source names it: `./a.ts`, `crate::pay`, `app.pay`, `example.org/store`. */
@@ -21,6 +40,7 @@ export interface Import {
   readonly names: ReadonlyArray<ImportedName>;
   readonly typeOnly: boolean;
   readonly line: number;
+  readonly form?: ImportForm;
 }
 
 /** What a source file offers and what it takes. */
@@ -29,7 +49,16 @@ export interface Outline {
   readonly imports: ReadonlyArray<Import>;
   /** False after a parse error, which may hide exports and imports. */
   readonly complete: boolean;
+  /** Names that the file uses but does not declare, where an import could be bringing them. */
+  readonly mentions?: ReadonlyArray<ImportedName>;
+  /** The package that the file says it is in. */
+  readonly packageName?: string;
+  /** It exports through `exports`, `module.exports` or `export =`. */
+  readonly isCommonJs?: boolean;
 }
+
+/** All that can be said of a file that is too large or too deep to parse. */
+export const UNREADABLE: Outline = { exports: [], imports: [], complete: false };
 
 export type ImportTarget =
   /** The real path of a file in the project, or of a directory where the language imports whole packages. */

@@ -1,10 +1,18 @@
 import * as Context from "effect/Context";
-import type * as Effect from "effect/Effect";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { linkExports, linkImports } from "../../domain/source/linking.ts";
 import type { Export, Outline, ResolvedImport } from "../../domain/source/outline.ts";
+import { languageOf } from "../../domain/source/registry.ts";
 import type { Fault } from "../fault.ts";
+import { Files } from "../ports/files.ts";
+import type { ScriptParser } from "../ports/script-parser.ts";
+import type { SyntaxParser } from "../ports/syntax-parser.ts";
+import { Project } from "../project.ts";
+import { type DiskView, diskView, type Overlay } from "./disk-view.ts";
+import { makeOutliner } from "./outliner.ts";
 
-/** The text of another file as the caller wants it seen: `null` for absent, `undefined` for what is on disk. */
-export type Overlay = (path: string) => Effect.Effect<string | null | undefined, Fault>;
+export type { Overlay };
 
 /** Exports and imports of source files, in every language that we read. */
 export class Sources extends Context.Service<
@@ -23,4 +31,30 @@ export class Sources extends Context.Service<
     /** Drops what is remembered of the disk. Call it before each judgement, not between the files of one. */
     readonly refresh: Effect.Effect<void>;
   }
->()("pi-belay/Sources") {}
+>()("pi-belay/Sources") {
+  static readonly layer: Layer.Layer<Sources, never, Files | Project | ScriptParser | SyntaxParser> = Layer.effect(
+    Sources,
+    Effect.gen(function* () {
+      const [files, { root }, outliner] = [yield* Files, yield* Project, yield* makeOutliner];
+      // Calls that pass the same overlay share what they learn of the disk.
+      let views = new WeakMap<object, DiskView>();
+      const through = (overlay: Overlay | undefined): DiskView => {
+        const view = views.get(overlay ?? files) ?? diskView(root, files, outliner, overlay);
+        views.set(overlay ?? files, view);
+        return view;
+      };
+      return Sources.of({
+        isSource: (path) => languageOf(path) !== undefined,
+        outline: outliner.outline,
+        exportsOf: (path, outline, overlay) =>
+          Effect.suspend(() => through(overlay)((disk) => linkExports(disk, { path, outline }))),
+        importsOf: (path, outline, overlay) =>
+          Effect.suspend(() => through(overlay)((disk) => linkImports(disk, { path, outline }))),
+        refresh: Effect.sync(() => {
+          views = new WeakMap();
+          outliner.trim();
+        }),
+      });
+    }),
+  );
+}

@@ -1,0 +1,92 @@
+import { ancestors, child, resolve } from "../paths.ts";
+import type { Export, Outline } from "./outline.ts";
+
+/** A computation that asks a `Disk`. It pauses whenever its host has to fetch an answer, and does no I/O itself. */
+export type Reading<A> = Generator<void, A, void>;
+
+/** What resolution may ask. Whatever cannot be read is absent. */
+export interface Disk {
+  /** The project's real path. */
+  readonly root: string;
+  kind(path: string): Reading<"file" | "directory" | undefined>;
+  realPath(path: string): Reading<string>;
+  list(directory: string): Reading<Listing>;
+  text(path: string): Reading<string | undefined>;
+  outline(path: string): Reading<Outline | undefined>;
+  /** With each `export *` replaced. */
+  exports(path: string): Reading<ReadonlyArray<Export>>;
+}
+
+export interface Listing {
+  readonly files: ReadonlyArray<string>;
+  readonly directories: ReadonlyArray<string>;
+}
+
+/** Keeps each answer, by its key, for as long as the disk that gave it lives. A new look at the files is a new disk. */
+export function remembered<A>(find: (disk: Disk, key: string) => Reading<A>): (disk: Disk, key: string) => Reading<A> {
+  const byDisk = new WeakMap<Disk, Map<string, { readonly value: A }>>();
+  return function* (disk, key) {
+    const answers = byDisk.get(disk) ?? new Map<string, { readonly value: A }>();
+    byDisk.set(disk, answers);
+    const answer = answers.get(key) ?? { value: yield* find(disk, key) };
+    answers.set(key, answer);
+    return answer.value;
+  };
+}
+
+export function* firstFile(disk: Disk, paths: Iterable<string>): Reading<string | undefined> {
+  for (const path of paths) if ((yield* disk.kind(path)) === "file") return path;
+  return undefined;
+}
+
+/** The closest file of one of these names in `directory` or above it. */
+export function nearestFile(disk: Disk, directory: string, ...names: Array<string>): Reading<string | undefined> {
+  return firstFile(
+    disk,
+    ancestors(directory).flatMap((above) => names.map((name) => child(above, name))),
+  );
+}
+
+/** `**` in a list of workspace members goes no deeper than this. */
+const ANY_DEPTH = 3;
+
+export function* subdirectories(disk: Disk, directory: string): Reading<Array<string>> {
+  const { directories } = yield* disk.list(directory);
+  return directories.filter((name) => !/^(?:\.|node_modules$)/.test(name)).map((name) => child(directory, name));
+}
+
+function* expandSegment(disk: Disk, directory: string, segment: string, depth: number): Reading<Array<string>> {
+  if (!segment.includes("*")) return [resolve(directory, segment)];
+  const below = yield* subdirectories(disk, directory);
+  if (segment !== "**") return below.filter((path) => starOf(child(directory, segment), path) !== undefined);
+  const found = [directory];
+  if (depth > 0) for (const path of below) found.push(...(yield* expandSegment(disk, path, segment, depth - 1)));
+  return found;
+}
+
+/** The directories that a workspace's member patterns stand for. */
+export function* memberDirectories(disk: Disk, base: string, patterns: ReadonlyArray<string>): Reading<Array<string>> {
+  const members = new Set<string>();
+  for (const pattern of patterns) {
+    let found = [base];
+    for (const segment of pattern.replace(/^!/, "").split("/")) {
+      const next: Array<Array<string>> = [];
+      for (const directory of found) next.push(yield* expandSegment(disk, directory, segment, ANY_DEPTH));
+      found = next.flat();
+    }
+    for (const directory of found) {
+      if (pattern.startsWith("!")) members.delete(directory);
+      else members.add(directory);
+    }
+  }
+  return [...members];
+}
+
+/** What the `*` of a pattern stands for in `text`: empty if the pattern has none, `undefined` if it does not match. */
+export function starOf(pattern: string, text: string): string | undefined {
+  const star = pattern.lastIndexOf("*");
+  if (star < 0) return pattern === text ? "" : undefined;
+  const [before, after] = [pattern.slice(0, star), pattern.slice(star + 1)];
+  const fits = text.length >= before.length + after.length && text.startsWith(before) && text.endsWith(after);
+  return fits ? text.slice(before.length, text.length - after.length) : undefined;
+}

@@ -1,0 +1,25 @@
+import type { Grammar, SyntaxNode } from "../syntax.ts";
+import type { Disk, Reading } from "./disk.ts";
+import type { Import, Outline, ResolvedImport } from "./outline.ts";
+
+export interface SourceFile {
+  readonly path: string;
+  readonly outline: Outline;
+}
+
+/** How a language is read through a tree-sitter grammar. */
+export interface Syntax {
+  readonly grammar: Grammar;
+  /** Rewrites valid code that the grammar rejects, keeping every line in place. Tried only after a parse error. */
+  readonly mend?: (text: string) => string;
+  readonly outline: (root: SyntaxNode, text: string) => Omit<Outline, "complete">;
+}
+
+export interface Language {
+  /** In lower case, with their dots. */
+  readonly extensions: ReadonlyArray<string>;
+  /** `"script"` is TypeScript and JavaScript, which have a parser of their own. */
+  readonly syntax: Syntax | "script";
+  /** Nothing for a path that turns out to be no import; several where the names live in different files. */
+  readonly resolve: (disk: Disk, file: SourceFile, imported: Import) => Reading<ReadonlyArray<ResolvedImport>>;
+}

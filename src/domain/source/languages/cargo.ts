@@ -1,0 +1,124 @@
+// Where Rust's modules and crates lie on disk.
+import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths.ts";
+import { type Disk, firstFile, memberDirectories, nearestFile, type Reading, remembered } from "../disk.ts";
+import type { Location } from "../qualified.ts";
+import { targetAt } from "../targets.ts";
+import { tomlAt } from "../toml.ts";
+
+const DEPENDENCY = /^(workspace\.)?(?:target\..+\.)?(?:(?:dev|build)[-_])?dependencies\.([\w-]+)(\.path$)?/;
+/** Each file directly in one of these is a crate of its own. */
+const CRATE_FOLDERS = ["src/bin", "tests", "examples", "benches"];
+
+const crateName = (name: string): string => name.replaceAll("-", "_");
+
+/** The crates that code below a `Cargo.toml` can name, with the directories of those that are not from a registry. */
+export const cratesOf = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string | undefined>> {
+  const crates = new Map<string, string | undefined>();
+  const own = yield* tomlAt(disk, manifest);
+  for (const name of own.get("lib.name") ?? own.get("package.name") ?? [])
+    crates.set(crateName(name), parent(manifest));
+  for (const directory of ancestors(parent(manifest))) {
+    const toml = yield* tomlAt(disk, child(directory, "Cargo.toml"));
+    for (const [key, [path = ""]] of toml) {
+      const [, isShared, name, isPath] = DEPENDENCY.exec(key) ?? [];
+      if (name === undefined || (toml !== own && isShared === undefined)) continue;
+      const home = isPath === undefined ? undefined : resolve(directory, path);
+      crates.set(crateName(name), crates.get(crateName(name)) ?? home);
+    }
+  }
+  return crates;
+});
+
+/** The directory of a crate that is a path dependency, or a member of the workspace that is not yet a dependency. */
+function* crateDirectory(disk: Disk, manifest: string, name: string): Reading<string | undefined> {
+  const crates = yield* cratesOf(disk, manifest);
+  if (crates.has(name)) return crates.get(name);
+  const homes = [...crates.values()].filter((home) => home !== undefined);
+  for (const directory of ancestors(parent(manifest))) {
+    const members = (yield* tomlAt(disk, child(directory, "Cargo.toml"))).get("workspace.members") ?? [];
+    homes.push(...(yield* memberDirectories(disk, directory, members)));
+  }
+  for (const home of homes) if ((yield* cratesOf(disk, child(home, "Cargo.toml"))).get(name) === home) return home;
+  return undefined;
+}
+
+function* libraryOf(disk: Disk, home: string): Reading<string> {
+  return resolve(home, (yield* tomlAt(disk, child(home, "Cargo.toml"))).get("lib.path")?.[0] ?? "src/lib.rs");
+}
+
+/** The file that `crate` means in `file`. It need not exist. */
+const crateRootOf = remembered(function* (disk, file): Reading<string> {
+  const manifest = yield* nearestFile(disk, parent(file), "Cargo.toml");
+  const home = manifest === undefined ? disk.root : parent(manifest);
+  const toml = yield* tomlAt(disk, child(home, "Cargo.toml"));
+  const named = ["lib.path", "bin.path"].flatMap((key) => toml.get(key) ?? []).map((path) => resolve(home, path));
+  const folders = CRATE_FOLDERS.map((folder) => child(home, folder));
+  if (named.includes(file) || folders.includes(parent(file)) || file === child(home, "build.rs")) return file;
+  const library = yield* libraryOf(disk, home);
+  const folder = folders.find((path) => isWithin(path, file));
+  // From the outside in, so that a module called `main` is not taken for a crate.
+  for (const directory of ancestors(parent(file), folder ?? home).reverse()) {
+    if (directory === home && isWithin(child(home, "src"), file)) continue;
+    const roots = [
+      child(directory, "lib.rs"),
+      child(directory, "main.rs"),
+      ...named.filter((path) => parent(path) === directory),
+    ];
+    const root = roots.includes(file) ? file : yield* firstFile(disk, roots);
+    if (root !== undefined) return root;
+  }
+  return folder === undefined ? library : child(folder, "main.rs");
+});
+
+/** The modules from the crate's root down to `file`. */
+function modulePath(root: string, file: string): Array<string> {
+  if (file === root) return [];
+  return (relative(parent(root), file) ?? baseName(file)).replace(/(?:\/mod)?\.rs$/, "").split("/");
+}
+
+/** Follows `path` from `skip` on, through module files, starting at the module that `start` names in the crate. */
+function* descend(
+  disk: Disk,
+  root: string,
+  start: ReadonlyArray<string>,
+  path: ReadonlyArray<string>,
+  skip: number,
+): Reading<Location> {
+  const modules = [...start, ...path.slice(skip)];
+  let [directory, file, depth] = [parent(root), root, 0];
+  for (const [index, name] of modules.entries()) {
+    directory = child(directory, name);
+    // A disk that ignores letter case would take the type `Card` for the module `card`.
+    const candidates =
+      /^\p{Lu}/u.test(name) && index >= start.length ? [] : [`${directory}.rs`, child(directory, "mod.rs")];
+    const found = yield* firstFile(disk, candidates);
+    // A directory alone is a module that is declared inline, or whose file is yet to be written.
+    if (found === undefined && (candidates.length === 0 || (yield* disk.kind(directory)) !== "directory")) break;
+    const isLast = index === modules.length - 1 && index >= start.length;
+    if (found === undefined && isLast && (yield* disk.outline(file))?.exports.some((one) => one.name === name) === true)
+      break;
+    [file, depth] = [found ?? child(directory, "mod.rs"), index + 1];
+  }
+  return { target: yield* targetAt(disk, file, ""), depth: Math.max(skip, depth - start.length + skip) };
+}
+
+export function* locateInCrates(disk: Disk, file: string, path: ReadonlyArray<string>): Reading<Location | undefined> {
+  const [head = ""] = path;
+  if (/^(?:std|core|alloc|proc_macro)$/.test(head)) return undefined;
+  const root = yield* crateRootOf(disk, file);
+  const here = modulePath(root, file);
+  if (head === "crate") return yield* descend(disk, root, [], path, 1);
+  if (head === "self") return yield* descend(disk, root, here, path, 1);
+  if (head === "super") {
+    const ups = path.findLastIndex((segment) => segment === "super") + 1;
+    return yield* descend(disk, root, here.slice(0, -ups), path, ups);
+  }
+  const manifest = (yield* nearestFile(disk, parent(file), "Cargo.toml")) ?? child(disk.root, "Cargo.toml");
+  if (!(yield* cratesOf(disk, manifest)).has(head)) {
+    // A child module that the file has yet to declare.
+    const below = yield* descend(disk, root, here, path, 0);
+    if (below.depth > 0 && below.target._tag === "Local" && below.target.path !== file) return below;
+  }
+  const home = yield* crateDirectory(disk, manifest, head);
+  return home === undefined ? undefined : yield* descend(disk, yield* libraryOf(disk, home), [], path, 1);
+}

@@ -1,0 +1,193 @@
+import { ancestors, baseName, child, parent, relative, resolve } from "../../paths.ts";
+import type { SyntaxNode } from "../../syntax.ts";
+import { type Disk, nearestFile, type Reading, remembered } from "../disk.ts";
+import type { Language, SourceFile } from "../language.ts";
+import {
+  type Binding,
+  bindingOf,
+  childOf,
+  childrenOf,
+  distinctMentions,
+  membersFinder,
+  mentionsIn,
+  type Spelling,
+  unshadowed,
+} from "../mentions.ts";
+import type { Import, ImportedName, Outline, ResolvedImport } from "../outline.ts";
+import { declaringFile, isCapitalised } from "../qualified.ts";
+import { distinctNames, packageTarget, resolved, targetAt } from "../targets.ts";
+
+const SPELLING: Spelling = {
+  names: ["identifier", "type_identifier", "package_identifier", "field_identifier"],
+  comments: ["comment"],
+  separator: ".",
+  afterLabel: /^:(?!=)/,
+};
+const SCOPES = [
+  "function_declaration",
+  "method_declaration",
+  "func_literal",
+  "function_type",
+  "method_elem",
+  "block",
+  "if_statement",
+  "for_statement",
+  "expression_switch_statement",
+  "type_switch_statement",
+  "expression_case",
+  "type_case",
+  "default_case",
+  "communication_case",
+];
+const SPECS = ["var_spec", "const_spec", "type_spec", "type_alias"];
+const PARAMETERS = ["parameter_declaration", "variadic_parameter_declaration"];
+const ASSIGNERS = ["short_var_declaration", "range_clause", "receive_statement", "type_switch_statement"];
+
+const namesOf = (node: SyntaxNode): Array<SyntaxNode> => node.fields("name").filter(({ named }) => named);
+
+function topLevelNames(node: SyntaxNode): Array<SyntaxNode> {
+  if (node.kind === "function_declaration" || SPECS.includes(node.kind)) return namesOf(node);
+  return /^(?:source_file|(?:var|const|type)_declaration|var_spec_list)$/.test(node.kind)
+    ? node.children.flatMap(topLevelNames)
+    : [];
+}
+
+/** A name is in scope only after its declaration, so `store := store.New()` uses the package. */
+function bindingsOf(node: SyntaxNode, scopes: ReadonlyArray<SyntaxNode>): Array<Binding> {
+  if (ASSIGNERS.includes(node.kind)) {
+    if (childOf(node, ":=") === undefined) return [];
+    const from = node.field("value")?.end ?? node.end;
+    return childrenOf(node.field("left") ?? node.field("alias"), "identifier").map((name) => ({
+      ...bindingOf(name),
+      from,
+    }));
+  }
+  // Parameters hide nothing in the rest of their signature.
+  const owner = PARAMETERS.includes(node.kind)
+    ? scopes.findLast(({ start, end }) => start <= node.start && node.end <= end)
+    : undefined;
+  const from = owner === undefined ? node.end : (owner.field("body")?.start ?? owner.end);
+  return namesOf(node).map((name) => ({ ...bindingOf(name), from }));
+}
+
+/** The name that a package most likely has, if its source is not at hand. */
+function likelyName(specifier: string): string {
+  return baseName(specifier.replace(/[/.]v\d+$/, "")).replace(/^go-|[-.]go$|-/g, "");
+}
+
+function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+  const headers = childrenOf(root, "import_declaration", "package_clause");
+  const specs = headers.flatMap((header) => header.findAll(["import_spec"]));
+  const hasDot = specs.some((spec) => spec.field("name")?.text === ".");
+  const topLevel = topLevelNames(root);
+  const scopes = root.findAll(SCOPES);
+  const members = hasDot
+    ? root.findAll(["field_declaration", "method_declaration", "method_elem"]).flatMap(namesOf)
+    : [];
+  const written = mentionsIn(root, text, SPELLING, [...headers, ...members]);
+  const bindings = root.findAll([...SPECS, ...PARAMETERS, ...ASSIGNERS]).flatMap((node) => bindingsOf(node, scopes));
+  const own = new Set(topLevel.map((name) => name.text));
+  const used = unshadowed(written, scopes, bindings).filter(
+    ({ name, rest }) => !own.has(name) && (hasDot || rest.length > 0),
+  );
+  const membersOf = membersFinder(used);
+  const imports = specs.map((spec): Import => {
+    const [specifier, alias] = [spec.field("path")?.text.slice(1, -1) ?? "", spec.field("name")?.text];
+    const base = { specifier, typeOnly: false, line: spec.line };
+    if (alias === ".") return { ...base, names: [], form: "wildcard" };
+    const names = distinctNames(membersOf(alias ?? likelyName(specifier)));
+    return alias === undefined ? { ...base, names, form: "unnamed" } : { ...base, names };
+  });
+  return {
+    exports: topLevel
+      .filter((name) => isCapitalised(name.text))
+      .map(({ text: name, line }) => ({ name, modifier: "public", line })),
+    imports,
+    mentions: distinctMentions(used),
+    packageName: childOf(childOf(root, "package_clause"), "package_identifier")?.text,
+  };
+}
+
+/** The arguments of one kind of directive in `go.mod` or `go.work`, alone or in a block. */
+function directives(text: string, verb: string): Array<Array<string>> {
+  const found = text
+    .replace(/\/\/.*/g, "")
+    .matchAll(new RegExp(`^[ \\t]*${verb}\\b[ \\t]*(?:\\(([^)]*)\\)|(.*))`, "gm"));
+  return [...found].flatMap(([, block, line]) =>
+    (block ?? line ?? "").split("\n").map((entry) => entry.match(/[^\s"`]+/g) ?? []),
+  );
+}
+
+/** The modules whose source is at hand for code in `directory`, with their directories, the longest name first. */
+const modulesFor = remembered(function* (disk, directory): Reading<ReadonlyArray<readonly [string, string]>> {
+  const modules: Array<readonly [string, string]> = [];
+  const work = yield* nearestFile(disk, directory, "go.work");
+  const workText = work === undefined ? "" : ((yield* disk.text(work)) ?? "");
+  const used = directives(workText, "use").flatMap((entry) =>
+    entry.map((path) => resolve(parent(work ?? directory), path)),
+  );
+  for (const home of [...ancestors(directory), ...used]) {
+    const text =
+      ((yield* disk.text(child(home, "go.mod"))) ?? "") + (child(home, "go.work") === work ? `\n${workText}` : "");
+    for (const [name] of directives(text, "module")) if (name !== undefined) modules.push([name, home]);
+    for (const entry of directives(text, "replace")) {
+      const [name, path] = [entry[0], entry.at(-1)];
+      if (name !== undefined && path !== undefined && /^[./]/.test(path)) modules.push([name, resolve(home, path)]);
+    }
+  }
+  return modules.sort(([a], [b]) => b.length - a.length);
+});
+
+function* packageDirectory(disk: Disk, file: string, specifier: string): Reading<string | undefined> {
+  if (specifier.startsWith(".")) return resolve(parent(file), specifier);
+  for (const [name, home] of yield* modulesFor(disk, parent(file))) {
+    const inside = relative(name, specifier);
+    if (inside !== undefined) return resolve(home, inside);
+  }
+  return undefined;
+}
+
+function* namesUsed(
+  disk: Disk,
+  file: SourceFile,
+  imported: Import,
+  sources: ReadonlyArray<string>,
+): Reading<ReadonlyArray<ImportedName>> {
+  const mentions = file.outline.mentions ?? [];
+  if (imported.form === "wildcard") return distinctNames(mentions.filter(({ name }) => isCapitalised(name)));
+  if (imported.form !== "unnamed" || imported.names.length > 0) return imported.names;
+  for (const source of sources) {
+    const owner = (yield* disk.outline(source))?.packageName;
+    // A generator that is built by itself may lie in any package's directory.
+    if (owner === undefined || owner === "main") continue;
+    return distinctNames(
+      mentions.flatMap(({ name, rest: [member] = [], ...use }) =>
+        name === owner && member !== undefined ? [{ ...use, name: member }] : [],
+      ),
+    );
+  }
+  return [];
+}
+
+export const go: Language = {
+  extensions: [".go"],
+  syntax: { grammar: "go", outline },
+  *resolve(disk, file, imported) {
+    const directory = yield* packageDirectory(disk, file.path, imported.specifier);
+    const whole =
+      directory === undefined
+        ? packageTarget(imported.specifier)
+        : yield* targetAt(disk, directory, imported.specifier);
+    if (whole._tag !== "Local") return [resolved(imported, whole, imported.names)];
+    const { files } = yield* disk.list(whole.path);
+    const sources = files.filter((name) => /(?<!_test)\.go$/.test(name)).map((name) => child(whole.path, name));
+    const found: Array<ResolvedImport> = [];
+    for (const used of yield* namesUsed(disk, file, imported, sources)) {
+      const source = yield* declaringFile(disk, sources, used.name);
+      if (source !== undefined)
+        found.push(resolved(imported, yield* targetAt(disk, source, imported.specifier), [used]));
+      else if (imported.form !== "wildcard") found.push(resolved(imported, whole, [used]));
+    }
+    return found.length > 0 ? found : [resolved(imported, whole, [])];
+  },
+};

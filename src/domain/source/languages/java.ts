@@ -1,0 +1,59 @@
+import type { SyntaxNode } from "../../syntax.ts";
+import type { Language } from "../language.ts";
+import { childOf, childrenOf } from "../mentions.ts";
+import type { Outline } from "../outline.ts";
+import { jvmOutline, resolveJvm } from "./jvm.ts";
+
+const TYPES = [
+  "class_declaration",
+  "interface_declaration",
+  "enum_declaration",
+  "record_declaration",
+  "annotation_type_declaration",
+];
+const MEMBERS = [
+  "variable_declarator",
+  "formal_parameter",
+  "catch_formal_parameter",
+  "enhanced_for_statement",
+  "enum_constant",
+];
+
+const pathOf = (header: SyntaxNode | undefined): Array<string> =>
+  childOf(header, "scoped_identifier", "identifier")
+    ?.findAll(["identifier"])
+    .map(({ text }) => text) ?? [];
+
+function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+  const statements = childrenOf(root, "import_declaration");
+  const header = childOf(root, "package_declaration");
+  const open = childrenOf(root, ...TYPES).filter((type) => childOf(childOf(type, "modifiers"), "public") !== undefined);
+  return jvmOutline(root, text, {
+    spelling: {
+      names: ["identifier", "type_identifier"],
+      comments: ["line_comment", "block_comment"],
+      separator: ".",
+      afterLabel: /^=(?!=)/,
+    },
+    packagePath: pathOf(header),
+    exports: open
+      .flatMap((type) => type.field("name") ?? [])
+      .map(({ text: name, line }) => ({ name, modifier: "public", line })),
+    clauses: statements.map((statement) => {
+      const path = pathOf(statement);
+      return {
+        path,
+        name: childOf(statement, "asterisk") === undefined ? (path.at(-1) ?? "") : "*",
+        line: statement.line,
+      };
+    }),
+    headers: [...statements, ...childrenOf(header, "scoped_identifier", "identifier")],
+    declared: [
+      ...root.findAll([...TYPES, ...MEMBERS]).flatMap((node) => node.field("name") ?? []),
+      ...root.findAll(["type_parameter"]).flatMap((node) => childOf(node, "type_identifier") ?? []),
+    ],
+    scopes: root.findAll(["class_body", "method_declaration", "constructor_declaration", "block"]),
+  });
+}
+
+export const java: Language = { extensions: [".java"], syntax: { grammar: "java", outline }, resolve: resolveJvm };

@@ -1,0 +1,127 @@
+// Where the packages of Java, Kotlin and Scala lie on disk. The three can import from one another.
+import { ancestors, child, parent, resolve } from "../../paths.ts";
+import { type Disk, type Reading, remembered, subdirectories } from "../disk.ts";
+import type { SourceFile } from "../language.ts";
+import { declaringFile, isCapitalised, type Location } from "../qualified.ts";
+import { targetAt } from "../targets.ts";
+
+/** A directory, and the package that it stands for. That is empty unless the directories omit a common prefix. */
+export interface SourceRoot {
+  readonly directory: string;
+  readonly prefix: ReadonlyArray<string>;
+}
+
+const SOURCE = /\.(?:java|kt|scala)$/;
+const MODULE_LISTS: ReadonlyArray<readonly [file: string, entry: RegExp]> = [
+  ["settings.gradle", /["']:?([\w:./-]+)["']/g],
+  ["settings.gradle.kts", /":?([\w:./-]+)"/g],
+  ["pom.xml", /<module>\s*([^<\s]+)/g],
+  ["build.sbt", /(?:file\("|val\s+(?=\w+\s*=\s*\(?project))([\w./-]+)/g],
+];
+/** A build that lists no modules is searched one level down, unless it has more directories than this. */
+const MOST_SIBLINGS = 64;
+
+function rootOfFile({ path, outline }: SourceFile): SourceRoot {
+  const prefix = outline.packageName?.split(".").filter((segment) => segment !== "") ?? [];
+  let directory = parent(path);
+  for (; prefix.length > 0 && directory.endsWith(`/${prefix.at(-1)}`); prefix.pop()) directory = parent(directory);
+  return { directory, prefix };
+}
+
+/** Kotlin and Scala may omit a prefix, which the first file in a source root gives away. */
+function* rootAt(disk: Disk, directory: string): Reading<SourceRoot> {
+  let below: string | undefined = directory.endsWith("/java") ? undefined : directory;
+  for (let depth = 0; below !== undefined && depth < 12; depth++) {
+    const name = (yield* disk.list(below)).files.find((file) => SOURCE.test(file) && file !== "module-info.java");
+    const outline = name === undefined ? undefined : yield* disk.outline(child(below, name));
+    const root = outline === undefined ? undefined : rootOfFile({ path: child(below, name ?? ""), outline });
+    if (root !== undefined) return root.directory === directory ? root : { directory, prefix: [] };
+    below = (yield* subdirectories(disk, below))[0];
+  }
+  return { directory, prefix: [] };
+}
+
+/** `src/<set>/<language>` of one module of a build. */
+const sourceSetsOf = remembered(function* (disk, module): Reading<ReadonlyArray<SourceRoot>> {
+  const roots: Array<SourceRoot> = [];
+  const sets = yield* subdirectories(disk, child(module, "src"));
+  for (const set of sets.length > MOST_SIBLINGS ? [child(module, "src/main")] : sets) {
+    for (const directory of yield* subdirectories(disk, set)) {
+      if (/\/(?:java|kotlin|scala)[^/]*$/.test(directory)) roots.push(yield* rootAt(disk, directory));
+    }
+  }
+  return roots.sort(
+    (a, b) => Number(/test[^/]*\/[^/]+$/i.test(a.directory)) - Number(/test[^/]*\/[^/]+$/i.test(b.directory)),
+  );
+});
+
+/** The source roots of the module at `home`, and then of the other modules of its build. */
+const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<SourceRoot>> {
+  const modules = new Set(ancestors(home, disk.root));
+  const listedBefore = modules.size;
+  for (const module of modules) {
+    for (const [name, entry] of MODULE_LISTS) {
+      const text = (yield* disk.text(child(module, name))) ?? "";
+      for (const [, path = ""] of text.matchAll(entry)) {
+        const listed = resolve(module, path.replaceAll(":", "/"));
+        if ((yield* disk.kind(listed)) === "directory") modules.add(yield* disk.realPath(listed));
+      }
+    }
+  }
+  const siblings = modules.size > listedBefore || home === disk.root ? [] : yield* subdirectories(disk, parent(home));
+  const roots: Array<SourceRoot> = [];
+  for (const module of new Set([...modules, ...(siblings.length > MOST_SIBLINGS ? [] : siblings)])) {
+    roots.push(...(yield* sourceSetsOf(disk, module)));
+  }
+  return roots;
+});
+
+export function* rootsFor(disk: Disk, file: SourceFile): Reading<ReadonlyArray<SourceRoot>> {
+  const own = rootOfFile(file);
+  const source = ancestors(own.directory, disk.root).find((directory) => directory.endsWith("/src"));
+  const others = yield* buildRoots(disk, source === undefined || source === disk.root ? disk.root : parent(source));
+  return [
+    own,
+    ...others.filter(({ directory, prefix }) => directory !== own.directory || prefix.length !== own.prefix.length),
+  ];
+}
+
+function* locateInRoot(disk: Disk, root: SourceRoot, path: ReadonlyArray<string>): Reading<Location | undefined> {
+  if (!root.prefix.every((segment, index) => path[index] === segment)) return undefined;
+  let [directory, depth] = [root.directory, root.prefix.length];
+  for (; (yield* disk.list(directory)).directories.includes(path[depth] ?? ""); depth++) {
+    directory = child(directory, path[depth] ?? "");
+  }
+  if (depth === 0) return undefined;
+  const name = path[depth];
+  if (name === undefined) return { target: yield* targetAt(disk, directory, ""), depth };
+  const sources = (yield* disk.list(directory)).files.filter((file) => SOURCE.test(file));
+  // Java sees the top-level functions of `Pay.kt` as the class `PayKt`.
+  const namesake = sources.find((file) => file === `${name}.java` || file.replace(/\.kt$/, "Kt") === name);
+  const others = sources.filter((file) => !file.endsWith(".java")).map((file) => child(directory, file));
+  const likely = others.filter((file) => file.endsWith(`/${name}.kt`) || file.endsWith(`/${name}.scala`));
+  const file =
+    namesake === undefined
+      ? ((yield* declaringFile(disk, likely, name)) ?? (yield* declaringFile(disk, others, name)))
+      : child(directory, namesake);
+  if (file !== undefined) return { target: yield* targetAt(disk, file, ""), depth };
+  // `com/acme/` is no reason to take the library `com.acme.lib.Thing` for our own.
+  const isInPackage = (isCapitalised(name) || depth === path.length - 1) && (sources.length > 0 || depth > 1);
+  if (!isInPackage || (sources.length === 0 && !isCapitalised(name))) return undefined;
+  return { target: { _tag: "Missing", path: child(yield* disk.realPath(directory), name) }, depth };
+}
+
+/** A package can be spread over several roots, so a file in any of them beats a gap in the first. */
+export function* locateInRoots(
+  disk: Disk,
+  roots: ReadonlyArray<SourceRoot>,
+  path: ReadonlyArray<string>,
+): Reading<Location | undefined> {
+  let gap: Location | undefined;
+  for (const root of roots) {
+    const found = yield* locateInRoot(disk, root, path);
+    if (found?.target._tag === "Local") return found;
+    gap ??= found;
+  }
+  return gap;
+}

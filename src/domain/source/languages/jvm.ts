@@ -1,0 +1,88 @@
+// What Java, Kotlin and Scala have in common: each language only reads its declarations and import clauses.
+import type { SyntaxNode } from "../../syntax.ts";
+import type { Disk, Reading } from "../disk.ts";
+import type { SourceFile } from "../language.ts";
+import { bindingOf, distinctMentions, membersFinder, mentionsIn, type Spelling, unshadowed } from "../mentions.ts";
+import type { Export, Import, Outline, ResolvedImport } from "../outline.ts";
+import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
+import { locateInRoots, rootsFor } from "./jvm-packages.ts";
+
+/** One imported path, and the name that it gets: `*` for a wildcard. */
+export interface Clause {
+  readonly path: ReadonlyArray<string>;
+  readonly name: string;
+  readonly line: number;
+}
+
+export interface JvmFile {
+  readonly spelling: Spelling;
+  readonly packagePath: ReadonlyArray<string>;
+  readonly exports: ReadonlyArray<Export>;
+  readonly clauses: ReadonlyArray<Clause>;
+  /** The package and import statements. */
+  readonly headers: ReadonlyArray<SyntaxNode>;
+  /** The names that the file declares, at any depth, and the nodes whose end is the end of their scope. */
+  readonly declared: ReadonlyArray<SyntaxNode>;
+  readonly scopes: ReadonlyArray<SyntaxNode>;
+  /** Names that an import leaves out of its wildcard. */
+  readonly hidden?: ReadonlyArray<string>;
+}
+
+/** How the names of libraries begin. Any other path in the code is an import only if it leads into the project. */
+const LIBRARY = /^(?:javax?|jakarta|jdk|sun|kotlinx?|scala|androidx?|com|org|net|io)\.(?:[a-z]\w*\.)*[A-Z]/;
+const PLATFORM = /^(?:java|kotlin|scala)\./;
+
+export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<Outline, "complete"> {
+  const { clauses, hidden = [] } = file;
+  // The name of a function or class belongs to the scope around it, so scopes are bodies, not whole declarations.
+  const mentions = unshadowed(
+    mentionsIn(root, text, file.spelling, file.headers),
+    file.scopes,
+    file.declared.map(bindingOf),
+  );
+  const membersOf = membersFinder(mentions);
+  const imports = clauses.map(({ path, name, line }): Import => {
+    const base = { specifier: path.join("."), typeOnly: false, line };
+    if (name === "*") return { ...base, names: [], form: "wildcard" };
+    return { ...base, names: path.some(isCapitalised) ? [] : membersOf(name) };
+  });
+  const bound = new Set([...clauses.map(({ name }) => name), ...hidden]);
+  const free = distinctMentions(mentions.filter(({ name }) => !bound.has(name)));
+  const qualified = new Map<string, Import>();
+  for (const { name, rest, line } of free.filter((one) => one.rest.length > 0 && !isCapitalised(one.name))) {
+    const specifier = upToType([name, ...rest]).join(".");
+    if (!qualified.has(specifier))
+      qualified.set(specifier, { specifier, names: [], typeOnly: false, line, form: "qualified" });
+  }
+  return {
+    exports: file.exports,
+    imports: [...imports, ...qualified.values()],
+    mentions: bound.has("*") ? free : [],
+    packageName: file.packagePath.join("."),
+  };
+}
+
+/** `outer` lists the packages, other than the top, from which a path may start. */
+export function* resolveJvm(
+  disk: Disk,
+  file: SourceFile,
+  imported: Import,
+  outer: ReadonlyArray<ReadonlyArray<string>> = [],
+): Reading<ReadonlyArray<ResolvedImport>> {
+  const roots = PLATFORM.test(imported.specifier) ? [] : yield* rootsFor(disk, file);
+  function* locate(path: ReadonlyArray<string>): Reading<Location | undefined> {
+    const absolute = yield* locateInRoots(disk, roots, path);
+    for (const prefix of absolute === undefined ? outer : []) {
+      const found = yield* locateInRoots(disk, roots, [...prefix, ...path]);
+      if (found?.target._tag === "Local" && found.depth >= prefix.length)
+        return { ...found, depth: found.depth - prefix.length };
+    }
+    return absolute;
+  }
+  const found = yield* resolvePath(disk, file, imported, imported.specifier.split("."), { separator: ".", locate });
+  return found.filter(({ target }) => {
+    if (imported.form !== "qualified")
+      return target._tag !== "Package" || !isCapitalised(imported.specifier) || outer.length === 0;
+    return target._tag === "Package" ? LIBRARY.test(target.name) : target._tag === "Local" && !target.isDirectory;
+  });
+}

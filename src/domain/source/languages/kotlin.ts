@@ -1,0 +1,56 @@
+import type { SyntaxNode } from "../../syntax.ts";
+import type { Language } from "../language.ts";
+import { childOf, childrenOf, plainName } from "../mentions.ts";
+import type { Export, Outline } from "../outline.ts";
+import { jvmOutline, resolveJvm } from "./jvm.ts";
+
+const TYPES = ["class_declaration", "object_declaration", "type_alias"];
+const VALUES = ["function_declaration", "variable_declaration", "parameter", "class_parameter", "enum_entry"];
+
+const pathOf = (header: SyntaxNode | undefined): Array<string> =>
+  childrenOf(childOf(header, "identifier"), "simple_identifier").map(({ text }) => plainName(text));
+
+function namesOf(node: SyntaxNode): Array<SyntaxNode> {
+  if (TYPES.includes(node.kind) || node.kind === "type_parameter")
+    return childrenOf(node, "type_identifier").slice(0, 1);
+  if (VALUES.includes(node.kind)) return childrenOf(node, "simple_identifier").slice(0, 1);
+  return /^(?:property|multi_variable)_declaration$/.test(node.kind)
+    ? childrenOf(node, "variable_declaration", "multi_variable_declaration").flatMap(namesOf)
+    : [];
+}
+
+function exportsOf(declaration: SyntaxNode): Array<Export> {
+  const modifier = childOf(childOf(declaration, "modifiers"), "visibility_modifier")?.text ?? "public";
+  return modifier === "private"
+    ? []
+    : namesOf(declaration).map(({ text, line }) => ({ name: plainName(text), modifier, line }));
+}
+
+function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+  const statements = root.findAll(["import_header"]);
+  return jvmOutline(root, text, {
+    spelling: {
+      names: ["simple_identifier", "type_identifier", "interpolated_identifier"],
+      comments: ["line_comment", "multiline_comment"],
+      separator: ".",
+      afterLabel: /^=(?!=)/,
+    },
+    packagePath: pathOf(childOf(root, "package_header")),
+    exports: root.children.flatMap(exportsOf),
+    clauses: statements.map((statement) => {
+      const path = pathOf(statement);
+      const alias = childOf(childOf(statement, "import_alias"), "type_identifier")?.text;
+      const name = childOf(statement, "wildcard_import") === undefined ? plainName(alias ?? path.at(-1) ?? "") : "*";
+      return { path, name, line: statement.line };
+    }),
+    headers: [...statements, ...childrenOf(root, "package_header")],
+    declared: root.findAll([...TYPES, ...VALUES, "type_parameter"]).flatMap(namesOf),
+    scopes: root.findAll(["class_body", "function_body", "lambda_literal"]),
+  });
+}
+
+export const kotlin: Language = {
+  extensions: [".kt", ".kts"],
+  syntax: { grammar: "kotlin", mend: (text) => text.replace(/\bfun(?=\s+interface\b)/g, "   "), outline },
+  resolve: resolveJvm,
+};

@@ -1,0 +1,224 @@
+import type { SyntaxNode } from "../../syntax.ts";
+import type { Language } from "../language.ts";
+import {
+  type Binding,
+  bindingOf,
+  childOf,
+  childrenOf,
+  covering,
+  distinctMentions,
+  type Mention,
+  membersFinder,
+  mentionsIn,
+  type Spelling,
+  unshadowed,
+} from "../mentions.ts";
+import type { Export, Import, Outline } from "../outline.ts";
+import { resolvePath } from "../qualified.ts";
+import { locateModule } from "./python-modules.ts";
+
+const SPELLING: Spelling = { names: ["identifier"], comments: ["comment"], separator: ".", afterLabel: /^=(?!=)/ };
+const PATTERNS =
+  /^(?:pattern_list|(?:tuple|list|list_splat|dictionary_splat)_pattern|as_pattern_target|tuple|type|(?:lambda_)?parameters)$/;
+const BLOCKS =
+  /^(?:module|block|decorated_definition|(?:if|try|with|for|while|match)_statement|(?:elif|else|except|except_group|finally|case)_clause)$/;
+const COMPREHENSIONS = ["list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"];
+
+/** The names that a target or a list of parameters binds. */
+function targetsOf(node: SyntaxNode | undefined): Array<SyntaxNode> {
+  if (node === undefined) return [];
+  if (node.kind === "identifier") return [node];
+  if (PATTERNS.test(node.kind)) return node.children.flatMap(targetsOf);
+  return /^(?:generic_type|\w+_parameter)$/.test(node.kind) ? targetsOf(node.children[0]) : [];
+}
+
+function isMainGuard(node: SyntaxNode): boolean {
+  const sides = node.field("condition")?.children.map(({ text }) => text.replace(/["']/g, "")) ?? [];
+  return ["__name__", "==", "__main__"].every((part) => sides.includes(part));
+}
+
+/** What runs at the module's level when it is imported. */
+function statementsOf(node: SyntaxNode): ReadonlyArray<SyntaxNode> {
+  if (node.kind === "expression_statement") return node.children;
+  if (node.kind === "if_statement" && isMainGuard(node)) return node.fields("alternative").flatMap(statementsOf);
+  return BLOCKS.test(node.kind) ? node.children.flatMap(statementsOf) : [node];
+}
+
+function definedBy(statement: SyntaxNode | undefined): Array<SyntaxNode> {
+  switch (statement?.kind) {
+    case "function_definition":
+    case "class_definition":
+      return targetsOf(statement.field("name"));
+    case "type_alias_statement":
+      return targetsOf(statement.field("left"));
+    case "assignment":
+      return [...targetsOf(statement.field("left")), ...definedBy(statement.field("right"))];
+    default:
+      return [];
+  }
+}
+
+const partsOf = (node: SyntaxNode): Array<SyntaxNode> =>
+  node.children.filter(({ named, kind }) => named && kind !== "comment" && kind !== "line_continuation");
+const exported = (name: string, { line }: SyntaxNode): Export => ({ name, modifier: "public", line });
+
+/** The strings that an expression spells out. `gaps` collects the parts of it that are not literal. */
+function stringsOf(node: SyntaxNode | undefined, gaps: Array<SyntaxNode>): Array<Export> {
+  if (node === undefined) return [];
+  if (node.kind === "string" || node.kind === "concatenated_string") {
+    return [
+      exported(
+        node
+          .findAll(["string_content"])
+          .map(({ text }) => text)
+          .join(""),
+        node,
+      ),
+    ];
+  }
+  const isList = /^(?:list|tuple|set|expression_list|argument_list|parenthesized_expression)$/.test(node.kind);
+  if (isList || node.field("operator")?.text === "+") return partsOf(node).flatMap((part) => stringsOf(part, gaps));
+  gaps.push(node);
+  return [];
+}
+
+function exportsOf(root: SyntaxNode): Array<Export> {
+  const statements = statementsOf(root);
+  const gaps: Array<SyntaxNode> = [];
+  let listed: Array<Export> | undefined;
+  for (const statement of statements) {
+    const subject = (statement.field("left") ?? statement.field("function"))?.text;
+    const value = statement.field("right") ?? statement.field("arguments");
+    if (value === undefined || !/^__all__(?:\.(?:extend|append|remove))?$/.test(subject ?? "")) continue;
+    const names = stringsOf(value, gaps);
+    if (subject === "__all__.remove") listed = listed?.filter(({ name }) => name !== names[0]?.name);
+    else listed = [...(listed ?? []), ...names];
+  }
+  if (listed !== undefined && gaps.length === 0) return listed;
+  const defined = statements.flatMap(definedBy).filter(({ text }) => !text.startsWith("_"));
+  return [...(listed ?? []), ...defined.map((name) => exported(name.text, name))];
+}
+
+function bindingsOf(root: SyntaxNode): Array<Binding> {
+  const binders = [
+    "assignment",
+    "for_statement",
+    "for_in_clause",
+    "named_expression",
+    "function_definition",
+    "class_definition",
+  ];
+  return root.findAll([...binders, "parameters", "lambda_parameters", "as_pattern_target"]).flatMap((node) => {
+    if (node.kind.endsWith("_definition"))
+      return targetsOf(node.field("name")).map((name) => ({ name: name.text, start: node.start - 1 }));
+    // Annotations and defaults are read outside the function: `def f(store: store.Store)`.
+    if (node.kind.endsWith("parameters"))
+      return targetsOf(node).map((name) => ({ ...bindingOf(name), from: node.end }));
+    return targetsOf(node.field("left") ?? node.field("name") ?? node).map(bindingOf);
+  });
+}
+
+const dotted = (node: SyntaxNode | undefined): string =>
+  (childOf(node, "import_prefix")?.text.replace(/\s/g, "") ?? "") +
+  (node?.findAll(["identifier"]) ?? []).map(({ text }) => text).join(".");
+
+function importsOf(
+  statement: SyntaxNode,
+  typeOnly: boolean,
+  membersOf: (name: string) => Array<Mention>,
+): Array<Import> {
+  const module = dotted(statement.field("module_name"));
+  if (childOf(statement, "wildcard_import") !== undefined) {
+    return [{ specifier: module, names: [], typeOnly, line: statement.line, form: "wildcard" }];
+  }
+  return statement.fields("name").map((entry): Import => {
+    const [path, alias] = [dotted(entry.field("name") ?? entry), entry.field("alias")?.text];
+    const base = { typeOnly, line: entry.line };
+    if (module !== "") {
+      return {
+        ...base,
+        specifier: module.endsWith(".") ? module + path : `${module}.${path}`,
+        names: membersOf(alias ?? path),
+        form: "member",
+      };
+    }
+    // `import a.b` binds `a`; what the file takes from `a.b` comes after the rest of that path.
+    const [head = "", ...below] = alias === undefined ? path.split(".") : [alias];
+    const names = membersOf(head).flatMap((use) => {
+      const chain = [use.name, ...use.rest];
+      const [name, ...rest] = chain.slice(below.length);
+      return name !== undefined && below.every((segment, index) => chain[index] === segment)
+        ? [{ ...use, name, rest }]
+        : [];
+    });
+    return { ...base, specifier: path, names };
+  });
+}
+
+/** `import a.b` also gives the file `a.x`. */
+function besideImports(
+  statements: ReadonlyArray<SyntaxNode>,
+  imports: ReadonlyArray<Import>,
+  mentions: ReadonlyArray<Mention>,
+): Array<Import> {
+  const paths = statements
+    .filter(({ kind }) => kind === "import_statement")
+    .flatMap((one) => childrenOf(one, "dotted_name"))
+    .map(dotted);
+  const heads = new Set(paths.map((path) => path.split(".")[0]));
+  return distinctMentions(mentions.filter(({ name, rest }) => heads.has(name) && rest.length > 0)).flatMap(
+    ({ name, rest, line }) => {
+      const specifier = [name, ...rest].join(".");
+      if (paths.some((path) => `${specifier}.`.startsWith(`${path}.`))) return [];
+      const typeOnly = imports.every((one) => one.typeOnly || !one.specifier.startsWith(`${name}.`));
+      return [{ specifier, names: [], typeOnly, line, form: "qualified" as const }];
+    },
+  );
+}
+
+function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+  const statements = root.findAll(["import_statement", "import_from_statement"]);
+  const guards = text.includes("TYPE_CHECKING") ? root.findAll(["if_statement", "elif_clause"]) : [];
+  const forTypes = guards.filter((guard) => /^(?:\w+\.)?TYPE_CHECKING$/.test(guard.field("condition")?.text ?? ""));
+  const isForTypes = covering(forTypes.flatMap((guard) => guard.field("consequence") ?? []));
+  const functions = root.findAll(["function_definition", "lambda", ...COMPREHENSIONS]);
+  const isLocal = covering(functions);
+  const bindings = bindingsOf(root);
+  // `except ImportError: store = None` leaves the import its name, so the module's own bindings only count against `*`.
+  const written = mentionsIn(root, text, SPELLING, statements);
+  const mentions = unshadowed(
+    written,
+    functions,
+    bindings.filter(({ start }) => isLocal(start)),
+  );
+  const membersOf = membersFinder(mentions);
+  const imports = statements.flatMap((statement) => importsOf(statement, isForTypes(statement.start), membersOf));
+  const exports = exportsOf(root);
+  const own = new Set([
+    ...bindings.filter(({ start }) => !isLocal(start)).map(({ name }) => name),
+    ...statements
+      .flatMap((one) => one.fields("name"))
+      .map((entry) => (entry.field("alias") ?? entry).text.split(".")[0]),
+  ]);
+  const listed = exports.map(({ name, line }) => ({ name, line, typeOnly: false }));
+  const hasWildcard = imports.some(({ form }) => form === "wildcard");
+  return {
+    exports,
+    imports: [...imports, ...besideImports(statements, imports, mentions)],
+    mentions: hasWildcard ? distinctMentions([...mentions, ...listed].filter(({ name }) => !own.has(name))) : [],
+  };
+}
+
+export const python: Language = {
+  extensions: [".py", ".pyi"],
+  syntax: { grammar: "python", outline },
+  *resolve(disk, file, imported) {
+    const { specifier, form } = imported;
+    const path = specifier.replace(/\.$/, "").split(".");
+    const modules = form === "qualified" ? 1 : path.length - (form === "member" ? 1 : 0);
+    const locate = (full: ReadonlyArray<string>): ReturnType<typeof locateModule> =>
+      locateModule(disk, file.path, full, modules);
+    const found = yield* resolvePath(disk, file, imported, path, { separator: ".", locate });
+    return found.filter(({ target }) => form !== "qualified" || target._tag !== "Package");
+  },
+};

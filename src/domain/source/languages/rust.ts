@@ -1,0 +1,210 @@
+import { parent } from "../../paths.ts";
+import type { SyntaxNode } from "../../syntax.ts";
+import { nearestFile } from "../disk.ts";
+import type { Language } from "../language.ts";
+import {
+  childOf,
+  distinctMentions,
+  type Mention,
+  membersFinder,
+  mentionsIn,
+  plainName,
+  type Spelling,
+} from "../mentions.ts";
+import type { Export, Import, Outline } from "../outline.ts";
+import { isCapitalised, resolvePath, upToType } from "../qualified.ts";
+import { cratesOf, locateInCrates } from "./cargo.ts";
+
+const SEGMENTS = ["identifier", "type_identifier", "crate", "self", "super", "metavariable"];
+const SPELLING: Spelling = {
+  names: SEGMENTS,
+  comments: ["line_comment", "block_comment"],
+  separator: "::",
+  afterLabel: /^:(?!:)/,
+};
+const ITEMS = [
+  "function_item",
+  "struct_item",
+  "enum_item",
+  "union_item",
+  "trait_item",
+  "type_item",
+  "const_item",
+  "static_item",
+  "mod_item",
+];
+const BINDERS = ["let_declaration", "parameter", "for_expression", "let_condition"];
+
+/** One path of a `use`, with the name that it gets: `*` for a glob. */
+interface Leaf {
+  readonly path: ReadonlyArray<string>;
+  readonly name: string;
+  readonly node: SyntaxNode;
+}
+
+const segmentOf = (text: string): string => (text === "$crate" ? "crate" : plainName(text));
+const segmentsOf = (node: SyntaxNode | undefined): Array<string> =>
+  node?.findAll([...SEGMENTS, "primitive_type"]).map(({ text }) => segmentOf(text)) ?? [];
+
+function leavesOf(node: SyntaxNode | undefined, prefix: ReadonlyArray<string>): Array<Leaf> {
+  if (node === undefined || !node.named || SPELLING.comments.includes(node.kind)) return [];
+  switch (node.kind) {
+    case "use_declaration":
+      return leavesOf(node.field("argument"), prefix);
+    case "use_list":
+      return node.children.flatMap((entry) => leavesOf(entry, prefix));
+    case "scoped_use_list":
+      return leavesOf(node.field("list"), [...prefix, ...segmentsOf(node.field("path"))]);
+    case "use_wildcard":
+      return [{ path: [...prefix, ...segmentsOf(node)], name: "*", node }];
+    default: {
+      const written = [
+        ...prefix,
+        ...segmentsOf(node.kind === "scoped_identifier" ? node : (node.field("path") ?? node.field("name") ?? node)),
+      ];
+      const path = written.length > 1 && written.at(-1) === "self" ? written.slice(0, -1) : written;
+      return [{ path, name: plainName(node.field("alias")?.text ?? path.at(-1) ?? ""), node }];
+    }
+  }
+}
+
+const nameOf = (item: SyntaxNode): string => plainName(item.field("name")?.text ?? "");
+const isUse = ({ kind }: SyntaxNode): boolean => kind === "use_declaration" || kind === "extern_crate_declaration";
+
+function modifierOf(item: SyntaxNode): string | undefined {
+  const written = childOf(item, "visibility_modifier")?.text;
+  return written?.replace(/\/\*[^]*?\*\/|\/\/.*|\s/g, "");
+}
+
+/** The names that a glob brings from an enum or an inline module among `items`. */
+function namesInside(items: ReadonlyArray<SyntaxNode>, path: ReadonlyArray<string>): Array<string> | undefined {
+  const owner = items.find(
+    (item) => ITEMS.includes(item.kind) && nameOf(item) === path.join("::").replace(/^self::/, ""),
+  );
+  const body = owner?.field("body");
+  if (body === undefined) return undefined;
+  if (owner?.kind === "mod_item") return exportsOf(body).map(({ name }) => name);
+  return body.children.filter(({ kind }) => kind === "enum_variant").map(nameOf);
+}
+
+function exportsOf(scope: SyntaxNode): Array<Export> {
+  let isMacroExport = false;
+  return scope.children
+    .flatMap((item): Array<Export> => {
+      if (item.kind === "attribute_item") {
+        isMacroExport ||= item.findAll(["identifier"]).some(({ text }) => text === "macro_export");
+      }
+      if (item.kind === "attribute_item" || SPELLING.comments.includes(item.kind)) return [];
+      const modifier = item.kind === "macro_definition" && isMacroExport ? "pub" : modifierOf(item);
+      isMacroExport = false;
+      const body = item.kind === "foreign_mod_item" ? item.field("body") : undefined;
+      if (body !== undefined) return exportsOf(body);
+      if (modifier === undefined) return [];
+      if (!isUse(item)) return [{ name: nameOf(item), modifier, line: item.field("name")?.line ?? item.line }];
+      return leavesOf(item, []).flatMap(({ path, name, node: { line } }) => {
+        const names = name === "*" ? namesInside(scope.children, path) : [name];
+        return (
+          names?.map((one) => ({ name: one, modifier, line })) ?? [{ name, modifier, line, from: path.join("::") }]
+        );
+      });
+    })
+    .filter(({ name }) => name !== "" && name !== "_");
+}
+
+/** Names the inline modules around an offset, the outermost first. */
+function inlineModules(modules: ReadonlyArray<SyntaxNode>): (offset: number) => Array<string> {
+  const spans = modules.flatMap((node) => {
+    const body = node.field("body");
+    return body === undefined ? [] : [{ name: nameOf(node), start: body.start, end: body.end }];
+  });
+  return (offset) => spans.filter(({ start, end }) => start <= offset && offset < end).map(({ name }) => name);
+}
+
+function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+  const found = root.findAll([
+    "use_declaration",
+    "extern_crate_declaration",
+    "visibility_modifier",
+    ...ITEMS,
+    ...BINDERS,
+  ]);
+  const modules = found.filter(({ kind }) => kind === "mod_item");
+  const [around, moduleNames] = [inlineModules(modules), new Set(modules.map(nameOf))];
+  const declared = new Set(found.filter(({ kind }) => ITEMS.includes(kind)).map(nameOf));
+  const patterns = found.filter(({ kind }) => BINDERS.includes(kind)).map((node) => node.field("pattern")?.text ?? "");
+  const variables = new Set(patterns.flatMap((pattern) => pattern.match(/\b[a-z_]\w*/g) ?? []));
+  const uses = found.filter(isUse).flatMap((use) => leavesOf(use, []).map((leaf) => ({ ...leaf, use })));
+  const aliases = new Map(uses.filter(({ name, path }) => name !== path[0]).map((leaf) => [leaf.name, leaf]));
+  const skipped = found.filter((node) => isUse(node) || node.kind === "visibility_modifier");
+  const mentions = mentionsIn(root, text, SPELLING, skipped).map((one) => ({ ...one, name: segmentOf(one.name) }));
+
+  /** The path as the file's own top level would write it. */
+  const fromTop = (written: ReadonlyArray<string>, offset: number, hops = 0): ReadonlyArray<string> => {
+    const path = written[0] === "self" && written[1] === "super" ? written.slice(1) : written;
+    const [head = "", ...rest] = path;
+    const inline = around(offset);
+    if (head === "self") return ["self", ...inline, ...rest];
+    if (head === "super") {
+      const ups = path.findLastIndex((segment) => segment === "super") + 1;
+      return ups > inline.length ? path.slice(inline.length) : ["self", ...inline.slice(0, -ups), ...path.slice(ups)];
+    }
+    if (moduleNames.has(head)) return ["self", ...inline, ...path];
+    const alias = hops < 4 ? aliases.get(head) : undefined;
+    return alias === undefined ? path : fromTop([...alias.path, ...rest], alias.node.start, hops + 1);
+  };
+
+  const membersOf = membersFinder(mentions);
+  const imports = uses.flatMap(({ path: written, name, node, use }): Array<Import> => {
+    const path = fromTop(written, node.start);
+    if (isCapitalised(path[0] ?? "Empty")) return [];
+    const base = { specifier: path.join("::"), typeOnly: false, line: node.line };
+    if (name !== "*") return [{ ...base, names: isCapitalised(name) ? [] : membersOf(name) }];
+    return [{ ...base, names: [], form: modifierOf(use) === undefined ? "wildcard" : "all" }];
+  });
+  const bound = new Set(uses.map(({ name }) => name));
+  const free = mentions.filter(({ name }) => !bound.has(name));
+  const qualified = free
+    .filter(({ name, rest }) => rest.length > 0 && !isCapitalised(name))
+    .map((mention): Mention => {
+      const [name = "", ...rest] = fromTop(upToType([mention.name, ...mention.rest]), mention.start);
+      return { ...mention, name, rest };
+    });
+  for (const { name, rest, line } of distinctMentions(qualified)) {
+    imports.push({ specifier: [name, ...rest].join("::"), names: [], typeOnly: false, line, form: "qualified" });
+  }
+  const isOwn = ({ name, rest }: Mention): boolean => declared.has(name) || (rest.length === 0 && variables.has(name));
+  const hasGlob = bound.has("*");
+  return {
+    exports: exportsOf(root),
+    imports,
+    mentions: hasGlob ? distinctMentions(free.filter((one) => !isOwn(one))) : [],
+  };
+}
+
+const blank = (text: string): string => text.replace(/[^\n]/g, " ");
+
+export const rust: Language = {
+  extensions: [".rs"],
+  syntax: {
+    grammar: "rust",
+    mend: (text) =>
+      text.replace(
+        /\bunsafe(?=\s+extern\s*(?:"[^"\n]*"\s*)?\{)|\b(?:un)?safe(?=\s+static\b)|\bsafe(?=\s+fn\b)/g,
+        blank,
+      ),
+    outline,
+  },
+  *resolve(disk, file, imported) {
+    const path = imported.specifier.split("::");
+    const locate = (full: ReadonlyArray<string>): ReturnType<typeof locateInCrates> =>
+      locateInCrates(disk, file.path, full);
+    const found = yield* resolvePath(disk, file, imported, path, { separator: "::", locate });
+    if (imported.form === "qualified" && found[0]?.target._tag === "Package") {
+      // `u8::MAX` and `clippy::all` are paths too.
+      const manifest = yield* nearestFile(disk, parent(file.path), "Cargo.toml");
+      const isDependency = manifest !== undefined && (yield* cratesOf(disk, manifest)).has(path[0] ?? "");
+      return isDependency || /^(?:std|core|alloc)::/.test(imported.specifier) ? found : [];
+    }
+    return found.filter(({ target }) => target._tag !== "Local" || target.path !== file.path);
+  },
+};

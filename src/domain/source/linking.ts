@@ -1,0 +1,64 @@
+// A file's exports and imports as they are once other files are taken into account.
+import type { Disk, Reading } from "./disk.ts";
+import type { SourceFile } from "./language.ts";
+import type { Export, ResolvedImport } from "./outline.ts";
+import { languageOf } from "./registry.ts";
+import { distinctNames, keyOf, localFile } from "./targets.ts";
+
+/** The file whose names a `*` brings, if all of them can be told. */
+function* starSource(disk: Disk, file: SourceFile, specifier: string): Reading<SourceFile | undefined> {
+  const language = languageOf(file.path);
+  if (language === undefined) return undefined;
+  const [found] = yield* language.resolve(disk, file, { specifier, names: [], typeOnly: false, line: 1 });
+  const path = found?.names.length === 0 ? localFile(found.target) : undefined;
+  const outline = path === undefined ? undefined : yield* disk.outline(path);
+  return path !== undefined && outline?.complete === true ? { path, outline } : undefined;
+}
+
+function* broughtBy(disk: Disk, file: SourceFile, star: Export, seen: Set<string>): Reading<Array<Export>> {
+  const { modifier, line } = star;
+  const brought: Array<Export> = [];
+  const pending = [{ file, star }];
+  for (const next of pending) {
+    const source = yield* starSource(disk, next.file, next.star.from ?? "");
+    if (source === undefined) brought.push({ name: "*", modifier, line });
+    if (source === undefined || seen.has(source.path)) continue;
+    seen.add(source.path);
+    for (const { name, from, isDefault = false } of source.outline.exports) {
+      // Only `module.exports = require(…)`, a star that is marked as default, passes a default export on.
+      const keepsDefault = isDefault && next.star.isDefault === true;
+      if (from !== undefined) pending.push({ file: source, star: { ...star, from, isDefault: keepsDefault } });
+      else if (keepsDefault) brought.push({ name, modifier, isDefault, line });
+      else if (!isDefault) brought.push({ name, modifier, line });
+    }
+  }
+  return brought;
+}
+
+export function* linkExports(disk: Disk, file: SourceFile): Reading<ReadonlyArray<Export>> {
+  const seen = new Set([file.path]);
+  const found = new Map<string, Export>();
+  for (const written of file.outline.exports) {
+    for (const one of written.from === undefined ? [written] : yield* broughtBy(disk, file, written, seen)) {
+      const key = `${one.name} ${one.modifier} ${one.isDefault === true}`;
+      if (!found.has(key)) found.set(key, one);
+    }
+  }
+  return [...found.values()];
+}
+
+/** One entry for each line, specifier and target. */
+export function* linkImports(disk: Disk, file: SourceFile): Reading<ReadonlyArray<ResolvedImport>> {
+  const language = languageOf(file.path);
+  if (language === undefined) return [];
+  const groups = new Map<string, { first: ResolvedImport; names: Array<ResolvedImport["names"]> }>();
+  for (const imported of file.outline.imports) {
+    for (const one of yield* language.resolve(disk, file, imported)) {
+      const key = `${one.line} ${one.typeOnly} ${one.specifier} ${keyOf(one.target)}`;
+      const group = groups.get(key) ?? { first: one, names: [] };
+      group.names.push(one.names);
+      groups.set(key, group);
+    }
+  }
+  return [...groups.values()].map(({ first, names }) => ({ ...first, names: distinctNames(names.flat()) }));
+}

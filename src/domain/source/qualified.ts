@@ -1,0 +1,92 @@
+// Resolution for the languages in which one dotted path runs through modules, to an export, and on to its members.
+import type { Disk, Reading } from "./disk.ts";
+import type { SourceFile } from "./language.ts";
+import type { Import, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
+import { keyOf, localFile, packageTarget, resolved } from "./targets.ts";
+
+/** The first `depth` segments of a path name the target; the next one, if there is any, is the imported name. */
+export interface Location {
+  readonly target: ImportTarget;
+  readonly depth: number;
+}
+
+export interface PathRules {
+  readonly separator: string;
+  /** `undefined` for a path that does not lead into the project. */
+  readonly locate: (path: ReadonlyArray<string>) => Reading<Location | undefined>;
+}
+
+function* isExported(disk: Disk, target: ImportTarget, name: string | undefined): Reading<boolean> {
+  const file = localFile(target);
+  return file !== undefined && (yield* disk.exports(file)).some((one) => one.name === name);
+}
+
+/** `path` is the import's specifier, split. An import that leads nowhere in the project is a package. */
+export function* resolvePath(
+  disk: Disk,
+  file: SourceFile,
+  imported: Import,
+  path: ReadonlyArray<string>,
+  { separator, locate }: PathRules,
+): Reading<Array<ResolvedImport>> {
+  const bare = yield* locate(path);
+  if (bare === undefined || bare.target._tag === "Package") {
+    return [resolved(imported, packageTarget(imported.specifier), imported.names)];
+  }
+  const at = ({ target, depth }: Location, full: ReadonlyArray<string>, use: Import | ImportedName): ResolvedImport => {
+    const names = full.slice(depth, depth + 1).map((name) => ({ name, line: use.line, typeOnly: use.typeOnly }));
+    const specifier = full.slice(0, depth).join(separator);
+    return resolved({ ...imported, specifier: /\w/.test(specifier) ? specifier : imported.specifier }, target, names);
+  };
+  if (bare.depth < path.length) return [at(bare, path, imported)];
+
+  const isWildcard = imported.form === "wildcard" || imported.form === "all";
+  const members = [...(isWildcard ? (file.outline.mentions ?? []) : imported.names)];
+  const passedOn = imported.form === "all" ? localFile(bare.target) : undefined;
+  const { line, typeOnly } = imported;
+  const found: Array<ResolvedImport> = [];
+  for (const { name } of passedOn === undefined ? [] : yield* disk.exports(passedOn)) {
+    if (name !== "*") found.push(at(bare, [...path, name], { name, line, typeOnly }));
+  }
+  for (const member of members) {
+    const full = [...path, member.name, ...(member.rest ?? [])];
+    const location = yield* locate(full);
+    if (location === undefined) continue;
+    const isInSubmodule = location.depth > path.length && location.depth < full.length;
+    const isReal = !isWildcard || isInSubmodule || (yield* isExported(disk, location.target, full[location.depth]));
+    if (isReal) found.push(at(location, full, { ...member, typeOnly: member.typeOnly || typeOnly }));
+  }
+  // A module that only leads on to its sub-modules is not itself imported.
+  const leadsOn = found.length > 0 && found.every(({ target }) => keyOf(target) !== keyOf(bare.target));
+  return leadsOn ? found : [at(bare, path, imported), ...found];
+}
+
+/** Cuts a path in the code after its first capitalised segment: the rest are members of that type. */
+export function upToType(path: ReadonlyArray<string>): ReadonlyArray<string> {
+  const type = path.findIndex(isCapitalised);
+  return type < 0 ? path : path.slice(0, type + 1);
+}
+
+export function isCapitalised(name: string): boolean {
+  return /^\p{Lu}/u.test(name);
+}
+
+const DECLARES = /\b(?:func|fun|def|type|typealias|class|interface|trait|object|enum|val|var|const) $/;
+
+/** The one of `paths` that exports `name`. Their text picks out which are worth parsing, and which of them first. */
+export function* declaringFile(disk: Disk, paths: ReadonlyArray<string>, name: string): Reading<string | undefined> {
+  const [likely, possible]: [Array<string>, Array<string>] = [[], []];
+  for (const path of paths) {
+    const text = (yield* disk.text(path)) ?? "";
+    let list: Array<string> | undefined;
+    for (let at = text.indexOf(name); at >= 0 && list !== likely; at = text.indexOf(name, at + name.length)) {
+      if (/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) continue;
+      list = DECLARES.test(text.slice(Math.max(0, at - 12), at)) ? likely : possible;
+    }
+    list?.push(path);
+  }
+  for (const path of [...likely, ...possible]) {
+    if ((yield* disk.outline(path))?.exports.some((one) => one.name === name) === true) return path;
+  }
+  return undefined;
+}

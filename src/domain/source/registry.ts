@@ -1,0 +1,16 @@
+import { extension } from "../paths.ts";
+import type { Language } from "./language.ts";
+import { go } from "./languages/go.ts";
+import { java } from "./languages/java.ts";
+import { kotlin } from "./languages/kotlin.ts";
+import { python } from "./languages/python.ts";
+import { rust } from "./languages/rust.ts";
+import { scala } from "./languages/scala.ts";
+import { typescript } from "./languages/typescript.ts";
+
+const LANGUAGES: ReadonlyArray<Language> = [typescript, rust, go, python, java, kotlin, scala];
+
+export function languageOf(path: string): Language | undefined {
+  const own = extension(path);
+  return LANGUAGES.find(({ extensions }) => extensions.includes(own));
+}

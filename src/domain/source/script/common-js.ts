@@ -1,0 +1,124 @@
+import type { CallExpression, Node } from "oxc-parser";
+import { requiredBy, type Survey } from "./survey.ts";
+import { inner, isMember, isNamed, keyOf, nameOf, type Place, stringOf } from "./tree.ts";
+
+/** An export before it has a line. For a `*`, `node` is the `require()` call. */
+export interface Offer {
+  readonly name: string;
+  readonly node: { readonly start: number };
+  readonly isDefault?: boolean;
+  readonly from?: string;
+}
+
+/** Helpers with which compilers write `export *`. */
+const STAR_HELPER = /^_*(?:exportStar|export_star|reExport|export)$/;
+
+/** A default export goes by the name that its value declares or is known by. */
+export function defaultOffer(value: Node): Offer {
+  const node = inner(value);
+  const name = node.type === "Identifier" ? node.name : "id" in node ? nameOf(node.id) : undefined;
+  return { name: name === undefined || name === "undefined" ? "default" : name, node, isDefault: true };
+}
+
+function assigned(value: Node): Node {
+  let last = inner(value);
+  while (last.type === "AssignmentExpression") last = inner(last.right);
+  return last;
+}
+
+function memberOffer(name: string | undefined, node: Node, value?: Node): Array<Offer> {
+  if (name === undefined || name === "__esModule") return [];
+  if (name !== "default") return [{ name, node }];
+  const last = value === undefined ? undefined : assigned(value);
+  // Compilers set every export to `void 0` before they give it its value.
+  if (last?.type === "UnaryExpression") return [];
+  return [last === undefined ? { name, node, isDefault: true } : { ...defaultOffer(last), node }];
+}
+
+function starOffer(value: Node): Array<Offer> {
+  const from = requiredBy(value);
+  return from === undefined ? [] : [{ name: "*", node: inner(value), from }];
+}
+
+/** The value behind a top-level variable, `Object.freeze()` or a chain of assignments. */
+function valueOf(survey: Survey, written: Node): Node {
+  const last = assigned(written);
+  const value = (last.type === "Identifier" ? survey.variables.get(last.name) : undefined) ?? last;
+  const [frozen] = value.type === "CallExpression" && isMember(value.callee, "Object", "freeze") ? value.arguments : [];
+  return assigned(frozen ?? value);
+}
+
+/** What copying the properties of a value exports. */
+function copiedOffers(survey: Survey, written: Node): Array<Offer> {
+  const offers: Array<Offer> = [];
+  const pending = new Set([valueOf(survey, written)]);
+  for (const value of pending) {
+    offers.push(...starOffer(value));
+    if (value.type === "CallExpression" && isMember(value.callee, "Object", "assign")) {
+      for (const part of value.arguments) pending.add(valueOf(survey, part));
+    }
+    for (const property of value.type === "ObjectExpression" ? value.properties : []) {
+      if (property.type === "SpreadElement") pending.add(valueOf(survey, property.argument));
+      else offers.push(...memberOffer(keyOf(property), property, property.value));
+    }
+  }
+  return offers;
+}
+
+/** What `module.exports = value` and `export = value` export. */
+export function wholeOffers(survey: Survey, written: Node): Array<Offer> {
+  const value = valueOf(survey, written);
+  if (requiredBy(value) !== undefined) return starOffer(value).map((star) => ({ ...star, isDefault: true }));
+  if (isNamed(value, "exports") || isMember(value, "module", "exports")) return [];
+  const isMerge = value.type === "CallExpression" && isMember(value.callee, "Object", "assign");
+  const base = isMerge && value.arguments[0] !== undefined ? value.arguments[0] : written;
+  const bare = valueOf(survey, base);
+  const isPlain = bare.type === "ObjectExpression" || requiredBy(bare) !== undefined;
+  return [...(isPlain ? [] : [defaultOffer(assigned(base))]), ...copiedOffers(survey, written)];
+}
+
+/** A parameter hides the real one, unless its function is called on the spot or handed to one that is, as in UMD. */
+function isGlobal(survey: Survey, place: Place, name: string): boolean {
+  const scope = survey.scopeOf(place, name);
+  const call = scope?.parent?.node;
+  return scope === undefined || (call?.type === "CallExpression" && "params" in inner(call.callee));
+}
+
+function isModuleExports(survey: Survey, place: Place, node: Node): boolean {
+  return isMember(node, "module", "exports") && isGlobal(survey, place, "module");
+}
+
+/** `exports`, `module.exports`, or a top-level variable such as `const api = (module.exports = {})`. */
+function isExports(survey: Survey, place: Place, written: Node): boolean {
+  const node = inner(written);
+  if (node.type !== "Identifier") return isModuleExports(survey, place, node);
+  const value = survey.variables.get(node.name);
+  if (value === undefined) return node.name === "exports" && isGlobal(survey, place, "exports");
+  const source = value.type === "AssignmentExpression" ? value.left : value;
+  const isAlias = isMember(source, "module", "exports") || isNamed(source, "exports");
+  return (isAlias || node.name === "exports") && survey.scopeOf(place, node.name) === undefined;
+}
+
+function callOffers(survey: Survey, place: Place, { callee, arguments: given }: CallExpression): Array<Offer> {
+  const [target, second] = given;
+  if (target === undefined) return [];
+  if (STAR_HELPER.test(nameOf(callee) ?? keyOf(callee) ?? "")) return given.flatMap(starOffer);
+  if (second === undefined || !isExports(survey, place, target)) return [];
+  if (keyOf(callee) === "defineProperty") return memberOffer(stringOf(second), second);
+  const copies = isMember(callee, "Object", "assign") || isMember(callee, "Object", "defineProperties");
+  return copies ? given.slice(1).flatMap((source) => copiedOffers(survey, source)) : [];
+}
+
+/** `undefined` for a script that never touches its CommonJS exports. */
+export function commonJsOffers(survey: Survey): Array<Offer> | undefined {
+  const found = survey.writes.flatMap((place): Array<Array<Offer>> => {
+    const { node } = place;
+    if (node.type === "CallExpression") return [callOffers(survey, place, node)].filter(({ length }) => length > 0);
+    if (node.type !== "AssignmentExpression") return [];
+    const left = inner(node.left);
+    if (isModuleExports(survey, place, left)) return [wholeOffers(survey, node.right)];
+    if (left.type !== "MemberExpression" || !isExports(survey, place, left.object)) return [];
+    return [memberOffer(keyOf(left), left, node.right)];
+  });
+  return found.length === 0 ? undefined : found.flat();
+}

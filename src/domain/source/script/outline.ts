@@ -1,0 +1,53 @@
+import type { Node, Program } from "oxc-parser";
+import type { Outline } from "../outline.ts";
+import { commonJsOffers, defaultOffer, type Offer, wholeOffers } from "./common-js.ts";
+import { scriptImports } from "./imports.ts";
+import { type Survey, survey } from "./survey.ts";
+import { boundBy, nameOf } from "./tree.ts";
+
+export interface ScriptTree {
+  readonly program: Program;
+  /** False if the parser met an error. The program may then stop short of the text's end. */
+  readonly complete: boolean;
+}
+
+function renamed(exported: Node, local: Node): Offer {
+  const name = nameOf(exported) ?? "";
+  return name === "default"
+    ? { name: nameOf(local) ?? name, node: exported, isDefault: true }
+    : { name, node: exported };
+}
+
+function offersOf(found: Survey, statement: Node): Array<Offer> {
+  switch (statement.type) {
+    case "ExportNamedDeclaration":
+      return [
+        ...boundBy([statement.declaration]).map((node) => ({ name: node.name, node })),
+        ...statement.specifiers.map(({ exported, local }) => renamed(exported, local)),
+      ];
+    case "ExportDefaultDeclaration":
+      return [defaultOffer(statement.declaration)];
+    case "ExportAllDeclaration":
+      if (statement.exported !== null) return [renamed(statement.exported, statement.exported)];
+      return [{ name: "*", node: statement, from: statement.source.value }];
+    case "TSExportAssignment":
+      return wholeOffers(found, statement.expression);
+    default:
+      return [];
+  }
+}
+
+export function scriptOutline({ program, complete }: ScriptTree, text: string): Outline {
+  const found = survey(program, text);
+  const commonJs = commonJsOffers(found);
+  const offers = [...program.body.flatMap((statement) => offersOf(found, statement)), ...(commonJs ?? [])];
+  const passedOn = new Set(offers.filter(({ from }) => from !== undefined).map(({ node }) => node));
+  return {
+    exports: offers
+      .sort((a, b) => a.node.start - b.node.start)
+      .map(({ node, ...offer }) => ({ ...offer, modifier: "export", line: found.lineAt(node.start) })),
+    imports: scriptImports(found, passedOn),
+    complete,
+    isCommonJs: commonJs !== undefined || program.body.some(({ type }) => type === "TSExportAssignment"),
+  };
+}

@@ -1,0 +1,160 @@
+// Small questions about an ESTree. Nothing here recurses, since a tree can be deeper than the stack.
+import type { Node } from "oxc-parser";
+
+/** A node, and the way from it to the top. */
+export interface Place {
+  readonly node: Node;
+  readonly parent: Place | undefined;
+}
+
+function isNode(value: unknown): value is Node {
+  return typeof value === "object" && value !== null && "type" in value;
+}
+
+/** Visits every node, in no particular order. */
+export function walk(top: Node, visit: (place: Place) => void): void {
+  const pending: Array<Place> = [{ node: top, parent: undefined }];
+  for (let parent = pending.pop(); parent !== undefined; parent = pending.pop()) {
+    visit(parent);
+    for (const value of Object.values(parent.node)) {
+      if (typeof value !== "object" || value === null) continue;
+      if (!Array.isArray(value)) {
+        if (isNode(value)) pending.push({ node: value, parent });
+      } else for (const node of value) if (isNode(node)) pending.push({ node, parent });
+    }
+  }
+}
+
+function wrapped(node: Node): Node | undefined {
+  switch (node.type) {
+    case "ChainExpression":
+    case "TSAsExpression":
+    case "TSNonNullExpression":
+    case "TSSatisfiesExpression":
+    case "TSTypeAssertion":
+      return node.expression;
+    default:
+      return undefined;
+  }
+}
+
+/** Without casts and the like around it. */
+export function inner(node: Node): Node {
+  let current = node;
+  for (let next = wrapped(current); next !== undefined; next = wrapped(current)) current = next;
+  return current;
+}
+
+/** With the casts and the like around it. */
+export function outer(place: Place): Place {
+  let current = place;
+  while (current.parent !== undefined && wrapped(current.parent.node) === current.node) current = current.parent;
+  return current;
+}
+
+export function stringOf(node: Node | null | undefined): string | undefined {
+  if (node?.type === "Literal" && typeof node.value === "string") return node.value;
+  if (node?.type === "TemplateLiteral" && node.expressions.length === 0)
+    return node.quasis[0]?.value.cooked ?? undefined;
+  return undefined;
+}
+
+/** Of an identifier, or of a string in its stead. */
+export function nameOf(node: Node | null | undefined): string | undefined {
+  return node?.type === "Identifier" || node?.type === "JSXIdentifier" ? node.name : stringOf(node);
+}
+
+/** The fixed name of a property, or of the member that an expression selects. */
+export function keyOf(node: Node): string | undefined {
+  if (node.type === "Property") return node.computed ? stringOf(node.key) : nameOf(node.key);
+  if (node.type === "MemberExpression") return node.computed ? stringOf(node.property) : nameOf(node.property);
+  return undefined;
+}
+
+export function isNamed(node: Node, name: string): boolean {
+  const bare = inner(node);
+  return bare.type === "Identifier" && bare.name === name;
+}
+
+/** Whether it is `owner.member`. */
+export function isMember(node: Node, owner: string, member: string): boolean {
+  const bare = inner(node);
+  return bare.type === "MemberExpression" && keyOf(bare) === member && isNamed(bare.object, owner);
+}
+
+function bindingParts(node: Node): ReadonlyArray<Node | null> {
+  switch (node.type) {
+    case "VariableDeclaration":
+      return node.declarations;
+    case "ObjectPattern":
+      return node.properties;
+    case "ArrayPattern":
+      return node.elements;
+    case "Property":
+      return [node.value];
+    case "AssignmentPattern":
+    case "TSQualifiedName":
+      return [node.left];
+    case "RestElement":
+      return [node.argument];
+    case "TSParameterProperty":
+      return [node.parameter];
+    case "TSModuleDeclaration":
+      return node.global ? [] : [node.id];
+    default:
+      return "id" in node ? [node.id] : [];
+  }
+}
+
+/** The names that declarations or patterns bind, in source order. */
+export function boundBy(nodes: ReadonlyArray<Node | null>): Array<{ readonly name: string; readonly start: number }> {
+  const pending = [...nodes];
+  for (const node of pending) if (node !== null) for (const part of bindingParts(node)) pending.push(part);
+  return pending.flatMap((node) => (node?.type === "Identifier" ? [node] : [])).sort((a, b) => a.start - b.start);
+}
+
+/** What a scope declares. The file's own scope is left out, and a `var` is taken to stay in its block. */
+function declarationsOf(node: Node): ReadonlyArray<Node | null> | undefined {
+  switch (node.type) {
+    case "FunctionExpression":
+      return [node.id, ...node.params];
+    case "FunctionDeclaration":
+    case "ArrowFunctionExpression":
+      return node.params;
+    case "BlockStatement":
+    case "StaticBlock":
+    case "TSModuleBlock":
+      return node.body;
+    case "SwitchStatement":
+      return node.cases.flatMap(({ consequent }) => consequent);
+    case "CatchClause":
+      return [node.param];
+    case "ForStatement":
+      return node.init?.type === "VariableDeclaration" ? [node.init] : [];
+    case "ForInStatement":
+    case "ForOfStatement":
+      return node.left.type === "VariableDeclaration" ? [node.left] : [];
+    default:
+      return undefined;
+  }
+}
+
+/** The scope that declares `name` as seen from `place`; `undefined` for the file's own and the global one. */
+export type ScopeFinder = (place: Place, name: string) => Place | undefined;
+
+export function scopeFinder(): ScopeFinder {
+  const declared = new Map<Node, ReadonlySet<string>>();
+  return (place, name) => {
+    for (let scope = place.parent; scope !== undefined; scope = scope.parent) {
+      let names = declared.get(scope.node);
+      if (names === undefined) {
+        const declarations = declarationsOf(scope.node);
+        if (declarations === undefined) continue;
+        names = new Set(boundBy(declarations).map((bound) => bound.name));
+        declared.set(scope.node, names);
+      }
+      if (names.has(name)) return scope;
+    }
+    return undefined;
+  };
+}

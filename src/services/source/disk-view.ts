@@ -1,0 +1,110 @@
+import * as Effect from "effect/Effect";
+import { LIMITS } from "../../domain/limits.ts";
+import { Lru } from "../../domain/lru.ts";
+import { child } from "../../domain/paths.ts";
+import type { Disk, Listing, Reading } from "../../domain/source/disk.ts";
+import { linkExports } from "../../domain/source/linking.ts";
+import { type Export, UNREADABLE } from "../../domain/source/outline.ts";
+import { languageOf } from "../../domain/source/registry.ts";
+import { decodeSaved } from "../../domain/text.ts";
+import type { Fault } from "../fault.ts";
+import type { Files } from "../ports/files.ts";
+import type { Outliner } from "./outliner.ts";
+
+/** The text of another file as the caller wants it seen: `null` for absent, `undefined` for what is on disk. */
+export type Overlay = (path: string) => Effect.Effect<string | null | undefined, Fault>;
+
+/** Runs the domain's resolution against one unchanging look at the files. */
+export type DiskView = <A>(read: (disk: Disk) => Reading<A>) => Effect.Effect<A, Fault>;
+
+const MOST_ANSWERS = 200_000;
+const MOST_CHARACTERS = 48_000_000;
+
+export function diskView(root: string, files: Files["Service"], outliner: Outliner, overlay?: Overlay): DiskView {
+  /** What the reading that has just paused is waiting for. */
+  let awaited: Effect.Effect<void, Fault> = Effect.void;
+
+  function* wait<A>(effect: Effect.Effect<A, Fault>): Reading<A> {
+    let answer: { readonly value: A } | undefined;
+    awaited = Effect.map(effect, (value) => void (answer = { value }));
+    while (answer === undefined) yield;
+    return answer.value;
+  }
+
+  function kept<A>(
+    find: (path: string) => Reading<A>,
+    capacity = MOST_ANSWERS,
+    weigh?: (value: A) => number,
+  ): (path: string) => Reading<A> {
+    const answers = new Lru<string, { readonly value: A }>(capacity, ({ value }) => weigh?.(value) ?? 1);
+    return function* (path) {
+      const known = answers.get(path);
+      if (known !== undefined) return known.value;
+      const value = yield* find(path);
+      answers.set(path, { value });
+      return value;
+    };
+  }
+
+  // What we may not read, a compiler may not either.
+  const attempt = <A>(effect: Effect.Effect<A, unknown>): Reading<A | undefined> =>
+    wait(Effect.orElseSucceed(effect, () => undefined));
+  const keptText = (find: (path: string) => Reading<string | null | undefined>): typeof find =>
+    kept(find, MOST_CHARACTERS, (text) => (text?.length ?? 0) + 200);
+  const stat = kept((path) => attempt(files.stat(path)));
+  const overlaid = keptText(function* (path) {
+    return overlay === undefined ? undefined : yield* wait(overlay(path));
+  });
+  const saved = keptText(function* (path) {
+    const info = yield* stat(path);
+    const bytes =
+      info?.kind === "file" && info.size <= LIMITS.sourceBytes ? yield* attempt(files.read(path)) : undefined;
+    return bytes === undefined ? undefined : decodeSaved(bytes);
+  });
+
+  const disk: Disk = {
+    root,
+    *kind(path) {
+      const kind = (yield* stat(path))?.kind;
+      if (kind === "directory") return kind;
+      const text = overlay === undefined ? undefined : yield* overlaid(path);
+      return (text === undefined ? kind === "file" : text !== null) ? "file" : undefined;
+    },
+    realPath: kept(function* (path) {
+      return (yield* attempt(files.realPath(path))) ?? path;
+    }),
+    list: kept(function* (directory): Reading<Listing> {
+      const listing: Record<keyof Listing, Array<string>> = { files: [], directories: [] };
+      for (const entry of (yield* attempt(files.list(directory))) ?? []) {
+        const kind = entry.kind === "link" ? (yield* stat(child(directory, entry.name)))?.kind : entry.kind;
+        if (kind === "file") listing.files.push(entry.name);
+        else if (kind === "directory") listing.directories.push(entry.name);
+      }
+      return listing;
+    }),
+    *text(path) {
+      const text = yield* overlaid(path);
+      return (
+        (text === undefined ? yield* saved(path) : text?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")) ?? undefined
+      );
+    },
+    *outline(path) {
+      if (languageOf(path) === undefined) return undefined;
+      const text = yield* disk.text(path);
+      if (text === undefined) return (yield* disk.kind(path)) === "file" ? UNREADABLE : undefined;
+      return yield* wait(outliner.outline(path, text));
+    },
+    exports: kept(function* (path): Reading<ReadonlyArray<Export>> {
+      const outline = yield* disk.outline(path);
+      return outline === undefined ? [] : yield* linkExports(disk, { path, outline });
+    }),
+  };
+
+  return Effect.fnUntraced(function* (read) {
+    const reading = read(disk);
+    for (let step = reading.next(); ; step = reading.next()) {
+      if (step.done === true) return step.value;
+      yield* awaited;
+    }
+  });
+}

@@ -1,0 +1,77 @@
+import * as Effect from "effect/Effect";
+import { LIMITS } from "../../domain/limits.ts";
+import { Lru } from "../../domain/lru.ts";
+import type { Syntax } from "../../domain/source/language.ts";
+import { type Outline, UNREADABLE } from "../../domain/source/outline.ts";
+import { languageOf } from "../../domain/source/registry.ts";
+import { scriptOutline } from "../../domain/source/script/outline.ts";
+import { toBytes } from "../../domain/text.ts";
+import { ScriptParser } from "../ports/script-parser.ts";
+import { type ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
+
+/** In characters of source, which an outline's strings keep alive. One judgement may be of a whole project. */
+const KEPT_DURING_JUDGEMENT = 48_000_000;
+const KEPT_BETWEEN_JUDGEMENTS = 4_000_000;
+const LEAST_WEIGHT = 2000;
+/** A file's text before an edit, after it, and the last that parsed. */
+const VERSIONS = 3;
+
+type Versions = ReadonlyArray<{ readonly text: string; readonly outline: Outline }>;
+
+export interface Outliner {
+  readonly outline: (path: string, text: string) => Effect.Effect<Outline, ParserError>;
+  /** Keeps only the most recent outlines. */
+  readonly trim: () => void;
+}
+
+const weigh = (versions: Versions): number => versions.reduce((sum, { text }) => sum + text.length + LEAST_WEIGHT, 0);
+
+function isTooLarge(text: string): boolean {
+  return (
+    text.length * 3 > LIMITS.sourceBytes &&
+    (text.length > LIMITS.sourceBytes || toBytes(text).length > LIMITS.sourceBytes)
+  );
+}
+
+/** A tree can be deeper than the stack of the code that reads it. */
+function unlessTooDeep(read: () => Outline): Outline {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof RangeError) return UNREADABLE;
+    throw error;
+  }
+}
+
+export const makeOutliner: Effect.Effect<Outliner, never, ScriptParser | SyntaxParser> = Effect.gen(function* () {
+  const [scripts, grammars] = [yield* ScriptParser, yield* SyntaxParser];
+  const current = new Lru<string, Versions>(KEPT_DURING_JUDGEMENT, weigh);
+  const recent = new Lru<string, Versions>(KEPT_BETWEEN_JUDGEMENTS, weigh);
+
+  const readWith = Effect.fnUntraced(function* ({ grammar, mend, outline }: Syntax, text: string) {
+    const tree = yield* grammars.parse(grammar, text);
+    const mended = tree.complete ? text : (mend?.(text) ?? text);
+    const { root, complete } = mended === text ? tree : yield* grammars.parse(grammar, mended);
+    return unlessTooDeep(() => ({ ...outline(root, mended), complete }));
+  });
+
+  const read = Effect.fnUntraced(function* (path: string, written: string) {
+    const syntax = languageOf(path)?.syntax;
+    if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
+    const text = written.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    if (syntax !== "script") return yield* readWith(syntax, text.endsWith("\n") ? text : `${text}\n`);
+    const tree = yield* scripts.parse(path, text);
+    return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text));
+  });
+
+  return {
+    outline: Effect.fnUntraced(function* (path, text) {
+      const known = current.get(path) ?? recent.get(path) ?? [];
+      const version = known.find((one) => one.text === text) ?? { text, outline: yield* read(path, text) };
+      const versions = [version, ...known.filter((one) => one !== version)].slice(0, VERSIONS);
+      for (const cache of [current, recent]) cache.set(path, versions);
+      return version.outline;
+    }),
+    trim: () => current.clear(),
+  };
+});
