@@ -1,9 +1,13 @@
 import * as Context from "effect/Context";
-import type * as Effect from "effect/Effect";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import type { Call, Target } from "../../domain/tool-call.ts";
 import type { ChangedFile } from "../changed-file.ts";
 import type { Fault } from "../fault.ts";
+import { makeEnforcement } from "./enforcement.ts";
+import { type JudgeNeeds, makeJudge } from "./judge.ts";
+import { makeOverview } from "./overview.ts";
 
 /** What a call that has already run did against the contracts. */
 export interface Audit {
@@ -37,9 +41,19 @@ export class Gates extends Context.Service<
     audit(call: Call, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Audit | undefined, Fault>;
     /** For the model as a run is about to end: the breaches that still stand and that it was not yet reminded of. */
     readonly reminder: Effect.Effect<string | undefined, Fault>;
-    /** The lines of `/gates [path]`. */
+    /** The lines of `/gates [path]`. The path is absolute, or relative to the launch directory. */
     report(path?: string): Effect.Effect<ReadonlyArray<string>, Fault>;
     /** A few words for `/guard`. */
     readonly summary: Effect.Effect<string, Fault>;
   }
->()("pi-belay/Gates") {}
+>()("pi-belay/Gates") {
+  static readonly layer: Layer.Layer<Gates, never, JudgeNeeds> = Layer.effect(
+    Gates,
+    Effect.gen(function* () {
+      const judge = yield* makeJudge;
+      const counts = { refusals: 0, breaches: 0 };
+      const { tellOfFlaws, ...overview } = yield* makeOverview(judge, counts);
+      return Gates.of({ ...overview, ...(yield* makeEnforcement(judge, counts, tellOfFlaws)) });
+    }),
+  );
+}

@@ -1,0 +1,81 @@
+import { relative } from "../paths.ts";
+import type { Config } from "../settings/schema.ts";
+
+/** An entry of `readonly` or `sealed`. */
+export interface Pattern {
+  readonly text: string;
+  readonly line: number;
+  /** Tests a path relative to the descriptor. */
+  matches(path: string): boolean;
+}
+
+/** An entry of `visible`. */
+export interface Listed {
+  readonly text: string;
+  readonly line: number;
+  /** The `sub` of `sub/Name`, or empty. */
+  readonly via: string;
+  readonly name: string;
+  readonly modifier: string | undefined;
+}
+
+export interface Contract {
+  readonly readonly: ReadonlyArray<Pattern>;
+  readonly sealed: ReadonlyArray<Pattern>;
+  /** `undefined` leaves exports free. */
+  readonly visible: ReadonlyArray<Listed> | undefined;
+  /** The `interface` file, relative to the descriptor. */
+  readonly door: { readonly path: string; readonly line: number } | undefined;
+  readonly allow: ReadonlyArray<string> | undefined;
+  readonly deny: ReadonlyArray<string>;
+}
+
+export interface Flaw {
+  readonly line: number;
+  readonly message: string;
+  /** The descriptor, or one of its keys, could not be read. */
+  readonly isError: boolean;
+}
+
+export interface Descriptor {
+  readonly contract: Contract;
+  readonly prose: string;
+  /** The text that sets the contract; `undefined` for a file of prose alone. */
+  readonly frontmatter: string | undefined;
+  readonly flaws: ReadonlyArray<Flaw>;
+}
+
+export interface Module extends Descriptor {
+  readonly directory: string;
+  /** The path of the descriptor. */
+  readonly file: string;
+}
+
+/** The modules around a path, nearest first. */
+export type Chain = ReadonlyArray<Module>;
+
+/** The settings, as they come out in one project. */
+export interface Policy extends Omit<Config["gates"], "sourceRoot"> {
+  readonly sourceRoot: string;
+  /** Gates cover the whole project, where a file without frontmatter is no descriptor. */
+  readonly needsFrontmatter: boolean;
+}
+
+/** A path for a message. */
+export type Show = (path: string) => string;
+
+export function pathIn(module: Module, path: string): string {
+  return relative(module.directory, path) ?? "";
+}
+
+export function isDescriptorName(name: string, descriptorFileName: string): boolean {
+  return name.length === descriptorFileName.length && name.toLowerCase() === descriptorFileName.toLowerCase();
+}
+
+export function limitsDependencies({ contract }: Module): boolean {
+  return contract.allow !== undefined || contract.deny.length > 0;
+}
+
+export function limitsOutsiders({ contract }: Module): boolean {
+  return contract.visible !== undefined || contract.door !== undefined;
+}

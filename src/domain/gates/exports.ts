@@ -1,0 +1,61 @@
+import type { Export } from "../source/outline.ts";
+import { type Chain, type Listed, type Module, pathIn } from "./contract.ts";
+import type { Violation } from "./violation.ts";
+import { isDoor, listedIn, namesOf } from "./visibility.ts";
+
+/** What limits the exports of one file. */
+export interface ExportLimit {
+  readonly module: Module;
+  /** `undefined` for a sealed file. */
+  readonly listed: ReadonlyArray<Listed> | undefined;
+}
+
+/** The `visible` list that applies to a file. */
+export function visibleLimit(chain: Chain, path: string): ExportLimit | undefined {
+  const [module] = chain;
+  if (module === undefined || (module.contract.door !== undefined && !isDoor(module, path))) return undefined;
+  const listed = listedIn(chain, module);
+  return listed === undefined ? undefined : { module, listed };
+}
+
+/** `undefined` where the file exports freely. */
+export function exportLimit(chain: Chain, path: string): ExportLimit | undefined {
+  const sealer = chain.find((module) => module.contract.sealed.some((entry) => entry.matches(pathIn(module, path))));
+  return sealer === undefined ? visibleLimit(chain, path) : { module: sealer, listed: undefined };
+}
+
+const PUBLIC = 4;
+
+/** How far a modifier lets a name be seen. */
+function reach(modifier: string): number {
+  if (modifier === "pub(self)") return 0;
+  if (modifier === "pub(super)") return 1;
+  if (modifier === "pub(crate)" || modifier === "internal") return 3;
+  return /^(?:pub\(|private|protected)/.test(modifier) ? 2 : PUBLIC;
+}
+
+function isWider(now: string, before: string): boolean {
+  if (now === before || reach(before) === PUBLIC) return false;
+  return reach(now) >= reach(before);
+}
+
+/** The exports that are new or wider than before. */
+export function addedExports(before: ReadonlyArray<Export>, after: ReadonlyArray<Export>): Array<Export> {
+  const had = Map.groupBy(before, ({ name }) => name);
+  return after.filter(({ name, modifier }) => (had.get(name) ?? []).every((old) => isWider(modifier, old.modifier)));
+}
+
+/** The exports that a file under this limit could not gain, each name once. */
+export function exportViolations(limit: ExportLimit, path: string, exports: ReadonlyArray<Export>): Array<Violation> {
+  const { module, listed } = limit;
+  const entries = Map.groupBy(listed ?? [], ({ name }) => name);
+  const names = namesOf(listed ?? []);
+  const found = new Map<string, Violation>();
+  for (const { name, modifier, line } of exports) {
+    const wanted = entries.get(name)?.map((entry) => entry.modifier ?? modifier);
+    if (found.has(name) || wanted?.includes(modifier)) continue;
+    const rule = listed === undefined ? "sealed" : wanted === undefined ? "unlisted" : "modifier";
+    found.set(name, { rule, path, line, name, module, entries: wanted ?? names });
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,100 @@
+import type { Field } from "../frontmatter.ts";
+import { nearest } from "../text.ts";
+import type { Flaw } from "./contract.ts";
+
+const MOST_FLAWS = 20;
+
+export function isMapping(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function splitOutsideBraces(text: string): Array<string> {
+  const parts = [""];
+  let depth = 0;
+  for (const character of text) {
+    if (character === "{") depth++;
+    if (character === "}") depth--;
+    if (character === "," && depth <= 0) parts.push("");
+    else parts[parts.length - 1] += character;
+  }
+  return parts.filter((part) => part.trim() !== "");
+}
+
+/** Reads the values of one frontmatter as people type them, and collects what is wrong with them. */
+export class FieldReader {
+  readonly flaws: Array<Flaw> = [];
+  readonly #source: string;
+  #spellings: ReadonlyMap<number, string> | undefined;
+
+  constructor(source: string) {
+    this.#source = source;
+  }
+
+  warn({ line }: Field, message: string): void {
+    this.#note({ line, message, isError: false });
+  }
+
+  fail({ line }: Field, message: string): void {
+    this.#note({ line, message, isError: true });
+  }
+
+  /** By key in lower case. A key that stands twice keeps both values. */
+  group(fields: ReadonlyArray<Field>, keys: ReadonlyArray<string>): Map<string, Array<Field>> {
+    const groups = Map.groupBy(fields, ({ key }) => key.trim().toLowerCase());
+    for (const [key, [first, second]] of groups) {
+      if (first !== undefined && !keys.includes(key)) {
+        this.warn(first, `unknown key "${first.key}"; the nearest valid one is "${nearest(key, keys)}"`);
+      } else if (second !== undefined) this.warn(second, `${key} stands twice; both apply`);
+    }
+    return groups;
+  }
+
+  /** The keys of a field that holds a mapping. */
+  members(field: Field, keys: ReadonlyArray<string>): Map<string, Array<Field>> {
+    const mappings = [field.value ?? []].flat();
+    if (!mappings.every(isMapping)) this.fail(field, `${field.key} takes the keys ${keys.join(" and ")}`);
+    const entries = mappings.filter(isMapping).flatMap((mapping) => Object.entries(mapping));
+    return this.group(
+      entries.map(([key, value]) => ({ key, value, line: field.line })),
+      keys,
+    );
+  }
+
+  /** For a key whose absence and whose empty list mean opposite things: `undefined` unless a value is given. */
+  stated(fields: ReadonlyArray<Field>): Array<Field> | undefined {
+    const given = fields.filter((field) => {
+      if (field.value === null) this.warn(field, `${field.key} has no value and limits nothing; [] allows none`);
+      return field.value !== null;
+    });
+    return given.length === 0 ? undefined : given;
+  }
+
+  /** A list, one value, or values with commas between them. */
+  items({ value }: Field): Array<unknown> {
+    return typeof value === "string" ? splitOutsideBraces(value) : [value].flat().filter((item) => item !== null);
+  }
+
+  texts(field: Field): Array<string> {
+    return this.items(field).flatMap((item) => this.text(field, item) ?? []);
+  }
+
+  text(field: Field, item: unknown): string | undefined {
+    if (typeof item === "number") return this.#spelling(item);
+    if (typeof item === "boolean") return String(item);
+    if (typeof item === "string" && item.trim() !== "") return item.trim();
+    this.fail(field, `an entry of ${field.key} is not a name or a path, and is not used`);
+    return undefined;
+  }
+
+  /** YAML reads the directory `001` as the number 1. */
+  #spelling(number: number): string {
+    this.#spellings ??= new Map(this.#source.split(/[\s,[\]]+/).map((word) => [Number(word || NaN), word]));
+    return this.#spellings.get(number) ?? String(number);
+  }
+
+  #note(flaw: Flaw): void {
+    const isKnown = this.flaws.some(({ line, message }) => line === flaw.line && message === flaw.message);
+    const ofItsKind = this.flaws.filter(({ isError }) => isError === flaw.isError);
+    if (!isKnown && ofItsKind.length < MOST_FLAWS) this.flaws.push(flaw);
+  }
+}

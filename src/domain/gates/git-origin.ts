@@ -1,0 +1,99 @@
+// Telling content that git brought in from content that the agent made.
+import type { ShellCommand, ShellScript } from "../shell/script.ts";
+
+/** They bring nothing from a commit into the working tree. Any other word may be an alias of one that does. */
+const BRINGS_NOTHING = new Set(
+  (
+    "add am apply blame branch clean commit config describe diff fetch grep init log ls-files ls-tree merge-base " +
+    "mv push reflog remote rev-list rev-parse rm shortlog status tag"
+  ).split(" "),
+);
+const TAKES_A_VALUE = new Set(["-C", "-c", "--git-dir", "--work-tree", "--namespace"]);
+const MOST_REVISIONS = 24;
+/** What git is merging in while it waits for conflicts to be resolved. */
+const UNDER_WAY = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
+
+export interface GitCall {
+  readonly action: string | undefined;
+  readonly args: ReadonlyArray<string>;
+  readonly directory: string | undefined;
+  /** The values of `-C`. */
+  readonly steps: ReadonlyArray<string>;
+}
+
+function readGitCall({ args, directory }: ShellCommand): GitCall {
+  const steps: Array<string> = [];
+  let index = 0;
+  for (; args[index]?.startsWith("-"); index += TAKES_A_VALUE.has(args[index] ?? "") ? 2 : 1) {
+    if (args[index] === "-C") steps.push(args[index + 1] ?? ".");
+  }
+  return { action: args[index], args: args.slice(index + 1).filter((arg) => arg !== undefined), directory, steps };
+}
+
+export function gitCalls({ commands }: ShellScript): Array<GitCall> {
+  return commands.filter(({ program }) => program === "git").map(readGitCall);
+}
+
+export function bringsContent({ action }: GitCall): boolean {
+  return action === undefined || !BRINGS_NOTHING.has(action);
+}
+
+/** It turns the agent's own work into a commit. */
+export function makesCommit({ action }: GitCall): boolean {
+  return action === "commit" || action === "am";
+}
+
+/** The words of a call that may name a revision. */
+function namedRevisions({ action, args }: GitCall): Array<string> {
+  const words = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  const names = words.flatMap((word) => {
+    if (word === "-") return ["@{-1}"];
+    if (action === "stash" && /^\d+$/.test(word)) return [`stash@{${word}}`];
+    const value = word.replace(/^--(?:source|onto)=/, "");
+    return value.startsWith("-") ? [] : (value.split(":")[0] ?? "").split(/\.{2,3}/).filter((name) => name !== "");
+  });
+  return names.slice(0, MOST_REVISIONS);
+}
+
+/** The revisions that a call may take content from. Resolved before it runs, none can be the call's own work. */
+export function sourceRevisions(call: GitCall): Array<string> {
+  const { action, args } = call;
+  const named = namedRevisions(call);
+  if (action === "stash") {
+    // The third parent of a stash holds its untracked files.
+    const stash = named.find((name) => /^stash@|^[\da-f]{7,}$/.test(name)) ?? "refs/stash";
+    return ["HEAD", stash, `${stash}^3`];
+  }
+  const implied = action === "revert" ? named.map((name) => `${name}^`) : [];
+  if (["merge", "pull", "rebase"].includes(action ?? "")) implied.push("@{upstream}");
+  if (args.some((arg) => /^--(?:continue|skip|abort|ours|theirs)$/.test(arg))) implied.push("ORIG_HEAD", ...UNDER_WAY);
+  return ["HEAD", ...named, ...implied];
+}
+
+/** Sources that exist only once the calls have run: what they fetched, and what they are still merging in. */
+export function revisionsAfter(calls: ReadonlyArray<GitCall>): Array<string> {
+  const runs = (action: string): boolean => calls.some((call) => call.action === action);
+  const commits = calls.some(makesCommit);
+  const underWay = commits ? [] : UNDER_WAY;
+  if (!(runs("fetch") || runs("pull")) || !calls.some(bringsContent)) return [...underWay];
+  // A push puts the agent's own commit among the remote ones.
+  const remote = commits && runs("push") ? [] : calls.flatMap(namedRevisions).map((name) => `refs/remotes/${name}`);
+  return [...underWay, "FETCH_HEAD", ...remote];
+}
+
+const linesOf = (text: string): Set<string> => new Set(text.split(/\r?\n/));
+const isMarker = (line: string): boolean => /^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/.test(line);
+
+/**
+ * Whether merging `sources` into `before` can explain `after`: each new line comes from a source or marks a
+ * conflict, and each lost line is one that a source lacks.
+ */
+export function isMergeOf(before: string, sources: ReadonlyArray<string>, after: string): boolean {
+  const others = sources.filter((source) => source !== before).map(linesOf);
+  const [had, has] = [linesOf(before), linesOf(after)];
+  return (
+    others.length > 0 &&
+    [...has].every((line) => had.has(line) || isMarker(line) || others.some((lines) => lines.has(line))) &&
+    [...had].every((line) => has.has(line) || others.some((lines) => !lines.has(line)))
+  );
+}

@@ -1,0 +1,66 @@
+import { isWithin, parent } from "../paths.ts";
+import type { ResolvedImport } from "../source/outline.ts";
+import { type Chain, limitsDependencies, type Module, type Policy } from "./contract.ts";
+import { dependencyViolation, withoutExtension } from "./dependencies.ts";
+import type { Violation } from "./violation.ts";
+import { doorOf, isDoor, listedIn, namesOf } from "./visibility.ts";
+
+/** An import, with what is known of the place that it leads to. */
+export interface PlacedImport extends ResolvedImport {
+  readonly chain: Chain;
+  /** For an import of a whole package whose directory holds an `interface` file: the names that this file exports. */
+  readonly doorNames?: ReadonlySet<string> | undefined;
+}
+
+/** The modules that an import enters from outside, outermost first. */
+export function enteredBy(path: string, { chain }: PlacedImport): Array<Module> {
+  return chain.filter(({ directory }) => !isWithin(directory, path)).reverse();
+}
+
+/** Whether an import takes this name, or the file itself, from the module's `interface` file. */
+function usesDoor(module: Module, { target, doorNames }: PlacedImport, name?: string): boolean {
+  const door = doorOf(module);
+  if (door === undefined || target._tag === "Package" || target.path === undefined) return true;
+  if (target._tag === "Missing") {
+    const stem = withoutExtension(door);
+    return [parent(door), stem].includes(target.path) || withoutExtension(target.path) === stem;
+  }
+  if (!target.isDirectory) return isDoor(module, target.path);
+  return target.path === parent(door) && (name === undefined || (doorNames?.has(name) ?? true));
+}
+
+function entryViolations(path: string, imported: PlacedImport): Array<Violation> {
+  const entered = enteredBy(path, imported).map((module) => {
+    const entries = listedIn(imported.chain, module);
+    return { module, entries: entries === undefined ? undefined : namesOf(entries) };
+  });
+  if (imported.names.length === 0) {
+    const shut = entered.find(({ module }) => !usesDoor(module, imported));
+    return shut === undefined
+      ? []
+      : [{ rule: "door", path, line: imported.line, name: imported.specifier, module: shut.module }];
+  }
+  return imported.names.flatMap(({ name, line }): Array<Violation> => {
+    for (const { module, entries } of entered) {
+      if (!usesDoor(module, imported, name)) return [{ rule: "door", path, line, name, module }];
+      if (entries?.includes(name) === false) return [{ rule: "hidden", path, line, name, module, entries }];
+    }
+    return [];
+  });
+}
+
+function withoutTypes(imported: PlacedImport): PlacedImport | undefined {
+  const names = imported.names.filter(({ typeOnly }) => !typeOnly);
+  const onlyTypes = imported.typeOnly || (imported.names.length > 0 && names.length === 0);
+  return onlyTypes ? undefined : { ...imported, names };
+}
+
+/** Judges one import of the file at `path`, whose own modules are `chain`. */
+export function importViolations(chain: Chain, path: string, written: PlacedImport, policy: Policy): Array<Violation> {
+  const imported = policy.typeImports === "ignore" ? withoutTypes(written) : written;
+  if (imported === undefined) return [];
+  const outward = chain
+    .filter(limitsDependencies)
+    .flatMap((module) => dependencyViolation(module, path, imported) ?? []);
+  return [...outward.slice(0, 1), ...entryViolations(path, imported)];
+}

@@ -1,0 +1,33 @@
+import { baseName } from "../paths.ts";
+import { type Chain, isDescriptorName, pathIn, type Policy } from "./contract.ts";
+import { readDescriptor } from "./descriptor.ts";
+import type { Violation } from "./violation.ts";
+
+/** What changing, creating or removing `path` would break. `isExcused` has the last word on descriptors. */
+export function readonlyViolation(chain: Chain, path: string, policy: Policy): Violation | undefined {
+  for (const module of chain) {
+    const inside = pathIn(module, path);
+    const entry = inside === "" ? undefined : module.contract.readonly.find((pattern) => pattern.matches(inside));
+    if (entry !== undefined) return { rule: "readonly", path, line: 1, name: entry.text, module };
+  }
+  const [module] = chain;
+  const name = baseName(path);
+  if (module === undefined || policy.descriptorReadonly === "off") return undefined;
+  if (!isDescriptorName(name, policy.descriptorFileName) || module.directory === path) return undefined;
+  const own = policy.descriptorReadonly === "file" ? "descriptor" : "frontmatter";
+  const isOwn = module.file === path;
+  return { rule: isOwn ? own : "new-descriptor", path, line: 1, name, module };
+}
+
+/** Whether some content of the file would keep the contract. */
+export function dependsOnContent({ rule }: Violation, policy: Policy): boolean {
+  return rule === "frontmatter" || (rule === "new-descriptor" && policy.needsFrontmatter);
+}
+
+/** Whether the file keeps the contract after all with this content, which is `undefined` for a removal. */
+export function isExcused(violation: Violation, content: Uint8Array | undefined, policy: Policy): boolean {
+  if (content === undefined) return violation.rule === "new-descriptor";
+  if (!dependsOnContent(violation, policy)) return false;
+  const kept = violation.rule === "frontmatter" ? violation.module.frontmatter : undefined;
+  return readDescriptor(content).frontmatter === kept;
+}

@@ -1,0 +1,167 @@
+// What the user reads about contracts.
+import { isWithin } from "../paths.ts";
+import { describeProblem, type Problem } from "../problem.ts";
+import { counted, oneLine, someOf } from "../text.ts";
+import type { Chain, Listed, Module, Policy, Show } from "./contract.ts";
+import { exportLimit } from "./exports.ts";
+import { describeViolation } from "./messages.ts";
+import type { Violation } from "./violation.ts";
+import { doorOf, listedIn } from "./visibility.ts";
+
+export interface Finding extends Problem {
+  /** Something could not be read, so a rule that its author meant is not in force. */
+  readonly isError: boolean;
+}
+
+/** What the gates have done in this session. */
+export interface Counts {
+  refusals: number;
+  breaches: number;
+}
+
+const WIDTH = 76;
+const MOST_IN_NOTICE = 8;
+const MOST_IN_LIST = 12;
+const MOST_IN_EXPLANATION = 60;
+
+export function flawsOf({ file, flaws }: Module, show: Show): Array<Finding> {
+  return flaws.map((flaw) => ({ file: show(file), ...flaw }));
+}
+
+export function problemNotice(findings: ReadonlyArray<Finding>): string {
+  const lines = findings.toSorted((a, b) => Number(b.isError) - Number(a.isError)).map(describeProblem);
+  if (lines.length === 1) return `gate: ${lines.join()}`;
+  const rest = lines.length > MOST_IN_NOTICE ? [`and ${lines.length - MOST_IN_NOTICE} more: see /gates`] : [];
+  return [`gate: ${lines.length} problems in module contracts`, ...lines.slice(0, MOST_IN_NOTICE), ...rest].join(
+    "\n  ",
+  );
+}
+
+export function summarise(contracts: number, problems: number, { refusals, breaches }: Readonly<Counts>): string {
+  if (contracts === 0 && problems === 0) return "no contracts";
+  const parts = [counted(contracts, "contract"), counted(refusals, "refusal"), counted(breaches, "breach", "breaches")];
+  return [...parts, ...(problems > 0 ? [counted(problems, "problem")] : [])].join(", ");
+}
+
+/** Breaks at spaces, with later lines under the start of the text. */
+function hanging(lead: string, text: string): Array<string> {
+  const lines: Array<string> = [];
+  let line = "";
+  for (const word of oneLine(text).split(" ")) {
+    if (line !== "" && lead.length + line.length + word.length >= WIDTH) {
+      lines.push(line);
+      line = "";
+    }
+    line += line === "" ? word : ` ${word}`;
+  }
+  return [...lines, line].map((one, index) => (index === 0 ? lead : " ".repeat(lead.length)) + one);
+}
+
+const row = (label: string, text: string): Array<string> => hanging(`  ${label.padEnd(11)}`, text);
+const spelled = ({ text, modifier }: Listed): string => (modifier === undefined ? text : `${text} as ${modifier}`);
+const some = (entries: ReadonlyArray<string>, most: number): string => someOf(entries, most) || "nothing";
+
+function contractRows({ contract }: Module): Array<string> {
+  const stated = (entries: ReadonlyArray<string>): ReadonlyArray<string> | undefined =>
+    entries.length > 0 ? entries : undefined;
+  const rows = Object.entries({
+    readonly: stated(contract.readonly.map(({ text }) => text)),
+    visible: contract.visible?.map(spelled),
+    sealed: stated(contract.sealed.map(({ text }) => text)),
+    interface: contract.door && [contract.door.path],
+    allow: contract.allow,
+    deny: stated(contract.deny),
+  }).flatMap(([label, entries]) => (entries === undefined ? [] : row(label, some(entries, MOST_IN_LIST))));
+  return rows.length > 0 ? rows : ["  no limits"];
+}
+
+function problemLines(findings: ReadonlyArray<Finding>): Array<string> {
+  if (findings.length === 0) return [];
+  return [
+    "",
+    `${counted(findings.length, "problem")}:`,
+    ...findings.flatMap((one) => hanging("- ", describeProblem(one))),
+  ];
+}
+
+export function listContracts(
+  modules: ReadonlyArray<Module>,
+  findings: ReadonlyArray<Finding>,
+  policy: Policy,
+  show: Show,
+): Array<string> {
+  const where = policy.needsFrontmatter ? "the project" : show(policy.sourceRoot);
+  const head =
+    modules.length === 0
+      ? `No contracts in ${where}. Write a ${policy.descriptorFileName}, or draft some with: belay init`
+      : `${counted(modules.length, "contract")} in ${where} (shell: ${policy.shell}, imports: ${policy.imports})`;
+  const contracts = modules.flatMap((module) => ["", show(module.file), ...contractRows(module)]);
+  return [...hanging("", head), ...contracts, ...problemLines(findings)];
+}
+
+export interface Subject {
+  readonly path: string;
+  readonly kind: "source" | "exempt" | "directory" | "other";
+  readonly chain: Chain;
+  readonly locked: Violation | undefined;
+}
+
+function exportsText({ path, kind, chain }: Subject, show: Show): string {
+  const [module] = chain;
+  const door = module === undefined ? undefined : doorOf(module);
+  const limit = exportLimit(chain, kind === "directory" ? (door ?? path) : path);
+  if (limit === undefined) return door === undefined ? "free" : `free: only ${show(door)} is the module's interface`;
+  if (limit.listed === undefined) return `none may be added: sealed by ${show(limit.module.file)}`;
+  const where = kind === "directory" && door !== undefined ? `${show(door)} ` : "";
+  return `${where}may add ${some(limit.listed.map(spelled), MOST_IN_EXPLANATION)} (visible in ${show(limit.module.file)})`;
+}
+
+function importRows({ chain }: Subject, show: Show): Array<string> {
+  return chain.flatMap((module) => {
+    const { allow, deny } = module.contract;
+    const [door, listed] = [doorOf(module), listedIn(chain, module)];
+    const by = `(${show(module.file)})`;
+    const names =
+      listed === undefined
+        ? "anything"
+        : some(
+            listed.map(({ name }) => name),
+            MOST_IN_EXPLANATION,
+          );
+    const through = door === undefined ? "" : `, only from ${show(door)}`;
+    const outsiders = `of ${show(module.directory)} may import ${names}${through} ${by}`;
+    return [
+      ...(allow === undefined ? [] : row("imports", `from outside, only ${some(allow, MOST_IN_EXPLANATION)} ${by}`)),
+      ...(deny.length === 0 ? [] : row("imports", `never ${some(deny, MOST_IN_EXPLANATION)} ${by}`)),
+      ...(door === undefined && listed === undefined ? [] : row("outsiders", outsiders)),
+    ];
+  });
+}
+
+function readonlyRow({ file, contract }: Module, show: Show): Array<string> {
+  const entries = contract.readonly.map(({ text }) => text);
+  return entries.length === 0 ? [] : row("readonly", `${some(entries, MOST_IN_EXPLANATION)} (${show(file)})`);
+}
+
+/** What applies to a path, and why. */
+export function explainPath(subject: Subject, policy: Policy, show: Show): Array<string> {
+  const { path, kind, chain, locked } = subject;
+  if (chain.length === 0) {
+    const isCovered = isWithin(policy.sourceRoot, path);
+    const why = isCovered ? "in no module" : `outside the source root, ${show(policy.sourceRoot)}`;
+    const imports =
+      kind === "source" && policy.imports === "check" ? " What it imports from a module must be open to it." : "";
+    return hanging("", `${show(path)} lies ${why}, so no contract covers it.${imports}`);
+  }
+  const hasCode = kind === "source" || kind === "directory";
+  return [
+    show(path),
+    ...row("module", chain.map(({ file }) => show(file)).join(", inside ")),
+    ...row("changes", locked === undefined ? "allowed" : `refused: ${describeViolation(locked, show)}`),
+    ...(kind === "directory" ? chain.flatMap((module) => readonlyRow(module, show)) : []),
+    ...(kind === "exempt" ? row("exports", "free, as are its imports (gates.exempt)") : []),
+    ...(hasCode ? row("exports", exportsText(subject, show)) : []),
+    ...(hasCode && policy.imports === "check" ? importRows(subject, show) : []),
+    ...problemLines(chain.flatMap((module) => flawsOf(module, show))),
+  ];
+}

@@ -1,0 +1,41 @@
+import type { Module } from "./contract.ts";
+
+/** Each way to break a contract, and the gate that it belongs to. */
+export const GATE_OF = {
+  readonly: "readonly",
+  descriptor: "readonly",
+  frontmatter: "readonly",
+  "new-descriptor": "readonly",
+  unlisted: "export",
+  modifier: "export",
+  sealed: "sealed",
+  hidden: "import",
+  door: "import",
+  denied: "import",
+  "not-allowed": "import",
+} as const;
+
+export type Rule = keyof typeof GATE_OF;
+
+export interface Violation {
+  readonly rule: Rule;
+  readonly path: string;
+  readonly line: number;
+  /** The export, the imported name, the specifier, or the readonly entry. */
+  readonly name: string;
+  /** The module whose descriptor sets the rule. */
+  readonly module: Module;
+  /** What the rule would take instead, or the entry that refuses. */
+  readonly entries?: ReadonlyArray<string>;
+  /** What is depended on, however its specifier is spelled. */
+  readonly subject?: string;
+}
+
+/** Equal for the same breach in two versions of a file, wherever it stands in them. */
+export function keyOf({ rule, module, name, subject }: Violation): string {
+  return `${rule}\0${module.directory}\0${subject ?? name}`;
+}
+
+export function isReadonly({ rule }: Violation): boolean {
+  return GATE_OF[rule] === "readonly";
+}

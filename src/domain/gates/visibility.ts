@@ -1,0 +1,30 @@
+import { child, isWithin } from "../paths.ts";
+import type { Chain, Listed, Module } from "./contract.ts";
+
+/**
+ * What a module of the chain lists: its own entries, and the `sub/Name` entries that pass through it from above.
+ * `undefined` where it has no `visible`.
+ */
+export function listedIn(chain: Chain, module: Module): ReadonlyArray<Listed> | undefined {
+  const own = module.contract.visible;
+  if (own === undefined) return undefined;
+  const passing = chain
+    .slice(chain.indexOf(module) + 1)
+    .flatMap(({ directory, contract }) =>
+      (contract.visible ?? []).filter(({ via }) => via !== "" && isWithin(module.directory, child(directory, via))),
+    );
+  return passing.length === 0 ? own : [...own, ...passing];
+}
+
+export function doorOf({ directory, contract }: Module): string | undefined {
+  return contract.door === undefined ? undefined : child(directory, contract.door.path);
+}
+
+/** Whether a path is the module's `interface` file. A door typed in the wrong letter case must not shut the module. */
+export function isDoor(module: Module, path: string): boolean {
+  return doorOf(module)?.toLowerCase() === path.toLowerCase();
+}
+
+export function namesOf(listed: ReadonlyArray<Listed>): Array<string> {
+  return [...new Set(listed.map(({ name }) => name))];
+}

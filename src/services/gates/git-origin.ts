@@ -1,0 +1,115 @@
+import * as Effect from "effect/Effect";
+import {
+  bringsContent,
+  type GitCall,
+  gitCalls,
+  isMergeOf,
+  makesCommit,
+  revisionsAfter,
+  sourceRevisions,
+} from "../../domain/gates/git-origin.ts";
+import { parent, resolve } from "../../domain/paths.ts";
+import type { ShellScript } from "../../domain/shell/script.ts";
+import { fromBytes } from "../../domain/text.ts";
+import type { ChangedFile, FileVersion } from "../changed-file.ts";
+import type { Fault } from "../fault.ts";
+import { Environment } from "../ports/environment.ts";
+import { Files } from "../ports/files.ts";
+import { GitHistory } from "../ports/git-history.ts";
+import { Hasher } from "../ports/hasher.ts";
+import { type Committed, makeHistory } from "./history.ts";
+
+/** Tells which changes are content that git brought in from a commit or a stash. Where git cannot say, none are. */
+export interface GitOrigin {
+  /** Before a command runs: notes the commits that it names, while none of them can be its own work. */
+  prepare(script: ShellScript): Effect.Effect<void>;
+  /** The paths of those changes. */
+  brought(script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Set<string>, Fault>;
+}
+
+export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files | GitHistory | Hasher> = Effect.gen(
+  function* () {
+    const { launchDirectory } = yield* Environment;
+    const files = yield* Files;
+    const git = yield* GitHistory;
+    const hasher = yield* Hasher;
+    const history = yield* makeHistory;
+    const namedCommits = new WeakMap<ShellScript, Map<string, ReadonlyArray<string>>>();
+
+    const prepare = Effect.fnUntraced(
+      function* (script: ShellScript) {
+        const revisions = new Map<string, Array<string>>();
+        for (const call of gitCalls(script).filter(bringsContent)) {
+          const directory = call.steps.reduce((from, step) => resolve(from, step), call.directory ?? launchDirectory);
+          const repository = yield* history.repositoryOf(yield* files.realPath(directory));
+          if (repository === undefined) continue;
+          revisions.set(repository, [...(revisions.get(repository) ?? []), ...sourceRevisions(call)]);
+        }
+        const commits = new Map<string, ReadonlyArray<string>>();
+        namedCommits.set(script, commits);
+        for (const [repository, names] of revisions) commits.set(repository, yield* git.commits(repository, names));
+      },
+      (effect) => Effect.ignore(effect),
+    );
+
+    /** Whether a commit holds this version of a path, but for the line ends that git converts on the way. */
+    const sideOf = Effect.fnUntraced(function* (path: string, version: FileVersion | undefined) {
+      const bytes = version === undefined ? undefined : yield* version.bytes;
+      const text = bytes === undefined ? undefined : fromBytes(bytes);
+      const id = version?.blobId ?? (bytes === undefined ? undefined : hasher.blobId(bytes));
+      const ids = text?.includes("\r\n") ? [id, hasher.blobId(text.replaceAll("\r\n", "\n"))] : [id];
+      const isIn = (commit: Committed): boolean => {
+        const held = commit.get(path);
+        return held === undefined ? version === undefined : ids.includes(hasher.blobId(held));
+      };
+      return { text, isIn };
+    });
+
+    const broughtInto = Effect.fnUntraced(function* (
+      repository: string,
+      changes: ReadonlyArray<ChangedFile>,
+      calls: ReadonlyArray<GitCall>,
+      named: ReadonlyArray<string>,
+    ) {
+      const paths = changes.map(({ path }) => path);
+      const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<Committed>, Fault> =>
+        git.commits(repository, revisions).pipe(
+          Effect.flatMap((commits) => history.read(repository, commits, paths)),
+          Effect.orElseSucceed(() => []),
+        );
+      const sources = yield* read([...named, ...revisionsAfter(calls)]);
+      const stashed = calls.some(({ action }) => action === "stash") ? yield* read(["refs/stash", "refs/stash^3"]) : [];
+      // The reflog shows a move of HEAD even where a script made it.
+      const moves = calls.some(makesCommit) ? [] : yield* Effect.orElseSucceed(git.previousHeads(repository), () => []);
+      const [head, previous] = moves.length === 0 ? [[], []] : [yield* read(["HEAD"]), yield* read(moves)];
+
+      const found: Array<string> = [];
+      for (const { path, before, after } of changes) {
+        const [old, now] = [yield* sideOf(path, before), yield* sideOf(path, after)];
+        const versions = sources.flatMap((commit) => commit.get(path) ?? []);
+        const isSaved = after !== undefined || [...sources, ...stashed].some(old.isIn);
+        const isBrought =
+          (head.some(now.isIn) && previous.some(old.isIn)) ||
+          (isSaved && sources.some(now.isIn)) ||
+          (now.text !== undefined && isMergeOf(old.text ?? "", versions.map(fromBytes), now.text));
+        if (isBrought) found.push(path);
+        yield* Effect.yieldNow;
+      }
+      return found;
+    });
+
+    const brought = Effect.fnUntraced(function* (script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>) {
+      const repositories = yield* Effect.forEach(changes, ({ path }) => history.repositoryOf(parent(path)));
+      const calls = script === undefined ? [] : gitCalls(script);
+      const found: Array<Array<string>> = [];
+      for (const [repository, own] of Map.groupBy(changes, (_, index) => repositories[index])) {
+        if (repository === undefined) continue;
+        const named = script === undefined ? undefined : namedCommits.get(script)?.get(repository);
+        found.push(yield* broughtInto(repository, own, calls, named ?? []));
+      }
+      return new Set(found.flat());
+    });
+
+    return { prepare, brought };
+  },
+);

@@ -1,0 +1,37 @@
+import * as Context from "effect/Context";
+import * as Data from "effect/Data";
+import type * as Effect from "effect/Effect";
+
+export class GitHistoryError extends Data.TaggedError("GitHistoryError")<{ readonly message: string }> {}
+
+export interface CommittedFile {
+  readonly kind: "file" | "link";
+  readonly id: string;
+}
+
+/** What a project's own git knows. It only reads. `repository` is the top of a working tree; paths are absolute. */
+export class GitHistory extends Context.Service<
+  GitHistory,
+  {
+    /** The ids of the commits that these revisions name, each once. A revision that names none is left out. */
+    commits(
+      repository: string,
+      revisions: ReadonlyArray<string>,
+    ): Effect.Effect<ReadonlyArray<string>, GitHistoryError>;
+    /** Where HEAD stood before its latest few checkouts, merges, resets and rebases, as far back as the last commit. */
+    previousHeads(repository: string): Effect.Effect<ReadonlyArray<string>, GitHistoryError>;
+    /** The files of a commit that lie at or below these paths. */
+    files(
+      repository: string,
+      commit: string,
+      paths: ReadonlyArray<string>,
+    ): Effect.Effect<ReadonlyMap<string, CommittedFile>, GitHistoryError>;
+    /** By the ids that `files` gave. */
+    contents(
+      repository: string,
+      ids: ReadonlyArray<string>,
+    ): Effect.Effect<ReadonlyMap<string, Uint8Array>, GitHistoryError>;
+    /** Each path that differs between a commit and the working tree, new files too, and perhaps some changed back. */
+    changedSince(repository: string, commit: string): Effect.Effect<ReadonlyArray<string>, GitHistoryError>;
+  }
+>()("pi-belay/GitHistory") {}
