@@ -67,41 +67,64 @@ export function splitItems(text: string, { comments }: { readonly comments: bool
 /** Reads `[a, b]` as a list, but not `[id]/**` or `[ab].c, *.[ch]`. */
 function readList(text: string, comments: boolean): PatternList {
   if (!text.startsWith("[") || /^\[{1,2}[\w.!^-]+\]/.test(text)) return splitItems(text, { comments });
-  const [, inner] = /^\[(.*)\](?:[\s,;]|(?<=\s)#[^\n]*(?![^\n]))*$/s.exec(text) ?? [];
-  if (inner !== undefined) return splitItems(inner, { comments });
-  return { patterns: splitItems(text.slice(1), { comments }).patterns, fault: "the [ is not closed" };
+  const lines = text.split("\n").map((line) => (comments ? line.replace(/(?:^|(?<=\]))\s*#.*/, "") : line));
+  const list = lines.join("\n").trimEnd();
+  const closing = /\][,;]?$/.exec(list)?.index;
+  const items = splitItems(list.slice(1, closing).replace(/(?<=["'])\],? ?\[(?=["'])/g, ","), { comments });
+  return closing === undefined ? { patterns: items.patterns, fault: "the [ is not closed" } : items;
 }
 
 function readWritten(written: string): PatternList {
-  const text = written.replace(/^[|>][+-]?(?=\s)/, "").replace(/^(?:\s*#.*\n)*\s*/, "");
+  const value = written
+    .replace(/^[|>][+-]?(?=\s)/, "")
+    .replace(/^(?:\s*#.*\n)*\s*/, "")
+    .replace(/^"(\[".*"\])"$/, "$1");
+  const text = value.includes("\n") ? value.replace(/^[^\S\n]*(?:-|[*+•] (?=\S))/gm, "") : value;
   const list = readList(text, true);
   // In `"a, b"` the quotes are YAML's own, and what they hold is the list.
   const [only = ""] = list.patterns;
-  if (list.patterns.length !== 1 || CLOSING_QUOTE[text.charAt(0)] === undefined) return list;
+  if (list.patterns.length !== 1 || CLOSING_QUOTE[value.charAt(0)] === undefined) return list;
   return { patterns: readList(only, false).patterns, fault: list.fault };
 }
 
+/** The value with its quoted parts blanked out. */
+const unquoted = (written: string): string => written.replace(/"(?:[^"\\]|\\.)*"?|'[^']*'?/gs, "");
+
 /** YAML takes `!dist/**` for a tag, `"src\test"` for a tab, and patterns on lines of their own for one. */
 function isMisread({ value, written }: WrittenField): boolean {
-  const unquoted = written.replace(/"(?:[^"\\]|\\.)*"?|'[^']*'?|(?<!\S)#[^\n]*/gs, (text) =>
-    text.replace(/[^\n]/g, ""),
-  );
-  if (/(?:^|[\s,[])!(?!!)/.test(unquoted) || /^&\S*$/.test(written)) return true;
-  if (/"[^"\\]*\\[^\\"u/]/.test(written.replaceAll("\\\\", ""))) return true;
-  return typeof value === "string" && /\S[^\S\n]*\n\s*\S/.test(unquoted.replace(/^[|>]\S*/, ""));
+  const plain = unquoted(written.replace(/(?<!\S)#[^\n"]*$/gm, ""));
+  if (/(?:^|[\s,[])!(?!!)/.test(plain) || /^&\S*$/.test(written)) return true;
+  if (/"[^"\\]*\\[^\\"u/\n]/.test(written.replaceAll("\\\\", ""))) return true;
+  const lines = plain.replace(/^[|>]\S*/, "").trim();
+  return typeof value === "string" && lines.includes("\n");
 }
 
 const isText = (value: unknown): value is string => typeof value === "string";
+const NOT_A_LIST: PatternList = { patterns: [], fault: "the value is neither a pattern nor a list of them" };
 
-export function readPatternList(field: WrittenField): PatternList {
+function readValue(field: WrittenField): PatternList {
   const { value, written } = field;
+  if (value === true) return NOT_A_LIST;
   if (!isMisread(field)) {
     if (value === null || value === false) return { patterns: [] };
     if (isText(value)) return readList(value.trim(), false);
-    const items = Array.isArray(value) ? value.filter((item) => item !== null) : [undefined];
+    const items: Array<unknown> = Array.isArray(value) ? value.flat().filter((item) => item !== null) : [undefined];
     if (items.every(isText)) return { patterns: items.map((item) => item.trim()).filter((item) => item !== "") };
+    if (written === "") return NOT_A_LIST;
   }
   const list = readWritten(written);
-  const isMapping = list.patterns.some((pattern) => /^\{?\s*[\w"-]+:(?:\s|$)/.test(pattern));
-  return isMapping || value === true ? { patterns: [], fault: "it is not a pattern or a list of patterns" } : list;
+  return list.patterns.some((pattern) => /^\{?\s*[\w"-]+:(?:\s|$)/.test(pattern)) ? NOT_A_LIST : list;
+}
+
+/** What shows that a value which could be read is still not what its author meant. */
+function doubtAbout(patterns: ReadonlyArray<string>, written: string): string | undefined {
+  if (patterns.some((pattern) => /"|: /.test(pattern))) return "a pattern holds a stray quote or another key";
+  if (/[\w)] #\w[^\s#/]*\//.test(unquoted(written)))
+    return "a # after a space starts a comment; put the pattern in quotes";
+  return undefined;
+}
+
+export function readPatternList(field: WrittenField): PatternList {
+  const { patterns, fault } = readValue(field);
+  return { patterns, fault: fault ?? doubtAbout(patterns, field.written) };
 }

@@ -93,7 +93,7 @@ function readPatterns(
   const firstKey = new Map<string, WrittenField>();
   for (const field of fields) {
     const list = readPatternList(field);
-    if (list.fault !== undefined) warn(field.line, `${field.key} cannot be read: ${list.fault}`);
+    if (list.fault !== undefined) warn(field.line, `in ${field.key}, ${list.fault}`);
     for (const glob of list.patterns) {
       // A file that serves several tools repeats its patterns under the key of each.
       if (!firstKey.has(glob)) firstKey.set(glob, field);

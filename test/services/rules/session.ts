@@ -1,0 +1,67 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import * as ManagedRuntime from "effect/ManagedRuntime";
+import { onTestFinished } from "vitest";
+import type { Action } from "../../../src/domain/tool-call.ts";
+import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
+import { Deliveries } from "../../../src/services/deliveries.ts";
+import { type Delivery, Rules } from "../../../src/services/rules/rules.ts";
+import { Shell } from "../../../src/services/shell.ts";
+import { markdown } from "../../support/scratch.ts";
+import { testWorld } from "../../support/world.ts";
+
+export const always = (body: string, more = "") => markdown(`alwaysApply: true\n${more}`, body);
+export const scoped = (globs: string, body: string, more = "") => markdown(`globs: ${globs}\n${more}`, body);
+
+/** The files whose text stands in a message, in order. */
+export const filesIn = (text: string | undefined) =>
+  [...(text ?? "").matchAll(/<belay-\w+ file="([^"]*)">/g)].map(([, file]) => file);
+
+/** Plays the host of `Rules` in a project in memory, which is a repository unless `repository` is false. */
+export async function session(options: TestOptions & { links?: Record<string, string>; repository?: boolean } = {}) {
+  const world = testWorld(options);
+  if (options.repository !== false) world.disk.makeDirectory(world.path(".git"));
+  for (const [name, target] of Object.entries(options.links ?? {})) world.disk.makeLink(world.path(name), target);
+  const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.mergeAll(Rules.layer, Shell.layer), world.layer));
+  onTestFinished(() => runtime.dispose());
+  const run = <A, E>(effect: Effect.Effect<A, E>) => runtime.runPromise(effect);
+  const [rules, shell, deliveries] = await runtime.runPromise(Effect.all([Rules, Shell, Deliveries]));
+
+  let context: Array<string> = [];
+  const kept = (delivery: Delivery | undefined) => {
+    context.push(...(delivery?.keys ?? []));
+    return delivery?.text;
+  };
+  const target = (name: string) => ({ named: world.path(name), path: world.disk.realPath(world.path(name)) });
+  const call = (action: Action) => ({ id: "1", tool: action._tag, input: {}, action });
+  const after = (action: Action, { text = "", isError = false, changed = [] as Array<string> } = {}) =>
+    run(rules.afterCall(call(action), { text, isError, changed: changed.map(world.path) })).then(kept);
+  type Result = Parameters<typeof after>[1];
+
+  return {
+    ...world,
+    rules,
+    run,
+    save: (name: string, text: string) => world.disk.write(world.path(name), text),
+    prompt: () => run(rules.promptSection),
+    read: (name: string, result?: Result) => after({ _tag: "Read", ...target(name) }, result),
+    search: (name: string) => after({ _tag: "Search", ...target(name) }),
+    wrote: (name: string) => after({ _tag: "Write", content: "", ...target(name) }),
+    hold: (name: string) => run(rules.holdWrite(call({ _tag: "Edit", ...target(name) }))).then(kept),
+    bash: async (command: string, result?: Result) => {
+      const directory = world.path(options.launchDirectory ?? ".");
+      return after({ _tag: "Shell", command, directory, script: await run(shell.read(command, directory)) }, result);
+    },
+    /** Gives the directory context, and lets the model see all that was sent. */
+    endTurn: async () => {
+      const text = kept(await run(rules.takeContext));
+      deliveries.see(context);
+      return text;
+    },
+    compact: () => deliveries.see((context = [])),
+    problems: async () =>
+      (await run(rules.survey)).problems.map(
+        ({ file, line, message }) => `${file}${line ? `:${line}` : ""}: ${message}`,
+      ),
+  };
+}
