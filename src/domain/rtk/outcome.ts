@@ -12,6 +12,7 @@ export type Outcome =
   | { readonly _tag: "blocked"; readonly reason: string }
   | { readonly _tag: "failed"; readonly cause: string };
 
+const COLOUR = /\p{Cc}\[[\d;]*m/gu;
 const USAGE = /^\s*Usage:|Usage: rtk/m;
 
 function clipped(text: string, most: number): string {
@@ -19,11 +20,7 @@ function clipped(text: string, most: number): string {
 }
 
 function messageOf({ stdout, stderr }: Answer & { _tag: "Exited" }): string {
-  // oxlint-disable-next-line no-control-regex -- colour codes start with ESC
-  return (stderr.trim() || stdout)
-    .replace(/\x1b\[[\d;]*m/g, "")
-    .replaceAll("\r\n", "\n")
-    .trim();
+  return (stderr.trim() || stdout).replace(COLOUR, "").replaceAll("\r\n", "\n").trim();
 }
 
 /** One line on an answer that was not the expected one. */

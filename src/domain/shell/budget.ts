@@ -1,9 +1,9 @@
 /** The most work that one command can ask of us, nested scripts and loops included. */
-export const BOUNDS = {
-  /** Linux refuses to start a shell with a longer command. */
-  characters: 128 * 1024,
+const BOUNDS = {
+  /** About one for each space or punctuation mark outside here-documents. */
+  parsing: 10_000,
   parses: 32,
-  nodes: 10_000,
+  nodes: 20_000,
   commands: 2000,
   words: 20_000,
   expandedCharacters: 2_000_000,

@@ -1,15 +1,15 @@
 // Commands that change the shell itself, or whose outcome the disk foretells.
 import { readArguments } from "./options.ts";
 import type { Reading } from "./questions.ts";
-import { assign, type Field, pathIn, type Scope, type Status, valueOf } from "./state.ts";
+import { assign, type Field, isSkipped, pathIn, type Scope, type Status, valueOf } from "./state.ts";
 
 function* enter(scope: Scope, word: Field): Reading<Status> {
   const { found, disk, pristine } = scope.run;
   const path = word === "" ? scope.directory : pathIn(scope, word);
   const kind = path === undefined ? "unknown" : yield* disk.kind(path, true);
-  if (path === undefined) found.entersUnknown = true;
-  else found.entered.add(path);
   if (pristine && kind !== "directory" && kind !== "unknown") return false;
+  if (path === undefined) found.entersUnknown ||= !isSkipped(scope);
+  else if (!isSkipped(scope)) found.entered.add(path);
   assign(scope, "OLDPWD", scope.directory);
   scope.directory = path;
   return kind === "directory" ? true : undefined;
@@ -36,7 +36,7 @@ function* changeDirectory(scope: Scope, program: string, words: ReadonlyArray<Fi
 /** Only whether a path exists, and only while nothing can have changed that. */
 function* test(scope: Scope, words: ReadonlyArray<Field>): Reading<Status> {
   const negated = words[0] === "!";
-  const [operator = "", word, ...more] = words.slice(negated ? 1 : 0).filter((each) => each !== "]" && each !== "]]");
+  const [operator = "", word, ...more] = words.slice(negated ? 1 : 0);
   const path = pathIn(scope, word);
   if (!scope.run.pristine || path === undefined || more.length > 0 || !/^-[efd]$/.test(operator)) return undefined;
   const kind = yield* scope.run.disk.kind(path, true);
@@ -49,6 +49,7 @@ export function* runBuiltin(scope: Scope, program: string, args: ReadonlyArray<F
   if (/^(?:cd|pushd|popd)$/.test(program)) return yield* changeDirectory(scope, program, args);
   if (/^(?:test|\[\[?)$/.test(program)) return yield* test(scope, args);
   if (/^(?:true|false|:|echo)$/.test(program)) return program !== "false";
+  scope.exited ||= program === "exit";
   if (/^(?:continue|break)$/.test(program) && scope.round !== undefined) scope.round.filtered = true;
   if (/^(?:read|unset|mapfile|readarray|getopts|let)$/.test(program) || (program === "printf" && args[0] === "-v")) {
     for (const arg of args) assign(scope, /^\w*/.exec(arg ?? "")?.[0] ?? "", undefined);

@@ -64,9 +64,14 @@ function* land(scope: Scope, transfer: Transfer, source: Field, path: string, by
     return true;
   }
   if (isTree && present === "directory" && source !== undefined) {
-    if (verb === "move") return (yield* disk.list(path)).length === 0;
-    for (const { name } of yield* disk.list(source)) {
-      yield* land(scope, transfer, child(source, name), child(path, name), by);
+    if (verb === "move") {
+      const isEmpty = (yield* disk.list(path)).length === 0;
+      if (isEmpty) record(scope, { path, kind: "entry", by }, undefined);
+      return isEmpty;
+    }
+    for (const { name, kind } of yield* disk.list(source)) {
+      // A link inside a tree is copied as a link.
+      yield* land(scope, transfer, kind === "link" ? undefined : child(source, name), child(path, name), by);
     }
     return true;
   }
@@ -94,8 +99,11 @@ function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<voi
   const target = pathIn(scope, written);
   const follows = !(verb === "link" && args.has("n h no-dereference"));
   const kind = target === undefined ? "unknown" : yield* scope.run.disk.kind(target, follows);
-  const mustBeDirectory = given.length > 0 || sources.length > 1;
-  if (mustBeDirectory && kind === "file") return;
+  const first = written?.endsWith("/") ? pathIn(scope, sources[0]) : undefined;
+  const isFileIntoDirectory = first !== undefined && (yield* scope.run.disk.kind(first, true)) !== "directory";
+  const mustBeDirectory = given.length > 0 || sources.length > 1 || isFileIntoDirectory;
+  const isMissing = kind === "missing" && scope.run.pristine && !args.has("D");
+  if (mustBeDirectory && (kind === "file" || isMissing)) return;
   const isInside = !args.has("T no-target-directory") && (mustBeDirectory || kind === "directory");
   if (verb === "install" && args.has("D") && target !== undefined) {
     yield* makeDirectory(scope, isInside ? target : parent(target));
@@ -114,6 +122,10 @@ export function* applyIntent(scope: Scope, intent: Intent, by: string): Reading<
   if ("args" in intent) return yield* transferAll(scope, intent, by);
   for (const target of intent.targets) {
     const path = pathIn(scope, target);
-    if (path !== undefined) yield* change(scope, intent.verb, path, by);
+    if (path === undefined) continue;
+    if (intent.suffix && (yield* scope.run.disk.kind(path, true)) === "file") {
+      record(scope, { path: path + intent.suffix, kind: "entry", by }, "file");
+    }
+    yield* change(scope, intent.verb, path, by);
   }
 }

@@ -5,7 +5,7 @@ import { expandValue, expandWord } from "./expand.ts";
 import { readArguments } from "./options.ts";
 import type { Reading } from "./questions.ts";
 import type { Streams } from "./redirects.ts";
-import { assign, type Field, isSure, pathIn, type Scope, type Status, valueOf } from "./state.ts";
+import { assign, type Field, isSkipped, isSure, pathIn, type Scope, type Status, valueOf } from "./state.ts";
 import type { Word } from "./statements.ts";
 import { programName, unwrap } from "./wrappers.ts";
 import { intentsOf } from "./writers.ts";
@@ -98,6 +98,6 @@ export function* runProgram(invoked: Invoked, streams: Streams): Reading<Status>
   for (const intent of intents) yield* applyIntent(scope, intent, by);
   noteHereDocuments(invoked, streams);
   const status = yield* runBuiltin(scope, program, args);
-  scope.run.pristine &&= isHarmless(program) && !streams.diverted;
+  scope.run.pristine &&= isSkipped(scope) || (isHarmless(program) && !streams.diverted);
   return status;
 }

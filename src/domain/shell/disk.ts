@@ -1,4 +1,4 @@
-import { ancestors, resolve, rootOf } from "../paths.ts";
+import { isWithin, resolve, rootOf } from "../paths.ts";
 import type { Budget } from "./budget.ts";
 import { ask, type Entry, type EntryKind, type Reading } from "./questions.ts";
 
@@ -26,8 +26,8 @@ export interface Disk {
 
 export function makeDisk(budget: Budget): Disk {
   const assumed = new Map<string, EntryKind | "missing">();
-  const removed = new Set<string>();
-  const isGone = (path: string): boolean => removed.size > 0 && ancestors(path).some((above) => removed.has(above));
+  const removed: Array<string> = [];
+  const isGone = (path: string): boolean => removed.some((above) => isWithin(above, path));
   return {
     *kind(path, follow) {
       const known = assumed.get(path);
@@ -43,7 +43,7 @@ export function makeDisk(budget: Budget): Disk {
     },
     assume(path, kind) {
       assumed.set(path, kind);
-      if (kind === "missing") removed.add(path);
+      if (kind === "missing") removed.push(path);
     },
   };
 }

@@ -1,6 +1,7 @@
 // Follows a script as the shell would, as far as its text and the disk show the way.
 import type { SyntaxTree } from "../syntax.ts";
-import { BOUNDS, makeBudget, MAX_DEPTH } from "./budget.ts";
+import { affordablePart } from "./affordable.ts";
+import { makeBudget, MAX_DEPTH } from "./budget.ts";
 import { invoke, type Invoked, passesInputOn, runProgram } from "./command.ts";
 import { makeDisk } from "./disk.ts";
 import { expandWord } from "./expand.ts";
@@ -27,11 +28,9 @@ const NO_FILTER = /^(?:cp|mv|rm|sed|mkdir|touch|chmod|printf|cat)$/;
 function* runText(scope: Scope, whole: string): Reading<Status> {
   const { budget } = scope.run;
   if (whole.trim() === "" || !budget.spend("parses")) return undefined;
-  const fits = whole.length <= BOUNDS.characters;
-  // Of a text that is too long we read the first lines, up to one that does not go on in the next.
-  const text = fits ? whole : (/^[^]*[^\\]\n/.exec(whole.slice(0, BOUNDS.characters))?.[0] ?? "");
+  const text = affordablePart(whole, budget);
   const tree = yield* ask<SyntaxTree>((reply) => ({ _tag: "Parse", text, reply }));
-  budget.complete &&= fits && tree?.complete === true;
+  budget.complete &&= tree?.complete === true;
   return tree && (yield* runBlock(scope, statementsOf(text, tree.root, budget)));
 }
 
@@ -171,7 +170,9 @@ function* runChain(scope: Scope, { pipelines }: Chain): Reading<Status> {
       // What follows `&&` is expected to run, so a `cd` in it lasts.
       const isFilter = !NO_FILTER.test(scope.run.found.commands.at(-1)?.program ?? "");
       scope.doubtful ||= isFilter && scope.round !== undefined;
+      const { exited } = scope;
       if ((yield* runPipeline(scope, pipeline)) === false) status = false;
+      scope.exited = exited;
     } else {
       const way = wayFrom(scope, taken);
       yield* runPipeline(way, pipeline);
@@ -218,7 +219,7 @@ export function* readScript(command: string, { directory, home, platform }: Surr
   const run = { start: directory, platform, budget, disk: makeDisk(budget), found, pristine: true, depth: 0 };
   const variables = new Map([["HOME", home]]);
   yield* runText(
-    { run, directory, stack: [], variables, functions: new Map(), doubtful: false, round: undefined },
+    { run, directory, stack: [], variables, functions: new Map(), doubtful: false, exited: false, round: undefined },
     command,
   );
   return {

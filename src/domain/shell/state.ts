@@ -43,6 +43,7 @@ export interface Scope {
   functions: ReadonlyMap<string, Block>;
   /** Commands here may well not run, so their writes are not listed. */
   doubtful: boolean;
+  exited: boolean;
   /** The current round of a loop over several values. After a `continue` or `break` it is `filtered`. */
   round: { filtered: boolean } | undefined;
 }
@@ -68,7 +69,8 @@ export function assign(scope: Scope, name: string, value: Field): void {
 
 /** Leaves in `scope` what all the ways through a choice agree on. */
 export function join(scope: Scope, ways: ReadonlyArray<Scope>): void {
-  const [first = scope, ...others] = ways;
+  scope.exited = ways.every((way) => way.exited);
+  const [first = scope, ...others] = ways.filter((way) => !way.exited);
   const { directory, stack, variables } = first;
   scope.directory = others.every((way) => way.directory === directory) ? directory : undefined;
   scope.stack = others.every((way) => way.stack === stack) ? stack : [];
@@ -78,6 +80,11 @@ export function join(scope: Scope, ways: ReadonlyArray<Scope>): void {
   scope.variables = changed.length === 0 ? variables : new Map([...variables].filter(agreed));
 }
 
+/** Outside a loop, only a way that is known not to be taken is doubted. */
+export function isSkipped(scope: Scope): boolean {
+  return scope.doubtful && scope.round === undefined;
+}
+
 export function isSure(scope: Scope): boolean {
-  return !scope.doubtful && scope.round?.filtered !== true;
+  return !scope.doubtful && !scope.exited && scope.round?.filtered !== true;
 }

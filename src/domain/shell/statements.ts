@@ -99,9 +99,13 @@ function wordOf(source: Source, text: string, nodes: ReadonlyArray<SyntaxNode>, 
   return { text, substitutions };
 }
 
-/** The operands and operators of `[ … ]`, `[[ … ]]` or `(( … ))`. */
+/** `[ … ]`, `[[ … ]]` or `(( … ))` as a command, without the closing bracket. */
 function testWords(source: Source, node: SyntaxNode, depth: number): Array<Word> {
-  const parts = outermost(source, node.children, (kind) => !/^(?:u|bi|ter|post|paren)\w+_expression$/.test(kind));
+  const parts = outermost(
+    source,
+    node.children.slice(0, -1),
+    (kind) => !/^(?:u|bi|ter|post|paren)\w+_expression$/.test(kind),
+  );
   return parts.map((part) => wordOf(source, part.text, [part], depth));
 }
 
@@ -129,6 +133,7 @@ function compoundOf(source: Source, node: SyntaxNode, depth: number): Compound {
     }
     case "while_statement": {
       const condition = block(between(node, /^(?:while|until)$/, /^do_group$/));
+      // The empty script hides the condition's status, which a later round or `until` may turn round.
       return {
         _tag: "Choice",
         subject: [],

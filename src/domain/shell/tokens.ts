@@ -82,11 +82,12 @@ export function tokenize(source: string, nodes: ReadonlyArray<SyntaxNode>, budge
     }
   };
 
-  /** The grammar takes all of `EOF>file` for the delimiter. */
+  /** The grammar takes all of `EOF>file` or `EOF;` for the delimiter. */
   const addDelimiter = (text: string): void => {
-    const [, delimiter = text, operator, target] = /^([\w-]+)(>>?)(.*)$/.exec(text) ?? [];
+    const [, delimiter = text, operator, target] = /^([\w-]+)(>>?|&&|[;|])(.*)$/.exec(text) ?? [];
     addWord(delimiter, [], false);
-    if (operator !== undefined) addRedirect(operator, false);
+    if (operator?.startsWith(">")) addRedirect(operator, false);
+    else if (operator !== undefined) tokens.push({ _tag: "Operator", text: operator });
     if (target) addWord(target, [], false);
   };
 

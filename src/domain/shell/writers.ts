@@ -13,7 +13,14 @@ export interface Transfer {
   readonly args: Arguments;
 }
 
-export type Intent = { readonly verb: Verb; readonly targets: ReadonlyArray<Field> } | Transfer;
+interface Change {
+  readonly verb: Verb;
+  readonly targets: ReadonlyArray<Field>;
+  /** Each target's old content is kept under its name with this suffix. */
+  readonly suffix?: Field;
+}
+
+export type Intent = Change | Transfer;
 
 interface Writer extends OptionSyntax {
   /** How a message names it, if not by the program alone. */
@@ -25,7 +32,10 @@ interface Writer extends OptionSyntax {
   readonly intents: (args: Arguments) => ReadonlyArray<Intent>;
 }
 
-const on = (verb: Verb, targets: ReadonlyArray<Field>): Array<Intent> => [{ verb, targets }];
+const on = (verb: Verb, targets: ReadonlyArray<Field>, suffix?: Field): Array<Intent> => [{ verb, targets, suffix }];
+/** With `*` or `/` it is a template for the backup's name. */
+const backupSuffix = (args: Arguments): Field =>
+  args.values("i I in-place").find((value) => /^[^*/]+$/.test(value ?? ""));
 const each =
   (verb: Verb): Writer["intents"] =>
   (args) =>
@@ -43,18 +53,27 @@ const transfer = (verb: Transfer["verb"], valued: string): Writer => ({
 const afterScript = (args: Arguments, options: string): ReadonlyArray<Field> =>
   args.operands.slice(args.has(options) ? 0 : 1);
 
+/** BSD's sed takes the suffix of the backup as a word of its own: `-i ''`, `-i .bak`. */
+function joinBsdSuffix(args: ReadonlyArray<Field>): ReadonlyArray<Field> {
+  const at = args.findIndex((arg) => /^-[nrsuzE]*[iI]$/.test(arg ?? ""));
+  const suffix = args[at + 1];
+  if (at < 0 || suffix === undefined || !/^(?:\.[\w.~-]+)?$/.test(suffix)) return args;
+  // In `sed s/a/b/ -i .env` it is the file.
+  return at + 2 < args.length ? args.toSpliced(at, 2, `${args[at]}${suffix}`) : args;
+}
+
 const SED: Writer = {
   by: "sed -i",
   valued: "e expression f file l line-length",
   attached: "iI",
-  // BSD's sed takes the suffix of the backup as a word of its own.
-  prepare: (args) =>
-    args.filter(
-      (arg, index) => !(/^(?:\.[\w.~-]+)?$/.test(arg ?? "?") && /^-[a-zE]*[iI]$/.test(args[index - 1] ?? "")),
-    ),
+  prepare: joinBsdSuffix,
   intents: (args) =>
     args.has("i I in-place")
-      ? on(args.has("follow-symlinks") ? "modify" : "replace", afterScript(args, "e expression f file"))
+      ? on(
+          args.has("follow-symlinks") ? "modify" : "replace",
+          afterScript(args, "e expression f file"),
+          backupSuffix(args),
+        )
       : [],
 };
 
@@ -64,7 +83,8 @@ const inPlaceScript = (by: string, valued: string, attached: string): Writer => 
   attached,
   ordered: true,
   inert: "c",
-  intents: (args) => (args.has("i") && args.has("p n a") ? on("replace", afterScript(args, "e E")) : []),
+  intents: (args) =>
+    args.has("i") && args.has("p n a") ? on("replace", afterScript(args, "e E"), backupSuffix(args)) : [],
 });
 
 const AWK: Writer = {
@@ -80,15 +100,15 @@ const OWNER: Writer = {
   intents: (args) => on("modify", afterScript(args, "reference")),
 };
 
-const COMPRESSOR: Writer = {
-  valued: "S suffix T threads",
-  inert: "c stdout to-stdout k keep l list t test h V L",
-  intents: each("remove"),
-};
+const compressor = (suffix: string): Writer => ({
+  valued: "T threads",
+  inert: "c stdout to-stdout d decompress k keep l list t test S suffix h V L",
+  intents: (args) => on("remove", args.operands, suffix),
+});
 
 const WRITERS: Readonly<Record<string, Writer>> = {
   awk: AWK,
-  bzip2: COMPRESSOR,
+  bzip2: compressor(".bz2"),
   chgrp: OWNER,
   // A mode such as `-x` looks like an option.
   chmod: { ...OWNER, prepare: (args) => args.map((arg) => (/^-[rwxXst]/.test(arg ?? "") ? "mode" : arg)) },
@@ -115,8 +135,7 @@ const WRITERS: Readonly<Record<string, Writer>> = {
     intents: (args) => on(args.has("r") ? "removeTree" : "remove", args.operands),
   },
   gsed: SED,
-  gunzip: COMPRESSOR,
-  gzip: COMPRESSOR,
+  gzip: compressor(".gz"),
   install: {
     valued: "t target-directory S suffix m mode o owner g group",
     inert: "C compare",
@@ -168,7 +187,7 @@ const WRITERS: Readonly<Record<string, Writer>> = {
     inert: "spider no-clobber",
     intents: output("O output-document"),
   },
-  xz: COMPRESSOR,
+  xz: compressor(".xz"),
 };
 
 /** What a program, or a subcommand such as `git rm`, is told to change. */

@@ -1,0 +1,69 @@
+import { describe, expect, it } from "vitest";
+import { expandBraces } from "../../../src/domain/shell/braces.ts";
+import { makeBudget } from "../../../src/domain/shell/budget.ts";
+import { readArguments } from "../../../src/domain/shell/options.ts";
+import { patternOf, unquoted } from "../../../src/domain/shell/words.ts";
+import { seeded } from "../../support/random.ts";
+
+function fields(word: string, variables: Record<string, string> = {}) {
+  const pattern = patternOf(word, (name) => variables[name], true);
+  return pattern === undefined ? undefined : expandBraces(pattern, makeBudget())?.map(unquoted);
+}
+
+describe("words", () => {
+  it("gives back any text, however it was quoted", () => {
+    const random = seeded(1);
+    for (let round = 0; round < 500; round++) {
+      const text = random.many(12, () => random.pick("a é\t'\"\\$`{},*?[]~(!#".split(""))).join("");
+      const spellings = [
+        `'${text.replaceAll("'", "'\\''")}'`,
+        `"${text.replace(/["\\$`]/g, "\\$&")}"`,
+        `$'${text.replace(/['\\]/g, "\\$&")}'`,
+        text.replace(/./g, "\\$&"),
+        '"$text"',
+      ];
+      for (const word of spellings) expect(fields(word, { text }), word).toEqual([text]);
+    }
+  });
+
+  it.each(["$x", "a${x}", "${HOME:-a}", "$(ls)", "`ls`", "$@", "$((1))", "~me", "<(ls)", "'open", '"open'])(
+    "does not guess %s",
+    (word) => {
+      expect(fields(word, { HOME: "/home" })).toBeUndefined();
+    },
+  );
+
+  it.each([
+    ["a{b,c{d,e},}f", ["abf", "acdf", "acef", "af"]],
+    ["{a,b}{1,2}", ["a1", "a2", "b1", "b2"]],
+    ["{09..11}", ["09", "10", "11"]],
+    ["{5..1..2}", ["5", "3", "1"]],
+    ["{a}{b,c}", ["{a}b", "{a}c"]],
+    ["{a,b", ["{a,b"]],
+    ["{a','b}", ["{a,b}"]],
+  ])("expands %s", (word, expected) => {
+    expect(fields(word)).toEqual(expected);
+  });
+});
+
+describe("options", () => {
+  it("reads clusters, values and the end of options", () => {
+    const args = ["-abo", "1", "x", "-o2", "--out", "3", "--out=4=5", "-ai.bak", undefined, "--", "-a"];
+    const { operands, options } = readArguments(args, { valued: "o out", attached: "i" });
+    expect(operands).toEqual(["x", undefined, "-a"]);
+    expect(options.map((option) => option.join(":"))).toEqual([
+      "a:",
+      "b:",
+      "o:1",
+      "o:2",
+      "out:3",
+      "out:4=5",
+      "a:",
+      "i:.bak",
+    ]);
+  });
+
+  it("leaves a wrapped command its own options", () => {
+    expect(readArguments(["-n", "5", "rm", "-n"], { valued: "n", ordered: true }).operands).toEqual(["rm", "-n"]);
+  });
+});
