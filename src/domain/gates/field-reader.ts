@@ -24,7 +24,7 @@ function splitOutsideBraces(text: string): Array<string> {
 export class FieldReader {
   readonly flaws: Array<Flaw> = [];
   readonly #source: string;
-  #spellings: ReadonlyMap<number, string> | undefined;
+  #spellings: ReadonlyMap<string, string> | undefined;
 
   constructor(source: string) {
     this.#source = source;
@@ -71,7 +71,9 @@ export class FieldReader {
 
   /** A list, one value, or values with commas between them. */
   items({ value }: Field): Array<unknown> {
-    return typeof value === "string" ? splitOutsideBraces(value) : [value].flat().filter((item) => item !== null);
+    if (typeof value === "string") return splitOutsideBraces(value);
+    if (!Array.isArray(value)) return value === null ? [] : [value];
+    return value.map((item: unknown) => item ?? this.#spelling(null)).filter((item) => item !== undefined);
   }
 
   texts(field: Field): Array<string> {
@@ -79,17 +81,17 @@ export class FieldReader {
   }
 
   text(field: Field, item: unknown): string | undefined {
-    if (typeof item === "number") return this.#spelling(item);
-    if (typeof item === "boolean") return String(item);
+    if (typeof item === "number" || typeof item === "boolean") return this.#spelling(item) ?? String(item);
     if (typeof item === "string" && item.trim() !== "") return item.trim();
     this.fail(field, `an entry of ${field.key} is not a name or a path, and is not used`);
     return undefined;
   }
 
-  /** YAML reads the directory `001` as the number 1. */
-  #spelling(number: number): string {
-    this.#spellings ??= new Map(this.#source.split(/[\s,[\]]+/).map((word) => [Number(word || NaN), word]));
-    return this.#spellings.get(number) ?? String(number);
+  /** YAML reads the directory `001` as a number and the name `True` as a boolean. This finds what was typed. */
+  #spelling(value: number | boolean | null): string | undefined {
+    const read = (word: string): string => (/^[a-z]/i.test(word) ? word.toLowerCase() : String(Number(word || NaN)));
+    this.#spellings ??= new Map(this.#source.split(/[\s,[\]{}]+/).map((word) => [read(word), word]));
+    return this.#spellings.get(String(value));
   }
 
   #note(flaw: Flaw): void {

@@ -28,6 +28,18 @@ export function flawsOf({ file, flaws }: Module, show: Show): Array<Finding> {
   return flaws.map((flaw) => ({ file: show(file), ...flaw }));
 }
 
+/** One warning for all that a file exports outside `visible`. They may stay, so they are no violations. */
+export function unlistedExports(found: ReadonlyArray<Violation>, show: Show): Array<Finding> {
+  const [first] = found;
+  if (first === undefined) return [];
+  const names = someOf(
+    found.map(({ name }) => name),
+    MOST_IN_LIST,
+  );
+  const message = `exported, but not in the visible list of ${show(first.module.file)}: ${names}`;
+  return [{ file: show(first.path), line: first.line, message, isError: false }];
+}
+
 export function problemNotice(findings: ReadonlyArray<Finding>): string {
   const lines = findings.toSorted((a, b) => Number(b.isError) - Number(a.isError)).map(describeProblem);
   if (lines.length === 1) return `gate: ${lines.join()}`;

@@ -1,0 +1,93 @@
+import { parseArgs } from "node:util";
+import { nearest } from "../../domain/text.ts";
+
+const NAMES = ["check", "init", "explain", "graph", "rules", "hook"] as const;
+export type CommandName = (typeof NAMES)[number];
+
+export interface CheckCommand {
+  readonly name: "check";
+  readonly format: "text" | "json" | "github";
+  readonly base: string | undefined;
+  readonly allowContractChanges: boolean;
+}
+
+export type ProjectCommand =
+  | CheckCommand
+  | { readonly name: "init"; readonly directories: ReadonlyArray<string> }
+  | { readonly name: "explain"; readonly path: string }
+  | { readonly name: "graph" }
+  | { readonly name: "rules"; readonly format: "text" | "json" };
+
+export type Command =
+  | ProjectCommand
+  | { readonly name: "hook" }
+  | { readonly name: "version" }
+  | { readonly name: "help"; readonly topic: CommandName | undefined }
+  | { readonly name: "misuse"; readonly topic: CommandName | undefined; readonly message: string };
+
+const OPTIONS = {
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean", short: "v" },
+  format: { type: "string" },
+  base: { type: "string" },
+  "allow-contract-changes": { type: "boolean" },
+} as const;
+
+const TAKES: Partial<Record<CommandName, ReadonlyArray<string>>> = {
+  check: ["format", "base", "allow-contract-changes"],
+  rules: ["format"],
+};
+
+const commandNamed = (word: string | undefined): CommandName | undefined => NAMES.find((name) => name === word);
+
+function oneOf<const A extends string>(value: string, choices: ReadonlyArray<A>): A {
+  const choice = choices.find((one) => one === value);
+  if (choice === undefined) throw new Error(`--format takes ${choices.join(", ")}, not "${value}"`);
+  return choice;
+}
+
+function read(args: Array<string>): Command {
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const [word, ...operands] = positionals;
+  const name = commandNamed(word);
+  if (values.version === true) return { name: "version" };
+  if (word === "help") return { name: "help", topic: commandNamed(operands[0]) };
+  if (word !== undefined && name === undefined) {
+    throw new Error(`unknown command "${word}"; the nearest is "${nearest(word, NAMES)}"`);
+  }
+  if (values.help === true) return { name: "help", topic: name };
+  if (name === undefined) throw new Error("a command is needed");
+  const foreign = Object.keys(values).find((option) => !TAKES[name]?.includes(option));
+  if (foreign !== undefined) throw new Error(`${name} takes no --${foreign}`);
+  if (name === "init") return { name, directories: operands };
+  const surplus = operands[name === "explain" || name === "hook" ? 1 : 0];
+  if (surplus !== undefined) throw new Error(`unexpected argument "${surplus}"`);
+
+  const [operand] = operands;
+  const { format = "text", base, "allow-contract-changes": allowContractChanges = false } = values;
+  switch (name) {
+    case "check":
+      if (allowContractChanges && base === undefined) throw new Error("--allow-contract-changes needs --base");
+      return { name, format: oneOf(format, ["text", "json", "github"]), base, allowContractChanges };
+    case "rules":
+      return { name, format: oneOf(format, ["text", "json"]) };
+    case "explain":
+      if (operand === undefined) throw new Error("explain needs a path");
+      return { name, path: operand };
+    case "hook":
+      if (operand !== "claude") throw new Error('the only hook is "claude"');
+      return { name };
+    case "graph":
+      return { name };
+  }
+}
+
+export function readArguments(args: Array<string>): Command {
+  try {
+    return read(args);
+  } catch (error) {
+    // Node follows an unknown option with advice about `--` that is seldom to the point.
+    const message = (error instanceof Error ? error.message : String(error)).replace(/\. To specify.*/s, "");
+    return { name: "misuse", topic: commandNamed(args[0]), message };
+  }
+}

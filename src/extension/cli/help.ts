@@ -1,0 +1,63 @@
+import type { CommandName } from "./arguments.ts";
+
+const OVERVIEW = `Usage: belay <command> [options]
+
+Module contracts and rule files, outside pi.
+
+Commands:
+  check          Find imports that break a contract
+  check --base   Judge the changes since a git revision
+  init           Draft contracts from what is imported today
+  explain        Show the contracts and rules that apply to a path
+  graph          Draw the modules as a Mermaid flowchart
+  rules          List the rule files as they are read
+  hook claude    Guard Claude Code's calls, as its PreToolUse hook
+
+Options:
+  -h, --help     Show this help, or a command's own
+  -v, --version  Show the version
+
+Exit codes: 0 clean, 1 violations, 2 a broken descriptor, setting or call.`;
+
+const TOPICS: Readonly<Record<CommandName, string>> = {
+  check: `Usage: belay check [--format text|json|github]
+                   [--base REV [--allow-contract-changes]]
+
+Lists every import in the project that breaks a contract, and warns of
+descriptors that have drifted from the code.
+
+  --format FORMAT           text (the default), json, or github annotations
+  --base REV                Judge only what changed from REV to the working
+                            tree, by all gates and by the contracts at REV
+  --allow-contract-changes  Let descriptors change; the new ones judge`,
+  init: `Usage: belay init [DIR...]
+
+Writes a descriptor in each DIR that lists the names which code outside it
+imports today. Without DIR, in each top folder of the source root. An existing
+descriptor is left as it is.`,
+  explain: `Usage: belay explain PATH
+
+Shows the contracts and rules that apply to a file or a directory, which need
+not exist yet.`,
+  graph: `Usage: belay graph
+
+Prints the modules and the imports between them as a Mermaid flowchart. Edges
+with violations are red.`,
+  rules: `Usage: belay rules [--format text|json]
+
+Lists every rule file as it is read, and every warning about one.`,
+  hook: `Usage: belay hook claude
+
+Reads a PreToolUse event of Claude Code on standard input, and judges a call of
+Write, Edit, MultiEdit, NotebookEdit or Bash. It exits with 0 to let the call
+run, 2 to block it, and 1 if it cannot read the event. In .claude/settings.json:
+
+  { "hooks": { "PreToolUse": [{
+      "matcher": "Write|Edit|MultiEdit|NotebookEdit|Bash",
+      "hooks": [{ "type": "command", "command": "belay hook claude" }]
+  }] } }`,
+};
+
+export function helpFor(topic: CommandName | undefined): string {
+  return topic === undefined ? OVERVIEW : TOPICS[topic];
+}

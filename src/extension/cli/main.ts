@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+// The `belay` command. Nothing heavy loads until the arguments are known to need it.
+import manifest from "../../../package.json" with { type: "json" };
+import { printable } from "../../domain/text.ts";
+import { type Command, readArguments } from "./arguments.ts";
+import { helpFor } from "./help.ts";
+import { EXIT, type Outcome, print } from "./terminal.ts";
+
+async function run(command: Command): Promise<Outcome> {
+  switch (command.name) {
+    case "version":
+      return { code: EXIT.clean, stdout: manifest.version };
+    case "help":
+      return { code: EXIT.clean, stdout: helpFor(command.topic) };
+    case "misuse":
+      return { code: EXIT.broken, stderr: `belay: ${printable(command.message)}\n\n${helpFor(command.topic)}` };
+    case "hook":
+      return (await import("./claude-hook.ts")).claudeHook();
+    default:
+      return (await import("./project-commands.ts")).runInProject(command);
+  }
+}
+
+const command = readArguments(process.argv.slice(2));
+print(
+  await run(command).catch((error: unknown) => ({
+    // To Claude Code, 2 would mean that the call is refused.
+    code: command.name === "hook" ? EXIT.violations : EXIT.broken,
+    stderr: `belay: ${printable(error instanceof Error ? error.message : String(error))}`,
+  })),
+);

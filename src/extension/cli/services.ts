@@ -1,0 +1,13 @@
+import * as Layer from "effect/Layer";
+import { type NodeFoundation, nodeFoundation } from "../../layers/node/foundation.ts";
+import { nodeGitHistory } from "../../layers/node/git-history.ts";
+import { nodeSourcePorts } from "../../layers/node/source-ports.ts";
+import type { GitHistory } from "../../services/ports/git-history.ts";
+import { Sources } from "../../services/source/sources.ts";
+
+/** What every command builds on, for the project around a directory. */
+export function servicesIn(directory: string): Layer.Layer<NodeFoundation | GitHistory | Sources> {
+  return Layer.mergeAll(Layer.provide(Sources.layer, nodeSourcePorts), nodeGitHistory).pipe(
+    Layer.provideMerge(nodeFoundation({ directory })),
+  );
+}

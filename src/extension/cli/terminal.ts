@@ -1,0 +1,55 @@
+import type { Severity } from "../../domain/gates/check-output.ts";
+
+export const EXIT = { clean: 0, violations: 1, broken: 2 } as const;
+
+/** What a command has to say, without final line feeds. */
+export interface Outcome {
+  readonly code: number;
+  readonly stdout?: string | undefined;
+  readonly stderr?: string | undefined;
+}
+
+const QUIET_MS = 700;
+const REDRAW_MS = 100;
+const CLEAR_LINE = "\r\u001B[K";
+const COLOURS: Readonly<Record<Severity, number>> = { error: 31, warning: 33 };
+
+const isTerminal = (stream: NodeJS.WriteStream): boolean => stream.isTTY && process.env["TERM"] !== "dumb";
+
+/** For standard output. */
+export function paint(severity: Severity, text: string): string {
+  return isTerminal(process.stdout) && !process.env["NO_COLOR"] ? `\u001B[${COLOURS[severity]}m${text}\u001B[0m` : text;
+}
+
+/** A line on standard error that appears once the work has taken a while. */
+export function progressLine(): { readonly update: (done: number, total: number) => void; readonly clear: () => void } {
+  let due = isTerminal(process.stderr) ? performance.now() + QUIET_MS : Infinity;
+  let isShown = false;
+  return {
+    update: (done, total) => {
+      if (performance.now() < due) return;
+      [due, isShown] = [performance.now() + REDRAW_MS, true];
+      process.stderr.write(`${CLEAR_LINE}Reading file ${done + 1} of ${total}`);
+    },
+    clear: () => {
+      if (isShown) process.stderr.write(CLEAR_LINE);
+    },
+  };
+}
+
+/** The process ends by itself once all is written; `process.exit` would cut a long text short on a pipe. */
+export function print({ code, stdout, stderr }: Outcome): void {
+  process.exitCode = code;
+  for (const [stream, text] of [
+    [process.stderr, stderr],
+    [process.stdout, stdout],
+  ] as const) {
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      // A reader such as `head` has seen enough, which does not change the verdict.
+      if (error.code === "EPIPE") return;
+      process.exitCode = EXIT.broken;
+      if (stream === process.stdout) process.stderr.write(`belay: cannot write the output: ${error.message}\n`);
+    });
+    if (text) stream.write(`${text}\n`);
+  }
+}
