@@ -8,6 +8,8 @@ export interface Pattern {
   readonly excludes: boolean;
   /** Takes a path from the rule's base directory, in NFC. */
   readonly matches: Matcher;
+  /** Every matching path holds one of these texts, which may be empty. */
+  readonly clues: ReadonlyArray<string>;
 }
 
 /** The patterns that one item holds, where its author parted them in a way that the list's reader does not. */
@@ -40,17 +42,36 @@ function globsOf(pattern: string, anyDepth: boolean): ReadonlyArray<string> {
   return [`${start}${floats && /^\.\w+$/.test(glob) ? "*" : ""}${glob}`, `${start}${glob}/**/*`];
 }
 
-/** Most paths fail on the plain text in a glob, which spares compiling it until a path comes close. */
-function lazyMatcher(glob: string): Result.Result<Matcher, string> {
-  let compiled = glob.includes("{") ? compileGlob(glob) : undefined;
-  if (compiled !== undefined && Result.isFailure(compiled)) return compiled;
-  const plainRuns = glob.replace(/[[{\\].*/s, "").split(/[*?/]/);
-  const longest = plainRuns.reduce((a, b) => (b.length > a.length && b !== "." ? b : a), "");
-  return Result.succeed((path) => {
-    if (!path.includes(longest)) return false;
+/** Texts that a matching path must hold, one from each list: `src/*.{c,h}` needs `src`, and `.c` or `.h`. */
+function needles(glob: string): ReadonlyArray<ReadonlyArray<string>> {
+  const [simpleStart = ""] = /^(?:[^[{\\]+|\{[^[{}\\]*\})*/.exec(glob) ?? [];
+  return [...simpleStart.matchAll(/([^*?/{]*)(?:\{([^}]*)\})?/g)].flatMap(([, run = "", group = ""]) => {
+    if (group.includes(",") && !/[*?/]|\.\./.test(group)) return [group.split(",").map((member) => run + member)];
+    return run === "" || run === "." ? [] : [[run]];
+  });
+}
+
+function cluesOf(glob: string): ReadonlyArray<string> {
+  const shortest = (choices: ReadonlyArray<string>): number => Math.min(...choices.map(({ length }) => length));
+  return needles(glob).reduce((best, choices) => (shortest(choices) >= shortest(best) ? choices : best), [""]);
+}
+
+/** Nine commas give at most 512 expansions. Past that, the braces are tried without the text in them. */
+function excess(glob: string): string | undefined {
+  const braces = glob.replace(/\\.|[^{,}]/gs, "");
+  const tried = braces.split(",").length > 10 ? compileGlob(braces) : undefined;
+  return tried !== undefined && Result.isFailure(tried) ? tried.failure : undefined;
+}
+
+/** Most paths lack some plain text of a glob, which spares compiling it until a path comes close. */
+function lazyMatcher(glob: string): Matcher {
+  const needed = needles(glob);
+  let compiled: Result.Result<Matcher, string> | undefined;
+  return (path) => {
+    for (const choices of needed) if (!choices.some((text) => path.includes(text))) return false;
     compiled ??= compileGlob(glob);
     return Result.isSuccess(compiled) && compiled.success(path);
-  });
+  };
 }
 
 /** With `anyDepth`, a pattern without a slash matches in every directory. The failure says why it is refused. */
@@ -59,12 +80,12 @@ export function compilePattern(written: string, anyDepth: boolean): Result.Resul
   const pattern = (excludes ? written.slice(1).trim() : written).normalize("NFC");
   if (/^\.\.[/\\]/.test(pattern)) return Result.fail("it leads out of the directory that its rule covers");
   const readings = new Set([pattern, ...alternatives(pattern.replaceAll("\\", "/"))]);
-  const globs = new Set([...readings].flatMap((reading) => globsOf(reading, anyDepth)));
-  return Result.map(Result.all([...globs].map(lazyMatcher)), (matchers) => ({
-    written,
-    excludes,
-    matches: (path: string) => matchers.some((matches) => matches(path)),
-  }));
+  const globs = [...new Set([...readings].flatMap((reading) => globsOf(reading, anyDepth)))];
+  const refusal = globs.map(excess).find((reason) => reason !== undefined);
+  if (refusal !== undefined) return Result.fail(refusal);
+  const matchers = globs.map(lazyMatcher);
+  const matches: Matcher = (path) => matchers.some((matcher) => matcher(path));
+  return Result.succeed({ written, excludes, matches, clues: globs.flatMap(cluesOf) });
 }
 
 /** An exclusion wins wherever it stands. Exclusions alone mean every other file. */

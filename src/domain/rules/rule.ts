@@ -1,11 +1,11 @@
 // Rules as they were found: which of them count, and which apply to a path.
-import { isWithin, relative } from "../paths.ts";
+import { isWithin } from "../paths.ts";
 import type { Problem } from "../problem.ts";
 import { formatSize } from "../text.ts";
 import type { Folder } from "./folders.ts";
 import type { Passage } from "./passage.ts";
-import { matchesPatterns } from "./patterns.ts";
 import type { RuleFile } from "./rule-file.ts";
+import { type Selector, selector } from "./selector.ts";
 
 export interface Rule extends Omit<RuleFile, "body" | "warnings"> {
   readonly name: string;
@@ -26,6 +26,8 @@ export interface Rule extends Omit<RuleFile, "body" | "warnings"> {
 export interface RuleSet {
   /** By priority, then name. */
   readonly rules: ReadonlyArray<Rule>;
+  /** Selects among the glob rules. */
+  readonly matching: Selector<Rule>;
   readonly problems: ReadonlyArray<Problem>;
 }
 
@@ -79,18 +81,8 @@ export function settle(found: ReadonlyArray<Rule>): RuleSet {
     problems.push(rule.problems);
   }
   rules.sort((a, b) => a.priority - b.priority || compare(a.name, b.name));
-  return { rules, problems: [...problems.flat(), ...budgetProblems(rules)] };
-}
-
-/** The glob rules that match a file. */
-export function matching(rules: ReadonlyArray<Rule>, path: string): ReadonlyArray<Rule> {
-  const fromBase = new Map<string, string | undefined>();
-  return rules.filter(({ channel, folder: { base }, patterns }) => {
-    if (channel !== "globs") return false;
-    if (!fromBase.has(base)) fromBase.set(base, relative(base, path)?.normalize("NFC"));
-    const inside = fromBase.get(base);
-    return inside !== undefined && matchesPatterns(patterns, inside);
-  });
+  const matching = selector(rules.filter(({ channel }) => channel === "globs"));
+  return { rules, matching, problems: [...problems.flat(), ...budgetProblems(rules)] };
 }
 
 /** The always rules that hold for a path. */

@@ -53,7 +53,9 @@ export const makeContextFiles: (reader: PassageReader) => Effect.Effect<ContextF
       if (Result.isFailure(read)) {
         return { file: { path, passage: undefined, keys: [], size: 0, reasons: [read.failure] }, stamps };
       }
-      if (read.success === undefined) return { file: undefined, stamps };
+      // Where the disk ignores letter case, a page such as docs/rules.md would pass for RULES.md.
+      const isPage = read.success?.realPath === path.replace(/RULES\.md$/, "rules.md") && path.endsWith("RULES.md");
+      if (read.success === undefined || isPage) return { file: undefined, stamps };
       const { passage, skipped } = yield* reader.expand(read.success, reach, stamps);
       const reasons = skipped.map(({ written, reason }) => `${written} is not imported: ${reason}`);
       const file = { path, passage, keys: keysOf(passage), size: toBytes(wholeText(passage)).length, reasons };

@@ -35,7 +35,7 @@ export interface Library {
 }
 
 const DIRECTORIES_REMEMBERED = 10_000;
-const FILES_BETWEEN_PAUSES = 25;
+const FILES_BETWEEN_PAUSES = 10;
 
 export const makeLibrary: (
   reader: PassageReader,
@@ -53,6 +53,7 @@ export const makeLibrary: (
   const nestedBases = new Set<string>();
   const searched = new Lru<string, true>(DIRECTORIES_REMEMBERED);
   let loaded = new Map<string, LoadedRule>();
+  let settled = settle([]);
   let current: RuleSet | undefined;
 
   const show = (path: string): string => {
@@ -109,9 +110,9 @@ export const makeLibrary: (
         else problems.push(entry.rule.failure);
       }
     }
-    const settled = settle(rules);
+    if (fresh > 0 || next.size !== loaded.size) settled = settle(rules);
     loaded = next;
-    current = { rules: settled.rules, problems: [...problems, ...settled.problems] };
+    current = { ...settled, problems: [...problems, ...settled.problems] };
     return current;
   });
 
@@ -139,7 +140,7 @@ export const makeLibrary: (
     rescan: lock.withPermit(scan),
     reload: lock.withPermit(
       Effect.suspend(() => {
-        loaded = new Map();
+        [loaded, settled] = [new Map(), settle([])];
         return scan;
       }),
     ),

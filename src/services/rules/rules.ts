@@ -13,7 +13,7 @@ import {
   type Survey,
   warningLine,
 } from "../../domain/rules/report.ts";
-import { covering, isInPrompt, matching, type RuleSet } from "../../domain/rules/rule.ts";
+import { covering, isInPrompt, type RuleSet } from "../../domain/rules/rule.ts";
 import { counted } from "../../domain/text.ts";
 import type { Call } from "../../domain/tool-call.ts";
 import type { Deliveries } from "../deliveries.ts";
@@ -156,10 +156,10 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
     contextReport: Effect.sync(contextLines),
     explain: Effect.fnUntraced(function* (path) {
       const directory = (yield* kindOf(files, path)) === "directory" ? path : parent(path);
-      const { rules } = yield* library.covering([directory]);
+      const { rules, matching } = yield* library.covering([directory]);
       const context = (yield* visits.filesFor(directory)).filter(({ keys }) => keys.length > 0);
       return explanation(
-        [...covering(rules, path), ...matching(rules, path)],
+        [...covering(rules, path), ...matching(path)],
         context.map((file) => library.show(file.path)),
       );
     }),

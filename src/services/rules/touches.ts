@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import { deliveryText, holdText, ruleBlocks } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
-import { covering, isInPrompt, matching, type Rule } from "../../domain/rules/rule.ts";
+import { covering, isInPrompt, type Rule } from "../../domain/rules/rule.ts";
 import type { Target } from "../../domain/tool-call.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
@@ -19,7 +19,7 @@ export interface Touches {
 
 /** How many rule files one call looks at for edits. Each costs a `stat`. */
 const MOST_VERIFIED = 24;
-const MATCHES_BETWEEN_PAUSES = 20_000;
+const PATHS_BETWEEN_PAUSES = 100;
 
 export const makeTouches: (
   library: Library,
@@ -30,21 +30,23 @@ export const makeTouches: (
   const { beforeWrite } = (yield* Settings).config.rules;
 
   /** Among few rules any edit is noticed, and among many an edit of those that match. */
-  const currentRules = Effect.fnUntraced(function* ({ touched, visited }: Footprint, anyChanged: boolean) {
-    const { rules } = yield* library.covering(visited);
-    if (touched.length === 0 && !anyChanged) return [];
-    const likely = rules.length <= MOST_VERIFIED ? rules : matching(rules, touched.at(-1) ?? "");
-    return (yield* library.verify(likely.slice(0, MOST_VERIFIED))) ? rules : (yield* library.covering([])).rules;
+  const currentRules = Effect.fnUntraced(function* (visited: ReadonlyArray<string>, path: string) {
+    const found = yield* library.covering(visited);
+    const likely = found.rules.length <= MOST_VERIFIED ? found.rules : found.matching(path).slice(0, MOST_VERIFIED);
+    return (yield* library.verify(likely)) ? found : yield* library.covering([]);
   });
+
+  const holdsWrites = (rule: Rule): boolean =>
+    (rule.beforeWrite ?? beforeWrite) && !isInPrompt(rule) && rule.keys.some(ledger.isUnseen);
 
   return {
     hold: Effect.fnUntraced(function* (target) {
-      const footprint = footprintOfFile(target);
-      const unseen = (yield* currentRules(footprint, false)).filter(
-        (rule) => (rule.beforeWrite ?? beforeWrite) && !isInPrompt(rule) && rule.keys.some(ledger.isUnseen),
-      );
+      const { touched, visited } = footprintOfFile(target);
+      const { rules, matching } = yield* currentRules(visited, target.path);
+      const holding = rules.filter(holdsWrites);
+      if (holding.length === 0) return undefined;
       const held = [
-        ...new Set(footprint.touched.flatMap((path) => [...covering(unseen, path), ...matching(unseen, path)])),
+        ...new Set(touched.flatMap((path) => [...covering(holding, path), ...matching(path, holdsWrites)])),
       ];
       if (held.length === 0) return undefined;
       const composer = new Composer(ledger.isDue);
@@ -52,25 +54,24 @@ export const makeTouches: (
       return ledger.send(holdText(target.named, held, blocks, launchDirectory), composer.keys);
     }),
 
-    deliver: Effect.fnUntraced(function* (footprint, changed) {
-      const rules = yield* currentRules(footprint, changed.length > 0);
-      const due = rules.filter(({ channel, keys }) => channel === "globs" && keys.some(ledger.isDueOnTouch));
+    deliver: Effect.fnUntraced(function* ({ touched, visited }, changed) {
+      const paths = [...touched, ...changed];
+      const [first] = paths;
+      if (first === undefined) return undefined;
+      const { rules, matching } = yield* currentRules(visited, first);
       const causes = new Map<Rule, string>();
-      let [waiting, work] = [due, 0];
-      for (const [index, path] of [...footprint.touched, ...changed].entries()) {
-        if (waiting.length === 0) break;
-        work += waiting.length;
-        if (work > MATCHES_BETWEEN_PAUSES) work = yield* Effect.as(Effect.yieldNow, 0);
-        const matched = matching(waiting, path);
-        if (matched.length === 0) continue;
-        if (index >= footprint.touched.length && (yield* kindOf(files, path)) !== "file") continue;
+      const isWanted = (rule: Rule): boolean => !causes.has(rule) && rule.keys.some(ledger.isDueOnTouch);
+      for (const [index, path] of paths.entries()) {
+        if (index % PATHS_BETWEEN_PAUSES === PATHS_BETWEEN_PAUSES - 1) yield* Effect.yieldNow;
+        const matched = matching(path, isWanted);
+        if (matched.length === 0 || (index >= touched.length && (yield* kindOf(files, path)) !== "file")) continue;
         for (const rule of matched) causes.set(rule, path);
-        waiting = waiting.filter((rule) => !causes.has(rule));
       }
+      if (causes.size === 0) return undefined;
       // Nothing may yield from here to `send`, or two calls of one message could both carry a rule.
       const composer = new Composer(ledger.isDueOnTouch);
       const blocks = ruleBlocks(
-        due.filter((rule) => causes.has(rule)),
+        rules.filter((rule) => causes.has(rule)),
         composer,
         launchDirectory,
       );

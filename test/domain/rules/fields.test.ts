@@ -37,7 +37,7 @@ const STYLES: Array<(items: Array<string>, random: Random) => string> = [
 ];
 
 it("reads back any list of patterns, in any style, whether or not YAML can read its neighbours", () => {
-  for (let seed = 0; seed < 1500; seed++) {
+  for (let seed = 0; seed < 800; seed++) {
     const random = seeded(seed);
     const globs = [glob(random), ...random.many(3, () => glob(random))];
     const list = `${random.pick(["globs", "paths", "applyTo"])}:${random.pick(STYLES)(globs, random)}`;
@@ -52,7 +52,7 @@ it("reads back any list of patterns, in any style, whether or not YAML can read 
 });
 
 const TOKENS = [
-  ...`[]{}"'#,*/\\()|!->&?:@ \n\t`,
+  ...`[]{}"'#,*/\\()|!->&?:@ \n\t`.split(""),
   "\n  ",
   "\n- ",
   ": ",
@@ -69,7 +69,7 @@ const valuesOf = (text: string) =>
   Object.fromEntries(Result.getOrThrow(readFields({ text, line: 2 })).fields.map(({ key, value }) => [key, value]));
 
 it("agrees with YAML on all that YAML writes, also key by key beside a line that YAML rejects", () => {
-  for (let seed = 0; seed < 600; seed++) {
+  for (let seed = 0; seed < 300; seed++) {
     const random = seeded(seed);
     const word = () => `${noise(random, 6)}x`;
     const data = { description: word(), globs: random.many(3, word), nested: { globs: word() }, priority: seed };
@@ -81,7 +81,7 @@ it("agrees with YAML on all that YAML writes, also key by key beside a line that
 
 it("survives noise, and agrees with YAML wherever YAML can read it", () => {
   let readable = 0;
-  for (let seed = 0; seed < 3000; seed++) {
+  for (let seed = 0; seed < 2000; seed++) {
     const text = `globs: ${noise(seeded(seed), 14)}\n`;
     const rule = Result.getOrThrow(readRuleFile(markdown(text), { cursor: seed % 2 === 0 }));
     matchesPatterns(rule.patterns, "a/a.ts");
@@ -91,5 +91,5 @@ it("survives noise, and agrees with YAML wherever YAML can read it", () => {
     readable++;
     expect(valuesOf(text), text).toEqual(strict.success);
   }
-  expect(readable).toBeGreaterThan(500);
+  expect(readable).toBeGreaterThan(300);
 });

@@ -1,14 +1,20 @@
 import * as Result from "effect/Result";
 import { describe, expect, it } from "vitest";
-import { compilePattern, matchesPatterns } from "../../../src/domain/rules/patterns.ts";
+import { compileGlob } from "../../../src/domain/globs.ts";
+import { compilePattern } from "../../../src/domain/rules/patterns.ts";
+import { selector } from "../../../src/domain/rules/selector.ts";
+import { seeded } from "../../support/random.ts";
 
 const compile = (patterns: Array<string>, anyDepth = false) =>
   patterns.map((pattern) => Result.getOrThrow(compilePattern(pattern, anyDepth)));
 
+const selects = (patterns: ReturnType<typeof compile>, path: string) =>
+  selector([{ folder: { base: "/base" }, patterns }])(`/base/${path}`).length === 1;
+
 function check(anyDepth: boolean) {
   return (pattern: string, hits: Array<string>, misses: Array<string>) => {
     const patterns = compile([pattern], anyDepth);
-    expect([...hits, ...misses].filter((path) => matchesPatterns(patterns, path))).toEqual(hits);
+    expect([...hits, ...misses].filter((path) => selects(patterns, path))).toEqual(hits);
   };
 }
 
@@ -62,9 +68,24 @@ it.each([
 
 it("lets an exclusion win wherever it stands, and takes exclusions alone for all other files", () => {
   const kept = (patterns: Array<string>) =>
-    ["a/x", "a/out/x", "b/x"].filter((path) => matchesPatterns(compile(patterns), path));
+    ["a/x", "a/out/x", "b/x"].filter((path) => selects(compile(patterns), path));
   expect(kept(["a/**", "!a/out"])).toEqual(["a/x"]);
   expect(kept(["!/a/out/", "a/**"])).toEqual(["a/x"]);
   expect(kept(["!a/out/**"])).toEqual(["a/x", "b/x"]);
   expect(kept([])).toEqual([]);
+});
+
+it("matches every path that the plain glob matches", () => {
+  const parts = ["a", "b.c", "*", "?", "/", "/", "**/", "{a,b}", "{,.c}", "{a/b,*}", "{a,{b,c}}", "[ab]", "\\a", "{a"];
+  let hits = 0;
+  for (let seed = 0; seed < 1000; seed++) {
+    const { many, pick } = seeded(seed);
+    const glob = `a${many(4, () => pick(parts)).join("")}`;
+    const [plain, patterns] = [Result.getOrThrow(compileGlob(glob)), compile([glob])];
+    for (const path of ["a", "aa", "ab", "a.c", "ab.c", "a/a", "a/b", "aa/b", "a/b.c", "a/a/b", "ac"].filter(plain)) {
+      hits++;
+      expect(selects(patterns, path), `${glob} on ${path}`).toBe(true);
+    }
+  }
+  expect(hits).toBeGreaterThan(500);
 });

@@ -61,6 +61,12 @@ it.each([
   expect(filesIn(await s.endTurn())).toEqual(isVisit ? ["test/AGENTS.md"] : []);
 });
 
+it("does not take rules.md for RULES.md where the disk ignores letter case", async () => {
+  const s = await session({ platform: "darwin", files: { "docs/rules.md": "A page", "docs/AGENTS.md": "Note" } });
+  await s.search("docs");
+  expect(filesIn(await s.endTurn())).toEqual(["docs/AGENTS.md"]);
+});
+
 it("reads the path that Git Bash prints on Windows", async () => {
   const s = await session({ platform: "win32", files: { "a/AGENTS.md": "Note" } });
   await s.bash("cd $A && pwd", { text: "/c/project/a\r\n" });
