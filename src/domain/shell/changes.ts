@@ -52,9 +52,8 @@ function* land(scope: Scope, transfer: Transfer, source: Field, path: string, by
   const { disk } = scope.run;
   const { verb, args } = transfer;
   if (source === path) return false;
-  // A missing source may be made by a command that we cannot see into.
+  // A missing source counts as a file: an earlier command, or a call beside this one, may make it.
   const arriving = source === undefined || verb === "link" ? "file" : yield* disk.kind(source, verb !== "move");
-  if (arriving === "missing" && scope.run.pristine) return false;
   const isTree = arriving === "directory";
   if (isTree && verb !== "move" && !(verb === "copy" && args.has("r R recursive a archive"))) return false;
   const present = yield* disk.kind(path, isTree);
@@ -102,8 +101,7 @@ function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<voi
   const first = written?.endsWith("/") ? pathIn(scope, sources[0]) : undefined;
   const isFileIntoDirectory = first !== undefined && (yield* scope.run.disk.kind(first, true)) !== "directory";
   const mustBeDirectory = given.length > 0 || sources.length > 1 || isFileIntoDirectory;
-  const isMissing = kind === "missing" && scope.run.pristine && !args.has("D");
-  if (mustBeDirectory && (kind === "file" || isMissing)) return;
+  if (mustBeDirectory && kind === "file") return;
   const isInside = !args.has("T no-target-directory") && (mustBeDirectory || kind === "directory");
   if (verb === "install" && args.has("D") && target !== undefined) {
     yield* makeDirectory(scope, isInside ? target : parent(target));

@@ -102,12 +102,13 @@ function* runFor(scope: Scope, variable: string, words: ReadonlyArray<Word>, bod
   yield* runSubstitutions(scope, words);
   const values: Array<Field> = [];
   for (const { text } of words) values.push(...(yield* expandWord(scope, text)));
+  const isOverMany = values.length > 1 || words.some(({ text }) => /[*?]/.test(text));
   const outer = scope.round;
   const filtered = outer?.filtered === true;
   for (const value of values.length > 0 ? values : [undefined]) {
     if (!scope.run.budget.spend("commands")) break;
     assign(scope, variable, value);
-    if (values.length > 1) scope.round = { filtered };
+    if (isOverMany) scope.round = { filtered };
     yield* runBlock(scope, body);
   }
   scope.round = outer;

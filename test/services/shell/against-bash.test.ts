@@ -172,12 +172,12 @@ cat <<< "rm a"; cat < a; cat 3<> a; echo x >&2 2>&1 >&-; echo x > /dev/null
 [[ a > b ]]; (( 1 > 2 )); echo $(( 3 > 2 ))
 rm src; rmdir src; rm -i a; rm --help a; rm 'src/*'; rm "{a,b}"; rm '~/x.ts'
 cp a a; cp src lib; cp a b src/a; mv a .; mv a; ln -s a b; mv src a
-cp a nope/
+cp a b/
 git rm --cached a; git rm -n -f b; git mv --dry-run a z; git mv a b; git log -- rm a
 command -v rm a; bash -n -c 'rm a'; type rm
 false && rm a; true || rm b; cd nope && rm ../a
 for f in a b; do [ $f = c ] && rm $f; done; for f in a b; do [ $f != c ] && continue; rm $f; done
-for f in a b; do if grep -q nope $f; then rm $f; fi; done
+for f in lib/*.ts; do [ $f = lib/x.ts ] || rm $f; done; for f in a b; do if grep -q nope $f; then rm $f; fi; done
 f=a; f=$(echo nope); rm -f $f; g=a; read g; rm -f "$g"; h=a; unset h; rm -f $h
 f=a; if grep -q 1 a; then f=nope; fi; rm -f $f
 cd $(echo empty) && rm -f a

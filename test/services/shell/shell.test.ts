@@ -33,7 +33,7 @@ describe("writes", () => {
       ["rm: removal a", "rm: removal b", "git rm: removal src/a"],
     ],
     ['rm "$x" a; mv b "$x"; cp "$x" src/a', ["rm: removal a", "mv: removal b", "cp: content src/a"]],
-    ["make && cp built a", ["cp: content a"]],
+    ["cp built a; mv b later/", ["cp: content a", "mv: entry later/b", "mv: removal b"]],
     ["cd $x; rm a /project/b", ["rm: removal b"]],
     ["rm a; echo 'open", ["rm: removal a"]],
   ])("%s", (command, expected) => {
