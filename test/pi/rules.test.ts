@@ -50,6 +50,7 @@ it("does not send again after compaction and a restart, without redeliver", asyn
   const project = piProject(files);
   const first = await project.start({ settings: { rules: { redeliver: false } } });
   await first.run(read("api/a.go"));
+  expect(filesIn(first.seen.conversation)).toEqual([GO, "api/AGENTS.md"]);
   await first.compact();
   await first.stop();
   const pi = await project.start({ resume: true });

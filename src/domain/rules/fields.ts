@@ -37,13 +37,15 @@ function splitEntries({ text, line }: Frontmatter): { entries: Array<Entry>; str
   const entries: Array<Entry> = [];
   const strayLines: Array<number> = [];
   let inBlock = false;
+  let open: Entry | undefined;
   for (const [index, written] of text.split("\n").entries()) {
     const [, { length: indent } = "", key, rest = ""] = KEY_LINE.exec(written) ?? [];
-    const open = entries.at(-1);
+    // Where the closing `---` was forgotten, the rule's own text follows, up to its first horizontal line.
+    if (open?.lines.length !== 1 && open?.lines.at(-1) === "" && /^[\p{L}`<]/u.test(written)) open = undefined;
     if (key !== undefined && (open === undefined || indent <= open.indent || !inBlock)) {
-      const entry = { key, line: line + index, indent, lines: [rest] };
-      entries.push(entry);
-      inBlock = opensBlock(entry);
+      open = { key, line: line + index, indent, lines: [rest] };
+      entries.push(open);
+      inBlock = opensBlock(open);
     } else if (open !== undefined) open.lines.push(written);
     else if (!/^\s*(?:#|$)/.test(written)) strayLines.push(line + index);
   }

@@ -36,6 +36,8 @@ const KEYS = new Set([...PATTERN_KEYS, "alwaysapply", "description", "priority",
 const SCOPING_KEY = /^(?:glob|path$|files?$|file(?:match|pattern)|patterns?$|includes?$|appl(?:y|ies)|al+ways)/;
 const LATE_FRONTMATTER = /^---[^\S\n]*\n(?:\w+:.*\n){0,8}?(?:(?:globs|paths|applyTo):|alwaysApply: *true)/m;
 
+export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
+
 const clipped = (text: string): string => (text.length > 60 ? `${text.slice(0, 59)}…` : text);
 
 function scalarOf({ value, written }: WrittenField): string {
@@ -112,7 +114,7 @@ function readPatterns(
 function explainOnDemand(text: string, body: string, fields: ReadonlyArray<WrittenField>, warn: Warn): void {
   const late = LATE_FRONTMATTER.exec(body.slice(0, 2000));
   if (late !== null) {
-    const line = text.slice(0, text.length - body.length + late.index).split("\n").length;
+    const line = lineAt(text, text.length - body.length + late.index);
     warn(line, "this block is not read as frontmatter, since it does not open the file");
   }
   for (const { key, line, written } of fields) {
@@ -126,6 +128,8 @@ function explainOnDemand(text: string, body: string, fields: ReadonlyArray<Writt
 export function readRuleFile(text: string, dialect: Dialect): Result.Result<RuleFile, Unreadable> {
   const warnings: Array<Unreadable> = [];
   const warn: Warn = (line, message) => void warnings.push({ line, message });
+  const lost = text.indexOf("\uFFFD");
+  if (lost >= 0) warn(lineAt(text, lost), "a character here cannot be read; save the file as UTF-8");
   const split = splitFrontmatter(text);
   if (Result.isFailure(split)) {
     if (split.failure.overLimit === true) return Result.fail(split.failure);

@@ -4,7 +4,7 @@ import { extension } from "../../domain/paths.ts";
 import type { Problem } from "../../domain/problem.ts";
 import type { Folder } from "../../domain/rules/folders.ts";
 import { keysOf, wholeText } from "../../domain/rules/passage.ts";
-import { type Dialect, readRuleFile } from "../../domain/rules/rule-file.ts";
+import { type Dialect, lineAt, readRuleFile } from "../../domain/rules/rule-file.ts";
 import type { Rule } from "../../domain/rules/rule.ts";
 import { toBytes } from "../../domain/text.ts";
 import type { PassageReader, Reach, Stamps } from "./passage-reader.ts";
@@ -45,7 +45,7 @@ export const loadRule: (reader: PassageReader, source: RuleSource) => Effect.Eff
       ...warnings.map(({ line, message }) => ({ file, line, message })),
       ...skipped.map(({ written, reason }) => {
         const at = text.indexOf(written);
-        const line = at < 0 ? undefined : text.slice(0, at).split("\n").length;
+        const line = at < 0 ? undefined : lineAt(text, at);
         return { file, line, message: `${written} is not imported: ${reason}` };
       }),
     ];

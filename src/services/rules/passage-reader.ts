@@ -83,8 +83,9 @@ export const makePassageReader: Effect.Effect<PassageReader, never, Environment 
         }
         // UTF-16 may take twice the bytes for the same text.
         const range = cutAt === undefined ? undefined : { start: 0, length: 4 * cutAt };
-        const text = decodeSaved(yield* files.read(realPath, range));
-        if (text.includes("\0")) return yield* Effect.fail("it is not text");
+        const saved = decodeSaved(yield* files.read(realPath, range));
+        if (saved.includes("\0") && saved.includes("\uFFFD")) return yield* Effect.fail("it is not text");
+        const text = saved.replaceAll("\0", "");
         return { realPath, text: cutAt === undefined ? text : cut(text, cutAt, info.size) };
       },
       Effect.mapError((error) => (typeof error === "string" ? error : unreadable(error))),

@@ -124,6 +124,8 @@ describe("warnings", () => {
     ["glob: a", "2: glob is not read; use globs, paths, applyTo or alwaysApply"],
     ['golbs: "*.a"', "2: golbs is not read; use globs, paths, applyTo or alwaysApply"],
     ["trigger: always_on", "2: trigger is not read; use globs, paths, applyTo or alwaysApply"],
+    ["globs: *.a\n\n# Title\n\nSome text, and more.", "6: this line is not `key: value`, and is not read"],
+    ["globs: caf\uFFFD/**", "2: a character here cannot be read; save the file as UTF-8"],
     ["**/*.a", "2: this line is not `key: value`, and is not read"],
     ["globs:\n---\n---\nglobs: *.a", "4: this block is not read as frontmatter, since it does not open the file"],
   ])("%j", (frontmatter, warning) => expect(warningsOf(markdown(frontmatter))).toEqual([warning]));

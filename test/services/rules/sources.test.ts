@@ -199,9 +199,9 @@ describe("files that cannot be used", () => {
   it("reads UTF-16, and names each file that it passes over", async () => {
     const s = await session({
       files: {
-        ".pi/rules/wide.md": Buffer.from(`\uFEFF${always("Wide").replaceAll("\n", "\r\n")}`, "utf16le"),
+        ".pi/rules/wide.md": Buffer.from(`\uFEFF${always("Wide\0").replaceAll("\n", "\r\n")}`, "utf16le"),
         ".pi/rules/locked.md": always("Locked"),
-        ".pi/rules/image.md": "PNG..\0",
+        ".pi/rules/image.md": Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0),
         ".pi/rules/._wide.md": "\0",
         ".pi/rules/cursor.mdc": always("Cursor"),
         ".github/instructions/README.md": "",
