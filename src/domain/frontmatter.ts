@@ -66,7 +66,9 @@ export function readYamlFields({ text, line }: Frontmatter): Result.Result<Reado
     const anchors = new Set<string>();
     visit(document, {
       Alias: (_, alias) => void aliases.push({ offset: alias.range?.[0] ?? 0, name: alias.source }),
-      Value: (_, node) => void (node.anchor === undefined || anchors.add(node.anchor)),
+      Value: (_, { anchor }) => {
+        if (anchor !== undefined) anchors.add(anchor);
+      },
     });
     const unknown = aliases.find(({ name }) => !anchors.has(name));
     if (unknown !== undefined) {

@@ -34,3 +34,20 @@ export type Action =
 export interface Call extends ToolCall {
   readonly action: Action;
 }
+
+export interface NumberedCall extends Call {
+  /** Counted along the conversation. A nested call has the number of its script. */
+  readonly number: number;
+}
+
+export interface ToolResult {
+  /** All the text that the tool gave. */
+  readonly text: string;
+  readonly isError: boolean;
+}
+
+/** The file that a call is known to rewrite. */
+export function writtenTarget(action: Action): Target | undefined {
+  if (action._tag === "Write" || action._tag === "Edit") return action;
+  return action._tag === "Other" ? action.target : undefined;
+}

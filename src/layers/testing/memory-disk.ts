@@ -95,7 +95,7 @@ export class MemoryDisk {
     return found;
   }
 
-  /** What is at a path. Only a link in its last segment is not followed. */
+  /** @internal What is at a path. Only a link in its last segment is not followed. */
   node(path: string): MemoryNode | undefined {
     if (parent(path) === path) return this.#root(path);
     const entries = this.#entriesAround(path);

@@ -1,0 +1,63 @@
+import * as Schema from "effect/Schema";
+import { follow, merge, missing, type Range, type Splice } from "./ranges.ts";
+
+/** One thing that a result told the model about a file. It is stored in session files. */
+export interface Knowledge {
+  readonly path: string;
+  /** The blob id of the whole content. */
+  readonly id: string;
+  /** The lines that this result showed, or that the model wrote. */
+  readonly seen: ReadonlyArray<Range>;
+  /** Set where the content came by a known change: what was seen of the old content carries over. */
+  readonly from?: { readonly id: string; readonly splices: ReadonlyArray<Splice> };
+}
+
+export const isKnowledge: (value: unknown) => value is Knowledge = Schema.is(
+  Schema.Struct({
+    path: Schema.String,
+    id: Schema.String,
+    seen: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int])),
+    from: Schema.optionalKey(
+      Schema.Struct({ id: Schema.String, splices: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int, Schema.Int])) }),
+    ),
+  }),
+);
+
+/** Knowledge of one file, and the call that gave it. Lists of these are oldest first. */
+export interface Lesson extends Knowledge {
+  readonly call: number;
+}
+
+/** The lines of the content `id` that these lessons cover. */
+export function linesSeen(lessons: ReadonlyArray<Lesson>, id: string): ReadonlyArray<Range> {
+  const byContent = new Map<string, ReadonlyArray<Range>>();
+  for (const lesson of lessons) {
+    const carried = lesson.from === undefined ? [] : follow(byContent.get(lesson.from.id) ?? [], lesson.from.splices);
+    byContent.set(lesson.id, merge([...(byContent.get(lesson.id) ?? []), ...carried, ...lesson.seen]));
+  }
+  return byContent.get(id) ?? [];
+}
+
+export type Freshness =
+  | { readonly _tag: "Fresh" }
+  | { readonly _tag: "Unread" }
+  | { readonly _tag: "Changed"; readonly known: Lesson }
+  | { readonly _tag: "Partial"; readonly unread: ReadonlyArray<Range> };
+
+/**
+ * Whether the model may change a file whose content is `id`. A whole-file write passes the file's count of lines.
+ * Only the latest lesson says what the model believes: a file that someone has put back to older content has changed.
+ */
+export function judge(lessons: ReadonlyArray<Lesson>, id: string, linesReplaced: number = 0): Freshness {
+  const known = lessons.at(-1);
+  if (known === undefined) return { _tag: "Unread" };
+  if (known.id !== id) return { _tag: "Changed", known };
+  const unread = linesReplaced === 0 ? [] : missing(linesSeen(lessons, id), [1, linesReplaced]);
+  return unread.length > 0 ? { _tag: "Partial", unread } : { _tag: "Fresh" };
+}
+
+export function addsKnowledge(lessons: ReadonlyArray<Lesson>, { id, seen }: Knowledge): boolean {
+  if (lessons.at(-1)?.id !== id) return true;
+  const before = linesSeen(lessons, id);
+  return seen.some((range) => missing(before, range).length > 0);
+}

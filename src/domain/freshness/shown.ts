@@ -1,0 +1,66 @@
+// What a tool's output really shows of a file.
+import { fromBytes } from "../text.ts";
+import type { Range } from "./ranges.ts";
+
+const LINE_FEED = 0x0a;
+/** Where pi's `read` cuts its output. */
+const READ_CAP = { lines: 2000, bytes: 50 * 1024 };
+const READ_FOOTER = /\n\n\[(?:Showing lines \d+-\d+ of|\d+ more lines in file)[^\n]*\]$/;
+
+/** A final line feed starts no line. */
+export function countLines(bytes: Uint8Array): number {
+  let count = 0;
+  for (let at = 0; at < bytes.length; count++) at = bytes.indexOf(LINE_FEED, at) + 1 || bytes.length;
+  return count;
+}
+
+/** The offset after `count` more lines. */
+function skipLines(bytes: Uint8Array, from: number, count: number): number {
+  let at = from;
+  for (let line = 0; line < count && at < bytes.length; line++) at = bytes.indexOf(LINE_FEED, at) + 1 || bytes.length;
+  return at;
+}
+
+export interface ReadResult {
+  readonly offset: unknown;
+  readonly limit: unknown;
+  readonly text: string;
+  /** The file did not change while the tool ran. */
+  readonly undisturbed: boolean;
+}
+
+/** The lines that a successful `read` showed of `bytes`, or `undefined` if it showed nothing of this content. */
+export function linesShownByRead(
+  bytes: Uint8Array,
+  { offset, limit, text, undisturbed }: ReadResult,
+): Range | undefined {
+  if (bytes.length === 0) return text === "" || undisturbed ? [1, 0] : undefined;
+  const first = typeof offset === "number" ? Math.max(1, Math.floor(offset)) : 1;
+  const start = skipLines(bytes, 0, first - 1);
+  if (start === bytes.length || (typeof limit === "number" && limit < 1)) return undefined;
+
+  const body = text.replace(READ_FOOTER, "");
+  const end = skipLines(bytes, start, body.split("\n").length);
+  const onDisk = fromBytes(bytes.subarray(start, end));
+  const endsAsShown = end === bytes.length || body !== text || typeof limit === "number";
+  if (endsAsShown && (onDisk === body || onDisk === `${body}\n`)) {
+    return [first, first + countLines(bytes.subarray(start, end)) - 1];
+  }
+  if (!undisturbed) return undefined;
+  if (text.startsWith("Read image file")) return [1, countLines(bytes)];
+
+  // A line too long to show, or output that another extension has reshaped: take what pi would have shown.
+  const wanted = skipLines(bytes, start, Math.min(typeof limit === "number" ? limit : Infinity, READ_CAP.lines));
+  const fitting = wanted - start <= READ_CAP.bytes ? wanted : bytes.lastIndexOf(LINE_FEED, start + READ_CAP.bytes) + 1;
+  return [first, first + Math.max(1, countLines(bytes.subarray(start, Math.max(start, fitting)))) - 1];
+}
+
+/** Shell output loses its CRs and its last line feed on the way. `cat` joins files that lack one. */
+export function showsWholeFile(output: string, content: string, isConcatenated: boolean): boolean {
+  const tidy = (text: string): string => text.replaceAll("\r", "").replace(/^\uFEFF/gm, "");
+  const whole = tidy(content).trimEnd();
+  if (whole === "") return true;
+  if (isConcatenated) return tidy(output).includes(whole);
+  const lines = `\n${tidy(output)}\n`;
+  return lines.includes(`\n${whole}\n`) || lines.includes(`\n${tidy(content)}`);
+}

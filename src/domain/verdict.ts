@@ -1,0 +1,22 @@
+import type { Mark } from "./mark.ts";
+
+/** What to do with a call. */
+export type Verdict =
+  /** Run it, with these fields of its input replaced. */
+  | { readonly _tag: "Allow"; readonly replace: Readonly<Record<string, string>> }
+  /** Do not run it: give the model `reason` as an error result, and keep `mark` with that. */
+  | { readonly _tag: "Block"; readonly reason: string; readonly mark: Mark };
+
+/** What to add to the result of a call that ran. */
+export interface Addition {
+  readonly text: string | undefined;
+  readonly mark: Mark;
+}
+
+/** A message of its own for the model. */
+export interface ContextMessage {
+  readonly text: string;
+  readonly mark: Mark;
+  /** The files that it holds, as they are shown to the user. */
+  readonly files: ReadonlyArray<string>;
+}

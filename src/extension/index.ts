@@ -1,0 +1,21 @@
+// pi transpiles this file and supplies its own packages to it alone, so no other file imports a value from pi.
+import {
+  createEditToolDefinition,
+  createWriteToolDefinition,
+  type ExtensionAPI,
+  getAgentDir,
+  VERSION,
+} from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
+import { load } from "./load.js";
+
+export default async function belay(pi: ExtensionAPI): Promise<void> {
+  const { register } = await load();
+  register(pi, {
+    version: VERSION,
+    agentDirectory: getAgentDir(),
+    createEditToolDefinition,
+    createWriteToolDefinition,
+    Text,
+  });
+}

@@ -1,0 +1,1 @@
+export function load(): Promise<typeof import("./pi/register.ts")>;

@@ -1,0 +1,20 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import * as Schema from "effect/Schema";
+import { oneLine, printable } from "../../domain/text.ts";
+import type { Host } from "./host.ts";
+import { CONTEXT_MESSAGE, NOTE_MESSAGE, textOf } from "./stored.ts";
+
+const hasFiles = Schema.is(Schema.Struct({ files: Schema.Array(Schema.String) }));
+
+export function registerRenderers(pi: ExtensionAPI, { Text }: Host): void {
+  pi.registerMessageRenderer(CONTEXT_MESSAGE, ({ content, details }, { expanded, outputPad }, theme) => {
+    const heading = theme.fg(
+      "muted",
+      `📂 loaded ${oneLine(hasFiles(details) ? details.files.join(", ") : "directory context")}`,
+    );
+    return new Text(expanded ? `${heading}\n${printable(textOf(content))}` : heading, outputPad, 0);
+  });
+  pi.registerMessageRenderer(NOTE_MESSAGE, ({ content }, { outputPad }, theme) => {
+    return new Text(theme.fg("muted", printable(textOf(content))), outputPad, 0);
+  });
+}

@@ -1,0 +1,82 @@
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import * as Effect from "effect/Effect";
+import { Belay } from "../../services/belay.ts";
+import { LoopBreaker } from "../../services/loop-breaker.ts";
+import { ModelContext } from "../../services/model-context.ts";
+import { Rules } from "../../services/rules/rules.ts";
+import type { SessionOf } from "./session.ts";
+import { makeMarkReader, marksEverIn, NOTE_MESSAGE, RUN_ENTRY, type RunEntry, textOf } from "./stored.ts";
+
+/** Follows pi's prompts and requests, and what its conversation holds. */
+export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
+  const readMarks = makeMarkReader();
+  let unsaved: RunEntry | undefined;
+  let hasAnswered = false;
+
+  const beginRun = async (prompt: string, ctx: ExtensionContext): Promise<Readonly<Record<string, string>>> => {
+    const after = ctx.sessionManager.getLeafId();
+    const run = await session(ctx).run(Belay.use((belay) => belay.beginRun(prompt)));
+    unsaved = run?.id ? { version: 1, id: run.id, after } : undefined;
+    hasAnswered = false;
+    return run?.sections ?? {};
+  };
+  const endRun = (ctx: ExtensionContext): Promise<void> => session(ctx).run(Belay.use((belay) => belay.endRun));
+
+  const restore = (_: unknown, ctx: ExtensionContext): Promise<void> =>
+    session(ctx).run(
+      ModelContext.useSync((context) => {
+        context.restoreHistory(marksEverIn(ctx.sessionManager.getBranch()));
+        context.see(readMarks(ctx.sessionManager.buildSessionProjection().messages));
+      }),
+    );
+  pi.on("session_start", restore);
+  pi.on("session_tree", restore);
+  pi.on("session_compact", restore);
+
+  pi.on("before_agent_start", async (event, ctx) => {
+    const { contextFiles, sections } = event.systemPromptOptions;
+    await session(ctx).run(Rules.use((rules) => rules.setHostContext(contextFiles)));
+    Object.assign(
+      sections,
+      await beginRun(event.messageType === "custom" ? textOf(event.message.content) : event.prompt, ctx),
+    );
+  });
+
+  // A prompt that was queued behind the final answer is a run of its own; one that steers belongs to the run under way.
+  pi.on("message_end", async ({ message }, ctx) => {
+    if (message.role === "assistant") hasAnswered = message.content.every(({ type }) => type !== "toolCall");
+    if (message.role !== "user") return;
+    if (!hasAnswered) return session(ctx).run(LoopBreaker.useSync((loop) => loop.reset()));
+    await endRun(ctx);
+    await beginRun(textOf(message.content), ctx);
+  });
+
+  // The entry must come after the prompt, or a fork from before the prompt would inherit the run.
+  pi.on("tool_execution_start", () => {
+    if (unsaved !== undefined) pi.appendEntry(RUN_ENTRY, unsaved);
+    unsaved = undefined;
+  });
+
+  // This event shows what the model is really sent, after other extensions have pruned it.
+  pi.on("context_with_system", async ({ messages }, ctx) => {
+    const turn = Belay.use((belay) => Effect.andThen(belay.beginTurn(readMarks(messages)), belay.isLooping));
+    if ((await session(ctx).run(turn)) === true) ctx.abort();
+  });
+
+  pi.on("agent_before_settle", async ({ outcome, entries }, ctx) => {
+    const content =
+      outcome === "completed"
+        ? await session(ctx).run(
+            Belay.use((belay) => belay.reminder),
+            ctx.signal,
+          )
+        : undefined;
+    if (content === undefined) return undefined;
+    return {
+      entries: [...entries, { type: "custom_message", customType: NOTE_MESSAGE, content, display: true }],
+      continue: true,
+    };
+  });
+
+  pi.on("agent_settled", (_, ctx) => endRun(ctx));
+}

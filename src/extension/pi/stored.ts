@@ -1,0 +1,85 @@
+// What we keep in pi's session files. Every later release must read it.
+import type { ContextEvent, SessionEntry } from "@earendil-works/pi-coding-agent";
+import * as Predicate from "effect/Predicate";
+import * as Schema from "effect/Schema";
+import { isMark, type Mark } from "../../domain/mark.ts";
+
+export type Message = ContextEvent["messages"][number];
+type Content = string | ReadonlyArray<{ readonly type: string; readonly text?: string }>;
+
+export const RUN_ENTRY = "belay-run";
+export const CONTEXT_MESSAGE = "belay-context";
+export const NOTE_MESSAGE = "belay-note";
+
+/** `after` is the entry that the conversation ended with before the run's prompt. */
+const RunEntry = Schema.Struct({ version: Schema.Literal(1), id: Schema.String, after: Schema.NullOr(Schema.String) });
+export type RunEntry = typeof RunEntry.Type;
+const isRunEntry = Schema.is(RunEntry);
+
+export function runsIn(branch: ReadonlyArray<SessionEntry>): ReadonlyArray<RunEntry> {
+  return branch.flatMap((entry) =>
+    entry.type === "custom" && entry.customType === RUN_ENTRY && isRunEntry(entry.data) ? [entry.data] : [],
+  );
+}
+
+/** The entry of the prompt that began a run. */
+export function promptOf(branch: ReadonlyArray<SessionEntry>, run: string): SessionEntry | undefined {
+  const found = runsIn(branch).find(({ id }) => id === run);
+  if (found === undefined) return undefined;
+  const since = branch.slice(branch.findIndex(({ id }) => id === found.after) + 1);
+  return since.find(
+    (entry) => entry.type === "custom_message" || (entry.type === "message" && entry.message.role === "user"),
+  );
+}
+
+export function textOf(content: Content): string {
+  return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");
+}
+
+/** Tells a message from what an edit of the context put in its place, at a cost that does not grow with its size. */
+function shapeOf(content: Content): number {
+  let shape = 0;
+  for (const { text = "" } of typeof content === "string" ? [{ text: content }] : content) {
+    const [first, middle] = [text.charCodeAt(0) || 0, text.charCodeAt(text.length >> 1) || 0];
+    shape = (Math.imul(shape, 31) + text.length * 65_599 + first * 257 + middle) | 0;
+  }
+  return shape;
+}
+
+/** The `details` of a message with our mark added under `belay`. Details that are no object stay as they are. */
+export function withMark(details: unknown, mark: Mark, content: Content): unknown {
+  const others = details ?? {};
+  return Predicate.isObject(others) ? { ...others, belay: { ...mark, shape: shapeOf(content) } } : details;
+}
+
+function markIn(details: unknown): (Mark & { readonly shape?: unknown }) | undefined {
+  return Predicate.hasProperty(details, "belay") && isMark(details.belay) ? details.belay : undefined;
+}
+
+export function marksEverIn(branch: ReadonlyArray<SessionEntry>): ReadonlyArray<Mark> {
+  return branch.flatMap((entry) => {
+    if (entry.type === "custom_message") return markIn(entry.details) ?? [];
+    return entry.type === "message" && entry.message.role === "toolResult" ? (markIn(entry.message.details) ?? []) : [];
+  });
+}
+
+/**
+ * Makes the reader of the marks whose messages still say what they said. Another extension may reshape a result
+ * before the model first sees it, and that first form counts too: otherwise no read could ever be enough.
+ */
+export function makeMarkReader(): (messages: ReadonlyArray<Message>) => ReadonlyArray<Mark> {
+  const firstShapes = new Map<unknown, number>();
+  return (messages) => {
+    const marks: Array<Mark> = [];
+    const lastAnswer = messages.findLastIndex(({ role }) => role === "assistant");
+    for (const [index, message] of messages.entries()) {
+      if (message.role !== "toolResult" && message.role !== "custom") continue;
+      const mark = markIn(message.details);
+      if (mark === undefined) continue;
+      const shape = shapeOf(message.content);
+      if (shape !== mark.shape && index > lastAnswer) firstShapes.set(mark.shape, shape);
+      if (shape === mark.shape || shape === firstShapes.get(mark.shape)) marks.push(mark);
+    }
+    return marks;
+  };
+}

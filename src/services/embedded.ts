@@ -1,0 +1,27 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { type Part, PARTS } from "../domain/settings/schema.ts";
+import type { Belay } from "./belay.ts";
+import type { Files } from "./ports/files.ts";
+import type { Subprocess } from "./ports/subprocess.ts";
+import { Settings } from "./settings.ts";
+import { startParts } from "./start.ts";
+import { Undo } from "./undo.ts";
+
+/** What the library's layers provide. */
+export type BelayServices = Belay | Undo | Files | Subprocess;
+
+export interface EmbeddingOptions {
+  /** Only these parts, whatever the settings say. */
+  readonly parts?: ReadonlyArray<Part> | undefined;
+}
+
+type Needs = Layer.Services<typeof startParts> | Layer.Services<typeof Undo.layer>;
+
+/** @internal */
+export function embedded({ parts }: EmbeddingOptions): Layer.Layer<Undo, never, Needs> {
+  const choose = Effect.map(Effect.service(Settings), (settings) => {
+    if (parts !== undefined) for (const part of PARTS) settings.setOn(part, parts.includes(part));
+  });
+  return Layer.provide(Layer.merge(Undo.layer, startParts), Layer.effectDiscard(choose));
+}

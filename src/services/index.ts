@@ -1,0 +1,7 @@
+// `pi-belay/services`. Every name here is kept for good.
+export { Belay, type Run } from "./belay.ts";
+export type { UndoOutcome } from "./checkpoints/checkpoints.ts";
+export type { Fault } from "./fault.ts";
+export { FileError, Files } from "./ports/files.ts";
+export { Subprocess, SubprocessError } from "./ports/subprocess.ts";
+export { Undo } from "./undo.ts";

@@ -1,0 +1,156 @@
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import * as Loop from "../domain/loop/history.ts";
+import { callIdentity, withoutTimings } from "../domain/loop/identity.ts";
+import { counted, oneLine } from "../domain/text.ts";
+import type { NumberedCall, ToolCall, ToolResult } from "../domain/tool-call.ts";
+import { Checkpoints } from "./checkpoints/checkpoints.ts";
+import type { Fault } from "./fault.ts";
+import { Freshness } from "./freshness/freshness.ts";
+import { ModelContext } from "./model-context.ts";
+import { Hasher } from "./ports/hasher.ts";
+import { User } from "./ports/user.ts";
+import { Project } from "./project.ts";
+import { Settings } from "./settings.ts";
+
+/** What a call brought about, beside its result. */
+export interface Progress {
+  /** Each file that it changed, with the ids of its contents where they are known. */
+  readonly changed: ReadonlyArray<{
+    readonly path: string;
+    readonly before: string | undefined;
+    readonly after: string | undefined;
+  }>;
+  /** It taught the model something: a read that adds knowledge, or a rule. */
+  readonly isNews: boolean;
+}
+
+export class LoopBreaker extends Context.Service<
+  LoopBreaker,
+  {
+    /** The user has spoken, so nothing is a repeat. */
+    reset(): void;
+    /** The refusal of a call that could only give a result which the model already has. */
+    check(call: NumberedCall): Effect.Effect<string | undefined, Fault>;
+    /** Gives the notices for the call's result. */
+    ran(call: NumberedCall, result: ToolResult, progress: Progress): Effect.Effect<ReadonlyArray<string>, Fault>;
+    refused(call: ToolCall, isNews: boolean): Effect.Effect<void>;
+    /** The run must end. The user has been told. */
+    hasStopped(): boolean;
+    summary(): string;
+  }
+>()("pi-belay/LoopBreaker") {
+  static readonly layer: Layer.Layer<
+    LoopBreaker,
+    never,
+    Checkpoints | Freshness | Hasher | ModelContext | Project | Settings | User
+  > = Layer.effect(
+    LoopBreaker,
+    Effect.suspend(() => make),
+  );
+}
+
+const make = Effect.gen(function* () {
+  const checkpoints = yield* Checkpoints;
+  const context = yield* ModelContext;
+  const freshness = yield* Freshness;
+  const hasher = yield* Hasher;
+  const project = yield* Project;
+  const settings = yield* Settings;
+  const user = yield* User;
+  const limits = settings.config.loop;
+  const counts = { blocked: 0, notices: 0, stops: 0 };
+  let history = Loop.EMPTY_HISTORY;
+  let generation = 0;
+  let stopped = false;
+
+  const keyOf = ({ tool, input }: ToolCall): string => hasher.blobId(callIdentity(tool, input));
+  const inContext = (call: number): boolean => context.holds(call);
+
+  /** All that the result of a call depends on, or `undefined` if we cannot tell, or if repeating it would teach something. */
+  const filesOf = Effect.fnUntraced(function* ({ action }: NumberedCall, failed: boolean) {
+    if (action._tag === "Search")
+      return settings.isOn("snapshots") ? (yield* checkpoints.look(action.path))?.toString() : undefined;
+    if (action._tag !== "Read" && action._tag !== "Edit" && action._tag !== "Write") return undefined;
+    const state = yield* Effect.orElseSucceed(freshness.state(action.path), () => ({ id: undefined, isKnown: false }));
+    if (state === undefined) return "absent";
+    return action._tag !== "Read" || failed || state.isKnown ? state.id : undefined;
+  });
+
+  const take = Effect.fnUntraced(function* ({ tool }: ToolCall, step: Loop.Step) {
+    history = step.history;
+    counts.notices += step.notices.length;
+    if (step.stop === undefined || stopped) return;
+    stopped = true;
+    counts.stops++;
+    yield* user.warn(
+      `The run was ended because the agent was in a loop: one ${oneLine(tool)} call ${step.stop} with nothing changed. ` +
+        "Send a new prompt to go on.",
+    );
+  });
+
+  return LoopBreaker.of({
+    reset: () => {
+      history = Loop.EMPTY_HISTORY;
+      stopped = false;
+    },
+    check: Effect.fnUntraced(function* (call) {
+      if (call.parentId !== undefined) return undefined;
+      const streak = Loop.streakAtLimit(history, keyOf(call), limits, inContext);
+      if (streak?.files === undefined) return undefined;
+      if (streak.files !== (yield* filesOf(call, true))) {
+        history = Loop.afterChange(history, false);
+        return undefined;
+      }
+      counts.blocked++;
+      return Loop.repeatRefusal(call.tool, streak);
+    }),
+    ran: Effect.fnUntraced(function* (call, { text, isError }, { changed, isNews }) {
+      const { action } = call;
+      const script = action._tag === "Shell" ? action.script : undefined;
+      let othersChanged = false;
+      if (action._tag === "Shell" || action._tag === "Other") {
+        const now = yield* checkpoints.generation;
+        [othersChanged, generation] = [now !== generation, now];
+      }
+      const change =
+        changed.length > 0 ? "edit" : isNews || othersChanged || script?.waits === true ? "other" : undefined;
+      if (call.parentId !== undefined) {
+        if (change !== undefined) history = Loop.afterChange(history, change === "edit");
+        return [];
+      }
+      // Builds and checkouts also bring old content back, and they are no sign of doubt.
+      const isEdited = (path: string): boolean =>
+        script === undefined
+          ? action._tag !== "Other"
+          : script.writes.some((write) => write.path === path && write.by.endsWith(" -i"));
+      const finished: Loop.Finished = {
+        key: keyOf(call),
+        call: call.number,
+        result: hasher.blobId(`${isError} ${text}`),
+        failure: isError && script !== undefined ? hasher.blobId(withoutTimings(text)) : undefined,
+        edited: changed.flatMap(({ path, before, after }) =>
+          after !== undefined && after !== before && isEdited(path)
+            ? [{ file: project.show(path), before, after }]
+            : [],
+        ),
+      };
+      const step = Loop.afterRun(history, finished, change, limits, inContext);
+      yield* take(call, step);
+      if (Loop.streakAtLimit(history, finished.key, limits, (number) => number === call.number || inContext(number))) {
+        const files = yield* filesOf(call, isError);
+        history = Loop.withFiles(history, finished.key, files);
+      }
+      return step.notices;
+    }),
+    refused: (call, isNews) =>
+      Effect.suspend(() => {
+        if (isNews) history = Loop.afterChange(history, false);
+        return take(call, Loop.afterRefusal(history, keyOf(call), limits));
+      }),
+    hasStopped: () => stopped,
+    summary: () =>
+      `${counts.blocked} blocked, ${counted(counts.notices, "notice")}, ${counted(counts.stops, "run")} ended`,
+  });
+});

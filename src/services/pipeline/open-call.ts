@@ -1,0 +1,18 @@
+import type * as Effect from "effect/Effect";
+import type { NumberedCall } from "../../domain/tool-call.ts";
+import type { Baseline } from "../freshness/observe.ts";
+import type { Delivery } from "../rules/rules.ts";
+
+/** The text that an edit makes of a file's text, or `undefined` if it would fail or cannot be told. */
+export type ApplyEdit = (text: string) => Effect.Effect<string | undefined>;
+
+/** A call between `beforeCall` and its end. */
+export interface OpenCall extends NumberedCall {
+  readonly applyEdit: ApplyEdit;
+  /** What its nested calls have for the model, which sees only the script's own result. */
+  readonly carried: Array<Delivery>;
+  baseline: Baseline;
+  /** The change record is open, and must be closed however the call ends. */
+  isRecorded: boolean;
+  failureNote: string | undefined;
+}

@@ -1,0 +1,120 @@
+import * as Cause from "effect/Cause";
+import * as Clock from "effect/Clock";
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import * as Predicate from "effect/Predicate";
+import type { Part } from "../../domain/settings/schema.ts";
+import { oneLine } from "../../domain/text.ts";
+import type { NumberedCall } from "../../domain/tool-call.ts";
+import type { Fault } from "../fault.ts";
+import { Warnings } from "../warnings.ts";
+import { DebugLog } from "./debug-log.ts";
+
+export interface Step {
+  readonly part: Part | "shell";
+  readonly step: string;
+  readonly call?: NumberedCall;
+}
+
+/** The one place that decides what a fault in a part leads to. An interruption is no fault, and passes through. */
+export interface Policy {
+  /** The work goes on without this step, and the user is warned once for each cause. */
+  orWarn<A>(step: Step, work: Effect.Effect<A, Fault>): Effect.Effect<A | undefined>;
+  /** Where `isGuarded`, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
+  orRefuse<A>(
+    step: Step & { readonly part: "gates" | "freshness" },
+    work: Effect.Effect<A, Fault>,
+    isGuarded: Effect.Effect<boolean>,
+  ): Effect.Effect<{ readonly value: A | undefined; readonly refusal?: string }>;
+}
+
+export function describeFault(cause: Cause.Cause<unknown>): string {
+  const error = Cause.squash(cause);
+  return oneLine(Predicate.hasProperty(error, "message") ? String(error.message) : String(error));
+}
+
+/** The same trouble with another file is the same cause. */
+const kindOf = (message: string): string => message.replace(/\S*[/\\].*(?=: )|\S*[/\\]\S*|\d+/g, "");
+
+function outcomeOf(exit: Exit.Exit<unknown, unknown>): string {
+  if (Exit.isFailure(exit)) return Cause.hasInterruptsOnly(exit.cause) ? "cancelled" : "fault";
+  const { value } = exit;
+  if (Predicate.hasProperty(value, "_tag")) return String(value._tag).toLowerCase();
+  if (Array.isArray(value)) return `${value.length} found`;
+  return typeof value === "string" || Predicate.hasProperty(value, "reason") || Predicate.hasProperty(value, "text")
+    ? "text"
+    : "pass";
+}
+
+export const makePolicy: Effect.Effect<Policy, never, DebugLog | Warnings> = Effect.gen(function* () {
+  const log = yield* DebugLog;
+  const warnings = yield* Warnings;
+
+  const logged = <A>({ part, step, call }: Step, work: Effect.Effect<A, Fault>): Effect.Effect<A, Fault> =>
+    log.file === undefined
+      ? work
+      : Effect.flatMap(Clock.currentTimeNanos, (start) =>
+          Effect.onExit(work, (exit) =>
+            Effect.flatMap(Clock.currentTimeNanos, (end) => {
+              const path = call !== undefined && "path" in call.action ? call.action.path : undefined;
+              const ms = Number((end - start) / 1000n) / 1000;
+              return log.write({
+                part,
+                step,
+                outcome: outcomeOf(exit),
+                ms,
+                call: call?.number,
+                tool: call?.tool,
+                path,
+              });
+            }),
+          ),
+        );
+
+  const recover = <A, B>(
+    step: Step,
+    work: Effect.Effect<A, Fault>,
+    onFault: (message: string) => Effect.Effect<B>,
+  ): Effect.Effect<A | B> =>
+    Effect.catchCause(logged(step, work), (cause) =>
+      Cause.hasInterruptsOnly(cause) ? Effect.interrupt : onFault(describeFault(cause)),
+    );
+
+  const warn = ({ part, step }: Step, message: string): Effect.Effect<undefined> =>
+    Effect.as(
+      warnings.once(
+        `pi-belay (${part}): the ${step} failed, and the work goes on without it: ${message}`,
+        `${part} ${kindOf(message)}`,
+      ),
+      undefined,
+    );
+
+  return {
+    orWarn: (step, work) => recover(step, work, (message) => warn(step, message)),
+    orRefuse: (step, work, isGuarded) =>
+      Effect.map(
+        recover(
+          step,
+          work,
+          Effect.fnUntraced(function* (message) {
+            if (!(yield* isGuarded)) return yield* warn(step, message);
+            const { part } = step;
+            const advice = `pi-belay (${part}) blocked a call that it could not check: ${message}. To go on without it: /guard off ${part}`;
+            yield* warnings.once(advice, `${part} blocked ${kindOf(message)}`);
+            return new Refused(
+              `${part === "gates" ? "gate" : "edit-guard"}: this call is blocked because it could not be checked: ${message}. ` +
+                `If that lasts, tell the user, who can switch the check off with /guard off ${part}.`,
+            );
+          }),
+        ),
+        (outcome) => (outcome instanceof Refused ? { value: undefined, refusal: outcome.reason } : { value: outcome }),
+      ),
+  };
+});
+
+class Refused {
+  readonly reason: string;
+  constructor(reason: string) {
+    this.reason = reason;
+  }
+}

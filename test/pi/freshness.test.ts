@@ -1,0 +1,95 @@
+import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
+import { expect, it } from "vitest";
+import { bash, edit, numberedLines, type Outcome, piProject, read, script, write } from "../support/pi.ts";
+
+const errors = (outcomes: ReadonlyArray<Outcome>) => outcomes.map(({ isError }) => isError);
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
+it("one read is enough for any file that fits in it", async () => {
+  const files = {
+    "crlf.txt": "\uFEFFa\r\nb\r\n",
+    "empty.txt": "",
+    "latin1.txt": Buffer.from([0x63, 0xe9, 0x0a, 0xff]),
+    "footer.txt": "a\n\n[3 more lines in file. Use offset=2 to continue.]",
+    "exact.txt": numberedLines(2000),
+    "dot.png": Buffer.from(PIXEL, "base64"),
+  };
+  const pi = await piProject(files).start();
+  const names = Object.keys(files);
+  const outcomes = await pi.run(
+    names.map((name) => read(name)),
+    names.map((name) => write(name, "new\n")),
+  );
+  expect(outcomes.filter(({ isError }) => isError)).toEqual([]);
+});
+
+it("following the block's offsets always ends in a write, past a line too long to show", async () => {
+  const pi = await piProject({ a: `one\n${"x".repeat(60_000)}\nthree\n` }).start();
+  const outcomes = await pi.run(
+    read("a"),
+    write("a", ""),
+    read("a", { offset: 2 }),
+    write("a", ""),
+    read("a", { offset: 3 }),
+    write("a", ""),
+  );
+  expect([outcomes[1]?.text, outcomes[3]?.text]).toEqual([
+    expect.stringContaining("unread: 2-3."),
+    expect.stringContaining("unread: 3."),
+  ]);
+  expect(outcomes[5]?.isError).toBe(false);
+});
+
+it("the shell teaches a file by showing all of it or by a here-document", async () => {
+  const pi = await piProject({ "d/a": "one\r\ntwo\r\n", b: "b1\nb2\n", c: "c1\nc2\n" }).start();
+  const outcomes = await pi.run(
+    bash("cd d && cat a ../b; tail -1 ../c; touch ../made"),
+    [write("d/a", "x"), write("b", "x"), write("c", "x"), write("made", "x")],
+    [bash("cat > e <<'EOF'\nold $x\nEOF"), edit("e", "old", "new")],
+  );
+  expect(errors(outcomes)).toEqual([false, false, false, true, false, false, false]);
+});
+
+it("a script may use what the model knows, and what it learns stays in it", async () => {
+  const project = piProject({ a: "one\n", b: "one\n" });
+  const pi = await project.start({ tools: ["codemode"] });
+  const change = (path: string) =>
+    `await tools.edit({ path: "${path}", edits: [{ oldText: "one", newText: "two" }] });`;
+  const outcomes = await pi.run(
+    read("a"),
+    script(`${change("a")} await tools.read({ path: "b" });`),
+    script(change("b")),
+    write("a", "x"),
+  );
+  expect(errors(outcomes)).toEqual([false, false, true, true]);
+  expect([project.text("a"), project.text("b")]).toEqual(["two\n", "one\n"]);
+});
+
+it("a read counts after a restart, and no longer after a move in the tree or a compaction", async () => {
+  const project = piProject({ a: "1\n" });
+  const first = await project.start();
+  await first.runAs("Look", read("a"));
+  await first.stop();
+  const pi = await project.start({ resume: true });
+  expect(errors(await pi.run(write("a", "2\n")))).toEqual([false]);
+  await pi.session.navigateTree(pi.session.getUserMessagesForForking()[0]!.entryId);
+  expect(errors(await pi.run(write("a", "3\n"), read("a")))).toEqual([true, false]);
+  await pi.compact();
+  expect((await pi.run(write("a", "3\n")))[0]?.text).toBe(
+    "edit-guard: a exists but was not read in this context. Read it, then make the change.",
+  );
+});
+
+it("a result that another extension prunes no longer counts, and one that it always reshapes does", async () => {
+  let mode = "prune";
+  const meddler: ExtensionFactory = (api) =>
+    void api.on("context", ({ messages }) => {
+      for (const message of mode === "prune" ? messages.slice(0, -1) : messages) {
+        if (message.role === "toolResult") message.content = [{ type: "text", text: `(${mode})` }];
+      }
+    });
+  const pi = await piProject({ a: "1\n", b: "1\n" }).start({ extensions: [meddler] });
+  expect(errors(await pi.run(read("a"), bash("true"), write("a", "2\n")))).toEqual([false, false, true]);
+  mode = "reshape";
+  expect(errors(await pi.run(read("b"), bash("true"), write("b", "2\n")))).toEqual([false, false, false]);
+});
