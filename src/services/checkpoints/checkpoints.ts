@@ -1,9 +1,32 @@
 import * as Context from "effect/Context";
-import type * as Effect from "effect/Effect";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import type { UndoRequest } from "../../domain/undo/request.ts";
 import type { Call } from "../../domain/tool-call.ts";
 import type { ChangedFile } from "../changed-file.ts";
 import type { Fault } from "../fault.ts";
+import type { Environment } from "../ports/environment.ts";
+import type { Files } from "../ports/files.ts";
+import type { Hasher } from "../ports/hasher.ts";
+import { ObjectStore } from "../ports/object-store.ts";
+import type { Processes } from "../ports/processes.ts";
+import type { Repositories } from "../ports/repositories.ts";
+import type { TreeScanner } from "../ports/tree-scanner.ts";
+import type { User } from "../ports/user.ts";
+import type { Project } from "../project.ts";
+import type { Settings } from "../settings.ts";
+import type { Warnings } from "../warnings.ts";
+import { makeChangedFiles } from "./changed-files.ts";
+import { makeJournals } from "./journals.ts";
+import { makeRecorder } from "./recorder.ts";
+import { makeReports } from "./reports.ts";
+import { makeStore } from "./store.ts";
+import { makeUndoer } from "./undoer.ts";
+
+/** The ports that only checkpoints use. */
+export type CheckpointPorts = ObjectStore | Processes | Repositories | TreeScanner;
+
+export type Confirm = (title: string, preview: ReadonlyArray<string>) => Effect.Effect<boolean>;
 
 export interface UndoOutcome {
   /** `done` only when every path was checked afterwards. */
@@ -42,12 +65,41 @@ export class Checkpoints extends Context.Service<
     /** The lines of `/checkpoints <n>`; `name` is a number, an id or `pre-undo-<k>`. */
     diff(runs: ReadonlyArray<string>, name: string): Effect.Effect<ReadonlyArray<string>, Fault>;
     /** Without `confirm` and without `request.yes`, it only previews. */
-    undo(
-      runs: ReadonlyArray<string>,
-      request: UndoRequest,
-      confirm?: (title: string, preview: ReadonlyArray<string>) => Effect.Effect<boolean>,
-    ): Effect.Effect<UndoOutcome, Fault>;
+    undo(runs: ReadonlyArray<string>, request: UndoRequest, confirm?: Confirm): Effect.Effect<UndoOutcome, Fault>;
     /** The lines of `/guard`: a few words first, then the store's place and size, and what is not covered here. */
     summary(runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault>;
+    /** Waits for the work in the background: the first snapshot, the walk after a run, and pruning. */
+    readonly idle: Effect.Effect<void>;
   }
->()("pi-belay/Checkpoints") {}
+>()("pi-belay/Checkpoints") {
+  static readonly layer: Layer.Layer<
+    Checkpoints,
+    never,
+    CheckpointPorts | Environment | Files | Hasher | Project | Settings | User | Warnings
+  > = Layer.effect(
+    Checkpoints,
+    Effect.gen(function* () {
+      const [objects, store] = [yield* ObjectStore, yield* makeStore];
+      const journals = yield* makeJournals(store);
+      const recorder = yield* makeRecorder(store, journals);
+      const { observer } = recorder;
+      const [undoer, changedFiles] = [yield* makeUndoer(store, journals, recorder), yield* makeChangedFiles(store)];
+      return Checkpoints.of({
+        ...(yield* makeReports(store, journals, observer)),
+        beginRun: (prompt) => recorder.beginRun(prompt),
+        endRun: recorder.endRun,
+        beginCall: (call) => recorder.beginCall(call),
+        endCall: (call) => Effect.map(recorder.endCall(call), (changes) => changedFiles.from(changes)),
+        generation: Effect.sync(() => recorder.generation()),
+        look: Effect.fnUntraced(function* (path) {
+          const isSeen = observer.isReady() && (yield* observer.look) && (yield* observer.scanner("covers", path));
+          return isSeen ? recorder.generation() : undefined;
+        }),
+        content: (blobId) => objects.get(store.directory, blobId),
+        revert: (changes) => undoer.revert(changedFiles.changesOf(changes)),
+        undo: (runs, request, confirm) => undoer.undo(runs, request, confirm),
+        idle: recorder.idle,
+      });
+    }),
+  );
+}

@@ -1,0 +1,158 @@
+// What the journals of a store say, taken together.
+import { type Change, type Entry, keyOf } from "./entry.ts";
+import type { JournalRecord, Take, Unlocked } from "./journal.ts";
+import { netChanges, type Step } from "./segments.ts";
+
+export interface Journal {
+  readonly name: string;
+  readonly records: ReadonlyArray<JournalRecord>;
+}
+
+type Recorded<T extends JournalRecord["t"]> = Extract<JournalRecord, { readonly t: T }>;
+
+export interface Run {
+  readonly _tag: "Run";
+  readonly id: string;
+  readonly at: number;
+  readonly journal: string;
+  readonly prompt: string;
+  /** The project as the run found it. */
+  readonly baseline: Recorded<"snapshot"> | undefined;
+  readonly changes: ReadonlyArray<Change>;
+  /** Every sighting of a change since the run began, the agent's or not, oldest first. */
+  readonly sightings: ReadonlyArray<Recorded<"step" | "drift">>;
+  /** Calls that began and never ended. */
+  readonly unended: ReadonlyArray<Recorded<"call">>;
+  /** Some shell call of it was not captured. */
+  readonly blind: boolean;
+  readonly finished: boolean;
+}
+
+export interface Undo {
+  readonly _tag: "Undo";
+  readonly id: string;
+  readonly at: number;
+  readonly journal: string;
+  /** The k of `pre-undo-<k>`. An undo that changed no file has none. */
+  readonly number: number | undefined;
+  readonly what: string;
+  readonly takes: ReadonlyArray<Take>;
+  readonly unlocked: ReadonlyArray<Unlocked>;
+  /** `before` is what it saved. */
+  readonly changes: ReadonlyArray<Change>;
+  readonly finished: boolean;
+}
+
+export interface History {
+  /** The runs that changed something, or may have. Both maps are by id, oldest first. */
+  readonly runs: ReadonlyMap<string, Run>;
+  readonly undos: ReadonlyMap<string, Undo>;
+  /** The ids of pruned checkpoints, which keep their numbers. */
+  readonly dropped: ReadonlySet<string>;
+  readonly nextUndo: number;
+}
+
+type Sighting = Step & { readonly journal: string };
+
+const sightingKey = ({ path, after }: Change): string => `${path}\0${keyOf(after)}`;
+
+function sightingsByChange(journals: ReadonlyArray<Journal>): Map<string, Array<Sighting>> {
+  const found = new Map<string, Array<Sighting>>();
+  for (const { name, records } of journals) {
+    for (const record of records) {
+      if (record.t !== "step" && record.t !== "undo") continue;
+      const sighting = { from: record.at, wide: false, ...record, journal: name };
+      for (const key of record.changes.map(sightingKey)) {
+        const others = found.get(key);
+        if (others === undefined) found.set(key, [sighting]);
+        else others.push(sighting);
+      }
+    }
+  }
+  return found;
+}
+
+/** While a shell call ran, another process saw the same change in an edit, an undo or a shorter call of its own. */
+function markShared(step: Step, journal: string, sightings: ReadonlyMap<string, ReadonlyArray<Sighting>>): Step {
+  const explains = (other: Sighting): boolean =>
+    other.journal !== journal &&
+    (other.wide ? other.from > step.from && other.at < step.at : other.from < step.at && other.at > step.from);
+  const mark = (change: Change): Change =>
+    sightings.get(sightingKey(change))?.some(explains) === true ? { ...change, hold: "shared" } : change;
+  return step.wide ? { ...step, changes: step.changes.map(mark) } : step;
+}
+
+function runsOf({ name, records }: Journal, all: ReadonlyMap<string, ReadonlyArray<Sighting>>): Array<Run> {
+  const groups = Map.groupBy(records, (record) => ("run" in record ? record.run : undefined));
+  return [...groups.values()].flatMap((own): Array<Run> => {
+    const start = own.find((record) => record.t === "run");
+    if (start === undefined) return [];
+    const steps = own.filter((record) => record.t === "step");
+    const ended = new Set(steps.map(({ ends }) => ends));
+    const unended = own.filter((record) => record.t === "call").filter(({ call }) => !ended.has(call));
+    const changes = netChanges(steps.map((step) => markShared(step, name, all)));
+    if (changes.every(({ hold }) => hold === "shared") && unended.length === 0) return [];
+    return [
+      {
+        _tag: "Run",
+        id: start.run,
+        at: start.at,
+        journal: name,
+        prompt: start.prompt,
+        baseline: own.find((record) => record.t === "snapshot"),
+        changes,
+        sightings: own.filter((record) => record.t === "step" || record.t === "drift"),
+        unended,
+        blind: own.some(({ t }) => t === "blind"),
+        finished: own.findLast(({ t }) => t === "run" || t === "finish")?.t === "finish",
+      },
+    ];
+  });
+}
+
+/** An undo that was run again after an interruption has several records, which add up. */
+function undosOf(journals: ReadonlyArray<Journal>): Map<string, Undo> {
+  const undos = new Map<string, Undo>();
+  const records = journals.flatMap(({ name, records }) =>
+    records.flatMap((record) => (record.t === "undo" || record.t === "undone" ? [{ ...record, journal: name }] : [])),
+  );
+  let highest = 0;
+  for (const record of records.sort((a, b) => a.at - b.at)) {
+    const earlier = undos.get(record.id);
+    if (record.t === "undone") {
+      if (earlier !== undefined) undos.set(record.id, { ...earlier, finished: true });
+      continue;
+    }
+    // Two processes that undo at one moment pick the same number.
+    const number = earlier?.number ?? (record.number && Math.max(record.number, highest + 1));
+    highest = Math.max(highest, number ?? 0);
+    const changes = [...(earlier?.changes ?? []), ...record.changes];
+    undos.set(record.id, { ...record, _tag: "Undo", number, changes, finished: false });
+  }
+  return undos;
+}
+
+export function readHistory(journals: ReadonlyArray<Journal>): History {
+  const drops = journals.flatMap(({ records }) => records.filter((record) => record.t === "dropped"));
+  const dropped = new Set(drops.map(({ id }) => id));
+  const sightings = sightingsByChange(journals);
+  const runs = journals.flatMap((journal) => runsOf(journal, sightings)).sort((a, b) => a.at - b.at);
+  const undos = [...undosOf(journals).values()];
+  const kept = <A extends Run | Undo>(entries: ReadonlyArray<A>): Map<string, A> =>
+    new Map(entries.filter(({ id }) => !dropped.has(id)).map((entry) => [entry.id, entry]));
+  const highest = [...undos, ...drops].reduce((most, { number = 0 }) => Math.max(most, number), 0);
+  return { runs: kept(runs), undos: kept(undos), dropped, nextUndo: highest + 1 };
+}
+
+/** Each path's state when the run last looked, given its state in the baseline. */
+export function lastSeen(
+  run: Run,
+  baseline: ReadonlyMap<string, Entry | undefined> = new Map(),
+): Map<string, Entry | undefined> {
+  const states = new Map(baseline);
+  for (const sighting of run.sightings) {
+    const seesProject = sighting.t === "drift" || sighting.wide;
+    for (const { path, after } of sighting.changes) if (seesProject || states.has(path)) states.set(path, after);
+  }
+  return states;
+}

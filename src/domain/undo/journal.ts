@@ -1,0 +1,104 @@
+// A journal is JSON, one record on a line. docs/store.md describes the records.
+import * as Option from "effect/Option";
+import * as Schema from "effect/Schema";
+import { child, relative } from "../paths.ts";
+import { type Change, HOLDS, REASONS } from "./entry.ts";
+
+const { Boolean: Flag, Finite: Number, Literal, optional, String: Text, Struct } = Schema;
+const Id = Text.check(Schema.isPattern(/^[0-9a-f]{40}$/u));
+const owner = optional(Text);
+
+const Entry = Schema.Union([
+  Struct({ kind: Literal("file"), id: Id, size: Number, mode: Number, inode: optional(Text), owner }),
+  Struct({ kind: Literal("link"), target: Text, owner }),
+  Struct({ kind: Literal("directory"), mode: Number, owner }),
+  Struct({ kind: Literal("uncaptured"), reason: Schema.Literals(REASONS), isFile: Flag, stamp: Text }),
+]);
+const changes = Schema.Array(
+  Struct({ path: Text, before: optional(Entry), after: optional(Entry), hold: optional(Schema.Literals(HOLDS)) }),
+);
+/** `earlier` counts the changes that stand on the `more` lines before this one. */
+const bulk = { changes, earlier: optional(Number) };
+const Take = Struct({ id: Text, paths: optional(Schema.Array(Text)) });
+const Unlocked = Struct({ path: Text, mode: Number });
+const at = Number;
+
+const Record = Schema.Union([
+  Struct({ t: Literal("open"), at, process: Text }),
+  Struct({ t: Literal("rest"), at }),
+  Struct({ t: Literal("close"), at }),
+  Struct({ t: Literal("snapshot"), at, tree: Id, run: optional(Text), head: optional(Text) }),
+  Struct({ t: Literal("run"), at, run: Text, prompt: Text }),
+  Struct({ t: Literal("call"), at, run: Text, call: Number, wide: Flag, ...bulk }),
+  Struct({ t: Literal("step"), at, run: Text, from: Number, wide: Flag, ends: optional(Number), ...bulk }),
+  Struct({ t: Literal("drift"), at, run: Text, ...bulk }),
+  Struct({ t: Literal("blind"), at, run: Text }),
+  Struct({ t: Literal("finish"), at, run: Text }),
+  Struct({
+    t: Literal("undo"),
+    at,
+    id: Text,
+    number: optional(Number),
+    what: Text,
+    takes: Schema.Array(Take),
+    unlocked: Schema.Array(Unlocked),
+    ...bulk,
+  }),
+  Struct({ t: Literal("undone"), at, id: Text }),
+  Struct({ t: Literal("dropped"), at, id: Text, number: optional(Number) }),
+]);
+
+export type JournalRecord = typeof Record.Type;
+/** A run or an earlier undo that an undo takes back, whole or at the given paths. */
+export type Take = typeof Take.Type;
+/** A read-only directory that an undo makes writable for a while, with the mode that it had. */
+export type Unlocked = typeof Unlocked.Type;
+
+const CHANGES_PER_LINE = 200;
+const decodeLine = Schema.decodeUnknownOption(
+  Schema.fromJsonString(Schema.Union([...Record.members, Struct({ t: Literal("more"), changes })])),
+);
+
+function mapPaths(record: JournalRecord, map: (path: string) => string): JournalRecord {
+  if (!("changes" in record)) return record;
+  const mapped = record.changes.map(({ path, before, after, hold }) => ({ path: map(path), before, after, hold }));
+  if (record.t !== "undo") return { ...record, changes: mapped };
+  const takes = record.takes.map(({ id, paths }) => ({ id, paths: paths?.map(map) }));
+  const unlocked = record.unlocked.map(({ path, mode }) => ({ path: map(path), mode }));
+  return { ...record, changes: mapped, takes, unlocked };
+}
+
+/** Each line starts with its line feed, so that one torn by a crash cannot spoil the next. */
+export function encodeRecord(root: string, record: JournalRecord): string {
+  const stored = mapPaths(record, (path) => {
+    const inside = relative(root, path);
+    return inside === undefined ? path : `./${inside}`;
+  });
+  const line = (value: object): string => `\n${JSON.stringify(value)}`;
+  if (!("changes" in stored) || stored.changes.length <= CHANGES_PER_LINE) return line(stored);
+  let text = "";
+  for (let start = 0; start < stored.changes.length; start += CHANGES_PER_LINE) {
+    text += line({ t: "more", changes: stored.changes.slice(start, start + CHANGES_PER_LINE) });
+  }
+  return text + line({ ...stored, changes: [], earlier: stored.changes.length });
+}
+
+/** Gives a record or nothing for each line, so that the caller can pause. A record with a damaged line is left out. */
+export function* decodeJournal(root: string, text: string): Generator<JournalRecord | undefined> {
+  const absolute = (path: string): string =>
+    path === "./" ? root : path.startsWith("./") ? child(root, path.slice(2)) : path;
+  let more: Array<Change> = [];
+  for (const line of text.split("\n")) {
+    const record = Option.getOrUndefined(decodeLine(line));
+    if (record?.t === "more") {
+      more.push(...record.changes);
+      yield undefined;
+      continue;
+    }
+    if (record !== undefined && "changes" in record && record.earlier !== undefined) {
+      const { earlier, ...rest } = record;
+      if (more.length >= earlier) yield mapPaths({ ...rest, changes: more.slice(-earlier) }, absolute);
+    } else yield record && mapPaths(record, absolute);
+    more = [];
+  }
+}

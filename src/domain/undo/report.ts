@@ -1,0 +1,95 @@
+// What the user and the model are told of an undo.
+import { counted, insideTag, oneLine, someOf } from "../text.ts";
+import type { Change } from "./entry.ts";
+import type { Plan, Remark, Restoration } from "./plan.ts";
+
+export type Show = (path: string) => string;
+
+const MOST_REPORTED = 200;
+const MOST_IN_NOTE = 50;
+
+const VERBS = {
+  restore: ["restore", "restored"],
+  remove: ["remove", "removed"],
+  merge: ["merge", "merged"],
+  overwrite: ["overwrite", "overwrote"],
+} as const;
+
+const row = (verb: string, text: string): string => `  ${verb.padEnd(9)} ${text}`;
+
+function changeRows(changes: ReadonlyArray<Restoration>, tense: 0 | 1, show: Show): Array<string> {
+  return changes.map(({ path, before, after, how }) => {
+    const verb = VERBS[how ?? (after === undefined ? "remove" : "restore")][tense];
+    return row(verb, show(path) + ((after ?? before)?.kind === "directory" ? "/" : ""));
+  });
+}
+
+function remarkRows(verb: string, remarks: ReadonlyArray<Remark>, show: Show): Array<string> {
+  return remarks.map(({ path, why, isGone }) => row(isGone === true ? "missing" : verb, `${show(path)} (${why})`));
+}
+
+export function previewLines(plan: Plan, show: Show): Array<string> {
+  const rows = [...changeRows(plan.changes, 0, show), ...remarkRows("keep", plan.kept, show)];
+  return plan.changes.length === 0 ? ["No file would change.", ...rows] : rows;
+}
+
+export function conflictLines(what: string, plan: Plan, show: Show): Array<string> {
+  return [
+    `Cannot undo ${what}: ${counted(plan.conflicts.length, "conflict")}. Nothing was changed.`,
+    ...remarkRows("conflict", plan.conflicts, show),
+    "Add --force to overwrite them; what is there now is saved first.",
+    "Or name the other paths after --.",
+  ];
+}
+
+export function obstacleLines(what: string, obstacles: ReadonlyArray<Remark>, show: Show): Array<string> {
+  return [
+    `Cannot undo ${what}. Nothing was changed.`,
+    ...remarkRows("problem", obstacles, show),
+    "Mend these, or name the other paths after --. --force does not help.",
+  ];
+}
+
+export function doneLines(what: string, plan: Plan, savedAs: string | undefined, show: Show): Array<string> {
+  const hidden = plan.changes.length - MOST_REPORTED;
+  const but = plan.kept.length === 0 ? "" : `, but for ${counted(plan.kept.length, "path")}`;
+  return [
+    savedAs === undefined ? `No file was changed, and ${what} now counts as undone.` : `Undid ${what}${but}.`,
+    ...changeRows(plan.changes.slice(0, MOST_REPORTED), 1, show),
+    ...(hidden > 0 ? [`  and ${hidden} more`] : []),
+    ...remarkRows("kept", plan.kept, show),
+    ...(savedAs === undefined ? [] : [`/undo ${savedAs} reverses this.`]),
+  ];
+}
+
+export function unfinishedLines(
+  what: string,
+  cause: string,
+  left: ReadonlyArray<string>,
+  savedAs: string,
+): Array<string> {
+  return [
+    `The undo of ${what} did not finish: ${oneLine(cause)}`,
+    ...(left.length === 0 ? [] : [`Not restored: ${someOf(left, MOST_REPORTED)}`]),
+    `Run it again to finish it, or /undo ${savedAs} to go back.`,
+  ];
+}
+
+export function headLine(then: string, now: string): string {
+  return `HEAD has moved since, from ${then.slice(0, 8)} to ${now.slice(0, 8)}. Undo never moves it.`;
+}
+
+export function troubleLines(trouble: string | undefined): Array<string> {
+  return trouble === undefined ? [] : [`Some changes could not be saved: ${trouble}`];
+}
+
+/** Nothing if no file changed. */
+export function noteForModel(what: string, changes: ReadonlyArray<Change>, show: Show): string | undefined {
+  if (changes.length === 0) return undefined;
+  const files = changes.filter(({ before, after }) =>
+    [before, after].some((entry) => entry && entry.kind !== "directory"),
+  );
+  const paths = [...new Set((files.length > 0 ? files : changes).map(({ path }) => path))].map(show);
+  const named = insideTag(someOf(paths, MOST_IN_NOTE));
+  return `edit-guard: The user undid ${what}. These paths changed, so read them again before you rely on them: ${named}`;
+}

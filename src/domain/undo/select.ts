@@ -1,0 +1,94 @@
+// From what the user typed to the runs, and the paths of them, that an undo takes back.
+import * as Result from "effect/Result";
+import { ancestors } from "../paths.ts";
+import { oneLine } from "../text.ts";
+import type { Change } from "./entry.ts";
+import type { History, Run, Undo } from "./history.ts";
+import type { Taken } from "./taken.ts";
+
+export interface Numbered {
+  readonly number: number;
+  /** `undefined` once it is pruned. */
+  readonly run: Run | undefined;
+}
+
+export interface Selection {
+  /** `checkpoint 2`, `checkpoints 2 to 4` or `pre-undo-1`. */
+  readonly what: string;
+  /** Oldest first. */
+  readonly entries: ReadonlyArray<Run | Undo>;
+}
+
+export function numbered(history: History, conversation: ReadonlyArray<string>): Array<Numbered> {
+  return [...new Set(conversation)]
+    .filter((id) => history.runs.has(id) || history.dropped.has(id))
+    .map((id, index) => ({ number: index + 1, run: history.runs.get(id) }));
+}
+
+/** The run or undo that a number, an id or `pre-undo-<k>` names, with its number if it is of this conversation. */
+export function lookUp(
+  history: History,
+  conversation: ReadonlyArray<string>,
+  name: string,
+): Result.Result<{ readonly entry: Run | Undo; readonly number: number | undefined; readonly what: string }, string> {
+  const own = numbered(history, conversation).find(({ number, run }) => String(number) === name || run?.id === name);
+  const undo = [...history.undos.values()].find(({ number }) => number !== undefined && `pre-undo-${number}` === name);
+  const entry = own?.run ?? undo ?? history.runs.get(name);
+  const what = undo === undefined ? `checkpoint ${own?.number ?? name}` : name;
+  if (entry !== undefined) return Result.succeed({ entry, number: own?.number, what });
+  return Result.fail(
+    own !== undefined || history.dropped.has(name)
+      ? `Checkpoint ${name} is gone: it was pruned for its age or for room.`
+      : `There is no checkpoint ${oneLine(name)}. /checkpoints lists them.`,
+  );
+}
+
+/** The changes at or below the named paths, and those without which these could not be taken back. */
+export function within(changes: ReadonlyArray<Change>, named: ReadonlyArray<string>): Array<Change> {
+  const tops = new Set(named);
+  const isNamed = (path: string): boolean => ancestors(path).some((above) => tops.has(above));
+  const chosen = changes.filter(({ path }) => isNamed(path));
+  const above = new Set(chosen.flatMap(({ path }) => ancestors(path)));
+  const swapsDirectory = ({ before, after }: Change): boolean =>
+    (before?.kind === "directory") !== (after?.kind === "directory");
+  // A change of letter case is a removal and a creation, and neither half can go alone.
+  const half = (path: string, isCreation: boolean): string => `${isCreation} ${path.toLowerCase()}`;
+  const isHalf = ({ before, after }: Change): boolean => before === undefined || after === undefined;
+  const halves = new Set(chosen.filter(isHalf).map(({ path, before }) => half(path, before !== undefined)));
+  return changes.filter(
+    (change) =>
+      isNamed(change.path) ||
+      (above.has(change.path) && swapsDirectory(change)) ||
+      (isHalf(change) && halves.has(half(change.path, change.before === undefined))),
+  );
+}
+
+/** `paths` are absolute. The failure says why there is nothing to undo. */
+export function select(
+  history: History,
+  taken: Taken,
+  conversation: ReadonlyArray<string>,
+  { target, paths }: { readonly target: string | undefined; readonly paths: ReadonlyArray<string> | undefined },
+): Result.Result<Selection, string> {
+  const checkpoints = numbered(history, conversation);
+  if (target === undefined) {
+    const stands = (run: Run): boolean =>
+      taken.statusOf(run) !== "undone" &&
+      (paths === undefined ||
+        run.unended.length > 0 ||
+        within(run.changes, paths).some(({ path }) => !taken.has(run.id, path)));
+    const latest = checkpoints.findLast(({ run }) => run !== undefined && stands(run));
+    if (latest?.run !== undefined) {
+      return Result.succeed({ what: `checkpoint ${latest.number}`, entries: [latest.run] });
+    }
+    if (checkpoints.length === 0) return Result.fail("Nothing to undo: this conversation has no checkpoint.");
+    return Result.fail(`Nothing to undo: no checkpoint ${paths ? "that changed these paths " : ""}is left standing.`);
+  }
+  return Result.map(lookUp(history, conversation, target), ({ entry, number, what }) => {
+    if (number === undefined) return { what, entries: [entry] };
+    const later = checkpoints.slice(number);
+    const last = later.findLast(({ run }) => run !== undefined && taken.statusOf(run) !== "undone");
+    const entries = [entry, ...later.flatMap(({ run }) => run ?? [])];
+    return { what: last === undefined ? what : `checkpoints ${number} to ${last.number}`, entries };
+  });
+}

@@ -1,0 +1,103 @@
+// The tree's view of a disk in memory, and a store on that disk with one plain file for each object.
+import { child } from "../../domain/paths.ts";
+import { fromBytes } from "../../domain/text.ts";
+import { FileError } from "../../services/ports/files.ts";
+import type { Hasher } from "../../services/ports/hasher.ts";
+import type { Blobs, Disk } from "../tree/disk.ts";
+import { fileError, type MemoryDisk, type MemoryNode } from "./memory-disk.ts";
+
+const inodes = new WeakMap<MemoryNode, number>();
+const writtenAt = new WeakMap<MemoryNode, number>();
+
+export function treeDisk(disk: MemoryDisk): Disk {
+  const node = (operation: string, path: string): MemoryNode | undefined => {
+    disk.intercept?.(operation, path);
+    return disk.node(path);
+  };
+  return {
+    // Each write has a time of its own here, so no change is too recent to trust.
+    now: () => Infinity,
+    stat: (path) => {
+      const found = node("lstat", path);
+      if (found === undefined) return undefined;
+      const { kind, mode, links, owner, modifiedAt } = found;
+      // So that time, as we first saw it, is as good as an inode's number.
+      const inode = inodes.get(found) ?? modifiedAt;
+      inodes.set(found, inode);
+      const size = found.kind === "file" ? found.bytes.length : 0;
+      const foreign = owner.uid === 0 && owner.gid === 0 ? undefined : `${owner.uid}:${owner.gid}`;
+      return { kind, mode, size, modified: modifiedAt, changed: modifiedAt, born: 0, inode, links, owner: foreign };
+    },
+    list: (path) => {
+      const found = node("list", path);
+      if (found?.kind !== "directory") throw fileError("NotFound", path, "no such directory");
+      return [...found.entries.keys()];
+    },
+    readLink: (path) => {
+      const found = node("readLink", path);
+      if (found?.kind !== "link") throw fileError("Other", path, "not a link");
+      return found.target;
+    },
+    readText: (path) => {
+      const found = node("read", path);
+      return found?.kind === "file" ? fromBytes(found.bytes) : "";
+    },
+  };
+}
+
+export function memoryBlobs(disk: MemoryDisk, hasher: Hasher["Service"], now: () => number, store?: string): Blobs {
+  const directory = child(store ?? "", "objects");
+  let written = 0;
+  let fault: string | undefined;
+  const objects = (): Map<string, MemoryNode> | undefined => {
+    const found = store === undefined ? undefined : disk.node(directory);
+    return found?.kind === "directory" ? found.entries : undefined;
+  };
+  /** Gives the message of a refusal. Anything else that `disk.intercept` throws is a crash. */
+  const refusal = (operation: string, path: string): string | undefined => {
+    try {
+      disk.intercept?.(operation, path);
+      return undefined;
+    } catch (error) {
+      if (error instanceof FileError) return error.message;
+      throw error;
+    }
+  };
+  const put = (bytes: Uint8Array, known?: string): string => {
+    const id = hasher.blobId(bytes);
+    if (store === undefined || id === known) return id;
+    const refused =
+      objects() === undefined ? `${directory}: no such directory` : refusal("write", child(directory, id));
+    fault ??= refused;
+    if (refused !== undefined) return id;
+    disk.write(child(directory, id), bytes, 0o600);
+    const node = objects()?.get(id);
+    if (node !== undefined) writtenAt.set(node, now());
+    written += bytes.length;
+    return id;
+  };
+  return {
+    saveFile: (path, known) => {
+      if (refusal("read", path) !== undefined) return "unreadable";
+      const node = disk.node(path);
+      return node?.kind === "file" ? { id: put(node.bytes, known), size: node.bytes.length } : "missing";
+    },
+    put,
+    flush: () => {
+      const result = { written, fault };
+      [written, fault] = [0, undefined];
+      return result;
+    },
+    get: (id) => {
+      const node = refusal("read", child(directory, id)) === undefined ? objects()?.get(id) : undefined;
+      return node?.kind === "file" && hasher.blobId(node.bytes) === id ? node.bytes : undefined;
+    },
+    inventory: () =>
+      new Map(Array.from(objects() ?? [], ([id, node]) => [id, node.kind === "file" ? node.bytes.length : 0])),
+    retain: (ids, horizon) => {
+      for (const [id, node] of objects() ?? []) {
+        if (!ids.has(id) && (writtenAt.get(node) ?? 0) < horizon) objects()?.delete(id);
+      }
+    },
+  };
+}

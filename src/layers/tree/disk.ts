@@ -1,0 +1,88 @@
+// What the tree needs of a disk and of a store. It is all synchronous, since on Node it runs in a worker thread.
+import type { Entry, FileEntry, Uncaptured } from "../../domain/undo/entry.ts";
+
+export interface Stat {
+  readonly kind: "file" | "directory" | "link" | "other";
+  readonly mode: number;
+  readonly size: number;
+  readonly modified: number;
+  readonly changed: number;
+  /** 0 where the system does not know. */
+  readonly born: number;
+  readonly inode: number;
+  readonly links: number;
+  readonly owner: string | undefined;
+}
+
+/** Each method throws where it is refused. */
+export interface Disk {
+  /** By the clock that stamps files. */
+  now(): number;
+  /** Does not follow a link. */
+  stat(path: string): Stat | undefined;
+  list(directory: string): ReadonlyArray<string>;
+  readLink(path: string): string;
+  readText(path: string): string;
+}
+
+export type Content = { readonly id: string; readonly size: number } | "missing" | "unreadable";
+
+export interface Blobs {
+  /** Content with the id `known` is not written again. A fault of the store is kept for `flush`. */
+  saveFile(path: string, known: string | undefined): Content;
+  put(bytes: Uint8Array): string;
+  /** Makes all that was saved readable. */
+  flush(): { readonly written: number; readonly fault: string | undefined };
+  get(id: string): Uint8Array | undefined;
+  /** The room that each object takes, by id. */
+  inventory(): ReadonlyMap<string, number>;
+  /** Drops the other objects, unless they were written since `horizon`. */
+  retain(ids: ReadonlySet<string>, horizon: number): void;
+}
+
+export const UNREADABLE: Uncaptured = { kind: "uncaptured", reason: "unreadable", isFile: false, stamp: "" };
+
+export function uncaptured(stat: Stat, reason: Uncaptured["reason"]): Uncaptured {
+  const isFile = stat.kind === "file";
+  const stamp = isFile ? `${stat.inode}:${stat.size}:${stat.modified}` : `${stat.inode}:${stat.born}`;
+  return { kind: "uncaptured", reason, isFile, stamp };
+}
+
+/** The entry for anything but a file whose content is to be read. */
+export function entryWithoutContent(disk: Disk, path: string, stat: Stat, maxBytes: number): Entry | undefined {
+  switch (stat.kind) {
+    case "file":
+      return stat.size > maxBytes ? uncaptured(stat, "large") : undefined;
+    case "directory":
+      return { kind: "directory", mode: stat.mode, owner: stat.owner };
+    case "other":
+      return uncaptured(stat, "special");
+    case "link":
+      try {
+        return { kind: "link", target: disk.readLink(path), owner: stat.owner };
+      } catch {
+        return uncaptured(stat, "unreadable");
+      }
+  }
+}
+
+export function fileEntry(stat: Stat, content: Content): FileEntry | Uncaptured | undefined {
+  if (content === "missing") return undefined;
+  if (content === "unreadable") return uncaptured(stat, "unreadable");
+  const inode = stat.links > 1 ? String(stat.inode) : undefined;
+  return { kind: "file", id: content.id, size: content.size, mode: stat.mode, inode, owner: stat.owner };
+}
+
+/** What is at one path. For a file it gives the step that is left: to turn its content into the entry. */
+export function inspect(
+  disk: Disk,
+  path: string,
+  maxBytes: number,
+): Entry | undefined | ((content: Content) => Entry | undefined) {
+  try {
+    const stat = disk.stat(path);
+    return stat && (entryWithoutContent(disk, path, stat, maxBytes) ?? ((content) => fileEntry(stat, content)));
+  } catch {
+    return UNREADABLE;
+  }
+}

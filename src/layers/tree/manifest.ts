@@ -1,0 +1,159 @@
+// The project as last seen, and its snapshots: one JSON listing for each directory, which names those below by id.
+import { child } from "../../domain/paths.ts";
+import { fromBytes, toBytes } from "../../domain/text.ts";
+import { type Difference, type Entry, same } from "../../domain/undo/entry.ts";
+import type { IgnoreRules } from "../../domain/undo/ignore-rules.ts";
+import type { Holding } from "../../domain/undo/retention.ts";
+import type { Blobs, Stat } from "./disk.ts";
+
+/** In place of a change time: it changed so lately that a second change might not show. */
+export const RACY = -1;
+/** In place of a change time: the store lacks its content. */
+export const UNSAVED = -2;
+
+export interface Node {
+  entry: Entry;
+  ignored: boolean;
+  size: number;
+  modified: number;
+  changed: number;
+  inode: number;
+  mode: number;
+  /** Set on a covered directory. */
+  folder: Folder | undefined;
+}
+
+export interface Folder {
+  readonly children: Map<string, Node>;
+  /** The id of its listing, until something below it changes. */
+  listing?: string | undefined;
+  ignoreFile?: { readonly text: string; readonly rules: IgnoreRules } | undefined;
+}
+
+type Row = readonly [name: string, entry: Entry, ignored: boolean, detail: string | ReadonlyArray<number>];
+
+export function isUnchanged(node: Node, stat: Stat): boolean {
+  const { changed, modified, size, inode, mode } = node;
+  return (
+    changed === stat.changed &&
+    modified === stat.modified &&
+    size === stat.size &&
+    inode === stat.inode &&
+    mode === stat.mode
+  );
+}
+
+export function* descend(path: string, node: Node): Generator<readonly [string, Node]> {
+  yield [path, node];
+  for (const [name, below] of node.folder?.children ?? []) yield* descend(child(path, name), below);
+}
+
+export function saveFolder(blobs: Blobs, folder: Folder): string {
+  if (folder.listing !== undefined) return folder.listing;
+  const rows = Array.from(folder.children, ([name, node]): Row => {
+    const { entry, ignored, size, modified, changed, inode, mode } = node;
+    return [
+      name,
+      entry,
+      ignored,
+      node.folder ? saveFolder(blobs, node.folder) : [size, modified, changed, inode, mode],
+    ];
+  }).sort(([a], [b]) => (a < b ? -1 : 1));
+  folder.listing = blobs.put(toBytes(JSON.stringify(rows)));
+  return folder.listing;
+}
+
+/** The store has checked the bytes against the id, so they are what `saveFolder` wrote. */
+function readRows(blobs: Blobs, id: string): ReadonlyArray<Row> | undefined {
+  const bytes = blobs.get(id);
+  return bytes && JSON.parse(fromBytes(bytes));
+}
+
+/** A folder whose listing is lost comes back empty, and without an id. */
+export function loadFolder(blobs: Blobs, id: string): Folder {
+  const rows = readRows(blobs, id);
+  const folder: Folder = { children: new Map(), listing: rows && id };
+  for (const [name, entry, ignored, detail] of rows ?? []) {
+    const below = typeof detail === "string" ? loadFolder(blobs, detail) : undefined;
+    const [size = 0, modified = 0, changed = RACY, inode = 0, mode = 0] = typeof detail === "string" ? [] : detail;
+    folder.children.set(name, { entry, ignored, size, modified, changed, inode, mode, folder: below });
+    if (below !== undefined && below.listing === undefined) folder.listing = undefined;
+  }
+  return folder;
+}
+
+/** Adds the objects of a holding to `ids`. A listing that is there already is not read again. */
+export function collect(blobs: Blobs, holding: Holding, ids: Set<string>, onNew?: (id: string) => void): void {
+  const add = (id: string): boolean => {
+    if (ids.has(id)) return false;
+    ids.add(id);
+    onNew?.(id);
+    return true;
+  };
+  const addListing = (id: string): void => {
+    for (const [, entry, , detail] of (add(id) && readRows(blobs, id)) || []) {
+      if (typeof detail === "string") addListing(detail);
+      else if (entry.kind === "file") add(entry.id);
+    }
+  };
+  holding.trees.forEach(addListing);
+  holding.blobs.forEach(add);
+}
+
+/** Marks what the store lacks, and says whether there was any. */
+export function markUnsaved(folder: Folder, has: (id: string) => boolean): boolean {
+  let found = false;
+  for (const node of folder.children.values()) {
+    if (node.folder !== undefined) found = markUnsaved(node.folder, has) || found;
+    else if (node.entry.kind === "file" && !has(node.entry.id)) [node.changed, found] = [UNSAVED, true];
+  }
+  found ||= folder.listing !== undefined && !has(folder.listing);
+  if (found) folder.listing = undefined;
+  return found;
+}
+
+/** An ignore rule came or went, and the thing itself is as it was. */
+function isMerelyRejudged(old: Node, now: Node): boolean {
+  const isByRule = ({ entry }: Node): boolean =>
+    entry.kind === "uncaptured" && (entry.reason === "ignored" || entry.reason === "excluded");
+  if (isByRule(old) === isByRule(now)) return false;
+  if (old.folder !== undefined || now.folder !== undefined) return old.inode === 0 || old.inode === now.inode;
+  return old.inode === now.inode && old.size === now.size && old.modified === now.modified;
+}
+
+export function differenceOf(path: string, old: Node | undefined, now: Node | undefined): Difference | undefined {
+  if (same(old?.entry, now?.entry) || (old && now && isMerelyRejudged(old, now))) return undefined;
+  const ignored = (old ?? now)?.ignored === true && (now ?? old)?.folder === undefined;
+  return { path, before: old?.entry, after: now?.entry, ignored };
+}
+
+/** Whether what is now below a path was provably absent, or else is now provably gone. */
+export function hidesNothing(node: Node | undefined): boolean {
+  return node?.entry.kind !== "uncaptured" || node.entry.isFile || node.entry.reason === "special";
+}
+
+export function compareNodes(
+  path: string,
+  old: Node | undefined,
+  now: Node | undefined,
+  into: Array<Difference>,
+): void {
+  const difference = differenceOf(path, old, now);
+  if (difference !== undefined) into.push(difference);
+  if (!hidesNothing(old) || !hidesNothing(now)) return;
+  const [before, after] = [old?.folder, now?.folder];
+  if (before?.listing !== undefined && before.listing === after?.listing) return;
+  for (const name of new Set([...(before?.children.keys() ?? []), ...(after?.children.keys() ?? [])])) {
+    compareNodes(child(path, name), before?.children.get(name), after?.children.get(name), into);
+  }
+}
+
+/** The node at a relative path; `absent` where there provably is none. */
+export function find(root: Node | undefined, relativePath: string): Node | "absent" | "unknown" {
+  let node = root;
+  for (const name of relativePath === "" ? [] : relativePath.split("/")) {
+    if (!hidesNothing(node)) return "unknown";
+    node = node?.folder?.children.get(name);
+  }
+  return node ?? "absent";
+}

@@ -1,0 +1,238 @@
+// One pass that brings the manifest up to date. It stats first and reads afterwards, so a project that turns out to be
+// too large has cost no writes.
+import { child, parent } from "../../domain/paths.ts";
+import type { Difference, Entry } from "../../domain/undo/entry.ts";
+import { compileIgnoreRules } from "../../domain/undo/ignore-rules.ts";
+import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
+import type { Coverage, RuleChain, Verdict } from "./coverage.ts";
+import { type Blobs, type Disk, entryWithoutContent, fileEntry, type Stat, uncaptured, UNREADABLE } from "./disk.ts";
+import { differenceOf, type Folder, hidesNothing, isUnchanged, type Node, RACY, UNSAVED } from "./manifest.ts";
+
+export const IGNORE_FILE = ".gitignore";
+const RACY_MS = 50;
+/** For file systems that keep whole seconds, or only even ones. */
+const COARSE_RACY_MS = 2050;
+
+export interface Watches {
+  add(directory: string): void;
+  remove(directory: string): void;
+}
+
+/** What scans keep beside the nodes. */
+export interface Census {
+  files: number;
+  /** Files with several names: a write through one raises no event for the others. */
+  readonly linked: Set<string>;
+  readonly repositories: Set<string>;
+  /** Ignore rules have changed since everything was last judged afresh. */
+  rulesDrifted: boolean;
+}
+
+export interface Surroundings {
+  readonly options: TreeOptions;
+  readonly disk: Disk;
+  readonly blobs: Blobs;
+  readonly coverage: Coverage;
+  readonly watches: Watches | undefined;
+  readonly census: Census;
+}
+
+/** A directory, as its children see it. */
+export interface Place {
+  readonly folder: Folder;
+  readonly chain: RuleChain | undefined;
+  readonly ignored: boolean;
+  /** `loosen` lets new rules widen what is covered, and `afresh` lets them narrow it too. */
+  readonly judging: "new" | "loosen" | "afresh";
+  /** Whether a child that we did not know was provably absent. */
+  readonly isKnown: boolean;
+}
+
+export class TooManyFiles extends Error {}
+
+export class Scan {
+  /** It met a file that has newly gained a name, so another name may have changed unseen. */
+  metNewLink = false;
+  readonly #around: Surroundings;
+  readonly #startedAt: number;
+  readonly #unread: Array<{ path: string; name: string; folder: Folder; stat: Stat; known: string | undefined }> = [];
+  readonly #replaced: Array<{ path: string; old: Node | undefined; now: () => Node | undefined }> = [];
+
+  constructor(around: Surroundings) {
+    this.#around = around;
+    this.#startedAt = around.disk.now();
+  }
+
+  /** Updates one child of a directory, and all that lies below it. */
+  visit(place: Place, path: string, name: string): void {
+    const { children } = place.folder;
+    const old = children.get(name);
+    const node = this.#around.coverage.skips(path, name) ? undefined : this.#examine(place, path, name, old);
+    if (node?.folder !== undefined && node.folder.listing === undefined) place.folder.listing = undefined;
+    if (node === old) return;
+    place.folder.listing = undefined;
+    if (node === undefined) children.delete(name);
+    else children.set(name, node);
+    if (old?.folder !== undefined && node?.folder === undefined) this.#forget(path, old.folder, hidesNothing(node));
+    this.#count(path, old, node);
+    if (place.isKnown) this.#replaced.push({ path, old, now: () => node && children.get(name) });
+  }
+
+  /** Reads the files that may have changed. */
+  finish(): Array<Difference> {
+    const { blobs, census, options } = this.#around;
+    if (census.files > options.maxFiles) throw new TooManyFiles();
+    for (const { path, name, folder, stat, known } of this.#unread) {
+      const node = folder.children.get(name);
+      const entry = node && fileEntry(stat, blobs.saveFile(path, known));
+      if (node !== undefined && entry !== undefined) node.entry = entry;
+      else if (folder.children.delete(name)) census.files--;
+    }
+    // A name that was visited twice is compared from its first state.
+    const first = new Map(this.#replaced.toReversed().map((replaced) => [replaced.path, replaced.old]));
+    const last = new Map(this.#replaced.map(({ path, now }) => [path, now]));
+    return [...last].flatMap(([path, now]) => differenceOf(path, first.get(path), now()) ?? []);
+  }
+
+  #examine(place: Place, path: string, name: string, old: Node | undefined): Node | undefined {
+    const { disk, census, options } = this.#around;
+    let stat: Stat | undefined;
+    try {
+      stat = disk.stat(path);
+    } catch {
+      return {
+        entry: UNREADABLE,
+        ignored: false,
+        size: 0,
+        modified: 0,
+        changed: RACY,
+        inode: 0,
+        mode: 0,
+        folder: undefined,
+      };
+    }
+    if (stat === undefined) return undefined;
+    if (stat.links > 1 && stat.kind === "file" && !census.linked.has(path)) {
+      census.linked.add(path);
+      this.metNewLink = true;
+    }
+    const isSame = old !== undefined && isUnchanged(old, stat);
+    if (isSame && old.folder === undefined && place.judging === "new") return old;
+
+    const { reason, ignored } = this.#judge(place, path, stat, old);
+    if (reason !== undefined) return this.#settled(old, this.#node(uncaptured(stat, reason), ignored, stat));
+    const entry = entryWithoutContent(disk, path, stat, options.maxFileBytes);
+    if (stat.links === 1) census.linked.delete(path);
+    if (entry?.kind === "directory") return this.#enter(place, path, old, this.#node(entry, ignored, stat), stat);
+    if (entry !== undefined) return this.#settled(old, this.#node(entry, ignored, stat));
+    if (isSame && old.entry.kind === "file") return old.ignored === ignored ? old : { ...old, ignored };
+    const known = old?.entry.kind === "file" && old.changed !== UNSAVED ? old.entry.id : undefined;
+    this.#unread.push({ path, name, folder: place.folder, stat, known });
+    return this.#node(UNREADABLE, ignored, stat);
+  }
+
+  #judge({ chain, ignored, judging }: Place, path: string, stat: Stat, old: Node | undefined): Verdict {
+    const isDirectory = stat.kind === "directory";
+    const wasCovered = isDirectory
+      ? old?.folder !== undefined
+      : old?.entry.kind === "file" || old?.entry.kind === "link";
+    const isKept = old !== undefined && wasCovered && judging !== "afresh";
+    if (isKept && (judging === "new" || !old.ignored)) return { reason: undefined, ignored: old.ignored };
+    const verdict = this.#around.coverage.judge(path, isDirectory, chain, ignored);
+    return isKept && verdict.reason !== undefined ? { reason: undefined, ignored: old.ignored } : verdict;
+  }
+
+  #enter(place: Place, path: string, old: Node | undefined, node: Node, stat: Stat): Node | undefined {
+    const { disk, watches, census } = this.#around;
+    // The watch comes before the listing, so that nothing falls between the two.
+    if (old?.folder === undefined || old.changed !== stat.changed || old.inode !== stat.inode) watches?.add(path);
+    let names: ReadonlyArray<string>;
+    try {
+      names = disk.list(path);
+    } catch {
+      return disk.stat(path) && { ...node, entry: uncaptured(stat, "unreadable"), changed: RACY };
+    }
+    const folder: Folder = old?.folder ?? { children: new Map() };
+    const text = names.includes(IGNORE_FILE) ? this.#ignoreText(child(path, IGNORE_FILE)) : undefined;
+    let { judging } = place;
+    if (text !== folder.ignoreFile?.text) {
+      folder.ignoreFile = text === undefined ? undefined : { text, rules: compileIgnoreRules(text) };
+      if (judging !== "afresh") [judging, census.rulesDrifted] = ["loosen", true];
+    }
+    node.folder = folder;
+    const inner = { ...placeIn(place, path, node, folder), judging, isKnown: place.isKnown && hidesNothing(old) };
+    const prefix = child(path, "");
+    let known = 0;
+    for (const name of names) {
+      this.visit(inner, prefix + name, name);
+      if (folder.children.has(name)) known++;
+    }
+    if (known < folder.children.size) this.#dropUnlisted(inner, prefix, new Set(names));
+    const isAlike = old?.folder === folder && old.ignored === node.ignored && isSameDirectory(old.entry, node.entry);
+    return isAlike ? Object.assign(old, node) : node;
+  }
+
+  /** No stat can tell this: where case is ignored, it finds a file under the name that it no longer has. */
+  #dropUnlisted({ folder, isKnown }: Place, prefix: string, listed: ReadonlySet<string>): void {
+    folder.listing = undefined;
+    for (const [name, old] of folder.children) {
+      if (listed.has(name)) continue;
+      folder.children.delete(name);
+      this.#drop(prefix + name, old, isKnown);
+    }
+  }
+
+  #drop(path: string, old: Node, isGone: boolean): void {
+    if (old.folder !== undefined) this.#forget(path, old.folder, isGone);
+    this.#count(path, old, undefined);
+    if (isGone) this.#replaced.push({ path, old, now: () => undefined });
+  }
+
+  #forget(path: string, folder: Folder, isGone: boolean): void {
+    this.#around.watches?.remove(path);
+    for (const [name, old] of folder.children) this.#drop(child(path, name), old, isGone);
+  }
+
+  #count(path: string, old: Node | undefined, node: Node | undefined): void {
+    const { census, options } = this.#around;
+    census.files += Number(isCounted(node)) - Number(isCounted(old));
+    // A directory that moves is counted twice for a while.
+    if (census.files > 2 * options.maxFiles) throw new TooManyFiles();
+    if (node === undefined) census.linked.delete(path);
+    if (path.endsWith("/.git")) census.repositories[node === undefined ? "delete" : "add"](parent(path));
+  }
+
+  #ignoreText(path: string): string | undefined {
+    try {
+      return this.#around.disk.stat(path)?.kind === "file" ? this.#around.disk.readText(path) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** A directory that is not entered changes its times all day, which is no reason to save its parent again. */
+  #settled(old: Node | undefined, node: Node): Node {
+    const [a, b] = [old?.entry, node.entry];
+    const isAlike = a?.kind === "uncaptured" && b.kind === "uncaptured" && a.stamp === b.stamp && a.reason === b.reason;
+    return old !== undefined && isAlike ? Object.assign(old, node) : node;
+  }
+
+  #node(entry: Entry, ignored: boolean, { size, modified, changed, inode, mode }: Stat): Node {
+    const isRacy = changed > this.#startedAt - (changed % 1000 === 0 ? COARSE_RACY_MS : RACY_MS);
+    return { entry, ignored, size, modified, changed: isRacy ? RACY : changed, inode, mode, folder: undefined };
+  }
+}
+
+export function isCounted(node: Node | undefined): boolean {
+  return node !== undefined && node.folder === undefined;
+}
+
+function isSameDirectory(a: Entry, b: Entry): boolean {
+  return a.kind === "directory" && b.kind === "directory" && a.mode === b.mode && a.owner === b.owner;
+}
+
+export function placeIn(outer: Place, directory: string, node: Node, folder: Folder): Place {
+  const rules = folder.ignoreFile?.rules;
+  const chain = rules === undefined ? outer.chain : { directory, rules, weaker: outer.chain };
+  return { folder, chain, ignored: node.ignored, judging: outer.judging, isKnown: outer.isKnown };
+}

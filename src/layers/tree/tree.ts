@@ -1,0 +1,209 @@
+// The manifest of one project, on any disk.
+import { baseName, child, isWithin, parent, relative } from "../../domain/paths.ts";
+import type { Difference } from "../../domain/undo/entry.ts";
+import type { Holding } from "../../domain/undo/retention.ts";
+import type { Look, OuterRules, TreeOperations, TreeOptions } from "../../services/ports/tree-scanner.ts";
+import { type Coverage, makeCoverage } from "./coverage.ts";
+import type { Blobs, Disk } from "./disk.ts";
+import * as Manifest from "./manifest.ts";
+import { type Census, IGNORE_FILE, isCounted, type Place, placeIn, Scan, TooManyFiles, type Watches } from "./scan.ts";
+
+/** The root is the one child, by this name, of a folder above it. So it can change or vanish like any other. */
+const ROOT = ".";
+
+const emptyCensus = (): Census => ({ files: 0, linked: new Set(), repositories: new Set(), rulesDrifted: true });
+
+export class Tree implements TreeOperations {
+  readonly #options: TreeOptions;
+  readonly #disk: Disk;
+  readonly #openBlobs: (store: string | undefined) => Blobs;
+  readonly #watches: Watches | undefined;
+  #store: string | undefined;
+  #blobs: Blobs;
+  #coverage: Coverage;
+  #top: Manifest.Folder = { children: new Map() };
+  #census = emptyCensus();
+  #hasLooked = false;
+  #mustWalk = true;
+  #hasNewRules = false;
+
+  constructor(options: TreeOptions, disk: Disk, openBlobs: (store: string | undefined) => Blobs, watches?: Watches) {
+    this.#options = options;
+    this.#disk = disk;
+    this.#openBlobs = openBlobs;
+    this.#watches = watches;
+    this.#blobs = openBlobs(undefined);
+    this.#coverage = makeCoverage(options, { ignores: [], tracked: [] });
+  }
+
+  attach(store: string | undefined, snapshot: string | undefined): void {
+    this.#store = store;
+    this.#blobs = this.#openBlobs(store);
+    if (!this.#hasLooked && snapshot !== undefined) {
+      this.#top = Manifest.loadFolder(this.#blobs, snapshot);
+      this.#census = emptyCensus();
+      for (const [path, node] of this.#nodes()) {
+        if (isCounted(node)) this.#census.files++;
+        if (baseName(path) === ".git") this.#census.repositories.add(parent(path));
+      }
+    }
+    this.audit();
+  }
+
+  distrust(): void {
+    Manifest.markUnsaved(this.#top, () => false);
+    this.#mustWalk = true;
+  }
+
+  setRules(rules: OuterRules): void {
+    this.#coverage = makeCoverage(this.#options, rules);
+    this.#hasNewRules = this.#census.rulesDrifted = true;
+  }
+
+  /** `hints` are the only paths that can have changed. Without them it walks. */
+  look(afresh: boolean, hints?: Iterable<string>): Look {
+    const census = this.#census;
+    const isAfresh = (afresh || !this.#hasLooked) && census.rulesDrifted;
+    const judging = isAfresh ? "afresh" : this.#hasNewRules ? "loosen" : "new";
+    const top: Place = {
+      folder: this.#top,
+      chain: this.#coverage.chain,
+      ignored: false,
+      judging,
+      isKnown: this.#hasLooked,
+    };
+    const [options, disk, blobs] = [this.#options, this.#disk, this.#blobs];
+    const scan = new Scan({ options, disk, blobs, census, coverage: this.#coverage, watches: this.#watches });
+    try {
+      const canFollow = hints !== undefined && judging === "new" && !this.#mustWalk && this.#isRootInPlace();
+      if (canFollow) this.#follow(scan, top, [...hints, ...census.linked]);
+      if (!canFollow || scan.metNewLink) scan.visit(top, options.root, ROOT);
+      const differences = scan.finish();
+      const { written, fault } = blobs.flush();
+      if (isAfresh) census.rulesDrifted = false;
+      [this.#hasLooked, this.#mustWalk, this.#hasNewRules] = [true, false, false];
+      const repositories = [...census.repositories];
+      return { differences: top.isKnown ? differences : [], isTooLarge: false, repositories, written, fault };
+    } catch (error) {
+      for (const [path, node] of this.#nodes()) if (node.folder !== undefined) this.#watches?.remove(path);
+      [this.#top, this.#census, this.#hasLooked] = [{ children: new Map() }, emptyCensus(), false];
+      if (!(error instanceof TooManyFiles)) throw error;
+      return { differences: [], isTooLarge: true, repositories: [], written: 0, fault: undefined };
+    }
+  }
+
+  audit(): void {
+    if (this.#store === undefined || this.#top.children.size === 0) return;
+    const inventory = this.#blobs.inventory();
+    const { listing } = this.#top;
+    const isGarbled = listing !== undefined && inventory.has(listing) && this.#blobs.get(listing) === undefined;
+    if (Manifest.markUnsaved(this.#top, (id) => !isGarbled && inventory.has(id))) this.#mustWalk = true;
+  }
+
+  /** For each directory, the paths in it that are not as the manifest has them. It changes nothing. */
+  *suspects(): Generator<Array<string>> {
+    for (const [directory, { folder }] of this.#nodes()) {
+      if (folder === undefined) continue;
+      const isSuspect = (name: string): boolean => {
+        const [path, node] = [child(directory, name), folder.children.get(name)];
+        if (node === undefined) return !this.#coverage.skips(path, name);
+        const stat = this.#disk.stat(path);
+        if (stat?.kind === "directory") return stat.inode !== node.inode || stat.mode !== node.mode;
+        return stat === undefined || !Manifest.isUnchanged(node, stat);
+      };
+      try {
+        const names = new Set([...this.#disk.list(directory), ...folder.children.keys()]);
+        yield [...names].filter(isSuspect).map((name) => child(directory, name));
+      } catch {
+        yield [directory];
+      }
+    }
+  }
+
+  covers(path: string): boolean {
+    const inside = this.#inside(path);
+    const found = inside === undefined || !this.#hasLooked ? "unknown" : Manifest.find(this.#root(), inside);
+    return found === "absent" || (found !== "unknown" && Manifest.hidesNothing(found) && found.entry.kind !== "link");
+  }
+
+  snapshot(): string {
+    if (!this.#hasLooked) throw new Error("the project has not been looked at");
+    const id = Manifest.saveFolder(this.#blobs, this.#top);
+    const { fault } = this.#blobs.flush();
+    if (fault === undefined) return id;
+    this.audit();
+    throw new Error(fault);
+  }
+
+  compare(snapshot: string, paths: ReadonlyArray<string>): ReadonlyArray<Difference> | undefined {
+    const then = Manifest.loadFolder(this.#blobs, snapshot);
+    if (then.listing === undefined || !this.#hasLooked) return undefined;
+    const differences: Array<Difference> = [];
+    Manifest.compareNodes(this.#options.root, then.children.get(ROOT), this.#root(), differences);
+    const differing = new Set(differences.map(({ path }) => path));
+    for (const path of paths) {
+      const inside = differing.has(path) ? undefined : this.#inside(path);
+      const found = inside === undefined ? "unknown" : Manifest.find(then.children.get(ROOT), inside);
+      if (found === "unknown" || (found !== "absent" && found.entry.kind === "uncaptured")) continue;
+      const node = found === "absent" ? undefined : found;
+      differences.push({ path, before: node?.entry, after: node?.entry, ignored: node?.ignored });
+    }
+    return differences;
+  }
+
+  weigh(holdings: ReadonlyArray<Holding>): ReadonlyArray<number> {
+    const inventory = this.#blobs.inventory();
+    const ids = new Set<string>();
+    return holdings.map((holding) => {
+      let bytes = 0;
+      Manifest.collect(this.#blobs, holding, ids, (id) => (bytes += inventory.get(id) ?? 0));
+      return bytes;
+    });
+  }
+
+  sweep(holdings: ReadonlyArray<Holding>, horizon: number): void {
+    const ids = new Set<string>();
+    for (const holding of holdings) Manifest.collect(this.#blobs, holding, ids);
+    this.#blobs.retain(ids, horizon);
+  }
+
+  #root(): Manifest.Node | undefined {
+    return this.#top.children.get(ROOT);
+  }
+
+  #nodes(): Iterable<readonly [string, Manifest.Node]> {
+    const root = this.#root();
+    return root === undefined ? [] : Manifest.descend(this.#options.root, root);
+  }
+
+  #inside(path: string): string | undefined {
+    const { root, skipped } = this.#options;
+    return skipped.some((directory) => isWithin(directory, path)) ? undefined : relative(root, path);
+  }
+
+  /** Nothing watches the directory above the root. */
+  #isRootInPlace(): boolean {
+    const [node, stat] = [this.#root(), this.#disk.stat(this.#options.root)];
+    return node?.folder !== undefined && node.inode === stat?.inode && node.mode === stat.mode;
+  }
+
+  /** Visits each hinted path, parents first, and none that lies below one already visited. */
+  #follow(scan: Scan, top: Place, hints: ReadonlyArray<string>): void {
+    const paths = new Set(hints.map((path) => (baseName(path) === IGNORE_FILE ? parent(path) : path)));
+    for (const path of [...paths].sort()) {
+      const inside = this.#inside(path);
+      if (inside === undefined) continue;
+      let [place, at, name]: [Place | undefined, string, string] = [top, this.#options.root, ROOT];
+      const passed: Array<Manifest.Folder> = [];
+      for (const next of inside === "" ? [] : inside.split("/")) {
+        const node: Manifest.Node | undefined = paths.has(at) ? undefined : place?.folder.children.get(name);
+        if (place !== undefined) passed.push(place.folder);
+        place = place && node?.folder && placeIn(place, at, node, node.folder);
+        [at, name] = [child(at, next), next];
+      }
+      if (place === undefined) continue;
+      scan.visit(place, path, name);
+      if (place.folder.listing === undefined) for (const folder of passed) folder.listing = undefined;
+    }
+  }
+}

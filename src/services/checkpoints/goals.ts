@@ -1,0 +1,74 @@
+// From the selected runs to the changes that an undo takes back.
+import * as Effect from "effect/Effect";
+import type { Change, Difference } from "../../domain/undo/entry.ts";
+import type { Run, Undo } from "../../domain/undo/history.ts";
+import type { Take } from "../../domain/undo/journal.ts";
+import { within } from "../../domain/undo/select.ts";
+import type { Taken } from "../../domain/undo/taken.ts";
+import { changesSince, sightedPaths, unendedChanges } from "../../domain/undo/whole-tree.ts";
+import type { Observer } from "./observer.ts";
+
+export interface Gathered {
+  readonly changes: ReadonlyArray<Change>;
+  readonly takes: ReadonlyArray<Take>;
+  /** What the user should know that this undo cannot cover. */
+  readonly caveats: ReadonlyArray<string>;
+}
+
+/** From a run's baseline to the project as a full walk finds it now. */
+const sinceBaseline = Effect.fnUntraced(function* (
+  observer: Observer,
+  run: Run | undefined,
+  paths: ReadonlyArray<string>,
+): Effect.fn.Return<ReadonlyArray<Difference> | undefined> {
+  if (run?.baseline === undefined) return undefined;
+  yield* observer.audit;
+  if (!(yield* observer.look)) yield* observer.survey(undefined);
+  return yield* Effect.orElseSucceed(observer.scanner("compare", run.baseline.tree, paths), () => undefined);
+});
+
+export const gather = Effect.fnUntraced(function* (
+  observer: Observer,
+  entries: ReadonlyArray<Run | Undo>,
+  taken: Taken,
+  { paths, all }: { readonly paths: ReadonlyArray<string> | undefined; readonly all: boolean },
+): Effect.fn.Return<Gathered> {
+  const caveats = new Set<string>();
+  const chosen = (changes: ReadonlyArray<Change>): ReadonlyArray<Change> => (paths ? within(changes, paths) : changes);
+  const parts: Array<{ entry: Run | Undo; changes: ReadonlyArray<Change> }> = [];
+  for (const entry of entries) {
+    let { changes } = entry;
+    if (entry._tag === "Run" && (all || paths !== undefined || taken.statusOf(entry) !== "undone")) {
+      const isCutShell = entry.unended.some(({ wide }) => wide);
+      const differences = isCutShell ? yield* sinceBaseline(observer, entry, sightedPaths(entry)) : [];
+      if (differences === undefined) caveats.add("A command never ended, and what it changed cannot be told.");
+      if (entry.blind) caveats.add("What shell commands changed was not captured, and stays.");
+      changes = [...changes, ...unendedChanges(entry, differences ?? [])];
+    }
+    parts.push({ entry, changes: chosen(changes) });
+  }
+
+  const standing = parts.map(({ entry, changes }) => ({
+    entry,
+    changes: entry._tag === "Undo" ? changes : changes.filter(({ path }) => !taken.has(entry.id, path)),
+  }));
+  // Naming a path that an earlier undo kept is the way to take it back after all.
+  const isAgain = all || (paths !== undefined && standing.every(({ changes }) => changes.length === 0));
+  const final = (isAgain ? parts : standing).filter(
+    ({ entry, changes }) => changes.length > 0 || (paths === undefined && taken.statusOf(entry) !== "undone"),
+  );
+  const takes = final.map(({ entry, changes }) => ({ id: entry.id, paths: paths && changes.map(({ path }) => path) }));
+  const recorded = final.flatMap(({ changes }) => changes);
+  if (!all) return { changes: recorded, takes, caveats: [...caveats] };
+
+  const first = entries[0]?._tag === "Run" ? entries[0] : undefined;
+  const differences = yield* sinceBaseline(
+    observer,
+    first,
+    recorded.map(({ path }) => path),
+  );
+  if (first !== undefined && differences === undefined) {
+    caveats.add("There is no snapshot of the whole project from then, so only the agent's paths are restored.");
+  }
+  return { changes: chosen(changesSince(first, recorded, differences ?? [])), takes, caveats: [...caveats] };
+});

@@ -1,0 +1,142 @@
+// Looks at the whole project, one look at a time. A look is never abandoned: only the wait for it can be interrupted.
+import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
+import type * as Scope from "effect/Scope";
+import * as Semaphore from "effect/Semaphore";
+import { baseName, child, isWithin, parent } from "../../domain/paths.ts";
+import type { Difference } from "../../domain/undo/entry.ts";
+import { Environment } from "../ports/environment.ts";
+import type { Files } from "../ports/files.ts";
+import { Repositories } from "../ports/repositories.ts";
+import { type ScanError, type Scanner, TreeScanner } from "../ports/tree-scanner.ts";
+import { Project } from "../project.ts";
+import { Settings } from "../settings.ts";
+import type { Journals } from "./journals.ts";
+import { makeOuterRulesReader } from "./outer-rules.ts";
+import type { Store } from "./store.ts";
+
+export const MB: number = 1024 * 1024;
+
+/** What changed between the starts of two looks. */
+export interface Sight {
+  readonly from: number;
+  readonly at: number;
+  readonly differences: ReadonlyArray<Difference>;
+  readonly written: number;
+}
+
+export interface Observer {
+  readonly scanner: Scanner;
+  isReady(): boolean;
+  /** Why the project as a whole cannot be covered, if the last attempt showed that. */
+  gap(): string | undefined;
+  /** Looks under the ignore rules of the moment, and saves the result as the baseline of a run. */
+  survey(run: string | undefined): Effect.Effect<void>;
+  /** False if it could not, as before the first survey. */
+  readonly look: Effect.Effect<boolean>;
+  /** Finds what the watcher missed, for the next look. Looks go on meanwhile. */
+  readonly audit: Effect.Effect<void>;
+  /** Saves the last look, which lets a sweep take what came before it. */
+  readonly snapshot: Effect.Effect<void>;
+  /** Sees to it that the next look saves every file again. */
+  readonly distrust: Effect.Effect<void>;
+}
+
+/** `onSight` hears of every look before the next begins. */
+export const makeObserver = Effect.fnUntraced(function* (
+  store: Store,
+  journals: Journals,
+  onSight: (sight: Sight) => Effect.Effect<void>,
+): Effect.fn.Return<
+  Observer,
+  never,
+  Environment | Files | Project | Repositories | Scope.Scope | Settings | TreeScanner
+> {
+  const [{ agentDirectory, home, variables }, { root, repository }] = [yield* Environment, yield* Project];
+  const [repositories, outerRules, scope] = [yield* Repositories, yield* makeOuterRulesReader, yield* Effect.scope];
+  const { exclude, maxFileMB, maxFiles } = (yield* Settings).config.snapshots;
+  const skipped = isWithin(agentDirectory, root)
+    ? [parent(store.directory), child(agentDirectory, "sessions")]
+    : [agentDirectory];
+  const maxWatches = Number(/^\d+$/.exec(variables["PI_BELAY_WATCH"] ?? "")?.[0] ?? Infinity);
+  const scanner = yield* (yield* TreeScanner).open({
+    root,
+    skipped,
+    exclude,
+    maxFileBytes: maxFileMB * MB,
+    maxFiles,
+    maxWatches,
+  });
+  const lock = yield* Semaphore.make(1);
+  const isHome = isWithin(root, home) || parent(root) === root;
+  let gap = isHome ? "this is your home directory, or holds it" : undefined;
+  let isReady = false;
+  let attachedTo: string | undefined;
+  let nested: ReadonlyArray<string> = [];
+  let lookedAt = 0;
+
+  const giveUp = (reason: string): false => {
+    gap = reason;
+    isReady = false;
+    return false;
+  };
+  const exclusively = (work: Effect.Effect<boolean, ScanError>): Effect.Effect<boolean> =>
+    lock
+      .withPermit(Effect.catch(work, ({ message }) => Effect.sync(() => giveUp(`the scan failed: ${message}`))))
+      .pipe(Effect.forkIn(scope, { startImmediately: true }), Effect.flatMap(Fiber.join));
+
+  const attach = Effect.fnUntraced(function* (id: string | undefined) {
+    const tree = id === undefined || isReady ? undefined : yield* journals.lastSnapshot;
+    // Named in our journal before it is read, so that no sweep takes it from under us.
+    if (tree !== undefined) yield* journals.note({ t: "snapshot", at: journals.now(), tree });
+    yield* scanner("attach", id === undefined ? undefined : store.directory, tree);
+    attachedTo = id;
+  });
+
+  const look = Effect.fnUntraced(function* (afresh: boolean): Effect.fn.Return<boolean, ScanError> {
+    const id = yield* journals.wake;
+    if (!isReady || id !== attachedTo) yield* attach(id);
+    const [from, at] = [lookedAt, journals.now()];
+    const { differences, fault, isTooLarge, repositories: found, written } = yield* scanner("look", afresh);
+    if (isTooLarge) return giveUp(`the project has more than ${maxFiles} files (snapshots.maxFiles)`);
+    if (fault !== undefined) yield* store.complain({ message: fault });
+    if (differences.some(({ path }) => baseName(path) === ".gitignore")) outerRules.doubt();
+    [isReady, gap, nested, lookedAt] = [true, undefined, found, at];
+    yield* onSight({ from, at, differences, written });
+    return true;
+  });
+
+  const updateRules = Effect.gen(function* () {
+    const rules = yield* outerRules.changed(nested);
+    if (rules !== undefined) yield* scanner("setRules", rules);
+    return rules !== undefined;
+  });
+
+  const snapshot = Effect.fnUntraced(function* (run?: string, head?: string) {
+    if (!isReady || attachedTo === undefined) return false;
+    const tree = yield* Effect.catch(scanner("snapshot"), (fault) => Effect.as(store.complain(fault), undefined));
+    if (tree !== undefined) yield* journals.note({ t: "snapshot", at: journals.now(), tree, run, head });
+    return true;
+  });
+
+  const survey = Effect.fnUntraced(function* (run: string | undefined) {
+    const top = repository ?? (nested.includes(root) ? root : undefined);
+    const head = yield* Effect.forkChild(top === undefined ? Effect.undefined : repositories.head(top));
+    if (!isReady) outerRules.forget();
+    yield* updateRules;
+    // The look may itself find new repositories and ignore files.
+    if (!(yield* look(true)) || ((yield* updateRules) && !(yield* look(true)))) return false;
+    return yield* snapshot(run, yield* Fiber.join(head));
+  });
+
+  return {
+    scanner,
+    isReady: () => isReady,
+    gap: () => gap,
+    survey: (run) => (isHome ? Effect.void : Effect.asVoid(exclusively(survey(run)))),
+    look: exclusively(Effect.suspend(() => (isReady ? look(false) : Effect.succeed(false)))),
+    audit: Effect.suspend(() => (isReady ? Effect.ignore(scanner("audit")) : Effect.void)),
+    snapshot: Effect.asVoid(exclusively(snapshot())),
+    distrust: Effect.suspend(() => (isReady ? Effect.ignore(scanner("distrust")) : Effect.void)),
+  };
+});

@@ -1,0 +1,154 @@
+// Looks at the paths of an undo, saves what is there, and works out what each should become.
+import * as Effect from "effect/Effect";
+import { ancestors, baseName, parent } from "../../domain/paths.ts";
+import { type Decision, decide } from "../../domain/undo/decide.ts";
+import { type Change, type Entry, same } from "../../domain/undo/entry.ts";
+import { merge } from "../../domain/undo/merge.ts";
+import { isInPlace, makePlan, type Plan, type Present, type Remark, type Wish } from "../../domain/undo/plan.ts";
+import { type Segment, segmentsByPath } from "../../domain/undo/segments.ts";
+import { Files } from "../ports/files.ts";
+import { ObjectStore, type StoreError } from "../ports/object-store.ts";
+import { Settings } from "../settings.ts";
+import { MB } from "./observer.ts";
+import type { Store } from "./store.ts";
+
+const LOST = "its content is missing from the store, or damaged";
+
+export interface Goal {
+  /** To take back, oldest first for each path. */
+  readonly changes: ReadonlyArray<Change>;
+  readonly force?: boolean | undefined;
+  /** Each path becomes its `before`, whatever is there. */
+  readonly overwrite?: boolean | undefined;
+  /** Paths that the user named, which are taken back even where they would be kept. */
+  readonly insisted?: ReadonlyArray<string> | undefined;
+  /** The changes of an unfinished undo that this one resumes or reverses. */
+  readonly interrupted?: ReadonlyArray<Change> | undefined;
+}
+
+export interface Planned extends Plan {
+  /** The changes that the interrupted undo has not recorded already. */
+  readonly unsaved: ReadonlyArray<Change>;
+  readonly isStoreDamaged: boolean;
+}
+
+export type Planner = (goal: Goal) => Effect.Effect<Planned, StoreError>;
+
+export const makePlanner = Effect.fnUntraced(function* (
+  store: Store,
+): Effect.fn.Return<Planner, never, Files | ObjectStore | Settings> {
+  const [files, objects] = [yield* Files, yield* ObjectStore];
+  const cap = (yield* Settings).config.snapshots.maxFileMB * MB;
+  const get = (id: string): Effect.Effect<Uint8Array | undefined> => objects.get(store.directory, id);
+
+  /** An edit captures a file of any size, so its undo must be able to save one. */
+  const capFor = (segments: ReadonlyArray<Segment> | undefined): number => {
+    const isLarge = (entry: Entry | undefined): boolean => entry?.kind === "file" && entry.size > cap;
+    return segments === undefined
+      ? -1
+      : segments.some(({ before, after }) => isLarge(before) || isLarge(after))
+        ? Infinity
+        : cap;
+  };
+
+  const probe = Effect.fnUntraced(function* (chains: ReadonlyMap<string, ReadonlyArray<Segment>>) {
+    const [entries, names, shadowed] = [
+      new Map<string, Entry | undefined>(),
+      new Map<string, Set<string>>(),
+      new Set<string>(),
+    ];
+    const folded = new Map<string, Set<string>>();
+    for (const path of [...new Set([...chains.keys()].flatMap((known) => ancestors(known)))].sort()) {
+      const [above, name] = [parent(path), baseName(path)];
+      if (above !== path && entries.get(above)?.kind !== "directory") continue;
+      const isMisspelled = names.get(above)?.has(name) === false && folded.get(above)?.has(name.toLowerCase()) === true;
+      const entry = yield* objects.capture(store.directory, path, isMisspelled ? -1 : capFor(chains.get(path)));
+      if (entry !== undefined && isMisspelled) shadowed.add(path);
+      else entries.set(path, entry);
+      if (entries.get(path)?.kind !== "directory") continue;
+      const listed = yield* Effect.orElseSucceed(files.list(path), () => undefined);
+      if (listed === undefined) continue;
+      names.set(path, new Set(listed.map((child) => child.name)));
+      folded.set(path, new Set(listed.map((child) => child.name.toLowerCase())));
+    }
+    return { entries, names, shadowed } satisfies Present;
+  });
+
+  /** Whether an interrupted undo left the path at its goal, or on the way there. */
+  const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: Change, now: Entry | undefined) {
+    if (same(now, after)) return true;
+    const [wasDirectory, becomesDirectory] = [before?.kind === "directory", after?.kind === "directory"];
+    if (wasDirectory !== becomesDirectory) return now === undefined || (becomesDirectory && now.kind === "directory");
+    if (now?.kind !== "file" || after?.kind !== "file" || !isInPlace({ path, before: now, after })) return false;
+    if (before?.kind === "file" && before.id === now.id) return true;
+    const [written, whole] = [yield* get(now.id), yield* get(after.id)];
+    return written !== undefined && written.every((byte, index) => byte === whole?.[index]);
+  });
+
+  const mergeLines = Effect.fnUntraced(function* ({
+    base,
+    ours,
+    theirs,
+    mode,
+  }: Extract<Decision, { _tag: "Merge" }>): Effect.fn.Return<Entry | "conflict" | "lost", StoreError> {
+    const [baseBytes, ourBytes, theirBytes] = [yield* get(base.id), yield* get(ours.id), yield* get(theirs.id)];
+    if (baseBytes === undefined || ourBytes === undefined || theirBytes === undefined) return "lost";
+    const bytes = merge(baseBytes, ourBytes, theirBytes);
+    if (bytes === undefined) return "conflict";
+    return { ...ours, id: yield* objects.put(store.directory, bytes), size: bytes.length, mode };
+  });
+
+  /** Takes back a path's segments, newest first. */
+  const wishFor = Effect.fnUntraced(function* (
+    path: string,
+    chain: ReadonlyArray<Segment>,
+    now: Entry | undefined,
+    goal: Goal,
+  ) {
+    let wish: Wish = { path, entry: now };
+    const isInsisted = goal.insisted?.includes(path) === true;
+    for (const recorded of chain.toReversed()) {
+      const hold = isInsisted && recorded.hold !== "unended" ? undefined : recorded.hold;
+      const segment = { ...recorded, hold, after: goal.overwrite === true ? now : recorded.after };
+      const decision = decide(segment, wish.entry);
+      const merged = decision._tag === "Merge" ? yield* mergeLines(decision) : undefined;
+      if (merged === "lost") return undefined;
+      if (decision._tag === "Become") wish = { ...wish, entry: decision.entry };
+      else if (decision._tag === "Keep") wish = { ...wish, kept: decision.why };
+      else if (merged !== undefined && merged !== "conflict")
+        wish = { ...wish, entry: merged, how: wish.how ?? "merge" };
+      // What is kept for a later change is no conflict for an earlier one.
+      else if (wish.kept !== undefined) break;
+      else if (goal.force === true) wish = { ...wish, entry: segment.before, how: "overwrite" };
+      else
+        return {
+          path,
+          entry: now,
+          conflict: decision._tag === "Conflict" ? decision.why : "changed since, and cannot be merged",
+        };
+    }
+    return wish;
+  });
+
+  return Effect.fnUntraced(function* (goal) {
+    const chains = segmentsByPath(goal.changes);
+    const present = yield* probe(chains);
+    const interrupted = new Map(goal.interrupted?.map((change) => [change.path, change]));
+    const wishes: Array<Wish> = [];
+    const lost: Array<Remark> = [];
+    const recorded = new Set<string>();
+    for (const [path, chain] of chains) {
+      const [now, earlier] = [present.entries.get(path), interrupted.get(path)];
+      const start = earlier !== undefined && (yield* isUnderWay(earlier, now)) ? earlier.before : now;
+      const wish = yield* wishFor(path, chain, start, goal);
+      const needs = wish?.entry?.kind === "file" && !same(wish.entry, now) ? wish.entry.id : undefined;
+      if (wish === undefined || (needs !== undefined && (yield* get(needs)) === undefined))
+        lost.push({ path, why: LOST });
+      else wishes.push(wish);
+      if (earlier !== undefined && same(start, earlier.before) && same(wish?.entry, earlier.after)) recorded.add(path);
+    }
+    const plan = makePlan(wishes, present);
+    const unsaved = plan.changes.filter(({ path }) => !recorded.has(path));
+    return { ...plan, obstacles: [...lost, ...plan.obstacles], unsaved, isStoreDamaged: lost.length > 0 };
+  });
+});

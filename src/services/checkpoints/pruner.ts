@@ -1,0 +1,107 @@
+// Drops old checkpoints, and then the objects that nothing needs.
+import * as Effect from "effect/Effect";
+import { child } from "../../domain/paths.ts";
+import { fromBytes, oneLine, toBytes } from "../../domain/text.ts";
+import { type Journal, readHistory, type Run, type Undo } from "../../domain/undo/history.ts";
+import { countFitting, entriesOf, GRACE_MS, holdingOf, inUse, spentJournals } from "../../domain/undo/retention.ts";
+import { Files } from "../ports/files.ts";
+import { Settings } from "../settings.ts";
+import { Warnings } from "../warnings.ts";
+import type { Journals } from "./journals.ts";
+import { MB, type Observer } from "./observer.ts";
+import type { Store } from "./store.ts";
+
+const HOUR_MS = 60 * 60 * 1000;
+const DAY_MS = 24 * HOUR_MS;
+
+/** A sweep makes the next shell call wait, so within a run it needs a better reason. */
+type Occasion = "at rest" | "in a run";
+
+export interface Pruner {
+  grew(bytes: number): void;
+  isDue(occasion: Occasion): boolean;
+  tidyIfDue(occasion: Occasion): Effect.Effect<void>;
+}
+
+export const makePruner = Effect.fnUntraced(function* (
+  store: Store,
+  journals: Journals,
+  { scanner }: Observer,
+): Effect.fn.Return<Pruner, never, Files | Settings | Warnings> {
+  const [files, warnings, { keepDays, maxStoreMB }] = [
+    yield* Files,
+    yield* Warnings,
+    (yield* Settings).config.snapshots,
+  ];
+  const [maxBytes, keepMs, sweptFile] = [maxStoreMB * MB, keepDays * DAY_MS, child(store.directory, "swept")];
+  let [size, grown, checkedAt, isTidying] = [0, 0, -Infinity, false];
+
+  /** A writer that we cannot ask counts as alive for a day after its last record. */
+  const liveAmong = Effect.fnUntraced(function* (all: ReadonlyArray<Journal>, now: number) {
+    const live = new Set<string>();
+    for (const journal of all) {
+      if ((yield* journals.isLive(journal)) ?? (journal.records.at(-1)?.at ?? now) > now - DAY_MS)
+        live.add(journal.name);
+    }
+    return live;
+  });
+
+  /** Whether it dropped a checkpoint. */
+  const tidy = Effect.gen(function* () {
+    const now = journals.now();
+    [grown, checkedAt] = [0, now];
+    if ((yield* store.openExisting) === undefined) return false;
+    const all = yield* journals.readAll;
+    const [live, entries] = [yield* liveAmong(all, now), entriesOf(readHistory(all))];
+    const isUnderWay = (entry: Run | Undo): boolean => !entry.finished && live.has(entry.journal);
+    const young = entries.filter((entry) => entry.at > now - keepMs || isUnderWay(entry));
+    const sweptAt = yield* Effect.orElseSucceed(Effect.map(files.read(sweptFile), fromBytes), () => undefined);
+    const noteSwept = files.write(sweptFile, toBytes(String(now)), { mode: 0o600 });
+    if (sweptAt === undefined) yield* noteSwept;
+    size = yield* store.size;
+    if (young.length === entries.length && size <= maxBytes && Number(sweptAt ?? now) > now - DAY_MS) return false;
+
+    const { holding, horizon } = inUse(all, live, now);
+    const [used = 0, ...weights] = size > maxBytes ? yield* scanner("weigh", [holding, ...young.map(holdingOf)]) : [];
+    const fitting = size > maxBytes ? countFitting(used, weights, maxBytes) : young.length;
+    const kept = new Set(young.filter((entry, index) => index < fitting || isUnderWay(entry)));
+    // The record comes first, so that no listed checkpoint lacks its objects.
+    for (const entry of entries.toReversed()) {
+      if (!kept.has(entry)) yield* journals.noteDropped(entry.id, entry._tag === "Undo" ? entry.number : undefined);
+    }
+    for (const name of spentJournals(all, live, [...kept])) yield* Effect.ignore(journals.remove(name));
+    yield* scanner("sweep", [holding, ...Array.from(kept, holdingOf)], horizon);
+    yield* noteSwept;
+    size = yield* store.size;
+    return kept.size < entries.length;
+  });
+
+  const isDue = (occasion: Occasion): boolean => {
+    if (isTidying) return false;
+    const isFull = size + grown > maxBytes;
+    if (occasion === "in a run") return isFull && grown > maxBytes / 4;
+    return (isFull && grown > 0) || journals.now() - checkedAt > Math.min(HOUR_MS, keepMs);
+  };
+
+  return {
+    grew: (bytes) => void (grown += bytes),
+    isDue,
+    tidyIfDue: Effect.fnUntraced(function* (occasion) {
+      if (!isDue(occasion)) return;
+      isTidying = true;
+      const untilTidy = Effect.gen(function* () {
+        // What was just written is spared, so a store that is still too large gets another sweep.
+        while (((yield* tidy) && size > maxBytes) || (grown > 0 && size + grown > maxBytes))
+          yield* Effect.sleep(GRACE_MS);
+      });
+      yield* untilTidy.pipe(
+        Effect.catch(({ message }) =>
+          store.trouble() === undefined
+            ? warnings.once(`Old checkpoints could not be pruned: ${oneLine(message)}`, "checkpoint pruning")
+            : Effect.void,
+        ),
+        Effect.ensuring(Effect.sync(() => (isTidying = false))),
+      );
+    }),
+  };
+});

@@ -1,0 +1,199 @@
+// Records runs and their calls.
+import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
+import type { Action, Call } from "../../domain/tool-call.ts";
+import type { Change } from "../../domain/undo/entry.ts";
+import { User } from "../ports/user.ts";
+import { Settings } from "../settings.ts";
+import { Warnings } from "../warnings.ts";
+import type { Journals } from "./journals.ts";
+import { Ledger } from "./ledger.ts";
+import { makeObserver, type Observer } from "./observer.ts";
+import { makePruner } from "./pruner.ts";
+import { makeRunLog, type RunLog } from "./run-log.ts";
+import { makeShellEvidence } from "./shell-evidence.ts";
+import { newId, type Store } from "./store.ts";
+import { makeTargets } from "./targets.ts";
+
+const STATUS_KEY = "belay-snapshot";
+
+export interface Recorder {
+  readonly observer: Observer;
+  beginRun(prompt: string): Effect.Effect<string>;
+  readonly endRun: Effect.Effect<void>;
+  beginCall(call: Call): Effect.Effect<void>;
+  endCall(call: Call): Effect.Effect<ReadonlyArray<Change>>;
+  generation(): number;
+  isBusy(): boolean;
+  /** Waits until the last run's shell calls are fully on record. */
+  readonly settled: Effect.Effect<void>;
+  /** Waits for all work in the background. */
+  readonly idle: Effect.Effect<void>;
+  /** We changed files ourselves. `inRun` counts that against what the run has done. */
+  restored(changes: ReadonlyArray<Change>, inRun: boolean): Effect.Effect<void>;
+  /** Tells other processes that this one is at rest, unless a run is under way. */
+  readonly rest: Effect.Effect<void>;
+}
+
+interface Run {
+  readonly log: RunLog;
+  survey?: Fiber.Fiber<void>;
+}
+
+interface OpenCall {
+  readonly run: RunLog;
+  readonly number: number;
+  readonly from: number;
+  readonly targets: ReadonlyArray<Change>;
+  readonly isWide: boolean;
+}
+
+function targetOf(action: Action): string | undefined {
+  if (action._tag === "Other") return action.target?.path;
+  return action._tag === "Write" || action._tag === "Edit" ? action.path : undefined;
+}
+
+export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals: Journals) {
+  const [settings, user, warnings, scope] = [yield* Settings, yield* User, yield* Warnings, yield* Effect.scope];
+  const [targets, evidence] = [yield* makeTargets(store), yield* makeShellEvidence];
+  const ledger = new Ledger(evidence);
+  const observer: Observer = yield* makeObserver(store, journals, (sight) => {
+    pruner.grew(sight.written);
+    return ledger.absorb(sight);
+  });
+  const pruner = yield* makePruner(store, journals, observer);
+  const open = new Map<string, OpenCall>();
+  const chores = new Set<Fiber.Fiber<void>>();
+  let current: Run | undefined;
+  let isRunning = false;
+  let settling: Fiber.Fiber<void> | undefined;
+
+  const inBackground = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>> =>
+    Effect.tap(Effect.forkIn(work, scope), (fiber) =>
+      Effect.sync(() => {
+        chores.add(fiber);
+        fiber.addObserver(() => chores.delete(fiber));
+      }),
+    );
+
+  const survey = Effect.fnUntraced(function* (run: Run) {
+    if (run.survey !== undefined) return run.survey;
+    const isFirst = !observer.isReady();
+    const work = Effect.gen(function* () {
+      ledger.surveyed = undefined;
+      yield* observer.survey(run.log.id);
+      ledger.surveyed = run.log;
+      yield* inBackground(Effect.andThen(isFirst ? Effect.void : observer.audit, pruner.tidyIfDue("at rest")));
+    });
+    return (run.survey = yield* inBackground(work));
+  }, Effect.uninterruptible);
+
+  const startRun = Effect.fnUntraced(function* (prompt: string) {
+    yield* current?.log.finish ?? Effect.void;
+    current = { log: makeRunLog(yield* newId, prompt, journals, settings) };
+    isRunning = true;
+    return current;
+  });
+
+  const goBlind = Effect.fnUntraced(function* (run: RunLog) {
+    yield* run.blind;
+    const gap = observer.gap();
+    if (gap === undefined) return;
+    const text = `What shell commands change is not covered by /undo or by the contract audit here: ${gap}. Edits and writes are.`;
+    yield* warnings.once(text, "checkpoint coverage");
+  });
+
+  /** Whether the project's state just before a call is known. */
+  const lookFirst = Effect.fnUntraced(function* (run: Run) {
+    const surveyed = Fiber.join(yield* survey(run));
+    if (observer.gap() !== undefined) return false;
+    if (observer.isReady()) yield* surveyed;
+    else {
+      const shown = user.setStatus(STATUS_KEY, "Taking the first snapshot of the project…");
+      yield* Effect.ensuring(Effect.andThen(shown, surveyed), user.setStatus(STATUS_KEY, undefined));
+    }
+    return yield* observer.look;
+  });
+
+  const rest = Effect.gen(function* () {
+    if (!isRunning) yield* observer.snapshot;
+    if (!isRunning) yield* journals.rest;
+  });
+
+  const settle = Effect.gen(function* () {
+    const { unaudited } = ledger;
+    if (unaudited === undefined) return;
+    yield* observer.audit;
+    yield* observer.look;
+    if (ledger.unaudited === unaudited) ledger.unaudited = undefined;
+  });
+
+  const recorder: Recorder = {
+    observer,
+    beginRun: Effect.fnUntraced(function* (prompt) {
+      const run = yield* startRun(prompt);
+      if (settings.isOn("snapshots")) yield* survey(run);
+      return run.log.id;
+    }),
+    endRun: Effect.gen(function* () {
+      const run = current;
+      if (run === undefined || !isRunning) return;
+      isRunning = false;
+      yield* run.log.finish;
+      const settled = (settling = yield* inBackground(settle));
+      const pending = Fiber.awaitAll(run.survey === undefined ? [settled] : [settled, run.survey]);
+      if (run.survey !== undefined)
+        yield* inBackground(pending.pipe(Effect.andThen(rest), Effect.andThen(pruner.tidyIfDue("at rest"))));
+    }),
+    beginCall: Effect.fnUntraced(function* ({ id, action }) {
+      const [target, mayChangeAnything] = [targetOf(action), action._tag === "Shell" || action._tag === "Other"];
+      if (target === undefined && !mayChangeAnything) return;
+      const run = current ?? (yield* startRun(""));
+      isRunning = true;
+      const isWide = mayChangeAnything && (yield* lookFirst(run));
+      const clues =
+        isWide && (yield* evidence.cluesOf(action._tag === "Shell" ? action.script : undefined, observer.scanner));
+      const [storeId, from] = [yield* journals.wake, journals.now()];
+      if (mayChangeAnything && !isWide) yield* goBlind(run.log);
+      if (target === undefined && !isWide) return;
+      const captured = target === undefined ? [] : yield* targets.before(target, storeId !== undefined);
+      const register = Effect.map(run.log.call(storeId, isWide, captured), (number) => {
+        open.set(id, { run: run.log, number, from, targets: captured, isWide });
+        if (clues !== false) ledger.open(id, run.log, clues);
+      });
+      yield* Effect.uninterruptible(register);
+    }),
+    endCall: Effect.fnUntraced(function* ({ id }) {
+      const call = open.get(id);
+      if (call === undefined) return [];
+      open.delete(id);
+      const { run, number, from, isWide } = call;
+      const at = journals.now();
+      const own =
+        call.targets.length === 0 ? [] : yield* targets.after(call.targets, (yield* journals.wake) !== undefined);
+      ledger.report(own);
+      for (const { after } of own) pruner.grew(after?.kind === "file" ? after.size : 0);
+      if (isWide && !(yield* observer.look)) yield* goBlind(run);
+      yield* run.end(number, { from, at, wide: false, changes: own });
+      if (pruner.isDue("in a run"))
+        yield* inBackground(Effect.andThen(observer.snapshot, pruner.tidyIfDue("in a run")));
+      if (!isWide) return own;
+      const deferred = [...open.values()].flatMap((other) => other.targets.map(({ path }) => path));
+      return [...own, ...ledger.close(id, new Set(deferred))];
+    }, Effect.uninterruptible),
+    generation: () => ledger.generation,
+    isBusy: () => open.size > 0,
+    settled: Effect.suspend(() => (settling === undefined ? Effect.void : Fiber.join(settling))),
+    idle: Effect.gen(function* () {
+      while (chores.size > 0) yield* Fiber.awaitAll(chores);
+    }),
+    restored: (changes, inRun) =>
+      Effect.suspend(() => {
+        ledger.report(changes);
+        const step = { from: journals.now(), at: journals.now(), wide: false, changes };
+        return inRun && current !== undefined ? current.log.step(step) : Effect.void;
+      }),
+    rest: Effect.asVoid(inBackground(rest)),
+  };
+  return recorder;
+});

@@ -1,0 +1,66 @@
+// Writes one run into the journal, while checkpoints are switched on.
+import * as Effect from "effect/Effect";
+import type { Change } from "../../domain/undo/entry.ts";
+import type { JournalRecord } from "../../domain/undo/journal.ts";
+import type { Step } from "../../domain/undo/segments.ts";
+import type { Settings } from "../settings.ts";
+import type { Journals } from "./journals.ts";
+
+const PROMPT_LENGTH = 200;
+
+export interface RunLog {
+  readonly id: string;
+  /** Gives the call's number. `targets` hold only `before`. A run with no call leaves no trace, not even its prompt. */
+  call(storeId: string | undefined, wide: boolean, targets: ReadonlyArray<Change>): Effect.Effect<number>;
+  step(step: Step): Effect.Effect<void>;
+  /** Ends a call, with its last changes if it has any. */
+  end(call: number, step?: Step): Effect.Effect<void>;
+  /** What somebody else changed between calls. Only the recovery of a call that never ends needs it. */
+  drift(changes: ReadonlyArray<Change>): Effect.Effect<void>;
+  readonly blind: Effect.Effect<void>;
+  readonly finish: Effect.Effect<void>;
+}
+
+export function makeRunLog(id: string, prompt: string, journals: Journals, settings: Settings["Service"]): RunLog {
+  const [run, startedAt] = [id, journals.now()];
+  const recordedCalls = new Set<number>();
+  let declaredIn: string | undefined;
+  let [calls, isBlind] = [0, false];
+  const note = (record: JournalRecord): Effect.Effect<void> =>
+    settings.isOn("snapshots") ? journals.note(record) : Effect.void;
+
+  return {
+    id,
+    call: Effect.fnUntraced(function* (storeId, wide, targets) {
+      const call = ++calls;
+      if (!settings.isOn("snapshots")) return call;
+      if (declaredIn !== storeId)
+        yield* note({ t: "run", at: startedAt, run, prompt: prompt.trim().slice(0, PROMPT_LENGTH) });
+      declaredIn = storeId;
+      recordedCalls.add(call);
+      yield* note({ t: "call", at: journals.now(), run, call, wide, changes: targets });
+      return call;
+    }),
+    step: (step) => (step.changes.length === 0 ? Effect.void : note({ t: "step", run, ...step })),
+    end: (call, step) => {
+      const at = journals.now();
+      const record = { t: "step", run, ...(step ?? { from: at, at, wide: false, changes: [] }), ends: call } as const;
+      // A call on record is ended on record, even if checkpoints were switched off meanwhile.
+      return recordedCalls.delete(call) ? journals.note(record) : Effect.void;
+    },
+    drift: (changes) =>
+      changes.length === 0
+        ? Effect.void
+        : note({ t: "drift", at: journals.now(), run, changes: changes.map(({ path, after }) => ({ path, after })) }),
+    blind: Effect.suspend(() => {
+      if (isBlind) return Effect.void;
+      isBlind = true;
+      return note({ t: "blind", at: journals.now(), run });
+    }),
+    finish: Effect.suspend(() => {
+      if (declaredIn === undefined) return Effect.void;
+      declaredIn = undefined;
+      return journals.note({ t: "finish", at: journals.now(), run });
+    }),
+  };
+}

@@ -1,0 +1,201 @@
+// An undo from start to end: select, plan, ask, plan again, save, apply, check.
+import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
+import * as Semaphore from "effect/Semaphore";
+import { baseName, child, parent, resolve } from "../../domain/paths.ts";
+import { oneLine } from "../../domain/text.ts";
+import type { Change } from "../../domain/undo/entry.ts";
+import { type History, readHistory, type Run, type Undo } from "../../domain/undo/history.ts";
+import type { Take } from "../../domain/undo/journal.ts";
+import { samePlan } from "../../domain/undo/plan.ts";
+import * as Report from "../../domain/undo/report.ts";
+import type { UndoRequest } from "../../domain/undo/request.ts";
+import { select, type Selection } from "../../domain/undo/select.ts";
+import { takenIn } from "../../domain/undo/taken.ts";
+import type { Fault } from "../fault.ts";
+import { Environment } from "../ports/environment.ts";
+import { Files } from "../ports/files.ts";
+import { Repositories } from "../ports/repositories.ts";
+import { Project } from "../project.ts";
+import type { Confirm, UndoOutcome } from "./checkpoints.ts";
+import { gather } from "./goals.ts";
+import type { Journals } from "./journals.ts";
+import { makePlanner, type Planned } from "./planner.ts";
+import type { Recorder } from "./recorder.ts";
+import { makeRestorer } from "./restorer.ts";
+import { newId, type Store } from "./store.ts";
+
+export interface Undoer {
+  undo(runs: ReadonlyArray<string>, request: UndoRequest, confirm?: Confirm): Effect.Effect<UndoOutcome, Fault>;
+  revert(
+    changes: ReadonlyArray<Change>,
+  ): Effect.Effect<{ paths: ReadonlyArray<string>; savedAs: string } | undefined, Fault>;
+}
+
+const stop = (status: UndoOutcome["status"], ...lines: Array<string>): UndoOutcome => ({ status, lines });
+const idsOf = (takes: ReadonlyArray<Take>): string => takes.map(({ id }) => id).join();
+
+export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: Journals, recorder: Recorder) {
+  const [files, repositories, project, { launchDirectory, home }] = [
+    yield* Files,
+    yield* Repositories,
+    yield* Project,
+    yield* Environment,
+  ];
+  const [planner, restorer, lock] = [yield* makePlanner(store), yield* makeRestorer(store), yield* Semaphore.make(1)];
+  const show = (path: string): string => project.show(path);
+  const cannotSave = (what: string, cause: string | undefined): UndoOutcome =>
+    stop(
+      "failed",
+      `Cannot undo ${what}: what it would overwrite cannot be saved first.`,
+      oneLine(cause ?? ""),
+      "Nothing was changed.",
+    );
+
+  /** A link may be meant, or what it leads to; and pi's users write `@path`. */
+  const spellingsOf = Effect.fnUntraced(function* (typed: string) {
+    const paths = [...new Set([typed, typed.replace(/^@/, "")])].map((text) =>
+      resolve(
+        launchDirectory,
+        text.replace(/^~(?=$|[/\\])/, () => home),
+      ),
+    );
+    const real = (path: string): Effect.Effect<string> => Effect.orElseSucceed(files.realPath(path), () => path);
+    const found = [...paths];
+    for (const path of paths) found.push(child(yield* real(parent(path)), baseName(path)), yield* real(path));
+    return found;
+  });
+
+  /** The history, and which of its entries another pi is still working on. */
+  const read = Effect.gen(function* () {
+    const all = yield* journals.readAll;
+    const others = new Set<string>();
+    for (const journal of all) {
+      if (journal.name !== journals.own && (yield* journals.isLive(journal)) === true) others.add(journal.name);
+    }
+    return {
+      history: readHistory(all),
+      isElsewhere: (entry: Run | Undo) => !entry.finished && others.has(entry.journal),
+    };
+  });
+
+  /** Saves the plan, carries it out and checks it. It fails only while nothing has been changed. */
+  const commit = Effect.fnUntraced(function* (
+    plan: Planned,
+    what: string,
+    takes: ReadonlyArray<Take>,
+    history: History,
+    resumed?: Undo,
+  ) {
+    const id = resumed?.id ?? (yield* newId);
+    const number = resumed?.number ?? (plan.changes.length > 0 ? history.nextUndo : undefined);
+    const [changes, { unlocked }] = [resumed === undefined ? plan.changes : plan.unsaved, plan];
+    yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, unlocked, changes });
+    const { fault, left } = yield* restorer.apply({ id, changes: plan.changes, unlocked });
+    if (fault === undefined) yield* journals.note({ t: "undone", at: journals.now(), id });
+    const done = plan.changes.filter(({ path }) => !left.has(path));
+    return { savedAs: number === undefined ? undefined : `pre-undo-${number}`, fault, left, done };
+  }, Effect.uninterruptible);
+
+  const headLines = Effect.fnUntraced(function* ({ entries: [first] }: Selection) {
+    const then = first?._tag === "Run" ? first.baseline?.head : undefined;
+    const now = then === undefined ? undefined : yield* repositories.head(project.repository ?? project.root);
+    return then === undefined || now === undefined || then === now ? [] : [Report.headLine(then, now)];
+  });
+
+  const refusal = Effect.fnUntraced(function* (what: string, plan: Planned): Effect.fn.Return<UndoOutcome | undefined> {
+    if (plan.isStoreDamaged) yield* recorder.observer.distrust;
+    if (plan.conflicts.length > 0 && !plan.isStoreDamaged)
+      return stop("conflict", ...Report.conflictLines(what, plan, show));
+    return plan.obstacles.length > 0
+      ? { status: "failed", lines: Report.obstacleLines(what, plan.obstacles, show) }
+      : undefined;
+  });
+
+  const undo = Effect.fnUntraced(function* (
+    runs: ReadonlyArray<string>,
+    request: UndoRequest,
+    confirm?: Confirm,
+  ): Effect.fn.Return<UndoOutcome, Fault> {
+    if (recorder.isBusy()) return stop("failed", "Cannot undo while a tool call is running.");
+    yield* recorder.settled;
+    const { history, isElsewhere } = yield* read;
+    const taken = takenIn(history);
+    const paths = request.paths && (yield* Effect.forEach(request.paths, spellingsOf)).flat();
+    const selected = select(history, taken, runs, { target: request.target, paths });
+    if (Result.isFailure(selected)) return stop("nothing", selected.failure, ...Report.troubleLines(store.trouble()));
+    const { what, entries } = selected.success;
+    if (entries.some(isElsewhere)) return stop("failed", `Cannot undo ${what}: it is still running in another pi.`);
+    if ((yield* journals.wake) === undefined) return cannotSave(what, store.trouble());
+
+    const unfinished = [...history.undos.values()].filter((entry) => !entry.finished && !isElsewhere(entry));
+    const stopped = unfinished.filter((entry) => taken.statusOf(entry) === "standing");
+    yield* Effect.forEach(stopped, (entry) => restorer.cleanUp(entry));
+    const all = request.all === true;
+    const { changes, takes, caveats } = yield* gather(recorder.observer, entries, taken, { paths, all });
+    if (changes.length === 0 && takes.length === 0) {
+      return stop("nothing", `Nothing to undo: ${what} ${paths ? "did not change these paths" : "is undone already"}.`);
+    }
+    const resumed = stopped.findLast((entry) => takes.length > 0 && idsOf(entry.takes) === idsOf(takes));
+    const interrupted = (resumed ?? stopped.find(({ id }) => id === entries[0]?.id))?.changes;
+    const planning = Effect.result(
+      planner({ changes, force: request.force, overwrite: all, insisted: paths, interrupted }),
+    );
+    const remarks = [...caveats, ...(yield* headLines(selected.success))];
+
+    for (let agreed: Planned | undefined; ;) {
+      const planned = yield* planning;
+      if (Result.isFailure(planned)) return cannotSave(what, planned.failure.message);
+      const plan = planned.success;
+      const refused = yield* refusal(what, plan);
+      if (refused !== undefined) return refused;
+      if (request.yes !== true && (agreed === undefined || !samePlan(agreed, plan))) {
+        const preview = [...Report.previewLines(plan, show), ...remarks];
+        if (confirm === undefined)
+          return { status: "previewed", lines: [`Undoing ${what} would:`, ...preview, "Add --yes to do it."] };
+        const title = `${agreed === undefined ? "" : "Files changed meanwhile. "}Undo ${what}?`;
+        if (!(yield* confirm(title, preview))) return stop("declined", "Nothing was changed.");
+        agreed = plan;
+        continue;
+      }
+      // Another pi may have taken the next number while we asked.
+      const latest = agreed === undefined ? history : (yield* read).history;
+      const committed = yield* Effect.result(commit(plan, `undo of ${what}`, takes, latest, resumed));
+      if (Result.isFailure(committed)) return cannotSave(what, committed.failure.message);
+      const { savedAs, fault, left, done } = committed.success;
+      yield* recorder.restored(done, false);
+      const named = [...done, ...(resumed?.changes.filter(({ path }) => !left.has(path)) ?? [])];
+      const note = Report.noteForModel(what, named, show);
+      if (fault !== undefined)
+        return {
+          status: "failed",
+          lines: Report.unfinishedLines(what, fault, Array.from(left, show), savedAs ?? ""),
+          note,
+        };
+      const firstRun = paths === undefined ? entries.find(({ id }) => runs.includes(id))?.id : undefined;
+      return { status: "done", lines: [...Report.doneLines(what, plan, savedAs, show), ...remarks], note, firstRun };
+    }
+  });
+
+  const revert = Effect.fnUntraced(function* (changes: ReadonlyArray<Change>) {
+    if ((yield* journals.wake) === undefined) return undefined;
+    const plan = yield* planner({ changes });
+    if (plan.changes.length === 0 || plan.obstacles.length > 0) return undefined;
+    const { savedAs, done } = yield* commit(
+      plan,
+      "a breach of contract, put back",
+      [],
+      readHistory(yield* journals.readAll),
+    );
+    yield* recorder.restored(done, true);
+    const paths = done.flatMap(({ path, after }) => (after?.kind === "directory" ? [] : [path]));
+    return savedAs === undefined || paths.length === 0 ? undefined : { paths, savedAs };
+  });
+
+  const undoer: Undoer = {
+    undo: (runs, request, confirm) => lock.withPermit(Effect.ensuring(undo(runs, request, confirm), recorder.rest)),
+    revert: (changes) =>
+      lock.withPermit(Effect.catch(revert(changes), (fault) => Effect.as(store.complain(fault), undefined))),
+  };
+  return undoer;
+});

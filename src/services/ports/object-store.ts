@@ -1,0 +1,21 @@
+import * as Context from "effect/Context";
+import * as Data from "effect/Data";
+import type * as Effect from "effect/Effect";
+import type { Entry } from "../../domain/undo/entry.ts";
+
+export class StoreError extends Data.TaggedError("StoreError")<{ readonly message: string }> {}
+
+/** Blobs by git's ids. `store` is a directory that holds `objects` and `tmp`. */
+export class ObjectStore extends Context.Service<
+  ObjectStore,
+  {
+    /**
+     * What is at `path`, not following a link there. A file's content is saved; without a store it is only hashed.
+     * The one fault is a store that cannot be written: what cannot be read is an entry that says so.
+     */
+    capture(store: string | undefined, path: string, maxBytes: number): Effect.Effect<Entry | undefined, StoreError>;
+    put(store: string, bytes: Uint8Array): Effect.Effect<string, StoreError>;
+    /** The bytes are checked against the id: a damaged object is missing. */
+    get(store: string, id: string): Effect.Effect<Uint8Array | undefined>;
+  }
+>()("pi-belay/ObjectStore") {}

@@ -1,0 +1,80 @@
+import * as Context from "effect/Context";
+import * as Data from "effect/Data";
+import type * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
+import type { Difference } from "../../domain/undo/entry.ts";
+import type { Holding } from "../../domain/undo/retention.ts";
+
+export class ScanError extends Data.TaggedError("ScanError")<{ readonly message: string }> {}
+
+export interface TreeOptions {
+  readonly root: string;
+  /** Directories that are treated as if they were not there. */
+  readonly skipped: ReadonlyArray<string>;
+  /** As the lines of a `.gitignore` in the root. */
+  readonly exclude: ReadonlyArray<string>;
+  readonly maxFileBytes: number;
+  readonly maxFiles: number;
+  /** Past this many directories, changes are found by walking alone. */
+  readonly maxWatches: number;
+}
+
+/** What the `.gitignore` files inside the root do not say. */
+export interface OuterRules {
+  /** More ignore rules, weakest first, each with the directory that it is relative to. */
+  readonly ignores: ReadonlyArray<{ readonly directory: string; readonly text: string }>;
+  /** Files that are covered even if ignored. */
+  readonly tracked: ReadonlyArray<string>;
+}
+
+export interface Look {
+  /** Since the look before. The first look has none. */
+  readonly differences: ReadonlyArray<Difference>;
+  /** There are more than `maxFiles`: nothing is known, and the next look is a first one. */
+  readonly isTooLarge: boolean;
+  /** The directories that hold a `.git`. */
+  readonly repositories: ReadonlyArray<string>;
+  /** Bytes that it added to the store. */
+  readonly written: number;
+  /** Why some content could not be saved. */
+  readonly fault: string | undefined;
+}
+
+export interface TreeOperations {
+  /** Saves into `store` from now on, also what it lacks of the tree. `snapshot` spares a first look its hashing. */
+  attach(store: string | undefined, snapshot: string | undefined): void;
+  /** The next look saves every file again. */
+  distrust(): void;
+  setRules(rules: OuterRules): void;
+  /** What is covered stays covered, whatever the ignore rules come to say, until a look with `afresh`. */
+  look(afresh: boolean): Look;
+  /** Seeks what a watcher or the store has lost, for the next look to mend. Other operations need not wait for it. */
+  audit(): void;
+  /** Whether the last look would have seen a change at `path`. */
+  covers(path: string): boolean;
+  /** Saves the last look, and gives its id. */
+  snapshot(): string;
+  /**
+   * From a snapshot to the last look, with `paths` too wherever the snapshot shows their state.
+   * `undefined` if the snapshot cannot be read.
+   */
+  compare(snapshot: string, paths: ReadonlyArray<string>): ReadonlyArray<Difference> | undefined;
+  /** The bytes that each holding adds to those before it. */
+  weigh(holdings: ReadonlyArray<Holding>): ReadonlyArray<number>;
+  /** Drops the objects that no holding needs and that were last written before `horizon`. */
+  sweep(holdings: ReadonlyArray<Holding>, horizon: number): void;
+}
+
+export type Scanner = <Name extends keyof TreeOperations>(
+  name: Name,
+  ...args: Parameters<TreeOperations[Name]>
+) => Effect.Effect<ReturnType<TreeOperations[Name]>, ScanError>;
+
+/** Keeps the state of a whole project, and does the store's long jobs, away from the caller's thread. */
+export class TreeScanner extends Context.Service<
+  TreeScanner,
+  {
+    /** It does nothing until it is first asked. After a fault it may have forgotten everything. */
+    open(options: TreeOptions): Effect.Effect<Scanner, never, Scope.Scope>;
+  }
+>()("pi-belay/TreeScanner") {}
