@@ -1,0 +1,74 @@
+import { describe, expect, it } from "vitest";
+import { bash, piProject, script } from "../support/pi.ts";
+
+/** The stand-in keeps to rtk's exit codes. It rewrites `seq` and `ls`, and shortens their output to a count of lines. */
+function withRtk() {
+  const project = piProject();
+  project.program(
+    "rtk",
+    `echo "$*" >> "${project.base}/asked"
+case "$1 $3" in
+  "--version ") echo "rtk 0.42.0" ;;
+  "rewrite seq"* | "rewrite ls"*) printf 'rtk %s' "$3"; exit 3 ;;
+  "rewrite touch"*) echo "touch refused" >&2; exit 2 ;;
+  "rewrite echo"*) kill -KILL $$ ;;
+  rewrite*) exit 1 ;;
+  proxy*) shift; exec "$@" ;;
+  *) set -o pipefail; "$@" 2> /dev/null | grep -c '' | sed 's/$/ lines/' ;;
+esac`,
+  );
+  return { ...project, asked: () => project.text("../asked")?.trimEnd().split("\n") ?? [] };
+}
+
+describe("rtk in pi", () => {
+  it("shortens what the model reads, and never what a file or a program gets", async () => {
+    const project = withRtk();
+    const pi = await project.start({ tools: ["codemode"] });
+    const [direct, , piped, nested] = await pi.run(
+      bash("seq 40"),
+      bash("seq 2 > numbers"),
+      bash("seq 40 | tail -1"),
+      script('return (await tools.bash({ command: "seq 7" })).output'),
+    );
+    expect([direct!.text.trim(), project.text("numbers"), piped!.text.trim()]).toEqual(["40 lines", "1\n2\n", "40"]);
+    expect(nested!.text).toContain("7 lines");
+    expect(project.asked()).toEqual(["--version", "rewrite -- seq 40", "seq 40", "rewrite -- seq 7", "seq 7"]);
+    expect(await pi.command("/rtk")).toContain("2 rewritten, 0 unchanged, 2 skipped, 0 blocked, 0 failed");
+  });
+
+  it("says that a failed command ran through rtk, and the way round that it names works", async () => {
+    const pi = await withRtk().start();
+    const [failed, again] = await pi.run(bash("ls nowhere"), bash("rtk proxy ls nowhere"));
+    expect(failed).toEqual({
+      isError: true,
+      text: expect.stringContaining("rtk: this command ran through rtk, as `rtk ls nowhere`"),
+    });
+    expect(again!.text).toContain("No such file");
+    expect(again!.text).not.toContain("ran through rtk");
+  });
+
+  it("runs neither a denied command nor the denial", async () => {
+    const project = withRtk();
+    const [denied] = await (await project.start()).run(bash("touch made"));
+    expect(denied).toEqual({ isError: true, text: "rtk: touch refused" });
+    expect([project.text("made"), project.text("refused")]).toEqual([undefined, undefined]);
+  });
+
+  it("lets commands run while rtk crashes, then stops asking until /rtk on", async () => {
+    const pi = await withRtk().start();
+    const results = await pi.run(bash("echo a"), bash("echo b"), bash("echo c"), bash("seq 1"));
+    expect(results.map(({ text }) => text.trim())).toEqual(["a", "b", "c", "1"]);
+    expect([pi.status.get("rtk"), pi.shown.length]).toEqual(["RTK suspended", 1]);
+    await pi.command("/rtk on");
+    expect([pi.status.get("rtk"), (await pi.run(bash("seq 3")))[0]!.text.trim()]).toEqual([undefined, "3 lines"]);
+    await pi.command("/guard off rtk");
+    expect([pi.status.get("rtk"), (await pi.run(bash("seq 1")))[0]!.text.trim()]).toEqual(["RTK off", "1"]);
+  });
+
+  it("shows that it is off from the start", async () => {
+    const project = withRtk();
+    const pi = await project.start({ settings: { rtk: { enabled: false } } });
+    await pi.run(bash("seq 2"));
+    expect([pi.status.get("rtk"), project.asked()]).toEqual(["RTK off", []]);
+  });
+});
