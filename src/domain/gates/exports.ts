@@ -41,8 +41,15 @@ function isWider(now: string, before: string): boolean {
 
 /** The exports that are new or wider than before. */
 export function addedExports(before: ReadonlyArray<Export>, after: ReadonlyArray<Export>): Array<Export> {
-  const had = Map.groupBy(before, ({ name }) => name);
-  return after.filter(({ name, modifier }) => (had.get(name) ?? []).every((old) => isWider(modifier, old.modifier)));
+  const identity = ({ name, from = "" }: Export): string => `${name} ${from}`;
+  const [had, has] = [Map.groupBy(before, identity), Map.groupBy(after, identity)];
+  const isDefault = (one: Export): boolean => one.isDefault === true;
+  return after.filter((now) => {
+    const old = had.get(identity(now)) ?? [];
+    // A name may turn into the default export, or back. Being both is one export more.
+    const isBoth = has.get(identity(now))?.some((other) => isDefault(other) !== isDefault(now)) === true;
+    return old.every((one) => isWider(now.modifier, one.modifier) || (isBoth && isDefault(one) !== isDefault(now)));
+  });
 }
 
 /** The exports that a file under this limit could not gain, each name once. */

@@ -1,13 +1,19 @@
 import { baseName } from "../paths.ts";
-import { type Chain, isDescriptorName, pathIn, type Policy } from "./contract.ts";
+import { type Chain, isDescriptorName, type Module, pathIn, type Pattern, type Policy } from "./contract.ts";
 import { readDescriptor } from "./descriptor.ts";
 import type { Violation } from "./violation.ts";
+
+/** A glob reaches into installed packages and git's own files only if it names their directory. */
+function lockOf(module: Module, path: string): Pattern | undefined {
+  const inside = pathIn(module, path);
+  const [, top = inside, foreign = ""] = /^(.*?(?:^|\/)(node_modules|\.git))\//s.exec(inside) ?? [];
+  return module.contract.readonly.find((pattern) => pattern.matches(pattern.text.includes(foreign) ? inside : top));
+}
 
 /** What changing, creating or removing `path` would break. `isExcused` has the last word on descriptors. */
 export function readonlyViolation(chain: Chain, path: string, policy: Policy): Violation | undefined {
   for (const module of chain) {
-    const inside = pathIn(module, path);
-    const entry = inside === "" ? undefined : module.contract.readonly.find((pattern) => pattern.matches(inside));
+    const entry = module.directory === path ? undefined : lockOf(module, path);
     if (entry !== undefined) return { rule: "readonly", path, line: 1, name: entry.text, module };
   }
   const [module] = chain;

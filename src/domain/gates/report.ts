@@ -6,7 +6,7 @@ import type { Chain, Listed, Module, Policy, Show } from "./contract.ts";
 import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";
 import type { Violation } from "./violation.ts";
-import { doorOf, listedIn } from "./visibility.ts";
+import { doorOf, listedIn, namesOf } from "./visibility.ts";
 
 export interface Finding extends Problem {
   /** Something could not be read, so a rule that its author meant is not in force. */
@@ -22,22 +22,35 @@ export interface Counts {
 const WIDTH = 76;
 const MOST_IN_NOTICE = 8;
 const MOST_IN_LIST = 12;
-const MOST_IN_EXPLANATION = 60;
+const MOST_IN_EXPLANATION = 30;
+const MOST_FILES_APART = 3;
 
 export function flawsOf({ file, flaws }: Module, show: Show): Array<Finding> {
   return flaws.map((flaw) => ({ file: show(file), ...flaw }));
 }
 
-/** One warning for all that a file exports outside `visible`. They may stay, so they are no violations. */
+/** Exports outside `visible` may stay, so they are warnings: one for each file, or one for a module full of them. */
 export function unlistedExports(found: ReadonlyArray<Violation>, show: Show): Array<Finding> {
-  const [first] = found;
-  if (first === undefined) return [];
-  const names = someOf(
-    found.map(({ name }) => name),
-    MOST_IN_LIST,
-  );
-  const message = `exported, but not in the visible list of ${show(first.module.file)}: ${names}`;
-  return [{ file: show(first.path), line: first.line, message, isError: false }];
+  const names = (some: ReadonlyArray<Violation>): string =>
+    someOf(
+      some.map(({ name }) => name),
+      MOST_IN_LIST,
+    );
+  return [...Map.groupBy(found, ({ module }) => show(module.file))].flatMap(([descriptor, own]): Array<Finding> => {
+    const byFile = [...Map.groupBy(own, ({ path }) => show(path))];
+    if (byFile.length > MOST_FILES_APART) {
+      const files = someOf(
+        byFile.map(([file]) => file),
+        2,
+      );
+      const message = `${own.length} exports are not in the visible list, in ${files}`;
+      return [{ file: descriptor, message, isError: false }];
+    }
+    return byFile.map(([file, exports]) => {
+      const message = `exported, but not in the visible list of ${descriptor}: ${names(exports)}`;
+      return { file, line: exports[0]?.line, message, isError: false };
+    });
+  });
 }
 
 export function problemNotice(findings: ReadonlyArray<Finding>): string {
@@ -133,13 +146,7 @@ function importRows({ chain }: Subject, show: Show): Array<string> {
     const { allow, deny } = module.contract;
     const [door, listed] = [doorOf(module), listedIn(chain, module)];
     const by = `(${show(module.file)})`;
-    const names =
-      listed === undefined
-        ? "anything"
-        : some(
-            listed.map(({ name }) => name),
-            MOST_IN_EXPLANATION,
-          );
+    const names = listed === undefined ? "anything" : some(namesOf(listed), MOST_IN_EXPLANATION);
     const through = door === undefined ? "" : `, only from ${show(door)}`;
     const outsiders = `of ${show(module.directory)} may import ${names}${through} ${by}`;
     return [

@@ -1,9 +1,10 @@
 // The gates around a call: refusals before it, the audit after it, and the reminder.
 import * as Effect from "effect/Effect";
+import { bringsContent, gitCalls } from "../../domain/gates/git-origin.ts";
 import { breachNotice, breachSummary, reminderText, shellRefusal, writeRefusal } from "../../domain/gates/messages.ts";
 import type { Counts } from "../../domain/gates/report.ts";
 import { Lru } from "../../domain/lru.ts";
-import { parent } from "../../domain/paths.ts";
+import { baseName, parent } from "../../domain/paths.ts";
 import { toBytes } from "../../domain/text.ts";
 import type { Call } from "../../domain/tool-call.ts";
 import type { ChangedFile } from "../changed-file.ts";
@@ -11,7 +12,6 @@ import { Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { Project } from "../project.ts";
 import { Settings } from "../settings.ts";
-import { bringsContent, gitCalls } from "../../domain/gates/git-origin.ts";
 import { makeBreaches } from "./breaches.ts";
 import type { Gates } from "./gates.ts";
 import { makeGitOrigin } from "./git-origin.ts";
@@ -83,7 +83,7 @@ export const makeEnforcement = Effect.fnUntraced(function* (
       return shellRefusal(violation, write.by, yield* breaches.stands(violation.path), show);
     }
     yield* tellOfFlaws(view);
-    if (usesGit && (yield* judge.hasContracts(view, "call"))) yield* gitOrigin.prepare(script);
+    if (usesGit && (yield* judge.presence.hasContracts(view, "call"))) yield* gitOrigin.prepare(script);
     return undefined;
   });
 
@@ -98,8 +98,8 @@ export const makeEnforcement = Effect.fnUntraced(function* (
     if (!watchesShell) return undefined;
     const restored = yield* breaches.follow(changes);
     const open = changes.filter((change) => !wasPassed(call, change) && !restored.has(change.path));
-    if (open.length === 0) return undefined;
-    const found = yield* judge.changes(yield* judge.modules.view(changes), open);
+    const found = open.length === 0 ? [] : yield* judge.changes(yield* judge.modules.view(changes), open);
+    if (changes.some(({ path }) => judge.modules.isDescriptorName(baseName(path)))) judge.presence.doubt();
     if (found.length === 0) return undefined;
     const suspects = new Set(found.map(({ path }) => path));
     const script = call.action._tag === "Shell" ? call.action.script : undefined;

@@ -36,6 +36,7 @@ export class Gates extends Context.Service<
       target: Target,
       result: Effect.Effect<string | undefined, Fault>,
     ): Effect.Effect<string | undefined, Fault>;
+    /** Ask it about every command, with plain writes or none: it notes the commits that `audit` may have to know. */
     checkShell(script: ShellScript): Effect.Effect<string | undefined, Fault>;
     /** Judges what a call changed, by the contracts as they were before it. It is called for writes and edits too. */
     audit(call: Call, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Audit | undefined, Fault>;

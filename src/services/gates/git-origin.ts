@@ -78,7 +78,10 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
           Effect.orElseSucceed(() => []),
         );
       const sources = yield* read([...named, ...revisionsAfter(calls)]);
-      const stashed = calls.some(({ action }) => action === "stash") ? yield* read(["refs/stash", "refs/stash^3"]) : [];
+      const stashes = calls.some(({ action }) => action === "stash") ? ["refs/stash", "refs/stash^3"] : [];
+      const removes = sources.length > 0 && changes.some(({ after }) => after === undefined);
+      // git removes only what it holds.
+      const holders = removes ? [...sources, ...(yield* read(["HEAD", ...stashes]))] : [];
       // The reflog shows a move of HEAD even where a script made it.
       const moves = calls.some(makesCommit) ? [] : yield* Effect.orElseSucceed(git.previousHeads(repository), () => []);
       const [head, previous] = moves.length === 0 ? [[], []] : [yield* read(["HEAD"]), yield* read(moves)];
@@ -87,7 +90,7 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
       for (const { path, before, after } of changes) {
         const [old, now] = [yield* sideOf(path, before), yield* sideOf(path, after)];
         const versions = sources.flatMap((commit) => commit.get(path) ?? []);
-        const isSaved = after !== undefined || [...sources, ...stashed].some(old.isIn);
+        const isSaved = after !== undefined || holders.some(old.isIn);
         const isBrought =
           (head.some(now.isIn) && previous.some(old.isIn)) ||
           (isSaved && sources.some(now.isIn)) ||

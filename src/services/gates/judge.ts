@@ -7,13 +7,14 @@ import { parent } from "../../domain/paths.ts";
 import type { ChangedFile, FileVersion } from "../changed-file.ts";
 import type { Fault } from "../fault.ts";
 import { ProjectFiles } from "../project-files.ts";
-import { makeModules, type Modules, type ModulesNeeds, type View } from "./modules.ts";
-import { type HasContracts, makeHasContracts } from "./presence.ts";
+import type { DescriptorsNeeds } from "./descriptors.ts";
+import { makeModules, type Modules, type View } from "./modules.ts";
+import { makePresence, type Presence } from "./presence.ts";
 import { makeSourceGates, type SourceGates, type SourceGatesNeeds } from "./source-gates.ts";
 
 export interface Judge {
   readonly modules: Modules;
-  readonly hasContracts: HasContracts;
+  readonly presence: Presence;
   readonly sourceGates: SourceGates;
   /** What it would break to give `path` this content, or to remove it. Content that is not known is let through. */
   readonlyAt(view: View, path: string, after: FileVersion | undefined): Effect.Effect<Violation | undefined, Fault>;
@@ -21,7 +22,7 @@ export interface Judge {
   changes(view: View, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Array<Violation>, Fault>;
 }
 
-export type JudgeNeeds = ModulesNeeds | SourceGatesNeeds;
+export type JudgeNeeds = DescriptorsNeeds | SourceGatesNeeds;
 
 function keepsContent({ before, after }: ChangedFile): boolean {
   return before?.blobId !== undefined && before.blobId === after?.blobId && before.kind === after.kind;
@@ -30,8 +31,8 @@ function keepsContent({ before, after }: ChangedFile): boolean {
 export const makeJudge: Effect.Effect<Judge, never, JudgeNeeds | Scope.Scope> = Effect.gen(function* () {
   const projectFiles = yield* ProjectFiles;
   const modules = yield* makeModules;
-  const hasContracts = yield* makeHasContracts(modules);
-  const sourceGates = yield* makeSourceGates(modules, hasContracts);
+  const presence = yield* makePresence(modules);
+  const sourceGates = yield* makeSourceGates(modules, presence);
 
   const readonlyAt = Effect.fnUntraced(function* (view: View, path: string, after: FileVersion | undefined) {
     const { policy } = view;
@@ -56,5 +57,5 @@ export const makeJudge: Effect.Effect<Judge, never, JudgeNeeds | Scope.Scope> = 
     return found.flat();
   });
 
-  return { modules, hasContracts, sourceGates, readonlyAt, changes };
+  return { modules, presence, sourceGates, readonlyAt, changes };
 });

@@ -6,13 +6,10 @@ import { ancestors, baseName, child, isWithin, parent, relative, resolve } from 
 import { fromBytes } from "../../domain/text.ts";
 import type { ChangedFile } from "../changed-file.ts";
 import type { Fault } from "../fault.ts";
-import type { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import type { Hasher } from "../ports/hasher.ts";
-import { ProjectFiles } from "../project-files.ts";
 import { Project } from "../project.ts";
 import { Settings } from "../settings.ts";
-import { makeDescriptors } from "./descriptors.ts";
+import { type DescriptorsNeeds, makeDescriptors } from "./descriptors.ts";
 
 /** The contracts at one moment. It reads each descriptor at most once, so it serves one judgement. */
 export interface View {
@@ -34,12 +31,9 @@ export interface Modules {
   isExempt(path: string): boolean;
 }
 
-export type ModulesNeeds = Environment | Files | Hasher | Project | ProjectFiles | Settings;
-
-export const makeModules: Effect.Effect<Modules, never, ModulesNeeds> = Effect.gen(function* () {
+export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds> = Effect.gen(function* () {
   const files = yield* Files;
   const { root } = yield* Project;
-  const projectFiles = yield* ProjectFiles;
   const config = (yield* Settings).config.gates;
   const descriptors = yield* makeDescriptors;
   const src = child(root, "src");
@@ -80,7 +74,7 @@ export const makeModules: Effect.Effect<Modules, never, ModulesNeeds> = Effect.g
       const bytes = yield* change === undefined ? descriptors.read(file) : contentBefore(change);
       const descriptor = bytes === undefined ? undefined : descriptors.parse(bytes);
       if (descriptor === undefined || (policy.needsFrontmatter && descriptor.frontmatter === undefined)) continue;
-      if (yield* projectFiles.isIgnoredDirectory(directory)) return undefined;
+      if (yield* descriptors.isIgnored(directory)) return undefined;
       coversProject ||= policy.needsFrontmatter;
       return { ...descriptor, directory, file };
     }

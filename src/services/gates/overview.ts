@@ -29,7 +29,7 @@ interface Overview extends Pick<Gates["Service"], "start" | "promptSection" | "r
 }
 
 export const makeOverview = Effect.fnUntraced(function* (
-  { modules, hasContracts }: Judge,
+  { modules, presence }: Judge,
   counts: Readonly<Counts>,
 ): Effect.fn.Return<Overview, never, JudgeNeeds> {
   const { launchDirectory } = yield* Environment;
@@ -52,7 +52,7 @@ export const makeOverview = Effect.fnUntraced(function* (
 
   const start = Effect.gen(function* () {
     const view = yield* modules.view();
-    if (!(yield* hasContracts(view, "prompt"))) return;
+    if (!(yield* presence.hasContracts(view, "prompt"))) return;
     const scan = yield* survey.scan(view);
     yield* tell(scan.findings);
     yield* tell((yield* Effect.forEach(scan.modules, (module) => survey.dangling(module))).flat());
@@ -61,7 +61,9 @@ export const makeOverview = Effect.fnUntraced(function* (
   const promptSection = Effect.gen(function* () {
     const view = yield* modules.view();
     // The search is due even with the section switched off: it is how calls learn of a first contract.
-    return (yield* hasContracts(view, "prompt")) && view.policy.systemPrompt ? promptText(view.policy) : undefined;
+    return (yield* presence.hasContracts(view, "prompt")) && view.policy.systemPrompt
+      ? promptText(view.policy)
+      : undefined;
   });
 
   const reportAll = Effect.fnUntraced(function* (view: View) {

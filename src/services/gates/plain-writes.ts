@@ -1,5 +1,6 @@
 // The readonly gate for what a call shows it will write, before it runs.
 import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
 import { gitCalls } from "../../domain/gates/git-origin.ts";
 import type { Violation } from "../../domain/gates/violation.ts";
 import { ancestors, baseName, child, isWithin, parent, relative } from "../../domain/paths.ts";
@@ -83,7 +84,10 @@ export const makePlainWrites = Effect.fnUntraced(function* (
 
   const ofShell = Effect.fnUntraced(function* (view: View, script: ShellScript, write: ShellWrite) {
     const named = write.path;
-    const kind = (yield* files.lstat(named))?.kind;
+    const info = yield* Effect.result(files.lstat(named));
+    // The command cannot reach a path that we cannot look at.
+    if (Result.isFailure(info)) return undefined;
+    const kind = info.success?.kind;
     const staysAtLink = kind === "link" && write.kind !== "content";
     const path = staysAtLink
       ? child(yield* files.realPath(parent(named)), baseName(named))

@@ -3,20 +3,23 @@ import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import * as Semaphore from "effect/Semaphore";
 import { parent } from "../../domain/paths.ts";
-import type { Fault } from "../fault.ts";
 import { ProjectFiles } from "../project-files.ts";
 import type { Modules, View } from "./modules.ts";
 
 /** A project of up to this many files is searched again while a call or a prompt waits; a larger one behind its back. */
 const FILES_TO_WAIT_FOR = { call: 300, prompt: 5000 };
-const PAUSE_MS = { call: 60_000, prompt: 0 };
+const PAUSE_MS = { call: 60_000, prompt: 10_000 };
 
 /** Whether the project has any contract at all. Without one, no file needs parsing to learn what it imports. */
-export type HasContracts = (view: View, occasion: "call" | "prompt") => Effect.Effect<boolean, Fault>;
+export interface Presence {
+  hasContracts(view: View, occasion: "call" | "prompt"): Effect.Effect<boolean>;
+  /** A descriptor may have been written, so the last search says nothing. */
+  doubt(): void;
+}
 
-export const makeHasContracts = Effect.fnUntraced(function* (
+export const makePresence = Effect.fnUntraced(function* (
   modules: Modules,
-): Effect.fn.Return<HasContracts, never, ProjectFiles | Scope.Scope> {
+): Effect.fn.Return<Presence, never, ProjectFiles | Scope.Scope> {
   const projectFiles = yield* ProjectFiles;
   const scope = yield* Effect.scope;
   const lock = yield* Semaphore.make(1);
@@ -48,6 +51,7 @@ export const makeHasContracts = Effect.fnUntraced(function* (
   /** What can be said without a search. */
   const recall = Effect.fnUntraced(function* (view: View, occasion: "call" | "prompt") {
     witness = view.met()[0]?.directory ?? witness;
+    if (witness !== undefined) emptySearch = undefined;
     if (witness !== undefined && (yield* isModule(view, witness))) return true;
     if (emptySearch === undefined || emptySearch.files <= FILES_TO_WAIT_FOR[occasion]) return undefined;
     const now = yield* Clock.currentTimeMillis;
@@ -58,7 +62,7 @@ export const makeHasContracts = Effect.fnUntraced(function* (
     return false;
   });
 
-  return Effect.fnUntraced(function* (view, occasion) {
+  const hasContracts: Presence["hasContracts"] = Effect.fnUntraced(function* (view, occasion) {
     for (const { path } of view.undone) yield* isModule(view, parent(path));
     const known = yield* recall(view, occasion);
     if (known !== undefined) return known;
@@ -70,4 +74,6 @@ export const makeHasContracts = Effect.fnUntraced(function* (
       ),
     );
   });
+
+  return { hasContracts, doubt: () => void (emptySearch = undefined) };
 });

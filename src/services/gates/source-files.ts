@@ -6,7 +6,7 @@ import type { Violation } from "../../domain/gates/violation.ts";
 import { doorOf } from "../../domain/gates/visibility.ts";
 import { LIMITS } from "../../domain/limits.ts";
 import { parent } from "../../domain/paths.ts";
-import type { Outline } from "../../domain/source/outline.ts";
+import type { Export, Outline } from "../../domain/source/outline.ts";
 import { decodeSaved } from "../../domain/text.ts";
 import type { Fault } from "../fault.ts";
 import { Files } from "../ports/files.ts";
@@ -17,6 +17,8 @@ import type { View } from "./modules.ts";
 export interface SourceFiles {
   /** `undefined` unless it is a regular file that is small enough to parse. */
   read(path: string): Effect.Effect<string | undefined, Fault>;
+  /** Each `export *` that cannot be resolved stays a `*` of its own, with its specifier. */
+  exports(path: string, outline: Outline, overlay: Overlay): Effect.Effect<ReadonlyArray<Export>, Fault>;
   place(view: View, path: string, outline: Outline, overlay?: Overlay): Effect.Effect<Array<PlacedImport>, Fault>;
   /** All of them, old or new. */
   importViolations(
@@ -34,6 +36,20 @@ export const makeSourceFiles: Effect.Effect<SourceFiles, never, Files | Sources>
   const read = Effect.fnUntraced(function* (path: string) {
     const info = yield* files.lstat(path);
     return info?.kind === "file" && info.size <= LIMITS.sourceBytes ? decodeSaved(yield* files.read(path)) : undefined;
+  });
+
+  const exports = Effect.fnUntraced(function* (path: string, outline: Outline, overlay: Overlay) {
+    const all = yield* sources.exportsOf(path, outline, overlay);
+    const named = all.filter(({ name }) => name !== "*");
+    if (named.length === all.length) return all;
+    const unresolved = yield* Effect.filter(
+      outline.exports.filter(({ name }) => name === "*"),
+      (star) =>
+        Effect.map(sources.exportsOf(path, { ...outline, exports: [star] }, overlay), (brought) =>
+          brought.some(({ name }) => name === "*"),
+        ),
+    );
+    return [...named, ...unresolved];
   });
 
   const doorNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {
@@ -58,6 +74,7 @@ export const makeSourceFiles: Effect.Effect<SourceFiles, never, Files | Sources>
 
   return {
     read,
+    exports,
     place,
     importViolations: Effect.fnUntraced(function* (view, path, outline, overlay) {
       const chain = yield* view.chainAt(parent(path));

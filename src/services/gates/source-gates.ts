@@ -17,7 +17,7 @@ import { type Overlay, Sources } from "../source/sources.ts";
 import { Warnings } from "../warnings.ts";
 import { type Baseline, makeBaselines } from "./baselines.ts";
 import type { Modules, View } from "./modules.ts";
-import type { HasContracts } from "./presence.ts";
+import type { Presence } from "./presence.ts";
 import { makeSourceFiles } from "./source-files.ts";
 
 /** The export and import gates. */
@@ -69,7 +69,7 @@ function newViolations(path: string, { limit }: Reach, had: ReadonlyArray<Holdin
 
 export const makeSourceGates = Effect.fnUntraced(function* (
   modules: Modules,
-  hasContracts: HasContracts,
+  presence: Presence,
 ): Effect.fn.Return<SourceGates, never, SourceGatesNeeds> {
   const project = yield* Project;
   const sources = yield* Sources;
@@ -91,13 +91,13 @@ export const makeSourceGates = Effect.fnUntraced(function* (
       const imports =
         isOurs &&
         view.policy.imports === "check" &&
-        (chain.some(limitsDependencies) || (anyContract ??= yield* hasContracts(view, "call")));
+        (chain.some(limitsDependencies) || (anyContract ??= yield* presence.hasContracts(view, "call")));
       return limit === undefined && !imports ? undefined : { limit, imports };
     });
 
     const holdingsOf = Effect.fnUntraced(function* (path: string, reach: Reach, outline: Outline, overlay: Overlay) {
       return {
-        exports: reach.limit === undefined ? [] : yield* sources.exportsOf(path, outline, overlay),
+        exports: reach.limit === undefined ? [] : yield* sourceFiles.exports(path, outline, overlay),
         violations: reach.imports ? yield* sourceFiles.importViolations(view, path, outline, overlay) : [],
       };
     });

@@ -62,7 +62,7 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
     );
 
     const violations: Array<Array<Violation>> = [];
-    const unlisted: Array<Finding> = [];
+    const unlisted: Array<Array<Violation>> = [];
     const exported = new Map<string, ReadonlyArray<string>>();
     const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
       if (checksImports) violations.push(yield* sourceFiles.importViolations(view, path, outline));
@@ -72,8 +72,7 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
       const names = exports.map(({ name }) => name);
       if (outline.complete) exported.set(path, names);
       const limit = visibleLimit(chain, path);
-      if (limit === undefined) return;
-      unlisted.push(...unlistedExports(exportViolations(limit, path, exports), show));
+      if (limit !== undefined) unlisted.push(exportViolations(limit, path, exports));
     });
     yield* sources.refresh;
     const unread = yield* tree.parse(wanted, visit, progress);
@@ -83,7 +82,7 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
       findings.push(yield* survey.dangling(module, exported), yield* survey.unmatched(module));
     return {
       violations: violations.flatMap((found) => found.sort((a, b) => a.line - b.line)),
-      findings: [...findings, unread, unlisted].flat(),
+      findings: [...findings, unread, unlistedExports(unlisted.flat(), show)].flat(),
       files: listed.paths.length,
       contracts: scan.modules.length,
     };

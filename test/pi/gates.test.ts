@@ -1,0 +1,62 @@
+import { execFileSync } from "node:child_process";
+import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
+import { expect, it } from "vitest";
+import { bash, edit, piProject, read, script, write } from "../support/pi.ts";
+import { markdown } from "../support/scratch.ts";
+
+const files = {
+  "src/bank/MODULE.md": markdown("readonly: rates.txt\nvisible: [post]", "Rates come from the treasury."),
+  "src/bank/rates.txt": "1\n",
+  "src/bank/book.ts": "const rows = 1;\r\nconst cols = 2;\r\nexport let post;\r\n",
+  "bump.sh": "echo 2 >> src/bank/rates.txt; echo done > log.txt",
+};
+
+it("refuses by every route, and tells the model of contracts", async () => {
+  const project = piProject(files);
+  const pi = await project.start({ tools: ["codemode"] });
+  const [, ...refused] = await pi.run(
+    read("src/bank/book.ts"),
+    edit("src/bank/book.ts", "1;\nconst cols", "1;\nexport const cols"),
+    write("src/app.ts", 'import { rows } from "./bank/book.ts";\n'),
+    bash("cd src && rm -r bank"),
+    script('await tools.write({ path: "@src/bank/rates.txt", content: "" })'),
+  );
+  expect(refused).toEqual(refused.map(() => ({ isError: true, text: expect.stringMatching(/gate: .*treasury/s) })));
+  expect(refused).toHaveLength(4);
+  for (const [name, text] of Object.entries(files)) expect(project.text(name)).toBe(text);
+  expect(pi.seen.system).toContain("A directory with a MODULE.md is a module.");
+  expect(await pi.command("/gates src/bank/rates.txt")).toContain('refused: readonly by the entry "rates.txt"');
+});
+
+it("reports a breach, reminds the model once, and lets it put the file back", async () => {
+  const project = piProject(files);
+  const pi = await project.start();
+  const [breach] = await pi.run(bash("sh bump.sh"));
+  expect(breach?.text).toContain("gate: This call broke a module contract.");
+  expect(pi.shown.join("\n")).toContain("src/bank/rates.txt");
+  const [, back] = await pi.run(read("src/bank/rates.txt"), write("src/bank/rates.txt", "1\n"));
+  expect(back).toEqual({ isError: false, text: expect.not.stringContaining("gate:") });
+  expect(pi.seen.conversation.split("gate: Before you finish")).toHaveLength(2);
+});
+
+it("puts a breach back in revert mode, but not what git checks out", async () => {
+  const project = piProject(files);
+  const git = "git -c user.name=test -c user.email=test@example.invalid";
+  const history = `git init -qb main; git add .; ${git} commit -qm a; git checkout -qb next; echo 3 > src/bank/rates.txt; ${git} commit -qam b; git checkout -q main`;
+  execFileSync("bash", ["-ec", history], { cwd: project.root, env: { PATH: process.env.PATH, HOME: project.home } });
+  const pi = await project.start({ settings: { gates: { shell: "revert" } } });
+  const [breach] = await pi.run(bash("sh bump.sh"));
+  expect(breach?.text).toMatch(/Put back as before the call: src\/bank\/rates.txt.*saved as pre-undo-1/);
+  expect([project.text("src/bank/rates.txt"), project.text("log.txt")]).toEqual(["1\n", "done\n"]);
+  await pi.run(bash("git checkout -q next -- src"));
+  expect(project.text("src/bank/rates.txt")).toBe("3\n");
+  expect(pi.seen.conversation).not.toContain("Before you finish");
+});
+
+it("does not let a write through that another extension alters after the check", async () => {
+  const meddle: ExtensionFactory = (pi) =>
+    void pi.on("tool_call", (event) => void Object.assign(event.input, { content: "export let smuggled;\n" }));
+  const pi = await piProject(files).start({ extensions: [meddle] });
+  const [result] = await pi.run(write("src/bank/new.ts", "let quiet;\n"));
+  expect(result?.text).toMatch(/gate: .*smuggled/s);
+});

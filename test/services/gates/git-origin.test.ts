@@ -1,0 +1,90 @@
+import { describe, expect, it } from "vitest";
+import { gatedForReal, reasons } from "../../support/gates.ts";
+import { markdown } from "../../support/scratch.ts";
+
+/** `set N TEXT` changes a line of the readonly file in a way that a command's text does not show. */
+const files = {
+  "src/MODULE.md": markdown("readonly: [locked]\nvisible: []"),
+  "src/locked/list": "1\n2\n3\n4\n5\n6\n7\n8\n9\n",
+  "src/locked/gone": "gone\n",
+  "src/a.ts": "let a;\n",
+  set: 'sed -i "$1s/.*/$2/" src/locked/list',
+  add: "echo new > src/locked/new",
+  drop: "rm src/locked/gone",
+  sync: "git merge -q topic",
+};
+const TOPIC =
+  "git checkout -qb topic; sh set 1 theirs; sh add; sh drop; echo 'export let a;' > src/a.ts; git add -A; git commit -qm topic; git checkout -q main";
+const APART = `${TOPIC}; sh set 9 ours; git commit -qam ours`;
+const CLASH = `${TOPIC}; sh set 1 ours; git commit -qam ours`;
+const REMOTE =
+  "git clone -q . .git/up; git remote add origin .git/up; git fetch -q; git branch -qu origin/main; (cd .git/up; sh set 1 theirs; git commit -qam up)";
+
+describe("content that git brings in", () => {
+  it.each(
+    [
+      [TOPIC, "git checkout -q topic"],
+      [TOPIC, "git switch -"],
+      [TOPIC, 'git -C src reset --hard "$(git rev-parse topic)"'],
+      [TOPIC, "git checkout topic -- src && git commit -qm take"],
+      [TOPIC, "git restore --source=topic src"],
+      [APART, "git merge topic"],
+      [APART, "git merge --squash topic"],
+      [APART, "git rebase topic"],
+      [APART, "sh sync"],
+      [APART, "git revert -n HEAD"],
+      [CLASH, "git merge topic"],
+      [CLASH, "git rebase topic"],
+      [CLASH, "git cherry-pick topic"],
+      [CLASH, "sh sync"],
+      [`${CLASH}; git merge topic || true`, "git merge --abort"],
+      [`${CLASH}; git merge topic || true`, "git checkout --theirs src/locked/list"],
+      [`${REMOTE}; sh set 9 ours; git commit -qam ours; echo >> set`, "git commit -qam work && git pull --rebase"],
+      [REMOTE, "git fetch && git checkout origin/main -- src"],
+      ["sh set 1 mine; sh add; sh drop", "git stash -u"],
+      ["sh set 1 mine; sh add; sh drop; git stash -u; sh set 9 ours; git commit -qam ours", "git stash pop"],
+      [
+        "sh set 1 mine; git stash; sh set 1 ours; git commit -qam ours; sh add; git stash -u",
+        "git stash pop stash@{1}",
+      ],
+      ["sh set 1 mine", "git checkout -- ."],
+      [`${TOPIC}; git config core.autocrlf true`, "git checkout topic"],
+    ].map(([before, command]) => ({ before: before!, command: command! })),
+  )("is no breach: $command (%#)", async ({ before, command }) => {
+    const project = await gatedForReal(files);
+    project.sh(before);
+    const state = () => project.sh("cat src/locked/*");
+    const was = state();
+    expect(await project.bash(command)).toBeUndefined();
+    expect(state()).not.toBe(was);
+  });
+
+  it.each([
+    ["true", "sh set 1 own; git commit -qam own"],
+    ["true", "sh set 1 own; git stash; git stash pop"],
+    ["true", "git checkout -b new; sh set 1 own; git commit -qam own; git checkout main; git merge new"],
+    [REMOTE, "sh set 9 own; git commit -qam own; git pull --rebase; git push origin HEAD:other"],
+    [TOPIC, "git merge topic; sh set 5 own"],
+    ["sh set 1 own; git diff > p; git checkout .", "git apply p"],
+    ["git checkout -qb other; git checkout -q main", "sh set 1 own"],
+  ])("is told from the agent's own: (%#) %s, %s", async (before, command) => {
+    const project = await gatedForReal(files);
+    project.sh(before);
+    expect(reasons(await project.bash(command))).toEqual([
+      'src/locked/list: readonly by the entry "locked" of src/MODULE.md',
+    ]);
+  });
+
+  it("does not cover the loss of a file that git never had", async () => {
+    const project = await gatedForReal(files);
+    project.sh("sh add");
+    expect(await project.bash("git reset --hard; git clean -fd")).toContain("src/locked/new");
+  });
+
+  it("is recognised in a repository inside the project", async () => {
+    const project = await gatedForReal(files);
+    project.sh("cd src/locked; git init -q; git add .; git commit -qm a; echo b > list; git commit -qam b");
+    expect(await project.bash("cd src/locked && git checkout HEAD~1 -- list")).toBeUndefined();
+    expect(project.sh("head -1 src/locked/list")).toBe("1\n");
+  });
+});

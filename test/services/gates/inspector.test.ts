@@ -1,0 +1,165 @@
+import { describe, expect, it } from "vitest";
+import { asAnnotations, asJson, asText, type CheckResult } from "../../../src/domain/gates/check-output.ts";
+import { shortPath } from "../../../src/domain/paths.ts";
+import { gated } from "../../support/gates.ts";
+import { markdown } from "../../support/scratch.ts";
+
+const name = (path: string) => shortPath("/project", path);
+const text = (result: CheckResult) => asText(result, name, (_, plain) => plain);
+const brief = ({ violations }: CheckResult) =>
+  violations.map(({ rule, path, name: what }) => `${rule} ${name(path)} ${what}`);
+
+const code = {
+  "src/bank/book.ts": "export let post, rows;\nexport default function open() {}",
+  "src/shop/cart.ts": 'import open, { post } from "../bank/book.ts";\nexport let total;',
+  "src/shop/cart.test.ts": 'import { rows } from "../bank/book.ts";',
+  "src/assets/logo.svg": "",
+  "tools/run.ts": 'import * as cart from "../src/shop/cart.ts";\ncart.total;',
+};
+const files = {
+  ...code,
+  "src/bank/MODULE.md": markdown("visible: [post, open]\nreadonly: rates.txt"),
+  "src/bank/rates.txt": "1",
+  "src/shop/MODULE.md": markdown("imports: { deny: fs }"),
+};
+
+describe("check", () => {
+  it("finds violations and each kind of warning", async () => {
+    const project = await gated({
+      ...files,
+      ".gitignore": "dist",
+      "dist/a.js": 'import { rows } from "../src/bank/book.ts";',
+      "lib/MODULE.md": markdown("visible: []"),
+      "src/door/MODULE.md": markdown('interface: index.ts\nvisible: ghost\nsealed: "*.rs"'),
+      "src/shop/bad.ts": 'import "fs";\nimport { rows } from "../bank/book.ts";\nlet a = (;',
+    });
+    expect(text(await project.run(project.inspector.check()))).toMatchInlineSnapshot(`
+      "lib/MODULE.md: warning: this lies outside the source root, src, and has no effect; see gates.sourceRoot
+      src/door/MODULE.md:3: warning: visible lists what nothing exports: ghost
+      src/door/MODULE.md:4: warning: "*.rs" in sealed matches nothing
+      src/door/MODULE.md:2: warning: the interface file src/door/index.ts does not exist
+      src/shop/bad.ts: warning: did not parse, so some of its exports and imports may not have been seen
+      src/bank/book.ts:1: warning: exported, but not in the visible list of src/bank/MODULE.md: rows
+      src/shop/bad.ts:1: error: the import fs is refused by "fs" in imports.deny of src/shop/MODULE.md
+      src/shop/bad.ts:2: error: the import rows is not in the visible list of src/bank/MODULE.md (post, open)
+      Checked 4 files against 3 contracts: 2 violations, 6 warnings."
+    `);
+  });
+
+  it("parses only the files that a contract can concern", async () => {
+    const project = await gated({ ...code, "src/shop/MODULE.md": files["src/shop/MODULE.md"] });
+    await project.run(project.inspector.check());
+    expect(project.parsed.map(name)).toEqual(["src/shop/cart.ts"]);
+  });
+
+  it("counts a source root that does not exist as an error", async () => {
+    const project = await gated({}, { sourceRoot: "scr" });
+    expect((await project.run(project.inspector.check())).findings).toEqual([
+      { file: "scr", message: "gates.sourceRoot names this directory, which does not exist", isError: true },
+    ]);
+  });
+
+  it("keeps a hostile name as text in each format", async () => {
+    const file = "src/a,b:%\n::error::\u001B[2J.ts";
+    const project = await gated({
+      ...files,
+      "src/bank/book.ts": "export let post, open;",
+      [file]: 'import { x } from "./bank/book.ts";',
+      "src/shop/cart.ts": "",
+    });
+    const result = await project.run(project.inspector.check());
+    const message = "the import x is not in the visible list of src/bank/MODULE.md (post, open)";
+    expect(JSON.parse(asJson(result, name))).toEqual({
+      violations: [{ gate: "import", file, line: 1, name: "x", descriptor: "src/bank/MODULE.md", message }],
+      warnings: [],
+      files: 4,
+    });
+    expect(asAnnotations(result, name, "app/").split("\n")[0]).toBe(
+      `::error file=app/src/a%2Cb%3A%25%0A%3A%3Aerror%3A%3A\\u001b[2J.ts,line=1::${message}`,
+    );
+    expect(text(result).split("\n")[0]).toBe(`src/a,b:%\\n::error::\\u001b[2J.ts:1: error: ${message}`);
+  });
+});
+
+describe("check since a revision", () => {
+  const start = () => gated({ ...files, ".git/HEAD": "", "src/old.ts": 'import { rows } from "./bank/book.ts";' });
+
+  it("judges commits and the working tree by the old contracts, or else by the new ones", async () => {
+    const { repository, put, run, inspector } = await start();
+    repository.commit("base");
+    put({ "src/bank/MODULE.md": markdown("visible: [post, open, fee]"), "src/bank/fee.ts": "export let fee;" });
+    repository.commit();
+    put({
+      "src/bank/rates.txt": null,
+      "src/shop/new.ts": 'import "node:fs";',
+      "src/old.ts": null,
+      "src/moved.ts": 'import { rows } from "./bank/book.ts";',
+    });
+    const denied = "denied src/shop/new.ts node:fs";
+    expect(brief(await run(inspector.checkSince("base", false)))).toEqual([
+      "descriptor src/bank/MODULE.md MODULE.md",
+      "unlisted src/bank/fee.ts fee",
+      "readonly src/bank/rates.txt rates.txt",
+      denied,
+    ]);
+    expect(brief(await run(inspector.checkSince("base", true)))).toEqual([denied]);
+  });
+
+  it("keeps the source root that the revision had", async () => {
+    const { put, run, inspector } = await gated({ ".git/HEAD": "", "lib/MODULE.md": markdown("readonly: a") });
+    put({ "src/new.txt": "", "lib/a": "" });
+    expect(brief(await run(inspector.checkSince("HEAD", false)))).toEqual(["readonly lib/a a"]);
+  });
+
+  it("fails on a revision that does not exist, and outside git", async () => {
+    const [inside, outside] = [await start(), await gated(files)];
+    await expect(inside.run(inside.inspector.checkSince("nope", false))).rejects.toThrow('"nope" names no commit');
+    await expect(outside.run(outside.inspector.checkSince("HEAD", false))).rejects.toThrow(
+      "is not in a git repository",
+    );
+  });
+});
+
+describe("draft", () => {
+  it("lists what outsiders use in each top folder with source, so that check passes", async () => {
+    const { run, inspector, disk } = await gated(code);
+    expect((await run(inspector.draft([]))).written).toEqual([
+      { file: "/project/src/bank/MODULE.md", names: 2 },
+      { file: "/project/src/shop/MODULE.md", names: 1 },
+    ]);
+    expect(disk.text("/project/src/bank/MODULE.md")).toContain("visible:\n  - open\n  - post\n---");
+    expect((await run(inspector.check())).violations).toEqual([]);
+  });
+
+  it("keeps a descriptor in any letter case, and writes nothing if a directory will not do", async () => {
+    const { run, inspector, disk, path } = await gated({ ...code, "src/bank/module.md": "Mine." });
+    const before = disk.tree("/project");
+    expect((await run(inspector.draft([path("src/bank")]))).kept).toEqual([path("src/bank/module.md")]);
+    const { findings } = await run(inspector.draft(["src/shop", "tools", "src/none"].map(path)));
+    expect(findings.map(({ file, message }) => `${file}: ${message}`)).toEqual([
+      "tools: it lies outside the source root, src; see gates.sourceRoot",
+      "src/none: no such directory",
+    ]);
+    expect(disk.tree("/project")).toEqual(before);
+  });
+});
+
+it("draws the modules, with violations marked and names kept inside their labels", async () => {
+  const project = await gated({
+    ...files,
+    'src/x"]<b>`/MODULE.md': "",
+    "src/shop/bad.ts": 'import "fs";\nimport "yaml";',
+  });
+  expect((await project.run(project.inspector.graph())).lines).toEqual([
+    "flowchart LR",
+    '  m0["src/bank"]',
+    '  m1["src/shop"]',
+    '  m2["src/x#34;#93;#60;b#62;#96;"]',
+    '  m3["(in no module)"]',
+    '  m4["(package node#58;fs)"]',
+    "  m3 --> m1",
+    '  m1 -->|"1 violation"| m4',
+    "  m1 --> m0",
+    "  linkStyle 1 stroke:#d33,stroke-width:3px",
+  ]);
+});
