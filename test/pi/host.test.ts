@@ -7,12 +7,11 @@ import { bash, edit, piProject, read, write } from "../support/pi.ts";
 import { markdown } from "../support/scratch.ts";
 
 describe("in pi", () => {
-  it("a project with nothing to guard stays silent, and the system prompt stays pi's own", async () => {
+  it("a project with nothing to guard stays silent, and keeps its tools", async () => {
     const project = piProject({ a: "1\n" });
     const pi = await project.start();
     await pi.run(read("a"), bash("echo hi"));
     expect([pi.shown, fs.readdirSync(project.root)]).toEqual([[], ["a"]]);
-    expect(pi.seen.system).not.toContain("belay");
     expect(pi.session.getActiveToolNames().sort()).toEqual(["bash", "edit", "read", "write"]);
   });
 

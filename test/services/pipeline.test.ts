@@ -256,7 +256,7 @@ describe("the pipeline", () => {
         time: "1970-01-01T00:00:00.000Z",
         part: "freshness",
         step: "check",
-        outcome: "text",
+        outcome: "block",
         ms: 0,
         call: 1,
         tool: "write",

@@ -39,12 +39,14 @@ export function linesShownByRead(
   const start = skipLines(bytes, 0, first - 1);
   if (start === bytes.length || (typeof limit === "number" && limit < 1)) return undefined;
 
-  const body = text.replace(READ_FOOTER, "");
-  const end = skipLines(bytes, start, body.split("\n").length);
-  const onDisk = fromBytes(bytes.subarray(start, end));
-  const endsAsShown = end === bytes.length || body !== text || typeof limit === "number";
-  if (endsAsShown && (onDisk === body || onDisk === `${body}\n`)) {
-    return [first, first + countLines(bytes.subarray(start, end)) - 1];
+  // What looks like a footer may be the file's own last line.
+  for (const body of new Set([text, text.replace(READ_FOOTER, "")])) {
+    const end = skipLines(bytes, start, body.split("\n").length);
+    const onDisk = fromBytes(bytes.subarray(start, end));
+    const endsAsShown = end === bytes.length || body !== text || typeof limit === "number";
+    if (endsAsShown && (onDisk === body || onDisk === `${body}\n`)) {
+      return [first, first + countLines(bytes.subarray(start, end)) - 1];
+    }
   }
   if (!undisturbed) return undefined;
   if (text.startsWith("Read image file")) return [1, countLines(bytes)];

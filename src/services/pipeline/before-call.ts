@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import { fromBytes } from "../../domain/text.ts";
 import { writtenTarget } from "../../domain/tool-call.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
+import type { Fault } from "../fault.ts";
 import { Freshness, type Learned } from "../freshness/freshness.ts";
 import { Gates } from "../gates/gates.ts";
 import { LoopBreaker } from "../loop-breaker.ts";
@@ -57,46 +58,43 @@ export const makeBeforeCall: (
 
     const checkLoop: Check = (call) =>
       settings.isOn("loop")
-        ? Effect.map(policy.orWarn({ part: "loop", step: "check", call }, loop.check(call)), refusalOf)
+        ? policy.orWarn({ part: "loop", step: "check", call }, Effect.map(loop.check(call), refusalOf))
         : Effect.undefined;
 
-    const checkGates: Check = Effect.fnUntraced(function* (call) {
-      if (!settings.isOn("gates")) return undefined;
+    const checkGates: Check = (call) => {
       const { action } = call;
+      const judged = (
+        verdict: Effect.Effect<string | undefined, Fault>,
+        written: ReadonlyArray<{ path: string }>,
+      ): ReturnType<Check> =>
+        policy.orRefuse(
+          { part: "gates", step: "check", call },
+          Effect.map(verdict, refusalOf),
+          Effect.map(
+            Effect.forEach(written, ({ path }) => gates.covers(path)),
+            (covered) => covered.includes(true),
+          ),
+        );
+      if (!settings.isOn("gates")) return Effect.undefined;
+      if (action._tag === "Shell") return judged(gates.checkShell(action.script), action.script.writes);
       const target = writtenTarget(action);
-      const paths =
-        action._tag === "Shell" ? action.script.writes.map(({ path }) => path) : target ? [target.path] : [];
-      if (paths.length === 0) return undefined;
-      const result =
-        action._tag === "Edit"
-          ? editedText(call, action.path)
-          : Effect.succeed(action._tag === "Write" ? action.content : undefined);
-      const verdict = target === undefined ? undefined : gates.checkWrite(target, result);
-      const { value, refusal } = yield* policy.orRefuse(
-        { part: "gates", step: "check", call },
-        verdict ?? (action._tag === "Shell" ? gates.checkShell(action.script) : Effect.undefined),
-        Effect.map(
-          Effect.forEach(paths, (path) => gates.covers(path)),
-          (covered) => covered.includes(true),
-        ),
-      );
-      return refusalOf(refusal ?? value);
-    });
+      if (target === undefined) return Effect.undefined;
+      const content = action._tag === "Write" ? action.content : undefined;
+      const result = action._tag === "Edit" ? editedText(call, action.path) : Effect.succeed(content);
+      return judged(gates.checkWrite(target, result), [target]);
+    };
 
-    const checkFreshness: Check = Effect.fnUntraced(function* (call) {
+    const checkFreshness: Check = (call) => {
       const isGuarded = settings.isOn("freshness") && guardedPath(settings.config.freshness.tools, call) !== undefined;
-      const path = writtenTarget(call.action)?.path;
-      const exists =
-        isGuarded && path !== undefined
-          ? Effect.match(files.lstat(path), { onSuccess: (info) => info !== undefined, onFailure: () => true })
-          : Effect.succeed(false);
+      const path = isGuarded ? writtenTarget(call.action)?.path : undefined;
       const work = Effect.flatMap(freshness.baseline(call), (baseline) => {
         call.baseline = baseline;
         return isGuarded ? freshness.check(call, baseline) : Effect.undefined;
       });
-      const { value, refusal } = yield* policy.orRefuse({ part: "freshness", step: "check", call }, work, exists);
-      return value ?? refusalOf(refusal);
-    });
+      const exists =
+        path === undefined ? Effect.succeed(false) : Effect.map(files.lstat(path), (info) => info !== undefined);
+      return policy.orRefuse({ part: "freshness", step: "check", call }, work, exists);
+    };
 
     const checkRules: Check = Effect.fnUntraced(function* (call) {
       if (!settings.isOn("rules") || writtenTarget(call.action) === undefined) return undefined;

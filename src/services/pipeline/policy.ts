@@ -20,12 +20,12 @@ export interface Step {
 export interface Policy {
   /** The work goes on without this step, and the user is warned once for each cause. */
   orWarn<A>(step: Step, work: Effect.Effect<A, Fault>): Effect.Effect<A | undefined>;
-  /** Where `isGuarded`, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
+  /** Where `isGuarded`, or on doubt, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
   orRefuse<A>(
     step: Step & { readonly part: "gates" | "freshness" },
     work: Effect.Effect<A, Fault>,
-    isGuarded: Effect.Effect<boolean>,
-  ): Effect.Effect<{ readonly value: A | undefined; readonly refusal?: string }>;
+    isGuarded: Effect.Effect<boolean, Fault>,
+  ): Effect.Effect<A | { readonly reason: string } | undefined>;
 }
 
 export function describeFault(cause: Cause.Cause<unknown>): string {
@@ -41,9 +41,8 @@ function outcomeOf(exit: Exit.Exit<unknown, unknown>): string {
   const { value } = exit;
   if (Predicate.hasProperty(value, "_tag")) return String(value._tag).toLowerCase();
   if (Array.isArray(value)) return `${value.length} found`;
-  return typeof value === "string" || Predicate.hasProperty(value, "reason") || Predicate.hasProperty(value, "text")
-    ? "text"
-    : "pass";
+  if (Predicate.hasProperty(value, "reason")) return "block";
+  return typeof value === "string" || Predicate.hasProperty(value, "text") ? "text" : "pass";
 }
 
 export const makePolicy: Effect.Effect<Policy, never, DebugLog | Warnings> = Effect.gen(function* () {
@@ -89,32 +88,24 @@ export const makePolicy: Effect.Effect<Policy, never, DebugLog | Warnings> = Eff
       undefined,
     );
 
+  const refuse = Effect.fnUntraced(function* ({ part }: Step, message: string) {
+    const way = `/guard off ${part}`;
+    const advice = `pi-belay (${part}) blocked a call that it could not check: ${message}. To go on without it: ${way}`;
+    yield* warnings.once(advice, `${part} blocked ${kindOf(message)}`);
+    const reason =
+      `${part === "gates" ? "gate" : "edit-guard"}: this call is blocked because it could not be checked: ${message}. ` +
+      `If that lasts, tell the user, who can switch the check off with ${way}.`;
+    return { reason };
+  });
+
   return {
     orWarn: (step, work) => recover(step, work, (message) => warn(step, message)),
     orRefuse: (step, work, isGuarded) =>
-      Effect.map(
-        recover(
-          step,
-          work,
-          Effect.fnUntraced(function* (message) {
-            if (!(yield* isGuarded)) return yield* warn(step, message);
-            const { part } = step;
-            const advice = `pi-belay (${part}) blocked a call that it could not check: ${message}. To go on without it: /guard off ${part}`;
-            yield* warnings.once(advice, `${part} blocked ${kindOf(message)}`);
-            return new Refused(
-              `${part === "gates" ? "gate" : "edit-guard"}: this call is blocked because it could not be checked: ${message}. ` +
-                `If that lasts, tell the user, who can switch the check off with /guard off ${part}.`,
-            );
-          }),
+      recover(step, work, (message) =>
+        isGuarded.pipe(
+          Effect.catchCause(() => Effect.succeed(true)),
+          Effect.flatMap((guarded) => (guarded ? refuse(step, message) : warn(step, message))),
         ),
-        (outcome) => (outcome instanceof Refused ? { value: undefined, refusal: outcome.reason } : { value: outcome }),
       ),
   };
 });
-
-class Refused {
-  readonly reason: string;
-  constructor(reason: string) {
-    this.reason = reason;
-  }
-}
