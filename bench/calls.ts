@@ -1,0 +1,144 @@
+// What pi-belay adds to each call, against bare pi and against a shadow-git snapshot, interleaved.
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { bash, edit, read } from "../test/support/calls.ts";
+import { type PiProcess, startPiProcess } from "../test/support/pi-process.ts";
+import { median, ms, report, rotated, timed, times } from "./figures.ts";
+import { addSubject, shadowGit } from "./project.ts";
+
+const [ROUNDS, CALLS_OF_A_KIND] = [9, 5];
+export const PROBE = path.join(import.meta.dirname, "probe.ts");
+
+export interface Setting {
+  readonly scratch: string;
+  readonly directory: string;
+  readonly files: number;
+  /** pi-belay as installed from its tarball. */
+  readonly installed: string;
+}
+
+export async function probe(pi: PiProcess, watch: string = ""): Promise<{ megabytes: number; longestStall: number }> {
+  return JSON.parse(await pi.command(`/probe ${watch}`));
+}
+
+/** The median time of freshness's own step, from the debug log. */
+async function freshnessAlone({ scratch, directory, installed }: Setting): Promise<number> {
+  const home = path.join(scratch, "watcher");
+  const pi = await startPiProcess({ directory, home, extensions: [installed], env: { PI_BELAY_DEBUG: "1" } });
+  const file = addSubject(directory, "logged");
+  await pi.run("Go on.", [
+    bash("true"),
+    read(file),
+    ...Array.from({ length: 41 }, (_, n) => edit(file, `counter = ${n};`, `counter = ${n + 1};`)),
+  ]);
+  await pi.stop();
+  const logs = path.join(home, ".pi/agent/pi-belay/logs");
+  const lines = fs
+    .readdirSync(logs)
+    .flatMap((name) => fs.readFileSync(path.join(logs, name), "utf8").trim().split("\n"));
+  const decisions: Array<{ part: string; step: string; tool: string; ms: number }> = lines.map((line) =>
+    JSON.parse(line),
+  );
+  return median(
+    decisions
+      .filter(({ part, step, tool }) => part === "freshness" && step === "check" && tool === "edit")
+      .map((entry) => entry.ms),
+  );
+}
+
+/** Gives the time added to an edit. */
+export async function measureCalls(setting: Setting): Promise<number> {
+  const { scratch, directory, files, installed } = setting;
+  const target = (text: string, isMet: boolean): { text: string; isMet: boolean } | undefined =>
+    files === 20_000 ? { text, isMet } : undefined;
+  const snapshot = shadowGit(directory, path.join(scratch, "shadow.git"));
+  const gitsFirst = await timed(snapshot);
+
+  const start = async (name: string) => {
+    const extensions = name === "bare" ? [PROBE] : [installed, PROBE];
+    const pi = await startPiProcess({
+      directory,
+      home: path.join(scratch, name),
+      extensions,
+      env: name === "walk" ? { PI_BELAY_WATCH: "0" } : {},
+    });
+    await probe(pi, "stalls");
+    const first = await timed(() => pi.run("Go on.", [bash("true")]));
+    const { longestStall } = await probe(pi);
+    return {
+      pi,
+      first,
+      longestStall,
+      file: addSubject(directory, name),
+      read: new Array<number>(),
+      edit: new Array<number>(),
+      shell: new Array<number>(),
+    };
+  };
+  const [bare, watcher, walk] = [await start("bare"), await start("watcher"), await start("walk")];
+  const snapshots: Array<number> = [];
+
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const entrant of rotated([bare, watcher, walk], round)) {
+      const { pi, file } = entrant;
+      const numbers = Array.from({ length: CALLS_OF_A_KIND }, (_, index) => round * CALLS_OF_A_KIND + index);
+      const steps = numbers.flatMap((n) => [
+        bash(`echo // ${n} >> ${file}`),
+        read(file),
+        edit(file, `counter = ${n};`, `counter = ${n + 1};`),
+      ]);
+      const failed = (await pi.run("Go on.", steps)).find(({ isError }) => isError);
+      if (failed !== undefined) throw new Error(failed.text);
+      for (const [index, time] of pi.times().entries())
+        [entrant.shell, entrant.read, entrant.edit][index % 3]?.push(time);
+      // The walk at the end of a run must not be charged to the next entrant.
+      await pause(200 + files / 100);
+    }
+    fs.appendFileSync(path.join(directory, "src/m0/d0/f0.ts"), "// once more\n");
+    snapshots.push(await timed(snapshot));
+  }
+
+  const memory =
+    Math.max((await probe(watcher.pi)).megabytes, (await probe(walk.pi)).megabytes) - (await probe(bare.pi)).megabytes;
+  for (const { pi } of [bare, watcher, walk]) await pi.stop();
+  const restarted = await start("watcher");
+  await restarted.pi.stop();
+
+  const one = median(snapshots);
+  const added = (entrant: typeof bare, kind: "read" | "edit" | "shell"): number =>
+    median(entrant[kind]) - median(bare[kind]);
+  const againstOne = (name: string, time: number, less: number): void =>
+    report(
+      name,
+      `${ms(time)}, ${time > 0 ? `${times(one / time)} less` : "within the noise"}`,
+      target(`${less}x less`, time * less <= one),
+    );
+  report("One shadow-git snapshot", ms(one));
+  againstOne("Added to an edit", added(watcher, "edit"), 15);
+  againstOne("Added to a shell call", added(watcher, "shell"), 10);
+  const byWalk = added(walk, "shell");
+  report(
+    "The same with no watcher",
+    `${ms(byWalk)}, ${(byWalk / one).toFixed(2)} snapshots`,
+    target("at most 1.5", byWalk <= 1.5 * one),
+  );
+  againstOne("Added to a read", added(watcher, "read"), 100);
+  againstOne("A freshness check alone", await freshnessAlone(setting), 100);
+  const first = Math.max(watcher.first, walk.first);
+  report(
+    "First snapshot",
+    `${ms(first)}, git ${ms(gitsFirst)}, ${times(gitsFirst / first)}`,
+    target("2x faster", first * 2 <= gitsFirst),
+  );
+  const stall = Math.max(watcher.longestStall, walk.longestStall);
+  report(
+    "Longest stall meanwhile",
+    `${ms(stall)}, bare pi ${ms(bare.longestStall)}`,
+    target("at most 50 ms", stall <= 50),
+  );
+  report("First snapshot after a restart", ms(restarted.first));
+  const most = files > 20_000 ? 300 : 120;
+  report("Memory added", `${memory.toFixed(0)} MB`, { text: `at most ${most} MB`, isMet: memory <= most });
+  return added(watcher, "edit");
+}

@@ -1,0 +1,53 @@
+// npm run bench [-- --files 2000,20000 --only calls,start,long,check]
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import { npmInstall, pack } from "../test/support/package.ts";
+import { measureCalls } from "./calls.ts";
+import { measureCheck } from "./check.ts";
+import { ms, report } from "./figures.ts";
+import { measureLongSession } from "./long-session.ts";
+import { makeProject } from "./project.ts";
+import { measureStart } from "./start.ts";
+
+const { values } = parseArgs({
+  options: {
+    files: { type: "string", default: "2000,20000,100000" },
+    only: { type: "string", default: "calls,start,long,check" },
+  },
+});
+const wants = (name: string): boolean => values.only.split(",").includes(name);
+const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "belay-bench-")));
+
+try {
+  console.log(
+    `${os.availableParallelism()} cores (${os.cpus()[0]?.model}), ${os.type()}, Node ${process.version}. Medians.`,
+  );
+  npmInstall(path.join(base, "installed"), pack(base));
+  const installed = path.join(base, "installed/node_modules/pi-belay");
+  const edits: Array<number> = [];
+  for (const files of ["calls", "start", "long"].some(wants) ? values.files.split(",").map(Number) : []) {
+    console.log(`\n${files.toLocaleString("en")} files`);
+    const scratch = path.join(base, String(files));
+    const setting = { scratch, directory: path.join(scratch, "project"), files, installed };
+    makeProject(setting.directory, files);
+    if (wants("calls")) edits.push(await measureCalls(setting));
+    if (wants("start") && files === 20_000) await measureStart(setting);
+    if (wants("long") && files === 20_000) await measureLongSession(setting);
+    fs.rmSync(scratch, { recursive: true });
+  }
+  if (edits.length > 1) {
+    console.log("\nAll sizes");
+    report("Added to an edit", edits.map(ms).join(", "), {
+      text: "within 2x",
+      isMet: Math.max(...edits) <= 2 * Math.min(...edits),
+    });
+  }
+  if (wants("check")) {
+    console.log("\nEffect's source");
+    await measureCheck(base, installed);
+  }
+} finally {
+  fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 });
+}

@@ -1,0 +1,28 @@
+// The time from starting pi to its first answer.
+import path from "node:path";
+import { CHECKOUT, startPiProcess } from "../test/support/pi-process.ts";
+import type { Setting } from "./calls.ts";
+import { median, ms, report, rotated, times } from "./figures.ts";
+
+const ROUNDS = 15;
+
+export async function measureStart({ scratch, directory, installed }: Setting): Promise<void> {
+  const entrant = (...extensions: Array<string>) => ({ extensions, samples: new Array<number>() });
+  const [bare, tarball, checkout] = [entrant(), entrant(installed), entrant(CHECKOUT)];
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { extensions, samples } of rotated([bare, tarball, checkout], round)) {
+      const start = performance.now();
+      const pi = await startPiProcess({ directory, home: path.join(scratch, "start"), extensions, withoutModel: true });
+      samples.push(performance.now() - start);
+      await pi.stop();
+    }
+  }
+  report("Start of bare pi", ms(median(bare.samples)));
+  for (const [name, { samples }, most] of [
+    ["Start, from the tarball", tarball, 1.25],
+    ["Start, from a checkout", checkout, 2],
+  ] as const) {
+    const ratio = median(samples) / median(bare.samples);
+    report(name, `${ms(median(samples))}, ${times(ratio)}`, { text: `at most ${most}x`, isMet: ratio <= most });
+  }
+}

@@ -1,0 +1,1 @@
+export const CARD_FEE_PERCENT = 2;

@@ -1,0 +1,121 @@
+// Each way to install, outside the checkout, through to a refused edit and an undo in real pi.
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { createServer } from "node:http";
+import os from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { bash, edit, read } from "../support/calls.ts";
+import { npmInstall, pack, sh } from "../support/package.ts";
+import { CHECKOUT, PI, scratchEnvironment, startPiProcess } from "../support/pi-process.ts";
+import { scratchDirectory } from "../support/scratch.ts";
+
+const shared = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "belay-install-")));
+const repository = path.join(shared, "owner/pi-belay.git");
+let tarball = "";
+
+beforeAll(() => {
+  tarball = pack(shared);
+  // A repository of the working tree as it stands, committed or not.
+  const git = (...args: Array<string>) => sh(CHECKOUT, "git", [`--git-dir=${repository}`, ...args]);
+  sh(shared, "git", ["init", "-q", "--bare", repository]);
+  git(`--work-tree=${CHECKOUT}`, "add", "-A");
+  git(
+    `--work-tree=${CHECKOUT}`,
+    "-c",
+    "user.name=test",
+    "-c",
+    "user.email=test@example.invalid",
+    "commit",
+    "-qm",
+    "all",
+  );
+  git("update-server-info");
+});
+afterAll(() => fs.rmSync(shared, { recursive: true, force: true }));
+
+function copyOfShop(home: string): string {
+  fs.cpSync(path.join(CHECKOUT, "examples/shop"), path.join(home, "shop"), { recursive: true });
+  return path.join(home, "shop");
+}
+
+async function expectToWorkInPi(home: string, extensions: ReadonlyArray<string>) {
+  const directory = copyOfShop(home);
+  const pi = await startPiProcess({ directory, home, extensions });
+  onTestFinished(() => pi.stop());
+  const file = "src/pay/charge.ts";
+  const [looked, refused] = await pi.run("Go on.", [
+    read(file),
+    edit(file, "function fee", "export function fee"),
+    bash("rm src/cart.ts"),
+  ]);
+  expect(looked?.text).toContain("whole cents");
+  expect(refused).toEqual({ isError: true, text: expect.stringMatching(/^gate: [^]*fee/) });
+  expect([pi.shown, fs.existsSync(path.join(directory, "src/cart.ts"))]).toEqual([[], false]);
+  await pi.command("/undo");
+  expect(fs.existsSync(path.join(directory, "src/cart.ts"))).toBe(true);
+  expect(await pi.commandNames()).toEqual(expect.arrayContaining(["undo", "extract-rules", "skill:belay"]));
+}
+
+/** pi gets a scratch agent directory, while npm keeps the configuration and the cache that it has here. */
+async function piInstall(home: string, source: string) {
+  const { PI_CODING_AGENT_DIR } = scratchEnvironment(home);
+  await promisify(execFile)(process.execPath, [PI, "install", source], {
+    cwd: home,
+    env: { ...process.env, PI_CODING_AGENT_DIR },
+  });
+}
+
+it.each(["the tarball", "a git URL"])(
+  "npm install of %s gives the extension, the command and the typed library",
+  async (route) => {
+    const home = scratchDirectory();
+    const app = path.join(home, "app");
+    npmInstall(app, route === "the tarball" ? tarball : `git+file://${repository}`);
+    expect(fs.existsSync(path.join(app, "node_modules/@earendil-works"))).toBe(false);
+    await expectToWorkInPi(home, [path.join(app, "node_modules/pi-belay")]);
+    expect(
+      sh(path.join(home, "shop"), path.join(app, "node_modules/.bin/belay"), ["explain", "src/pay/rates.ts"]),
+    ).toMatch(/readonly/i);
+
+    const examples = ["agent-loop.ts", "property-test.ts"];
+    for (const name of examples) fs.copyFileSync(path.join(CHECKOUT, "examples", name), path.join(app, name));
+    expect(examples.map((name) => sh(app, process.execPath, [name]))).toEqual([
+      expect.stringContaining("> undo"),
+      expect.stringContaining("held"),
+    ]);
+    const types = ["--typeRoots", path.join(CHECKOUT, "node_modules/@types"), "--types", "node"];
+    sh(app, path.join(CHECKOUT, "node_modules/.bin/tsc"), [
+      "--noEmit",
+      "--strict",
+      "--skipLibCheck",
+      "--module",
+      "nodenext",
+      ...types,
+      ...examples,
+    ]);
+  },
+);
+
+it("pi install of the tarball", async () => {
+  const home = scratchDirectory();
+  await piInstall(home, `npm:pi-belay@file:${tarball}`);
+  await expectToWorkInPi(home, []);
+});
+
+it("pi install of a git URL", async () => {
+  const server = createServer((request, response) => {
+    const file = path.join(shared, new URL(request.url ?? "", "http://localhost").pathname);
+    fs.readFile(file, (error, bytes) => response.writeHead(error === null ? 200 : 404).end(bytes));
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+  const address = server.address();
+  const home = scratchDirectory();
+  await piInstall(home, `http://127.0.0.1:${typeof address === "object" ? address?.port : ""}/owner/pi-belay.git`);
+  await expectToWorkInPi(home, []);
+});
+
+it("pi -e of the checkout", () => expectToWorkInPi(scratchDirectory(), [CHECKOUT]));

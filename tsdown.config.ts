@@ -1,0 +1,23 @@
+import { defineConfig } from "tsdown";
+
+// Loading Effect's many modules is most of our start-up, so the extension and the command carry their own copy.
+// The library, which `tsc` builds, shares its embedder's.
+const entries = {
+  extension: "src/extension/pi/register.ts",
+  belay: "src/extension/cli/main.ts",
+  "tree-worker": "src/layers/node/tree-worker.ts",
+};
+
+export default defineConfig(
+  Object.entries(entries).map(([name, entry]) => ({
+    entry: { [name]: entry },
+    outDir: "dist/bundle",
+    platform: "node" as const,
+    target: "node22.19",
+    fixedExtension: false,
+    clean: false,
+    dts: false,
+    logLevel: "warn" as const,
+    deps: { alwaysBundle: [/^(?:effect|@effect\/.*|yaml|node-diff3)(?:\/|$)/], onlyBundle: false as const },
+  })),
+);
