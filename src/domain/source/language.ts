@@ -12,6 +12,8 @@ export interface Syntax {
   readonly grammar: Grammar;
   /** Rewrites valid code that the grammar rejects, keeping every line in place. Tried only after a parse error. */
   readonly mend?: (text: string) => string;
+  /** Tells a tree in which the grammar has gone wrong without saying so. That counts as a parse error. */
+  readonly isMisread?: (root: SyntaxNode) => boolean;
   readonly outline: (root: SyntaxNode, text: string) => Omit<Outline, "complete">;
 }
 

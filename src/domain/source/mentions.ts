@@ -36,6 +36,11 @@ export function plainName(text: string): string {
   return text.replace(/^r#|`/g, "");
 }
 
+/** Spaces in place of all but the line ends. */
+export function blank(text: string): string {
+  return text.replace(/[^\n]/g, " ");
+}
+
 /** Tests offsets against spans, which may overlap. */
 export function covering(spans: ReadonlyArray<Span>): (offset: number) => boolean {
   const sorted = spans.map(({ start, end }) => ({ start, end })).sort((a, b) => a.start - b.start);
@@ -68,7 +73,7 @@ export function mentionsIn(
   let chain: Array<string> | undefined;
   let done = 0;
   for (const { start, end } of root.findAll(spelling.names)) {
-    if (start < done) continue;
+    if (start < done || start === end) continue;
     const gap = code.slice(done, start).replaceAll("\\\n", "").trim();
     const name = plainName(text.slice(start, end));
     done = end;

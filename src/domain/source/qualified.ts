@@ -76,7 +76,8 @@ const DECLARES = /\b(?:func|fun|def|type|typealias|class|interface|trait|object|
 /** The one of `paths` that exports `name`. Their text picks out which are worth parsing, and which of them first. */
 export function* declaringFile(disk: Disk, paths: ReadonlyArray<string>, name: string): Reading<string | undefined> {
   const [likely, possible]: [Array<string>, Array<string>] = [[], []];
-  for (const path of paths) {
+  // The parser invents an empty name where one is missing.
+  for (const path of name === "" ? [] : paths) {
     const text = (yield* disk.text(path)) ?? "";
     let list: Array<string> | undefined;
     for (let at = text.indexOf(name); at >= 0 && list !== likely; at = text.indexOf(name, at + name.length)) {

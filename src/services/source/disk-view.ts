@@ -18,7 +18,7 @@ export type Overlay = (path: string) => Effect.Effect<string | null | undefined,
 export type DiskView = <A>(read: (disk: Disk) => Reading<A>) => Effect.Effect<A, Fault>;
 
 const MOST_ANSWERS = 200_000;
-const MOST_CHARACTERS = 48_000_000;
+const MOST_CHARACTERS = 8_000_000;
 
 export function diskView(root: string, files: Files["Service"], outliner: Outliner, overlay?: Overlay): DiskView {
   /** What the reading that has just paused is waiting for. */

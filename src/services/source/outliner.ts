@@ -5,6 +5,7 @@ import type { Syntax } from "../../domain/source/language.ts";
 import { type Outline, UNREADABLE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import { scriptOutline } from "../../domain/source/script/outline.ts";
+import type { SyntaxTree } from "../../domain/syntax.ts";
 import { toBytes } from "../../domain/text.ts";
 import { ScriptParser } from "../ports/script-parser.ts";
 import { type ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
@@ -48,17 +49,22 @@ export const makeOutliner: Effect.Effect<Outliner, never, ScriptParser | SyntaxP
   const current = new Lru<string, Versions>(KEPT_DURING_JUDGEMENT, weigh);
   const recent = new Lru<string, Versions>(KEPT_BETWEEN_JUDGEMENTS, weigh);
 
-  const readWith = Effect.fnUntraced(function* ({ grammar, mend, outline }: Syntax, text: string) {
-    const tree = yield* grammars.parse(grammar, text);
+  const readWith = Effect.fnUntraced(function* ({ grammar, mend, isMisread, outline }: Syntax, text: string) {
+    const parse = (source: string): Effect.Effect<SyntaxTree, ParserError> =>
+      Effect.map(grammars.parse(grammar, source), ({ root, complete }) => ({
+        root,
+        complete: complete && isMisread?.(root) !== true,
+      }));
+    const tree = yield* parse(text);
     const mended = tree.complete ? text : (mend?.(text) ?? text);
-    const { root, complete } = mended === text ? tree : yield* grammars.parse(grammar, mended);
+    const { root, complete } = mended === text ? tree : yield* parse(mended);
     return unlessTooDeep(() => ({ ...outline(root, mended), complete }));
   });
 
   const read = Effect.fnUntraced(function* (path: string, written: string) {
     const syntax = languageOf(path)?.syntax;
     if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
-    const text = written.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    const text = (written.includes("\r") ? written.replace(/\r\n?/g, "\n") : written).replace(/^\uFEFF/, "");
     if (syntax !== "script") return yield* readWith(syntax, text.endsWith("\n") ? text : `${text}\n`);
     const tree = yield* scripts.parse(path, text);
     return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text));

@@ -23,12 +23,9 @@ const SPELLING: Spelling = {
   separator: ".",
   afterLabel: /^:(?!=)/,
 };
+const FUNCTIONS = ["function_declaration", "method_declaration", "func_literal", "function_type", "method_elem"];
 const SCOPES = [
-  "function_declaration",
-  "method_declaration",
-  "func_literal",
-  "function_type",
-  "method_elem",
+  ...FUNCTIONS,
   "block",
   "if_statement",
   "for_statement",
@@ -39,6 +36,7 @@ const SCOPES = [
   "default_case",
   "communication_case",
 ];
+const COMMENT_OR_LITERAL = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/g;
 const SPECS = ["var_spec", "const_spec", "type_spec", "type_alias"];
 const PARAMETERS = ["parameter_declaration", "variadic_parameter_declaration"];
 const ASSIGNERS = ["short_var_declaration", "range_clause", "receive_statement", "type_switch_statement"];
@@ -53,7 +51,7 @@ function topLevelNames(node: SyntaxNode): Array<SyntaxNode> {
 }
 
 /** A name is in scope only after its declaration, so `store := store.New()` uses the package. */
-function bindingsOf(node: SyntaxNode, scopes: ReadonlyArray<SyntaxNode>): Array<Binding> {
+function bindingsOf(node: SyntaxNode): Array<Binding> {
   if (ASSIGNERS.includes(node.kind)) {
     if (childOf(node, ":=") === undefined) return [];
     const from = node.field("value")?.end ?? node.end;
@@ -62,12 +60,11 @@ function bindingsOf(node: SyntaxNode, scopes: ReadonlyArray<SyntaxNode>): Array<
       from,
     }));
   }
+  if (SPECS.includes(node.kind)) return namesOf(node).map((name) => ({ ...bindingOf(name), from: node.end }));
   // Parameters hide nothing in the rest of their signature.
-  const owner = PARAMETERS.includes(node.kind)
-    ? scopes.findLast(({ start, end }) => start <= node.start && node.end <= end)
-    : undefined;
-  const from = owner === undefined ? node.end : (owner.field("body")?.start ?? owner.end);
-  return namesOf(node).map((name) => ({ ...bindingOf(name), from }));
+  const from = node.field("body")?.start ?? node.end;
+  const parameters = childrenOf(node, "parameter_list").flatMap((list) => childrenOf(list, ...PARAMETERS));
+  return parameters.flatMap(namesOf).map((name) => ({ ...bindingOf(name), from }));
 }
 
 /** The name that a package most likely has, if its source is not at hand. */
@@ -85,7 +82,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
     ? root.findAll(["field_declaration", "method_declaration", "method_elem"]).flatMap(namesOf)
     : [];
   const written = mentionsIn(root, text, SPELLING, [...headers, ...members]);
-  const bindings = root.findAll([...SPECS, ...PARAMETERS, ...ASSIGNERS]).flatMap((node) => bindingsOf(node, scopes));
+  const bindings = root.findAll([...SPECS, ...FUNCTIONS, ...ASSIGNERS]).flatMap(bindingsOf);
   const own = new Set(topLevel.map((name) => name.text));
   const used = unshadowed(written, scopes, bindings).filter(
     ({ name, rest }) => !own.has(name) && (hasDot || rest.length > 0),
@@ -171,7 +168,12 @@ function* namesUsed(
 
 export const go: Language = {
   extensions: [".go"],
-  syntax: { grammar: "go", outline },
+  syntax: {
+    grammar: "go",
+    // An empty raw string leaves a node of no width, which looks like a missing token.
+    mend: (text) => text.replace(COMMENT_OR_LITERAL, (token) => (token === "``" ? '""' : token)),
+    outline,
+  },
   *resolve(disk, file, imported) {
     const directory = yield* packageDirectory(disk, file.path, imported.specifier);
     const whole =

@@ -21,6 +21,8 @@ const MODULE_LISTS: ReadonlyArray<readonly [file: string, entry: RegExp]> = [
 /** A build that lists no modules is searched one level down, unless it has more directories than this. */
 const MOST_SIBLINGS = 64;
 
+const isForTests = ({ directory }: SourceRoot): boolean => /test[^/]*\/[^/]+$/i.test(directory);
+
 function rootOfFile({ path, outline }: SourceFile): SourceRoot {
   const prefix = outline.packageName?.split(".").filter((segment) => segment !== "") ?? [];
   let directory = parent(path);
@@ -41,7 +43,7 @@ function* rootAt(disk: Disk, directory: string): Reading<SourceRoot> {
   return { directory, prefix: [] };
 }
 
-/** `src/<set>/<language>` of one module of a build. */
+/** `src/<set>/<language>` of one module of a build; failing those, its `src`. */
 const sourceSetsOf = remembered(function* (disk, module): Reading<ReadonlyArray<SourceRoot>> {
   const roots: Array<SourceRoot> = [];
   const sets = yield* subdirectories(disk, child(module, "src"));
@@ -50,9 +52,8 @@ const sourceSetsOf = remembered(function* (disk, module): Reading<ReadonlyArray<
       if (/\/(?:java|kotlin|scala)[^/]*$/.test(directory)) roots.push(yield* rootAt(disk, directory));
     }
   }
-  return roots.sort(
-    (a, b) => Number(/test[^/]*\/[^/]+$/i.test(a.directory)) - Number(/test[^/]*\/[^/]+$/i.test(b.directory)),
-  );
+  if (roots.length === 0 && sets.length > 0) return [{ directory: child(module, "src"), prefix: [] }];
+  return roots.sort((a, b) => Number(isForTests(a)) - Number(isForTests(b)));
 });
 
 /** The source roots of the module at `home`, and then of the other modules of its build. */

@@ -3,8 +3,9 @@ import type { SyntaxNode } from "../../syntax.ts";
 import type { Disk, Reading } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { bindingOf, distinctMentions, membersFinder, mentionsIn, type Spelling, unshadowed } from "../mentions.ts";
-import type { Export, Import, Outline, ResolvedImport } from "../outline.ts";
+import type { Export, Import, ImportedName, Outline, ResolvedImport } from "../outline.ts";
 import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
+import { localFile } from "../targets.ts";
 import { locateInRoots, rootsFor } from "./jvm-packages.ts";
 
 /** One imported path, and the name that it gets: `*` for a wildcard. */
@@ -79,7 +80,15 @@ export function* resolveJvm(
     }
     return absolute;
   }
-  const found = yield* resolvePath(disk, file, imported, imported.specifier.split("."), { separator: ".", locate });
+  // A name in the file's own package wins over one that a wildcard brings.
+  const own = file.outline.packageName?.split(".") ?? [];
+  const mentions: Array<ImportedName> = [];
+  for (const mention of imported.form === "wildcard" ? (file.outline.mentions ?? []) : []) {
+    const beside = yield* locateInRoots(disk, roots, [...own, mention.name]);
+    if (beside === undefined || localFile(beside.target) === undefined) mentions.push(mention);
+  }
+  const user = { ...file, outline: { ...file.outline, mentions } };
+  const found = yield* resolvePath(disk, user, imported, imported.specifier.split("."), { separator: ".", locate });
   return found.filter(({ target }) => {
     if (imported.form !== "qualified")
       return target._tag !== "Package" || !isCapitalised(imported.specifier) || outer.length === 0;

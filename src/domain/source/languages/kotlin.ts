@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
-import { childOf, childrenOf, plainName } from "../mentions.ts";
+import { blank, childOf, childrenOf, plainName } from "../mentions.ts";
 import type { Export, Outline } from "../outline.ts";
 import { jvmOutline, resolveJvm } from "./jvm.ts";
 
@@ -49,8 +49,33 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   });
 }
 
+/** What the grammar rejects, and an outline can do without. */
+const UNKNOWN_SYNTAX =
+  /\bfun(?=\s+interface\b)|<\*>(?=::)|(?<=\.\.)<|(?<=\w) & Any\b|^[ \t]*context\([^()\n]*\)|(?<!\$)\$\$+(?=")/gm;
+const CONSTRUCTOR =
+  /\bclass \w+(?:<[^\n{(]*>)?(?:\s+(?:@[\w.]+|private|internal|protected|public|actual)){0,6}\s+constructor\s*\(/g;
+
+const TOP_LEVEL_ANNOTATIONS = /^(?:@[\w.:]+(?:\((?:"(?:[^"\\\n]|\\.)*"|[^()"]|\([^()]*\))*\))? *)+/gm;
+
+/** An annotated declaration can be taken for an annotated expression, which swallows it and those after it. */
+function isMisread(root: SyntaxNode): boolean {
+  return root.children.some(({ kind, text }) => kind === "prefix_expression" && text.startsWith("@"));
+}
+
+function mend(text: string): string {
+  return (
+    text
+      .replace(TOP_LEVEL_ANNOTATIONS, blank)
+      .replace(UNKNOWN_SYNTAX, blank)
+      // After an `if`, the last branch of a `when` is taken for that `if`'s `else`.
+      .replace(/\belse(?=\s*->)/g, "true")
+      // A primary constructor must be on the line of its class, so its line ends move into the parentheses.
+      .replace(CONSTRUCTOR, (header) => header.replaceAll("\n", " ") + header.replace(/[^\n]/g, ""))
+  );
+}
+
 export const kotlin: Language = {
   extensions: [".kt", ".kts"],
-  syntax: { grammar: "kotlin", mend: (text) => text.replace(/\bfun(?=\s+interface\b)/g, "   "), outline },
+  syntax: { grammar: "kotlin", mend, isMisread, outline },
   resolve: resolveJvm,
 };

@@ -3,6 +3,7 @@ import type { SyntaxNode } from "../../syntax.ts";
 import { nearestFile } from "../disk.ts";
 import type { Language } from "../language.ts";
 import {
+  blank,
   childOf,
   distinctMentions,
   type Mention,
@@ -181,17 +182,20 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   };
 }
 
-const blank = (text: string): string => text.replace(/[^\n]/g, " ");
+/** What the grammar rejects, and an outline can do without. */
+const UNKNOWN_SYNTAX = [
+  /\bunsafe(?=\s+extern\s*(?:"[^"\n]*"\s*)?\{)/g,
+  /\b(?:un)?safe(?=\s+static\b)|\bsafe(?=\s+fn\b)/g,
+  /(?<=\b(?:impl|dyn) )'\w+ \+/g,
+  /\bbox(?= [\w(])|~const\b/g,
+  /#\[inline(?:\(\w+\))?\]/g,
+];
 
 export const rust: Language = {
   extensions: [".rs"],
   syntax: {
     grammar: "rust",
-    mend: (text) =>
-      text.replace(
-        /\bunsafe(?=\s+extern\s*(?:"[^"\n]*"\s*)?\{)|\b(?:un)?safe(?=\s+static\b)|\bsafe(?=\s+fn\b)/g,
-        blank,
-      ),
+    mend: (text) => UNKNOWN_SYNTAX.reduce((mended, unknown) => mended.replace(unknown, blank), text),
     outline,
   },
   *resolve(disk, file, imported) {

@@ -117,7 +117,12 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
 
 export const scala: Language = {
   extensions: [".scala", ".sc"],
-  syntax: { grammar: "scala", outline },
+  syntax: {
+    grammar: "scala",
+    // The grammar knows no `given … with` in braces, and no lambda with an empty body.
+    mend: (text) => text.replace(/(\bgiven\b.{1,200}? )with ?\{/g, "$1= new Object {").replace(/=>(?= ?\})/g, "=> 0"),
+    outline,
+  },
   resolve(disk, file, imported) {
     const own = file.outline.packageName?.split(".") ?? [];
     return resolveJvm(

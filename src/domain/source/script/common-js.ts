@@ -96,7 +96,8 @@ function isExports(survey: Survey, place: Place, written: Node): boolean {
   if (value === undefined) return node.name === "exports" && isGlobal(survey, place, "exports");
   const source = value.type === "AssignmentExpression" ? value.left : value;
   const isAlias = isMember(source, "module", "exports") || isNamed(source, "exports");
-  return (isAlias || node.name === "exports") && survey.scopeOf(place, node.name) === undefined;
+  const isFilledIn = value.type === "ObjectExpression" && survey.exported.has(node.name);
+  return (isAlias || isFilledIn || node.name === "exports") && survey.scopeOf(place, node.name) === undefined;
 }
 
 function callOffers(survey: Survey, place: Place, { callee, arguments: given }: CallExpression): Array<Offer> {

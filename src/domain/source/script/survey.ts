@@ -13,6 +13,8 @@ export interface Survey {
   readonly uses: ReadonlyMap<string, ReadonlyArray<Place>>;
   /** The first values of top-level variables. */
   readonly variables: ReadonlyMap<string, Node>;
+  /** The variables that are assigned to `module.exports`. */
+  readonly exported: ReadonlySet<string>;
   readonly scopeOf: ScopeFinder;
   readonly lineAt: (offset: number) => number;
 }
@@ -89,11 +91,17 @@ export function survey(program: Program, text: string): Survey {
       uses.set(used.name, places);
     });
   }
+  const exported = writes.flatMap(({ node }) =>
+    node.type === "AssignmentExpression" && isMember(node.left, "module", "exports") && node.right.type === "Identifier"
+      ? [node.right.name]
+      : [],
+  );
   return {
     program,
     loads,
     writes,
     uses,
+    exported: new Set(exported),
     variables: variablesOf(program),
     scopeOf: scopeFinder(),
     lineAt: lineFinder(text),

@@ -7,20 +7,30 @@ export interface Place {
   readonly parent: Place | undefined;
 }
 
-function isNode(value: unknown): value is Node {
+type Fields = Node & Readonly<Record<string, unknown>>;
+
+function isNode(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && "type" in value;
 }
 
-/** Visits every node, in no particular order. */
+/** Visits every node but the leaves, in no particular order. */
 export function walk(top: Node, visit: (place: Place) => void): void {
-  const pending: Array<Place> = [{ node: top, parent: undefined }];
-  for (let parent = pending.pop(); parent !== undefined; parent = pending.pop()) {
-    visit(parent);
-    for (const value of Object.values(parent.node)) {
+  const pending: Array<Place & { readonly node: Fields }> = [];
+  const add = (node: unknown, parent: Place | undefined): void => {
+    if (!isNode(node)) return;
+    const { type } = node;
+    const isLeaf = type === "Literal" || (type === "Identifier" && !node.typeAnnotation && !node.decorators?.length);
+    if (!isLeaf) pending.push({ node, parent });
+  };
+  add(top, undefined);
+  for (let place = pending.pop(); place !== undefined; place = pending.pop()) {
+    visit(place);
+    const { node } = place;
+    for (const key in node) {
+      const value = node[key];
       if (typeof value !== "object" || value === null) continue;
-      if (!Array.isArray(value)) {
-        if (isNode(value)) pending.push({ node: value, parent });
-      } else for (const node of value) if (isNode(node)) pending.push({ node, parent });
+      if (Array.isArray(value)) for (const element of value) add(element, place);
+      else add(value, place);
     }
   }
 }
