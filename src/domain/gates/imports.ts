@@ -12,11 +12,6 @@ export interface PlacedImport extends ResolvedImport {
   readonly doorNames?: ReadonlySet<string> | undefined;
 }
 
-/** The modules that an import enters from outside, outermost first. */
-export function enteredBy(path: string, { chain }: PlacedImport): Array<Module> {
-  return chain.filter(({ directory }) => !isWithin(directory, path)).reverse();
-}
-
 /** Whether an import takes this name, or the file itself, from the module's `interface` file. */
 function usesDoor(module: Module, { target, doorNames }: PlacedImport, name?: string): boolean {
   const door = doorOf(module);
@@ -30,10 +25,11 @@ function usesDoor(module: Module, { target, doorNames }: PlacedImport, name?: st
 }
 
 function entryViolations(path: string, imported: PlacedImport): Array<Violation> {
-  const entered = enteredBy(path, imported).map((module) => {
-    const entries = listedIn(imported.chain, module);
-    return { module, entries: entries === undefined ? undefined : namesOf(entries) };
-  });
+  // The modules that it enters from outside, outermost first.
+  const entered = imported.chain
+    .filter(({ directory }) => !isWithin(directory, path))
+    .map((module) => ({ module, listed: listedIn(imported.chain, module) }))
+    .reverse();
   if (imported.names.length === 0) {
     const shut = entered.find(({ module }) => !usesDoor(module, imported));
     return shut === undefined
@@ -41,9 +37,10 @@ function entryViolations(path: string, imported: PlacedImport): Array<Violation>
       : [{ rule: "door", path, line: imported.line, name: imported.specifier, module: shut.module }];
   }
   return imported.names.flatMap(({ name, line }): Array<Violation> => {
-    for (const { module, entries } of entered) {
+    for (const { module, listed } of entered) {
       if (!usesDoor(module, imported, name)) return [{ rule: "door", path, line, name, module }];
-      if (entries?.includes(name) === false) return [{ rule: "hidden", path, line, name, module, entries }];
+      if (listed === undefined || listed.some((entry) => entry.name === name)) continue;
+      return [{ rule: "hidden", path, line, name, module, entries: namesOf(listed) }];
     }
     return [];
   });

@@ -14,7 +14,7 @@ import { Sources } from "../source/sources.ts";
 import type { Modules, View } from "./modules.ts";
 import { makeTreeWalk, type Progress } from "./tree-walk.ts";
 
-export interface Drafts {
+interface Drafts {
   /** The new descriptors, with the count of the names that each lists. */
   readonly written: Array<{ readonly file: string; readonly names: number }>;
   /** Descriptors that were there already. */

@@ -20,7 +20,7 @@ import { makeSourceFiles } from "./source-files.ts";
 const MOST_SEARCHED_NAMES = 50;
 const MOST_NAMED = 10;
 
-export interface Scan {
+interface Scan {
   /** In the order of their paths. */
   readonly modules: ReadonlyArray<Module>;
   readonly findings: ReadonlyArray<Finding>;
@@ -93,11 +93,14 @@ export const makeSurvey = Effect.fnUntraced(function* (
   });
 
   const dangling: Survey["dangling"] = Effect.fnUntraced(function* (module, known) {
-    let missing = module.contract.visible ?? [];
+    let missing = (module.contract.visible ?? []).map((entry) => ({
+      ...entry,
+      place: resolve(module.directory, entry.via),
+    }));
     if (missing.length === 0) return [];
     const { paths, complete } = yield* projectFiles.walk(module.directory, { ignoredFiles: true });
     for (const path of paths) {
-      const here = missing.filter(({ via }) => isWithin(resolve(module.directory, via), path));
+      const here = missing.filter(({ place }) => isWithin(place, path));
       if (here.length === 0) continue;
       // A bundler gives JSON, styles and images a default export.
       const other = /\.md$/i.test(path) ? [] : ["default"];

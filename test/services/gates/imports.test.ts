@@ -67,6 +67,64 @@ describe("the import gate", () => {
     expect(await project.check("src/a.ts", 'import "./ui/setup.ts";')).toContain("the import ./ui/setup.ts goes round");
   });
 
+  it.each([
+    [
+      "mod.rs",
+      "pub mod inner;\npub use inner::Open;",
+      "inner.rs",
+      "pub struct Open;",
+      "src/user.rs",
+      "use crate::db::Open;",
+      "use crate::db::inner::Open;",
+    ],
+    [
+      "__init__.py",
+      "from .inner import Open",
+      "inner.py",
+      "class Open: ...",
+      "src/user.py",
+      "from db import Open",
+      "from db import inner\ninner.Open()",
+    ],
+    [
+      "api.py",
+      "class Open: ...",
+      "inner.py",
+      "class Open: ...",
+      "src/user.py",
+      "from db import api\napi.Open()",
+      "import db.inner",
+    ],
+    [
+      "Open.java",
+      "package db;\npublic class Open {}",
+      "Inner.java",
+      "package db;\npublic class Inner {}",
+      "src/User.java",
+      "import db.*;\nclass User { Open a; }",
+      "import db.*;\nclass User { Inner a; }",
+    ],
+    [
+      "Api.kt",
+      "package db\nfun open() = 1\n",
+      "Inner.kt",
+      "package db\nfun shut() = 1\n",
+      "src/User.kt",
+      "import db.open",
+      "import db.shut",
+    ],
+  ])("takes %s for an interface", async (door, doorText, inner, innerText, user, through, around) => {
+    const project = await gated({
+      "Cargo.toml": '[package]\nname = "app"\n',
+      "src/lib.rs": "mod db;\nmod user;",
+      "src/db/MODULE.md": markdown(`interface: ${door}`),
+      [`src/db/${door}`]: doorText,
+      [`src/db/${inner}`]: innerText,
+    });
+    expect(await project.check(user, through)).toBeUndefined();
+    expect(await project.check(user, around)).toContain(`goes round src/db/${door}`);
+  });
+
   it("learns of a project's first contract at once, or in a large project by the next prompt or minute", async () => {
     const { "src/bank/ledger/book.ts": book, ...contracts } = bank;
     const start = async (size: number) => {
