@@ -56,7 +56,7 @@ export function unlockedMode(mode: number): number {
   return mode | OWNER_WRITES;
 }
 
-/** The wishes less the directories that would still hold something, which are added to `kept`. */
+/** Moves the directories that would still hold something from `changes` to `kept`. */
 function sparingDirectories(changes: Map<string, Restoration>, present: Present, kept: Array<Remark>): void {
   const explained = new Set(kept.flatMap(({ path }) => ancestors(parent(path))));
   for (const { path, before, after } of [...changes.values()].sort(byPath).reverse()) {
@@ -66,7 +66,7 @@ function sparingDirectories(changes: Map<string, Restoration>, present: Present,
       return change !== undefined && change.after === undefined;
     };
     const names = present.names.get(path);
-    if (names !== undefined && [...names].every(goes)) continue;
+    if (names === undefined || [...names].every(goes)) continue;
     changes.delete(path);
     if (after === undefined && explained.has(path)) continue;
     const loss = after === undefined ? "" : `, so the ${after.kind} is not restored`;
@@ -98,7 +98,9 @@ function reach(changes: Map<string, Restoration>, present: Present): Array<Remar
 
 function obstaclesTo(changes: ReadonlyArray<Restoration>, present: Present): Array<Remark> {
   const freed = new Set(changes.flatMap(({ path, after }) => (after === undefined ? [path.toLowerCase()] : [])));
-  return changes.flatMap(({ path, before }) => {
+  return changes.flatMap(({ path, before, after }) => {
+    if (isDirectory(before) && !isDirectory(after) && !present.names.has(path))
+      return [{ path, why: "cannot be listed" }];
     if (before?.kind === "uncaptured") return [{ path, why: `cannot be saved first: ${UNCAPTURED[before.reason]}` }];
     const isBlocked = present.shadowed.has(path) && !freed.has(path.toLowerCase());
     return isBlocked ? [{ path, why: "the same name in another letter case is in the way" }] : [];

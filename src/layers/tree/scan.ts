@@ -128,7 +128,7 @@ export class Scan {
     if (isSame && old.entry.kind === "file") return old.ignored === ignored ? old : { ...old, ignored };
     const known = old?.entry.kind === "file" && old.changed !== UNSAVED ? old.entry.id : undefined;
     this.#unread.push({ path, name, folder: place.folder, stat, known });
-    return this.#node(UNREADABLE, ignored, stat);
+    return this.#node(uncaptured(stat, "unreadable"), ignored, stat);
   }
 
   #judge({ chain, ignored, judging }: Place, path: string, stat: Stat, old: Node | undefined): Verdict {

@@ -18,7 +18,7 @@ export interface Goal {
   /** To take back, oldest first for each path. */
   readonly changes: ReadonlyArray<Change>;
   readonly force?: boolean | undefined;
-  /** Each path becomes its `before`, whatever is there. */
+  /** There is one change for each path, which becomes its `before` whatever is there. */
   readonly overwrite?: boolean | undefined;
   /** Paths that the user named, which are taken back even where they would be kept. */
   readonly insisted?: ReadonlyArray<string> | undefined;
@@ -131,7 +131,10 @@ export const makePlanner = Effect.fnUntraced(function* (
   });
 
   return Effect.fnUntraced(function* (goal) {
-    const chains = segmentsByPath(goal.changes);
+    const chains =
+      goal.overwrite === true
+        ? new Map(goal.changes.map((change) => [change.path, [{ ...change, passed: new Set<string>() }]]))
+        : segmentsByPath(goal.changes);
     const present = yield* probe(chains);
     const interrupted = new Map(goal.interrupted?.map((change) => [change.path, change]));
     const wishes: Array<Wish> = [];

@@ -95,10 +95,10 @@ export const makePruner = Effect.fnUntraced(function* (
           yield* Effect.sleep(GRACE_MS);
       });
       yield* untilTidy.pipe(
-        Effect.catch(({ message }) =>
-          store.trouble() === undefined
-            ? warnings.once(`Old checkpoints could not be pruned: ${oneLine(message)}`, "checkpoint pruning")
-            : Effect.void,
+        Effect.catch((fault) =>
+          fault._tag === "FileError"
+            ? store.complain(fault)
+            : warnings.once(`Old checkpoints could not be pruned: ${oneLine(fault.message)}`, "checkpoint pruning"),
         ),
         Effect.ensuring(Effect.sync(() => (isTidying = false))),
       );

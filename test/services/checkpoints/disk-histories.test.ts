@@ -1,0 +1,42 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, it } from "vitest";
+import { diskProject } from "../../support/checkpoints.ts";
+import { playHistory } from "../../support/histories.ts";
+import { scratchDirectory } from "../../support/scratch.ts";
+
+const HISTORIES = Number(process.env.SOAK_DISK_HISTORIES ?? 3);
+
+it.for([
+  ["with the watcher", 1000, {}],
+  ["by walking", 2000, { PI_BELAY_WATCH: "0" }],
+  ["when the watches run out", 3000, { PI_BELAY_WATCH: "2" }],
+] as const)(
+  "loses nothing in random histories on the real disk, %s",
+  { timeout: 90_000 + HISTORIES * 3000 },
+  async ([, first, variables]) => {
+    const tally: Record<string, number> = {};
+    for (let seed = first; seed < first + HISTORIES; seed++) {
+      const project = diskProject(scratchDirectory());
+      const at = project.path;
+      const ground = {
+        root: project.root,
+        tree: project.tree,
+        start: (runs: Array<string>) => project.start({ variables }, runs),
+        write: (name: string, content: string) => {
+          fs.mkdirSync(path.dirname(at(name)), { recursive: true });
+          fs.writeFileSync(at(name), content);
+        },
+        makeDirectory: (name: string) => fs.mkdirSync(at(name)),
+        remove: (name: string) =>
+          fs.lstatSync(at(name)).isDirectory() ? fs.rmSync(at(name), { recursive: true }) : fs.unlinkSync(at(name)),
+        move: (from: string, to: string) => fs.renameSync(at(from), at(to)),
+        link: (name: string, target: string) => fs.symlinkSync(target, at(name)),
+        setMode: (name: string, mode: number) => fs.chmodSync(at(name), mode),
+        hardLink: (from: string, to: string) => fs.linkSync(at(from), at(to)),
+      };
+      await playHistory(seed, ground, tally);
+    }
+    expect(tally.done).toBeGreaterThan(0);
+  },
+);

@@ -1,0 +1,350 @@
+import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
+import { describe, expect, it } from "vitest";
+import { fromBytes } from "../../../src/domain/text.ts";
+import { fileError } from "../../../src/layers/testing/memory-disk.ts";
+import { type MemoryOptions, memoryProject, program } from "../../support/checkpoints.ts";
+
+const TEXT = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
+
+function started(files: Record<string, string> = {}, options: MemoryOptions = {}) {
+  const project = memoryProject({ files, ...options });
+  const replace = (name: string, from: string, to: string) => () =>
+    project.write(name, project.text(name)!.replace(from, to));
+  return { project, agent: project.start(), replace, disk: project.disk, path: project.path };
+}
+
+describe("what an undo takes back", () => {
+  it("is the agent's part of several runs, around the user's edits between them", async () => {
+    const { project, agent, replace } = started({ a: TEXT });
+    await agent.run(
+      program(replace("a", "1", "first")),
+      replace("a", "3", "user"),
+      program(replace("a", "5", "second")),
+    );
+    replace("a", "7", "again")();
+    await agent.run(program(replace("a", "9", "third")));
+    expect(await agent.undo("1")).toEqual({
+      status: "done",
+      lines: ["Undid checkpoints 1 to 2.", "  merged    a", "/undo pre-undo-1 reverses this."],
+      note: "edit-guard: The user undid checkpoints 1 to 2. These paths changed, so read them again before you rely on them: a",
+      firstRun: agent.runs[0],
+    });
+    expect(project.text("a")).toBe("1\n2\nuser\n4\n5\n6\nagain\n8\n9\n");
+  });
+
+  it("keeps a mode of the user's with content of the agent's, and the reverse", async () => {
+    const { project, agent, disk, path } = started({ a: "old", b: "old" });
+    await agent.run(
+      project.edit("a", "agent"),
+      program(() => disk.setMode(path("b"), 0o755)),
+    );
+    disk.setMode(path("a"), 0o600);
+    project.write("b", "user");
+    await agent.undo();
+    expect(project.tree()).toEqual({ a: "600 old", b: "644 user" });
+  });
+
+  it("can be some paths now and the rest later", async () => {
+    const { project, agent, disk, path } = started({ "old/a": "a", "old/b": "b" });
+    const before = project.tree();
+    await agent.run(
+      program(() => disk.remove(path("old"))),
+      project.edit("new/c", "c"),
+    );
+    await agent.undo("-- old/a ./new/");
+    expect(project.tree()).toEqual({ old: "755 directory", "old/a": "644 a" });
+    expect((await agent.list())[1]).toMatch(/\(3 files, partly undone\)$/);
+    expect((await agent.undo("1 -- elsewhere")).lines).toEqual([
+      "Nothing to undo: checkpoint 1 did not change these paths.",
+    ]);
+    await agent.undo();
+    expect(project.tree()).toEqual(before);
+    expect((await agent.undo()).lines).toEqual(["Nothing to undo: no checkpoint is left standing."]);
+  });
+
+  it("stands again when the undo is reversed, also after a rewind and a restart", async () => {
+    const { project, agent } = started();
+    await agent.run(project.edit("a", "1"));
+    await agent.undo();
+    await agent.stop();
+    const rewound = project.start([]);
+    expect(await rewound.list()).toEqual([
+      "No checkpoints in this conversation.",
+      "Saved before an undo",
+      "  pre-undo-1  Jan  2 03:04  undo of checkpoint 1  (1 file)",
+      "/checkpoints --all shows 1 more from elsewhere.",
+    ]);
+    await rewound.undo("pre-undo-1");
+    expect(project.text("a")).toBe("1");
+    await project.start(agent.runs).undo();
+    expect(project.tree()).toEqual({});
+  });
+
+  it.for(["darwin", "win32"] as const)("includes the letter case of a name, on %s", async (platform) => {
+    const { project, agent, disk, path } = started({ "Src/Readme": "r" }, { platform });
+    const before = project.tree();
+    await agent.run(program(() => disk.move(path("Src"), path("src"))));
+    project.write("src/mine", "user");
+    expect((await agent.undo("--force")).lines[1]).toBe(
+      "  problem   Src (the same name in another letter case is in the way)",
+    );
+    disk.remove(path("src/mine"));
+    await agent.undo("-- src");
+    expect(project.tree()).toEqual(before);
+  });
+
+  it("is everything with --all, but for live data", async () => {
+    const { project, agent } = started({ ".gitignore": "*.db", a: "old", b: "old", "dev.db": "old" });
+    await agent.run(project.edit("a", "agent"), project.edit("/outside/c", "agent"));
+    await agent.idle();
+    for (const name of ["a", "b", "new", "dev.db"]) project.write(name, "user");
+    await agent.undo("--all");
+    expect(project.tree()).toEqual({ ".gitignore": "644 *.db", a: "644 old", b: "644 old", "dev.db": "644 user" });
+    expect(project.disk.node("/outside")).toBeUndefined();
+  });
+
+  it("includes live data only when the user names it", async () => {
+    const { project, agent } = started({ ".gitignore": ".env", ".env": "old" });
+    await agent.run(program(() => project.write(".env", "script")));
+    expect((await agent.undo()).lines).toEqual([
+      "No file was changed, and checkpoint 1 now counts as undone.",
+      "  kept      .env (ignored, and may be live data)",
+    ]);
+    await agent.undo("1 -- .env");
+    expect(project.text(".env")).toBe("old");
+  });
+
+  it("is not what another pi did while our command ran", async () => {
+    const { project, agent } = started();
+    const other = project.start();
+    const meanwhile = () =>
+      other.run(
+        project.edit("edited", "2"),
+        program(() => project.write("made", "2")),
+      );
+    await agent.run(program(() => meanwhile().then(() => project.write("ours", "1"))));
+    expect((await agent.undo()).lines.slice(1, -1)).toEqual([
+      "  removed   ours",
+      "  kept      edited (changed by another pi)",
+      "  kept      made (changed by another pi)",
+    ]);
+    await agent.undo(other.runs[0]);
+    expect(project.tree()).toEqual({});
+  });
+});
+
+describe("an undo changes nothing", () => {
+  it("at a conflict, which it names", async () => {
+    const { project, agent, disk, path } = started({ a: "old\n", b: "old\n", c: "old\n" });
+    await agent.run(
+      project.edit("a", "agent\n"),
+      project.edit("b", "agent\n"),
+      project.edit("c", "x"),
+      project.edit("new", "1"),
+    );
+    project.write("a", "user\n");
+    project.write("new", "2");
+    disk.remove(path("b"));
+    const before = project.tree();
+    expect((await agent.undo()).lines).toEqual([
+      "Cannot undo checkpoint 1: 3 conflicts. Nothing was changed.",
+      "  conflict  a (changed since, and cannot be merged)",
+      "  conflict  b (removed since)",
+      "  conflict  new (changed since)",
+      "Add --force to overwrite them; what is there now is saved first.",
+      "Or name the other paths after --.",
+    ]);
+    expect(project.tree()).toEqual(before);
+  });
+
+  it("with no way to ask, or when the user says no", async () => {
+    const { project, agent } = started();
+    await agent.run(project.edit("d/a", "1"));
+    expect(await agent.use((c) => c.undo(agent.runs, {}))).toEqual({
+      status: "previewed",
+      lines: ["Undoing checkpoint 1 would:", "  remove    d/", "  remove    d/a", "Add --yes to do it."],
+    });
+    expect([(await agent.undo("", () => false)).status, project.text("d/a")]).toEqual(["declined", "1"]);
+  });
+
+  it("that the user has not seen: it asks again when a file changes after the preview", async () => {
+    const { project, agent, replace } = started({ a: TEXT });
+    await agent.run(program(replace("a", "1", "agent")));
+    const titles: Array<string> = [];
+    await agent.undo("", (title) => {
+      if (titles.push(title) === 1) replace("a", "9", "user")();
+      return true;
+    });
+    expect(titles).toEqual(["Undo checkpoint 1?", "Files changed meanwhile. Undo checkpoint 1?"]);
+    expect(project.text("a")).toBe(TEXT.replace("9", "user"));
+  });
+
+  it("that changes under its hands", async () => {
+    const { project, agent, disk } = started({ a: "old" });
+    await agent.run(project.edit("a", "agent"));
+    disk.intercept = (operation) => void (operation === "setMode" && project.write("a", "user!"));
+    expect((await agent.undo()).lines[0]).toBe(
+      "The undo of checkpoint 1 did not finish: /project/a changed during the undo",
+    );
+    expect(project.tree()).toEqual({ a: "644 user!" });
+  });
+
+  it("that it cannot save, even with --force", async () => {
+    const { project, agent } = started({ a: "old" }, { settings: { snapshots: { maxFileMB: 0.001 } } });
+    await agent.run(project.edit("a", "agent"), project.edit("big", "x".repeat(2000)));
+    project.write("a", "y".repeat(2000));
+    expect((await agent.undo("--force")).lines[1]).toBe("  problem   a (cannot be saved first: over the size cap)");
+    await agent.undo("-- big");
+    expect(Object.keys(project.tree())).toEqual(["a"]);
+  });
+
+  it("behind a link that the user has made since", async () => {
+    const { project, agent, disk, path } = started({ "d/a": "old" });
+    await agent.run(project.edit("d/a", "agent"), project.edit("d/new", "agent"));
+    disk.move(path("d"), "/away");
+    disk.makeLink(path("d"), "/away");
+    expect((await agent.undo("--force")).lines[1]).toBe("  problem   d/a (its directory is now a link)");
+    expect(disk.tree("/away")).toEqual({ a: "644 agent", new: "644 agent" });
+  });
+});
+
+describe("a call that never ended", () => {
+  it("is left alone while its pi lives, and then restored only where nothing can be lost", async () => {
+    const { project, agent, disk, path } = started({ gone: "old", changed: "old", mine: "old" });
+    await agent.beginRun();
+    await agent.calls(project.edit("earlier", "agent"));
+    await agent.idle();
+    project.write("mine", "user");
+    await agent.begin(program(() => undefined));
+    disk.remove(path("gone"));
+    for (const name of ["changed", "new"]) project.write(name, "somebody");
+
+    const next = project.start(agent.runs);
+    expect((await next.undo()).lines).toEqual(["Cannot undo checkpoint 1: it is still running in another pi."]);
+    agent.kill();
+    expect((await next.undo()).lines[1]).toBe("  conflict  changed (changed; its call never ended)");
+    expect((await next.undo("--force")).lines).toContain("  kept      new (new since a call that never ended)");
+    expect(project.tree()).toEqual({ gone: "644 old", changed: "644 old", mine: "644 user", new: "644 somebody" });
+    expect((await next.undo()).status).toBe("nothing");
+  });
+});
+
+describe("the record of a call", () => {
+  it("gives each change of a batch once, with its content", async () => {
+    const { project, agent, disk, path } = started({ a: "a0", b: "b0" });
+    const shell = program(() => (project.write("b", "b1"), disk.makeLink(path("d/l"), "a")));
+    const reported = await agent.calls(
+      shell,
+      project.edit("a", "a1"),
+      program(() => undefined),
+    );
+    expect(reported.map((changes) => changes.map((change) => change.path))).toEqual([
+      [path("b"), path("d/l")],
+      [path("a")],
+      [],
+    ]);
+    const [b, link] = reported[0]!;
+    const bytes = await Effect.runPromise(Effect.all([b!.before!.bytes, b!.after!.bytes, link!.after!.bytes]));
+    expect(bytes.map((content) => fromBytes(content!))).toEqual(["b0", "b1", "a"]);
+  });
+
+  it("is empty without a beginning", async () => {
+    const { project, agent } = started();
+    const call = await agent.callOf(project.edit("a", "1"));
+    expect(await agent.use((c) => c.endCall(call))).toEqual([]);
+  });
+
+  it("is made with checkpoints off, and can be put back, though no run is kept", async () => {
+    const { project, agent } = started({ a: "old" }, { settings: { snapshots: { enabled: false } } });
+    await agent.beginRun();
+    const [changes] = await agent.calls(program(() => project.write("a", "breach")));
+    expect(await agent.use((c) => c.revert(changes!))).toEqual({ paths: [project.path("a")], savedAs: "pre-undo-1" });
+    expect([project.text("a"), (await agent.undo()).status]).toEqual(["old", "nothing"]);
+    await agent.undo("pre-undo-1");
+    expect(project.text("a")).toBe("breach");
+  });
+
+  it("makes no checkpoint of what was put back", async () => {
+    const { project, agent } = started({ a: "old" });
+    await agent.beginRun();
+    const [changes] = await agent.calls(program(() => project.write("a", "breach")));
+    await agent.use((c) => c.revert(changes!));
+    expect((await agent.list())[0]).toBe("No checkpoints in this conversation.");
+  });
+
+  it("tells a searcher whether anything has changed, where it can tell", async () => {
+    const { project, agent, path } = started({ ".gitignore": "out/", "out/a": "", a: "" });
+    const look = (name: string) => agent.use((c) => c.look(path(name)));
+    expect(await look(".")).toBeUndefined();
+    await agent.run(() => agent.idle());
+    const first = await look(".");
+    expect([await look("a"), await look("out/a"), await look("/elsewhere")]).toEqual([first, undefined, undefined]);
+    project.write("a", "user");
+    expect(await look(".")).toBeGreaterThan(first!);
+  });
+
+  it("shows a status while it waits for the first snapshot, and can be interrupted", async () => {
+    const { project, agent } = started({ a: "1" });
+    const call = await agent.callOf(program(() => undefined));
+    const shown = await agent.use((c) =>
+      Effect.gen(function* () {
+        const waiting = yield* Effect.forkChild(c.beginCall(call), { startImmediately: true });
+        const status = [...agent.status.values()];
+        yield* Fiber.interrupt(waiting);
+        return [status, [...agent.status.values()], yield* c.endCall(call)];
+      }),
+    );
+    expect(shown).toEqual([["Taking the first snapshot of the project…"], [undefined], []]);
+    expect((await agent.calls(program(() => project.write("a", "2"))))[0]).toHaveLength(1);
+  });
+
+  it("keeps a file that it could not read, and says so", async () => {
+    const { project, agent, disk, path } = started({ secret: "s" });
+    disk.intercept = (operation, at) => {
+      if (operation === "read" && at === path("secret")) throw fileError("NoPermission", at, "permission denied");
+    };
+    await agent.run(program(() => ((disk.intercept = undefined), disk.setMode(path("secret"), 0o600))));
+    expect((await agent.undo()).lines[1]).toBe("  kept      secret (not captured, so cannot be restored: unreadable)");
+    expect(project.text("secret")).toBe("s");
+  });
+});
+
+describe("reports", () => {
+  it("list the checkpoints in 76 columns, and show a diff", async () => {
+    const { project, agent, disk, path } = started({ a: "old\n", tool: "" });
+    await agent.runAs(
+      "Only look",
+      program(() => undefined),
+    );
+    await agent.runAs(
+      `Make \u001b[2J it\nso. ${"Very ".repeat(30)}`,
+      project.edit("a", "new\n"),
+      project.edit("bin", "\0"),
+      program(() => disk.setMode(path("tool"), 0o755)),
+    );
+    const other = project.start();
+    await other.runAs("Elsewhere", project.edit("b", "1"));
+    expect(await agent.list(true)).toEqual([
+      "Checkpoints",
+      "  1  Jan  2 03:04  Make \\u001b[2J it so. Very Very Very Very Ver…  (3 files)",
+      "Other conversations and branches",
+      `  ${other.runs[0]}  Jan  2 03:04  Elsewhere  (1 file)`,
+    ]);
+    expect((await agent.diff("1")).slice(1)).toEqual([
+      "--- a/a",
+      "+++ b/a",
+      "@@ -1 +1 @@",
+      "-old",
+      "+new",
+      "Binary files /dev/null and b/bin differ",
+      "tool: was a file of mode 644, became a file of mode 755",
+    ]);
+    expect(await agent.diff("7")).toEqual(["There is no checkpoint 7. /checkpoints lists them."]);
+    expect(await agent.use((c) => c.summary(agent.runs))).toEqual([
+      "1 checkpoint",
+      expect.stringMatching(/^store: \/home\/user\/\.pi\/agent\/pi-belay\/project-\w{16} \([\d.]+ KB\)$/),
+      "not covered for shell commands: ignored directories, .git, files over 50 MB, paths outside the project",
+    ]);
+  });
+});

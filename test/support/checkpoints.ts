@@ -1,0 +1,211 @@
+// Checkpoints alone, driven as a host would, on a disk in memory or on the real one.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import * as Clock from "effect/Clock";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import * as ManagedRuntime from "effect/ManagedRuntime";
+import * as Result from "effect/Result";
+import type { Call } from "../../src/domain/tool-call.ts";
+import { parseUndoArguments } from "../../src/domain/undo/request.ts";
+import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
+import { type NodeFoundation, nodeFoundation, type NodeOptions } from "../../src/layers/node/foundation.ts";
+import { type CheckpointFacts, testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
+import { testFoundation, type TestOptions } from "../../src/layers/testing/foundation.ts";
+import type { ChangedFile } from "../../src/services/changed-file.ts";
+import { type CheckpointPorts, Checkpoints } from "../../src/services/checkpoints/checkpoints.ts";
+import { Files } from "../../src/services/ports/files.ts";
+import { Settings } from "../../src/services/settings.ts";
+import { Shell } from "../../src/services/shell.ts";
+
+/** A call, and what the tool then does. `command` is only what the call says. */
+export type Deed = { readonly act: () => unknown } & ({ readonly target: string } | { readonly command: string });
+/** A function is the user, between calls. A list is a batch of calls that run at once. */
+export type Move = Deed | ReadonlyArray<Deed> | (() => unknown);
+
+/** The conversation's runs are shared, so that a later process can go on with it. */
+export function drive(layer: Layer.Layer<CheckpointPorts | NodeFoundation>, root: string, runs: Array<string> = []) {
+  const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.merge(Checkpoints.layer, Shell.layer), layer));
+  const use = <A, E>(work: (checkpoints: Checkpoints["Service"]) => Effect.Effect<A, E>) =>
+    runtime.runPromise(Checkpoints.use(work));
+  let calls = 0;
+
+  const callOf = async (deed: Deed): Promise<Call> => {
+    const base = { id: String(++calls), input: {} };
+    if ("target" in deed) {
+      const real = await runtime.runPromise(Files.use((files) => files.realPath(deed.target)));
+      return { ...base, tool: "edit", action: { _tag: "Edit", path: real, named: deed.target } };
+    }
+    const script = await runtime.runPromise(Shell.use((shell) => shell.read(deed.command, root)));
+    return { ...base, tool: "bash", action: { _tag: "Shell", command: deed.command, directory: root, script } };
+  };
+  const agent = {
+    runs,
+    runtime,
+    use,
+    callOf,
+    beginRun: async (prompt = "Work") => void runs.push(await use((c) => c.beginRun(prompt))),
+    /** Gives the call's end. */
+    async begin(deed: Deed) {
+      const call = await callOf(deed);
+      await use((c) => c.beginCall(call));
+      return () => use((c) => c.endCall(call));
+    },
+    /** Gives what each call reported. */
+    async calls(...deeds: ReadonlyArray<Deed>) {
+      const ends: Array<() => Promise<ReadonlyArray<ChangedFile>>> = [];
+      const reported: Array<ReadonlyArray<ChangedFile>> = [];
+      for (const deed of deeds) ends.push(await agent.begin(deed));
+      for (const deed of deeds) await deed.act();
+      for (const end of ends) reported.push(await end());
+      return reported;
+    },
+    async runAs(prompt: string, ...moves: ReadonlyArray<Move>) {
+      await agent.beginRun(prompt);
+      for (const move of moves) await (typeof move === "function" ? move() : agent.calls(...[move].flat()));
+      await use((c) => c.endRun);
+    },
+    run: (...moves: ReadonlyArray<Move>) => agent.runAs("Work", ...moves),
+    /** With `--yes`, unless there is a `confirm`. */
+    undo(text = "", confirm?: (title: string, preview: ReadonlyArray<string>) => boolean) {
+      const request = { ...Result.getOrThrow(parseUndoArguments(text)), yes: confirm === undefined };
+      return use((c) => c.undo(runs, request, confirm && ((title, lines) => Effect.sync(() => confirm(title, lines)))));
+    },
+    list: (all = false) => use((c) => c.list(runs, all)),
+    diff: (name: string) => use((c) => c.diff(runs, name)),
+    idle: () => use((c) => c.idle),
+    switch: (on: boolean) => runtime.runPromise(Settings.useSync((settings) => settings.setOn("snapshots", on))),
+    stop: () => runtime.dispose(),
+  };
+  return agent;
+}
+
+export type Driver = ReturnType<typeof drive>;
+
+export interface MemoryOptions extends TestOptions, Pick<CheckpointFacts, "repositories"> {}
+
+/** Each `start` is a new process. Time passes by a millisecond at each reading, and sleeps take none. */
+export function memoryProject(options: MemoryOptions = {}) {
+  const { disk, root, agentDirectory, path: at } = testFoundation(options);
+  const alive = new Set<string>();
+  let [time, started] = [new Date(2030, 0, 2, 3, 4).getTime(), 0];
+  const nanos = () => BigInt(time) * 1_000_000n;
+  const clock: Clock.Clock = {
+    currentTimeMillisUnsafe: () => ++time,
+    currentTimeMillis: Effect.sync(() => ++time),
+    currentTimeNanosUnsafe: nanos,
+    currentTimeNanos: Effect.sync(nanos),
+    monotonicTimeNanosUnsafe: nanos,
+    monotonicTimeNanos: Effect.sync(nanos),
+    sleep: () => Effect.sync(() => void (time += 60_000)),
+  };
+  return {
+    disk,
+    root,
+    path: at,
+    tree: () => disk.tree(root),
+    text: (name: string) => disk.text(at(name)),
+    write: (name: string, content: string | Uint8Array) => disk.write(at(name), content),
+    pass: (milliseconds: number) => void (time += milliseconds),
+    get store() {
+      const stores = disk.tree(`${agentDirectory}/pi-belay`);
+      return `${agentDirectory}/pi-belay/${Object.keys(stores).find((name) => /^[^./]+$/.test(name))}`;
+    },
+    edit: (name: string, content: string | Uint8Array): Deed => ({
+      target: at(name),
+      act: () => disk.write(at(name), content),
+    }),
+    start(runs?: Array<string>, more: TestOptions = {}) {
+      const process = `process ${++started}`;
+      const world = testFoundation({ ...options, files: {}, disk, ...more });
+      const ports = testCheckpointPorts(disk, {
+        process,
+        alive,
+        ...(options.repositories && { repositories: options.repositories }),
+      });
+      const layer = ports.pipe(Layer.provideMerge(world.layer), Layer.provideMerge(Layer.succeed(Clock.Clock, clock)));
+      alive.add(process);
+      /** It dies without a word. */
+      const kill = () => void alive.delete(process);
+      return { ...drive(layer, root, runs), warnings: world.warnings, status: world.status, kill };
+    },
+  };
+}
+
+/** A shell call whose text shows nothing of what it does. */
+export const program = (act: () => unknown, command = "./program"): Deed => ({ command, act });
+
+/** Kinds, modes and bytes of all that lies below a directory, but for `.git`. Names and content are in Latin-1. */
+export function treeOf(directory: string, prefix = ""): Record<string, string> {
+  const found: Record<string, string> = {};
+  for (const name of fs.readdirSync(Buffer.from(`${directory}/${prefix}`, "latin1"), "latin1")) {
+    if (name === ".git") continue;
+    const file = Buffer.from(`${directory}/${prefix}${name}`, "latin1");
+    const stats = fs.lstatSync(file);
+    const mode = (stats.mode & 0o7777).toString(8);
+    if (stats.isSymbolicLink()) found[prefix + name] = `link to ${fs.readlinkSync(file, "latin1")}`;
+    else if (stats.isFile()) found[prefix + name] = `${mode} ${fs.readFileSync(file, "latin1")}`;
+    else found[prefix + name] = stats.isDirectory() ? `${mode} directory` : "special";
+    if (stats.isDirectory()) Object.assign(found, treeOf(directory, `${prefix}${name}/`));
+  }
+  return found;
+}
+
+/** A project and a home directory in `base`. */
+export function diskProject(base: string) {
+  const [root, home] = [`${base}/project`, `${base}/home`];
+  const agentDirectory = `${home}/.pi/agent`;
+  for (const directory of [root, agentDirectory]) fs.mkdirSync(directory, { recursive: true });
+  const env = { PATH: process.env.PATH, HOME: home };
+  const identity = {
+    GIT_AUTHOR_NAME: "t",
+    GIT_AUTHOR_EMAIL: "t@t",
+    GIT_COMMITTER_NAME: "t",
+    GIT_COMMITTER_EMAIL: "t@t",
+  };
+  const sh = (command: string) =>
+    execFileSync("bash", ["-ec", command], {
+      cwd: root,
+      env: { ...env, ...identity },
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+  const at = (name: string) => path.resolve(root, name);
+  const drivers: Array<Driver> = [];
+  return {
+    base,
+    root,
+    home,
+    agentDirectory,
+    sh,
+    path: at,
+    tree: () => treeOf(root),
+    text: (name: string) => (fs.existsSync(at(name)) ? fs.readFileSync(at(name), "utf8") : undefined),
+    get store() {
+      const stores = `${agentDirectory}/pi-belay`;
+      return `${stores}/${fs.readdirSync(stores).find((name) => !name.includes("."))}`;
+    },
+    bash: (command: string): Deed => ({ command, act: () => sh(command) }),
+    edit: (name: string, content: string | Uint8Array): Deed => ({
+      target: at(name),
+      act: () => {
+        fs.mkdirSync(path.dirname(at(name)), { recursive: true });
+        fs.writeFileSync(at(name), content);
+      },
+    }),
+    start(options: NodeOptions = {}, runs?: Array<string>) {
+      const warnings: Array<string> = [];
+      const user = {
+        warn: (text: string) => Effect.sync(() => void warnings.push(text)),
+        setStatus: () => Effect.void,
+      };
+      const variables = { ...env, ...options.variables };
+      const foundation = nodeFoundation({ directory: root, home, agentDirectory, user, ...options, variables });
+      const driver = drive(Layer.provideMerge(nodeCheckpointPorts, foundation), options.directory ?? root, runs);
+      drivers.push(driver);
+      return { ...driver, warnings };
+    },
+    stopAll: async () => void (await Promise.all(drivers.map((driver) => driver.stop()))),
+  };
+}
