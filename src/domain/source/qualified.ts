@@ -52,8 +52,7 @@ export function* resolvePath(
     const full = [...path, member.name, ...(member.rest ?? [])];
     const location = yield* locate(full);
     if (location === undefined) continue;
-    const isInSubmodule = location.depth > path.length && location.depth < full.length;
-    const isReal = !isWildcard || isInSubmodule || (yield* isExported(disk, location.target, full[location.depth]));
+    const isReal = !isWildcard || (yield* isExported(disk, location.target, full[location.depth]));
     if (isReal) found.push(at(location, full, { ...member, typeOnly: member.typeOnly || typeOnly }));
   }
   // A module that only leads on to its sub-modules is not itself imported.
@@ -71,7 +70,9 @@ export function isCapitalised(name: string): boolean {
   return /^\p{Lu}/u.test(name);
 }
 
-const DECLARES = /\b(?:func|fun|def|type|typealias|class|interface|trait|object|enum|val|var|const) $/;
+const DECLARES = /\b(?:func|fun|def|type|typealias|class|interface|trait|object|enum|val|var|const|given)\s+`?$/;
+/** What else can stand before a declared name on its line: other names, a receiver, or the start of a pattern. */
+const MAY_DECLARE = /^[\s\w,`]*$|\b(?:fun|val|var)\b[^=]*(?:\.|> )`?$|\b(?:(?:val|var|const|type) \w*\(|export )[^=]*$/;
 
 /** The one of `paths` that exports `name`. Their text picks out which are worth parsing, and which of them first. */
 export function* declaringFile(disk: Disk, paths: ReadonlyArray<string>, name: string): Reading<string | undefined> {
@@ -82,7 +83,9 @@ export function* declaringFile(disk: Disk, paths: ReadonlyArray<string>, name: s
     let list: Array<string> | undefined;
     for (let at = text.indexOf(name); at >= 0 && list !== likely; at = text.indexOf(name, at + name.length)) {
       if (/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) continue;
-      list = DECLARES.test(text.slice(Math.max(0, at - 12), at)) ? likely : possible;
+      const near = text.slice(Math.max(0, at - 200), at);
+      const before = near.slice(near.lastIndexOf("\n") + 1);
+      list = DECLARES.test(before) ? likely : MAY_DECLARE.test(before) ? possible : list;
     }
     list?.push(path);
   }

@@ -15,11 +15,12 @@ language(
   "Rust",
   {
     "Cargo.toml": `[package]\nname = "my-app" # ours\n[dependencies]\nserde = { version = "1", features = ["a"] }\nmoney.workspace = true\n
-      [workspace]\nmembers = [\n  "crates/*",\n]\n[workspace.dependencies]\nmoney = { path = "libs/cash", package = "cash" }`,
+      [[bin]]\npath = "src/tool/main.rs"\n[workspace]\nmembers = [\n  "crates/*",\n]\n[workspace.dependencies]\nmoney = { path = "libs/cash", package = "cash" }`,
     "src/lib.rs": "mod pay;\nmod shop;",
     "src/pay/mod.rs": "pub mod card;\npub struct Open;\npub struct Card;\npub enum Kind { A }\npub fn charge() {}",
     "src/pay/card.rs": "pub struct Pin;",
     "src/shop.rs": "mod cart;",
+    "src/tool/main.rs": "pub struct Args;",
     "src/shop/cart.rs": "pub struct Cart;",
     "libs/cash/Cargo.toml": '[lib]\npath = "cash.rs"',
     "libs/cash/cash.rs": "pub struct Coin;",
@@ -50,6 +51,7 @@ language(
     ["src/u.rs", "pub use crate::pay::card::*;", "src/pay/card.rs: Pin"],
     ["src/u.rs", "use crate::pay;\nuse pay::Open;", "src/pay/mod.rs; src/pay/mod.rs: Open"],
     ["src/u.rs", "use crate::*;\nfn f(_: pay::Open) {}", "src/pay/mod.rs: Open"],
+    ["src/tool/run.rs", "use crate::Args;", "src/tool/main.rs: Args"],
     ["src/shop/cart.rs", "use super::super::pay::Open;", "src/pay/mod.rs: Open"],
     [
       "src/shop.rs",

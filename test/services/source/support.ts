@@ -32,7 +32,7 @@ export function project(files: Record<string, string> = {}, options: TestOptions
     imports: async (file: string, text: string, overlay?: Overlay) =>
       (await resolved(file, text, overlay)).map(describe).join("; "),
     /** With the modifier where it is not the usual one; `?` first if the text did not parse. */
-    async exports(file: string, text: string, overlay?: Overlay) {
+    exports: async (file: string, text: string, overlay?: Overlay) => {
       const read = await outline(file, text);
       const found = await Effect.runPromise(sources.exportsOf(world.path(file), read, overlay));
       const names = found.map(

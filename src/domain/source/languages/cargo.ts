@@ -54,6 +54,11 @@ const crateRootOf = remembered(function* (disk, file): Reading<string> {
   const named = ["lib.path", "bin.path"].flatMap((key) => toml.get(key) ?? []).map((path) => resolve(home, path));
   const folders = CRATE_FOLDERS.map((folder) => child(home, folder));
   if (named.includes(file) || folders.includes(parent(file)) || file === child(home, "build.rs")) return file;
+  const apart = named.find(
+    (path) =>
+      /\/(?:main|lib)\.rs$/.test(path) && isWithin(parent(path), file) && !isWithin(parent(path), child(home, "src")),
+  );
+  if (apart !== undefined) return apart;
   const library = yield* libraryOf(disk, home);
   const folder = folders.find((path) => isWithin(path, file));
   // From the outside in, so that a module called `main` is not taken for a crate.

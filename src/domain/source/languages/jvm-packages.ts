@@ -87,13 +87,18 @@ export function* rootsFor(disk: Disk, file: SourceFile): Reading<ReadonlyArray<S
   ];
 }
 
-function* locateInRoot(disk: Disk, root: SourceRoot, path: ReadonlyArray<string>): Reading<Location | undefined> {
+function* locateInRoot(
+  disk: Disk,
+  root: SourceRoot,
+  path: ReadonlyArray<string>,
+  least: number,
+): Reading<Location | undefined> {
   if (!root.prefix.every((segment, index) => path[index] === segment)) return undefined;
   let [directory, depth] = [root.directory, root.prefix.length];
   for (; (yield* disk.list(directory)).directories.includes(path[depth] ?? ""); depth++) {
     directory = child(directory, path[depth] ?? "");
   }
-  if (depth === 0) return undefined;
+  if (depth < least) return undefined;
   const name = path[depth];
   if (name === undefined) return { target: yield* targetAt(disk, directory, ""), depth };
   const sources = (yield* disk.list(directory)).files.filter((file) => SOURCE.test(file));
@@ -107,20 +112,24 @@ function* locateInRoot(disk: Disk, root: SourceRoot, path: ReadonlyArray<string>
       : child(directory, namesake);
   if (file !== undefined) return { target: yield* targetAt(disk, file, ""), depth };
   // `com/acme/` is no reason to take the library `com.acme.lib.Thing` for our own.
-  const isInPackage = (isCapitalised(name) || depth === path.length - 1) && (sources.length > 0 || depth > 1);
-  if (!isInPackage || (sources.length === 0 && !isCapitalised(name))) return undefined;
+  const isPackage = sources.length > 0 || (yield* disk.list(directory)).directories.length === 0;
+  if (!isPackage || !(isCapitalised(name) || depth === path.length - 1)) return undefined;
   return { target: { _tag: "Missing", path: child(yield* disk.realPath(directory), name) }, depth };
 }
 
-/** A package can be spread over several roots, so a file in any of them beats a gap in the first. */
+/**
+ * At least `least` segments must be packages. A package can be spread over several roots, so a file in any of them
+ * beats a gap in the first.
+ */
 export function* locateInRoots(
   disk: Disk,
   roots: ReadonlyArray<SourceRoot>,
   path: ReadonlyArray<string>,
+  least = 1,
 ): Reading<Location | undefined> {
   let gap: Location | undefined;
   for (const root of roots) {
-    const found = yield* locateInRoot(disk, root, path);
+    const found = yield* locateInRoot(disk, root, path, least);
     if (found?.target._tag === "Local") return found;
     gap ??= found;
   }

@@ -3,7 +3,7 @@ import type { SyntaxNode } from "../../syntax.ts";
 import type { Disk, Reading } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { bindingOf, distinctMentions, membersFinder, mentionsIn, type Spelling, unshadowed } from "../mentions.ts";
-import type { Export, Import, ImportedName, Outline, ResolvedImport } from "../outline.ts";
+import type { Export, Import, Outline, ResolvedImport } from "../outline.ts";
 import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
 import { localFile } from "../targets.ts";
 import { locateInRoots, rootsFor } from "./jvm-packages.ts";
@@ -71,24 +71,23 @@ export function* resolveJvm(
   outer: ReadonlyArray<ReadonlyArray<string>> = [],
 ): Reading<ReadonlyArray<ResolvedImport>> {
   const roots = PLATFORM.test(imported.specifier) ? [] : yield* rootsFor(disk, file);
+  const [written, own] = [imported.specifier.split("."), file.outline.packageName?.split(".") ?? []];
   function* locate(path: ReadonlyArray<string>): Reading<Location | undefined> {
     const absolute = yield* locateInRoots(disk, roots, path);
+    // A name in the file's own package wins over one that a wildcard brings.
+    const brought =
+      absolute?.target._tag === "Local" && absolute.depth === written.length ? path[written.length] : undefined;
+    if (imported.form === "wildcard" && brought !== undefined) {
+      const beside = yield* locateInRoots(disk, roots, [...own, brought]);
+      if (beside !== undefined && localFile(beside.target) !== undefined) return undefined;
+    }
     for (const prefix of absolute === undefined ? outer : []) {
-      const found = yield* locateInRoots(disk, roots, [...prefix, ...path]);
-      if (found?.target._tag === "Local" && found.depth >= prefix.length)
-        return { ...found, depth: found.depth - prefix.length };
+      const found = yield* locateInRoots(disk, roots, [...prefix, ...path], prefix.length + 1);
+      if (found?.target._tag === "Local") return { ...found, depth: found.depth - prefix.length };
     }
     return absolute;
   }
-  // A name in the file's own package wins over one that a wildcard brings.
-  const own = file.outline.packageName?.split(".") ?? [];
-  const mentions: Array<ImportedName> = [];
-  for (const mention of imported.form === "wildcard" ? (file.outline.mentions ?? []) : []) {
-    const beside = yield* locateInRoots(disk, roots, [...own, mention.name]);
-    if (beside === undefined || localFile(beside.target) === undefined) mentions.push(mention);
-  }
-  const user = { ...file, outline: { ...file.outline, mentions } };
-  const found = yield* resolvePath(disk, user, imported, imported.specifier.split("."), { separator: ".", locate });
+  const found = yield* resolvePath(disk, file, imported, written, { separator: ".", locate });
   return found.filter(({ target }) => {
     if (imported.form !== "qualified")
       return target._tag !== "Package" || !isCapitalised(imported.specifier) || outer.length === 0;
