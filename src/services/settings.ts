@@ -35,7 +35,7 @@ export class Settings extends Context.Service<
 const load = Effect.fnUntraced(function* (
   overrides: ConfigInput | undefined,
 ): Effect.fn.Return<Settings["Service"], never, Environment | Files | Project> {
-  const { agentDirectory, launchDirectory, trusted } = yield* Environment;
+  const { agentDirectory, trusted } = yield* Environment;
   const files = yield* Files;
   const project = yield* Project;
   const sources: Array<SettingsFile> = [];
@@ -62,10 +62,8 @@ const load = Effect.fnUntraced(function* (
 
   yield* add(child(agentDirectory, "pi-rtk.json"), "rtk", ["rtk"]);
   yield* add(child(agentDirectory, "settings.json"), "user", PARTS);
-  // Gate settings govern only the project's own files, so they need no trust. The others do, and a user is asked
-  // about the launch directory alone.
-  const isVouchedFor = trusted && launchDirectory === project.root;
-  yield* add(child(project.root, PROJECT_SETTINGS), "project", isVouchedFor ? PARTS : ["gates"]);
+  // Gate settings govern only the project's own files, so they need no trust.
+  yield* add(child(project.root, PROJECT_SETTINGS), "project", trusted ? PARTS : ["gates"]);
   if (overrides !== undefined) {
     sources.push({
       file: "the settings option",

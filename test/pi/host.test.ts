@@ -4,6 +4,7 @@ import { createEditToolDefinition, type ExtensionFactory } from "@earendil-works
 import { describe, expect, it } from "vitest";
 import { PI, scratchEnvironment, CHECKOUT } from "../support/pi-process.ts";
 import { bash, edit, piProject, read, write } from "../support/pi.ts";
+import { runsIn } from "../../src/extension/pi/stored.ts";
 import { markdown } from "../support/scratch.ts";
 
 describe("in pi", () => {
@@ -32,6 +33,30 @@ describe("in pi", () => {
     ]) {
       expect(await pi.command(command)).toContain(`Usage: ${command.split(" ")[0]}`);
     }
+  });
+
+  it.each([
+    [{}, "off"],
+    [{ trusted: false }, "on"],
+    [{ launchDirectory: "deep" }, "on"],
+  ])("the project's settings beyond its gates need pi's trust in that directory: %j", async (options, loop) => {
+    const settings = JSON.stringify({ belay: { gates: { enabled: false }, loop: { enabled: false } } });
+    const pi = await piProject({ ".git/HEAD": "", ".pi/settings.json": settings, "deep/a": "" }).start(options);
+    expect(await pi.command("/guard")).toMatch(new RegExp(`gates +off[^]*loop +${loop} `));
+  });
+
+  it("a session file of format 1 still tells what was read, what was delivered and which runs there were", async () => {
+    const project = piProject({
+      "a.txt": "one\nTWO\nthree\n",
+      ".pi/rules/text.md": markdown("globs: '*.txt'", "Be brief."),
+    });
+    const stored = fs.readFileSync(new URL("../fixtures/session-v1.jsonl", import.meta.url), "utf8");
+    project.write({ [`${project.agentDirectory}/sessions/old.jsonl`]: stored.replaceAll("/project", project.root) });
+    const pi = await project.start({ resume: true });
+    expect(runsIn(pi.session.sessionManager.getBranch())).toHaveLength(1);
+    const [rewrite, change] = await pi.run(write("a.txt", ""), edit("a.txt", "one", "ONE"));
+    expect(rewrite.text).toContain("Lines still unread: 3.");
+    expect(change).toEqual({ isError: false, text: "Successfully replaced 1 block(s) in a.txt." });
   });
 
   it("arguments complete", async () => {

@@ -52,17 +52,11 @@ describe("settings", () => {
     });
   });
 
-  it.each([{ trusted: false }, { launchDirectory: "deep/er" }])(
-    "take only gate settings from a project root that pi did not vouch for: %j",
-    (options) => {
-      const files = {
-        ".git/HEAD": "",
-        [PROJECT]: { belay: { gates: { shell: "revert" }, snapshots: { enabled: false } } },
-      };
-      const { config } = load(files, options);
-      expect([config.gates.shell, config.snapshots.enabled]).toEqual(["revert", true]);
-    },
-  );
+  it("take only gate settings from a project that is not trusted", () => {
+    const files = { [PROJECT]: { belay: { gates: { shell: "revert" }, snapshots: { enabled: false } } } };
+    const { config } = load(files, { trusted: false });
+    expect([config.gates.shell, config.snapshots.enabled]).toEqual(["revert", true]);
+  });
 
   it("read as people type and save them", () => {
     const text =

@@ -133,7 +133,7 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
       Checkpoints.use((checkpoints): Lines =>
         name === undefined
           ? checkpoints.list(runsOf(scene.ctx), all)
-          : Effect.map(checkpoints.diff(runsOf(scene.ctx), name), (lines) => scene.screen.verbatim(lines)),
+          : Effect.map(checkpoints.diff(runsOf(scene.ctx), name), (lines) => scene.screen.diff(lines)),
       ),
   });
 

@@ -12,8 +12,8 @@ export interface Screen {
   warn(text: string): void;
   setStatus(key: string, text: string | undefined): void;
   report(lines: ReadonlyArray<string>): void;
-  /** Lines that must not be broken at spaces. */
-  verbatim(lines: ReadonlyArray<string>): void;
+  /** A unified diff, in colour and not broken at spaces. */
+  diff(lines: ReadonlyArray<string>): void;
   /** Keeps a report in view until it is unpinned. One too tall for that goes into the conversation instead. */
   pin(key: string, lines: ReadonlyArray<string>): void;
   unpin(key: string): void;
@@ -42,7 +42,14 @@ export function screenOf(ctx: ExtensionContext, { Text }: Host): Screen {
     report,
     warn: (text) => say(printable(text), "warning"),
     setStatus: (key, text) => ui.setStatus(key, text),
-    verbatim: (lines) => say(printable(lines.join("\n")), "info"),
+    diff: (lines) => {
+      const colour = (line: string): string =>
+        ui.theme.fg(
+          line.startsWith("+") ? "toolDiffAdded" : line.startsWith("-") ? "toolDiffRemoved" : "toolDiffContext",
+          line,
+        );
+      say(lines.map((line) => (isTerminal ? colour(printable(line)) : printable(line))).join("\n"), "info");
+    },
     pin: (key, lines) => {
       const fitted = fit(lines);
       pinnedInConversation.delete(key);

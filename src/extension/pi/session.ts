@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
@@ -33,7 +35,8 @@ export function openSession(ctx: ExtensionContext, host: Host): Session {
   const services = nodeServices({
     directory: ctx.cwd,
     agentDirectory: host.agentDirectory,
-    trusted: ctx.isProjectTrusted(),
+    // pi asks only about settings in the launch directory. Without any it says "trusted", which is no consent to those above.
+    trusted: ctx.isProjectTrusted() && existsSync(join(ctx.cwd, ".pi", "settings.json")),
     user: {
       warn: (text) => whileOpen(() => screen.warn(text)),
       setStatus: (key, text) => whileOpen(() => screen.setStatus(key, text)),

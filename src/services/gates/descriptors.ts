@@ -3,12 +3,11 @@ import { type Descriptor, isDescriptorName } from "../../domain/gates/contract.t
 import { readDescriptor } from "../../domain/gates/descriptor.ts";
 import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
-import { ancestors, child, parent } from "../../domain/paths.ts";
+import { child } from "../../domain/paths.ts";
 import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { ProjectFiles } from "../project-files.ts";
-import { Project } from "../project.ts";
 import { Settings } from "../settings.ts";
 
 /** Listing a directory of more entries than this on every call would be noticed. */
@@ -30,12 +29,11 @@ export interface Descriptors {
   isIgnored(directory: string): Effect.Effect<boolean, FileError>;
 }
 
-export type DescriptorsNeeds = Environment | Files | Hasher | Project | ProjectFiles | Settings;
+export type DescriptorsNeeds = Environment | Files | Hasher | ProjectFiles | Settings;
 
 export const makeDescriptors: Effect.Effect<Descriptors, never, DescriptorsNeeds> = Effect.gen(function* () {
   const files = yield* Files;
   const hasher = yield* Hasher;
-  const { root, repository: top = root } = yield* Project;
   const projectFiles = yield* ProjectFiles;
   const { descriptorFileName } = (yield* Settings).config.gates;
   const { platform } = yield* Environment;
@@ -43,7 +41,6 @@ export const makeDescriptors: Effect.Effect<Descriptors, never, DescriptorsNeeds
   const isName = (name: string): boolean => isDescriptorName(name, descriptorFileName);
   const listings = new Lru<string, { modifiedAt: number; paths: ReadonlyArray<string> }>(REMEMBERED_DIRECTORIES);
   const parsed = new Lru<string, { descriptor: Descriptor; size: number }>(REMEMBERED_BYTES, ({ size }) => size);
-  const ignored = new Lru<string, { stamp: string; isIgnored: boolean }>(REMEMBERED_DIRECTORIES);
 
   const namedIn = Effect.fnUntraced(function* (directory: string) {
     const info = yield* files.stat(directory);
@@ -73,20 +70,12 @@ export const makeDescriptors: Effect.Effect<Descriptors, never, DescriptorsNeeds
     return descriptor;
   };
 
-  // Compiling ignore rules costs more than the rest of a check, so the answer stands while their files do.
-  const isIgnored = Effect.fnUntraced(function* (directory: string) {
-    const ruleFiles = ancestors(parent(directory), top).map((above) => child(above, ".gitignore"));
-    let stamp = "";
-    for (const path of [...ruleFiles, child(top, ".git/info/exclude")]) {
-      const info = yield* files.stat(path);
-      stamp += `${info?.size} ${info?.modifiedAt} `;
-    }
-    const known = ignored.get(directory);
-    if (known?.stamp === stamp) return known.isIgnored;
-    const answer = yield* projectFiles.isIgnoredDirectory(directory);
-    ignored.set(directory, { stamp, isIgnored: answer });
-    return answer;
-  });
-
-  return { ignoresCase, isName, namedIn, read, parse, isIgnored };
+  return {
+    ignoresCase,
+    isName,
+    namedIn,
+    read,
+    parse,
+    isIgnored: (directory) => projectFiles.isIgnoredDirectory(directory),
+  };
 });

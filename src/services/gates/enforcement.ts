@@ -20,7 +20,7 @@ import type { View } from "./modules.ts";
 import { makePlainWrites } from "./plain-writes.ts";
 import { fileOf, versionOnDisk } from "./versions.ts";
 
-type Enforcement = Pick<Gates["Service"], "covers" | "checkWrite" | "checkShell" | "audit" | "reminder">;
+type Enforcement = Pick<Gates["Service"], "needsAudit" | "covers" | "checkWrite" | "checkShell" | "audit" | "reminder">;
 
 const WRITES_UNDER_WAY = 64;
 const ANY_CONTENT = "*";
@@ -40,6 +40,10 @@ export const makeEnforcement = Effect.fnUntraced(function* (
   const show = (path: string): string => project.show(path);
   /** The blob id that each recent write was passed with, so that its audit has nothing left to do. */
   const passed = new Lru<string, string>(WRITES_UNDER_WAY);
+
+  const needsAudit = watchesShell
+    ? Effect.flatMap(judge.modules.view(), (view) => judge.presence.hasContracts(view, "call"))
+    : Effect.succeed(false);
 
   const covers = Effect.fnUntraced(
     function* (path: string) {
@@ -122,5 +126,5 @@ export const makeEnforcement = Effect.fnUntraced(function* (
     standing.length === 0 ? undefined : reminderText(standing, show),
   );
 
-  return { covers, checkWrite, checkShell, audit, reminder };
+  return { needsAudit, covers, checkWrite, checkShell, audit, reminder };
 });

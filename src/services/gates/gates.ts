@@ -26,6 +26,8 @@ export class Gates extends Context.Service<
     /** Scans for descriptors and tells the user of their problems. The caller runs it in the background. */
     readonly start: Effect.Effect<void, Fault>;
     readonly promptSection: Effect.Effect<string | undefined, Fault>;
+    /** Whether the project has a contract that a call could break unseen. */
+    readonly needsAudit: Effect.Effect<boolean, Fault>;
     /** Whether any contract applies to the path. It is true on doubt. */
     covers(path: string): Effect.Effect<boolean>;
     /**

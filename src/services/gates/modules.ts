@@ -31,7 +31,7 @@ export interface Modules {
   isExempt(path: string): boolean;
 }
 
-export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds> = Effect.gen(function* () {
+export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Project> = Effect.gen(function* () {
   const files = yield* Files;
   const { root } = yield* Project;
   const config = (yield* Settings).config.gates;

@@ -102,9 +102,10 @@ export const makeBeforeCall: (
       return held && { reason: held.text, keys: held.keys, isNews: held.keys.length > 0 };
     });
 
-    const needsRecord = Effect.sync(
-      () => settings.isOn("snapshots") || (settings.isOn("gates") && settings.config.gates.shell !== "off"),
-    );
+    const needsRecord = (call: OpenCall): Effect.Effect<boolean | undefined> =>
+      settings.isOn("snapshots") || !settings.isOn("gates")
+        ? Effect.succeed(settings.isOn("snapshots"))
+        : policy.orWarn({ part: "gates", step: "search for contracts", call }, gates.needsAudit);
 
     return Effect.fnUntraced(function* (call: OpenCall) {
       for (const check of [checkLoop, checkGates, checkFreshness, checkRules]) {
@@ -113,7 +114,7 @@ export const makeBeforeCall: (
       }
       const { _tag } = call.action;
       if (_tag === "Read" || _tag === "Search" || _tag === "Script") return { replace: {} };
-      if (yield* policy.orWarn({ part: "gates", step: "search for contracts", call }, needsRecord)) {
+      if (yield* needsRecord(call)) {
         call.isRecorded = true;
         yield* policy.orWarn({ part: "snapshots", step: "checkpoint", call }, checkpoints.beginCall(call));
       }
