@@ -6,7 +6,7 @@ export type TomlStrings = ReadonlyMap<string, ReadonlyArray<string>>;
 const TOKEN = /#.*|"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[\w-]+|[[\]{}=,\n]/g;
 
 /** Reads just enough TOML to find names and paths, and never fails. */
-export function tomlStrings(text: string): TomlStrings {
+function tomlStrings(text: string): TomlStrings {
   const found = new Map<string, Array<string>>();
   /** The value being read, and those around it. */
   const open: Array<{ readonly key: string; readonly isTable: boolean }> = [];
