@@ -18,6 +18,6 @@ export default defineConfig(
     clean: false,
     dts: false,
     logLevel: "warn" as const,
-    deps: { alwaysBundle: [/^(?:effect|@effect\/.*|yaml|node-diff3)(?:\/|$)/], onlyBundle: false as const },
+    deps: { alwaysBundle: [/^(?:effect|@effect\/.*|yaml)(?:\/|$)/], onlyBundle: false as const },
   })),
 );
