@@ -50,6 +50,8 @@ export interface History {
   /** The ids of pruned checkpoints, which keep their numbers. */
   readonly dropped: ReadonlySet<string>;
   readonly nextUndo: number;
+  /** Some line of a journal cannot be read. */
+  readonly isDamaged: boolean;
 }
 
 type Sighting = Step & { readonly journal: string };
@@ -84,12 +86,20 @@ function markShared(step: Step, journal: string, sightings: ReadonlyMap<string, 
 
 function runsOf({ name, records }: Journal, all: ReadonlyMap<string, ReadonlyArray<Sighting>>): Array<Run> {
   const groups = Map.groupBy(records, (record) => ("run" in record ? record.run : undefined));
+  const damaged = records.flatMap(({ t }, index) => (t === "damaged" ? [index] : []));
   return [...groups.values()].flatMap((own): Array<Run> => {
-    const start = own.find((record) => record.t === "run");
+    const start = own.find((record) => record.t === "run" || record.t === "call" || record.t === "step");
     if (start === undefined) return [];
     const steps = own.filter((record) => record.t === "step");
     const ended = new Set(steps.map(({ ends }) => ends));
     const unended = own.filter((record) => record.t === "call").filter(({ call }) => !ended.has(call));
+    const finished = own.findLast(({ t }) => t === "run" || t === "finish")?.t === "finish";
+    // What a damaged line said is as unknown as what a shell call did that never ended.
+    const isWithinRun = (index: number): boolean =>
+      index > records.indexOf(start) && (!finished || index < records.lastIndexOf(own.at(-1) ?? start));
+    if (damaged.some(isWithinRun)) {
+      unended.push({ t: "call", at: start.at, run: start.run, call: 0, wide: true, changes: [] });
+    }
     const changes = netChanges(steps.map((step) => markShared(step, name, all)));
     if (changes.every(({ hold }) => hold === "shared") && unended.length === 0) return [];
     return [
@@ -98,13 +108,13 @@ function runsOf({ name, records }: Journal, all: ReadonlyMap<string, ReadonlyArr
         id: start.run,
         at: start.at,
         journal: name,
-        prompt: start.prompt,
+        prompt: start.t === "run" ? start.prompt : "",
         baseline: own.find((record) => record.t === "snapshot"),
         changes,
         sightings: own.filter((record) => record.t === "step" || record.t === "drift"),
         unended,
         blind: own.some(({ t }) => t === "blind"),
-        finished: own.findLast(({ t }) => t === "run" || t === "finish")?.t === "finish",
+        finished,
       },
     ];
   });
@@ -141,7 +151,8 @@ export function readHistory(journals: ReadonlyArray<Journal>): History {
   const kept = <A extends Run | Undo>(entries: ReadonlyArray<A>): Map<string, A> =>
     new Map(entries.filter(({ id }) => !dropped.has(id)).map((entry) => [entry.id, entry]));
   const highest = [...undos, ...drops].reduce((most, { number = 0 }) => Math.max(most, number), 0);
-  return { runs: kept(runs), undos: kept(undos), dropped, nextUndo: highest + 1 };
+  const isDamaged = journals.some(({ records }) => records.some(({ t }) => t === "damaged"));
+  return { runs: kept(runs), undos: kept(undos), dropped, nextUndo: highest + 1, isDamaged };
 }
 
 /** Each path's state when the run last looked, given its state in the baseline. */

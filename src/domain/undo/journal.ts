@@ -48,7 +48,8 @@ const Record = Schema.Union([
   Struct({ t: Literal("dropped"), at, id: Text, number: optional(Number) }),
 ]);
 
-export type JournalRecord = typeof Record.Type;
+/** `damaged` is never written: it stands for a line that cannot be read. */
+export type JournalRecord = typeof Record.Type | { readonly t: "damaged"; readonly at: number };
 /** A run or an earlier undo that an undo takes back, whole or at the given paths. */
 export type Take = typeof Take.Type;
 /** A read-only directory that an undo makes writable for a while, with the mode that it had. */
@@ -83,22 +84,24 @@ export function encodeRecord(root: string, record: JournalRecord): string {
   return text + line({ ...stored, changes: [], earlier: stored.changes.length });
 }
 
-/** Gives a record or nothing for each line, so that the caller can pause. A record with a damaged line is left out. */
+/** Gives a record or nothing for each line, so that the caller can pause. */
 export function* decodeJournal(root: string, text: string): Generator<JournalRecord | undefined> {
   const absolute = (path: string): string =>
     path === "./" ? root : path.startsWith("./") ? child(root, path.slice(2)) : path;
   let more: Array<Change> = [];
-  for (const line of text.split("\n")) {
+  let lastAt = 0;
+  for (const line of text.split("\n").filter((written) => written !== "")) {
     const record = Option.getOrUndefined(decodeLine(line));
     if (record?.t === "more") {
       more.push(...record.changes);
       yield undefined;
       continue;
     }
-    if (record !== undefined && "changes" in record && record.earlier !== undefined) {
-      const { earlier, ...rest } = record;
-      if (more.length >= earlier) yield mapPaths({ ...rest, changes: more.slice(-earlier) }, absolute);
-    } else yield record && mapPaths(record, absolute);
+    lastAt = record?.at ?? lastAt;
+    if (record === undefined) yield { t: "damaged", at: lastAt };
+    else if (!("changes" in record) || record.earlier === undefined) yield mapPaths(record, absolute);
+    else if (more.length < record.earlier) yield { t: "damaged", at: lastAt };
+    else yield mapPaths({ ...record, changes: more.slice(-record.earlier), earlier: undefined }, absolute);
     more = [];
   }
 }

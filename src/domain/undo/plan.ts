@@ -15,6 +15,8 @@ export interface Present {
   readonly names: ReadonlyMap<string, ReadonlySet<string>>;
   /** Absent paths whose place is taken by the same name in another letter case. */
   readonly shadowed: ReadonlySet<string>;
+  /** Whether the disk takes names that differ in letter case for the same. */
+  readonly ignoresCase: boolean;
 }
 
 /** What the history asks of one path. */
@@ -98,11 +100,13 @@ function reach(changes: Map<string, Restoration>, present: Present): Array<Remar
 
 function obstaclesTo(changes: ReadonlyArray<Restoration>, present: Present): Array<Remark> {
   const freed = new Set(changes.flatMap(({ path, after }) => (after === undefined ? [path.toLowerCase()] : [])));
+  const claims = Map.groupBy(changes, ({ path, after }) => after && path.toLowerCase());
   return changes.flatMap(({ path, before, after }) => {
     if (isDirectory(before) && !isDirectory(after) && !present.names.has(path))
       return [{ path, why: "cannot be listed" }];
     if (before?.kind === "uncaptured") return [{ path, why: `cannot be saved first: ${UNCAPTURED[before.reason]}` }];
-    const isBlocked = present.shadowed.has(path) && !freed.has(path.toLowerCase());
+    const hasRival = present.ignoresCase && after !== undefined && claims.get(path.toLowerCase())?.length !== 1;
+    const isBlocked = hasRival || (present.shadowed.has(path) && !freed.has(path.toLowerCase()));
     return isBlocked ? [{ path, why: "the same name in another letter case is in the way" }] : [];
   });
 }

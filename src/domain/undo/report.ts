@@ -1,6 +1,7 @@
 // What the user and the model are told of an undo.
 import { counted, insideTag, oneLine, someOf } from "../text.ts";
 import type { Change } from "./entry.ts";
+import type { History } from "./history.ts";
 import type { Plan, Remark, Restoration } from "./plan.ts";
 
 export type Show = (path: string) => string;
@@ -79,8 +80,11 @@ export function headLine(then: string, now: string): string {
   return `HEAD has moved since, from ${then.slice(0, 8)} to ${now.slice(0, 8)}. Undo never moves it.`;
 }
 
-export function troubleLines(trouble: string | undefined): Array<string> {
-  return trouble === undefined ? [] : [`Some changes could not be saved: ${trouble}`];
+export function troubleLines({ isDamaged }: History, trouble: string | undefined): Array<string> {
+  return [
+    ...(trouble === undefined ? [] : [`Some changes could not be saved: ${trouble}`]),
+    ...(isDamaged ? ["Part of a journal is damaged, so a checkpoint may be missing."] : []),
+  ];
 }
 
 /** Nothing if no file changed. */

@@ -55,12 +55,14 @@ export function within(changes: ReadonlyArray<Change>, named: ReadonlyArray<stri
   const half = (path: string, isCreation: boolean): string => `${isCreation} ${path.toLowerCase()}`;
   const isHalf = ({ before, after }: Change): boolean => before === undefined || after === undefined;
   const halves = new Set(chosen.filter(isHalf).map(({ path, before }) => half(path, before !== undefined)));
-  return changes.filter(
+  const needed = changes.filter(
     (change) =>
       isNamed(change.path) ||
       (above.has(change.path) && swapsDirectory(change)) ||
       (isHalf(change) && halves.has(half(change.path, change.before === undefined))),
   );
+  const paths = new Set(needed.map(({ path }) => path));
+  return changes.filter(({ path }) => paths.has(path));
 }
 
 /** `paths` are absolute. The failure says why there is nothing to undo. */

@@ -1,4 +1,5 @@
 import * as fs from "node:fs";
+import * as os from "node:os";
 import type { Disk, Stat } from "../tree/disk.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
 
@@ -18,6 +19,14 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+let knowsBirths: boolean | undefined;
+
+/** Where the kernel cannot be asked, Node gives the change time as the birth time. */
+function isBirthReal(): boolean {
+  const samples = ["/", os.tmpdir()].map((path) => fs.statSync(path, UNLESS_MISSING));
+  return samples.some((stats) => stats?.birthtimeMs !== stats?.ctimeMs);
+}
+
 function stat(path: string): Stat | undefined {
   let stats: fs.Stats | undefined;
   try {
@@ -33,7 +42,7 @@ function stat(path: string): Stat | undefined {
     size: stats.size,
     modified: stats.mtimeMs,
     changed: stats.ctimeMs,
-    born: stats.birthtimeMs,
+    born: (knowsBirths ??= isBirthReal()) ? stats.birthtimeMs : 0,
     inode: stats.ino,
     links: stats.nlink,
     owner: stats.uid === OWN_UID && stats.gid === OWN_GID ? undefined : `${stats.uid}:${stats.gid}`,

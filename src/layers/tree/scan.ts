@@ -55,12 +55,15 @@ export class Scan {
   metNewLink = false;
   readonly #around: Surroundings;
   readonly #startedAt: number;
+  /** What is known already may be counted twice for a while, as when a directory moves. */
+  readonly #mostFiles: number;
   readonly #unread: Array<{ path: string; name: string; folder: Folder; stat: Stat; known: string | undefined }> = [];
   readonly #replaced: Array<{ path: string; old: Node | undefined; now: () => Node | undefined }> = [];
 
   constructor(around: Surroundings) {
     this.#around = around;
     this.#startedAt = around.disk.now();
+    this.#mostFiles = around.census.files + around.options.maxFiles;
   }
 
   /** Updates one child of a directory, and all that lies below it. */
@@ -85,6 +88,7 @@ export class Scan {
     for (const { path, name, folder, stat, known } of this.#unread) {
       const node = folder.children.get(name);
       const entry = node && fileEntry(stat, blobs.saveFile(path, known));
+      if (node !== undefined && entry?.kind === "uncaptured") node.changed = RACY;
       if (node !== undefined && entry !== undefined) node.entry = entry;
       else if (folder.children.delete(name)) census.files--;
     }
@@ -194,10 +198,9 @@ export class Scan {
   }
 
   #count(path: string, old: Node | undefined, node: Node | undefined): void {
-    const { census, options } = this.#around;
+    const { census } = this.#around;
     census.files += Number(isCounted(node)) - Number(isCounted(old));
-    // A directory that moves is counted twice for a while.
-    if (census.files > 2 * options.maxFiles) throw new TooManyFiles();
+    if (census.files > this.#mostFiles) throw new TooManyFiles();
     if (node === undefined) census.linked.delete(path);
     if (path.endsWith("/.git")) census.repositories[node === undefined ? "delete" : "add"](parent(path));
   }
@@ -223,8 +226,11 @@ export class Scan {
   }
 }
 
+/** Toward `maxFiles`: what is captured, or is about to be read. */
 export function isCounted(node: Node | undefined): boolean {
-  return node !== undefined && node.folder === undefined;
+  const entry = node?.entry;
+  if (entry?.kind !== "uncaptured") return entry?.kind === "file" || entry?.kind === "link";
+  return entry.isFile && entry.reason === "unreadable";
 }
 
 function isSameDirectory(a: Entry, b: Entry): boolean {

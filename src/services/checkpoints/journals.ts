@@ -26,8 +26,8 @@ export interface Journals {
   readonly rest: Effect.Effect<void>;
   /** It follows a `wake`. */
   append(record: JournalRecord): Effect.Effect<void, FileError>;
-  /** Like `append`, but a fault is the store's one warning. */
-  note(record: JournalRecord): Effect.Effect<void>;
+  /** Like `append`, but a fault is the store's one warning. It says whether the record was written. */
+  note(record: JournalRecord): Effect.Effect<boolean>;
   noteDropped(id: string, number: number | undefined): Effect.Effect<void, FileError>;
   readonly readAll: Effect.Effect<ReadonlyArray<Journal>, FileError>;
   /** The newest snapshot, found without decoding every journal. */
@@ -53,8 +53,8 @@ export const makeJournals = Effect.fnUntraced(function* (
   const write = (name: string, record: JournalRecord): Effect.Effect<void, FileError> =>
     files.append(child(directory, name), toBytes(encodeRecord(root, record)));
   const append = (record: JournalRecord): Effect.Effect<void, FileError> => write(own, record);
-  const note = (record: JournalRecord): Effect.Effect<void> =>
-    isUsable ? Effect.catch(append(record), store.complain) : Effect.void;
+  const note = (record: JournalRecord): Effect.Effect<boolean> =>
+    isUsable ? Effect.isSuccess(Effect.tapError(append(record), store.complain)) : Effect.succeed(false);
   const names = Effect.map(files.list(directory), (entries) =>
     entries.flatMap(({ name, kind }) => (kind === "file" && name.endsWith(".jsonl") ? [name] : [])),
   );

@@ -17,6 +17,8 @@ import type { Store } from "./store.ts";
 
 export const MB: number = 1024 * 1024;
 
+const RETRY_MS = 5 * 60 * 1000;
+
 /** What changed between the starts of two looks. */
 export interface Sight {
   readonly from: number;
@@ -74,6 +76,8 @@ export const makeObserver = Effect.fnUntraced(function* (
   let attachedTo: string | undefined;
   let nested: ReadonlyArray<string> = [];
   let lookedAt = 0;
+  /** Counting a project that was too large takes seconds, which is too much for every prompt. */
+  let retryAt = 0;
 
   const giveUp = (reason: string): false => {
     gap = reason;
@@ -98,6 +102,7 @@ export const makeObserver = Effect.fnUntraced(function* (
     if (!isReady || id !== attachedTo) yield* attach(id);
     const [from, at] = [lookedAt, journals.now()];
     const { differences, fault, isTooLarge, repositories: found, written } = yield* scanner("look", afresh);
+    if (isTooLarge) retryAt = at + RETRY_MS;
     if (isTooLarge) return giveUp(`the project has more than ${maxFiles} files (snapshots.maxFiles)`);
     if (fault !== undefined) yield* store.complain({ message: fault });
     if (differences.some(({ path }) => baseName(path) === ".gitignore")) outerRules.doubt();
@@ -133,7 +138,7 @@ export const makeObserver = Effect.fnUntraced(function* (
     scanner,
     isReady: () => isReady,
     gap: () => gap,
-    survey: (run) => (isHome ? Effect.void : Effect.asVoid(exclusively(survey(run)))),
+    survey: (run) => (isHome || journals.now() < retryAt ? Effect.void : Effect.asVoid(exclusively(survey(run)))),
     look: exclusively(Effect.suspend(() => (isReady ? look(false) : Effect.succeed(false)))),
     audit: Effect.suspend(() => (isReady ? Effect.ignore(scanner("audit")) : Effect.void)),
     snapshot: Effect.asVoid(exclusively(snapshot())),

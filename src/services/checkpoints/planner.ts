@@ -1,6 +1,6 @@
 // Looks at the paths of an undo, saves what is there, and works out what each should become.
 import * as Effect from "effect/Effect";
-import { ancestors, baseName, parent } from "../../domain/paths.ts";
+import { ancestors, baseName, child, parent } from "../../domain/paths.ts";
 import { type Decision, decide } from "../../domain/undo/decide.ts";
 import { type Change, type Entry, same } from "../../domain/undo/entry.ts";
 import { merge } from "../../domain/undo/merge.ts";
@@ -13,6 +13,8 @@ import { MB } from "./observer.ts";
 import type { Store } from "./store.ts";
 
 const LOST = "its content is missing from the store, or damaged";
+
+const swapCase = (name: string): string => (name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase());
 
 export interface Goal {
   /** To take back, oldest first for each path. */
@@ -68,10 +70,16 @@ export const makePlanner = Effect.fnUntraced(function* (
       if (entries.get(path)?.kind !== "directory") continue;
       const listed = yield* Effect.orElseSucceed(files.list(path), () => undefined);
       if (listed === undefined) continue;
-      names.set(path, new Set(listed.map((child) => child.name)));
-      folded.set(path, new Set(listed.map((child) => child.name.toLowerCase())));
+      names.set(path, new Set(listed.map((item) => item.name)));
+      folded.set(path, new Set(listed.map((item) => item.name.toLowerCase())));
     }
-    return { entries, names, shadowed } satisfies Present;
+    // A directory that is also found in the other case, under which it is not listed.
+    const otherCase = [...names.keys()]
+      .map((path) => child(parent(path), swapCase(baseName(path))))
+      .findLast((path) => path !== parent(path) && names.get(parent(path))?.has(baseName(path)) === false);
+    const ignoresCase =
+      otherCase !== undefined && (yield* objects.capture(undefined, otherCase, -1))?.kind === "directory";
+    return { entries, names, shadowed, ignoresCase } satisfies Present;
   });
 
   /** Whether an interrupted undo left the path at its goal, or on the way there. */

@@ -39,7 +39,7 @@ export const makeReports = Effect.fnUntraced(function* (
 
   return {
     list: (runs, all) =>
-      Effect.map(history, (known) => [...listLines(known, runs, all), ...troubleLines(store.trouble())]),
+      Effect.map(history, (known) => [...listLines(known, runs, all), ...troubleLines(known, store.trouble())]),
     diff: Effect.fnUntraced(function* (runs, name) {
       const found = lookUp(yield* history, runs, name);
       if (Result.isFailure(found)) return [found.failure];
@@ -62,7 +62,8 @@ export const makeReports = Effect.fnUntraced(function* (
       return lines;
     }),
     summary: Effect.fnUntraced(function* (runs) {
-      const kept = numbered(yield* history, runs).filter(({ run }) => run !== undefined);
+      const known = yield* history;
+      const kept = numbered(known, runs).filter(({ run }) => run !== undefined);
       const gap = observer.gap();
       const gaps = ["ignored directories", ".git", `files over ${maxFileMB} MB`, "paths outside the project"];
       if (exclude.length > 0) gaps.push("snapshots.exclude");
@@ -72,7 +73,7 @@ export const makeReports = Effect.fnUntraced(function* (
         gap === undefined
           ? `not covered for shell commands: ${gaps.join(", ")}`
           : `shell commands are not covered: ${gap}`,
-        ...troubleLines(store.trouble()),
+        ...troubleLines(known, store.trouble()),
       ];
     }),
   };

@@ -123,7 +123,6 @@ export const makeRestorer = Effect.fnUntraced(function* (
   const isAsPlanned = Effect.fnUntraced(function* ({ path, after }: Change) {
     const now = yield* entryAt(path, after);
     if (after !== undefined || now === undefined) return same(now, after);
-    if (!(yield* isReal(parent(path)))) return true;
     return !(yield* files.list(parent(path))).some(({ name }) => child(parent(path), name) === path);
   });
 
@@ -142,7 +141,10 @@ export const makeRestorer = Effect.fnUntraced(function* (
       });
       if (fault !== undefined) yield* cleanUp(job);
       const left = new Set<string>();
+      const gone = new Set(job.changes.flatMap(({ path, after }) => (after?.kind === "directory" ? [] : [path])));
       for (const change of job.changes) {
+        // What lay in a directory that has gone went with it, whatever a link in its place now leads to.
+        if (gone.has(parent(change.path)) && !left.has(parent(change.path))) continue;
         if (!(yield* Effect.orElseSucceed(isAsPlanned(change), () => false))) left.add(change.path);
       }
       return { fault: fault ?? (left.size > 0 ? "some paths are not as they should be afterwards" : undefined), left };

@@ -13,8 +13,8 @@ export interface RunLog {
   /** Gives the call's number. `targets` hold only `before`. A run with no call leaves no trace, not even its prompt. */
   call(storeId: string | undefined, wide: boolean, targets: ReadonlyArray<Change>): Effect.Effect<number>;
   step(step: Step): Effect.Effect<void>;
-  /** Ends a call, with its last changes if it has any. */
-  end(call: number, step?: Step): Effect.Effect<void>;
+  /** Ends a call, with the changes of its target. */
+  end(call: number, step: Step): Effect.Effect<void>;
   /** What somebody else changed between calls. Only the recovery of a call that never ends needs it. */
   drift(changes: ReadonlyArray<Change>): Effect.Effect<void>;
   readonly blind: Effect.Effect<void>;
@@ -26,6 +26,8 @@ export function makeRunLog(id: string, prompt: string, journals: Journals, setti
   const recordedCalls = new Set<number>();
   let declaredIn: string | undefined;
   let [calls, isBlind] = [0, false];
+  /** A step could not be written. The next call then stays unended, so that undo knows of the gap. */
+  let hasGap = false;
   const note = (record: JournalRecord): Effect.Effect<void> =>
     settings.isOn("snapshots") ? journals.note(record) : Effect.void;
 
@@ -41,12 +43,15 @@ export function makeRunLog(id: string, prompt: string, journals: Journals, setti
       yield* note({ t: "call", at: journals.now(), run, call, wide, changes: targets });
       return call;
     }),
-    step: (step) => (step.changes.length === 0 ? Effect.void : note({ t: "step", run, ...step })),
+    step: Effect.fnUntraced(function* (step) {
+      if (step.changes.length === 0 || !settings.isOn("snapshots")) return;
+      if (!(yield* journals.note({ t: "step", run, ...step }))) hasGap = true;
+    }),
     end: (call, step) => {
-      const at = journals.now();
-      const record = { t: "step", run, ...(step ?? { from: at, at, wide: false, changes: [] }), ends: call } as const;
+      const ends = hasGap ? undefined : call;
+      hasGap = false;
       // A call on record is ended on record, even if checkpoints were switched off meanwhile.
-      return recordedCalls.delete(call) ? journals.note(record) : Effect.void;
+      return recordedCalls.delete(call) ? journals.note({ t: "step", run, ...step, ends }) : Effect.void;
     },
     drift: (changes) =>
       changes.length === 0

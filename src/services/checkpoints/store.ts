@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
 import * as Random from "effect/Random";
 import * as Schema from "effect/Schema";
+import * as Semaphore from "effect/Semaphore";
 import { baseName, child, parent } from "../../domain/paths.ts";
 import { fromBytes, oneLine, toBytes } from "../../domain/text.ts";
 import type { Fault } from "../fault.ts";
@@ -129,6 +130,7 @@ export const makeStore: Effect.Effect<Store, never, Environment | Files | Hasher
     }).pipe(
       Effect.catch((fault) => Effect.as(complain(fault), undefined)),
       Effect.uninterruptible,
+      (yield* Semaphore.make(1)).withPermits(1),
     );
 
     const sizeOf = Effect.fnUntraced(

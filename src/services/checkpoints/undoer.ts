@@ -106,7 +106,7 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
   const refusal = Effect.fnUntraced(function* (what: string, plan: Planned): Effect.fn.Return<UndoOutcome | undefined> {
     if (plan.isStoreDamaged) yield* recorder.observer.distrust;
     if (plan.conflicts.length > 0 && !plan.isStoreDamaged)
-      return stop("conflict", ...Report.conflictLines(what, plan, show));
+      return { status: "conflict", lines: Report.conflictLines(what, plan, show) };
     return plan.obstacles.length > 0
       ? { status: "failed", lines: Report.obstacleLines(what, plan.obstacles, show) }
       : undefined;
@@ -119,11 +119,14 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
   ): Effect.fn.Return<UndoOutcome, Fault> {
     if (recorder.isBusy()) return stop("failed", "Cannot undo while a tool call is running.");
     yield* recorder.settled;
+    // It needs the baseline, which an edit did not wait for.
+    if (request.all === true) yield* recorder.observer.look;
     const { history, isElsewhere } = yield* read;
     const taken = takenIn(history);
     const paths = request.paths && (yield* Effect.forEach(request.paths, spellingsOf)).flat();
     const selected = select(history, taken, runs, { target: request.target, paths });
-    if (Result.isFailure(selected)) return stop("nothing", selected.failure, ...Report.troubleLines(store.trouble()));
+    if (Result.isFailure(selected))
+      return stop("nothing", selected.failure, ...Report.troubleLines(history, store.trouble()));
     const { what, entries } = selected.success;
     if (entries.some(isElsewhere)) return stop("failed", `Cannot undo ${what}: it is still running in another pi.`);
     if ((yield* journals.wake) === undefined) return cannotSave(what, store.trouble());
@@ -141,7 +144,11 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     const planning = Effect.result(
       planner({ changes, force: request.force, overwrite: all, insisted: paths, interrupted }),
     );
-    const remarks = [...caveats, ...(yield* headLines(selected.success))];
+    const remarks = [
+      ...caveats,
+      ...Report.troubleLines(history, store.trouble()),
+      ...(yield* headLines(selected.success)),
+    ];
 
     for (let agreed: Planned | undefined; ;) {
       const planned = yield* planning;

@@ -1,0 +1,117 @@
+// One contract for the Node layers and their fakes.
+import { spawnSync } from "node:child_process";
+import { describe, expect, it } from "@effect/vitest";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { fromBytes, toBytes } from "../../src/domain/text.ts";
+import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
+import { nodeFoundation } from "../../src/layers/node/foundation.ts";
+import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
+import { testFoundation } from "../../src/layers/testing/foundation.ts";
+import { Files } from "../../src/services/ports/files.ts";
+import { Hasher } from "../../src/services/ports/hasher.ts";
+import { ObjectStore } from "../../src/services/ports/object-store.ts";
+import { Processes } from "../../src/services/ports/processes.ts";
+import { Repositories } from "../../src/services/ports/repositories.ts";
+import { TreeScanner } from "../../src/services/ports/tree-scanner.ts";
+import { diskProject } from "../support/checkpoints.ts";
+import { scratchDirectory, writeFiles } from "../support/scratch.ts";
+
+const FILES = { ".gitignore": "out/\n", a: "one\n", "out/kept": "", "out/junk": "" };
+const TRACKED = [".gitignore", "a", "out/kept"];
+
+const WORLDS = {
+  node: () => {
+    const { root, home, sh } = diskProject(scratchDirectory());
+    writeFiles(root, FILES);
+    const head = sh(`git init -q; git add -f ${TRACKED.join(" ")}; git commit -qm first; git rev-parse HEAD`).trim();
+    const layer = Layer.provideMerge(nodeCheckpointPorts, nodeFoundation({ directory: root, home }));
+    return { root, home, head, layer, ended: (self: string) => self.replace(/^\d+/, String(spawnSync("true").pid)) };
+  },
+  fake: () => {
+    const { root, home, disk, layer } = testFoundation({ files: { ...FILES, ".git/HEAD": "" } });
+    const ports = testCheckpointPorts(disk, { repositories: { [root]: { head: "abc", tracked: TRACKED } } });
+    return { root, home, head: "abc", layer: Layer.provideMerge(ports, layer), ended: () => "another" };
+  },
+};
+
+const storeIn = Effect.fnUntraced(function* (home: string) {
+  const files = yield* Files;
+  for (const part of ["objects", "tmp", "cookies"]) yield* files.makeDirectory(`${home}/store/${part}`);
+  return `${home}/store`;
+});
+
+describe.for(["node", "fake"] as const)("%s", (name) => {
+  it.live("ObjectStore saves what it captures, and says what it cannot", () => {
+    const { root, home, layer } = WORLDS[name]();
+    return Effect.gen(function* () {
+      const [objects, files, hasher, store] = [yield* ObjectStore, yield* Files, yield* Hasher, yield* storeIn(home)];
+      const id = hasher.blobId("one\n");
+      yield* files.makeLink(`${root}/link`, "a");
+      expect(yield* objects.capture(undefined, `${root}/a`, 4)).toMatchObject({ kind: "file", id, size: 4 });
+      expect(yield* objects.get(store, id)).toBeUndefined();
+      yield* objects.capture(store, `${root}/a`, 4);
+      expect(fromBytes((yield* objects.get(store, id))!)).toBe("one\n");
+      expect(yield* objects.capture(store, `${root}/a`, 3)).toMatchObject({ kind: "uncaptured", reason: "large" });
+      expect(yield* objects.capture(store, `${root}/link`, 4)).toEqual({ kind: "link", target: "a" });
+      expect(yield* objects.capture(store, `${root}/a/below`, 4)).toBeUndefined();
+      expect(yield* objects.put(store, toBytes(""))).toBe(hasher.blobId(""));
+      expect((yield* Effect.flip(objects.put(`${home}/none`, toBytes("x"))))._tag).toBe("StoreError");
+    }).pipe(Effect.provide(layer));
+  });
+
+  it.live("TreeScanner finds changes, compares snapshots, and sweeps only what nothing holds", () => {
+    const { root, home, layer } = WORLDS[name]();
+    return Effect.gen(function* () {
+      const [objects, files, hasher, store] = [yield* ObjectStore, yield* Files, yield* Hasher, yield* storeIn(home)];
+      const options = { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 103, maxWatches: 100 };
+      const scan = yield* (yield* TreeScanner).open(options);
+      const many = Array.from({ length: 100 }, (_, n) => `${root}/${n}`);
+      for (const path of many) yield* files.write(path, toBytes(path.padEnd(1000)));
+      yield* scan("attach", store, undefined);
+      yield* scan("setRules", { ignores: [], tracked: [`${root}/out/kept`] });
+      expect(yield* scan("look", true)).toMatchObject({ differences: [], isTooLarge: false, repositories: [root] });
+      expect([yield* scan("covers", `${root}/out/kept`), yield* scan("covers", `${root}/.git/HEAD`)]).toEqual([
+        true,
+        false,
+      ]);
+      const first = yield* scan("snapshot");
+
+      for (const path of many) yield* files.remove(path);
+      const { differences } = yield* scan("look", false);
+      expect(differences.map(({ path }) => path).sort()).toEqual(many.toSorted());
+      expect(new Set(yield* scan("compare", first, []))).toEqual(new Set(differences));
+      const holdings = [yield* scan("snapshot"), first].map((tree) => ({ blobs: [], trees: [tree] }));
+      expect((yield* scan("weigh", holdings))[1]).toBeGreaterThan(50_000);
+
+      const holds = (text: string) =>
+        Effect.map(objects.get(store, hasher.blobId(text)), (bytes) => bytes !== undefined);
+      const held = Effect.forEach(["one\n", ...many.map((path) => path.padEnd(1000))], holds);
+      yield* scan("sweep", [], 0);
+      expect(yield* held).not.toContain(false);
+      const alsoHeld = { blobs: [hasher.blobId(many[99]!.padEnd(1000))], trees: [] };
+      yield* scan("sweep", [holdings[0]!, alsoHeld], Infinity);
+      expect(yield* held).toEqual([true, ...Array(99).fill(false), true]);
+      expect(yield* scan("compare", first, [])).toBeUndefined();
+
+      for (const path of [...many, `${root}/one too many`]) yield* files.write(path, toBytes(""));
+      expect((yield* scan("look", false)).isTooLarge).toBe(true);
+    }).pipe(Effect.provide(layer));
+  });
+
+  it.live("Repositories and Processes answer, and answer nothing of what is not there", () => {
+    const { root, home, head, layer, ended } = WORLDS[name]();
+    return Effect.gen(function* () {
+      const [git, processes] = [yield* Repositories, yield* Processes];
+      expect([yield* git.head(root), yield* git.head(home), yield* git.tracked(home, "all")]).toEqual([
+        head,
+        undefined,
+        [],
+      ]);
+      expect(yield* git.tracked(root, "all")).toEqual(TRACKED.map((path) => `${root}/${path}`));
+      expect(yield* git.tracked(root, "ignored")).toEqual([`${root}/out/kept`]);
+      const self = yield* processes.self;
+      expect([yield* processes.isAlive(self), yield* processes.isAlive(ended(self))]).toEqual([true, false]);
+    }).pipe(Effect.provide(layer));
+  });
+});

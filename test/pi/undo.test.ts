@@ -1,0 +1,30 @@
+import { expect, it } from "vitest";
+import { treeOf } from "../support/checkpoints.ts";
+import { bash, edit, piProject, read, write } from "../support/pi.ts";
+
+it("takes back a batch of edits and commands around the user's edit, and tells the model", async () => {
+  const project = piProject({ "list.txt": "a\nb\nc\nd\ne\n", "old/note.txt": "note\n" });
+  const pi = await project.start();
+  await pi.run(read("list.txt"), [edit("list.txt", "a", "A"), bash("mv old new"), write("new.txt", "1\n")]);
+  project.write({ "list.txt": "A\nb\nc\nd\nmine\n" });
+  expect(await pi.command("/undo")).toMatch(/merged +list\.txt[^]*\/undo pre-undo-1 reverses this/);
+  expect(Object.keys(treeOf(project.root)).sort()).toEqual(["list.txt", "old", "old/note.txt"]);
+  expect(project.text("list.txt")).toBe("a\nb\nc\nd\nmine\n");
+  await pi.run();
+  expect(pi.seen.conversation).toContain(
+    "edit-guard: The user undid checkpoint 1. These paths changed, so read them again before you rely on them: list.txt, new.txt, new/note.txt, old/note.txt",
+  );
+});
+
+it("reverses an undo after a rewind to the very start and a restart", async () => {
+  const project = piProject();
+  const first = await project.start();
+  await first.run(bash("echo work > work.txt"));
+  await first.command("/undo --yes --rewind");
+  expect(project.text("work.txt")).toBeUndefined();
+  await first.stop();
+  const pi = await project.start({ resume: true });
+  expect(await pi.command("/checkpoints")).toContain("pre-undo-1");
+  await pi.command("/undo pre-undo-1 --yes");
+  expect(project.text("work.txt")).toBe("work\n");
+});
