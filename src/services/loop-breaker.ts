@@ -2,9 +2,10 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Loop from "../domain/loop/history.ts";
-import { callIdentity, withoutTimings } from "../domain/loop/identity.ts";
+import { callIdentity, withoutHostNoise, withoutTimings } from "../domain/loop/identity.ts";
+import { isEditOf, isWait } from "../domain/loop/intent.ts";
 import { counted, oneLine } from "../domain/text.ts";
-import type { NumberedCall, ToolCall, ToolResult } from "../domain/tool-call.ts";
+import { type NumberedCall, type ToolCall, type ToolResult, writtenTarget } from "../domain/tool-call.ts";
 import { Checkpoints } from "./checkpoints/checkpoints.ts";
 import type { Fault } from "./fault.ts";
 import { Freshness } from "./freshness/freshness.ts";
@@ -35,7 +36,7 @@ export class LoopBreaker extends Context.Service<
     check(call: NumberedCall): Effect.Effect<string | undefined, Fault>;
     /** Gives the notices for the call's result. */
     ran(call: NumberedCall, result: ToolResult, progress: Progress): Effect.Effect<ReadonlyArray<string>, Fault>;
-    refused(call: ToolCall, isNews: boolean): Effect.Effect<void>;
+    refused(call: ToolCall | NumberedCall, isNews: boolean): Effect.Effect<void>;
     /** The run must end. The user has been told. */
     hasStopped(): boolean;
     summary(): string;
@@ -64,6 +65,8 @@ const make = Effect.gen(function* () {
   let history = Loop.EMPTY_HISTORY;
   let generation = 0;
   let stopped = false;
+  /** The edits of a script's calls, which are judged with the script's own result. */
+  let scriptEdits: Loop.Finished["edited"] = [];
 
   const keyOf = ({ tool, input }: ToolCall): string => hasher.blobId(callIdentity(tool, input));
   const inContext = (call: number): boolean => context.holds(call);
@@ -93,6 +96,7 @@ const make = Effect.gen(function* () {
   return LoopBreaker.of({
     reset: () => {
       history = Loop.EMPTY_HISTORY;
+      scriptEdits = [];
       stopped = false;
     },
     check: Effect.fnUntraced(function* (call) {
@@ -108,34 +112,31 @@ const make = Effect.gen(function* () {
     }),
     ran: Effect.fnUntraced(function* (call, { text, isError }, { changed, isNews }) {
       const { action } = call;
-      const script = action._tag === "Shell" ? action.script : undefined;
       let othersChanged = false;
       if (action._tag === "Shell" || action._tag === "Other") {
         const now = yield* checkpoints.generation;
         [othersChanged, generation] = [now !== generation, now];
       }
-      const change =
-        changed.length > 0 ? "edit" : isNews || othersChanged || script?.waits === true ? "other" : undefined;
+      const change = changed.length > 0 ? "edit" : isNews || othersChanged || isWait(call) ? "other" : undefined;
+      const edited = changed.flatMap(({ path, before, after }) =>
+        after !== undefined && after !== before && isEditOf(call, path)
+          ? [{ file: project.show(path), before, after }]
+          : [],
+      );
       if (call.parentId !== undefined) {
         if (change !== undefined) history = Loop.afterChange(history, change === "edit");
+        // A script that toggles a file is doing one thing, so only the content that it leaves counts.
+        scriptEdits = [...scriptEdits.filter(({ file }) => !edited.some((edit) => edit.file === file)), ...edited];
         return [];
       }
-      // Builds and checkouts also bring old content back, and they are no sign of doubt.
-      const isEdited = (path: string): boolean =>
-        script === undefined
-          ? action._tag !== "Other"
-          : script.writes.some((write) => write.path === path && write.by.endsWith(" -i"));
       const finished: Loop.Finished = {
         key: keyOf(call),
         call: call.number,
-        result: hasher.blobId(`${isError} ${text}`),
-        failure: isError && script !== undefined ? hasher.blobId(withoutTimings(text)) : undefined,
-        edited: changed.flatMap(({ path, before, after }) =>
-          after !== undefined && after !== before && isEdited(path)
-            ? [{ file: project.show(path), before, after }]
-            : [],
-        ),
+        result: hasher.blobId(`${isError} ${withoutHostNoise(text)}`),
+        failure: isError && action._tag === "Shell" ? hasher.blobId(withoutTimings(text)) : undefined,
+        edited: action._tag === "Script" ? scriptEdits : edited,
       };
+      if (action._tag === "Script") scriptEdits = [];
       const step = Loop.afterRun(history, finished, change, limits, inContext);
       yield* take(call, step);
       if (Loop.streakAtLimit(history, finished.key, limits, (number) => number === call.number || inContext(number))) {
@@ -144,11 +145,13 @@ const make = Effect.gen(function* () {
       }
       return step.notices;
     }),
-    refused: (call, isNews) =>
-      Effect.suspend(() => {
-        if (isNews) history = Loop.afterChange(history, false);
-        return take(call, Loop.afterRefusal(history, keyOf(call), limits));
-      }),
+    refused: Effect.fnUntraced(function* (call, isNews) {
+      // A file that someone has changed since makes it another refusal.
+      const target = "action" in call ? writtenTarget(call.action) : undefined;
+      const state = target && (yield* Effect.catchCause(freshness.state(target.path), () => Effect.undefined));
+      if (isNews) history = Loop.afterChange(history, false);
+      yield* take(call, Loop.afterRefusal(history, `${keyOf(call)} ${state?.id}`, limits));
+    }),
     hasStopped: () => stopped,
     summary: () =>
       `${counts.blocked} blocked, ${counted(counts.notices, "notice")}, ${counted(counts.stops, "run")} ended`,

@@ -135,6 +135,7 @@ export function afterRun(
   let { contents } = history;
   for (const edit of finished.edited) {
     const earlier = contents.get(edit.file) ?? (edit.before === undefined ? [] : [edit.before]);
+    if (earlier.at(-1) === edit.after) continue;
     const returns = earlier.filter((content) => content === edit.after).length;
     contents = withEntry(contents, edit.file, [...earlier.slice(-50), edit.after]);
     if (returns < 2) continue;

@@ -7,7 +7,12 @@ export function callIdentity(tool: string, input: unknown): string {
   );
 }
 
-/** Test runners print how long they took, and pi names a new file for each long output. Neither is news. */
+/** What a host puts into every result anew: the file that holds a long output, and how long a script took. */
+export function withoutHostNoise(output: string): string {
+  return output.replace(/pi-[a-z]{1,16}-[0-9a-f]{8,}|^Wall time:? [\d.]+ seconds$|^Chunk ID: \w+$/gm, "");
+}
+
+/** Test runners print how long they took, which says nothing of a failure. */
 export function withoutTimings(output: string): string {
-  return output.replace(/\b\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|secs?|seconds)\b/g, "").replace(/pi-bash-[0-9a-f]+/g, "");
+  return withoutHostNoise(output).replace(/\b\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|secs?|seconds)\b/g, "");
 }
