@@ -57,6 +57,9 @@ export function readYamlFields({ text, line }: Frontmatter): Result.Result<Reado
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number =>
     line + lineCounter.linePos(Math.max(0, Math.min(offset, text.length - 1))).line - 1;
+  // yaml makes an error for each bad token, and their stack traces would take most of its time.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   try {
     // The check for unique keys takes quadratic time.
     const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false, logLevel: "error" });
@@ -89,5 +92,7 @@ export function readYamlFields({ text, line }: Frontmatter): Result.Result<Reado
     // yaml throws on aliases that multiply, and runs out of stack on very deep nesting.
     const message = error instanceof Error ? error.message : String(error);
     return Result.fail(/excessive alias/i.test(message) ? tooManyAliases(line) : { line, message });
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }

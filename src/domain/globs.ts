@@ -30,14 +30,19 @@ function expansions(pattern: string): number {
   return open.reduce((product, { before }) => product * before, current);
 }
 
+/** Why a pattern is refused, if it is. */
+export function excessOf(pattern: string): string | undefined {
+  const most = LIMITS.globExpansions;
+  return expansions(pattern) > most ? `its braces expand to more than ${most} patterns` : undefined;
+}
+
 /**
  * A glob that matches dot files, in which `[id]` is both a class and, as web frameworks use it, itself.
  * The failure says why the pattern is refused.
  */
 export function compileGlob(pattern: string): Result.Result<Matcher, string> {
-  if (expansions(pattern) > LIMITS.globExpansions) {
-    return Result.fail(`its braces expand to more than ${LIMITS.globExpansions} patterns`);
-  }
+  const excess = excessOf(pattern);
+  if (excess !== undefined) return Result.fail(excess);
   const literal = (text: string): string => text.replace(/(?<!\\)[[\]]/g, "\\$&");
   const lastSegment = pattern.lastIndexOf("/") + 1;
   const literalDirectories = literal(pattern.slice(0, lastSegment)) + pattern.slice(lastSegment);

@@ -16,6 +16,8 @@ it.layer(nodeSyntaxParser)("SyntaxParser", (it) => {
     ["bash", "", true],
     ["bash", "cat <<EOF\nEOF\n", true],
     ["bash", "echo 'open", false],
+    ["bash", "a && b && c &&", false],
+    ["go", "package a\nfunc f() { g(1 }", false],
     ["java", "class A { int a = 1 }", false],
     ["java", "class A { int a = 1; }", true],
   ] as const)("knows whether %j parsed whole", ([grammar, text, complete]) =>

@@ -54,10 +54,18 @@ function splitEntries({ text, line }: Frontmatter): { entries: Array<Entry>; str
 
 const writtenOf = (entry: Entry | undefined): string => entry?.lines.join("\n").trim() ?? "";
 
+/** Most keys are never asked for, so the value is read on demand. */
 function readAlone(entry: Entry): WrittenField {
-  const read = readYamlFields({ text: `key: ${entry.lines.join("\n")}\n`, line: entry.line });
-  const value = Result.isSuccess(read) && read.success.length === 1 ? read.success[0]?.value : undefined;
-  return { key: entry.key, line: entry.line, value, written: writtenOf(entry) };
+  let read: ReturnType<typeof readYamlFields> | undefined;
+  return {
+    key: entry.key,
+    line: entry.line,
+    written: writtenOf(entry),
+    get value(): unknown {
+      read ??= readYamlFields({ text: `key: ${entry.lines.join("\n")}\n`, line: entry.line });
+      return Result.isSuccess(read) && read.success.length === 1 ? read.success[0]?.value : undefined;
+    },
+  };
 }
 
 /** Fails only on a limit. */

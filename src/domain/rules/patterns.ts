@@ -1,6 +1,6 @@
 // What the author of a rule meant by a pattern.
 import * as Result from "effect/Result";
-import { compileGlob, hasWildcard, type Matcher } from "../globs.ts";
+import { compileGlob, excessOf, hasWildcard, type Matcher } from "../globs.ts";
 import { splitItems } from "./pattern-list.ts";
 
 export interface Pattern {
@@ -56,13 +56,6 @@ function cluesOf(glob: string): ReadonlyArray<string> {
   return needles(glob).reduce((best, choices) => (shortest(choices) >= shortest(best) ? choices : best), [""]);
 }
 
-/** Nine commas give at most 512 expansions. Past that, the braces are tried without the text in them. */
-function excess(glob: string): string | undefined {
-  const braces = glob.replace(/\\.|[^{,}]/gs, "");
-  const tried = braces.split(",").length > 10 ? compileGlob(braces) : undefined;
-  return tried !== undefined && Result.isFailure(tried) ? tried.failure : undefined;
-}
-
 /** Most paths lack some plain text of a glob, which spares compiling it until a path comes close. */
 function lazyMatcher(glob: string): Matcher {
   const needed = needles(glob);
@@ -81,7 +74,7 @@ export function compilePattern(written: string, anyDepth: boolean): Result.Resul
   if (/^\.\.[/\\]/.test(pattern)) return Result.fail("it leads out of the directory that its rule covers");
   const readings = new Set([pattern, ...alternatives(pattern.replaceAll("\\", "/"))]);
   const globs = [...new Set([...readings].flatMap((reading) => globsOf(reading, anyDepth)))];
-  const refusal = globs.map(excess).find((reason) => reason !== undefined);
+  const refusal = globs.map(excessOf).find((reason) => reason !== undefined);
   if (refusal !== undefined) return Result.fail(refusal);
   const matchers = globs.map(lazyMatcher);
   const matches: Matcher = (path) => matchers.some((matcher) => matcher(path));

@@ -58,7 +58,9 @@ class LazyNode implements SyntaxNode {
 
 /** Where a token is missing, the parser leaves a node of no width instead of an `ERROR`. */
 function isComplete(root: AstGrep.SgNode): boolean {
-  const suspects = root.findAll({ rule: { any: [{ kind: "ERROR" }, { regex: "\\A\\z" }] } });
+  // A regex costs the length of the node's text, so it is tried on leaves alone.
+  const isLeaf = { not: { has: { not: { kind: "ERROR" } } } };
+  const suspects = root.findAll({ rule: { any: [{ kind: "ERROR" }, { all: [isLeaf, { regex: "\\A\\z" }] }] } });
   return suspects.every(
     (node) => node.kind() !== "ERROR" && (node.id() === root.id() || node.kind() === "heredoc_body"),
   );
