@@ -93,3 +93,26 @@ it("a result that another extension prunes no longer counts, and one that it alw
   mode = "reshape";
   expect(errors(await pi.run(read("b"), bash("true"), write("b", "2\n")))).toEqual([false, false, false]);
 });
+
+it("a count that happens to equal a file's content is no read", async () => {
+  const pi = await piProject({ a: "1\n", b: "1\n", c: "1\n" }).start();
+  const outcomes = await pi.run(
+    [bash("wc -l < a"), bash("grep -c . b"), bash('echo "$(cat c)"')],
+    ["a", "b", "c"].map((name) => write(name, "2\n")),
+  );
+  expect(errors(outcomes.slice(3))).toEqual([true, true, false]);
+});
+
+it("a read counts when another extension leaves no room in its details, or replaces them", async () => {
+  const asList: ExtensionFactory = (api) => void api.on("tool_result", () => ({ details: ["theirs"] }));
+  const replacer: ExtensionFactory = (api) =>
+    void api.on("message_end", ({ message }) =>
+      message.role === "toolResult" ? { message: { ...message, details: {} } } : undefined,
+    );
+  for (const extension of [asList, replacer]) {
+    const pi = await piProject({ a: "1\n", b: "1\n" }).start({ extensions: [extension] });
+    expect(errors(await pi.run(read("a"), write("a", "2\n"), read("b")))).toEqual([false, false, false]);
+    await pi.compact();
+    expect(errors(await pi.run(write("b", "2\n")))).toEqual([true]);
+  }
+});

@@ -65,6 +65,24 @@ describe("rtk in pi", () => {
     expect([pi.status.get("rtk"), (await pi.run(bash("seq 1")))[0]!.text.trim()]).toEqual(["RTK off", "1"]);
   });
 
+  it("leaves the user's own commands alone", async () => {
+    const project = withRtk();
+    const pi = await project.start();
+    await pi.run(bash("seq 1"));
+    const event = { type: "user_bash", command: "seq 2", excludeFromContext: false, cwd: project.root } as const;
+    expect(await pi.session.extensionRunner.emitUserBash(event)).toBeUndefined();
+    expect((await pi.session.executeBash(event.command)).output).toBe("1\n2\n");
+    expect(project.asked()).toEqual(["--version", "rewrite -- seq 1", "seq 1"]);
+  });
+
+  it("takes its status away when a new session begins", async () => {
+    const pi = await withRtk().start();
+    await pi.command("/rtk off");
+    expect(pi.status.get("rtk")).toBe("RTK off");
+    await pi.session.extensionRunner.emit({ type: "session_shutdown", reason: "new" });
+    expect(pi.status.get("rtk")).toBeUndefined();
+  });
+
   it("shows that it is off from the start", async () => {
     const project = withRtk();
     const pi = await project.start({ settings: { rtk: { enabled: false } } });

@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { always, filesIn, scoped } from "../services/rules/session.ts";
 import { bash, edit, piProject, read, script, write } from "../support/pi.ts";
 
@@ -86,4 +86,24 @@ it("tells of a broken rule in one line, and picks up the mended file at the next
   const [result] = await pi.run(read("api/a.go"));
   expect(filesIn(result!.text)).toEqual([GO]);
   expect(await pi.command("/rules")).toContain(`${GO} (12 B, delivered)`);
+});
+
+it("lists the directory context that came before a restart", async () => {
+  const project = piProject(files);
+  const first = await project.start();
+  await first.run(read("api/a.go"));
+  await first.stop();
+  const pi = await project.start({ resume: true });
+  expect(await pi.command("/list-context")).toMatch(/1 file loaded[^]*api\/AGENTS.md \(11 B\)/);
+  await pi.compact();
+  expect(await pi.command("/list-context")).toContain("api/AGENTS.md (11 B, no longer in context)");
+});
+
+it("leaves out the launch directory's files where pi was told to load none", async () => {
+  process.argv.push("--no-context-files");
+  onTestFinished(() => void process.argv.pop());
+  const pi = await piProject({ ...files, "AGENTS.md": "Top note.\n", "CLAUDE.md": "Other note.\n" }).start();
+  await pi.run(read("api/a.go"));
+  expect(filesIn(pi.seen.conversation)).toEqual([GO, "api/AGENTS.md"]);
+  expect(await pi.command("/list-context")).toContain("CLAUDE.md: pi's context files are switched off");
 });

@@ -1,4 +1,5 @@
 // What a tool's output really shows of a file.
+import type { ShellCommand } from "../shell/script.ts";
 import { fromBytes } from "../text.ts";
 import type { Range } from "./ranges.ts";
 
@@ -55,6 +56,17 @@ export function linesShownByRead(
   const wanted = skipLines(bytes, start, Math.min(typeof limit === "number" ? limit : Infinity, READ_CAP.lines));
   const fitting = wanted - start <= READ_CAP.bytes ? wanted : bytes.lastIndexOf(LINE_FEED, start + READ_CAP.bytes) + 1;
   return [first, first + Math.max(1, countLines(bytes.subarray(start, Math.max(start, fitting)))) - 1];
+}
+
+const DESCRIBING_PROGRAM = /^(?:wc|ls|find|stat|file|du|test|\[|\w+sum|echo|printf|cd|touch|chmod|mkdir)$/;
+
+/** Whether no command prints what a file holds, so that output like a short file's content is a coincidence. */
+export function onlyDescribes(commands: ReadonlyArray<ShellCommand>): boolean {
+  return commands.every(
+    ({ program = "", args }) =>
+      (DESCRIBING_PROGRAM.test(program) && !args.includes(undefined) && !args.includes("-exec")) ||
+      (/^(?:grep|rg)$/.test(program) && args.some((arg = "") => /^-[rinE]*[clq][rinE]*$/.test(arg))),
+  );
 }
 
 /** Shell output loses its CRs and its last line feed on the way. `cat` joins files that lack one. */

@@ -5,8 +5,9 @@ import type { ToolCall } from "../../domain/tool-call.ts";
 import { Belay } from "../../services/belay.ts";
 import { dryRun } from "./file-tools.ts";
 import type { Host } from "./host.ts";
+import { watchContext } from "./runs.ts";
 import type { SessionOf } from "./session.ts";
-import { CONTEXT_MESSAGE, textOf, withMark } from "./stored.ts";
+import { CONTEXT_MESSAGE, makeMarks, textOf, withMark } from "./stored.ts";
 
 /** One call on its way through pi's events, which share only an id that the provider may repeat. */
 interface Tracked {
@@ -20,6 +21,8 @@ interface Tracked {
 
 /** Takes pi's tool events through the pipeline, and stores each call's mark with its result. */
 export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): void {
+  const marks = makeMarks();
+  watchContext(pi, session, marks);
   let tracked: Array<Tracked> = [];
   let [callsSoFar, resultsToCome] = [0, 0];
   const withId = (piId: string | undefined): ReadonlyArray<Tracked> => tracked.filter((entry) => entry.piId === piId);
@@ -95,9 +98,6 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
         { triggerTurn: false },
       );
     }
-    if (entry?.mark === undefined) return undefined;
-    return {
-      message: Object.assign({ ...message }, { details: withMark(message.details, entry.mark, message.content) }),
-    };
+    return entry?.mark === undefined ? undefined : { message: marks.attach(message, entry.mark) };
   });
 }

@@ -5,11 +5,36 @@ import { LoopBreaker } from "../../services/loop-breaker.ts";
 import { ModelContext } from "../../services/model-context.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import type { SessionOf } from "./session.ts";
-import { makeMarkReader, marksEverIn, NOTE_MESSAGE, RUN_ENTRY, type RunEntry, textOf } from "./stored.ts";
+import { contextFilesIn, type Marks, marksEverIn, NOTE_MESSAGE, RUN_ENTRY, type RunEntry, textOf } from "./stored.ts";
 
-/** Follows pi's prompts and requests, and what its conversation holds. */
+/** Follows what pi's conversation holds, and what each request does. */
+export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks): void {
+  // pi tells an extension which context files it has loaded, but not that it was asked to load none.
+  const isDeclined = process.argv.some((word) => word === "--no-context-files" || word === "-nc");
+  const restore = (_: unknown, ctx: ExtensionContext): Promise<void> =>
+    session(ctx).run(
+      Effect.gen(function* () {
+        const [context, rules] = [yield* ModelContext, yield* Rules];
+        const branch = ctx.sessionManager.getBranch();
+        if (isDeclined) rules.declineLaunchContext();
+        rules.restoreContext(contextFilesIn(branch));
+        context.restoreHistory(marksEverIn(branch));
+        context.see(marks.read(ctx.sessionManager.buildSessionProjection().messages));
+      }),
+    );
+  pi.on("session_start", restore);
+  pi.on("session_tree", restore);
+  pi.on("session_compact", restore);
+
+  // This event shows what the model is really sent, after other extensions have pruned it.
+  pi.on("context_with_system", async ({ messages }, ctx) => {
+    const turn = Belay.use((belay) => Effect.andThen(belay.beginTurn(marks.read(messages)), belay.isLooping));
+    if ((await session(ctx).run(turn)) === true) ctx.abort();
+  });
+}
+
+/** Follows pi's prompts. */
 export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
-  const readMarks = makeMarkReader();
   let unsaved: RunEntry | undefined;
   let hasAnswered = false;
 
@@ -22,16 +47,10 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
   };
   const endRun = (ctx: ExtensionContext): Promise<void> => session(ctx).run(Belay.use((belay) => belay.endRun));
 
-  const restore = (_: unknown, ctx: ExtensionContext): Promise<void> =>
-    session(ctx).run(
-      ModelContext.useSync((context) => {
-        context.restoreHistory(marksEverIn(ctx.sessionManager.getBranch()));
-        context.see(readMarks(ctx.sessionManager.buildSessionProjection().messages));
-      }),
-    );
-  pi.on("session_start", restore);
-  pi.on("session_tree", restore);
-  pi.on("session_compact", restore);
+  pi.on("session_shutdown", ({ reason }, ctx) => {
+    // An RPC client keeps a status from one session to the next.
+    if (reason !== "quit") ctx.ui.setStatus("rtk", undefined);
+  });
 
   pi.on("before_agent_start", async (event, ctx) => {
     const { contextFiles, sections } = event.systemPromptOptions;
@@ -55,12 +74,6 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
   pi.on("tool_execution_start", () => {
     if (unsaved !== undefined) pi.appendEntry(RUN_ENTRY, unsaved);
     unsaved = undefined;
-  });
-
-  // This event shows what the model is really sent, after other extensions have pruned it.
-  pi.on("context_with_system", async ({ messages }, ctx) => {
-    const turn = Belay.use((belay) => Effect.andThen(belay.beginTurn(readMarks(messages)), belay.isLooping));
-    if ((await session(ctx).run(turn)) === true) ctx.abort();
   });
 
   pi.on("agent_before_settle", async ({ outcome, entries }, ctx) => {

@@ -2,9 +2,12 @@
 import type { ContextEvent, SessionEntry } from "@earendil-works/pi-coding-agent";
 import * as Predicate from "effect/Predicate";
 import * as Schema from "effect/Schema";
+import { Lru } from "../../domain/lru.ts";
 import { isMark, type Mark } from "../../domain/mark.ts";
 
 export type Message = ContextEvent["messages"][number];
+type ToolResultMessage = Extract<Message, { role: "toolResult" }>;
+type StoredMark = Mark & { readonly shape?: unknown };
 type Content = string | ReadonlyArray<{ readonly type: string; readonly text?: string }>;
 
 export const RUN_ENTRY = "belay-run";
@@ -15,6 +18,9 @@ export const NOTE_MESSAGE = "belay-note";
 const RunEntry = Schema.Struct({ version: Schema.Literal(1), id: Schema.String, after: Schema.NullOr(Schema.String) });
 export type RunEntry = typeof RunEntry.Type;
 const isRunEntry = Schema.is(RunEntry);
+const hasFiles = Schema.is(Schema.Struct({ files: Schema.Array(Schema.String) }));
+
+const MOST_SPARES = 500;
 
 export function runsIn(branch: ReadonlyArray<SessionEntry>): ReadonlyArray<RunEntry> {
   return branch.flatMap((entry) =>
@@ -52,7 +58,7 @@ export function withMark(details: unknown, mark: Mark, content: Content): unknow
   return Predicate.isObject(others) ? { ...others, belay: { ...mark, shape: shapeOf(content) } } : details;
 }
 
-function markIn(details: unknown): (Mark & { readonly shape?: unknown }) | undefined {
+function markIn(details: unknown): StoredMark | undefined {
   return Predicate.hasProperty(details, "belay") && isMark(details.belay) ? details.belay : undefined;
 }
 
@@ -63,23 +69,48 @@ export function marksEverIn(branch: ReadonlyArray<SessionEntry>): ReadonlyArray<
   });
 }
 
+/** The files of the context messages, as they were shown. */
+export function contextFilesIn(branch: ReadonlyArray<SessionEntry>): ReadonlyArray<string> {
+  return branch.flatMap((entry) =>
+    entry.type === "custom_message" && entry.customType === CONTEXT_MESSAGE && hasFiles(entry.details)
+      ? entry.details.files
+      : [],
+  );
+}
+
+export interface Marks {
+  /** Gives the result with its mark. */
+  attach(result: ToolResultMessage, mark: Mark): ToolResultMessage;
+  /** The marks whose messages still say what they said. */
+  read(messages: ReadonlyArray<Message>): ReadonlyArray<Mark>;
+}
+
 /**
- * Makes the reader of the marks whose messages still say what they said. Another extension may reshape a result
- * before the model first sees it, and that first form counts too: otherwise no read could ever be enough.
+ * Another extension may reshape a result before the model first sees it, and that first form counts too. It may also
+ * leave no room in `details`, or replace them, so recent marks have a spare. Otherwise no read could ever be enough.
  */
-export function makeMarkReader(): (messages: ReadonlyArray<Message>) => ReadonlyArray<Mark> {
+export function makeMarks(): Marks {
   const firstShapes = new Map<unknown, number>();
-  return (messages) => {
-    const marks: Array<Mark> = [];
-    const lastAnswer = messages.findLastIndex(({ role }) => role === "assistant");
-    for (const [index, message] of messages.entries()) {
-      if (message.role !== "toolResult" && message.role !== "custom") continue;
-      const mark = markIn(message.details);
-      if (mark === undefined) continue;
-      const shape = shapeOf(message.content);
-      if (shape !== mark.shape && index > lastAnswer) firstShapes.set(mark.shape, shape);
-      if (shape === mark.shape || shape === firstShapes.get(mark.shape)) marks.push(mark);
-    }
-    return marks;
+  const spares = new Lru<string, StoredMark>(MOST_SPARES);
+  const nameOf = ({ toolCallId, timestamp }: ToolResultMessage): string => `${timestamp} ${toolCallId}`;
+  return {
+    attach: (result, mark) => {
+      spares.set(nameOf(result), { ...mark, shape: shapeOf(result.content) });
+      return Object.assign({ ...result }, { details: withMark(result.details, mark, result.content) });
+    },
+    read: (messages) => {
+      const marks: Array<Mark> = [];
+      const lastAnswer = messages.findLastIndex(({ role }) => role === "assistant");
+      for (const [index, message] of messages.entries()) {
+        if (message.role !== "toolResult" && message.role !== "custom") continue;
+        const mark =
+          markIn(message.details) ?? (message.role === "toolResult" ? spares.get(nameOf(message)) : undefined);
+        if (mark === undefined) continue;
+        const shape = shapeOf(message.content);
+        if (shape !== mark.shape && index > lastAnswer) firstShapes.set(mark.shape, shape);
+        if (shape === mark.shape || shape === firstShapes.get(mark.shape)) marks.push(mark);
+      }
+      return marks;
+    },
   };
 }

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import * as Struct from "effect/Struct";
 import { difference } from "../../domain/freshness/difference.ts";
 import { addsKnowledge, judge, type Knowledge, type Lesson } from "../../domain/freshness/knowledge.ts";
 import { changedRefusal, hugeRefusal, partialRefusal, unreadRefusal } from "../../domain/freshness/refusals.ts";
@@ -69,7 +70,7 @@ const make = Effect.gen(function* () {
     const isNews = observations.some((seen) => !seen.isOwn && addsKnowledge(lessonsOf(seen.path, script).coming, seen));
     recent.push(...observations.map((observation) => ({ ...observation, call: call.number, script })));
     if (script !== undefined) return { knowledge: [], isNews: false };
-    return { knowledge: observations.map(({ isOwn: _, ...knowledge }) => knowledge), isNews };
+    return { knowledge: observations.map((observation) => Struct.omit(observation, ["isOwn"])), isNews };
   };
 
   const check = Effect.fnUntraced(function* (call: NumberedCall, { content }: Baseline) {

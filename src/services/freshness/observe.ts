@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import { difference } from "../../domain/freshness/difference.ts";
 import type { Knowledge } from "../../domain/freshness/knowledge.ts";
-import { countLines, linesShownByRead, showsWholeFile } from "../../domain/freshness/shown.ts";
+import { countLines, linesShownByRead, onlyDescribes, showsWholeFile } from "../../domain/freshness/shown.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import { fromBytes, toBytes } from "../../domain/text.ts";
 import type { Call, ToolResult } from "../../domain/tool-call.ts";
@@ -65,6 +65,7 @@ export const makeObserver: (
       const found: Array<Observation> = [];
       const written = new Map(script.hereDocuments.map(({ path, content }) => [path, content]));
       const isConcatenated = script.commands.every(({ program }) => program === "cat" || program === "cd");
+      const printed = onlyDescribes(script.commands) ? "" : output;
       for (const named of [...new Set([...written.keys(), ...script.named])].slice(0, MOST_FILES_OF_A_COMMAND)) {
         const info = yield* Effect.orElseSucceed(files.stat(named), () => undefined);
         const longest = Math.max(output.length, written.get(named)?.length ?? 0);
@@ -75,7 +76,7 @@ export const makeObserver: (
         if (now?.bytes === undefined) continue;
         const text = fromBytes(now.bytes);
         const isOwn = written.get(named) === text;
-        if (isOwn || showsWholeFile(output, text, isConcatenated)) found.push(whole(path, now.id, now.bytes, isOwn));
+        if (isOwn || showsWholeFile(printed, text, isConcatenated)) found.push(whole(path, now.id, now.bytes, isOwn));
       }
       return found;
     });

@@ -21,6 +21,7 @@ export interface ContextFile {
 
 export interface ContextFiles {
   setHostFiles(files: ReadonlyArray<{ readonly path: string; readonly content: string }>): Effect.Effect<void>;
+  declineLaunchFiles(): void;
   hostCount(): number;
   /** Whether the host has put this text in the system prompt. */
   isHostText(key: string): boolean;
@@ -28,7 +29,9 @@ export interface ContextFiles {
   inDirectory(directory: string): Effect.Effect<ReadonlyArray<ContextFile>>;
 }
 
-const NAMES = ["CLAUDE.md", "AGENTS.md", "RULES.md"];
+const HOST_NAMES = ["CLAUDE.md", "AGENTS.md"];
+const NAMES = [...HOST_NAMES, "RULES.md"];
+const DECLINED = { passage: undefined, keys: [], size: 0, reasons: ["pi's context files are switched off"] };
 const CUT_AT = 64 * 1024;
 const CACHE_BYTES = 8 * 1024 * 1024;
 const ENTRY_BYTES = 512;
@@ -46,6 +49,8 @@ export const makeContextFiles: (reader: PassageReader) => Effect.Effect<ContextF
     const reach: Reach = { fence: { directory: launchDirectory, name: "the launch directory" }, cutAt: CUT_AT };
     const cache = new Lru<string, Entry>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
     let host = { count: 0, paths: new Set<string>(), keys: new Set<string>() };
+
+    const declined = new Set<string>();
 
     const load = Effect.fnUntraced(function* (path: string): Effect.fn.Return<Entry> {
       const stamps: Stamps = new Map();
@@ -73,6 +78,9 @@ export const makeContextFiles: (reader: PassageReader) => Effect.Effect<ContextF
           keys: new Set(loaded.map(({ content }) => reader.keyOf(decodeSaved(toBytes(content))))),
         };
       }),
+      declineLaunchFiles: () => {
+        for (const name of HOST_NAMES) declined.add(child(launchDirectory, name));
+      },
       hostCount: () => host.count,
       isHostText: (key) => host.keys.has(key),
       inDirectory: Effect.fnUntraced(function* (directory) {
@@ -85,7 +93,8 @@ export const makeContextFiles: (reader: PassageReader) => Effect.Effect<ContextF
             entry = yield* load(path);
             cache.set(path, entry);
           }
-          if (entry.file !== undefined && !host.paths.has(entry.realPath ?? path)) found.push(entry.file);
+          if (entry.file === undefined || host.paths.has(entry.realPath ?? path)) continue;
+          found.push(declined.has(path) ? { path, ...DECLINED } : entry.file);
         }
         return found;
       }),

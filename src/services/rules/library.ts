@@ -35,7 +35,7 @@ export interface Library {
 }
 
 const DIRECTORIES_REMEMBERED = 10_000;
-const FILES_BETWEEN_PAUSES = 10;
+const FILES_BETWEEN_PAUSES = 5;
 
 export const makeLibrary: (
   reader: PassageReader,
@@ -101,7 +101,7 @@ export const makeLibrary: (
       for (const { name, path } of found.slice(0, share)) {
         let entry = loaded.get(path);
         if (entry === undefined || !(yield* reader.isCurrent(entry.stamps))) {
-          if (++fresh % FILES_BETWEEN_PAUSES === 0) yield* Effect.yieldNow;
+          if (fresh++ % FILES_BETWEEN_PAUSES === 0) yield* Effect.yieldNow;
           const source = { name, path, file: show(path), folder, reach: reachOf(folder), unscopedClaudeRules };
           entry = yield* loadRule(reader, source);
         }

@@ -1,7 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { parent } from "../../domain/paths.ts";
+import { parent, resolve } from "../../domain/paths.ts";
 import { describeProblem } from "../../domain/problem.ts";
 import { catalogLine, promptText, ruleBlocks } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
@@ -22,7 +22,7 @@ import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
 import { ProjectFiles } from "../project-files.ts";
-import type { Project } from "../project.ts";
+import { Project } from "../project.ts";
 import { Settings } from "../settings.ts";
 import { Warnings } from "../warnings.ts";
 import { makeContextFiles } from "./context-files.ts";
@@ -46,6 +46,10 @@ export class Rules extends Context.Service<
     readonly start: Effect.Effect<void, Fault>;
     /** The context files that the host has put in the system prompt itself. */
     setHostContext(files: ReadonlyArray<{ readonly path: string; readonly content: string }>): Effect.Effect<void>;
+    /** The user has told the host to load no context files, so those of the launch directory are not sent either. */
+    declineLaunchContext(): void;
+    /** The `files` of the context messages that the conversation already has, for the reports. */
+    restoreContext(files: ReadonlyArray<string>): void;
     readonly promptSection: Effect.Effect<string | undefined, Fault>;
     /** The refusal of a write or an edit whose `beforeWrite` rules the model has not seen yet. */
     holdWrite(call: Call): Effect.Effect<Delivery | undefined, Fault>;
@@ -79,6 +83,7 @@ export class Rules extends Context.Service<
 const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function* () {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
+  const { root } = yield* Project;
   const projectFiles = yield* ProjectFiles;
   const warnings = yield* Warnings;
   const { navigation } = (yield* Settings).config.rules;
@@ -91,6 +96,11 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
   const visits = yield* makeVisits({ reader, library, contextFiles, ledger });
   let told: { readonly of?: RuleSet; readonly problems: ReadonlySet<string> } = { problems: new Set() };
 
+  let restored: ReadonlyArray<string> = [];
+  const records = Effect.suspend(() => visits.recall(restored.map((file) => resolve(root, file)))).pipe(
+    Effect.map(() => visits.records()),
+  );
+
   /** Tells the user of the warnings that are new, in one line. */
   const announce = Effect.fnUntraced(function* (found: RuleSet) {
     if (told.of === found) return;
@@ -100,17 +110,22 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
     if (first !== undefined) yield* warnings.once(warningLine(first, fresh.length));
   });
 
-  const contextLines = (): ReadonlyArray<string> =>
+  const contextLines = Effect.map(records, (met) =>
     contextReport({
       navigation,
       tracked: library.show(visits.tracked()),
       hostCount: contextFiles.hostCount(),
-      records: visits.records(),
-    });
+      records: met,
+    }),
+  );
 
   return {
     start: Effect.flatMap(library.covering([]), announce),
     setHostContext: (loaded) => contextFiles.setHostFiles(loaded),
+    declineLaunchContext: () => contextFiles.declineLaunchFiles(),
+    restoreContext: (shown) => {
+      restored = shown;
+    },
     promptSection: Effect.gen(function* () {
       const { rules } = yield* Effect.tap(library.rescan, announce);
       const { always = [], "on-demand": onDemand = [] } = Object.groupBy(
@@ -148,12 +163,12 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
       return `Reloaded: ${summaryOf(found)}`;
     }),
     survey: survey(library, projectFiles),
-    report: Effect.map(survey(library, projectFiles), (found) => [
+    report: Effect.zipWith(survey(library, projectFiles), contextLines, (found, context) => [
       ...rulesReport(found, ({ keys }) => keys.length > 0 && keys.every(ledger.isInContext)),
       "",
-      ...contextLines(),
+      ...context,
     ]),
-    contextReport: Effect.sync(contextLines),
+    contextReport: contextLines,
     explain: Effect.fnUntraced(function* (path) {
       const directory = (yield* kindOf(files, path)) === "directory" ? path : parent(path);
       const { rules, matching } = yield* library.covering([directory]);
@@ -163,8 +178,8 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
         context.map((file) => library.show(file.path)),
       );
     }),
-    summary: Effect.map(library.covering([]), (found) => {
-      const loaded = visits.records().filter(({ state }) => state !== "skipped").length;
+    summary: Effect.zipWith(library.covering([]), records, (found, met) => {
+      const loaded = met.filter(({ state }) => state !== "skipped").length;
       return `${summaryOf(found)}; ${counted(loaded, "context file")} loaded`;
     }),
   };

@@ -17,9 +17,12 @@ export interface Touches {
   deliver(footprint: Footprint, changed: ReadonlyArray<string>): Effect.Effect<Delivery | undefined>;
 }
 
-/** How many rule files one call looks at for edits. Each costs a `stat`. */
-const MOST_VERIFIED = 24;
+/** Up to this many rules, a call looks at them all for edits. Each costs a `stat`. */
+const FEW_RULES = 24;
 const PATHS_BETWEEN_PAUSES = 100;
+
+const pauseAt = (index: number): Effect.Effect<void> =>
+  (index + 1) % PATHS_BETWEEN_PAUSES === 0 ? Effect.yieldNow : Effect.void;
 
 export const makeTouches: (
   library: Library,
@@ -30,10 +33,15 @@ export const makeTouches: (
   const { beforeWrite } = (yield* Settings).config.rules;
 
   /** Among few rules any edit is noticed, and among many an edit of those that match. */
-  const currentRules = Effect.fnUntraced(function* (visited: ReadonlyArray<string>, path: string) {
+  const currentRules = Effect.fnUntraced(function* (visited: ReadonlyArray<string>, paths: ReadonlyArray<string>) {
     const found = yield* library.covering(visited);
-    const likely = found.rules.length <= MOST_VERIFIED ? found.rules : found.matching(path).slice(0, MOST_VERIFIED);
-    return (yield* library.verify(likely)) ? found : yield* library.covering([]);
+    const likely = new Set(found.rules.length <= FEW_RULES ? found.rules : []);
+    for (const [index, path] of paths.entries()) {
+      if (likely.size === found.rules.length) break;
+      yield* pauseAt(index);
+      for (const rule of found.matching(path, (each) => !likely.has(each))) likely.add(rule);
+    }
+    return (yield* library.verify([...likely])) ? found : yield* library.covering([]);
   });
 
   const holdsWrites = (rule: Rule): boolean =>
@@ -42,7 +50,7 @@ export const makeTouches: (
   return {
     hold: Effect.fnUntraced(function* (target) {
       const { touched, visited } = footprintOfFile(target);
-      const { rules, matching } = yield* currentRules(visited, target.path);
+      const { rules, matching } = yield* currentRules(visited, touched);
       const holding = rules.filter(holdsWrites);
       if (holding.length === 0) return undefined;
       const held = [
@@ -56,13 +64,12 @@ export const makeTouches: (
 
     deliver: Effect.fnUntraced(function* ({ touched, visited }, changed) {
       const paths = [...touched, ...changed];
-      const [first] = paths;
-      if (first === undefined) return undefined;
-      const { rules, matching } = yield* currentRules(visited, first);
+      if (paths.length === 0) return undefined;
+      const { rules, matching } = yield* currentRules(visited, paths);
       const causes = new Map<Rule, string>();
       const isWanted = (rule: Rule): boolean => !causes.has(rule) && rule.keys.some(ledger.isDueOnTouch);
       for (const [index, path] of paths.entries()) {
-        if (index % PATHS_BETWEEN_PAUSES === PATHS_BETWEEN_PAUSES - 1) yield* Effect.yieldNow;
+        yield* pauseAt(index);
         const matched = matching(path, isWanted);
         if (matched.length === 0 || (index >= touched.length && (yield* kindOf(files, path)) !== "file")) continue;
         for (const rule of matched) causes.set(rule, path);

@@ -1,6 +1,6 @@
 // What is due because the agent has been in a directory.
 import * as Effect from "effect/Effect";
-import { ancestors, isWithin } from "../../domain/paths.ts";
+import { ancestors, isWithin, parent } from "../../domain/paths.ts";
 import { catalog, catalogLine, contextText, ruleBlocks, tagged } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import type { ContextRecord } from "../../domain/rules/report.ts";
@@ -21,6 +21,8 @@ export interface Visits {
   readonly take: Effect.Effect<ContextMessage | undefined>;
   /** The context files that hold in a directory, deepest first. */
   filesFor(directory: string): Effect.Effect<ReadonlyArray<ContextFile>>;
+  /** Takes the files of an earlier context message into the records, as after a restart. */
+  recall(paths: ReadonlyArray<string>): Effect.Effect<void>;
   /** The directory of the latest visit. */
   tracked(): string;
   records(): ReadonlyArray<ContextRecord>;
@@ -123,6 +125,13 @@ export const makeVisits: (parts: Parts) => Effect.Effect<Visits, never, Environm
         }
       },
       take,
+      recall: Effect.fnUntraced(function* (paths) {
+        for (const directory of new Set(paths.map(parent))) {
+          for (const file of yield* filesIn(directory)) {
+            if (!met.has(file.path)) record(file, paths.includes(file.path));
+          }
+        }
+      }),
       filesFor: (directory) =>
         Effect.map(Effect.forEach(ancestors(directory, launchDirectory), filesIn), (found) => found.flat()),
       tracked: () => tracked,

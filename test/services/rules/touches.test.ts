@@ -6,6 +6,14 @@ const GO = ".pi/rules/go.md";
 const files = { [GO]: scoped("**/*.go", "Wrap errors."), "a.go": "", "x/b.go": "" };
 
 describe("a glob rule", () => {
+  it("arrives again once edited, among many that match and by any file of a command", async () => {
+    const many = Array.from({ length: 40 }, (_, n) => [`.pi/rules/r${n + 10}.md`, scoped("x/*", `Rule ${n}`)]);
+    const s = await session({ files: { ...Object.fromEntries(many), "a.go": "", "x/b.go": "" } });
+    expect(filesIn(await s.read("x/b.go"))).toHaveLength(40);
+    s.save(".pi/rules/r49.md", scoped("x/*", "Other words"));
+    expect(filesIn(await s.bash("cat a.go x/b.go"))).toEqual([".pi/rules/r49.md"]);
+  });
+
   it("arrives with one of the calls that touch its files at once, and not again", async () => {
     const s = await session({ files });
     const results = await Promise.all([s.read("a.go"), s.read("a.go"), s.read("a.go")]);
