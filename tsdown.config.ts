@@ -17,6 +17,8 @@ export default defineConfig(
     fixedExtension: false,
     clean: false,
     dts: false,
+    // Names stay, for the sake of stack traces.
+    minify: { compress: true, mangle: false, codegen: { removeWhitespace: true } },
     logLevel: "warn" as const,
     deps: { alwaysBundle: [/^(?:effect|@effect\/.*|yaml)(?:\/|$)/], onlyBundle: false as const },
   })),

@@ -1,6 +1,6 @@
 // Plain JavaScript, because npm runs it on whatever Node is at hand.
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -10,4 +10,6 @@ const tools = [["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"],
 if (!process.argv.includes("--if-possible") || tools.every(([tool]) => existsSync(tool))) {
   rmSync("dist", { recursive: true, force: true });
   for (const tool of tools) execFileSync(process.execPath, tool, { stdio: ["ignore", 2, 2] });
+  // The bundles hold code of these packages.
+  for (const name of ["effect", "yaml"]) copyFileSync(`node_modules/${name}/LICENSE`, `dist/bundle/LICENSE-${name}`);
 }

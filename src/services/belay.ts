@@ -16,6 +16,7 @@ import type { ApplyEdit, OpenCall } from "./pipeline/open-call.ts";
 import { makePolicy } from "./pipeline/policy.ts";
 import { makeCallResolver } from "./pipeline/resolve-call.ts";
 import { Rules } from "./rules/rules.ts";
+import { Scans } from "./scans.ts";
 import { Settings } from "./settings.ts";
 
 export interface Run {
@@ -57,6 +58,7 @@ const make = Effect.gen(function* () {
   const gates = yield* Gates;
   const loop = yield* LoopBreaker;
   const rules = yield* Rules;
+  const scans = yield* Scans;
   const settings = yield* Settings;
   const open = new Map<string, OpenCall>();
   const policy = yield* makePolicy;
@@ -83,6 +85,7 @@ const make = Effect.gen(function* () {
     isLooping,
     beginRun: Effect.fnUntraced(function* (prompt) {
       loop.reset();
+      yield* scans.hurry;
       const id = yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
       const sections: Record<string, string> = {};
       for (const [part, section] of [

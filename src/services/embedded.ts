@@ -2,10 +2,10 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type Part, PARTS } from "../domain/settings/schema.ts";
 import type { Belay } from "./belay.ts";
+import type { Checkpoints } from "./checkpoints/checkpoints.ts";
 import type { Files } from "./ports/files.ts";
 import type { Subprocess } from "./ports/subprocess.ts";
 import { Settings } from "./settings.ts";
-import { startParts } from "./start.ts";
 import { Undo } from "./undo.ts";
 
 /** What the library's layers provide. */
@@ -16,12 +16,10 @@ export interface EmbeddingOptions {
   readonly parts?: ReadonlyArray<Part> | undefined;
 }
 
-type Needs = Layer.Services<typeof startParts> | Layer.Services<typeof Undo.layer>;
-
 /** @internal */
-export function embedded({ parts }: EmbeddingOptions): Layer.Layer<Undo, never, Needs> {
+export function embedded({ parts }: EmbeddingOptions): Layer.Layer<Undo, never, Checkpoints | Settings> {
   const choose = Effect.map(Effect.service(Settings), (settings) => {
     if (parts !== undefined) for (const part of PARTS) settings.setOn(part, parts.includes(part));
   });
-  return Layer.provide(Layer.merge(Undo.layer, startParts), Layer.effectDiscard(choose));
+  return Layer.merge(Undo.layer, Layer.effectDiscard(choose));
 }

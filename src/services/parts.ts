@@ -8,12 +8,13 @@ import { ModelContext } from "./model-context.ts";
 import { DebugLog } from "./pipeline/debug-log.ts";
 import { Rtk } from "./rtk/rtk.ts";
 import { Rules } from "./rules/rules.ts";
+import { Scans } from "./scans.ts";
 import { Shell } from "./shell.ts";
 import { Sources } from "./source/sources.ts";
 
 /** The pipeline and all its parts. It needs the foundation and the ports. */
 export const allParts = pipeline.pipe(
-  Layer.provideMerge(LoopBreaker.layer),
+  Layer.provideMerge([LoopBreaker.layer, Scans.layer]),
   Layer.provideMerge([Freshness.layer, Gates.layer, Rules.layer, Rtk.layer]),
   Layer.provideMerge([Checkpoints.layer, Sources.layer, Shell.layer, ModelContext.layer, DebugLog.layer]),
 );

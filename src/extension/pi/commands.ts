@@ -15,6 +15,7 @@ import type { Fault } from "../../services/fault.ts";
 import { Gates } from "../../services/gates/gates.ts";
 import { Rtk } from "../../services/rtk/rtk.ts";
 import { Rules } from "../../services/rules/rules.ts";
+import { Scans } from "../../services/scans.ts";
 import { guardReport, switchParts } from "../../services/status.ts";
 import type { Screen } from "./screen.ts";
 import type { Services, SessionOf } from "./session.ts";
@@ -73,10 +74,16 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
         const parsed = command.parse(text);
         if (Result.isFailure(parsed)) return Promise.resolve(screen.warn(parsed.failure));
         return session(ctx).run(
-          Effect.match(command.run(parsed.success, { ctx, screen }), {
-            onSuccess: (lines) => (lines === undefined ? undefined : screen.report([lines].flat())),
-            onFailure: ({ message }) => screen.warn(`/${name} failed: ${message}`),
-          }),
+          Effect.match(
+            Effect.andThen(
+              Scans.use(({ hurry }) => hurry),
+              command.run(parsed.success, { ctx, screen }),
+            ),
+            {
+              onSuccess: (lines) => (lines === undefined ? undefined : screen.report([lines].flat())),
+              onFailure: ({ message }) => screen.warn(`/${name} failed: ${message}`),
+            },
+          ),
         );
       },
     });

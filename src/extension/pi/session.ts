@@ -11,7 +11,6 @@ import { nodeServices } from "../../layers/node/belay.ts";
 import type { NodeFoundation } from "../../layers/node/foundation.ts";
 import type { AllParts } from "../../services/parts.ts";
 import { describeFault } from "../../services/pipeline/policy.ts";
-import { startParts } from "../../services/start.ts";
 import type { Host } from "./host.ts";
 import { type Screen, screenOf } from "./screen.ts";
 
@@ -43,9 +42,7 @@ export function openSession(ctx: ExtensionContext, host: Host): Session {
     },
   });
   // Effect's default logger writes to standard output, which is pi's screen or its protocol.
-  const runtime = ManagedRuntime.make(
-    startParts.pipe(Layer.provideMerge(services), Layer.provideMerge(Logger.layer([]))),
-  );
+  const runtime = ManagedRuntime.make(Layer.provideMerge(services, Logger.layer([])));
   const reported = new Set<string>();
 
   return {
