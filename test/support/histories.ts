@@ -156,7 +156,7 @@ export async function playHistory(seed: number, ground: Playground, tally: Recor
     const isPartial = flag === "" && random.chance(0.25);
     const expected = befores[standing.filter((index) => index >= (first ?? standing.at(-1)!))[0] ?? -1];
     const target = isPartial && !hasUser && first === undefined ? String((standing.at(-1) ?? 0) + 1) : name;
-    if (isPartial) await undo(`${target} -- "${random.pick(NAMES)}"`);
+    if (isPartial) await undo(`${target} -- "${random.pick([...NAMES, ...Object.keys(ground.tree())])}"`);
     const { status, before, savedAs } = await undo(`${target} ${flag}`);
     if (!hasUser) {
       expect(status).toMatch(/done|nothing/);

@@ -35,6 +35,11 @@ function lineOf(name: string, entry: Run | Undo, taken: Taken): string {
   return head + clip(text, Math.max(12, WIDTH - head.length - tail.length)) + tail;
 }
 
+/** What the user asked for in the first of the runs, so that a preview can be recognised. */
+export function promptLines([first]: ReadonlyArray<Run | Undo>): Array<string> {
+  return first?._tag === "Run" ? [`Back to before "${clip(first.prompt, WIDTH - 20)}":`] : [];
+}
+
 export function listLines(history: History, conversation: ReadonlyArray<string>, all: boolean): Array<string> {
   const taken = takenIn(history);
   const section = (title: string, rows: ReadonlyArray<string>): Array<string> => (rows.length ? [title, ...rows] : []);

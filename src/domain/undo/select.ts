@@ -4,6 +4,8 @@ import { ancestors } from "../paths.ts";
 import { oneLine } from "../text.ts";
 import type { Change } from "./entry.ts";
 import type { History, Run, Undo } from "./history.ts";
+import type { Take } from "./journal.ts";
+import type { Remark } from "./plan.ts";
 import type { Taken } from "./taken.ts";
 
 export interface Numbered {
@@ -63,6 +65,18 @@ export function within(changes: ReadonlyArray<Change>, named: ReadonlyArray<stri
   );
   const paths = new Set(needed.map(({ path }) => path));
   return changes.filter(({ path }) => paths.has(path));
+}
+
+/** An undo of some paths has not taken back what it kept, nor the directories that hold that. */
+export function settledOf(takes: ReadonlyArray<Take>, kept: ReadonlyArray<Remark>): Array<Take> {
+  const standing = new Set(kept.flatMap(({ path }) => ancestors(path)));
+  return takes.map(({ id, paths }) => ({ id, paths: paths?.filter((path) => !standing.has(path)) }));
+}
+
+/** That a directory above the named paths stays goes without saying. */
+export function relevant(kept: ReadonlyArray<Remark>, named: ReadonlyArray<string> = []): Array<Remark> {
+  const above = new Set(named.flatMap((path) => ancestors(path).slice(1)));
+  return kept.filter(({ path }) => !above.has(path) || named.includes(path));
 }
 
 /** `paths` are absolute. The failure says why there is nothing to undo. */

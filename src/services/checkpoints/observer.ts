@@ -72,7 +72,7 @@ export const makeObserver = Effect.fnUntraced(function* (
   const lock = yield* Semaphore.make(1);
   const isHome = isWithin(root, home) || parent(root) === root;
   let gap = isHome ? "this is your home directory, or holds it" : undefined;
-  let isReady = false;
+  let [isReady, isDistrusted] = [false, false];
   let attachedTo: string | undefined;
   let nested: ReadonlyArray<string> = [];
   let lookedAt = 0;
@@ -100,6 +100,8 @@ export const makeObserver = Effect.fnUntraced(function* (
   const look = Effect.fnUntraced(function* (afresh: boolean): Effect.fn.Return<boolean, ScanError> {
     const id = yield* journals.wake;
     if (!isReady || id !== attachedTo) yield* attach(id);
+    if (isDistrusted) yield* scanner("distrust");
+    isDistrusted = false;
     const [from, at] = [lookedAt, journals.now()];
     const { differences, fault, isTooLarge, repositories: found, written } = yield* scanner("look", afresh);
     if (isTooLarge) retryAt = at + RETRY_MS;
@@ -142,6 +144,6 @@ export const makeObserver = Effect.fnUntraced(function* (
     look: exclusively(Effect.suspend(() => (isReady ? look(false) : Effect.succeed(false)))),
     audit: Effect.suspend(() => (isReady ? Effect.ignore(scanner("audit")) : Effect.void)),
     snapshot: Effect.asVoid(exclusively(snapshot())),
-    distrust: Effect.suspend(() => (isReady ? Effect.ignore(scanner("distrust")) : Effect.void)),
+    distrust: Effect.sync(() => (isDistrusted = true)),
   };
 });

@@ -90,9 +90,11 @@ export const makePruner = Effect.fnUntraced(function* (
       if (!isDue(occasion)) return;
       isTidying = true;
       const untilTidy = Effect.gen(function* () {
-        // What was just written is spared, so a store that is still too large gets another sweep.
-        while (((yield* tidy) && size > maxBytes) || (grown > 0 && size + grown > maxBytes))
-          yield* Effect.sleep(GRACE_MS);
+        const hasDropped = yield* tidy;
+        if (size + grown <= maxBytes || !(hasDropped || grown > 0)) return;
+        // What was just written is spared, so a store that is still too large gets a second sweep.
+        yield* Effect.sleep(GRACE_MS);
+        yield* tidy;
       });
       yield* untilTidy.pipe(
         Effect.catch((fault) =>

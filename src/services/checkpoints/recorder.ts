@@ -13,6 +13,7 @@ import { makePruner } from "./pruner.ts";
 import { makeRunLog, type RunLog } from "./run-log.ts";
 import { makeShellEvidence } from "./shell-evidence.ts";
 import { newId, type Store } from "./store.ts";
+import { makeStrays, type Strays } from "./strays.ts";
 import { makeTargets } from "./targets.ts";
 
 const STATUS_KEY = "belay-snapshot";
@@ -31,12 +32,13 @@ export interface Recorder {
   readonly idle: Effect.Effect<void>;
   /** We changed files ourselves. `inRun` counts that against what the run has done. */
   restored(changes: ReadonlyArray<Change>, inRun: boolean): Effect.Effect<void>;
-  /** Tells other processes that this one is at rest, unless a run is under way. */
-  readonly rest: Effect.Effect<void>;
+  /** Keeps other processes from taking this one for idle, and so from sweeping what `work` saves. */
+  atWork<A, E>(work: Effect.Effect<A, E>): Effect.Effect<A, E>;
 }
 
 interface Run {
   readonly log: RunLog;
+  readonly strays: Strays;
   survey?: Fiber.Fiber<void>;
 }
 
@@ -65,7 +67,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
   const open = new Map<string, OpenCall>();
   const chores = new Set<Fiber.Fiber<void>>();
   let current: Run | undefined;
-  let isRunning = false;
+  let [isRunning, isAtWork] = [false, false];
   let settling: Fiber.Fiber<void> | undefined;
 
   const inBackground = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>> =>
@@ -90,7 +92,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
 
   const startRun = Effect.fnUntraced(function* (prompt: string) {
     yield* current?.log.finish ?? Effect.void;
-    current = { log: makeRunLog(yield* newId, prompt, journals, settings) };
+    current = { log: makeRunLog(yield* newId, prompt, journals, settings), strays: makeStrays(observer) };
     isRunning = true;
     return current;
   });
@@ -116,8 +118,8 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
   });
 
   const rest = Effect.gen(function* () {
-    if (!isRunning) yield* observer.snapshot;
-    if (!isRunning) yield* journals.rest;
+    if (!isRunning && !isAtWork) yield* observer.snapshot;
+    if (!isRunning && !isAtWork) yield* journals.rest;
   });
 
   const settle = Effect.gen(function* () {
@@ -155,8 +157,12 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
         isWide && (yield* evidence.cluesOf(action._tag === "Shell" ? action.script : undefined, observer.scanner));
       const [storeId, from] = [yield* journals.wake, journals.now()];
       if (mayChangeAnything && !isWide) yield* goBlind(run.log);
-      if (target === undefined && !isWide) return;
-      const captured = target === undefined ? [] : yield* targets.before(target, storeId !== undefined);
+      const paths = new Set([
+        ...(target === undefined ? [] : [target]),
+        ...(mayChangeAnything ? yield* run.strays.paths(isWide) : []),
+      ]);
+      if (paths.size === 0 && !isWide) return;
+      const captured = (yield* Effect.forEach(paths, (path) => targets.before(path, storeId !== undefined))).flat();
       const register = Effect.map(run.log.call(storeId, isWide, captured), (number) => {
         open.set(id, { run: run.log, number, from, targets: captured, isWide });
         if (clues !== false) ledger.open(id, run.log, clues);
@@ -172,6 +178,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       const own =
         call.targets.length === 0 ? [] : yield* targets.after(call.targets, (yield* journals.wake) !== undefined);
       ledger.report(own);
+      current?.strays.note(own);
       for (const { after } of own) pruner.grew(after?.kind === "file" ? after.size : 0);
       if (isWide && !(yield* observer.look)) yield* goBlind(run);
       yield* run.end(number, { from, at, wide: false, changes: own });
@@ -193,7 +200,16 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
         const step = { from: journals.now(), at: journals.now(), wide: false, changes };
         return inRun && current !== undefined ? current.log.step(step) : Effect.void;
       }),
-    rest: Effect.asVoid(inBackground(rest)),
+    atWork: (work) =>
+      Effect.acquireUseRelease(
+        Effect.sync(() => (isAtWork = true)),
+        () => work,
+        () =>
+          Effect.andThen(
+            Effect.sync(() => (isAtWork = false)),
+            inBackground(rest),
+          ),
+      ),
   };
   return recorder;
 });

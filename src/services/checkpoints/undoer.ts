@@ -7,10 +7,11 @@ import { oneLine } from "../../domain/text.ts";
 import type { Change } from "../../domain/undo/entry.ts";
 import { type History, readHistory, type Run, type Undo } from "../../domain/undo/history.ts";
 import type { Take } from "../../domain/undo/journal.ts";
+import { promptLines } from "../../domain/undo/listing.ts";
 import { samePlan } from "../../domain/undo/plan.ts";
 import * as Report from "../../domain/undo/report.ts";
 import type { UndoRequest } from "../../domain/undo/request.ts";
-import { select, type Selection } from "../../domain/undo/select.ts";
+import { relevant, select, type Selection, settledOf } from "../../domain/undo/select.ts";
 import { takenIn } from "../../domain/undo/taken.ts";
 import type { Fault } from "../fault.ts";
 import { Environment } from "../ports/environment.ts";
@@ -127,7 +128,8 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     const selected = select(history, taken, runs, { target: request.target, paths });
     if (Result.isFailure(selected))
       return stop("nothing", selected.failure, ...Report.troubleLines(history, store.trouble()));
-    const { what, entries } = selected.success;
+    const { entries } = selected.success;
+    const what = `${paths === undefined ? "" : "part of "}${selected.success.what}`;
     if (entries.some(isElsewhere)) return stop("failed", `Cannot undo ${what}: it is still running in another pi.`);
     if ((yield* journals.wake) === undefined) return cannotSave(what, store.trouble());
 
@@ -137,7 +139,10 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     const all = request.all === true;
     const { changes, takes, caveats } = yield* gather(recorder.observer, entries, taken, { paths, all });
     if (changes.length === 0 && takes.length === 0) {
-      return stop("nothing", `Nothing to undo: ${what} ${paths ? "did not change these paths" : "is undone already"}.`);
+      return stop(
+        "nothing",
+        `Nothing to undo: ${selected.success.what} ${paths ? "did not change these paths" : "is undone already"}.`,
+      );
     }
     const resumed = stopped.findLast((entry) => takes.length > 0 && idsOf(entry.takes) === idsOf(takes));
     const interrupted = (resumed ?? stopped.find(({ id }) => id === entries[0]?.id))?.changes;
@@ -153,13 +158,13 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     for (let agreed: Planned | undefined; ;) {
       const planned = yield* planning;
       if (Result.isFailure(planned)) return cannotSave(what, planned.failure.message);
-      const plan = planned.success;
+      const plan = { ...planned.success, kept: relevant(planned.success.kept, paths) };
       const refused = yield* refusal(what, plan);
       if (refused !== undefined) return refused;
       if (request.yes !== true && (agreed === undefined || !samePlan(agreed, plan))) {
-        const preview = [...Report.previewLines(plan, show), ...remarks];
+        const preview = [...promptLines(entries), ...Report.previewLines(plan, show), ...remarks];
         if (confirm === undefined)
-          return { status: "previewed", lines: [`Undoing ${what} would:`, ...preview, "Add --yes to do it."] };
+          return { status: "previewed", lines: [`A preview of undoing ${what}.`, ...preview, "Add --yes to do it."] };
         const title = `${agreed === undefined ? "" : "Files changed meanwhile. "}Undo ${what}?`;
         if (!(yield* confirm(title, preview))) return stop("declined", "Nothing was changed.");
         agreed = plan;
@@ -167,7 +172,9 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
       }
       // Another pi may have taken the next number while we asked.
       const latest = agreed === undefined ? history : (yield* read).history;
-      const committed = yield* Effect.result(commit(plan, `undo of ${what}`, takes, latest, resumed));
+      const committed = yield* Effect.result(
+        commit(plan, `undo of ${what}`, settledOf(takes, planned.success.kept), latest, resumed),
+      );
       if (Result.isFailure(committed)) return cannotSave(what, committed.failure.message);
       const { savedAs, fault, left, done } = committed.success;
       yield* recorder.restored(done, false);
@@ -200,7 +207,7 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
   });
 
   const undoer: Undoer = {
-    undo: (runs, request, confirm) => lock.withPermit(Effect.ensuring(undo(runs, request, confirm), recorder.rest)),
+    undo: (runs, request, confirm) => lock.withPermit(recorder.atWork(undo(runs, request, confirm))),
     revert: (changes) =>
       lock.withPermit(Effect.catch(revert(changes), (fault) => Effect.as(store.complain(fault), undefined))),
   };

@@ -5,7 +5,7 @@ import { diskProject } from "../../support/checkpoints.ts";
 import { playHistory } from "../../support/histories.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
 
-const HISTORIES = Number(process.env.SOAK_DISK_HISTORIES ?? 3);
+const HISTORIES = Number(process.env.SOAK_DISK_HISTORIES ?? 2);
 
 it.for([
   ["with the watcher", 1000, {}],

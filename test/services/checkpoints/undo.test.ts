@@ -63,6 +63,24 @@ describe("what an undo takes back", () => {
     expect((await agent.undo()).lines).toEqual(["Nothing to undo: no checkpoint is left standing."]);
   });
 
+  it("includes a new directory once the last of its files is taken back", async () => {
+    const { project, agent } = started();
+    await agent.run(project.edit("d/e/a", "1"), project.edit("d/e/b", "2"));
+    expect((await agent.undo("-- d/e/a")).lines.slice(0, -1)).toEqual([
+      "Undid part of checkpoint 1.",
+      "  removed   d/e/a",
+    ]);
+    await agent.undo();
+    expect(project.tree()).toEqual({});
+  });
+
+  it("includes what a command did to a file that the run wrote outside the project", async () => {
+    const { project, agent, disk } = started({ "/tmp/other": "" });
+    const [chmod, append] = [() => disk.setMode("/tmp/run.sh", 0o755), () => disk.write("/tmp/run.sh", "more")];
+    await agent.run(project.edit("/tmp/run.sh", "true"), program(chmod), program(append));
+    expect([(await agent.undo()).status, disk.tree("/tmp")]).toEqual(["done", { other: "644 " }]);
+  });
+
   it("stands again when the undo is reversed, also after a rewind and a restart", async () => {
     const { project, agent } = started();
     await agent.run(project.edit("a", "1"));
@@ -163,7 +181,13 @@ describe("an undo changes nothing", () => {
     await agent.run(project.edit("d/a", "1"));
     expect(await agent.use((c) => c.undo(agent.runs, {}))).toEqual({
       status: "previewed",
-      lines: ["Undoing checkpoint 1 would:", "  remove    d/", "  remove    d/a", "Add --yes to do it."],
+      lines: [
+        "A preview of undoing checkpoint 1.",
+        'Back to before "Work":',
+        "  remove    d/",
+        "  remove    d/a",
+        "Add --yes to do it.",
+      ],
     });
     expect([(await agent.undo("", () => false)).status, project.text("d/a")]).toEqual(["declined", "1"]);
   });
