@@ -99,6 +99,22 @@ describe.for(["node", "fake"] as const)("%s", (name) => {
     }).pipe(Effect.provide(layer));
   });
 
+  it.live("TreeScanner goes on without a store that fails, and fills it once it works", () => {
+    const { root, home, layer } = WORLDS[name]();
+    return Effect.gen(function* () {
+      const [objects, hasher] = [yield* ObjectStore, yield* Hasher];
+      const options = { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 9, maxWatches: 9 };
+      const scan = yield* (yield* TreeScanner).open(options);
+      yield* scan("attach", `${home}/store`, undefined);
+      expect((yield* scan("look", true)).fault).toMatch(/no such/);
+      expect((yield* Effect.flip(scan("snapshot")))._tag).toBe("ScanError");
+      const store = yield* storeIn(home);
+      yield* scan("audit");
+      expect(yield* scan("look", false)).toMatchObject({ differences: [], fault: undefined });
+      expect(yield* objects.get(store, hasher.blobId("one\n"))).toBeDefined();
+    }).pipe(Effect.provide(layer));
+  });
+
   it.live("Repositories and Processes answer, and answer nothing of what is not there", () => {
     const { root, home, head, layer, ended } = WORLDS[name]();
     return Effect.gen(function* () {

@@ -133,6 +133,14 @@ export function memoryProject(options: MemoryOptions = {}) {
   };
 }
 
+/** A project in memory with one process started. */
+export function started(files: Record<string, string> = {}, options: MemoryOptions = {}) {
+  const project = memoryProject({ files, ...options });
+  const replace = (name: string, from: string, to: string) => () =>
+    project.write(name, project.text(name)!.replace(from, to));
+  return { project, agent: project.start(), replace, disk: project.disk, path: project.path };
+}
+
 /** A shell call whose text shows nothing of what it does. */
 export const program = (act: () => unknown, command = "./program"): Deed => ({ command, act });
 
@@ -151,6 +159,8 @@ export function treeOf(directory: string, prefix = ""): Record<string, string> {
   }
   return found;
 }
+
+export const COMMIT = "git init -q; git add -A; git commit -qm first";
 
 /** A project and a home directory in `base`. */
 export function diskProject(base: string) {
@@ -206,6 +216,8 @@ export function diskProject(base: string) {
       drivers.push(driver);
       return { ...driver, warnings };
     },
-    stopAll: async () => void (await Promise.all(drivers.map((driver) => driver.stop()))),
+    stopAll: async () => {
+      for (const driver of drivers) await driver.stop();
+    },
   };
 }

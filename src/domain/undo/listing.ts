@@ -60,7 +60,7 @@ export function listLines(history: History, conversation: ReadonlyArray<string>,
 
   return [
     ...(own.length === 0 ? ["No checkpoints in this conversation."] : section("Checkpoints", own)),
-    ...(pruned === 0 ? [] : [`${counted(pruned, "older checkpoint")} pruned.`]),
+    ...(pruned === 0 ? [] : [`Pruned: ${counted(pruned, "older checkpoint")}.`]),
     ...section("Saved before an undo", undos),
     ...section("Other conversations and branches", otherRows),
     ...(all || others.length === 0 ? [] : [`/checkpoints --all shows ${others.length} more from elsewhere.`]),

@@ -19,7 +19,7 @@ export function holdingOf(entry: Run | Undo): Holding {
   return { blobs: blobsOf([...changed, ...open, ...seen]), trees: entry.baseline ? [entry.baseline.tree] : [] };
 }
 
-export function latestSnapshot(journals: ReadonlyArray<Journal>): { tree: string; at: number } | undefined {
+function latestSnapshot(journals: ReadonlyArray<Journal>): { tree: string; at: number } | undefined {
   const snapshots = journals.flatMap(({ records }) => records.findLast((record) => record.t === "snapshot") ?? []);
   return snapshots.sort((a, b) => a.at - b.at).at(-1);
 }

@@ -54,7 +54,7 @@ function continues(last: Change, next: Change): boolean {
 }
 
 /** Joins the changes of one path, given oldest first. */
-export function segmentsOf(chain: ReadonlyArray<Change>): Array<Segment> {
+function segmentsOf(chain: ReadonlyArray<Change>): Array<Segment> {
   const segments: Array<Change & { after: Entry | undefined; readonly passed: Set<string> }> = [];
   for (const change of chain) {
     const last = segments.at(-1);

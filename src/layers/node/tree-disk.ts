@@ -35,6 +35,7 @@ function stat(path: string): Stat | undefined {
     if (!isMissing(error)) throw error;
   }
   if (stats === undefined) return undefined;
+  knowsBirths ??= isBirthReal();
   const type = stats.mode & S_IFMT;
   return {
     kind: type === S_IFREG ? "file" : type === S_IFDIR ? "directory" : type === S_IFLNK ? "link" : "other",
@@ -42,7 +43,7 @@ function stat(path: string): Stat | undefined {
     size: stats.size,
     modified: stats.mtimeMs,
     changed: stats.ctimeMs,
-    born: (knowsBirths ??= isBirthReal()) ? stats.birthtimeMs : 0,
+    born: knowsBirths ? stats.birthtimeMs : 0,
     inode: stats.ino,
     links: stats.nlink,
     owner: stats.uid === OWN_UID && stats.gid === OWN_GID ? undefined : `${stats.uid}:${stats.gid}`,

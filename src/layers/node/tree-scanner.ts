@@ -1,12 +1,14 @@
-import { Worker } from "node:worker_threads";
+import { type ResourceLimits, Worker } from "node:worker_threads";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { ScanError, type Scanner, type TreeOptions, TreeScanner } from "../../services/ports/tree-scanner.ts";
 import type { Reply, Request } from "./tree-worker.ts";
 
-/** A small young generation keeps the garbage of a walk from swelling the process. */
-const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 4, maxOldGenerationSizeMb: 1024 };
+/** Tight limits make V8 collect a walk's garbage instead of growing. */
+function limitsFor({ maxFiles }: TreeOptions): ResourceLimits {
+  return { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 256 + Math.min(Math.ceil(maxFiles / 500), 8192) };
+}
 
 const open = Effect.fnUntraced(function* (options: TreeOptions): Effect.fn.Return<Scanner, never, Scope.Scope> {
   // A reply is of the type that its request asked for, which no one type can say: hence `never`.
@@ -16,7 +18,7 @@ const open = Effect.fnUntraced(function* (options: TreeOptions): Effect.fn.Retur
 
   const start = (): Worker => {
     const url = new URL(import.meta.url.endsWith(".ts") ? "tree-worker.ts" : "tree-worker.js", import.meta.url);
-    const started = new Worker(url, { workerData: options, execArgv: [], resourceLimits: RESOURCE_LIMITS });
+    const started = new Worker(url, { workerData: options, execArgv: [], resourceLimits: limitsFor(options) });
     const settle = (reply: Reply<never>): void => {
       const resume = waiting.get(reply.id);
       waiting.delete(reply.id);

@@ -113,7 +113,7 @@ describe("pruning", () => {
     const agent = project.start(first.runs);
     await agent.run(project.edit("a", "new"));
     await agent.idle();
-    expect((await agent.list()).slice(1)).toEqual([expect.stringMatching(/^ {2}2 /), "1 older checkpoint pruned."]);
+    expect((await agent.list()).slice(1)).toEqual([expect.stringMatching(/^ {2}2 /), "Pruned: 1 older checkpoint."]);
     expect((await agent.undo("1")).lines).toEqual(["Checkpoint 1 is gone: it was pruned for its age or for room."]);
     expect(JSON.stringify(project.disk.tree(project.store))).not.toMatch(/ancient|Secret prompt/);
     await agent.undo("2");
@@ -162,8 +162,9 @@ it("hashes after a restart only what has changed", async () => {
   await first.stop();
   project.write("d/c", "4");
   const read: Array<string> = [];
-  project.disk.intercept = (operation, path) =>
-    void (operation === "read" && path.startsWith("/project/") && read.push(path));
+  project.disk.intercept = (operation, path) => {
+    if (operation === "read" && path.startsWith("/project/")) read.push(path);
+  };
   const second = project.start();
   await second.run(program(() => undefined));
   expect(read.filter((path) => !path.includes("/.pi/"))).toEqual(["/project/d/c"]);

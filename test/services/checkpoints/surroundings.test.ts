@@ -1,0 +1,112 @@
+// Traps that need a project, a store or a process of their own, on the real file system with real git.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { expect, it, onTestFinished } from "vitest";
+import type { Script } from "../../support/checkpoint-process.ts";
+import { COMMIT, diskProject, program } from "../../support/checkpoints.ts";
+import { scratchDirectory } from "../../support/scratch.ts";
+
+function fresh(setUp = "true") {
+  const project = diskProject(scratchDirectory());
+  onTestFinished(project.stopAll);
+  project.sh(setUp);
+  return project;
+}
+
+function inProcess(script: Script) {
+  const file = new URL("../../support/checkpoint-process.ts", import.meta.url).pathname;
+  return spawnSync(process.execPath, [file, JSON.stringify(script)], { encoding: "utf8", timeout: 60_000 });
+}
+
+it("works in a linked worktree, by its repository's exclude file, and outlives a gc there", async () => {
+  const project = fresh(`echo 1 > a; ${COMMIT}; echo '*.db' > .git/info/exclude; git worktree add -q ../linked`);
+  const agent = project.start({ directory: `${project.base}/linked` });
+  project.sh("cd ../linked; echo loose > a; git add a; git reset -q; echo 1 > dev.db");
+  await agent.run(program(() => project.sh("cd ../linked; rm a; echo 2 > dev.db; git commit -qam second")));
+  project.sh("git gc -q --prune=now");
+  const { lines } = await agent.undo();
+  expect(["../linked/a", "../linked/dev.db"].map(project.text)).toEqual(["loose\n", "2\n"]);
+  expect(lines.at(-1)).toMatch(/^HEAD has moved since, from \w{8} to \w{8}\. Undo never moves it\.$/);
+});
+
+it("leaves out its own store where the root holds it, and needs no git", async () => {
+  const project = fresh("echo 1 > a; mkdir agent");
+  const agent = project.start({ agentDirectory: project.path("agent"), variables: { PATH: "/nowhere" } });
+  await agent.run(project.bash("echo 2 > a; echo talk > agent/session"));
+  expect((await agent.undo()).lines).toEqual([
+    "Undid checkpoint 1.",
+    "  restored  a",
+    "/undo pre-undo-1 reverses this.",
+  ]);
+  expect([project.text("agent/session"), agent.warnings]).toEqual(["talk\n", []]);
+});
+
+it("lets two processes write one store at once", async () => {
+  const project = fresh();
+  const agents = [project.start(), project.start()];
+  await Promise.all(
+    agents.map(async (agent, who) => {
+      for (let n = 0; n < 20; n++) await agent.run(project.edit(`${who}-${n}`, `${n}`));
+    }),
+  );
+  await agents[0]!.undo("1");
+  expect(Object.keys(project.tree()).sort()).toEqual(Array.from({ length: 20 }, (_, n) => `1-${n}`).sort());
+  expect(agents.flatMap(({ warnings }) => warnings)).toEqual([]);
+});
+
+it("goes on after a process was killed during a snapshot, and clears what it left", async () => {
+  const project = fresh("echo 1 > a");
+  const first = project.start();
+  await first.run(project.bash("echo 2 > a"));
+  await first.stop();
+  const [dead, journal] = [spawnSync("true").pid, fs.readdirSync(`${project.store}/journals`)[0]];
+  fs.writeFileSync(`${project.store}/tmp/${dead}-half`, "half a pack");
+  fs.appendFileSync(`${project.store}/journals/${journal}`, '\n{"t":"snapshot","at":17');
+  const second = project.start({}, first.runs);
+  await second.run(project.bash("echo 3 > a"));
+  await second.undo("1");
+  expect([project.text("a"), fs.readdirSync(`${project.store}/tmp`)]).toEqual(["1\n", []]);
+});
+
+it("finishes an undo whose process was killed, and can reverse the whole of it", async () => {
+  const project = fresh("mkdir d; for n in 1 2 3 4; do echo $n | tee $n d/$n; done");
+  const before = project.tree();
+  const { signal } = inProcess({ base: project.base, commands: ["rm -r d; echo x | tee d new ?"], dieAtRename: 6 });
+  expect([signal, project.text("1"), project.text("d/4")]).toEqual(["SIGKILL", "1\n", undefined]);
+  expect(Object.keys(project.tree()).filter((name) => name.endsWith(".tmp"))).toHaveLength(1);
+  const agent = project.start({}, JSON.parse(project.text("../runs.json")!));
+  expect([(await agent.undo()).status, project.tree()]).toEqual(["done", before]);
+  await agent.undo("pre-undo-1");
+  expect(project.sh("ls -A; cat * | uniq")).toBe("1\n2\n3\n4\nd\nnew\nx\n");
+});
+
+it("keeps what it could not read, and works in read-only directories, as a user who is not root", () => {
+  const project = fresh();
+  const setUp = "mkdir locked; echo 1 | tee secret closed locked/a; chmod 0 secret closed; chmod 555 locked";
+  const commands = ["chmod 644 secret; chmod 755 locked; mv locked/a locked/b; chmod 555 locked"];
+  const { stdout, status } = inProcess({ base: project.base, setUp, commands, dropRoot: true });
+  expect([status, JSON.parse(stdout).lines]).toEqual([
+    0,
+    [
+      "Undid checkpoint 1, but for 1 path.",
+      "  restored  locked/a",
+      "  removed   locked/b",
+      "  kept      secret (not captured, so cannot be restored: unreadable)",
+      "/undo pre-undo-1 reverses this.",
+    ],
+  ]);
+  expect(project.sh("stat -c %a locked; chmod 755 locked; cat secret locked/a")).toBe("555\n1\n1\n");
+});
+
+it("adds little for a small edit", async () => {
+  const project = fresh("mkdir d; for n in $(seq 200); do seq $n 900 > d/$n; done");
+  const agent = project.start();
+  const size = () =>
+    Number(project.sh(`find ${project.store} -type f -printf '%s\\n' | awk '{ s += $1 } END { print s }'`));
+  await agent.run(project.bash("true"));
+  await agent.idle();
+  const before = size();
+  await agent.run(project.bash("echo 1 >> d/1"));
+  await agent.idle();
+  expect(size() - before).toBeLessThan(before / 10);
+});
