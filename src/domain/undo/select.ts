@@ -50,20 +50,18 @@ export function within(changes: ReadonlyArray<Change>, named: ReadonlyArray<stri
   const tops = new Set(named);
   const isNamed = (path: string): boolean => ancestors(path).some((above) => tops.has(above));
   const chosen = changes.filter(({ path }) => isNamed(path));
-  const above = new Set(chosen.flatMap(({ path }) => ancestors(path)));
-  const swapsDirectory = ({ before, after }: Change): boolean =>
-    (before?.kind === "directory") !== (after?.kind === "directory");
   // A change of letter case is a removal and a creation, and neither half can go alone.
   const half = (path: string, isCreation: boolean): string => `${isCreation} ${path.toLowerCase()}`;
   const isHalf = ({ before, after }: Change): boolean => before === undefined || after === undefined;
-  const halves = new Set(chosen.filter(isHalf).map(({ path, before }) => half(path, before !== undefined)));
-  const needed = changes.filter(
-    (change) =>
-      isNamed(change.path) ||
-      (above.has(change.path) && swapsDirectory(change)) ||
-      (isHalf(change) && halves.has(half(change.path, change.before === undefined))),
+  const wanted = new Set(chosen.filter(isHalf).map(({ path, before }) => half(path, before !== undefined)));
+  const halves = changes.filter(
+    (change) => isHalf(change) && wanted.has(half(change.path, change.before === undefined)),
   );
-  const paths = new Set(needed.map(({ path }) => path));
+  const above = new Set([...chosen, ...halves].flatMap(({ path }) => ancestors(path)));
+  const directories = changes.filter(
+    ({ path, before, after }) => above.has(path) && (before?.kind === "directory") !== (after?.kind === "directory"),
+  );
+  const paths = new Set([...chosen, ...halves, ...directories].map(({ path }) => path));
   return changes.filter(({ path }) => paths.has(path));
 }
 

@@ -48,15 +48,14 @@ export const gather = Effect.fnUntraced(function* (
     parts.push({ entry, changes: chosen(changes) });
   }
 
-  const standing = parts.map(({ entry, changes }) => ({
-    entry,
-    changes: entry._tag === "Undo" ? changes : changes.filter(({ path }) => !taken.has(entry.id, path)),
-  }));
   // Naming a path that an earlier undo kept is the way to take it back after all.
-  const isAgain = all || (paths !== undefined && standing.every(({ changes }) => changes.length === 0));
-  const final = (isAgain ? parts : standing).filter(
-    ({ entry, changes }) => changes.length > 0 || (paths === undefined && taken.statusOf(entry) !== "undone"),
-  );
+  const isInsisted = ({ path, hold }: Change): boolean =>
+    hold !== undefined && hold !== "unended" && paths?.includes(path) === true;
+  const stands = (entry: Run | Undo, change: Change): boolean =>
+    all || entry._tag === "Undo" || !taken.has(entry.id, change.path) || isInsisted(change);
+  const final = parts
+    .map(({ entry, changes }) => ({ entry, changes: changes.filter((change) => stands(entry, change)) }))
+    .filter(({ entry, changes }) => changes.length > 0 || (paths === undefined && taken.statusOf(entry) !== "undone"));
   const takes = final.map(({ entry, changes }) => ({ id: entry.id, paths: paths && changes.map(({ path }) => path) }));
   const recorded = final.flatMap(({ changes }) => changes);
   if (!all) return { changes: recorded, takes, caveats: [...caveats] };

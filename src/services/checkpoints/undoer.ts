@@ -141,7 +141,7 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     if (changes.length === 0 && takes.length === 0) {
       return stop(
         "nothing",
-        `Nothing to undo: ${selected.success.what} ${paths ? "did not change these paths" : "is undone already"}.`,
+        `Nothing to undo: ${selected.success.what} ${paths ? "has no change left at these paths" : "is undone already"}.`,
       );
     }
     const resumed = stopped.findLast((entry) => takes.length > 0 && idsOf(entry.takes) === idsOf(takes));

@@ -45,7 +45,7 @@ describe("what an undo takes back", () => {
     expect(project.tree()).toEqual({ old: "755 directory", "old/a": "644 a" });
     expect((await agent.list())[1]).toMatch(/\(3 files, partly undone\)$/);
     expect((await agent.undo("1 -- elsewhere")).lines).toEqual([
-      "Nothing to undo: checkpoint 1 did not change these paths.",
+      "Nothing to undo: checkpoint 1 has no change left at these paths.",
     ]);
     await agent.undo();
     expect(project.tree()).toEqual(before);
@@ -68,6 +68,14 @@ describe("what an undo takes back", () => {
     const [chmod, append] = [() => disk.setMode("/tmp/run.sh", 0o755), () => disk.write("/tmp/run.sh", "more")];
     await agent.run(project.edit("/tmp/run.sh", "true"), program(chmod), program(append));
     expect([(await agent.undo()).status, disk.tree("/tmp")]).toEqual(["done", { other: "644 " }]);
+  });
+
+  it("is nothing that is undone already, even where the user names it", async () => {
+    const { project, agent, disk, path } = started();
+    await agent.run(project.edit("a", "1"));
+    await agent.run(program(() => disk.remove(path("a"))));
+    await agent.undo("1");
+    expect([(await agent.undo("2 -- a")).status, project.tree()]).toEqual(["nothing", {}]);
   });
 
   it("stands again when the undo is reversed, also after a rewind and a restart", async () => {
