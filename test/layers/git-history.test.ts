@@ -49,6 +49,34 @@ describe.each([
   ["git", real],
   ["memory", fake],
 ])("GitHistory on %s", (_, make) => {
+  it("lists the commits that changed a path", async () => {
+    const { git, root, write, remove, commit } = await make();
+    write(ODD, "even");
+    commit("second");
+    remove(ODD);
+    write("a.txt", "other");
+    commit("third");
+    const history = async (base?: string) => {
+      const changes = await run(git.changesOf(root, [`${root}/${ODD}`], base));
+      const contents = await run(
+        git.contents(
+          root,
+          changes.flatMap(({ id }) => id ?? []),
+        ),
+      );
+      return new Set(changes.map(({ commit: made, id }) => [made, id && fromBytes(contents.get(id)!)]));
+    };
+    const [third, second, first] = await run(git.commits(root, ["third", "second", "first"]));
+    expect(await history()).toEqual(
+      new Set([
+        [third, undefined],
+        [second, "even"],
+        [first, "odd"],
+      ]),
+    );
+    expect(await history("second")).toEqual(new Set([[third, undefined]]));
+  });
+
   it("resolves revisions, and passes over words that name none", async () => {
     const { git, root } = await make();
     const ids = await run(

@@ -97,3 +97,9 @@ export function isMergeOf(before: string, sources: ReadonlyArray<string>, after:
     [...had].every((line) => has.has(line) || others.some((lines) => !lines.has(line)))
   );
 }
+
+/** Whether `after` has a line that `before` lacks. Lost lines alone would be explained by any older version. */
+export function gainsLine(before: string, after: string): boolean {
+  const had = linesOf(before);
+  return [...linesOf(after)].some((line) => !had.has(line));
+}

@@ -3,7 +3,12 @@ import * as Layer from "effect/Layer";
 import { ancestors, child, relative } from "../../domain/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text.ts";
 import type { Environment } from "../../services/ports/environment.ts";
-import { type CommittedFile, GitHistory, GitHistoryError } from "../../services/ports/git-history.ts";
+import {
+  type CommittedChange,
+  type CommittedFile,
+  GitHistory,
+  GitHistoryError,
+} from "../../services/ports/git-history.ts";
 import type { Subprocess } from "../../services/ports/subprocess.ts";
 import { fromNative } from "./native-path.ts";
 import { makeRunGit } from "./run-git.ts";
@@ -11,11 +16,15 @@ import { makeRunGit } from "./run-git.ts";
 /** Windows takes a command line of 32,000 characters. */
 const MOST_ARGUMENT_CHARACTERS = 16_000;
 const MOST_PREVIOUS_HEADS = 4;
+const MOST_CHANGES = 50;
 const REFLOG_ENTRIES = 500;
 const OWN_WORK = /^(?:commit(?! \(merge\))|am)\b/;
 const REBASE_STEP = /^[^:]*\((?:start|pick|reword|edit|squash|fixup|continue|merge|reset)\):/;
 
 const lines = (values: ReadonlyArray<string>): Uint8Array => toBytes(values.map((value) => `${value}\n`).join(""));
+
+const fits = (names: ReadonlyArray<string>): boolean =>
+  names.join(" ").length < MOST_ARGUMENT_CHARACTERS && names.every((name) => name.isWellFormed());
 
 /** The records of `-z` output. */
 function records(output: Buffer): Array<string> {
@@ -80,11 +89,46 @@ export const nodeGitHistory: Layer.Layer<GitHistory, never, Environment | Subpro
         return entries.slice(1, moves + 1).map(({ id }) => id);
       }),
 
+      changesOf: Effect.fnUntraced(function* (repository, paths, base) {
+        const names = paths.map((path) => relative(repository, path) || ".");
+        const shape = [
+          "-z",
+          "--raw",
+          "--root",
+          "--no-abbrev",
+          "--no-renames",
+          "--no-follow",
+          "--no-show-signature",
+          "--format=%H",
+        ];
+        const range = [
+          `-n${MOST_CHANGES}`,
+          "--ignore-missing",
+          "--branches",
+          "--tags",
+          "--remotes",
+          "HEAD",
+          "FETCH_HEAD",
+          ...(base === undefined ? [] : [`^${base}`]),
+        ];
+        const fields = records(
+          yield* git(repository, ["log", ...shape, ...range, "--", ...(fits(names) ? names : [])]),
+        );
+        const [wanted, found] = [new Set(paths), new Array<CommittedChange>()];
+        for (let index = 0, commit = ""; index < fields.length; index++) {
+          const [first = "", , , id] = (fields[index] ?? "").trim().split(" ");
+          const path = id === undefined ? undefined : child(repository, fields[++index] ?? "");
+          if (path === undefined) commit = first;
+          else if (wanted.has(path)) found.push({ commit, path, id: /^0+$/.test(id ?? "") ? undefined : id });
+        }
+        return found;
+      }),
+
       files: Effect.fnUntraced(function* (repository, commit, paths) {
         const found = new Map<string, CommittedFile>();
         if (paths.length === 0) return found;
         const names = paths.map((path) => relative(repository, path) || ".");
-        const fit = names.join(" ").length < MOST_ARGUMENT_CHARACTERS && names.every((name) => name.isWellFormed());
+        const fit = fits(names);
         const wanted = new Set(paths);
         for (const record of records(yield* git(repository, ["ls-tree", "-rz", commit, "--", ...(fit ? names : [])]))) {
           const tab = record.indexOf("\t");

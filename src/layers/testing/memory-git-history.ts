@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { child, isWithin } from "../../domain/paths.ts";
 import { toBytes } from "../../domain/text.ts";
-import { type CommittedFile, GitHistory } from "../../services/ports/git-history.ts";
+import { type CommittedChange, type CommittedFile, GitHistory } from "../../services/ports/git-history.ts";
 import type { MemoryDisk } from "./memory-disk.ts";
 
 type Tree = ReadonlyMap<string, CommittedFile>;
@@ -50,6 +50,7 @@ export class MemoryRepository {
     return Layer.succeed(GitHistory, {
       commits: (_, revisions) => Effect.sync(() => this.#ids(revisions)),
       previousHeads: () => Effect.sync(() => [...this.#previousHeads]),
+      changesOf: (_, paths, base) => Effect.sync(() => this.#changesOf(paths, base)),
       files: (_, commit, paths) =>
         Effect.sync(() => new Map([...this.#tree(commit)].filter(([path]) => isWanted(path, paths)))),
       contents: (_, ids) =>
@@ -57,6 +58,20 @@ export class MemoryRepository {
       changedSince: (_, commit) =>
         Effect.sync(() => differences(this.#tree(commit), new Map(this.#filesBelow(this.#root)))),
     });
+  }
+
+  /** Its commits count as one line of history. */
+  #changesOf(paths: ReadonlyArray<string>, base = ""): Array<CommittedChange> {
+    const commits = [...this.#commits];
+    const first = commits.findIndex(([id]) => id === this.#names.get(base)) + 1;
+    return commits
+      .map(([commit, tree], index) =>
+        differences(commits[index - 1]?.[1] ?? new Map(), tree)
+          .filter((path) => paths.includes(path))
+          .map((path) => ({ commit, path, id: tree.get(path)?.id })),
+      )
+      .slice(first)
+      .flat();
   }
 
   #ids(names: ReadonlyArray<string>): Array<string> {

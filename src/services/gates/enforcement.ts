@@ -78,7 +78,8 @@ export const makeEnforcement = Effect.fnUntraced(function* (
 
   const checkShell: Enforcement["checkShell"] = Effect.fnUntraced(function* (script) {
     const usesGit = gitCalls(script).some(bringsContent);
-    if (!watchesShell || (script.writes.length === 0 && !usesGit)) return undefined;
+    if (!watchesShell) return undefined;
+    if (script.writes.length === 0 && !usesGit) return yield* Effect.as(gitOrigin.prepare(script), undefined);
     const view = yield* judge.modules.view();
     for (const write of script.writes) {
       const violation = yield* plainWrites.ofShell(view, script, write);
@@ -87,7 +88,7 @@ export const makeEnforcement = Effect.fnUntraced(function* (
       return shellRefusal(violation, write.by, yield* breaches.stands(violation.path), show);
     }
     yield* tellOfFlaws(view);
-    if (usesGit && (yield* judge.presence.hasContracts(view, "call"))) yield* gitOrigin.prepare(script);
+    if (!usesGit || (yield* judge.presence.hasContracts(view, "call"))) yield* gitOrigin.prepare(script);
     return undefined;
   });
 

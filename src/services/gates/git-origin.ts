@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import {
   bringsContent,
+  gainsLine,
   type GitCall,
   gitCalls,
   isMergeOf,
@@ -15,13 +16,14 @@ import type { ChangedFile, FileVersion } from "../changed-file.ts";
 import type { Fault } from "../fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { GitHistory } from "../ports/git-history.ts";
+import { type CommittedChange, GitHistory } from "../ports/git-history.ts";
 import { Hasher } from "../ports/hasher.ts";
+import { type Traces, watchTraces } from "./git-traces.ts";
 import { type Committed, makeHistory } from "./history.ts";
 
 /** Tells which changes are content that git brought in from a commit or a stash. Where git cannot say, none are. */
 export interface GitOrigin {
-  /** Before a command runs: notes the commits that it names, while none of them can be its own work. */
+  /** Before a command runs: notes git's state and the commits that it names, while none of them can be its own work. */
   prepare(script: ShellScript): Effect.Effect<void>;
   /** The paths of those changes. */
   brought(script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Set<string>, Fault>;
@@ -36,9 +38,12 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
     const history = yield* makeHistory;
     const namedCommits = new WeakMap<ShellScript, Map<string, ReadonlyArray<string>>>();
 
+    const watched = new WeakMap<ShellScript, Map<string, Effect.Effect<Traces, Fault>>>();
+
     const prepare = Effect.fnUntraced(
       function* (script: ShellScript) {
-        const revisions = new Map<string, Array<string>>();
+        const home = yield* history.repositoryOf(launchDirectory);
+        const revisions = new Map<string, Array<string>>(home === undefined ? [] : [[home, []]]);
         for (const call of gitCalls(script).filter(bringsContent)) {
           const directory = call.steps.reduce((from, step) => resolve(from, step), call.directory ?? launchDirectory);
           const repository = yield* history.repositoryOf(yield* files.realPath(directory));
@@ -47,7 +52,12 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
         }
         const commits = new Map<string, ReadonlyArray<string>>();
         namedCommits.set(script, commits);
-        for (const [repository, names] of revisions) commits.set(repository, yield* git.commits(repository, names));
+        const traces = new Map<string, Effect.Effect<Traces, Fault>>();
+        watched.set(script, traces);
+        for (const [repository, names] of revisions) {
+          traces.set(repository, yield* watchTraces(files, repository));
+          if (names.length > 0) commits.set(repository, yield* git.commits(repository, names));
+        }
       },
       (effect) => Effect.ignore(effect),
     );
@@ -65,11 +75,55 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
       return { text, isIn };
     });
 
+    /** What any earlier commit or stash explains, where git ran but the command does not say on what. */
+    const broughtUnseen = Effect.fnUntraced(function* (
+      repository: string,
+      changes: ReadonlyArray<ChangedFile>,
+      traces: Traces,
+    ) {
+      const paths = changes.map(({ path }) => path);
+      const earlier = (base?: string): Effect.Effect<Map<string, Array<CommittedChange>>, Fault> =>
+        Effect.map(git.changesOf(repository, paths, base), (all) =>
+          Map.groupBy(
+            all.filter(({ commit }) => !traces.own.has(commit)),
+            ({ path }) => path,
+          ),
+        );
+      const [anywhere, elsewhere] = [yield* earlier(), yield* earlier(traces.head)];
+      const ids = [...anywhere.values(), ...elsewhere.values()].flat().flatMap(({ id }) => id ?? []);
+      const contents = yield* git.contents(repository, ids);
+      const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<Committed>, Fault> =>
+        Effect.flatMap(git.commits(repository, revisions), (commits) => history.read(repository, commits, paths));
+      const stashes = yield* read(traces.stashes.flatMap((stash) => [stash, `${stash}^3`]));
+      const holders = yield* read([traces.head, ...(traces.stashed ? ["refs/stash", "refs/stash^3"] : [])]);
+
+      const found: Array<string> = [];
+      for (const { path, before, after } of changes) {
+        const [old, now] = [yield* sideOf(path, before), yield* sideOf(path, after)];
+        const versionsIn = (made: typeof anywhere): Array<Committed> =>
+          (made.get(path) ?? []).map(({ id = "" }) => {
+            const bytes = contents.get(id);
+            return new Map(bytes === undefined ? [] : [[path, bytes]]);
+          });
+        const stashed = stashes.filter((stash) => stash.has(path));
+        const texts = [...versionsIn(elsewhere), ...stashed].flatMap((one) => one.get(path) ?? []).map(fromBytes);
+        const isHeld = [...versionsIn(anywhere), ...stashed].some(now.isIn);
+        const isBrought =
+          now.text === undefined
+            ? after === undefined && (isHeld || traces.stashed) && holders.some(old.isIn)
+            : isHeld || (gainsLine(old.text ?? "", now.text) && isMergeOf(old.text ?? "", texts, now.text));
+        if (isBrought) found.push(path);
+        yield* Effect.yieldNow;
+      }
+      return found;
+    });
+
     const broughtInto = Effect.fnUntraced(function* (
       repository: string,
       changes: ReadonlyArray<ChangedFile>,
       calls: ReadonlyArray<GitCall>,
       named: ReadonlyArray<string>,
+      hasCommitted: boolean,
     ) {
       const paths = changes.map(({ path }) => path);
       const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<Committed>, Fault> =>
@@ -83,7 +137,7 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
       // git removes only what it holds.
       const holders = removes ? [...sources, ...(yield* read(["HEAD", ...stashes]))] : [];
       // The reflog shows a move of HEAD even where a script made it.
-      const moves = calls.some(makesCommit) ? [] : yield* Effect.orElseSucceed(git.previousHeads(repository), () => []);
+      const moves = hasCommitted ? [] : yield* Effect.orElseSucceed(git.previousHeads(repository), () => []);
       const [head, previous] = moves.length === 0 ? [[], []] : [yield* read(["HEAD"]), yield* read(moves)];
 
       const found: Array<string> = [];
@@ -108,7 +162,14 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
       for (const [repository, own] of Map.groupBy(changes, (_, index) => repositories[index])) {
         if (repository === undefined) continue;
         const named = script === undefined ? undefined : namedCommits.get(script)?.get(repository);
-        found.push(yield* broughtInto(repository, own, calls, named ?? []));
+        const watch = script === undefined ? undefined : watched.get(script)?.get(repository);
+        const traces = yield* Effect.orElseSucceed(watch ?? Effect.undefined, () => undefined);
+        const hasCommitted = calls.some(makesCommit) || (traces?.own.size ?? 0) > 0;
+        const plain = new Set(yield* broughtInto(repository, own, calls, named ?? [], hasCommitted));
+        const rest = own.filter(({ path }) => !plain.has(path));
+        found.push([...plain]);
+        if (traces?.ran === true && rest.length > 0)
+          found.push(yield* Effect.orElseSucceed(broughtUnseen(repository, rest, traces), () => []));
       }
       return new Set(found.flat());
     });

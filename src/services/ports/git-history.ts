@@ -9,6 +9,13 @@ export interface CommittedFile {
   readonly id: string;
 }
 
+export interface CommittedChange {
+  readonly commit: string;
+  readonly path: string;
+  /** Of the content that it left; `undefined` for a removal. */
+  readonly id: string | undefined;
+}
+
 /** What a project's own git knows. It only reads. `repository` is the top of a working tree; paths are absolute. */
 export class GitHistory extends Context.Service<
   GitHistory,
@@ -20,6 +27,12 @@ export class GitHistory extends Context.Service<
     ): Effect.Effect<ReadonlyArray<string>, GitHistoryError>;
     /** Where HEAD stood before its latest few checkouts, merges, resets and rebases, as far back as the last commit. */
     previousHeads(repository: string): Effect.Effect<ReadonlyArray<string>, GitHistoryError>;
+    /** The latest few commits of HEAD or any branch or tag that changed a path, but for those that `base` contains. */
+    changesOf(
+      repository: string,
+      paths: ReadonlyArray<string>,
+      base?: string,
+    ): Effect.Effect<ReadonlyArray<CommittedChange>, GitHistoryError>;
     /** The files of a commit that lie at or below these paths. */
     files(
       repository: string,

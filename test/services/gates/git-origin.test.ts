@@ -12,6 +12,7 @@ const files = {
   add: "echo new > src/locked/new",
   drop: "rm src/locked/gone",
   sync: "git merge -q topic",
+  run: 'eval "git $*"',
 };
 const TOPIC =
   "git checkout -qb topic; sh set 1 theirs; sh add; sh drop; echo 'export let a;' > src/a.ts; git add -A; git commit -qm topic; git checkout -q main";
@@ -48,6 +49,17 @@ describe("content that git brings in", () => {
         "git stash pop stash@{1}",
       ],
       ["sh set 1 mine", "git checkout -- ."],
+      ["sh set 1 mine", "sh run restore ."],
+      ["sh set 1 mine; sh add; sh drop", "sh run stash -u"],
+      ["sh set 1 mine; sh add; sh drop; git stash -u", "sh run stash pop"],
+      ["sh set 1 mine; git stash; sh set 9 ours; git commit -qam ours", "sh run stash apply"],
+      ["sh set 1 mine; git stash; sh set 1 ours; git commit -qam ours; git config alias.back 'stash pop'", "git back"],
+      ["sh set 1 later; git commit -qam later", "sh run checkout HEAD~1 -- src"],
+      [TOPIC, "sh run checkout topic -- src"],
+      [TOPIC, 'git checkout "$(git rev-parse topic)" -- src'],
+      [APART, "sh run merge --squash topic"],
+      [APART, "sh sync; sh run commit --allow-empty -m more"],
+      [`${APART}; sh set 1 ours; git commit -qam clash`, "sh run rebase topic"],
       [`${TOPIC}; git config core.autocrlf true`, "git checkout topic"],
     ].map(([before, command]) => ({ before: before!, command: command! })),
   )("is no breach: $command (%#)", async ({ before, command }) => {
@@ -65,6 +77,10 @@ describe("content that git brings in", () => {
     ["true", "git checkout -b new; sh set 1 own; git commit -qam own; git checkout main; git merge new"],
     [REMOTE, "sh set 9 own; git commit -qam own; git pull --rebase; git push origin HEAD:other"],
     [TOPIC, "git merge topic; sh set 5 own"],
+    [TOPIC, "sh set 1 theirs"],
+    [TOPIC, "sed -n 2,9p src/locked/list > x; sh run '--version; mv x src/locked/list'; git add src"],
+    ["true", "sh set 1 own; sh run stash; sh run stash apply"],
+    ["true", "git checkout -b new; sh set 1 own; sh run commit -qam own; git checkout main; git merge new"],
     ["sh set 1 own; git diff > p; git checkout .", "git apply p"],
     ["git checkout -qb other; git checkout -q main", "sh set 1 own"],
   ])("is told from the agent's own: (%#) %s, %s", async (before, command) => {
