@@ -14,7 +14,7 @@ function splitOutsideBraces(text: string): Array<string> {
   for (const character of text) {
     if (character === "{") depth++;
     if (character === "}") depth--;
-    if (character === "," && depth <= 0) parts.push("");
+    if ((character === "," || character === "\n") && depth <= 0) parts.push("");
     else parts[parts.length - 1] += character;
   }
   return parts.filter((part) => part.trim() !== "");
@@ -69,7 +69,7 @@ export class FieldReader {
     return given.length === 0 ? undefined : given;
   }
 
-  /** A list, one value, or values with commas between them. */
+  /** A list, one value, or values with commas or line ends between them. */
   items({ value }: Field): Array<unknown> {
     if (typeof value === "string") return splitOutsideBraces(value);
     if (!Array.isArray(value)) return value === null ? [] : [value];

@@ -1,4 +1,4 @@
-import { child, isWithin } from "../paths.ts";
+import { child, extension, isWithin } from "../paths.ts";
 import type { Chain, Listed, Module } from "./contract.ts";
 
 /**
@@ -20,9 +20,10 @@ export function doorOf({ directory, contract }: Module): string | undefined {
   return contract.door === undefined ? undefined : child(directory, contract.door.path);
 }
 
-/** Whether a path is the module's `interface` file. A door typed in the wrong letter case must not shut the module. */
+/** Whether a path is the module's `interface` file. A door typed in the wrong letter case, or as one would import it, must not shut the module. */
 export function isDoor(module: Module, path: string): boolean {
-  return doorOf(module)?.toLowerCase() === path.toLowerCase();
+  const [door, file] = [doorOf(module)?.toLowerCase(), path.toLowerCase()];
+  return door === file || (door !== undefined && door + extension(file) === file);
 }
 
 export function namesOf(listed: ReadonlyArray<Listed>): Array<string> {

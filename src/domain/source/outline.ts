@@ -5,6 +5,8 @@ export interface Export {
   readonly modifier: string;
   /** It is the file's default export. */
   readonly isDefault?: boolean;
+  /** It is called like a member of some other type. */
+  readonly isExtension?: boolean;
   /** For the name `*`: the specifier whose exports it passes on. */
   readonly from?: string;
   readonly line: number;
@@ -16,6 +18,8 @@ export interface ImportedName {
   readonly typeOnly: boolean;
   /** What follows the name where it is used. Only resolution can tell sub-modules from members, and it drops this. */
   readonly rest?: ReadonlyArray<string>;
+  /** It is selected from a value, so a wildcard brings it only as an extension. */
+  readonly isSelected?: boolean;
 }
 
 /** What resolution must know of an import beyond its specifier. */

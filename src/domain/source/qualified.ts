@@ -16,9 +16,17 @@ export interface PathRules {
   readonly locate: (path: ReadonlyArray<string>) => Reading<Location | undefined>;
 }
 
-function* isExported(disk: Disk, target: ImportTarget, name: string | undefined): Reading<boolean> {
+function* isExported(
+  disk: Disk,
+  target: ImportTarget,
+  name: string | undefined,
+  asExtension = false,
+): Reading<boolean> {
   const file = localFile(target);
-  return file !== undefined && (yield* disk.exports(file)).some((one) => one.name === name);
+  return (
+    file !== undefined &&
+    (yield* disk.exports(file)).some((one) => one.name === name && (!asExtension || one.isExtension === true))
+  );
 }
 
 /** `path` is the import's specifier, split. An import that leads nowhere in the project is a package. */
@@ -52,7 +60,7 @@ export function* resolvePath(
     const full = [...path, member.name, ...(member.rest ?? [])];
     const location = yield* locate(full);
     if (location === undefined) continue;
-    const isReal = !isWildcard || (yield* isExported(disk, location.target, full[location.depth]));
+    const isReal = !isWildcard || (yield* isExported(disk, location.target, full[location.depth], member.isSelected));
     if (isReal) found.push(at(location, full, { ...member, typeOnly: member.typeOnly || typeOnly }));
   }
   // A module that only leads on to its sub-modules is not itself imported.

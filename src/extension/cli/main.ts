@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // The `belay` command. Nothing heavy loads until the arguments are known to need it.
+import { isMainThread } from "node:worker_threads";
 import manifest from "../../../package.json" with { type: "json" };
 import { printable } from "../../domain/text.ts";
 import { type Command, readArguments } from "./arguments.ts";
@@ -17,15 +18,19 @@ async function run(command: Command): Promise<Outcome> {
     case "hook":
       return (await import("./claude-hook.ts")).claudeHook();
     default:
-      return (await import("./project-commands.ts")).runInProject(command);
+      return (await import("./project-commands.ts")).runInProject(command, new URL(import.meta.url));
   }
 }
 
-const command = readArguments(process.argv.slice(2));
-print(
-  await run(command).catch((error: unknown) => ({
-    // To Claude Code, 2 would mean that the call is refused.
-    code: command.name === "hook" ? EXIT.violations : EXIT.broken,
-    stderr: `belay: ${printable(error instanceof Error ? error.message : String(error))}`,
-  })),
-);
+async function main(): Promise<void> {
+  const command = readArguments(process.argv.slice(2));
+  print(
+    await run(command).catch((error: unknown) => ({
+      // To Claude Code, 2 would mean that the call is refused.
+      code: command.name === "hook" ? EXIT.violations : EXIT.broken,
+      stderr: `belay: ${printable(error instanceof Error ? error.message : String(error))}`,
+    })),
+  );
+}
+
+await (isMainThread ? main() : import("./second-thread.ts"));

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Oxc from "oxc-parser";
 import { mayOverflowParser } from "../../domain/source/script/depth.ts";
+import { dialectsOf } from "../../domain/source/script/dialects.ts";
 import type { ScriptTree } from "../../domain/source/script/outline.ts";
 import { fromBytes, toBytes } from "../../domain/text.ts";
 import { ScriptParser } from "../../services/ports/script-parser.ts";
@@ -26,26 +27,6 @@ process.stdout.write('{"errors":' + JSON.stringify(result.errors) + ',"program":
 interface Parsed {
   readonly program: Oxc.Program;
   readonly errors: ReadonlyArray<Oxc.OxcError>;
-}
-
-/** The ways in which a file of this name may be written, the likeliest first. */
-function dialectsOf(path: string): Array<Oxc.ParserOptions> {
-  const name = path.toLowerCase();
-  const lang = /\.d\.(?:[^./]+\.)?[cm]?ts$/.test(name)
-    ? "dts"
-    : name.endsWith(".tsx")
-      ? "tsx"
-      : name.endsWith("ts")
-        ? "ts"
-        : "jsx";
-  const dialects: Array<Oxc.ParserOptions> = [
-    { lang, sourceType: "unambiguous" },
-    // A `return` at the top level.
-    { lang, sourceType: "commonjs" },
-  ];
-  // Much of Flow reads as TypeScript.
-  if (lang === "jsx") dialects.push({ lang: "tsx", sourceType: "unambiguous" });
-  return dialects.map((dialect) => ({ ...dialect, preserveParens: false }));
 }
 
 /** The text up to the last line before an error that seems to start a top-level statement. */

@@ -8,6 +8,7 @@ import type { Fault } from "../fault.ts";
 import { Files } from "../ports/files.ts";
 import { ProjectFiles } from "../project-files.ts";
 import { Project } from "../project.ts";
+import { ReadAhead } from "../source/read-ahead.ts";
 import { Sources } from "../source/sources.ts";
 import type { Modules, View } from "./modules.ts";
 import { makeSourceFiles } from "./source-files.ts";
@@ -47,6 +48,7 @@ export const makeTreeWalk = Effect.fnUntraced(function* (
 
   const parse: TreeWalk["parse"] = Effect.fnUntraced(function* (paths, visit, progress) {
     const findings: Array<Finding> = [];
+    yield* (yield* ReadAhead).expect(paths);
     for (const [index, path] of paths.entries()) {
       const warn = (message: string): undefined =>
         void findings.push({ file: project.show(path), message, isError: false });
@@ -64,7 +66,7 @@ export const makeTreeWalk = Effect.fnUntraced(function* (
       yield* visit(path, outline);
     }
     return findings;
-  });
+  }, Effect.scoped);
 
   return { list, parse };
 });

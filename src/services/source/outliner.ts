@@ -5,10 +5,12 @@ import type { Syntax } from "../../domain/source/language.ts";
 import { type Outline, UNREADABLE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import { scriptOutline } from "../../domain/source/script/outline.ts";
+import { skeletonOf, withSkeleton } from "../../domain/source/skeleton.ts";
 import type { SyntaxTree } from "../../domain/syntax.ts";
 import { toBytes } from "../../domain/text.ts";
 import { ScriptParser } from "../ports/script-parser.ts";
 import { type ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
+import { ReadAhead } from "./read-ahead.ts";
 
 /** In characters of source, which an outline's strings keep alive. One judgement may be of a whole project. */
 const KEPT_DURING_JUDGEMENT = 48_000_000;
@@ -58,7 +60,13 @@ export const makeOutliner: Effect.Effect<Outliner, never, ScriptParser | SyntaxP
     const tree = yield* parse(text);
     const mended = tree.complete ? text : (mend?.(text) ?? text);
     const { root, complete } = mended === text ? tree : yield* parse(mended);
-    return unlessTooDeep(() => ({ ...outline(root, mended), complete }));
+    const skeleton = complete || grammar === "python" ? undefined : skeletonOf(mended);
+    const bare = skeleton === undefined || skeleton === mended ? undefined : yield* parse(skeleton);
+    return unlessTooDeep(() => {
+      const whole = { ...outline(root, mended), complete };
+      if (skeleton === undefined || bare?.complete !== true) return whole;
+      return { ...whole, exports: withSkeleton(whole.exports, outline(bare.root, skeleton).exports) };
+    });
   });
 
   const read = Effect.fnUntraced(function* (path: string, written: string) {
@@ -66,6 +74,8 @@ export const makeOutliner: Effect.Effect<Outliner, never, ScriptParser | SyntaxP
     if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
     const text = (written.includes("\r") ? written.replace(/\r\n?/g, "\n") : written).replace(/^\uFEFF/, "");
     if (syntax !== "script") return yield* readWith(syntax, text.endsWith("\n") ? text : `${text}\n`);
+    const ready = (yield* ReadAhead).take(path, text);
+    if (ready !== undefined) return ready;
     const tree = yield* scripts.parse(path, text);
     return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text));
   });

@@ -207,3 +207,15 @@ describe("imports.allow and imports.deny", () => {
     ]);
   });
 });
+
+it("takes an interface that is typed without its extension, and entries on lines of their own", async () => {
+  const { check } = await gated({
+    "src/pay/MODULE.md": markdown("interface: index\nvisible: |\n  charge\n  refund"),
+    "src/pay/index.ts": "export let charge, refund;\n",
+    "src/pay/card.ts": "export let charge;\n",
+  });
+  expect(await check("src/a.ts", 'import { charge, refund } from "./pay";')).toBeUndefined();
+  expect(reasons(await check("src/a.ts", 'import { charge } from "./pay/card.ts";'))).toEqual([
+    "src/a.ts:1: the import charge goes round src/pay/index, the interface set by src/pay/MODULE.md",
+  ]);
+});

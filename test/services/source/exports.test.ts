@@ -24,6 +24,12 @@ const CASES: Record<string, Array<[string, string]>> = {
   "d.ts": [["export const a: number;\nexport function f(): void;", "a f"]],
   tsx: [["export const A = <T,>(p: T) => <a>export const b = 1</a>;", "A"]],
   js: [
+    ["this.a = 1;\nfunction F() { this.b = 1; }", "a"],
+    ["export const a = 1;\nthis.b = 1;", "a"],
+    ["({ x: exports.a } = o);\n[module.exports.b] = l;\nReflect.set(exports, 'c', 1);", "a b c"],
+    ["module.exports = isWeb ? { a } : Object.seal({ b });", "a b"],
+    ["const exports = {};\nexports.a = 1;\nexport const b = exports;", "b"],
+    ["var exports = exports || {};\nexports.a = 1;", "a"],
     ["export const A = () => <></>;\nawait 1;", "A"],
     ["// @flow\nexport function f(a: number): string {}", "f"],
     ['exports.a = module.exports.b = exports["c"] = 1;\nexports[d] = 1;\nif (x) return;', "a b c"],
@@ -38,6 +44,8 @@ const CASES: Record<string, Array<[string, string]>> = {
     ["(function (root, make) { make(exports); })(this, function (exports) { exports.a = 1; });", "a"],
   ],
   rs: [
+    ["mod inner {\n#[macro_export]\nmacro_rules! a { () => {} }\nmacro_rules! b { () => {} }\n}", "a"],
+    ["pub struct A<const N: usize = 3>;\npub auto trait B {}\npub fn c() { let f = async || &raw const X; }", "A B c"],
     [
       "pub(crate) fn a() {}\npub(in crate::x) struct B;\npub (super) mod c { pub fn d() {} }",
       "a@pub(crate) B@pub(incrate::x) c@pub(super)",
@@ -57,10 +65,17 @@ const CASES: Record<string, Array<[string, string]>> = {
     ["pub fn a() {}\nfn b( {", "? a"],
   ],
   go: [
+    ["package p\nvar A = new(f(1))\nvar B = new(1 + 2)", "A B"],
     ["package p\nvar (\n\tA, b = 1, 2\n\tÉ int\n)\ntype (\n\tT = int\n\tU[K any] struct{ F int }\n)", "A É T U"],
     ["package p\nfunc (t T) M() {}\nfunc F() { const C = 1; type L int }\nconst S = ``", "F S"],
   ],
   py: [
+    [
+      '__all__ = ["a"]\n__all__ = [*__all__, *["b"]]\n__all__ = __all__ + ["c"]\n__all__.insert(0, "d")\ne = 1',
+      "a b c d",
+    ],
+    ['__all__ = [f"a{x}"]\nb = 1', "b"],
+    ["lazy import json\nclass A[T = int]: ...\ntype B[K: str = str] = list[K]", "A B"],
     ["a, (b, *c) = d = 1\ne: int = 1\n_f = g.h = i[0] = 1\ntype T[K] = int", "a b c d e T"],
     ["try:\n    a = 1\nexcept E:\n    def b(): c = 1\nif x:\n    class D: e = 1", "a b D"],
     ['if __name__ == "__main__":\n    args = 1\nfor i in x: pass', ""],
@@ -72,12 +87,15 @@ const CASES: Record<string, Array<[string, string]>> = {
     ["__all__ = []\na = 1", ""],
   ],
   java: [
+    ["import module java.base;\npublic class A {}", "A"],
     [
       "public sealed interface A permits B {}\n@X(1) public @interface C {}\npublic enum D {}\nfinal class B {}",
       "A C D",
     ],
   ],
   kt: [
+    ["class A { companion object { fun b() {} } }", "A"],
+    ['class A {\n  fun b() { ) ( }\n  val c = "}"\n}\nprivate class D { ] }\nobject E', "? A E"],
     [
       "internal fun <T> List<T>.a() = 1\nval X.b get() = 1\nprivate val c = 1\nvar d = 1\n    private set",
       "a@internal b d",
@@ -94,10 +112,21 @@ const CASES: Record<string, Array<[string, string]>> = {
   ],
   scala: [
     [
+      "package shop.pay\nprivate[shop] class A\nprivate[pay] class B\nprivate[this] val c = 1\nprivate enum D { case E }\nprivate[shop] enum F { case G }",
+      "A@private[shop] F@private[shop]",
+    ],
+    [
+      "given a: [T: Ord] => Ord[List[T]] = ???\ngiven [T](using Ord[T]): x.Show[List[T]] = ???\nprivate given Eq[Int] = ???",
+      "a given_Show_List",
+    ],
+    [
       "package a\nval (b, Some(c)) = x\nval d, e = 1\nprivate[a] class F\nopaque type G = Int\nenum H { case I }",
       "b c d e G H",
     ],
-    ["given a: Int = 1\ngiven Ord[Int] with {}\nextension (x: Int) def b = 1\nexport c.{d, e as f}", "a b d f"],
+    [
+      "given a: Int = 1\ngiven Ord[Int] with {}\nextension (x: Int) def b = 1\nexport c.{d, e as f}",
+      "a given_Ord_Int b d f",
+    ],
     ["package object a { def b = 1 }\npackage c { trait D { def e: Int } }", "b D"],
     ["object A:\n  def b = 1\n\n@main def c() = run { () => }", "A c"],
   ],

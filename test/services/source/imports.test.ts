@@ -223,3 +223,26 @@ language(
     ],
   ],
 );
+
+language("what every Python module has", { "app/__init__.py": "", "app/pay.py": "__version__ = 1" }, [
+  ["app/a.py", "from app import pay\nprint(pay.__file__.strip(), pay.__name__)", "app/pay.py"],
+  ["app/a.py", "import app.pay\nprint(app.pay.__doc__, app.pay.__version__)", "app/pay.py: __version__"],
+]);
+
+language(
+  "extensions",
+  {
+    "src/text/Text.kt": "package text\nfun String.shout() = 1\nval Int.cents get() = 1\nfun trim() = 1",
+    "src/time/Time.scala": "package time\nextension (n: Int) def days = 1\ndef max = 1",
+  },
+  [
+    ["src/app/A.kt", 'package app\nimport text.*\nval a = "".shout()?.cents.trim()', "src/text/Text.kt: cents, shout"],
+    ["src/app/A.kt", "package app\nimport text.*\nclass B(val cents: Int)\nval a = B(1).cents", "src/text/"],
+    ["src/app/A.scala", "package app\nimport time.*\nval a = 3.days.max(1)", "src/time/Time.scala: days"],
+    [
+      "src/app/A.java",
+      "package app;\nimport text.TextKt;\nclass A { int a = TextKt.trim(); }",
+      "src/text/Text.kt: trim",
+    ],
+  ],
+);

@@ -171,7 +171,9 @@ export const go: Language = {
   syntax: {
     grammar: "go",
     // An empty raw string leaves a node of no width, which looks like a missing token.
-    mend: (text) => text.replace(COMMENT_OR_LITERAL, (token) => (token === "``" ? '""' : token)),
+    // The grammar also lets `new` take nothing but a type.
+    mend: (text) =>
+      text.replace(COMMENT_OR_LITERAL, (token) => (token === "``" ? '""' : token)).replace(/\bnew\(/g, "nex("),
     outline,
   },
   *resolve(disk, file, imported) {

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
-import { childOf, childrenOf } from "../mentions.ts";
+import { blank, childOf, childrenOf } from "../mentions.ts";
 import type { Outline } from "../outline.ts";
 import { jvmOutline, resolveJvm } from "./jvm.ts";
 
@@ -56,4 +56,8 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   });
 }
 
-export const java: Language = { extensions: [".java"], syntax: { grammar: "java", outline }, resolve: resolveJvm };
+export const java: Language = {
+  extensions: [".java"],
+  syntax: { grammar: "java", mend: (text) => text.replace(/^import module [\w.]+;/gm, blank), outline },
+  resolve: resolveJvm,
+};

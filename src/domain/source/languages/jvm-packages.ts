@@ -110,7 +110,8 @@ function* locateInRoot(
     namesake === undefined
       ? ((yield* declaringFile(disk, likely, name)) ?? (yield* declaringFile(disk, others, name)))
       : child(directory, namesake);
-  if (file !== undefined) return { target: yield* targetAt(disk, file, ""), depth };
+  const isFacade = namesake?.endsWith(".kt") === true;
+  if (file !== undefined) return { target: yield* targetAt(disk, file, ""), depth: isFacade ? depth + 1 : depth };
   // `com/acme/` is no reason to take the library `com.acme.lib.Thing` for our own.
   const isPackage = sources.length > 0 || (yield* disk.list(directory)).directories.length === 0;
   if (!isPackage || !(isCapitalised(name) || depth === path.length - 1)) return undefined;

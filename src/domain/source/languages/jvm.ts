@@ -2,8 +2,16 @@
 import type { SyntaxNode } from "../../syntax.ts";
 import type { Disk, Reading } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
-import { bindingOf, distinctMentions, membersFinder, mentionsIn, type Spelling, unshadowed } from "../mentions.ts";
-import type { Export, Import, Outline, ResolvedImport } from "../outline.ts";
+import {
+  bindingOf,
+  distinctMentions,
+  membersFinder,
+  mentionsIn,
+  plainName,
+  type Spelling,
+  unshadowed,
+} from "../mentions.ts";
+import type { Export, Import, ImportedName, Outline, ResolvedImport } from "../outline.ts";
 import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
 import { localFile } from "../targets.ts";
 import { locateInRoots, rootsFor } from "./jvm-packages.ts";
@@ -27,11 +35,24 @@ export interface JvmFile {
   readonly scopes: ReadonlyArray<SyntaxNode>;
   /** Names that an import leaves out of its wildcard. */
   readonly hidden?: ReadonlyArray<string>;
+  /** Finds the names that follow a dot, in a language that has extensions. */
+  readonly selected?: () => ReadonlyArray<SyntaxNode>;
 }
 
 /** How the names of libraries begin. Any other path in the code is an import only if it leads into the project. */
 const LIBRARY = /^(?:javax?|jakarta|jdk|sun|kotlinx?|scala|androidx?|com|org|net|io)\.(?:[a-z]\w*\.)*[A-Z]/;
 const PLATFORM = /^(?:java|kotlin|scala)\./;
+
+function selectedNames({ selected, declared }: JvmFile, bound: ReadonlySet<string>): Array<ImportedName> {
+  const own = new Set(declared.map(({ text }) => plainName(text)));
+  const names = (selected?.() ?? []).map(({ text, line }) => ({
+    name: plainName(text),
+    line,
+    typeOnly: false,
+    isSelected: true,
+  }));
+  return distinctMentions(names).filter(({ name }) => !own.has(name) && !bound.has(name));
+}
 
 export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<Outline, "complete"> {
   const { clauses, hidden = [] } = file;
@@ -45,7 +66,7 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
   const imports = clauses.map(({ path, name, line }): Import => {
     const base = { specifier: path.join("."), typeOnly: false, line };
     if (name === "*") return { ...base, names: [], form: "wildcard" };
-    return { ...base, names: path.some(isCapitalised) ? [] : membersOf(name) };
+    return { ...base, names: path.some(isCapitalised) && !name.endsWith("Kt") ? [] : membersOf(name) };
   });
   const bound = new Set([...clauses.map(({ name }) => name), ...hidden]);
   const free = distinctMentions(mentions.filter(({ name }) => !bound.has(name)));
@@ -58,7 +79,7 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
   return {
     exports: file.exports,
     imports: [...imports, ...qualified.values()],
-    mentions: bound.has("*") ? free : [],
+    mentions: bound.has("*") ? [...free, ...selectedNames(file, bound)] : [],
     packageName: file.packagePath.join("."),
   };
 }

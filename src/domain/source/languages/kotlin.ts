@@ -21,9 +21,10 @@ function namesOf(node: SyntaxNode): Array<SyntaxNode> {
 
 function exportsOf(declaration: SyntaxNode): Array<Export> {
   const modifier = childOf(childOf(declaration, "modifiers"), "visibility_modifier")?.text ?? "public";
+  const isExtension = childOf(declaration, ".") !== undefined;
   return modifier === "private"
     ? []
-    : namesOf(declaration).map(({ text, line }) => ({ name: plainName(text), modifier, line }));
+    : namesOf(declaration).map(({ text, line }) => ({ name: plainName(text), modifier, line, isExtension }));
 }
 
 function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
@@ -45,6 +46,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
     }),
     headers: [...statements, ...childrenOf(root, "package_header")],
     declared: root.findAll([...TYPES, ...VALUES, "type_parameter"]).flatMap(namesOf),
+    selected: () => root.findAll(["navigation_suffix"]).flatMap((suffix) => childrenOf(suffix, "simple_identifier")),
     scopes: root.findAll(["class_body", "function_body", "lambda_literal"]),
   });
 }
@@ -69,6 +71,8 @@ function mend(text: string): string {
       .replace(UNKNOWN_SYNTAX, blank)
       // After an `if`, the last branch of a `when` is taken for that `if`'s `else`.
       .replace(/\belse(?=\s*->)/g, "true")
+      // A member needs an end of its own before the brace that closes its class.
+      .replace(/\} (?=\})/g, "};")
       // A primary constructor must be on the line of its class, so its line ends move into the parentheses.
       .replace(CONSTRUCTOR, (header) => header.replaceAll("\n", " ") + header.replace(/[^\n]/g, ""))
   );

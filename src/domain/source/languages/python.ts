@@ -64,8 +64,10 @@ const exported = (name: string, { line }: SyntaxNode): Export => ({ name, modifi
 
 /** The strings that an expression spells out. `gaps` collects the parts of it that are not literal. */
 function stringsOf(node: SyntaxNode | undefined, gaps: Array<SyntaxNode>): Array<Export> {
-  if (node === undefined) return [];
-  if (node.kind === "string" || node.kind === "concatenated_string") {
+  // What `__all__` held so far is kept in any case.
+  if (node === undefined || node.kind === "integer" || (node.kind === "identifier" && node.text === "__all__"))
+    return [];
+  if (/^(?:concatenated_)?string$/.test(node.kind) && node.findAll(["interpolation"]).length === 0) {
     return [
       exported(
         node
@@ -76,7 +78,9 @@ function stringsOf(node: SyntaxNode | undefined, gaps: Array<SyntaxNode>): Array
       ),
     ];
   }
-  const isList = /^(?:list|tuple|set|expression_list|argument_list|parenthesized_expression)$/.test(node.kind);
+  const isList = /^(?:list|list_splat|tuple|set|expression_list|argument_list|parenthesized_expression)$/.test(
+    node.kind,
+  );
   if (isList || node.field("operator")?.text === "+") return partsOf(node).flatMap((part) => stringsOf(part, gaps));
   gaps.push(node);
   return [];
@@ -89,7 +93,7 @@ function exportsOf(root: SyntaxNode): Array<Export> {
   for (const statement of statements) {
     const subject = (statement.field("left") ?? statement.field("function"))?.text;
     const value = statement.field("right") ?? statement.field("arguments");
-    if (value === undefined || !/^__all__(?:\.(?:extend|append|remove))?$/.test(subject ?? "")) continue;
+    if (value === undefined || !/^__all__(?:\.(?:extend|append|insert|remove))?$/.test(subject ?? "")) continue;
     const names = stringsOf(value, gaps);
     if (subject === "__all__.remove") listed = listed?.filter(({ name }) => name !== names[0]?.name);
     else listed = [...(listed ?? []), ...names];
@@ -176,6 +180,14 @@ function besideImports(
   );
 }
 
+/** Python gives these to every module, so they are nothing that one exports. */
+const MODULE_ATTRIBUTE = /^__(?:all|annotations|builtins|cached|class|dict|doc|file|loader|name|package|path|spec)__$/;
+
+function withoutModuleAttribute(mention: Mention): Mention {
+  const cut = mention.rest.findIndex((name) => MODULE_ATTRIBUTE.test(name));
+  return cut < 0 ? mention : { ...mention, rest: mention.rest.slice(0, cut) };
+}
+
 function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const statements = root.findAll(["import_statement", "import_from_statement"]);
   const guards = text.includes("TYPE_CHECKING") ? root.findAll(["if_statement", "elif_clause"]) : [];
@@ -185,7 +197,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const isLocal = covering(functions);
   const bindings = bindingsOf(root);
   // `except ImportError: store = None` leaves the import its name, so the module's own bindings only count against `*`.
-  const written = mentionsIn(root, text, SPELLING, statements);
+  const written = mentionsIn(root, text, SPELLING, statements).map(withoutModuleAttribute);
   const mentions = unshadowed(
     written,
     functions,
@@ -210,8 +222,18 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
 }
 
 export const python: Language = {
-  extensions: [".py", ".pyi"],
-  syntax: { grammar: "python", outline },
+  extensions: [".py", ".pyi", ".pyw"],
+  syntax: {
+    grammar: "python",
+    // The grammar knows no lazy import, and no default for a type parameter.
+    mend: (text) =>
+      text
+        .replace(/^([ \t]*)lazy (?=import |from )/gm, "$1")
+        .replace(/^[ \t]*(?:(?:async )?def|class|type) \w+\[(?:[^[\]\n]|\[[^[\]\n]*\])*\]/gm, (head) =>
+          head.replaceAll("=", ","),
+        ),
+    outline,
+  },
   *resolve(disk, file, imported) {
     const { specifier, form } = imported;
     const path = specifier.replace(/\.$/, "").split(".");

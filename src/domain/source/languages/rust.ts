@@ -88,16 +88,24 @@ function namesInside(items: ReadonlyArray<SyntaxNode>, path: ReadonlyArray<strin
   return body.children.filter(({ kind }) => kind === "enum_variant").map(nameOf);
 }
 
+/** `#[macro_export]` puts a macro at the top of its crate from any depth. */
+function exportedMacros(root: SyntaxNode): Array<Export> {
+  let isMarked = false;
+  return root.findAll(["attribute_item", "macro_definition"]).flatMap((item) => {
+    if (item.kind === "attribute_item") {
+      isMarked ||= item.findAll(["identifier"]).some(({ text }) => text === "macro_export");
+      return [];
+    }
+    const found = isMarked ? [{ name: nameOf(item), modifier: "pub", line: item.line }] : [];
+    isMarked = false;
+    return found;
+  });
+}
+
 function exportsOf(scope: SyntaxNode): Array<Export> {
-  let isMacroExport = false;
   return scope.children
     .flatMap((item): Array<Export> => {
-      if (item.kind === "attribute_item") {
-        isMacroExport ||= item.findAll(["identifier"]).some(({ text }) => text === "macro_export");
-      }
-      if (item.kind === "attribute_item" || SPELLING.comments.includes(item.kind)) return [];
-      const modifier = item.kind === "macro_definition" && isMacroExport ? "pub" : modifierOf(item);
-      isMacroExport = false;
+      const modifier = modifierOf(item);
       const body = item.kind === "foreign_mod_item" ? item.field("body") : undefined;
       if (body !== undefined) return exportsOf(body);
       if (modifier === undefined) return [];
@@ -176,7 +184,9 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const isOwn = ({ name, rest }: Mention): boolean => declared.has(name) || (rest.length === 0 && variables.has(name));
   const hasGlob = bound.has("*");
   return {
-    exports: exportsOf(root),
+    exports: [...exportsOf(root), ...(text.includes("macro_export") ? exportedMacros(root) : [])].sort(
+      (a, b) => a.line - b.line,
+    ),
     imports,
     mentions: hasGlob ? distinctMentions(free.filter((one) => !isOwn(one))) : [],
   };
@@ -188,6 +198,8 @@ const UNKNOWN_SYNTAX = [
   /\b(?:un)?safe(?=\s+static\b)|\bsafe(?=\s+fn\b)/g,
   /(?<=\b(?:impl|dyn) )'\w+ \+/g,
   /\bbox(?= [\w(])|~const\b/g,
+  /\bauto(?= trait\b)|\bgen(?= fn\b)|(?<=&)raw (?:const|mut)\b|\basync(?= (?:move )?\|)/g,
+  /(?<=[<,]\s{0,16}const \w+: \w+) = [\w-]+/g,
   /#\[inline(?:\(\w+\))?\]/g,
 ];
 

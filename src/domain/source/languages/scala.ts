@@ -62,20 +62,39 @@ function clausesOf(statement: SyntaxNode): Array<Clause> {
   return clauses;
 }
 
-function exportsOf(node: SyntaxNode): Array<Export> {
-  const written = childOf(childOf(node, "modifiers"), "access_modifier")?.text.replace(/\/\*[^]*?\*\/|\s/g, "");
-  // `private[pay]` is private all the same: nothing outside that package can import it.
-  if (written?.startsWith("private") === true) return [];
+/** What the compiler calls a `given` that has no name: `given_Ord_Int`. */
+function givenName(given: SyntaxNode): string {
+  const [head = "", ...rest] = (given.field("return_type")?.text ?? "").replace(/\s|\w+\./g, "").split(/\[(.*)/s);
+  const heads = (rest[0] ?? "").replace(/\[[^[\]]*\]/g, "").match(/\w+/g) ?? [];
+  return ["given", head.replace(/\W.*/s, ""), ...heads].join("_");
+}
+
+function accessOf(node: SyntaxNode): string | undefined {
+  const mended = childrenOf(node, "annotation").find(({ text }) => /^@`(?:private|protected)\b/.test(text));
+  return (childOf(childOf(node, "modifiers"), "access_modifier") ?? mended)?.text.replace(/\/\*[^]*?\*\/|[\s@`]/g, "");
+}
+
+/** `enclosing` are the packages around the file's own. */
+function exportsOf(node: SyntaxNode, enclosing: ReadonlyArray<string>): Array<Export> {
+  const written = accessOf(node);
+  // In the package `shop.pay`, `private[pay]` keeps a name at home, while `private[shop]` lets other packages have it.
+  if (written?.startsWith("private") === true && !enclosing.some((name) => written === `private[${name}]`)) return [];
   const modifier = written ?? "public";
+  const inside = (owner: SyntaxNode | undefined): Array<Export> =>
+    owner?.children.flatMap((one) => exportsOf(one, enclosing)) ?? [];
   if (node.kind === "export_declaration") {
     return clausesOf(node).flatMap(({ name, line }) => (name === "_" ? [] : [{ name, modifier, line }]));
+  }
+  if (node.kind === "given_definition" && node.field("name") === undefined) {
+    return [{ name: givenName(node), modifier, line: node.line }];
   }
   if (NAMED.includes(node.kind) || VALUES.includes(node.kind)) {
     return namesOf(node).map(({ text, line }) => ({ name: plainName(text), modifier, line }));
   }
   // What these hold belongs to the package.
-  if (/^(?:compilation_unit|extension_definition)$/.test(node.kind)) return node.children.flatMap(exportsOf);
-  return /^package_(?:clause|object)$/.test(node.kind) ? (node.field("body")?.children.flatMap(exportsOf) ?? []) : [];
+  if (node.kind === "compilation_unit") return inside(node);
+  if (node.kind === "extension_definition") return inside(node).map((one) => ({ ...one, isExtension: true }));
+  return /^package_(?:clause|object)$/.test(node.kind) ? inside(node.field("body")) : [];
 }
 
 function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
@@ -94,6 +113,9 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
     aliases.set(name, path);
     return [{ path, name, line }];
   });
+  const packagePath = [...chained, ...sole]
+    .flatMap((clause) => clause.field("name")?.findAll(["identifier"]) ?? [])
+    .map((name) => plainName(name.text));
   return jvmOutline(root, text, {
     spelling: {
       names: ["identifier", "type_identifier"],
@@ -101,26 +123,39 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
       separator: ".",
       afterLabel: /^=(?![=>])/,
     },
-    packagePath: [...chained, ...sole]
-      .flatMap((clause) => clause.field("name")?.findAll(["identifier"]) ?? [])
-      .map((name) => plainName(name.text)),
-    exports: exportsOf(root),
+    packagePath,
+    exports: exportsOf(
+      root,
+      packagePath.slice(0, -1).filter((name) => name !== packagePath.at(-1)),
+    ),
     clauses: written.filter(({ name }) => name !== "_"),
     hidden: written
       .filter(({ name, path }) => name !== "*" && name !== path.at(-1))
       .flatMap(({ path }) => path.slice(-1)),
     headers: [...statements, ...root.findAll(["package_identifier"])],
     declared,
+    selected: () => root.findAll(["field_expression"]).flatMap((selection) => selection.fields("field")),
     scopes: root.findAll(["template_body", "block", "indented_block"]),
   });
+}
+
+function mend(text: string): string {
+  return (
+    text
+      // The grammar knows no `given … with` in braces, no conditions before a given's type, and no empty lambda.
+      .replace(/(\bgiven\b.{1,200}? )with ?\{/g, "$1= new Object {")
+      .replace(/(\bgiven (?:\w+: )?)(?:(?:\[[^\n=]{1,200}\]|\([^\n=]{0,200}\)) => )+/g, "$1")
+      .replace(/=>(?= ?\})/g, "=> 0")
+      // Nor may an enum have a modifier, which `accessOf` also finds as an annotation.
+      .replace(/\b((?:private|protected)(?:\[\w+\])?) enum\b/g, "@`$1` enum")
+  );
 }
 
 export const scala: Language = {
   extensions: [".scala", ".sc"],
   syntax: {
     grammar: "scala",
-    // The grammar knows no `given … with` in braces, and no lambda with an empty body.
-    mend: (text) => text.replace(/(\bgiven\b.{1,200}? )with ?\{/g, "$1= new Object {").replace(/=>(?= ?\})/g, "=> 0"),
+    mend,
     outline,
   },
   resolve(disk, file, imported) {

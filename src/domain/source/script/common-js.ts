@@ -1,6 +1,6 @@
 import type { CallExpression, Node } from "oxc-parser";
 import { requiredBy, type Survey } from "./survey.ts";
-import { inner, isMember, isNamed, keyOf, nameOf, type Place, stringOf } from "./tree.ts";
+import { inner, isMember, isNamed, keyOf, nameOf, type Place, stringOf, targetsOf } from "./tree.ts";
 
 /** An export before it has a line. For a `*`, `node` is the `require()` call. */
 export interface Offer {
@@ -12,6 +12,8 @@ export interface Offer {
 
 /** Helpers with which compilers write `export *`. */
 const STAR_HELPER = /^_*(?:exportStar|export_star|reExport|export)$/;
+
+const LOCKS = ["freeze", "seal", "preventExtensions"];
 
 /** A default export goes by the name that its value declares or is known by. */
 export function defaultOffer(value: Node): Offer {
@@ -44,7 +46,8 @@ function starOffer(value: Node): Array<Offer> {
 function valueOf(survey: Survey, written: Node): Node {
   const last = assigned(written);
   const value = (last.type === "Identifier" ? survey.variables.get(last.name) : undefined) ?? last;
-  const [frozen] = value.type === "CallExpression" && isMember(value.callee, "Object", "freeze") ? value.arguments : [];
+  const isLock = value.type === "CallExpression" && LOCKS.some((lock) => isMember(value.callee, "Object", lock));
+  const [frozen] = isLock ? value.arguments : [];
   return assigned(frozen ?? value);
 }
 
@@ -68,6 +71,8 @@ function copiedOffers(survey: Survey, written: Node): Array<Offer> {
 /** What `module.exports = value` and `export = value` export. */
 export function wholeOffers(survey: Survey, written: Node): Array<Offer> {
   const value = valueOf(survey, written);
+  if (value.type === "ConditionalExpression" && value === assigned(written))
+    return [value.consequent, value.alternate].flatMap((branch) => wholeOffers(survey, branch));
   if (requiredBy(value) !== undefined) return starOffer(value).map((star) => ({ ...star, isDefault: true }));
   if (isNamed(value, "exports") || isMember(value, "module", "exports")) return [];
   const isMerge = value.type === "CallExpression" && isMember(value.callee, "Object", "assign");
@@ -88,16 +93,25 @@ function isModuleExports(survey: Survey, place: Place, node: Node): boolean {
   return isMember(node, "module", "exports") && isGlobal(survey, place, "module");
 }
 
-/** `exports`, `module.exports`, or a top-level variable such as `const api = (module.exports = {})`. */
+const isEsSyntax = ({ type }: Node): boolean => /^(?:Import|Export)\w*Declaration$/.test(type);
+
+function isAtTop(place: Place): boolean {
+  return place.parent?.parent?.node.type === "Program";
+}
+
+/** `exports`, `module.exports`, the file's `this`, or a top-level variable such as `const api = (module.exports = {})`. */
 function isExports(survey: Survey, place: Place, written: Node): boolean {
   const node = inner(written);
+  if (node.type === "ThisExpression") return !survey.program.body.some(isEsSyntax) && isAtTop(place);
   if (node.type !== "Identifier") return isModuleExports(survey, place, node);
   const value = survey.variables.get(node.name);
   if (value === undefined) return node.name === "exports" && isGlobal(survey, place, "exports");
   const source = value.type === "AssignmentExpression" ? value.left : value;
   const isAlias = isMember(source, "module", "exports") || isNamed(source, "exports");
   const isFilledIn = value.type === "ObjectExpression" && survey.exported.has(node.name);
-  return (isAlias || isFilledIn || node.name === "exports") && survey.scopeOf(place, node.name) === undefined;
+  const isRedeclared =
+    node.name === "exports" && (value.type === "LogicalExpression" || value.type === "ConditionalExpression");
+  return (isAlias || isFilledIn || isRedeclared) && survey.scopeOf(place, node.name) === undefined;
 }
 
 function callOffers(survey: Survey, place: Place, { callee, arguments: given }: CallExpression): Array<Offer> {
@@ -105,7 +119,8 @@ function callOffers(survey: Survey, place: Place, { callee, arguments: given }: 
   if (target === undefined) return [];
   if (STAR_HELPER.test(nameOf(callee) ?? keyOf(callee) ?? "")) return given.flatMap(starOffer);
   if (second === undefined || !isExports(survey, place, target)) return [];
-  if (keyOf(callee) === "defineProperty") return memberOffer(stringOf(second), second);
+  if (keyOf(callee) === "defineProperty" || isMember(callee, "Reflect", "set"))
+    return memberOffer(stringOf(second), second);
   const copies = isMember(callee, "Object", "assign") || isMember(callee, "Object", "defineProperties");
   return copies ? given.slice(1).flatMap((source) => copiedOffers(survey, source)) : [];
 }
@@ -118,8 +133,11 @@ export function commonJsOffers(survey: Survey): Array<Offer> | undefined {
     if (node.type !== "AssignmentExpression") return [];
     const left = inner(node.left);
     if (isModuleExports(survey, place, left)) return [wholeOffers(survey, node.right)];
-    if (left.type !== "MemberExpression" || !isExports(survey, place, left.object)) return [];
-    return [memberOffer(keyOf(left), left, node.right)];
+    return targetsOf(left).flatMap((target) =>
+      target.type === "MemberExpression" && isExports(survey, place, target.object)
+        ? [memberOffer(keyOf(target), target, target === left ? node.right : undefined)]
+        : [],
+    );
   });
   return found.length === 0 ? undefined : found.flat();
 }

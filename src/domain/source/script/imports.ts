@@ -16,86 +16,130 @@ function isInType(place: Place): boolean {
   return /^TS(?:Type(?:Reference|Query)|ClassImplements|InterfaceHeritage)$/.test(user?.node.type ?? "");
 }
 
+/** What the code around an expression takes from the module that it yields, or promises. */
+type Taker = (survey: Survey, expression: Place, aliases: number) => Array<ImportedName>;
+
+/** A module is followed through this many variables. */
+const MOST_ALIASES = 3;
+
 /** What the file takes from the module that `name`, declared in `scope`, stands for. */
-function takenThrough(survey: Survey, name: string, scope: Place | undefined): Array<ImportedName> {
-  return (survey.uses.get(name) ?? []).flatMap((use) => {
+function takenThrough(
+  survey: Survey,
+  name: string,
+  scope: Place | undefined,
+  aliases = 0,
+  take: Taker = takenFrom,
+): Array<ImportedName> {
+  const found = new Map<string, ImportedName>();
+  const keyFor = (one: ImportedName): string => (one.typeOnly ? ` ${one.name}` : one.name);
+  for (const use of aliases > MOST_ALIASES ? [] : survey.usesOf(name)) {
+    // Finding a scope is the costly part, so it is left out for a member that is already known.
+    const fresh = take(survey, use, aliases).filter((one) => !found.has(keyFor(one)));
+    if (fresh.length === 0) continue;
     // A variable hides no namespace of types.
     const isNamespace = scope === undefined && isInType(use) && use.parent?.parent?.node.type !== "TSTypeQuery";
-    return isNamespace || survey.scopeOf(use, name)?.node === scope?.node ? takenFrom(survey, use) : [];
-  });
+    if (isNamespace || survey.scopeOf(use, name)?.node === scope?.node)
+      for (const one of fresh) found.set(keyFor(one), one);
+  }
+  return [...found.values()];
 }
 
 /** What is taken from a module that is bound to `pattern`, a child of `owner`. */
-function takenBy(survey: Survey, pattern: Node | null | undefined, owner: Place): Array<ImportedName> {
+function takenBy(
+  survey: Survey,
+  pattern: Node | null | undefined,
+  owner: Place,
+  aliases: number,
+  take?: Taker,
+): Array<ImportedName> {
   if (pattern?.type === "ObjectPattern") return pattern.properties.flatMap((one) => named(survey, keyOf(one), one));
   if (pattern?.type !== "Identifier") return [];
-  return takenThrough(survey, pattern.name, survey.scopeOf({ node: pattern, parent: owner }, pattern.name));
+  const scope = survey.scopeOf({ node: pattern, parent: owner }, pattern.name);
+  return takenThrough(survey, pattern.name, scope, aliases + 1, take);
 }
 
-/** What the code around an expression takes from the module that it yields. */
-function takenFrom(survey: Survey, module: Place): Array<ImportedName> {
-  const place = outer(module);
-  if (place.parent === undefined) return [];
-  const user = place.parent.node;
+/** The `a` of `(typeof module)["a"]`. */
+function indexed(survey: Survey, query: Place | undefined): Array<ImportedName> {
+  const user = query?.node.type === "TSTypeQuery" ? query.parent?.node : undefined;
+  if (user?.type !== "TSIndexedAccessType" || user.indexType.type !== "TSLiteralType") return [];
+  return named(survey, nameOf(user.indexType.literal), user, true);
+}
+
+function takenFrom(survey: Survey, module: Place, aliases: number): Array<ImportedName> {
+  const { node, parent } = outer(module);
+  if (parent === undefined) return [];
+  const user = parent.node;
   switch (user.type) {
     case "MemberExpression":
-      return user.object === place.node ? named(survey, keyOf(user), user.property, isInType(place)) : [];
-    case "JSXMemberExpression":
-      return named(survey, user.property.name, user.property);
+    case "JSXMemberExpression": {
+      if (user.object !== node) return [];
+      const member = user.type === "MemberExpression" ? keyOf(user) : user.property.name;
+      return named(survey, member, user.property, isInType(module));
+    }
     case "TSQualifiedName":
-      return named(survey, user.right.name, user.right, isInType(place));
+      return user.left === node ? named(survey, user.right.name, user.right, isInType(module)) : [];
     case "VariableDeclarator":
-      return takenBy(survey, user.id, place.parent);
+      return user.init === node ? takenBy(survey, user.id, parent, aliases) : [];
     case "AssignmentExpression":
-      return takenBy(survey, user.left, place.parent);
+    case "AssignmentPattern":
+      return user.right === node ? takenBy(survey, user.left, parent, aliases) : [];
     case "CallExpression":
     case "NewExpression":
-      if (user.callee === place.node) return named(survey, "default", user);
-      return INTEROP.test(nameOf(user.callee) ?? "") ? takenFrom(survey, place.parent) : [];
+      if (user.callee === node) return named(survey, "default", user);
+      return INTEROP.test(nameOf(user.callee) ?? "") ? takenFrom(survey, parent, aliases) : [];
     case "ClassDeclaration":
     case "ClassExpression":
-      return named(survey, "default", place.node);
+      return user.superClass === node ? named(survey, "default", node) : [];
     default:
-      return [];
+      return indexed(survey, parent);
   }
 }
 
 /** The same for a promise of a module; with `index`, for a promise of a list that holds the module there. */
-function takenLater(survey: Survey, promise: Place, index?: number): Array<ImportedName> {
+function takenLater(survey: Survey, promise: Place, aliases: number, index?: number): Array<ImportedName> {
   const { node, parent: user } = outer(promise);
   const above = user === undefined ? undefined : outer(user).parent;
   if (user === undefined || above === undefined) return [];
   const element = (pattern: Node | undefined): Node | null | undefined =>
     index === undefined ? pattern : pattern?.type === "ArrayPattern" ? pattern.elements[index] : undefined;
   if (user.node.type === "AwaitExpression") {
-    if (index === undefined) return takenFrom(survey, user);
-    return above.node.type === "VariableDeclarator" ? takenBy(survey, element(above.node.id), above) : [];
+    if (index === undefined) return takenFrom(survey, user, aliases);
+    return above.node.type === "VariableDeclarator" ? takenBy(survey, element(above.node.id), above, aliases) : [];
   }
+  if (user.node.type === "VariableDeclarator" && user.node.init === node && index === undefined)
+    return takenBy(survey, user.node.id, user, aliases, takenLater);
   if (above.node.type !== "CallExpression") return [];
   if (user.node.type === "ArrayExpression" && index === undefined && keyOf(above.node.callee) === "all") {
     const elements: ReadonlyArray<Node | null> = user.node.elements;
-    return takenLater(survey, above, elements.indexOf(node));
+    return takenLater(survey, above, aliases, elements.indexOf(node));
   }
   const method = keyOf(user.node);
-  if (method === "catch" || method === "finally") return takenLater(survey, above, index);
+  if (method === "catch" || method === "finally") return takenLater(survey, above, aliases, index);
   const [callback] = above.node.arguments;
   if (method !== "then" || callback === undefined || !("params" in callback)) return [];
-  return takenBy(survey, element(callback.params[0]), { node: callback, parent: above });
+  return takenBy(survey, element(callback.params[0]), { node: callback, parent: above }, aliases);
 }
 
 function loaded(survey: Survey, { place, specifier }: Survey["loads"][number], isStar: boolean): Array<Import> {
   const { node } = place;
   const base = { specifier, typeOnly: false, line: survey.lineAt(node.start) };
-  if (node.type === "ImportExpression") return [{ ...base, names: takenLater(survey, place) }];
+  if (node.type === "ImportExpression") return [{ ...base, names: takenLater(survey, place, 0) }];
   if (node.type === "TSImportType") {
     let first: Node | null = node.qualifier;
     while (first?.type === "TSQualifiedName") first = first.left;
-    const user = place.parent?.node.type === "TSTypeQuery" ? place.parent.parent?.node : undefined;
-    const index =
-      user?.type === "TSIndexedAccessType" && user.indexType.type === "TSLiteralType" ? user.indexType : null;
-    return [{ ...base, typeOnly: true, names: named(survey, nameOf(first ?? index?.literal), node, true) }];
+    const names = first === null ? indexed(survey, place.parent) : named(survey, nameOf(first), node, true);
+    return [{ ...base, typeOnly: true, names }];
   }
-  return [isStar ? { ...base, names: [], form: "all" } : { ...base, names: takenFrom(survey, place), form: "value" }];
+  return [
+    isStar ? { ...base, names: [], form: "all" } : { ...base, names: takenFrom(survey, place, 0), form: "value" },
+  ];
+}
+
+/** Whether this is the `a` of `export { a }` or `export default a`. */
+function isExported({ node, parent }: Place): boolean {
+  const [user, statement] = [parent?.node, parent?.parent?.node];
+  if (user?.type !== "ExportSpecifier") return user?.type === "ExportDefaultDeclaration";
+  return user.local === node && statement?.type === "ExportNamedDeclaration" && statement.source === null;
 }
 
 function declared(survey: Survey, statement: Node): Array<Import> {
@@ -116,7 +160,11 @@ function declared(survey: Survey, statement: Node): Array<Import> {
         return [...named(survey, "default", one), ...below];
       });
       const isWhole = statement.specifiers.some(({ type }) => type !== "ImportSpecifier");
-      return [from(statement.source.value, statement.importKind === "type", names, isWhole ? [] : names)];
+      const own = from(statement.source.value, statement.importKind === "type", names, isWhole ? [] : names);
+      const isPassedOn = statement.specifiers.some(
+        ({ type, local }) => type === "ImportNamespaceSpecifier" && survey.usesOf(local.name).some(isExported),
+      );
+      return isPassedOn ? [own, { ...own, names: [], form: "all" }] : [own];
     }
     case "ExportNamedDeclaration": {
       if (statement.declaration !== null) return declared(survey, statement.declaration);

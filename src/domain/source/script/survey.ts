@@ -1,6 +1,16 @@
 import type { Node, Program } from "oxc-parser";
 import { lineFinder } from "../lines.ts";
-import { inner, isMember, isNamed, type Place, type ScopeFinder, scopeFinder, stringOf, walk } from "./tree.ts";
+import {
+  inner,
+  isMember,
+  isNamed,
+  type Place,
+  type ScopeFinder,
+  scopeFinder,
+  stringOf,
+  type Visitor,
+  walk,
+} from "./tree.ts";
 
 /** The places in a script that can matter to its outline, beyond its top-level statements. */
 export interface Survey {
@@ -9,8 +19,8 @@ export interface Survey {
   readonly loads: ReadonlyArray<{ readonly place: Place; readonly specifier: string }>;
   /** Assignments and calls that may be adding to CommonJS exports. */
   readonly writes: ReadonlyArray<Place>;
-  /** Identifiers that are selected from, called or taken apart. */
-  readonly uses: ReadonlyMap<string, ReadonlyArray<Place>>;
+  /** The identifiers of this name, in source order. */
+  readonly usesOf: (name: string) => ReadonlyArray<Place>;
   /** The first values of top-level variables. */
   readonly variables: ReadonlyMap<string, Node>;
   /** The variables that are assigned to `module.exports`. */
@@ -24,28 +34,6 @@ export function requiredBy(node: Node): string | undefined {
   if (call.type !== "CallExpression" || call.arguments.length !== 1) return undefined;
   const isRequire = isNamed(call.callee, "require") || isMember(call.callee, "module", "require");
   return isRequire ? stringOf(call.arguments[0]) : undefined;
-}
-
-function subjectOf(node: Node): Node | null {
-  switch (node.type) {
-    case "MemberExpression":
-    case "JSXMemberExpression":
-      return node.object;
-    case "TSQualifiedName":
-      return node.left;
-    case "CallExpression":
-    case "NewExpression":
-      return node.callee;
-    case "ClassDeclaration":
-    case "ClassExpression":
-      return node.superClass;
-    case "VariableDeclarator":
-      return node.id.type === "ObjectPattern" ? node.init : null;
-    case "AssignmentExpression":
-      return node.left.type === "ObjectPattern" ? node.right : null;
-    default:
-      return null;
-  }
 }
 
 function loadedBy(node: Node): string | undefined {
@@ -68,29 +56,39 @@ function variablesOf(program: Program): Map<string, Node> {
   );
 }
 
+type Uses = Map<string, Array<Place>>;
+
+function noteUse(uses: Uses, node: Node, parent: Place | undefined, wanted?: ReadonlySet<string>): void {
+  const name = "name" in node && typeof node.name === "string" ? node.name : "";
+  if (wanted?.has(name) === false) return;
+  if (uses.get(name)?.push({ node, parent }) === undefined) uses.set(name, [{ node, parent }]);
+}
+
 export function survey(program: Program, text: string): Survey {
   const loads: Array<Survey["loads"][number]> = [];
   const writes: Array<Place> = [];
-  const uses = new Map<string, Array<Place>>();
   const whole = wholeImports(program);
+  const uses: Uses = new Map();
   // The text only rules work out. Whatever is found is found in the tree.
   const mayLoad = /\b(?:require|import)\s*(?:[(/<]|\?\.)/.test(text);
-  const mayWrite = text.includes("exports");
-  if (mayLoad || mayWrite || whole.size > 0) {
-    walk(program, (place) => {
-      const { node } = place;
-      const specifier = mayLoad ? loadedBy(node) : undefined;
-      if (specifier !== undefined) loads.push({ place, specifier });
-      if (mayWrite && (node.type === "AssignmentExpression" || node.type === "CallExpression")) writes.push(place);
-      const subject = subjectOf(node);
-      const used = subject === null ? undefined : inner(subject);
-      if (subject === null || (used?.type !== "Identifier" && used?.type !== "JSXIdentifier")) return;
-      if (!mayLoad && !whole.has(used.name)) return;
-      const places = uses.get(used.name) ?? [];
-      places.push({ node: subject, parent: place });
-      uses.set(used.name, places);
-    });
-  }
+  const mayWrite = /\bexports\b|^this\b/m.test(text);
+  const visit: Visitor = (type, node, parent) => {
+    if (type === "Identifier" || type === "JSXIdentifier") return noteUse(uses, node, parent, whole);
+    if (mayWrite && (type === "AssignmentExpression" || type === "CallExpression")) writes.push({ node, parent });
+    const specifier = mayLoad ? loadedBy(node) : undefined;
+    if (specifier !== undefined) loads.push({ place: { node, parent }, specifier });
+  };
+  if (mayLoad || mayWrite || whole.size > 0) walk(program, visit);
+  // Any other name is seldom asked for, and takes a second walk.
+  const others: Uses = new Map();
+  const usesOf = (name: string): ReadonlyArray<Place> => {
+    if (!whole.has(name) && others.size === 0) {
+      walk(program, (type, node, parent) => {
+        if (type === "Identifier" || type === "JSXIdentifier") noteUse(others, node, parent);
+      });
+    }
+    return (whole.has(name) ? uses : others).get(name)?.sort((a, b) => a.node.start - b.node.start) ?? [];
+  };
   const exported = writes.flatMap(({ node }) =>
     node.type === "AssignmentExpression" && isMember(node.left, "module", "exports") && node.right.type === "Identifier"
       ? [node.right.name]
@@ -100,7 +98,7 @@ export function survey(program: Program, text: string): Survey {
     program,
     loads,
     writes,
-    uses,
+    usesOf,
     exported: new Set(exported),
     variables: variablesOf(program),
     scopeOf: scopeFinder(),

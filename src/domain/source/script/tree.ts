@@ -7,24 +7,29 @@ export interface Place {
   readonly parent: Place | undefined;
 }
 
+export type Visitor = (type: Node["type"], node: Node, parent: Place | undefined) => void;
+
 type Fields = Node & Readonly<Record<string, unknown>>;
 
 function isNode(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && "type" in value;
 }
 
-/** Visits every node but the leaves, in no particular order. */
-export function walk(top: Node, visit: (place: Place) => void): void {
+/**
+ * Shows every node to `visit`, in no particular order. This sees each node of a project, so it allocates little and
+ * reads each `type`, which is slow among so many shapes, only once.
+ */
+export function walk(top: Node, visit: Visitor): void {
   const pending: Array<Place & { readonly node: Fields }> = [];
   const add = (node: unknown, parent: Place | undefined): void => {
     if (!isNode(node)) return;
     const { type } = node;
+    visit(type, node, parent);
     const isLeaf = type === "Literal" || (type === "Identifier" && !node.typeAnnotation && !node.decorators?.length);
     if (!isLeaf) pending.push({ node, parent });
   };
   add(top, undefined);
   for (let place = pending.pop(); place !== undefined; place = pending.pop()) {
-    visit(place);
     const { node } = place;
     for (const key in node) {
       const value = node[key];
@@ -116,11 +121,22 @@ function bindingParts(node: Node): ReadonlyArray<Node | null> {
   }
 }
 
+/** What an assignment to a pattern assigns to, among the parts of that pattern. */
+export function targetsOf(pattern: Node): Array<Node> {
+  const parts = [pattern];
+  for (const node of parts) for (const part of bindingParts(node)) if (part !== null) parts.push(part);
+  return parts;
+}
+
 /** The names that declarations or patterns bind, in source order. */
 export function boundBy(nodes: ReadonlyArray<Node | null>): Array<{ readonly name: string; readonly start: number }> {
   const pending = [...nodes];
-  for (const node of pending) if (node !== null) for (const part of bindingParts(node)) pending.push(part);
-  return pending.flatMap((node) => (node?.type === "Identifier" ? [node] : [])).sort((a, b) => a.start - b.start);
+  const bound = [];
+  for (const node of pending) {
+    if (node?.type === "Identifier") bound.push(node);
+    else if (node !== null) for (const part of bindingParts(node)) pending.push(part);
+  }
+  return bound.sort((a, b) => a.start - b.start);
 }
 
 /** What a scope declares. The file's own scope is left out, and a `var` is taken to stay in its block. */
