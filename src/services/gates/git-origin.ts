@@ -18,7 +18,7 @@ import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { type CommittedChange, GitHistory } from "../ports/git-history.ts";
 import { Hasher } from "../ports/hasher.ts";
-import { type Traces, watchTraces } from "./git-traces.ts";
+import { isPristine, type Traces, watchTraces } from "./git-traces.ts";
 import { type Committed, makeHistory } from "./history.ts";
 
 /** Tells which changes are content that git brought in from a commit or a stash. Where git cannot say, none are. */
@@ -155,6 +155,21 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
       return found;
     });
 
+    /** The files that came with a clone, a submodule or a linked working tree. */
+    const checkedOut = Effect.fnUntraced(function* (repository: string, changes: ReadonlyArray<ChangedFile>) {
+      const created = changes.filter(({ before }) => before === undefined);
+      if (created.length === 0 || !(yield* isPristine(files, repository))) return [];
+      const heads = yield* history.read(
+        repository,
+        ["HEAD"],
+        created.map(({ path }) => path),
+      );
+      const held = yield* Effect.filter(created, ({ path, after }) =>
+        Effect.map(sideOf(path, after), ({ isIn }) => heads.some(isIn)),
+      );
+      return held.map(({ path }) => path);
+    });
+
     const brought = Effect.fnUntraced(function* (script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>) {
       const repositories = yield* Effect.forEach(changes, ({ path }) => history.repositoryOf(parent(path)));
       const calls = script === undefined ? [] : gitCalls(script);
@@ -168,7 +183,8 @@ export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files 
         const plain = new Set(yield* broughtInto(repository, own, calls, named ?? [], hasCommitted));
         const rest = own.filter(({ path }) => !plain.has(path));
         found.push([...plain]);
-        if (traces?.ran === true && rest.length > 0)
+        if (traces === undefined) found.push(yield* Effect.orElseSucceed(checkedOut(repository, rest), () => []));
+        else if (traces.ran && rest.length > 0)
           found.push(yield* Effect.orElseSucceed(broughtUnseen(repository, rest, traces), () => []));
       }
       return new Set(found.flat());

@@ -97,6 +97,15 @@ describe("content that git brings in", () => {
     expect(await project.bash("git reset --hard; git clean -fd")).toContain("src/locked/new");
   });
 
+  it("includes a new clone or working tree, but not a repository that the command fills itself", async () => {
+    const { bash, sh } = await gatedForReal(files);
+    expect(await bash("git worktree add -q --detach src/tree; git clone -q . src/locked/copy")).toBeUndefined();
+    expect(sh("cat src/{tree,locked/copy}/src/locked/gone")).toBe("gone\ngone\n");
+    expect(
+      await bash("git init -q src/own; cd src/own; echo 'export let b;' > b.ts; git add .; git commit -qm b"),
+    ).toContain("src/own/b.ts");
+  });
+
   it("is recognised in a repository inside the project", async () => {
     const project = await gatedForReal(files);
     project.sh("cd src/locked; git init -q; git add .; git commit -qm a; echo b > list; git commit -qam b");

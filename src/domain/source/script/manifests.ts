@@ -30,7 +30,7 @@ export function manifestIn(disk: Disk, directory: string): Reading<JsonObject | 
 }
 
 /** The paths under every condition, in their order: we cannot know which of them a project builds with. */
-export function targetsOf(value: unknown): Array<string> {
+function targetsOf(value: unknown): Array<string> {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(targetsOf) : [];
 }
