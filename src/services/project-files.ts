@@ -1,9 +1,9 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as IgnoreFile from "effect/IgnoreFile";
 import * as Layer from "effect/Layer";
-import * as PathFilter from "effect/PathFilter";
-import { ancestors, baseName, child, isWithin, relative } from "../domain/paths.ts";
+import { compileIgnoreRules, type IgnoreRules, ignores, type RuleChain } from "../domain/ignore-rules.ts";
+import { Lru } from "../domain/lru.ts";
+import { ancestors, baseName, child, isWithin } from "../domain/paths.ts";
 import { decodeSaved } from "../domain/text.ts";
 import { Files } from "./ports/files.ts";
 import { Project } from "./project.ts";
@@ -42,36 +42,39 @@ export class ProjectFiles extends Context.Service<
       const project = yield* Project;
       const top = project.repository ?? project.root;
 
+      // Gates ask at every edit, and compiling costs far more than reading.
+      const compiled = new Lru<string, IgnoreRules>(200);
+
       const withRules = (
-        filter: PathFilter.PathFilter,
+        weaker: RuleChain | undefined,
         directory: string,
         name: string,
-      ): Effect.Effect<PathFilter.PathFilter> =>
-        files.read(child(directory, name)).pipe(
-          Effect.map((bytes) => {
-            const scope = relative(top, directory) || undefined;
-            return PathFilter.concat(filter, IgnoreFile.gitignore(decodeSaved(bytes), { scope }));
-          }),
-          Effect.orElseSucceed(() => filter),
-        );
-
-      const ignores = (filter: PathFilter.PathFilter, path: string, directory: boolean): boolean =>
-        filter.rules.length > 0 && PathFilter.excludes(filter, relative(top, path) ?? "", { directory });
+      ): Effect.Effect<RuleChain | undefined> =>
+        Effect.gen(function* () {
+          const file = child(directory, name);
+          if ((yield* files.stat(file)) === undefined) return weaker;
+          const text = decodeSaved(yield* files.read(file));
+          const rules = compiled.get(text) ?? compileIgnoreRules(text);
+          compiled.set(text, rules);
+          return { directory, rules, weaker };
+        }).pipe(Effect.orElseSucceed(() => weaker));
 
       /** The rules of the directories above. They do not count where the project itself lies in an ignored place. */
       const rulesAbove = Effect.fnUntraced(function* (directory: string) {
-        let filter = yield* withRules(PathFilter.empty, top, ".git/info/exclude");
+        let chain = yield* withRules(undefined, top, ".git/info/exclude");
+        let isIgnored = false;
         for (const above of ancestors(directory, top).reverse()) {
-          if (above === project.root && above !== top && ignores(filter, above, true)) filter = PathFilter.empty;
-          if (above !== directory) filter = yield* withRules(filter, above, ".gitignore");
+          isIgnored ||= above !== top && ignores(chain, above, true);
+          if (above === project.root && isIgnored) [chain, isIgnored] = [undefined, false];
+          if (above !== directory) chain = yield* withRules(chain, above, ".gitignore");
         }
-        return filter;
+        return { chain, isIgnored };
       });
 
       const walk = Effect.fnUntraced(function* (start: string, options: WalkOptions = {}) {
         const { keep = () => true, most = Infinity, ignoredFiles = false } = options;
         const inside = isWithin(top, start);
-        const queue = [{ directory: start, above: inside ? yield* rulesAbove(start) : PathFilter.empty }];
+        const queue = [{ directory: start, above: inside ? (yield* rulesAbove(start)).chain : undefined }];
         const paths: Array<string> = [];
         let entriesSeen = 0;
         for (const [index, { directory, above }] of queue.entries()) {
@@ -80,13 +83,13 @@ export class ProjectFiles extends Context.Service<
           const entries = yield* Effect.orElseSucceed(files.list(directory), () => []);
           entriesSeen += entries.length;
           const hasRules = inside && entries.some(({ name }) => name === ".gitignore");
-          const filter = hasRules ? yield* withRules(above, directory, ".gitignore") : above;
+          const chain = hasRules ? yield* withRules(above, directory, ".gitignore") : above;
           for (const { name, kind } of entries) {
             if (kind === "other" || NEVER_ENTERED.has(name) || (kind !== "directory" && !keep(name))) continue;
             const path = child(directory, name);
             if (kind === "directory") {
-              if (!ignores(filter, path, true)) queue.push({ directory: path, above: filter });
-            } else if ((ignoredFiles || !ignores(filter, path, false)) && paths.push(path) >= most) {
+              if (!ignores(chain, path, true)) queue.push({ directory: path, above: chain });
+            } else if ((ignoredFiles || !ignores(chain, path, false)) && paths.push(path) >= most) {
               return { paths, complete: false };
             }
           }
@@ -98,7 +101,7 @@ export class ProjectFiles extends Context.Service<
         if (directory === project.root || !isWithin(top, directory)) return false;
         const own = ancestors(directory, top).filter((above) => !isWithin(above, project.root));
         if (own.some((above) => NEVER_ENTERED.has(baseName(above)))) return true;
-        return own.length > 0 && ignores(yield* rulesAbove(directory), directory, true);
+        return own.length > 0 && (yield* rulesAbove(directory)).isIgnored;
       });
 
       return ProjectFiles.of({ walk, isIgnoredDirectory });

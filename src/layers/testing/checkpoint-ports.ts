@@ -3,7 +3,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { child } from "../../domain/paths.ts";
-import { compileIgnoreRules } from "../../domain/undo/ignore-rules.ts";
+import { compileIgnoreRules } from "../../domain/ignore-rules.ts";
 import type { CheckpointPorts } from "../../services/checkpoints/checkpoints.ts";
 import { Hasher } from "../../services/ports/hasher.ts";
 import { ObjectStore, StoreError } from "../../services/ports/object-store.ts";

@@ -1,15 +1,8 @@
 // Which paths a snapshot covers.
-import { ancestors, relative } from "../../domain/paths.ts";
+import { ancestors } from "../../domain/paths.ts";
 import { isTemporaryName, type Uncaptured } from "../../domain/undo/entry.ts";
-import { compileIgnoreRules, type IgnoreRules } from "../../domain/undo/ignore-rules.ts";
+import { compileIgnoreRules, ignores, type RuleChain } from "../../domain/ignore-rules.ts";
 import type { OuterRules, TreeOptions } from "../../services/ports/tree-scanner.ts";
-
-/** The ignore rules in force in a directory, strongest first. */
-export interface RuleChain {
-  readonly directory: string;
-  readonly rules: IgnoreRules;
-  readonly weaker: RuleChain | undefined;
-}
 
 export interface Verdict {
   /** Why it is left uncaptured, if it is. */
@@ -22,15 +15,6 @@ export interface Coverage {
   skips(path: string, name: string): boolean;
   /** `isInIgnored`: its directory is ignored, and is entered only for the sake of tracked files. */
   judge(path: string, isDirectory: boolean, chain: RuleChain | undefined, isInIgnored: boolean): Verdict;
-}
-
-function matches(chain: RuleChain | undefined, path: string, isDirectory: boolean): boolean {
-  for (let link = chain; link !== undefined; link = link.weaker) {
-    const inside = relative(link.directory, path);
-    const verdict = inside ? link.rules(inside, isDirectory) : undefined;
-    if (verdict !== undefined) return verdict;
-  }
-  return false;
 }
 
 export function makeCoverage({ root, skipped, exclude }: TreeOptions, outer: OuterRules): Coverage {
@@ -47,8 +31,8 @@ export function makeCoverage({ root, skipped, exclude }: TreeOptions, outer: Out
     judge: (path, isDirectory, rules, isInIgnored) => {
       if (path === root) return { reason: undefined, ignored: false };
       if (path.endsWith("/.git")) return { reason: "repository", ignored: false };
-      if (matches(excluded, path, isDirectory)) return { reason: "excluded", ignored: false };
-      const ignored = isInIgnored || matches(rules, path, isDirectory);
+      if (ignores(excluded, path, isDirectory)) return { reason: "excluded", ignored: false };
+      const ignored = isInIgnored || ignores(rules, path, isDirectory);
       if (!ignored || tracked.has(path)) return { reason: undefined, ignored: ignored && isDirectory };
       return isDirectory || isInIgnored ? { reason: "ignored", ignored: false } : { reason: undefined, ignored };
     },

@@ -2,7 +2,7 @@
 import { child } from "../../domain/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text.ts";
 import { type Difference, type Entry, same } from "../../domain/undo/entry.ts";
-import type { IgnoreRules } from "../../domain/undo/ignore-rules.ts";
+import type { IgnoreRules } from "../../domain/ignore-rules.ts";
 import type { Holding } from "../../domain/undo/retention.ts";
 import type { Blobs, Stat } from "./disk.ts";
 

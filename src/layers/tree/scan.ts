@@ -2,9 +2,9 @@
 // too large has cost no writes.
 import { child, parent } from "../../domain/paths.ts";
 import type { Difference, Entry } from "../../domain/undo/entry.ts";
-import { compileIgnoreRules } from "../../domain/undo/ignore-rules.ts";
+import { compileIgnoreRules, type RuleChain } from "../../domain/ignore-rules.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
-import type { Coverage, RuleChain, Verdict } from "./coverage.ts";
+import type { Coverage, Verdict } from "./coverage.ts";
 import { type Blobs, type Disk, entryWithoutContent, fileEntry, type Stat, uncaptured, UNREADABLE } from "./disk.ts";
 import { differenceOf, type Folder, hidesNothing, isUnchanged, type Node, RACY, UNSAVED } from "./manifest.ts";
 

@@ -92,7 +92,7 @@ export class Checkpoints extends Context.Service<
         endCall: (call) => Effect.map(recorder.endCall(call), (changes) => changedFiles.from(changes)),
         generation: Effect.sync(() => recorder.generation()),
         look: Effect.fnUntraced(function* (path) {
-          const isSeen = observer.isReady() && (yield* observer.look) && (yield* observer.scanner("covers", path));
+          const isSeen = (yield* recorder.look) && (yield* observer.scanner("covers", path));
           return isSeen ? recorder.generation() : undefined;
         }),
         content: (blobId) => objects.get(store.directory, blobId),

@@ -25,6 +25,8 @@ export interface Recorder {
   beginCall(call: Call): Effect.Effect<void>;
   endCall(call: Call): Effect.Effect<ReadonlyArray<Change>>;
   generation(): number;
+  /** Looks now, once the first snapshot is there. False if it could not. */
+  readonly look: Effect.Effect<boolean>;
   isBusy(): boolean;
   /** Waits until the last run's shell calls are fully on record. */
   readonly settled: Effect.Effect<void>;
@@ -132,6 +134,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
 
   const recorder: Recorder = {
     observer,
+    look: Effect.suspend(() => (current === undefined ? observer.look : lookFirst(current))),
     beginRun: Effect.fnUntraced(function* (prompt) {
       const run = yield* startRun(prompt);
       if (settings.isOn("snapshots")) yield* survey(run);

@@ -1,7 +1,7 @@
 import * as IgnoreFile from "effect/IgnoreFile";
 import * as PathFilter from "effect/PathFilter";
 import { expect, it } from "vitest";
-import { compileIgnoreRules } from "../../../src/domain/undo/ignore-rules.ts";
+import { compileIgnoreRules } from "../../../src/domain/ignore-rules.ts";
 import { seeded } from "../../support/random.ts";
 
 it("lets the last matching line decide", () => {
