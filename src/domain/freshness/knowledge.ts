@@ -1,4 +1,4 @@
-import * as Schema from "effect/Schema";
+import * as Predicate from "effect/Predicate";
 import { follow, merge, missing, type Range, type Splice } from "./ranges.ts";
 
 /** One thing that a result told the model about a file. It is stored in session files. */
@@ -12,16 +12,17 @@ export interface Knowledge {
   readonly from?: { readonly id: string; readonly splices: ReadonlyArray<Splice> };
 }
 
-export const isKnowledge: (value: unknown) => value is Knowledge = Schema.is(
-  Schema.Struct({
-    path: Schema.String,
-    id: Schema.String,
-    seen: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int])),
-    from: Schema.optionalKey(
-      Schema.Struct({ id: Schema.String, splices: Schema.Array(Schema.Tuple([Schema.Int, Schema.Int, Schema.Int])) }),
-    ),
-  }),
-);
+const areTuples = (value: unknown, length: number): boolean =>
+  Array.isArray(value) &&
+  value.every((tuple) => Array.isArray(tuple) && tuple.length === length && tuple.every(Number.isInteger));
+
+/** Written by hand, since a much edited file has hundreds of these to check at each call. */
+export function isKnowledge(value: unknown): value is Knowledge {
+  if (!Predicate.isObject(value)) return false;
+  const { path, id, seen, from } = value;
+  const hasOrigin = Predicate.isObject(from) && typeof from["id"] === "string" && areTuples(from["splices"], 3);
+  return typeof path === "string" && typeof id === "string" && areTuples(seen, 2) && (from === undefined || hasOrigin);
+}
 
 /** Knowledge of one file, and the call that gave it. Lists of these are oldest first. */
 export interface Lesson extends Knowledge {

@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate";
 import type { Mark } from "../../domain/mark.ts";
 import type { ToolCall } from "../../domain/tool-call.ts";
 import { Belay } from "../../services/belay.ts";
-import { dryRun } from "./file-tools.ts";
+import { previewEdit } from "./file-tools.ts";
 import type { Host } from "./host.ts";
 import { watchContext } from "./runs.ts";
 import type { SessionOf } from "./session.ts";
@@ -47,7 +47,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     Object.assign(entry, { input, call: { ...entry.call, input: { ...input } }, stage: "allowed" });
     const { call } = entry;
     const verdict = await session(ctx).run(
-      Belay.use((belay) => belay.beforeCall(call, dryRun(host, ctx.cwd, call.input))),
+      Belay.use((belay) => belay.beforeCall(call, previewEdit(host, ctx.cwd, call.input))),
       ctx.signal,
     );
     if (verdict?._tag !== "Block") return void Object.assign(input, verdict?.replace);

@@ -1,5 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
+import { applyExactEdits } from "../../domain/exact-edit.ts";
 import type { ApplyEdit } from "../../services/pipeline/open-call.ts";
 import type { Host } from "./host.ts";
 
@@ -17,8 +18,16 @@ export function runFileToolsInTurn(pi: ExtensionAPI, host: Host, directory: stri
   if (builtIn.has("write")) pi.registerTool({ ...host.createWriteToolDefinition(directory), ...inTurn });
 }
 
-/** A dry run of pi's own edit tool, whose loose matching and line endings a plain replacement would not predict. */
-export function dryRun(host: Host, directory: string, input: Readonly<Record<string, unknown>>): ApplyEdit {
+/** What pi's edit makes of a text. Where all matches exactly and no CR is about, that is a plain replacement. */
+export function previewEdit(host: Host, directory: string, input: Readonly<Record<string, unknown>>): ApplyEdit {
+  return (text) => {
+    const exact = text.includes("\r") ? undefined : applyExactEdits(text, input);
+    return exact === undefined || exact.includes("\r") ? dryRun(host, directory, input)(text) : Effect.succeed(exact);
+  };
+}
+
+/** A dry run of pi's own edit tool, with its loose matching and its care for line endings. */
+function dryRun(host: Host, directory: string, input: Readonly<Record<string, unknown>>): ApplyEdit {
   return (text) =>
     Effect.promise(async () => {
       let written: string | undefined;

@@ -48,7 +48,7 @@ function unlessMissing<A>(operation: () => A): A | undefined {
   }
 }
 
-function kindOf(entry: fs.Stats | fs.Dirent<Buffer>): FileKind {
+function kindOf(entry: fs.Stats | fs.Dirent<string | Buffer>): FileKind {
   if (entry.isFile()) return "file";
   if (entry.isDirectory()) return "directory";
   return entry.isSymbolicLink() ? "link" : "other";
@@ -88,10 +88,14 @@ function readSmall(path: string | Buffer, range?: { start: number; length: numbe
 }
 
 function list(directory: string | Buffer): Array<DirectoryEntry> {
-  return fs
-    .readdirSync(directory, { withFileTypes: true, encoding: "buffer" })
-    .map((entry) => ({ name: decodeName(entry.name), kind: kindOf(entry) }))
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  // Names as strings are several times faster, but lose bytes that are not UTF-8.
+  const quick = fs.readdirSync(directory, { withFileTypes: true });
+  const entries = quick.some(({ name }) => name.includes("\uFFFD"))
+    ? fs
+        .readdirSync(directory, { withFileTypes: true, encoding: "buffer" })
+        .map((entry) => ({ name: decodeName(entry.name), kind: kindOf(entry) }))
+    : quick.map((entry) => ({ name: entry.name, kind: kindOf(entry) }));
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export const nodeFiles: Layer.Layer<Files> = Layer.succeed(Files, {
