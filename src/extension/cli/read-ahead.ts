@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import * as Effect from "effect/Effect";
 import { languageOf } from "../../domain/source/registry.ts";
@@ -16,6 +17,8 @@ export function secondThread(entry: URL): Reader {
   let running: { replies: MessagePort; claims: Uint8Array; places: Map<string, number> } | undefined;
 
   const start = (paths: ReadonlyArray<string>): Worker => {
+    // In a run this short, inlining costs the optimiser more time than it saves, and on the core that the thread needs.
+    setFlagsFromString("--no-turbo-inlining");
     const { port1: replies, port2: port } = new MessageChannel();
     const claims = new Uint8Array(new SharedArrayBuffer(paths.length));
     const workerData: Job = { paths, claims, port };

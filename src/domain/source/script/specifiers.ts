@@ -1,6 +1,6 @@
 // From a specifier to its target, as TypeScript, Node and the usual bundlers between them would find it.
 import { child, extension, parent, relative, resolve, rootOf } from "../../paths.ts";
-import { type Disk, firstFile, nearestFile, type Reading } from "../disk.ts";
+import { type Disk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
 import type { ImportTarget } from "../outline.ts";
 import { isOwn, packageTarget, targetAt } from "../targets.ts";
 import { manifestIn, mapped, objectOf, packageDirectory, splitSpecifier, stringsOf } from "./manifests.ts";
@@ -77,10 +77,16 @@ function* firstTarget(disk: Disk, paths: ReadonlyArray<string>, specifier: strin
   return isEmptyDirectory ? { _tag: "Missing", path: child(target.path, "index") } : target;
 }
 
+/** The files of one directory import much the same. The key is the directory, a NUL, and the specifier. */
+const targetFromDirectory = remembered((disk, key) => {
+  const [directory = "", specifier = ""] = key.split("\0");
+  return firstTarget(disk, [resolve(directory, specifier)], specifier);
+});
+
 function* relativeTarget(disk: Disk, file: string, specifier: string): Reading<ImportTarget> {
-  const path = resolve(parent(file), specifier);
-  const target = yield* firstTarget(disk, [path], specifier);
+  const target = yield* targetFromDirectory(disk, `${parent(file)}\0${specifier}`);
   if (target._tag !== "Missing") return target;
+  const path = resolve(parent(file), specifier);
   const roots = (yield* tsconfigsFor(disk, file)).flatMap(({ rootDirs }) => rootDirs);
   const [inside] = roots.flatMap((root) => relative(root, path) ?? []);
   return inside === undefined
