@@ -79,7 +79,8 @@ function* firstTarget(disk: Disk, paths: ReadonlyArray<string>, specifier: strin
 
 /** The files of one directory import much the same. The key is the directory, a NUL, and the specifier. */
 const targetFromDirectory = remembered((disk, key) => {
-  const [directory = "", specifier = ""] = key.split("\0");
+  const cut = key.indexOf("\0");
+  const [directory, specifier] = [key.slice(0, cut), key.slice(cut + 1)];
   return firstTarget(disk, [resolve(directory, specifier)], specifier);
 });
 
