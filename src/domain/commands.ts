@@ -3,7 +3,7 @@ import * as Result from "effect/Result";
 import { type Part, PARTS } from "./settings/schema.ts";
 import { parseUndoArguments } from "./undo/request.ts";
 
-export const wordsOf = (text: string): ReadonlyArray<string> => text.split(/\s+/).filter((word) => word !== "");
+const wordsOf = (text: string): ReadonlyArray<string> => text.split(/\s+/).filter((word) => word !== "");
 
 export interface Switch {
   readonly on: boolean;

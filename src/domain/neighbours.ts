@@ -1,6 +1,6 @@
 // What we say about the pi that runs us, and about the extensions that we replace.
 
-export const OLDEST_PI = "1.5.1";
+const OLDEST_PI = "1.5.1";
 
 const REPLACED = /(?:^|[/\\:])(pi-module-gate(?=s?(?:$|[/\\@.#]))s?|pi-rules|pi-rtk|pi-edit-guard)(?:$|[/\\@.#])/;
 

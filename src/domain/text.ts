@@ -21,10 +21,8 @@ function encodingOf(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
 
 /** A file that a person saved: UTF-8 or UTF-16, without its BOM and with `\n` line ends. */
 export function decodeSaved(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes))
-    .decode(bytes)
-    .replace(/^\uFEFF+/, "")
-    .replace(/\r\n?/g, "\n");
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/^\uFEFF+/, "");
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
 const UNSAFE = /[\p{Cc}\p{Cs}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;

@@ -30,7 +30,7 @@ export interface Lesson extends Knowledge {
 }
 
 /** The lines of the content `id` that these lessons cover. */
-export function linesSeen(lessons: ReadonlyArray<Lesson>, id: string): ReadonlyArray<Range> {
+function linesSeen(lessons: ReadonlyArray<Lesson>, id: string): ReadonlyArray<Range> {
   const byContent = new Map<string, ReadonlyArray<Range>>();
   for (const lesson of lessons) {
     const carried = lesson.from === undefined ? [] : follow(byContent.get(lesson.from.id) ?? [], lesson.from.splices);

@@ -103,10 +103,10 @@ export const BUILT_IN_ADAPTERS: Readonly<Record<string, ShellAdapter>> = {
 
 const TEST_FILES: ReadonlyArray<string> = [
   "**/*.{test,spec}.{ts,tsx,mts,cts,js,jsx,mjs,cjs}",
-  "**/{__tests__,__mocks__,test,tests}/**",
+  "**/{__tests__,__mocks__,test,tests,testdata}/**",
   "**/*_test.{go,py,rs}",
   "**/{test_*.py,conftest.py,tests.py,tests.rs}",
-  "**/*{Test,Tests}.{java,kt,scala}",
+  "**/{*Test,*Tests,*TestCase,Test[A-Z]*,*[a-z]IT}.{java,kt,scala}",
   "**/*{Spec,Suite}.{kt,scala}",
 ];
 

@@ -21,7 +21,7 @@ const ANSI_ESCAPES: Readonly<Record<string, string>> = {
   v: "\v",
 };
 
-export function quoted(text: string): string {
+function quoted(text: string): string {
   return text.replace(/[\\*?[\]{},]/g, "\\$&");
 }
 

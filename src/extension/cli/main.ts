@@ -33,4 +33,4 @@ async function main(): Promise<void> {
   );
 }
 
-await (isMainThread ? main() : import("./second-thread.ts"));
+await (isMainThread ? main() : import("../../layers/node/second-thread.ts"));

@@ -16,7 +16,7 @@ import { Rules } from "../../services/rules/rules.ts";
 import { Settings } from "../../services/settings.ts";
 import { ReadAhead } from "../../services/source/read-ahead.ts";
 import type { CheckCommand, ProjectCommand } from "./arguments.ts";
-import { secondThread } from "./read-ahead.ts";
+import { secondThread } from "../../layers/node/read-ahead.ts";
 import { rulesCommand } from "./rules.ts";
 import { servicesIn } from "./services.ts";
 import { EXIT, type Outcome, paint, progressLine } from "./terminal.ts";

@@ -7,7 +7,7 @@ import type { Reply, Request } from "./tree-worker.ts";
 
 /** Tight limits make V8 collect a walk's garbage instead of growing. */
 function limitsFor({ maxFiles }: TreeOptions): ResourceLimits {
-  return { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 256 + Math.min(Math.ceil(maxFiles / 500), 8192) };
+  return { maxYoungGenerationSizeMb: 4, maxOldGenerationSizeMb: 256 + Math.min(Math.ceil(maxFiles / 500), 8192) };
 }
 
 const open = Effect.fnUntraced(function* (options: TreeOptions): Effect.fn.Return<Scanner, never, Scope.Scope> {

@@ -15,7 +15,7 @@ import {
 } from "../../domain/rules/report.ts";
 import { covering, isInPrompt, type RuleSet } from "../../domain/rules/rule.ts";
 import { counted } from "../../domain/text.ts";
-import type { Call } from "../../domain/tool-call.ts";
+import { type Call, writtenTarget } from "../../domain/tool-call.ts";
 import type { Deliveries } from "../deliveries.ts";
 import type { Fault } from "../fault.ts";
 import { Environment } from "../ports/environment.ts";
@@ -142,12 +142,7 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
       );
     }),
     holdWrite: ({ action }) => {
-      const target =
-        action._tag === "Write" || action._tag === "Edit"
-          ? action
-          : action._tag === "Other"
-            ? action.target
-            : undefined;
+      const target = writtenTarget(action);
       return target === undefined ? Effect.undefined : touches.hold(target);
     },
     afterCall: Effect.fnUntraced(function* ({ action }, result) {

@@ -80,6 +80,14 @@ describe("the export gate", () => {
     expect(names(await own.check("src/a.test.ts", "export let a;"))).toEqual(["a"]);
   });
 
+  it("knows Java's test classes from names that only look like them", async () => {
+    const project = await gated(closed);
+    const isFree = async (name: string) =>
+      (await project.check(`src/${name}.java`, `public class ${name} {}`)) === undefined;
+    for (const name of ["PayTest", "TestPay", "PayIT", "PayTestCase"]) expect(await isFree(name), name).toBe(true);
+    for (const name of ["Testimonial", "EXIT", "Latest"]) expect(await isFree(name), name).toBe(false);
+  });
+
   it("judges a file at the size limit, and tells the user of one past it", async () => {
     const project = await gated(closed);
     const ofSize = (size: number) => "export let a; //".padEnd(size, "x");
