@@ -1,5 +1,6 @@
 // A property test of your own on the test layers: whatever an agent writes, the contract holds and undo restores.
 import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
 import * as Arbitrary from "effect/Arbitrary";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
@@ -22,7 +23,7 @@ function holds(writes: typeof Writes.Type): Effect.Effect<boolean, unknown> {
     },
     parts: ["gates", "snapshots"],
   });
-  const before = JSON.stringify(Object.entries(disk.tree(root)).sort());
+  const before = disk.tree(root);
   return Effect.gen(function* () {
     const belay = yield* Belay;
     const run = yield* belay.beginRun("Write things");
@@ -35,7 +36,7 @@ function holds(writes: typeof Writes.Type): Effect.Effect<boolean, unknown> {
     yield* belay.endRun;
     const keysHeld = disk.text(path("src/keys.txt")) === "keys\n";
     yield* (yield* Undo).undo([run.id], { yes: true });
-    return keysHeld && JSON.stringify(Object.entries(disk.tree(root)).sort()) === before;
+    return keysHeld && isDeepStrictEqual(disk.tree(root), before);
   }).pipe(Effect.provide(layer));
 }
 

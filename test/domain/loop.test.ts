@@ -6,7 +6,7 @@ import { seeded } from "../support/random.ts";
 const limits = { repeats: 3, stopAfter: 6 };
 type Event = Partial<Finished> & { change?: "edit" | "other" };
 
-function play(events: ReadonlyArray<Event>, inContext = (_: number) => true): Array<Step> {
+function play(events: ReadonlyArray<Event>, inContext: (call: number) => boolean = () => true): Array<Step> {
   let history = EMPTY_HISTORY;
   return events.map(({ change, ...given }, index) => {
     const finished = { key: "k", call: index + 1, result: "r", failure: undefined, edited: [], ...given };

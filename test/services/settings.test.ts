@@ -61,12 +61,12 @@ describe("settings", () => {
   it("read as people type and save them", () => {
     const text =
       '\uFEFF{\r\n"Belay": { "RTK": { "exclude": "git", "Pipelines": "true" }, "loop": false, "gates": { "shell": "Revert" }, "snapshots": { "keep_days": "7" } } }';
-    const { config, problems, isOn } = load({ [USER]: Buffer.from(text, "utf16le") });
+    const { config, problems } = load({ [USER]: Buffer.from(text, "utf16le") });
     expect(problems).toEqual([]);
     expect([
       config.rtk.exclude,
       config.rtk.pipelines,
-      isOn("loop"),
+      config.loop.enabled,
       config.gates.shell,
       config.snapshots.keepDays,
     ]).toEqual([["git"], true, false, "revert", 7]);
