@@ -24,7 +24,9 @@ const WORLDS = {
   node: () => {
     const { root, home, sh } = diskProject(scratchDirectory());
     writeFiles(root, FILES);
-    const head = sh(`git init -q; git add -f ${TRACKED.join(" ")}; git commit -qm first; git rev-parse HEAD`).trim();
+    const head = sh(
+      `git init -q; git add -f ${TRACKED.join(" ")}; git commit -qm first; git checkout -qb topic; echo $(git rev-parse HEAD) topic`,
+    ).trim();
     const layer = Layer.provideMerge(nodeCheckpointPorts, nodeFoundation({ directory: root, home }));
     return { root, home, head, layer, ended: (self: string) => self.replace(/^\d+/, String(spawnSync("true").pid)) };
   },

@@ -16,6 +16,17 @@ it("takes back a batch of edits and commands around the user's edit, and tells t
   );
 });
 
+it("takes the conversation back after the files", async () => {
+  const pi = await piProject().start();
+  await pi.run(write("regret.txt", "1"));
+  await pi.command("/undo --yes");
+  expect(await pi.command("/undo 1 --rewind")).toBe(
+    "Nothing to undo: checkpoint 1 is undone already.\nThe conversation is back before that prompt.",
+  );
+  await pi.run();
+  expect(pi.seen.conversation).not.toContain("regret.txt");
+});
+
 it("reverses an undo after a rewind to the very start and a restart", async () => {
   const project = piProject();
   const first = await project.start();

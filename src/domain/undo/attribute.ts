@@ -1,5 +1,5 @@
 // Which of the changes seen around a shell call are safe to take back.
-import { ancestors } from "../paths.ts";
+import { ancestors, relative } from "../paths.ts";
 import { type Change, type Difference, type Entry, keyOf } from "./entry.ts";
 
 /** Live data above this size is not kept with a checkpoint: a busy log would crowd out everything else. */
@@ -13,6 +13,27 @@ export interface Evidence {
 }
 
 export const NO_EVIDENCE: Evidence = { named: new Set(), moved: new Set() };
+
+/** Those of `paths` that a command holds in quotes, as inline code does: in full, or from one of `directories`. */
+export function mentions(
+  command: string,
+  directories: ReadonlyArray<string>,
+  paths: ReadonlyArray<string>,
+): Array<string> {
+  if (paths.length === 0) return [];
+  const quoted = new Set(
+    command
+      .split(/\\?["'`]/)
+      .slice(1, -1)
+      .map((text) => text.replace(/^\.\//, "")),
+  );
+  const starts = new Set(directories);
+  return paths.filter(
+    (path) =>
+      quoted.has(path) ||
+      ancestors(path).some((above) => starts.has(above) && quoted.has(relative(above, path) || path)),
+  );
+}
 
 function withoutBulk(entry: Entry | undefined): Entry | undefined {
   if (entry?.kind !== "file" || entry.size <= LIVE_BYTES) return entry;

@@ -30,6 +30,7 @@ const HELD = {
   live: UNCAPTURED.live,
   "only-copy": "may be the only copy of something uncaptured",
   shared: "changed by another pi",
+  disputed: "another pi ran a command at the same time",
 } as const;
 
 const become = (entry: Entry | undefined): Decision => ({ _tag: "Become", entry });
@@ -85,6 +86,8 @@ export function decide(segment: Segment, now: Entry | undefined): Decision {
     const isLockedDirectory =
       before?.kind === "directory" && after.reason === "unreadable" && now?.kind === "directory";
     if (now === undefined || isNewDirectory || isLockedDirectory) return become(before);
+    if (now.kind === "uncaptured" && before?.kind === "file")
+      return keep(`${UNCAPTURED[now.reason]}; move it away, and /undo <n> -- <path> restores the old one`);
     if (now.kind === "uncaptured" || before === undefined) return keep(UNCAPTURED[after.reason]);
   }
   if (same(now, after) || (now !== undefined && segment.passed.has(keyOf(now)))) return become(before);

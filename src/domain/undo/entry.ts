@@ -43,9 +43,9 @@ export type Entry =
 
 /**
  * Why a change is not simply taken back: the file may be live data, it may be the only copy of something uncaptured,
- * another agent seems to have made it, or its call never ended and so `after` says nothing.
+ * another agent seems to have made it or may have, or its call never ended and so `after` says nothing.
  */
-export const HOLDS = ["live", "only-copy", "shared", "unended"] as const;
+export const HOLDS = ["live", "only-copy", "shared", "disputed", "unended"] as const;
 
 export interface Change {
   readonly path: string;

@@ -1,7 +1,8 @@
 // What the journals of a store say, taken together.
-import { type Change, type Entry, keyOf } from "./entry.ts";
+import type { Change, Entry } from "./entry.ts";
 import type { JournalRecord, Take, Unlocked } from "./journal.ts";
-import { netChanges, type Step } from "./segments.ts";
+import { markRivalry, type Rivals, rivalsIn } from "./rivals.ts";
+import { netChanges } from "./segments.ts";
 
 export interface Journal {
   readonly name: string;
@@ -23,8 +24,6 @@ export interface Run {
   readonly sightings: ReadonlyArray<Recorded<"step" | "drift">>;
   /** Calls that began and never ended. */
   readonly unended: ReadonlyArray<Recorded<"call">>;
-  /** Some shell call of it was not captured. */
-  readonly blind: boolean;
   readonly finished: boolean;
 }
 
@@ -49,42 +48,14 @@ export interface History {
   readonly undos: ReadonlyMap<string, Undo>;
   /** The ids of pruned checkpoints, which keep their numbers. */
   readonly dropped: ReadonlySet<string>;
+  /** The ids of runs with a shell call that was not captured, whether or not they are checkpoints. */
+  readonly blind: ReadonlySet<string>;
   readonly nextUndo: number;
   /** Some line of a journal cannot be read. */
   readonly isDamaged: boolean;
 }
 
-type Sighting = Step & { readonly journal: string };
-
-const sightingKey = ({ path, after }: Change): string => `${path}\0${keyOf(after)}`;
-
-function sightingsByChange(journals: ReadonlyArray<Journal>): Map<string, Array<Sighting>> {
-  const found = new Map<string, Array<Sighting>>();
-  for (const { name, records } of journals) {
-    for (const record of records) {
-      if (record.t !== "step" && record.t !== "undo") continue;
-      const sighting = { from: record.at, wide: false, ...record, journal: name };
-      for (const key of record.changes.map(sightingKey)) {
-        const others = found.get(key);
-        if (others === undefined) found.set(key, [sighting]);
-        else others.push(sighting);
-      }
-    }
-  }
-  return found;
-}
-
-/** While a shell call ran, another process saw the same change in an edit, an undo or a shorter call of its own. */
-function markShared(step: Step, journal: string, sightings: ReadonlyMap<string, ReadonlyArray<Sighting>>): Step {
-  const explains = (other: Sighting): boolean =>
-    other.journal !== journal &&
-    (other.wide ? other.from > step.from && other.at < step.at : other.from < step.at && other.at > step.from);
-  const mark = (change: Change): Change =>
-    sightings.get(sightingKey(change))?.some(explains) === true ? { ...change, hold: "shared" } : change;
-  return step.wide ? { ...step, changes: step.changes.map(mark) } : step;
-}
-
-function runsOf({ name, records }: Journal, all: ReadonlyMap<string, ReadonlyArray<Sighting>>): Array<Run> {
+function runsOf({ name, records }: Journal, rivals: Rivals): Array<Run> {
   const groups = Map.groupBy(records, (record) => ("run" in record ? record.run : undefined));
   const damaged = records.flatMap(({ t }, index) => (t === "damaged" ? [index] : []));
   return [...groups.values()].flatMap((own): Array<Run> => {
@@ -100,7 +71,7 @@ function runsOf({ name, records }: Journal, all: ReadonlyMap<string, ReadonlyArr
     if (damaged.some(isWithinRun)) {
       unended.push({ t: "call", at: start.at, run: start.run, call: 0, wide: true, changes: [] });
     }
-    const changes = netChanges(steps.map((step) => markShared(step, name, all)));
+    const changes = netChanges(steps.map((step) => markRivalry(step, name, rivals)));
     if (changes.every(({ hold }) => hold === "shared") && unended.length === 0) return [];
     return [
       {
@@ -113,7 +84,6 @@ function runsOf({ name, records }: Journal, all: ReadonlyMap<string, ReadonlyArr
         changes,
         sightings: own.filter((record) => record.t === "step" || record.t === "drift"),
         unended,
-        blind: own.some(({ t }) => t === "blind"),
         finished,
       },
     ];
@@ -145,14 +115,17 @@ function undosOf(journals: ReadonlyArray<Journal>): Map<string, Undo> {
 export function readHistory(journals: ReadonlyArray<Journal>): History {
   const drops = journals.flatMap(({ records }) => records.filter((record) => record.t === "dropped"));
   const dropped = new Set(drops.map(({ id }) => id));
-  const sightings = sightingsByChange(journals);
-  const runs = journals.flatMap((journal) => runsOf(journal, sightings)).sort((a, b) => a.at - b.at);
+  const rivals = rivalsIn(journals);
+  const runs = journals.flatMap((journal) => runsOf(journal, rivals)).sort((a, b) => a.at - b.at);
   const undos = [...undosOf(journals).values()];
   const kept = <A extends Run | Undo>(entries: ReadonlyArray<A>): Map<string, A> =>
     new Map(entries.filter(({ id }) => !dropped.has(id)).map((entry) => [entry.id, entry]));
   const highest = [...undos, ...drops].reduce((most, { number = 0 }) => Math.max(most, number), 0);
   const isDamaged = journals.some(({ records }) => records.some(({ t }) => t === "damaged"));
-  return { runs: kept(runs), undos: kept(undos), dropped, nextUndo: highest + 1, isDamaged };
+  const blind = new Set(
+    journals.flatMap(({ records }) => records.flatMap((line) => (line.t === "blind" ? line.run : []))),
+  );
+  return { runs: kept(runs), undos: kept(undos), dropped, blind, nextUndo: highest + 1, isDamaged };
 }
 
 /** Each path's state when the run last looked, given its state in the baseline. */

@@ -29,7 +29,15 @@ const Record = Schema.Union([
   Struct({ t: Literal("close"), at }),
   Struct({ t: Literal("snapshot"), at, tree: Id, run: optional(Text), head: optional(Text) }),
   Struct({ t: Literal("run"), at, run: Text, prompt: Text }),
-  Struct({ t: Literal("call"), at, run: Text, call: Number, wide: Flag, ...bulk }),
+  Struct({
+    t: Literal("call"),
+    at,
+    run: Text,
+    call: Number,
+    wide: Flag,
+    writes: optional(Schema.Array(Text)),
+    ...bulk,
+  }),
   Struct({ t: Literal("step"), at, run: Text, from: Number, wide: Flag, ends: optional(Number), ...bulk }),
   Struct({ t: Literal("drift"), at, run: Text, ...bulk }),
   Struct({ t: Literal("blind"), at, run: Text }),
@@ -63,6 +71,7 @@ const decodeLine = Schema.decodeUnknownOption(
 function mapPaths(record: JournalRecord, map: (path: string) => string): JournalRecord {
   if (!("changes" in record)) return record;
   const mapped = record.changes.map(({ path, before, after, hold }) => ({ path: map(path), before, after, hold }));
+  if (record.t === "call") return { ...record, changes: mapped, writes: record.writes?.map(map) };
   if (record.t !== "undo") return { ...record, changes: mapped };
   const takes = record.takes.map(({ id, paths }) => ({ id, paths: paths?.map(map) }));
   const unlocked = record.unlocked.map(({ path, mode }) => ({ path: map(path), mode }));

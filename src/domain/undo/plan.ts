@@ -153,7 +153,7 @@ export interface Operation {
   readonly change: Change;
 }
 
-/** Whatever can wait is removed last, so that a full disk stops an undo with too many files rather than too few. */
+/** Whatever can wait is removed last, so that a fault stops an undo with too many files rather than too few. */
 export function operationsFor(changes: ReadonlyArray<Change>): Array<Operation> {
   const puts = changes.filter(
     ({ before, after }) => after !== undefined && !(isDirectory(before) && isDirectory(after)),

@@ -76,12 +76,23 @@ export function unfinishedLines(
   ];
 }
 
-export function headLine(then: string, now: string): string {
-  return `HEAD has moved since, from ${then.slice(0, 8)} to ${now.slice(0, 8)}. Undo never moves it.`;
+export function headLine(then: string | undefined, now: string): string {
+  const isSameBranch = then?.split(" ")[1] === now.split(" ")[1];
+  const nameOf = (head: string): string => {
+    const [commit = "", branch] = head.split(" ");
+    return commit.slice(0, 8) + (isSameBranch || branch === undefined ? "" : ` (${oneLine(branch)})`);
+  };
+  return `HEAD has moved since, from ${then === undefined ? "no commit" : nameOf(then)} to ${nameOf(now)}. Undo never moves it.`;
 }
 
-export function troubleLines({ isDamaged }: History, trouble: string | undefined): Array<string> {
+/** `runs` are those that the user may believe to be taken back. */
+export function blindLines({ blind }: History, runs: ReadonlyArray<string>): Array<string> {
+  return runs.some((id) => blind.has(id)) ? ["What shell commands changed was not captured, and stays."] : [];
+}
+
+export function troubleLines({ isDamaged }: History, trouble: string | undefined, isOn: boolean = true): Array<string> {
   return [
+    ...(isOn ? [] : ["Checkpoints are off, so new changes are not recorded. /guard on snapshots resumes them."]),
     ...(trouble === undefined ? [] : [`Some changes could not be saved: ${trouble}`]),
     ...(isDamaged ? ["Part of a journal is damaged, so a checkpoint may be missing."] : []),
   ];

@@ -6,6 +6,7 @@ import type { Change } from "./entry.ts";
 import type { History, Run, Undo } from "./history.ts";
 import type { Take } from "./journal.ts";
 import type { Remark } from "./plan.ts";
+import type { UndoRequest } from "./request.ts";
 import type { Taken } from "./taken.ts";
 
 export interface Numbered {
@@ -77,18 +78,26 @@ export function relevant(kept: ReadonlyArray<Remark>, named: ReadonlyArray<strin
   return kept.filter(({ path }) => !above.has(path) || named.includes(path));
 }
 
+/** The selected runs, and those that follow in the conversation, checkpoints or not. */
+export function runsSince({ entries }: Selection, conversation: ReadonlyArray<string>): Array<string> {
+  const ids = entries.map(({ id }) => id);
+  const first = conversation.indexOf(ids[0] ?? "");
+  return first < 0 ? ids : conversation.slice(first);
+}
+
 /** `paths` are absolute. The failure says why there is nothing to undo. */
 export function select(
   history: History,
   taken: Taken,
   conversation: ReadonlyArray<string>,
-  { target, paths }: { readonly target: string | undefined; readonly paths: ReadonlyArray<string> | undefined },
+  { target, paths, all }: UndoRequest,
 ): Result.Result<Selection, string> {
   const checkpoints = numbered(history, conversation);
   if (target === undefined) {
     const stands = (run: Run): boolean =>
       taken.statusOf(run) !== "undone" &&
       (paths === undefined ||
+        all === true ||
         run.unended.length > 0 ||
         within(run.changes, paths).some(({ path }) => !taken.has(run.id, path)));
     const latest = checkpoints.findLast(({ run }) => run !== undefined && stands(run));

@@ -159,7 +159,9 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
         confirm && ((title: string, preview: ReadonlyArray<string>) => Effect.promise(() => confirm(title, preview)));
       const { status, lines, note, firstRun } = yield* (yield* Checkpoints).undo(runsOf(ctx), request, ask);
       const report = [...lines];
-      if (request.rewind && status === "done") {
+      // Where the files are back already, the conversation can still follow them.
+      const mayFollow = status === "nothing" && firstRun !== undefined && (request.yes === true || ask !== undefined);
+      if (request.rewind && (status === "done" || mayFollow)) {
         const prompt = firstRun === undefined ? undefined : promptOf(ctx.sessionManager.getBranch(), firstRun);
         const moved = prompt && (yield* Effect.promise(() => ctx.navigateTree(prompt.id).catch(() => undefined)));
         report.push(

@@ -77,6 +77,9 @@ export class PackWriter {
     const checksum = hash.digest();
     fs.writeSync(this.#file, checksum, 0, ID_BYTES, this.#flushed);
     this.#close();
+    // A time of whole seconds is a seal: readers check every byte of a pack that has been written to or copied since.
+    const second = Math.floor(Date.now() / 1000);
+    fs.utimesSync(this.#temporary, second, second);
     const name = `${this.#store}/objects/pack/pack-${checksum.toString("hex")}`;
     moveInto(this.#temporary, `${name}.pack`);
     fs.writeFileSync(this.#temporary, this.#index(checksum), { mode: 0o600 });
@@ -139,6 +142,7 @@ export class PackReader {
   readonly name: string;
   readonly #index: Buffer;
   readonly #count: number;
+  #verifiedAt: number | undefined;
 
   constructor(name: string) {
     this.name = name;
@@ -160,9 +164,17 @@ export class PackReader {
 
   /** The room that each object takes, by id. */
   sizes(): Array<readonly [string, number]> {
-    const end = fs.statSync(`${this.name}.pack`).size - ID_BYTES;
+    const { size, mtimeMs } = fs.statSync(`${this.name}.pack`);
+    const end = size - ID_BYTES;
     const checksum = this.#index.subarray(-2 * ID_BYTES, -ID_BYTES);
     if (!readRange(`${this.name}.pack`, end, ID_BYTES).equals(checksum)) throw new Error("the pack is cut short");
+    if (mtimeMs !== this.#verifiedAt && mtimeMs % 1000 !== 0) {
+      const hash = createHash("sha1");
+      for (let at = 0; at < end; at += SMALL_BYTES)
+        hash.update(readRange(`${this.name}.pack`, at, Math.min(SMALL_BYTES, end - at)));
+      if (!hash.digest().equals(checksum)) throw new Error("the pack is garbled");
+      this.#verifiedAt = mtimeMs;
+    }
     const offsets = Uint32Array.from({ length: this.#count }, (_, position) => this.#offset(position));
     const order = offsets.map((_, position) => position).sort((a, b) => (offsets[a] ?? 0) - (offsets[b] ?? 0));
     return Array.from(order, (position, rank) => {

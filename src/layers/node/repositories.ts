@@ -26,8 +26,13 @@ export const nodeRepositories: Layer.Layer<Repositories, never, Environment | Su
     return Repositories.of({
       head: (top) =>
         Effect.map(
-          ask(top, ["rev-parse", "--verify", "-q", "HEAD"]),
-          (output) => output.toString().trim() || undefined,
+          ask(top, ["rev-parse", "HEAD", "--abbrev-ref", "HEAD", "--"]),
+          (output) =>
+            output
+              .toString()
+              .split("\n", 2)
+              .filter((line) => line !== "HEAD")
+              .join(" ") || undefined,
         ),
       tracked: (top, which) =>
         Effect.map(ask(top, ["ls-files", "-z", ...(which === "all" ? [] : ["-ci", "--exclude-standard"])]), (output) =>

@@ -51,7 +51,6 @@ async function audit(): Promise<void> {
     await setImmediate();
     pausedAt = performance.now();
   }
-  tree.audit();
 }
 
 function attach(store: string | undefined, snapshot: string | undefined): void {

@@ -23,6 +23,7 @@ export class Tree implements TreeOperations {
   #coverage: Coverage;
   #top: Manifest.Folder = { children: new Map() };
   #census = emptyCensus();
+  #lastSnapshot: string | undefined;
   #hasLooked = false;
   #mustWalk = true;
   #hasNewRules = false;
@@ -62,6 +63,12 @@ export class Tree implements TreeOperations {
 
   /** `hints` are the only paths that can have changed. Without them it walks. */
   look(afresh: boolean, hints?: Iterable<string>): Look {
+    // What the store has lost must be saved again before a call can destroy the original.
+    const isLost = this.#lastSnapshot !== undefined && this.#blobs.get(this.#lastSnapshot) === undefined;
+    if (isLost) {
+      this.distrust();
+      this.#lastSnapshot = undefined;
+    } else if (afresh && this.#hasLooked) this.audit();
     const census = this.#census;
     const isAfresh = (afresh || !this.#hasLooked) && census.rulesDrifted;
     const judging = isAfresh ? "afresh" : this.#hasNewRules ? "loosen" : "new";
@@ -130,7 +137,7 @@ export class Tree implements TreeOperations {
     if (!this.#hasLooked) throw new Error("the project has not been looked at");
     const id = Manifest.saveFolder(this.#blobs, this.#top);
     const { fault } = this.#blobs.flush();
-    if (fault === undefined) return id;
+    if (fault === undefined) return (this.#lastSnapshot = id);
     this.audit();
     throw new Error(fault);
   }

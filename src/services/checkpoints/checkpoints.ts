@@ -13,10 +13,11 @@ import type { Processes } from "../ports/processes.ts";
 import type { Repositories } from "../ports/repositories.ts";
 import type { TreeScanner } from "../ports/tree-scanner.ts";
 import type { User } from "../ports/user.ts";
-import type { Project } from "../project.ts";
+import { Project } from "../project.ts";
 import type { Settings } from "../settings.ts";
 import type { Warnings } from "../warnings.ts";
 import { makeChangedFiles } from "./changed-files.ts";
+import { coveredProject } from "./covered-project.ts";
 import { makeJournals } from "./journals.ts";
 import { makeRecorder } from "./recorder.ts";
 import { makeReports } from "./reports.ts";
@@ -35,7 +36,7 @@ export interface UndoOutcome {
   readonly lines: ReadonlyArray<string>;
   /** For the model's next turn, if files changed: `edit-guard: The user undid …`. */
   readonly note?: string | undefined;
-  /** The earliest run of this conversation that was taken back. */
+  /** The earliest run of this conversation that is taken back, now or already. */
   readonly firstRun?: string | undefined;
 }
 
@@ -100,6 +101,6 @@ export class Checkpoints extends Context.Service<
         undo: (runs, request, confirm) => undoer.undo(runs, request, confirm),
         idle: recorder.idle,
       });
-    }),
+    }).pipe(Effect.provideServiceEffect(Project, coveredProject)),
   );
 }

@@ -42,15 +42,14 @@ export const gather = Effect.fnUntraced(function* (
       const isCutShell = entry.unended.some(({ wide }) => wide);
       const differences = isCutShell ? yield* sinceBaseline(observer, entry, sightedPaths(entry)) : [];
       if (differences === undefined) caveats.add("A command never ended, and what it changed cannot be told.");
-      if (entry.blind) caveats.add("What shell commands changed was not captured, and stays.");
       changes = [...changes, ...unendedChanges(entry, differences ?? [])];
     }
     parts.push({ entry, changes: chosen(changes) });
   }
 
   // Naming a path that an earlier undo kept is the way to take it back after all.
-  const isInsisted = ({ path, hold }: Change): boolean =>
-    hold !== undefined && hold !== "unended" && paths?.includes(path) === true;
+  const isInsisted = ({ path, after, hold }: Change): boolean =>
+    (after?.kind === "uncaptured" || (hold !== undefined && hold !== "unended")) && paths?.includes(path) === true;
   const stands = (entry: Run | Undo, change: Change): boolean =>
     all || entry._tag === "Undo" || !taken.has(entry.id, change.path) || isInsisted(change);
   const final = parts

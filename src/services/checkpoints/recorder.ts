@@ -17,6 +17,7 @@ import { makeStrays, type Strays } from "./strays.ts";
 import { makeTargets } from "./targets.ts";
 
 const STATUS_KEY = "belay-snapshot";
+const BASELINE_GRACE_MS = 500;
 
 export interface Recorder {
   readonly observer: Observer;
@@ -145,6 +146,9 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       if (run === undefined || !isRunning) return;
       isRunning = false;
       yield* run.log.finish;
+      // An edit does not wait for the baseline, which should not hold what the user does next, nor die with the process.
+      if (run.survey !== undefined && run.survey.pollUnsafe() === undefined && run.log.hasCalls())
+        yield* Effect.timeoutOption(Fiber.await(run.survey), BASELINE_GRACE_MS);
       const settled = (settling = yield* inBackground(settle));
       const pending = Fiber.awaitAll(run.survey === undefined ? [settled] : [settled, run.survey]);
       if (run.survey !== undefined)
@@ -156,8 +160,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       const run = current ?? (yield* startRun(""));
       isRunning = true;
       const isWide = mayChangeAnything && (yield* lookFirst(run));
-      const clues =
-        isWide && (yield* evidence.cluesOf(action._tag === "Shell" ? action.script : undefined, observer.scanner));
+      const clues = isWide && (yield* evidence.cluesOf(action._tag === "Shell" ? action : undefined, observer.scanner));
       const [storeId, from] = [yield* journals.wake, journals.now()];
       if (mayChangeAnything && !isWide) yield* goBlind(run.log);
       const paths = new Set([
@@ -166,10 +169,13 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       ]);
       if (paths.size === 0 && !isWide) return;
       const captured = (yield* Effect.forEach(paths, (path) => targets.before(path, storeId !== undefined))).flat();
-      const register = Effect.map(run.log.call(storeId, isWide, captured), (number) => {
-        open.set(id, { run: run.log, number, from, targets: captured, isWide });
-        if (clues !== false) ledger.open(id, run.log, clues);
-      });
+      const register = Effect.map(
+        run.log.call(storeId, isWide, captured, clues === false ? [] : clues.writes),
+        (number) => {
+          open.set(id, { run: run.log, number, from, targets: captured, isWide });
+          if (clues !== false) ledger.open(id, run.log, clues);
+        },
+      );
       yield* Effect.uninterruptible(register);
     }),
     endCall: Effect.fnUntraced(function* ({ id }) {

@@ -28,18 +28,18 @@ export const makeReports = Effect.fnUntraced(function* (
   never,
   ObjectStore | Project | Settings
 > {
-  const [objects, project, { exclude, maxFileMB }] = [
-    yield* ObjectStore,
-    yield* Project,
-    (yield* Settings).config.snapshots,
-  ];
+  const settings = yield* Settings;
+  const [objects, project, { exclude, maxFileMB }] = [yield* ObjectStore, yield* Project, settings.config.snapshots];
   const history = Effect.map(journals.readAll, readHistory);
   const bytesOf = (entry: Entry | undefined): Effect.Effect<Uint8Array | undefined> =>
     entry?.kind === "file" ? objects.get(store.directory, entry.id) : Effect.succeed(new Uint8Array());
 
   return {
     list: (runs, all) =>
-      Effect.map(history, (known) => [...listLines(known, runs, all), ...troubleLines(known, store.trouble())]),
+      Effect.map(history, (known) => [
+        ...listLines(known, runs, all),
+        ...troubleLines(known, store.trouble(), settings.isOn("snapshots")),
+      ]),
     diff: Effect.fnUntraced(function* (runs, name) {
       const found = lookUp(yield* history, runs, name);
       if (Result.isFailure(found)) return [found.failure];

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect";
 import { child, parent } from "../../domain/paths.ts";
 import { type Change, type Entry, type FileEntry, same, temporaryName } from "../../domain/undo/entry.ts";
 import type { Unlocked } from "../../domain/undo/journal.ts";
-import { isInPlace, operationsFor, unlockedMode } from "../../domain/undo/plan.ts";
+import { isInPlace, type Operation, operationsFor, unlockedMode } from "../../domain/undo/plan.ts";
 import type { Fault } from "../fault.ts";
-import { Files } from "../ports/files.ts";
+import { FileError, Files } from "../ports/files.ts";
 import { ObjectStore, StoreError } from "../ports/object-store.ts";
 import type { Store } from "./store.ts";
 
@@ -103,9 +103,9 @@ export const makeRestorer = Effect.fnUntraced(function* (
       yield* files.rename(temporary, path);
     });
 
-    for (const { path, mode } of unlocked) yield* files.setMode(path, unlockedMode(mode));
-    for (const { action, change } of operationsFor(changes)) {
+    const perform = Effect.fnUntraced(function* ({ action, change }: Operation): Effect.fn.Return<void, Fault> {
       const { path, before, after } = change;
+      if (action === "remove" && removed.has(path)) return;
       if (!(yield* isReal(action === "set-mode" ? path : parent(path))))
         yield* refuse(`${path} now lies behind a link`);
       if (action === "remove") {
@@ -114,6 +114,21 @@ export const makeRestorer = Effect.fnUntraced(function* (
         removed.add(path);
       } else if (action === "put" && after !== undefined) yield* put(change, after);
       else if (after?.kind === "directory") yield* files.setMode(path, after.mode);
+    });
+
+    const operations = operationsFor(changes);
+    /** The room may be taken by the very files that wait to be removed, which are saved by now. */
+    const makeRoom = Effect.fnUntraced(function* ({ change }: Operation) {
+      yield* Effect.ignore(files.remove(child(parent(change.path), temporaryName(id))));
+      for (const operation of operations) if (operation.action === "remove") yield* perform(operation);
+    });
+    for (const { path, mode } of unlocked) yield* files.setMode(path, unlockedMode(mode));
+    for (const operation of operations) {
+      yield* Effect.catch(perform(operation), (fault) =>
+        fault instanceof FileError && fault.reason === "NoSpace" && operation.action === "put"
+          ? Effect.andThen(makeRoom(operation), perform(operation))
+          : Effect.fail(fault),
+      );
     }
     const changed = new Set(changes.map(({ path }) => path));
     for (const directory of unlocked.toReversed()) if (!changed.has(directory.path)) yield* relock(directory);

@@ -7,11 +7,18 @@ import type { Settings } from "../settings.ts";
 import type { Journals } from "./journals.ts";
 
 const PROMPT_LENGTH = 200;
+const MOST_WRITES = 50;
 
 export interface RunLog {
   readonly id: string;
   /** Gives the call's number. `targets` hold only `before`. A run with no call leaves no trace, not even its prompt. */
-  call(storeId: string | undefined, wide: boolean, targets: ReadonlyArray<Change>): Effect.Effect<number>;
+  call(
+    storeId: string | undefined,
+    wide: boolean,
+    targets: ReadonlyArray<Change>,
+    writes: ReadonlyArray<string>,
+  ): Effect.Effect<number>;
+  hasCalls(): boolean;
   step(step: Step): Effect.Effect<void>;
   /** Ends a call, with the changes of its target. */
   end(call: number, step: Step): Effect.Effect<void>;
@@ -33,16 +40,18 @@ export function makeRunLog(id: string, prompt: string, journals: Journals, setti
 
   return {
     id,
-    call: Effect.fnUntraced(function* (storeId, wide, targets) {
+    call: Effect.fnUntraced(function* (storeId, wide, targets, writes) {
       const call = ++calls;
       if (!settings.isOn("snapshots")) return call;
       if (declaredIn !== storeId)
         yield* note({ t: "run", at: startedAt, run, prompt: prompt.trim().slice(0, PROMPT_LENGTH) });
       declaredIn = storeId;
       recordedCalls.add(call);
-      yield* note({ t: "call", at: journals.now(), run, call, wide, changes: targets });
+      const claimed = writes.length === 0 ? undefined : writes.slice(0, MOST_WRITES);
+      yield* note({ t: "call", at: journals.now(), run, call, wide, writes: claimed, changes: targets });
       return call;
     }),
+    hasCalls: () => calls > 0,
     step: Effect.fnUntraced(function* (step) {
       if (step.changes.length === 0 || !settings.isOn("snapshots")) return;
       if (!(yield* journals.note({ t: "step", run, ...step }))) hasGap = true;

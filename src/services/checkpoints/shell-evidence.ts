@@ -1,7 +1,7 @@
 // What a command's text, checked against the disk, adds to a look at the project.
 import * as Effect from "effect/Effect";
-import type { ShellScript } from "../../domain/shell/script.ts";
-import type { Evidence } from "../../domain/undo/attribute.ts";
+import type { Action } from "../../domain/tool-call.ts";
+import { type Evidence, mentions } from "../../domain/undo/attribute.ts";
 import type { Difference } from "../../domain/undo/entry.ts";
 import { Files } from "../ports/files.ts";
 import type { Scanner } from "../ports/tree-scanner.ts";
@@ -9,14 +9,18 @@ import type { Scanner } from "../ports/tree-scanner.ts";
 const MOST_PATHS = 1000;
 
 export interface Clues {
+  readonly command: string;
+  /** Where it starts. */
+  readonly directory: string | undefined;
   readonly named: ReadonlyArray<string>;
+  readonly writes: ReadonlyArray<string>;
   /** What it is about to move from where we hold no copy. */
   readonly uncoveredSources: ReadonlyArray<string>;
 }
 
 export interface ShellEvidence {
   /** Before the command runs. */
-  cluesOf(script: ShellScript | undefined, scanner: Scanner): Effect.Effect<Clues>;
+  cluesOf(shell: Extract<Action, { _tag: "Shell" }> | undefined, scanner: Scanner): Effect.Effect<Clues>;
   /** Gives the differences, with the uncovered sources that are now gone among them. */
   weigh(
     clues: ReadonlyArray<Clues>,
@@ -35,7 +39,8 @@ export const makeShellEvidence: Effect.Effect<ShellEvidence, never, Files> = Eff
       );
 
     return {
-      cluesOf: Effect.fnUntraced(function* (script, scanner) {
+      cluesOf: Effect.fnUntraced(function* (shell, scanner) {
+        const { command = "", directory, script } = shell ?? {};
         const moves = script?.writes.filter(({ kind, by }) => kind === "removal" && /\bmv$/.test(by)) ?? [];
         const uncoveredSources: Array<string> = [];
         for (const { path } of moves.slice(0, MOST_PATHS)) {
@@ -43,15 +48,16 @@ export const makeShellEvidence: Effect.Effect<ShellEvidence, never, Files> = Eff
           const source = yield* real(path);
           if (!(yield* Effect.orElseSucceed(scanner("covers", source), () => false))) uncoveredSources.push(source);
         }
-        return {
-          named: [...(script?.named ?? []), ...(script?.writes.map(({ path }) => path) ?? [])],
-          uncoveredSources,
-        };
+        const writes = script?.writes.map(({ path }) => path) ?? [];
+        return { command, directory, named: [...(script?.named ?? []), ...writes], writes, uncoveredSources };
       }),
       weigh: Effect.fnUntraced(function* (clues, differences) {
         const named = clues.flatMap((clue) => clue.named);
-        const needsLinks = differences.some(({ ignored }) => ignored === true);
-        const followed = needsLinks ? yield* Effect.forEach(named.slice(0, MOST_PATHS), real) : [];
+        const ignoredPaths = differences.flatMap(({ path, ignored }) => (ignored === true ? path : []));
+        const mentioned = clues.flatMap(({ command, directory, named }) =>
+          directory === undefined ? [] : mentions(command, [directory, ...named], ignoredPaths),
+        );
+        const followed = ignoredPaths.length > 0 ? yield* Effect.forEach(named.slice(0, MOST_PATHS), real) : [];
         const moved = new Set(clues.flatMap(({ uncoveredSources }) => uncoveredSources));
         const seen = new Set(moved.size === 0 ? [] : differences.map(({ path }) => path));
         const gone: Array<Difference> = [];
@@ -59,7 +65,7 @@ export const makeShellEvidence: Effect.Effect<ShellEvidence, never, Files> = Eff
           if (seen.has(path) || (yield* holdsData(path))) continue;
           gone.push({ path, before: { kind: "uncaptured", reason: "outside", isFile: false, stamp: "moved" } });
         }
-        return [[...differences, ...gone], { named: new Set([...named, ...followed]), moved }];
+        return [[...differences, ...gone], { named: new Set([...named, ...mentioned, ...followed]), moved }];
       }),
     };
   },

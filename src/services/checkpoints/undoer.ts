@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import * as Semaphore from "effect/Semaphore";
-import { baseName, child, parent, resolve } from "../../domain/paths.ts";
+import { baseName, child, isWithin, parent, resolve } from "../../domain/paths.ts";
 import { oneLine } from "../../domain/text.ts";
 import type { Change } from "../../domain/undo/entry.ts";
 import { type History, readHistory, type Run, type Undo } from "../../domain/undo/history.ts";
@@ -11,13 +11,14 @@ import { promptLines } from "../../domain/undo/listing.ts";
 import { samePlan } from "../../domain/undo/plan.ts";
 import * as Report from "../../domain/undo/report.ts";
 import type { UndoRequest } from "../../domain/undo/request.ts";
-import { relevant, select, type Selection, settledOf } from "../../domain/undo/select.ts";
+import { relevant, runsSince, select, type Selection, settledOf } from "../../domain/undo/select.ts";
 import { takenIn } from "../../domain/undo/taken.ts";
 import type { Fault } from "../fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { Repositories } from "../ports/repositories.ts";
 import { Project } from "../project.ts";
+import { Settings } from "../settings.ts";
 import type { Confirm, UndoOutcome } from "./checkpoints.ts";
 import { gather } from "./goals.ts";
 import type { Journals } from "./journals.ts";
@@ -44,6 +45,7 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     yield* Environment,
   ];
   const [planner, restorer, lock] = [yield* makePlanner(store), yield* makeRestorer(store), yield* Semaphore.make(1)];
+  const settings = yield* Settings;
   const show = (path: string): string => project.show(path);
   const cannotSave = (what: string, cause: string | undefined): UndoOutcome =>
     stop(
@@ -53,8 +55,8 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
       "Nothing was changed.",
     );
 
-  /** A link may be meant, or what it leads to; and pi's users write `@path`. */
-  const spellingsOf = Effect.fnUntraced(function* (typed: string) {
+  /** A link may be meant, or what it leads to; and pi's users write `@path`. Reports show paths from the project's root. */
+  const spellingsOf = Effect.fnUntraced(function* (typed: string, history: History) {
     const paths = [...new Set([typed, typed.replace(/^@/, "")])].map((text) =>
       resolve(
         launchDirectory,
@@ -62,6 +64,10 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
       ),
     );
     const real = (path: string): Effect.Effect<string> => Effect.orElseSucceed(files.realPath(path), () => path);
+    const known = [...history.runs.values()].flatMap(({ changes }) => changes);
+    const isThere = yield* Effect.orElseSucceed(files.lstat(resolve(launchDirectory, typed)), () => undefined);
+    if (isThere === undefined && known.every(({ path }) => !paths.some((top) => isWithin(top, path))))
+      paths.push(...known.flatMap(({ path }) => (show(path) === typed ? path : [])).slice(0, 1));
     const found = [...paths];
     for (const path of paths) found.push(child(yield* real(parent(path)), baseName(path)), yield* real(path));
     return found;
@@ -99,9 +105,9 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
   }, Effect.uninterruptible);
 
   const headLines = Effect.fnUntraced(function* ({ entries: [first] }: Selection) {
-    const then = first?._tag === "Run" ? first.baseline?.head : undefined;
-    const now = then === undefined ? undefined : yield* repositories.head(project.repository ?? project.root);
-    return then === undefined || now === undefined || then === now ? [] : [Report.headLine(then, now)];
+    const baseline = first?._tag === "Run" ? first.baseline : undefined;
+    const now = baseline && (yield* repositories.head(project.repository ?? project.root));
+    return now === undefined || now === baseline?.head ? [] : [Report.headLine(baseline?.head, now)];
   });
 
   const refusal = Effect.fnUntraced(function* (what: string, plan: Planned): Effect.fn.Return<UndoOutcome | undefined> {
@@ -124,10 +130,12 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     if (request.all === true) yield* recorder.observer.look;
     const { history, isElsewhere } = yield* read;
     const taken = takenIn(history);
-    const paths = request.paths && (yield* Effect.forEach(request.paths, spellingsOf)).flat();
-    const selected = select(history, taken, runs, { target: request.target, paths });
+    const troubles = Report.troubleLines(history, store.trouble(), settings.isOn("snapshots"));
+    const paths =
+      request.paths && (yield* Effect.forEach(request.paths, (typed) => spellingsOf(typed, history))).flat();
+    const selected = select(history, taken, runs, { ...request, paths });
     if (Result.isFailure(selected))
-      return stop("nothing", selected.failure, ...Report.troubleLines(history, store.trouble()));
+      return stop("nothing", selected.failure, ...Report.blindLines(history, runs), ...troubles);
     const { entries } = selected.success;
     const what = `${paths === undefined ? "" : "part of "}${selected.success.what}`;
     if (entries.some(isElsewhere)) return stop("failed", `Cannot undo ${what}: it is still running in another pi.`);
@@ -137,12 +145,11 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     const stopped = unfinished.filter((entry) => taken.statusOf(entry) === "standing");
     yield* Effect.forEach(stopped, (entry) => restorer.cleanUp(entry));
     const all = request.all === true;
+    const firstRun = paths === undefined ? entries.find(({ id }) => runs.includes(id))?.id : undefined;
     const { changes, takes, caveats } = yield* gather(recorder.observer, entries, taken, { paths, all });
     if (changes.length === 0 && takes.length === 0) {
-      return stop(
-        "nothing",
-        `Nothing to undo: ${selected.success.what} ${paths ? "has no change left at these paths" : "is undone already"}.`,
-      );
+      const why = paths ? "has no change left at these paths" : "is undone already";
+      return { ...stop("nothing", `Nothing to undo: ${selected.success.what} ${why}.`), firstRun };
     }
     const resumed = stopped.findLast((entry) => takes.length > 0 && idsOf(entry.takes) === idsOf(takes));
     const interrupted = (resumed ?? stopped.find(({ id }) => id === entries[0]?.id))?.changes;
@@ -151,7 +158,8 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     );
     const remarks = [
       ...caveats,
-      ...Report.troubleLines(history, store.trouble()),
+      ...Report.blindLines(history, runsSince(selected.success, runs)),
+      ...troubles,
       ...(yield* headLines(selected.success)),
     ];
 
@@ -186,7 +194,6 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
           lines: Report.unfinishedLines(what, fault, Array.from(left, show), savedAs ?? ""),
           note,
         };
-      const firstRun = paths === undefined ? entries.find(({ id }) => runs.includes(id))?.id : undefined;
       return { status: "done", lines: [...Report.doneLines(what, plan, savedAs, show), ...remarks], note, firstRun };
     }
   });

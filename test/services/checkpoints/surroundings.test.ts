@@ -110,3 +110,28 @@ it("adds little for a small edit", async () => {
   await agent.idle();
   expect(size() - before).toBeLessThan(before / 10);
 });
+
+it("reports a first commit and a change of branch", async () => {
+  const project = fresh("git init -qb main");
+  const agent = project.start();
+  await agent.run(project.bash(`touch a; ${COMMIT}`));
+  expect((await agent.undo()).lines.at(-1)).toMatch(/^HEAD has moved since, from no commit to \w{8} \(main\)\. /);
+  await agent.run(project.bash("touch b; git checkout -qb topic"));
+  expect((await agent.undo()).lines.at(-1)).toMatch(/from (\w{8}) \(main\) to \1 \(topic\)\. /);
+});
+
+it.for([
+  ["between runs", "rm -r objects/pack"],
+  ["between runs", "perl -pi -e s/text/TEXT/g objects/pack/*.pack"],
+  ["between calls", "rm -r objects/*"],
+])("saves again what the store lost %s (%s) before a command can remove it", async ([when, damage]) => {
+  const project = fresh("for n in $(seq 50); do echo text $n > $n; done");
+  const [before, agent] = [project.tree(), project.start()];
+  const harm = () => project.sh(`cd ${project.store}; ${damage}`);
+  // Files that changed a moment ago are read again in any case.
+  await agent.run(project.bash("sleep 0.1"), project.bash("true"));
+  await agent.idle();
+  if (when === "between runs") harm();
+  await agent.run(...(when === "between runs" ? [] : [project.bash("true"), harm]), project.bash("rm ./*"));
+  expect([(await agent.undo()).status, project.tree()]).toEqual(["done", before]);
+});

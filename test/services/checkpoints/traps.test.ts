@@ -141,7 +141,12 @@ describe("in a hostile git environment", () => {
       "unseen: echo 2 > dev.db",
       [`kept      dev.db (${LIVE})`],
     ],
-    ["a file replaced by a FIFO", "echo 1 > a", "rm a; mkfifo a", ["kept      a (not a regular file)"]],
+    [
+      "a file replaced by a FIFO",
+      "echo 1 > a",
+      "rm a; mkfifo a",
+      ["kept      a (not a regular file; move it away, and /undo <n> -- <path> restores the old one)"],
+    ],
     ["a new file over the cap", "true", `${BIG} > big`, ["kept      big (over the size cap)"]],
     [
       "a moved file over the cap",
