@@ -5,6 +5,7 @@ import { defineConfig } from "tsdown";
 const entries = {
   extension: "src/extension/pi/register.ts",
   belay: "src/extension/cli/main.ts",
+  "stat-worker": "src/layers/node/stat-worker.ts",
   "tree-worker": "src/layers/node/tree-worker.ts",
 };
 

@@ -85,8 +85,8 @@ const make = Effect.gen(function* () {
     isLooping,
     beginRun: Effect.fnUntraced(function* (prompt) {
       loop.reset();
-      yield* scans.hurry;
       const id = yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
+      yield* scans.hurry;
       const sections: Record<string, string> = {};
       for (const [part, section] of [
         ["gates", gates.promptSection],

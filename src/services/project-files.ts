@@ -1,10 +1,10 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { compileIgnoreRules, type IgnoreRules, ignores, type RuleChain } from "../domain/ignore-rules.ts";
-import { Lru } from "../domain/lru.ts";
+import { compileIgnoreRules, ignores, type RuleChain } from "../domain/ignore-rules.ts";
 import { ancestors, baseName, child, isWithin } from "../domain/paths.ts";
 import { decodeSaved } from "../domain/text.ts";
+import { fileMemo } from "./file-memo.ts";
 import { Files } from "./ports/files.ts";
 import { Project } from "./project.ts";
 
@@ -20,7 +20,8 @@ export interface WalkOptions {
 const NEVER_ENTERED: ReadonlySet<string> = new Set([".git", "node_modules"]);
 /** A launch in a home directory must not walk the whole disk. */
 const MOST_ENTRIES = 300_000;
-const DIRECTORIES_BETWEEN_PAUSES = 100;
+const DIRECTORIES_BETWEEN_PAUSES = 20;
+const REMEMBERED_BYTES = 1024 * 1024;
 
 /** The project's own files: none in `.git`, in `node_modules`, or in what `.gitignore` and `info/exclude` ignore. */
 export class ProjectFiles extends Context.Service<
@@ -42,22 +43,23 @@ export class ProjectFiles extends Context.Service<
       const project = yield* Project;
       const top = project.repository ?? project.root;
 
-      // Gates ask at every edit, and compiling costs far more than reading.
-      const compiled = new Lru<string, IgnoreRules>(200);
+      const readRules = Effect.fnUntraced(function* (file: string) {
+        if ((yield* files.stat(file)) === undefined) return undefined;
+        const text = decodeSaved(yield* files.read(file));
+        return { rules: compileIgnoreRules(text), size: text.length };
+      });
+      // Gates ask at every edit.
+      const rulesIn = fileMemo(files, readRules, REMEMBERED_BYTES, (found) => found?.size ?? 0);
 
       const withRules = (
         weaker: RuleChain | undefined,
         directory: string,
         name: string,
       ): Effect.Effect<RuleChain | undefined> =>
-        Effect.gen(function* () {
-          const file = child(directory, name);
-          if ((yield* files.stat(file)) === undefined) return weaker;
-          const text = decodeSaved(yield* files.read(file));
-          const rules = compiled.get(text) ?? compileIgnoreRules(text);
-          compiled.set(text, rules);
-          return { directory, rules, weaker };
-        }).pipe(Effect.orElseSucceed(() => weaker));
+        Effect.match(rulesIn(child(directory, name)), {
+          onSuccess: (found) => (found === undefined ? weaker : { directory, rules: found.rules, weaker }),
+          onFailure: () => weaker,
+        });
 
       /** The rules of the directories above. They do not count where the project itself lies in an ignored place. */
       const rulesAbove = Effect.fnUntraced(function* (directory: string) {

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as Latch from "effect/Latch";
 import * as Layer from "effect/Layer";
+import type * as Scope from "effect/Scope";
 import { describeProblem } from "../domain/problem.ts";
 import type { Part } from "../domain/settings/schema.ts";
 import type { Fault } from "./fault.ts";
@@ -36,20 +37,18 @@ export class Scans extends Context.Service<
       const go = yield* Latch.make();
       for (const problem of settings.problems) yield* warnings.once(`pi-belay settings: ${describeProblem(problem)}`);
 
-      const later = (part: Part, scan: Effect.Effect<void, Fault>): Effect.Effect<void> =>
-        Effect.andThen(
-          Effect.timeoutOption(go.await, HEAD_START_MS),
-          // rtk has a status line to set even while it is off.
-          Effect.suspend(() =>
-            part === "rtk" || settings.isOn(part) ? policy.orWarn({ part, step: "start" }, scan) : Effect.void,
-          ),
+      const later = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>, never, Scope.Scope> =>
+        Effect.forkScoped(Effect.andThen(Effect.timeoutOption(go.await, HEAD_START_MS), work));
+      const scan = (part: Part, work: Effect.Effect<void, Fault>): Effect.Effect<void> =>
+        // rtk has a status line to set even while it is off.
+        Effect.suspend(() =>
+          part === "rtk" || settings.isOn(part) ? policy.orWarn({ part, step: "start" }, work) : Effect.void,
         );
-      yield* Effect.forkScoped(later("rtk", (yield* Rtk).start));
-      const scans = [
-        yield* Effect.forkScoped(later("gates", (yield* Gates).start)),
-        yield* Effect.forkScoped(later("rules", (yield* Rules).start)),
-      ];
-      const wait = Effect.asVoid(Effect.timeoutOption(Fiber.awaitAll(scans), PATIENCE_MS));
+      yield* later(scan("rtk", (yield* Rtk).start));
+      // One after the other, since their slices of work would add up to one stall of the host.
+      const inTurn = Effect.andThen(scan("rules", (yield* Rules).start), scan("gates", (yield* Gates).start));
+      const scans = yield* later(inTurn);
+      const wait = Effect.asVoid(Effect.timeoutOption(Fiber.await(scans), PATIENCE_MS));
       return Scans.of({ hurry: Effect.flatMap(go.open, (isFirst) => (isFirst ? wait : Effect.void)) });
     }),
   );

@@ -76,6 +76,34 @@ describe.each(["node", "memory"])("Files on %s", (kind) => {
     expect(yield* files.list(root)).toEqual([]);
   });
 
+  contract(
+    "gives a new stamp after every change, however quick, and none for what is missing",
+    function* (files, root) {
+      const [link, directory] = [`${root}/link`, `${root}/dir`];
+      yield* files.makeLink(link, "dir/a");
+      const changes = [
+        [link, files.write(`${directory}/a`, toBytes("jello"))],
+        [link, files.write(`${directory}/a`, toBytes("hello"))],
+        [link, files.setMode(`${directory}/a`, 0o600)],
+        [directory, files.write(`${directory}/b`, toBytes(""))],
+        [directory, files.rename(`${directory}/b`, `${directory}/c`)],
+        [directory, files.remove(`${directory}/c`)],
+      ] as const;
+      for (const [path, change] of changes) {
+        const before = yield* files.stamps([path]);
+        yield* change;
+        expect(yield* files.stamps([path])).not.toEqual(before);
+      }
+      expect(yield* files.stamps([`${root}/none`, `${directory}/a/below`])).toEqual(["", ""]);
+    },
+  );
+
+  contract("keeps the stamp of what has long been unchanged", function* (files, root) {
+    const old = kind === "node" ? import.meta.filename : `${root}/dir/a`;
+    const [first, second] = yield* files.stamps([old, old]);
+    expect([first === "", first === second]).toEqual([false, true]);
+  });
+
   contract("tells its faults apart", function* (files, root) {
     expect(yield* files.stat(`${root}/dir/a/below`)).toBeUndefined();
     const faults = [

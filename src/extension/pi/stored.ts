@@ -1,6 +1,7 @@
 // What we keep in pi's session files. Every later release must read it.
 import type { ContextEvent, SessionEntry } from "@earendil-works/pi-coding-agent";
 import * as Predicate from "effect/Predicate";
+import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
 import { Lru } from "../../domain/lru.ts";
 import { isMark, type Mark } from "../../domain/mark.ts";
@@ -52,15 +53,27 @@ function shapeOf(content: Content): number {
   return shape;
 }
 
-/** The `details` of a message with our mark added under `belay`. Details that are no object stay as they are. */
+/**
+ * The `details` of a message with our mark added under `belay`. Details that are no object stay as they are. The mark
+ * is one string, because pi copies the whole conversation for each request, at a cost for each object in it.
+ */
 export function withMark(details: unknown, mark: Mark, content: Content): unknown {
   const others = details ?? {};
-  return Predicate.isObject(others) ? { ...others, belay: { ...mark, shape: shapeOf(content) } } : details;
+  return Predicate.isObject(others) ? { ...others, belay: encode(mark, content) } : details;
 }
 
-function markIn(details: unknown): StoredMark | undefined {
-  return Predicate.hasProperty(details, "belay") && isMark(details.belay) ? details.belay : undefined;
+const encode = (mark: Mark, content: Content): string => JSON.stringify({ ...mark, shape: shapeOf(content) });
+
+function encodedIn(details: unknown): string | undefined {
+  return Predicate.hasProperty(details, "belay") && typeof details.belay === "string" ? details.belay : undefined;
 }
+
+function decode(text: string | undefined): StoredMark | undefined {
+  const value = text === undefined ? undefined : Result.getOrUndefined(Result.try((): unknown => JSON.parse(text)));
+  return isMark(value) ? value : undefined;
+}
+
+const markIn = (details: unknown): StoredMark | undefined => decode(encodedIn(details));
 
 export function marksEverIn(branch: ReadonlyArray<SessionEntry>): ReadonlyArray<Mark> {
   return branch.flatMap((entry) => {
@@ -91,20 +104,27 @@ export interface Marks {
  */
 export function makeMarks(): Marks {
   const firstShapes = new Map<unknown, number>();
-  const spares = new Lru<string, StoredMark>(MOST_SPARES);
+  const spares = new Lru<string, string>(MOST_SPARES);
+  /** By place in the context, where most messages stay from one request to the next. */
+  const decoded = new Array<{ readonly text: string; readonly mark: StoredMark | undefined } | undefined>();
   const nameOf = ({ toolCallId, timestamp }: ToolResultMessage): string => `${timestamp} ${toolCallId}`;
   return {
     attach: (result, mark) => {
-      spares.set(nameOf(result), { ...mark, shape: shapeOf(result.content) });
+      spares.set(nameOf(result), encode(mark, result.content));
       return Object.assign({ ...result }, { details: withMark(result.details, mark, result.content) });
     },
     read: (messages) => {
       const marks: Array<Mark> = [];
       const lastAnswer = messages.findLastIndex(({ role }) => role === "assistant");
-      for (const [index, message] of messages.entries()) {
-        if (message.role !== "toolResult" && message.role !== "custom") continue;
-        const mark =
-          markIn(message.details) ?? (message.role === "toolResult" ? spares.get(nameOf(message)) : undefined);
+      decoded.length = messages.length;
+      for (let index = 0; index < messages.length; index++) {
+        const message = messages[index];
+        if (message?.role !== "toolResult" && message?.role !== "custom") continue;
+        const text =
+          encodedIn(message.details) ?? (message.role === "toolResult" ? spares.get(nameOf(message)) : undefined);
+        if (text === undefined) continue;
+        const known = decoded[index];
+        const { mark } = known?.text === text ? known : (decoded[index] = { text, mark: decode(text) });
         if (mark === undefined) continue;
         const shape = shapeOf(message.content);
         if (shape !== mark.shape && index > lastAnswer) firstShapes.set(mark.shape, shape);

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { baseName, child, parent, resolve, rootOf } from "../../domain/paths.ts";
 import { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "../../services/ports/files.ts";
+import { isRacy } from "../tree/disk.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
 
 const SYNCHRONOUS_BYTES = 1024 * 1024;
@@ -61,6 +62,19 @@ function infoOf(stat: fs.StatSyncFn, path: string | Buffer): FileInfo | undefine
   return { kind: kindOf(stats), size, mode: mode & 0o7777, links: nlink, owner: { uid, gid }, modifiedAt: mtimeMs };
 }
 
+let doubts = 0;
+
+function stampOf(path: string, now: number): string {
+  try {
+    const stats = fs.statSync(toNative(path), { throwIfNoEntry: false });
+    if (stats === undefined) return "";
+    const { ctimeMs, mtimeMs, size, ino, mode } = stats;
+    return isRacy(ctimeMs, now) ? `recent ${++doubts}` : `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
+  } catch {
+    return "";
+  }
+}
+
 function realPath(path: string, linksLeft: number): string {
   const real = unlessMissing(() => fs.realpathSync.native(toNative(path), "buffer"));
   if (real !== undefined) return fromNative(real);
@@ -101,6 +115,11 @@ function list(directory: string | Buffer): Array<DirectoryEntry> {
 export const nodeFiles: Layer.Layer<Files> = Layer.succeed(Files, {
   stat: (path) => attempt(path, (native) => infoOf(fs.statSync, native)),
   lstat: (path) => attempt(path, (native) => infoOf(fs.lstatSync, native)),
+  stamps: (paths) =>
+    Effect.sync(() => {
+      const now = Date.now();
+      return paths.map((path) => stampOf(path, now));
+    }),
   realPath: (path) => attempt(path, () => realPath(path, MOST_LINKS)),
   read: (path, range) =>
     Effect.flatMap(

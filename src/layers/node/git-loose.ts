@@ -1,5 +1,5 @@
 // Git's loose objects, written in process. Each appears by a rename, so that nobody ever sees half of one.
-import { createHash, randomBytes } from "node:crypto";
+import { createHash, hash as hashAtOnce, randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import * as zlib from "node:zlib";
 import type { Content } from "../tree/disk.ts";
@@ -12,10 +12,13 @@ export const BLOCK_BYTES = 0xffff;
 export const ZLIB_HEADER: Uint8Array = Uint8Array.of(0x78, 0x01);
 const READ_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0) | (fs.constants.O_NOFOLLOW ?? 0);
 const ATTEMPTS = 3;
+/** Up to this size, a copy costs less than a hash object does. */
+const COPIED_BYTES = 16 * 1024;
 
 const headerOf = (size: number): Buffer => Buffer.from(`blob ${size}\0`);
 
 export function idOf(bytes: Uint8Array): string {
+  if (bytes.length <= COPIED_BYTES) return hashAtOnce("sha1", Buffer.concat([headerOf(bytes.length), bytes]));
   return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 

@@ -3,9 +3,7 @@ import * as fs from "node:fs";
 import * as zlib from "node:zlib";
 import { idOf, loosePath, temporaryPath, withoutHeader } from "./git-loose.ts";
 import { PackReader, PackWriter } from "./git-pack.ts";
-import { codeOf } from "./tree-disk.ts";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
+import { codeOf, DAY_MS } from "./tree-disk.ts";
 
 /** Another process may sweep at any moment, and any file may be damaged: either way the object is not there. */
 function orNothing<A>(read: () => A): A | undefined {
@@ -32,7 +30,8 @@ export function isRunning(pid: number): boolean {
 export function clearLeftovers(store: string): void {
   for (const name of namesIn(`${store}/tmp`)) {
     const path = `${store}/tmp/${name}`;
-    if (!isRunning(Number.parseInt(name)) || isOlder(path, Date.now() - DAY_MS)) orNothing(() => fs.rmSync(path));
+    if (!isRunning(Number.parseInt(name)) || isOlder(path, Date.now() - DAY_MS))
+      orNothing(() => fs.rmSync(path, { recursive: true }));
   }
 }
 

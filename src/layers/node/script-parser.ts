@@ -5,6 +5,7 @@ import type * as Oxc from "oxc-parser";
 import { mayOverflowParser } from "../../domain/source/script/depth.ts";
 import { dialectsOf } from "../../domain/source/script/dialects.ts";
 import type { ScriptTree } from "../../domain/source/script/outline.ts";
+import type { ModuleRecord } from "../../domain/source/script/record.ts";
 import { fromBytes, toBytes } from "../../domain/text.ts";
 import { ScriptParser } from "../../services/ports/script-parser.ts";
 import { Subprocess } from "../../services/ports/subprocess.ts";
@@ -15,7 +16,7 @@ import { ParserError } from "../../services/ports/syntax-parser.ts";
  * used only once this much text has come without a pause, as in a check of a whole project.
  */
 const BULK_CHARACTERS = 512 * 1024;
-const PAUSE_MS = 1000;
+const PAUSE_MS = 150;
 const CHILD_TIMEOUT_MS = 10_000;
 const MOST_CUTS = 4;
 
@@ -24,9 +25,17 @@ const [, binding, options] = process.argv;
 const result = require(binding).parseSync("", require("node:fs").readFileSync(0, "utf8"), JSON.parse(options));
 process.stdout.write('{"errors":' + JSON.stringify(result.errors) + ',"program":' + result.program + "}");`;
 
-interface Parsed {
-  readonly program: Oxc.Program;
-  readonly errors: ReadonlyArray<Oxc.OxcError>;
+type Parsed = Pick<Oxc.ParseResult, "program" | "errors"> & Partial<ModuleRecord>;
+
+function wholeTree(parsed: Parsed): ScriptTree {
+  const { module, comments } = parsed;
+  return {
+    get program() {
+      return parsed.program;
+    },
+    ...(module && comments && { record: { module, comments } }),
+    complete: true,
+  };
 }
 
 /** The text up to the last line before an error that seems to start a top-level statement. */
@@ -41,6 +50,12 @@ function unavailable(error: unknown): ParserError {
   const cause = (error instanceof Error ? error.message : String(error)).split("\n")[0] ?? "";
   return new ParserError({ message: `the TypeScript parser is unavailable: ${cause}` });
 }
+
+/** Loading takes a turn of the event loop by itself. */
+const load = Effect.yieldNow.pipe(
+  Effect.andThen(Effect.tryPromise({ try: () => import("oxc-parser"), catch: unavailable })),
+  Effect.tap(Effect.yieldNow),
+);
 
 export const nodeScriptParser: Layer.Layer<ScriptParser, never, Subprocess> = Layer.effect(
   ScriptParser,
@@ -89,7 +104,7 @@ export const nodeScriptParser: Layer.Layer<ScriptParser, never, Subprocess> = La
       path: string,
       text: string,
     ): Effect.fn.Return<ScriptTree | undefined, ParserError> {
-      const parser = (oxc ??= yield* Effect.tryPromise({ try: () => import("oxc-parser"), catch: unavailable }));
+      const parser = (oxc ??= yield* load);
       const isRisky = mayOverflowParser(text);
       const read = (part: string, options: Oxc.ParserOptions): Effect.Effect<Parsed | undefined, ParserError> =>
         isRisky
@@ -99,10 +114,10 @@ export const nodeScriptParser: Layer.Layer<ScriptParser, never, Subprocess> = La
       const [usual = {}, ...others] = dialectsOf(path);
       let parsed = yield* read(text, usual);
       if (parsed === undefined) return undefined;
-      if (parsed.errors.length === 0) return { program: parsed.program, complete: true };
+      if (parsed.errors.length === 0) return wholeTree(parsed);
       for (const dialect of others) {
         const other = yield* read(text, dialect);
-        if (other?.errors.length === 0) return { program: other.program, complete: true };
+        if (other?.errors.length === 0) return wholeTree(other);
       }
       // After an error that it cannot get past, oxc gives no tree at all.
       let part = text;

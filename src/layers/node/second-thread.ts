@@ -33,8 +33,9 @@ for (const [index, path] of [...paths.entries()].reverse()) {
   if (Atomics.exchange(claims, index, 1) === 1 || !info?.isFile() || info.size > LIMITS.sourceBytes) continue;
   const text = decodeSaved(fs.readFileSync(path));
   if (mayOverflowParser(text)) continue;
-  const { program, errors } = parseSync("", text, { ...dialectsOf(path)[0], rawTransfer: true });
+  const { program, errors, module, comments } = parseSync("", text, { ...dialectsOf(path)[0], rawTransfer: true });
   if (errors.length > 0) continue;
-  port.postMessage({ path, text, outline: scriptOutline({ program, complete: true }, text) } satisfies Done);
+  const outline = scriptOutline({ program, record: { module, comments }, complete: true }, text);
+  port.postMessage({ path, text, outline } satisfies Done);
   if ((sent += text.length) > MOST_CHARACTERS) break;
 }

@@ -76,22 +76,24 @@ function load(): typeof AstGrep {
   return astGrep;
 }
 
+function unavailable(grammar: Grammar, error: unknown): ParserError {
+  const cause = (error instanceof Error ? error.message : String(error)).split("\n")[0] ?? "";
+  const hint = /not supported/.test(cause) ? " (another extension registered its ast-grep languages first)" : "";
+  return new ParserError({ message: `the ${grammar} parser is unavailable: ${cause}${hint}` });
+}
+
 export const nodeSyntaxParser: Layer.Layer<SyntaxParser> = Layer.sync(SyntaxParser, () => {
-  let astGrep: typeof AstGrep | undefined;
+  let loaded: typeof AstGrep | undefined;
   return SyntaxParser.of({
-    parse: (grammar, text) =>
-      Effect.try({
-        try: (): SyntaxTree => {
-          const root = (astGrep ??= load()).parse(grammar, text).root();
-          return { root: new LazyNode(root, text), complete: isComplete(root) };
-        },
-        catch: (error) => {
-          const cause = (error instanceof Error ? error.message : String(error)).split("\n")[0] ?? "";
-          const hint = /not supported/.test(cause)
-            ? " (another extension registered its ast-grep languages first)"
-            : "";
-          return new ParserError({ message: `the ${grammar} parser is unavailable: ${cause}${hint}` });
-        },
-      }),
+    parse: Effect.fnUntraced(function* (grammar, text) {
+      const attempt = <A>(work: () => A): Effect.Effect<A, ParserError> =>
+        Effect.try({ try: work, catch: (error) => unavailable(grammar, error) });
+      // Loading takes a turn of the event loop by itself.
+      const astGrep = (loaded ??= yield* Effect.tap(Effect.andThen(Effect.yieldNow, attempt(load)), Effect.yieldNow));
+      return yield* attempt((): SyntaxTree => {
+        const root = astGrep.parse(grammar, text).root();
+        return { root: new LazyNode(root, text), complete: isComplete(root) };
+      });
+    }),
   });
 });

@@ -2,10 +2,13 @@ import * as fs from "node:fs";
 import * as os from "node:os";
 import type { Disk, Stat } from "../tree/disk.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
+import type { RawStat } from "./stat-board.ts";
 
 const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK } = fs.constants;
 const UNLESS_MISSING = { throwIfNoEntry: false } as const;
 const [OWN_UID, OWN_GID] = [process.geteuid?.() ?? 0, process.getegid?.() ?? 0];
+const LONG_AGO = new Date("2000-01-01");
+export const DAY_MS: number = 24 * 60 * 60 * 1000;
 
 export function codeOf(error: unknown): string {
   return error instanceof Error && "code" in error ? String(error.code) : "";
@@ -34,7 +37,10 @@ function stat(path: string): Stat | undefined {
   } catch (error) {
     if (!isMissing(error)) throw error;
   }
-  if (stats === undefined) return undefined;
+  return stats && statFrom(stats);
+}
+
+export function statFrom(stats: RawStat): Stat {
   knowsBirths ??= isBirthReal();
   const type = stats.mode & S_IFMT;
   return {
@@ -44,6 +50,7 @@ function stat(path: string): Stat | undefined {
     modified: stats.mtimeMs,
     changed: stats.ctimeMs,
     born: knowsBirths ? stats.birthtimeMs : 0,
+    device: stats.dev,
     inode: stats.ino,
     links: stats.nlink,
     owner: stats.uid === OWN_UID && stats.gid === OWN_GID ? undefined : `${stats.uid}:${stats.gid}`,
@@ -57,7 +64,31 @@ function list(directory: string): Array<string> {
   return isLossy ? fs.readdirSync(native, "buffer").map(decodeName) : names;
 }
 
+function datedDevice(store: string): number | undefined {
+  try {
+    const directory = fs.mkdtempSync(`${store}/tmp/${process.pid}-`);
+    const timeAfter = (change: () => void): number => {
+      fs.utimesSync(directory, LONG_AGO, LONG_AGO);
+      change();
+      return fs.statSync(directory).mtimeMs;
+    };
+    try {
+      const times = [
+        timeAfter(() => fs.writeFileSync(`${directory}/a`, "")),
+        timeAfter(() => fs.renameSync(`${directory}/a`, `${directory}/b`)),
+        timeAfter(() => fs.unlinkSync(`${directory}/b`)),
+      ];
+      return times.every((time) => time > Date.now() - DAY_MS) ? fs.statSync(directory).dev : undefined;
+    } finally {
+      fs.rmSync(directory, { recursive: true });
+    }
+  } catch {
+    return undefined;
+  }
+}
+
 export const nodeDisk: Disk = {
+  datedDevice,
   now: Date.now,
   stat,
   list,

@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { ScanError, type Scanner, type TreeOptions, TreeScanner } from "../../services/ports/tree-scanner.ts";
 import type { Reply, Request } from "./tree-worker.ts";
+import { workerUrl } from "./worker-url.ts";
 
 /** Tight limits make V8 collect a walk's garbage instead of growing. */
 function limitsFor({ maxFiles }: TreeOptions): ResourceLimits {
@@ -17,8 +18,11 @@ const open = Effect.fnUntraced(function* (options: TreeOptions): Effect.fn.Retur
   let [nextId, isClosed] = [0, false];
 
   const start = (): Worker => {
-    const url = new URL(import.meta.url.endsWith(".ts") ? "tree-worker.ts" : "tree-worker.js", import.meta.url);
-    const started = new Worker(url, { workerData: options, execArgv: [], resourceLimits: limitsFor(options) });
+    const started = new Worker(workerUrl("tree-worker"), {
+      workerData: options,
+      execArgv: [],
+      resourceLimits: limitsFor(options),
+    });
     const settle = (reply: Reply<never>): void => {
       const resume = waiting.get(reply.id);
       waiting.delete(reply.id);

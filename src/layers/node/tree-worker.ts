@@ -5,6 +5,7 @@ import { ancestors } from "../../domain/paths.ts";
 import type { Look, TreeOperations, TreeOptions } from "../../services/ports/tree-scanner.ts";
 import { Tree } from "../tree/tree.ts";
 import { openGitBlobs } from "./git-blobs.ts";
+import { StatAhead } from "./stat-ahead.ts";
 import { messageOf, nodeDisk } from "./tree-disk.ts";
 import { TreeWatcher } from "./tree-watcher.ts";
 
@@ -17,18 +18,22 @@ export interface Request {
 export type Reply<A> = { readonly id: number } & ({ readonly value: A } | { readonly fault: string });
 
 /** How long an audit may keep a look waiting. */
-const SLICE_MS = 1;
+const SLICE_MS = 0.25;
 
 const options: TreeOptions = workerData;
 const canWatch = process.platform === "linux" && options.maxWatches > 0;
 const watcher = canWatch ? new TreeWatcher(options.root, options.maxWatches) : undefined;
-const tree = new Tree(options, nodeDisk, openGitBlobs, watcher);
+const ahead = new StatAhead(nodeDisk);
+const tree = new Tree(options, ahead.disk, openGitBlobs, watcher);
 let suspects: Array<string> = [];
+let queue = Promise.resolve();
 
 async function look(afresh: boolean): Promise<Look> {
   const hints = await watcher?.take();
   const suspected = new Set(suspects);
   suspects = [];
+  // A watch must be in place before what it covers is seen, which a second thread would not wait for.
+  if (watcher?.isWorking !== true) return ahead.walk(() => tree.look(afresh));
   const seen = tree.look(afresh, hints && [...hints, ...suspected]);
   const isUnheard = (path: string, heard: ReadonlySet<string> | undefined): boolean =>
     suspected.has(path) && heard !== undefined && !ancestors(path).some((above) => heard.has(above));
@@ -49,6 +54,7 @@ async function audit(): Promise<void> {
     for (const path of paths) suspects.push(path);
     if (performance.now() - pausedAt < SLICE_MS) continue;
     await setImmediate();
+    await queue;
     pausedAt = performance.now();
   }
 }
@@ -68,7 +74,6 @@ async function answer({ id, name, args }: Request): Promise<void> {
   }
 }
 
-let queue = Promise.resolve();
 parentPort?.on("message", (request: Request) => {
   if (request.name === "audit") void queue.then(() => answer(request));
   else queue = queue.then(() => answer(request));

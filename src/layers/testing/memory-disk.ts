@@ -64,7 +64,7 @@ export class MemoryDisk {
   /** Removes a file, a link, or a directory with all that it holds. */
   remove(path: string): void {
     const entries = this.#entriesAround(path);
-    entries?.delete(this.#spelling(entries, baseName(path)));
+    if (entries?.delete(this.#spelling(entries, baseName(path))) === true) this.#touchParent(path);
   }
 
   /** Replaces whatever is at `to`. */
@@ -148,6 +148,12 @@ export class MemoryDisk {
     this.makeDirectory(parent(path));
     if (this.node(path) !== undefined) throw fileError("Exists", path, "file already exists");
     this.#entriesAround(path)?.set(baseName(path), node);
+    this.#touchParent(path);
+  }
+
+  #touchParent(path: string): void {
+    const { node } = this.#follow(parent(path));
+    if (node !== undefined) node.modifiedAt = ++this.#ticks;
   }
 
   #metadata(mode: number): Metadata {

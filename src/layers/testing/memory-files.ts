@@ -12,6 +12,10 @@ function infoOf(node: MemoryNode | undefined): FileInfo | undefined {
   return { kind, mode, links, owner, modifiedAt, size: node.kind === "file" ? node.bytes.length : 0 };
 }
 
+function stampOf(node: MemoryNode | undefined): string {
+  return node === undefined ? "" : `${node.modifiedAt} ${node.mode}`;
+}
+
 /** `Files` on a disk in memory. Anything but a `FileError` from `disk.intercept` is a defect, as a crash would be. */
 export function memoryFiles(disk: MemoryDisk): Layer.Layer<Files> {
   const attempt = <A>(operation: string, path: string, run: () => A): Effect.Effect<A, FileError> =>
@@ -45,6 +49,13 @@ export function memoryFiles(disk: MemoryDisk): Layer.Layer<Files> {
   return Layer.succeed(Files, {
     stat: (path) => attempt("stat", path, () => infoOf(followed(path))),
     lstat: (path) => attempt("lstat", path, () => infoOf(disk.node(path))),
+    stamps: (paths) =>
+      Effect.forEach(paths, (path) =>
+        Effect.orElseSucceed(
+          attempt("stat", path, () => stampOf(followed(path))),
+          () => "",
+        ),
+      ),
     realPath: (path) => attempt("realPath", path, () => disk.realPath(path)),
     read: (path, { start, length } = { start: 0, length: Infinity }) =>
       attempt("read", path, () => bytesOf(path).slice(start, start + length)),

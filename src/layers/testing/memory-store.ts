@@ -17,6 +17,7 @@ export function treeDisk(disk: MemoryDisk): Disk {
   return {
     // Each write has a time of its own here, so no change is too recent to trust.
     now: () => Infinity,
+    datedDevice: () => 0,
     stat: (path) => {
       const found = node("lstat", path);
       if (found === undefined) return undefined;
@@ -26,7 +27,8 @@ export function treeDisk(disk: MemoryDisk): Disk {
       inodes.set(found, inode);
       const size = found.kind === "file" ? found.bytes.length : 0;
       const foreign = owner.uid === 0 && owner.gid === 0 ? undefined : `${owner.uid}:${owner.gid}`;
-      return { kind, mode, size, modified: modifiedAt, changed: modifiedAt, born: 0, inode, links, owner: foreign };
+      const times = { modified: modifiedAt, changed: modifiedAt, born: 0 };
+      return { kind, mode, size, ...times, device: 0, inode, links, owner: foreign };
     },
     list: (path) => {
       const found = node("list", path);

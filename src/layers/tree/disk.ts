@@ -9,6 +9,7 @@ export interface Stat {
   readonly changed: number;
   /** 0 where the system does not know. */
   readonly born: number;
+  readonly device: number;
   readonly inode: number;
   readonly links: number;
   readonly owner: string | undefined;
@@ -23,6 +24,8 @@ export interface Disk {
   list(directory: string): ReadonlyArray<string>;
   readLink(path: string): string;
   readText(path: string): string;
+  /** The store's device, if a trial there shows that a directory's time moves with its entries. It never throws. */
+  datedDevice(store: string): number | undefined;
 }
 
 export type Content = { readonly id: string; readonly size: number } | "missing" | "unreadable";
@@ -38,6 +41,15 @@ export interface Blobs {
   inventory(): ReadonlyMap<string, number>;
   /** Drops the other objects, unless they were written since `horizon`. */
   retain(ids: ReadonlySet<string>, horizon: number): void;
+}
+
+const RACY_MS = 50;
+/** For file systems that keep whole seconds, or only even ones. */
+const COARSE_RACY_MS = 2050;
+
+/** Whether something changed so lately that a second change might leave its times as they are. */
+export function isRacy(changed: number, now: number): boolean {
+  return changed > now - (changed % 1000 === 0 ? COARSE_RACY_MS : RACY_MS);
 }
 
 export const UNREADABLE: Uncaptured = { kind: "uncaptured", reason: "unreadable", isFile: false, stamp: "" };

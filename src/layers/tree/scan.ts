@@ -5,13 +5,19 @@ import type { Difference, Entry } from "../../domain/undo/entry.ts";
 import { compileIgnoreRules, type RuleChain } from "../../domain/ignore-rules.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
 import type { Coverage, Verdict } from "./coverage.ts";
-import { type Blobs, type Disk, entryWithoutContent, fileEntry, type Stat, uncaptured, UNREADABLE } from "./disk.ts";
+import {
+  type Blobs,
+  type Disk,
+  entryWithoutContent,
+  fileEntry,
+  isRacy,
+  type Stat,
+  uncaptured,
+  UNREADABLE,
+} from "./disk.ts";
 import { differenceOf, type Folder, hidesNothing, isUnchanged, type Node, RACY, UNSAVED } from "./manifest.ts";
 
 export const IGNORE_FILE = ".gitignore";
-const RACY_MS = 50;
-/** For file systems that keep whole seconds, or only even ones. */
-const COARSE_RACY_MS = 2050;
 
 export interface Watches {
   add(directory: string): void;
@@ -35,6 +41,8 @@ export interface Surroundings {
   readonly coverage: Coverage;
   readonly watches: Watches | undefined;
   readonly census: Census;
+  /** On this device, a directory whose times are unchanged is not listed again. */
+  readonly datedDevice: number | undefined;
 }
 
 /** A directory, as its children see it. */
@@ -147,12 +155,14 @@ export class Scan {
   }
 
   #enter(place: Place, path: string, old: Node | undefined, node: Node, stat: Stat): Node | undefined {
-    const { disk, watches, census } = this.#around;
+    const { disk, watches, census, datedDevice } = this.#around;
     // The watch comes before the listing, so that nothing falls between the two.
     if (old?.folder === undefined || old.changed !== stat.changed || old.inode !== stat.inode) watches?.add(path);
+    const asListed =
+      stat.device === datedDevice && old !== undefined && isUnchanged(old, stat) ? old.folder : undefined;
     let names: ReadonlyArray<string>;
     try {
-      names = disk.list(path);
+      names = asListed === undefined ? disk.list(path) : [...asListed.children.keys()];
     } catch {
       return disk.stat(path) && { ...node, entry: uncaptured(stat, "unreadable"), changed: RACY };
     }
@@ -221,8 +231,8 @@ export class Scan {
   }
 
   #node(entry: Entry, ignored: boolean, { size, modified, changed, inode, mode }: Stat): Node {
-    const isRacy = changed > this.#startedAt - (changed % 1000 === 0 ? COARSE_RACY_MS : RACY_MS);
-    return { entry, ignored, size, modified, changed: isRacy ? RACY : changed, inode, mode, folder: undefined };
+    const trusted = isRacy(changed, this.#startedAt) ? RACY : changed;
+    return { entry, ignored, size, modified, changed: trusted, inode, mode, folder: undefined };
   }
 }
 

@@ -24,6 +24,7 @@ export class Tree implements TreeOperations {
   #top: Manifest.Folder = { children: new Map() };
   #census = emptyCensus();
   #lastSnapshot: string | undefined;
+  #datedDevice: number | undefined;
   #hasLooked = false;
   #mustWalk = true;
   #hasNewRules = false;
@@ -40,6 +41,7 @@ export class Tree implements TreeOperations {
   attach(store: string | undefined, snapshot: string | undefined): void {
     this.#store = store;
     this.#blobs = this.#openBlobs(store);
+    this.#datedDevice = store === undefined ? undefined : this.#disk.datedDevice(store);
     if (!this.#hasLooked && snapshot !== undefined) {
       this.#top = Manifest.loadFolder(this.#blobs, snapshot);
       this.#census = emptyCensus();
@@ -79,8 +81,9 @@ export class Tree implements TreeOperations {
       judging,
       isKnown: this.#hasLooked,
     };
-    const [options, disk, blobs] = [this.#options, this.#disk, this.#blobs];
-    const scan = new Scan({ options, disk, blobs, census, coverage: this.#coverage, watches: this.#watches });
+    const [options, disk, blobs, coverage] = [this.#options, this.#disk, this.#blobs, this.#coverage];
+    const datedDevice = afresh ? undefined : this.#datedDevice;
+    const scan = new Scan({ options, disk, blobs, census, coverage, datedDevice, watches: this.#watches });
     try {
       const canFollow = hints !== undefined && judging === "new" && !this.#mustWalk && this.#isRootInPlace();
       if (canFollow) this.#follow(scan, top, [...hints, ...census.linked]);

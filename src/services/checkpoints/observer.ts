@@ -73,7 +73,8 @@ export const makeObserver = Effect.fnUntraced(function* (
   const isHome = isWithin(root, home) || parent(root) === root;
   let gap = isHome ? "this is your home directory, or holds it" : undefined;
   let [isReady, isDistrusted] = [false, false];
-  let attachedTo: string | undefined;
+  /** The store that the scanner writes to. A scanner that has failed may be a new one, which knows none. */
+  let attachment: { readonly id: string | undefined } | undefined;
   let nested: ReadonlyArray<string> = [];
   let lookedAt = 0;
   /** Counting a project that was too large takes seconds, which is too much for every prompt. */
@@ -81,7 +82,7 @@ export const makeObserver = Effect.fnUntraced(function* (
 
   const giveUp = (reason: string): false => {
     gap = reason;
-    isReady = false;
+    [isReady, attachment] = [false, undefined];
     return false;
   };
   const exclusively = (work: Effect.Effect<boolean, ScanError>): Effect.Effect<boolean> =>
@@ -89,17 +90,18 @@ export const makeObserver = Effect.fnUntraced(function* (
       .withPermit(Effect.catch(work, ({ message }) => Effect.sync(() => giveUp(`the scan failed: ${message}`))))
       .pipe(Effect.forkIn(scope, { startImmediately: true }), Effect.flatMap(Fiber.join));
 
-  const attach = Effect.fnUntraced(function* (id: string | undefined) {
+  const attachIfDue = Effect.gen(function* () {
+    const id = yield* journals.wake;
+    if (attachment !== undefined && id === attachment.id) return;
     const tree = id === undefined || isReady ? undefined : yield* journals.lastSnapshot;
     // Named in our journal before it is read, so that no sweep takes it from under us.
     if (tree !== undefined) yield* journals.note({ t: "snapshot", at: journals.now(), tree });
     yield* scanner("attach", id === undefined ? undefined : store.directory, tree);
-    attachedTo = id;
+    attachment = { id };
   });
 
   const look = Effect.fnUntraced(function* (afresh: boolean): Effect.fn.Return<boolean, ScanError> {
-    const id = yield* journals.wake;
-    if (!isReady || id !== attachedTo) yield* attach(id);
+    yield* attachIfDue;
     if (isDistrusted) yield* scanner("distrust");
     isDistrusted = false;
     const [from, at] = [lookedAt, journals.now()];
@@ -120,17 +122,20 @@ export const makeObserver = Effect.fnUntraced(function* (
   });
 
   const snapshot = Effect.fnUntraced(function* (run?: string, head?: string) {
-    if (!isReady || attachedTo === undefined) return false;
+    if (!isReady || attachment?.id === undefined) return false;
     const tree = yield* Effect.catch(scanner("snapshot"), (fault) => Effect.as(store.complain(fault), undefined));
     if (tree !== undefined) yield* journals.note({ t: "snapshot", at: journals.now(), tree, run, head });
     return true;
   });
 
   const survey = Effect.fnUntraced(function* (run: string | undefined) {
+    if (!isReady) outerRules.forget();
+    // The scanner starts, and loads the last snapshot, while git answers.
+    const attached = yield* Effect.forkChild(attachIfDue);
+    yield* updateRules;
+    yield* Fiber.join(attached);
     const top = repository ?? (nested.includes(root) ? root : undefined);
     const head = yield* Effect.forkChild(top === undefined ? Effect.undefined : repositories.head(top));
-    if (!isReady) outerRules.forget();
-    yield* updateRules;
     // The look may itself find new repositories and ignore files.
     if (!(yield* look(true)) || ((yield* updateRules) && !(yield* look(true)))) return false;
     return yield* snapshot(run, yield* Fiber.join(head));

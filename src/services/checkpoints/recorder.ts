@@ -1,7 +1,7 @@
 // Records runs and their calls.
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
-import type { Action, Call } from "../../domain/tool-call.ts";
+import { type Call, writtenTarget } from "../../domain/tool-call.ts";
 import type { Change } from "../../domain/undo/entry.ts";
 import { User } from "../ports/user.ts";
 import { Settings } from "../settings.ts";
@@ -51,11 +51,6 @@ interface OpenCall {
   readonly from: number;
   readonly targets: ReadonlyArray<Change>;
   readonly isWide: boolean;
-}
-
-function targetOf(action: Action): string | undefined {
-  if (action._tag === "Other") return action.target?.path;
-  return action._tag === "Write" || action._tag === "Edit" ? action.path : undefined;
 }
 
 export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals: Journals) {
@@ -155,7 +150,8 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
         yield* inBackground(pending.pipe(Effect.andThen(rest), Effect.andThen(pruner.tidyIfDue("at rest"))));
     }),
     beginCall: Effect.fnUntraced(function* ({ id, action }) {
-      const [target, mayChangeAnything] = [targetOf(action), action._tag === "Shell" || action._tag === "Other"];
+      const target = writtenTarget(action)?.path;
+      const mayChangeAnything = action._tag === "Shell" || action._tag === "Other";
       if (target === undefined && !mayChangeAnything) return;
       const run = current ?? (yield* startRun(""));
       isRunning = true;

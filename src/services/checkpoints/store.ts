@@ -49,6 +49,7 @@ export const makeStore: Effect.Effect<Store, never, Environment | Files | Hasher
       .slice(0, 32)}-${(yield* Hasher).blobId(root).slice(0, 16)}`;
     const directory = child((yield* Environment).agentDirectory, `pi-belay/${name}`);
     let openedAs: string | undefined;
+    let sound: { readonly stamp: string; readonly id: string } | undefined;
     let trouble: string | undefined;
 
     const complain = ({ message }: Pick<Fault, "message">): Effect.Effect<void> =>
@@ -109,7 +110,7 @@ export const makeStore: Effect.Effect<Store, never, Environment | Files | Hasher
       },
     );
 
-    const open = Effect.gen(function* () {
+    const openFully = Effect.gen(function* () {
       let found = yield* examine;
       if (typeof found === "string") {
         if (found === "damaged") yield* setAside;
@@ -132,6 +133,16 @@ export const makeStore: Effect.Effect<Store, never, Environment | Files | Hasher
       Effect.uninterruptible,
       (yield* Semaphore.make(1)).withPermits(1),
     );
+
+    /** Every call opens the store, so one that looks just as it did when it was last found sound is taken for sound. */
+    const open = Effect.flatMap(files.stamps([directory, child(directory, FORMAT_FILE)]), (stamps) => {
+      const stamp = stamps.join();
+      if (stamp === sound?.stamp) return Effect.succeed(sound.id);
+      return Effect.map(openFully, (id) => {
+        sound = id === undefined || stamps.includes("") ? undefined : { stamp, id };
+        return id;
+      });
+    });
 
     const sizeOf = Effect.fnUntraced(
       function* (path: string): Effect.fn.Return<number, FileError> {

@@ -4,27 +4,33 @@ import { readDescriptor } from "../../domain/gates/descriptor.ts";
 import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
 import { child } from "../../domain/paths.ts";
+import { fileMemo } from "../file-memo.ts";
 import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { ProjectFiles } from "../project-files.ts";
 import { Settings } from "../settings.ts";
 
-/** Listing a directory of more entries than this on every call would be noticed. */
-const LARGE_DIRECTORY = 200;
-const REMEMBERED_DIRECTORIES = 1000;
+const LISTING_BYTES = 1024 * 1024;
 const REMEMBERED_BYTES = 16 * 1024 * 1024;
 const BYTES_FOR_EACH = 2048;
+
+interface Sized {
+  readonly descriptor: Descriptor;
+  readonly size: number;
+}
 
 /** Descriptor files on the disk. Nothing that it remembers outlives a change. */
 export interface Descriptors {
   readonly ignoresCase: boolean;
   isName(name: string): boolean;
-  /** The paths in a directory that have a descriptor's name. */
+  /** The paths in a directory that may be a descriptor. */
   namedIn(directory: string): Effect.Effect<ReadonlyArray<string>, FileError>;
   /** Enough of a file to tell whether it is too large; `undefined` if no regular file is there. */
   read(path: string): Effect.Effect<Uint8Array | undefined, FileError>;
   parse(bytes: Uint8Array): Descriptor;
+  /** `read` and `parse` in one. */
+  at(path: string): Effect.Effect<Descriptor | undefined, FileError>;
   /** Whether nothing in this directory can be a descriptor. */
   isIgnored(directory: string): Effect.Effect<boolean, FileError>;
 }
@@ -39,21 +45,14 @@ export const makeDescriptors: Effect.Effect<Descriptors, never, DescriptorsNeeds
   const { platform } = yield* Environment;
   const ignoresCase = platform === "darwin" || platform === "win32";
   const isName = (name: string): boolean => isDescriptorName(name, descriptorFileName);
-  const listings = new Lru<string, { modifiedAt: number; paths: ReadonlyArray<string> }>(REMEMBERED_DIRECTORIES);
-  const parsed = new Lru<string, { descriptor: Descriptor; size: number }>(REMEMBERED_BYTES, ({ size }) => size);
+  const parsed = new Lru<string, Sized>(REMEMBERED_BYTES, ({ size }) => size);
 
-  const namedIn = Effect.fnUntraced(function* (directory: string) {
-    const info = yield* files.stat(directory);
-    if (info?.kind !== "directory") return [];
-    const known = listings.get(directory);
-    if (known?.modifiedAt === info.modifiedAt) {
-      // Time stamps are coarse, so the usual spelling is always tried.
-      return known.paths.length > 0 ? known.paths : [child(directory, descriptorFileName)];
-    }
+  const list = Effect.fnUntraced(function* (directory: string) {
+    if ((yield* files.stat(directory))?.kind !== "directory") return [];
     const entries = yield* files.list(directory);
     const paths = entries.filter(({ name }) => isName(name)).map(({ name }) => child(directory, name));
-    if (entries.length > LARGE_DIRECTORY) listings.set(directory, { modifiedAt: info.modifiedAt, paths });
-    return paths;
+    // Some network drives do not date their directories, so the usual spelling is always tried.
+    return paths.length > 0 ? paths : [child(directory, descriptorFileName)];
   });
 
   const read = Effect.fnUntraced(function* (path: string) {
@@ -61,21 +60,29 @@ export const makeDescriptors: Effect.Effect<Descriptors, never, DescriptorsNeeds
     return yield* files.read(path, { start: 0, length: LIMITS.documentBytes + 1 });
   });
 
-  const parse = (bytes: Uint8Array): Descriptor => {
+  const parseSized = (bytes: Uint8Array): Sized => {
     const id = hasher.blobId(bytes);
-    const known = parsed.get(id)?.descriptor;
-    if (known !== undefined) return known;
-    const descriptor = readDescriptor(bytes, ignoresCase);
-    parsed.set(id, { descriptor, size: bytes.length + BYTES_FOR_EACH });
-    return descriptor;
+    const known = parsed.get(id) ?? {
+      descriptor: readDescriptor(bytes, ignoresCase),
+      size: bytes.length + BYTES_FOR_EACH,
+    };
+    parsed.set(id, known);
+    return known;
   };
+  const load = fileMemo(
+    files,
+    (path) => Effect.map(read(path), (bytes) => bytes && parseSized(bytes)),
+    REMEMBERED_BYTES,
+    (found) => found?.size ?? 0,
+  );
 
   return {
     ignoresCase,
     isName,
-    namedIn,
+    namedIn: fileMemo(files, list, LISTING_BYTES),
     read,
-    parse,
+    parse: (bytes) => parseSized(bytes).descriptor,
+    at: (path) => Effect.map(load(path), (found) => found?.descriptor),
     isIgnored: (directory) => projectFiles.isIgnoredDirectory(directory),
   };
 });

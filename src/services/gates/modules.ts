@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import type { Chain, Module, Policy } from "../../domain/gates/contract.ts";
 import { compilePattern } from "../../domain/gates/patterns.ts";
+import { Lru } from "../../domain/lru.ts";
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../domain/paths.ts";
 import { fromBytes } from "../../domain/text.ts";
 import type { ChangedFile } from "../changed-file.ts";
@@ -31,6 +32,8 @@ export interface Modules {
   isExempt(path: string): boolean;
 }
 
+const REMEMBERED_PATHS = 500;
+
 export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Project> = Effect.gen(function* () {
   const files = yield* Files;
   const { root } = yield* Project;
@@ -40,13 +43,18 @@ export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Proje
   /** Once contracts are known to cover the whole project, a new src directory does not end them. */
   let coversProject = false;
   let exempt: ReadonlyArray<(path: string) => boolean> | undefined;
+  const exemptions = new Lru<string, boolean>(REMEMBERED_PATHS);
 
   const isExempt = (path: string): boolean => {
     exempt ??= config.exempt.flatMap((text) =>
       Result.getOrElse(compilePattern(text, descriptors.ignoresCase), () => []),
     );
     const inside = relative(root, path);
-    return inside !== undefined && (/(?:^|\/)node_modules\//.test(inside) || exempt.some((matches) => matches(inside)));
+    if (inside === undefined) return false;
+    const verdict =
+      exemptions.get(inside) ?? (/(?:^|\/)node_modules\//.test(inside) || exempt.some((matches) => matches(inside)));
+    exemptions.set(inside, verdict);
+    return verdict;
   };
 
   const findSourceRoot = Effect.fnUntraced(function* (changes: ReadonlyArray<ChangedFile>, hadSrc?: boolean) {
@@ -71,8 +79,9 @@ export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Proje
     const named = new Set([...(yield* descriptors.namedIn(directory)), ...undone.map(({ path }) => path)]);
     for (const file of [...named].sort((a, b) => Number(b === usual) - Number(a === usual))) {
       const change = undone.find(({ path }) => path === file);
-      const bytes = yield* change === undefined ? descriptors.read(file) : contentBefore(change);
-      const descriptor = bytes === undefined ? undefined : descriptors.parse(bytes);
+      const descriptor = yield* change === undefined
+        ? descriptors.at(file)
+        : Effect.map(contentBefore(change), (bytes) => bytes && descriptors.parse(bytes));
       if (descriptor === undefined || (policy.needsFrontmatter && descriptor.frontmatter === undefined)) continue;
       if (yield* descriptors.isIgnored(directory)) return undefined;
       coversProject ||= policy.needsFrontmatter;

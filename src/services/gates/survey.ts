@@ -19,6 +19,7 @@ import { makeSourceFiles } from "./source-files.ts";
 /** Searching a text for more names than this costs more than parsing it. */
 const MOST_SEARCHED_NAMES = 50;
 const MOST_NAMED = 10;
+const FIRST_FILES = 50;
 
 interface Scan {
   /** In the order of their paths. */
@@ -98,17 +99,23 @@ export const makeSurvey = Effect.fnUntraced(function* (
       place: resolve(module.directory, entry.via),
     }));
     if (missing.length === 0) return [];
-    const { paths, complete } = yield* projectFiles.walk(module.directory, { ignoredFiles: true });
-    for (const path of paths) {
-      const here = missing.filter(({ place }) => isWithin(place, path));
-      if (here.length === 0) continue;
-      // A bundler gives JSON, styles and images a default export.
-      const other = /\.md$/i.test(path) ? [] : ["default"];
-      const names = new Set(sources.isSource(path) ? (known?.get(path) ?? (yield* exportedBy(path, here))) : other);
-      const found = new Set(here.filter(({ name }) => names.has(name)));
-      if (found.size > 0) missing = missing.filter((entry) => !found.has(entry));
+    let searched = 0;
+    // Most names are found near the top, which spares the walk through the rest.
+    for (const most of [FIRST_FILES, Infinity]) {
+      const { paths, complete } = yield* projectFiles.walk(module.directory, { most, ignoredFiles: true });
+      for (const path of paths.slice(searched)) {
+        const here = missing.filter(({ place }) => isWithin(place, path));
+        if (here.length === 0) continue;
+        // A bundler gives JSON, styles and images a default export.
+        const other = /\.md$/i.test(path) ? [] : ["default"];
+        const names = new Set(sources.isSource(path) ? (known?.get(path) ?? (yield* exportedBy(path, here))) : other);
+        const found = new Set(here.filter(({ name }) => names.has(name)));
+        if (found.size > 0) missing = missing.filter((entry) => !found.has(entry));
+      }
+      if (missing.length === 0 || (!complete && most === Infinity)) return [];
+      if (complete) break;
+      searched = paths.length;
     }
-    if (!complete || missing.length === 0) return [];
     const names = someOf(
       missing.map(({ text }) => text),
       MOST_NAMED,

@@ -38,6 +38,11 @@ export class Files extends Context.Service<
     /** Follows links. */
     stat(path: string): Effect.Effect<FileInfo | undefined, FileError>;
     lstat(path: string): Effect.Effect<FileInfo | undefined, FileError>;
+    /**
+     * For each path, followed through links, a text that changes whenever its content, its mode or a directory's list
+     * of names does. It is empty where nothing can be seen. Where time stamps are too coarse to tell, it never repeats.
+     */
+    stamps(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>>;
     /** Where a write to `path` would land: through every link, dangling ones too, in the disk's own letter case. */
     realPath(path: string): Effect.Effect<string, FileError>;
     /** A regular file, whole or the given range. It never waits on a pipe or a device. */

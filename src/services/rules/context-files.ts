@@ -85,11 +85,13 @@ export const makeContextFiles: (reader: PassageReader) => Effect.Effect<ContextF
       isHostText: (key) => host.keys.has(key),
       inDirectory: Effect.fnUntraced(function* (directory) {
         const found: Array<ContextFile> = [];
-        for (const name of isWithin(launchDirectory, directory) ? NAMES : []) {
-          const path = child(directory, name);
-          if (host.paths.has(path)) continue;
-          let entry = cache.get(path);
-          if (entry === undefined || !(yield* reader.isCurrent(entry.stamps))) {
+        const names = isWithin(launchDirectory, directory) ? NAMES : [];
+        const paths = names.map((name) => child(directory, name)).filter((path) => !host.paths.has(path));
+        const known = paths.map((path) => cache.get(path));
+        const areCurrent = yield* reader.isCurrent(known.flatMap((entry) => entry?.stamps ?? []));
+        for (const [index, path] of paths.entries()) {
+          let entry = known[index];
+          if (entry === undefined || !areCurrent) {
             entry = yield* load(path);
             cache.set(path, entry);
           }

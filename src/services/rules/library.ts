@@ -35,7 +35,6 @@ export interface Library {
 }
 
 const DIRECTORIES_REMEMBERED = 10_000;
-const FILES_BETWEEN_PAUSES = 5;
 
 export const makeLibrary: (
   reader: PassageReader,
@@ -100,8 +99,9 @@ export const makeLibrary: (
       }
       for (const { name, path } of found.slice(0, share)) {
         let entry = loaded.get(path);
-        if (entry === undefined || !(yield* reader.isCurrent(entry.stamps))) {
-          if (fresh++ % FILES_BETWEEN_PAUSES === 0) yield* Effect.yieldNow;
+        if (entry === undefined || !(yield* reader.isCurrent([entry.stamps]))) {
+          fresh++;
+          yield* Effect.yieldNow;
           const source = { name, path, file: show(path), folder, reach: reachOf(folder), unscopedClaudeRules };
           entry = yield* loadRule(reader, source);
         }
@@ -151,12 +151,11 @@ export const makeLibrary: (
       },
       (effect) => lock.withPermit(effect),
     ),
-    verify: Effect.fnUntraced(function* (rules) {
-      for (const { path } of rules) {
-        if (!(yield* reader.isCurrent(loaded.get(path)?.stamps ?? new Map()))) current = undefined;
-      }
-      return current !== undefined;
-    }),
+    verify: (rules) =>
+      Effect.map(reader.isCurrent(rules.flatMap(({ path }) => loaded.get(path)?.stamps ?? [])), (isCurrent) => {
+        if (!isCurrent) current = undefined;
+        return current !== undefined;
+      }),
     noteChanges: (paths) => {
       for (const path of paths) {
         if (baseOf(path) === undefined && !ofUser.some((folder) => isWithin(folder.path, path))) continue;

@@ -6,7 +6,7 @@ import { isWithin, parent, resolve } from "../../domain/paths.ts";
 import { type Passage, splitImports } from "../../domain/rules/passage.ts";
 import { decodeSaved, formatSize, fromBytes, toBytes } from "../../domain/text.ts";
 import { Environment } from "../ports/environment.ts";
-import { type FileError, type FileInfo, Files } from "../ports/files.ts";
+import { type FileError, Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 
 export interface Reach {
@@ -36,15 +36,13 @@ export interface PassageReader {
   /** `undefined` where there is no such file. The failure is the reason why it is skipped. */
   read(path: string, reach: Reach, stamps: Stamps): Effect.Effect<Document | undefined, string>;
   expand(document: Document, reach: Reach, stamps: Stamps): Effect.Effect<Expansion>;
-  isCurrent(stamps: Stamps): Effect.Effect<boolean>;
+  /** Whether none of these files has changed. */
+  isCurrent(all: ReadonlyArray<Stamps>): Effect.Effect<boolean>;
 }
 
 const MOST_IMPORTS = 100;
 /** Other lines that start with `@` may as well be a decorator, a handle or a package. */
 const SURELY_A_FILE = /^[.~]{0,2}\/|\.(?:mdc?|txt)$/i;
-
-const stampOf = (info: FileInfo | undefined): string =>
-  info === undefined ? "" : `${info.size}:${info.modifiedAt}:${info.mode}`;
 
 export const unreadable = ({ message, path }: FileError): string =>
   `it cannot be read: ${message.replace(`${path}: `, "")}`;
@@ -70,9 +68,8 @@ export const makePassageReader: Effect.Effect<PassageReader, never, Environment 
 
     const read = Effect.fnUntraced(
       function* (path: string, reach: Reach, stamps: Stamps) {
-        stamps.set(path, "");
+        stamps.set(path, (yield* files.stamps([path])).join());
         const info = yield* files.stat(path);
-        stamps.set(path, stampOf(info));
         if (info === undefined || info.kind === "directory") return undefined;
         const realPath = yield* files.realPath(path);
         const { cutAt } = reach;
@@ -141,12 +138,14 @@ export const makePassageReader: Effect.Effect<PassageReader, never, Environment 
       return { passage: yield* passageOf(root), skipped };
     });
 
-    const isCurrent = Effect.fnUntraced(function* (stamps: Stamps) {
-      for (const [path, stamp] of stamps) {
-        if (stampOf(yield* Effect.orElseSucceed(files.stat(path), () => undefined)) !== stamp) return false;
+    const isCurrent = (all: ReadonlyArray<Stamps>): Effect.Effect<boolean> => {
+      const [paths, expected] = [new Array<string>(), new Array<string>()];
+      for (const stamps of all) {
+        paths.push(...stamps.keys());
+        expected.push(...stamps.values());
       }
-      return true;
-    });
+      return Effect.map(files.stamps(paths), (found) => found.every((stamp, index) => stamp === expected[index]));
+    };
 
     return { keyOf, read, expand, isCurrent };
   },

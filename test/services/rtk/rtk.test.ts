@@ -145,9 +145,9 @@ describe("failures", () => {
     Effect.gen(function* () {
       const { rtk, decide, asked } = yield* setUp();
       const fiber = yield* Effect.forkChild(decide("hang"));
+      while (!asked().includes("hang")) yield* Effect.yieldNow;
       yield* TestClock.adjust(1999);
       yield* Fiber.interrupt(fiber);
-      expect(asked()).toContain("hang");
       expect(yield* rtk.summary).toBe("0 rewritten, 0 blocked, 0 failed");
     }),
   );

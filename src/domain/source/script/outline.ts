@@ -2,11 +2,14 @@ import type { Node, Program } from "oxc-parser";
 import type { Outline } from "../outline.ts";
 import { commonJsOffers, defaultOffer, type Offer, wholeOffers } from "./common-js.ts";
 import { scriptImports } from "./imports.ts";
+import { type ModuleRecord, recordOutline } from "./record.ts";
 import { type Survey, survey } from "./survey.ts";
 import { boundBy, nameOf } from "./tree.ts";
 
 export interface ScriptTree {
+  /** It may be built only when asked for. */
   readonly program: Program;
+  readonly record?: ModuleRecord;
   /** False if the parser met an error. The program may then stop short of the text's end. */
   readonly complete: boolean;
 }
@@ -37,7 +40,11 @@ function offersOf(found: Survey, statement: Node): Array<Offer> {
   }
 }
 
-export function scriptOutline({ program, complete }: ScriptTree, text: string): Outline {
+export function scriptOutline(tree: ScriptTree, text: string): Outline {
+  return (tree.record && recordOutline(tree.record, text)) ?? treeOutline(tree, text);
+}
+
+function treeOutline({ program, complete }: ScriptTree, text: string): Outline {
   const found = survey(program, text);
   const commonJs = commonJsOffers(found);
   const offers = [...program.body.flatMap((statement) => offersOf(found, statement)), ...(commonJs ?? [])];
