@@ -24,7 +24,7 @@ export async function measureCheck(scratch: string, installed: string): Promise<
   const entrant = (...args: Array<string>) => ({ args, samples: new Array<number>() });
   const ours = entrant(belay, "check");
   const theirs = entrant(
-    path.join(tools, "node_modules/dependency-cruiser/bin/dependency-cruise.mjs"),
+    path.join(tools, "node_modules/dependency-cruiser/bin/dependency-cruiser.mjs"),
     "--config",
     "rules.json",
     "src",

@@ -87,7 +87,8 @@ describe("the second thread", () => {
       fs.rmSync(paths.at(-10 - (round % 3))!, { force: true });
       fs.writeFileSync(paths.at(-10 - ((round + 1) % 3))!, "");
       ownStats = 0;
-      expect(ahead.walk(() => paths.map(ahead.disk.stat))).toEqual(paths.map(nodeDisk.stat));
+      const answers = ahead.walk(() => paths.map((path) => ahead.disk.stat(path)));
+      expect(answers).toEqual(paths.map((path) => nodeDisk.stat(path)));
       if (ownStats < paths.length) helped++;
       expect(round).toBeLessThan(20_000);
     }
