@@ -3,24 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { bash, edit, read } from "../test/support/calls.ts";
-import { type PiProcess, startPiProcess } from "../test/support/pi-process.ts";
+import { startPiProcess } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, timed, times } from "./figures.ts";
 import { addSubject, shadowGit } from "./project.ts";
+import { probe, PROBE, type Setting, targetAt } from "./setting.ts";
 
 const [ROUNDS, CALLS_OF_A_KIND] = [9, 5];
-export const PROBE = path.join(import.meta.dirname, "probe.ts");
-
-export interface Setting {
-  readonly scratch: string;
-  readonly directory: string;
-  readonly files: number;
-  /** pi-belay as installed from its tarball. */
-  readonly installed: string;
-}
-
-export async function probe(pi: PiProcess, watch: string = ""): Promise<{ megabytes: number; longestStall: number }> {
-  return JSON.parse(await pi.command(`/probe ${watch}`));
-}
 
 /** The median time of freshness's own step, from the debug log. */
 async function freshnessAlone({ scratch, directory, installed }: Setting): Promise<number> {
@@ -50,10 +38,8 @@ async function freshnessAlone({ scratch, directory, installed }: Setting): Promi
 /** Gives the time added to an edit. */
 export async function measureCalls(setting: Setting): Promise<number> {
   const { scratch, directory, files, installed } = setting;
-  const target = (text: string, isMet: boolean): { text: string; isMet: boolean } | undefined =>
-    files === 20_000 ? { text, isMet } : undefined;
   const snapshot = shadowGit(directory, path.join(scratch, "shadow.git"));
-  const gitsFirst = await timed(snapshot);
+  snapshot();
 
   const start = async (name: string) => {
     const extensions = name === "bare" ? [PROBE] : [installed, PROBE];
@@ -63,17 +49,14 @@ export async function measureCalls(setting: Setting): Promise<number> {
       extensions,
       env: name === "walk" ? { PI_BELAY_WATCH: "0" } : {},
     });
-    await probe(pi, "stalls");
-    const first = await timed(() => pi.run("Go on.", [bash("true")]));
-    const { longestStall } = await probe(pi);
+    await pi.run("Go on.", [bash("true")]);
     return {
       pi,
-      first,
-      longestStall,
       file: addSubject(directory, name),
       read: new Array<number>(),
       edit: new Array<number>(),
       shell: new Array<number>(),
+      memory: new Array<number>(),
     };
   };
   const [bare, watcher, walk] = [await start("bare"), await start("watcher"), await start("walk")];
@@ -94,25 +77,22 @@ export async function measureCalls(setting: Setting): Promise<number> {
         [entrant.shell, entrant.read, entrant.edit][index % 3]?.push(time);
       // The walk at the end of a run must not be charged to the next entrant.
       await pause(200 + files / 100);
+      entrant.memory.push((await probe(pi)).megabytes);
     }
     fs.appendFileSync(path.join(directory, "src/m0/d0/f0.ts"), "// once more\n");
     snapshots.push(await timed(snapshot));
   }
 
-  const memory =
-    Math.max((await probe(watcher.pi)).megabytes, (await probe(walk.pi)).megabytes) - (await probe(bare.pi)).megabytes;
   for (const { pi } of [bare, watcher, walk]) await pi.stop();
-  const restarted = await start("watcher");
-  await restarted.pi.stop();
 
   const one = median(snapshots);
-  const added = (entrant: typeof bare, kind: "read" | "edit" | "shell"): number =>
+  const added = (entrant: typeof bare, kind: "read" | "edit" | "shell" | "memory"): number =>
     median(entrant[kind]) - median(bare[kind]);
   const againstOne = (name: string, time: number, less: number): void =>
     report(
       name,
       `${ms(time)}, ${time > 0 ? `${times(one / time)} less` : "within the noise"}`,
-      target(`${less}x less`, time * less <= one),
+      targetAt(setting, `${less}x less`, time * less <= one),
     );
   report("One shadow-git snapshot", ms(one));
   againstOne("Added to an edit", added(watcher, "edit"), 15);
@@ -121,23 +101,11 @@ export async function measureCalls(setting: Setting): Promise<number> {
   report(
     "The same with no watcher",
     `${ms(byWalk)}, ${(byWalk / one).toFixed(2)} snapshots`,
-    target("at most 1.5", byWalk <= 1.5 * one),
+    targetAt(setting, "at most 1.5", byWalk <= 1.5 * one),
   );
   againstOne("Added to a read", added(watcher, "read"), 100);
   againstOne("A freshness check alone", await freshnessAlone(setting), 100);
-  const first = Math.max(watcher.first, walk.first);
-  report(
-    "First snapshot",
-    `${ms(first)}, git ${ms(gitsFirst)}, ${times(gitsFirst / first)}`,
-    target("2x faster", first * 2 <= gitsFirst),
-  );
-  const stall = Math.max(watcher.longestStall, walk.longestStall);
-  report(
-    "Longest stall meanwhile",
-    `${ms(stall)}, bare pi ${ms(bare.longestStall)}`,
-    target("at most 50 ms", stall <= 50),
-  );
-  report("First snapshot after a restart", ms(restarted.first));
+  const memory = Math.max(added(watcher, "memory"), added(walk, "memory"));
   const most = files > 20_000 ? 300 : 120;
   report("Memory added", `${memory.toFixed(0)} MB`, { text: `at most ${most} MB`, isMet: memory <= most });
   return added(watcher, "edit");

@@ -17,12 +17,13 @@ export function rotated<A>(items: ReadonlyArray<A>, round: number): Array<A> {
 export const ms = (value: number): string => `${value < 10 ? value.toFixed(2) : value.toFixed(0)} ms`;
 export const times = (ratio: number): string => `${ratio < 10 ? ratio.toFixed(2) : ratio.toFixed(0)}x`;
 
+export interface Target {
+  readonly text: string;
+  readonly isMet: boolean;
+}
+
 /** Prints a figure. One that misses its target makes the benchmark fail. */
-export function report(
-  name: string,
-  figure: string,
-  target?: { readonly text: string; readonly isMet: boolean },
-): void {
+export function report(name: string, figure: string, target?: Target): void {
   console.log(
     `  ${name.padEnd(36)}${figure.padEnd(34)}${target === undefined ? "" : `${target.isMet ? "ok" : "MISSED"}: ${target.text}`}`,
   );

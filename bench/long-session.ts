@@ -2,9 +2,9 @@
 import path from "node:path";
 import { bash, edit, read } from "../test/support/calls.ts";
 import { startPiProcess } from "../test/support/pi-process.ts";
-import { probe, PROBE, type Setting } from "./calls.ts";
 import { median, ms, report } from "./figures.ts";
 import { addSubject } from "./project.ts";
+import { probe, PROBE, type Setting } from "./setting.ts";
 
 const [RUNS, MESSAGES_OF_A_RUN, CALLS_OF_A_MESSAGE] = [50, 10, 10];
 

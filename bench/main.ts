@@ -1,4 +1,4 @@
-// npm run bench [-- --files 2000,20000 --only calls,start,long,check]
+// npm run bench [-- --files 2000,20000 --only first,calls,start,long,check]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -7,6 +7,7 @@ import { npmInstall, pack } from "../test/support/package.ts";
 import { measureCalls } from "./calls.ts";
 import { measureCheck } from "./check.ts";
 import { ms, report } from "./figures.ts";
+import { measureFirstSnapshot } from "./first-snapshot.ts";
 import { measureLongSession } from "./long-session.ts";
 import { makeProject } from "./project.ts";
 import { measureStart } from "./start.ts";
@@ -14,7 +15,7 @@ import { measureStart } from "./start.ts";
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "2000,20000,100000" },
-    only: { type: "string", default: "calls,start,long,check" },
+    only: { type: "string", default: "first,calls,start,long,check" },
   },
 });
 const wants = (name: string): boolean => values.only.split(",").includes(name);
@@ -27,11 +28,12 @@ try {
   npmInstall(path.join(base, "installed"), pack(base));
   const installed = path.join(base, "installed/node_modules/pi-belay");
   const edits: Array<number> = [];
-  for (const files of ["calls", "start", "long"].some(wants) ? values.files.split(",").map(Number) : []) {
+  for (const files of ["first", "calls", "start", "long"].some(wants) ? values.files.split(",").map(Number) : []) {
     console.log(`\n${files.toLocaleString("en")} files`);
     const scratch = path.join(base, String(files));
     const setting = { scratch, directory: path.join(scratch, "project"), files, installed };
     makeProject(setting.directory, files);
+    if (wants("first")) await measureFirstSnapshot(setting);
     if (wants("calls")) edits.push(await measureCalls(setting));
     if (wants("start") && files === 20_000) await measureStart(setting);
     if (wants("long") && files === 20_000) await measureLongSession(setting);

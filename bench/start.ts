@@ -1,8 +1,8 @@
 // The time from starting pi to its first answer.
 import path from "node:path";
 import { CHECKOUT, startPiProcess } from "../test/support/pi-process.ts";
-import type { Setting } from "./calls.ts";
 import { median, ms, report, rotated, times } from "./figures.ts";
+import type { Setting } from "./setting.ts";
 
 const ROUNDS = 15;
 

@@ -1,10 +1,11 @@
 // A journal is JSON, one record on a line. docs/store.md describes the records.
 import * as Option from "effect/Option";
 import * as Schema from "effect/Schema";
+// Taking these from the namespace object would keep all of Schema in the bundle.
+import { Boolean as Flag, Finite as Number, Literal, optional, String as Text, Struct } from "effect/Schema";
 import { child, relative } from "../paths.ts";
 import { type Change, HOLDS, REASONS } from "./entry.ts";
 
-const { Boolean: Flag, Finite: Number, Literal, optional, String: Text, Struct } = Schema;
 const Id = Text.check(Schema.isPattern(/^[0-9a-f]{40}$/u));
 const owner = optional(Text);
 

@@ -1,10 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import * as Schema from "effect/Schema";
 import { oneLine, printable } from "../../domain/text.ts";
 import type { Host } from "./host.ts";
-import { CONTEXT_MESSAGE, NOTE_MESSAGE, textOf } from "./stored.ts";
-
-const hasFiles = Schema.is(Schema.Struct({ files: Schema.Array(Schema.String) }));
+import { CONTEXT_MESSAGE, hasFiles, NOTE_MESSAGE, textOf } from "./stored.ts";
 
 export function registerRenderers(pi: ExtensionAPI, { Text }: Host): void {
   pi.registerMessageRenderer(CONTEXT_MESSAGE, ({ content, details }, { expanded, outputPad }, theme) => {

@@ -19,7 +19,7 @@ export const NOTE_MESSAGE = "belay-note";
 const RunEntry = Schema.Struct({ version: Schema.Literal(1), id: Schema.String, after: Schema.NullOr(Schema.String) });
 export type RunEntry = typeof RunEntry.Type;
 const isRunEntry = Schema.is(RunEntry);
-const hasFiles = Schema.is(Schema.Struct({ files: Schema.Array(Schema.String) }));
+export const hasFiles = Schema.is(Schema.Struct({ files: Schema.Array(Schema.String) }));
 
 const MOST_SPARES = 500;
 

@@ -1,0 +1,59 @@
+// The first snapshot into an empty store, against git's first, and the snapshot after a restart.
+import fs from "node:fs";
+import path from "node:path";
+import { bash } from "../test/support/calls.ts";
+import { startPiProcess } from "../test/support/pi-process.ts";
+import { median, ms, report, rotated, timed, times } from "./figures.ts";
+import { shadowGit } from "./project.ts";
+import { probe, PROBE, type Setting, targetAt } from "./setting.ts";
+
+const ROUNDS = 5;
+
+interface Sample {
+  readonly time: number;
+  readonly longestStall: number;
+}
+
+/** A run whose only call is a shell command, which has to wait for the snapshot. */
+async function firstRun(directory: string, home: string, ...extensions: Array<string>): Promise<Sample> {
+  const pi = await startPiProcess({ directory, home, extensions: [...extensions, PROBE] });
+  await probe(pi, "stalls");
+  const time = await timed(() => pi.run("Go on.", [bash("true")]));
+  const { longestStall } = await probe(pi);
+  await pi.stop();
+  return { time, longestStall };
+}
+
+export async function measureFirstSnapshot(setting: Setting): Promise<void> {
+  const { scratch, directory, installed } = setting;
+  const [bare, first, restarted] = [new Array<Sample>(), new Array<Sample>(), new Array<Sample>()];
+  const gits: Array<number> = [];
+  const home = path.join(scratch, "first");
+  const entrants = [
+    async () => gits.push(await timed(shadowGit(directory, path.join(home, "shadow.git")))),
+    async () => bare.push(await firstRun(directory, home)),
+    async () => {
+      first.push(await firstRun(directory, home, installed));
+      return restarted.push(await firstRun(directory, home, installed));
+    },
+  ];
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const entrant of rotated(entrants, round)) await entrant();
+    fs.rmSync(home, { recursive: true });
+  }
+
+  const stalls = (samples: ReadonlyArray<Sample>): Array<number> => samples.map(({ longestStall }) => longestStall);
+  const [ours, theirs, stall] = [median(first.map(({ time }) => time)), median(gits), median(stalls(first))];
+  report(
+    "First snapshot",
+    `${ms(ours)}, git ${ms(theirs)}, ${times(theirs / ours)}`,
+    targetAt(setting, "2x faster", ours * 2 <= theirs),
+  );
+  report(
+    "Longest stall meanwhile",
+    `${ms(stall)}, at worst ${ms(Math.max(...stalls(first)))}`,
+    targetAt(setting, "at most 50 ms", stall <= 50),
+  );
+  report("The same in bare pi", ms(median(stalls(bare))));
+  report("First snapshot after a restart", ms(median(restarted.map(({ time }) => time))));
+}
