@@ -25,6 +25,11 @@ describe.each(["node", "memory"])("Files on %s", (kind) => {
       }).pipe(Effect.provide(kind === "node" ? nodeFiles : memoryFiles(new MemoryDisk()))),
     );
 
+  contract("gives bytes that keep no other memory alive", function* (files, root) {
+    yield* files.write(`${root}/small`, toBytes("hello"));
+    expect((yield* files.read(`${root}/small`)).buffer.byteLength).toBe(5);
+  });
+
   contract("reads what was written and appended, whole or by range", function* (files, root) {
     yield* files.append(`${root}/dir/a`, toBytes(" world"));
     expect(fromBytes(yield* files.read(`${root}/dir/a`))).toBe("hello world");

@@ -93,9 +93,16 @@ function readSmall(path: string | Buffer, range?: { start: number; length: numbe
   try {
     const stats = fs.fstatSync(descriptor);
     if (!stats.isFile()) throw new Error("not a regular file");
-    if (range === undefined) return stats.size > SYNCHRONOUS_BYTES ? undefined : fs.readFileSync(descriptor);
-    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(range.length, stats.size - range.start)));
-    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, range.start));
+    if (range === undefined && stats.size > SYNCHRONOUS_BYTES) return undefined;
+    // The files that the kernel makes up have content and no size.
+    if (range === undefined && stats.size === 0) return new Uint8Array(fs.readFileSync(descriptor));
+    const { start, length } = range ?? { start: 0, length: stats.size };
+    // Node cuts other small buffers from a shared block, all of which a cache would keep alive for the sake of one.
+    const buffer = Buffer.allocUnsafeSlow(Math.max(0, Math.min(length, stats.size - start)));
+    let filled = 0;
+    for (let count = -1; count !== 0 && filled < buffer.length; filled += count)
+      count = fs.readSync(descriptor, buffer, filled, buffer.length - filled, start + filled);
+    return filled === buffer.length ? buffer : buffer.subarray(0, filled);
   } finally {
     fs.closeSync(descriptor);
   }

@@ -8,18 +8,23 @@ import { codeOf, isMissing } from "./tree-disk.ts";
 
 /** Up to this size a file is read whole. */
 export const SMALL_BYTES = 1024 * 1024;
-export const BLOCK_BYTES = 0xffff;
-export const ZLIB_HEADER: Uint8Array = Uint8Array.of(0x78, 0x01);
+const BLOCK_BYTES = 0xffff;
+const ZLIB_HEADER: Uint8Array = Uint8Array.of(0x78, 0x01);
 const READ_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0) | (fs.constants.O_NOFOLLOW ?? 0);
 const ATTEMPTS = 3;
-/** Up to this size, a copy costs less than a hash object does. */
+/** The header and checksum of a zlib stream, and the header of one block. */
+const STREAM_OVERHEAD = 11;
+/** Up to this size, a copy costs less than a hash or zlib object does. */
 const COPIED_BYTES = 16 * 1024;
+const copy = Buffer.allocUnsafeSlow(`blob ${COPIED_BYTES}\0`.length + COPIED_BYTES);
 
 const headerOf = (size: number): Buffer => Buffer.from(`blob ${size}\0`);
 
 export function idOf(bytes: Uint8Array): string {
-  if (bytes.length <= COPIED_BYTES) return hashAtOnce("sha1", Buffer.concat([headerOf(bytes.length), bytes]));
-  return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+  const header = `blob ${bytes.length}\0`;
+  if (bytes.length > COPIED_BYTES) return createHash("sha1").update(header).update(bytes).digest("hex");
+  copy.set(bytes, copy.write(header, "latin1"));
+  return hashAtOnce("sha1", copy.subarray(0, header.length + bytes.length));
 }
 
 export function loosePath(store: string, id: string): string {
@@ -31,7 +36,7 @@ export function temporaryPath(store: string): string {
   return `${store}/tmp/${process.pid}-${randomBytes(6).toString("hex")}`;
 }
 
-export function adler32(bytes: Uint8Array, seed: number = 1): number {
+function adler32(bytes: Uint8Array, seed: number = 1): number {
   let [low, high] = [seed & 0xffff, seed >>> 16];
   for (let index = 0; index < bytes.length;) {
     // The longest run whose sums stay small integers.
@@ -46,10 +51,31 @@ export function adler32(bytes: Uint8Array, seed: number = 1): number {
 }
 
 /** Starts a deflate block that holds its bytes as they are. Gives the offset after it. */
-export function writeBlockHeader(into: Buffer, offset: number, length: number, isLast: boolean): number {
+function writeBlockHeader(into: Buffer, offset: number, length: number, isLast: boolean): number {
   into.writeUInt8(Number(isLast), offset);
   into.writeUInt16LE(length, offset + 1);
   return into.writeUInt16LE(~length & 0xffff, offset + 3);
+}
+
+/** Writes a zlib stream that holds its bytes as they are. Gives the offset after it. */
+export function writeUncompressed(into: Buffer, offset: number, bytes: Uint8Array): number {
+  into.set(ZLIB_HEADER, offset);
+  let at = offset + ZLIB_HEADER.length;
+  for (let done = 0; done === 0 || done < bytes.length; done += BLOCK_BYTES) {
+    const block = bytes.subarray(done, done + BLOCK_BYTES);
+    at = writeBlockHeader(into, at, block.length, done + BLOCK_BYTES >= bytes.length);
+    into.set(block, at);
+    at += block.length;
+  }
+  return into.writeUInt32BE(adler32(bytes), at);
+}
+
+/** Deflating a small object saves little of the disk, and its buffers stay in memory until a full collection. */
+function encodeLoose(bytes: Uint8Array): Buffer {
+  const object = Buffer.concat([headerOf(bytes.length), bytes]);
+  if (bytes.length > COPIED_BYTES) return zlib.deflateSync(object, { level: 1 });
+  const stream = Buffer.allocUnsafe(object.length + STREAM_OVERHEAD);
+  return stream.subarray(0, writeUncompressed(stream, 0, object));
 }
 
 /** Never makes the store itself: one that was deleted must be begun properly. */
@@ -80,7 +106,7 @@ function renewIfIntact(path: string, expected: Buffer): boolean {
 
 /** Gives the bytes that it added. */
 export function writeLoose(store: string, id: string, bytes: Uint8Array): number {
-  const packed = zlib.deflateSync(Buffer.concat([headerOf(bytes.length), bytes]), { level: 1 });
+  const packed = encodeLoose(bytes);
   if (renewIfIntact(loosePath(store, id), packed)) return 0;
   const temporary = temporaryPath(store);
   try {

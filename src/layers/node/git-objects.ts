@@ -1,6 +1,7 @@
 // Reading and sweeping the objects of a store.
 import * as fs from "node:fs";
 import * as zlib from "node:zlib";
+import type { Inventory } from "../tree/disk.ts";
 import { idOf, loosePath, temporaryPath, withoutHeader } from "./git-loose.ts";
 import { PackReader, PackWriter } from "./git-pack.ts";
 import { codeOf, DAY_MS } from "./tree-disk.ts";
@@ -56,15 +57,16 @@ export class GitObjects {
     return intact(loose) ?? fromPacks(this.#packs) ?? fromPacks(this.#openPacks());
   }
 
-  inventory(): Map<string, number> {
-    const sizes = new Map<string, number>();
-    for (const pack of this.#openPacks())
-      for (const [id, size] of orNothing(() => pack.sizes()) ?? []) sizes.set(id, size);
+  inventory(): Inventory {
+    const loose = new Map<string, number>();
     for (const id of this.#looseIds()) {
       const size = statOf(loosePath(this.store, id))?.size;
-      if (size) sizes.set(id, size);
+      if (size) loose.set(id, size);
     }
-    return sizes;
+    const packed = this.#openPacks().flatMap((pack) => orNothing(() => pack.sizes()) ?? []);
+    const largestFirst = [loose, ...packed].sort((a, b) => b.size - a.size);
+    const holder = (id: string): Inventory | undefined => largestFirst.find((sizes) => sizes.has(id));
+    return { has: (id) => holder(id) !== undefined, get: (id) => holder(id)?.get(id) };
   }
 
   retain(ids: ReadonlySet<string>, horizon: number): void {
@@ -89,7 +91,7 @@ export class GitObjects {
 
   /** Writes a pack again once a quarter of it is waste. */
   #thin(pack: PackReader, ids: ReadonlySet<string>): void {
-    const all = orNothing(() => pack.sizes());
+    const all = orNothing(() => [...pack.sizes()]);
     if (all === undefined) return;
     const needed = all.filter(([id]) => ids.has(id));
     const total = (sizes: typeof all): number => sizes.reduce((sum, [, size]) => sum + size, 0);

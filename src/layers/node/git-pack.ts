@@ -2,15 +2,7 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as zlib from "node:zlib";
-import {
-  adler32,
-  BLOCK_BYTES,
-  moveInto,
-  SMALL_BYTES,
-  temporaryPath,
-  writeBlockHeader,
-  ZLIB_HEADER,
-} from "./git-loose.ts";
+import { moveInto, SMALL_BYTES, temporaryPath, writeUncompressed } from "./git-loose.ts";
 
 const HEADER_BYTES = 12;
 const ID_BYTES = 20;
@@ -52,15 +44,7 @@ export class PackWriter {
       byte = rest & 0x7f;
     }
     buffer[at++] = byte;
-    buffer.set(ZLIB_HEADER, at);
-    at += ZLIB_HEADER.length;
-    for (let done = 0; done === 0 || done < bytes.length; done += BLOCK_BYTES) {
-      const block = bytes.subarray(done, done + BLOCK_BYTES);
-      at = writeBlockHeader(buffer, at, block.length, done + BLOCK_BYTES >= bytes.length);
-      buffer.set(block, at);
-      at += block.length;
-    }
-    this.#buffered = buffer.writeUInt32BE(adler32(bytes), at);
+    this.#buffered = writeUncompressed(buffer, at, bytes);
     this.#entries.set(id, { offset: this.#flushed + start, crc: zlib.crc32(buffer.subarray(start, this.#buffered)) });
   }
 
@@ -143,6 +127,7 @@ export class PackReader {
   readonly #index: Buffer;
   readonly #count: number;
   #verifiedAt: number | undefined;
+  #sizes: ReadonlyMap<string, number> | undefined;
 
   constructor(name: string) {
     this.name = name;
@@ -163,7 +148,7 @@ export class PackReader {
   }
 
   /** The room that each object takes, by id. */
-  sizes(): Array<readonly [string, number]> {
+  sizes(): ReadonlyMap<string, number> {
     const { size, mtimeMs } = fs.statSync(`${this.name}.pack`);
     const end = size - ID_BYTES;
     const checksum = this.#index.subarray(-2 * ID_BYTES, -ID_BYTES);
@@ -175,12 +160,19 @@ export class PackReader {
       if (!hash.digest().equals(checksum)) throw new Error("the pack is garbled");
       this.#verifiedAt = mtimeMs;
     }
+    return (this.#sizes ??= this.#measure(end));
+  }
+
+  /** In the order of the pack. */
+  #measure(end: number): Map<string, number> {
     const offsets = Uint32Array.from({ length: this.#count }, (_, position) => this.#offset(position));
     const order = offsets.map((_, position) => position).sort((a, b) => (offsets[a] ?? 0) - (offsets[b] ?? 0));
-    return Array.from(order, (position, rank) => {
+    const sizes = new Map<string, number>();
+    order.forEach((position, rank) => {
       const id = this.#index.toString("hex", IDS_START + position * ID_BYTES, IDS_START + (position + 1) * ID_BYTES);
-      return [id, (offsets[order[rank + 1] ?? -1] ?? end) - (offsets[position] ?? 0)];
+      sizes.set(id, (offsets[order[rank + 1] ?? -1] ?? end) - (offsets[position] ?? 0));
     });
+    return sizes;
   }
 
   #offset(position: number): number {

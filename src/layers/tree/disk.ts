@@ -30,6 +30,9 @@ export interface Disk {
 
 export type Content = { readonly id: string; readonly size: number } | "missing" | "unreadable";
 
+/** The room that each object takes, by id. */
+export type Inventory = Pick<ReadonlyMap<string, number>, "get" | "has">;
+
 export interface Blobs {
   /** Content with the id `known` is not written again. A fault of the store is kept for `flush`. */
   saveFile(path: string, known: string | undefined): Content;
@@ -37,8 +40,7 @@ export interface Blobs {
   /** Makes all that was saved readable. */
   flush(): { readonly written: number; readonly fault: string | undefined };
   get(id: string): Uint8Array | undefined;
-  /** The room that each object takes, by id. */
-  inventory(): ReadonlyMap<string, number>;
+  inventory(): Inventory;
   /** Drops the other objects, unless they were written since `horizon`. */
   retain(ids: ReadonlySet<string>, horizon: number): void;
 }

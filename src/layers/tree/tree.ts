@@ -112,22 +112,36 @@ export class Tree implements TreeOperations {
 
   /** For each directory, the paths in it that are not as the manifest has them. It changes nothing. */
   *suspects(): Generator<Array<string>> {
-    for (const [directory, { folder }] of this.#nodes()) {
-      if (folder === undefined) continue;
-      const isSuspect = (name: string): boolean => {
-        const [path, node] = [child(directory, name), folder.children.get(name)];
-        if (node === undefined) return !this.#coverage.skips(path, name);
-        const stat = this.#disk.stat(path);
-        if (stat?.kind === "directory") return stat.inode !== node.inode || stat.mode !== node.mode;
-        return stat === undefined || !Manifest.isUnchanged(node, stat);
-      };
+    const root = this.#root();
+    const pending = root === undefined ? [] : [[this.#options.root, root] as const];
+    for (let next; (next = pending.pop());) {
+      const [directory, node] = next;
+      if (node.folder === undefined) continue;
       try {
-        const names = new Set([...this.#disk.list(directory), ...folder.children.keys()]);
-        yield [...names].filter(isSuspect).map((name) => child(directory, name));
+        yield this.#suspectsIn(directory, node, node.folder);
       } catch {
         yield [directory];
       }
+      node.folder.children.forEach((below, name) => below.folder && pending.push([child(directory, name), below]));
     }
+  }
+
+  #suspectsIn(directory: string, self: Manifest.Node, { children }: Manifest.Folder): Array<string> {
+    const prefix = child(directory, "");
+    const own = this.#disk.stat(directory);
+    const isAsListed = own !== undefined && own.device === this.#datedDevice && Manifest.isUnchanged(self, own);
+    const suspects = (isAsListed ? [] : this.#disk.list(directory))
+      .filter((name) => !children.has(name) && !this.#coverage.skips(prefix + name, name))
+      .map((name) => prefix + name);
+    children.forEach((node, name) => {
+      const stat = this.#disk.stat(prefix + name);
+      const isAsKnown =
+        stat?.kind === "directory"
+          ? stat.inode === node.inode && stat.mode === node.mode
+          : stat !== undefined && Manifest.isUnchanged(node, stat);
+      if (!isAsKnown) suspects.push(prefix + name);
+    });
+    return suspects;
   }
 
   covers(path: string): boolean {

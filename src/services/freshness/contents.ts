@@ -29,7 +29,7 @@ export const makeContents: Effect.Effect<Contents, never, Files | Hasher> = Effe
   const recent = new Lru<string, Uint8Array>(8 * MB, (bytes) => bytes.length + 1024);
   const remember = (bytes: Uint8Array): string => {
     const id = hasher.blobId(bytes);
-    if (bytes.length <= 2 * MB) recent.set(id, bytes);
+    if (bytes.length <= 2 * MB && recent.get(id) === undefined) recent.set(id, bytes);
     return id;
   };
   return {
