@@ -7,6 +7,7 @@ import { dialectsOf } from "../../domain/source/script/dialects.ts";
 import type { ScriptTree } from "../../domain/source/script/outline.ts";
 import type { ModuleRecord } from "../../domain/source/script/record.ts";
 import { fromBytes, toBytes } from "../../domain/text.ts";
+import { ownTurn } from "../../services/own-turn.ts";
 import { ScriptParser } from "../../services/ports/script-parser.ts";
 import { Subprocess } from "../../services/ports/subprocess.ts";
 import { ParserError } from "../../services/ports/syntax-parser.ts";
@@ -51,8 +52,7 @@ function unavailable(error: unknown): ParserError {
   return new ParserError({ message: `the TypeScript parser is unavailable: ${cause}` });
 }
 
-/** Loading takes a turn of the event loop by itself. */
-const load = Effect.yieldNow.pipe(
+const load = ownTurn.pipe(
   Effect.andThen(Effect.tryPromise({ try: () => import("oxc-parser"), catch: unavailable })),
   Effect.tap(Effect.yieldNow),
 );

@@ -3,6 +3,7 @@ import type * as AstGrep from "@ast-grep/napi";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Grammar, SyntaxNode, SyntaxTree } from "../../domain/syntax.ts";
+import { ownTurn } from "../../services/own-turn.ts";
 import { ParserError, SyntaxParser } from "../../services/ports/syntax-parser.ts";
 
 const GRAMMARS: ReadonlyArray<Grammar> = ["bash", "go", "java", "kotlin", "python", "rust", "scala"];
@@ -88,8 +89,7 @@ export const nodeSyntaxParser: Layer.Layer<SyntaxParser> = Layer.sync(SyntaxPars
     parse: Effect.fnUntraced(function* (grammar, text) {
       const attempt = <A>(work: () => A): Effect.Effect<A, ParserError> =>
         Effect.try({ try: work, catch: (error) => unavailable(grammar, error) });
-      // Loading takes a turn of the event loop by itself.
-      const astGrep = (loaded ??= yield* Effect.tap(Effect.andThen(Effect.yieldNow, attempt(load)), Effect.yieldNow));
+      const astGrep = (loaded ??= yield* Effect.tap(Effect.andThen(ownTurn, attempt(load)), Effect.yieldNow));
       return yield* attempt((): SyntaxTree => {
         const root = astGrep.parse(grammar, text).root();
         return { root: new LazyNode(root, text), complete: isComplete(root) };

@@ -4,6 +4,7 @@ import { child } from "../../domain/paths.ts";
 import { fromBytes, oneLine, toBytes } from "../../domain/text.ts";
 import { type Journal, readHistory, type Run, type Undo } from "../../domain/undo/history.ts";
 import { countFitting, entriesOf, GRACE_MS, holdingOf, inUse, spentJournals } from "../../domain/undo/retention.ts";
+import { ownTurn } from "../own-turn.ts";
 import { Files } from "../ports/files.ts";
 import { Settings } from "../settings.ts";
 import { Warnings } from "../warnings.ts";
@@ -51,7 +52,7 @@ export const makePruner = Effect.fnUntraced(function* (
     const now = journals.now();
     [grown, checkedAt] = [0, now];
     if ((yield* store.openExisting) === undefined) return false;
-    const all = yield* journals.readAll;
+    const all = yield* Effect.tap(Effect.andThen(ownTurn, journals.readAll), ownTurn);
     const [live, entries] = [yield* liveAmong(all, now), entriesOf(readHistory(all))];
     const isUnderWay = (entry: Run | Undo): boolean => !entry.finished && live.has(entry.journal);
     const young = entries.filter((entry) => entry.at > now - keepMs || isUnderWay(entry));
