@@ -12,7 +12,7 @@ import { makeObserver, type Observer } from "./observer.ts";
 import { makePruner } from "./pruner.ts";
 import { makeRunLog, type RunLog } from "./run-log.ts";
 import { makeShellEvidence } from "./shell-evidence.ts";
-import { newId, type Store } from "./store.ts";
+import { newId, type Store, withoutMending } from "./store.ts";
 import { makeStrays, type Strays } from "./strays.ts";
 import { makeTargets } from "./targets.ts";
 
@@ -76,6 +76,8 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       }),
     );
 
+  const atRest = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>> => inBackground(withoutMending(work));
+
   const survey = Effect.fnUntraced(function* (run: Run) {
     if (run.survey !== undefined) return run.survey;
     const isFirst = !observer.isReady();
@@ -83,7 +85,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       ledger.surveyed = undefined;
       yield* observer.survey(run.log.id);
       ledger.surveyed = run.log;
-      yield* inBackground(Effect.andThen(isFirst ? Effect.void : observer.audit, pruner.tidyIfDue("at rest")));
+      yield* atRest(Effect.andThen(isFirst ? Effect.void : observer.audit, pruner.tidyIfDue("at rest")));
     });
     return (run.survey = yield* inBackground(work));
   }, Effect.uninterruptible);
@@ -144,10 +146,10 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       // An edit does not wait for the baseline, which should not hold what the user does next, nor die with the process.
       if (run.survey !== undefined && run.survey.pollUnsafe() === undefined && run.log.hasCalls())
         yield* Effect.timeoutOption(Fiber.await(run.survey), BASELINE_GRACE_MS);
-      const settled = (settling = yield* inBackground(settle));
+      const settled = (settling = yield* atRest(settle));
       const pending = Fiber.awaitAll(run.survey === undefined ? [settled] : [settled, run.survey]);
       if (run.survey !== undefined)
-        yield* inBackground(pending.pipe(Effect.andThen(rest), Effect.andThen(pruner.tidyIfDue("at rest"))));
+        yield* atRest(pending.pipe(Effect.andThen(rest), Effect.andThen(pruner.tidyIfDue("at rest"))));
     }),
     beginCall: Effect.fnUntraced(function* ({ id, action }) {
       const target = writtenTarget(action)?.path;
@@ -212,7 +214,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
         () =>
           Effect.andThen(
             Effect.sync(() => (isAtWork = false)),
-            inBackground(rest),
+            atRest(rest),
           ),
       ),
   };

@@ -1,5 +1,6 @@
 // The directory of one project's checkpoints: begun on first need, checked at each use, set aside when damaged.
 import * as Clock from "effect/Clock";
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
 import * as Random from "effect/Random";
@@ -35,6 +36,15 @@ export interface Store {
   readonly complain: (fault: Pick<Fault, "message">) => Effect.Effect<void>;
   readonly size: Effect.Effect<number>;
 }
+
+const MayMend = Context.Reference<boolean>("pi-belay/MayMend", { defaultValue: () => true });
+
+/**
+ * Within it, a store that is missing or damaged is unusable instead of begun anew. Work at rest must not copy the
+ * project again while, or after, the user deletes the copies.
+ */
+export const withoutMending = <A>(work: Effect.Effect<A>): Effect.Effect<A> =>
+  Effect.provideService(work, MayMend, false);
 
 /** Eight characters, of which the first is a letter, so that it is never taken for a checkpoint's number. */
 export const newId: Effect.Effect<string> = Effect.map(Random.next, (fraction) =>
@@ -103,7 +113,7 @@ export const makeStore: Effect.Effect<Store, never, Environment | Files | Hasher
         if (version < VERSION || id === undefined) return "damaged";
         for (const path of DIRECTORIES.map((part) => child(directory, part))) {
           const kind = (yield* files.stat(path))?.kind;
-          if (kind === undefined) yield* files.makeDirectory(path, PRIVATE);
+          if (kind === undefined && (yield* MayMend)) yield* files.makeDirectory(path, PRIVATE);
           else if (kind !== "directory") return "damaged";
         }
         return { version, id };
@@ -113,6 +123,7 @@ export const makeStore: Effect.Effect<Store, never, Environment | Files | Hasher
     const openFully = Effect.gen(function* () {
       let found = yield* examine;
       if (typeof found === "string") {
+        if (!(yield* MayMend)) return undefined;
         if (found === "damaged") yield* setAside;
         yield* begin;
         found = yield* examine;

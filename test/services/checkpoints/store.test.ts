@@ -68,6 +68,18 @@ describe("under a running process", () => {
     expect([(await agent.undo()).status, project.tree()]).toEqual(["done", before]);
     expect(agent.warnings).toEqual(warning ? [expect.stringMatching(warning)] : []);
   });
+
+  it("a store that is deleted as a run ends stays gone until the next run", async () => {
+    const project = onDisk();
+    project.sh("echo secret > .env");
+    const agent = project.start();
+    await agent.run(project.bash("touch new"), agent.idle, () => fs.rmSync(project.store, { recursive: true }));
+    await agent.idle();
+    expect(fs.existsSync(project.store)).toBe(false);
+    const before = project.tree();
+    await agent.run(project.bash("rm .env new"));
+    expect([(await agent.undo()).status, project.tree()]).toEqual(["done", before]);
+  });
 });
 
 describe("where the project as a whole cannot be covered", () => {
