@@ -1,8 +1,36 @@
 // Node runs this file itself, so nothing below it goes through pi's transpiler.
 import { existsSync } from "node:fs";
+import module from "node:module";
+
+/**
+ * Resolving some 2,000 imports is a third of the time that the source takes to load. Those between our own files, and
+ * between Effect's, name a file exactly, and each of Effect's modules need be looked up only once.
+ */
+function shortCuts(ours) {
+  const effect = new Map();
+  let library;
+  return {
+    resolve(specifier, context, next) {
+      const { parentURL = "" } = context;
+      const isOurs = parentURL.startsWith(ours);
+      if (specifier.startsWith(".") && (isOurs || (library !== undefined && parentURL.startsWith(library))))
+        return { url: new URL(specifier, parentURL).href, shortCircuit: true };
+      if (!isOurs || !specifier.startsWith("effect/")) return next(specifier, context);
+      if (!effect.has(specifier)) effect.set(specifier, next(specifier, context).url);
+      if (specifier === "effect/Effect") library ??= new URL(".", effect.get(specifier)).href;
+      return { url: effect.get(specifier), shortCircuit: true };
+    },
+  };
+}
 
 /** A checkout runs its source, and so never a stale build. A published package holds only the bundle. */
-export function load() {
+export async function load() {
   const source = new URL("./pi/register.ts", import.meta.url);
-  return import(existsSync(source) ? source.href : new URL("../../dist/bundle/extension.js", import.meta.url).href);
+  if (!existsSync(source)) return import(new URL("../../dist/bundle/extension.js", import.meta.url).href);
+  const hooks = module.registerHooks?.(shortCuts(new URL("..", import.meta.url).href));
+  try {
+    return await import(source.href);
+  } finally {
+    hooks?.deregister();
+  }
 }
