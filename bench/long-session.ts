@@ -37,6 +37,7 @@ export async function measureLongSession({ scratch, directory, installed }: Sett
     perCall.push(Number(await guarded.pi.command("/stopwatch")) / (MESSAGES_OF_A_RUN * CALLS_OF_A_MESSAGE));
     memory.push((await probe(guarded.pi)).megabytes - (await probe(bare.pi)).megabytes);
   }
+  const live = Number(await guarded.pi.command("/live")) - Number(await bare.pi.command("/live"));
   for (const { pi } of [bare, guarded]) await pi.stop();
 
   const ends = (values: ReadonlyArray<number>): [number, number] => [
@@ -52,4 +53,5 @@ export async function measureLongSession({ scratch, directory, installed }: Sett
     text: "at most 120 MB",
     isMet: atLast <= 120,
   });
+  report("Live heap added at the end", `${live.toFixed(0)} MB`);
 }

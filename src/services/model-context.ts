@@ -1,7 +1,6 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import * as Predicate from "effect/Predicate";
 import { isKnowledge, type Lesson } from "../domain/freshness/knowledge.ts";
 import type { Mark } from "../domain/mark.ts";
 import { Deliveries } from "./deliveries.ts";
@@ -37,12 +36,26 @@ export class ModelContext extends Context.Service<
       const countFrom = (marks: ReadonlyArray<Mark>): void => {
         for (const { call = 0 } of marks) if (call > lastCall) lastCall = call;
       };
+      let lessons = new Map<string, Array<Lesson>>();
+      let keys: Array<string> = [];
+      const learn = ({ files = [], call = 0 }: Mark): void => {
+        for (const file of files) {
+          if (!isKnowledge(file)) continue;
+          const lesson = { ...file, call };
+          if (lessons.get(file.path)?.push(lesson) === undefined) lessons.set(file.path, [lesson]);
+        }
+      };
       return ModelContext.of({
-        see: (marks) => {
-          seen = marks ?? seen.concat(underWay);
-          underWay = [];
-          countFrom(seen);
-          deliveries.see(keysOf(seen));
+        see: (marks = seen.concat(underWay)) => {
+          // Most requests only add to the last, so a long conversation costs no more than a short one.
+          const hasOnlyGrown = seen.every((mark, index) => mark === marks[index]);
+          if (!hasOnlyGrown) [lessons, keys] = [new Map(), []];
+          const added = marks.slice(hasOnlyGrown ? seen.length : 0);
+          [seen, underWay] = [[...marks], []];
+          added.forEach(learn);
+          countFrom(added);
+          keys = keys.concat(keysOf(added));
+          deliveries.see(keys);
         },
         restoreHistory: (marks) => {
           lastCall = 0;
@@ -52,17 +65,7 @@ export class ModelContext extends Context.Service<
         send: (mark) => void underWay.push(mark),
         nextCallNumber: () => ++lastCall,
         holds: (call) => [underWay, seen].some((marks) => marks.findLast((mark) => mark.call === call) !== undefined),
-        lessons: (path) => {
-          const lessons: Array<Lesson> = [];
-          for (const { files, call = 0 } of seen) {
-            if (files === undefined) continue;
-            for (const file of files) {
-              if (Predicate.isObject(file) && file["path"] === path && isKnowledge(file))
-                lessons.push({ ...file, call });
-            }
-          }
-          return lessons;
-        },
+        lessons: (path) => lessons.get(path) ?? [],
       });
     }),
   );
