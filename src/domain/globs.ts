@@ -36,6 +36,13 @@ export function excessOf(pattern: string): string | undefined {
   return expansions(pattern) > most ? `its braces expand to more than ${most} patterns` : undefined;
 }
 
+/** A word that every match holds, or none. Looking for it rules most paths out far faster than matching does. */
+function requiredWord(pattern: string): string {
+  if (/^!|\\|\.\./.test(pattern)) return "";
+  const words = pattern.replace(/[[{(].*[\]})]/s, " ").match(/[\w-]+/g) ?? [];
+  return words.reduce((longest, word) => (word.length > longest.length ? word : longest), "");
+}
+
 /**
  * A glob that matches dot files, in which `[id]` is both a class and, as web frameworks use it, itself.
  * The failure says why the pattern is refused.
@@ -48,5 +55,6 @@ export function compileGlob(pattern: string): Result.Result<Matcher, string> {
   const literalDirectories = literal(pattern.slice(0, lastSegment)) + pattern.slice(lastSegment);
   const readings = [...new Set([pattern, literal(pattern), literalDirectories])];
   const globs = readings.map((reading) => Glob.make(reading, { dot: true }));
-  return Result.succeed((path) => globs.some((glob) => Glob.match(glob, path)));
+  const word = requiredWord(pattern);
+  return Result.succeed((path) => path.includes(word) && globs.some((glob) => Glob.match(glob, path)));
 }
