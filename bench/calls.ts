@@ -8,7 +8,7 @@ import { median, ms, report, rotated, timed, times } from "./figures.ts";
 import { addSubject, shadowGit } from "./project.ts";
 import { probe, PROBE, type Setting, targetAt } from "./setting.ts";
 
-const [ROUNDS, CALLS_OF_A_KIND] = [9, 5];
+const [SETS, ROUNDS, CALLS_OF_A_KIND] = [3, 9, 5];
 
 /** The median time of freshness's own step, from the debug log. */
 async function freshnessAlone({ scratch, directory, installed }: Setting): Promise<number> {
@@ -35,12 +35,8 @@ async function freshnessAlone({ scratch, directory, installed }: Setting): Promi
   );
 }
 
-/** Gives the time added to an edit. */
-export async function measureCalls(setting: Setting): Promise<number> {
-  const { scratch, directory, files, installed } = setting;
-  const snapshot = shadowGit(directory, path.join(scratch, "shadow.git"));
-  snapshot();
-
+/** One set of three fresh processes, which take turns. */
+async function sampleCalls({ scratch, directory, files, installed }: Setting, snapshot: () => void) {
   const start = async (name: string) => {
     const extensions = name === "bare" ? [PROBE] : [installed, PROBE];
     const pi = await startPiProcess({
@@ -84,10 +80,21 @@ export async function measureCalls(setting: Setting): Promise<number> {
   }
 
   for (const { pi } of [bare, watcher, walk]) await pi.stop();
+  return { bare, watcher, walk, snapshots };
+}
 
-  const one = median(snapshots);
-  const added = (entrant: typeof bare, kind: "read" | "edit" | "shell" | "memory"): number =>
-    median(entrant[kind]) - median(bare[kind]);
+/** Gives the time added to an edit. */
+export async function measureCalls(setting: Setting): Promise<number> {
+  const { scratch, directory, files } = setting;
+  const snapshot = shadowGit(directory, path.join(scratch, "shadow.git"));
+  snapshot();
+  // V8 sizes a heap in steps of up to 64 MB, so one process says little.
+  const sets: Array<Awaited<ReturnType<typeof sampleCalls>>> = [];
+  while (sets.length < SETS) sets.push(await sampleCalls(setting, snapshot));
+
+  const one = median(sets.flatMap(({ snapshots }) => snapshots));
+  const added = (entrant: "watcher" | "walk", kind: "read" | "edit" | "shell" | "memory"): number =>
+    median(sets.map((set) => median(set[entrant][kind]) - median(set.bare[kind])));
   const againstOne = (name: string, time: number, less: number): void =>
     report(
       name,
@@ -95,18 +102,23 @@ export async function measureCalls(setting: Setting): Promise<number> {
       targetAt(setting, `${less}x less`, time * less <= one),
     );
   report("One shadow-git snapshot", ms(one));
-  againstOne("Added to an edit", added(watcher, "edit"), 15);
-  againstOne("Added to a shell call", added(watcher, "shell"), 10);
-  const byWalk = added(walk, "shell");
+  againstOne("Added to an edit", added("watcher", "edit"), 15);
+  againstOne("Added to a shell call", added("watcher", "shell"), 10);
+  const byWalk = added("walk", "shell");
   report(
     "The same with no watcher",
     `${ms(byWalk)}, ${(byWalk / one).toFixed(2)} snapshots`,
     targetAt(setting, "at most 1.5", byWalk <= 1.5 * one),
   );
-  againstOne("Added to a read", added(watcher, "read"), 100);
+  againstOne("Added to a read", added("watcher", "read"), 100);
   againstOne("A freshness check alone", await freshnessAlone(setting), 100);
-  const memory = Math.max(added(watcher, "memory"), added(walk, "memory"));
   const most = files > 20_000 ? 300 : 120;
-  report("Memory added", `${memory.toFixed(0)} MB`, { text: `at most ${most} MB`, isMet: memory <= most });
-  return added(watcher, "edit");
+  for (const [name, entrant] of [
+    ["Memory added", "watcher"],
+    ["The same with no watcher", "walk"],
+  ] as const) {
+    const memory = added(entrant, "memory");
+    report(name, `${memory.toFixed(0)} MB`, { text: `at most ${most} MB`, isMet: memory <= most });
+  }
+  return added("watcher", "edit");
 }

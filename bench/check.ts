@@ -6,7 +6,7 @@ import { npmInstall, sh } from "../test/support/package.ts";
 import { CHECKOUT } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, timed, times } from "./figures.ts";
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const RULES = {
   forbidden: [{ name: "inside", severity: "error", from: { path: "^src/planted" }, to: { path: "^src/internal/" } }],
   options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules" } },

@@ -1,4 +1,5 @@
 // The first snapshot into an empty store, against git's first, and the snapshot after a restart.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { bash } from "../test/support/calls.ts";
@@ -38,7 +39,11 @@ export async function measureFirstSnapshot(setting: Setting): Promise<void> {
     },
   ];
   for (let round = 0; round < ROUNDS; round++) {
-    for (const entrant of rotated(entrants, round)) await entrant();
+    for (const entrant of rotated(entrants, round)) {
+      // What the last entrant left for the kernel to write must not be charged to this one.
+      spawnSync("sync");
+      await entrant();
+    }
     fs.rmSync(home, { recursive: true });
   }
 

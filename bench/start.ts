@@ -4,7 +4,7 @@ import { CHECKOUT, startPiProcess } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, times } from "./figures.ts";
 import type { Setting } from "./setting.ts";
 
-const ROUNDS = 15;
+const ROUNDS = 31;
 
 export async function measureStart({ scratch, directory, installed }: Setting): Promise<void> {
   const entrant = (...extensions: Array<string>) => ({ extensions, samples: new Array<number>() });
