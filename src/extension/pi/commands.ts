@@ -110,7 +110,8 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
     ...choices("rules", ["reload", "hide"]),
     run: Effect.fnUntraced(function* (choice, scene) {
       const rules = yield* withHostContext(scene);
-      if (choice === undefined) return scene.screen.pin("belay-rules", yield* rules.report);
+      if (choice === undefined)
+        return scene.screen.pin("belay-rules", [...(yield* rules.report), "", "/rules hide closes this."]);
       scene.screen.unpin("belay-rules");
       return choice === "reload" ? yield* rules.reload : undefined;
     }),
