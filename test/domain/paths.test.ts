@@ -15,7 +15,7 @@ describe("paths", () => {
         random.pick(["", "/", "./"]),
         random.pick(["", "\\", "D:\\", "D:/", "\\\\host\\share\\"]),
       ];
-      expect(resolve("/work/app", onPosix + tail)).toBe(posix.resolve("/work/app", onPosix + tail));
+      expect(resolve("/srv/app", onPosix + tail)).toBe(posix.resolve("/srv/app", onPosix + tail));
       expect(resolve("C:/work", onWindows + tail)).toBe(
         win32.resolve("C:/work", onWindows + tail).replaceAll("\\", "/"),
       );
@@ -62,9 +62,9 @@ describe("a tool's path", () => {
   ])("%j is what pi's own write makes of it", async (path) => {
     let received = "";
     const operations = { mkdir: async () => {}, writeFile: async (absolute: string) => void (received = absolute) };
-    const tool = createWriteToolDefinition("/work/app", { operations });
+    const tool = createWriteToolDefinition("/srv/app", { operations });
     await Reflect.apply(tool.execute.bind(tool), undefined, ["id", { path, content: "" }]);
-    expect(resolveToolPath(path, { launchDirectory: "/work/app", home: os.homedir(), platform: "linux" })).toBe(
+    expect(resolveToolPath(path, { launchDirectory: "/srv/app", home: os.homedir(), platform: "linux" })).toBe(
       received,
     );
   });

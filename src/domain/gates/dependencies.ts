@@ -46,7 +46,7 @@ function matchesPackage(entry: string, name: string, separator: string): boolean
 function matchesPath(entry: string, module: Module, place: string): boolean {
   const wanted = resolve(module.directory, entry);
   if (isWithin(wanted, place)) return true;
-  // `../shared/money` and `../shared/money.js` both name money.ts.
+  // `../common/money` and `../common/money.js` both name money.ts.
   if (wanted === withoutExtension(place)) return true;
   if (/\.[cm]?jsx?$/.test(wanted) && withoutExtension(wanted) === withoutExtension(place)) return true;
   if (!hasWildcard(entry)) return false;

@@ -135,13 +135,13 @@ describe("links and imports", () => {
     const s = await session({
       files: {
         ".pi/rules/real.md": always("Real"),
-        "shared/x.md": always("Shared"),
+        "common/x.md": always("Shared"),
         "/away/o.md": always("Away"),
         "NOTES.md": "",
       },
       links: {
         ".pi/rules/alias.md": "real.md",
-        ".pi/rules/team": "../../shared",
+        ".pi/rules/team": "../../common",
         ".pi/rules/up": "../..",
         ".pi/rules/loop.md": "loop.md",
         ".pi/rules/gone.md": "nothing.md",
