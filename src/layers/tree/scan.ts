@@ -139,7 +139,8 @@ export class Scan {
     if (entry !== undefined) return this.#settled(old, this.#node(entry, ignored, stat));
     if (isSame && old.entry.kind === "file") return old.ignored === ignored ? old : { ...old, ignored };
     const known = old?.entry.kind === "file" && old.changed !== UNSAVED ? old.entry.id : undefined;
-    this.#unread.push({ path, name, folder: place.folder, stat, known });
+    // Keeping the original would teach V8 that stats live long, and it would put those of every later walk in its old heap.
+    this.#unread.push({ path, name, folder: place.folder, stat: { ...stat }, known });
     return this.#node(uncaptured(stat, "unreadable"), ignored, stat);
   }
 
