@@ -5,6 +5,7 @@ import { compileIgnoreRules, ignores, type RuleChain } from "../domain/ignore-ru
 import { ancestors, baseName, child, isWithin } from "../domain/paths.ts";
 import { decodeSaved } from "../domain/text.ts";
 import { fileMemo } from "./file-memo.ts";
+import { pause } from "./pauses.ts";
 import { Files } from "./ports/files.ts";
 import { Project } from "./project.ts";
 
@@ -81,7 +82,7 @@ export class ProjectFiles extends Context.Service<
         let entriesSeen = 0;
         for (const [index, { directory, above }] of queue.entries()) {
           if (entriesSeen > MOST_ENTRIES) return { paths, complete: false };
-          if (index % DIRECTORIES_BETWEEN_PAUSES === DIRECTORIES_BETWEEN_PAUSES - 1) yield* Effect.yieldNow;
+          if (index % DIRECTORIES_BETWEEN_PAUSES === DIRECTORIES_BETWEEN_PAUSES - 1) yield* pause;
           const entries = yield* Effect.orElseSucceed(files.list(directory), () => []);
           entriesSeen += entries.length;
           const hasRules = inside && entries.some(({ name }) => name === ".gitignore");

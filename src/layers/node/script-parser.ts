@@ -7,7 +7,7 @@ import { dialectsOf } from "../../domain/source/script/dialects.ts";
 import type { ScriptTree } from "../../domain/source/script/outline.ts";
 import type { ModuleRecord } from "../../domain/source/script/record.ts";
 import { fromBytes, toBytes } from "../../domain/text.ts";
-import { ownTurn } from "../../services/own-turn.ts";
+import { ownTurn } from "../../services/pauses.ts";
 import { ScriptParser } from "../../services/ports/script-parser.ts";
 import { Subprocess } from "../../services/ports/subprocess.ts";
 import { ParserError } from "../../services/ports/syntax-parser.ts";

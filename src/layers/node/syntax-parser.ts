@@ -3,7 +3,7 @@ import type * as AstGrep from "@ast-grep/napi";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Grammar, SyntaxNode, SyntaxTree } from "../../domain/syntax.ts";
-import { ownTurn } from "../../services/own-turn.ts";
+import { ownTurn } from "../../services/pauses.ts";
 import { ParserError, SyntaxParser } from "../../services/ports/syntax-parser.ts";
 
 const GRAMMARS: ReadonlyArray<Grammar> = ["bash", "go", "java", "kotlin", "python", "rust", "scala"];

@@ -4,7 +4,7 @@ import { child } from "../../domain/paths.ts";
 import { fromBytes, oneLine, toBytes } from "../../domain/text.ts";
 import { type Journal, readHistory, type Run, type Undo } from "../../domain/undo/history.ts";
 import { countFitting, entriesOf, GRACE_MS, holdingOf, inUse, spentJournals } from "../../domain/undo/retention.ts";
-import { ownTurn } from "../own-turn.ts";
+import { ownTurn } from "../pauses.ts";
 import { Files } from "../ports/files.ts";
 import { Settings } from "../settings.ts";
 import { Warnings } from "../warnings.ts";

@@ -9,6 +9,7 @@ import { hasWildcard } from "../../domain/globs.ts";
 import { isWithin, parent, resolve } from "../../domain/paths.ts";
 import { decodeSaved, someOf } from "../../domain/text.ts";
 import type { Fault } from "../fault.ts";
+import { pause } from "../pauses.ts";
 import { Files } from "../ports/files.ts";
 import { ProjectFiles } from "../project-files.ts";
 import { Project } from "../project.ts";
@@ -70,7 +71,7 @@ export const makeSurvey = Effect.fnUntraced(function* (
       if (Result.isFailure(module)) {
         findings.push({ file: show(file), message: module.failure.message.replace(`${file}: `, ""), isError: true });
       } else if (module.success !== undefined) found.push(module.success);
-      yield* Effect.yieldNow;
+      yield* pause;
     }
     found.sort((a, b) => (a.directory < b.directory ? -1 : 1));
     return { modules: found, findings: [...findings, ...found.flatMap((module) => flawsOf(module, show))] };
@@ -84,7 +85,7 @@ export const makeSurvey = Effect.fnUntraced(function* (
       missing.some(({ name }) => name === "default" || text.includes(name)) ||
       /export\s*\*|exports\s*=/.test(text);
     if (!mayExport) return [];
-    yield* Effect.yieldNow;
+    yield* pause;
     const outline = yield* sources.outline(path, text);
     const names = (yield* sources.exportsOf(path, outline)).map(({ name }) => name);
     // A parse error may hide any name that the text holds.
@@ -134,7 +135,7 @@ export const makeSurvey = Effect.fnUntraced(function* (
           inside ??= (yield* projectFiles.walk(directory, { ignoredFiles: true })).paths.map((path) =>
             pathIn(module, path),
           );
-          yield* Effect.yieldNow;
+          yield* pause;
           if (inside.some((path) => pattern.matches(path))) continue;
         }
         found.push(warning(file, pattern.line, `"${pattern.text}" in ${key} matches nothing`));

@@ -11,7 +11,7 @@ import { type Rule, type RuleSet, settle } from "../../domain/rules/rule.ts";
 import { oneLine } from "../../domain/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { ownTurn } from "../own-turn.ts";
+import { ownTurn, pause } from "../pauses.ts";
 import { Project } from "../project.ts";
 import { Settings } from "../settings.ts";
 import { listFolder } from "./list-folder.ts";
@@ -102,7 +102,7 @@ export const makeLibrary: (
         let entry = loaded.get(path);
         if (entry === undefined || !(yield* reader.isCurrent([entry.stamps]))) {
           // The first to be read warms the YAML parser up.
-          yield* fresh++ === 0 ? ownTurn : Effect.yieldNow;
+          yield* fresh++ === 0 ? ownTurn : pause;
           const source = { name, path, file: show(path), folder, reach: reachOf(folder), unscopedClaudeRules };
           entry = yield* loadRule(reader, source);
         }

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import { baseOf } from "../../domain/rules/folders.ts";
 import type { Survey } from "../../domain/rules/report.ts";
 import { selector } from "../../domain/rules/selector.ts";
+import { pause } from "../pauses.ts";
 import type { ProjectFiles } from "../project-files.ts";
 import type { Library } from "./library.ts";
 
@@ -23,7 +24,7 @@ export const survey: (library: Library, projectFiles: ProjectFiles["Service"]) =
     const unmatched = new Set(open.map(({ pattern }) => pattern));
     let matching = selector(open);
     for (const [index, path] of paths.entries()) {
-      if (index % PATHS_BETWEEN_PAUSES === 0) yield* Effect.yieldNow;
+      if (index % PATHS_BETWEEN_PAUSES === 0) yield* pause;
       const matched = matching(path, ({ pattern }) => unmatched.has(pattern));
       for (const { pattern } of matched) unmatched.delete(pattern);
       // Patterns that have matched tend to be the broad ones, which every later path would bring up again.
