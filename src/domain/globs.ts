@@ -39,7 +39,8 @@ export function excessOf(pattern: string): string | undefined {
 /** A word that every match holds, or none. Looking for it rules most paths out far faster than matching does. */
 function requiredWord(pattern: string): string {
   if (/^!|\\|\.\./.test(pattern)) return "";
-  const words = pattern.replace(/[[{(].*[\]})]/s, " ").match(/[\w-]+/g) ?? [];
+  const pieces = pattern.split(/[[\]{}()]/);
+  const words = `${pieces[0]} ${pieces.at(-1)}`.match(/[\w-]+/g) ?? [];
   return words.reduce((longest, word) => (word.length > longest.length ? word : longest), "");
 }
 
