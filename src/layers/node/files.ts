@@ -6,6 +6,7 @@ import { baseName, child, parent, resolve, rootOf } from "../../domain/paths.ts"
 import { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "../../services/ports/files.ts";
 import { isRacy } from "../tree/disk.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
+import { messageOf } from "./tree-disk.ts";
 
 const SYNCHRONOUS_BYTES = 1024 * 1024;
 const MOST_LINKS = 40;
@@ -26,7 +27,7 @@ const REASONS: Readonly<Record<string, FileError["reason"]>> = {
 
 function toFileError(path: string, error: unknown): FileError {
   const code = error instanceof Error && "code" in error ? String(error.code) : "";
-  const text = error instanceof Error ? error.message : String(error);
+  const text = messageOf(error);
   const cause = /^E[A-Z]+: ([^,]+)/.exec(text)?.[1] ?? text;
   return new FileError({ reason: REASONS[code] ?? "Other", path, message: `${path}: ${cause}` });
 }

@@ -16,12 +16,13 @@ const ATTEMPTS = 3;
 const STREAM_OVERHEAD = 11;
 /** Up to this size, a copy costs less than a hash or zlib object does. */
 const COPIED_BYTES = 16 * 1024;
-const copy = Buffer.allocUnsafeSlow(`blob ${COPIED_BYTES}\0`.length + COPIED_BYTES);
 
-const headerOf = (size: number): Buffer => Buffer.from(`blob ${size}\0`);
+const headerOf = (size: number): string => `blob ${size}\0`;
+const headerBytes = (size: number): Buffer => Buffer.from(headerOf(size));
+const copy = Buffer.allocUnsafeSlow(headerOf(COPIED_BYTES).length + COPIED_BYTES);
 
 export function idOf(bytes: Uint8Array): string {
-  const header = `blob ${bytes.length}\0`;
+  const header = headerOf(bytes.length);
   if (bytes.length > COPIED_BYTES) return createHash("sha1").update(header).update(bytes).digest("hex");
   copy.set(bytes, copy.write(header, "latin1"));
   return hashAtOnce("sha1", copy.subarray(0, header.length + bytes.length));
@@ -72,7 +73,7 @@ export function writeUncompressed(into: Buffer, offset: number, bytes: Uint8Arra
 
 /** Deflating a small object saves little of the disk, and its buffers stay in memory until a full collection. */
 function encodeLoose(bytes: Uint8Array): Buffer {
-  const object = Buffer.concat([headerOf(bytes.length), bytes]);
+  const object = Buffer.concat([headerBytes(bytes.length), bytes]);
   if (bytes.length > COPIED_BYTES) return zlib.deflateSync(object, { level: 1 });
   const stream = Buffer.allocUnsafe(object.length + STREAM_OVERHEAD);
   return stream.subarray(0, writeUncompressed(stream, 0, object));
@@ -135,7 +136,7 @@ function* stream(store: string | undefined, source: number, size: number): Gener
       fs.writeFileSync(sink, block.subarray(0, 5 + length));
     };
     if (sink !== undefined) fs.writeFileSync(sink, ZLIB_HEADER);
-    emit(headerOf(size).copy(block, 5), false);
+    emit(headerBytes(size).copy(block, 5), false);
     for (let position = 0, blocks = 1; position < size; blocks++) {
       const length = fs.readSync(source, block, 5, Math.min(BLOCK_BYTES, size - position), position);
       if (length === 0) return undefined;

@@ -11,6 +11,7 @@ import { ownTurn } from "../../services/pauses.ts";
 import { ScriptParser } from "../../services/ports/script-parser.ts";
 import { Subprocess } from "../../services/ports/subprocess.ts";
 import { ParserError } from "../../services/ports/syntax-parser.ts";
+import { messageOf } from "./tree-disk.ts";
 
 /**
  * Raw transfer builds a tree several times faster than JSON does, but reserves gigabytes of address space. It is
@@ -48,7 +49,7 @@ function beforeError(text: string, { errors }: Parsed): string {
 }
 
 function unavailable(error: unknown): ParserError {
-  const cause = (error instanceof Error ? error.message : String(error)).split("\n")[0] ?? "";
+  const cause = messageOf(error).split("\n")[0] ?? "";
   return new ParserError({ message: `the TypeScript parser is unavailable: ${cause}` });
 }
 

@@ -5,6 +5,7 @@ import * as Layer from "effect/Layer";
 import type { Grammar, SyntaxNode, SyntaxTree } from "../../domain/syntax.ts";
 import { ownTurn } from "../../services/pauses.ts";
 import { ParserError, SyntaxParser } from "../../services/ports/syntax-parser.ts";
+import { messageOf } from "./tree-disk.ts";
 
 const GRAMMARS: ReadonlyArray<Grammar> = ["bash", "go", "java", "kotlin", "python", "rust", "scala"];
 
@@ -78,7 +79,7 @@ function load(): typeof AstGrep {
 }
 
 function unavailable(grammar: Grammar, error: unknown): ParserError {
-  const cause = (error instanceof Error ? error.message : String(error)).split("\n")[0] ?? "";
+  const cause = messageOf(error).split("\n")[0] ?? "";
   const hint = /not supported/.test(cause) ? " (another extension registered its ast-grep languages first)" : "";
   return new ParserError({ message: `the ${grammar} parser is unavailable: ${cause}${hint}` });
 }

@@ -43,6 +43,11 @@ export function isUnchanged(node: Node, stat: Stat): boolean {
   );
 }
 
+/** Whether a directory's children are still the ones that it holds, which only a device that dates directories shows. */
+export function isAsListed(node: Node, stat: Stat, datedDevice: number | undefined): boolean {
+  return stat.device === datedDevice && isUnchanged(node, stat);
+}
+
 export function* descend(path: string, node: Node): Generator<readonly [string, Node]> {
   yield [path, node];
   for (const [name, below] of node.folder?.children ?? []) yield* descend(child(path, name), below);

@@ -15,7 +15,16 @@ import {
   uncaptured,
   UNREADABLE,
 } from "./disk.ts";
-import { differenceOf, type Folder, hidesNothing, isUnchanged, type Node, RACY, UNSAVED } from "./manifest.ts";
+import {
+  differenceOf,
+  type Folder,
+  hidesNothing,
+  isAsListed,
+  isUnchanged,
+  type Node,
+  RACY,
+  UNSAVED,
+} from "./manifest.ts";
 
 export const IGNORE_FILE = ".gitignore";
 
@@ -159,8 +168,7 @@ export class Scan {
     const { disk, watches, census, datedDevice } = this.#around;
     // The watch comes before the listing, so that nothing falls between the two.
     if (old?.folder === undefined || old.changed !== stat.changed || old.inode !== stat.inode) watches?.add(path);
-    const asListed =
-      stat.device === datedDevice && old !== undefined && isUnchanged(old, stat) ? old.folder : undefined;
+    const asListed = old !== undefined && isAsListed(old, stat, datedDevice) ? old.folder : undefined;
     let names: ReadonlyArray<string>;
     try {
       names = asListed === undefined ? disk.list(path) : [...asListed.children.keys()];

@@ -129,7 +129,7 @@ export class Tree implements TreeOperations {
   #suspectsIn(directory: string, self: Manifest.Node, { children }: Manifest.Folder): Array<string> {
     const prefix = child(directory, "");
     const own = this.#disk.stat(directory);
-    const isAsListed = own !== undefined && own.device === this.#datedDevice && Manifest.isUnchanged(self, own);
+    const isAsListed = own !== undefined && Manifest.isAsListed(self, own, this.#datedDevice);
     const suspects = (isAsListed ? [] : this.#disk.list(directory))
       .filter((name) => !children.has(name) && !this.#coverage.skips(prefix + name, name))
       .map((name) => prefix + name);
