@@ -10,6 +10,7 @@ function* enter(scope: Scope, word: Field): Reading<Status> {
   if (pristine && kind !== "directory" && kind !== "unknown") return false;
   if (path === undefined) found.entersUnknown ||= !isSkipped(scope);
   else if (!isSkipped(scope)) found.entered.add(path);
+  scope.run.reach.guessed ||= kind !== "directory" || (word?.includes("..") === true && found.entered.size > 1);
   assign(scope, "OLDPWD", scope.directory);
   scope.directory = path;
   return kind === "directory" ? true : undefined;

@@ -1,17 +1,21 @@
 // What a program is told to do, set against the disk, gives the paths that will change.
 import { ancestors, baseName, child, parent, resolve } from "../paths.ts";
 import type { EntryKind, Reading } from "./questions.ts";
+import { believe, unknown, unproved } from "./reach.ts";
 import type { ShellWrite } from "./script.ts";
 import { type Field, isSure, pathIn, type Scope } from "./state.ts";
-import type { Intent, Transfer, Verb } from "./writers.ts";
+import { type Intent, type Transfer, transferEnds, type Verb } from "./writers.ts";
 
 const DEVICE = /^\/(?:dev\/(?!shm\/)|proc\/self\/fd\/)/;
+
+const SINK = /^\/dev\/(?:null|stdout|stderr)$/;
 
 function record(scope: Scope, write: ShellWrite, becomes: EntryKind | "missing" | undefined): void {
   const { found, disk } = scope.run;
   if (DEVICE.test(write.path)) return;
   const key = `${write.kind} ${write.path}`;
   if (!found.writes.has(key)) found.writes.set(key, write);
+  if (!write.keepsContent && write.kind !== "removal") scope.run.overwritten.add(write.path);
   found.hereDocuments.delete(write.path);
   if (becomes !== undefined) disk.assume(write.path, becomes);
 }
@@ -23,21 +27,29 @@ function* makeDirectory(scope: Scope, path: string): Reading<void> {
   }
 }
 
-function* change(scope: Scope, verb: Verb, path: string, by: string): Reading<void> {
+/** Says whether the change is listed. */
+function* change(scope: Scope, verb: Verb, write: Omit<ShellWrite, "kind">): Reading<boolean> {
   const { disk } = scope.run;
-  if (verb === "makeDirectory") return yield* makeDirectory(scope, path);
-  if (DEVICE.test(path)) return;
+  const { path } = write;
+  if (verb === "makeDirectory") {
+    yield* makeDirectory(scope, path);
+    return true;
+  }
+  if (DEVICE.test(path)) return false;
   const kind = yield* disk.kind(path, verb === "write" || verb === "modify" || verb === "replace");
   if (verb === "write") {
-    if (kind !== "directory") record(scope, { path, kind: "content", by }, kind === "missing" ? "file" : undefined);
-  } else if (kind === "missing" || kind === "unknown") return;
-  else if (verb === "modify" || verb === "replace") {
-    if (kind === "file") record(scope, { path, kind: verb === "modify" ? "content" : "entry", by }, undefined);
-  } else {
-    const isEmpty = verb === "prune" && kind === "directory" && (yield* disk.list(path)).length === 0;
-    const goes = verb === "removeTree" || isEmpty || (verb === "remove" && kind !== "directory");
-    if (goes) record(scope, { path, kind: "removal", by }, "missing");
+    if (kind !== "directory") record(scope, { ...write, kind: "content" }, kind === "missing" ? "file" : undefined);
+    return kind !== "directory";
   }
+  if (kind === "missing" || kind === "unknown") return false;
+  if (verb === "modify" || verb === "replace") {
+    if (kind === "file") record(scope, { ...write, kind: verb === "modify" ? "content" : "entry" }, undefined);
+    return kind === "file";
+  }
+  const isEmpty = verb === "prune" && kind === "directory" && (yield* disk.list(path)).length === 0;
+  const goes = verb === "removeTree" || isEmpty || (verb === "remove" && kind !== "directory");
+  if (goes) record(scope, { ...write, kind: "removal" }, "missing");
+  return goes;
 }
 
 function overwrites({ verb, args }: Transfer, by: string): boolean {
@@ -56,6 +68,8 @@ function* land(scope: Scope, transfer: Transfer, source: Field, path: string, by
   const arriving = source === undefined || verb === "link" ? "file" : yield* disk.kind(source, verb !== "move");
   const isTree = arriving === "directory";
   if (isTree && verb !== "move" && !(verb === "copy" && args.has("r R recursive a archive"))) return false;
+  // A link may arrive, and a later write go through it.
+  scope.run.reach.guessed ||= arriving !== "file" || (verb === "copy" && args.has("r R recursive a archive"));
   const present = yield* disk.kind(path, isTree);
   if (present === "unknown") return false;
   if (present === "missing") {
@@ -68,6 +82,8 @@ function* land(scope: Scope, transfer: Transfer, source: Field, path: string, by
       if (isEmpty) record(scope, { path, kind: "entry", by }, undefined);
       return isEmpty;
     }
+    // The listing lacks what earlier commands put there.
+    unproved(scope);
     for (const { name, kind } of yield* disk.list(source)) {
       // A link inside a tree is copied as a link.
       yield* land(scope, transfer, kind === "link" ? undefined : child(source, name), child(path, name), by);
@@ -91,17 +107,14 @@ function nameInside(scope: Scope, { verb, args }: Transfer, source: string): str
 
 function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<void> {
   const { verb, args } = transfer;
-  const given = args.values("t target-directory");
-  if (verb === "link" && args.operands.length === 1 && given.length === 0) given.push(".");
-  const sources = given.length > 0 ? args.operands : args.operands.slice(0, -1);
-  const written = (given.length > 0 ? given : args.operands).at(-1);
+  const { sources, destination: written, isDirectory } = transferEnds(transfer);
   const target = pathIn(scope, written);
   const follows = !(verb === "link" && args.has("n h no-dereference"));
   const kind = target === undefined ? "unknown" : yield* scope.run.disk.kind(target, follows);
   const first = written?.endsWith("/") ? pathIn(scope, sources[0]) : undefined;
   const isFileIntoDirectory = first !== undefined && (yield* scope.run.disk.kind(first, true)) !== "directory";
-  const mustBeDirectory = given.length > 0 || sources.length > 1 || isFileIntoDirectory;
-  if (mustBeDirectory && kind === "file") return;
+  const mustBeDirectory = isDirectory || isFileIntoDirectory;
+  if (mustBeDirectory && kind === "file") return unproved(scope);
   const isInside = !args.has("T no-target-directory") && (mustBeDirectory || kind === "directory");
   if (verb === "install" && args.has("D") && target !== undefined) {
     yield* makeDirectory(scope, isInside ? target : parent(target));
@@ -111,12 +124,22 @@ function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<voi
     const inside = target === undefined || !word ? undefined : resolve(target, nameInside(scope, transfer, word));
     const path = kind === "unknown" ? undefined : isInside ? inside : target;
     const lands = path === undefined || (yield* land(scope, transfer, verb === "link" ? undefined : source, path, by));
-    if (lands && verb === "move" && source !== undefined) yield* change(scope, "removeTree", source, by);
+    if (!lands || path === undefined || DEVICE.test(path)) unproved(scope);
+    if (!lands || verb !== "move" || source === undefined) continue;
+    scope.run.found.moves.push({ from: source, to: path });
+    if (!(yield* change(scope, "removeTree", { path: source, by }))) unproved(scope);
   }
 }
 
 export function* applyIntent(scope: Scope, intent: Intent, by: string): Reading<void> {
-  if (!isSure(scope)) return;
+  const words = "args" in intent ? [...intent.args.operands, transferEnds(intent).destination] : intent.targets;
+  if (intent.verb === "write" && words.every((word) => SINK.test(word ?? ""))) return;
+  scope.run.reach.readOnly = false;
+  believe(scope);
+  if (words.some((word) => pathIn(scope, word) === undefined)) unknown(scope);
+  // Behind a link, `..` leads elsewhere than the text says.
+  if (words.some((word) => /[^./]\/+\.\.(?:\/|$)/.test(word ?? ""))) unproved(scope);
+  if (!isSure(scope)) return unproved(scope);
   if ("args" in intent) return yield* transferAll(scope, intent, by);
   for (const target of intent.targets) {
     const path = pathIn(scope, target);
@@ -124,6 +147,8 @@ export function* applyIntent(scope: Scope, intent: Intent, by: string): Reading<
     if (intent.suffix && (yield* scope.run.disk.kind(path, true)) === "file") {
       record(scope, { path: path + intent.suffix, kind: "entry", by }, "file");
     }
-    yield* change(scope, intent.verb, path, by);
+    if (target?.endsWith("/") && (yield* scope.run.disk.kind(path, false)) === "link") unproved(scope);
+    const write = intent.keepsContent ? { path, by, keepsContent: true as const } : { path, by };
+    if (!(yield* change(scope, intent.verb, write)) && !SINK.test(path)) unproved(scope);
   }
 }

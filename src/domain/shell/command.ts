@@ -1,12 +1,15 @@
 // One simple command: its words, what it names and what it writes.
 import { isHarmless, letsTimePass, runBuiltin } from "./builtins.ts";
 import { applyIntent } from "./changes.ts";
+import { noteActor, noteReader } from "./evidence.ts";
 import { expandValue, expandWord } from "./expand.ts";
 import { readArguments } from "./options.ts";
 import type { Reading } from "./questions.ts";
+import { unknown, unproved } from "./reach.ts";
 import type { Streams } from "./redirects.ts";
 import { assign, type Field, isSkipped, isSure, pathIn, type Scope, type Status, valueOf } from "./state.ts";
 import type { Word } from "./statements.ts";
+import { noteSweeps, noteUnlistedRemovals, reachOfPattern, type Sweep } from "./sweeps.ts";
 import { programName, unwrap } from "./wrappers.ts";
 import { intentsOf } from "./writers.ts";
 
@@ -20,13 +23,35 @@ export interface Invoked {
   readonly args: ReadonlyArray<Field>;
   readonly wrappers: ReadonlyArray<string>;
   readonly scope: Scope;
+  /** No word depends on a variable or on the disk. */
+  readonly isLiteral: boolean;
+  /** Where its wildcards were matched. */
+  readonly wildcards: ReadonlyArray<Sweep>;
+  /** As written, the words whose value the text does not show. */
+  readonly unshown: ReadonlyArray<string>;
+  /** The values that the command puts in its environment. */
+  readonly settings: ReadonlyArray<string>;
 }
 
 function applyAssignment(scope: Scope, text: string): void {
   const [head, name = "", index, appends] = ASSIGNMENT.exec(text) ?? [];
   if (head === undefined) return;
+  // A subscript is arithmetic, which can run commands.
+  if (index !== undefined) unproved(scope);
   const [before, value] = [appends ? valueOf(scope, name) : "", expandValue(scope, text.slice(head.length))];
   assign(scope, name, before === undefined || value === undefined || index !== undefined ? undefined : before + value);
+}
+
+function noteDeclaration(scope: Scope, [keyword, ...texts]: ReadonlyArray<string>): void {
+  if (keyword !== "export" || !texts.every((text) => ASSIGNMENT.test(text))) unproved(scope);
+  if (keyword === "export") for (const text of texts) scope.run.exported.add(/\w+/.exec(text)?.[0] ?? "");
+}
+
+function settingsOf(outer: Scope, inner: Scope): Array<string> {
+  if (inner.variables === outer.variables && inner.run.exported.size === 0) return [];
+  return [...inner.variables]
+    .filter(([name, value]) => name !== "PATH" && (inner.run.exported.has(name) || outer.variables.get(name) !== value))
+    .map(([, value]) => value);
 }
 
 /** Expands the words and records the command. Assignments alone change the scope and invoke nothing. */
@@ -34,16 +59,24 @@ export function* invoke(outer: Scope, words: ReadonlyArray<Word>): Reading<Invok
   const texts = words.map(({ text }) => text);
   const [first = ""] = texts;
   if (first === "((") {
+    unproved(outer);
     for (const name of texts.filter((text) => /^\w+$/.test(text))) assign(outer, name, undefined);
     return undefined;
   }
   const start = texts.findIndex((text) => !ASSIGNMENT.test(text));
   if (start < 0 || DECLARATION.test(first)) {
+    if (start >= 0) noteDeclaration(outer, texts);
     for (const text of texts) applyAssignment(outer, text.replace(/^"(\w+=)/, '$1"'));
     return undefined;
   }
   const fields: Array<Field> = [];
-  for (const text of texts.slice(start)) fields.push(...(yield* expandWord(outer, text)));
+  const patterns: Array<string> = [];
+  const unshown: Array<string> = [];
+  for (const text of texts.slice(start)) {
+    const expanded = yield* expandWord(outer, text, patterns);
+    if (expanded.includes(undefined)) unshown.push(text);
+    fields.push(...expanded);
+  }
   const environment = { ...outer };
   for (const text of texts.slice(0, start)) applyAssignment(environment, text);
   const { words: inner, wrappers, scope } = unwrap(start > 0 && fields[0] !== "cd" ? environment : outer, fields);
@@ -53,7 +86,20 @@ export function* invoke(outer: Scope, words: ReadonlyArray<Word>): Reading<Invok
   found.commands.push({ program, args, wrappers, directory: scope.directory });
   found.waits ||= letsTimePass(program ?? "", args);
   if (word?.includes("/")) noteNames(scope, [word]);
-  return { program: program ?? "", args, wrappers, scope };
+  // `./cat` is not cat.
+  if (program !== word) unknown(scope);
+  // Nor is a program that a variable picks what the reader believes it to be, in every round of a loop.
+  if (texts.slice(start, start + fields.length - args.length).some((text) => /[$*?]/.test(text))) unproved(scope);
+  return {
+    program: program ?? "",
+    args,
+    wrappers,
+    scope,
+    isLiteral: patterns.length === 0 && !texts.some((text) => text.replace(/^'[^']*'$/, "").includes("$")),
+    wildcards: patterns.flatMap((pattern) => reachOfPattern(outer, pattern)),
+    unshown,
+    settings: settingsOf(outer, scope),
+  };
 }
 
 function noteNames(scope: Scope, words: ReadonlyArray<Field>): void {
@@ -91,11 +137,17 @@ function noteHereDocuments(invoked: Invoked, { input, replaced }: Streams): void
   }
 }
 
-export function* runProgram(invoked: Invoked, streams: Streams): Reading<Status> {
-  const { program, args, scope } = invoked.program === "git" ? gitSubcommand(invoked) : invoked;
+export function* runProgram(invoked: Invoked, streams: Streams, fed: ReadonlyArray<Sweep>): Reading<Status> {
+  const acting = invoked.program === "git" ? gitSubcommand(invoked) : invoked;
+  const { program, args, scope } = acting;
   noteNames(scope, args);
   const { by, intents } = intentsOf(program, args);
+  if (!noteReader(invoked, streams)) {
+    noteActor(acting, intents, streams);
+    yield* noteSweeps(acting, fed);
+  }
   for (const intent of intents) yield* applyIntent(scope, intent, by);
+  noteUnlistedRemovals(acting, intents);
   noteHereDocuments(invoked, streams);
   const status = yield* runBuiltin(scope, program, args);
   scope.run.pristine &&= isSkipped(scope) || (isHarmless(program) && !streams.diverted);

@@ -53,7 +53,8 @@ function* expandWildcards(scope: Scope, pattern: string): Reading<Array<Field>> 
   return found.length > 0 ? found : [unquoted(pattern)];
 }
 
-export function* expandWord(scope: Scope, text: string): Reading<Array<Field>> {
+/** `wildcards` collects the patterns that were matched against the disk. */
+export function* expandWord(scope: Scope, text: string, wildcards?: Array<string>): Reading<Array<Field>> {
   const { budget } = scope.run;
   if (!budget.spend("expandedCharacters", text.length)) return [undefined];
   const pattern = patternOf(text, (name) => valueOf(scope, name), true);
@@ -62,6 +63,7 @@ export function* expandWord(scope: Scope, text: string): Reading<Array<Field>> {
   if (pattern === "") return /['"]/.test(text) ? [""] : [];
   const fields: Array<Field> = [];
   for (const part of alternatives.flatMap((alternative) => alternative.split(FIELD_BREAK))) {
+    if (wildcards !== undefined && hasWildcard(part)) wildcards.push(part);
     const expanded = part === "" ? [] : yield* expandWildcards(scope, part);
     if (!budget.spend("words", expanded.length)) return [undefined];
     fields.push(...expanded);

@@ -1,4 +1,10 @@
+import { runsCode } from "./reach.ts";
+
 export interface HereDocumentBody {
+  /** As written. */
+  readonly text: string;
+  /** Whether expanding it may run a command or set a variable. */
+  readonly isActive: boolean;
   /** `undefined` if the shell would expand something in it, or if nothing closes it. */
   readonly content: string | undefined;
   /** Whether a command's output becomes part of it. */
@@ -10,7 +16,13 @@ export interface HereDocumentBody {
 function expanded(text: string, end: number): HereDocumentBody {
   const active = text.replace(/\\[^]/g, "  ");
   const content = text.replace(/\\(?:\n|([$`\\]))/g, "$1");
-  return { content: /`|\$[\w{([@*#?$!-]/.test(active) ? undefined : content, substitutes: /`|\$\(/.test(active), end };
+  return {
+    text,
+    isActive: runsCode(text),
+    content: /`|\$[\w{([@*#?$!-]/.test(active) ? undefined : content,
+    substitutes: /`|\$\(/.test(active),
+    end,
+  };
 }
 
 /** Reads the body that starts at `start`, for a redirection such as `<<-` `'EOF'`. */
@@ -23,9 +35,17 @@ export function readHereDocument(source: string, start: number, operator: string
     const written = source.slice(position, end);
     const line = operator === "<<-" ? written.replace(/^\t+/, "") : written;
     if (line === delimiter)
-      return word === delimiter ? expanded(text, end) : { content: text, substitutes: false, end };
+      return word === delimiter
+        ? expanded(text, end)
+        : { text, isActive: false, content: text, substitutes: false, end };
     text += `${line}\n`;
     position = end + 1;
   }
-  return { content: undefined, substitutes: false, end: source.length };
+  return {
+    text,
+    isActive: word === delimiter && runsCode(text),
+    content: undefined,
+    substitutes: false,
+    end: source.length,
+  };
 }

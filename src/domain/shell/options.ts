@@ -52,3 +52,16 @@ export function readArguments(args: ReadonlyArray<Field>, syntax: OptionSyntax):
     options.filter(([name]) => isAmong(names, name)).map(([, value]) => value);
   return { options, operands, values, has: (names) => options.some(([name]) => isAmong(names, name)) };
 }
+
+/** `undefined` unless each option is spelt in full as one of `flags`, or as one that the syntax gives a value. */
+export function readKnownArguments(
+  words: ReadonlyArray<Field>,
+  flags: string,
+  syntax: OptionSyntax,
+): Arguments | undefined {
+  // `--o` abbreviates a long option, and would pass for `-o`.
+  if (words.some((word) => /^--[^=]?(?:=|(?<!^--)$)/.test(word ?? ""))) return undefined;
+  const args = readArguments(words, syntax);
+  const known = `${flags} ${syntax.valued ?? ""}`;
+  return args.options.every(([name]) => /^[^ ]+$/.test(name) && isAmong(known, name)) ? args : undefined;
+}

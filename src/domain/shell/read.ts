@@ -7,6 +7,7 @@ import { makeDisk } from "./disk.ts";
 import { expandWord } from "./expand.ts";
 import { readArguments } from "./options.ts";
 import { ask, type Reading } from "./questions.ts";
+import { hasMovedOn, noteWord, type Reach, unknown, unproved } from "./reach.ts";
 import { applyRedirects } from "./redirects.ts";
 import type { ShellScript } from "./script.ts";
 import { assign, type Field, type Findings, join, type Scope, type Status } from "./state.ts";
@@ -20,6 +21,7 @@ import {
   statementsOf,
   type Word,
 } from "./statements.ts";
+import { listedBy, type Sweep } from "./sweeps.ts";
 import { isPosixShell } from "./wrappers.ts";
 
 /** Programs that do a job. Any other before `&&` may be there to pick some of a loop's values. */
@@ -36,8 +38,10 @@ function* runText(scope: Scope, whole: string): Reading<Status> {
 
 function* runSubstitutions(scope: Scope, words: ReadonlyArray<Word | undefined>): Reading<void> {
   for (const word of words) {
+    if (word !== undefined) noteWord(scope, word.text);
     for (const block of word?.substitutions ?? []) {
       scope.run.found.diverts.add("substitution");
+      unproved(scope);
       yield* runBlock({ ...scope }, block);
     }
   }
@@ -57,18 +61,22 @@ function withParameters(
 }
 
 /** Runs the script or function that a command stands for, and says whether there is one. */
-function* runNested({ program, args, wrappers, scope }: Invoked): Reading<boolean> {
+function* runNested({ program, args, wrappers, scope, isLiteral }: Invoked): Reading<boolean> {
   const body = wrappers.length === 0 ? scope.functions.get(program) : undefined;
   if (body !== undefined) {
     const inner = withParameters(scope, (name) => !/^\d/.test(name), 1, args);
     yield* runBlock(inner, body);
     join(scope, [scope, inner]);
     scope.directory = inner.directory;
-  } else if (program === "eval" && !args.includes(undefined)) yield* runText(scope, args.join(" "));
-  else if (isPosixShell(program)) {
+  } else if (program === "eval" && !args.includes(undefined)) {
+    unproved(scope);
+    yield* runText(scope, args.join(" "));
+  } else if (isPosixShell(program)) {
     const options = readArguments(args, { valued: "o O rcfile init-file", ordered: true });
     const [script, ...parameters] = options.operands;
     if (!options.has("c") || options.has("n") || script === undefined) return false;
+    // Other shells read some text differently, and other options run start-up files.
+    if (!isLiteral || !/^(?:ba)?sh -[eu]*c$/.test(`${program} ${args[0]}`) || args[1] !== script) unproved(scope);
     const inner = withParameters(scope, (name) => name === "HOME", 0, parameters);
     yield* runText({ ...inner, stack: [], functions: new Map() }, script);
   } else return false;
@@ -104,6 +112,7 @@ function* runFor(scope: Scope, variable: string, words: ReadonlyArray<Word>, bod
   for (const { text } of words) values.push(...(yield* expandWord(scope, text)));
   const isOverMany = values.length > 1 || words.some(({ text }) => /[*?]/.test(text));
   const outer = scope.round;
+  const known = scope.run.found.commands.length;
   const filtered = outer?.filtered === true;
   for (const value of values.length > 0 ? values : [undefined]) {
     if (!scope.run.budget.spend("commands")) break;
@@ -112,6 +121,20 @@ function* runFor(scope: Scope, variable: string, words: ReadonlyArray<Word>, bod
     yield* runBlock(scope, body);
   }
   scope.round = outer;
+  if (scope.run.found.commands.slice(known).some(({ program }) => /^(?:break|continue)$/.test(program ?? "")))
+    scope.run.reach.guessed = true;
+}
+
+/** A later round starts where this one ends, and a `break` may end it anywhere. The reader follows neither. */
+function* runLoose(scope: Scope, inner: Compound, hidesCode: boolean): Reading<void> {
+  const { reach } = scope.run;
+  const before = { ...scope };
+  const { beliefs } = reach;
+  if (hidesCode) unknown(scope);
+  yield* runCompound(scope, inner);
+  if (!hasMovedOn(before, scope)) return;
+  reach.guessed = true;
+  if (reach.beliefs > beliefs) unproved(scope);
 }
 
 function* runCompound(scope: Scope, compound: Compound): Reading<Status> {
@@ -127,7 +150,11 @@ function* runCompound(scope: Scope, compound: Compound): Reading<Status> {
     case "For":
       yield* runFor(scope, compound.variable, compound.values, compound.body);
       break;
+    case "Loose":
+      yield* runLoose(scope, compound.inner, compound.hidesCode);
+      break;
     case "Function":
+      unproved(scope);
       scope.functions = new Map(scope.functions).set(compound.name, compound.body);
   }
   return undefined;
@@ -137,32 +164,39 @@ interface Outcome {
   readonly status: Status;
   /** What it hands to the next stage, if that is a here-document's text. */
   readonly output?: string | undefined;
+  /** Where the files lie whose names it prints. */
+  readonly listed?: ReadonlyArray<Sweep>;
 }
 
-function* runStage(scope: Scope, { words, redirects, compound }: Stage, input: string | undefined): Reading<Outcome> {
+function* runStage(scope: Scope, { words, redirects, compound }: Stage, before: Outcome | undefined): Reading<Outcome> {
   const { budget } = scope.run;
   if (!budget.spend("commands") || !budget.spend("words", words.length + redirects.length))
     return { status: undefined };
   yield* runSubstitutions(scope, [...words, ...redirects.map(({ target }) => target)]);
   const invoked = compound === undefined ? yield* invoke(scope, words) : undefined;
-  const streams = yield* applyRedirects(scope, redirects, input);
+  const streams = yield* applyRedirects(scope, redirects, before?.output, before !== undefined);
   if (compound !== undefined) return { status: yield* runCompound(scope, compound) };
   if (invoked === undefined || (yield* runNested(invoked))) return { status: undefined };
-  const status = yield* runProgram(invoked, streams);
-  return { status, output: passesInputOn(invoked) && !streams.diverted ? streams.input : undefined };
+  const fed = before?.listed ?? [];
+  const status = yield* runProgram(invoked, streams, fed);
+  return {
+    status,
+    listed: listedBy(invoked, fed),
+    output: passesInputOn(invoked) && !streams.diverted ? streams.input : undefined,
+  };
 }
 
 function* runPipeline(scope: Scope, { stages, negated }: Pipeline): Reading<Status> {
   if (stages.length > 1) scope.run.found.diverts.add("pipe");
-  let outcome: Outcome = { status: undefined };
-  for (const stage of stages)
-    outcome = yield* runStage(stages.length > 1 ? { ...scope } : scope, stage, outcome.output);
-  return outcome.status === undefined ? undefined : outcome.status !== negated;
+  let outcome: Outcome | undefined;
+  for (const stage of stages) outcome = yield* runStage(stages.length > 1 ? { ...scope } : scope, stage, outcome);
+  return outcome?.status === undefined ? undefined : outcome.status !== negated;
 }
 
 function* runChain(scope: Scope, { pipelines }: Chain): Reading<Status> {
   const { doubtful } = scope;
   let status: Status = true;
+  let beforeGuess: Scope | undefined;
   for (const pipeline of pipelines) {
     const needs = pipeline.after !== "||";
     const taken: Status = status === undefined ? undefined : status === needs;
@@ -172,15 +206,22 @@ function* runChain(scope: Scope, { pipelines }: Chain): Reading<Status> {
       const isFilter = !NO_FILTER.test(scope.run.found.commands.at(-1)?.program ?? "");
       scope.doubtful ||= isFilter && scope.round !== undefined;
       const { exited } = scope;
+      beforeGuess ??= { ...scope };
       if ((yield* runPipeline(scope, pipeline)) === false) status = false;
       scope.exited = exited;
     } else {
       const way = wayFrom(scope, taken);
       yield* runPipeline(way, pipeline);
       if (taken === undefined) join(scope, [scope, way]);
+      else scope.run.reach.guessed ||= hasMovedOn(scope, way);
     }
   }
   scope.doubtful = doubtful;
+  if (
+    beforeGuess !== undefined &&
+    (beforeGuess.directory !== scope.directory || beforeGuess.variables !== scope.variables)
+  )
+    scope.run.reach.guessed = true;
   return status;
 }
 
@@ -213,11 +254,27 @@ export function* readScript(command: string, { directory, home, platform }: Surr
     hereDocuments: new Map(),
     entered: new Set(),
     diverts: new Set(),
+    handed: new Set(),
+    moves: [],
+    sweeps: new Map(),
     entersUnknown: false,
     setsPath: false,
     waits: false,
   };
-  const run = { start: directory, platform, budget, disk: makeDisk(budget), found, pristine: true, depth: 0 };
+  const reach: Reach = { readOnly: true, confined: true, opaque: false, guessed: false, beliefs: 0 };
+  const overwritten = new Set<string>();
+  const run = {
+    start: directory,
+    platform,
+    budget,
+    disk: makeDisk(budget),
+    found,
+    reach,
+    overwritten,
+    exported: new Set<string>(),
+    pristine: true,
+    depth: 0,
+  };
   const variables = new Map([["HOME", home]]);
   yield* runText(
     { run, directory, stack: [], variables, functions: new Map(), doubtful: false, exited: false, round: undefined },
@@ -227,9 +284,16 @@ export function* readScript(command: string, { directory, home, platform }: Surr
     ...found,
     complete: budget.complete,
     named: [...found.named],
-    writes: [...found.writes.values()],
+    writes: [...found.writes.values()].map((write) =>
+      write.keepsContent && overwritten.has(write.path) ? { path: write.path, kind: write.kind, by: write.by } : write,
+    ),
     hereDocuments: [...found.hereDocuments].map(([path, content]) => ({ path, content })),
     entered: [...found.entered],
     diverts: [...found.diverts],
+    readOnly: budget.complete && reach.readOnly,
+    confined: budget.complete && reach.confined,
+    opaque: !budget.complete || reach.opaque,
+    handed: [...found.handed],
+    sweeps: [...found.sweeps].map(([path, isWhole]) => ({ path, isWhole })),
   };
 }

@@ -1,12 +1,17 @@
 import { applyIntent } from "./changes.ts";
 import { expandWord } from "./expand.ts";
 import type { Reading } from "./questions.ts";
+import { believe, unknown, unproved } from "./reach.ts";
 import { pathIn, type Scope } from "./state.ts";
 import type { Redirect } from "./statements.ts";
 
 export interface Streams {
   /** The text on standard input, if a here-document gives it. */
   input: string | undefined;
+  /** The same as it is written, variables and all. */
+  code: string | undefined;
+  /** Standard input comes from a pipe or a redirection. */
+  isFed: boolean;
   /** Standard output goes somewhere else than it would have. */
   diverted: boolean;
   /** The file that standard output replaces. */
@@ -17,12 +22,19 @@ export function* applyRedirects(
   scope: Scope,
   redirects: ReadonlyArray<Redirect>,
   input: string | undefined,
+  isPiped: boolean,
 ): Reading<Streams> {
   const { found } = scope.run;
-  const streams: Streams = { input, diverted: false, replaced: undefined };
+  const streams: Streams = { input, code: input, isFed: isPiped, diverted: false, replaced: undefined };
   let errorsDiverted = false;
   for (const { operator, target, body, descriptor = operator.startsWith("<") ? "0" : "1" } of redirects) {
-    if (descriptor === "0") streams.input = body?.content;
+    if (descriptor === "0") {
+      streams.input = body?.content;
+      streams.code = operator === "<<<" ? target?.text.slice(1, -1) : body?.text;
+      streams.isFed = true;
+    }
+    // The reader does not follow the commands in a here-document, and `{name}>` sets a variable.
+    if (body?.isActive || descriptor.startsWith("{")) unknown(scope);
     if (body?.substitutes) found.diverts.add("substitution");
     if (target === undefined || operator.startsWith("<<") || operator === "<&") continue;
     const fields = yield* expandWord(scope, target.text);
@@ -31,9 +43,13 @@ export function* applyRedirects(
     const isCopy = operator === ">&" && /^(?:\d+-?|-)$/.test(word ?? "");
     const path = isCopy ? undefined : pathIn(scope, word);
     if (path !== undefined) found.named.add(path);
+    if (!isCopy && path === undefined) scope.run.reach.opaque = true;
+    if (operator === "<>" || (operator !== "<" && /[*?[]/.test(target.text))) unproved(scope);
+    if (operator !== "<" && target.text.includes("$")) believe(scope);
     // `<>` opens a file for both, and only as standard output is it sure to be written.
     if (operator === "<" || (operator === "<>" && descriptor !== "1")) continue;
-    if (!isCopy) yield* applyIntent(scope, { verb: "write", targets: [word] }, operator);
+    if (!isCopy)
+      yield* applyIntent(scope, { verb: "write", targets: [word], keepsContent: operator.endsWith(">>") }, operator);
     const joinsErrors = isCopy ? word === "2" : word === "/dev/stderr";
     const stays = (isCopy ? word === "1" : word === "/dev/stdout") || (joinsErrors && !errorsDiverted);
     if (stays) continue;

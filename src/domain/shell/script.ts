@@ -20,6 +20,8 @@ export interface ShellWrite {
   readonly kind: "content" | "entry" | "removal";
   /** What does it, for a message: `rm`, `sed -i`, `>`. */
   readonly by: string;
+  /** It destroys no bytes: `>>`, `tee -a`, `touch`, `chmod`. Unset if the command also overwrites the path. */
+  readonly keepsContent?: true;
 }
 
 /** What the text of a shell command shows. Paths are absolute, with wildcards expanded and links not followed. */
@@ -41,4 +43,36 @@ export interface ShellScript {
   readonly setsPath: boolean;
   /** It lets time pass: `sleep`, `wait`, `watch` and the like. */
   readonly waits: boolean;
+  /** It provably changes no file. */
+  readonly readOnly: boolean;
+  /** It provably changes nothing but what lies at or below the paths in `writes`, and directories that it makes. */
+  readonly confined: boolean;
+  /** It may read or remove files that its text does not name. */
+  readonly opaque: boolean;
+  /** Paths given to a program that is not known to only read them, or quoted in inline code. They need not exist. */
+  readonly handed: ReadonlyArray<string>;
+  /** Each plain move. `to` is the path of the arrival itself, if the text shows it. */
+  readonly moves: ReadonlyArray<{ readonly from: string; readonly to: string | undefined }>;
+  /** Where it removes, moves or overwrites files that `writes` does not list. `isWhole` if no filter picks among them. */
+  readonly sweeps: ReadonlyArray<{ readonly path: string; readonly isWhole: boolean }>;
 }
+
+/** Stands for a command that could not be read, and so may do anything. */
+export const UNREAD_SCRIPT: ShellScript = {
+  complete: false,
+  commands: [],
+  named: [],
+  writes: [],
+  hereDocuments: [],
+  entered: [],
+  entersUnknown: false,
+  diverts: [],
+  setsPath: false,
+  waits: false,
+  readOnly: false,
+  confined: false,
+  opaque: true,
+  handed: [],
+  moves: [],
+  sweeps: [],
+};

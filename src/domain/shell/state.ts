@@ -1,6 +1,7 @@
 // What the reader knows at one point of a script, and what it has found so far.
 import type { Budget } from "./budget.ts";
 import { type Disk, locate } from "./disk.ts";
+import { noteAssignment, type Reach } from "./reach.ts";
 import type { ShellCommand, ShellScript, ShellWrite } from "./script.ts";
 import type { Block } from "./statements.ts";
 
@@ -17,6 +18,10 @@ export interface Findings {
   readonly hereDocuments: Map<string, string>;
   readonly entered: Set<string>;
   readonly diverts: Set<ShellScript["diverts"][number]>;
+  readonly handed: Set<string>;
+  readonly moves: Array<ShellScript["moves"][number]>;
+  /** Whether each is whole. */
+  readonly sweeps: Map<string, boolean>;
   entersUnknown: boolean;
   setsPath: boolean;
   waits: boolean;
@@ -29,6 +34,10 @@ export interface Run {
   readonly budget: Budget;
   readonly disk: Disk;
   readonly found: Findings;
+  readonly reach: Reach;
+  /** The names of the variables that it exports. */
+  readonly exported: Set<string>;
+  readonly overwritten: Set<string>;
   /** Nothing has run yet that could have changed the disk. */
   pristine: boolean;
   depth: number;
@@ -60,6 +69,7 @@ export function valueOf(scope: Scope, name: string): Field {
 
 export function assign(scope: Scope, name: string, value: Field): void {
   if (name === "PATH") scope.run.found.setsPath = true;
+  noteAssignment(scope, name, value);
   if (value === scope.variables.get(name)) return;
   const variables = new Map(scope.variables);
   variables.delete(name);

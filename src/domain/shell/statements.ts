@@ -26,6 +26,8 @@ export interface Branch {
 export type Compound =
   | { readonly _tag: "Group"; readonly body: Block; readonly isolated: boolean }
   | { readonly _tag: "Choice"; readonly subject: ReadonlyArray<Word>; readonly branches: ReadonlyArray<Branch> }
+  /** Code that runs any number of times, or in ways that the reader does not follow exactly. */
+  | { readonly _tag: "Loose"; readonly inner: Compound; readonly hidesCode: boolean }
   | { readonly _tag: "For"; readonly variable: string; readonly values: ReadonlyArray<Word>; readonly body: Block }
   | { readonly _tag: "Function"; readonly name: string; readonly body: Block }
   /** A script that has yet to be parsed. */
@@ -129,21 +131,26 @@ function compoundOf(source: Source, node: SyntaxNode, depth: number): Compound {
       const subject = words();
       const items = node.children.filter(({ kind }) => kind === "case_item");
       const branches = items.map((item) => ({ condition: [], body: block(between(item, /^\)$/, /^;[;&]/)) }));
-      return { _tag: "Choice", subject, branches };
+      // Patterns are expanded too, and `;&` runs on into the next branch.
+      const hidesCode = items.some(
+        (item) =>
+          item.fields("value").some(({ text }) => /[$`(]/.test(text)) ||
+          item.children.some(({ kind }) => /^;;?&$/.test(kind)),
+      );
+      const inner: Compound = { _tag: "Choice", subject, branches };
+      return hidesCode ? { _tag: "Loose", inner, hidesCode } : inner;
     }
     case "while_statement": {
       const condition = block(between(node, /^(?:while|until)$/, /^do_group$/));
       // The empty script hides the condition's status, which a later round or `until` may turn round.
-      return {
-        _tag: "Choice",
-        subject: [],
-        branches: [{ condition: [...condition, ...textBlock("")], body: loopBody() }],
-      };
+      const branches = [{ condition: [...condition, ...textBlock("")], body: loopBody() }];
+      return { _tag: "Loose", inner: { _tag: "Choice", subject: [], branches }, hidesCode: false };
     }
     case "for_statement":
     case "c_style_for_statement": {
       const variable = node.field("variable")?.text ?? /\w+/.exec(node.field("initializer")?.text ?? "")?.[0] ?? "";
-      return { _tag: "For", variable, values: words(), body: loopBody() };
+      const inner: Compound = { _tag: "For", variable, values: words(), body: loopBody() };
+      return { _tag: "Loose", inner, hidesCode: node.kind !== "for_statement" };
     }
     case "function_definition":
       return { _tag: "Function", name: node.field("name")?.text ?? "", body: block(node.fields("body")) };

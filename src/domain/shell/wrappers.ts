@@ -1,6 +1,7 @@
 // Programs whose job is to run another one.
 import { MAX_DEPTH } from "./budget.ts";
 import { readArguments } from "./options.ts";
+import { unknown } from "./reach.ts";
 import { assign, type Field, pathIn, type Scope } from "./state.ts";
 
 interface Wrapper {
@@ -40,6 +41,12 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   timeout: { valued: "s signal k kill-after", skip: 1 },
 };
 
+/** The words before a command that leave it as it is and write nothing themselves. */
+const TRANSPARENT =
+  /^(?:builtin|command|time(?: -p)?|nice(?: -n ?\d+)?|stdbuf(?: -[ioe]\w+)+|timeout(?: -[sk] ?\w+)* [\d.]+[smh]?|env(?: \w+=\S*)*|rtk proxy)$/;
+/** Other subcommands of rtk are not the programs that they are named after. */
+const SAME_UNDER_RTK = /^(?:git|ls|wc)$/;
+
 export interface Unwrapped {
   readonly words: ReadonlyArray<Field>;
   readonly wrappers: ReadonlyArray<string>;
@@ -71,6 +78,9 @@ export function unwrap(scope: Scope, words: ReadonlyArray<Field>, wrappers: Read
   for (let set; (set = /^(\w+)=([^]*)$/.exec(args.operands[first] ?? "")); first++) assign(inner, set[1] ?? "", set[2]);
   if (first >= args.operands.length || args.has(`help version ${wrapper.inert ?? ""}`))
     return { words, wrappers, scope };
+  const own = words.slice(0, words.length - args.operands.length + first);
+  const prefix = own.includes(undefined) ? "" : own.join(" ");
+  if (!TRANSPARENT.test(prefix) && !(prefix === "rtk" && SAME_UNDER_RTK.test(args.operands[0] ?? ""))) unknown(scope);
   if (name === "env" && (args.has("i ignore-environment") || args.values("u unset").includes("PATH"))) {
     assign(inner, "PATH", undefined);
   }

@@ -18,6 +18,7 @@ interface Change {
   readonly targets: ReadonlyArray<Field>;
   /** Each target's old content is kept under its name with this suffix. */
   readonly suffix?: Field;
+  readonly keepsContent?: boolean;
 }
 
 export type Intent = Change | Transfer;
@@ -33,6 +34,7 @@ interface Writer extends OptionSyntax {
 }
 
 const on = (verb: Verb, targets: ReadonlyArray<Field>, suffix?: Field): Array<Intent> => [{ verb, targets, suffix }];
+const keeping = (verb: Verb, targets: ReadonlyArray<Field>): Array<Intent> => [{ verb, targets, keepsContent: true }];
 /** With `*` or `/` it is a template for the backup's name. */
 const backupSuffix = (args: Arguments): Field =>
   args.values("i I in-place").find((value) => /^[^*/]+$/.test(value ?? ""));
@@ -97,7 +99,7 @@ const AWK: Writer = {
 
 const OWNER: Writer = {
   valued: "reference from",
-  intents: (args) => on("modify", afterScript(args, "reference")),
+  intents: (args) => keeping("modify", afterScript(args, "reference")),
 };
 
 const compressor = (suffix: string): Writer => ({
@@ -167,10 +169,10 @@ const WRITERS: Readonly<Record<string, Writer>> = {
   },
   sort: { by: "sort -o", valued: "o output k key t field-separator S T", intents: output("o output") },
   sponge: { intents: each("write") },
-  tee: { intents: each("write") },
+  tee: { intents: (args) => (args.has("a append") ? keeping : on)("write", args.operands) },
   touch: {
     valued: "r reference d date t A time",
-    intents: (args) => on(args.has("c no-create") ? "modify" : "write", files(args.operands)),
+    intents: (args) => keeping(args.has("c no-create") ? "modify" : "write", files(args.operands)),
   },
   truncate: {
     valued: "s size r reference",
@@ -189,6 +191,19 @@ const WRITERS: Readonly<Record<string, Writer>> = {
   },
   xz: compressor(".xz"),
 };
+
+/** What is copied, moved or linked, and where to. `isDirectory` if the arguments say that the destination is one. */
+export function transferEnds({ verb, args }: Transfer): {
+  readonly sources: ReadonlyArray<Field>;
+  readonly destination: Field;
+  readonly isDirectory: boolean;
+} {
+  const given = args.values("t target-directory");
+  if (verb === "link" && args.operands.length === 1 && given.length === 0) given.push(".");
+  if (given.length > 0) return { sources: args.operands, destination: given.at(-1), isDirectory: true };
+  const sources = args.operands.slice(0, -1);
+  return { sources, destination: args.operands.at(-1), isDirectory: sources.length > 1 };
+}
 
 /** What a program, or a subcommand such as `git rm`, is told to change. */
 export function intentsOf(

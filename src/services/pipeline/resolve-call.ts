@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { resolve } from "../../domain/paths.ts";
 import type { WritingTool } from "../../domain/settings/schema.ts";
-import type { ShellScript } from "../../domain/shell/script.ts";
+import { UNREAD_SCRIPT } from "../../domain/shell/script.ts";
 import type { Action, Target, ToolCall } from "../../domain/tool-call.ts";
 import { readSpellings, resolveToolPath } from "../../domain/tool-path.ts";
 import { Environment } from "../ports/environment.ts";
@@ -11,19 +11,6 @@ import { Shell } from "../shell.ts";
 import type { Policy } from "./policy.ts";
 
 const SEARCH_TOOLS: ReadonlySet<string> = new Set(["grep", "find", "ls"]);
-
-const UNREAD_SCRIPT: ShellScript = {
-  complete: false,
-  commands: [],
-  named: [],
-  writes: [],
-  hereDocuments: [],
-  entered: [],
-  entersUnknown: false,
-  diverts: [],
-  setsPath: false,
-  waits: false,
-};
 
 /** The path that a call of a tool from `freshness.tools` will rewrite, as the model wrote it. */
 export function guardedPath(

@@ -1,0 +1,99 @@
+// What one simple command shows of its reach: whether it only reads, and which paths it is trusted with.
+import type { Invoked } from "./command.ts";
+import { readArguments } from "./options.ts";
+import { believe, unknown, unproved } from "./reach.ts";
+import { alwaysReads, onlyReads, readsUnnamed } from "./readers.ts";
+import type { Streams } from "./redirects.ts";
+import { useOf } from "./plain-uses.ts";
+import { type Field, pathIn, type Scope } from "./state.ts";
+import { type Intent, transferEnds } from "./writers.ts";
+
+const MAX_HANDED = 2000;
+const QUOTED_PATH = /(["'`])([\p{L}\p{N}_./~@][^"'`\n]{0,500}?)\\?(?=\1)/gu;
+
+/** Programs that touch only what they are given, and the options with which they go further. */
+const ON_NAMED_PATHS: Readonly<Record<string, RegExp>> = {
+  tar: /^(?:-?[a-zA-Z]*[TIF][a-zA-Z]*$|--(?:rem|del|files|to-c|use|checkpoint-|rec))/,
+  zip: /^(?:-[a-zA-Z]*[m@TRi]|--(?:mov|names|recurse-pat|inc))/,
+  unzip: /^$/,
+  rsync: /^--(?:del|rem|files)/,
+  curl: /^(?:-[a-zA-Z]*K|--conf)/,
+  wget: /^(?:-[a-zA-Z]*[ie]|--(?:del|input|exec|conf))/,
+};
+const COMPRESSOR = /^(?:g(?:un)?zip|b(?:un)?zip2|(?:un)?xz|(?:un)?zstd)$/;
+
+function hand(scope: Scope, word: Field): void {
+  const { handed } = scope.run.found;
+  const path = handed.size < MAX_HANDED && !word?.includes("\n") ? pathIn(scope, word) : undefined;
+  if (path !== undefined) handed.add(path);
+}
+
+/** Says whether the text quotes anything. */
+function handQuoted(scope: Scope, code: string): boolean {
+  const quoted = [...code.matchAll(QUOTED_PATH)];
+  for (const [, , text] of quoted) hand(scope, text);
+  return quoted.length > 0;
+}
+
+function handAll({ args, unshown, settings, scope }: Invoked, { code }: Streams): void {
+  for (const word of [...args, ...settings]) {
+    if (word === undefined || handQuoted(scope, word)) continue;
+    const value = word.replace(/^[\w.-]+=/, "").replace(/^(?:file:(?:\/\/)?|sqlite3?:(?:\/\/\/)?)/, "");
+    if (!value.startsWith("-") && !value.includes("://")) hand(scope, value);
+  }
+  for (const text of unshown) handQuoted(scope, text.slice(1, -1));
+  if (code !== undefined) handQuoted(scope, code);
+}
+
+function targetsOf(intent: Intent): ReadonlyArray<Field> {
+  if (!("args" in intent)) return intent.targets;
+  const { sources, destination } = transferEnds(intent);
+  return intent.verb === "move" ? [...sources, destination] : [destination];
+}
+
+function staysOnNamedPaths(program: string, args: ReadonlyArray<Field>): boolean {
+  if (COMPRESSOR.test(program)) return !readArguments(args, {}).has("r recursive files files0 filelist");
+  const further = Object.hasOwn(ON_NAMED_PATHS, program) ? ON_NAMED_PATHS[program] : undefined;
+  // Only tar's first word may be options without a dash.
+  return further !== undefined && !args.some((arg = "", at) => (at === 0 || arg.startsWith("-")) && further.test(arg));
+}
+
+/** Wildcards were matched against the disk as it is now, which a wait or an earlier write may outdate. */
+function believeArguments({ scope, wildcards, isLiteral }: Invoked): void {
+  if (isLiteral) return;
+  believe(scope);
+  const { found, reach } = scope.run;
+  if (scope.directory === undefined || (wildcards.length > 0 && (found.waits || !reach.readOnly))) unproved(scope);
+}
+
+/** Notes a command that only reads, and says whether it is one. */
+export function noteReader(invoked: Invoked, { isFed }: Streams): boolean {
+  const { program, args, scope } = invoked;
+  if (!onlyReads(program, args)) {
+    // A word that we cannot see spoils the proof, but does not make the others its output.
+    if (
+      !args.includes(undefined) ||
+      !onlyReads(
+        program,
+        args.map((arg) => arg ?? "x"),
+      )
+    )
+      return false;
+    unproved(scope);
+  } else if (!alwaysReads(program)) believeArguments(invoked);
+  scope.run.reach.opaque ||= readsUnnamed(program, scope.directory === undefined ? [undefined] : args, isFed);
+  return true;
+}
+
+/** Notes any other command, before its intents are set against the disk. */
+export function noteActor(invoked: Invoked, intents: ReadonlyArray<Intent>, streams: Streams): void {
+  const { program, args, scope } = invoked;
+  const isShown = !args.includes(undefined) && scope.directory !== undefined;
+  const use = useOf(program, args);
+  believeArguments(invoked);
+  if (!isShown || (use === "other" && !staysOnNamedPaths(program, args))) unknown(scope);
+  else if (use !== "exact") unproved(scope);
+  scope.run.reach.readOnly = false;
+  if (use === "other") handAll(invoked, streams);
+  else for (const target of intents.flatMap(targetsOf)) hand(scope, target);
+}

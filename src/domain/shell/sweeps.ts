@@ -1,0 +1,147 @@
+// Where a command destroys files that it does not name one by one.
+import { ancestors, child, isWithin } from "../paths.ts";
+import type { Invoked } from "./command.ts";
+import { readSearch, type Search } from "./find.ts";
+import { readArguments } from "./options.ts";
+import type { Reading } from "./questions.ts";
+import { unknown } from "./reach.ts";
+import { type Field, isSure, pathIn, type Scope } from "./state.ts";
+import { isPosixShell, programName, unwrap } from "./wrappers.ts";
+import { type Intent, intentsOf, transferEnds } from "./writers.ts";
+
+export interface Sweep {
+  readonly path: string;
+  readonly isWhole: boolean;
+}
+
+const RSYNC_VALUED = "e rsh f filter exclude include exclude-from include-from files-from chmod chown link-dest T B";
+const RSYNC_FILTERS = "f F C filter exclude include exclude-from include-from files-from max-size min-size";
+const XARGS_VALUED = "I J n max-args P max-procs d delimiter L s E a arg-file";
+
+function sweep(scope: Scope, path: string | undefined, isWhole: boolean): void {
+  unknown(scope);
+  const { sweeps } = scope.run.found;
+  if (path !== undefined) sweeps.set(path, sweeps.get(path) === true || (isWhole && isSure(scope)));
+}
+
+/** The directory before the first wildcard of a pattern, and whether the pattern takes all that is in it. */
+export function reachOfPattern(scope: Scope, pattern: string): Array<Sweep> {
+  const wildcard = pattern.replace(/\\[^]/g, "__").search(/[*?[]/);
+  const cut = wildcard < 0 ? pattern.length : pattern.lastIndexOf("/", wildcard) + 1;
+  const path = pathIn(scope, pattern.slice(0, cut).replace(/\\([^])/g, "$1") || ".");
+  return path === undefined ? [] : [{ path, isWhole: /^\**$/.test(pattern.slice(cut)) }];
+}
+
+function removedBy(intent: Intent): ReadonlyArray<Field> {
+  if ("args" in intent) return intent.verb === "move" ? transferEnds(intent).sources : [];
+  return intent.verb.startsWith("remove") ? intent.targets : [];
+}
+
+/** Removals that `writes` lacks, because their branch is in doubt or because we had stopped looking at the disk. */
+export function noteUnlistedRemovals({ scope, wildcards }: Invoked, intents: ReadonlyArray<Intent>): void {
+  const { budget, found } = scope.run;
+  const hasRunOut = !(budget.spend("lookups", 0) && budget.spend("entries", 0) && budget.spend("words", 0));
+  if (isSure(scope) && !hasRunOut) return;
+  const removed = intents.flatMap(removedBy);
+  const directories = hasRunOut && removed.length > 0 ? wildcards : [];
+  for (const { path, isWhole } of directories) sweep(scope, path, isWhole);
+  for (const word of removed) {
+    const path = pathIn(scope, word);
+    if (path === undefined || found.writes.has(`removal ${path}`)) continue;
+    if (!directories.some((directory) => isWithin(directory.path, path))) sweep(scope, path, true);
+  }
+}
+
+/** Whether a command that is run for each file found destroys it. */
+function destroys(scope: Scope, words: ReadonlyArray<Field>): boolean {
+  const [word = "", ...args] = unwrap({ ...scope }, words).words;
+  const program = programName(word);
+  if (isPosixShell(program)) return args.some((arg) => /(?:^|[\s;&|(])(?:rm|mv)\s/.test(arg ?? ""));
+  const { intents } = intentsOf(program, args);
+  return intents.some((intent) =>
+    "args" in intent
+      ? intent.verb === "move"
+      : !intent.keepsContent && intent.targets.length > 0 && intent.verb !== "makeDirectory" && intent.verb !== "prune",
+  );
+}
+
+function placesOf(scope: Scope, { roots, isWhole }: Search): Array<Sweep> {
+  return roots.flatMap((root) => pathIn(scope, root) ?? []).map((path) => ({ path, isWhole }));
+}
+
+/** Where the files lie whose names a stage of a pipeline prints, given those that it is fed. */
+export function listedBy({ program, args, scope }: Invoked, fed: ReadonlyArray<Sweep>): ReadonlyArray<Sweep> {
+  return program === "find" ? placesOf(scope, readSearch(args)) : fed.map(({ path }) => ({ path, isWhole: false }));
+}
+
+function* repositoryOf(scope: Scope): Reading<Field> {
+  for (const directory of scope.directory === undefined ? [] : ancestors(scope.directory)) {
+    if ((yield* scope.run.disk.kind(child(directory, ".git"), false)) !== "missing") return directory;
+  }
+  return scope.directory;
+}
+
+function* sweepPathspecs(scope: Scope, pathspecs: ReadonlyArray<Field>, isWhole: boolean): Reading<void> {
+  const hasMagic = pathspecs.some((pathspec) => pathspec?.startsWith(":"));
+  for (const pathspec of pathspecs) {
+    if (pathspec === undefined || /^:[!^]/.test(pathspec)) sweep(scope, scope.directory, false);
+    else if (pathspec.startsWith(":")) sweep(scope, yield* repositoryOf(scope), isWhole && pathspec === ":/");
+    else
+      for (const place of reachOfPattern(scope, pathspec))
+        sweep(scope, place.path, isWhole && place.isWhole && !hasMagic);
+  }
+}
+
+function sweepRsync(scope: Scope, words: ReadonlyArray<Field>): void {
+  const args = readArguments(words, { valued: RSYNC_VALUED });
+  if (args.has("n dry-run list-only") || args.operands.length < 2) return;
+  const local = args.operands.map((word) => (/^[^/]{2,}:/.test(word ?? "") ? undefined : pathIn(scope, word)));
+  if (args.options.some(([name]) => /^del(?:ete|$)/.test(name))) sweep(scope, local.at(-1), false);
+  if (!args.has("remove-source-files remove-sent-files")) return;
+  for (const source of local.slice(0, -1)) sweep(scope, source, !args.has(RSYNC_FILTERS));
+}
+
+function sweepTar(scope: Scope, [first, ...rest]: ReadonlyArray<Field>): void {
+  const words = [first === undefined || first.startsWith("-") ? first : `-${first}`, ...rest];
+  const args = readArguments(words, { valued: "f file C directory T files-from X exclude-from exclude I" });
+  if (!args.has("remove-files")) return;
+  const inner = { ...scope };
+  for (const directory of args.values("C directory")) inner.directory = pathIn(inner, directory);
+  if (args.has("T files-from")) sweep(scope, inner.directory, false);
+  for (const word of args.operands) sweep(scope, pathIn(inner, word), !args.has("X exclude-from exclude"));
+}
+
+/** `fed` is where the files lie whose names arrive on standard input. */
+export function* noteSweeps({ program, args: words, scope }: Invoked, fed: ReadonlyArray<Sweep>): Reading<void> {
+  if (program === "find") {
+    const search = readSearch(words);
+    if (!search.deletes && !search.commands.some((command) => destroys(scope, command))) return;
+    const isOnlyAction = search.commands.length + Number(search.deletes) === 1;
+    for (const { path, isWhole } of placesOf(scope, search)) sweep(scope, path, isWhole && isOnlyAction);
+  } else if (program === "xargs") {
+    const { operands } = readArguments(words, { valued: XARGS_VALUED, attached: "il", ordered: true });
+    if (destroys(scope, [...operands, "{}"])) for (const { path, isWhole } of fed) sweep(scope, path, isWhole);
+  } else if (program === "git clean") {
+    const args = readArguments(words, { valued: "e exclude" });
+    if (!args.has("x X") || args.has("n dry-run h help")) return;
+    const hasPaths = args.operands.length > 0;
+    yield* sweepPathspecs(
+      scope,
+      hasPaths ? args.operands : ["."],
+      (hasPaths || args.has("d")) && !args.has("e exclude"),
+    );
+  } else if (program === "git stash") {
+    const args = readArguments(words, { valued: "m message" });
+    const [action] = args.operands;
+    if (!args.has("a all") || /^(?:list|show)$/.test(action ?? "")) return;
+    const pathspecs = action === "save" ? [] : args.operands.slice(action === "push" ? 1 : 0);
+    yield* sweepPathspecs(scope, pathspecs.length > 0 ? pathspecs : [":/"], true);
+  } else if (program === "rsync") sweepRsync(scope, words);
+  else if (/^g?tar$/.test(program)) sweepTar(scope, words);
+  else if (program === "zip") {
+    const args = readArguments(words, { valued: "b n t P" });
+    if (!args.has("m move")) return;
+    const sources = args.operands.slice(1);
+    for (const word of sources) sweep(scope, pathIn(scope, word), !args.has("x exclude i include"));
+  }
+}
