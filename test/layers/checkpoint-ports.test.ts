@@ -1,11 +1,13 @@
 // One contract for the Node layers and their fakes.
 import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { fromBytes, toBytes } from "../../src/domain/text.ts";
 import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
 import { nodeFoundation } from "../../src/layers/node/foundation.ts";
+import { loosePath } from "../../src/layers/node/git-loose.ts";
 import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
 import { testFoundation } from "../../src/layers/testing/foundation.ts";
 import { Files } from "../../src/services/ports/files.ts";
@@ -28,12 +30,14 @@ const WORLDS = {
       `git init -q; git add -f ${TRACKED.join(" ")}; git commit -qm first; git checkout -qb topic; echo $(git rev-parse HEAD) topic`,
     ).trim();
     const layer = Layer.provideMerge(nodeCheckpointPorts, nodeFoundation({ directory: root, home }));
-    return { root, home, head, layer, ended: (self: string) => self.replace(/^\d+/, String(spawnSync("true").pid)) };
+    const ended = (self: string) => self.replace(/^\d+/, String(spawnSync("true").pid));
+    return { root, home, head, layer, ended, objectPath: loosePath };
   },
   fake: () => {
     const { root, home, disk, layer } = testFoundation({ files: { ...FILES, ".git/HEAD": "" } });
     const ports = testCheckpointPorts(disk, { repositories: { [root]: { head: "abc", tracked: TRACKED } } });
-    return { root, home, head: "abc", layer: Layer.provideMerge(ports, layer), ended: () => "another" };
+    const objectPath = (store: string, id: string) => `${store}/objects/${id}`;
+    return { root, home, head: "abc", layer: Layer.provideMerge(ports, layer), ended: () => "another", objectPath };
   },
 };
 
@@ -59,6 +63,21 @@ describe.for(["node", "fake"] as const)("%s", (name) => {
       expect(yield* objects.capture(store, `${root}/a/below`, 4)).toBeUndefined();
       expect(yield* objects.put(store, toBytes(""))).toBe(hasher.blobId(""));
       expect((yield* Effect.flip(objects.put(`${home}/none`, toBytes("x"))))._tag).toBe("StoreError");
+    }).pipe(Effect.provide(layer));
+  });
+
+  it.live("ObjectStore takes a well-formed object with other bytes for missing", () => {
+    const { home, layer, objectPath } = WORLDS[name]();
+    return Effect.gen(function* () {
+      const [objects, files, store] = [yield* ObjectStore, yield* Files, yield* storeIn(home)];
+      // A large object is read in another way.
+      for (const size of [3, 3 * 2 ** 20]) {
+        const id = yield* objects.put(store, randomBytes(size));
+        const other = yield* objects.put(store, randomBytes(size));
+        expect((yield* objects.get(store, id))?.length).toBe(size);
+        yield* files.rename(objectPath(store, other), objectPath(store, id));
+        expect((yield* objects.get(store, id))?.length).toBeUndefined();
+      }
     }).pipe(Effect.provide(layer));
   });
 

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import path from "node:path";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { fromBytes, toBytes } from "../../src/domain/text.ts";
@@ -50,3 +51,17 @@ describe.each(["node", "scripted"])("Subprocess on %s", (kind) => {
     }),
   );
 });
+
+it.live("a project cannot supply its own git through a relative entry of PATH", () =>
+  Effect.gen(function* () {
+    const project = scratchDirectory();
+    fs.writeFileSync(`${project}/git`, "#!/bin/sh\n", { mode: 0o755 });
+    const runWith = (PATH: string) =>
+      Subprocess.use((subprocess) =>
+        subprocess.run({ program: "git", args: [], directory: process.cwd(), timeoutMs: 60_000 }),
+      ).pipe(Effect.provide(nodeFoundation({ directory: project, home: project, variables: { PATH } })));
+    expect((yield* runWith(project)).code).toBe(0);
+    // What `.` is to a pi that was started in the project.
+    expect((yield* Effect.flip(runWith(path.relative(".", project)))).reason).toBe("NotFound");
+  }),
+);

@@ -1,6 +1,7 @@
 // A process of its own for tests that kill one, or that need a user who is not root. It prints the undo's outcome.
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
+import { Subprocess } from "../../src/services/ports/subprocess.ts";
 import { diskProject } from "./checkpoints.ts";
 
 export interface Script {
@@ -17,7 +18,9 @@ const NOBODY = 65534;
 const script: Script = JSON.parse(process.argv[2]!);
 const project = diskProject(script.base);
 const agent = project.start();
-// All code is loaded while it can still be read.
+// All code is loaded while it can still be read: the checkout may lie where only root can look.
+const nothing = { program: "true", args: [], directory: project.root, timeoutMs: 60_000 };
+await agent.runtime.runPromise(Subprocess.use((subprocess) => subprocess.run(nothing)));
 await agent.run(project.bash("true"));
 await agent.idle();
 if (script.dropRoot && process.getuid?.() === 0) {

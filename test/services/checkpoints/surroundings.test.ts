@@ -84,16 +84,14 @@ it("keeps what it could not read, and works in read-only directories, as a user 
   const project = fresh();
   const setUp = "mkdir locked; echo 1 | tee secret closed locked/a; chmod 0 secret closed; chmod 555 locked";
   const commands = ["chmod 644 secret; chmod 755 locked; mv locked/a locked/b; chmod 555 locked"];
-  const { stdout, status } = inProcess({ base: project.base, setUp, commands, dropRoot: true });
-  expect([status, JSON.parse(stdout).lines]).toEqual([
-    0,
-    [
-      "Undid checkpoint 1, but for 1 path.",
-      "  restored  locked/a",
-      "  removed   locked/b",
-      "  kept      secret (not captured, so cannot be restored: unreadable)",
-      "/undo pre-undo-1 reverses this.",
-    ],
+  const { stdout, stderr, status } = inProcess({ base: project.base, setUp, commands, dropRoot: true });
+  expect(status, stderr).toBe(0);
+  expect(JSON.parse(stdout).lines).toEqual([
+    "Undid checkpoint 1, but for 1 path.",
+    "  restored  locked/a",
+    "  removed   locked/b",
+    "  kept      secret (not captured, so cannot be restored: unreadable)",
+    "/undo pre-undo-1 reverses this.",
   ]);
   expect(project.sh("stat -c %a locked; chmod 755 locked; cat secret locked/a")).toBe("555\n1\n1\n");
 });

@@ -1,0 +1,46 @@
+// Checks that stand between an undo and the user's work. Each test fails when its check is taken out.
+import { expect, it } from "vitest";
+import { program, started } from "../../support/checkpoints.ts";
+
+/** The user acts once an undo has saved its plan, just before it carries it out. */
+function afterThePlan({ disk, store }: ReturnType<typeof started>["project"], act: () => void) {
+  disk.intercept = () => {
+    if (!Object.values(disk.tree(`${store}/journals`)).some((text) => text.includes('"t":"undo"'))) return;
+    disk.intercept = undefined;
+    act();
+  };
+}
+
+it("keeps a new file that the user rewrites between the plan and its removal", async () => {
+  const { project, agent } = started();
+  await agent.run(project.edit("new", "the agent's"));
+  await agent.idle();
+  afterThePlan(project, () => project.write("new", "by the user"));
+  const { status, lines } = await agent.undo();
+  expect([status, project.text("new")]).toEqual(["failed", "by the user"]);
+  expect(lines.join("\n")).toContain("new changed during the undo");
+});
+
+it("writes nothing through a directory that becomes a link during the undo", async () => {
+  const { project, agent, disk, path } = started({ "d/a": "1", "/elsewhere/other": "2" });
+  await agent.run(program(() => disk.remove(path("d/a"))));
+  await agent.idle();
+  afterThePlan(project, () => {
+    disk.remove(path("d"));
+    disk.makeLink(path("d"), "/elsewhere");
+  });
+  const { status, lines } = await agent.undo();
+  expect([status, disk.tree("/elsewhere")]).toEqual(["failed", { other: "644 2" }]);
+  expect(lines.join("\n")).toContain("now lies behind a link");
+});
+
+it("changes nothing while a call runs", async () => {
+  const { project, agent } = started({ a: "1", b: "1" });
+  await agent.run(project.edit("a", "2"));
+  await agent.beginRun();
+  const end = await agent.begin(project.edit("b", "2"));
+  const { status, lines } = await agent.undo("1");
+  expect([status, lines, project.text("a")]).toEqual(["failed", ["Cannot undo while a tool call is running."], "2"]);
+  await end();
+  expect([(await agent.undo("1")).status, project.text("a")]).toEqual(["done", "1"]);
+});
