@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { fileError } from "../../../src/layers/testing/memory-disk.ts";
 import { diskProject, memoryProject, program } from "../../support/checkpoints.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
 
@@ -34,7 +35,7 @@ describe("a store that cannot be used", () => {
     const first = project.start();
     await first.run(project.edit("a", "1"));
     await first.stop();
-    project.write(`${project.store}/format.json`, '{"version":2}');
+    project.write(`${project.store}/format.json`, '{"version":3}');
     const before = project.disk.tree(project.store);
     const agent = project.start(first.runs);
     await agent.run(
@@ -45,7 +46,7 @@ describe("a store that cannot be used", () => {
     expect((await agent.undo()).status).toBe("nothing");
     await agent.stop();
     expect(project.disk.tree(project.store)).toEqual(before);
-    expect(agent.warnings).toEqual([expect.stringContaining("has format 2, which needs a newer pi-belay")]);
+    expect(agent.warnings).toEqual([expect.stringContaining("has format 3, which needs a newer pi-belay")]);
   });
 });
 
@@ -146,6 +147,27 @@ describe("pruning", () => {
     expect(project.text("a")).toBe(String(Number(oldest) - 2).repeat(20_000));
   });
 
+  it("spares the journal of a process that records a run and ends while the journals are read", async () => {
+    const project = memoryProject({ files: { a: "1" } });
+    const brief = project.start();
+    await brief.run(project.edit("a", "2"));
+    await brief.idle();
+    brief.kill();
+    const [name] = Object.keys(project.disk.tree(`${project.store}/journals`));
+    const journal = `${project.store}/journals/${name}`;
+    const whole = project.text(journal)!;
+    project.write(journal, whole.slice(0, whole.indexOf("\n", 1)));
+    project.pass(2 * DAY);
+    project.disk.intercept = (_, path) => {
+      if (path.endsWith("/swept")) project.write(journal, whole);
+    };
+    const pruning = project.start();
+    await pruning.run();
+    await pruning.idle();
+    project.disk.intercept = undefined;
+    expect([(await project.start(brief.runs).undo()).status, project.text("a")]).toEqual(["done", "1"]);
+  });
+
   it("spares what another process has seen or is about to name", async () => {
     const project = memoryProject({ files: { early: "in its snapshot" } });
     const busy = project.start();
@@ -215,6 +237,9 @@ describe("the format", () => {
       (match) => match[1]!,
     );
 
+    const format = () => JSON.parse(project.text(`${store}/format.json`)!);
+    const { id } = format();
+
     const agent = project.start({}, runs);
     expect((await agent.list()).map((line) => line.replace(/ +\w{3} +\d+ \d\d:\d\d +/, " "))).toEqual([
       "Checkpoints",
@@ -224,8 +249,53 @@ describe("the format", () => {
       "Saved before an undo",
       "  pre-undo-1 undo of checkpoint 3  (1 file)",
     ]);
+    expect(format().version).toBe(1);
+    const others = [project.start(), project.start(), project.start()];
+    await Promise.all(others.map((other, n) => other.run(project.edit(`other-${n}`, ""))));
+    expect(format()).toMatchObject({ version: 2, id, root: project.root, keepDays: 30 });
+    expect(fs.readdirSync(store).filter((name) => name.startsWith("format"))).toEqual(["format.json"]);
     expect((await agent.undo("1")).status).toBe("done");
     expect(project.sh("cat a.txt; readlink link; stat -c %a notes; cat notes/* | wc -l")).toBe("one\na.txt\n750\n40\n");
-    expect(agent.warnings).toEqual([]);
+    expect([agent, ...others].flatMap(({ warnings }) => warnings)).toEqual([]);
+  });
+
+  it("of version 1 gets no record while it cannot be upgraded, and still lists", async () => {
+    const project = memoryProject();
+    const first = project.start();
+    await first.run(project.edit("a", "1"));
+    await first.stop();
+    project.write(`${project.store}/format.json`, '{"version":1,"id":"abcdefgh"}');
+    const before = project.disk.tree(project.store);
+    project.disk.intercept = (operation, path) => {
+      if (operation === "rename" && path.endsWith("format.json")) throw fileError("NoSpace", path, "no space left");
+    };
+    const agent = project.start(first.runs);
+    await agent.run(project.edit("a", "2"));
+    expect(project.disk.tree(project.store)).toEqual(before);
+    expect((await agent.list())[1]).toMatch(/^ {2}1 /);
+    expect(agent.warnings).toEqual([expect.stringContaining("format.json: no space left")]);
+  });
+
+  it("is not written over one that a newer version has upgraded meanwhile", async () => {
+    const project = memoryProject();
+    await project.start().run(project.edit("a", "1"));
+    const file = `${project.store}/format.json`;
+    const newer = project.text(file)!.replace('"version":2', '"version":3');
+    project.disk.intercept = (operation, path) => {
+      if (operation === "write" && path.startsWith(file)) project.write(file, newer);
+    };
+    await project.start().run(project.edit("a", "2"));
+    expect(project.text(file)).toBe(newer);
+  });
+
+  it("records the keepDays of the process that began to use it last", async () => {
+    const project = memoryProject();
+    const keepDays = () => JSON.parse(project.text(`${project.store}/format.json`)!).keepDays;
+    const earlier = project.start();
+    await earlier.run(project.edit("a", "1"));
+    expect(keepDays()).toBe(30);
+    await project.start([], { settings: { snapshots: { keepDays: 90 } } }).run(project.edit("a", "2"));
+    await earlier.run(project.edit("a", "3"));
+    expect(keepDays()).toBe(90);
   });
 });
