@@ -2,23 +2,20 @@
 import { createHash, hash as hashAtOnce, randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import * as zlib from "node:zlib";
-import type { Content } from "../tree/disk.ts";
-import { toNative } from "./native-path.ts";
+import type { Room } from "./disk-room.ts";
 import { codeOf, isMissing } from "./tree-disk.ts";
 
 /** Up to this size a file is read whole. */
 export const SMALL_BYTES = 1024 * 1024;
-const BLOCK_BYTES = 0xffff;
-const ZLIB_HEADER: Uint8Array = Uint8Array.of(0x78, 0x01);
-const READ_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0) | (fs.constants.O_NOFOLLOW ?? 0);
-const ATTEMPTS = 3;
+export const BLOCK_BYTES = 0xffff;
+export const ZLIB_HEADER: Uint8Array = Uint8Array.of(0x78, 0x01);
 /** The header and checksum of a zlib stream, and the header of one block. */
 const STREAM_OVERHEAD = 11;
 /** Up to this size, a copy costs less than a hash or zlib object does. */
 const COPIED_BYTES = 16 * 1024;
 
 const headerOf = (size: number): string => `blob ${size}\0`;
-const headerBytes = (size: number): Buffer => Buffer.from(headerOf(size));
+export const headerBytes = (size: number): Buffer => Buffer.from(headerOf(size));
 const copy = Buffer.allocUnsafeSlow(headerOf(COPIED_BYTES).length + COPIED_BYTES);
 
 export function idOf(bytes: Uint8Array): string {
@@ -37,7 +34,7 @@ export function temporaryPath(store: string): string {
   return `${store}/tmp/${process.pid}-${randomBytes(6).toString("hex")}`;
 }
 
-function adler32(bytes: Uint8Array, seed: number = 1): number {
+export function adler32(bytes: Uint8Array, seed: number = 1): number {
   let [low, high] = [seed & 0xffff, seed >>> 16];
   for (let index = 0; index < bytes.length;) {
     // The longest run whose sums stay small integers.
@@ -52,7 +49,7 @@ function adler32(bytes: Uint8Array, seed: number = 1): number {
 }
 
 /** Starts a deflate block that holds its bytes as they are. Gives the offset after it. */
-function writeBlockHeader(into: Buffer, offset: number, length: number, isLast: boolean): number {
+export function writeBlockHeader(into: Buffer, offset: number, length: number, isLast: boolean): number {
   into.writeUInt8(Number(isLast), offset);
   into.writeUInt16LE(length, offset + 1);
   return into.writeUInt16LE(~length & 0xffff, offset + 3);
@@ -94,106 +91,64 @@ export function moveInto(temporary: string, path: string): void {
   }
 }
 
-/** Its new time keeps a sweep from taking it. */
-function renewIfIntact(path: string, expected: Buffer): boolean {
+/** Gives a file a new time, which keeps a sweep from taking it. It throws only if the file is gone. */
+export function renew(path: string): void {
   try {
-    if (!fs.existsSync(path) || !fs.readFileSync(path).equals(expected)) return false;
     fs.utimesSync(path, new Date(), new Date());
-    return true;
+  } catch (error) {
+    if (isMissing(error)) throw error;
+  }
+}
+
+/** Another process may sweep at any moment, and any file may be damaged: either way the object is not there. */
+export function orNothing<A>(read: () => A): A | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The content, not yet checked against the id. */
+export function readLoose(path: string): Buffer {
+  return withoutHeader(zlib.inflateSync(fs.readFileSync(path)));
+}
+
+export function readRange(path: string, start: number, length: number): Buffer {
+  const file = fs.openSync(path, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, fs.readSync(file, buffer, 0, length, start));
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+/** Renews an object that is there, if it then passes `isIntact`. */
+export function renewIf(path: string, isIntact: () => boolean): boolean {
+  try {
+    if (!fs.existsSync(path)) return false;
+    fs.utimesSync(path, new Date(), new Date());
+    return isIntact();
   } catch {
     return false;
   }
 }
 
 /** Gives the bytes that it added. */
-export function writeLoose(store: string, id: string, bytes: Uint8Array): number {
+export function writeLoose(store: string, room: Room, id: string, bytes: Uint8Array): number {
   const packed = encodeLoose(bytes);
-  if (renewIfIntact(loosePath(store, id), packed)) return 0;
+  const path = loosePath(store, id);
+  if (renewIf(path, () => fs.readFileSync(path).equals(packed))) return 0;
+  room.take(store, packed.length);
   const temporary = temporaryPath(store);
   try {
     fs.writeFileSync(temporary, packed, { mode: 0o600 });
-    moveInto(temporary, loosePath(store, id));
+    moveInto(temporary, path);
     return packed.length;
   } catch (error) {
     if (fs.existsSync(temporary)) fs.rmSync(temporary);
     throw error;
-  }
-}
-
-/** Streams a large file into an object, or only hashes it. `undefined` if the file shrank meanwhile. */
-function* stream(store: string | undefined, source: number, size: number): Generator<void, string | undefined> {
-  const temporary = store === undefined ? undefined : temporaryPath(store);
-  let sink = temporary === undefined ? undefined : fs.openSync(temporary, "wx", 0o600);
-  try {
-    const hash = createHash("sha1");
-    const block = Buffer.allocUnsafe(5 + BLOCK_BYTES);
-    let sum = 1;
-    const emit = (length: number, isLast: boolean): void => {
-      hash.update(block.subarray(5, 5 + length));
-      if (sink === undefined) return;
-      sum = adler32(block.subarray(5, 5 + length), sum);
-      writeBlockHeader(block, 0, length, isLast);
-      fs.writeFileSync(sink, block.subarray(0, 5 + length));
-    };
-    if (sink !== undefined) fs.writeFileSync(sink, ZLIB_HEADER);
-    emit(headerBytes(size).copy(block, 5), false);
-    for (let position = 0, blocks = 1; position < size; blocks++) {
-      const length = fs.readSync(source, block, 5, Math.min(BLOCK_BYTES, size - position), position);
-      if (length === 0) return undefined;
-      position += length;
-      emit(length, position === size);
-      if (blocks % 16 === 0) yield;
-    }
-    const id = hash.digest("hex");
-    if (store === undefined || temporary === undefined || sink === undefined) return id;
-    fs.writeFileSync(sink, block.subarray(0, block.writeUInt32BE(sum)));
-    fs.closeSync(sink);
-    sink = undefined;
-    moveInto(temporary, loosePath(store, id));
-    return id;
-  } finally {
-    if (sink !== undefined) fs.closeSync(sink);
-    if (temporary !== undefined) fs.rmSync(temporary, { force: true });
-  }
-}
-
-export interface Saver {
-  readonly store: string | undefined;
-  /** Of `SMALL_BYTES + 1`. It is not held over a pause. */
-  readonly buffer: Buffer;
-  readonly saveSmall: (id: string, bytes: Uint8Array) => void;
-}
-
-/** Pauses after each megabyte. It never follows a link or waits on a pipe, and throws if the store cannot be written. */
-export function* saveFile({ store, buffer, saveSmall }: Saver, path: string): Generator<void, Content> {
-  let source: number;
-  try {
-    source = fs.openSync(toNative(path), READ_FLAGS);
-  } catch (error) {
-    return isMissing(error) ? "missing" : "unreadable";
-  }
-  try {
-    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const stats = fs.fstatSync(source);
-      if (!stats.isFile()) break;
-      if (stats.size > SMALL_BYTES) {
-        const id = yield* stream(store, source, stats.size);
-        if (id !== undefined) return { id, size: stats.size };
-        continue;
-      }
-      const size = fs.readSync(source, buffer, 0, buffer.length, 0);
-      if (size !== stats.size && attempt < ATTEMPTS - 1) continue;
-      if (size < stats.size || size > SMALL_BYTES) break;
-      const id = idOf(buffer.subarray(0, size));
-      saveSmall(id, buffer.subarray(0, size));
-      return { id, size };
-    }
-    return "unreadable";
-  } catch (error) {
-    if (error instanceof Error && "syscall" in error && error.syscall === "read") return "unreadable";
-    throw error;
-  } finally {
-    fs.closeSync(source);
   }
 }
 

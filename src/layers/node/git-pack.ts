@@ -2,7 +2,8 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as zlib from "node:zlib";
-import { moveInto, SMALL_BYTES, temporaryPath, writeUncompressed } from "./git-loose.ts";
+import type { Room } from "./disk-room.ts";
+import { moveInto, readRange, SMALL_BYTES, temporaryPath, writeUncompressed } from "./git-loose.ts";
 
 const HEADER_BYTES = 12;
 const ID_BYTES = 20;
@@ -14,6 +15,7 @@ const OVERHEAD = 256;
 
 export class PackWriter {
   readonly #store: string;
+  readonly #room: Room;
   readonly #temporary: string;
   readonly #file: number;
   readonly #buffer = Buffer.allocUnsafe(SMALL_BYTES + OVERHEAD);
@@ -22,7 +24,8 @@ export class PackWriter {
   #flushed = 0;
   #isOpen = true;
 
-  constructor(store: string) {
+  constructor(store: string, room: Room) {
+    this.#room = room;
     this.#store = store;
     this.#temporary = temporaryPath(store);
     this.#file = fs.openSync(this.#temporary, "wx+", 0o600);
@@ -59,6 +62,8 @@ export class PackWriter {
       hash.update(this.#buffer.subarray(0, fs.readSync(this.#file, this.#buffer, 0, this.#buffer.length, position)));
     }
     const checksum = hash.digest();
+    const index = this.#index(checksum);
+    this.#room.take(this.#store, index.length);
     fs.writeSync(this.#file, checksum, 0, ID_BYTES, this.#flushed);
     this.#close();
     // A time of whole seconds is a seal: readers check every byte of a pack that has been written to or copied since.
@@ -66,7 +71,7 @@ export class PackWriter {
     fs.utimesSync(this.#temporary, second, second);
     const name = `${this.#store}/objects/pack/pack-${checksum.toString("hex")}`;
     moveInto(this.#temporary, `${name}.pack`);
-    fs.writeFileSync(this.#temporary, this.#index(checksum), { mode: 0o600 });
+    fs.writeFileSync(this.#temporary, index, { mode: 0o600 });
     moveInto(this.#temporary, `${name}.idx`);
     return name;
   }
@@ -82,6 +87,7 @@ export class PackWriter {
   }
 
   #drain(): void {
+    this.#room.take(this.#store, this.#buffered);
     fs.writeFileSync(this.#file, this.#buffer.subarray(0, this.#buffered));
     this.#flushed += this.#buffered;
     this.#buffered = 0;
@@ -110,20 +116,12 @@ export class PackWriter {
   }
 }
 
-function readRange(path: string, start: number, length: number): Buffer {
-  const file = fs.openSync(path, "r");
-  try {
-    const buffer = Buffer.allocUnsafe(length);
-    return buffer.subarray(0, fs.readSync(file, buffer, 0, length, start));
-  } finally {
-    fs.closeSync(file);
-  }
-}
-
 /** Its methods throw where the pack is damaged or gone. */
 export class PackReader {
   /** The path, less its extension. */
   readonly name: string;
+  /** A damaged index may still lead to some objects. */
+  readonly isIndexWhole: boolean;
   readonly #index: Buffer;
   readonly #count: number;
   #verifiedAt: number | undefined;
@@ -133,6 +131,8 @@ export class PackReader {
     this.name = name;
     this.#index = fs.readFileSync(`${name}.idx`);
     this.#count = this.#index.readUInt32BE(IDS_START - 4);
+    const checksum = createHash("sha1").update(this.#index.subarray(0, -ID_BYTES)).digest();
+    this.isIndexWhole = checksum.equals(this.#index.subarray(-ID_BYTES));
   }
 
   get(id: string): Buffer | undefined {
@@ -149,6 +149,8 @@ export class PackReader {
 
   /** The room that each object takes, by id. */
   sizes(): ReadonlyMap<string, number> {
+    if (!this.isIndexWhole || fs.statSync(`${this.name}.idx`).size !== this.#index.length)
+      throw new Error("the index is torn");
     const { size, mtimeMs } = fs.statSync(`${this.name}.pack`);
     const end = size - ID_BYTES;
     const checksum = this.#index.subarray(-2 * ID_BYTES, -ID_BYTES);

@@ -133,3 +133,22 @@ it.for([
   await agent.run(...(when === "between runs" ? [] : [project.bash("true"), harm]), project.bash("rm ./*"));
   expect([(await agent.undo()).status, project.tree()]).toEqual(["done", before]);
 });
+
+const cut = (length: string) => `truncate -s $(($(stat -c %s $0) ${length})) $0`;
+it.for([
+  ["every object is cut in half", "", cut("/ 2")],
+  ["the files' loose objects lack a byte", "-path '*/??/*' -exec grep -qa text {} ';'", cut("- 1")],
+  ["the files' objects end in zeros", "-exec grep -qa text {} ';'", `${cut("- 9")}; ${cut("+ 9")}`],
+  ["a pack's index is cut short", "-name '*.idx'", cut("- 50")],
+])("after a power cut in which %s, the next run can be undone, with no undo in between", async ([, which, tear]) => {
+  // Files that changed a moment ago are read again in any case.
+  const project = fresh("for n in $(seq 70); do echo text $n > $n; done; yes text | head -c 1200000 > big; sleep 0.1");
+  const before = project.tree();
+  const first = project.start();
+  await first.run(first.idle);
+  await first.stop();
+  project.sh(`find ${project.store}/objects -type f ${which} -exec bash -c '${tear}' {} ';'`);
+  const agent = project.start();
+  await agent.run(project.bash("rm ./*"));
+  expect([(await agent.undo()).status, project.tree()]).toEqual(["done", before]);
+});

@@ -1,0 +1,104 @@
+// The store on Node, on a disk that fills up and beside another process's sweep.
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import * as Effect from "effect/Effect";
+import { describe, expect, it } from "vitest";
+import { type Measure, measureDisk, Room } from "../../src/layers/node/disk-room.ts";
+import { openGitBlobs } from "../../src/layers/node/git-blobs.ts";
+import { makeObjectStore } from "../../src/layers/node/object-store.ts";
+import { scratchDirectory } from "../support/scratch.ts";
+
+const MB = 2 ** 20;
+
+/** A store on a disk of 16 MB, of which 4 are the reserve. */
+function setUp() {
+  const base = scratchDirectory();
+  const store = `${base}/store`;
+  for (const part of ["objects", "tmp"]) fs.mkdirSync(`${store}/${part}`, { recursive: true });
+  const stored = () =>
+    fs
+      .readdirSync(store, { recursive: true, withFileTypes: true })
+      .flatMap((entry) => (entry.isFile() ? `${entry.parentPath}/${entry.name}` : []));
+  const disk = { capacity: 16 * MB, leastFree: Infinity };
+  const measure: Measure = () => {
+    const free = stored().reduce((left, path) => left - fs.statSync(path).size, disk.capacity);
+    disk.leastFree = Math.min(disk.leastFree, free);
+    return { free, total: 16 * MB };
+  };
+  let count = 0;
+  const file = (size: number) => {
+    fs.writeFileSync(`${base}/${++count}`, randomBytes(size));
+    return `${base}/${count}`;
+  };
+  const objects = makeObjectStore(measure);
+  const canSave = (path: string) => Effect.runPromise(Effect.isSuccess(objects.capture(store, path, Infinity)));
+  const holds = async (id: string) => (await Effect.runPromise(objects.get(store, id))) !== undefined;
+  return { store, stored, disk, measure, file, objects, canSave, holds, blobs: openGitBlobs(store, measure) };
+}
+
+describe("the reserve of a disk", () => {
+  it.for([
+    ["one large file", 1, 13 * MB],
+    ["loose objects", 30, MB / 2],
+    ["a pack", 130, MB / 10],
+  ] as const)("stays free when a look or a call saves %s", async ([, count, size]) => {
+    for (const saver of ["look", "call"]) {
+      const { store, disk, measure, file, canSave, blobs } = setUp();
+      const saved: Array<boolean> = [];
+      for (const path of Array.from({ length: count }, () => file(Math.floor(size)))) {
+        if (saver === "call") saved.push(await canSave(path));
+        else expect(blobs.saveFile(path, undefined)).toMatchObject({ size: Math.floor(size) });
+      }
+      if (saver === "call") expect(saved.at(-1)).toBe(false);
+      else expect(blobs.flush().fault).toBe(`${store}: the disk is nearly full`);
+      measure(store);
+      expect(disk.leastFree).toBeGreaterThan(3.99 * MB);
+      expect(fs.readdirSync(`${store}/tmp`)).toEqual([]);
+    }
+  });
+
+  it("is 256 MB of a large disk, and nothing of one that tells no size", () => {
+    const large: Measure = () => ({ free: 500 * MB, total: 1e12 });
+    expect(() => new Room(large, 1 / 4).take("store", 245 * MB)).toThrow("nearly full");
+    expect(() => new Room(large, 1 / 4).take("store", 244 * MB)).not.toThrow();
+    expect(() => new Room(() => undefined, 1 / 4).take("store", 1e12)).not.toThrow();
+    expect(measureDisk(scratchDirectory())?.free).toBeGreaterThan(0);
+  });
+
+  it("does not stop small files, nor a large one that is saved already", async () => {
+    const { disk, file, canSave, holds, blobs } = setUp();
+    const known = file(2 * MB);
+    blobs.saveFile(known, undefined);
+    blobs.flush();
+    disk.capacity = 2.5 * MB;
+    expect([await canSave(file(2 * MB)), await canSave(known), await canSave(file(9000))]).toEqual([false, true, true]);
+    blobs.saveFile(file(2 * MB), undefined);
+    const small = blobs.put(randomBytes(9000));
+    expect([blobs.flush().fault, await holds(small)]).toEqual([expect.stringContaining("nearly full"), true]);
+  });
+});
+
+describe("an object that an undo has read", () => {
+  function aged() {
+    const world = setUp();
+    const small = Array.from({ length: 60 }, () => world.blobs.put(randomBytes(1000)));
+    const large = world.blobs.put(randomBytes(3 * MB));
+    world.blobs.flush();
+    for (const path of world.stored()) fs.utimesSync(path, 1000, 1000);
+    return { ...world, loose: small[0]!, unread: small[1]!, packed: small[58]!, kept: small[59]!, large };
+  }
+
+  it("outlives a sweep that knew nothing of the undo", async () => {
+    const { blobs, holds, loose, unread, packed, large } = aged();
+    for (const id of [loose, packed, large]) await holds(id);
+    blobs.retain(new Set(), Date.now() - 60_000);
+    expect(await Promise.all([loose, packed, large, unread].map(holds))).toEqual([true, true, true, false]);
+  });
+
+  it("outlives a sweep that was thinning its pack just then", async () => {
+    const { store, objects, holds, packed, kept } = aged();
+    const readMeanwhile: Measure = () => void Effect.runSync(objects.get(store, packed));
+    openGitBlobs(store, readMeanwhile).retain(new Set([kept]), Date.now() - 60_000);
+    expect([await holds(packed), await holds(kept)]).toEqual([true, true]);
+  });
+});
