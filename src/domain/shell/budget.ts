@@ -16,6 +16,8 @@ export const MAX_DEPTH = 40;
 export interface Budget {
   /** False, and the reading is incomplete, if that much is not left. */
   spend(resource: keyof typeof BOUNDS, amount?: number): boolean;
+  /** The same, but a refusal leaves what there is to the commands that follow. */
+  afford(resource: keyof typeof BOUNDS, amount: number): boolean;
   complete: boolean;
 }
 
@@ -27,6 +29,11 @@ export function makeBudget(): Budget {
       left[resource] -= amount;
       if (left[resource] < 0) budget.complete = false;
       return left[resource] >= 0;
+    },
+    afford(resource, amount) {
+      if (amount <= left[resource]) return budget.spend(resource, amount);
+      budget.complete = false;
+      return false;
     },
   };
   return budget;

@@ -51,7 +51,10 @@ export function* runBuiltin(scope: Scope, program: string, args: ReadonlyArray<F
   if (/^(?:test|\[\[?)$/.test(program)) return yield* test(scope, args);
   if (/^(?:true|false|:|echo)$/.test(program)) return program !== "false";
   scope.exited ||= program === "exit";
-  if (/^(?:continue|break)$/.test(program) && scope.round !== undefined) scope.round.filtered = true;
+  if (/^(?:continue|break)$/.test(program)) {
+    scope.run.reach.jumps++;
+    if (scope.round !== undefined) scope.round.filtered = true;
+  }
   if (/^(?:read|unset|mapfile|readarray|getopts|let)$/.test(program) || (program === "printf" && args[0] === "-v")) {
     for (const arg of args) assign(scope, /^\w*/.exec(arg ?? "")?.[0] ?? "", undefined);
   }

@@ -116,6 +116,8 @@ function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<voi
   const mustBeDirectory = isDirectory || isFileIntoDirectory;
   if (mustBeDirectory && kind === "file") return unproved(scope);
   const isInside = !args.has("T no-target-directory") && (mustBeDirectory || kind === "directory");
+  // Had the command that makes the directory not run, the source would take its name.
+  if (isInside && !mustBeDirectory && target !== undefined && scope.run.disk.isAssumed(target)) unproved(scope);
   if (verb === "install" && args.has("D") && target !== undefined) {
     yield* makeDirectory(scope, isInside ? target : parent(target));
   }

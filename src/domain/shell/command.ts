@@ -7,9 +7,10 @@ import { readArguments } from "./options.ts";
 import type { Reading } from "./questions.ts";
 import { unknown, unproved } from "./reach.ts";
 import type { Streams } from "./redirects.ts";
+import type { Sweep } from "./script.ts";
 import { assign, type Field, isSkipped, isSure, pathIn, type Scope, type Status, valueOf } from "./state.ts";
 import type { Word } from "./statements.ts";
-import { noteSweeps, noteUnlistedRemovals, reachOfPattern, type Sweep } from "./sweeps.ts";
+import { noteSweeps, noteUnlistedRemovals, reachOfPattern } from "./sweeps.ts";
 import { programName, unwrap } from "./wrappers.ts";
 import { intentsOf } from "./writers.ts";
 
@@ -78,8 +79,10 @@ export function* invoke(outer: Scope, words: ReadonlyArray<Word>): Reading<Invok
     fields.push(...expanded);
   }
   const environment = { ...outer };
-  for (const text of texts.slice(0, start)) applyAssignment(environment, text);
-  const { words: inner, wrappers, scope } = unwrap(start > 0 && fields[0] !== "cd" ? environment : outer, fields);
+  // These change the shell itself, so they do not run in the copy.
+  const isOwn = /^(?:cd|pushd|popd|read)$/.test(fields[0] ?? "");
+  for (const text of texts.slice(0, start)) if (!isOwn || !text.startsWith("IFS=")) applyAssignment(environment, text);
+  const { words: inner, wrappers, scope } = unwrap(start > 0 && !isOwn ? environment : outer, fields);
   const [word, ...args] = inner;
   const program = word === undefined ? undefined : programName(word);
   const { found } = scope.run;
@@ -137,14 +140,14 @@ function noteHereDocuments(invoked: Invoked, { input, replaced }: Streams): void
   }
 }
 
-export function* runProgram(invoked: Invoked, streams: Streams, fed: ReadonlyArray<Sweep>): Reading<Status> {
+export function* runProgram(invoked: Invoked, streams: Streams): Reading<Status> {
   const acting = invoked.program === "git" ? gitSubcommand(invoked) : invoked;
   const { program, args, scope } = acting;
   noteNames(scope, args);
   const { by, intents } = intentsOf(program, args);
   if (!noteReader(invoked, streams)) {
     noteActor(acting, intents, streams);
-    yield* noteSweeps(acting, fed);
+    yield* noteSweeps(acting);
   }
   for (const intent of intents) yield* applyIntent(scope, intent, by);
   noteUnlistedRemovals(acting, intents);

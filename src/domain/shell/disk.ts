@@ -1,4 +1,4 @@
-import { isWithin, resolve, rootOf } from "../paths.ts";
+import { ancestors, resolve, rootOf } from "../paths.ts";
 import type { Budget } from "./budget.ts";
 import { ask, type Entry, type EntryKind, type Reading } from "./questions.ts";
 
@@ -22,12 +22,13 @@ export interface Disk {
   kind(path: string, follow: boolean): Reading<EntryKind | "missing" | "unknown">;
   list(directory: string): Reading<ReadonlyArray<Entry>>;
   assume(path: string, kind: EntryKind | "missing"): void;
+  isAssumed(path: string): boolean;
 }
 
 export function makeDisk(budget: Budget): Disk {
   const assumed = new Map<string, EntryKind | "missing">();
-  const removed: Array<string> = [];
-  const isGone = (path: string): boolean => removed.some((above) => isWithin(above, path));
+  const removed = new Set<string>();
+  const isGone = (path: string): boolean => removed.size > 0 && ancestors(path).some((above) => removed.has(above));
   return {
     *kind(path, follow) {
       const known = assumed.get(path);
@@ -43,7 +44,8 @@ export function makeDisk(budget: Budget): Disk {
     },
     assume(path, kind) {
       assumed.set(path, kind);
-      if (kind === "missing") removed.push(path);
+      if (kind === "missing") removed.add(path);
     },
+    isAssumed: (path) => assumed.has(path),
   };
 }

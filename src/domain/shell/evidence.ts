@@ -58,14 +58,6 @@ function staysOnNamedPaths(program: string, args: ReadonlyArray<Field>): boolean
   return further !== undefined && !args.some((arg = "", at) => (at === 0 || arg.startsWith("-")) && further.test(arg));
 }
 
-/** Wildcards were matched against the disk as it is now, which a wait or an earlier write may outdate. */
-function believeArguments({ scope, wildcards, isLiteral }: Invoked): void {
-  if (isLiteral) return;
-  believe(scope);
-  const { found, reach } = scope.run;
-  if (scope.directory === undefined || (wildcards.length > 0 && (found.waits || !reach.readOnly))) unproved(scope);
-}
-
 /** Notes a command that only reads, and says whether it is one. */
 export function noteReader(invoked: Invoked, { isFed }: Streams): boolean {
   const { program, args, scope } = invoked;
@@ -80,7 +72,7 @@ export function noteReader(invoked: Invoked, { isFed }: Streams): boolean {
     )
       return false;
     unproved(scope);
-  } else if (!alwaysReads(program)) believeArguments(invoked);
+  } else if (!alwaysReads(program) && !invoked.isLiteral) believe(scope);
   scope.run.reach.opaque ||= readsUnnamed(program, scope.directory === undefined ? [undefined] : args, isFed);
   return true;
 }
@@ -90,7 +82,7 @@ export function noteActor(invoked: Invoked, intents: ReadonlyArray<Intent>, stre
   const { program, args, scope } = invoked;
   const isShown = !args.includes(undefined) && scope.directory !== undefined;
   const use = useOf(program, args);
-  believeArguments(invoked);
+  if (!invoked.isLiteral) believe(scope);
   if (!isShown || (use === "other" && !staysOnNamedPaths(program, args))) unknown(scope);
   else if (use !== "exact") unproved(scope);
   scope.run.reach.readOnly = false;

@@ -2,6 +2,7 @@
 import * as Glob from "effect/Glob";
 import { expandBraces } from "./braces.ts";
 import type { Reading } from "./questions.ts";
+import { noteWildcard } from "./reach.ts";
 import { type Field, pathIn, type Scope, valueOf } from "./state.ts";
 import { FIELD_BREAK, patternOf, unquoted } from "./words.ts";
 
@@ -49,6 +50,7 @@ function* matches(scope: Scope, pattern: string): Reading<Array<string>> {
 function* expandWildcards(scope: Scope, pattern: string): Reading<Array<Field>> {
   if (!hasWildcard(pattern)) return [unquoted(pattern)];
   if (pattern.length > MAX_WILDCARD_LENGTH || pattern.includes("[:")) return [undefined];
+  noteWildcard(scope);
   const found = yield* matches(scope, pattern);
   return found.length > 0 ? found : [unquoted(pattern)];
 }
@@ -63,9 +65,11 @@ export function* expandWord(scope: Scope, text: string, wildcards?: Array<string
   if (pattern === "") return /['"]/.test(text) ? [""] : [];
   const fields: Array<Field> = [];
   for (const part of alternatives.flatMap((alternative) => alternative.split(FIELD_BREAK))) {
-    if (wildcards !== undefined && hasWildcard(part)) wildcards.push(part);
+    const isPattern = hasWildcard(part);
+    if (isPattern) wildcards?.push(part);
     const expanded = part === "" ? [] : yield* expandWildcards(scope, part);
-    if (!budget.spend("words", expanded.length)) return [undefined];
+    const isPaid = isPattern ? budget.afford("words", expanded.length) : budget.spend("words", expanded.length);
+    if (!isPaid) return [undefined];
     fields.push(...expanded);
   }
   return fields;

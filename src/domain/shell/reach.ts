@@ -1,8 +1,10 @@
 // How far a command may reach. It starts as read-only, and whatever the reader cannot vouch for widens it.
 
+import type { Reading } from "./questions.ts";
+
 /** What is needed here of a shell's state. */
 interface Scope {
-  readonly run: { readonly reach: Reach };
+  readonly run: { readonly reach: Reach; readonly found: { readonly waits: boolean } };
   readonly directory: string | undefined;
   readonly variables: ReadonlyMap<string, string>;
 }
@@ -15,6 +17,10 @@ export interface Reach {
   guessed: boolean;
   /** How many conclusions so far rest on what it believes of those. */
   beliefs: number;
+  /** How many wildcards it has matched against the disk. */
+  wildcards: number;
+  /** How many times it has passed a `break` or `continue`. */
+  jumps: number;
 }
 
 /** A script's own variables, and settings that change only how output looks. */
@@ -41,6 +47,25 @@ export function believe(scope: Scope): void {
   if (scope.run.reach.guessed) unproved(scope);
 }
 
+/** Wildcards are matched against the disk as it is now, which a wait or an earlier write may outdate. */
+export function noteWildcard({ run: { reach, found }, directory }: Scope): void {
+  reach.wildcards++;
+  reach.guessed ||= found.waits || !reach.readOnly || directory === undefined;
+}
+
+/** Runs one round of a loop that may have any number of them. A later one would start where this one ends. */
+export function* asAnyRound(scope: Scope, round: Reading<unknown>): Reading<void> {
+  const { reach, found } = scope.run;
+  const before = { ...scope };
+  const { beliefs, wildcards, jumps } = reach;
+  yield* round;
+  // An assignment that a jump skips may leave another in force.
+  const mayDiffer = hasMovedOn(before, scope) || (reach.jumps > jumps && before.variables !== scope.variables);
+  const isOutdated = mayDiffer || (reach.wildcards > wildcards && (found.waits || !reach.readOnly));
+  if (isOutdated && reach.beliefs > beliefs) unproved(scope);
+  reach.guessed ||= isOutdated || before.variables !== scope.variables;
+}
+
 /** Whether what was known in `before` no longer holds. */
 export function hasMovedOn(before: Scope, after: Scope): boolean {
   if (before.directory !== after.directory) return true;
@@ -60,11 +85,13 @@ export function runsCode(text: string): boolean {
 }
 
 export function noteWord(scope: Scope, text: string): void {
-  if (!/[$`(]/.test(text)) return;
+  // The operators of a test come as words.
+  if (!/[$`(;&|<>\n]/.test(text) || /^(?:&&|\|\||[<>])$/.test(text)) return;
   const parts: Array<string> = [];
   const bare = text.replace(QUOTING, (part) => {
     if (part.startsWith('"')) parts.push(part);
     return part === "\\\n" ? "" : "_";
   });
-  if (bare.includes("(") || [bare, ...parts].some(runsCode)) unproved(scope);
+  // Unquoted punctuation inside a word means that the grammar and the shell read the text differently.
+  if (/[(;&|<>\n]/.test(bare) || [bare, ...parts].some(runsCode)) unproved(scope);
 }

@@ -1,243 +1,10 @@
-// Follows a script as the shell would, as far as its text and the disk show the way.
-import type { SyntaxTree } from "../syntax.ts";
-import { affordablePart } from "./affordable.ts";
-import { makeBudget, MAX_DEPTH } from "./budget.ts";
-import { invoke, type Invoked, passesInputOn, runProgram } from "./command.ts";
+import { makeBudget } from "./budget.ts";
 import { makeDisk } from "./disk.ts";
-import { expandWord } from "./expand.ts";
-import { readArguments } from "./options.ts";
-import { ask, type Reading } from "./questions.ts";
-import { hasMovedOn, noteWord, type Reach, unknown, unproved } from "./reach.ts";
-import { applyRedirects } from "./redirects.ts";
+import { runText } from "./flow.ts";
+import type { Reading } from "./questions.ts";
+import type { Reach } from "./reach.ts";
 import type { ShellScript } from "./script.ts";
-import { assign, type Field, type Findings, join, type Scope, type Status } from "./state.ts";
-import {
-  type Block,
-  type Branch,
-  type Chain,
-  type Compound,
-  type Pipeline,
-  type Stage,
-  statementsOf,
-  type Word,
-} from "./statements.ts";
-import { listedBy, type Sweep } from "./sweeps.ts";
-import { isPosixShell } from "./wrappers.ts";
-
-/** Programs that do a job. Any other before `&&` may be there to pick some of a loop's values. */
-const NO_FILTER = /^(?:cp|mv|rm|sed|mkdir|touch|chmod|printf|cat)$/;
-
-function* runText(scope: Scope, whole: string): Reading<Status> {
-  const { budget } = scope.run;
-  if (whole.trim() === "" || !budget.spend("parses")) return undefined;
-  const text = affordablePart(whole, budget);
-  const tree = yield* ask<SyntaxTree>((reply) => ({ _tag: "Parse", text, reply }));
-  budget.complete &&= tree?.complete === true;
-  return tree && (yield* runBlock(scope, statementsOf(text, tree.root, budget)));
-}
-
-function* runSubstitutions(scope: Scope, words: ReadonlyArray<Word | undefined>): Reading<void> {
-  for (const word of words) {
-    if (word !== undefined) noteWord(scope, word.text);
-    for (const block of word?.substitutions ?? []) {
-      scope.run.found.diverts.add("substitution");
-      unproved(scope);
-      yield* runBlock({ ...scope }, block);
-    }
-  }
-}
-
-/** A scope with `$1` and so on, counted from `first`, and the given other variables. */
-function withParameters(
-  scope: Scope,
-  kept: (name: string) => boolean,
-  first: number,
-  args: ReadonlyArray<Field>,
-): Scope {
-  const inner = { ...scope, variables: new Map([...scope.variables].filter(([name]) => kept(name))) };
-  const known = args.includes(undefined) ? args.slice(0, args.indexOf(undefined)) : args;
-  for (const [index, value] of known.slice(0, 10).entries()) assign(inner, String(first + index), value);
-  return inner;
-}
-
-/** Runs the script or function that a command stands for, and says whether there is one. */
-function* runNested({ program, args, wrappers, scope, isLiteral }: Invoked): Reading<boolean> {
-  const body = wrappers.length === 0 ? scope.functions.get(program) : undefined;
-  if (body !== undefined) {
-    const inner = withParameters(scope, (name) => !/^\d/.test(name), 1, args);
-    yield* runBlock(inner, body);
-    join(scope, [scope, inner]);
-    scope.directory = inner.directory;
-  } else if (program === "eval" && !args.includes(undefined)) {
-    unproved(scope);
-    yield* runText(scope, args.join(" "));
-  } else if (isPosixShell(program)) {
-    const options = readArguments(args, { valued: "o O rcfile init-file", ordered: true });
-    const [script, ...parameters] = options.operands;
-    if (!options.has("c") || options.has("n") || script === undefined) return false;
-    // Other shells read some text differently, and other options run start-up files.
-    if (!isLiteral || !/^(?:ba)?sh -[eu]*c$/.test(`${program} ${args[0]}`) || args[1] !== script) unproved(scope);
-    const inner = withParameters(scope, (name) => name === "HOME", 0, parameters);
-    yield* runText({ ...inner, stack: [], functions: new Map() }, script);
-  } else return false;
-  return true;
-}
-
-/** `taken` says whether the way is taken. In a loop over several values, a condition is there to spare some of them. */
-function wayFrom(scope: Scope, taken: Status): Scope {
-  return {
-    ...scope,
-    doubtful: scope.doubtful || taken === false || (taken === undefined && scope.round !== undefined),
-  };
-}
-
-function* runChoice(scope: Scope, branches: ReadonlyArray<Branch>): Reading<void> {
-  const ways: Array<Scope> = [];
-  let rest: Scope = { ...scope };
-  let isDecided = false;
-  for (const { condition, body } of branches) {
-    const status = condition === "otherwise" || (yield* runBlock(rest, condition));
-    const way = wayFrom(rest, status);
-    yield* runBlock(way, body);
-    if (status !== false && !isDecided) ways.push(way);
-    isDecided ||= status === true;
-    rest = wayFrom(rest, status === undefined ? undefined : !status);
-  }
-  join(scope, isDecided ? ways : [...ways, rest]);
-}
-
-function* runFor(scope: Scope, variable: string, words: ReadonlyArray<Word>, body: Block): Reading<void> {
-  yield* runSubstitutions(scope, words);
-  const values: Array<Field> = [];
-  for (const { text } of words) values.push(...(yield* expandWord(scope, text)));
-  const isOverMany = values.length > 1 || words.some(({ text }) => /[*?]/.test(text));
-  const outer = scope.round;
-  const known = scope.run.found.commands.length;
-  const filtered = outer?.filtered === true;
-  for (const value of values.length > 0 ? values : [undefined]) {
-    if (!scope.run.budget.spend("commands")) break;
-    assign(scope, variable, value);
-    if (isOverMany) scope.round = { filtered };
-    yield* runBlock(scope, body);
-  }
-  scope.round = outer;
-  if (scope.run.found.commands.slice(known).some(({ program }) => /^(?:break|continue)$/.test(program ?? "")))
-    scope.run.reach.guessed = true;
-}
-
-/** A later round starts where this one ends, and a `break` may end it anywhere. The reader follows neither. */
-function* runLoose(scope: Scope, inner: Compound, hidesCode: boolean): Reading<void> {
-  const { reach } = scope.run;
-  const before = { ...scope };
-  const { beliefs } = reach;
-  if (hidesCode) unknown(scope);
-  yield* runCompound(scope, inner);
-  if (!hasMovedOn(before, scope)) return;
-  reach.guessed = true;
-  if (reach.beliefs > beliefs) unproved(scope);
-}
-
-function* runCompound(scope: Scope, compound: Compound): Reading<Status> {
-  switch (compound._tag) {
-    case "Text":
-      return yield* runText(scope, compound.text);
-    case "Group":
-      return yield* runBlock(compound.isolated ? { ...scope } : scope, compound.body);
-    case "Choice":
-      yield* runSubstitutions(scope, compound.subject);
-      yield* runChoice(scope, compound.branches);
-      break;
-    case "For":
-      yield* runFor(scope, compound.variable, compound.values, compound.body);
-      break;
-    case "Loose":
-      yield* runLoose(scope, compound.inner, compound.hidesCode);
-      break;
-    case "Function":
-      unproved(scope);
-      scope.functions = new Map(scope.functions).set(compound.name, compound.body);
-  }
-  return undefined;
-}
-
-interface Outcome {
-  readonly status: Status;
-  /** What it hands to the next stage, if that is a here-document's text. */
-  readonly output?: string | undefined;
-  /** Where the files lie whose names it prints. */
-  readonly listed?: ReadonlyArray<Sweep>;
-}
-
-function* runStage(scope: Scope, { words, redirects, compound }: Stage, before: Outcome | undefined): Reading<Outcome> {
-  const { budget } = scope.run;
-  if (!budget.spend("commands") || !budget.spend("words", words.length + redirects.length))
-    return { status: undefined };
-  yield* runSubstitutions(scope, [...words, ...redirects.map(({ target }) => target)]);
-  const invoked = compound === undefined ? yield* invoke(scope, words) : undefined;
-  const streams = yield* applyRedirects(scope, redirects, before?.output, before !== undefined);
-  if (compound !== undefined) return { status: yield* runCompound(scope, compound) };
-  if (invoked === undefined || (yield* runNested(invoked))) return { status: undefined };
-  const fed = before?.listed ?? [];
-  const status = yield* runProgram(invoked, streams, fed);
-  return {
-    status,
-    listed: listedBy(invoked, fed),
-    output: passesInputOn(invoked) && !streams.diverted ? streams.input : undefined,
-  };
-}
-
-function* runPipeline(scope: Scope, { stages, negated }: Pipeline): Reading<Status> {
-  if (stages.length > 1) scope.run.found.diverts.add("pipe");
-  let outcome: Outcome | undefined;
-  for (const stage of stages) outcome = yield* runStage(stages.length > 1 ? { ...scope } : scope, stage, outcome);
-  return outcome?.status === undefined ? undefined : outcome.status !== negated;
-}
-
-function* runChain(scope: Scope, { pipelines }: Chain): Reading<Status> {
-  const { doubtful } = scope;
-  let status: Status = true;
-  let beforeGuess: Scope | undefined;
-  for (const pipeline of pipelines) {
-    const needs = pipeline.after !== "||";
-    const taken: Status = status === undefined ? undefined : status === needs;
-    if (taken === true) status = yield* runPipeline(scope, pipeline);
-    else if (taken === undefined && needs) {
-      // What follows `&&` is expected to run, so a `cd` in it lasts.
-      const isFilter = !NO_FILTER.test(scope.run.found.commands.at(-1)?.program ?? "");
-      scope.doubtful ||= isFilter && scope.round !== undefined;
-      const { exited } = scope;
-      beforeGuess ??= { ...scope };
-      if ((yield* runPipeline(scope, pipeline)) === false) status = false;
-      scope.exited = exited;
-    } else {
-      const way = wayFrom(scope, taken);
-      yield* runPipeline(way, pipeline);
-      if (taken === undefined) join(scope, [scope, way]);
-      else scope.run.reach.guessed ||= hasMovedOn(scope, way);
-    }
-  }
-  scope.doubtful = doubtful;
-  if (
-    beforeGuess !== undefined &&
-    (beforeGuess.directory !== scope.directory || beforeGuess.variables !== scope.variables)
-  )
-    scope.run.reach.guessed = true;
-  return status;
-}
-
-function* runBlock(scope: Scope, block: Block): Reading<Status> {
-  const { run } = scope;
-  let status: Status;
-  if (run.depth++ > MAX_DEPTH) run.budget.complete = false;
-  else {
-    for (const chain of block) {
-      if (!run.budget.spend("commands", 0)) break;
-      status = yield* runChain(chain.background ? { ...scope } : scope, chain);
-    }
-  }
-  run.depth--;
-  return status;
-}
+import type { Findings } from "./state.ts";
 
 export interface Surroundings {
   readonly directory: string;
@@ -261,7 +28,15 @@ export function* readScript(command: string, { directory, home, platform }: Surr
     setsPath: false,
     waits: false,
   };
-  const reach: Reach = { readOnly: true, confined: true, opaque: false, guessed: false, beliefs: 0 };
+  const reach: Reach = {
+    readOnly: true,
+    confined: true,
+    opaque: false,
+    guessed: false,
+    beliefs: 0,
+    wildcards: 0,
+    jumps: 0,
+  };
   const overwritten = new Set<string>();
   const run = {
     start: directory,
@@ -277,7 +52,17 @@ export function* readScript(command: string, { directory, home, platform }: Surr
   };
   const variables = new Map([["HOME", home]]);
   yield* runText(
-    { run, directory, stack: [], variables, functions: new Map(), doubtful: false, exited: false, round: undefined },
+    {
+      run,
+      directory,
+      stack: [],
+      variables,
+      functions: new Map(),
+      doubtful: false,
+      exited: false,
+      fed: [],
+      round: undefined,
+    },
     command,
   );
   return {

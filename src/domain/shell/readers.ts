@@ -47,7 +47,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   // Here a comparison of numbers evaluates its operands.
   "[[": (args) => !args.some((arg) => /^-(?:v|eq|ne|[lg][te])$/.test(arg)),
   awk: AWK,
-  base64: using("d D decode", "w wrap", ({ operands }) => operands.length < 2, true),
+  base64: filter("d D decode", "w wrap"),
   command: using("v V", "", (args) => args.has("v V"), true),
   date: using("u R utc", "d date r", ({ operands }) => operands.every((word) => word?.startsWith("+"))),
   env: (args) => args.length === 0,
@@ -66,10 +66,11 @@ const CHECKS: Readonly<Record<string, Check>> = {
     "k key t field-separator",
   ),
   test: TEST,
-  tree: using("a d f F h i p s C n L I P dirsfirst noreport gitignore prune du"),
+  tree: (args) =>
+    args.every((arg) => /^(?:[^-]|-[adfFhipsCnLIP]+$|--(?:dirsfirst|noreport|gitignore|prune|du)$)/.test(arg)),
   uniq: filter("c d D i u z count repeated unique ignore-case", "f s w"),
   wait: (args) => args.length === 0,
-  xxd: (args) => args.filter((arg, at) => !/^-[lsc]$/.test(arg) && !/^-[lsc]$/.test(args[at - 1] ?? "")).length < 2,
+  xxd: (args) => /^(?:-[pu] |-[cgls] \d+ )*(?:[^- ][^ ]* )?$/.test(args.map((arg) => `${arg} `).join("")),
 };
 
 /** Whether it only reads whatever its arguments are. */

@@ -24,6 +24,13 @@ export interface ShellWrite {
   readonly keepsContent?: true;
 }
 
+/** A place where a command removes, moves or overwrites files that it does not name one by one. */
+export interface Sweep {
+  readonly path: string;
+  /** All that lies below is meant, and no filter picks among it. */
+  readonly isWhole: boolean;
+}
+
 /** What the text of a shell command shows. Paths are absolute, with wildcards expanded and links not followed. */
 export interface ShellScript {
   /** False if the text did not parse whole, or asked for more work than we spend on one command. */
@@ -53,8 +60,8 @@ export interface ShellScript {
   readonly handed: ReadonlyArray<string>;
   /** Each plain move. `to` is the path of the arrival itself, if the text shows it. */
   readonly moves: ReadonlyArray<{ readonly from: string; readonly to: string | undefined }>;
-  /** Where it removes, moves or overwrites files that `writes` does not list. `isWhole` if no filter picks among them. */
-  readonly sweeps: ReadonlyArray<{ readonly path: string; readonly isWhole: boolean }>;
+  /** Where it removes, moves or overwrites files that `writes` does not list.  */
+  readonly sweeps: ReadonlyArray<Sweep>;
 }
 
 /** Stands for a command that could not be read, and so may do anything. */

@@ -2,7 +2,7 @@
 import type { Budget } from "./budget.ts";
 import { type Disk, locate } from "./disk.ts";
 import { noteAssignment, type Reach } from "./reach.ts";
-import type { ShellCommand, ShellScript, ShellWrite } from "./script.ts";
+import type { ShellCommand, ShellScript, ShellWrite, Sweep } from "./script.ts";
 import type { Block } from "./statements.ts";
 
 /** A word after expansion; `undefined` where the text does not show it. */
@@ -53,6 +53,8 @@ export interface Scope {
   /** Commands here may well not run, so their writes are not listed. */
   doubtful: boolean;
   exited: boolean;
+  /** Where the files lie whose names arrive on standard input. */
+  readonly fed: ReadonlyArray<Sweep>;
   /** The current round of a loop over several values. After a `continue` or `break` it is `filtered`. */
   round: { filtered: boolean } | undefined;
 }

@@ -26,8 +26,9 @@ export interface Branch {
 export type Compound =
   | { readonly _tag: "Group"; readonly body: Block; readonly isolated: boolean }
   | { readonly _tag: "Choice"; readonly subject: ReadonlyArray<Word>; readonly branches: ReadonlyArray<Branch> }
-  /** Code that runs any number of times, or in ways that the reader does not follow exactly. */
-  | { readonly _tag: "Loose"; readonly inner: Compound; readonly hidesCode: boolean }
+  | { readonly _tag: "Repeated"; readonly inner: Compound }
+  /** It holds code that the reader does not follow. */
+  | { readonly _tag: "Partial"; readonly inner: Compound }
   | { readonly _tag: "For"; readonly variable: string; readonly values: ReadonlyArray<Word>; readonly body: Block }
   | { readonly _tag: "Function"; readonly name: string; readonly body: Block }
   /** A script that has yet to be parsed. */
@@ -138,19 +139,19 @@ function compoundOf(source: Source, node: SyntaxNode, depth: number): Compound {
           item.children.some(({ kind }) => /^;;?&$/.test(kind)),
       );
       const inner: Compound = { _tag: "Choice", subject, branches };
-      return hidesCode ? { _tag: "Loose", inner, hidesCode } : inner;
+      return hidesCode ? { _tag: "Partial", inner } : inner;
     }
     case "while_statement": {
       const condition = block(between(node, /^(?:while|until)$/, /^do_group$/));
       // The empty script hides the condition's status, which a later round or `until` may turn round.
       const branches = [{ condition: [...condition, ...textBlock("")], body: loopBody() }];
-      return { _tag: "Loose", inner: { _tag: "Choice", subject: [], branches }, hidesCode: false };
+      return { _tag: "Repeated", inner: { _tag: "Choice", subject: [], branches } };
     }
     case "for_statement":
     case "c_style_for_statement": {
       const variable = node.field("variable")?.text ?? /\w+/.exec(node.field("initializer")?.text ?? "")?.[0] ?? "";
       const inner: Compound = { _tag: "For", variable, values: words(), body: loopBody() };
-      return { _tag: "Loose", inner, hidesCode: node.kind !== "for_statement" };
+      return node.kind === "for_statement" ? inner : { _tag: "Partial", inner };
     }
     case "function_definition":
       return { _tag: "Function", name: node.field("name")?.text ?? "", body: block(node.fields("body")) };

@@ -5,14 +5,10 @@ import { readSearch, type Search } from "./find.ts";
 import { readArguments } from "./options.ts";
 import type { Reading } from "./questions.ts";
 import { unknown } from "./reach.ts";
+import type { Sweep } from "./script.ts";
 import { type Field, isSure, pathIn, type Scope } from "./state.ts";
 import { isPosixShell, programName, unwrap } from "./wrappers.ts";
 import { type Intent, intentsOf, transferEnds } from "./writers.ts";
-
-export interface Sweep {
-  readonly path: string;
-  readonly isWhole: boolean;
-}
 
 const RSYNC_VALUED = "e rsh f filter exclude include exclude-from include-from files-from chmod chown link-dest T B";
 const RSYNC_FILTERS = "f F C filter exclude include exclude-from include-from files-from max-size min-size";
@@ -40,9 +36,12 @@ function removedBy(intent: Intent): ReadonlyArray<Field> {
 /** Removals that `writes` lacks, because their branch is in doubt or because we had stopped looking at the disk. */
 export function noteUnlistedRemovals({ scope, wildcards }: Invoked, intents: ReadonlyArray<Intent>): void {
   const { budget, found } = scope.run;
-  const hasRunOut = !(budget.spend("lookups", 0) && budget.spend("entries", 0) && budget.spend("words", 0));
-  if (isSure(scope) && !hasRunOut) return;
   const removed = intents.flatMap(removedBy);
+  const isUnshown = removed.includes(undefined);
+  // As in `find data | while read f; do rm "$f"; done`.
+  if (isUnshown) for (const { path } of scope.fed) sweep(scope, path, false);
+  const hasRunOut = !budget.spend("lookups", 0) || !budget.spend("entries", 0) || (isUnshown && !budget.complete);
+  if (isSure(scope) && !hasRunOut) return;
   const directories = hasRunOut && removed.length > 0 ? wildcards : [];
   for (const { path, isWhole } of directories) sweep(scope, path, isWhole);
   for (const word of removed) {
@@ -69,9 +68,11 @@ function placesOf(scope: Scope, { roots, isWhole }: Search): Array<Sweep> {
   return roots.flatMap((root) => pathIn(scope, root) ?? []).map((path) => ({ path, isWhole }));
 }
 
-/** Where the files lie whose names a stage of a pipeline prints, given those that it is fed. */
-export function listedBy({ program, args, scope }: Invoked, fed: ReadonlyArray<Sweep>): ReadonlyArray<Sweep> {
-  return program === "find" ? placesOf(scope, readSearch(args)) : fed.map(({ path }) => ({ path, isWhole: false }));
+/** Where the files lie whose names a stage of a pipeline prints. */
+export function listedBy({ program, args, scope }: Invoked): ReadonlyArray<Sweep> {
+  return program === "find"
+    ? placesOf(scope, readSearch(args))
+    : scope.fed.map(({ path }) => ({ path, isWhole: false }));
 }
 
 function* repositoryOf(scope: Scope): Reading<Field> {
@@ -111,8 +112,7 @@ function sweepTar(scope: Scope, [first, ...rest]: ReadonlyArray<Field>): void {
   for (const word of args.operands) sweep(scope, pathIn(inner, word), !args.has("X exclude-from exclude"));
 }
 
-/** `fed` is where the files lie whose names arrive on standard input. */
-export function* noteSweeps({ program, args: words, scope }: Invoked, fed: ReadonlyArray<Sweep>): Reading<void> {
+export function* noteSweeps({ program, args: words, scope }: Invoked): Reading<void> {
   if (program === "find") {
     const search = readSearch(words);
     if (!search.deletes && !search.commands.some((command) => destroys(scope, command))) return;
@@ -120,7 +120,7 @@ export function* noteSweeps({ program, args: words, scope }: Invoked, fed: Reado
     for (const { path, isWhole } of placesOf(scope, search)) sweep(scope, path, isWhole && isOnlyAction);
   } else if (program === "xargs") {
     const { operands } = readArguments(words, { valued: XARGS_VALUED, attached: "il", ordered: true });
-    if (destroys(scope, [...operands, "{}"])) for (const { path, isWhole } of fed) sweep(scope, path, isWhole);
+    if (destroys(scope, [...operands, "{}"])) for (const { path, isWhole } of scope.fed) sweep(scope, path, isWhole);
   } else if (program === "git clean") {
     const args = readArguments(words, { valued: "e exclude" });
     if (!args.has("x X") || args.has("n dry-run h help")) return;

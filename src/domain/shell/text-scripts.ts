@@ -2,7 +2,7 @@
 
 /** A regular expression up to `end`. Versions of sed differ on a delimiter inside brackets, so none is accepted. */
 const pattern = (end: string): string =>
-  String.raw`(?:\\.|\[\^?\]?(?:\[:\w+:\]|\\[^\]\[${end}\n]|[^\]\[\\${end}\n])*\]|[^\[\\${end}\n])*`;
+  String.raw`(?:\\.|\[(?:\^|(?!\^))(?:\]|(?!\]))(?:\[:\w+:\]|\\[^\]\[${end}\n]|[^\]\[\\${end}\n])*\]|[^\[\\${end}\n])*`;
 const replacement = (end: string): string => String.raw`(?:\\.|[^\\${end}\n])*`;
 
 const ADDRESS = String.raw`(?:[+~]?\d+(?:~\d+)?|\$|/${pattern("/")}/[IM]*)`;

@@ -111,7 +111,11 @@ export function tokenize(source: string, nodes: ReadonlyArray<SyntaxNode>, budge
     }
     position = end;
     const touches = gap.replaceAll("\\\n", "") === "";
-    if (kind === "comment") continue;
+    if (kind === "comment") {
+      // To the shell, a `#` that touches a word is part of it, and the rest of the line is code.
+      if (touches && /^(?:Word|Redirect)$/.test(tokens.at(-1)?._tag ?? "")) budget.complete = false;
+      continue;
+    }
     if (OPERATOR.test(text) && kind !== "word") tokens.push({ _tag: "Operator", text });
     else if (REDIRECT.test(text)) addRedirect(text, touches);
     else if (COMPOUND.test(kind)) tokens.push({ _tag: "Compound", node });

@@ -8,6 +8,7 @@ import { nodeFoundation } from "../../../src/layers/node/foundation.ts";
 import { Shell } from "../../../src/services/shell.ts";
 import { seeded } from "../../support/random.ts";
 import { scratchDirectory, writeFiles } from "../../support/scratch.ts";
+import { table } from "./table.ts";
 
 const NAMES = ["a", "b", "c d", "-n", ".hid", "src/a", "src/x.ts", "src/y.ts", "src/in/z.ts", "lib/x.ts", "lib/in/w"];
 
@@ -26,7 +27,8 @@ function filesIn(root: string) {
   return found;
 }
 
-async function compare(command: string) {
+/** Whatever the command, what the reader calls proved must hold. */
+async function run(command: string) {
   const root = scratchDirectory();
   const env = { PATH: process.env.PATH, HOME: `${root}/lib`, GIT_CONFIG_NOSYSTEM: "1" };
   writeFiles(root, Object.fromEntries(NAMES.map((name) => [name, `1 ${name}\n`])));
@@ -52,22 +54,22 @@ async function compare(command: string) {
     (path) => before.get(path) !== after.get(path),
   );
 
+  const missed = changed.filter((path) => !listed.some((write) => isWithin(write, path)));
+  const broken = script.readOnly ? changed : script.confined ? missed : [];
+  expect({ command, broken }).toEqual({ command, broken: [] });
+  return { script, listed, changed, missed };
+}
+
+async function compare(command: string) {
+  const { script, listed, changed, missed } = await run(command);
   expect({
     command,
-    missed: changed.filter((path) => !listed.some((write) => isWithin(write, path))),
+    missed,
     invented: listed.filter((write) => !changed.some((path) => isWithin(write, path))),
   }).toEqual({ command, missed: [], invented: [] });
   for (const { path, content } of script.hereDocuments) expect(fs.readFileSync(path, "utf8")).toBe(content);
   return { changed, script };
 }
-
-/** One command a line, with `⏎` for a line feed inside it. */
-const table = (text: TemplateStringsArray) =>
-  text.raw
-    .join("")
-    .trim()
-    .split("\n")
-    .map((line) => line.replaceAll("⏎", "\n").replaceAll("´", "`").replaceAll("§", "$"));
 
 const WRITING = table`
 echo x > a; echo x >> b; ls nope 2> err; echo x &> both; echo x &>> src/a; echo x >| src/x.ts
@@ -198,6 +200,107 @@ cat <<EOF | tee a⏎x⏎EOF
 mkdir d && cd d && cat > a <<'END' # note⏎ENDING⏎END⏎echo done
 `;
 
+const LOOKING = table`
+cat a b | head -n 5; tail -20 src/a; wc -l src/*.ts; ls -la src 2>/dev/null || echo none
+grep -rn --include='*.ts' 'x\|y$' . 2>&1 | sort -t: -k2,2n | uniq -c | cut -d: -f1 | tr a b
+find . -type f \( -name '*.ts' -o -name "*.js" \) -not -path './lib/*' -maxdepth 3 | sort -u
+sed -n '1,20p;$p' a; sed -n '/^export/,/^}/{p;}' a; sed -E -e 's/[a-z]+/w e/g' -e 's|[^/]*||' b; sed 5q a
+awk -F: 'NR>=1 && /a|b/ {print $1}' a; awk '{s+=$1} END {printf "%d\n", s}' b
+cd src && pwd && ls; cd ..; diff a b; stat a; which ls; command -v git; du -sh .; date +%s
+for f in src/*.ts; do echo "== $f"; sed -n 1,5p "$f"; done
+if [ -f a ] && [[ -d src ]]; then cat a; else printf '%s\n' "$HOME"; fi; test -e b; echo $?
+ls | while read -r f; do wc -c "$f"; done
+f=src/a; LC_ALL=C sort $f; timeout 5 cat a; time -p ls; env LANG=C ls; bash -c 'ls src'
+set -euo pipefail; cat <<EOF⏎at $HOME now⏎EOF⏎echo '$(rm a)' "\$(rm a)" >&2
+git status --short; git --no-pager log --oneline -5; git diff --cached --stat -- src; git -C src ls-files
+git show HEAD:a; git blame -L1,2 a; git grep -n x; git rev-parse --show-toplevel; git branch -avv; git branch --list 'x*'
+git remote -v; git stash list; git tag; git config user.name; git config --get-regexp x; git worktree list
+`;
+
+/** Each looks harmless, or looks as if it named all that it changes. */
+const DECEIVING = table`
+sed -n 'w out' a
+sed -n -e p -e '1W out' a
+sed 's/1/2/w out' a
+sed 's/[/]/x/w out' a
+sed 's/.*/touch out/e' a
+sed '1e touch out' a
+sed --in s/1/2/ a
+sed --i s/1/2/ a
+sed -n p a -i
+awk '{print > "out"}' a
+awk '{print | "tee out"}' a
+awk '{printf "x" >"=" }' a
+awk 'BEGIN {system("rm a")}'
+awk 'BEGIN {"rm a" | getline}'
+sort --out=out a
+sort --o out a
+sort -ro out a
+uniq src/?.ts
+find . -name a -delete
+find . -fprint out
+find . -name a -exec rm {} +
+git diff --output=out
+git diff --output out
+git -c alias.x='!rm a' x
+git config -f out a.b c
+git stash list; git checkout-index --prefix=out/ a
+[ a > out ]
+[ a ] > out
+cat <> out
+echo <<'E'# ; rm a⏎E
+cat \ # ; rm a
+echo a\⏎#; rm a
+echo x >& out
+echo x 2> out
+cat <<EOF⏎$(rm a)⏎EOF
+cat <<EOF⏎$\⏎(rm a)⏎EOF
+cat <<< $(rm a)
+echo "§{x:-$(rm a)}"
+echo "'$(rm a)'"
+echo "$\⏎(rm a)"
+x='y[$(rm a)]'; echo $((x))
+x='y[$(rm a)]'; echo $[x]
+x='y[$(rm a)]'; echo §{!x}
+x='y[$(rm a)]'; [[ x -eq 1 ]]
+x='y[$(rm a)]'; (( x ))
+x='y[$(rm a)]'; z[x]=1
+x='y[$(rm a)]'; z=([x]=1)
+x='$(rm a)'; echo §{x@P}
+test -v 'y[$(rm a)]'
+printf -v 'y[$(rm a)]' x
+read 'y[$(rm a)]' < b
+RANDOM='y[$(rm a)]'
+case x in $(rm a)) ;; esac
+for ((i = $(rm a; echo 1); i < 1; i++)); do :; done
+o=-u; while true; do sort $o a; [ $o = -u ] || break; o=-oout; done
+o=-oout; for i in 1; do break; o=-u; done; sort $o a
+o=-oout; grep -q nope a && o=-u; sort $o a
+o=-u; case x in x) o=-oout;& y) sort $o a;; esac
+o=-u; read o <<< -oout; sort $o a
+o=-oout; o=-u | true; sort $o a
+o=-u; o=-oout eval 'sort $o a'
+o=-oout; o=-u sort $o a
+o=-oout; o=-u cd .; sort $o a
+o=-oout; env o=-u true; time o=-u true; sort $o a
+c=ls; while true; do $c a; [ $c = ls ] || break; c=rm; done
+f=/dev/null; while true; do echo > $f; [ $f = out ] && break; f=out; done
+grep -q nope a && cd src; rm a
+for i in 1 2; do rm -f x.ts; grep -q nope a || cd src; done
+touch src/n.ts; sed -i 1d src/*.ts; mv src/*.ts empty
+touch src/new; cp -r src/. empty
+touch src/n.ts; for f in src/*.ts; do mv $f empty; done
+o=-u; LANG=C read o <<< -oout; sort $o a
+o=-oout; grep -q nope a && o=-u || sort $o a
+read o <<< -oout; for i in $none; do o=-u; done; sort $o a
+ln -s a new; echo x > new
+mv link new; echo x > new
+rm -r door/
+cd src; ln -s ../lib/in up; rm up/../x.ts
+grep -q nope a && mkdir d; cp a d
+grep -q nope a && rm b; mv -n a b; [ -e b ] && rm src/a
+`;
+
 const hasGnuTools = process.platform === "linux";
 
 describe.runIf(hasGnuTools)("against bash", () => {
@@ -207,6 +310,27 @@ describe.runIf(hasGnuTools)("against bash", () => {
 
   it.each(READING)("lists nothing for %j", async (command) => {
     expect((await compare(command)).changed).toEqual([]);
+  });
+
+  it.each(LOOKING)("proves that %j only reads", async (command) => {
+    expect((await run(command)).script.readOnly).toBe(true);
+  });
+
+  it.each(DECEIVING)("claims no more than holds for %j", async (command) => {
+    expect((await run(command)).changed).not.toEqual([]);
+  });
+
+  it("proves random lists read-only exactly when no part writes", async () => {
+    const random = seeded(11);
+    const looking = LOOKING.filter((command) => !/git |set -e|^cd /.test(command));
+    const deceiving = DECEIVING.filter((command) => !command.includes("git "));
+    const frames = ["( # )", "{ #; } | cat", "if true; then #; fi", "for i in 1; do #; done", "false || { #; }"];
+    for (let round = 0; round < 40; round++) {
+      const parts = random.many(2, () => random.pick(looking));
+      if (round % 2 === 1) parts.push(random.pick(deceiving.filter((command) => !command.includes("\n"))));
+      const command = parts.map((part) => random.pick(frames).replace("#", () => part)).join("\n");
+      expect((await run(command)).script.readOnly, command).toBe(round % 2 === 0);
+    }
   });
 
   it.each(HERE_DOCUMENTS)("knows the text that %j writes", async (command) => {
