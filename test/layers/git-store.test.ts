@@ -102,3 +102,21 @@ describe("an object that an undo has read", () => {
     expect([await holds(packed), await holds(kept)]).toEqual([true, true]);
   });
 });
+
+it("reads a pack that was torn, and then written again under the same name", () => {
+  const { stored, blobs } = setUp();
+  const contents = Array.from({ length: 60 }, () => randomBytes(100));
+  const saveAll = () => {
+    const ids = contents.map((bytes) => blobs.put(bytes));
+    blobs.flush();
+    return ids.at(-1)!;
+  };
+  const packed = saveAll();
+  fs.truncateSync(
+    stored().find((path) => path.endsWith(".idx"))!,
+    1500,
+  );
+  expect(blobs.inventory().has(packed)).toBe(false);
+  saveAll();
+  expect([blobs.inventory().has(packed), blobs.get(packed)]).toEqual([true, contents.at(-1)]);
+});
