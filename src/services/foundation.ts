@@ -6,14 +6,16 @@ import type { Files } from "./ports/files.ts";
 import type { User } from "./ports/user.ts";
 import { ProjectFiles } from "./project-files.ts";
 import { Project } from "./project.ts";
+import { Questions } from "./questions.ts";
 import { Settings } from "./settings.ts";
 import { Warnings } from "./warnings.ts";
 
-export type Foundation = Deliveries | Project | ProjectFiles | Settings | Warnings;
+export type Foundation = Deliveries | Project | ProjectFiles | Questions | Settings | Warnings;
 
 /** The services that all parts share. `settings` win over the settings files. */
 export function foundation(settings?: ConfigInput): Layer.Layer<Foundation, never, Environment | Files | User> {
-  return Layer.mergeAll(Deliveries.layer, Warnings.layer, ProjectFiles.layer, Settings.layer(settings)).pipe(
+  return Layer.mergeAll(Deliveries.layer, Warnings.layer, ProjectFiles.layer, Questions.layer).pipe(
+    Layer.provideMerge(Settings.layer(settings)),
     Layer.provideMerge(Project.layer),
   );
 }

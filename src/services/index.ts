@@ -4,4 +4,5 @@ export type { UndoOutcome } from "./checkpoints/checkpoints.ts";
 export type { Fault } from "./fault.ts";
 export { FileError, Files } from "./ports/files.ts";
 export { Subprocess, SubprocessError } from "./ports/subprocess.ts";
+export type { Dialogs, Question } from "./ports/user.ts";
 export { Undo } from "./undo.ts";

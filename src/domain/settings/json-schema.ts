@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema";
-import { DEFAULTS, PARTS, SECTIONS } from "./schema.ts";
+import { DEFAULTS, GENERAL, PARTS, SECTIONS } from "./schema.ts";
 
 const closedObject = (properties: ReadonlyArray<readonly [string, object]>): object => ({
   type: "object",
@@ -7,21 +7,23 @@ const closedObject = (properties: ReadonlyArray<readonly [string, object]>): obj
   additionalProperties: false,
 });
 
+function described(
+  schemas: Readonly<Record<string, Schema.Top>>,
+  defaults: Readonly<Record<string, unknown>>,
+): Array<readonly [string, object]> {
+  return Object.entries(schemas).map(([key, schema]) => {
+    const { schema: json } = Schema.toJsonSchemaDocument(schema, { onExcessProperty: "error" });
+    return [key, { ...json, default: defaults[key] }];
+  });
+}
+
 /** A JSON Schema for pi's `settings.json` that describes the key `belay` and leaves all others free. */
 export function settingsJsonSchema(): object {
-  const parts = PARTS.map((part) => {
-    const schemas: Readonly<Record<string, Schema.Top>> = SECTIONS[part];
-    const defaults: Readonly<Record<string, unknown>> = DEFAULTS[part];
-    const keys = Object.entries(schemas).map(([key, schema]) => {
-      const described = Schema.toJsonSchemaDocument(schema, { onExcessProperty: "error" }).schema;
-      return [key, { ...described, default: defaults[key] }] as const;
-    });
-    return [part, closedObject(keys)] as const;
-  });
+  const parts = PARTS.map((part) => [part, closedObject(described(SECTIONS[part], DEFAULTS[part]))] as const);
   return {
     $schema: "https://json-schema.org/draft/2020-12/schema",
     title: "pi-belay settings",
     type: "object",
-    properties: { belay: closedObject(parts) },
+    properties: { belay: closedObject([...described(GENERAL, DEFAULTS), ...parts]) },
   };
 }

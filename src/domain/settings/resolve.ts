@@ -6,6 +6,7 @@ import {
   BUILT_IN_ADAPTERS,
   type Config,
   DEFAULTS,
+  GENERAL,
   type Part,
   PARTS,
   SECTIONS,
@@ -32,7 +33,8 @@ export interface ResolvedSettings {
 
 /** One key of one file, with the keys that lead to it as they were written. */
 interface Assignment {
-  readonly part: Part;
+  /** None for a general setting. */
+  readonly part: Part | undefined;
   readonly name: string;
   readonly value: unknown;
   readonly keys: ReadonlyArray<string>;
@@ -71,8 +73,13 @@ function* assignmentsIn(source: SettingsFile, json: object, complain: Complain):
   for (const [key, value] of Object.entries(json)) {
     const top = knownKey(key, ["belay", "module-gate", "module-gates"]);
     if (top === "belay") {
-      for (const { name: part, value: section, keys } of entriesOf(value, PARTS, [key], complain)) {
-        if (!source.parts.includes(part)) continue;
+      const names = [...PARTS, ...Object.keys(GENERAL)];
+      for (const { name, value: section, keys } of entriesOf(value, names, [key], complain)) {
+        const part = PARTS.find((known) => known === name);
+        // They govern every part, so only a file that may set every part may set them.
+        if (part === undefined && source.parts.length === PARTS.length)
+          yield { part, name, value: section, keys, isOlderForm: false };
+        if (part === undefined || !source.parts.includes(part)) continue;
         const written = typeof section === "boolean" ? { enabled: section } : section;
         for (const entry of entriesOf(written, Object.keys(SECTIONS[part]), keys, complain)) {
           yield { ...entry, part, isOlderForm: false };
@@ -138,12 +145,12 @@ export function resolveSettings(sources: ReadonlyArray<SettingsFile>): ResolvedS
       for (const [tool, adapter] of Object.entries(config.rtk.tools))
         if (adapter !== false) shellTools.set(tool, adapter);
     } else {
-      const schemas: Readonly<Record<string, ValueSchema>> = SECTIONS[part];
+      const schemas: Readonly<Record<string, ValueSchema>> = part === undefined ? GENERAL : SECTIONS[part];
       const schema = schemas[name];
       const read =
         schema === undefined ? Result.fail(unknownKey(name, Object.keys(schemas))) : readValue(schema, value);
       if (Result.isFailure(read)) complain(keys, read.failure);
-      else Object.assign(config[part], { [name]: read.success });
+      else Object.assign(part === undefined ? config : config[part], { [name]: read.success });
     }
   }
   return { config, shellTools, problems };

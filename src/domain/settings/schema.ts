@@ -25,7 +25,17 @@ export const WritingTool = Schema.Struct({
 });
 export type WritingTool = typeof WritingTool.Type;
 
-/** Every setting, by part. */
+/** The settings that belong to no one part. */
+export const GENERAL = {
+  ask: Schema.Literals(["auto", true, false]).annotate({
+    description:
+      'Who is asked what is theirs to decide: with "auto" a user at the terminal, with true an RPC client too.',
+  }),
+  askSeconds: amount("How long a question waits. No answer is a no."),
+} as const;
+export type General = Schema.Struct.Type<typeof GENERAL>;
+
+/** The other settings, by part. */
 export const SECTIONS = {
   gates: {
     enabled,
@@ -79,6 +89,7 @@ export const SECTIONS = {
     maxStoreMB: amount("Past this size the oldest checkpoints are dropped."),
     keepDays: amount("Older checkpoints are dropped."),
     exclude: list("Patterns, as in .gitignore, of paths that are not captured around shell commands."),
+    rescueMB: amount("How much is saved, before a command destroys it, of what is otherwise not captured."),
   },
   loop: {
     enabled,
@@ -91,10 +102,10 @@ export type Part = keyof typeof SECTIONS;
 export const PARTS: ReadonlyArray<Part> = ["gates", "rules", "rtk", "freshness", "snapshots", "loop"];
 
 /** Every setting with its value. */
-export type Config = { readonly [P in Part]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
+export type Config = General & { readonly [P in Part]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
 
 /** What may stand under the key `belay`. */
-export type ConfigInput = { readonly [P in Part]?: Partial<Config[P]> };
+export type ConfigInput = Partial<General> & { readonly [P in Part]?: Partial<Config[P]> };
 
 export const BUILT_IN_ADAPTERS: Readonly<Record<string, ShellAdapter>> = {
   bash: { commandField: "command" },
@@ -111,6 +122,8 @@ const TEST_FILES: ReadonlyArray<string> = [
 ];
 
 export const DEFAULTS: Config = {
+  ask: "auto",
+  askSeconds: 60,
   gates: {
     enabled: true,
     descriptorFileName: "MODULE.md",
@@ -132,6 +145,14 @@ export const DEFAULTS: Config = {
       lsp_fix: { pathField: "path", when: { write: true } },
     },
   },
-  snapshots: { enabled: true, maxFileMB: 50, maxFiles: 200_000, maxStoreMB: 2048, keepDays: 30, exclude: [] },
+  snapshots: {
+    enabled: true,
+    maxFileMB: 50,
+    maxFiles: 200_000,
+    maxStoreMB: 2048,
+    keepDays: 30,
+    exclude: [],
+    rescueMB: 200,
+  },
   loop: { enabled: true, repeats: 3, stopAfter: 6 },
 };

@@ -1,6 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import * as Effect from "effect/Effect";
 import { layOut } from "../../domain/layout.ts";
 import { printable } from "../../domain/text.ts";
+import type { Dialogs, Question } from "../../services/ports/user.ts";
 import type { Host } from "./host.ts";
 
 /** pi pads a notice by a column on each side. */
@@ -19,6 +21,8 @@ export interface Screen {
   unpin(key: string): void;
   /** `undefined` where nobody can be asked. */
   readonly confirm: ((title: string, preview: ReadonlyArray<string>) => Promise<boolean>) | undefined;
+  /** For the questions that the user did not bring about by a command. */
+  readonly dialogs: Dialogs | undefined;
 }
 
 /** How each of pi's modes reaches the user. Print and JSON modes drop notices, so there they go to standard error. */
@@ -36,10 +40,26 @@ export function screenOf(ctx: ExtensionContext, { Text }: Host): Screen {
   // A client lays out its own text, and may search it.
   const report = (lines: ReadonlyArray<string>): void =>
     say((isTerminal ? fit(lines) : lines.map(printable)).join("\n"), "info");
+  const textOf = ({ lines }: Question): string => (isTerminal ? fit(lines) : lines.map(printable)).join("\n");
+  const dialogs: Dialogs = {
+    isRemote: !isTerminal,
+    confirm: (question) =>
+      Effect.promise((signal) =>
+        ui.confirm(printable(question.title), textOf(question), { signal, timeout: question.seconds * 1000 }),
+      ),
+    choose: (question, options) =>
+      Effect.promise((signal) =>
+        ui.select(`${printable(question.title)}\n${textOf(question)}`, [...options], {
+          signal,
+          timeout: question.seconds * 1000,
+        }),
+      ),
+  };
   const pinnedInConversation = new Set<string>();
 
   return {
     report,
+    dialogs: hasUI ? dialogs : undefined,
     warn: (text) => say(printable(text), "warning"),
     setStatus: (key, text) => ui.setStatus(key, text),
     diff: (lines) => {

@@ -39,6 +39,7 @@ export function openSession(ctx: ExtensionContext, host: Host): Session {
     user: {
       warn: (text) => whileOpen(() => screen.warn(text)),
       setStatus: (key, text) => whileOpen(() => screen.setStatus(key, text)),
+      dialogs: screen.dialogs,
     },
   });
   // Effect's default logger writes to standard output, which is pi's screen or its protocol.

@@ -4,7 +4,7 @@ import { child, resolve } from "../../domain/paths.ts";
 import type { ConfigInput } from "../../domain/settings/schema.ts";
 import { foundation } from "../../services/foundation.ts";
 import { Environment } from "../../services/ports/environment.ts";
-import { User } from "../../services/ports/user.ts";
+import { type Dialogs, User } from "../../services/ports/user.ts";
 import type { NodeFoundation } from "../node/foundation.ts";
 import { nodeHasher } from "../node/hasher.ts";
 import { nodeSyntaxParser } from "../node/syntax-parser.ts";
@@ -25,6 +25,8 @@ export interface TestOptions {
   readonly platform?: "linux" | "darwin" | "win32";
   readonly variables?: Readonly<Record<string, string>>;
   readonly trusted?: boolean;
+  /** How the user answers. Default: nobody can be asked. */
+  readonly dialogs?: Dialogs;
 }
 
 export interface TestProject<Services> {
@@ -64,6 +66,7 @@ export function testFoundation(options: TestOptions = {}): TestProject<NodeFound
     Layer.succeed(User, {
       warn: (text) => Effect.sync(() => void warnings.push(text)),
       setStatus: (key, text) => Effect.sync(() => void status.set(key, text)),
+      dialogs: options.dialogs,
     }),
   );
   const layer = Layer.provideMerge(foundation(options.settings), ports);
