@@ -1,5 +1,5 @@
 import * as IgnoreFile from "effect/IgnoreFile";
-import { relative } from "./paths.ts";
+import { isWithin, relative } from "./paths.ts";
 
 /** The verdict of one ignore file on a path relative to it; `undefined` where no line matches. */
 export type IgnoreRules = (path: string, isDirectory: boolean) => boolean | undefined;
@@ -32,8 +32,10 @@ export interface RuleChain {
   readonly weaker: RuleChain | undefined;
 }
 
-export function ignores(chain: RuleChain | undefined, path: string, isDirectory: boolean): boolean {
+/** With `top`, the rules of the directories above that do not count. */
+export function ignores(chain: RuleChain | undefined, path: string, isDirectory: boolean, top?: string): boolean {
   for (let link = chain; link !== undefined; link = link.weaker) {
+    if (top !== undefined && !isWithin(top, link.directory)) continue;
     const inside = relative(link.directory, path);
     const verdict = inside ? link.rules(inside, isDirectory) : undefined;
     if (verdict !== undefined) return verdict;

@@ -8,6 +8,8 @@ export interface ToolCall {
   readonly input: Readonly<Record<string, unknown>>;
   /** The call of the script that made this call. The model does not see a nested result. */
   readonly parentId?: string | undefined;
+  /** The tool declares that it changes nothing, as with MCP's `readOnlyHint`. */
+  readonly isReadOnly?: boolean | undefined;
 }
 
 export interface Target {
@@ -44,6 +46,18 @@ export interface ToolResult {
   /** All the text that the tool gave. */
   readonly text: string;
   readonly isError: boolean;
+}
+
+/** Whether only a look at the project can tell what a call has changed. */
+export function mayChangeAnything({ action, isReadOnly }: Call): boolean {
+  return action._tag === "Shell" ? !action.script.readOnly : action._tag === "Other" && isReadOnly !== true;
+}
+
+/** The paths that a call names. */
+export function namedPaths(action: Action): ReadonlyArray<string> {
+  if (action._tag === "Shell") return [action.directory, ...action.script.entered, ...action.script.named];
+  const path = "path" in action ? action.path : writtenTarget(action)?.path;
+  return path === undefined ? [] : [path];
 }
 
 /** The file that a call is known to rewrite. */

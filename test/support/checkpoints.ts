@@ -17,6 +17,7 @@ import { testFoundation, type TestOptions } from "../../src/layers/testing/found
 import type { ChangedFile } from "../../src/services/changed-file.ts";
 import { type CheckpointPorts, Checkpoints } from "../../src/services/checkpoints/checkpoints.ts";
 import { Files } from "../../src/services/ports/files.ts";
+import type { Dialogs } from "../../src/services/ports/user.ts";
 import { Settings } from "../../src/services/settings.ts";
 import { Shell } from "../../src/services/shell.ts";
 
@@ -50,7 +51,8 @@ export function drive(layer: Layer.Layer<CheckpointPorts | NodeFoundation>, root
     /** Gives the call's end. */
     async begin(deed: Deed) {
       const call = await callOf(deed);
-      await use((c) => c.beginCall(call));
+      const refusal = await use((c) => c.beginCall(call));
+      if (refusal !== undefined) throw new Error(refusal);
       return () => use((c) => c.endCall(call));
     },
     /** Gives what each call reported. */
@@ -163,6 +165,12 @@ export function treeOf(directory: string, prefix = ""): Record<string, string> {
 
 export const COMMIT = "git init -q; git add -A; git commit -qm first";
 
+/** The rows of a report that say what was not taken back. */
+export const remarksOf = ({ lines }: { lines: ReadonlyArray<string> }) =>
+  lines
+    .filter((line) => /^ {2}(kept|missing|conflict|problem)/.test(line))
+    .map((line) => line.trim().replace(/ +/, " "));
+
 /** A project and a home directory in `base`. */
 export function diskProject(base: string) {
   const [root, home] = [`${base}/project`, `${base}/home`];
@@ -198,6 +206,8 @@ export function diskProject(base: string) {
       return `${stores}/${fs.readdirSync(stores).find((name) => !name.includes("."))}`;
     },
     bash: (command: string): Deed => ({ command, act: () => sh(command) }),
+    /** A script, whose text names no file. */
+    script: (command: string): Deed => program(() => sh(command)),
     edit: (name: string, content: string | Uint8Array): Deed => ({
       target: at(name),
       act: () => {
@@ -205,14 +215,15 @@ export function diskProject(base: string) {
         fs.writeFileSync(at(name), content);
       },
     }),
-    start(options: NodeOptions = {}, runs?: Array<string>) {
+    start(options: Omit<NodeOptions, "user"> & { user?: { dialogs: Dialogs } } = {}, runs?: Array<string>) {
       const warnings: Array<string> = [];
       const user = {
         warn: (text: string) => Effect.sync(() => void warnings.push(text)),
         setStatus: () => Effect.void,
+        dialogs: options.user?.dialogs,
       };
       const variables = { ...env, ...options.variables };
-      const foundation = nodeFoundation({ directory: root, home, agentDirectory, user, ...options, variables });
+      const foundation = nodeFoundation({ directory: root, home, agentDirectory, ...options, user, variables });
       const driver = drive(Layer.provideMerge(nodeCheckpointPorts, foundation), options.directory ?? root, runs);
       drivers.push(driver);
       return { ...driver, warnings };

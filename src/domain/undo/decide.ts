@@ -24,6 +24,9 @@ export const UNCAPTURED: Readonly<Record<Uncaptured["reason"], string>> = {
   repository: "a repository's own data",
   outside: "not covered where it was",
   live: "ignored, and may be live data",
+  cache: "can be built or installed again",
+  session: "a conversation of pi's",
+  budget: "over snapshots.rescueMB",
 };
 
 const HELD = {
@@ -31,6 +34,8 @@ const HELD = {
   "only-copy": "may be the only copy of something uncaptured",
   shared: "changed by another pi",
   disputed: "another pi ran a command at the same time",
+  foreign: "changed while the command ran, but not by it",
+  moved: "moved with something that cannot go back, so it stays whole",
 } as const;
 
 const become = (entry: Entry | undefined): Decision => ({ _tag: "Become", entry });
@@ -69,7 +74,7 @@ function decideChanged({ before, after }: Segment, now: Entry | undefined): Deci
 
 export function decide(segment: Segment, now: Entry | undefined): Decision {
   const { before, after, hold } = segment;
-  if (same(now, before)) return become(now);
+  if (same(now, before) || (hold === "moved" && now === undefined)) return become(now);
   if (before?.kind === "uncaptured") {
     return keep(
       before.reason === "live" ? HELD.live : `not captured, so cannot be restored: ${UNCAPTURED[before.reason]}`,

@@ -24,6 +24,9 @@ export const REASONS = [
   "repository",
   "outside",
   "live",
+  "cache",
+  "session",
+  "budget",
 ] as const;
 
 /** Something is there, but we hold no copy of it. */
@@ -33,6 +36,8 @@ export interface Uncaptured {
   readonly isFile: boolean;
   /** It survives a move, and differs once the thing is replaced or a file is rewritten. */
   readonly stamp: string;
+  /** Of live data: the last copy that we took. */
+  readonly copy?: FileEntry | undefined;
 }
 
 export type Entry =
@@ -41,25 +46,32 @@ export type Entry =
   | ({ readonly kind: "directory"; readonly mode: number } & Owned)
   | Uncaptured;
 
-/**
- * Why a change is not simply taken back: the file may be live data, it may be the only copy of something uncaptured,
- * another agent seems to have made it or may have, or its call never ended and so `after` says nothing.
- */
-export const HOLDS = ["live", "only-copy", "shared", "disputed", "unended"] as const;
+/** A busy ignored file above this size is not copied at each change: a log would crowd out everything else. */
+export const LIVE_BYTES: number = 1024 * 1024;
+
+/** Why a change is not simply taken back. `decide.ts` has the words for each. After `unended`, `after` says nothing. */
+export const HOLDS = ["live", "only-copy", "shared", "disputed", "foreign", "moved", "unended"] as const;
+export type Hold = (typeof HOLDS)[number];
 
 export interface Change {
   readonly path: string;
   readonly before?: Entry | undefined;
   readonly after?: Entry | undefined;
-  readonly hold?: (typeof HOLDS)[number] | undefined;
+  readonly hold?: Hold | undefined;
+  /** An untracked file that git ignores. Programs write to those all day, so a later change is no conflict. */
+  readonly ignored?: boolean | undefined;
+  /** `before` is a copy from earlier than the call. */
+  readonly stale?: boolean | undefined;
+  /** Of a database or a companion of one: the state of all its files before the change. */
+  readonly database?: string | undefined;
 }
 
-/** A change that a look at the project found. */
+/** A change that a look at the disk found. */
 export interface Difference extends Change {
-  /** An untracked file that an ignore rule matched before it changed. */
-  readonly ignored?: boolean | undefined;
-  /** It raised no event, as a write through `mmap` does not, so its time is unknown. */
-  readonly silent?: boolean | undefined;
+  /** Its content is older than the look before, and no other path that we hold has it. */
+  readonly isOld?: boolean | undefined;
+  /** When it happened, if it raised no event, as a write through `mmap` does not. */
+  readonly silentAt?: number | undefined;
 }
 
 /** Equal for two entries that an undo need not tell apart. */

@@ -1,13 +1,13 @@
 // What the journals of a store say, taken together.
+import { below } from "./attribute.ts";
 import type { Change, Entry } from "./entry.ts";
-import type { JournalRecord, Take, Unlocked } from "./journal.ts";
-import { markRivalry, type Rivals, rivalsIn } from "./rivals.ts";
-import { netChanges } from "./segments.ts";
+import type { Journal, JournalRecord, Take, Unlocked } from "./journal.ts";
+import { markRivalry, rivalsIn } from "./rivals.ts";
+import { netChanges, type Step } from "./segments.ts";
+import { employersIn } from "./subagents.ts";
+import { makesCheckpoint, withoutPassingThings } from "./worth.ts";
 
-export interface Journal {
-  readonly name: string;
-  readonly records: ReadonlyArray<JournalRecord>;
-}
+export type { Journal };
 
 type Recorded<T extends JournalRecord["t"]> = Extract<JournalRecord, { readonly t: T }>;
 
@@ -19,7 +19,11 @@ export interface Run {
   readonly prompt: string;
   /** The project as the run found it. */
   readonly baseline: Recorded<"snapshot"> | undefined;
+  /** What its calls and its subagents changed, step by step and in all. */
+  readonly steps: ReadonlyArray<Step>;
   readonly changes: ReadonlyArray<Change>;
+  /** The run that it worked for, as a subagent. */
+  readonly employer: string | undefined;
   /** Every sighting of a change since the run began, the agent's or not, oldest first. */
   readonly sightings: ReadonlyArray<Recorded<"step" | "drift">>;
   /** Calls that began and never ended. */
@@ -50,15 +54,19 @@ export interface History {
   readonly dropped: ReadonlySet<string>;
   /** The ids of runs with a shell call that was not captured, whether or not they are checkpoints. */
   readonly blind: ReadonlySet<string>;
+  /** The ids of runs of which an undo has said that it found nothing to take back. */
+  readonly passed: ReadonlySet<string>;
   readonly nextUndo: number;
   /** Some line of a journal cannot be read. */
   readonly isDamaged: boolean;
 }
 
-function runsOf({ name, records }: Journal, rivals: Rivals): Array<Run> {
+type LoneRun = Omit<Run, "changes" | "employer">;
+
+function runsOf({ name, records }: Journal): Array<LoneRun> {
   const groups = Map.groupBy(records, (record) => ("run" in record ? record.run : undefined));
   const damaged = records.flatMap(({ t }, index) => (t === "damaged" ? [index] : []));
-  return [...groups.values()].flatMap((own): Array<Run> => {
+  return [...groups.values()].flatMap((own): Array<LoneRun> => {
     const start = own.find((record) => record.t === "run" || record.t === "call" || record.t === "step");
     if (start === undefined) return [];
     const steps = own.filter((record) => record.t === "step");
@@ -71,8 +79,6 @@ function runsOf({ name, records }: Journal, rivals: Rivals): Array<Run> {
     if (damaged.some(isWithinRun)) {
       unended.push({ t: "call", at: start.at, run: start.run, call: 0, wide: true, changes: [] });
     }
-    const changes = netChanges(steps.map((step) => markRivalry(step, name, rivals)));
-    if (changes.every(({ hold }) => hold === "shared") && unended.length === 0) return [];
     return [
       {
         _tag: "Run",
@@ -81,12 +87,32 @@ function runsOf({ name, records }: Journal, rivals: Rivals): Array<Run> {
         journal: name,
         prompt: start.t === "run" ? start.prompt : "",
         baseline: own.find((record) => record.t === "snapshot"),
-        changes,
+        steps,
         sightings: own.filter((record) => record.t === "step" || record.t === "drift"),
         unended,
         finished,
       },
     ];
+  });
+}
+
+/** The runs that are checkpoints, with what other conversations did told apart and what subagents did added. */
+function checkpointsOf(journals: ReadonlyArray<Journal>): Array<Run> {
+  const employers = employersIn(journals);
+  const teamOf = (journal: string, run: string = ""): string => employers.get(run)?.journal ?? journal;
+  const rivals = rivalsIn(journals, teamOf);
+  const runs = journals.flatMap(runsOf).map((run) => {
+    return { ...run, steps: run.steps.map((step) => markRivalry(step, teamOf(run.journal, run.id), rivals)) };
+  });
+  const subagents = Map.groupBy(runs, ({ id }) => employers.get(id)?.run);
+  return runs.flatMap((run) => {
+    const delegated = (subagents.get(run.id) ?? []).flatMap(({ id, steps }) =>
+      steps.filter(({ at }) => at < (employers.get(id)?.until ?? 0)),
+    );
+    const steps = withoutPassingThings([...run.steps, ...delegated]);
+    const changes = netChanges(steps);
+    const employer = employers.get(run.id)?.run;
+    return makesCheckpoint(changes) || run.unended.length > 0 ? [{ ...run, steps, changes, employer }] : [];
   });
 }
 
@@ -115,8 +141,7 @@ function undosOf(journals: ReadonlyArray<Journal>): Map<string, Undo> {
 export function readHistory(journals: ReadonlyArray<Journal>): History {
   const drops = journals.flatMap(({ records }) => records.filter((record) => record.t === "dropped"));
   const dropped = new Set(drops.map(({ id }) => id));
-  const rivals = rivalsIn(journals);
-  const runs = journals.flatMap((journal) => runsOf(journal, rivals)).sort((a, b) => a.at - b.at);
+  const runs = checkpointsOf(journals).sort((a, b) => a.at - b.at);
   const undos = [...undosOf(journals).values()];
   const kept = <A extends Run | Undo>(entries: ReadonlyArray<A>): Map<string, A> =>
     new Map(entries.filter(({ id }) => !dropped.has(id)).map((entry) => [entry.id, entry]));
@@ -125,7 +150,16 @@ export function readHistory(journals: ReadonlyArray<Journal>): History {
   const blind = new Set(
     journals.flatMap(({ records }) => records.flatMap((line) => (line.t === "blind" ? line.run : []))),
   );
-  return { runs: kept(runs), undos: kept(undos), dropped, blind, nextUndo: highest + 1, isDamaged };
+  const passed = new Set(
+    journals.flatMap(({ records }) => records.flatMap((line) => (line.t === "passed" ? line.id : []))),
+  );
+  return { runs: kept(runs), undos: kept(undos), dropped, blind, passed, nextUndo: highest + 1, isDamaged };
+}
+
+/** Whether it removed a path, or plainly set about that in a call that never ended. */
+export function removes(entry: Run | Undo, path: string): boolean {
+  const isCut = entry._tag === "Run" && entry.unended.some(({ writes }) => below(writes ?? [])(path));
+  return isCut || entry.changes.some((change) => change.path === path && !change.after && change.hold === undefined);
 }
 
 /** Each path's state when the run last looked, given its state in the baseline. */

@@ -15,12 +15,21 @@ const Entry = Schema.Union([
   Struct({ kind: Literal("directory"), mode: Number, owner }),
   Struct({ kind: Literal("uncaptured"), reason: Schema.Literals(REASONS), isFile: Flag, stamp: Text }),
 ]);
+const paths = optional(Schema.Array(Text));
 const changes = Schema.Array(
-  Struct({ path: Text, before: optional(Entry), after: optional(Entry), hold: optional(Schema.Literals(HOLDS)) }),
+  Struct({
+    path: Text,
+    before: optional(Entry),
+    after: optional(Entry),
+    hold: optional(Schema.Literals(HOLDS)),
+    ignored: optional(Flag),
+    stale: optional(Flag),
+    database: optional(Text),
+  }),
 );
 /** `earlier` counts the changes that stand on the `more` lines before this one. */
 const bulk = { changes, earlier: optional(Number) };
-const Take = Struct({ id: Text, paths: optional(Schema.Array(Text)) });
+const Take = Struct({ id: Text, paths });
 const Unlocked = Struct({ path: Text, mode: Number });
 const at = Number;
 
@@ -29,17 +38,29 @@ const Record = Schema.Union([
   Struct({ t: Literal("rest"), at }),
   Struct({ t: Literal("close"), at }),
   Struct({ t: Literal("snapshot"), at, tree: Id, run: optional(Text), head: optional(Text) }),
-  Struct({ t: Literal("run"), at, run: Text, prompt: Text }),
+  Struct({ t: Literal("run"), at, run: Text, prompt: Text, parent: optional(Text) }),
   Struct({
     t: Literal("call"),
     at,
     run: Text,
     call: Number,
     wide: Flag,
-    writes: optional(Schema.Array(Text)),
+    writes: paths,
+    confined: optional(Flag),
     ...bulk,
   }),
-  Struct({ t: Literal("step"), at, run: Text, from: Number, wide: Flag, ends: optional(Number), ...bulk }),
+  Struct({
+    t: Literal("step"),
+    at,
+    run: Text,
+    from: Number,
+    until: optional(Number),
+    wide: Flag,
+    opaque: optional(Flag),
+    named: paths,
+    ends: optional(Number),
+    ...bulk,
+  }),
   Struct({ t: Literal("drift"), at, run: Text, ...bulk }),
   Struct({ t: Literal("blind"), at, run: Text }),
   Struct({ t: Literal("finish"), at, run: Text }),
@@ -54,11 +75,20 @@ const Record = Schema.Union([
     ...bulk,
   }),
   Struct({ t: Literal("undone"), at, id: Text }),
+  Struct({ t: Literal("passed"), at, id: Text }),
   Struct({ t: Literal("dropped"), at, id: Text, number: optional(Number) }),
 ]);
 
 /** `damaged` is never written: it stands for a line that cannot be read. */
 export type JournalRecord = typeof Record.Type | { readonly t: "damaged"; readonly at: number };
+
+export interface Journal {
+  readonly name: string;
+  readonly records: ReadonlyArray<JournalRecord>;
+  /** Its writer lives, and has not come to rest. */
+  readonly isAtWork?: boolean | undefined;
+}
+
 /** A run or an earlier undo that an undo takes back, whole or at the given paths. */
 export type Take = typeof Take.Type;
 /** A read-only directory that an undo makes writable for a while, with the mode that it had. */
@@ -71,7 +101,10 @@ const decodeLine = Schema.decodeUnknownOption(
 
 function mapPaths(record: JournalRecord, map: (path: string) => string): JournalRecord {
   if (!("changes" in record)) return record;
-  const mapped = record.changes.map(({ path, before, after, hold }) => ({ path: map(path), before, after, hold }));
+  const mapped = record.changes.map(({ path, before, after, hold, ignored, stale, database }) => {
+    return { path: map(path), before, after, hold, ignored, stale, database };
+  });
+  if (record.t === "step") return { ...record, changes: mapped, named: record.named?.map(map) };
   if (record.t === "call") return { ...record, changes: mapped, writes: record.writes?.map(map) };
   if (record.t !== "undo") return { ...record, changes: mapped };
   const takes = record.takes.map(({ id, paths }) => ({ id, paths: paths?.map(map) }));

@@ -55,7 +55,9 @@ export function listLines(history: History, conversation: ReadonlyArray<string>,
       ({ takes }, index, { length }) => all || index >= length - RECENT_UNDOS || takes.some(({ id }) => ids.has(id)),
     )
     .map((undo) => lineOf(`  pre-undo-${undo.number}`, undo, taken));
-  const others = [...history.runs.values()].filter(({ id }) => !ids.has(id));
+  const others = [...history.runs.values()].filter(
+    ({ id, employer = "" }) => !ids.has(id) && !history.runs.has(employer),
+  );
   const otherRows = all ? others.map((run) => lineOf(`  ${run.id}`, run, taken)) : [];
 
   return [

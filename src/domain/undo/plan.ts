@@ -1,5 +1,6 @@
 // From what each path should become to changes that are possible without recursion and without following a link.
 import { ancestors, child, parent } from "../paths.ts";
+import { withDatabases } from "./database.ts";
 import { UNCAPTURED } from "./decide.ts";
 import { type Change, type Entry, same } from "./entry.ts";
 import type { Unlocked } from "./journal.ts";
@@ -26,6 +27,8 @@ export interface Wish {
   readonly how?: "merge" | "overwrite" | undefined;
   readonly kept?: string | undefined;
   readonly conflict?: string | undefined;
+  /** What comes back is a copy from earlier than the run. */
+  readonly isStale?: boolean | undefined;
 }
 
 export interface Remark {
@@ -38,6 +41,7 @@ export interface Remark {
 /** `before` is what is there now. */
 export interface Restoration extends Change {
   readonly how: Wish["how"];
+  readonly isStale?: boolean | undefined;
 }
 
 export interface Plan {
@@ -118,14 +122,14 @@ export function makePlan(wishes: ReadonlyArray<Wish>, present: Present): Plan {
     });
   const kept = remarks("kept");
   const wanted = new Map<string, Restoration>();
-  for (const { path, entry, how } of wishes) {
+  for (const { path, entry, how, isStale } of wishes) {
     const before = present.entries.get(path);
-    if (!same(before, entry)) wanted.set(path, { path, before, after: entry, how });
+    if (!same(before, entry)) wanted.set(path, { path, before, after: entry, how, isStale });
   }
   sparingDirectories(wanted, present, kept);
   // Half of a move would be worse than none, so a path that cannot come back stops everything.
   const blocked = reach(wanted, present);
-  const changes = [...wanted.values()].sort(byPath);
+  const changes = withDatabases([...wanted.values()].sort(byPath), (path) => present.entries.get(path));
   const unlocked = [...new Set(changes.map(({ path }) => parent(path)))].sort().flatMap((path) => {
     const entry = present.entries.get(path);
     return entry?.kind === "directory" && unlockedMode(entry.mode) !== entry.mode ? [{ path, mode: entry.mode }] : [];

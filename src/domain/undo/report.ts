@@ -2,6 +2,7 @@
 import { counted, insideTag, oneLine, someOf } from "../text.ts";
 import type { Change } from "./entry.ts";
 import type { History } from "./history.ts";
+import { repositoryDataAt } from "./not-ours.ts";
 import type { Plan, Remark, Restoration } from "./plan.ts";
 
 export type Show = (path: string) => string;
@@ -18,10 +19,16 @@ const VERBS = {
 
 const row = (verb: string, text: string): string => `  ${verb.padEnd(9)} ${text}`;
 
+/** A repository's own data goes back as one thing. */
+function worthNaming<C extends Change>(changes: ReadonlyArray<C>): Array<C> {
+  return changes.filter(({ path }) => (repositoryDataAt(path) ?? path) === path);
+}
+
 function changeRows(changes: ReadonlyArray<Restoration>, tense: 0 | 1, show: Show): Array<string> {
-  return changes.map(({ path, before, after, how }) => {
+  return changes.map(({ path, before, after, how, isStale }) => {
     const verb = VERBS[how ?? (after === undefined ? "remove" : "restore")][tense];
-    return row(verb, show(path) + ((after ?? before)?.kind === "directory" ? "/" : ""));
+    const name = show(path) + ((after ?? before)?.kind === "directory" ? "/" : "");
+    return row(verb, isStale === true ? `${name} (from a copy older than the run, as it keeps changing)` : name);
   });
 }
 
@@ -30,8 +37,19 @@ function remarkRows(verb: string, remarks: ReadonlyArray<Remark>, show: Show): A
 }
 
 export function previewLines(plan: Plan, show: Show): Array<string> {
-  const rows = [...changeRows(plan.changes, 0, show), ...remarkRows("keep", plan.kept, show)];
-  return plan.changes.length === 0 ? ["No file would change.", ...rows] : rows;
+  return [...changeRows(worthNaming(plan.changes), 0, show), ...remarkRows("keep", plan.kept, show)];
+}
+
+export function barrenLines(what: string, plan: Plan, show: Show): Array<string> {
+  const why = plan.kept.length === 0 ? "its files are as they were before it" : "none of its changes can go back";
+  return [`No file was changed. Nothing of ${what} is undone: ${why}.`, ...remarkRows("kept", plan.kept, show)];
+}
+
+export function movedProjectLines(what: string, root: string): Array<string> {
+  return [
+    `Cannot undo ${what}: the project is no longer at ${oneLine(root)}. Nothing was changed.`,
+    "If it was moved, move it back, and undo there.",
+  ];
 }
 
 export function conflictLines(what: string, plan: Plan, show: Show): Array<string> {
@@ -51,15 +69,17 @@ export function obstacleLines(what: string, obstacles: ReadonlyArray<Remark>, sh
   ];
 }
 
-export function doneLines(what: string, plan: Plan, savedAs: string | undefined, show: Show): Array<string> {
-  const hidden = plan.changes.length - MOST_REPORTED;
+export function doneLines(what: string, plan: Plan, savedAs: string, show: Show): Array<string> {
+  const named = worthNaming(plan.changes);
+  const listed = named.filter(({ isStale }, index) => index < MOST_REPORTED || isStale === true);
+  const hidden = named.length - listed.length;
   const but = plan.kept.length === 0 ? "" : `, but for ${counted(plan.kept.length, "path")}`;
   return [
-    savedAs === undefined ? `No file was changed, and ${what} now counts as undone.` : `Undid ${what}${but}.`,
-    ...changeRows(plan.changes.slice(0, MOST_REPORTED), 1, show),
+    `Undid ${what}${but}.`,
+    ...changeRows(listed, 1, show),
     ...(hidden > 0 ? [`  and ${hidden} more`] : []),
     ...remarkRows("kept", plan.kept, show),
-    ...(savedAs === undefined ? [] : [`/undo ${savedAs} reverses this.`]),
+    `/undo ${savedAs} reverses this.`,
   ];
 }
 
@@ -101,7 +121,7 @@ export function troubleLines({ isDamaged }: History, trouble: string | undefined
 /** Nothing if no file changed. */
 export function noteForModel(what: string, changes: ReadonlyArray<Change>, show: Show): string | undefined {
   if (changes.length === 0) return undefined;
-  const files = changes.filter(({ before, after }) =>
+  const files = worthNaming(changes).filter(({ before, after }) =>
     [before, after].some((entry) => entry && entry.kind !== "directory"),
   );
   const paths = [...new Set((files.length > 0 ? files : changes).map(({ path }) => path))].map(show);

@@ -1,64 +1,87 @@
-// Whose change it is, when another pi was at work while a shell call ran.
-import { type Change, keyOf } from "./entry.ts";
-import type { JournalRecord } from "./journal.ts";
+// Whose change it is, when another conversation was at work while a shell call ran.
+import { below } from "./attribute.ts";
+import { type Change, type Hold, keyOf } from "./entry.ts";
+import type { Journal, JournalRecord } from "./journal.ts";
 import type { Step } from "./segments.ts";
 
 interface Span {
-  readonly journal: string;
+  /** A conversation, with the subagents that work for it. */
+  readonly team: string;
   readonly from: number;
-  readonly at: number;
+  readonly to: number;
+}
+
+interface Sighting extends Span {
+  /** An edit proves who brought a path to one state, and an undo owns its paths. A command was merely running. */
+  readonly by: "edit" | "undo" | "command";
+  readonly state: string;
+}
+
+interface Command extends Span {
+  readonly names: (path: string) => boolean;
+  /** It may change anything, and has not yet said what it saw. */
+  readonly isUnheard: boolean;
 }
 
 export interface Rivals {
-  /** Who saw a change, by its path and result. */
-  readonly sightings: ReadonlyMap<string, ReadonlyArray<Span & { readonly wide: boolean }>>;
-  /** Whose command says that it writes a path. */
-  readonly claims: ReadonlyMap<string, ReadonlyArray<Span>>;
+  readonly sightings: ReadonlyMap<string, ReadonlyArray<Sighting>>;
+  readonly commands: ReadonlyArray<Command>;
 }
 
-const sightingKey = ({ path, after }: Change): string => `${path}\0${keyOf(after)}`;
-const holds = (outer: Omit<Span, "journal">, inner: Omit<Span, "journal">): boolean =>
-  outer.from < inner.from && outer.at > inner.at;
-
-function add<A>(index: Map<string, Array<A>>, keys: ReadonlyArray<string>, value: A): void {
-  for (const key of keys) {
-    const others = index.get(key);
-    if (others === undefined) index.set(key, [value]);
-    else others.push(value);
-  }
-}
-
-export function rivalsIn(journals: ReadonlyArray<{ name: string; records: ReadonlyArray<JournalRecord> }>): Rivals {
-  const [sightings, claims] = [new Map<string, Array<Span & { wide: boolean }>>(), new Map<string, Array<Span>>()];
-  for (const { name: journal, records } of journals) {
+/** `teamOf` names a run's team. */
+export function rivalsIn(journals: ReadonlyArray<Journal>, teamOf: (journal: string, run?: string) => string): Rivals {
+  const sightings = new Map<string, Array<Sighting>>();
+  const commands: Array<Command> = [];
+  const see = (changes: ReadonlyArray<Change>, span: Omit<Sighting, "state">): void => {
+    for (const { path, after, hold } of changes) {
+      if (hold === "foreign" || hold === "live") continue;
+      const sighting = { ...span, state: keyOf(after) };
+      if (sightings.get(path)?.push(sighting) === undefined) sightings.set(path, [sighting]);
+    }
+  };
+  for (const { name, records, isAtWork } of journals) {
     const ends = new Map<string, number>();
+    let next: JournalRecord | undefined;
+    /** Work that was begun before this moment, and has no end on record, was over by then. */
+    let overBy = isAtWork === true ? Infinity : undefined;
     for (const record of records.toReversed()) {
       const { t, at } = record;
-      if (t === "undo") add(sightings, record.changes.map(sightingKey), { journal, from: at, at, wide: false });
+      const team = teamOf(name, "run" in record ? record.run : undefined);
+      if (t === "finish") overBy = at;
+      if (t === "undone") ends.set(record.id, at);
+      if (t === "undo")
+        see(record.changes, { team, by: "undo", from: at, to: ends.get(record.id) ?? next?.at ?? overBy ?? at });
       if (t === "step") {
-        add(sightings, record.changes.map(sightingKey), { journal, from: record.from, at, wide: record.wide });
+        see(record.changes, { team, by: record.wide ? "command" : "edit", from: record.from, to: record.until ?? at });
         if (record.ends !== undefined) ends.set(`${record.run} ${record.ends}`, at);
       }
-      // A call with no end may have died long ago, so it claims only the moment of its start.
-      if (t === "call")
-        add(claims, record.writes ?? [], { journal, from: at, at: ends.get(`${record.run} ${record.call}`) ?? at });
+      if (t === "call" && record.wide) {
+        const end = ends.get(`${record.run} ${record.call}`);
+        const isUnheard = end === undefined && record.confined !== true;
+        // A call with no end in a process that is gone may have died long ago, so it claims only its start.
+        commands.push({ team, from: at, to: end ?? overBy ?? at, names: below(record.writes ?? []), isUnheard });
+      }
+      next = record;
     }
   }
-  return { sightings, claims };
+  return { sightings, commands };
 }
 
-/** An edit or an undo is proof. Next counts what the commands say that they write, and then which was the shorter. */
-export function markRivalry(step: Step, journal: string, { sightings, claims }: Rivals): Step {
-  const overlaps = ({ from, at }: Span): boolean => from < step.at && at > step.from;
-  const mark = (change: Change): Change => {
-    const others = sightings.get(sightingKey(change))?.filter((seen) => seen.journal !== journal && overlaps(seen));
-    const claimants = claims.get(change.path)?.filter(overlaps) ?? [];
-    const isOurs = claimants.some((claim) => claim.journal === journal);
-    const isTheirs = claimants.some((claim) => claim.journal !== journal);
-    if (others?.some(({ wide }) => !wide) === true) return { ...change, hold: "shared" };
-    if (isOurs !== isTheirs) return isOurs ? change : { ...change, hold: "shared" };
-    if (others === undefined || others.every((other) => holds(other, step))) return change;
-    return { ...change, hold: others.some((other) => holds(step, other)) ? "shared" : "disputed" };
+/** An edit or an undo is proof. Next counts what the commands name. Where two may have done it, nobody has. */
+export function markRivalry(step: Step, team: string, { sightings, commands }: Rivals): Step {
+  if (!step.wide) return step;
+  const overlaps = ({ from, to }: Span): boolean => from < (step.until ?? step.at) && to > step.from;
+  const isRival = (span: Span): boolean => span.team !== team && overlaps(span);
+  const ours = commands.filter((command) => command.team === team && overlaps(command));
+  const theirs = commands.filter(isRival);
+  const holdOf = ({ path, after, hold }: Change): Hold | undefined => {
+    const seen = sightings.get(path)?.filter(isRival) ?? [];
+    if (seen.some(({ by, state }) => by === "undo" || (by === "edit" && state === keyOf(after)))) return "shared";
+    const isOurs = ours.some(({ names }) => names(path));
+    const isTheirs = theirs.some(({ names }) => names(path));
+    if (isTheirs && !isOurs) return "shared";
+    if (hold !== undefined || (isOurs && !isTheirs)) return hold;
+    return seen.length > 0 || theirs.some(({ isUnheard }) => isUnheard) ? "disputed" : undefined;
   };
-  return step.wide ? { ...step, changes: step.changes.map(mark) } : step;
+  return { ...step, changes: step.changes.map((change) => ({ ...change, hold: holdOf(change) })) };
 }

@@ -5,6 +5,11 @@ import { type Change, type Entry, keyOf, same } from "./entry.ts";
 export interface Step {
   readonly from: number;
   readonly at: number;
+  /** When the look that began at `at` was over. */
+  readonly until?: number | undefined;
+  /** Where it made files: the paths that its commands `named`, and whether they may have read others. */
+  readonly opaque?: boolean | undefined;
+  readonly named?: ReadonlyArray<string> | undefined;
   /** It looked at the whole project, and not at one call's target. */
   readonly wide: boolean;
   readonly changes: ReadonlyArray<Change>;

@@ -1,13 +1,17 @@
 // From what the user typed to the runs, and the paths of them, that an undo takes back.
 import * as Result from "effect/Result";
-import { ancestors } from "../paths.ts";
+import { ancestors, parent } from "../paths.ts";
 import { oneLine } from "../text.ts";
+import { below } from "./attribute.ts";
+import { mainFileOf } from "./database.ts";
 import type { Change } from "./entry.ts";
 import type { History, Run, Undo } from "./history.ts";
 import type { Take } from "./journal.ts";
+import { repositoryDataAt } from "./not-ours.ts";
 import type { Remark } from "./plan.ts";
 import type { UndoRequest } from "./request.ts";
 import type { Taken } from "./taken.ts";
+import { withInseparables } from "./together.ts";
 
 export interface Numbered {
   readonly number: number;
@@ -48,7 +52,7 @@ export function lookUp(
 
 /** The changes at or below the named paths, and those without which these could not be taken back. */
 export function within(changes: ReadonlyArray<Change>, named: ReadonlyArray<string>): Array<Change> {
-  const tops = new Set(named);
+  const tops = new Set(withInseparables(named, changes));
   const isNamed = (path: string): boolean => ancestors(path).some((above) => tops.has(above));
   const chosen = changes.filter(({ path }) => isNamed(path));
   // A change of letter case is a removal and a creation, and neither half can go alone.
@@ -66,16 +70,36 @@ export function within(changes: ReadonlyArray<Change>, named: ReadonlyArray<stri
   return changes.filter(({ path }) => paths.has(path));
 }
 
+/**
+ * Naming a path that an undo would keep is the way to take it back after all. For what another pi may have made,
+ * a directory above will do, since only the user can tell, and there may be many.
+ */
+export function insistence(named: ReadonlyArray<string> = []): (change: Change) => boolean {
+  const isBelowNamed = below(named);
+  return ({ path, after, hold, ignored, database }) => {
+    if (hold === "disputed") return isBelowNamed(path);
+    const whole = repositoryDataAt(path) ?? (database === undefined ? undefined : mainFileOf(path));
+    const isHeld = hold !== undefined && hold !== "unended";
+    return (
+      (isHeld || whole !== undefined || after?.kind === "uncaptured" || ignored === true) &&
+      named.includes(whole ?? path)
+    );
+  };
+}
+
 /** An undo of some paths has not taken back what it kept, nor the directories that hold that. */
 export function settledOf(takes: ReadonlyArray<Take>, kept: ReadonlyArray<Remark>): Array<Take> {
   const standing = new Set(kept.flatMap(({ path }) => ancestors(path)));
   return takes.map(({ id, paths }) => ({ id, paths: paths?.filter((path) => !standing.has(path)) }));
 }
 
-/** That a directory above the named paths stays goes without saying. */
+/** That a directory above the named paths stays goes without saying, and so do the files in one that stays. */
 export function relevant(kept: ReadonlyArray<Remark>, named: ReadonlyArray<string> = []): Array<Remark> {
   const above = new Set(named.flatMap((path) => ancestors(path).slice(1)));
-  return kept.filter(({ path }) => !above.has(path) || named.includes(path));
+  const reasons = new Map(kept.map(({ path, why }) => [path, why]));
+  return kept.filter(
+    ({ path, why }) => (!above.has(path) || named.includes(path)) && reasons.get(parent(path)) !== why,
+  );
 }
 
 /** The selected runs, and those that follow in the conversation, checkpoints or not. */
@@ -85,17 +109,19 @@ export function runsSince({ entries }: Selection, conversation: ReadonlyArray<st
   return first < 0 ? ids : conversation.slice(first);
 }
 
-/** `paths` are absolute. The failure says why there is nothing to undo. */
+/** `paths` are absolute. Without a target it passes over the `barren` runs. The failure says why there is nothing to undo. */
 export function select(
   history: History,
   taken: Taken,
   conversation: ReadonlyArray<string>,
   { target, paths, all }: UndoRequest,
+  barren: ReadonlySet<string>,
 ): Result.Result<Selection, string> {
   const checkpoints = numbered(history, conversation);
   if (target === undefined) {
     const stands = (run: Run): boolean =>
       taken.statusOf(run) !== "undone" &&
+      !barren.has(run.id) &&
       (paths === undefined ||
         all === true ||
         run.unended.length > 0 ||

@@ -2,6 +2,7 @@
 import { attribute, NO_EVIDENCE } from "./attribute.ts";
 import { type Change, type Difference, same } from "./entry.ts";
 import { lastSeen, type Run } from "./history.ts";
+import { isNewContent, lossesIn } from "./losses.ts";
 
 /** The paths whose state in the baseline `unendedChanges` needs. */
 export function sightedPaths(run: Run): Array<string> {
@@ -22,7 +23,7 @@ export function unendedChanges(run: Run, sinceBaseline: ReadonlyArray<Difference
     }
   }
   const targets = run.unended.flatMap(({ changes }) => changes);
-  for (const { path, before } of targets.toReversed()) found.set(path, { path, before, hold: "unended" });
+  for (const target of targets.toReversed()) found.set(target.path, { ...target, hold: "unended" });
   return [...found.values()];
 }
 
@@ -35,17 +36,26 @@ export function changesSince(
   const found = new Map<string, Change>();
   for (const [path, chain] of Map.groupBy(recorded, ({ path }) => path)) {
     const isLive = chain.every(({ hold }) => hold === "live");
-    const hold = isLive ? "live" : chain.find(({ hold }) => hold === "only-copy")?.hold;
-    found.set(path, { path, before: chain[0]?.before, hold });
+    const hold = isLive ? "live" : chain.find(({ hold }) => hold === "only-copy" || hold === "moved")?.hold;
+    found.set(path, { ...chain[0], path, after: undefined, hold });
   }
   // An edit does not wait for the baseline, which may therefore hold its result.
   const early = first?.sightings.filter(
     (step) => step.t === "step" && !step.wide && step.from < (first.baseline?.at ?? 0),
   );
   const isEarly = new Set(early?.flatMap(({ changes }) => changes.map(({ path }) => path)));
-  const named = new Set([...found.values()].flatMap(({ path, hold }) => (hold === "live" ? [] : [path])));
-  for (const { path, before, hold } of attribute(sinceBaseline, { ...NO_EVIDENCE, named })) {
-    if (!isEarly.has(path)) found.set(path, { path, before, hold: found.get(path)?.hold ?? hold });
+  const handed = [...found.values()].flatMap(({ path, hold }) => (hold === "live" ? [] : [path]));
+  const changes = attribute(sinceBaseline, { ...NO_EVIDENCE, handed });
+  const saved = changes.filter(({ path }) => (found.get(path)?.before?.kind ?? "uncaptured") === "uncaptured");
+  const hasLoss = lossesIn(saved).length > 0;
+  for (const change of changes) {
+    const recordedOnly = found.get(change.path);
+    // What was rescued is known better than the baseline knows it.
+    const isRescued =
+      recordedOnly?.before !== undefined && (change.before?.kind === "uncaptured" || change.stale === true);
+    if (isEarly.has(change.path) || isRescued) continue;
+    const hold = change.hold ?? (hasLoss && isNewContent(change) ? "only-copy" : undefined);
+    found.set(change.path, { ...change, after: undefined, hold: recordedOnly?.hold ?? hold });
   }
   return [...found.values()];
 }

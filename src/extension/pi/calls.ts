@@ -1,13 +1,18 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
 import type { Mark } from "../../domain/mark.ts";
 import type { ToolCall } from "../../domain/tool-call.ts";
 import { Belay } from "../../services/belay.ts";
+import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { previewEdit } from "./file-tools.ts";
 import type { Host } from "./host.ts";
 import { watchContext } from "./runs.ts";
 import type { SessionOf } from "./session.ts";
 import { CONTEXT_MESSAGE, makeMarks, textOf, withMark } from "./stored.ts";
+
+/** We know what these do, and listing all tools takes time. */
+const OWN_TOOLS: ReadonlySet<string> = new Set(["read", "edit", "write", "bash", "grep", "find", "ls"]);
 
 /** One call on its way through pi's events, which share only an id that the provider may repeat. */
 interface Tracked {
@@ -27,6 +32,9 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
   let [callsSoFar, resultsToCome] = [0, 0];
   const withId = (piId: string | undefined): ReadonlyArray<Tracked> => tracked.filter((entry) => entry.piId === piId);
 
+  const isReadOnly = (tool: string): boolean =>
+    !OWN_TOOLS.has(tool) && pi.getAllTools().find(({ name }) => name === tool)?.annotations?.readOnlyHint === true;
+
   const track = (piId: string, tool: string, args: unknown, piParentId: string | undefined): Tracked => {
     const parentId = piParentId === undefined ? undefined : (withId(piParentId).at(-1)?.call.id ?? piParentId);
     const call = { id: String(++callsSoFar), tool, input: Predicate.isObject(args) ? args : { args }, parentId };
@@ -44,7 +52,11 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     const entry =
       withId(toolCallId).findLast(({ stage }) => stage === "started") ??
       track(toolCallId, toolName, input, parentToolCallId);
-    Object.assign(entry, { input, call: { ...entry.call, input: { ...input } }, stage: "allowed" });
+    Object.assign(entry, {
+      input,
+      call: { ...entry.call, input: { ...input }, isReadOnly: isReadOnly(toolName) },
+      stage: "allowed",
+    });
     const { call } = entry;
     const verdict = await session(ctx).run(
       Belay.use((belay) => belay.beforeCall(call, previewEdit(host, ctx.cwd, call.input))),
@@ -62,7 +74,10 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     if (entry === undefined) return undefined;
     entry.stage = "answered";
     const added = await session(ctx).run(
-      Belay.use((belay) => belay.afterCall(entry.call.id, { text: textOf(content), isError })),
+      Effect.tap(
+        Belay.use((belay) => belay.afterCall(entry.call.id, { text: textOf(content), isError })),
+        Checkpoints.use((checkpoints) => checkpoints.expectFormatters("call")),
+      ),
     );
     if (added !== undefined) entry.mark = added.mark;
     if (added?.text === undefined) return undefined;

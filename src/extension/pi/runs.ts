@@ -1,11 +1,13 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import { Belay } from "../../services/belay.ts";
+import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { LoopBreaker } from "../../services/loop-breaker.ts";
 import { ModelContext } from "../../services/model-context.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import type { SessionOf } from "./session.ts";
 import { contextFilesIn, type Marks, marksEverIn, NOTE_MESSAGE, RUN_ENTRY, type RunEntry, textOf } from "./stored.ts";
+import { announceRun } from "./subagents.ts";
 
 /** Follows what pi's conversation holds, and what each request does. */
 export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks): void {
@@ -37,11 +39,14 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks)
 export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
   let unsaved: RunEntry | undefined;
   let hasAnswered = false;
+  let runId: string | undefined;
+  announceRun(pi, () => runId);
 
   const beginRun = async (prompt: string, ctx: ExtensionContext): Promise<Readonly<Record<string, string>>> => {
     const after = ctx.sessionManager.getLeafId();
     const run = await session(ctx).run(Belay.use((belay) => belay.beginRun(prompt)));
     unsaved = run?.id ? { version: 1, id: run.id, after } : undefined;
+    runId = unsaved?.id;
     hasAnswered = false;
     return run?.sections ?? {};
   };
@@ -64,6 +69,9 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
   // A prompt that was queued behind the final answer is a run of its own; one that steers belongs to the run under way.
   pi.on("message_end", async ({ message }, ctx) => {
     if (message.role === "assistant") hasAnswered = message.content.every(({ type }) => type !== "toolCall");
+    // After an error pi may wait and try again.
+    if (message.role === "assistant" && hasAnswered && message.stopReason !== "error")
+      await session(ctx).run(Checkpoints.use((checkpoints) => checkpoints.expectFormatters("run")));
     if (message.role !== "user") return;
     if (!hasAnswered) return session(ctx).run(LoopBreaker.useSync((loop) => loop.reset()));
     await endRun(ctx);
@@ -90,6 +98,13 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
       continue: true,
     };
   });
+
+  // From here on time passes, for the model or for a dialog, in which the user may change a file.
+  const endFormatters = (_: unknown, ctx: ExtensionContext): Promise<undefined> =>
+    session(ctx).run(Checkpoints.use((checkpoints) => Effect.as(checkpoints.endFormatters, undefined)));
+  pi.on("tool_execution_start", endFormatters);
+  pi.on("turn_start", endFormatters);
+  pi.on("session_before_compact", endFormatters);
 
   pi.on("agent_settled", (_, ctx) => endRun(ctx));
 }

@@ -64,6 +64,17 @@ function list(directory: string): Array<string> {
   return isLossy ? fs.readdirSync(native, "buffer").map(decodeName) : names;
 }
 
+function readText(path: string, mostBytes?: number): string {
+  if (mostBytes === undefined) return fs.readFileSync(toNative(path), "utf8");
+  const descriptor = fs.openSync(toNative(path), fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
+  try {
+    const buffer = Buffer.allocUnsafe(mostBytes);
+    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 function datedDevice(store: string): number | undefined {
   try {
     const directory = fs.mkdtempSync(`${store}/tmp/${process.pid}-`);
@@ -93,5 +104,5 @@ export const nodeDisk: Disk = {
   stat,
   list,
   readLink: (path) => fromNative(fs.readlinkSync(toNative(path), "buffer")),
-  readText: (path) => fs.readFileSync(toNative(path), "utf8"),
+  readText,
 };

@@ -3,6 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { ancestors } from "../../domain/paths.ts";
 import type { Look, TreeOperations, TreeOptions } from "../../services/ports/tree-scanner.ts";
+import { statOrNothing } from "../tree/disk.ts";
 import { Tree } from "../tree/tree.ts";
 import { openGitBlobs } from "./git-blobs.ts";
 import { StatAhead } from "./stat-ahead.ts";
@@ -42,8 +43,11 @@ async function look(afresh: boolean): Promise<Look> {
   const late = await watcher?.peek();
   const differences = seen.differences.map((difference) => {
     const { path, before, after } = difference;
-    const isRewrite = before?.kind === "file" && after?.kind === "file" && after.inode === undefined;
-    return { ...difference, silent: isRewrite && isUnheard(path, hints) && isUnheard(path, late) };
+    // A write through `mmap` cannot change the size. A save that is half done does, and its event is yet to come.
+    const isRewrite =
+      before?.kind === "file" && after?.kind === "file" && after.inode === undefined && before.size === after.size;
+    const isSilent = isRewrite && isUnheard(path, hints) && isUnheard(path, late);
+    return isSilent ? { ...difference, silentAt: statOrNothing(nodeDisk, path)?.changed } : difference;
   });
   return { ...seen, differences };
 }

@@ -34,13 +34,18 @@ export class MemoryDisk {
     this.#ignoresCase = options.ignoresCase ?? false;
   }
 
+  /** @internal The time stamp of the latest change. */
+  get time(): number {
+    return this.#ticks;
+  }
+
   /** Writes a file, through links, and makes its missing parents. */
   write(path: string, content: string | Uint8Array, mode: number = 0o644): void {
     const real = this.realPath(path);
     const bytes = typeof content === "string" ? toBytes(content) : Uint8Array.from(content);
     const node = this.node(real);
     if (node?.kind === "directory") throw fileError("Other", path, "it is a directory");
-    if (node?.kind === "file") Object.assign(node, { bytes, modifiedAt: ++this.#ticks });
+    if (node?.kind === "file") Object.assign(node, { bytes, modifiedAt: this.#tick() });
     else this.#add(real, { kind: "file", bytes, ...this.#metadata(mode) });
   }
 
@@ -153,10 +158,15 @@ export class MemoryDisk {
 
   #touchParent(path: string): void {
     const { node } = this.#follow(parent(path));
-    if (node !== undefined) node.modifiedAt = ++this.#ticks;
+    if (node !== undefined) node.modifiedAt = this.#tick();
+  }
+
+  /** Never a whole second, which would pass for the time stamp of a coarse file system. */
+  #tick(): number {
+    return (this.#ticks += this.#ticks % 1000 === 999 ? 2 : 1);
   }
 
   #metadata(mode: number): Metadata {
-    return { mode, links: 1, owner: { uid: 0, gid: 0 }, modifiedAt: ++this.#ticks };
+    return { mode, links: 1, owner: { uid: 0, gid: 0 }, modifiedAt: this.#tick() };
   }
 }

@@ -3,7 +3,7 @@ import { child } from "../../domain/paths.ts";
 import { fromBytes } from "../../domain/text.ts";
 import { FileError } from "../../services/ports/files.ts";
 import type { Hasher } from "../../services/ports/hasher.ts";
-import type { Blobs, Disk } from "../tree/disk.ts";
+import { type Blobs, type Disk, RACY_MS } from "../tree/disk.ts";
 import { fileError, type MemoryDisk, type MemoryNode } from "./memory-disk.ts";
 
 const inodes = new WeakMap<MemoryNode, number>();
@@ -16,7 +16,7 @@ export function treeDisk(disk: MemoryDisk): Disk {
   };
   return {
     // Each write has a time of its own here, so no change is too recent to trust.
-    now: () => Infinity,
+    now: () => disk.time + RACY_MS,
     datedDevice: () => 0,
     stat: (path) => {
       const found = node("lstat", path);
@@ -40,9 +40,9 @@ export function treeDisk(disk: MemoryDisk): Disk {
       if (found?.kind !== "link") throw fileError("Other", path, "not a link");
       return found.target;
     },
-    readText: (path) => {
+    readText: (path, mostBytes) => {
       const found = node("read", path);
-      return found?.kind === "file" ? fromBytes(found.bytes) : "";
+      return found?.kind === "file" ? fromBytes(found.bytes.subarray(0, mostBytes)) : "";
     },
   };
 }

@@ -1,5 +1,7 @@
 // What the tree needs of a disk and of a store. It is all synchronous, since on Node it runs in a worker thread.
+import { resolve } from "../../domain/paths.ts";
 import type { Entry, FileEntry, Uncaptured } from "../../domain/undo/entry.ts";
+import { isRebuildable, isSession, mayBeSession, SESSION_HEADER_BYTES } from "../../domain/undo/not-ours.ts";
 
 export interface Stat {
   readonly kind: "file" | "directory" | "link" | "other";
@@ -23,7 +25,7 @@ export interface Disk {
   stat(path: string): Stat | undefined;
   list(directory: string): ReadonlyArray<string>;
   readLink(path: string): string;
-  readText(path: string): string;
+  readText(path: string, mostBytes?: number): string;
   /** The store's device, if a trial there shows that a directory's time moves with its entries. It never throws. */
   datedDevice(store: string): number | undefined;
 }
@@ -45,13 +47,45 @@ export interface Blobs {
   retain(ids: ReadonlySet<string>, horizon: number): void;
 }
 
-const RACY_MS = 50;
+export const RACY_MS = 50;
 /** For file systems that keep whole seconds, or only even ones. */
 const COARSE_RACY_MS = 2050;
 
 /** Whether something changed so lately that a second change might leave its times as they are. */
 export function isRacy(changed: number, now: number): boolean {
   return changed > now - (changed % 1000 === 0 ? COARSE_RACY_MS : RACY_MS);
+}
+
+export function statOrNothing(disk: Disk, path: string): Stat | undefined {
+  try {
+    return disk.stat(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function listOrNothing(disk: Disk, directory: string): ReadonlyArray<string> | undefined {
+  try {
+    return disk.list(directory);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether a directory that we do not cover can be built or installed again. */
+export function isCache(disk: Disk, directory: string, isAmongSources: boolean): boolean {
+  const has = (path: string): boolean => statOrNothing(disk, resolve(directory, path)) !== undefined;
+  return isRebuildable(directory, { has, isAmongSources });
+}
+
+export function isSessionFile(disk: Disk, path: string, stat: Stat, root: string): boolean {
+  try {
+    return (
+      stat.kind === "file" && mayBeSession(path) && isSession(path, disk.readText(path, SESSION_HEADER_BYTES), root)
+    );
+  } catch {
+    return false;
+  }
 }
 
 export const UNREADABLE: Uncaptured = { kind: "uncaptured", reason: "unreadable", isFile: false, stamp: "" };

@@ -99,6 +99,7 @@ export function collect(blobs: Blobs, holding: Holding, ids: Set<string>, onNew?
     for (const [, entry, , detail] of (add(id) && readRows(blobs, id)) || []) {
       if (typeof detail === "string") addListing(detail);
       else if (entry.kind === "file") add(entry.id);
+      else if (entry.kind === "uncaptured" && entry.copy !== undefined) add(entry.copy.id);
     }
   };
   holding.trees.forEach(addListing);
@@ -117,10 +118,14 @@ export function markUnsaved(folder: Folder, has: (id: string) => boolean): boole
   return found;
 }
 
+const BY_RULE: ReadonlyArray<string> = ["ignored", "cache", "excluded", "repository"];
+
+const isSession = (node: Node | undefined): boolean =>
+  node?.entry.kind === "uncaptured" && node.entry.reason === "session";
+
 /** An ignore rule came or went, and the thing itself is as it was. */
 function isMerelyRejudged(old: Node, now: Node): boolean {
-  const isByRule = ({ entry }: Node): boolean =>
-    entry.kind === "uncaptured" && (entry.reason === "ignored" || entry.reason === "excluded");
+  const isByRule = ({ entry }: Node): boolean => entry.kind === "uncaptured" && BY_RULE.includes(entry.reason);
   if (isByRule(old) === isByRule(now)) return false;
   if (old.folder !== undefined || now.folder !== undefined) return old.inode === 0 || old.inode === now.inode;
   return old.inode === now.inode && old.size === now.size && old.modified === now.modified;
@@ -128,6 +133,7 @@ function isMerelyRejudged(old: Node, now: Node): boolean {
 
 export function differenceOf(path: string, old: Node | undefined, now: Node | undefined): Difference | undefined {
   if (same(old?.entry, now?.entry) || (old && now && isMerelyRejudged(old, now))) return undefined;
+  if (isSession(old) || isSession(now)) return undefined;
   const ignored = (old ?? now)?.ignored === true && (now ?? old)?.folder === undefined;
   return { path, before: old?.entry, after: now?.entry, ignored };
 }

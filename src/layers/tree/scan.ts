@@ -1,7 +1,7 @@
 // One pass that brings the manifest up to date. It stats first and reads afterwards, so a project that turns out to be
 // too large has cost no writes.
 import { child, parent } from "../../domain/paths.ts";
-import type { Difference, Entry } from "../../domain/undo/entry.ts";
+import { type Difference, type Entry, type FileEntry, LIVE_BYTES } from "../../domain/undo/entry.ts";
 import { compileIgnoreRules, type RuleChain } from "../../domain/ignore-rules.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
 import type { Coverage, Verdict } from "./coverage.ts";
@@ -10,7 +10,9 @@ import {
   type Disk,
   entryWithoutContent,
   fileEntry,
+  isCache,
   isRacy,
+  isSessionFile,
   type Stat,
   uncaptured,
   UNREADABLE,
@@ -27,6 +29,8 @@ import {
 } from "./manifest.ts";
 
 export const IGNORE_FILE = ".gitignore";
+/** Live data that has rested this long is copied anew. */
+const RESTED_MS = 10 * 60 * 1000;
 
 export interface Watches {
   add(directory: string): void;
@@ -39,6 +43,12 @@ export interface Census {
   /** Files with several names: a write through one raises no event for the others. */
   readonly linked: Set<string>;
   readonly repositories: Set<string>;
+  /** Large ignored files that we have seen change. */
+  readonly busy: Set<string>;
+  /** Ignored directories that somebody would miss. */
+  readonly ignored: Set<string>;
+  /** When the last scan began, by the disk's clock. */
+  scannedAt: number;
   /** Ignore rules have changed since everything was last judged afresh. */
   rulesDrifted: boolean;
 }
@@ -112,7 +122,23 @@ export class Scan {
     // A name that was visited twice is compared from its first state.
     const first = new Map(this.#replaced.toReversed().map((replaced) => [replaced.path, replaced.old]));
     const last = new Map(this.#replaced.map(({ path, now }) => [path, now]));
-    return [...last].flatMap(([path, now]) => differenceOf(path, first.get(path), now()) ?? []);
+    const old = this.#withOldContent(first);
+    census.scannedAt = this.#startedAt;
+    return [...last].flatMap(([path, now]) => {
+      const difference = differenceOf(path, first.get(path), now());
+      return difference === undefined ? [] : old.has(path) ? { ...difference, isOld: true } : difference;
+    });
+  }
+
+  /** The files that came from elsewhere with their content: new ones written long ago, and any born long ago. */
+  #withOldContent(before: ReadonlyMap<string, Node | undefined>): Set<string> {
+    const isLongAgo = (time: number): boolean => !isRacy(time, this.#around.census.scannedAt);
+    const inodes = new Set(Array.from(before.values(), (node) => node?.inode));
+    const isOld = (path: string, { size, modified, born, inode }: Stat): boolean =>
+      size > 0 &&
+      before.has(path) &&
+      ((before.get(path) === undefined && isLongAgo(modified)) || (born > 0 && isLongAgo(born) && !inodes.has(inode)));
+    return new Set(this.#unread.flatMap(({ path, stat }) => (isOld(path, stat) ? path : [])));
   }
 
   #examine(place: Place, path: string, name: string, old: Node | undefined): Node | undefined {
@@ -138,19 +164,38 @@ export class Scan {
       this.metNewLink = true;
     }
     const isSame = old !== undefined && isUnchanged(old, stat);
-    if (isSame && old.folder === undefined && place.judging === "new") return old;
+    if (isSame && old.folder === undefined && place.judging === "new" && !census.busy.has(path)) return old;
 
     const { reason, ignored } = this.#judge(place, path, stat, old);
-    if (reason !== undefined) return this.#settled(old, this.#node(uncaptured(stat, reason), ignored, stat));
+    if (reason !== undefined) {
+      const isRebuildable = reason === "ignored" && stat.kind === "directory" && isCache(disk, path, !place.ignored);
+      return this.#settled(old, this.#node(uncaptured(stat, isRebuildable ? "cache" : reason), ignored, stat));
+    }
+    if (isSessionFile(disk, path, stat, options.root))
+      return this.#settled(old, this.#node({ ...uncaptured(stat, "session"), stamp: "session" }, ignored, stat));
     const entry = entryWithoutContent(disk, path, stat, options.maxFileBytes);
     if (stat.links === 1) census.linked.delete(path);
     if (entry?.kind === "directory") return this.#enter(place, path, old, this.#node(entry, ignored, stat), stat);
     if (entry !== undefined) return this.#settled(old, this.#node(entry, ignored, stat));
     if (isSame && old.entry.kind === "file") return old.ignored === ignored ? old : { ...old, ignored };
+    const copy = ignored ? this.#copyThatMustDo(path, old, stat) : undefined;
+    if (copy !== undefined) return this.#settled(old, this.#node({ ...uncaptured(stat, "live"), copy }, ignored, stat));
     const known = old?.entry.kind === "file" && old.changed !== UNSAVED ? old.entry.id : undefined;
     // Keeping the original would teach V8 that stats live long, and it would put those of every later walk in its old heap.
     this.#unread.push({ path, name, folder: place.folder, stat: { ...stat }, known });
     return this.#node(uncaptured(stat, "unreadable"), ignored, stat);
+  }
+
+  /** The earlier copy of a large ignored file that keeps changing. Its first change is still copied. */
+  #copyThatMustDo(path: string, old: Node | undefined, stat: Stat): FileEntry | undefined {
+    if (old === undefined || stat.size <= LIVE_BYTES) return undefined;
+    const { busy } = this.#around.census;
+    const hasChanged = old.size !== stat.size || old.modified !== stat.modified;
+    const isStale = old.entry.kind === "uncaptured" && old.entry.copy !== undefined;
+    const keepsChanging = (isStale || (hasChanged && busy.has(path))) && stat.modified > this.#startedAt - RESTED_MS;
+    if (hasChanged || isStale) busy.add(path);
+    if (!keepsChanging) return undefined;
+    return old.entry.kind === "uncaptured" ? old.entry.copy : old.entry.kind === "file" ? old.entry : undefined;
   }
 
   #judge({ chain, ignored, judging }: Place, path: string, stat: Stat, old: Node | undefined): Verdict {
@@ -220,7 +265,9 @@ export class Scan {
     const { census } = this.#around;
     census.files += Number(isCounted(node)) - Number(isCounted(old));
     if (census.files > this.#mostFiles) throw new TooManyFiles();
-    if (node === undefined) census.linked.delete(path);
+    if (node === undefined) for (const paths of [census.linked, census.busy]) paths.delete(path);
+    if (isIgnoredDirectory(node)) census.ignored.add(path);
+    else if (isIgnoredDirectory(old)) census.ignored.delete(path);
     if (path.endsWith("/.git")) census.repositories[node === undefined ? "delete" : "add"](parent(path));
   }
 
@@ -250,6 +297,10 @@ export function isCounted(node: Node | undefined): boolean {
   const entry = node?.entry;
   if (entry?.kind !== "uncaptured") return entry?.kind === "file" || entry?.kind === "link";
   return entry.isFile && entry.reason === "unreadable";
+}
+
+export function isIgnoredDirectory(node: Node | undefined): boolean {
+  return node?.entry.kind === "uncaptured" && node.entry.reason === "ignored" && !node.entry.isFile;
 }
 
 function isSameDirectory(a: Entry, b: Entry): boolean {

@@ -1,23 +1,56 @@
 // The manifest of one project, on any disk.
 import { baseName, child, isWithin, parent, relative } from "../../domain/paths.ts";
-import type { Difference } from "../../domain/undo/entry.ts";
+import { withDatabases } from "../../domain/undo/database.ts";
+import type { Difference, Entry } from "../../domain/undo/entry.ts";
 import type { Holding } from "../../domain/undo/retention.ts";
-import type { Look, OuterRules, TreeOperations, TreeOptions } from "../../services/ports/tree-scanner.ts";
+import type {
+  Look,
+  OuterRules,
+  Rescued,
+  RescueRequest,
+  TreeOperations,
+  TreeOptions,
+} from "../../services/ports/tree-scanner.ts";
 import { type Coverage, makeCoverage } from "./coverage.ts";
 import type { Blobs, Disk } from "./disk.ts";
+import { IgnoredNames } from "./ignored-names.ts";
 import * as Manifest from "./manifest.ts";
-import { type Census, IGNORE_FILE, isCounted, type Place, placeIn, Scan, TooManyFiles, type Watches } from "./scan.ts";
+import { Rescuer } from "./rescuer.ts";
+import {
+  type Census,
+  IGNORE_FILE,
+  isCounted,
+  isIgnoredDirectory,
+  type Place,
+  placeIn,
+  Scan,
+  TooManyFiles,
+  type Watches,
+} from "./scan.ts";
 
 /** The root is the one child, by this name, of a folder above it. So it can change or vanish like any other. */
 const ROOT = ".";
 
-const emptyCensus = (): Census => ({ files: 0, linked: new Set(), repositories: new Set(), rulesDrifted: true });
+const emptyCensus = (): Census => ({
+  files: 0,
+  linked: new Set(),
+  repositories: new Set(),
+  busy: new Set(),
+  ignored: new Set(),
+  scannedAt: 0,
+  rulesDrifted: true,
+});
+
+const entryOf = (found: ReturnType<typeof Manifest.find>): Entry | undefined =>
+  typeof found === "string" ? undefined : found.entry;
 
 export class Tree implements TreeOperations {
   readonly #options: TreeOptions;
   readonly #disk: Disk;
   readonly #openBlobs: (store: string | undefined) => Blobs;
   readonly #watches: Watches | undefined;
+  readonly #ignoredNames: IgnoredNames;
+  readonly #rescuer: Rescuer;
   #store: string | undefined;
   #blobs: Blobs;
   #coverage: Coverage;
@@ -36,6 +69,10 @@ export class Tree implements TreeOperations {
     this.#watches = watches;
     this.#blobs = openBlobs(undefined);
     this.#coverage = makeCoverage(options, { ignores: [], tracked: [] });
+    this.#ignoredNames = new IgnoredNames(disk, options.root);
+    // Exclusion, which is all that rescue asks of it, does not change with the rules.
+    const ground = { root: options.root, disk, coverage: this.#coverage, find: (path: string) => this.#find(path) };
+    this.#rescuer = new Rescuer(ground, options.maxFileBytes);
   }
 
   attach(store: string | undefined, snapshot: string | undefined): void {
@@ -47,6 +84,7 @@ export class Tree implements TreeOperations {
       this.#census = emptyCensus();
       for (const [path, node] of this.#nodes()) {
         if (isCounted(node)) this.#census.files++;
+        if (isIgnoredDirectory(node)) this.#census.ignored.add(path);
         if (baseName(path) === ".git") this.#census.repositories.add(parent(path));
       }
     }
@@ -86,12 +124,15 @@ export class Tree implements TreeOperations {
     const scan = new Scan({ options, disk, blobs, census, coverage, datedDevice, watches: this.#watches });
     try {
       const canFollow = hints !== undefined && judging === "new" && !this.#mustWalk && this.#isRootInPlace();
-      if (canFollow) this.#follow(scan, top, [...hints, ...census.linked]);
+      if (canFollow) this.#follow(scan, top, [...hints, ...census.linked, ...census.busy]);
       if (!canFollow || scan.metNewLink) scan.visit(top, options.root, ROOT);
-      const differences = scan.finish();
-      const { written, fault } = blobs.flush();
+      const scanned = scan.finish();
       if (isAfresh) census.rulesDrifted = false;
       [this.#hasLooked, this.#mustWalk, this.#hasNewRules] = [true, false, false];
+      const vanished = this.#ignoredNames.vanished().filter(({ path }) => this.#find(path) === "unknown");
+      if (afresh) this.#ignoredNames.note(census.ignored, coverage);
+      const differences = this.#withRescued([...this.#withoutKnownContent(scanned), ...vanished]);
+      const { written, fault } = blobs.flush();
       const repositories = [...census.repositories];
       return { differences: top.isKnown ? differences : [], isTooLarge: false, repositories, written, fault };
     } catch (error) {
@@ -100,6 +141,34 @@ export class Tree implements TreeOperations {
       if (!(error instanceof TooManyFiles)) throw error;
       return { differences: [], isTooLarge: true, repositories: [], written: 0, fault: undefined };
     }
+  }
+
+  rescue(request: RescueRequest): Rescued {
+    return this.#rescuer.save(request, this.#blobs);
+  }
+
+  lookAtRescued(): Look {
+    return { differences: this.#withRescued([]), isTooLarge: false, repositories: [], ...this.#blobs.flush() };
+  }
+
+  release(): void {
+    this.#rescuer.release();
+  }
+
+  #withRescued(differences: ReadonlyArray<Difference>): ReadonlyArray<Difference> {
+    const merged = this.#rescuer.revisit(differences, this.#blobs);
+    return withDatabases(merged, (path) => this.#rescuer.entryAt(path) ?? entryOf(this.#find(path)));
+  }
+
+  /** A copy of a file that was here before is not the only one, however old it looks. */
+  #withoutKnownContent(differences: ReadonlyArray<Difference>): ReadonlyArray<Difference> {
+    if (!differences.some(({ isOld }) => isOld)) return differences;
+    const changed = new Set(differences.map(({ path }) => path));
+    const held = new Set<string>();
+    for (const [path, { entry }] of this.#nodes()) if (entry.kind === "file" && !changed.has(path)) held.add(entry.id);
+    return differences.map((difference) =>
+      difference.after?.kind === "file" && held.has(difference.after.id) ? { ...difference, isOld: false } : difference,
+    );
   }
 
   audit(): void {
@@ -145,8 +214,7 @@ export class Tree implements TreeOperations {
   }
 
   covers(path: string): boolean {
-    const inside = this.#inside(path);
-    const found = inside === undefined || !this.#hasLooked ? "unknown" : Manifest.find(this.#root(), inside);
+    const found = this.#find(path);
     return found === "absent" || (found !== "unknown" && Manifest.hidesNothing(found) && found.entry.kind !== "link");
   }
 
@@ -172,7 +240,7 @@ export class Tree implements TreeOperations {
       const node = found === "absent" ? undefined : found;
       differences.push({ path, before: node?.entry, after: node?.entry, ignored: node?.ignored });
     }
-    return differences;
+    return withDatabases(differences, (path) => entryOf(this.#find(path)));
   }
 
   weigh(holdings: ReadonlyArray<Holding>): ReadonlyArray<number> {
@@ -193,6 +261,11 @@ export class Tree implements TreeOperations {
 
   #root(): Manifest.Node | undefined {
     return this.#top.children.get(ROOT);
+  }
+
+  #find(path: string): ReturnType<typeof Manifest.find> {
+    const inside = this.#inside(path);
+    return inside === undefined || !this.#hasLooked ? "unknown" : Manifest.find(this.#root(), inside);
   }
 
   #nodes(): Iterable<readonly [string, Manifest.Node]> {

@@ -14,6 +14,7 @@ import type { Repositories } from "../ports/repositories.ts";
 import type { TreeScanner } from "../ports/tree-scanner.ts";
 import type { User } from "../ports/user.ts";
 import { Project } from "../project.ts";
+import type { Questions } from "../questions.ts";
 import type { Settings } from "../settings.ts";
 import type { Warnings } from "../warnings.ts";
 import { makeChangedFiles } from "./changed-files.ts";
@@ -47,10 +48,16 @@ export class Checkpoints extends Context.Service<
     /** Gives the run's id, which the host keeps with the conversation. It starts the first snapshot and does not wait. */
     beginRun(prompt: string): Effect.Effect<string>;
     readonly endRun: Effect.Effect<void, Fault>;
-    /** Calls may overlap. Reads, searches and scripts cost nothing here. */
-    beginCall(call: Call): Effect.Effect<void, Fault>;
+    /** Calls may overlap, and one that changes nothing costs nothing. Gives a refusal if the user wants no loss. */
+    beginCall(call: Call): Effect.Effect<string | undefined, Fault>;
     /** What the call changed. It follows every `beginCall`, also when the call was then refused or cancelled. */
     endCall(call: Call): Effect.Effect<ReadonlyArray<ChangedFile>, Fault>;
+    /**
+     * The host lets its other extensions handle the latest result, or the run's end. What they do to that call's or
+     * run's files is the run's work, until `endFormatters`, the next call or the run's end.
+     */
+    expectFormatters(of: "call" | "run"): Effect.Effect<void>;
+    readonly endFormatters: Effect.Effect<void>;
     /** Grows whenever a look at the disk finds a change, whoever made it. It does not look. */
     readonly generation: Effect.Effect<number>;
     /** Looks now and gives the generation, or `undefined` if we cannot tell whether what lies at `path` changes. */
@@ -76,7 +83,7 @@ export class Checkpoints extends Context.Service<
   static readonly layer: Layer.Layer<
     Checkpoints,
     never,
-    CheckpointPorts | Environment | Files | Hasher | Project | Settings | User | Warnings
+    CheckpointPorts | Environment | Files | Hasher | Project | Questions | Settings | User | Warnings
   > = Layer.effect(
     Checkpoints,
     Effect.gen(function* () {
@@ -91,6 +98,8 @@ export class Checkpoints extends Context.Service<
         endRun: recorder.endRun,
         beginCall: (call) => recorder.beginCall(call),
         endCall: (call) => Effect.map(recorder.endCall(call), (changes) => changedFiles.from(changes)),
+        expectFormatters: (of) => recorder.expectFormatters(of),
+        endFormatters: recorder.endFormatters,
         generation: Effect.sync(() => recorder.generation()),
         look: Effect.fnUntraced(function* (path) {
           const isSeen = (yield* recorder.look) && (yield* observer.scanner("covers", path));

@@ -1,9 +1,10 @@
 // From the selected runs to the changes that an undo takes back.
 import * as Effect from "effect/Effect";
 import type { Change, Difference } from "../../domain/undo/entry.ts";
-import type { Run, Undo } from "../../domain/undo/history.ts";
+import type { History, Run, Undo } from "../../domain/undo/history.ts";
 import type { Take } from "../../domain/undo/journal.ts";
-import { within } from "../../domain/undo/select.ts";
+import { onlyCopies } from "../../domain/undo/losses.ts";
+import { insistence, within } from "../../domain/undo/select.ts";
 import type { Taken } from "../../domain/undo/taken.ts";
 import { changesSince, sightedPaths, unendedChanges } from "../../domain/undo/whole-tree.ts";
 import type { Observer } from "./observer.ts";
@@ -29,6 +30,7 @@ const sinceBaseline = Effect.fnUntraced(function* (
 
 export const gather = Effect.fnUntraced(function* (
   observer: Observer,
+  history: History,
   entries: ReadonlyArray<Run | Undo>,
   taken: Taken,
   { paths, all }: { readonly paths: ReadonlyArray<string> | undefined; readonly all: boolean },
@@ -36,8 +38,14 @@ export const gather = Effect.fnUntraced(function* (
   const caveats = new Set<string>();
   const chosen = (changes: ReadonlyArray<Change>): ReadonlyArray<Change> => (paths ? within(changes, paths) : changes);
   const parts: Array<{ entry: Run | Undo; changes: ReadonlyArray<Change> }> = [];
+  const runs = entries.filter((entry) => entry._tag === "Run");
+  const irreplaceable = onlyCopies(runs, history.runs.values());
   for (const entry of entries) {
-    let { changes } = entry;
+    let changes = entry.changes.map((change): Change =>
+      irreplaceable.has(change.path) && change.before === undefined
+        ? { ...change, hold: change.hold ?? "only-copy" }
+        : change,
+    );
     if (entry._tag === "Run" && (all || paths !== undefined || taken.statusOf(entry) !== "undone")) {
       const isCutShell = entry.unended.some(({ wide }) => wide);
       const differences = isCutShell ? yield* sinceBaseline(observer, entry, sightedPaths(entry)) : [];
@@ -47,9 +55,7 @@ export const gather = Effect.fnUntraced(function* (
     parts.push({ entry, changes: chosen(changes) });
   }
 
-  // Naming a path that an earlier undo kept is the way to take it back after all.
-  const isInsisted = ({ path, after, hold }: Change): boolean =>
-    (after?.kind === "uncaptured" || (hold !== undefined && hold !== "unended")) && paths?.includes(path) === true;
+  const isInsisted = insistence(paths);
   const stands = (entry: Run | Undo, change: Change): boolean =>
     all || entry._tag === "Undo" || !taken.has(entry.id, change.path) || isInsisted(change);
   const final = parts

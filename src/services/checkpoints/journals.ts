@@ -71,7 +71,8 @@ export const makeJournals = Effect.fnUntraced(function* (
       if (record !== undefined && records.push(record) % RECORDS_PER_TURN !== 0) continue;
       if (records.length > 0) yield* Effect.yieldNow;
     }
-    return { name, records };
+    const opened = records.findLast(({ t }) => t === "open" || t === "rest" || t === "close");
+    return { name, records, isAtWork: opened?.t === "open" && (yield* processes.isAlive(opened.process)) === true };
   });
 
   const lastSnapshot = Effect.gen(function* () {

@@ -1,26 +1,35 @@
 // Gives each change that a look finds to the calls that were under way, or to nobody.
 import * as Effect from "effect/Effect";
-import { attribute, NO_EVIDENCE } from "../../domain/undo/attribute.ts";
+import { attribute, joinEvidence, NO_EVIDENCE } from "../../domain/undo/attribute.ts";
 import { type Change, type Entry, same } from "../../domain/undo/entry.ts";
+import { isNewContent } from "../../domain/undo/losses.ts";
 import type { Sight } from "./observer.ts";
 import type { RunLog } from "./run-log.ts";
-import type { Clues, ShellEvidence } from "./shell-evidence.ts";
+import type { Clues } from "./shell-evidence.ts";
+
+/** A file's time stamp lags behind the clock by up to this. */
+const STAMP_LAG_MS = 10;
+
+interface Unaudited {
+  readonly run: RunLog;
+  /** When its programs ran. */
+  readonly spans: ReadonlyArray<{ readonly from: number; readonly to: number }>;
+}
 
 export class Ledger {
   /** Grows with every change seen. */
   generation = 0;
   /** The run whose baseline is the latest. */
   surveyed: RunLog | undefined;
-  /** The last run with a shell call, until a walk has shown that the watcher missed nothing of it. */
-  unaudited: RunLog | undefined;
-  readonly #evidence: ShellEvidence;
+  /** The last run that ran a program, until a walk has shown that the watcher missed nothing of it. */
+  unaudited: Unaudited | undefined;
   readonly #open = new Map<string, { readonly run: RunLog; readonly clues: Clues }>();
   readonly #unreported = new Map<string, Change>();
   /** What edits have reported while a shell call was open, and which that call need not report again. */
   readonly #reported = new Map<string, Entry | undefined>();
 
-  constructor(evidence: ShellEvidence) {
-    this.#evidence = evidence;
+  get isIdle(): boolean {
+    return this.#open.size === 0;
   }
 
   open(call: string, run: RunLog, clues: Clues): void {
@@ -28,8 +37,10 @@ export class Ledger {
   }
 
   /** Gives what has not been reported yet, but for `deferred` paths, which an edit under way will report. */
-  close(call: string, deferred: ReadonlySet<string>): Array<Change> {
-    this.unaudited = this.#open.get(call)?.run;
+  close(call: string, span: Unaudited["spans"][number], deferred: ReadonlySet<string>): Array<Change> {
+    const { run, clues } = this.#open.get(call) ?? {};
+    if (run !== undefined && clues?.evidence.isConfined === false)
+      this.unaudited = { run, spans: [...(this.unaudited?.run === run ? this.unaudited.spans : []), span] };
     this.#open.delete(call);
     const changes = [...this.#unreported.values()].flatMap((change) => {
       const before = this.#reported.has(change.path) ? this.#reported.get(change.path) : change.before;
@@ -47,24 +58,29 @@ export class Ledger {
     if (this.#open.size > 0) for (const { path, after } of changes) this.#reported.set(path, after);
   }
 
-  absorb({ from, at, differences }: Sight): Effect.Effect<void> {
+  /** Gives what it took for the calls' own work. */
+  absorb({ from, at, until, differences }: Sight): Effect.Effect<ReadonlyArray<Change>> {
     if (differences.length > 0) this.generation++;
     const calls = [...this.#open.values()];
     const run = calls.at(-1)?.run;
     if (run === undefined) {
-      const silent = attribute(
-        differences.filter((difference) => difference.silent === true),
-        NO_EVIDENCE,
-      );
-      const step = this.unaudited?.step({ from, at, wide: true, changes: silent }) ?? Effect.void;
-      return Effect.andThen(step, this.surveyed?.drift(differences) ?? Effect.void);
+      const isOfProgram = (time: number): boolean =>
+        this.unaudited?.spans.some((span) => time > span.from - STAMP_LAG_MS && time < span.to) === true;
+      const silent = differences.filter(({ silentAt }) => silentAt !== undefined && isOfProgram(silentAt));
+      const step = this.unaudited?.run.step({ from, at, until, wide: true, changes: attribute(silent, NO_EVIDENCE) });
+      return Effect.as(Effect.andThen(step ?? Effect.void, this.surveyed?.drift(differences) ?? Effect.void), []);
     }
     for (const { path, before, after } of differences) {
       this.#unreported.set(path, { before, ...this.#unreported.get(path), path, after });
     }
-    const clues = calls.map((call) => call.clues);
-    return Effect.flatMap(this.#evidence.weigh(clues, differences), ([all, evidence]) =>
-      run.step({ from, at, wide: true, changes: attribute(all, evidence) }),
+    const changes = attribute(differences, joinEvidence(calls.map(({ clues }) => clues.evidence)));
+    const sources = {
+      opaque: calls.some(({ clues }) => clues.readsMore),
+      named: calls.flatMap(({ clues }) => clues.named),
+    };
+    return Effect.as(
+      run.step({ from, at, until, wide: true, changes, ...(changes.some(isNewContent) && sources) }),
+      changes,
     );
   }
 }

@@ -8,7 +8,7 @@ import type { Difference } from "../../domain/undo/entry.ts";
 import { Environment } from "../ports/environment.ts";
 import type { Files } from "../ports/files.ts";
 import { Repositories } from "../ports/repositories.ts";
-import { type ScanError, type Scanner, TreeScanner } from "../ports/tree-scanner.ts";
+import { type Rescued, type RescueRequest, type ScanError, type Scanner, TreeScanner } from "../ports/tree-scanner.ts";
 import { Project } from "../project.ts";
 import { Settings } from "../settings.ts";
 import type { Journals } from "./journals.ts";
@@ -23,6 +23,8 @@ const RETRY_MS = 5 * 60 * 1000;
 export interface Sight {
   readonly from: number;
   readonly at: number;
+  /** When the second was over. */
+  readonly until: number;
   readonly differences: ReadonlyArray<Difference>;
   readonly written: number;
 }
@@ -36,6 +38,11 @@ export interface Observer {
   survey(run: string | undefined): Effect.Effect<void>;
   /** False if it could not, as before the first survey. */
   readonly look: Effect.Effect<boolean>;
+  /** The next looks follow what it saves, until `release`. They do so also where they cannot see the project. */
+  rescue(request: RescueRequest): Effect.Effect<Rescued>;
+  readonly release: Effect.Effect<void>;
+  /** Covers those of these working trees that lie in ignored places, from now on. */
+  cover(workingTrees: ReadonlyArray<string>): Effect.Effect<void>;
   /** Finds what the watcher missed, for the next look. Looks go on meanwhile. */
   readonly audit: Effect.Effect<void>;
   /** Saves the last look, which lets a sweep take what came before it. */
@@ -77,6 +84,8 @@ export const makeObserver = Effect.fnUntraced(function* (
   let attachment: { readonly id: string | undefined } | undefined;
   let nested: ReadonlyArray<string> = [];
   let lookedAt = 0;
+  let workingTrees: ReadonlyArray<string> = [];
+  let isRescuing = false;
   /** Counting a project that was too large takes seconds, which is too much for every prompt. */
   let retryAt = 0;
 
@@ -85,7 +94,7 @@ export const makeObserver = Effect.fnUntraced(function* (
     [isReady, attachment] = [false, undefined];
     return false;
   };
-  const exclusively = (work: Effect.Effect<boolean, ScanError>): Effect.Effect<boolean> =>
+  const exclusively = <A>(work: Effect.Effect<A, ScanError>): Effect.Effect<A | false> =>
     lock
       .withPermit(Effect.catch(work, ({ message }) => Effect.sync(() => giveUp(`the scan failed: ${message}`))))
       .pipe(Effect.forkIn(scope, { startImmediately: true }), Effect.flatMap(Fiber.join));
@@ -111,12 +120,30 @@ export const makeObserver = Effect.fnUntraced(function* (
     if (fault !== undefined) yield* store.complain({ message: fault });
     if (differences.some(({ path }) => baseName(path) === ".gitignore")) outerRules.doubt();
     [isReady, gap, nested, lookedAt] = [true, undefined, found, at];
-    yield* onSight({ from, at, differences, written });
+    yield* onSight({ from, at, until: journals.now(), differences, written });
     return true;
   });
 
+  const lookAtRescued = Effect.gen(function* () {
+    const [from, at] = [lookedAt, journals.now()];
+    const { differences, written } = yield* scanner("lookAtRescued");
+    lookedAt = at;
+    yield* onSight({ from, at, until: journals.now(), differences, written });
+    return false;
+  });
+
+  const rescue = Effect.fnUntraced(function* (request: RescueRequest) {
+    yield* attachIfDue;
+    if (!isReady && !isRescuing) lookedAt = journals.now();
+    isRescuing = true;
+    const rescued = yield* scanner("rescue", request);
+    if (rescued.fault !== undefined) yield* store.complain({ message: rescued.fault });
+    yield* onSight({ from: lookedAt, at: lookedAt, until: lookedAt, differences: [], written: rescued.written });
+    return rescued;
+  });
+
   const updateRules = Effect.gen(function* () {
-    const rules = yield* outerRules.changed(nested);
+    const rules = yield* outerRules.changed([...new Set([...nested, ...workingTrees])], workingTrees);
     if (rules !== undefined) yield* scanner("setRules", rules);
     return rules !== undefined;
   });
@@ -126,6 +153,13 @@ export const makeObserver = Effect.fnUntraced(function* (
     const tree = yield* Effect.catch(scanner("snapshot"), (fault) => Effect.as(store.complain(fault), undefined));
     if (tree !== undefined) yield* journals.note({ t: "snapshot", at: journals.now(), tree, run, head });
     return true;
+  });
+
+  const cover = Effect.fnUntraced(function* (found: ReadonlyArray<string>) {
+    const added = isReady ? found.filter((top) => !nested.includes(top) && !workingTrees.includes(top)) : [];
+    if (added.length === 0) return;
+    workingTrees = [...workingTrees, ...added];
+    if (yield* updateRules) yield* look(false);
   });
 
   const survey = Effect.fnUntraced(function* (run: string | undefined) {
@@ -146,7 +180,20 @@ export const makeObserver = Effect.fnUntraced(function* (
     isReady: () => isReady,
     gap: () => gap,
     survey: (run) => (isHome || journals.now() < retryAt ? Effect.void : Effect.asVoid(exclusively(survey(run)))),
-    look: exclusively(Effect.suspend(() => (isReady ? look(false) : Effect.succeed(false)))),
+    look: exclusively(
+      Effect.suspend(() => (isReady ? look(false) : isRescuing ? lookAtRescued : Effect.succeed(false))),
+    ),
+    rescue: (request) =>
+      Effect.map(
+        exclusively(rescue(request)),
+        (rescued) => rescued || { saved: [], unsaved: [], spared: [], written: 0, fault: gap },
+      ),
+    release: Effect.suspend(() => {
+      if (!isRescuing) return Effect.void;
+      isRescuing = false;
+      return Effect.ignore(scanner("release"));
+    }),
+    cover: (found) => Effect.asVoid(exclusively(cover(found))),
     audit: Effect.suspend(() => (isReady ? Effect.ignore(scanner("audit")) : Effect.void)),
     snapshot: Effect.asVoid(exclusively(snapshot())),
     distrust: Effect.sync(() => (isDistrusted = true)),

@@ -11,7 +11,7 @@ const MOST_REPOSITORIES = 100;
 
 export interface OuterRulesReader {
   /** Gives rules only if they differ from the last that it gave. It runs git only where an index has changed. */
-  changed(nested: ReadonlyArray<string>): Effect.Effect<OuterRules | undefined>;
+  changed(nested: ReadonlyArray<string>, workingTrees: ReadonlyArray<string>): Effect.Effect<OuterRules | undefined>;
   /** An ignore file has changed, and with it perhaps which tracked files are ignored. */
   doubt(): void;
   /** The next answer is given even if it is the same. */
@@ -44,7 +44,7 @@ export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files 
     });
 
     return {
-      changed: Effect.fnUntraced(function* (nested) {
+      changed: Effect.fnUntraced(function* (nested, workingTrees) {
         const outside = repository === undefined ? [] : ancestors(root, repository).slice(1).reverse();
         const above = yield* Effect.forEach(outside, (directory) =>
           Effect.map(textOf(child(directory, ".gitignore")), (text) => ({ directory, text })),
@@ -56,10 +56,11 @@ export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files 
         });
         known = new Map(read.map(({ directory, stamp, tracked }) => [directory, { stamp, tracked }]));
         const ignores = [...read.map(({ directory, text }) => ({ directory, text })), ...above];
-        const rules = { ignores, tracked: read.flatMap(({ tracked }) => tracked) };
+        const rules = { ignores, tracked: read.flatMap(({ tracked }) => tracked), workingTrees };
         const isSame =
           last?.tracked.length === rules.tracked.length &&
           last.tracked.every((path, index) => path === rules.tracked[index]) &&
+          last.workingTrees === workingTrees &&
           JSON.stringify(last.ignores) === JSON.stringify(ignores);
         last = rules;
         return isSame ? undefined : rules;

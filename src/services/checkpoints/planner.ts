@@ -1,15 +1,20 @@
 // Looks at the paths of an undo, saves what is there, and works out what each should become.
 import * as Effect from "effect/Effect";
 import { ancestors, baseName, child, parent } from "../../domain/paths.ts";
+import { databaseFiles } from "../../domain/undo/database.ts";
 import { type Decision, decide } from "../../domain/undo/decide.ts";
 import { type Change, type Entry, same } from "../../domain/undo/entry.ts";
 import { merge } from "../../domain/undo/merge.ts";
 import { isInPlace, makePlan, type Plan, type Present, type Remark, type Wish } from "../../domain/undo/plan.ts";
 import { type Segment, segmentsByPath } from "../../domain/undo/segments.ts";
+import { insistence } from "../../domain/undo/select.ts";
+import { keepTogether } from "../../domain/undo/together.ts";
 import { Files } from "../ports/files.ts";
 import { ObjectStore, type StoreError } from "../ports/object-store.ts";
+import { Project } from "../project.ts";
 import { Settings } from "../settings.ts";
 import { MB } from "./observer.ts";
+import { isSessionFile } from "./session-files.ts";
 import type { Store } from "./store.ts";
 
 const LOST = "its content is missing from the store, or damaged";
@@ -38,7 +43,8 @@ export type Planner = (goal: Goal) => Effect.Effect<Planned, StoreError>;
 
 export const makePlanner = Effect.fnUntraced(function* (
   store: Store,
-): Effect.fn.Return<Planner, never, Files | ObjectStore | Settings> {
+): Effect.fn.Return<Planner, never, Files | ObjectStore | Project | Settings> {
+  const { root } = yield* Project;
   const [files, objects] = [yield* Files, yield* ObjectStore];
   const cap = (yield* Settings).config.snapshots.maxFileMB * MB;
   const get = (id: string): Effect.Effect<Uint8Array | undefined> => objects.get(store.directory, id);
@@ -72,6 +78,11 @@ export const makePlanner = Effect.fnUntraced(function* (
       if (listed === undefined) continue;
       names.set(path, new Set(listed.map((item) => item.name)));
       folded.set(path, new Set(listed.map((item) => item.name.toLowerCase())));
+    }
+    // The other files of a database decide whether this one may go back.
+    for (const path of [...chains.keys()].flatMap(databaseFiles)) {
+      if (entries.has(path) || names.get(parent(path))?.has(baseName(path)) !== true) continue;
+      entries.set(path, yield* objects.capture(store.directory, path, cap));
     }
     // A directory that is also found in the other case, under which it is not listed.
     const otherCase = [...names.keys()]
@@ -114,20 +125,21 @@ export const makePlanner = Effect.fnUntraced(function* (
     goal: Goal,
   ) {
     let wish: Wish = { path, entry: now };
-    const isInsisted = goal.insisted?.includes(path) === true;
+    const isInsisted = insistence(goal.insisted);
     for (const recorded of chain.toReversed()) {
-      const hold = isInsisted && recorded.hold !== "unended" ? undefined : recorded.hold;
+      const hold = isInsisted(recorded) && recorded.hold !== "unended" ? undefined : recorded.hold;
       const segment = { ...recorded, hold, after: goal.overwrite === true ? now : recorded.after };
       const decision = decide(segment, wish.entry);
       const merged = decision._tag === "Merge" ? yield* mergeLines(decision) : undefined;
       if (merged === "lost") return undefined;
-      if (decision._tag === "Become") wish = { ...wish, entry: decision.entry };
+      if (decision._tag === "Become") wish = { ...wish, entry: decision.entry, isStale: segment.stale };
       else if (decision._tag === "Keep") wish = { ...wish, kept: decision.why };
       else if (merged !== undefined && merged !== "conflict")
         wish = { ...wish, entry: merged, how: wish.how ?? "merge" };
       // What is kept for a later change is no conflict for an earlier one.
       else if (wish.kept !== undefined) break;
-      else if (goal.force === true) wish = { ...wish, entry: segment.before, how: "overwrite" };
+      else if (goal.force === true) wish = { ...wish, entry: segment.before, how: "overwrite", isStale: segment.stale };
+      else if (segment.ignored === true) wish = { ...wish, kept: "ignored, and changed since" };
       else
         return {
           path,
@@ -139,26 +151,40 @@ export const makePlanner = Effect.fnUntraced(function* (
   });
 
   return Effect.fnUntraced(function* (goal) {
+    const changes = yield* Effect.filter(goal.changes, ({ path }) =>
+      Effect.map(isSessionFile(files, root, path), (is) => !is),
+    );
     const chains =
       goal.overwrite === true
-        ? new Map(goal.changes.map((change) => [change.path, [{ ...change, passed: new Set<string>() }]]))
-        : segmentsByPath(goal.changes);
+        ? new Map(changes.map((change) => [change.path, [{ ...change, passed: new Set<string>() }]]))
+        : segmentsByPath(changes);
     const present = yield* probe(chains);
     const interrupted = new Map(goal.interrupted?.map((change) => [change.path, change]));
     const wishes: Array<Wish> = [];
     const lost: Array<Remark> = [];
-    const recorded = new Set<string>();
+    /** As the paths were before an interrupted undo began on them. */
+    const starts = new Map(present.entries);
     for (const [path, chain] of chains) {
-      const [now, earlier] = [present.entries.get(path), interrupted.get(path)];
-      const start = earlier !== undefined && (yield* isUnderWay(earlier, now)) ? earlier.before : now;
-      const wish = yield* wishFor(path, chain, start, goal);
-      const needs = wish?.entry?.kind === "file" && !same(wish.entry, now) ? wish.entry.id : undefined;
-      if (wish === undefined || (needs !== undefined && (yield* get(needs)) === undefined))
-        lost.push({ path, why: LOST });
+      const earlier = interrupted.get(path);
+      if (earlier !== undefined && (yield* isUnderWay(earlier, starts.get(path)))) starts.set(path, earlier.before);
+      const wish = yield* wishFor(path, chain, starts.get(path), goal);
+      if (wish === undefined) lost.push({ path, why: LOST });
       else wishes.push(wish);
-      if (earlier !== undefined && same(start, earlier.before) && same(wish?.entry, earlier.after)) recorded.add(path);
     }
-    const plan = makePlan(wishes, present);
+    const isForced = (path: string): boolean =>
+      goal.force === true || goal.overwrite === true || goal.insisted?.includes(path) === true;
+    const possible: Array<Wish> = [];
+    const recorded = new Set<string>();
+    for (const wish of keepTogether(wishes, { changes, now: (path) => starts.get(path), isForced })) {
+      const { path, entry } = wish;
+      const earlier = interrupted.get(path);
+      const needs = entry?.kind === "file" && !same(entry, present.entries.get(path)) ? entry.id : undefined;
+      if (needs !== undefined && (yield* get(needs)) === undefined) lost.push({ path, why: LOST });
+      else possible.push(wish);
+      if (earlier !== undefined && same(starts.get(path), earlier.before) && same(entry, earlier.after))
+        recorded.add(path);
+    }
+    const plan = makePlan(possible, present);
     const unsaved = plan.changes.filter(({ path }) => !recorded.has(path));
     return { ...plan, obstacles: [...lost, ...plan.obstacles], unsaved, isStoreDamaged: lost.length > 0 };
   });

@@ -1,5 +1,6 @@
 // Writes one run into the journal, while checkpoints are switched on.
 import * as Effect from "effect/Effect";
+import type { Evidence } from "../../domain/undo/attribute.ts";
 import type { Change } from "../../domain/undo/entry.ts";
 import type { JournalRecord } from "../../domain/undo/journal.ts";
 import type { Step } from "../../domain/undo/segments.ts";
@@ -11,13 +12,11 @@ const MOST_WRITES = 50;
 
 export interface RunLog {
   readonly id: string;
-  /** Gives the call's number. `targets` hold only `before`. A run with no call leaves no trace, not even its prompt. */
-  call(
-    storeId: string | undefined,
-    wide: boolean,
-    targets: ReadonlyArray<Change>,
-    writes: ReadonlyArray<string>,
-  ): Effect.Effect<number>;
+  /**
+   * Gives the call's number. `targets` hold only `before`, and `wide` comes with a call around which the project is
+   * looked at. A run with no call leaves no trace, not even its prompt.
+   */
+  call(storeId: string | undefined, targets: ReadonlyArray<Change>, wide?: Evidence): Effect.Effect<number>;
   hasCalls(): boolean;
   step(step: Step): Effect.Effect<void>;
   /** Ends a call, with the changes of its target. */
@@ -28,7 +27,12 @@ export interface RunLog {
   readonly finish: Effect.Effect<void>;
 }
 
-export function makeRunLog(id: string, prompt: string, journals: Journals, settings: Settings["Service"]): RunLog {
+/** `parent` is the run that this process works for, as a subagent. */
+export function makeRunLog(
+  { id, prompt, parent }: { readonly id: string; readonly prompt: string; readonly parent: string | undefined },
+  journals: Journals,
+  settings: Settings["Service"],
+): RunLog {
   const [run, startedAt] = [id, journals.now()];
   const recordedCalls = new Set<number>();
   let declaredIn: string | undefined;
@@ -40,15 +44,26 @@ export function makeRunLog(id: string, prompt: string, journals: Journals, setti
 
   return {
     id,
-    call: Effect.fnUntraced(function* (storeId, wide, targets, writes) {
+    call: Effect.fnUntraced(function* (storeId, targets, wide) {
       const call = ++calls;
       if (!settings.isOn("snapshots")) return call;
       if (declaredIn !== storeId)
-        yield* note({ t: "run", at: startedAt, run, prompt: prompt.trim().slice(0, PROMPT_LENGTH) });
+        yield* note({ t: "run", at: startedAt, run, prompt: prompt.trim().slice(0, PROMPT_LENGTH), parent });
       declaredIn = storeId;
       recordedCalls.add(call);
-      const claimed = writes.length === 0 ? undefined : writes.slice(0, MOST_WRITES);
-      yield* note({ t: "call", at: journals.now(), run, call, wide, writes: claimed, changes: targets });
+      const claimed = wide === undefined ? [] : [...wide.writes, ...wide.handed];
+      const writes = claimed.length === 0 ? undefined : claimed.slice(0, MOST_WRITES);
+      const confined = (wide?.isConfined === true && claimed.length <= MOST_WRITES) || undefined;
+      yield* note({
+        t: "call",
+        at: journals.now(),
+        run,
+        call,
+        wide: wide !== undefined,
+        writes,
+        confined,
+        changes: targets,
+      });
       return call;
     }),
     hasCalls: () => calls > 0,

@@ -1,72 +1,84 @@
-// What a command's text, checked against the disk, adds to a look at the project.
+// What a command's text says, with its paths followed through links as the disk has them before it runs.
 import * as Effect from "effect/Effect";
-import type { Action } from "../../domain/tool-call.ts";
-import { type Evidence, mentions } from "../../domain/undo/attribute.ts";
-import type { Difference } from "../../domain/undo/entry.ts";
+import { ancestors, baseName, child, isWithin, parent } from "../../domain/paths.ts";
+import type { ShellScript } from "../../domain/shell/script.ts";
+import { type Evidence, NO_EVIDENCE } from "../../domain/undo/attribute.ts";
+import type { Move } from "../../domain/undo/moves.ts";
+import type { Endangered } from "../../domain/undo/rescue.ts";
 import { Files } from "../ports/files.ts";
-import type { Scanner } from "../ports/tree-scanner.ts";
+import { Project } from "../project.ts";
 
-const MOST_PATHS = 1000;
+const MOST_NAMED = 50;
 
 export interface Clues {
-  readonly command: string;
-  /** Where it starts. */
-  readonly directory: string | undefined;
+  readonly evidence: Evidence;
+  readonly endangered: ReadonlyArray<Endangered>;
+  /** The first few paths that it names. */
   readonly named: ReadonlyArray<string>;
-  readonly writes: ReadonlyArray<string>;
-  /** What it is about to move from where we hold no copy. */
-  readonly uncoveredSources: ReadonlyArray<string>;
+  /** It may read more than those. */
+  readonly readsMore: boolean;
 }
 
-export interface ShellEvidence {
-  /** Before the command runs. */
-  cluesOf(shell: Extract<Action, { _tag: "Shell" }> | undefined, scanner: Scanner): Effect.Effect<Clues>;
-  /** Gives the differences, with the uncovered sources that are now gone among them. */
-  weigh(
-    clues: ReadonlyArray<Clues>,
-    differences: ReadonlyArray<Difference>,
-  ): Effect.Effect<readonly [ReadonlyArray<Difference>, Evidence]>;
-}
+/** Of a tool that is no shell. */
+export const NO_CLUES: Clues = { evidence: NO_EVIDENCE, endangered: [], named: [], readsMore: true };
 
-export const makeShellEvidence: Effect.Effect<ShellEvidence, never, Files> = Effect.map(
-  Effect.service(Files),
-  (files) => {
-    const real = (path: string): Effect.Effect<string> => Effect.orElseSucceed(files.realPath(path), () => path);
-    const holdsData = (path: string): Effect.Effect<boolean> =>
-      files.lstat(path).pipe(
-        Effect.map((info) => info?.kind === "file" || info?.kind === "directory"),
-        Effect.orElseSucceed(() => false),
-      );
+export const cluesOf = Effect.fnUntraced(function* (
+  script: ShellScript,
+): Effect.fn.Return<Clues, never, Files | Project> {
+  const files = yield* Files;
+  const { root } = yield* Project;
+  const kindOf = (path: string): Effect.Effect<string | undefined> =>
+    Effect.match(files.lstat(path), { onSuccess: (info) => info?.kind, onFailure: () => "other" });
+  const through = (path: string): Effect.Effect<string> => Effect.orElseSucceed(files.realPath(path), () => path);
+  /** A link itself, and not what it leads to. */
+  const at = Effect.fnUntraced(function* (path: string) {
+    return (yield* kindOf(path)) === "link"
+      ? child(yield* through(parent(path)), baseName(path))
+      : yield* through(path);
+  });
 
-    return {
-      cluesOf: Effect.fnUntraced(function* (shell, scanner) {
-        const { command = "", directory, script } = shell ?? {};
-        const moves = script?.writes.filter(({ kind, by }) => kind === "removal" && /\bmv$/.test(by)) ?? [];
-        const uncoveredSources: Array<string> = [];
-        for (const { path } of moves.slice(0, MOST_PATHS)) {
-          if (!(yield* holdsData(path))) continue;
-          const source = yield* real(path);
-          if (!(yield* Effect.orElseSucceed(scanner("covers", source), () => false))) uncoveredSources.push(source);
-        }
-        const writes = script?.writes.map(({ path }) => path) ?? [];
-        return { command, directory, named: [...(script?.named ?? []), ...writes], writes, uncoveredSources };
-      }),
-      weigh: Effect.fnUntraced(function* (clues, differences) {
-        const named = clues.flatMap((clue) => clue.named);
-        const ignoredPaths = differences.flatMap(({ path, ignored }) => (ignored === true ? path : []));
-        const mentioned = clues.flatMap(({ command, directory, named }) =>
-          directory === undefined ? [] : mentions(command, [directory, ...named], ignoredPaths),
-        );
-        const followed = ignoredPaths.length > 0 ? yield* Effect.forEach(named.slice(0, MOST_PATHS), real) : [];
-        const moved = new Set(clues.flatMap(({ uncoveredSources }) => uncoveredSources));
-        const seen = new Set(moved.size === 0 ? [] : differences.map(({ path }) => path));
-        const gone: Array<Difference> = [];
-        for (const path of moved) {
-          if (seen.has(path) || (yield* holdsData(path))) continue;
-          gone.push({ path, before: { kind: "uncaptured", reason: "outside", isFile: false, stamp: "moved" } });
-        }
-        return [[...differences, ...gone], { named: new Set([...named, ...mentioned, ...followed]), moved }];
-      }),
-    };
-  },
-);
+  const written = yield* Effect.forEach(script.writes, ({ path, kind, keepsContent }) =>
+    Effect.map(kind === "content" ? through(path) : at(path), (real): Endangered => {
+      return { path: real, threat: keepsContent ? "appended" : "destroyed" };
+    }),
+  );
+  const sweeps = yield* Effect.forEach(script.sweeps, ({ path, isWhole }) =>
+    Effect.map(through(path), (real): Endangered => ({ path: real, threat: isWhole ? "swept" : "sifted" })),
+  );
+  const handed = yield* Effect.forEach(script.handed, through);
+  const moves = yield* Effect.forEach(
+    script.moves,
+    Effect.fnUntraced(function* ({ from, to }): Effect.fn.Return<Move> {
+      const source = (yield* kindOf(from)) === undefined ? "missing" : "present";
+      return { from: yield* at(from), to: to === undefined ? undefined : yield* at(to), source };
+    }),
+  );
+  const made: Array<string> = [];
+  for (const directory of new Set(written.map(({ path }) => parent(path)))) {
+    for (const above of ancestors(directory)) {
+      if ((yield* kindOf(above)) !== undefined) break;
+      made.push(above);
+    }
+  }
+  const sources = script.named.filter((path) => !isWithin("/dev", path));
+  const named = yield* Effect.forEach([...new Set([...sources, ...script.handed])].slice(0, MOST_NAMED), through);
+  return {
+    evidence: {
+      writes: written.map(({ path }) => path),
+      handed,
+      swept: sweeps.flatMap(({ path, threat }) => (threat === "swept" ? path : [])),
+      moves,
+      isOpaque: script.opaque,
+      isConfined: script.confined,
+    },
+    endangered: [
+      ...written,
+      ...sweeps,
+      ...handed.map((path): Endangered => ({ path, threat: "named" })),
+      ...made.map((path): Endangered => ({ path, threat: "made" })),
+    ],
+    named,
+    // What comes from outside the project may be anything that an earlier command has put there.
+    readsMore: script.opaque || named.length === MOST_NAMED || named.some((path) => !isWithin(root, path)),
+  };
+});

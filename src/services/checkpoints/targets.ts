@@ -2,7 +2,10 @@
 import * as Effect from "effect/Effect";
 import { ancestors } from "../../domain/paths.ts";
 import { type Change, type Entry, same } from "../../domain/undo/entry.ts";
+import { Files } from "../ports/files.ts";
 import { ObjectStore } from "../ports/object-store.ts";
+import { Project } from "../project.ts";
+import { isSessionFile } from "./session-files.ts";
 import type { Store } from "./store.ts";
 
 export interface Targets {
@@ -12,7 +15,11 @@ export interface Targets {
   after(targets: ReadonlyArray<Change>, canSave: boolean): Effect.Effect<ReadonlyArray<Change>>;
 }
 
-export const makeTargets = Effect.fnUntraced(function* (store: Store): Effect.fn.Return<Targets, never, ObjectStore> {
+export const makeTargets = Effect.fnUntraced(function* (
+  store: Store,
+): Effect.fn.Return<Targets, never, Files | ObjectStore | Project> {
+  const files = yield* Files;
+  const { root } = yield* Project;
   const objects = yield* ObjectStore;
   const hash = (path: string, maxBytes: number): Effect.Effect<Entry | undefined> =>
     // Without a store there is nothing that could fail.
@@ -26,6 +33,7 @@ export const makeTargets = Effect.fnUntraced(function* (store: Store): Effect.fn
 
   return {
     before: Effect.fnUntraced(function* (path, canSave) {
+      if (yield* isSessionFile(files, root, path)) return [];
       const before = yield* capture(path, canSave);
       const targets: Array<Change> = [{ path, before }];
       for (const above of before === undefined ? ancestors(path).slice(1) : []) {

@@ -5,7 +5,7 @@ import * as Semaphore from "effect/Semaphore";
 import { baseName, child, isWithin, parent, resolve } from "../../domain/paths.ts";
 import { oneLine } from "../../domain/text.ts";
 import type { Change } from "../../domain/undo/entry.ts";
-import { type History, readHistory, type Run, type Undo } from "../../domain/undo/history.ts";
+import { type History, readHistory, removes, type Run, type Undo } from "../../domain/undo/history.ts";
 import type { Take } from "../../domain/undo/journal.ts";
 import { promptLines } from "../../domain/undo/listing.ts";
 import { samePlan } from "../../domain/undo/plan.ts";
@@ -95,13 +95,13 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     resumed?: Undo,
   ) {
     const id = resumed?.id ?? (yield* newId);
-    const number = resumed?.number ?? (plan.changes.length > 0 ? history.nextUndo : undefined);
+    const number = resumed?.number ?? history.nextUndo;
     const [changes, { unlocked }] = [resumed === undefined ? plan.changes : plan.unsaved, plan];
     yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, unlocked, changes });
     const { fault, left } = yield* restorer.apply({ id, changes: plan.changes, unlocked });
     if (fault === undefined) yield* journals.note({ t: "undone", at: journals.now(), id });
     const done = plan.changes.filter(({ path }) => !left.has(path));
-    return { savedAs: number === undefined ? undefined : `pre-undo-${number}`, fault, left, done };
+    return { savedAs: `pre-undo-${number}`, fault, left, done };
   }, Effect.uninterruptible);
 
   const headLines = Effect.fnUntraced(function* ({ entries: [first] }: Selection) {
@@ -122,8 +122,9 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
   const undo = Effect.fnUntraced(function* (
     runs: ReadonlyArray<string>,
     request: UndoRequest,
-    confirm?: Confirm,
-  ): Effect.fn.Return<UndoOutcome, Fault> {
+    confirm: Confirm | undefined,
+    barren: ReadonlySet<string>,
+  ): Effect.fn.Return<UndoOutcome | { readonly passOver: string }, Fault> {
     if (recorder.isBusy()) return stop("failed", "Cannot undo while a tool call is running.");
     yield* recorder.settled;
     // It needs the baseline, which an edit did not wait for.
@@ -133,7 +134,7 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     const troubles = Report.troubleLines(history, store.trouble(), settings.isOn("snapshots"));
     const paths =
       request.paths && (yield* Effect.forEach(request.paths, (typed) => spellingsOf(typed, history))).flat();
-    const selected = select(history, taken, runs, { ...request, paths });
+    const selected = select(history, taken, runs, { ...request, paths }, barren);
     if (Result.isFailure(selected))
       return stop("nothing", selected.failure, ...Report.blindLines(history, runs), ...troubles);
     const { entries } = selected.success;
@@ -146,11 +147,14 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     yield* Effect.forEach(stopped, (entry) => restorer.cleanUp(entry));
     const all = request.all === true;
     const firstRun = paths === undefined ? entries.find(({ id }) => runs.includes(id))?.id : undefined;
-    const { changes, takes, caveats } = yield* gather(recorder.observer, entries, taken, { paths, all });
+    const { changes, takes, caveats } = yield* gather(recorder.observer, history, entries, taken, { paths, all });
     if (changes.length === 0 && takes.length === 0) {
       const why = paths ? "has no change left at these paths" : "is undone already";
       return { ...stop("nothing", `Nothing to undo: ${selected.success.what} ${why}.`), firstRun };
     }
+    const removedProject = entries.some((entry) => removes(entry, project.root));
+    if (!removedProject && (yield* files.stat(project.root)) === undefined)
+      return stop("failed", ...Report.movedProjectLines(what, project.root));
     const resumed = stopped.findLast((entry) => takes.length > 0 && idsOf(entry.takes) === idsOf(takes));
     const interrupted = (resumed ?? stopped.find(({ id }) => id === entries[0]?.id))?.changes;
     const planning = Effect.result(
@@ -169,6 +173,13 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
       const plan = { ...planned.success, kept: relevant(planned.success.kept, paths) };
       const refused = yield* refusal(what, plan);
       if (refused !== undefined) return refused;
+      if (plan.changes.length === 0 && resumed === undefined) {
+        const [id = ""] = entries.map((entry) => entry.id);
+        if (request.target === undefined && history.passed.has(id)) return { passOver: id };
+        for (const take of paths === undefined ? takes : [])
+          yield* journals.note({ t: "passed", at: journals.now(), id: take.id });
+        return { status: "nothing", lines: [...Report.barrenLines(what, plan, show), ...remarks], firstRun };
+      }
       if (request.yes !== true && (agreed === undefined || !samePlan(agreed, plan))) {
         const preview = [...promptLines(entries), ...Report.previewLines(plan, show), ...remarks];
         if (confirm === undefined)
@@ -191,10 +202,23 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
       if (fault !== undefined)
         return {
           status: "failed",
-          lines: Report.unfinishedLines(what, fault, Array.from(left, show), savedAs ?? ""),
+          lines: Report.unfinishedLines(what, fault, Array.from(left, show), savedAs),
           note,
         };
       return { status: "done", lines: [...Report.doneLines(what, plan, savedAs, show), ...remarks], note, firstRun };
+    }
+  });
+
+  /** A run that has been said to have nothing to take back does not stand in the way of the one before it. */
+  const undoLatest = Effect.fnUntraced(function* (
+    runs: ReadonlyArray<string>,
+    request: UndoRequest,
+    confirm?: Confirm,
+  ) {
+    for (const barren = new Set<string>(); ;) {
+      const outcome = yield* undo(runs, request, confirm, barren);
+      if (!("passOver" in outcome)) return outcome;
+      barren.add(outcome.passOver);
     }
   });
 
@@ -210,11 +234,11 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     );
     yield* recorder.restored(done, true);
     const paths = done.flatMap(({ path, after }) => (after?.kind === "directory" ? [] : [path]));
-    return savedAs === undefined || paths.length === 0 ? undefined : { paths, savedAs };
+    return paths.length === 0 ? undefined : { paths, savedAs };
   });
 
   const undoer: Undoer = {
-    undo: (runs, request, confirm) => lock.withPermit(recorder.atWork(undo(runs, request, confirm))),
+    undo: (runs, request, confirm) => lock.withPermit(recorder.atWork(undoLatest(runs, request, confirm))),
     revert: (changes) =>
       lock.withPermit(Effect.catch(revert(changes), (fault) => Effect.as(store.complain(fault), undefined))),
   };

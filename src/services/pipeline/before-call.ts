@@ -113,11 +113,16 @@ export const makeBeforeCall: (
         if (refusal !== undefined) return refusal;
       }
       const { _tag } = call.action;
-      if (_tag === "Read" || _tag === "Search" || _tag === "Script") return { replace: {} };
-      if (yield* needsRecord(call)) {
-        call.isRecorded = true;
-        yield* policy.orWarn({ part: "snapshots", step: "checkpoint", call }, checkpoints.beginCall(call));
+      const isInert = _tag === "Read" || _tag === "Search" || _tag === "Script";
+      if (isInert || (yield* needsRecord(call))) {
+        call.isRecorded = !isInert;
+        const reason = yield* policy.orWarn(
+          { part: "snapshots", step: "checkpoint", call },
+          checkpoints.beginCall(call),
+        );
+        if (reason !== undefined) return { reason };
       }
+      if (isInert) return { replace: {} };
       const decision = yield* policy.orWarn({ part: "rtk", step: "rewrite", call }, rtk.decide(call));
       if (decision?._tag === "Block") return { reason: decision.reason };
       if (decision?._tag !== "Rewrite") return { replace: {} };

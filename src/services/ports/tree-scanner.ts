@@ -2,7 +2,8 @@ import * as Context from "effect/Context";
 import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
-import type { Difference } from "../../domain/undo/entry.ts";
+import type { Change, Difference } from "../../domain/undo/entry.ts";
+import type { Endangered } from "../../domain/undo/rescue.ts";
 import type { Holding } from "../../domain/undo/retention.ts";
 
 export class ScanError extends Data.TaggedError("ScanError")<{ readonly message: string }> {}
@@ -25,6 +26,27 @@ export interface OuterRules {
   readonly ignores: ReadonlyArray<{ readonly directory: string; readonly text: string }>;
   /** Files that are covered even if ignored. */
   readonly tracked: ReadonlyArray<string>;
+  /** Working trees in ignored places. They are covered, and only their own ignore rules count in them. */
+  readonly workingTrees?: ReadonlyArray<string> | undefined;
+}
+
+export interface RescueRequest {
+  readonly endangered: ReadonlyArray<Endangered>;
+  /** Nothing in these directories is saved. */
+  readonly spared: ReadonlyArray<string>;
+  readonly maxBytes: number;
+  readonly maxFiles: number;
+}
+
+export interface Rescued {
+  /** What it saved. They hold only `before`. */
+  readonly saved: ReadonlyArray<Change>;
+  /** What is about to be destroyed, and did not fit. */
+  readonly unsaved: ReadonlyArray<string>;
+  /** The endangered paths that nobody would miss. */
+  readonly spared: ReadonlyArray<string>;
+  readonly written: number;
+  readonly fault: string | undefined;
 }
 
 export interface Look {
@@ -48,6 +70,11 @@ export interface TreeOperations {
   setRules(rules: OuterRules): void;
   /** What is covered stays covered, whatever the ignore rules come to say, until a look with `afresh`. */
   look(afresh: boolean): Look;
+  /** Saves what the last look does not hold of these paths. Each look then follows them too, until `release`. */
+  rescue(request: RescueRequest): Rescued;
+  /** Where the project cannot be looked at: a look at the rescued paths alone. */
+  lookAtRescued(): Look;
+  release(): void;
   /** Seeks what a watcher or the store has lost, for the next look to mend. Other operations need not wait for it. */
   audit(): void;
   /** Whether the last look would have seen a change at `path`. */

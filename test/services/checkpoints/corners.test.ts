@@ -48,7 +48,7 @@ describe("two commands of two processes that overlap", () => {
   });
 
   it("keep what either may have made", async () => {
-    expect(await overlap("touch ours", "./program")).toEqual([
+    expect(await overlap("touch ours; ./ours", "./program")).toEqual([
       "  removed   ours",
       "  kept      theirs (another pi ran a command at the same time)",
     ]);

@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect, it } from "vitest";
 import { diskProject } from "../../support/checkpoints.ts";
 import { playHistory } from "../../support/histories.ts";
+import { LIVE_SETTINGS, playLiveHistory } from "../../support/live-histories.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
 
 const HISTORIES = Number(process.env.SOAK_DISK_HISTORIES ?? 2);
@@ -16,13 +17,14 @@ it.for([
   { timeout: 90_000 + HISTORIES * 3000 },
   async ([, first, variables]) => {
     const tally: Record<string, number> = {};
-    for (let seed = first; seed < first + HISTORIES; seed++) {
+    for (let seed = first; seed < first + 2 * HISTORIES; seed++) {
+      const isLive = seed >= first + HISTORIES;
       const project = diskProject(scratchDirectory());
       const at = project.path;
       const ground = {
         root: project.root,
         tree: project.tree,
-        start: (runs: Array<string>) => project.start({ variables }, runs),
+        start: (runs: Array<string>) => project.start({ variables, settings: isLive ? LIVE_SETTINGS : {} }, runs),
         write: (name: string, content: string) => {
           fs.mkdirSync(path.dirname(at(name)), { recursive: true });
           fs.writeFileSync(at(name), content);
@@ -35,7 +37,7 @@ it.for([
         setMode: (name: string, mode: number) => fs.chmodSync(at(name), mode),
         hardLink: (from: string, to: string) => fs.linkSync(at(from), at(to)),
       };
-      await playHistory(seed, ground, tally);
+      await (isLive ? playLiveHistory : playHistory)(seed, ground, tally);
     }
     expect(tally.done).toBeGreaterThan(0);
   },

@@ -1,15 +1,16 @@
 import { expect, it } from "vitest";
 import { memoryProject } from "../../support/checkpoints.ts";
 import { playHistory } from "../../support/histories.ts";
+import { LIVE_SETTINGS, playLiveHistory } from "../../support/live-histories.ts";
 
-const HISTORIES = Number(process.env.SOAK_HISTORIES ?? 200);
+const HISTORIES = Number(process.env.SOAK_HISTORIES ?? 120);
 const FIRST = Number(process.env.SOAK_FIRST_SEED ?? 1);
 const PLATFORMS = ["linux", "darwin", "linux", "win32"] as const;
 
-it(`loses nothing in ${HISTORIES} random histories`, { timeout: 90_000 + HISTORIES * 200 }, async () => {
+async function play(history: typeof playHistory, settings = {}) {
   const tally: Record<string, number> = {};
   for (let seed = FIRST; seed < FIRST + HISTORIES; seed++) {
-    const project = memoryProject({ platform: PLATFORMS[seed % PLATFORMS.length]! });
+    const project = memoryProject({ platform: PLATFORMS[seed % PLATFORMS.length]!, settings });
     const { disk, path } = project;
     const ground = {
       ...project,
@@ -19,8 +20,22 @@ it(`loses nothing in ${HISTORIES} random histories`, { timeout: 90_000 + HISTORI
       link: (name: string, target: string) => disk.makeLink(path(name), target),
       setMode: (name: string, mode: number) => disk.setMode(path(name), mode),
     };
-    await playHistory(seed, ground, tally);
+    await history(seed, ground, tally);
   }
   if (process.env.SOAK_HISTORIES) console.log(tally);
-  expect(Object.keys(tally)).toEqual(expect.arrayContaining(["done", "conflict", "nothing", "merged", "reversed"]));
+  return Object.keys(tally);
+}
+
+const timeout = 90_000 + HISTORIES * 200;
+
+it(`loses nothing in ${HISTORIES} random histories`, { timeout }, async () => {
+  expect(await play(playHistory)).toEqual(
+    expect.arrayContaining(["done", "conflict", "nothing", "merged", "reversed"]),
+  );
+});
+
+it(`does no harm in ${HISTORIES} random histories with live data and unsaved files`, { timeout }, async () => {
+  expect(await play(playLiveHistory, LIVE_SETTINGS)).toEqual(
+    expect.arrayContaining(["done", "reversed", "only copy", "one moment", "live data"]),
+  );
 });

@@ -30,15 +30,15 @@ it("works in a linked worktree, by its repository's exclude file, and outlives a
 });
 
 it("leaves out its own store where the root holds it, and needs no git", async () => {
-  const project = fresh("echo 1 > a; mkdir agent");
+  const project = fresh("echo 1 > a; mkdir -p agent/sessions");
   const agent = project.start({ agentDirectory: project.path("agent"), variables: { PATH: "/nowhere" } });
-  await agent.run(project.bash("echo 2 > a; echo talk > agent/session"));
+  await agent.run(project.bash("echo 2 > a; echo talk > agent/sessions/s"));
   expect((await agent.undo()).lines).toEqual([
     "Undid checkpoint 1.",
     "  restored  a",
     "/undo pre-undo-1 reverses this.",
   ]);
-  expect([project.text("agent/session"), agent.warnings]).toEqual(["talk\n", []]);
+  expect([project.text("agent/sessions/s"), agent.warnings]).toEqual(["talk\n", []]);
 });
 
 it("lets two processes write one store at once", async () => {

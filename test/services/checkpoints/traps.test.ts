@@ -151,40 +151,44 @@ describe("in a hostile git environment", () => {
     [
       "a moved file over the cap",
       `${BIG} > big`,
-      "mv big b",
+      "unseen: mv big b",
       ["kept      b (over the size cap)", `missing   big (${lost("over the size cap")})`],
     ],
     [
       "what is left of a file over the cap",
       `${BIG} > big`,
-      "gzip big",
+      "unseen: gzip big",
       [`missing   big (${lost("over the size cap")})`, `kept      big.gz (${ONLY})`],
     ],
     [
       "a renamed ignored directory",
       "echo data > .gitignore; mkdir data; echo 1 > data/a",
-      "mv data d",
+      "unseen: mv data d",
       [`kept      d/a (${ONLY})`, `missing   data (${lost("ignored by git")})`],
     ],
     [
       "a file moved out of an excluded directory",
       "mkdir scratch; echo 1 > scratch/a",
       "mv scratch/a a",
-      [`kept      a (${ONLY})`, `missing   scratch/a (${lost("not covered where it was")})`],
+      [`kept      a (${ONLY})`],
     ],
     [
       "a new ignored directory",
       "echo out > .gitignore",
-      "mkdir out; echo 1 > out/a",
+      "unseen: mkdir out; echo 1 > out/a",
       ["kept      out (holds files that are not this undo's to remove)"],
     ],
   ] as const)("keeps and reports %s", async ([, setUp, command, expected]) => {
-    const { changed, after, remarks } = await undoAfter(setUp, command);
-    expect([after, remarks]).toEqual([changed, expected.map((line) => `  ${line}`)]);
+    const { changed, after, remarks } = await undoAfter(setUp, command, "touch also");
+    const { also, ...rest } = changed;
+    expect([also, after, remarks]).toEqual(["644 ", rest, expected.map((line) => `  ${line}`)]);
   });
 
   it("restores the files of a deleted nested repository, and says that its history is lost", async () => {
-    const { before, after, remarks } = await undoAfter(`mkdir lib; cd lib; echo 1 > a; ${COMMIT}`, "rm -rf lib");
+    const { before, after, remarks } = await undoAfter(
+      `mkdir lib; cd lib; echo 1 > a; ${COMMIT}`,
+      "unseen: rm -rf lib",
+    );
     expect([after, remarks]).toEqual([before, [`  missing   lib/.git (${lost("a repository's own data")})`]]);
   });
 

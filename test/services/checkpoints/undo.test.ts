@@ -73,7 +73,10 @@ describe("what an undo takes back", () => {
   it("is nothing that is undone already, even where the user names it", async () => {
     const { project, agent, disk, path } = started();
     await agent.run(project.edit("a", "1"));
-    await agent.run(program(() => disk.remove(path("a"))));
+    await agent.run(
+      program(() => disk.move(path("a"), path("b"))),
+      project.edit("c", "2"),
+    );
     await agent.undo("1");
     expect([(await agent.undo("2 -- a")).status, project.tree()]).toEqual(["nothing", {}]);
   });
@@ -121,9 +124,12 @@ describe("what an undo takes back", () => {
 
   it("includes live data only when the user names it", async () => {
     const { project, agent } = started({ ".gitignore": ".env", ".env": "old" });
-    await agent.run(program(() => project.write(".env", "script")));
-    expect((await agent.undo()).lines).toEqual([
-      "No file was changed, and checkpoint 1 now counts as undone.",
+    await agent.run(
+      program(() => project.write(".env", "script")),
+      project.edit("a", "1"),
+    );
+    expect((await agent.undo()).lines.slice(1, -1)).toEqual([
+      "  removed   a",
       "  kept      .env (ignored, and may be live data)",
     ]);
     await agent.undo("1 -- .env");
@@ -142,9 +148,9 @@ describe("what an undo takes back", () => {
     expect((await agent.undo()).lines.slice(1, -1)).toEqual([
       "  removed   ours",
       "  kept      edited (changed by another pi)",
-      "  kept      made (changed by another pi)",
+      "  kept      made (another pi ran a command at the same time)",
     ]);
-    await agent.undo(other.runs[0]);
+    await agent.undo(`${other.runs[0]} -- .`);
     expect(project.tree()).toEqual({});
   });
 });

@@ -1,0 +1,113 @@
+// What lies at a path that the manifest does not hold, found within an allowance and without reading any file.
+import { child, isWithin, parent } from "../../domain/paths.ts";
+import type { Uncaptured } from "../../domain/undo/entry.ts";
+import { ownAncestors, repositoryDataAt } from "../../domain/undo/not-ours.ts";
+import type { Coverage } from "./coverage.ts";
+import { type Disk, isCache, isSessionFile, listOrNothing, type Stat, statOrNothing } from "./disk.ts";
+import { descend, type Node } from "./manifest.ts";
+
+export interface Ground {
+  readonly root: string;
+  readonly disk: Disk;
+  readonly coverage: Coverage;
+  /** What the last look found at a path. */
+  readonly find: (path: string) => Node | "absent" | "unknown";
+}
+
+/** Something that is saved whole or not at all. */
+export interface Part {
+  readonly path: string;
+  /** Why the manifest does not hold it. */
+  readonly reason: Uncaptured["reason"];
+  /** A directory above the project, whose children are parts of their own. */
+  readonly isShallow?: boolean;
+}
+
+export interface Found {
+  readonly path: string;
+  readonly stat: Stat;
+  /** Why it is not to be saved. */
+  readonly reason: Uncaptured["reason"] | undefined;
+}
+
+export interface Allowance {
+  bytes: number;
+  files: number;
+  directories: number;
+}
+
+function reasonToLeave({ disk, coverage, root, find }: Ground, path: string, stat: Stat): Found["reason"] {
+  const isDirectory = stat.kind === "directory";
+  if (stat.kind === "other") return "special";
+  // Inside a repository's own data, a name such as `refs/heads/build` says nothing.
+  if (repositoryDataAt(path) !== undefined || isWithin(path, root)) return undefined;
+  if (coverage.excludes(path, isDirectory)) return "excluded";
+  if (!isDirectory) return isSessionFile(disk, path, stat, root) ? "session" : undefined;
+  const above = find(parent(path));
+  const isAmongSources =
+    parent(path) === root || (typeof above !== "string" && above.folder !== undefined && !above.ignored);
+  return isCache(disk, path, isAmongSources) ? "cache" : undefined;
+}
+
+/** Tells why nothing at a path is saved, going by the directories that it lies in. It asks about each only once. */
+export function reasonsAbove(ground: Ground): (path: string) => Found["reason"] {
+  const known = new Map<string, Found["reason"]>();
+  const reasonFor = (directory: string): Found["reason"] => {
+    if (!known.has(directory)) {
+      const node = ground.find(directory);
+      const stat =
+        typeof node !== "string" && node.folder !== undefined ? undefined : statOrNothing(ground.disk, directory);
+      known.set(directory, stat && reasonToLeave(ground, directory, stat));
+    }
+    return known.get(directory);
+  };
+  return (path) =>
+    (repositoryDataAt(path) ?? path) === path
+      ? ownAncestors(path, ground.root).reduce<Found["reason"]>((found, above) => found ?? reasonFor(above), undefined)
+      : "repository";
+}
+
+export function* partsOf(ground: Ground, path: string): Generator<Part> {
+  const { root, disk, find } = ground;
+  const node = find(path);
+  if (node === "absent") return;
+  if (node !== "unknown") {
+    for (const [below, { entry }] of descend(path, node))
+      if (entry.kind === "uncaptured") yield { path: below, reason: entry.reason };
+  } else if (isWithin(path, root) && find(root) !== "unknown") {
+    yield { path, reason: "outside", isShallow: true };
+    for (const name of listOrNothing(disk, path) ?? []) yield* partsOf(ground, child(path, name));
+  } else yield { path, reason: isWithin(root, path) && find(root) !== "unknown" ? "ignored" : "outside" };
+}
+
+/**
+ * All that is at and below a path, parents first; `undefined` as soon as it is past the allowance, which it spends.
+ * `isClosed` keeps it out of a directory.
+ */
+export function measure(
+  ground: Ground,
+  top: string,
+  allowance: Allowance,
+  isClosed: (path: string) => boolean,
+): Array<Found> | undefined {
+  const found: Array<Found> = [];
+  const pending = [top];
+  let bytes = 0;
+  for (const path of pending) {
+    const stat = statOrNothing(ground.disk, path);
+    if (stat === undefined) continue;
+    const reason = reasonToLeave(ground, path, stat);
+    const names =
+      stat.kind === "directory" && reason === undefined && !isClosed(path) ? listOrNothing(ground.disk, path) : [];
+    // A socket in `.git` must not keep the rest from going back whole.
+    if (reason !== "special") found.push({ path, stat, reason: names === undefined ? "unreadable" : reason });
+    if (reason !== undefined) continue;
+    if (stat.kind === "file") bytes += stat.size;
+    const left = stat.kind === "directory" ? --allowance.directories : --allowance.files;
+    if (left < 0 || bytes > allowance.bytes || (names?.length ?? 0) > allowance.files + allowance.directories)
+      return undefined;
+    for (const name of names ?? []) pending.push(child(path, name));
+  }
+  allowance.bytes -= bytes;
+  return found;
+}
