@@ -26,7 +26,7 @@ const open = Effect.fnUntraced(function* (options: TreeOptions): Effect.fn.Retur
     const settle = (reply: Reply<never>): void => {
       const resume = waiting.get(reply.id);
       waiting.delete(reply.id);
-      if (waiting.size === 0) started.unref();
+      if (waiting.size === 0 && !isClosed) started.unref();
       resume?.(reply);
     };
     const lose = (fault: string): void => {

@@ -47,8 +47,8 @@ export function testCheckpointPorts(
 ): Layer.Layer<CheckpointPorts, never, Hasher> {
   const make = Effect.gen(function* () {
     const [hasher, clock, view] = [yield* Hasher, yield* Clock.Clock, treeDisk(disk)];
-    const openBlobs = (store?: string): Blobs =>
-      memoryBlobs(disk, hasher, () => clock.currentTimeMillisUnsafe(), store);
+    const now = (): number => clock.currentTimeMillisUnsafe();
+    const openBlobs = (store?: string): Blobs => memoryBlobs(disk, hasher, now, store);
     const saving = <A>(store: string | undefined, save: (blobs: Blobs) => A): Effect.Effect<A, StoreError> =>
       Effect.suspend(() => {
         const blobs = openBlobs(store);
@@ -71,7 +71,7 @@ export function testCheckpointPorts(
           return typeof found === "function" ? found(blobs.saveFile(path, undefined)) : found;
         }),
       put: (store, bytes) => saving(store, (blobs) => blobs.put(bytes)),
-      get: (store, id) => Effect.sync(() => openBlobs(store).get(id)),
+      get: (store, id) => Effect.sync(() => memoryBlobs(disk, hasher, now, store, true).get(id)),
     }).pipe(
       Context.add(TreeScanner, { open: (options) => Effect.sync(() => scannerOf(new Tree(options, view, openBlobs))) }),
       Context.add(Repositories, fakeRepositories(disk, facts)),

@@ -47,7 +47,13 @@ export function treeDisk(disk: MemoryDisk): Disk {
   };
 }
 
-export function memoryBlobs(disk: MemoryDisk, hasher: Hasher["Service"], now: () => number, store?: string): Blobs {
+export function memoryBlobs(
+  disk: MemoryDisk,
+  hasher: Hasher["Service"],
+  now: () => number,
+  store?: string,
+  renewsWhatItReads: boolean = false,
+): Blobs {
   const directory = child(store ?? "", "objects");
   let written = 0;
   let fault: string | undefined;
@@ -92,7 +98,9 @@ export function memoryBlobs(disk: MemoryDisk, hasher: Hasher["Service"], now: ()
     },
     get: (id) => {
       const node = refusal("read", child(directory, id)) === undefined ? objects()?.get(id) : undefined;
-      return node?.kind === "file" && hasher.blobId(node.bytes) === id ? node.bytes : undefined;
+      if (node?.kind !== "file" || hasher.blobId(node.bytes) !== id) return undefined;
+      if (renewsWhatItReads) writtenAt.set(node, now());
+      return node.bytes;
     },
     inventory: () =>
       new Map(Array.from(objects() ?? [], ([id, node]) => [id, node.kind === "file" ? node.bytes.length : 0])),

@@ -171,6 +171,9 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
       const planned = yield* planning;
       if (Result.isFailure(planned)) return cannotSave(what, planned.failure.message);
       const plan = { ...planned.success, kept: relevant(planned.success.kept, paths) };
+      const pruned = plan.isStoreDamaged ? (yield* read).history.dropped : undefined;
+      if (entries.some(({ id }) => pruned?.has(id)))
+        return stop("failed", `Cannot undo ${what}: it has just been pruned for room. Nothing was changed.`);
       const refused = yield* refusal(what, plan);
       if (refused !== undefined) return refused;
       if (plan.changes.length === 0 && resumed === undefined) {

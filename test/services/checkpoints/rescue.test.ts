@@ -111,6 +111,13 @@ describe.for([
     expect([(await agent.undo()).lines[0], text("wanted")]).toEqual(["Undid checkpoint 1.", undefined]);
   });
 
+  it("takes nothing for new in a directory that it could not look through", async () => {
+    await reset(`${DATA}; head -c 2000000 /dev/zero > data/model`);
+    await agent.run(bash("./fails && rm -r data; echo raw > .gitignore"));
+    await agent.undo();
+    expect(text("data/raw/b")).toBe("2\n");
+  });
+
   it("covers an ignored working tree once a call names it", async () => {
     await reset(
       `echo '.worktrees/**' > .gitignore; echo 1 > a; ${COMMIT}; git worktree add -q .worktrees/x; git worktree add -q .worktrees/y`,

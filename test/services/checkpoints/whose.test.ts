@@ -1,5 +1,10 @@
 // That something changed during a run does not make it the run's work.
+import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
+import type { Step } from "../../../src/domain/undo/segments.ts";
+import { Ledger } from "../../../src/services/checkpoints/ledger.ts";
+import type { RunLog } from "../../../src/services/checkpoints/run-log.ts";
+import { NO_CLUES } from "../../../src/services/checkpoints/shell-evidence.ts";
 import { program, remarksOf, started } from "../../support/checkpoints.ts";
 
 describe("what the user saves during a command", () => {
@@ -78,8 +83,9 @@ describe("a subagent", () => {
   it("does not once that run has ended", async () => {
     const { project, agent } = started(files);
     await agent.run(program(() => project.write("ours", "")));
-    await project.start([], { variables: { PI_BELAY_RUN: agent.runs[0]! } }).run(project.edit("a", "new"));
-    await agent.undo();
+    const later = project.start([], { variables: { PI_BELAY_RUN: agent.runs[0]! } });
+    await agent.run(program(() => later.run(project.edit("a", "new"))));
+    await agent.undo("1");
     expect([project.text("ours"), project.text("a")]).toEqual([undefined, "new"]);
   });
 });
@@ -128,6 +134,25 @@ describe("pi's session files", () => {
     await agent.undo("--all");
     expect(project.text(name)).toBe(header(cwd) + (isLeft ? "1\n2\n" : ""));
   });
+});
+
+it("does not remove a file that has become a conversation", async () => {
+  const { project, agent } = started();
+  await agent.run(project.edit("chat.jsonl", ""));
+  project.write("chat.jsonl", '{"type":"session","cwd":"/project"}\n');
+  await agent.undo("--force");
+  expect(project.text("chat.jsonl")).toBeDefined();
+});
+
+it("gives the run a write that raised no event only if its time lies within one of the run's programs", () => {
+  const recorded: Array<string> = [];
+  const step = ({ changes }: Step) => Effect.sync(() => void recorded.push(...changes.map(({ path }) => path)));
+  const ledger = new Ledger();
+  ledger.open("call", { step } as RunLog, NO_CLUES);
+  ledger.close("call", { from: 100, to: 200 }, new Set());
+  const differences = [50, 150, 201].map((silentAt) => ({ path: `/${silentAt}`, silentAt }));
+  Effect.runSync(ledger.absorb({ from: 200, at: 300, until: 301, differences, written: 0 }));
+  expect(recorded).toEqual(["/150"]);
 });
 
 describe("an undo is never silent", () => {
