@@ -5,7 +5,13 @@ import * as Loop from "../domain/loop/history.ts";
 import { callIdentity, withoutHostNoise, withoutTimings } from "../domain/loop/identity.ts";
 import { isEditOf, isWait } from "../domain/loop/intent.ts";
 import { counted, oneLine } from "../domain/text.ts";
-import { type NumberedCall, type ToolCall, type ToolResult, writtenTarget } from "../domain/tool-call.ts";
+import {
+  mayChangeAnything,
+  type NumberedCall,
+  type ToolCall,
+  type ToolResult,
+  writtenTarget,
+} from "../domain/tool-call.ts";
 import { Checkpoints } from "./checkpoints/checkpoints.ts";
 import type { Fault } from "./fault.ts";
 import { Freshness } from "./freshness/freshness.ts";
@@ -64,6 +70,8 @@ const make = Effect.gen(function* () {
   const counts = { blocked: 0, notices: 0, stops: 0 };
   let history = Loop.EMPTY_HISTORY;
   let generation = 0;
+  /** The agent has edited a file since the last look at the disk, which will find that change once more. */
+  let hasUnseenEdits = false;
   let stopped = false;
   /** The edits of a script's calls, which are judged with the script's own result. */
   let scriptEdits: Loop.Finished["edited"] = [];
@@ -79,6 +87,24 @@ const make = Effect.gen(function* () {
     const state = yield* Effect.orElseSucceed(freshness.state(action.path), () => ({ id: undefined, isKnown: false }));
     if (state === undefined) return "absent";
     return action._tag !== "Read" || failed || state.isKnown ? state.id : undefined;
+  });
+
+  const hasGenerationGrown = Effect.map(checkpoints.generation, (now) => {
+    const hasGrown = now !== generation;
+    generation = now;
+    return hasGrown;
+  });
+
+  /** A call that only reads has not looked at the disk, so we do before we tell it that nothing has changed. */
+  const lookBeforeNotice = Effect.fnUntraced(function* (call: NumberedCall, result: string) {
+    const key = keyOf(call);
+    if (!settings.isOn("snapshots") || history.streaks.get(key)?.result !== result) return false;
+    const isDue = Loop.streakAtLimit(history, key, limits, inContext) !== undefined;
+    // The agent's own edits are got out of the way one repeat sooner, or they would pass for somebody else's.
+    if (!isDue && !hasUnseenEdits) return false;
+    hasUnseenEdits = false;
+    yield* checkpoints.look(project.root);
+    return (yield* hasGenerationGrown) && isDue;
   });
 
   const take = Effect.fnUntraced(function* ({ tool }: ToolCall, step: Loop.Step) {
@@ -112,11 +138,12 @@ const make = Effect.gen(function* () {
     }),
     ran: Effect.fnUntraced(function* (call, { text, isError }, { changed, isNews }) {
       const { action } = call;
-      let othersChanged = false;
-      if (action._tag === "Shell" || action._tag === "Other") {
-        const now = yield* checkpoints.generation;
-        [othersChanged, generation] = [now !== generation, now];
-      }
+      const result = hasher.blobId(`${isError} ${withoutHostNoise(text)}`);
+      const hasLooked = mayChangeAnything(call);
+      hasUnseenEdits = !hasLooked && (hasUnseenEdits || changed.length > 0);
+      const othersChanged =
+        (action._tag === "Shell" || action._tag === "Other") &&
+        ((yield* hasGenerationGrown) || (!hasLooked && !isWait(call) && (yield* lookBeforeNotice(call, result))));
       const change = changed.length > 0 ? "edit" : isNews || othersChanged || isWait(call) ? "other" : undefined;
       const edited = changed.flatMap(({ path, before, after }) =>
         after !== undefined && after !== before && isEditOf(call, path)
@@ -132,7 +159,7 @@ const make = Effect.gen(function* () {
       const finished: Loop.Finished = {
         key: keyOf(call),
         call: call.number,
-        result: hasher.blobId(`${isError} ${withoutHostNoise(text)}`),
+        result,
         failure: isError && action._tag === "Shell" ? hasher.blobId(withoutTimings(text)) : undefined,
         edited: action._tag === "Script" ? scriptEdits : edited,
       };
