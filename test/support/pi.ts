@@ -42,6 +42,9 @@ export interface PiOptions {
   readonly extensionsBefore?: ReadonlyArray<ExtensionFactory>;
   /** Go on with the latest conversation, as `pi --continue` does. */
   readonly resume?: boolean;
+  readonly mode?: "rpc" | "tui";
+  /** Where conversations are kept, from the project. */
+  readonly sessionDir?: string;
 }
 
 /** A scratch project, with a home directory and a `PATH` of its own. */
@@ -102,7 +105,7 @@ async function startPi(
   const extensionFactories = [...(options.extensionsBefore ?? []), belay, ...(options.extensions ?? []), ...codemode];
   const resourceLoader = new DefaultResourceLoader({ cwd, agentDir, settingsManager, extensionFactories });
   await resourceLoader.reload();
-  const sessions = `${agentDir}/sessions`;
+  const sessions = path.resolve(project.root, options.sessionDir ?? `${agentDir}/sessions`);
   const sessionManager = options.resume
     ? SessionManager.continueRecent(cwd, sessions)
     : SessionManager.create(cwd, sessions);
@@ -123,8 +126,10 @@ async function startPi(
     /** Every notice, dialog and widget so far. */
     shown: [] as Array<string>,
     status: new Map<string, string | undefined>(),
-    /** The user's answer to every question. */
-    confirms: true,
+    /** The user's answer to every question. `signal` takes the question off the screen. */
+    confirms: true as boolean | ((signal: AbortSignal | undefined) => Promise<boolean>),
+    /** The place of the option that the user picks from every list. `undefined` is Escape. */
+    picks: 0 as number | undefined,
     /** What the model was sent, request by request. */
     requests: [] as Array<{ system: string; conversation: string }>,
     get seen() {
@@ -192,7 +197,14 @@ async function startPi(
     setWidget: (_, lines) => {
       if (Array.isArray(lines)) pi.shown.push(lines.join("\n"));
     },
-    confirm: async (title, message) => pi.shown.push(`${title}\n${message}`) > 0 && pi.confirms,
+    select: async (title, choices) => {
+      pi.shown.push([title, ...choices].join("\n"));
+      return pi.picks === undefined ? undefined : choices[pi.picks];
+    },
+    confirm: async (title, message, dialog) => {
+      pi.shown.push(`${title}\n${message}`);
+      return typeof pi.confirms === "function" ? pi.confirms(dialog?.signal) : pi.confirms;
+    },
   };
   const actions: Partial<ExtensionCommandContextActions> = {
     waitForIdle: () => session.waitForIdle(),
@@ -203,7 +215,7 @@ async function startPi(
     vi.unstubAllEnvs();
   });
   await session.bindExtensions({
-    mode: "rpc",
+    mode: options.mode ?? "rpc",
     // Only what the extension uses is given.
     uiContext: ui as ExtensionUIContext,
     commandContextActions: actions as ExtensionCommandContextActions,

@@ -30,6 +30,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
   watchContext(pi, session, marks);
   let tracked: Array<Tracked> = [];
   let [callsSoFar, resultsToCome] = [0, 0];
+  let isBatchWithEdits = false;
   const withId = (piId: string | undefined): ReadonlyArray<Tracked> => tracked.filter((entry) => entry.piId === piId);
 
   const isReadOnly = (tool: string): boolean =>
@@ -100,12 +101,17 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
   pi.on("message_end", async ({ message }, ctx) => {
     if (message.role === "assistant") {
       tracked = [];
-      resultsToCome = message.content.filter(({ type }) => type === "toolCall").length;
+      const tools = message.content.flatMap((part) => (part.type === "toolCall" ? part.name : []));
+      resultsToCome = tools.length;
+      isBatchWithEdits = tools.length > 1 && tools.some((tool) => tool === "edit" || tool === "write");
     }
     if (message.role !== "toolResult") return undefined;
     const [entry] = withId(message.toolCallId);
     tracked = tracked.filter((other) => other !== entry);
     const context = --resultsToCome === 0 ? await session(ctx).run(Belay.use((belay) => belay.endTurn)) : undefined;
+    // Such a batch runs call by call, so a formatter on `turn_end` comes after the time that each result allows it.
+    if (resultsToCome === 0 && isBatchWithEdits)
+      await session(ctx).run(Checkpoints.use((checkpoints) => checkpoints.expectFormatters("run")));
     if (context !== undefined) {
       const details = withMark({ files: context.files }, context.mark, context.text);
       pi.sendMessage(

@@ -40,20 +40,26 @@ export function screenOf(ctx: ExtensionContext, { Text }: Host): Screen {
   // A client lays out its own text, and may search it.
   const report = (lines: ReadonlyArray<string>): void =>
     say((isTerminal ? fit(lines) : lines.map(printable)).join("\n"), "info");
-  const textOf = ({ lines }: Question): string => (isTerminal ? fit(lines) : lines.map(printable)).join("\n");
+  // pi puts its countdown after the last line, with no word of what it counts.
+  const textOf = ({ lines }: Question): string =>
+    (isTerminal ? fit([...lines, "No answer is a no."]) : lines.map(printable)).join("\n");
+  const choose: Dialogs["choose"] = (question, options) =>
+    Effect.promise((signal) =>
+      ui.select(`${printable(question.title)}\n${textOf(question)}`, [...options], {
+        signal,
+        timeout: question.seconds * 1000,
+      }),
+    );
   const dialogs: Dialogs = {
     isRemote: !isTerminal,
+    // pi's own confirmation starts on Yes, and ours may open just as the user ends a message with Enter.
     confirm: (question) =>
-      Effect.promise((signal) =>
-        ui.confirm(printable(question.title), textOf(question), { signal, timeout: question.seconds * 1000 }),
-      ),
-    choose: (question, options) =>
-      Effect.promise((signal) =>
-        ui.select(`${printable(question.title)}\n${textOf(question)}`, [...options], {
-          signal,
-          timeout: question.seconds * 1000,
-        }),
-      ),
+      isTerminal
+        ? Effect.map(choose(question, ["No", "Yes"]), (answer) => answer === "Yes")
+        : Effect.promise((signal) =>
+            ui.confirm(printable(question.title), textOf(question), { signal, timeout: question.seconds * 1000 }),
+          ),
+    choose,
   };
   const pinnedInConversation = new Set<string>();
 

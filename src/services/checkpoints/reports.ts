@@ -29,7 +29,9 @@ export const makeReports = Effect.fnUntraced(function* (
   ObjectStore | Project | Settings
 > {
   const settings = yield* Settings;
-  const [objects, project, { exclude, maxFileMB }] = [yield* ObjectStore, yield* Project, settings.config.snapshots];
+  const objects = yield* ObjectStore;
+  const project = yield* Project;
+  const { exclude, maxFileMB, rescueMB } = settings.config.snapshots;
   const history = Effect.map(journals.readAll, readHistory);
   const bytesOf = (entry: Entry | undefined): Effect.Effect<Uint8Array | undefined> =>
     entry?.kind === "file" ? objects.get(store.directory, entry.id) : Effect.succeed(new Uint8Array());
@@ -67,12 +69,15 @@ export const makeReports = Effect.fnUntraced(function* (
       const gap = observer.gap();
       const gaps = ["ignored directories", ".git", `files over ${maxFileMB} MB`, "paths outside the project"];
       if (exclude.length > 0) gaps.push("snapshots.exclude");
+      const spared = ["caches", "build output", "temporary files", "single paths in .git"];
+      if (exclude.length > 0) spared.push("snapshots.exclude");
       return [
         counted(kept.length, "checkpoint"),
         `store: ${oneLine(store.directory)} (${formatSize(yield* store.size)})`,
         gap === undefined
           ? `not covered for shell commands: ${gaps.join(", ")}`
           : `shell commands are not covered: ${gap}`,
+        `rescued even so: up to ${rescueMB} MB that a command plainly overwrites, moves or removes, but not ${spared.join(", ")}`,
         ...troubleLines(known, store.trouble()),
       ];
     }),

@@ -120,6 +120,7 @@ describe("reports", () => {
       "1 checkpoint",
       expect.stringMatching(/^store: \/home\/user\/\.pi\/agent\/pi-belay\/project-\w{16} \([\d.]+ KB\)$/),
       "not covered for shell commands: ignored directories, .git, files over 50 MB, paths outside the project",
+      expect.stringMatching(/^rescued even so: up to 200 MB that a command plainly .* but not caches/),
     ]);
   });
 });
