@@ -6,7 +6,7 @@ import { bash, edit, read } from "../test/support/calls.ts";
 import { startPiProcess } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, timed, times } from "./figures.ts";
 import { addSubject, shadowGit } from "./project.ts";
-import { probe, PROBE, type Setting, targetAt } from "./setting.ts";
+import { decisionsIn, probe, PROBE, type Setting, targetAt, WRITING_CALL } from "./setting.ts";
 
 const [SETS, ROUNDS, CALLS_OF_A_KIND] = [3, 9, 5];
 
@@ -16,20 +16,13 @@ async function freshnessAlone({ scratch, directory, installed }: Setting): Promi
   const pi = await startPiProcess({ directory, home, extensions: [installed], env: { PI_BELAY_DEBUG: "1" } });
   const file = addSubject(directory, "logged");
   await pi.run("Go on.", [
-    bash("true"),
+    WRITING_CALL,
     read(file),
     ...Array.from({ length: 41 }, (_, n) => edit(file, `counter = ${n};`, `counter = ${n + 1};`)),
   ]);
   await pi.stop();
-  const logs = path.join(home, ".pi/agent/pi-belay/logs");
-  const lines = fs
-    .readdirSync(logs)
-    .flatMap((name) => fs.readFileSync(path.join(logs, name), "utf8").trim().split("\n"));
-  const decisions: Array<{ part: string; step: string; tool: string; ms: number }> = lines.map((line) =>
-    JSON.parse(line),
-  );
   return median(
-    decisions
+    decisionsIn(home)
       .filter(({ part, step, tool }) => part === "freshness" && step === "check" && tool === "edit")
       .map((entry) => entry.ms),
   );
@@ -45,7 +38,7 @@ async function sampleCalls({ scratch, directory, files, installed }: Setting, sn
       extensions,
       env: name === "walk" ? { PI_BELAY_WATCH: "0" } : {},
     });
-    await pi.run("Go on.", [bash("true")]);
+    await pi.run("Go on.", [WRITING_CALL]);
     return {
       pi,
       file: addSubject(directory, name),

@@ -2,11 +2,10 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { bash } from "../test/support/calls.ts";
 import { startPiProcess } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, timed, times } from "./figures.ts";
 import { shadowGit } from "./project.ts";
-import { probe, PROBE, type Setting, targetAt } from "./setting.ts";
+import { probe, PROBE, type Setting, targetAt, WRITING_CALL } from "./setting.ts";
 
 const ROUNDS = 5;
 
@@ -19,7 +18,7 @@ interface Sample {
 async function firstRun(directory: string, home: string, ...extensions: Array<string>): Promise<Sample> {
   const pi = await startPiProcess({ directory, home, extensions: [...extensions, PROBE] });
   await probe(pi, "stalls");
-  const time = await timed(() => pi.run("Go on.", [bash("true")]));
+  const time = await timed(() => pi.run("Go on.", [WRITING_CALL]));
   const { longestStall } = await probe(pi);
   await pi.stop();
   return { time, longestStall };

@@ -1,4 +1,4 @@
-// npm run bench [-- --files 2000,20000 --only first,calls,start,long,check]
+// npm run bench [-- --files 2000,20000 --only first,calls,start,long,rescue,check]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -10,12 +10,13 @@ import { ms, report } from "./figures.ts";
 import { measureFirstSnapshot } from "./first-snapshot.ts";
 import { measureLongSession } from "./long-session.ts";
 import { makeProject } from "./project.ts";
+import { measureRescue } from "./rescue.ts";
 import { measureStart } from "./start.ts";
 
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "2000,20000,100000" },
-    only: { type: "string", default: "first,calls,start,long,check" },
+    only: { type: "string", default: "first,calls,start,long,rescue,check" },
   },
 });
 const wants = (name: string): boolean => values.only.split(",").includes(name);
@@ -28,7 +29,9 @@ try {
   npmInstall(path.join(base, "installed"), pack(base));
   const installed = path.join(base, "installed/node_modules/pi-belay");
   const edits: Array<number> = [];
-  for (const files of ["first", "calls", "start", "long"].some(wants) ? values.files.split(",").map(Number) : []) {
+  for (const files of ["first", "calls", "start", "long", "rescue"].some(wants)
+    ? values.files.split(",").map(Number)
+    : []) {
     console.log(`\n${files.toLocaleString("en")} files`);
     const scratch = path.join(base, String(files));
     const setting = { scratch, directory: path.join(scratch, "project"), files, installed };
@@ -37,6 +40,7 @@ try {
     if (wants("calls")) edits.push(await measureCalls(setting));
     if (wants("start") && files === 20_000) await measureStart(setting);
     if (wants("long") && files === 20_000) await measureLongSession(setting);
+    if (wants("rescue") && files === 20_000) await measureRescue(setting);
     fs.rmSync(scratch, { recursive: true });
   }
   if (edits.length > 1) {
