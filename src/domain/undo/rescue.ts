@@ -1,5 +1,5 @@
 // What a command is about to destroy, and the words for what cannot be saved of it.
-import { counted, formatSize, someOf } from "../text.ts";
+import { formatSize, someOf } from "../text.ts";
 import type { Show } from "./report.ts";
 
 export const MOST_RESCUED_FILES = 20_000;
@@ -26,7 +26,7 @@ export interface Unsaved {
 const MOST_NAMED = 5;
 
 function causeOf({ paths, fault, budgetBytes }: Unsaved, show: Show): string {
-  const limit = `more than ${formatSize(budgetBytes)} (snapshots.rescueMB) or ${counted(MOST_RESCUED_FILES, "file")}`;
+  const limit = `more than ${formatSize(budgetBytes)} (snapshots.rescueMB) or ${MOST_RESCUED_FILES.toLocaleString("en")} files`;
   return `${someOf(paths.map(show), MOST_NAMED)} cannot be saved first: ${fault ?? limit}.`;
 }
 

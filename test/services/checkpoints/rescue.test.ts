@@ -100,7 +100,7 @@ describe.for([
     await agent.run(bash("echo 1 > wanted"));
     await agent.run(bash("rm -r data"));
     expect(agent.warnings).toEqual([
-      "A command runs without undo: data cannot be saved first: more than 1 MB (snapshots.rescueMB) or 20000 files.",
+      "A command runs without undo: data cannot be saved first: more than 1 MB (snapshots.rescueMB) or 20,000 files.",
     ]);
     const first = await agent.undo();
     expect([first.status, remarksOf(first), text("wanted")]).toEqual([
