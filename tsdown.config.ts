@@ -5,8 +5,8 @@ import { defineConfig } from "tsdown";
 const entries = {
   extension: "src/extension/pi/register.ts",
   belay: "src/extension/cli/main.ts",
-  "stat-worker": "src/layers/node/stat-worker.ts",
-  "tree-worker": "src/layers/node/tree-worker.ts",
+  "stat-worker": "src/layers/node/scan/stat-worker.ts",
+  "tree-worker": "src/layers/node/scan/tree-worker.ts",
 };
 
 export default defineConfig(

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { styleText } from "node:util";
-import { layOut } from "../src/domain/layout.ts";
+import { layOut } from "../src/domain/text/layout.ts";
 import { bash, edit, type Outcome, read, write } from "../test/support/calls.ts";
 import { CHECKOUT, type ProcessStep, startPiProcess } from "../test/support/pi-process.ts";
 

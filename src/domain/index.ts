@@ -1,5 +1,5 @@
 // `pi-belay/domain`. Every name here is kept for good.
-export { applyExactEdits } from "./exact-edit.ts";
+export { applyExactEdits } from "./call/exact-edit.ts";
 export {
   type Change,
   checkContract,
@@ -10,9 +10,9 @@ export {
   rewriteOutcome,
   type Rule,
   type Warning,
-} from "./library.ts";
-export { isMark, type Mark } from "./mark.ts";
+} from "./public.ts";
+export { isMark, type Mark } from "./call/mark.ts";
 export type { ConfigInput, Part } from "./settings/schema.ts";
-export type { ToolCall, ToolResult } from "./tool-call.ts";
-export type { UndoRequest } from "./undo/request.ts";
-export type { Addition, ContextMessage, Verdict } from "./verdict.ts";
+export type { ToolCall, ToolResult } from "./call/tool-call.ts";
+export type { UndoRequest } from "./checkpoints/undo/request.ts";
+export type { Addition, ContextMessage, Verdict } from "./call/verdict.ts";

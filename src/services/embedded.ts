@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type Part, PARTS } from "../domain/settings/schema.ts";
-import type { Belay } from "./belay.ts";
+import type { Belay } from "./pipeline/belay.ts";
 import type { Checkpoints } from "./checkpoints/checkpoints.ts";
 import type { Files } from "./ports/files.ts";
 import type { Subprocess } from "./ports/subprocess.ts";
-import { Settings } from "./settings.ts";
-import { Undo } from "./undo.ts";
+import { Settings } from "./project/settings.ts";
+import { Undo } from "./checkpoints/undo/undo.ts";
 
 /** What the library's layers provide. */
 export type BelayServices = Belay | Undo | Files | Subprocess;

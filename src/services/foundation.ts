@@ -1,14 +1,14 @@
 import * as Layer from "effect/Layer";
 import type { ConfigInput } from "../domain/settings/schema.ts";
-import { Deliveries } from "./deliveries.ts";
+import { Deliveries } from "./session/deliveries.ts";
 import type { Environment } from "./ports/environment.ts";
 import type { Files } from "./ports/files.ts";
 import type { User } from "./ports/user.ts";
-import { ProjectFiles } from "./project-files.ts";
-import { Project } from "./project.ts";
-import { Questions } from "./questions.ts";
-import { Settings } from "./settings.ts";
-import { Warnings } from "./warnings.ts";
+import { ProjectFiles } from "./project/project-files.ts";
+import { Project } from "./project/project.ts";
+import { Questions } from "./session/questions.ts";
+import { Settings } from "./project/settings.ts";
+import { Warnings } from "./session/warnings.ts";
 
 export type Foundation = Deliveries | Project | ProjectFiles | Questions | Settings | Warnings;
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
-import { fromBytes, toBytes } from "../../src/domain/text.ts";
+import { fromBytes, toBytes } from "../../src/domain/text/text.ts";
 import { nodeFiles } from "../../src/layers/node/files.ts";
 import { MemoryDisk } from "../../src/layers/testing/memory-disk.ts";
 import { memoryFiles } from "../../src/layers/testing/memory-files.ts";

@@ -3,9 +3,9 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
-import { type Measure, measureDisk, Room } from "../../src/layers/node/disk-room.ts";
-import { openGitBlobs } from "../../src/layers/node/git-blobs.ts";
-import { makeObjectStore } from "../../src/layers/node/object-store.ts";
+import { type Measure, measureDisk, Room } from "../../src/layers/node/store/disk-room.ts";
+import { openGitBlobs } from "../../src/layers/node/store/blobs.ts";
+import { makeObjectStore } from "../../src/layers/node/store/object-store.ts";
 import { scratchDirectory } from "../support/scratch.ts";
 
 const MB = 2 ** 20;

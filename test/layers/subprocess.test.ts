@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
-import { fromBytes, toBytes } from "../../src/domain/text.ts";
+import { fromBytes, toBytes } from "../../src/domain/text/text.ts";
 import { nodeFoundation } from "../../src/layers/node/foundation.ts";
 import { scriptedSubprocess } from "../../src/layers/testing/scripted-subprocess.ts";
 import { type Invocation, Subprocess } from "../../src/services/ports/subprocess.ts";

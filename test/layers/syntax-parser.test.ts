@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
-import { nodeSyntaxParser } from "../../src/layers/node/syntax-parser.ts";
+import { nodeSyntaxParser } from "../../src/layers/node/parse/tree-sitter.ts";
 import { SyntaxParser } from "../../src/services/ports/syntax-parser.ts";
 
 it.layer(nodeSyntaxParser)("SyntaxParser", (it) => {

@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
-import { StatAhead } from "../../src/layers/node/stat-ahead.ts";
-import { StatBoard } from "../../src/layers/node/stat-board.ts";
-import { nodeDisk } from "../../src/layers/node/tree-disk.ts";
+import { StatAhead } from "../../src/layers/node/scan/stat-ahead.ts";
+import { StatBoard } from "../../src/layers/node/scan/stat-board.ts";
+import { nodeDisk } from "../../src/layers/node/scan/disk.ts";
 import { testFoundation } from "../../src/layers/testing/foundation.ts";
 import { memoryBlobs, treeDisk } from "../../src/layers/testing/memory-store.ts";
 import { Tree } from "../../src/layers/tree/tree.ts";

@@ -6,10 +6,10 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { decodeSaved } from "../../src/domain/text.ts";
+import { decodeSaved } from "../../src/domain/text/text.ts";
 import { nodeFoundation } from "../../src/layers/node/foundation.ts";
 import { nodeSourcePorts } from "../../src/layers/node/source-ports.ts";
-import { Project } from "../../src/services/project.ts";
+import { Project } from "../../src/services/project/project.ts";
 import { Sources } from "../../src/services/source/sources.ts";
 import { namesByLayout, referenceFor } from "./references.ts";
 

@@ -1,9 +1,9 @@
 // An agent that is not pi, on the test layers: just enough tools to drive the pipeline.
 import * as Effect from "effect/Effect";
-import { applyExactEdits } from "../../src/domain/exact-edit.ts";
-import type { Mark } from "../../src/domain/mark.ts";
+import { applyExactEdits } from "../../src/domain/call/exact-edit.ts";
+import type { Mark } from "../../src/domain/call/mark.ts";
 import type { MemoryDisk } from "../../src/layers/testing/memory-disk.ts";
-import { Belay } from "../../src/services/belay.ts";
+import { Belay } from "../../src/services/pipeline/belay.ts";
 import type { Outcome, ScriptedCall, Step } from "./calls.ts";
 
 type Project = { readonly disk: MemoryDisk; readonly path: (relative: string) => string };

@@ -8,18 +8,18 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as Result from "effect/Result";
-import type { Call } from "../../src/domain/tool-call.ts";
-import { parseUndoArguments } from "../../src/domain/undo/request.ts";
+import type { Call } from "../../src/domain/call/tool-call.ts";
+import { parseUndoArguments } from "../../src/domain/checkpoints/undo/request.ts";
 import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "../../src/layers/node/foundation.ts";
 import { type CheckpointFacts, testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
 import { testFoundation, type TestOptions } from "../../src/layers/testing/foundation.ts";
-import type { ChangedFile } from "../../src/services/changed-file.ts";
+import type { ChangedFile } from "../../src/services/project/changed-file.ts";
 import { type CheckpointPorts, Checkpoints } from "../../src/services/checkpoints/checkpoints.ts";
 import { Files } from "../../src/services/ports/files.ts";
 import type { Dialogs } from "../../src/services/ports/user.ts";
-import { Settings } from "../../src/services/settings.ts";
-import { Shell } from "../../src/services/shell.ts";
+import { Settings } from "../../src/services/project/settings.ts";
+import { Shell } from "../../src/services/shell/shell.ts";
 
 /** A call, and what the tool then does. `command` is only what the call says. */
 export type Deed = { readonly act: () => unknown } & ({ readonly target: string } | { readonly command: string });

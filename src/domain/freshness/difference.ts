@@ -1,5 +1,5 @@
 import * as TextDiff from "effect/TextDiff";
-import { printable } from "../text.ts";
+import { printable } from "../text/text.ts";
 import type { Range, Splice } from "./ranges.ts";
 
 /** A change of at most this many lines is shown in the block. */

@@ -1,4 +1,4 @@
-import { someOf } from "../text.ts";
+import { someOf } from "../text/text.ts";
 import type { Range } from "./ranges.ts";
 
 const NOT_SEEN_YET = "A result of this same message shows it, but you had not seen that when you wrote this call.";

@@ -1,6 +1,6 @@
 // What a tool's output really shows of a file.
 import type { ShellCommand } from "../shell/script.ts";
-import { fromBytes } from "../text.ts";
+import { fromBytes } from "../text/text.ts";
 import type { Range } from "./ranges.ts";
 
 const LINE_FEED = 0x0a;

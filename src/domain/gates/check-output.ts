@@ -1,7 +1,7 @@
 // The three formats of `belay check`.
-import { rootOf } from "../paths.ts";
-import { describeProblem, type Problem } from "../problem.ts";
-import { counted, oneLine, printable } from "../text.ts";
+import { rootOf } from "../paths/paths.ts";
+import { describeProblem, type Problem } from "../text/problem.ts";
+import { counted, oneLine, printable } from "../text/text.ts";
 import type { Show } from "./contract.ts";
 import { describeViolation } from "./messages.ts";
 import type { Finding } from "./report.ts";

@@ -1,4 +1,4 @@
-import { relative } from "../paths.ts";
+import { relative } from "../paths/paths.ts";
 import type { Config } from "../settings/schema.ts";
 
 /** An entry of `readonly` or `sealed`. */

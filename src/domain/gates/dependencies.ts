@@ -1,7 +1,7 @@
 // The `imports` key: what a module may depend on outside itself.
 import * as Result from "effect/Result";
-import { hasWildcard } from "../globs.ts";
-import { extension, isWithin, resolve, rootOf } from "../paths.ts";
+import { hasWildcard } from "../paths/globs.ts";
+import { extension, isWithin, resolve, rootOf } from "../paths/paths.ts";
 import type { ResolvedImport } from "../source/outline.ts";
 import type { Module } from "./contract.ts";
 import { compilePattern } from "./patterns.ts";

@@ -1,7 +1,7 @@
 import * as Result from "effect/Result";
-import { type Field, readYamlFields, splitFrontmatter, type Unreadable } from "../frontmatter.ts";
+import { type Field, readYamlFields, splitFrontmatter, type Unreadable } from "../text/frontmatter.ts";
 import { LIMITS } from "../limits.ts";
-import { decodeSaved, formatSize } from "../text.ts";
+import { decodeSaved, formatSize } from "../text/text.ts";
 import type { Contract, Descriptor, Flaw, Listed, Pattern } from "./contract.ts";
 import { FieldReader, isMapping } from "./field-reader.ts";
 import { compilePattern, tidyPath } from "./patterns.ts";

@@ -1,5 +1,5 @@
-import type { Field } from "../frontmatter.ts";
-import { nearest } from "../text.ts";
+import type { Field } from "../text/frontmatter.ts";
+import { nearest } from "../text/text.ts";
 import type { Flaw } from "./contract.ts";
 
 const MOST_FLAWS = 20;

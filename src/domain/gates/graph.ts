@@ -1,4 +1,4 @@
-import { counted } from "../text.ts";
+import { counted } from "../text/text.ts";
 
 /** The imports from one place to another. A place is a module's directory or a package, as it is shown. */
 export interface Edge {

@@ -1,4 +1,4 @@
-import { isWithin, parent } from "../paths.ts";
+import { isWithin, parent } from "../paths/paths.ts";
 import type { ResolvedImport } from "../source/outline.ts";
 import { type Chain, limitsDependencies, type Module, type Policy } from "./contract.ts";
 import { dependencyViolation, withoutExtension } from "./dependencies.ts";

@@ -1,6 +1,6 @@
 // What the model reads.
-import { describeProblem } from "../problem.ts";
-import { counted, insideTag, oneLine, printable, someOf } from "../text.ts";
+import { describeProblem } from "../text/problem.ts";
+import { counted, insideTag, oneLine, printable, someOf } from "../text/text.ts";
 import type { Module, Policy, Show } from "./contract.ts";
 import { isReadonly, type Rule, type Violation } from "./violation.ts";
 import { doorOf } from "./visibility.ts";

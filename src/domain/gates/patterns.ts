@@ -1,6 +1,6 @@
 import * as Result from "effect/Result";
-import { compileGlob, hasWildcard, type Matcher } from "../globs.ts";
-import { isWithin } from "../paths.ts";
+import { compileGlob, hasWildcard, type Matcher } from "../paths/globs.ts";
+import { isWithin } from "../paths/paths.ts";
 
 /** A path as people type it, with `./`, a leading or trailing `/`, or Windows separators, in its plain form. */
 export function tidyPath(text: string): string {

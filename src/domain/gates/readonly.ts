@@ -1,4 +1,4 @@
-import { baseName } from "../paths.ts";
+import { baseName } from "../paths/paths.ts";
 import { type Chain, isDescriptorName, type Module, pathIn, type Pattern, type Policy } from "./contract.ts";
 import { readDescriptor } from "./descriptor.ts";
 import type { Violation } from "./violation.ts";

@@ -1,7 +1,7 @@
 // What the user reads about contracts.
-import { isWithin } from "../paths.ts";
-import { describeProblem, type Problem } from "../problem.ts";
-import { counted, oneLine, someOf } from "../text.ts";
+import { isWithin } from "../paths/paths.ts";
+import { describeProblem, type Problem } from "../text/problem.ts";
+import { counted, oneLine, someOf } from "../text/text.ts";
 import type { Chain, Listed, Module, Policy, Show } from "./contract.ts";
 import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";

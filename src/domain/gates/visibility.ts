@@ -1,4 +1,4 @@
-import { child, extension, isWithin } from "../paths.ts";
+import { child, extension, isWithin } from "../paths/paths.ts";
 import type { Chain, Listed, Module } from "./contract.ts";
 
 /**

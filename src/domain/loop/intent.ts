@@ -1,5 +1,5 @@
 // What the agent meant by a call, as far as loops are concerned.
-import type { Call } from "../tool-call.ts";
+import type { Call } from "../call/tool-call.ts";
 
 const WAITING_TOOL = /(?:^|[_.-])(?:sleep|a?wait)(?:$|[_.A-Z-])|^write_stdin$/;
 const WAITING_CODE = /\b(?:sleep|setTimeout) ?\(|\bStart-Sleep\b/;

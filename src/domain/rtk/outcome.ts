@@ -1,4 +1,4 @@
-import { oneLine, printable } from "../text.ts";
+import { oneLine, printable } from "../text/text.ts";
 
 /** How a run of rtk ended. */
 export type Answer =

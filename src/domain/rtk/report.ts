@@ -1,6 +1,6 @@
 // What the user is told of rtk.
 import type { Config, ShellAdapter } from "../settings/schema.ts";
-import { oneLine } from "../text.ts";
+import { oneLine } from "../text/text.ts";
 import { FAILURES_TO_SUSPEND, type Tally } from "./breaker.ts";
 import { type Availability, type Unavailable, whyUnavailable } from "./version.ts";
 

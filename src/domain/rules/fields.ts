@@ -1,6 +1,6 @@
 // Frontmatter by YAML where YAML can read it, and otherwise key by key.
 import * as Result from "effect/Result";
-import { type Field, type Frontmatter, readYamlFields, type Unreadable } from "../frontmatter.ts";
+import { type Field, type Frontmatter, readYamlFields, type Unreadable } from "../text/frontmatter.ts";
 
 /** `value` is `undefined` where YAML cannot read it. */
 export interface WrittenField extends Field {

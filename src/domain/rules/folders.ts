@@ -1,5 +1,5 @@
 // Where rule files live.
-import { child } from "../paths.ts";
+import { child } from "../paths/paths.ts";
 
 export interface Folder {
   readonly path: string;

@@ -1,6 +1,6 @@
 // All that the model reads from this part.
-import { shortPath } from "../paths.ts";
-import { insideTag, oneLine, someOf } from "../text.ts";
+import { shortPath } from "../paths/paths.ts";
+import { insideTag, oneLine, someOf } from "../text/text.ts";
 import type { Composer } from "./passage.ts";
 import type { Rule } from "./rule.ts";
 

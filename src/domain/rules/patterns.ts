@@ -1,6 +1,6 @@
 // What the author of a rule meant by a pattern.
 import * as Result from "effect/Result";
-import { compileGlob, excessOf, hasWildcard, type Matcher } from "../globs.ts";
+import { compileGlob, excessOf, hasWildcard, type Matcher } from "../paths/globs.ts";
 import { splitItems } from "./pattern-list.ts";
 
 export interface Pattern {

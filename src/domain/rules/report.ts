@@ -1,6 +1,6 @@
 // What the user reads: /rules, /list-context, `belay rules` and `belay explain`.
-import { describeProblem, type Problem } from "../problem.ts";
-import { counted, formatSize, oneLine } from "../text.ts";
+import { describeProblem, type Problem } from "../text/problem.ts";
+import { counted, formatSize, oneLine } from "../text/text.ts";
 import type { Pattern } from "./patterns.ts";
 import type { Channel } from "./rule-file.ts";
 import { isInPrompt, type Rule, type RuleSet } from "./rule.ts";

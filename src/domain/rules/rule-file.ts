@@ -1,6 +1,6 @@
 // The text of a rule file into what it asks for.
 import * as Result from "effect/Result";
-import { splitFrontmatter, type Unreadable } from "../frontmatter.ts";
+import { splitFrontmatter, type Unreadable } from "../text/frontmatter.ts";
 import { plainKey, readFields, type WrittenField } from "./fields.ts";
 import { readPatternList } from "./pattern-list.ts";
 import { compilePattern, type Pattern } from "./patterns.ts";

@@ -1,7 +1,7 @@
 // Rules as they were found: which of them count, and which apply to a path.
-import { isWithin } from "../paths.ts";
-import type { Problem } from "../problem.ts";
-import { formatSize } from "../text.ts";
+import { isWithin } from "../paths/paths.ts";
+import type { Problem } from "../text/problem.ts";
+import { formatSize } from "../text/text.ts";
 import type { Folder } from "./folders.ts";
 import type { Passage } from "./passage.ts";
 import type { RuleFile } from "./rule-file.ts";

@@ -1,5 +1,5 @@
 // Finds the glob rules for a path without trying each of them.
-import { relative } from "../paths.ts";
+import { relative } from "../paths/paths.ts";
 import { matchesPatterns, type Pattern } from "./patterns.ts";
 
 interface Scoped {

@@ -1,5 +1,5 @@
 // Where a shell command went, as far as its text and its output show.
-import { resolve, rootOf } from "../paths.ts";
+import { resolve, rootOf } from "../paths/paths.ts";
 import type { ShellScript } from "../shell/script.ts";
 
 const MOST_PRINTED = 20;

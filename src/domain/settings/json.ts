@@ -1,6 +1,6 @@
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
-import type { Unreadable } from "../frontmatter.ts";
+import type { Unreadable } from "../text/frontmatter.ts";
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 

@@ -1,6 +1,6 @@
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
-import type { Problem } from "../problem.ts";
+import type { Problem } from "../text/problem.ts";
 import { knownKey, lineOfKey, readJsonObject } from "./json.ts";
 import {
   BUILT_IN_ADAPTERS,

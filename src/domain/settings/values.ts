@@ -2,7 +2,7 @@ import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
 import * as SchemaAST from "effect/SchemaAST";
-import { nearest } from "../text.ts";
+import { nearest } from "../text/text.ts";
 import { knownKey } from "./json.ts";
 
 export type ValueSchema = Schema.Codec<unknown>;

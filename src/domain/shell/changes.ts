@@ -1,5 +1,5 @@
 // What a program is told to do, set against the disk, gives the paths that will change.
-import { ancestors, baseName, child, parent, resolve } from "../paths.ts";
+import { ancestors, baseName, child, parent, resolve } from "../paths/paths.ts";
 import type { EntryKind, Reading } from "./questions.ts";
 import { believe, unknown, unproved } from "./reach.ts";
 import type { ShellWrite } from "./script.ts";

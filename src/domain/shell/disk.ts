@@ -1,4 +1,4 @@
-import { ancestors, resolve, rootOf } from "../paths.ts";
+import { ancestors, resolve, rootOf } from "../paths/paths.ts";
 import type { Budget } from "./budget.ts";
 import { ask, type Entry, type EntryKind, type Reading } from "./questions.ts";
 

@@ -1,5 +1,5 @@
 // Where a command destroys files that it does not name one by one.
-import { ancestors, child, isWithin } from "../paths.ts";
+import { ancestors, child, isWithin } from "../paths/paths.ts";
 import type { Invoked } from "./command.ts";
 import { readSearch, type Search } from "./find.ts";
 import { readArguments } from "./options.ts";

@@ -1,4 +1,4 @@
-import { ancestors, child, resolve } from "../paths.ts";
+import { ancestors, child, resolve } from "../paths/paths.ts";
 import type { Export, Outline } from "./outline.ts";
 
 /** A computation that asks a `Disk`. It pauses whenever its host has to fetch an answer, and does no I/O itself. */

@@ -1,4 +1,4 @@
-import { extension } from "../paths.ts";
+import { extension } from "../paths/paths.ts";
 import type { Language } from "./language.ts";
 import { go } from "./languages/go.ts";
 import { java } from "./languages/java.ts";

@@ -1,4 +1,4 @@
-import { relative } from "../paths.ts";
+import { relative } from "../paths/paths.ts";
 import type { Disk, Reading } from "./disk.ts";
 import type { Import, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
 

@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { nearest } from "../../domain/text.ts";
+import { nearest } from "../../domain/text/text.ts";
 
 const NAMES = ["check", "init", "explain", "graph", "rules", "hook"] as const;
 export type CommandName = (typeof NAMES)[number];

@@ -2,7 +2,7 @@
 // The `belay` command. Nothing heavy loads until the arguments are known to need it.
 import { isMainThread } from "node:worker_threads";
 import manifest from "../../../package.json" with { type: "json" };
-import { printable } from "../../domain/text.ts";
+import { printable } from "../../domain/text/text.ts";
 import { type Command, readArguments } from "./arguments.ts";
 import { helpFor } from "./help.ts";
 import { EXIT, type Outcome, print } from "./terminal.ts";
@@ -33,4 +33,4 @@ async function main(): Promise<void> {
   );
 }
 
-await (isMainThread ? main() : import("../../layers/node/second-thread.ts"));
+await (isMainThread ? main() : import("../../layers/node/parse/outline-worker.ts"));

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
-import { describeProblem } from "../../domain/problem.ts";
+import { describeProblem } from "../../domain/text/problem.ts";
 import { rulesReport, type Survey } from "../../domain/rules/report.ts";
-import { printable } from "../../domain/text.ts";
-import type { Fault } from "../../services/fault.ts";
+import { printable } from "../../domain/text/text.ts";
+import type { Fault } from "../../services/ports/fault.ts";
 import { Rules } from "../../services/rules/rules.ts";
 
 function toJson({ rules, problems }: Survey): string {

@@ -1,8 +1,8 @@
 import * as Layer from "effect/Layer";
 import { type NodeFoundation, nodeFoundation } from "../../layers/node/foundation.ts";
-import { nodeGitHistory } from "../../layers/node/git-history.ts";
+import { nodeGitHistory } from "../../layers/git/git.ts";
 import { nodeSourcePorts } from "../../layers/node/source-ports.ts";
-import type { GitHistory } from "../../services/ports/git-history.ts";
+import type { GitHistory } from "../../services/ports/git.ts";
 import { Sources } from "../../services/source/sources.ts";
 
 /** What every command builds on, for the project around a directory. */

@@ -1,9 +1,9 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
-import type { Mark } from "../../domain/mark.ts";
-import type { ToolCall } from "../../domain/tool-call.ts";
-import { Belay } from "../../services/belay.ts";
+import type { Mark } from "../../domain/call/mark.ts";
+import type { ToolCall } from "../../domain/call/tool-call.ts";
+import { Belay } from "../../services/pipeline/belay.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { previewEdit } from "./file-tools.ts";
 import type { Host } from "./host.ts";

@@ -7,16 +7,16 @@ import {
   parseCheckpointsArguments,
   parseChoice,
   parseGuardArguments,
-} from "../../domain/commands.ts";
-import { parseUndoArguments } from "../../domain/undo/request.ts";
+} from "../../domain/commands/arguments.ts";
+import { parseUndoArguments } from "../../domain/checkpoints/undo/request.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { checkpointNames, pathsStartingLike } from "../../services/completions.ts";
-import type { Fault } from "../../services/fault.ts";
+import { checkpointNames, pathsStartingLike } from "../../services/commands/completions.ts";
+import type { Fault } from "../../services/ports/fault.ts";
 import { Gates } from "../../services/gates/gates.ts";
 import { Rtk } from "../../services/rtk/rtk.ts";
 import { Rules } from "../../services/rules/rules.ts";
-import { Scans } from "../../services/scans.ts";
-import { guardReport, switchParts } from "../../services/status.ts";
+import { Scans } from "../../services/pipeline/startup-scans.ts";
+import { guardReport, switchParts } from "../../services/commands/guard.ts";
 import type { Screen } from "./screen.ts";
 import type { Services, SessionOf } from "./session.ts";
 import { NOTE_MESSAGE, promptOf, runsIn } from "./stored.ts";

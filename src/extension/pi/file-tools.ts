@@ -1,6 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import { applyExactEdits } from "../../domain/exact-edit.ts";
+import { applyExactEdits } from "../../domain/call/exact-edit.ts";
 import type { ApplyEdit } from "../../services/pipeline/open-call.ts";
 import type { Host } from "./host.ts";
 

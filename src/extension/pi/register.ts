@@ -1,6 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import { checkNeighbours } from "../../services/neighbours.ts";
+import { checkNeighbours } from "../../services/commands/startup-warnings.ts";
 import { watchCalls } from "./calls.ts";
 import { registerCommands } from "./commands.ts";
 import { runFileToolsInTurn } from "./file-tools.ts";

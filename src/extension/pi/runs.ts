@@ -1,9 +1,9 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import { Belay } from "../../services/belay.ts";
+import { Belay } from "../../services/pipeline/belay.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { LoopBreaker } from "../../services/loop-breaker.ts";
-import { ModelContext } from "../../services/model-context.ts";
+import { LoopBreaker } from "../../services/loop/loop-breaker.ts";
+import { ModelContext } from "../../services/session/model-context.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import type { SessionOf } from "./session.ts";
 import { contextFilesIn, type Marks, marksEverIn, NOTE_MESSAGE, RUN_ENTRY, type RunEntry, textOf } from "./stored.ts";

@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import { layOut } from "../../domain/layout.ts";
-import { printable } from "../../domain/text.ts";
+import { layOut } from "../../domain/text/layout.ts";
+import { printable } from "../../domain/text/text.ts";
 import type { Dialogs, Question } from "../../services/ports/user.ts";
 import type { Host } from "./host.ts";
 

@@ -9,7 +9,7 @@ import * as Logger from "effect/Logger";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import { nodeServices } from "../../layers/node/belay.ts";
 import type { NodeFoundation } from "../../layers/node/foundation.ts";
-import type { AllParts } from "../../services/parts.ts";
+import type { AllParts } from "../../services/layer.ts";
 import { describeFault } from "../../services/pipeline/policy.ts";
 import type { Host } from "./host.ts";
 import { type Screen, screenOf } from "./screen.ts";

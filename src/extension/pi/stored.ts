@@ -4,7 +4,7 @@ import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
 import { Lru } from "../../domain/lru.ts";
-import { isMark, type Mark } from "../../domain/mark.ts";
+import { isMark, type Mark } from "../../domain/call/mark.ts";
 
 export type Message = ContextEvent["messages"][number];
 type ToolResultMessage = Extract<Message, { role: "toolResult" }>;

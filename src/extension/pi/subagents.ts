@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { PARENT_RUN_VARIABLE, parentRunValue } from "../../domain/undo/subagents.ts";
+import { PARENT_RUN_VARIABLE, parentRunValue } from "../../domain/checkpoints/record/subagents.ts";
 
 const SHELL_TOOLS: ReadonlySet<string> = new Set(["bash", "powershell"]);
 

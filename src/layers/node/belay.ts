@@ -1,8 +1,8 @@
 import * as Layer from "effect/Layer";
-import { type AllParts, allParts } from "../../services/parts.ts";
+import { type AllParts, allParts } from "../../services/layer.ts";
 import { nodeCheckpointPorts } from "./checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "./foundation.ts";
-import { nodeGitHistory } from "./git-history.ts";
+import { nodeGitHistory } from "../git/git.ts";
 import { nodeSourcePorts } from "./source-ports.ts";
 
 /** Every service, on Node. One layer serves one conversation. */

@@ -2,11 +2,11 @@
 import * as fs from "node:fs";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { baseName, child, parent, resolve, rootOf } from "../../domain/paths.ts";
+import { baseName, child, parent, resolve, rootOf } from "../../domain/paths/paths.ts";
 import { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "../../services/ports/files.ts";
 import { isRacy } from "../tree/disk.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
-import { messageOf } from "./tree-disk.ts";
+import { messageOf } from "./scan/disk.ts";
 
 const SYNCHRONOUS_BYTES = 1024 * 1024;
 const MOST_LINKS = 40;

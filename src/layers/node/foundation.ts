@@ -12,7 +12,7 @@ import { type EnvironmentOptions, nodeEnvironment } from "./environment.ts";
 import { nodeFiles } from "./files.ts";
 import { nodeHasher } from "./hasher.ts";
 import { nodeSubprocess } from "./subprocess.ts";
-import { nodeSyntaxParser } from "./syntax-parser.ts";
+import { nodeSyntaxParser } from "./parse/tree-sitter.ts";
 
 export interface NodeOptions extends EnvironmentOptions {
   /** They win over the settings files. */

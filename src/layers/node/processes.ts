@@ -3,7 +3,7 @@ import * as os from "node:os";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { Processes } from "../../services/ports/processes.ts";
-import { isRunning } from "./git-objects.ts";
+import { isRunning } from "./store/objects.ts";
 
 function fromProc(read: () => string): string {
   try {

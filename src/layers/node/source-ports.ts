@@ -1,7 +1,7 @@
 import * as Layer from "effect/Layer";
 import type { Environment } from "../../services/ports/environment.ts";
 import type { ScriptParser } from "../../services/ports/script-parser.ts";
-import { nodeScriptParser } from "./script-parser.ts";
+import { nodeScriptParser } from "./parse/oxc.ts";
 import { nodeSubprocess } from "./subprocess.ts";
 
 /** What `Sources.layer` needs beyond the foundation. */

@@ -1,9 +1,9 @@
 import * as Layer from "effect/Layer";
-import { type AllParts, allParts } from "../../services/parts.ts";
+import { type AllParts, allParts } from "../../services/layer.ts";
 import type { NodeFoundation } from "../node/foundation.ts";
 import { testCheckpointPorts } from "./checkpoint-ports.ts";
 import { testFoundation, type TestOptions, type TestProject } from "./foundation.ts";
-import { MemoryRepository } from "./memory-git-history.ts";
+import { MemoryRepository } from "./memory-git.ts";
 import { testSourcePorts } from "./source-ports.ts";
 
 /** Every service, on a project in memory. */

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { child, resolve } from "../../domain/paths.ts";
+import { child, resolve } from "../../domain/paths/paths.ts";
 import type { ConfigInput } from "../../domain/settings/schema.ts";
 import { foundation } from "../../services/foundation.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { type Dialogs, User } from "../../services/ports/user.ts";
 import type { NodeFoundation } from "../node/foundation.ts";
 import { nodeHasher } from "../node/hasher.ts";
-import { nodeSyntaxParser } from "../node/syntax-parser.ts";
+import { nodeSyntaxParser } from "../node/parse/tree-sitter.ts";
 import { MemoryDisk } from "./memory-disk.ts";
 import { memoryFiles } from "./memory-files.ts";
 import { type Programs, scriptedSubprocess } from "./scripted-subprocess.ts";

@@ -4,7 +4,7 @@ import * as TestClock from "effect/testing/TestClock";
 import { type BelayServices, embedded, type EmbeddingOptions } from "../../services/embedded.ts";
 import { testServices } from "./belay.ts";
 import type { TestOptions, TestProject } from "./foundation.ts";
-import type { MemoryRepository } from "./memory-git-history.ts";
+import type { MemoryRepository } from "./memory-git.ts";
 
 export type { MemoryDisk } from "./memory-disk.ts";
 

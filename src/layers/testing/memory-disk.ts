@@ -1,5 +1,5 @@
-import { baseName, child, parent, resolve, rootOf } from "../../domain/paths.ts";
-import { fromBytes, toBytes } from "../../domain/text.ts";
+import { baseName, child, parent, resolve, rootOf } from "../../domain/paths/paths.ts";
+import { fromBytes, toBytes } from "../../domain/text/text.ts";
 import { FileError, type FileInfo } from "../../services/ports/files.ts";
 
 interface Metadata {

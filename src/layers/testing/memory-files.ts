@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { ancestors, parent } from "../../domain/paths.ts";
+import { ancestors, parent } from "../../domain/paths/paths.ts";
 import { FileError, type FileInfo, Files } from "../../services/ports/files.ts";
 import { fileError, type MemoryDisk, type MemoryNode } from "./memory-disk.ts";
 

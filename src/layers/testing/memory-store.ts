@@ -1,6 +1,6 @@
 // The tree's view of a disk in memory, and a store on that disk with one plain file for each object.
-import { child } from "../../domain/paths.ts";
-import { fromBytes } from "../../domain/text.ts";
+import { child } from "../../domain/paths/paths.ts";
+import { fromBytes } from "../../domain/text/text.ts";
 import { FileError } from "../../services/ports/files.ts";
 import type { Hasher } from "../../services/ports/hasher.ts";
 import { type Blobs, type Disk, RACY_MS } from "../tree/disk.ts";

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { toBytes } from "../../domain/text.ts";
+import { toBytes } from "../../domain/text/text.ts";
 import { type Invocation, Subprocess, SubprocessError, withinTimeout } from "../../services/ports/subprocess.ts";
 
 /** What a scripted program does. `hang` lasts until the timeout, on the test's clock. */

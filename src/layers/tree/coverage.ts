@@ -1,8 +1,8 @@
 // Which paths a snapshot covers.
-import { ancestors, baseName, child, isWithin } from "../../domain/paths.ts";
-import { isRepositoryData } from "../../domain/undo/not-ours.ts";
-import { isTemporaryName, type Uncaptured } from "../../domain/undo/entry.ts";
-import { compileIgnoreRules, ignores, type RuleChain } from "../../domain/ignore-rules.ts";
+import { ancestors, baseName, child, isWithin } from "../../domain/paths/paths.ts";
+import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
+import { isTemporaryName, type Uncaptured } from "../../domain/checkpoints/entry.ts";
+import { compileIgnoreRules, ignores, type RuleChain } from "../../domain/paths/ignore-rules.ts";
 import type { OuterRules, TreeOptions } from "../../services/ports/tree-scanner.ts";
 
 export interface Verdict {

@@ -1,7 +1,7 @@
 // What the tree needs of a disk and of a store. It is all synchronous, since on Node it runs in a worker thread.
-import { resolve } from "../../domain/paths.ts";
-import type { Entry, FileEntry, Uncaptured } from "../../domain/undo/entry.ts";
-import { isRebuildable, isSession, mayBeSession, SESSION_HEADER_BYTES } from "../../domain/undo/not-ours.ts";
+import { resolve } from "../../domain/paths/paths.ts";
+import type { Entry, FileEntry, Uncaptured } from "../../domain/checkpoints/entry.ts";
+import { isRebuildable, isSession, mayBeSession, SESSION_HEADER_BYTES } from "../../domain/checkpoints/not-ours.ts";
 
 export interface Stat {
   readonly kind: "file" | "directory" | "link" | "other";

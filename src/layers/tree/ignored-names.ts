@@ -1,7 +1,7 @@
 // The names in ignored directories. We hold no copy of what is there, but we must know when a program removes it.
-import { child } from "../../domain/paths.ts";
-import type { Difference } from "../../domain/undo/entry.ts";
-import { isRepositoryData } from "../../domain/undo/not-ours.ts";
+import { child } from "../../domain/paths/paths.ts";
+import type { Difference } from "../../domain/checkpoints/entry.ts";
+import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
 import type { Coverage } from "./coverage.ts";
 import { type Disk, isCache, isRacy, isSessionFile, listOrNothing, type Stat, statOrNothing } from "./disk.ts";
 

@@ -1,9 +1,9 @@
 // The project as last seen, and its snapshots: one JSON listing for each directory, which names those below by id.
-import { child } from "../../domain/paths.ts";
-import { fromBytes, toBytes } from "../../domain/text.ts";
-import { type Difference, type Entry, same } from "../../domain/undo/entry.ts";
-import type { IgnoreRules } from "../../domain/ignore-rules.ts";
-import type { Holding } from "../../domain/undo/retention.ts";
+import { child } from "../../domain/paths/paths.ts";
+import { fromBytes, toBytes } from "../../domain/text/text.ts";
+import { type Difference, type Entry, same } from "../../domain/checkpoints/entry.ts";
+import type { IgnoreRules } from "../../domain/paths/ignore-rules.ts";
+import type { Holding } from "../../domain/checkpoints/store/retention.ts";
 import type { Blobs, Stat } from "./disk.ts";
 
 /** In place of a change time: it changed so lately that a second change might not show. */

@@ -1,9 +1,9 @@
 // Saves what commands are about to destroy where the manifest does not reach, and follows those paths while they run.
-import { ancestors, isWithin, parent } from "../../domain/paths.ts";
-import { databaseFiles } from "../../domain/undo/database.ts";
-import { type Change, type Difference, type Entry, same } from "../../domain/undo/entry.ts";
-import { isRepositoryData } from "../../domain/undo/not-ours.ts";
-import type { Endangered, Threat } from "../../domain/undo/rescue.ts";
+import { ancestors, isWithin, parent } from "../../domain/paths/paths.ts";
+import { databaseFiles } from "../../domain/checkpoints/database.ts";
+import { type Change, type Difference, type Entry, same } from "../../domain/checkpoints/entry.ts";
+import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
+import type { Endangered, Threat } from "../../domain/checkpoints/record/rescue.ts";
 import type { Rescued, RescueRequest } from "../../services/ports/tree-scanner.ts";
 import { type Blobs, entryWithoutContent, fileEntry, isRacy, type Stat, statOrNothing, uncaptured } from "./disk.ts";
 import { type Allowance, type Found, type Ground, measure, type Part, partsOf, reasonsAbove } from "./uncovered.ts";

@@ -1,8 +1,8 @@
 // One pass that brings the manifest up to date. It stats first and reads afterwards, so a project that turns out to be
 // too large has cost no writes.
-import { child, parent } from "../../domain/paths.ts";
-import { type Difference, type Entry, type FileEntry, LIVE_BYTES } from "../../domain/undo/entry.ts";
-import { compileIgnoreRules, type RuleChain } from "../../domain/ignore-rules.ts";
+import { child, parent } from "../../domain/paths/paths.ts";
+import { type Difference, type Entry, type FileEntry, LIVE_BYTES } from "../../domain/checkpoints/entry.ts";
+import { compileIgnoreRules, type RuleChain } from "../../domain/paths/ignore-rules.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
 import type { Coverage, Verdict } from "./coverage.ts";
 import {

@@ -1,8 +1,8 @@
 // The manifest of one project, on any disk.
-import { baseName, child, isWithin, parent, relative } from "../../domain/paths.ts";
-import { withDatabases } from "../../domain/undo/database.ts";
-import type { Difference, Entry } from "../../domain/undo/entry.ts";
-import type { Holding } from "../../domain/undo/retention.ts";
+import { baseName, child, isWithin, parent, relative } from "../../domain/paths/paths.ts";
+import { withDatabases } from "../../domain/checkpoints/database.ts";
+import type { Difference, Entry } from "../../domain/checkpoints/entry.ts";
+import type { Holding } from "../../domain/checkpoints/store/retention.ts";
 import type {
   Look,
   OuterRules,

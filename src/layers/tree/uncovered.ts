@@ -1,7 +1,7 @@
 // What lies at a path that the manifest does not hold, found within an allowance and without reading any file.
-import { child, isWithin, parent } from "../../domain/paths.ts";
-import type { Uncaptured } from "../../domain/undo/entry.ts";
-import { ownAncestors, repositoryDataAt } from "../../domain/undo/not-ours.ts";
+import { child, isWithin, parent } from "../../domain/paths/paths.ts";
+import type { Uncaptured } from "../../domain/checkpoints/entry.ts";
+import { ownAncestors, repositoryDataAt } from "../../domain/checkpoints/not-ours.ts";
 import type { Coverage } from "./coverage.ts";
 import { type Disk, isCache, isSessionFile, listOrNothing, type Stat, statOrNothing } from "./disk.ts";
 import { descend, type Node } from "./manifest.ts";

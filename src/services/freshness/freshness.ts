@@ -6,13 +6,13 @@ import { difference } from "../../domain/freshness/difference.ts";
 import { addsKnowledge, judge, type Knowledge, type Lesson } from "../../domain/freshness/knowledge.ts";
 import { changedRefusal, hugeRefusal, partialRefusal, unreadRefusal } from "../../domain/freshness/refusals.ts";
 import { countLines } from "../../domain/freshness/shown.ts";
-import { fromBytes } from "../../domain/text.ts";
-import { type NumberedCall, type ToolResult, writtenTarget } from "../../domain/tool-call.ts";
+import { fromBytes } from "../../domain/text/text.ts";
+import { type NumberedCall, type ToolResult, writtenTarget } from "../../domain/call/tool-call.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
-import { ModelContext } from "../model-context.ts";
+import { ModelContext } from "../session/model-context.ts";
 import { type FileError, Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
-import { Project } from "../project.ts";
+import { Project } from "../project/project.ts";
 import { makeContents } from "./contents.ts";
 import { type Baseline, makeObserver, type Observation } from "./observe.ts";
 

@@ -4,8 +4,8 @@ import { difference } from "../../domain/freshness/difference.ts";
 import type { Knowledge } from "../../domain/freshness/knowledge.ts";
 import { countLines, linesShownByRead, onlyDescribes, showsWholeFile } from "../../domain/freshness/shown.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
-import { fromBytes, toBytes } from "../../domain/text.ts";
-import type { Call, ToolResult } from "../../domain/tool-call.ts";
+import { fromBytes, toBytes } from "../../domain/text/text.ts";
+import type { Call, ToolResult } from "../../domain/call/tool-call.ts";
 import { type FileError, type FileInfo, Files } from "../ports/files.ts";
 import type { Content, Contents } from "./contents.ts";
 

@@ -2,11 +2,11 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { ShellScript } from "../../domain/shell/script.ts";
-import type { Call, Target } from "../../domain/tool-call.ts";
-import type { ChangedFile } from "../changed-file.ts";
-import type { Fault } from "../fault.ts";
-import { makeEnforcement } from "./enforcement.ts";
-import { type JudgeNeeds, makeJudge } from "./judge.ts";
+import type { Call, Target } from "../../domain/call/tool-call.ts";
+import type { ChangedFile } from "../project/changed-file.ts";
+import type { Fault } from "../ports/fault.ts";
+import { makeEnforcement } from "./calls/enforcement.ts";
+import { type JudgeNeeds, makeJudge } from "./judge/judge.ts";
 import { makeOverview } from "./overview.ts";
 
 /** What a call that has already run did against the contracts. */

@@ -11,17 +11,17 @@ import {
   problemNotice,
   summarise,
 } from "../../domain/gates/report.ts";
-import { parent, resolve } from "../../domain/paths.ts";
+import { parent, resolve } from "../../domain/paths/paths.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { Project } from "../project.ts";
-import { Settings } from "../settings.ts";
+import { Project } from "../project/project.ts";
+import { Settings } from "../project/settings.ts";
 import { Sources } from "../source/sources.ts";
-import { Warnings } from "../warnings.ts";
+import { Warnings } from "../session/warnings.ts";
 import type { Gates } from "./gates.ts";
-import type { Judge, JudgeNeeds } from "./judge.ts";
-import type { View } from "./modules.ts";
-import { makeSurvey } from "./survey.ts";
+import type { Judge, JudgeNeeds } from "./judge/judge.ts";
+import type { View } from "./contracts/modules.ts";
+import { makeSurvey } from "./contracts/lint.ts";
 
 interface Overview extends Pick<Gates["Service"], "start" | "promptSection" | "report" | "summary"> {
   /** Of the descriptors that a view has read. */

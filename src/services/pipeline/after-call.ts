@@ -1,15 +1,15 @@
 import * as Effect from "effect/Effect";
 import type { Knowledge } from "../../domain/freshness/knowledge.ts";
-import { printable } from "../../domain/text.ts";
-import type { ToolResult } from "../../domain/tool-call.ts";
-import type { ChangedFile } from "../changed-file.ts";
+import { printable } from "../../domain/text/text.ts";
+import type { ToolResult } from "../../domain/call/tool-call.ts";
+import type { ChangedFile } from "../project/changed-file.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Freshness } from "../freshness/freshness.ts";
 import { Gates } from "../gates/gates.ts";
-import { LoopBreaker, type Progress } from "../loop-breaker.ts";
+import { LoopBreaker, type Progress } from "../loop/loop-breaker.ts";
 import { User } from "../ports/user.ts";
 import { type Delivery, Rules } from "../rules/rules.ts";
-import { Settings } from "../settings.ts";
+import { Settings } from "../project/settings.ts";
 import type { OpenCall } from "./open-call.ts";
 import type { Policy } from "./policy.ts";
 

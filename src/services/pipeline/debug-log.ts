@@ -2,11 +2,11 @@ import * as Clock from "effect/Clock";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { child, parent } from "../../domain/paths.ts";
-import { toBytes } from "../../domain/text.ts";
+import { child, parent } from "../../domain/paths/paths.ts";
+import { toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { Warnings } from "../warnings.ts";
+import { Warnings } from "../session/warnings.ts";
 
 /** One decision. It never holds a file's content, a command or a message, which could quote them. */
 export interface Decision {

@@ -1,5 +1,5 @@
 import type * as Effect from "effect/Effect";
-import type { NumberedCall } from "../../domain/tool-call.ts";
+import type { NumberedCall } from "../../domain/call/tool-call.ts";
 import type { Baseline } from "../freshness/observe.ts";
 import type { Delivery } from "../rules/rules.ts";
 

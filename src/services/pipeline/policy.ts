@@ -4,10 +4,10 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Predicate from "effect/Predicate";
 import type { Part } from "../../domain/settings/schema.ts";
-import { oneLine } from "../../domain/text.ts";
-import type { NumberedCall } from "../../domain/tool-call.ts";
-import type { Fault } from "../fault.ts";
-import { Warnings } from "../warnings.ts";
+import { oneLine } from "../../domain/text/text.ts";
+import type { NumberedCall } from "../../domain/call/tool-call.ts";
+import type { Fault } from "../ports/fault.ts";
+import { Warnings } from "../session/warnings.ts";
 import { DebugLog } from "./debug-log.ts";
 
 export interface Step {

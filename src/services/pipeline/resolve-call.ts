@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect";
-import { resolve } from "../../domain/paths.ts";
+import { resolve } from "../../domain/paths/paths.ts";
 import type { WritingTool } from "../../domain/settings/schema.ts";
 import { UNREAD_SCRIPT } from "../../domain/shell/script.ts";
-import type { Action, Target, ToolCall } from "../../domain/tool-call.ts";
-import { readSpellings, resolveToolPath } from "../../domain/tool-path.ts";
+import type { Action, Target, ToolCall } from "../../domain/call/tool-call.ts";
+import { readSpellings, resolveToolPath } from "../../domain/call/tool-path.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { Settings } from "../settings.ts";
-import { Shell } from "../shell.ts";
+import { Settings } from "../project/settings.ts";
+import { Shell } from "../shell/shell.ts";
 import type { Policy } from "./policy.ts";
 
 const SEARCH_TOOLS: ReadonlySet<string> = new Set(["grep", "find", "ls"]);

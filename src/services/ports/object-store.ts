@@ -1,7 +1,7 @@
 import * as Context from "effect/Context";
 import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
-import type { Entry } from "../../domain/undo/entry.ts";
+import type { Entry } from "../../domain/checkpoints/entry.ts";
 
 export class StoreError extends Data.TaggedError("StoreError")<{ readonly message: string }> {}
 

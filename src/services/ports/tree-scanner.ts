@@ -2,9 +2,9 @@ import * as Context from "effect/Context";
 import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
-import type { Change, Difference } from "../../domain/undo/entry.ts";
-import type { Endangered } from "../../domain/undo/rescue.ts";
-import type { Holding } from "../../domain/undo/retention.ts";
+import type { Change, Difference } from "../../domain/checkpoints/entry.ts";
+import type { Endangered } from "../../domain/checkpoints/record/rescue.ts";
+import type { Holding } from "../../domain/checkpoints/store/retention.ts";
 
 export class ScanError extends Data.TaggedError("ScanError")<{ readonly message: string }> {}
 

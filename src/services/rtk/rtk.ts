@@ -17,14 +17,14 @@ import {
 } from "../../domain/rtk/report.ts";
 import { type Availability, availabilityOf } from "../../domain/rtk/version.ts";
 import type { ShellAdapter } from "../../domain/settings/schema.ts";
-import { fromBytes } from "../../domain/text.ts";
-import type { Call } from "../../domain/tool-call.ts";
+import { fromBytes } from "../../domain/text/text.ts";
+import type { Call } from "../../domain/call/tool-call.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { Subprocess } from "../ports/subprocess.ts";
 import { User } from "../ports/user.ts";
-import { Settings } from "../settings.ts";
-import { Warnings } from "../warnings.ts";
+import { Settings } from "../project/settings.ts";
+import { Warnings } from "../session/warnings.ts";
 
 const TIMEOUT_MS = 2000;
 const UNAVAILABLE_FOR_MS = 30_000;

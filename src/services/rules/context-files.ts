@@ -2,9 +2,9 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { Lru } from "../../domain/lru.ts";
-import { child, isWithin } from "../../domain/paths.ts";
+import { child, isWithin } from "../../domain/paths/paths.ts";
 import { keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
-import { decodeSaved, toBytes } from "../../domain/text.ts";
+import { decodeSaved, toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import type { PassageReader, Reach, Stamps } from "./passage-reader.ts";

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
-import { parent } from "../../domain/paths.ts";
+import { parent } from "../../domain/paths/paths.ts";
 import { listsDirectories, namedFrom, printedDirectories } from "../../domain/rules/shell-visits.ts";
-import type { Action, Target } from "../../domain/tool-call.ts";
+import type { Action, Target } from "../../domain/call/tool-call.ts";
 import type { FileKind, Files } from "../ports/files.ts";
 
 /** Where a call went. A path that leads through a link is there in both spellings. */

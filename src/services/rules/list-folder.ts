@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import { LIMITS } from "../../domain/limits.ts";
-import { child, isWithin } from "../../domain/paths.ts";
+import { child, isWithin } from "../../domain/paths/paths.ts";
 import { type Folder, ruleName } from "../../domain/rules/folders.ts";
 import type { FileError, Files } from "../ports/files.ts";
 import { outside, type Reach, unreadable } from "./passage-reader.ts";

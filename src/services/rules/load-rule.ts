@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
-import { extension } from "../../domain/paths.ts";
-import type { Problem } from "../../domain/problem.ts";
+import { extension } from "../../domain/paths/paths.ts";
+import type { Problem } from "../../domain/text/problem.ts";
 import type { Folder } from "../../domain/rules/folders.ts";
 import { keysOf, wholeText } from "../../domain/rules/passage.ts";
 import { type Dialect, lineAt, readRuleFile } from "../../domain/rules/rule-file.ts";
 import type { Rule } from "../../domain/rules/rule.ts";
-import { toBytes } from "../../domain/text.ts";
+import { toBytes } from "../../domain/text/text.ts";
 import type { PassageReader, Reach, Stamps } from "./passage-reader.ts";
 
 export interface RuleSource extends Pick<Rule, "name" | "path" | "file"> {

@@ -2,9 +2,9 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { LIMITS } from "../../domain/limits.ts";
-import { isWithin, parent, resolve } from "../../domain/paths.ts";
+import { isWithin, parent, resolve } from "../../domain/paths/paths.ts";
 import { type Passage, splitImports } from "../../domain/rules/passage.ts";
-import { decodeSaved, formatSize, fromBytes, toBytes } from "../../domain/text.ts";
+import { decodeSaved, formatSize, fromBytes, toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";

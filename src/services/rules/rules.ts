@@ -1,8 +1,8 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { parent, resolve } from "../../domain/paths.ts";
-import { describeProblem } from "../../domain/problem.ts";
+import { parent, resolve } from "../../domain/paths/paths.ts";
+import { describeProblem } from "../../domain/text/problem.ts";
 import { catalogLine, promptText, ruleBlocks } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import {
@@ -14,27 +14,27 @@ import {
   warningLine,
 } from "../../domain/rules/report.ts";
 import { covering, isInPrompt, type RuleSet } from "../../domain/rules/rule.ts";
-import { counted } from "../../domain/text.ts";
-import { type Call, writtenTarget } from "../../domain/tool-call.ts";
-import type { Deliveries } from "../deliveries.ts";
-import type { Fault } from "../fault.ts";
+import { counted } from "../../domain/text/text.ts";
+import { type Call, writtenTarget } from "../../domain/call/tool-call.ts";
+import type { Deliveries } from "../session/deliveries.ts";
+import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
-import { ProjectFiles } from "../project-files.ts";
-import { Project } from "../project.ts";
-import { Settings } from "../settings.ts";
-import { Warnings } from "../warnings.ts";
+import { ProjectFiles } from "../project/project-files.ts";
+import { Project } from "../project/project.ts";
+import { Settings } from "../project/settings.ts";
+import { Warnings } from "../session/warnings.ts";
 import { makeContextFiles } from "./context-files.ts";
 import { footprintOf, kindOf } from "./footprint.ts";
-import { type Delivery, makeLedger } from "./ledger.ts";
-import { makeLibrary } from "./library.ts";
+import { type Delivery, makeLedger } from "./due.ts";
+import { makeLibrary } from "./rule-index.ts";
 import { makePassageReader } from "./passage-reader.ts";
-import { survey } from "./survey.ts";
+import { survey } from "./unmatched.ts";
 import { makeTouches } from "./touches.ts";
 import { type ContextMessage, makeVisits } from "./visits.ts";
 
-export type { Delivery } from "./ledger.ts";
+export type { Delivery } from "./due.ts";
 
 type Needs = Deliveries | Environment | Files | Hasher | Project | ProjectFiles | Settings | Warnings;
 

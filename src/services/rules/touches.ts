@@ -3,13 +3,13 @@ import * as Effect from "effect/Effect";
 import { deliveryText, holdText, ruleBlocks } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import { covering, isInPrompt, type Rule } from "../../domain/rules/rule.ts";
-import type { Target } from "../../domain/tool-call.ts";
+import type { Target } from "../../domain/call/tool-call.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { Settings } from "../settings.ts";
+import { Settings } from "../project/settings.ts";
 import { type Footprint, footprintOfFile, kindOf } from "./footprint.ts";
-import type { Delivery, Ledger } from "./ledger.ts";
-import type { Library } from "./library.ts";
+import type { Delivery, Ledger } from "./due.ts";
+import type { Library } from "./rule-index.ts";
 
 export interface Touches {
   hold(target: Target): Effect.Effect<Delivery | undefined>;

@@ -1,15 +1,15 @@
 // What is due because the agent has been in a directory.
 import * as Effect from "effect/Effect";
-import { ancestors, isWithin, parent } from "../../domain/paths.ts";
+import { ancestors, isWithin, parent } from "../../domain/paths/paths.ts";
 import { catalog, catalogLine, contextText, ruleBlocks, tagged } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import type { ContextRecord } from "../../domain/rules/report.ts";
 import type { Rule } from "../../domain/rules/rule.ts";
 import { Environment } from "../ports/environment.ts";
-import { Settings } from "../settings.ts";
+import { Settings } from "../project/settings.ts";
 import type { ContextFile, ContextFiles } from "./context-files.ts";
-import type { Delivery, Ledger } from "./ledger.ts";
-import type { Library } from "./library.ts";
+import type { Delivery, Ledger } from "./due.ts";
+import type { Library } from "./rule-index.ts";
 import type { PassageReader } from "./passage-reader.ts";
 
 export interface ContextMessage extends Delivery {

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect";
 import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
-import { child } from "../../domain/paths.ts";
+import { child } from "../../domain/paths/paths.ts";
 import type { Disk, Listing, Reading } from "../../domain/source/disk.ts";
 import { linkExports } from "../../domain/source/linking.ts";
 import { type Export, UNREADABLE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
-import { decodeSaved } from "../../domain/text.ts";
-import type { Fault } from "../fault.ts";
+import { decodeSaved } from "../../domain/text/text.ts";
+import type { Fault } from "../ports/fault.ts";
 import type { Files } from "../ports/files.ts";
 import type { Outliner } from "./outliner.ts";
 

@@ -7,7 +7,7 @@ import { languageOf } from "../../domain/source/registry.ts";
 import { scriptOutline } from "../../domain/source/script/outline.ts";
 import { skeletonOf, withSkeleton } from "../../domain/source/skeleton.ts";
 import type { SyntaxTree } from "../../domain/syntax.ts";
-import { toBytes } from "../../domain/text.ts";
+import { toBytes } from "../../domain/text/text.ts";
 import { ScriptParser } from "../ports/script-parser.ts";
 import { type ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
 import { ReadAhead } from "./read-ahead.ts";

@@ -4,11 +4,11 @@ import * as Layer from "effect/Layer";
 import { linkExports, linkImports } from "../../domain/source/linking.ts";
 import type { Export, Outline, ResolvedImport } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
-import type { Fault } from "../fault.ts";
+import type { Fault } from "../ports/fault.ts";
 import { Files } from "../ports/files.ts";
 import type { ScriptParser } from "../ports/script-parser.ts";
 import type { SyntaxParser } from "../ports/syntax-parser.ts";
-import { Project } from "../project.ts";
+import { Project } from "../project/project.ts";
 import { type DiskView, diskView, type Overlay } from "./disk-view.ts";
 import { makeOutliner } from "./outliner.ts";
 

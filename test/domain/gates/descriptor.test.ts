@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { readDescriptor } from "../../../src/domain/gates/descriptor.ts";
 import { draftDescriptor } from "../../../src/domain/gates/draft.ts";
 import { LIMITS } from "../../../src/domain/limits.ts";
-import { toBytes } from "../../../src/domain/text.ts";
+import { toBytes } from "../../../src/domain/text/text.ts";
 import { seeded } from "../../support/random.ts";
 import { markdown } from "../../support/scratch.ts";
 

@@ -1,6 +1,6 @@
 import * as Result from "effect/Result";
 import { describe, expect, it } from "vitest";
-import { compileGlob } from "../../../src/domain/globs.ts";
+import { compileGlob } from "../../../src/domain/paths/globs.ts";
 import { compilePattern } from "../../../src/domain/rules/patterns.ts";
 import { selector } from "../../../src/domain/rules/selector.ts";
 import { seeded } from "../../support/random.ts";

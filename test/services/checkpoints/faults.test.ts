@@ -1,6 +1,6 @@
 // Each operation on the disk, in turn, fails or is the last of its process.
 import { describe, expect, it } from "vitest";
-import { isTemporaryName } from "../../../src/domain/undo/entry.ts";
+import { isTemporaryName } from "../../../src/domain/checkpoints/entry.ts";
 import { fileError } from "../../../src/layers/testing/memory-disk.ts";
 import { memoryProject, program } from "../../support/checkpoints.ts";
 

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import { describe, expect, it } from "vitest";
-import { fromBytes } from "../../../src/domain/text.ts";
+import { fromBytes } from "../../../src/domain/text/text.ts";
 import { fileError } from "../../../src/layers/testing/memory-disk.ts";
 import { program, started } from "../../support/checkpoints.ts";
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { isUnused } from "../../../src/domain/undo/unused-store.ts";
+import { isUnused } from "../../../src/domain/checkpoints/store/unused-store.ts";
 import { diskProject, memoryProject } from "../../support/checkpoints.ts";
 import { scratchDirectory, writeFiles } from "../../support/scratch.ts";
 

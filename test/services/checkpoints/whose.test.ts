@@ -1,10 +1,10 @@
 // That something changed during a run does not make it the run's work.
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
-import type { Step } from "../../../src/domain/undo/segments.ts";
-import { Ledger } from "../../../src/services/checkpoints/ledger.ts";
-import type { RunLog } from "../../../src/services/checkpoints/run-log.ts";
-import { NO_CLUES } from "../../../src/services/checkpoints/shell-evidence.ts";
+import type { Step } from "../../../src/domain/checkpoints/store/segments.ts";
+import { Ledger } from "../../../src/services/checkpoints/record/attribution.ts";
+import type { RunLog } from "../../../src/services/checkpoints/store/run-log.ts";
+import { NO_CLUES } from "../../../src/services/checkpoints/record/shell-evidence.ts";
 import { program, remarksOf, started } from "../../support/checkpoints.ts";
 
 describe("what the user saves during a command", () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { asAnnotations, asJson, asText, type CheckResult } from "../../../src/domain/gates/check-output.ts";
-import { shortPath } from "../../../src/domain/paths.ts";
+import { shortPath } from "../../../src/domain/paths/paths.ts";
 import { gated } from "../../support/gates.ts";
 import { markdown } from "../../support/scratch.ts";
 

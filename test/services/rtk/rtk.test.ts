@@ -6,7 +6,7 @@ import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
 import type { ProgramReply } from "../../../src/layers/testing/scripted-subprocess.ts";
 import type { Invocation } from "../../../src/services/ports/subprocess.ts";
 import { Rtk } from "../../../src/services/rtk/rtk.ts";
-import { Shell } from "../../../src/services/shell.ts";
+import { Shell } from "../../../src/services/shell/shell.ts";
 import { testWorld } from "../../support/world.ts";
 
 const REPLIES: Record<string, ProgramReply> = {

@@ -2,11 +2,11 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import { onTestFinished } from "vitest";
-import type { Action } from "../../../src/domain/tool-call.ts";
+import type { Action } from "../../../src/domain/call/tool-call.ts";
 import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
-import { Deliveries } from "../../../src/services/deliveries.ts";
+import { Deliveries } from "../../../src/services/session/deliveries.ts";
 import { type Delivery, Rules } from "../../../src/services/rules/rules.ts";
-import { Shell } from "../../../src/services/shell.ts";
+import { Shell } from "../../../src/services/shell/shell.ts";
 import { markdown } from "../../support/scratch.ts";
 import { testWorld } from "../../support/world.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
-import { shortPath } from "../../../src/domain/paths.ts";
-import { Shell } from "../../../src/services/shell.ts";
+import { shortPath } from "../../../src/domain/paths/paths.ts";
+import { Shell } from "../../../src/services/shell/shell.ts";
 import { table } from "./table.ts";
 import { testWorld } from "../../support/world.ts";
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
-import { resolve, shortPath } from "../../../src/domain/paths.ts";
+import { resolve, shortPath } from "../../../src/domain/paths/paths.ts";
 import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
 import { fileError } from "../../../src/layers/testing/memory-disk.ts";
-import { Shell } from "../../../src/services/shell.ts";
+import { Shell } from "../../../src/services/shell/shell.ts";
 import { seeded } from "../../support/random.ts";
 import { testWorld } from "../../support/world.ts";
 

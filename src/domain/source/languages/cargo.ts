@@ -1,5 +1,5 @@
 // Where Rust's modules and crates lie on disk.
-import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths.ts";
+import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths/paths.ts";
 import { type Disk, firstFile, memberDirectories, nearestFile, type Reading, remembered } from "../disk.ts";
 import type { Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";

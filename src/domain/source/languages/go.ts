@@ -1,4 +1,4 @@
-import { ancestors, baseName, child, parent, relative, resolve } from "../../paths.ts";
+import { ancestors, baseName, child, parent, relative, resolve } from "../../paths/paths.ts";
 import type { SyntaxNode } from "../../syntax.ts";
 import { type Disk, nearestFile, type Reading, remembered } from "../disk.ts";
 import type { Language, SourceFile } from "../language.ts";

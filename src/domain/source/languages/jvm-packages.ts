@@ -1,5 +1,5 @@
 // Where the packages of Java, Kotlin and Scala lie on disk. The three can import from one another.
-import { ancestors, child, parent, resolve } from "../../paths.ts";
+import { ancestors, child, parent, resolve } from "../../paths/paths.ts";
 import { type Disk, type Reading, remembered, subdirectories } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { declaringFile, isCapitalised, type Location } from "../qualified.ts";

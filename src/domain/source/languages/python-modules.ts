@@ -1,5 +1,5 @@
 // Where Python's modules lie on disk.
-import { ancestors, child, parent, resolve } from "../../paths.ts";
+import { ancestors, child, parent, resolve } from "../../paths/paths.ts";
 import { type Disk, firstFile, memberDirectories, type Reading, remembered } from "../disk.ts";
 import type { Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";

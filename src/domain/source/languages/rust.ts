@@ -1,4 +1,4 @@
-import { parent } from "../../paths.ts";
+import { parent } from "../../paths/paths.ts";
 import type { SyntaxNode } from "../../syntax.ts";
 import { nearestFile } from "../disk.ts";
 import type { Language } from "../language.ts";

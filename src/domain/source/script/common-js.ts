@@ -1,6 +1,6 @@
 import type { CallExpression, Node } from "oxc-parser";
-import { requiredBy, type Survey } from "./survey.ts";
-import { inner, isMember, isNamed, keyOf, nameOf, type Place, stringOf, targetsOf } from "./tree.ts";
+import { requiredBy, type Survey } from "./uses.ts";
+import { inner, isMember, isNamed, keyOf, nameOf, type Place, stringOf, targetsOf } from "./walk.ts";
 
 /** An export before it has a line. For a `*`, `node` is the `require()` call. */
 export interface Offer {

@@ -1,7 +1,7 @@
 import type { Node } from "oxc-parser";
 import type { Import, ImportedName } from "../outline.ts";
-import type { Survey } from "./survey.ts";
-import { keyOf, nameOf, outer, type Place } from "./tree.ts";
+import type { Survey } from "./uses.ts";
+import { keyOf, nameOf, outer, type Place } from "./walk.ts";
 
 /** Helpers that compilers put around `require()`. */
 const INTEROP = /^_*(?:importStar|importDefault|toESM|interopRequire(?:Default|Wildcard))$/;

@@ -1,7 +1,7 @@
 // package.json and its workspaces.
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
-import { ancestors, baseName, child, isWithin, resolve } from "../../paths.ts";
+import { ancestors, baseName, child, isWithin, resolve } from "../../paths/paths.ts";
 import { type JsonObject, readJsonObject } from "../../settings/json.ts";
 import { type Disk, memberDirectories, type Reading, remembered, starOf } from "../disk.ts";
 

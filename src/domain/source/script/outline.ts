@@ -3,8 +3,8 @@ import type { Outline } from "../outline.ts";
 import { commonJsOffers, defaultOffer, type Offer, wholeOffers } from "./common-js.ts";
 import { scriptImports } from "./imports.ts";
 import { type ModuleRecord, recordOutline } from "./record.ts";
-import { type Survey, survey } from "./survey.ts";
-import { boundBy, nameOf } from "./tree.ts";
+import { type Survey, survey } from "./uses.ts";
+import { boundBy, nameOf } from "./walk.ts";
 
 export interface ScriptTree {
   /** It may be built only when asked for. */

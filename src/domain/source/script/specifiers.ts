@@ -1,5 +1,5 @@
 // From a specifier to its target, as TypeScript, Node and the usual bundlers between them would find it.
-import { child, extension, parent, relative, resolve, rootOf } from "../../paths.ts";
+import { child, extension, parent, relative, resolve, rootOf } from "../../paths/paths.ts";
 import { type Disk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
 import type { ImportTarget } from "../outline.ts";
 import { isOwn, packageTarget, targetAt } from "../targets.ts";

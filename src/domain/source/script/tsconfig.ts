@@ -1,4 +1,4 @@
-import { child, isWithin, parent, resolve } from "../../paths.ts";
+import { child, isWithin, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
 import { type Disk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
 import { jsonAt, manifestIn, objectOf, packageDirectory, splitSpecifier, stringsOf } from "./manifests.ts";

@@ -1,0 +1,67 @@
+import type { ShellScript } from "../shell/script.ts";
+
+/** A call as the model wrote it. Tools go by pi's names and fields: `read`, `write`, `edit`, `bash` and so on. */
+export interface ToolCall {
+  /** Unique among the calls that are under way. */
+  readonly id: string;
+  readonly tool: string;
+  readonly input: Readonly<Record<string, unknown>>;
+  /** The call of the script that made this call. The model does not see a nested result. */
+  readonly parentId?: string | undefined;
+  /** The tool declares that it changes nothing, as with MCP's `readOnlyHint`. */
+  readonly isReadOnly?: boolean | undefined;
+}
+
+export interface Target {
+  /** Through all links, in the file system's own letter case. */
+  readonly path: string;
+  /** Absolute, with links left as the model named them. */
+  readonly named: string;
+}
+
+/** What a call does, as far as its input shows. */
+export type Action =
+  | ({ readonly _tag: "Read" } & Target)
+  | ({ readonly _tag: "Write"; readonly content: string } & Target)
+  | ({ readonly _tag: "Edit" } & Target)
+  /** `grep`, `find` and `ls`. */
+  | ({ readonly _tag: "Search" } & Target)
+  | { readonly _tag: "Shell"; readonly command: string; readonly directory: string; readonly script: ShellScript }
+  /** It acts only through its nested calls. */
+  | { readonly _tag: "Script" }
+  /** Anything may change. `target` is set where `freshness.tools` says which file the tool rewrites. */
+  | { readonly _tag: "Other"; readonly target: Target | undefined };
+
+/** A call with its paths resolved and its command parsed, once for all parts. */
+export interface Call extends ToolCall {
+  readonly action: Action;
+}
+
+export interface NumberedCall extends Call {
+  /** Counted along the conversation. A nested call has the number of its script. */
+  readonly number: number;
+}
+
+export interface ToolResult {
+  /** All the text that the tool gave. */
+  readonly text: string;
+  readonly isError: boolean;
+}
+
+/** Whether only a look at the project can tell what a call has changed. */
+export function mayChangeAnything({ action, isReadOnly }: Call): boolean {
+  return action._tag === "Shell" ? !action.script.readOnly : action._tag === "Other" && isReadOnly !== true;
+}
+
+/** The paths that a call names. */
+export function namedPaths(action: Action): ReadonlyArray<string> {
+  if (action._tag === "Shell") return [action.directory, ...action.script.entered, ...action.script.named];
+  const path = "path" in action ? action.path : writtenTarget(action)?.path;
+  return path === undefined ? [] : [path];
+}
+
+/** The file that a call is known to rewrite. */
+export function writtenTarget(action: Action): Target | undefined {
+  if (action._tag === "Write" || action._tag === "Edit") return action;
+  return action._tag === "Other" ? action.target : undefined;
+}

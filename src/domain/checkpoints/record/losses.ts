@@ -1,0 +1,70 @@
+// What a run destroyed that we could not save, and the new files that may be all that is left of it.
+import { isWithin } from "../../paths/paths.ts";
+import { type Change, type Entry, keyOf } from "../entry.ts";
+import type { Step } from "../store/segments.ts";
+
+const NEVER_MISSED: ReadonlyArray<string> = ["special", "cache", "excluded", "session"];
+
+/** We hold no copy of it, and somebody would miss it. */
+export function isUnsaved(entry: Entry | undefined): boolean {
+  return entry?.kind === "uncaptured" && !NEVER_MISSED.includes(entry.reason);
+}
+
+function destroys({ before, after, hold, stale }: Change): boolean {
+  if (hold !== undefined && hold !== "disputed") return false;
+  if (stale === true) return after === undefined;
+  if (before?.kind !== "uncaptured" || !isUnsaved(before)) return false;
+  if (after === undefined || before.reason === "budget") return true;
+  return before.reason !== "unreadable" && (!before.isFile || after.kind !== "uncaptured");
+}
+
+/** The paths of what is gone and has not turned up elsewhere. */
+export function lossesIn(changes: ReadonlyArray<Change>): Array<string> {
+  const destroyed = changes.filter(destroys);
+  const arrived = new Set(destroyed.length === 0 ? [] : changes.map(({ after }) => keyOf(after)));
+  return destroyed.flatMap(({ path, before }) => (arrived.has(keyOf(before)) ? [] : path));
+}
+
+export function isNewContent({ before, after }: Change): boolean {
+  return before === undefined && after?.kind === "file" && after.size > 0;
+}
+
+const contentOf = (entry: Entry | undefined): string | undefined => (entry?.kind === "file" ? entry.id : undefined);
+
+interface Recorded {
+  readonly steps: ReadonlyArray<Step>;
+  readonly changes: ReadonlyArray<Change>;
+}
+
+function timedLosses({ steps, changes }: Recorded): Array<{ readonly path: string; readonly at: number }> {
+  const lost = new Set(lossesIn(changes));
+  if (lost.size === 0) return [];
+  return steps.flatMap(({ at, changes }) => changes.flatMap(({ path }) => (lost.has(path) ? { path, at } : [])));
+}
+
+/**
+ * The files that commands of the `undone` runs made, and that something lost then or later may have gone into. Any
+ * program of those runs may have read what they lost. What other runs lost, it must have named.
+ */
+export function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Recorded>): Set<string> {
+  const found = new Set<string>();
+  const losses = [...all].flatMap(timedLosses);
+  if (losses.length === 0) return found;
+  const lastOwn = undone.flatMap(timedLosses).reduce((last, { at }) => Math.max(last, at), -Infinity);
+  const firsts = Map.groupBy(
+    undone.flatMap(({ changes }) => changes),
+    ({ path }) => path,
+  );
+  const comingBack = new Set(Array.from(firsts.values(), ([first]) => contentOf(first?.before)));
+  const steps = undone.flatMap(({ steps }) => steps.filter(({ wide }) => wide)).sort((a, b) => a.at - b.at);
+  for (const { at, changes, opaque, named = [] } of steps) {
+    const isNamed = (lost: string): boolean => named.some((path) => isWithin(path, lost) || isWithin(lost, path));
+    const mayHaveRead =
+      (opaque === true && at <= lastOwn) || losses.some((loss) => loss.at >= at && isNamed(loss.path));
+    const passesOn = changes.some(({ path, after }) => after === undefined && found.has(path));
+    if (!mayHaveRead && !passesOn) continue;
+    for (const change of changes)
+      if (isNewContent(change) && !comingBack.has(contentOf(change.after))) found.add(change.path);
+  }
+  return found;
+}

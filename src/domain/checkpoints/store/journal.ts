@@ -1,0 +1,150 @@
+// A journal is JSON, one record on a line. docs/store.md describes the records.
+import * as Option from "effect/Option";
+import * as Schema from "effect/Schema";
+// Taking these from the namespace object would keep all of Schema in the bundle.
+import { Boolean as Flag, Finite as Number, Literal, optional, String as Text, Struct } from "effect/Schema";
+import { child, relative } from "../../paths/paths.ts";
+import { type Change, HOLDS, REASONS } from "../entry.ts";
+
+const Id = Text.check(Schema.isPattern(/^[0-9a-f]{40}$/u));
+const owner = optional(Text);
+
+const Entry = Schema.Union([
+  Struct({ kind: Literal("file"), id: Id, size: Number, mode: Number, inode: optional(Text), owner }),
+  Struct({ kind: Literal("link"), target: Text, owner }),
+  Struct({ kind: Literal("directory"), mode: Number, owner }),
+  Struct({ kind: Literal("uncaptured"), reason: Schema.Literals(REASONS), isFile: Flag, stamp: Text }),
+]);
+const paths = optional(Schema.Array(Text));
+const changes = Schema.Array(
+  Struct({
+    path: Text,
+    before: optional(Entry),
+    after: optional(Entry),
+    hold: optional(Schema.Literals(HOLDS)),
+    ignored: optional(Flag),
+    stale: optional(Flag),
+    database: optional(Text),
+  }),
+);
+/** `earlier` counts the changes that stand on the `more` lines before this one. */
+const bulk = { changes, earlier: optional(Number) };
+const Take = Struct({ id: Text, paths });
+const Unlocked = Struct({ path: Text, mode: Number });
+const at = Number;
+
+const Record = Schema.Union([
+  Struct({ t: Literal("open"), at, process: Text }),
+  Struct({ t: Literal("rest"), at }),
+  Struct({ t: Literal("close"), at }),
+  Struct({ t: Literal("snapshot"), at, tree: Id, run: optional(Text), head: optional(Text) }),
+  Struct({ t: Literal("run"), at, run: Text, prompt: Text, parent: optional(Text) }),
+  Struct({
+    t: Literal("call"),
+    at,
+    run: Text,
+    call: Number,
+    wide: Flag,
+    writes: paths,
+    confined: optional(Flag),
+    ...bulk,
+  }),
+  Struct({
+    t: Literal("step"),
+    at,
+    run: Text,
+    from: Number,
+    until: optional(Number),
+    wide: Flag,
+    opaque: optional(Flag),
+    named: paths,
+    ends: optional(Number),
+    ...bulk,
+  }),
+  Struct({ t: Literal("drift"), at, run: Text, ...bulk }),
+  Struct({ t: Literal("blind"), at, run: Text }),
+  Struct({ t: Literal("finish"), at, run: Text }),
+  Struct({
+    t: Literal("undo"),
+    at,
+    id: Text,
+    number: optional(Number),
+    what: Text,
+    takes: Schema.Array(Take),
+    unlocked: Schema.Array(Unlocked),
+    ...bulk,
+  }),
+  Struct({ t: Literal("undone"), at, id: Text }),
+  Struct({ t: Literal("passed"), at, id: Text }),
+  Struct({ t: Literal("dropped"), at, id: Text, number: optional(Number) }),
+]);
+
+/** `damaged` is never written: it stands for a line that cannot be read. */
+export type JournalRecord = typeof Record.Type | { readonly t: "damaged"; readonly at: number };
+
+export interface Journal {
+  readonly name: string;
+  readonly records: ReadonlyArray<JournalRecord>;
+  /** Its writer lives, and has not come to rest. */
+  readonly isAtWork?: boolean | undefined;
+}
+
+/** A run or an earlier undo that an undo takes back, whole or at the given paths. */
+export type Take = typeof Take.Type;
+/** A read-only directory that an undo makes writable for a while, with the mode that it had. */
+export type Unlocked = typeof Unlocked.Type;
+
+const CHANGES_PER_LINE = 200;
+const decodeLine = Schema.decodeUnknownOption(
+  Schema.fromJsonString(Schema.Union([...Record.members, Struct({ t: Literal("more"), changes })])),
+);
+
+function mapPaths(record: JournalRecord, map: (path: string) => string): JournalRecord {
+  if (!("changes" in record)) return record;
+  const mapped = record.changes.map(({ path, before, after, hold, ignored, stale, database }) => {
+    return { path: map(path), before, after, hold, ignored, stale, database };
+  });
+  if (record.t === "step") return { ...record, changes: mapped, named: record.named?.map(map) };
+  if (record.t === "call") return { ...record, changes: mapped, writes: record.writes?.map(map) };
+  if (record.t !== "undo") return { ...record, changes: mapped };
+  const takes = record.takes.map(({ id, paths }) => ({ id, paths: paths?.map(map) }));
+  const unlocked = record.unlocked.map(({ path, mode }) => ({ path: map(path), mode }));
+  return { ...record, changes: mapped, takes, unlocked };
+}
+
+/** Each line starts with its line feed, so that one torn by a crash cannot spoil the next. */
+export function encodeRecord(root: string, record: JournalRecord): string {
+  const stored = mapPaths(record, (path) => {
+    const inside = relative(root, path);
+    return inside === undefined ? path : `./${inside}`;
+  });
+  const line = (value: object): string => `\n${JSON.stringify(value)}`;
+  if (!("changes" in stored) || stored.changes.length <= CHANGES_PER_LINE) return line(stored);
+  let text = "";
+  for (let start = 0; start < stored.changes.length; start += CHANGES_PER_LINE) {
+    text += line({ t: "more", changes: stored.changes.slice(start, start + CHANGES_PER_LINE) });
+  }
+  return text + line({ ...stored, changes: [], earlier: stored.changes.length });
+}
+
+/** Gives a record or nothing for each line, so that the caller can pause. */
+export function* decodeJournal(root: string, text: string): Generator<JournalRecord | undefined> {
+  const absolute = (path: string): string =>
+    path === "./" ? root : path.startsWith("./") ? child(root, path.slice(2)) : path;
+  let more: Array<Change> = [];
+  let lastAt = 0;
+  for (const line of text.split("\n").filter((written) => written !== "")) {
+    const record = Option.getOrUndefined(decodeLine(line));
+    if (record?.t === "more") {
+      more.push(...record.changes);
+      yield undefined;
+      continue;
+    }
+    lastAt = record?.at ?? lastAt;
+    if (record === undefined) yield { t: "damaged", at: lastAt };
+    else if (!("changes" in record) || record.earlier === undefined) yield mapPaths(record, absolute);
+    else if (more.length < record.earlier) yield { t: "damaged", at: lastAt };
+    else yield mapPaths({ ...record, changes: more.slice(-record.earlier), earlier: undefined }, absolute);
+    more = [];
+  }
+}

@@ -1,0 +1,93 @@
+// What a store must keep, and what it may drop.
+import { blobsOf } from "../entry.ts";
+import { type History, type Journal, lastSeen, type Run, type Undo } from "./history.ts";
+
+/** Objects that are needed together: blobs, and snapshots with all that they hold. */
+export interface Holding {
+  readonly blobs: ReadonlyArray<string>;
+  readonly trees: ReadonlyArray<string>;
+}
+
+export const DAY_MS: number = 24 * 60 * 60 * 1000;
+
+/** Covers coarse file times, and the moment between the write of an object and the record that names it. */
+export const GRACE_MS = 3000;
+
+export function holdingOf(entry: Run | Undo): Holding {
+  const changed = entry.changes.flatMap(({ before, after }) => [before, after]);
+  if (entry._tag === "Undo") return { blobs: blobsOf(changed), trees: [] };
+  const open = entry.unended.flatMap(({ changes }) => changes.map(({ before }) => before));
+  const seen = entry.unended.length > 0 ? [...lastSeen(entry).values()] : [];
+  return { blobs: blobsOf([...changed, ...open, ...seen]), trees: entry.baseline ? [entry.baseline.tree] : [] };
+}
+
+function latestSnapshot(journals: ReadonlyArray<Journal>): { tree: string; at: number } | undefined {
+  const snapshots = journals.flatMap(({ records }) => records.findLast((record) => record.t === "snapshot") ?? []);
+  return snapshots.sort((a, b) => a.at - b.at).at(-1);
+}
+
+/** A run under way may yet become a checkpoint, which then needs its baseline and all that it has seen. */
+function holdingOfLastRun({ records }: Journal): Holding {
+  const start = records.findLast((record) => record.t === "snapshot" && record.run !== undefined);
+  const run = records.findLast((record) => record.t === "run")?.run;
+  const sightings = records
+    .filter((record) => record.t === "step" || record.t === "drift")
+    .filter((record) => record.run === run || (start?.t === "snapshot" && record.run === start.run));
+  const latest = new Map(sightings.flatMap(({ changes }) => changes.map(({ path, after }) => [path, after] as const)));
+  const steps = sightings.flatMap(({ t, changes }) => (t === "step" ? changes : []));
+  const blobs = blobsOf([...latest.values(), ...steps.flatMap(({ before, after }) => [before, after])]);
+  return { blobs, trees: start?.t === "snapshot" ? [start.tree] : [] };
+}
+
+/**
+ * What the writers of `live` journals may still name. Each holds only what is in its last snapshot, or what it has
+ * written since it last rested or took one; and writing an object again renews its time. So whatever is younger than
+ * `horizon` stays. `now` is from before the journals were read.
+ */
+export function inUse(
+  journals: ReadonlyArray<Journal>,
+  live: ReadonlySet<string>,
+  now: number,
+): { readonly holding: Holding; readonly horizon: number } {
+  const snapshots = [latestSnapshot(journals)];
+  const holdings: Array<Holding> = [];
+  let horizon = now;
+  for (const journal of journals.filter(({ name }) => live.has(name))) {
+    const snapshot = latestSnapshot([journal]);
+    snapshots.push(snapshot);
+    const woke = journal.records[journal.records.findLastIndex(({ t }) => t === "rest") + 1];
+    if (woke === undefined) continue;
+    horizon = Math.min(horizon, Math.max(woke.at, snapshot?.at ?? 0));
+    holdings.push(holdingOfLastRun(journal));
+  }
+  const trees = [...snapshots.flatMap((snapshot) => snapshot?.tree ?? []), ...holdings.flatMap(({ trees }) => trees)];
+  return { holding: { blobs: holdings.flatMap(({ blobs }) => blobs), trees }, horizon: horizon - GRACE_MS };
+}
+
+/** How many holdings, newest first, fit beside `inUse`. A project that fills the store by itself still leaves them half. */
+export function countFitting(inUse: number, weights: ReadonlyArray<number>, maxBytes: number): number {
+  let room = Math.max(maxBytes - inUse, maxBytes / 2);
+  const first = weights.findIndex((weight) => (room -= weight) < 0);
+  return first < 0 ? weights.length : Math.max(1, first);
+}
+
+/** Newest first. */
+export function entriesOf({ runs, undos }: History): Array<Run | Undo> {
+  return [...runs.values(), ...undos.values()].sort((a, b) => b.at - a.at);
+}
+
+/** Journals that nobody writes any more and that say nothing of what is `kept`. */
+export function spentJournals(
+  journals: ReadonlyArray<Journal>,
+  live: ReadonlySet<string>,
+  kept: ReadonlyArray<Run | Undo>,
+): Array<string> {
+  const ids = new Set(kept.map(({ id }) => id));
+  const latest = latestSnapshot(journals);
+  const matters = (record: Journal["records"][number]): boolean =>
+    record === latest ||
+    record.t === "dropped" ||
+    (record.t === "run" && ids.has(record.run)) ||
+    ("id" in record && ids.has(record.id));
+  return journals.filter(({ name, records }) => !live.has(name) && !records.some(matters)).map(({ name }) => name);
+}

@@ -1,0 +1,77 @@
+// From the steps of a run to one clean chain of changes for each path.
+import { type Change, type Entry, keyOf, same } from "../entry.ts";
+
+/** What changed between two looks at the disk. */
+export interface Step {
+  readonly from: number;
+  readonly at: number;
+  /** When the look that began at `at` was over. */
+  readonly until?: number | undefined;
+  /** Where it made files: the paths that its commands `named`, and whether they may have read others. */
+  readonly opaque?: boolean | undefined;
+  readonly named?: ReadonlyArray<string> | undefined;
+  /** It looked at the whole project, and not at one call's target. */
+  readonly wide: boolean;
+  readonly changes: ReadonlyArray<Change>;
+}
+
+/** Changes of one path with nobody else's change between them. */
+export interface Segment extends Change {
+  /** The keys of the states between `before` and `after`. */
+  readonly passed: ReadonlySet<string>;
+}
+
+interface Timed {
+  readonly from: number;
+  readonly at: number;
+  readonly change: Change;
+}
+
+/** Calls that ran at once may each have seen the same change, or a part of it. */
+function coalesce(sightings: ReadonlyArray<Timed>): Array<Change> {
+  const joined: Array<Timed> = [];
+  for (const next of sightings.toSorted((a, b) => a.from - b.from)) {
+    const last = joined.at(-1);
+    if (last === undefined || last.at <= next.from) joined.push(next);
+    else {
+      const { after } = (next.at > last.at ? next : last).change;
+      const hold = next.change.hold === undefined ? undefined : last.change.hold;
+      const change = { ...last.change, after, hold };
+      joined[joined.length - 1] = { from: last.from, at: Math.max(last.at, next.at), change };
+    }
+  }
+  return joined.map(({ change }) => change);
+}
+
+/** The changes of some steps, oldest first for each path. Paths that ended as they began are left out. */
+export function netChanges(steps: ReadonlyArray<Step>): Array<Change> {
+  const sightings = steps.flatMap(({ from, at, changes }) => changes.map((change) => ({ from, at, change })));
+  return [...Map.groupBy(sightings, ({ change }) => change.path).values()]
+    .map(coalesce)
+    .filter((chain) => segmentsOf(chain).length > 0)
+    .flat();
+}
+
+function continues(last: Change, next: Change): boolean {
+  if (last.hold === "unended" || next.hold === "unended" || !same(last.after, next.before)) return false;
+  const cameAndWent = last.hold === "live" && last.before === undefined && next.after === undefined;
+  return last.hold === next.hold || cameAndWent;
+}
+
+/** Joins the changes of one path, given oldest first. */
+function segmentsOf(chain: ReadonlyArray<Change>): Array<Segment> {
+  const segments: Array<Change & { after: Entry | undefined; readonly passed: Set<string> }> = [];
+  for (const change of chain) {
+    const last = segments.at(-1);
+    if (last !== undefined && continues(last, change)) {
+      last.passed.add(keyOf(last.after));
+      last.after = change.after;
+    } else segments.push({ ...change, after: change.after, passed: new Set() });
+  }
+  return segments.filter(({ before, after, hold }) => hold === "unended" || !same(before, after));
+}
+
+export function segmentsByPath(changes: ReadonlyArray<Change>): Map<string, Array<Segment>> {
+  const chains = Map.groupBy(changes, ({ path }) => path);
+  return new Map(Array.from(chains, ([path, chain]) => [path, segmentsOf(chain)]));
+}

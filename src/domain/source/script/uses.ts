@@ -1,0 +1,107 @@
+import type { Node, Program } from "oxc-parser";
+import { lineFinder } from "../lines.ts";
+import {
+  inner,
+  isMember,
+  isNamed,
+  type Place,
+  type ScopeFinder,
+  scopeFinder,
+  stringOf,
+  type Visitor,
+  walk,
+} from "./walk.ts";
+
+/** The places in a script that can matter to its outline, beyond its top-level statements. */
+export interface Survey {
+  readonly program: Program;
+  /** `require()`, `import()` and its type-level form, each with a fixed specifier. */
+  readonly loads: ReadonlyArray<{ readonly place: Place; readonly specifier: string }>;
+  /** Assignments and calls that may be adding to CommonJS exports. */
+  readonly writes: ReadonlyArray<Place>;
+  /** The identifiers of this name, in source order. */
+  readonly usesOf: (name: string) => ReadonlyArray<Place>;
+  /** The first values of top-level variables. */
+  readonly variables: ReadonlyMap<string, Node>;
+  /** The variables that are assigned to `module.exports`. */
+  readonly exported: ReadonlySet<string>;
+  readonly scopeOf: ScopeFinder;
+  readonly lineAt: (offset: number) => number;
+}
+
+export function requiredBy(node: Node): string | undefined {
+  const call = inner(node);
+  if (call.type !== "CallExpression" || call.arguments.length !== 1) return undefined;
+  const isRequire = isNamed(call.callee, "require") || isMember(call.callee, "module", "require");
+  return isRequire ? stringOf(call.arguments[0]) : undefined;
+}
+
+function loadedBy(node: Node): string | undefined {
+  if (node.type === "ImportExpression" || node.type === "TSImportType") return stringOf(node.source);
+  return node.type === "CallExpression" ? requiredBy(node) : undefined;
+}
+
+/** The modules whose members are told by their uses. */
+function wholeImports(program: Program): Set<string> {
+  const locals = program.body.flatMap((statement) =>
+    statement.type === "ImportDeclaration" ? statement.specifiers : [],
+  );
+  return new Set(locals.filter(({ type }) => type !== "ImportSpecifier").map(({ local }) => local.name));
+}
+
+function variablesOf(program: Program): Map<string, Node> {
+  const declarators = program.body.flatMap((one) => (one.type === "VariableDeclaration" ? one.declarations : []));
+  return new Map(
+    declarators.flatMap(({ id, init }) => (id.type === "Identifier" && init !== null ? [[id.name, inner(init)]] : [])),
+  );
+}
+
+type Uses = Map<string, Array<Place>>;
+
+function noteUse(uses: Uses, node: Node, parent: Place | undefined, wanted?: ReadonlySet<string>): void {
+  const name = "name" in node && typeof node.name === "string" ? node.name : "";
+  if (wanted?.has(name) === false) return;
+  if (uses.get(name)?.push({ node, parent }) === undefined) uses.set(name, [{ node, parent }]);
+}
+
+export function survey(program: Program, text: string): Survey {
+  const loads: Array<Survey["loads"][number]> = [];
+  const writes: Array<Place> = [];
+  const whole = wholeImports(program);
+  const uses: Uses = new Map();
+  // The text only rules work out. Whatever is found is found in the tree.
+  const mayLoad = /\b(?:require|import)\s*(?:[(/<]|\?\.)/.test(text);
+  const mayWrite = /\bexports\b|^this\b/m.test(text);
+  const visit: Visitor = (type, node, parent) => {
+    if (type === "Identifier" || type === "JSXIdentifier") return noteUse(uses, node, parent, whole);
+    if (mayWrite && (type === "AssignmentExpression" || type === "CallExpression")) writes.push({ node, parent });
+    const specifier = mayLoad ? loadedBy(node) : undefined;
+    if (specifier !== undefined) loads.push({ place: { node, parent }, specifier });
+  };
+  if (mayLoad || mayWrite || whole.size > 0) walk(program, visit);
+  // Any other name is seldom asked for, and takes a second walk.
+  const others: Uses = new Map();
+  const usesOf = (name: string): ReadonlyArray<Place> => {
+    if (!whole.has(name) && others.size === 0) {
+      walk(program, (type, node, parent) => {
+        if (type === "Identifier" || type === "JSXIdentifier") noteUse(others, node, parent);
+      });
+    }
+    return (whole.has(name) ? uses : others).get(name)?.sort((a, b) => a.node.start - b.node.start) ?? [];
+  };
+  const exported = writes.flatMap(({ node }) =>
+    node.type === "AssignmentExpression" && isMember(node.left, "module", "exports") && node.right.type === "Identifier"
+      ? [node.right.name]
+      : [],
+  );
+  return {
+    program,
+    loads,
+    writes,
+    usesOf,
+    exported: new Set(exported),
+    variables: variablesOf(program),
+    scopeOf: scopeFinder(),
+    lineAt: lineFinder(text),
+  };
+}

@@ -1,0 +1,158 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { ancestors, child, relative } from "../../domain/paths/paths.ts";
+import { fromBytes, toBytes } from "../../domain/text/text.ts";
+import type { Environment } from "../../services/ports/environment.ts";
+import { type CommittedChange, type CommittedFile, GitHistory, GitHistoryError } from "../../services/ports/git.ts";
+import type { Subprocess } from "../../services/ports/subprocess.ts";
+import { fromNative } from "../node/native-path.ts";
+import { makeRunGit } from "./run.ts";
+
+/** Windows takes a command line of 32,000 characters. */
+const MOST_ARGUMENT_CHARACTERS = 16_000;
+const MOST_PREVIOUS_HEADS = 4;
+const MOST_CHANGES = 50;
+const REFLOG_ENTRIES = 500;
+const OWN_WORK = /^(?:commit(?! \(merge\))|am)\b/;
+const REBASE_STEP = /^[^:]*\((?:start|pick|reword|edit|squash|fixup|continue|merge|reset)\):/;
+
+const lines = (values: ReadonlyArray<string>): Uint8Array => toBytes(values.map((value) => `${value}\n`).join(""));
+
+const fits = (names: ReadonlyArray<string>): boolean =>
+  names.join(" ").length < MOST_ARGUMENT_CHARACTERS && names.every((name) => name.isWellFormed());
+
+/** The records of `-z` output. */
+function records(output: Buffer): Array<string> {
+  const found: Array<string> = [];
+  for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start)) {
+    found.push(fromNative(output.subarray(start, end)));
+  }
+  return found;
+}
+
+function blobs(output: Buffer): Map<string, Uint8Array> {
+  const found = new Map<string, Uint8Array>();
+  for (let start = 0, end = output.indexOf("\n"); end >= 0; end = output.indexOf("\n", start)) {
+    const [id = "", , size] = output.toString("latin1", start, end).split(" ");
+    start = end + 1;
+    if (size === undefined) continue;
+    found.set(id, output.subarray(start, start + Number(size)));
+    start += Number(size) + 1;
+  }
+  return found;
+}
+
+export const nodeGitHistory: Layer.Layer<GitHistory, never, Environment | Subprocess> = Layer.effect(
+  GitHistory,
+  Effect.gen(function* () {
+    const runGit = yield* makeRunGit;
+    const run = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer | GitHistoryError, GitHistoryError> =>
+      runGit(...call).pipe(
+        Effect.mapError(({ message }) => new GitHistoryError({ message })),
+        Effect.map(({ code, stdout, stderr }) =>
+          code === 0
+            ? Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length)
+            : new GitHistoryError({ message: `git ${call[1][0]}: ${fromBytes(stderr).trim()}` }),
+        ),
+      );
+    const git = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer, GitHistoryError> =>
+      Effect.flatMap(run(...call), (output) => (output instanceof GitHistoryError ? output : Effect.succeed(output)));
+
+    const resolveAll = (repository: string, names: ReadonlyArray<string>): Effect.Effect<Buffer, GitHistoryError> =>
+      git(repository, ["cat-file", "--batch-check=%(objectname)"], lines(names.map((name) => `${name}^{commit}`)));
+
+    return GitHistory.of({
+      commits: Effect.fnUntraced(function* (repository, revisions) {
+        const names = [...new Set(revisions)].filter((name) => !/[\n\0]/.test(name));
+        // git gives up on a whole batch when it lacks the upstream or the reflog entry that one name asks for.
+        const risky = names.filter((name) => name.includes("@{"));
+        const plain = names.filter((name) => !risky.includes(name));
+        const asked = risky.map((name) => Effect.orElseSucceed(resolveAll(repository, [name]), () => ""));
+        const outputs = yield* Effect.all([resolveAll(repository, plain), ...asked], { concurrency: 4 });
+        return [...new Set(outputs.join("").match(/^[\da-f]{40,64}$/gm))];
+      }),
+
+      previousHeads: Effect.fnUntraced(function* (repository) {
+        const options = ["-z", "--no-show-signature", "--ignore-missing", `-n${REFLOG_ENTRIES}`, "--format=%H %gs"];
+        const output = yield* run(repository, ["log", "--walk-reflogs", ...options, "HEAD", "--"]);
+        // A repository without a commit has no reflog.
+        const entries = (output instanceof GitHistoryError ? [] : records(output))
+          .map((record) => ({ id: record.split(" ", 1).join(), action: record.slice(record.indexOf(" ") + 1) }))
+          .filter(({ action }, index) => index === 0 || action.startsWith("commit") || !REBASE_STEP.test(action));
+        const own = entries.findIndex(({ action }) => OWN_WORK.test(action));
+        const moves = Math.min(own < 0 ? Infinity : own, MOST_PREVIOUS_HEADS);
+        return entries.slice(1, moves + 1).map(({ id }) => id);
+      }),
+
+      changesOf: Effect.fnUntraced(function* (repository, paths, base) {
+        const names = paths.map((path) => relative(repository, path) || ".");
+        const shape = [
+          "-z",
+          "--raw",
+          "--root",
+          "--no-abbrev",
+          "--no-renames",
+          "--no-follow",
+          "--no-show-signature",
+          "--format=%H",
+        ];
+        const range = [
+          `-n${MOST_CHANGES}`,
+          "--ignore-missing",
+          "--branches",
+          "--tags",
+          "--remotes",
+          "HEAD",
+          "FETCH_HEAD",
+          ...(base === undefined ? [] : [`^${base}`]),
+        ];
+        const fields = records(
+          yield* git(repository, ["log", ...shape, ...range, "--", ...(fits(names) ? names : [])]),
+        );
+        const [wanted, found] = [new Set(paths), new Array<CommittedChange>()];
+        for (let index = 0, commit = ""; index < fields.length; index++) {
+          const [first = "", , , id] = (fields[index] ?? "").trim().split(" ");
+          const path = id === undefined ? undefined : child(repository, fields[++index] ?? "");
+          if (path === undefined) commit = first;
+          else if (wanted.has(path)) found.push({ commit, path, id: /^0+$/.test(id ?? "") ? undefined : id });
+        }
+        return found;
+      }),
+
+      files: Effect.fnUntraced(function* (repository, commit, paths) {
+        const found = new Map<string, CommittedFile>();
+        if (paths.length === 0) return found;
+        const names = paths.map((path) => relative(repository, path) || ".");
+        const fit = fits(names);
+        const wanted = new Set(paths);
+        for (const record of records(yield* git(repository, ["ls-tree", "-rz", commit, "--", ...(fit ? names : [])]))) {
+          const tab = record.indexOf("\t");
+          const [mode, type, id = ""] = record.slice(0, tab).split(" ");
+          const path = child(repository, record.slice(tab + 1));
+          if (type !== "blob" || !(fit || ancestors(path, repository).some((above) => wanted.has(above)))) continue;
+          found.set(path, { kind: mode === "120000" ? "link" : "file", id });
+        }
+        return found;
+      }),
+
+      contents: (repository, ids) =>
+        ids.length === 0
+          ? Effect.succeed(new Map())
+          : Effect.map(git(repository, ["cat-file", "--batch"], lines([...new Set(ids)])), blobs),
+
+      // `git diff` would refresh the index, which is a write.
+      changedSince: Effect.fnUntraced(function* (repository, commit) {
+        const common = ["-z", "--no-renames", "--ignore-submodules"];
+        const [committed, pending] = yield* Effect.all(
+          [
+            git(repository, ["diff-tree", "-r", "--name-only", ...common, commit, "HEAD", "--"]),
+            git(repository, ["status", "--porcelain", "--untracked-files=all", ...common]),
+          ],
+          { concurrency: 2 },
+        );
+        const names = [...records(committed), ...records(pending).map((record) => record.slice("?? ".length))];
+        return [...new Set(names)].filter((name) => !name.endsWith("/")).map((name) => child(repository, name));
+      }),
+    });
+  }),
+);

@@ -1,0 +1,108 @@
+import * as fs from "node:fs";
+import * as os from "node:os";
+import type { Disk, Stat } from "../../tree/disk.ts";
+import { decodeName, fromNative, toNative } from "../native-path.ts";
+import type { RawStat } from "./stat-board.ts";
+
+const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK } = fs.constants;
+const UNLESS_MISSING = { throwIfNoEntry: false } as const;
+const [OWN_UID, OWN_GID] = [process.geteuid?.() ?? 0, process.getegid?.() ?? 0];
+const LONG_AGO = new Date("2000-01-01");
+export const DAY_MS: number = 24 * 60 * 60 * 1000;
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}
+
+export function isMissing(error: unknown): boolean {
+  return codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+let knowsBirths: boolean | undefined;
+
+/** Where the kernel cannot be asked, Node gives the change time as the birth time. */
+function isBirthReal(): boolean {
+  const samples = ["/", os.tmpdir()].map((path) => fs.statSync(path, UNLESS_MISSING));
+  return samples.some((stats) => stats?.birthtimeMs !== stats?.ctimeMs);
+}
+
+function stat(path: string): Stat | undefined {
+  let stats: fs.Stats | undefined;
+  try {
+    stats = fs.lstatSync(toNative(path), UNLESS_MISSING);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+  return stats && statFrom(stats);
+}
+
+export function statFrom(stats: RawStat): Stat {
+  knowsBirths ??= isBirthReal();
+  const type = stats.mode & S_IFMT;
+  return {
+    kind: type === S_IFREG ? "file" : type === S_IFDIR ? "directory" : type === S_IFLNK ? "link" : "other",
+    mode: stats.mode & 0o7777,
+    size: stats.size,
+    modified: stats.mtimeMs,
+    changed: stats.ctimeMs,
+    born: knowsBirths ? stats.birthtimeMs : 0,
+    device: stats.dev,
+    inode: stats.ino,
+    links: stats.nlink,
+    owner: stats.uid === OWN_UID && stats.gid === OWN_GID ? undefined : `${stats.uid}:${stats.gid}`,
+  };
+}
+
+function list(directory: string): Array<string> {
+  const native = toNative(directory);
+  const names = fs.readdirSync(native);
+  const isLossy = names.some((name) => name.includes("\uFFFD"));
+  return isLossy ? fs.readdirSync(native, "buffer").map(decodeName) : names;
+}
+
+function readText(path: string, mostBytes?: number): string {
+  if (mostBytes === undefined) return fs.readFileSync(toNative(path), "utf8");
+  const descriptor = fs.openSync(toNative(path), fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
+  try {
+    const buffer = Buffer.allocUnsafe(mostBytes);
+    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function datedDevice(store: string): number | undefined {
+  try {
+    const directory = fs.mkdtempSync(`${store}/tmp/${process.pid}-`);
+    const timeAfter = (change: () => void): number => {
+      fs.utimesSync(directory, LONG_AGO, LONG_AGO);
+      change();
+      return fs.statSync(directory).mtimeMs;
+    };
+    try {
+      const times = [
+        timeAfter(() => fs.writeFileSync(`${directory}/a`, "")),
+        timeAfter(() => fs.renameSync(`${directory}/a`, `${directory}/b`)),
+        timeAfter(() => fs.unlinkSync(`${directory}/b`)),
+      ];
+      return times.every((time) => time > Date.now() - DAY_MS) ? fs.statSync(directory).dev : undefined;
+    } finally {
+      fs.rmSync(directory, { recursive: true });
+    }
+  } catch {
+    return undefined;
+  }
+}
+
+export const nodeDisk: Disk = {
+  datedDevice,
+  now: Date.now,
+  stat,
+  list,
+  readLink: (path) => fromNative(fs.readlinkSync(toNative(path), "buffer")),
+  readText,
+};

@@ -1,0 +1,84 @@
+// The thread that holds a project's manifest. It loads no Effect runtime.
+import { setImmediate } from "node:timers/promises";
+import { parentPort, workerData } from "node:worker_threads";
+import { ancestors } from "../../../domain/paths/paths.ts";
+import type { Look, TreeOperations, TreeOptions } from "../../../services/ports/tree-scanner.ts";
+import { statOrNothing } from "../../tree/disk.ts";
+import { Tree } from "../../tree/tree.ts";
+import { openGitBlobs } from "../store/blobs.ts";
+import { StatAhead } from "./stat-ahead.ts";
+import { messageOf, nodeDisk } from "./disk.ts";
+import { TreeWatcher } from "./watcher.ts";
+
+export interface Request {
+  readonly id: number;
+  readonly name: keyof TreeOperations;
+  readonly args: ReadonlyArray<unknown>;
+}
+
+export type Reply<A> = { readonly id: number } & ({ readonly value: A } | { readonly fault: string });
+
+/** How long an audit may keep a look waiting. */
+const SLICE_MS = 0.25;
+
+const options: TreeOptions = workerData;
+const canWatch = process.platform === "linux" && options.maxWatches > 0;
+const watcher = canWatch ? new TreeWatcher(options.root, options.maxWatches) : undefined;
+const ahead = new StatAhead(nodeDisk);
+const tree = new Tree(options, ahead.disk, openGitBlobs, watcher);
+let suspects: Array<string> = [];
+let queue = Promise.resolve();
+
+async function look(afresh: boolean): Promise<Look> {
+  const hints = await watcher?.take();
+  const suspected = new Set(suspects);
+  suspects = [];
+  // A watch must be in place before what it covers is seen, which a second thread would not wait for.
+  if (watcher?.isWorking !== true) return ahead.walk(() => tree.look(afresh));
+  const seen = tree.look(afresh, hints && [...hints, ...suspected]);
+  const isUnheard = (path: string, heard: ReadonlySet<string> | undefined): boolean =>
+    suspected.has(path) && heard !== undefined && !ancestors(path).some((above) => heard.has(above));
+  if (!seen.differences.some(({ path }) => isUnheard(path, hints))) return seen;
+  // The event of a change that came during the look is still on its way.
+  const late = await watcher?.peek();
+  const differences = seen.differences.map((difference) => {
+    const { path, before, after } = difference;
+    // A write through `mmap` cannot change the size. A save that is half done does, and its event is yet to come.
+    const isRewrite =
+      before?.kind === "file" && after?.kind === "file" && after.inode === undefined && before.size === after.size;
+    const isSilent = isRewrite && isUnheard(path, hints) && isUnheard(path, late);
+    return isSilent ? { ...difference, silentAt: statOrNothing(nodeDisk, path)?.changed } : difference;
+  });
+  return { ...seen, differences };
+}
+
+async function audit(): Promise<void> {
+  let pausedAt = performance.now();
+  for (const paths of watcher?.isWorking === true ? tree.suspects() : []) {
+    for (const path of paths) suspects.push(path);
+    if (performance.now() - pausedAt < SLICE_MS) continue;
+    await setImmediate();
+    await queue;
+    pausedAt = performance.now();
+  }
+}
+
+function attach(store: string | undefined, snapshot: string | undefined): void {
+  watcher?.useStore(store);
+  tree.attach(store, snapshot);
+}
+
+async function answer({ id, name, args }: Request): Promise<void> {
+  const special: Partial<Record<Request["name"], (...args: Array<never>) => unknown>> = { look, audit, attach };
+  try {
+    const value: unknown = await Reflect.apply(special[name] ?? tree[name].bind(tree), undefined, args);
+    parentPort?.postMessage({ id, value } satisfies Reply<unknown>);
+  } catch (error) {
+    parentPort?.postMessage({ id, fault: messageOf(error) } satisfies Reply<unknown>);
+  }
+}
+
+parentPort?.on("message", (request: Request) => {
+  if (request.name === "audit") void queue.then(() => answer(request));
+  else queue = queue.then(() => answer(request));
+});

@@ -1,0 +1,89 @@
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import { promisify } from "node:util";
+import * as zlib from "node:zlib";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { ObjectStore, StoreError } from "../../../services/ports/object-store.ts";
+import { inspect } from "../../tree/disk.ts";
+import { type Measure, measureDisk, Room } from "./disk-room.ts";
+import { idOf, loosePath, renew, SMALL_BYTES, withoutHeader, writeLoose } from "./loose.ts";
+import { GitObjects } from "./objects.ts";
+import { saveFile } from "./save.ts";
+import { messageOf, nodeDisk } from "../scan/disk.ts";
+
+/** Of a disk that is nearly full, for an edit, a rescue or an undo. */
+const JOB_SHARE = 1 / 4;
+/** Saves that follow one another this closely are one job. */
+const JOB_GAP_MS = 1000;
+
+const attempt = <A>(operation: () => A): Effect.Effect<A, StoreError> =>
+  Effect.try({ try: operation, catch: (error) => new StoreError({ message: messageOf(error) }) });
+
+/** Lets the event loop turn at each pause. */
+function drive<A>(steps: Generator<void, A | undefined>): Effect.Effect<A | undefined, StoreError> {
+  const next: Effect.Effect<A | undefined, StoreError> = Effect.flatMap(
+    attempt(() => steps.next()),
+    (step) => (step.done === true ? Effect.succeed(step.value) : Effect.andThen(Effect.yieldNow, next)),
+  );
+  return Effect.ensuring(
+    next,
+    Effect.sync(() => steps.return(undefined)),
+  );
+}
+
+/** Inflates and hashes a large object without holding up the event loop. */
+async function readLarge(path: string, id: string): Promise<Uint8Array | undefined> {
+  renew(path);
+  const object = await promisify(zlib.inflate)(await fs.promises.readFile(path), { chunkSize: SMALL_BYTES });
+  const hash = createHash("sha1");
+  for (let start = 0; start < object.length; start += SMALL_BYTES) {
+    hash.update(object.subarray(start, start + SMALL_BYTES));
+    await new Promise(setImmediate);
+  }
+  return hash.digest("hex") === id ? withoutHeader(object) : undefined;
+}
+
+export function makeObjectStore(measure: Measure): ObjectStore["Service"] {
+  let scratch: Buffer | undefined;
+  let objects: GitObjects | undefined;
+  let job: Room | undefined;
+  let measuredAt = 0;
+  const measureInJob: Measure = (store) => {
+    measuredAt = performance.now();
+    return measure(store);
+  };
+  const roomNow = (): Room => {
+    if (job === undefined || performance.now() - measuredAt > JOB_GAP_MS) job = new Room(measureInJob, JOB_SHARE);
+    return job;
+  };
+  return {
+    capture: Effect.fnUntraced(function* (store, path, maxBytes) {
+      const found = inspect(nodeDisk, path, maxBytes);
+      if (typeof found !== "function") return found;
+      const buffer = (scratch ??= Buffer.allocUnsafe(SMALL_BYTES + 1));
+      const room = roomNow();
+      const saveSmall = (id: string, bytes: Uint8Array): void => {
+        if (store !== undefined) writeLoose(store, room, id, bytes);
+      };
+      return found((yield* drive(saveFile({ store, room, buffer, saveSmall }, path))) ?? "unreadable");
+    }),
+    put: (store, bytes) =>
+      attempt(() => {
+        const id = idOf(bytes);
+        writeLoose(store, roomNow(), id, bytes);
+        return id;
+      }),
+    get: (store, id) =>
+      Effect.try(() => nodeDisk.stat(loosePath(store, id))?.size ?? 0).pipe(
+        Effect.flatMap((size) => {
+          if (size > 2 * SMALL_BYTES) return Effect.tryPromise(() => readLarge(loosePath(store, id), id));
+          if (objects?.store !== store) objects = new GitObjects(store);
+          return Effect.succeed(objects.get(id, true));
+        }),
+        Effect.orElseSucceed(() => undefined),
+      ),
+  };
+}
+
+export const nodeObjectStore: Layer.Layer<ObjectStore> = Layer.sync(ObjectStore, () => makeObjectStore(measureDisk));

@@ -1,0 +1,148 @@
+// Reads a file into an object. A large one is streamed, in blocks that hold its bytes as they are.
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import type { Content } from "../../tree/disk.ts";
+import { DiskFull, type Room } from "./disk-room.ts";
+import {
+  adler32,
+  BLOCK_BYTES,
+  headerBytes,
+  idOf,
+  loosePath,
+  moveInto,
+  readLoose,
+  readRange,
+  renewIf,
+  SMALL_BYTES,
+  temporaryPath,
+  writeBlockHeader,
+  ZLIB_HEADER,
+} from "./loose.ts";
+import { toNative } from "../native-path.ts";
+import { isMissing } from "../scan/disk.ts";
+
+const READ_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0) | (fs.constants.O_NOFOLLOW ?? 0);
+const ATTEMPTS = 3;
+const BLOCKS_PER_PAUSE = 16;
+const BLOCK_HEADER_BYTES = 5;
+const CHECKSUM_BYTES = 4;
+
+/** Whether an object starts and ends as a streamed one of its length does. It reads a few bytes, however large it is. */
+export function isWholeStream(path: string, length: number): boolean {
+  const start = ZLIB_HEADER.length + BLOCK_HEADER_BYTES;
+  const [header, digits] = /^blob (\d+)\0/.exec(readRange(path, start, 32).toString("latin1")) ?? [];
+  if (header === undefined) return false;
+  const size = Number(digits);
+  const fullBlocks = Math.ceil(size / BLOCK_BYTES) - 1;
+  const lastBytes = size - fullBlocks * BLOCK_BYTES;
+  const lastAt = start + header.length + fullBlocks * (BLOCK_HEADER_BYTES + BLOCK_BYTES);
+  if (lastAt + BLOCK_HEADER_BYTES + lastBytes + CHECKSUM_BYTES !== length) return false;
+  const expected = Buffer.alloc(BLOCK_HEADER_BYTES);
+  writeBlockHeader(expected, 0, lastBytes, true);
+  const hasChecksum = readRange(path, length - CHECKSUM_BYTES, CHECKSUM_BYTES).some((byte) => byte !== 0);
+  return hasChecksum && readRange(path, lastAt, BLOCK_HEADER_BYTES).equals(expected);
+}
+
+/** Streams a large file into an object, or only hashes it. `undefined` if the file shrank meanwhile. */
+function* stream(
+  store: string | undefined,
+  room: Room,
+  source: number,
+  size: number,
+): Generator<void, string | undefined> {
+  const temporary = store === undefined ? undefined : temporaryPath(store);
+  let sink = temporary === undefined ? undefined : fs.openSync(temporary, "wx", 0o600);
+  try {
+    const hash = createHash("sha1");
+    const block = Buffer.allocUnsafe(5 + BLOCK_BYTES);
+    let sum = 1;
+    const emit = (length: number, isLast: boolean): void => {
+      hash.update(block.subarray(5, 5 + length));
+      if (sink === undefined) return;
+      sum = adler32(block.subarray(5, 5 + length), sum);
+      writeBlockHeader(block, 0, length, isLast);
+      fs.writeFileSync(sink, block.subarray(0, 5 + length));
+    };
+    if (sink !== undefined) fs.writeFileSync(sink, ZLIB_HEADER);
+    emit(headerBytes(size).copy(block, 5), false);
+    for (let position = 0, blocks = 1; position < size; blocks++) {
+      // Others may be filling the disk too, so each part asks again for all the rest.
+      const part = Math.min(BLOCKS_PER_PAUSE * BLOCK_BYTES, size - position);
+      if (store !== undefined && blocks % BLOCKS_PER_PAUSE === 1) room.take(store, part, size - position - part);
+      const length = fs.readSync(source, block, 5, Math.min(BLOCK_BYTES, size - position), position);
+      if (length === 0) return undefined;
+      position += length;
+      emit(length, position === size);
+      if (blocks % BLOCKS_PER_PAUSE === 0) yield;
+    }
+    const id = hash.digest("hex");
+    if (store === undefined || temporary === undefined || sink === undefined) return id;
+    fs.writeFileSync(sink, block.subarray(0, block.writeUInt32BE(sum)));
+    fs.closeSync(sink);
+    sink = undefined;
+    moveInto(temporary, loosePath(store, id));
+    return id;
+  } finally {
+    if (sink !== undefined) fs.closeSync(sink);
+    if (temporary !== undefined) fs.rmSync(temporary, { force: true });
+  }
+}
+
+/** What the store holds already needs no room. */
+function* saveLarge(
+  store: string | undefined,
+  room: Room,
+  source: number,
+  size: number,
+): Generator<void, string | undefined> {
+  try {
+    return yield* stream(store, room, source, size);
+  } catch (error) {
+    if (store === undefined || !(error instanceof DiskFull)) throw error;
+    const id = yield* stream(undefined, room, source, size);
+    if (id === undefined || renewIf(loosePath(store, id), () => idOf(readLoose(loosePath(store, id))) === id))
+      return id;
+    throw error;
+  }
+}
+
+export interface Saver {
+  readonly store: string | undefined;
+  readonly room: Room;
+  /** Of `SMALL_BYTES + 1`. It is not held over a pause. */
+  readonly buffer: Buffer;
+  readonly saveSmall: (id: string, bytes: Uint8Array) => void;
+}
+
+/** Pauses after each megabyte. It never follows a link or waits on a pipe, and throws if the store cannot be written. */
+export function* saveFile({ store, room, buffer, saveSmall }: Saver, path: string): Generator<void, Content> {
+  let source: number;
+  try {
+    source = fs.openSync(toNative(path), READ_FLAGS);
+  } catch (error) {
+    return isMissing(error) ? "missing" : "unreadable";
+  }
+  try {
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const stats = fs.fstatSync(source);
+      if (!stats.isFile()) break;
+      if (stats.size > SMALL_BYTES) {
+        const id = yield* saveLarge(store, room, source, stats.size);
+        if (id !== undefined) return { id, size: stats.size };
+        continue;
+      }
+      const size = fs.readSync(source, buffer, 0, buffer.length, 0);
+      if (size !== stats.size && attempt < ATTEMPTS - 1) continue;
+      if (size < stats.size || size > SMALL_BYTES) break;
+      const id = idOf(buffer.subarray(0, size));
+      saveSmall(id, buffer.subarray(0, size));
+      return { id, size };
+    }
+    return "unreadable";
+  } catch (error) {
+    if (error instanceof Error && "syscall" in error && error.syscall === "read") return "unreadable";
+    throw error;
+  } finally {
+    fs.closeSync(source);
+  }
+}

@@ -1,0 +1,98 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { child, isWithin } from "../../domain/paths/paths.ts";
+import { toBytes } from "../../domain/text/text.ts";
+import { type CommittedChange, type CommittedFile, GitHistory } from "../../services/ports/git.ts";
+import type { MemoryDisk } from "./memory-disk.ts";
+
+type Tree = ReadonlyMap<string, CommittedFile>;
+
+/** One git repository on a `MemoryDisk`. Tests act as git through its methods. It ignores no files. */
+export class MemoryRepository {
+  readonly #disk: MemoryDisk;
+  readonly #root: string;
+  readonly #blobs: Array<Uint8Array> = [];
+  readonly #commits = new Map<string, Tree>();
+  readonly #names = new Map<string, string>();
+  #previousHeads: Array<string> = [];
+
+  constructor(disk: MemoryDisk, root: string) {
+    this.#disk = disk;
+    this.#root = root;
+  }
+
+  /** Commits the whole working tree, gives the commit this name too, and returns its id. */
+  commit(name: string = "HEAD"): string {
+    this.#disk.makeDirectory(child(this.#root, ".git"));
+    const id = String(this.#commits.size + 1).padStart(40, "0");
+    this.#commits.set(id, new Map(this.#filesBelow(this.#root)));
+    for (const one of ["HEAD", name, id]) this.#names.set(one, id);
+    this.#previousHeads = [];
+    return id;
+  }
+
+  /** Moves HEAD, and changes the files in which the two commits differ. */
+  checkout(name: string): void {
+    const [from, to] = [this.#tree("HEAD"), this.#tree(name)];
+    for (const path of differences(from, to)) {
+      const file = to.get(path);
+      const bytes = this.#blobs[Number(file?.id)];
+      this.#disk.remove(path);
+      if (bytes !== undefined && file?.kind === "link") this.#disk.makeLink(path, new TextDecoder().decode(bytes));
+      else if (bytes !== undefined) this.#disk.write(path, bytes);
+    }
+    this.#previousHeads.unshift(...this.#ids(["HEAD"]));
+    for (const id of this.#ids([name])) this.#names.set("HEAD", id);
+  }
+
+  get layer(): Layer.Layer<GitHistory> {
+    const isWanted = (path: string, paths: ReadonlyArray<string>): boolean => paths.some((one) => isWithin(one, path));
+    return Layer.succeed(GitHistory, {
+      commits: (_, revisions) => Effect.sync(() => this.#ids(revisions)),
+      previousHeads: () => Effect.sync(() => [...this.#previousHeads]),
+      changesOf: (_, paths, base) => Effect.sync(() => this.#changesOf(paths, base)),
+      files: (_, commit, paths) =>
+        Effect.sync(() => new Map([...this.#tree(commit)].filter(([path]) => isWanted(path, paths)))),
+      contents: (_, ids) =>
+        Effect.sync(() => new Map(ids.map((id) => [id, this.#blobs[Number(id)] ?? new Uint8Array()]))),
+      changedSince: (_, commit) =>
+        Effect.sync(() => differences(this.#tree(commit), new Map(this.#filesBelow(this.#root)))),
+    });
+  }
+
+  /** Its commits count as one line of history. */
+  #changesOf(paths: ReadonlyArray<string>, base = ""): Array<CommittedChange> {
+    const commits = [...this.#commits];
+    const first = commits.findIndex(([id]) => id === this.#names.get(base)) + 1;
+    return commits
+      .map(([commit, tree], index) =>
+        differences(commits[index - 1]?.[1] ?? new Map(), tree)
+          .filter((path) => paths.includes(path))
+          .map((path) => ({ commit, path, id: tree.get(path)?.id })),
+      )
+      .slice(first)
+      .flat();
+  }
+
+  #ids(names: ReadonlyArray<string>): Array<string> {
+    return [...new Set(names.flatMap((name) => this.#names.get(name) ?? []))];
+  }
+
+  #tree(name: string): Tree {
+    return this.#commits.get(this.#names.get(name) ?? "") ?? new Map();
+  }
+
+  #filesBelow(path: string): Array<[string, CommittedFile]> {
+    const node = this.#disk.node(path);
+    if (node === undefined || path === child(this.#root, ".git")) return [];
+    if (node.kind === "directory")
+      return [...node.entries.keys()].flatMap((name) => this.#filesBelow(child(path, name)));
+    const bytes = node.kind === "file" ? node.bytes : toBytes(node.target);
+    const known = this.#blobs.findIndex((blob) => blob.length === bytes.length && blob.every((b, i) => b === bytes[i]));
+    return [[path, { kind: node.kind, id: String(known < 0 ? this.#blobs.push(bytes) - 1 : known) }]];
+  }
+}
+
+function differences(a: Tree, b: Tree): Array<string> {
+  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path)?.id !== b.get(path)?.id);
+}

@@ -1,0 +1,51 @@
+// The record of a call as the other parts see it: files and links, with their content on demand.
+import * as Effect from "effect/Effect";
+import { toBytes } from "../../../domain/text/text.ts";
+import type { Change, Entry } from "../../../domain/checkpoints/entry.ts";
+import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
+import { Files } from "../../ports/files.ts";
+import { Hasher } from "../../ports/hasher.ts";
+import { ObjectStore } from "../../ports/object-store.ts";
+import type { Store } from "../store/store.ts";
+
+export interface ChangedFiles {
+  from(changes: ReadonlyArray<Change>): ReadonlyArray<ChangedFile>;
+  /** The changes behind files that `from` gave. */
+  changesOf(files: ReadonlyArray<ChangedFile>): ReadonlyArray<Change>;
+}
+
+export const makeChangedFiles = Effect.fnUntraced(function* (
+  store: Store,
+): Effect.fn.Return<ChangedFiles, never, Files | Hasher | ObjectStore> {
+  const [files, hasher, objects] = [yield* Files, yield* Hasher, yield* ObjectStore];
+  const origins = new WeakMap<ChangedFile, Change>();
+
+  /** Where the store has failed, the file itself may still hold the content. */
+  const bytesOf = Effect.fnUntraced(function* (path: string, id: string) {
+    const stored = yield* objects.get(store.directory, id);
+    if (stored !== undefined) return stored;
+    const bytes = yield* Effect.orElseSucceed(files.read(path), () => undefined);
+    return bytes !== undefined && hasher.blobId(bytes) === id ? bytes : undefined;
+  });
+
+  const versionOf = (path: string, entry: Entry | undefined): FileVersion | undefined => {
+    if (entry?.kind === "file") return { kind: "file", blobId: entry.id, bytes: bytesOf(path, entry.id) };
+    if (entry?.kind === "link") {
+      return { kind: "link", blobId: hasher.blobId(entry.target), bytes: Effect.succeed(toBytes(entry.target)) };
+    }
+    return entry?.kind === "uncaptured" && entry.isFile
+      ? { kind: "file", blobId: undefined, bytes: Effect.undefined }
+      : undefined;
+  };
+
+  return {
+    from: (changes) =>
+      changes.flatMap((change) => {
+        const { path } = change;
+        const file = { path, before: versionOf(path, change.before), after: versionOf(path, change.after) };
+        origins.set(file, change);
+        return file.before === undefined && file.after === undefined ? [] : [file];
+      }),
+    changesOf: (changed) => changed.flatMap((file) => origins.get(file) ?? []),
+  };
+});

@@ -1,0 +1,126 @@
+// This process's journal, which only it writes, and the reading of all of them.
+import * as Clock from "effect/Clock";
+import * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
+import { child } from "../../../domain/paths/paths.ts";
+import { fromBytes, toBytes } from "../../../domain/text/text.ts";
+import type { Journal } from "../../../domain/checkpoints/store/history.ts";
+import { decodeJournal, encodeRecord, type JournalRecord } from "../../../domain/checkpoints/store/journal.ts";
+import { type FileError, Files } from "../../ports/files.ts";
+import { Processes } from "../../ports/processes.ts";
+import { Project } from "../../project/project.ts";
+import { newId, type Store } from "./store.ts";
+
+/** Shared by all processes, and never pruned: it keeps the numbers of later checkpoints as they are. */
+const DROPPED = "dropped.jsonl";
+const RECORDS_PER_TURN = 50;
+const TICK_MS = 0.001;
+
+export interface Journals {
+  readonly own: string;
+  /** The time, but always later than any that it gave or read before. */
+  now(): number;
+  /** Opens the store, and says there that this process is at work. Gives the store's id, if it is usable. */
+  readonly wake: Effect.Effect<string | undefined>;
+  /** Says that this process holds no object beyond those that its journal names. */
+  readonly rest: Effect.Effect<void>;
+  /** It follows a `wake`. */
+  append(record: JournalRecord): Effect.Effect<void, FileError>;
+  /** Like `append`, but a fault is the store's one warning. It says whether the record was written. */
+  note(record: JournalRecord): Effect.Effect<boolean>;
+  noteDropped(id: string, number: number | undefined): Effect.Effect<void, FileError>;
+  readonly readAll: Effect.Effect<ReadonlyArray<Journal>, FileError>;
+  /** The newest snapshot, found without decoding every journal. */
+  readonly lastSnapshot: Effect.Effect<string | undefined>;
+  /** Whether its writer lives; `undefined` if we cannot tell. */
+  isLive(journal: Journal): Effect.Effect<boolean | undefined>;
+  remove(name: string): Effect.Effect<void, FileError>;
+}
+
+export const makeJournals = Effect.fnUntraced(function* (
+  store: Store,
+): Effect.fn.Return<Journals, never, Files | Processes | Project | Scope.Scope> {
+  const [files, processes, clock, { root }] = [yield* Files, yield* Processes, yield* Clock.Clock, yield* Project];
+  const directory = child(store.directory, "journals");
+  const own = `${yield* newId}.jsonl`;
+  let latest = 0;
+  /** The id of the store in whose journal we stand as being at work. */
+  let awakeIn: string | undefined;
+  let hasWritten = false;
+  let isUsable = false;
+
+  const now = (): number => (latest = Math.max(clock.currentTimeMillisUnsafe(), latest + TICK_MS));
+  const write = (name: string, record: JournalRecord): Effect.Effect<void, FileError> =>
+    files.append(child(directory, name), toBytes(encodeRecord(root, record)));
+  const append = (record: JournalRecord): Effect.Effect<void, FileError> => write(own, record);
+  const note = (record: JournalRecord): Effect.Effect<boolean> =>
+    isUsable ? Effect.isSuccess(Effect.tapError(append(record), store.complain)) : Effect.succeed(false);
+  const names = Effect.map(files.list(directory), (entries) =>
+    entries.flatMap(({ name, kind }) => (kind === "file" && name.endsWith(".jsonl") ? [name] : [])),
+  );
+  const textOf = (name: string): Effect.Effect<string, FileError> =>
+    files.read(child(directory, name)).pipe(
+      Effect.map(fromBytes),
+      Effect.catch((error) => (error.reason === "NotFound" ? Effect.succeed("") : Effect.fail(error))),
+    );
+
+  const read = Effect.fnUntraced(function* (name: string): Effect.fn.Return<Journal, FileError> {
+    const records: Array<JournalRecord> = [];
+    for (const record of decodeJournal(root, yield* textOf(name))) {
+      if (record !== undefined) latest = Math.max(latest, record.at);
+      if (record !== undefined && records.push(record) % RECORDS_PER_TURN !== 0) continue;
+      if (records.length > 0) yield* Effect.yieldNow;
+    }
+    const opened = records.findLast(({ t }) => t === "open" || t === "rest" || t === "close");
+    return { name, records, isAtWork: opened?.t === "open" && (yield* processes.isAlive(opened.process)) === true };
+  });
+
+  const lastSnapshot = Effect.gen(function* () {
+    const dated = yield* Effect.forEach(yield* names, (name) =>
+      Effect.map(files.lstat(child(directory, name)), (info) => ({ name, at: info?.modifiedAt ?? 0 })),
+    );
+    for (const { name } of dated.sort((a, b) => b.at - a.at)) {
+      const text = yield* textOf(name);
+      const start = text.lastIndexOf('\n{"t":"snapshot"');
+      const [record] = start < 0 ? [] : decodeJournal(root, text.slice(start + 1));
+      if (record?.t === "snapshot") return record.tree;
+    }
+    return undefined;
+  });
+
+  yield* Effect.addFinalizer(() =>
+    hasWritten && isUsable ? Effect.ignore(append({ t: "close", at: now() })) : Effect.void,
+  );
+
+  return {
+    own,
+    now,
+    wake: Effect.gen(function* () {
+      const id = yield* store.open;
+      isUsable = id !== undefined;
+      if (id === undefined || id === awakeIn) return id;
+      [awakeIn, hasWritten] = [id, true];
+      yield* note({ t: "open", at: now(), process: yield* processes.self });
+      return id;
+    }),
+    rest: Effect.suspend(() => {
+      if (awakeIn === undefined) return Effect.void;
+      awakeIn = undefined;
+      return Effect.ignore(append({ t: "rest", at: now() }));
+    }),
+    append,
+    note,
+    noteDropped: (id, number) => write(DROPPED, { t: "dropped", at: now(), id, number }),
+    readAll: Effect.gen(function* () {
+      return (yield* store.openExisting) === undefined ? [] : yield* Effect.forEach(yield* names, read);
+    }),
+    lastSnapshot: Effect.orElseSucceed(lastSnapshot, () => undefined),
+    isLive: ({ name, records }) => {
+      if (name === own) return Effect.succeed(true);
+      if (name === DROPPED || records.at(-1)?.t === "close") return Effect.succeed(false);
+      const opened = records.findLast((record) => record.t === "open");
+      return opened === undefined ? Effect.undefined : processes.isAlive(opened.process);
+    },
+    remove: (name) => files.remove(child(directory, name)),
+  };
+});

@@ -1,0 +1,143 @@
+// Drops old checkpoints, then the objects that nothing needs, and then the stores that nothing uses.
+import * as Effect from "effect/Effect";
+import { child } from "../../../domain/paths/paths.ts";
+import { fromBytes, oneLine, toBytes } from "../../../domain/text/text.ts";
+import { type Journal, readHistory, type Run, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import {
+  countFitting,
+  DAY_MS,
+  entriesOf,
+  GRACE_MS,
+  holdingOf,
+  inUse,
+  spentJournals,
+} from "../../../domain/checkpoints/store/retention.ts";
+import { ownTurn } from "../../session/pauses.ts";
+import type { Environment } from "../../ports/environment.ts";
+import { Files } from "../../ports/files.ts";
+import type { Processes } from "../../ports/processes.ts";
+import { Settings } from "../../project/settings.ts";
+import { Warnings } from "../../session/warnings.ts";
+import type { Journals } from "./journals.ts";
+import { MB, type Observer } from "../record/observer.ts";
+import type { Store } from "./store.ts";
+import { dropUnusedStores } from "./unused-stores.ts";
+
+const HOUR_MS = 60 * 60 * 1000;
+
+/** A sweep makes the next shell call wait, so within a run it needs a better reason. */
+type Occasion = "at rest" | "in a run";
+
+export interface Pruner {
+  grew(bytes: number): void;
+  isDue(occasion: Occasion): boolean;
+  tidyIfDue(occasion: Occasion): Effect.Effect<void>;
+}
+
+export const makePruner = Effect.fnUntraced(function* (
+  store: Store,
+  journals: Journals,
+  { scanner }: Observer,
+): Effect.fn.Return<Pruner, never, Environment | Files | Processes | Settings | Warnings> {
+  const [files, warnings, { keepDays, maxStoreMB }] = [
+    yield* Files,
+    yield* Warnings,
+    (yield* Settings).config.snapshots,
+  ];
+  const [maxBytes, keepMs, sweptFile] = [maxStoreMB * MB, keepDays * DAY_MS, child(store.directory, "swept")];
+  let [size, grown, checkedAt, isTidying] = [0, 0, -Infinity, false];
+  const intervalMs = Math.min(HOUR_MS, keepMs);
+  const ports = yield* Effect.context<Environment | Files | Processes>();
+  let othersCheckedAt = -Infinity;
+
+  /** How many records each journal has whose writer has ended. One that we cannot ask lives for a day after its last. */
+  const endedAmong = Effect.fnUntraced(function* (all: ReadonlyArray<Journal>, now: number) {
+    const ended = new Map<string, number>();
+    for (const journal of all) {
+      const isLive = (yield* journals.isLive(journal)) ?? (journal.records.at(-1)?.at ?? now) > now - DAY_MS;
+      if (!isLive) ended.set(journal.name, journal.records.length);
+    }
+    return ended;
+  });
+
+  const readAll = Effect.tap(Effect.andThen(ownTurn, journals.readAll), ownTurn);
+
+  const sort = (all: ReadonlyArray<Journal>, ended: ReadonlyMap<string, number>, now: number) => {
+    const live = new Set(all.filter(({ name, records }) => ended.get(name) !== records.length).map(({ name }) => name));
+    const entries = entriesOf(readHistory(all));
+    const isUnderWay = (entry: Run | Undo): boolean => !entry.finished && live.has(entry.journal);
+    return {
+      live,
+      entries,
+      isUnderWay,
+      young: entries.filter((entry) => entry.at > now - keepMs || isUnderWay(entry)),
+    };
+  };
+
+  /** Whether it dropped a checkpoint. */
+  const tidy = Effect.gen(function* () {
+    const now = journals.now();
+    [grown, checkedAt] = [0, now];
+    if ((yield* store.openExisting) === undefined) return false;
+    const first = yield* readAll;
+    const ended = yield* endedAmong(first, now);
+    const found = sort(first, ended, now);
+    const sweptAt = yield* Effect.orElseSucceed(Effect.map(files.read(sweptFile), fromBytes), () => undefined);
+    const noteSwept = files.write(sweptFile, toBytes(String(now)), { mode: 0o600 });
+    if (sweptAt === undefined) yield* noteSwept;
+    size = yield* store.size;
+    const isAllYoung = found.young.length === found.entries.length;
+    if (isAllYoung && size <= maxBytes && Number(sweptAt ?? now) > now - DAY_MS) return false;
+
+    // A process may have recorded a whole run between our reading its journal and our finding that it has ended.
+    const all = yield* readAll;
+    const { live, entries, isUnderWay, young } = sort(all, ended, now);
+    const { holding, horizon } = inUse(all, live, now);
+    const [used = 0, ...weights] = size > maxBytes ? yield* scanner("weigh", [holding, ...young.map(holdingOf)]) : [];
+    const fitting = size > maxBytes ? countFitting(used, weights, maxBytes) : young.length;
+    const kept = new Set(young.filter((entry, index) => index < fitting || isUnderWay(entry)));
+    // The record comes first, so that no listed checkpoint lacks its objects.
+    for (const entry of entries.toReversed()) {
+      if (!kept.has(entry)) yield* journals.noteDropped(entry.id, entry._tag === "Undo" ? entry.number : undefined);
+    }
+    for (const name of spentJournals(all, live, [...kept])) yield* Effect.ignore(journals.remove(name));
+    yield* scanner("sweep", [holding, ...Array.from(kept, holdingOf)], horizon);
+    yield* noteSwept;
+    size = yield* store.size;
+    return kept.size < entries.length;
+  });
+
+  const isDue = (occasion: Occasion): boolean => {
+    if (isTidying) return false;
+    const isFull = size + grown > maxBytes;
+    if (occasion === "in a run") return isFull && grown > maxBytes / 4;
+    return (isFull && grown > 0) || journals.now() - checkedAt > intervalMs;
+  };
+
+  return {
+    grew: (bytes) => void (grown += bytes),
+    isDue,
+    tidyIfDue: Effect.fnUntraced(function* (occasion) {
+      if (!isDue(occasion)) return;
+      isTidying = true;
+      const untilTidy = Effect.gen(function* () {
+        const hasDropped = yield* tidy;
+        if (size + grown <= maxBytes || !(hasDropped || grown > 0)) return;
+        // What was just written is spared, so a store that is still too large gets a second sweep.
+        yield* Effect.sleep(GRACE_MS);
+        yield* tidy;
+      });
+      yield* untilTidy.pipe(
+        Effect.catch((fault) =>
+          fault._tag === "FileError"
+            ? store.complain(fault)
+            : warnings.once(`Old checkpoints could not be pruned: ${oneLine(fault.message)}`, "checkpoint pruning"),
+        ),
+        Effect.ensuring(Effect.sync(() => (isTidying = false))),
+      );
+      if (occasion === "in a run" || journals.now() - othersCheckedAt < intervalMs) return;
+      othersCheckedAt = journals.now();
+      yield* Effect.provideContext(dropUnusedStores(store.directory), ports);
+    }),
+  };
+});

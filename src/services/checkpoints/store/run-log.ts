@@ -1,0 +1,95 @@
+// Writes one run into the journal, while checkpoints are switched on.
+import * as Effect from "effect/Effect";
+import type { Evidence } from "../../../domain/checkpoints/record/attribute.ts";
+import type { Change } from "../../../domain/checkpoints/entry.ts";
+import type { JournalRecord } from "../../../domain/checkpoints/store/journal.ts";
+import type { Step } from "../../../domain/checkpoints/store/segments.ts";
+import type { Settings } from "../../project/settings.ts";
+import type { Journals } from "./journals.ts";
+
+const PROMPT_LENGTH = 200;
+const MOST_WRITES = 50;
+
+export interface RunLog {
+  readonly id: string;
+  /**
+   * Gives the call's number. `targets` hold only `before`, and `wide` comes with a call around which the project is
+   * looked at. A run with no call leaves no trace, not even its prompt.
+   */
+  call(storeId: string | undefined, targets: ReadonlyArray<Change>, wide?: Evidence): Effect.Effect<number>;
+  hasCalls(): boolean;
+  step(step: Step): Effect.Effect<void>;
+  /** Ends a call, with the changes of its target. */
+  end(call: number, step: Step): Effect.Effect<void>;
+  /** What somebody else changed between calls. Only the recovery of a call that never ends needs it. */
+  drift(changes: ReadonlyArray<Change>): Effect.Effect<void>;
+  readonly blind: Effect.Effect<void>;
+  readonly finish: Effect.Effect<void>;
+}
+
+/** `parent` is the run that this process works for, as a subagent. */
+export function makeRunLog(
+  { id, prompt, parent }: { readonly id: string; readonly prompt: string; readonly parent: string | undefined },
+  journals: Journals,
+  settings: Settings["Service"],
+): RunLog {
+  const [run, startedAt] = [id, journals.now()];
+  const recordedCalls = new Set<number>();
+  let declaredIn: string | undefined;
+  let [calls, isBlind] = [0, false];
+  /** A step could not be written. The next call then stays unended, so that undo knows of the gap. */
+  let hasGap = false;
+  const note = (record: JournalRecord): Effect.Effect<void> =>
+    settings.isOn("snapshots") ? journals.note(record) : Effect.void;
+
+  return {
+    id,
+    call: Effect.fnUntraced(function* (storeId, targets, wide) {
+      const call = ++calls;
+      if (!settings.isOn("snapshots")) return call;
+      if (declaredIn !== storeId)
+        yield* note({ t: "run", at: startedAt, run, prompt: prompt.trim().slice(0, PROMPT_LENGTH), parent });
+      declaredIn = storeId;
+      recordedCalls.add(call);
+      const claimed = wide === undefined ? [] : [...wide.writes, ...wide.handed];
+      const writes = claimed.length === 0 ? undefined : claimed.slice(0, MOST_WRITES);
+      const confined = (wide?.isConfined === true && claimed.length <= MOST_WRITES) || undefined;
+      yield* note({
+        t: "call",
+        at: journals.now(),
+        run,
+        call,
+        wide: wide !== undefined,
+        writes,
+        confined,
+        changes: targets,
+      });
+      return call;
+    }),
+    hasCalls: () => calls > 0,
+    step: Effect.fnUntraced(function* (step) {
+      if (step.changes.length === 0 || !settings.isOn("snapshots")) return;
+      if (!(yield* journals.note({ t: "step", run, ...step }))) hasGap = true;
+    }),
+    end: (call, step) => {
+      const ends = hasGap ? undefined : call;
+      hasGap = false;
+      // A call on record is ended on record, even if checkpoints were switched off meanwhile.
+      return recordedCalls.delete(call) ? journals.note({ t: "step", run, ...step, ends }) : Effect.void;
+    },
+    drift: (changes) =>
+      changes.length === 0
+        ? Effect.void
+        : note({ t: "drift", at: journals.now(), run, changes: changes.map(({ path, after }) => ({ path, after })) }),
+    blind: Effect.suspend(() => {
+      if (isBlind) return Effect.void;
+      isBlind = true;
+      return note({ t: "blind", at: journals.now(), run });
+    }),
+    finish: Effect.suspend(() => {
+      if (declaredIn === undefined) return Effect.void;
+      declaredIn = undefined;
+      return journals.note({ t: "finish", at: journals.now(), run });
+    }),
+  };
+}

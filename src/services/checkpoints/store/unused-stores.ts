@@ -1,0 +1,131 @@
+// Drops the stores beside ours that nothing has used for their own `keepDays`.
+import * as Clock from "effect/Clock";
+import * as Effect from "effect/Effect";
+import { LIMITS } from "../../../domain/limits.ts";
+import { child, parent } from "../../../domain/paths/paths.ts";
+import { decodeSaved, fromBytes } from "../../../domain/text/text.ts";
+import { decodeJournal } from "../../../domain/checkpoints/store/journal.ts";
+import {
+  FORMAT_FILE,
+  parseStoreName,
+  readFormat,
+  type Stage,
+  stagedName,
+} from "../../../domain/checkpoints/store/format.ts";
+import { assumedKeepDays, isOurs, isUnused, type Use } from "../../../domain/checkpoints/store/unused-store.ts";
+import { pause } from "../../session/pauses.ts";
+import { Environment } from "../../ports/environment.ts";
+import { type FileError, Files } from "../../ports/files.ts";
+import { Processes } from "../../ports/processes.ts";
+import { newId } from "./store.ts";
+
+const REMOVALS_PER_TURN = 20;
+
+const formatOf = Effect.fnUntraced(function* (store: string) {
+  const files = yield* Files;
+  const file = child(store, FORMAT_FILE);
+  return (yield* files.lstat(file))?.kind === "file" ? readFormat(fromBytes(yield* files.read(file))) : undefined;
+});
+
+/** `store` is the project's present store, which may know what one that was set aside no longer does. */
+const keepDaysBySettings = Effect.fnUntraced(function* (store: string, ownRoot: string | undefined) {
+  const files = yield* Files;
+  const present = yield* formatOf(store);
+  const root = ownRoot ?? present?.root;
+  const paths = [child((yield* Environment).agentDirectory, "settings.json")];
+  if (root !== undefined) paths.push(child(root, ".pi/settings.json"));
+  const texts = yield* Effect.forEach(paths, (path) =>
+    files.read(path, { start: 0, length: LIMITS.documentBytes }).pipe(
+      Effect.map(decodeSaved),
+      Effect.catch((error) => (error.reason === "NotFound" ? Effect.succeed("{}") : Effect.fail(error))),
+    ),
+  );
+  return Math.max(assumedKeepDays(texts), present?.keepDays ?? 0);
+});
+
+/** It decodes only the two lines of each journal that it needs. */
+const writersOf = Effect.fnUntraced(function* (journals: ReadonlyArray<string>) {
+  const files = yield* Files;
+  const processes = yield* Processes;
+  const writers: Array<boolean | undefined> = [];
+  let recordedAt = 0;
+  for (const path of journals) {
+    const text = fromBytes(yield* files.read(path));
+    const recordAt = (start: number) =>
+      start < 0 ? undefined : [...decodeJournal("/", text.slice(start + 1).split("\n", 1)[0] ?? "")][0];
+    const opened = recordAt(text.lastIndexOf('\n{"t":"open"'));
+    const last = recordAt(text.lastIndexOf("\n"));
+    recordedAt = Math.max(recordedAt, opened?.at ?? 0, last?.at ?? 0);
+    if (opened?.t === "open" && last?.t !== "close") writers.push(yield* processes.isAlive(opened.process));
+    yield* pause;
+  }
+  return { writers, recordedAt };
+});
+
+const mayDrop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined) {
+  const files = yield* Files;
+  const now = yield* Clock.currentTimeMillis;
+  const entries = yield* files.list(directory);
+  const names = entries.map(({ name }) => name);
+  const format = yield* formatOf(directory);
+  if (!isOurs(stage, names, format)) return false;
+
+  const hasJournals = entries.some(({ name, kind }) => name === "journals" && kind === "directory");
+  const journals = (hasJournals ? yield* files.list(child(directory, "journals")) : [])
+    .filter(({ kind }) => kind === "file")
+    .map(({ name }) => child(directory, `journals/${name}`));
+  const infos = yield* Effect.forEach(
+    [directory, ...names.map((name) => child(directory, name)), ...journals],
+    (path) => files.lstat(path),
+  );
+  const use: Use = {
+    keepDays: format?.keepDays ?? (yield* keepDaysBySettings(store, format?.root)),
+    modifiedAt: infos.reduce((latest, info) => Math.max(latest, info?.modifiedAt ?? now), 0),
+    recordedAt: format?.openedAt ?? 0,
+    writers: [],
+  };
+  // Most stores are in use, which shows without reading their journals.
+  if (!isUnused(use, now)) return false;
+  const { writers, recordedAt } = yield* writersOf(journals);
+  return isUnused({ ...use, writers, recordedAt: Math.max(use.recordedAt, recordedAt) }, now);
+});
+
+/** A link is removed, and never followed. */
+const removeAll = Effect.fnUntraced(function* (directory: string): Effect.fn.Return<void, FileError, Files> {
+  const files = yield* Files;
+  for (const [index, { name, kind }] of (yield* files.list(directory)).entries()) {
+    if (index % REMOVALS_PER_TURN === 0) yield* Effect.yieldNow;
+    yield* Effect.ignore(
+      kind === "directory" ? removeAll(child(directory, name)) : files.remove(child(directory, name)),
+    );
+  }
+  yield* files.removeDirectory(directory);
+});
+
+/**
+ * The bin is made before the last check, and a process that opens a store first marks it as used and then removes its
+ * empty bins. So either we see the mark, or the move finds no bin, or that process finds no store and begins one.
+ */
+const drop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined) {
+  const files = yield* Files;
+  if (!(yield* mayDrop(directory, store, stage))) return;
+  const bin = stagedName(store, "dropped", yield* newId);
+  yield* files.makeDirectory(bin, 0o700);
+  if (yield* mayDrop(directory, store, stage)) yield* Effect.ignore(files.rename(directory, child(bin, "store")));
+  yield* removeAll(bin);
+});
+
+/** What cannot be read or removed stays for the next time. */
+export const dropUnusedStores = Effect.fnUntraced(function* (
+  own: string,
+): Effect.fn.Return<void, never, Environment | Files | Processes> {
+  const stores = parent(own);
+  for (const { name, kind } of yield* Effect.orElseSucceed((yield* Files).list(stores), () => [])) {
+    const parsed = parseStoreName(name);
+    const directory = child(stores, name);
+    if (parsed === undefined || kind !== "directory" || directory === own) continue;
+    yield* pause;
+    if (parsed.stage === "dropped") yield* Effect.ignore(removeAll(directory));
+    else yield* Effect.ignore(drop(directory, child(stores, parsed.store), parsed.stage));
+  }
+});

@@ -1,0 +1,169 @@
+// What is wrong with the descriptors themselves.
+import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
+import { type Listed, type Module, pathIn } from "../../../domain/gates/contract.ts";
+import { tidyPath } from "../../../domain/gates/patterns.ts";
+import { type Finding, flawsOf } from "../../../domain/gates/report.ts";
+import { doorOf } from "../../../domain/gates/visibility.ts";
+import { hasWildcard } from "../../../domain/paths/globs.ts";
+import { isWithin, parent, resolve } from "../../../domain/paths/paths.ts";
+import { decodeSaved, someOf } from "../../../domain/text/text.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { pause } from "../../session/pauses.ts";
+import { Files } from "../../ports/files.ts";
+import { ProjectFiles } from "../../project/project-files.ts";
+import { Project } from "../../project/project.ts";
+import { Sources } from "../../source/sources.ts";
+import type { Modules, View } from "./modules.ts";
+import { makeSourceFiles } from "../judge/source-files.ts";
+
+/** Searching a text for more names than this costs more than parsing it. */
+const MOST_SEARCHED_NAMES = 50;
+const MOST_NAMED = 10;
+const FIRST_FILES = 50;
+
+interface Scan {
+  /** In the order of their paths. */
+  readonly modules: ReadonlyArray<Module>;
+  readonly findings: ReadonlyArray<Finding>;
+}
+
+export interface Survey {
+  /** Every module, and what could not be read. */
+  scan(view: View): Effect.Effect<Scan>;
+  /** `visible` entries that nothing exports. `known` holds the names of files that are already parsed. */
+  dangling(module: Module, known?: ReadonlyMap<string, ReadonlyArray<string>>): Effect.Effect<Array<Finding>, Fault>;
+  /** Paths and patterns that match nothing. */
+  unmatched(module: Module): Effect.Effect<Array<Finding>>;
+  /** Descriptors outside the source root, and a source root that is not there. */
+  uncovered(view: View): Effect.Effect<Array<Finding>>;
+}
+
+export const makeSurvey = Effect.fnUntraced(function* (
+  modules: Modules,
+): Effect.fn.Return<Survey, never, Files | Project | ProjectFiles | Sources> {
+  const files = yield* Files;
+  const project = yield* Project;
+  const projectFiles = yield* ProjectFiles;
+  const sources = yield* Sources;
+  const sourceFiles = yield* makeSourceFiles;
+  const show = (path: string): string => project.show(path);
+  const warning = (path: string, line: number | undefined, message: string): Finding => ({
+    file: show(path),
+    line,
+    message,
+    isError: false,
+  });
+  const exists = (path: string): Effect.Effect<boolean> =>
+    Effect.match(files.lstat(path), { onSuccess: (info) => info !== undefined, onFailure: () => false });
+  const namedBelow = (directory: string): Effect.Effect<ReadonlyArray<string>> =>
+    Effect.map(
+      projectFiles.walk(directory, { keep: (name) => modules.isDescriptorName(name), ignoredFiles: true }),
+      ({ paths }) => paths,
+    );
+
+  const scan = Effect.fnUntraced(function* (view: View) {
+    const paths = [...(yield* namedBelow(view.policy.sourceRoot)), ...view.undone.map(({ path }) => path)];
+    const found: Array<Module> = [];
+    const findings: Array<Finding> = [];
+    for (const [directory, file] of new Map(paths.map((path) => [parent(path), path]))) {
+      const module = yield* Effect.result(view.moduleAt(directory));
+      if (Result.isFailure(module)) {
+        findings.push({ file: show(file), message: module.failure.message.replace(`${file}: `, ""), isError: true });
+      } else if (module.success !== undefined) found.push(module.success);
+      yield* pause;
+    }
+    found.sort((a, b) => (a.directory < b.directory ? -1 : 1));
+    return { modules: found, findings: [...findings, ...found.flatMap((module) => flawsOf(module, show))] };
+  });
+
+  const exportedBy = Effect.fnUntraced(function* (path: string, missing: ReadonlyArray<Listed>) {
+    const text = yield* Effect.orElseSucceed(sourceFiles.read(path), () => undefined);
+    if (text === undefined) return [];
+    const mayExport =
+      missing.length > MOST_SEARCHED_NAMES ||
+      missing.some(({ name }) => name === "default" || text.includes(name)) ||
+      /export\s*\*|exports\s*=/.test(text);
+    if (!mayExport) return [];
+    yield* pause;
+    const outline = yield* sources.outline(path, text);
+    const names = (yield* sources.exportsOf(path, outline)).map(({ name }) => name);
+    // A parse error may hide any name that the text holds.
+    return outline.complete
+      ? names
+      : [...names, ...missing.map(({ name }) => name).filter((name) => text.includes(name))];
+  });
+
+  const dangling: Survey["dangling"] = Effect.fnUntraced(function* (module, known) {
+    let missing = (module.contract.visible ?? []).map((entry) => ({
+      ...entry,
+      place: resolve(module.directory, entry.via),
+    }));
+    if (missing.length === 0) return [];
+    let searched = 0;
+    // Most names are found near the top, which spares the walk through the rest.
+    for (const most of [FIRST_FILES, Infinity]) {
+      const { paths, complete } = yield* projectFiles.walk(module.directory, { most, ignoredFiles: true });
+      for (const path of paths.slice(searched)) {
+        const here = missing.filter(({ place }) => isWithin(place, path));
+        if (here.length === 0) continue;
+        // A bundler gives JSON, styles and images a default export.
+        const other = /\.md$/i.test(path) ? [] : ["default"];
+        const names = new Set(sources.isSource(path) ? (known?.get(path) ?? (yield* exportedBy(path, here))) : other);
+        const found = new Set(here.filter(({ name }) => names.has(name)));
+        if (found.size > 0) missing = missing.filter((entry) => !found.has(entry));
+      }
+      if (missing.length === 0 || (!complete && most === Infinity)) return [];
+      if (complete) break;
+      searched = paths.length;
+    }
+    const names = someOf(
+      missing.map(({ text }) => text),
+      MOST_NAMED,
+    );
+    return [warning(module.file, missing[0]?.line, `visible lists what nothing exports: ${names}`)];
+  });
+
+  const unmatched = Effect.fnUntraced(function* (module: Module) {
+    const { directory, file, contract } = module;
+    const found: Array<Finding> = [];
+    let inside: ReadonlyArray<string> | undefined;
+    for (const key of ["readonly", "sealed"] as const) {
+      for (const pattern of contract[key]) {
+        if (yield* exists(resolve(directory, tidyPath(pattern.text)))) continue;
+        if (hasWildcard(pattern.text)) {
+          inside ??= (yield* projectFiles.walk(directory, { ignoredFiles: true })).paths.map((path) =>
+            pathIn(module, path),
+          );
+          yield* pause;
+          if (inside.some((path) => pattern.matches(path))) continue;
+        }
+        found.push(warning(file, pattern.line, `"${pattern.text}" in ${key} matches nothing`));
+      }
+    }
+    const door = doorOf(module);
+    if (door === undefined || (yield* exists(door))) return found;
+    return [...found, warning(file, contract.door?.line, `the interface file ${show(door)} does not exist`)];
+  });
+
+  const hasFrontmatter = (path: string): Effect.Effect<boolean> =>
+    Effect.match(files.read(path, { start: 0, length: 256 }), {
+      onSuccess: (bytes) => decodeSaved(bytes).trimStart().startsWith("---"),
+      onFailure: () => false,
+    });
+
+  const uncovered = Effect.fnUntraced(function* ({ policy }: View) {
+    const { sourceRoot } = policy;
+    if (isWithin(sourceRoot, project.root)) return [];
+    const outside = (yield* namedBelow(project.root)).filter((path) => !isWithin(sourceRoot, path));
+    const message = `this lies outside the source root, ${show(sourceRoot)}, and has no effect; see gates.sourceRoot`;
+    const found = (yield* Effect.filter(outside, hasFrontmatter)).map((path) => warning(path, undefined, message));
+    if (yield* exists(sourceRoot)) return found;
+    return [
+      { file: show(sourceRoot), message: "gates.sourceRoot names this directory, which does not exist", isError: true },
+      ...found,
+    ];
+  });
+
+  return { scan, dangling, unmatched, uncovered };
+});

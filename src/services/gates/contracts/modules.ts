@@ -1,0 +1,119 @@
+import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
+import type { Chain, Module, Policy } from "../../../domain/gates/contract.ts";
+import { compilePattern } from "../../../domain/gates/patterns.ts";
+import { Lru } from "../../../domain/lru.ts";
+import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../../domain/paths/paths.ts";
+import { fromBytes } from "../../../domain/text/text.ts";
+import type { ChangedFile } from "../../project/changed-file.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { Files } from "../../ports/files.ts";
+import { Project } from "../../project/project.ts";
+import { Settings } from "../../project/settings.ts";
+import { type DescriptorsNeeds, makeDescriptors } from "./descriptors.ts";
+
+/** The contracts at one moment. It reads each descriptor at most once, so it serves one judgement. */
+export interface View {
+  readonly policy: Policy;
+  /** The changes that it looks behind, of files with a descriptor's name. */
+  readonly undone: ReadonlyArray<ChangedFile>;
+  moduleAt(directory: string): Effect.Effect<Module | undefined, Fault>;
+  /** The modules around a directory, its own included. */
+  chainAt(directory: string): Effect.Effect<Chain, Fault>;
+  /** The modules that it has come across. */
+  met(): Array<Module>;
+}
+
+export interface Modules {
+  /** The contracts on the disk, or as they were before these changes. */
+  view(before?: ReadonlyArray<ChangedFile>, hadSrc?: boolean): Effect.Effect<View, Fault>;
+  isDescriptorName(name: string): boolean;
+  /** Whether the export and import gates pass over this file. */
+  isExempt(path: string): boolean;
+}
+
+const REMEMBERED_PATHS = 500;
+
+export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Project> = Effect.gen(function* () {
+  const files = yield* Files;
+  const { root } = yield* Project;
+  const config = (yield* Settings).config.gates;
+  const descriptors = yield* makeDescriptors;
+  const src = child(root, "src");
+  /** Once contracts are known to cover the whole project, a new src directory does not end them. */
+  let coversProject = false;
+  let exempt: ReadonlyArray<(path: string) => boolean> | undefined;
+  const exemptions = new Lru<string, boolean>(REMEMBERED_PATHS);
+
+  const isExempt = (path: string): boolean => {
+    exempt ??= config.exempt.flatMap((text) =>
+      Result.getOrElse(compilePattern(text, descriptors.ignoresCase), () => []),
+    );
+    const inside = relative(root, path);
+    if (inside === undefined) return false;
+    const verdict =
+      exemptions.get(inside) ?? (/(?:^|\/)node_modules\//.test(inside) || exempt.some((matches) => matches(inside)));
+    exemptions.set(inside, verdict);
+    return verdict;
+  };
+
+  const findSourceRoot = Effect.fnUntraced(function* (changes: ReadonlyArray<ChangedFile>, hadSrc?: boolean) {
+    if (config.sourceRoot !== null)
+      return yield* files.realPath(resolve(root, config.sourceRoot.replaceAll("\\", "/")));
+    const hasSrc =
+      hadSrc ??
+      ((yield* files.stat(src))?.kind === "directory" ||
+        changes.some(({ path, before }) => before !== undefined && isWithin(src, parent(path))));
+    return hasSrc && !coversProject ? yield* files.realPath(src) : root;
+  });
+
+  const contentBefore = Effect.fnUntraced(function* ({ path, before }: ChangedFile) {
+    if (before === undefined) return undefined;
+    const bytes = yield* before.bytes;
+    if (bytes !== undefined && before.kind === "file") return bytes;
+    return yield* descriptors.read(bytes === undefined ? path : resolve(parent(path), fromBytes(bytes)));
+  });
+
+  const findModule = Effect.fnUntraced(function* (directory: string, policy: Policy, undone: Array<ChangedFile>) {
+    const usual = child(directory, config.descriptorFileName);
+    const named = new Set([...(yield* descriptors.namedIn(directory)), ...undone.map(({ path }) => path)]);
+    for (const file of [...named].sort((a, b) => Number(b === usual) - Number(a === usual))) {
+      const change = undone.find(({ path }) => path === file);
+      const descriptor = yield* change === undefined
+        ? descriptors.at(file)
+        : Effect.map(contentBefore(change), (bytes) => bytes && descriptors.parse(bytes));
+      if (descriptor === undefined || (policy.needsFrontmatter && descriptor.frontmatter === undefined)) continue;
+      if (yield* descriptors.isIgnored(directory)) return undefined;
+      coversProject ||= policy.needsFrontmatter;
+      return { ...descriptor, directory, file };
+    }
+    return undefined;
+  });
+
+  const view = Effect.fnUntraced(function* (changes: ReadonlyArray<ChangedFile> = [], hadSrc?: boolean) {
+    const sourceRoot = yield* findSourceRoot(changes, hadSrc);
+    const policy: Policy = { ...config, sourceRoot, needsFrontmatter: isWithin(sourceRoot, root) };
+    const undone = changes.filter(({ path }) => descriptors.isName(baseName(path)));
+    const undoneIn = Map.groupBy(undone, ({ path }) => parent(path));
+    const found = new Map<string, Module | undefined>();
+
+    const moduleAt = Effect.fnUntraced(function* (directory: string) {
+      if (!found.has(directory) && isWithin(sourceRoot, directory)) {
+        found.set(directory, yield* findModule(directory, policy, undoneIn.get(directory) ?? []));
+      }
+      return found.get(directory);
+    });
+    const chainAt = Effect.fnUntraced(function* (directory: string) {
+      const chain: Array<Module> = [];
+      for (const above of ancestors(directory, sourceRoot)) {
+        const module = found.has(above) ? found.get(above) : yield* moduleAt(above);
+        if (module !== undefined) chain.push(module);
+      }
+      return chain;
+    });
+    const met = (): Array<Module> => [...found.values()].filter((module) => module !== undefined);
+    return { policy, undone, moduleAt, chainAt, met };
+  });
+
+  return { view, isDescriptorName: (name) => descriptors.isName(name), isExempt };
+});

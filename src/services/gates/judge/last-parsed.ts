@@ -1,0 +1,75 @@
+import * as Effect from "effect/Effect";
+import { hasConflictMarkers } from "../../../domain/gates/broken-text.ts";
+import { Lru } from "../../../domain/lru.ts";
+import { parent } from "../../../domain/paths/paths.ts";
+import type { Outline } from "../../../domain/source/outline.ts";
+import { decodeSaved } from "../../../domain/text/text.ts";
+import type { Fault } from "../../ports/fault.ts";
+import type { Files } from "../../ports/files.ts";
+import type { GitHistory } from "../../ports/git.ts";
+import { Hasher } from "../../ports/hasher.ts";
+import { Sources } from "../../source/sources.ts";
+import { makeHistory } from "./committed.ts";
+
+/** What a file is taken to have had before a change. */
+export interface Baseline {
+  readonly outlines: ReadonlyArray<Outline>;
+  /** Text that did not parse and whose past is unknown: it had whatever it shows signs of. */
+  readonly brokenText?: string | undefined;
+}
+
+export interface Baselines {
+  /** For a file that holds this text, which may not parse. */
+  of(path: string, text: string): Effect.Effect<Baseline, Fault>;
+  /** The file now holds a version that parses. */
+  keepParsed(path: string, outline: Outline): void;
+  /** The agent made the file this text, which does not parse. What it may hide is still to be judged. */
+  keepThrough(path: string, text: string, baseline: Baseline): void;
+}
+
+const MOST_WEIGHT = 200_000;
+
+function weigh({ outlines, brokenText = "" }: Baseline): number {
+  const entries = outlines.map(
+    ({ exports, imports, mentions = [] }) => exports.length + imports.length + mentions.length,
+  );
+  return entries.reduce((sum, count) => sum + count, 20 + brokenText.length / 100);
+}
+
+export const makeBaselines: Effect.Effect<Baselines, never, Files | GitHistory | Hasher | Sources> = Effect.gen(
+  function* () {
+    const hasher = yield* Hasher;
+    const sources = yield* Sources;
+    const history = yield* makeHistory;
+    const kept = new Lru<string, Baseline & { readonly brokenId?: string }>(MOST_WEIGHT, weigh);
+
+    const committed = Effect.fnUntraced(function* (path: string) {
+      const repository = yield* history.repositoryOf(parent(path));
+      if (repository === undefined) return undefined;
+      const [head] = yield* Effect.orElseSucceed(history.read(repository, ["HEAD"], [path]), () => []);
+      const bytes = head?.get(path);
+      const outline = bytes === undefined ? undefined : yield* sources.outline(path, decodeSaved(bytes));
+      return outline?.complete === true ? outline : undefined;
+    });
+
+    const of = Effect.fnUntraced(function* (path: string, text: string): Effect.fn.Return<Baseline, Fault> {
+      const outline = yield* sources.outline(path, text);
+      if (outline.complete) return { outlines: [outline] };
+      const known = kept.get(path);
+      if (known?.brokenId === hasher.blobId(text)) return known;
+      // Someone else broke the file, so what can still be read of it is theirs.
+      const parsed = known?.outlines[0]?.complete === true ? known.outlines[0] : yield* committed(path);
+      const isUnknown = parsed === undefined || hasConflictMarkers(text);
+      return {
+        outlines: parsed === undefined ? [outline] : [parsed, outline],
+        brokenText: isUnknown ? text : undefined,
+      };
+    });
+
+    return {
+      of,
+      keepParsed: (path, outline) => kept.set(path, { outlines: [outline] }),
+      keepThrough: (path, text, baseline) => kept.set(path, { ...baseline, brokenId: hasher.blobId(text) }),
+    };
+  },
+);

@@ -1,0 +1,85 @@
+import * as Effect from "effect/Effect";
+import type { Chain } from "../../../domain/gates/contract.ts";
+import { placeOf } from "../../../domain/gates/dependencies.ts";
+import { importViolations, type PlacedImport } from "../../../domain/gates/imports.ts";
+import type { Violation } from "../../../domain/gates/violation.ts";
+import { doorOf } from "../../../domain/gates/visibility.ts";
+import { LIMITS } from "../../../domain/limits.ts";
+import { parent } from "../../../domain/paths/paths.ts";
+import type { Export, Outline } from "../../../domain/source/outline.ts";
+import { decodeSaved } from "../../../domain/text/text.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { Files } from "../../ports/files.ts";
+import { type Overlay, Sources } from "../../source/sources.ts";
+import type { View } from "../contracts/modules.ts";
+
+/** Source files, as far as contracts care. */
+export interface SourceFiles {
+  /** `undefined` unless it is a regular file that is small enough to parse. */
+  read(path: string): Effect.Effect<string | undefined, Fault>;
+  /** Each `export *` that cannot be resolved stays a `*` of its own, with its specifier. */
+  exports(path: string, outline: Outline, overlay: Overlay): Effect.Effect<ReadonlyArray<Export>, Fault>;
+  place(view: View, path: string, outline: Outline, overlay?: Overlay): Effect.Effect<Array<PlacedImport>, Fault>;
+  /** All of them, old or new. */
+  importViolations(
+    view: View,
+    path: string,
+    outline: Outline,
+    overlay?: Overlay,
+  ): Effect.Effect<Array<Violation>, Fault>;
+}
+
+export const makeSourceFiles: Effect.Effect<SourceFiles, never, Files | Sources> = Effect.gen(function* () {
+  const files = yield* Files;
+  const sources = yield* Sources;
+
+  const read = Effect.fnUntraced(function* (path: string) {
+    const info = yield* files.lstat(path);
+    return info?.kind === "file" && info.size <= LIMITS.sourceBytes ? decodeSaved(yield* files.read(path)) : undefined;
+  });
+
+  const exports = Effect.fnUntraced(function* (path: string, outline: Outline, overlay: Overlay) {
+    const all = yield* sources.exportsOf(path, outline, overlay);
+    const named = all.filter(({ name }) => name !== "*");
+    if (named.length === all.length) return all;
+    const unresolved = yield* Effect.filter(
+      outline.exports.filter(({ name }) => name === "*"),
+      (star) =>
+        Effect.map(sources.exportsOf(path, { ...outline, exports: [star] }, overlay), (brought) =>
+          brought.some(({ name }) => name === "*"),
+        ),
+    );
+    return [...named, ...unresolved];
+  });
+
+  const doorNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {
+    const door = chain.map(doorOf).find((path) => path !== undefined && parent(path) === directory);
+    if (door === undefined || !sources.isSource(door)) return undefined;
+    const text = (overlay === undefined ? undefined : yield* overlay(door)) ?? (yield* read(door));
+    const outline = text === undefined ? undefined : yield* sources.outline(door, text);
+    return outline?.complete === true ? new Set(outline.exports.map(({ name }) => name)) : undefined;
+  });
+
+  const place = Effect.fnUntraced(function* (view: View, path: string, outline: Outline, overlay?: Overlay) {
+    const placed: Array<PlacedImport> = [];
+    for (const imported of yield* sources.importsOf(path, outline, overlay)) {
+      const at = placeOf(imported);
+      const isFile = imported.target._tag === "Local" && !imported.target.isDirectory;
+      const chain = at === undefined ? [] : yield* view.chainAt(isFile ? parent(at) : at);
+      const doorNames = at === undefined || isFile ? undefined : yield* doorNamesIn(at, chain, overlay);
+      placed.push({ ...imported, chain, doorNames });
+    }
+    return placed;
+  });
+
+  return {
+    read,
+    exports,
+    place,
+    importViolations: Effect.fnUntraced(function* (view, path, outline, overlay) {
+      const chain = yield* view.chainAt(parent(path));
+      const imports = yield* place(view, path, outline, overlay);
+      return imports.flatMap((imported) => importViolations(chain, path, imported, view.policy));
+    }),
+  };
+});

@@ -1,0 +1,22 @@
+import * as Layer from "effect/Layer";
+import { pipeline } from "./pipeline/belay.ts";
+import { Checkpoints } from "./checkpoints/checkpoints.ts";
+import { Freshness } from "./freshness/freshness.ts";
+import { Gates } from "./gates/gates.ts";
+import { LoopBreaker } from "./loop/loop-breaker.ts";
+import { ModelContext } from "./session/model-context.ts";
+import { DebugLog } from "./pipeline/debug-log.ts";
+import { Rtk } from "./rtk/rtk.ts";
+import { Rules } from "./rules/rules.ts";
+import { Scans } from "./pipeline/startup-scans.ts";
+import { Shell } from "./shell/shell.ts";
+import { Sources } from "./source/sources.ts";
+
+/** The pipeline and all its parts. It needs the foundation and the ports. */
+export const allParts = pipeline.pipe(
+  Layer.provideMerge([LoopBreaker.layer, Scans.layer]),
+  Layer.provideMerge([Freshness.layer, Gates.layer, Rules.layer, Rtk.layer]),
+  Layer.provideMerge([Checkpoints.layer, Sources.layer, Shell.layer, ModelContext.layer, DebugLog.layer]),
+);
+
+export type AllParts = Layer.Success<typeof allParts>;

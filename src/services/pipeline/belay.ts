@@ -1,0 +1,167 @@
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { applyExactEdits } from "../../domain/call/exact-edit.ts";
+import { makeMark, type Mark } from "../../domain/call/mark.ts";
+import type { ToolCall, ToolResult } from "../../domain/call/tool-call.ts";
+import type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
+import { Checkpoints } from "../checkpoints/checkpoints.ts";
+import { Freshness } from "../freshness/freshness.ts";
+import { Gates } from "../gates/gates.ts";
+import { LoopBreaker } from "../loop/loop-breaker.ts";
+import { ModelContext } from "../session/model-context.ts";
+import { makeAfterCall } from "./after-call.ts";
+import { makeBeforeCall } from "./before-call.ts";
+import type { ApplyEdit, OpenCall } from "./open-call.ts";
+import { makePolicy } from "./policy.ts";
+import { makeCallResolver } from "./resolve-call.ts";
+import { Rules } from "../rules/rules.ts";
+import { Scans } from "./startup-scans.ts";
+import { Settings } from "../project/settings.ts";
+
+export interface Run {
+  /** Keep it with the conversation: undo takes the ids of a conversation's runs. It is empty after a fault. */
+  readonly id: string;
+  /** For the system prompt, by the name of the tag to wrap each in. They stay the same while the project does. */
+  readonly sections: Readonly<Record<string, string>>;
+}
+
+/** The pipeline: all six parts around an agent's calls. Nothing here fails; a fault blocks the call or warns the user. */
+export class Belay extends Context.Service<
+  Belay,
+  {
+    beginRun(prompt: string): Effect.Effect<Run>;
+    /** Before each request to the model, with the marks of the messages in it. Without them, nothing has left the context. */
+    beginTurn(marks?: ReadonlyArray<Mark>): Effect.Effect<void>;
+    /** `applyEdit` tells what an `edit` call makes of a text; by default each `oldText` must match exactly once. */
+    beforeCall(call: ToolCall, applyEdit?: ApplyEdit): Effect.Effect<Verdict>;
+    /** After an allowed call has run, with or without error. */
+    afterCall(id: string, result: ToolResult): Effect.Effect<Addition>;
+    /** For a call that the host itself refused or dropped, whether or not it came to `beforeCall`. */
+    skipCall(call: ToolCall): Effect.Effect<void>;
+    /** After the last result of a message: the context of the directories that the agent has visited. */
+    readonly endTurn: Effect.Effect<ContextMessage | undefined>;
+    /** The agent is in a loop, and the host should end the run. The user has been told. */
+    readonly isLooping: Effect.Effect<boolean>;
+    /** When the model has given its final answer: a text that deserves one more turn. */
+    readonly reminder: Effect.Effect<string | undefined>;
+    readonly endRun: Effect.Effect<void>;
+  }
+>()("pi-belay/Belay") {}
+
+const RUN_IS_ENDED = "edit-guard: the run is ended, because the same call keeps coming back with nothing changed.";
+
+const make = Effect.gen(function* () {
+  const checkpoints = yield* Checkpoints;
+  const context = yield* ModelContext;
+  const freshness = yield* Freshness;
+  const gates = yield* Gates;
+  const loop = yield* LoopBreaker;
+  const rules = yield* Rules;
+  const scans = yield* Scans;
+  const settings = yield* Settings;
+  const open = new Map<string, OpenCall>();
+  const policy = yield* makePolicy;
+  const resolveCall = yield* makeCallResolver(policy);
+  const runChecks = yield* makeBeforeCall(policy, open);
+  const after = yield* makeAfterCall(policy);
+
+  const isLooping = Effect.sync(() => settings.isOn("loop") && loop.hasStopped());
+  const scriptOf = ({ parentId }: ToolCall): OpenCall | undefined =>
+    parentId === undefined ? undefined : open.get(parentId);
+  const countRefusal = (call: ToolCall, isNews: boolean): Effect.Effect<void> =>
+    settings.isOn("loop") && call.parentId === undefined ? loop.refused(call, isNews) : Effect.void;
+  const sent = (mark: Mark): Mark => {
+    context.send(mark);
+    return mark;
+  };
+  const drop = Effect.fnUntraced(function* (id: string) {
+    const call = open.get(id);
+    open.delete(id);
+    if (call !== undefined) yield* after.close(call);
+  });
+
+  return Belay.of({
+    isLooping,
+    beginRun: Effect.fnUntraced(function* (prompt) {
+      loop.reset();
+      const id = yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
+      yield* scans.hurry;
+      const sections: Record<string, string> = {};
+      for (const [part, section] of [
+        ["gates", gates.promptSection],
+        ["rules", rules.promptSection],
+      ] as const) {
+        const text = settings.isOn(part) ? yield* policy.orWarn({ part, step: "prompt section" }, section) : undefined;
+        if (text !== undefined) sections[`belay-${part}`] = text;
+      }
+      return { id: id ?? "", sections };
+    }),
+    beginTurn: (marks) =>
+      Effect.sync(() => {
+        context.see(marks);
+        freshness.beginTurn();
+      }),
+    beforeCall: Effect.fnUntraced(function* (asked, applyEdit) {
+      const script = scriptOf(asked);
+      const call: OpenCall = {
+        ...asked,
+        // The host may rewrite its own copy; every step sees the call as the model wrote it.
+        input: { ...asked.input },
+        action: yield* resolveCall(asked),
+        number: script?.number ?? context.nextCallNumber(),
+        applyEdit: applyEdit ?? ((text) => Effect.succeed(applyExactEdits(text, asked.input))),
+        carried: [],
+        baseline: {},
+        isRecorded: false,
+        failureNote: undefined,
+      };
+      open.set(call.id, call);
+      const outcome = (yield* isLooping) ? { reason: RUN_IS_ENDED } : yield* runChecks(call);
+      if ("replace" in outcome) return { _tag: "Allow", replace: outcome.replace };
+      const { reason, knowledge = [], keys = [], isNews = false } = outcome;
+      yield* drop(call.id);
+      yield* countRefusal(call, isNews);
+      if (script === undefined) return { _tag: "Block", reason, mark: sent(makeMark(call.number, knowledge, keys)) };
+      // A script may swallow the refusal, and its rules must reach the model all the same.
+      if (keys.length > 0) script.carried.push({ text: reason, keys });
+      return { _tag: "Block", reason, mark: makeMark(undefined, [], []) };
+    }),
+    afterCall: Effect.fnUntraced(function* (id, result) {
+      const call = open.get(id);
+      open.delete(id);
+      const nothing = { text: undefined, mark: makeMark(undefined, [], []) };
+      if (call === undefined) return nothing;
+      const { deliveries, knowledge } = yield* after.finish(call, result);
+      if (call.parentId !== undefined) {
+        scriptOf(call)?.carried.push(...deliveries);
+        return nothing;
+      }
+      const texts = new Set(deliveries.map(({ text }) => text));
+      const mark = sent(
+        makeMark(
+          call.number,
+          knowledge,
+          deliveries.flatMap(({ keys }) => keys),
+        ),
+      );
+      return { text: texts.size === 0 ? undefined : [...texts].join("\n\n"), mark };
+    }),
+    skipCall: (call) => Effect.andThen(drop(call.id), countRefusal(call, false)),
+    endTurn: Effect.gen(function* () {
+      if (!settings.isOn("rules")) return undefined;
+      const message = yield* policy.orWarn({ part: "rules", step: "directory context" }, rules.takeContext);
+      return message && { text: message.text, files: message.files, mark: sent(makeMark(undefined, [], message.keys)) };
+    }),
+    reminder: Effect.gen(function* () {
+      if (!settings.isOn("gates") || (yield* isLooping)) return undefined;
+      return yield* policy.orWarn({ part: "gates", step: "reminder" }, gates.reminder);
+    }),
+    endRun: Effect.gen(function* () {
+      for (const id of Array.from(open.keys())) yield* drop(id);
+      yield* policy.orWarn({ part: "snapshots", step: "end of a run" }, checkpoints.endRun);
+    }),
+  });
+});
+
+export const pipeline: Layer.Layer<Belay, never, Effect.Services<typeof make>> = Layer.effect(Belay, make);

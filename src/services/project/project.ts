@@ -1,0 +1,46 @@
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { ancestors, child, shortPath } from "../../domain/paths/paths.ts";
+import { oneLine } from "../../domain/text/text.ts";
+import { Environment } from "../ports/environment.ts";
+import { type FileKind, Files } from "../ports/files.ts";
+
+export class Project extends Context.Service<
+  Project,
+  {
+    readonly root: string;
+    /** The top of the git working tree around the launch directory. */
+    readonly repository: string | undefined;
+    /** A path for a message: relative to the root where it lies inside, and on one line. */
+    show(path: string): string;
+  }
+>()("pi-belay/Project") {
+  static readonly layer: Layer.Layer<Project, never, Environment | Files> = Layer.effect(
+    Project,
+    Effect.gen(function* () {
+      const { launchDirectory, home } = yield* Environment;
+      const files = yield* Files;
+      const kindOf = (directory: string, name: string): Effect.Effect<FileKind | undefined> =>
+        files.stat(child(directory, name)).pipe(
+          Effect.map((info) => info?.kind),
+          Effect.orElseSucceed(() => undefined),
+        );
+
+      let root: string | undefined;
+      let repository: string | undefined;
+      for (const directory of ancestors(launchDirectory)) {
+        // A repository of dot files does not make everything below the home directory one project.
+        if (directory === home && directory !== launchDirectory) break;
+        if ((yield* kindOf(directory, ".git")) !== undefined) {
+          repository = directory;
+          break;
+        }
+        const hasSettings = (yield* kindOf(directory, ".pi/settings.json")) === "file";
+        if (hasSettings || (yield* kindOf(directory, "src")) === "directory") root ??= directory;
+      }
+      const found = repository === undefined ? launchDirectory : (root ?? repository);
+      return Project.of({ root: found, repository, show: (path) => oneLine(shortPath(found, path)) });
+    }),
+  );
+}

@@ -1,0 +1,85 @@
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { LIMITS } from "../../domain/limits.ts";
+import { child } from "../../domain/paths/paths.ts";
+import type { Problem } from "../../domain/text/problem.ts";
+import { resolveSettings, type SettingsFile } from "../../domain/settings/resolve.ts";
+import { type Config, type ConfigInput, type Part, PARTS, type ShellAdapter } from "../../domain/settings/schema.ts";
+import { decodeSaved, formatSize } from "../../domain/text/text.ts";
+import { Environment } from "../ports/environment.ts";
+import { Files } from "../ports/files.ts";
+import { Project } from "./project.ts";
+
+const PROJECT_SETTINGS = ".pi/settings.json";
+
+export class Settings extends Context.Service<
+  Settings,
+  {
+    /** As read at the start. A `pi-rtk.json` turns `rtk.enabled: "auto"` into `true`. */
+    readonly config: Config;
+    /** Every known shell tool, also those that `config.rtk.tools` keeps from being rewritten. */
+    readonly shellTools: ReadonlyMap<string, ShellAdapter>;
+    readonly problems: ReadonlyArray<Problem>;
+    /** The part's `enabled`, or what the user has switched it to since. */
+    isOn(part: Part): boolean;
+    setOn(part: Part, on: boolean): void;
+  }
+>()("pi-belay/Settings") {
+  /** `overrides` win over the files. */
+  static layer(overrides?: ConfigInput): Layer.Layer<Settings, never, Environment | Files | Project> {
+    return Layer.effect(Settings, load(overrides));
+  }
+}
+
+const load = Effect.fnUntraced(function* (
+  overrides: ConfigInput | undefined,
+): Effect.fn.Return<Settings["Service"], never, Environment | Files | Project> {
+  const { agentDirectory, trusted } = yield* Environment;
+  const files = yield* Files;
+  const project = yield* Project;
+  const sources: Array<SettingsFile> = [];
+  const unread: Array<Problem> = [];
+
+  const add = (path: string, kind: SettingsFile["kind"], parts: ReadonlyArray<Part>): Effect.Effect<void> =>
+    files.read(path, { start: 0, length: LIMITS.documentBytes + 1 }).pipe(
+      Effect.match({
+        onSuccess: (bytes) => {
+          const file = project.show(path);
+          if (bytes.length <= LIMITS.documentBytes) sources.push({ file, text: decodeSaved(bytes), kind, parts });
+          else
+            unread.push({
+              file,
+              message: `larger than ${formatSize(LIMITS.documentBytes)}; its settings are not used`,
+            });
+        },
+        onFailure: ({ reason, message }) => {
+          if (reason !== "NotFound")
+            unread.push({ file: project.show(path), message: message.replace(`${path}: `, "") });
+        },
+      }),
+    );
+
+  yield* add(child(agentDirectory, "pi-rtk.json"), "rtk", ["rtk"]);
+  yield* add(child(agentDirectory, "settings.json"), "user", PARTS);
+  // Gate settings govern only the project's own files, so they need no trust.
+  yield* add(child(project.root, PROJECT_SETTINGS), "project", trusted ? PARTS : ["gates"]);
+  if (overrides !== undefined) {
+    sources.push({
+      file: "the settings option",
+      text: JSON.stringify({ belay: overrides }),
+      kind: "user",
+      parts: PARTS,
+    });
+  }
+
+  const { config, shellTools, problems } = resolveSettings(sources);
+  const switches = new Map(PARTS.map((part) => [part, config[part].enabled !== false]));
+  return {
+    config,
+    shellTools,
+    problems: [...unread, ...problems],
+    isOn: (part) => switches.get(part) === true,
+    setOn: (part, on) => void switches.set(part, on),
+  };
+});

@@ -1,0 +1,51 @@
+// Which texts are due.
+import * as Effect from "effect/Effect";
+import { Deliveries } from "../session/deliveries.ts";
+import { Settings } from "../project/settings.ts";
+
+/** Text for the model, and the keys that `Deliveries` will know it by. They have been passed to its `send`. */
+export interface Delivery {
+  readonly text: string;
+  readonly keys: ReadonlyArray<string>;
+}
+
+export interface Ledger {
+  isDue(this: void, key: string): boolean;
+  /** Like `isDue`, but after a reload each text is due once more. */
+  isDueOnTouch(this: void, key: string): boolean;
+  /** It is due, or it is sent and the model has had no turn since. */
+  isUnseen(this: void, key: string): boolean;
+  isInContext(this: void, key: string): boolean;
+  send(text: string, keys: ReadonlySet<string>): Delivery;
+  setPromptKeys(keys: ReadonlySet<string>): void;
+  noteReload(): void;
+}
+
+export const makeLedger: (isHostText: (key: string) => boolean) => Effect.Effect<Ledger, never, Deliveries | Settings> =
+  Effect.fnUntraced(function* (isHostText) {
+    const deliveries = yield* Deliveries;
+    const { redeliver } = (yield* Settings).config.rules;
+    let promptKeys: ReadonlySet<string> = new Set();
+    let sinceReload: Set<string> | undefined;
+
+    const isStanding = (key: string): boolean => promptKeys.has(key) || isHostText(key);
+    const isInContext = (key: string): boolean => isStanding(key) || deliveries.isSent(key);
+    const isDue = (key: string): boolean => !isInContext(key) && (redeliver || !deliveries.wasEverSent(key));
+    return {
+      isDue,
+      isInContext,
+      isDueOnTouch: (key) => isDue(key) || (sinceReload?.has(key) === false && !isStanding(key)),
+      isUnseen: (key) => isDue(key) || (deliveries.isSent(key) && !deliveries.isSeen(key) && !isStanding(key)),
+      send: (text, keys) => {
+        deliveries.send(keys);
+        for (const key of keys) sinceReload?.add(key);
+        return { text, keys: [...keys] };
+      },
+      setPromptKeys: (keys) => {
+        promptKeys = keys;
+      },
+      noteReload: () => {
+        sinceReload = new Set();
+      },
+    };
+  });

@@ -1,0 +1,168 @@
+// The rules that are known, kept in step with the disk.
+import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
+import * as Semaphore from "effect/Semaphore";
+import { LIMITS } from "../../domain/limits.ts";
+import { Lru } from "../../domain/lru.ts";
+import { ancestors, isWithin, relative } from "../../domain/paths/paths.ts";
+import type { Problem } from "../../domain/text/problem.ts";
+import { baseOf, type Folder, projectFolders, shareOut, userFolders } from "../../domain/rules/folders.ts";
+import { type Rule, type RuleSet, settle } from "../../domain/rules/rule.ts";
+import { oneLine } from "../../domain/text/text.ts";
+import { Environment } from "../ports/environment.ts";
+import { Files } from "../ports/files.ts";
+import { ownTurn, pause } from "../session/pauses.ts";
+import { Project } from "../project/project.ts";
+import { Settings } from "../project/settings.ts";
+import { listFolder } from "./list-folder.ts";
+import { type LoadedRule, loadRule } from "./load-rule.ts";
+import type { PassageReader, Reach } from "./passage-reader.ts";
+
+export interface Library {
+  /** The repository, or without one the launch directory. */
+  readonly top: string;
+  /** Like `Project.show`, but relative also for what lies above the project's root in its repository. */
+  show(path: string): string;
+  /** Looks at every folder and file again, and reads those that changed. */
+  readonly rescan: Effect.Effect<RuleSet>;
+  /** Reads all files again. */
+  readonly reload: Effect.Effect<RuleSet>;
+  /** The rules, with those of the given directories and the ones above them. It scans only if it must. */
+  covering(directories: Iterable<string>): Effect.Effect<RuleSet>;
+  /** Whether these rules are still as they were read. If not, the next `covering` scans. */
+  verify(rules: ReadonlyArray<Rule>): Effect.Effect<boolean>;
+  /** Makes the next `covering` scan if one of these changed paths lies in a rule folder. */
+  noteChanges(paths: ReadonlyArray<string>): void;
+}
+
+const DIRECTORIES_REMEMBERED = 10_000;
+
+export const makeLibrary: (
+  reader: PassageReader,
+) => Effect.Effect<Library, never, Environment | Files | Project | Settings> = Effect.fnUntraced(function* (reader) {
+  const environment = yield* Environment;
+  const files = yield* Files;
+  const project = yield* Project;
+  const { unscopedClaudeRules } = (yield* Settings).config.rules;
+  const lock = yield* Semaphore.make(1);
+  const { launchDirectory } = environment;
+  const top = project.repository ?? launchDirectory;
+  const fence = { directory: top, name: project.repository === undefined ? "the launch directory" : "the repository" };
+  const ofUser = userFolders(environment);
+
+  const nestedBases = new Set<string>();
+  const searched = new Lru<string, true>(DIRECTORIES_REMEMBERED);
+  let loaded = new Map<string, LoadedRule>();
+  let settled = settle([]);
+  let current: RuleSet | undefined;
+
+  const show = (path: string): string => {
+    const shared = ancestors(project.root, top).findIndex((directory) => isWithin(directory, path));
+    const inside = relative(ancestors(project.root, top)[shared] ?? project.root, path);
+    return shared > 0 ? oneLine(`${"../".repeat(shared)}${inside}`) : project.show(path);
+  };
+
+  const reachOf = ({ origin, base }: Folder): Reach => (origin === "user" ? { fence: undefined } : { fence, base });
+
+  /** Launched in the home directory, `.claude/rules` is still the user's folder, whose links may lead anywhere. */
+  const folders = (): ReadonlyArray<Folder> => [
+    ...ancestors(launchDirectory, top)
+      .flatMap((base) => projectFolders(base, "project"))
+      .filter(({ path }) => !ofUser.some((folder) => folder.path === path)),
+    ...ofUser,
+    ...[...nestedBases].toSorted().flatMap((base) => projectFolders(base, "nested")),
+  ];
+
+  const scan = Effect.gen(function* () {
+    searched.clear();
+    const listings = yield* Effect.forEach(folders(), (folder) => listFolder(files, folder, reachOf(folder)));
+    // A visit must not take rules out of the system prompt, so nested folders share only what is left.
+    const counts = (nested: boolean): Array<number> =>
+      listings.filter(({ folder }) => (folder.origin === "nested") === nested).map(({ found }) => found.length);
+    const first = shareOut(counts(false), LIMITS.rules);
+    const shares = [
+      ...first,
+      ...shareOut(
+        counts(true),
+        first.reduce((left, share) => left - share, LIMITS.rules),
+      ),
+    ];
+    const next = new Map<string, LoadedRule>();
+    const rules: Array<Rule> = [];
+    const problems: Array<Problem> = [];
+    let fresh = 0;
+    for (const [index, { folder, found, skipped }] of listings.entries()) {
+      const share = shares[index] ?? 0;
+      for (const { path, reason } of skipped) problems.push({ file: show(path), message: `not loaded: ${reason}` });
+      if (found.length > share) {
+        const message = `there are more than ${LIMITS.rules} rules; only the first ${share} in this folder are loaded`;
+        problems.push({ file: show(folder.path), message });
+      }
+      for (const { name, path } of found.slice(0, share)) {
+        let entry = loaded.get(path);
+        if (entry === undefined || !(yield* reader.isCurrent([entry.stamps]))) {
+          // The first to be read warms the YAML parser up.
+          yield* fresh++ === 0 ? ownTurn : pause;
+          const source = { name, path, file: show(path), folder, reach: reachOf(folder), unscopedClaudeRules };
+          entry = yield* loadRule(reader, source);
+        }
+        next.set(path, entry);
+        if (Result.isSuccess(entry.rule)) rules.push(entry.rule.success);
+        else problems.push(entry.rule.failure);
+      }
+    }
+    if (fresh > 0 || next.size !== loaded.size) settled = settle(rules);
+    loaded = next;
+    current = { ...settled, problems: [...problems, ...settled.problems] };
+    return current;
+  });
+
+  const hasFolders = Effect.fnUntraced(function* (directory: string) {
+    for (const { path } of projectFolders(directory, "nested")) {
+      if ((yield* Effect.orElseSucceed(files.lstat(path), () => undefined)) !== undefined) return true;
+    }
+    return false;
+  });
+
+  const search = Effect.fnUntraced(function* (start: string) {
+    for (const directory of ancestors(start, top)) {
+      if (isWithin(directory, launchDirectory)) return;
+      if (nestedBases.has(directory) || searched.get(directory) === true) continue;
+      if (yield* hasFolders(directory)) {
+        nestedBases.add(directory);
+        current = undefined;
+      } else searched.set(directory, true);
+    }
+  });
+
+  return {
+    top,
+    show,
+    rescan: lock.withPermit(scan),
+    reload: lock.withPermit(
+      Effect.suspend(() => {
+        [loaded, settled] = [new Map(), settle([])];
+        return scan;
+      }),
+    ),
+    covering: Effect.fnUntraced(
+      function* (directories) {
+        for (const directory of directories) yield* search(directory);
+        return current ?? (yield* scan);
+      },
+      (effect) => lock.withPermit(effect),
+    ),
+    verify: (rules) =>
+      Effect.map(reader.isCurrent(rules.flatMap(({ path }) => loaded.get(path)?.stamps ?? [])), (isCurrent) => {
+        if (!isCurrent) current = undefined;
+        return current !== undefined;
+      }),
+    noteChanges: (paths) => {
+      for (const path of paths) {
+        if (baseOf(path) === undefined && !ofUser.some((folder) => isWithin(folder.path, path))) continue;
+        current = undefined;
+        return searched.clear();
+      }
+    },
+  };
+});

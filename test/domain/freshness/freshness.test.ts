@@ -1,0 +1,99 @@
+import { describe, expect, it } from "vitest";
+import { difference } from "../../../src/domain/freshness/difference.ts";
+import { judge } from "../../../src/domain/freshness/knowledge.ts";
+import { follow, missing, type Range } from "../../../src/domain/freshness/ranges.ts";
+import { linesShownByRead, showsWholeFile } from "../../../src/domain/freshness/shown.ts";
+import { toBytes } from "../../../src/domain/text/text.ts";
+import { numberedLines } from "../../support/calls.ts";
+import { seeded } from "../../support/random.ts";
+
+const covers = (ranges: ReadonlyArray<Range>, line: number) =>
+  ranges.some(([first, last]) => first <= line && line <= last);
+
+describe("ranges", () => {
+  it("a line is either seen or missing", () => {
+    const random = seeded(3);
+    for (let round = 0; round < 500; round++) {
+      const seen = random.many(4, (): Range => [1 + random.below(25), random.below(25)]);
+      const gaps = missing(seen, [1, 20]);
+      for (let line = 1; line <= 25; line++) expect(covers(gaps, line)).toBe(line <= 20 && !covers(seen, line));
+    }
+  });
+
+  it("an edit neither reveals nor hides a line that it leaves alone, and a whole view stays whole", () => {
+    const random = seeded(4);
+    for (let round = 0; round < 500; round++) {
+      const before = Array.from({ length: 1 + random.below(20) }, (_, index) => `old ${index}\n`);
+      const after = before.flatMap((line, index) =>
+        random.pick([[line], [line], [line], [], [`new ${index}\n`], [line, `new ${index}\n`]]),
+      );
+      const seen = random.many(3, (): Range => [1 + random.below(before.length), 1 + random.below(before.length)]);
+      const { splices } = difference(before.join(""), after.join(""));
+      const moved = follow(seen, splices);
+      for (const [index, line] of after.entries()) {
+        if (line.startsWith("old")) expect(covers(moved, index + 1)).toBe(covers(seen, before.indexOf(line) + 1));
+      }
+      expect(missing(follow([[1, before.length]], splices), [1, after.length])).toEqual([]);
+    }
+  });
+});
+
+describe("the verdict", () => {
+  const lesson = (id: string, seen: Array<Range>, call = 1) => ({ path: "/a", id, seen, call });
+
+  it("adds up the reads of one content, and no other", () => {
+    expect(judge([], "x")).toEqual({ _tag: "Unread" });
+    expect(judge([lesson("x", [[1, 4]]), lesson("x", [[5, 9]])], "x", 9)).toEqual({ _tag: "Fresh" });
+    expect(judge([lesson("w", [[1, 4]]), lesson("x", [[5, 7]])], "x", 9)).toEqual({
+      _tag: "Partial",
+      unread: [
+        [1, 4],
+        [8, 9],
+      ],
+    });
+  });
+
+  it("calls a file changed that went back to content read earlier", () => {
+    expect(judge([lesson("x", [[1, 1]]), lesson("y", [[1, 1]], 2)], "x")).toMatchObject({
+      _tag: "Changed",
+      known: { call: 2 },
+    });
+  });
+});
+
+describe("what a read showed", () => {
+  const shown = (content: string, text: string, more = {}) =>
+    linesShownByRead(toBytes(content), { offset: undefined, limit: undefined, text, undisturbed: false, ...more });
+
+  it("is the lines that stand in the result", () => {
+    expect(shown("a\r\nb\n", "a\r\nb\n")).toEqual([1, 2]);
+    expect(
+      shown("a\nb\n\nd\n", "b\n\n[3 more lines in file. Use offset=3 to continue.]", { offset: 2, limit: 1 }),
+    ).toEqual([2, 2]);
+    expect(shown("a\n\nc\n", "a\n\n\n[2 more lines in file. Use offset=3 to continue.]", { limit: 2 })).toEqual([1, 2]);
+  });
+
+  it("is nothing for a torn read, a limit of 0, or the place after the last line", () => {
+    expect(shown("a\nb\n", "")).toBeUndefined();
+    expect(shown("a\nb\n", "a")).toBeUndefined();
+    expect(shown("a\n", "", { limit: 0, undisturbed: true })).toBeUndefined();
+    expect(shown("a\n", "", { offset: 2, undisturbed: true })).toBeUndefined();
+  });
+
+  it("is what pi would show where another extension numbered the lines", () => {
+    expect(shown(numberedLines(2500), "1| line 1", { undisturbed: true })).toEqual([1, 2000]);
+  });
+
+  it("shell output shows a file only in whole lines", () => {
+    expect(showsWholeFile("== a ==\none\ntwo", "one\r\ntwo\r\n", false)).toBe(true);
+    expect(showsWholeFile("1 a.txt\n", "1\n", false)).toBe(false);
+    expect(showsWholeFile("one\n", "one\ntwo\n", true)).toBe(false);
+    expect(showsWholeFile("onetwo", "one", true)).toBe(true);
+  });
+});
+
+it("a diff is small up to 40 changed lines, and never for binary content", () => {
+  const change = (count: number) => difference("top\n", `top\n${numberedLines(count)}`).small();
+  expect(change(1)).toBe("@@ -1 +1,2 @@\n top\n+line 1");
+  expect([typeof change(40), change(41), difference("a\0", "b\0").small()]).toEqual(["string", undefined, undefined]);
+});

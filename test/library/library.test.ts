@@ -1,0 +1,109 @@
+import fs from "node:fs";
+import { describe, expect, it } from "@effect/vitest";
+import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
+import * as Result from "effect/Result";
+import * as TestClock from "effect/testing/TestClock";
+import * as domain from "../../src/domain/index.ts";
+import { settingsJsonSchema } from "../../src/domain/settings/json-schema.ts";
+import * as layers from "../../src/layers/index.ts";
+import * as testing from "../../src/layers/testing/index.ts";
+import * as services from "../../src/services/index.ts";
+import { bash, write } from "../support/calls.ts";
+import { markdown } from "../support/scratch.ts";
+
+/** Each of these is a promise: a name may be added, and never removed. */
+export type KeptTypes = [
+  [
+    domain.Addition,
+    domain.Change,
+    domain.ConfigInput,
+    domain.ContextMessage,
+    domain.ContractVerdict,
+    domain.Mark,
+    domain.Part,
+  ],
+  [
+    domain.PastCall,
+    domain.Rule,
+    domain.ToolCall,
+    domain.ToolResult,
+    domain.UndoRequest,
+    domain.Verdict,
+    domain.Warning,
+  ],
+  [services.Fault, services.Run, services.UndoOutcome, layers.NodeBelayOptions],
+  [testing.MemoryDisk, testing.TestBelay, testing.TestBelayOptions],
+];
+
+describe("the library", () => {
+  it("exports these names, and the manual names each", () => {
+    const names = [
+      ["applyExactEdits", "checkContract", "findLoops", "isMark", "readRule", "rewriteOutcome"],
+      ["Belay", "FileError", "Files", "Subprocess", "SubprocessError", "Undo"],
+      ["nodeBelay"],
+      ["testBelay"],
+    ];
+    expect([domain, services, layers, testing].map((module) => Object.keys(module).sort())).toEqual(names);
+    const manual = fs.readFileSync(new URL("../../docs/library.md", import.meta.url), "utf8");
+    expect(names.flat().filter((name) => !manual.includes(name))).toEqual([]);
+  });
+
+  it("decides purely", () => {
+    const descriptor = markdown("readonly: [keys.ts]\nvisible: [pay]");
+    expect(domain.checkContract(descriptor, { path: "keys.ts" }).violations).toEqual([
+      { gate: "readonly", name: "keys.ts" },
+    ]);
+    expect(domain.checkContract(descriptor, { path: "a.ts", before: ["old"], after: ["old", "pay", "fee"] })).toEqual({
+      violations: [{ gate: "export", name: "fee" }],
+      warnings: [],
+    });
+    const matchesDeep = (name: string) =>
+      Result.getOrThrow(domain.readRule(markdown("globs: *.ts", "Tabs."), name)).matches("a/b.ts");
+    expect([matchesDeep("a.md"), matchesDeep("a.mdc")]).toEqual([false, true]);
+    expect(domain.rewriteOutcome("ls", { code: 3, stdout: "rtk ls\n", stderr: "" })).toEqual({
+      _tag: "rewritten",
+      command: "rtk ls",
+    });
+    const same = { ...bash("ls"), result: "a" };
+    expect(domain.findLoops([same, same, same, { ...write("a", ""), result: "", changed: true }, same])).toEqual([2]);
+  });
+
+  it.effect("runs one part alone", () =>
+    Effect.gen(function* () {
+      const files = { "src/MODULE.md": markdown("readonly: [a]"), "src/a": "", b: "" };
+      const verdicts = (part: domain.Part) =>
+        services.Belay.use((belay) =>
+          Effect.forEach(["src/a", "b"], (path) => belay.beforeCall({ id: path, ...write(path, "x") })),
+        ).pipe(
+          Effect.map((all) => all.map(({ _tag }) => _tag)),
+          Effect.provide(testing.testBelay({ files, parts: [part] }).layer),
+        );
+      expect(yield* Effect.forEach(["gates", "freshness", "loop"] as const, verdicts)).toEqual([
+        ["Block", "Allow"],
+        ["Block", "Block"],
+        ["Allow", "Allow"],
+      ]);
+    }),
+  );
+
+  it.live("gives the test layer's programs a test clock", () =>
+    Effect.gen(function* () {
+      const running = (yield* services.Subprocess).run({
+        program: "slow",
+        args: [],
+        directory: "/",
+        timeoutMs: 3_600_000,
+      });
+      const fiber = yield* Effect.forkChild(Effect.flip(running));
+      yield* TestClock.adjust("1 hour");
+      expect((yield* Fiber.join(fiber)).reason).toBe("TimedOut");
+    }).pipe(Effect.provide(testing.testBelay({ programs: { slow: () => "hang" } }).layer)),
+  );
+
+  it("publishes the JSON Schema of today's settings", () => {
+    expect(JSON.parse(fs.readFileSync(new URL("../../settings.schema.json", import.meta.url), "utf8"))).toEqual(
+      settingsJsonSchema(),
+    );
+  });
+});

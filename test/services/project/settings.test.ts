@@ -1,0 +1,169 @@
+import { describe, expect, it } from "@effect/vitest";
+import * as Effect from "effect/Effect";
+import { describeProblem } from "../../../src/domain/text/problem.ts";
+import { DEFAULTS } from "../../../src/domain/settings/schema.ts";
+import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
+import { ProjectFiles } from "../../../src/services/project/project-files.ts";
+import { Project } from "../../../src/services/project/project.ts";
+import { Settings } from "../../../src/services/project/settings.ts";
+import { testWorld } from "../../support/world.ts";
+
+const [USER, PROJECT, RTK] = [
+  "/home/user/.pi/agent/settings.json",
+  ".pi/settings.json",
+  "/home/user/.pi/agent/pi-rtk.json",
+];
+
+function load(files: Record<string, object | string>, options: TestOptions = {}) {
+  const saved = Object.entries(files).map(([name, value]) => [
+    name,
+    typeof value === "string" || value instanceof Uint8Array ? value : JSON.stringify(value, null, 2),
+  ]);
+  const settings = Effect.runSync(
+    Effect.provide(Effect.service(Settings), testWorld({ ...options, files: Object.fromEntries(saved) }).layer),
+  );
+  return { ...settings, problems: settings.problems.map(describeProblem) };
+}
+
+describe("settings", () => {
+  it("are the defaults where there is no file", () => {
+    expect(load({})).toMatchObject({ config: DEFAULTS, problems: [] });
+  });
+
+  it("take the project over the user, and belay over the older keys", () => {
+    const { config } = load({
+      [USER]: { belay: { loop: { repeats: 4, stopAfter: 9 }, gates: { sourceRoot: "lib" } } },
+      [PROJECT]: {
+        belay: { loop: { repeats: 5 } },
+        "module-gate": {
+          sourceRoot: "old",
+          moduleDescriptorReadonly: false,
+          disableSystemPrompt: true,
+          moduleDescriptorFileName: "CONTEXT.md",
+        },
+      },
+    });
+    expect(config.loop).toEqual({ enabled: true, repeats: 5, stopAfter: 9 });
+    expect(config.gates).toMatchObject({
+      sourceRoot: "lib",
+      descriptorReadonly: "off",
+      systemPrompt: false,
+      descriptorFileName: "CONTEXT.md",
+    });
+  });
+
+  it("take only gate settings from a project that is not trusted", () => {
+    const files = { [PROJECT]: { belay: { gates: { shell: "revert" }, snapshots: { enabled: false } } } };
+    const { config } = load(files, { trusted: false });
+    expect([config.gates.shell, config.snapshots.enabled]).toEqual(["revert", true]);
+  });
+
+  it("read as people type and save them", () => {
+    const text =
+      '\uFEFF{\r\n"Belay": { "RTK": { "exclude": "git", "Pipelines": "true" }, "loop": false, "gates": { "shell": "Revert" }, "snapshots": { "keep_days": "7" } } }';
+    const { config, problems } = load({ [USER]: Buffer.from(text, "utf16le") });
+    expect(problems).toEqual([]);
+    expect([
+      config.rtk.exclude,
+      config.rtk.pipelines,
+      config.loop.enabled,
+      config.gates.shell,
+      config.snapshots.keepDays,
+    ]).toEqual([["git"], true, false, "revert", 7]);
+  });
+
+  it("name each mistake with its line and the nearest valid word, and keep the rest", () => {
+    const { config, problems } = load({
+      [PROJECT]: { belay: { gats: {}, gates: { shel: "off", imports: "chek" }, loop: { repeats: 1, stopAfter: 8 } } },
+    });
+    expect(problems).toEqual([
+      '.pi/settings.json:3: belay.gats: unknown key "gats"; did you mean "gates"?',
+      '.pi/settings.json:5: belay.gates.shel: unknown key "shel"; did you mean "shell"?',
+      '.pi/settings.json:6: belay.gates.imports: "chek" is not one of check, off; did you mean "check"?',
+      ".pi/settings.json:9: belay.loop.repeats: 1 is not valid (expected a value greater than or equal to 2)",
+    ]);
+    expect([config.gates, config.loop.repeats, config.loop.stopAfter]).toEqual([DEFAULTS.gates, 3, 8]);
+  });
+
+  it("name the line of broken JSON without quoting the file", () => {
+    expect(load({ [PROJECT]: '{\n"key": "secret",\n"belay": oops\n}' }).problems).toEqual([
+      ".pi/settings.json:3: not valid JSON (Unexpected token 'o'); its settings are not used",
+    ]);
+    expect(load({ [PROJECT]: `{"a":"${"x".repeat(2 ** 20)}"}` }).problems).toEqual([
+      ".pi/settings.json: larger than 1 MB; its settings are not used",
+    ]);
+  });
+
+  it("void an adapter whole for one mistake, and still know a tool that is not rewritten", () => {
+    const tools = {
+      bg: { commandField: "line" },
+      bash: { commandField: "x", ttyFeild: "tty" },
+      exec_command: false,
+      half: { cwdField: "dir" },
+    };
+    const { config, shellTools, problems } = load({ [RTK]: { tools } });
+    expect(config.rtk).toMatchObject({
+      enabled: true,
+      tools: { bg: tools.bg, bash: { commandField: "command" }, exec_command: false },
+    });
+    expect([...shellTools.keys()]).toEqual(["bash", "exec_command", "bg"]);
+    expect(problems.map((problem) => problem.replace(RTK, ""))).toEqual([
+      ':6: tools.bash: the whole entry is ignored: unknown key "ttyFeild"; did you mean "ttyField"?',
+      ':11: tools.half: the whole entry is ignored: "commandField" is missing',
+    ]);
+  });
+
+  it.each([{ patch: { pathField: "path" } }, { patch: "path" }, ["patch"], "patch"])(
+    "add a tool to freshness by %j",
+    (...given) => {
+      const { config } = load({ [USER]: { belay: { freshness: { tools: given[0] } } } });
+      expect(config.freshness.tools).toEqual({ ...DEFAULTS.freshness.tools, patch: { pathField: "path" } });
+    },
+  );
+});
+
+describe("the project", () => {
+  const rootOf = (names: Array<string>, launchDirectory: string) => {
+    const { layer } = testWorld({ files: Object.fromEntries(names.map((name) => [name, ""])), launchDirectory });
+    return Effect.runSync(
+      Effect.provide(
+        Project.useSync(({ root }) => root),
+        layer,
+      ),
+    );
+  };
+
+  it("is the launch directory, or in a repository the nearest root above it", () => {
+    expect(rootOf(["src/a"], "src")).toBe("/project/src");
+    expect(rootOf([".git/HEAD"], "a/b")).toBe("/project");
+    expect(rootOf([".git/HEAD", "a/src/b/c"], "a/src/b")).toBe("/project/a");
+    expect(rootOf(["/home/user/.git/HEAD"], "/home/user/notes")).toBe("/home/user/notes");
+  });
+
+  it.effect("lists its own files, as git would ignore the others", () => {
+    const ignoring = {
+      ".git/info/exclude": "private/\n",
+      ".gitignore": "dist/\n*.log\n",
+      "a/.gitignore": "!keep.log\n",
+    };
+    const others = ["private/x", "dist/x", "x.log", "a/keep.log", "a/dist/x", "a/node_modules/x", "a/b/x"];
+    const { layer, path } = testWorld({
+      files: { ...ignoring, ...Object.fromEntries(others.map((name) => [name, ""])) },
+    });
+    return Effect.gen(function* () {
+      const files = yield* ProjectFiles;
+      expect(yield* files.walk(path("a"))).toEqual({
+        paths: ["a/.gitignore", "a/keep.log", "a/b/x"].map(path),
+        complete: true,
+      });
+      expect(yield* files.walk(path("."), { keep: (name) => name === "x", most: 1 })).toEqual({
+        paths: [path("a/b/x")],
+        complete: false,
+      });
+      const ignored = yield* Effect.forEach(["a/b", "a/dist/deep", "private", "a/node_modules"], (name) =>
+        files.isIgnoredDirectory(path(name)),
+      );
+      expect(ignored).toEqual([false, true, true, true]);
+    }).pipe(Effect.provide(layer));
+  });
+});
