@@ -4,7 +4,7 @@ import { readDescriptor } from "./gates/descriptor.ts";
 import { addedExports, exportLimit, exportViolations } from "./gates/exports.ts";
 import { readonlyViolation } from "./gates/readonly.ts";
 import { GATE_OF } from "./gates/violation.ts";
-import { afterRun, EMPTY_HISTORY } from "./loop/streaks.ts";
+import { afterRun, NO_STREAKS } from "./loop/streaks.ts";
 import { callIdentity } from "./loop/identity.ts";
 import { extension, resolve } from "./paths/paths.ts";
 import { type Outcome, outcomeOf } from "./rtk/outcome.ts";
@@ -107,7 +107,7 @@ export function findLoops(
   calls: ReadonlyArray<PastCall>,
   repeats: number = DEFAULTS.loop.repeats,
 ): ReadonlyArray<number> {
-  let history = EMPTY_HISTORY;
+  let history = NO_STREAKS;
   return calls.flatMap(({ tool, input, result, changed }, call) => {
     const finished = { key: callIdentity(tool, input), call, result, failure: undefined, edited: [] };
     const step = afterRun(

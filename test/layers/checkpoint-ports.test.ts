@@ -102,8 +102,8 @@ describe.for(["node", "fake"] as const)("%s", (name) => {
       const { differences } = yield* scan("look", false);
       expect(differences.map(({ path }) => path).sort()).toEqual(many.toSorted());
       expect(new Set(yield* scan("compare", first, []))).toEqual(new Set(differences));
-      const holdings = [yield* scan("snapshot"), first].map((tree) => ({ blobs: [], trees: [tree] }));
-      expect((yield* scan("weigh", holdings))[1]).toBeGreaterThan(50_000);
+      const retainedSets = [yield* scan("snapshot"), first].map((tree) => ({ blobs: [], trees: [tree] }));
+      expect((yield* scan("weigh", retainedSets))[1]).toBeGreaterThan(50_000);
 
       const holds = (text: string) =>
         Effect.map(objects.get(store, hasher.blobId(text)), (bytes) => bytes !== undefined);
@@ -111,7 +111,7 @@ describe.for(["node", "fake"] as const)("%s", (name) => {
       yield* scan("sweep", [], 0);
       expect(yield* held).not.toContain(false);
       const alsoHeld = { blobs: [hasher.blobId(many[99]!.padEnd(1000))], trees: [] };
-      yield* scan("sweep", [holdings[0]!, alsoHeld], Infinity);
+      yield* scan("sweep", [retainedSets[0]!, alsoHeld], Infinity);
       expect(yield* held).toEqual([true, ...Array(99).fill(false), true]);
       expect(yield* scan("compare", first, [])).toBeUndefined();
 

@@ -1,6 +1,6 @@
 import { resolve } from "../paths/paths.ts";
 
-export interface Place {
+export interface ToolSurroundings {
   readonly launchDirectory: string;
   readonly home: string;
   readonly platform: string;
@@ -19,7 +19,7 @@ function fromFileUrl(url: string, isWindows: boolean): string {
 }
 
 /** The path that pi's file tools make of what the model wrote. Links are not followed. */
-export function resolveToolPath(written: string, { launchDirectory, home, platform }: Place): string {
+export function resolveToolPath(written: string, { launchDirectory, home, platform }: ToolSurroundings): string {
   const isWindows = platform === "win32";
   let path = written.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
   if (isWindows && !path.includes("\\")) path = path.replace(/^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/|$)/i, "$1:/");

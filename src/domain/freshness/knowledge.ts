@@ -25,16 +25,16 @@ export function isKnowledge(value: unknown): value is Knowledge {
 }
 
 /** Knowledge of one file, and the call that gave it. Lists of these are oldest first. */
-export interface Lesson extends Knowledge {
+export interface KnownAt extends Knowledge {
   readonly call: number;
 }
 
-/** The lines of the content `id` that these lessons cover. */
-function linesSeen(lessons: ReadonlyArray<Lesson>, id: string): ReadonlyArray<Range> {
+/** The lines of the content `id` that this knowledge covers. */
+function linesSeen(knowledgeOf: ReadonlyArray<KnownAt>, id: string): ReadonlyArray<Range> {
   const byContent = new Map<string, ReadonlyArray<Range>>();
-  for (const lesson of lessons) {
-    const carried = lesson.from === undefined ? [] : follow(byContent.get(lesson.from.id) ?? [], lesson.from.splices);
-    byContent.set(lesson.id, merge([...(byContent.get(lesson.id) ?? []), ...carried, ...lesson.seen]));
+  for (const known of knowledgeOf) {
+    const carried = known.from === undefined ? [] : follow(byContent.get(known.from.id) ?? [], known.from.splices);
+    byContent.set(known.id, merge([...(byContent.get(known.id) ?? []), ...carried, ...known.seen]));
   }
   return byContent.get(id) ?? [];
 }
@@ -42,23 +42,23 @@ function linesSeen(lessons: ReadonlyArray<Lesson>, id: string): ReadonlyArray<Ra
 export type Freshness =
   | { readonly _tag: "Fresh" }
   | { readonly _tag: "Unread" }
-  | { readonly _tag: "Changed"; readonly known: Lesson }
+  | { readonly _tag: "Changed"; readonly known: KnownAt }
   | { readonly _tag: "Partial"; readonly unread: ReadonlyArray<Range> };
 
 /**
  * Whether the model may change a file whose content is `id`. A whole-file write passes the file's count of lines.
- * Only the latest lesson says what the model believes: a file that someone has put back to older content has changed.
+ * Only the latest knowledge says what the model believes: a file that someone has put back to older content has changed.
  */
-export function judge(lessons: ReadonlyArray<Lesson>, id: string, linesReplaced: number = 0): Freshness {
-  const known = lessons.at(-1);
+export function judge(knowledgeOf: ReadonlyArray<KnownAt>, id: string, linesReplaced: number = 0): Freshness {
+  const known = knowledgeOf.at(-1);
   if (known === undefined) return { _tag: "Unread" };
   if (known.id !== id) return { _tag: "Changed", known };
-  const unread = linesReplaced === 0 ? [] : missing(linesSeen(lessons, id), [1, linesReplaced]);
+  const unread = linesReplaced === 0 ? [] : missing(linesSeen(knowledgeOf, id), [1, linesReplaced]);
   return unread.length > 0 ? { _tag: "Partial", unread } : { _tag: "Fresh" };
 }
 
-export function addsKnowledge(lessons: ReadonlyArray<Lesson>, { id, seen }: Knowledge): boolean {
-  if (lessons.at(-1)?.id !== id) return true;
-  const before = linesSeen(lessons, id);
+export function addsKnowledge(knowledgeOf: ReadonlyArray<KnownAt>, { id, seen }: Knowledge): boolean {
+  if (knowledgeOf.at(-1)?.id !== id) return true;
+  const before = linesSeen(knowledgeOf, id);
   return seen.some((range) => missing(before, range).length > 0);
 }

@@ -25,7 +25,7 @@ export interface Contract {
   /** `undefined` leaves exports free. */
   readonly visible: ReadonlyArray<Listed> | undefined;
   /** The `interface` file, relative to the descriptor. */
-  readonly door: { readonly path: string; readonly line: number } | undefined;
+  readonly interfaceFile: { readonly path: string; readonly line: number } | undefined;
   readonly allow: ReadonlyArray<string> | undefined;
   readonly deny: ReadonlyArray<string>;
 }
@@ -55,7 +55,7 @@ export interface Module extends Descriptor {
 export type Chain = ReadonlyArray<Module>;
 
 /** The settings, as they come out in one project. */
-export interface Policy extends Omit<Config["gates"], "sourceRoot"> {
+export interface GateSettings extends Omit<Config["gates"], "sourceRoot"> {
   readonly sourceRoot: string;
   /** Gates cover the whole project, where a file without frontmatter is no descriptor. */
   readonly needsFrontmatter: boolean;
@@ -77,5 +77,5 @@ export function limitsDependencies({ contract }: Module): boolean {
 }
 
 export function limitsOutsiders({ contract }: Module): boolean {
-  return contract.visible !== undefined || contract.door !== undefined;
+  return contract.visible !== undefined || contract.interfaceFile !== undefined;
 }

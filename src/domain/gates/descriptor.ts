@@ -12,7 +12,7 @@ const NO_CONTRACT: Contract = {
   readonly: [],
   sealed: [],
   visible: undefined,
-  door: undefined,
+  interfaceFile: undefined,
   allow: undefined,
   deny: [],
 };
@@ -46,7 +46,7 @@ function readListed(reader: FieldReader, field: Field, item: unknown): Array<Lis
   return [{ text, line: field.line, via: path.slice(0, Math.max(0, cut)), name: path.slice(cut + 1), modifier }];
 }
 
-function readDoor(reader: FieldReader, fields: ReadonlyArray<Field>): Contract["door"] {
+function readInterfaceFile(reader: FieldReader, fields: ReadonlyArray<Field>): Contract["interfaceFile"] {
   const [first, second] = fields.flatMap((field) => reader.texts(field).map((text) => ({ field, text })));
   if (first === undefined) return undefined;
   if (second !== undefined) reader.fail(second.field, `interface takes one file; only "${first.text}" is used`);
@@ -66,7 +66,7 @@ function readContract(reader: FieldReader, fields: ReadonlyArray<Field>, ignores
     visible: reader
       .stated(byKey.get("visible") ?? [])
       ?.flatMap((field) => reader.items(field).flatMap((item) => readListed(reader, field, item))),
-    door: readDoor(reader, byKey.get("interface") ?? []),
+    interfaceFile: readInterfaceFile(reader, byKey.get("interface") ?? []),
     allow: reader.stated(importFields("allow"))?.flatMap((field) => reader.texts(field)),
     deny: importFields("deny").flatMap((field) => reader.texts(field)),
   };

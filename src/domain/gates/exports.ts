@@ -1,7 +1,7 @@
 import type { Export } from "../source/outline.ts";
 import { type Chain, type Listed, type Module, pathIn } from "./contract.ts";
 import type { Violation } from "./violation.ts";
-import { isDoor, listedIn, namesOf } from "./visibility.ts";
+import { isInterfaceFile, listedIn, namesOf } from "./visibility.ts";
 
 /** What limits the exports of one file. */
 export interface ExportLimit {
@@ -13,7 +13,8 @@ export interface ExportLimit {
 /** The `visible` list that applies to a file. */
 export function visibleLimit(chain: Chain, path: string): ExportLimit | undefined {
   const [module] = chain;
-  if (module === undefined || (module.contract.door !== undefined && !isDoor(module, path))) return undefined;
+  if (module === undefined || (module.contract.interfaceFile !== undefined && !isInterfaceFile(module, path)))
+    return undefined;
   const listed = listedIn(chain, module);
   return listed === undefined ? undefined : { module, listed };
 }

@@ -1,27 +1,27 @@
 import { isWithin, parent } from "../paths/paths.ts";
 import type { ResolvedImport } from "../source/outline.ts";
-import { type Chain, limitsDependencies, type Module, type Policy } from "./contract.ts";
+import { type Chain, limitsDependencies, type Module, type GateSettings } from "./contract.ts";
 import { dependencyViolation, withoutExtension } from "./dependencies.ts";
 import type { Violation } from "./violation.ts";
-import { doorOf, isDoor, listedIn, namesOf } from "./visibility.ts";
+import { interfaceFileOf, isInterfaceFile, listedIn, namesOf } from "./visibility.ts";
 
 /** An import, with what is known of the place that it leads to. */
 export interface PlacedImport extends ResolvedImport {
   readonly chain: Chain;
   /** For an import of a whole package whose directory holds an `interface` file: the names that this file exports. */
-  readonly doorNames?: ReadonlySet<string> | undefined;
+  readonly interfaceNames?: ReadonlySet<string> | undefined;
 }
 
 /** Whether an import takes this name, or the file itself, from the module's `interface` file. */
-function usesDoor(module: Module, { target, doorNames }: PlacedImport, name?: string): boolean {
-  const door = doorOf(module);
-  if (door === undefined || target._tag === "Package" || target.path === undefined) return true;
+function usesInterfaceFile(module: Module, { target, interfaceNames }: PlacedImport, name?: string): boolean {
+  const interfaceFile = interfaceFileOf(module);
+  if (interfaceFile === undefined || target._tag === "Package" || target.path === undefined) return true;
   if (target._tag === "Missing") {
-    const stem = withoutExtension(door);
-    return [parent(door), stem].includes(target.path) || withoutExtension(target.path) === stem;
+    const stem = withoutExtension(interfaceFile);
+    return [parent(interfaceFile), stem].includes(target.path) || withoutExtension(target.path) === stem;
   }
-  if (!target.isDirectory) return isDoor(module, target.path);
-  return target.path === parent(door) && (name === undefined || (doorNames?.has(name) ?? true));
+  if (!target.isDirectory) return isInterfaceFile(module, target.path);
+  return target.path === parent(interfaceFile) && (name === undefined || (interfaceNames?.has(name) ?? true));
 }
 
 function entryViolations(path: string, imported: PlacedImport): Array<Violation> {
@@ -31,14 +31,14 @@ function entryViolations(path: string, imported: PlacedImport): Array<Violation>
     .map((module) => ({ module, listed: listedIn(imported.chain, module) }))
     .reverse();
   if (imported.names.length === 0) {
-    const shut = entered.find(({ module }) => !usesDoor(module, imported));
+    const shut = entered.find(({ module }) => !usesInterfaceFile(module, imported));
     return shut === undefined
       ? []
-      : [{ rule: "door", path, line: imported.line, name: imported.specifier, module: shut.module }];
+      : [{ rule: "interfaceFile", path, line: imported.line, name: imported.specifier, module: shut.module }];
   }
   return imported.names.flatMap(({ name, line }): Array<Violation> => {
     for (const { module, listed } of entered) {
-      if (!usesDoor(module, imported, name)) return [{ rule: "door", path, line, name, module }];
+      if (!usesInterfaceFile(module, imported, name)) return [{ rule: "interfaceFile", path, line, name, module }];
       if (listed === undefined || listed.some((entry) => entry.name === name)) continue;
       return [{ rule: "hidden", path, line, name, module, entries: namesOf(listed) }];
     }
@@ -53,8 +53,13 @@ function withoutTypes(imported: PlacedImport): PlacedImport | undefined {
 }
 
 /** Judges one import of the file at `path`, whose own modules are `chain`. */
-export function importViolations(chain: Chain, path: string, written: PlacedImport, policy: Policy): Array<Violation> {
-  const imported = policy.typeImports === "ignore" ? withoutTypes(written) : written;
+export function importViolations(
+  chain: Chain,
+  path: string,
+  written: PlacedImport,
+  gateSettings: GateSettings,
+): Array<Violation> {
+  const imported = gateSettings.typeImports === "ignore" ? withoutTypes(written) : written;
   if (imported === undefined) return [];
   const outward = chain
     .filter(limitsDependencies)

@@ -1,9 +1,9 @@
 // What the model reads.
 import { describeProblem } from "../text/problem.ts";
 import { counted, insideTag, oneLine, printable, someOf } from "../text/text.ts";
-import type { Module, Policy, Show } from "./contract.ts";
+import type { Module, GateSettings, Show } from "./contract.ts";
 import { isReadonly, type Rule, type Violation } from "./violation.ts";
-import { doorOf } from "./visibility.ts";
+import { interfaceFileOf } from "./visibility.ts";
 
 const MOST_VIOLATIONS = 20;
 const MOST_ENTRIES = 20;
@@ -22,7 +22,7 @@ const ADVICE: Readonly<Record<Rule, string>> = {
   modifier: "Declare the export with the modifier that is listed.",
   sealed: "Work within the exports that the sealed file already has.",
   hidden: "Use only the names that the module lists.",
-  door: "Import from the module's interface file.",
+  interfaceFile: "Import from the module's interface file.",
   denied: "Do without that dependency here, or have the caller pass in what it provides.",
   "not-allowed": "Do without that dependency here, or have the caller pass in what it provides.",
 };
@@ -47,8 +47,8 @@ function sentence({ rule, name, module, entries = [] }: Violation, show: Show): 
       return `the export ${name} is new in a file that is sealed by ${file}`;
     case "hidden":
       return `the import ${name} is not in the visible list of ${file} (${list})`;
-    case "door":
-      return `the import ${name} goes round ${show(doorOf(module) ?? module.directory)}, the interface set by ${file}`;
+    case "interfaceFile":
+      return `the import ${name} goes round ${show(interfaceFileOf(module) ?? module.directory)}, the interface set by ${file}`;
     case "denied":
       return `the import ${name} is refused by "${entries.join()}" in imports.deny of ${file}`;
     case "not-allowed":
@@ -137,7 +137,7 @@ export function breachSummary(violations: ReadonlyArray<Violation>, show: Show):
 }
 
 /** It depends on the settings alone, so that the prompt stays the same while contracts change. */
-export function promptText({ descriptorFileName, descriptorReadonly }: Policy): string {
+export function promptText({ descriptorFileName, descriptorReadonly }: GateSettings): string {
   const name = insideTag(oneLine(descriptorFileName));
   const ownership = {
     file: ` You cannot change, remove or add a ${name}.`,

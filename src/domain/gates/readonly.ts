@@ -1,5 +1,5 @@
 import { baseName } from "../paths/paths.ts";
-import { type Chain, isDescriptorName, type Module, pathIn, type Pattern, type Policy } from "./contract.ts";
+import { type Chain, isDescriptorName, type Module, pathIn, type Pattern, type GateSettings } from "./contract.ts";
 import { readDescriptor } from "./descriptor.ts";
 import type { Violation } from "./violation.ts";
 
@@ -11,29 +11,29 @@ function lockOf(module: Module, path: string): Pattern | undefined {
 }
 
 /** What changing, creating or removing `path` would break. `isExcused` has the last word on descriptors. */
-export function readonlyViolation(chain: Chain, path: string, policy: Policy): Violation | undefined {
+export function readonlyViolation(chain: Chain, path: string, gateSettings: GateSettings): Violation | undefined {
   for (const module of chain) {
     const entry = module.directory === path ? undefined : lockOf(module, path);
     if (entry !== undefined) return { rule: "readonly", path, line: 1, name: entry.text, module };
   }
   const [module] = chain;
   const name = baseName(path);
-  if (module === undefined || policy.descriptorReadonly === "off") return undefined;
-  if (!isDescriptorName(name, policy.descriptorFileName) || module.directory === path) return undefined;
-  const own = policy.descriptorReadonly === "file" ? "descriptor" : "frontmatter";
+  if (module === undefined || gateSettings.descriptorReadonly === "off") return undefined;
+  if (!isDescriptorName(name, gateSettings.descriptorFileName) || module.directory === path) return undefined;
+  const own = gateSettings.descriptorReadonly === "file" ? "descriptor" : "frontmatter";
   const isOwn = module.file === path;
   return { rule: isOwn ? own : "new-descriptor", path, line: 1, name, module };
 }
 
 /** Whether some content of the file would keep the contract. */
-export function dependsOnContent({ rule }: Violation, policy: Policy): boolean {
-  return rule === "frontmatter" || (rule === "new-descriptor" && policy.needsFrontmatter);
+export function dependsOnContent({ rule }: Violation, gateSettings: GateSettings): boolean {
+  return rule === "frontmatter" || (rule === "new-descriptor" && gateSettings.needsFrontmatter);
 }
 
 /** Whether the file keeps the contract after all with this content, which is `undefined` for a removal. */
-export function isExcused(violation: Violation, content: Uint8Array | undefined, policy: Policy): boolean {
+export function isExcused(violation: Violation, content: Uint8Array | undefined, gateSettings: GateSettings): boolean {
   if (content === undefined) return violation.rule === "new-descriptor";
-  if (!dependsOnContent(violation, policy)) return false;
+  if (!dependsOnContent(violation, gateSettings)) return false;
   const kept = violation.rule === "frontmatter" ? violation.module.frontmatter : undefined;
   return readDescriptor(content).frontmatter === kept;
 }

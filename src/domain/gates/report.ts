@@ -2,11 +2,11 @@
 import { isWithin } from "../paths/paths.ts";
 import { describeProblem, type Problem } from "../text/problem.ts";
 import { counted, oneLine, someOf } from "../text/text.ts";
-import type { Chain, Listed, Module, Policy, Show } from "./contract.ts";
+import type { Chain, Listed, Module, GateSettings, Show } from "./contract.ts";
 import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";
 import type { Violation } from "./violation.ts";
-import { doorOf, listedIn, namesOf } from "./visibility.ts";
+import { interfaceFileOf, listedIn, namesOf } from "./visibility.ts";
 
 export interface Finding extends Problem {
   /** Something could not be read, so a rule that its author meant is not in force. */
@@ -93,7 +93,7 @@ function contractRows({ contract }: Module): Array<string> {
     readonly: stated(contract.readonly.map(({ text }) => text)),
     visible: contract.visible?.map(spelled),
     sealed: stated(contract.sealed.map(({ text }) => text)),
-    interface: contract.door && [contract.door.path],
+    interface: contract.interfaceFile && [contract.interfaceFile.path],
     allow: contract.allow,
     deny: stated(contract.deny),
   }).flatMap(([label, entries]) => (entries === undefined ? [] : row(label, some(entries, MOST_IN_LIST))));
@@ -112,14 +112,14 @@ function problemLines(findings: ReadonlyArray<Finding>): Array<string> {
 export function listContracts(
   modules: ReadonlyArray<Module>,
   findings: ReadonlyArray<Finding>,
-  policy: Policy,
+  gateSettings: GateSettings,
   show: Show,
 ): Array<string> {
-  const where = policy.needsFrontmatter ? "the project" : show(policy.sourceRoot);
+  const where = gateSettings.needsFrontmatter ? "the project" : show(gateSettings.sourceRoot);
   const head =
     modules.length === 0
-      ? `No contracts in ${where}. Write a ${policy.descriptorFileName}, or draft some with: belay init`
-      : `${counted(modules.length, "contract")} in ${where} (shell: ${policy.shell}, imports: ${policy.imports})`;
+      ? `No contracts in ${where}. Write a ${gateSettings.descriptorFileName}, or draft some with: belay init`
+      : `${counted(modules.length, "contract")} in ${where} (shell: ${gateSettings.shell}, imports: ${gateSettings.imports})`;
   const contracts = modules.flatMap((module) => ["", show(module.file), ...contractRows(module)]);
   return [...hanging("", head), ...contracts, ...problemLines(findings)];
 }
@@ -133,26 +133,27 @@ export interface Subject {
 
 function exportsText({ path, kind, chain }: Subject, show: Show): string {
   const [module] = chain;
-  const door = module === undefined ? undefined : doorOf(module);
-  const limit = exportLimit(chain, kind === "directory" ? (door ?? path) : path);
-  if (limit === undefined) return door === undefined ? "free" : `free: only ${show(door)} is the module's interface`;
+  const interfaceFile = module === undefined ? undefined : interfaceFileOf(module);
+  const limit = exportLimit(chain, kind === "directory" ? (interfaceFile ?? path) : path);
+  if (limit === undefined)
+    return interfaceFile === undefined ? "free" : `free: only ${show(interfaceFile)} is the module's interface`;
   if (limit.listed === undefined) return `none may be added: sealed by ${show(limit.module.file)}`;
-  const where = kind === "directory" && door !== undefined ? `${show(door)} ` : "";
+  const where = kind === "directory" && interfaceFile !== undefined ? `${show(interfaceFile)} ` : "";
   return `${where}may add ${some(limit.listed.map(spelled), MOST_IN_EXPLANATION)} (visible in ${show(limit.module.file)})`;
 }
 
 function importRows({ chain }: Subject, show: Show): Array<string> {
   return chain.flatMap((module) => {
     const { allow, deny } = module.contract;
-    const [door, listed] = [doorOf(module), listedIn(chain, module)];
+    const [interfaceFile, listed] = [interfaceFileOf(module), listedIn(chain, module)];
     const by = `(${show(module.file)})`;
     const names = listed === undefined ? "anything" : some(namesOf(listed), MOST_IN_EXPLANATION);
-    const through = door === undefined ? "" : `, only from ${show(door)}`;
+    const through = interfaceFile === undefined ? "" : `, only from ${show(interfaceFile)}`;
     const outsiders = `of ${show(module.directory)} may import ${names}${through} ${by}`;
     return [
       ...(allow === undefined ? [] : row("imports", `from outside, only ${some(allow, MOST_IN_EXPLANATION)} ${by}`)),
       ...(deny.length === 0 ? [] : row("imports", `never ${some(deny, MOST_IN_EXPLANATION)} ${by}`)),
-      ...(door === undefined && listed === undefined ? [] : row("outsiders", outsiders)),
+      ...(interfaceFile === undefined && listed === undefined ? [] : row("outsiders", outsiders)),
     ];
   });
 }
@@ -163,13 +164,13 @@ function readonlyRow({ file, contract }: Module, show: Show): Array<string> {
 }
 
 /** What applies to a path, and why. */
-export function explainPath(subject: Subject, policy: Policy, show: Show): Array<string> {
+export function explainPath(subject: Subject, gateSettings: GateSettings, show: Show): Array<string> {
   const { path, kind, chain, locked } = subject;
   if (chain.length === 0) {
-    const isCovered = isWithin(policy.sourceRoot, path);
-    const why = isCovered ? "in no module" : `outside the source root, ${show(policy.sourceRoot)}`;
+    const isCovered = isWithin(gateSettings.sourceRoot, path);
+    const why = isCovered ? "in no module" : `outside the source root, ${show(gateSettings.sourceRoot)}`;
     const imports =
-      kind === "source" && policy.imports === "check" ? " What it imports from a module must be open to it." : "";
+      kind === "source" && gateSettings.imports === "check" ? " What it imports from a module must be open to it." : "";
     return hanging("", `${show(path)} lies ${why}, so no contract covers it.${imports}`);
   }
   const hasCode = kind === "source" || kind === "directory";
@@ -180,7 +181,7 @@ export function explainPath(subject: Subject, policy: Policy, show: Show): Array
     ...(kind === "directory" ? chain.flatMap((module) => readonlyRow(module, show)) : []),
     ...(kind === "exempt" ? row("exports", "free, as are its imports (gates.exempt)") : []),
     ...(hasCode ? row("exports", exportsText(subject, show)) : []),
-    ...(hasCode && policy.imports === "check" ? importRows(subject, show) : []),
+    ...(hasCode && gateSettings.imports === "check" ? importRows(subject, show) : []),
     ...problemLines(chain.flatMap((module) => flawsOf(module, show))),
   ];
 }

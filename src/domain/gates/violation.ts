@@ -10,7 +10,7 @@ export const GATE_OF = {
   modifier: "export",
   sealed: "sealed",
   hidden: "import",
-  door: "import",
+  interfaceFile: "import",
   denied: "import",
   "not-allowed": "import",
 } as const;

@@ -16,14 +16,14 @@ export function listedIn(chain: Chain, module: Module): ReadonlyArray<Listed> | 
   return passing.length === 0 ? own : [...own, ...passing];
 }
 
-export function doorOf({ directory, contract }: Module): string | undefined {
-  return contract.door === undefined ? undefined : child(directory, contract.door.path);
+export function interfaceFileOf({ directory, contract }: Module): string | undefined {
+  return contract.interfaceFile === undefined ? undefined : child(directory, contract.interfaceFile.path);
 }
 
-/** Whether a path is the module's `interface` file. A door typed in the wrong letter case, or as one would import it, must not shut the module. */
-export function isDoor(module: Module, path: string): boolean {
-  const [door, file] = [doorOf(module)?.toLowerCase(), path.toLowerCase()];
-  return door === file || (door !== undefined && door + extension(file) === file);
+/** Whether a path is the module's `interface` file. One typed in the wrong letter case, or as one would import it, must not shut the module. */
+export function isInterfaceFile(module: Module, path: string): boolean {
+  const [interfaceFile, file] = [interfaceFileOf(module)?.toLowerCase(), path.toLowerCase()];
+  return interfaceFile === file || (interfaceFile !== undefined && interfaceFile + extension(file) === file);
 }
 
 export function namesOf(listed: ReadonlyArray<Listed>): Array<string> {

@@ -19,7 +19,7 @@ interface Streak {
 }
 
 /** What one run has done. `streaks` and `refusals` go back only to the last change. */
-export interface History {
+export interface LoopState {
   readonly streaks: ReadonlyMap<string, Streak>;
   readonly refusals: ReadonlyMap<string, number>;
   readonly failures: ReadonlyMap<string, { readonly call: number; readonly output: string; readonly edits: number }>;
@@ -29,7 +29,7 @@ export interface History {
   readonly edits: number;
 }
 
-export const EMPTY_HISTORY: History = {
+export const NO_STREAKS: LoopState = {
   streaks: new Map(),
   refusals: new Map(),
   failures: new Map(),
@@ -52,8 +52,8 @@ export interface Finished {
   }>;
 }
 
-export interface Step {
-  readonly history: History;
+export interface LoopStep {
+  readonly history: LoopState;
   readonly notices: ReadonlyArray<string>;
   /** Why the run must end. */
   readonly stop: string | undefined;
@@ -68,13 +68,13 @@ function withEntry<V>(map: ReadonlyMap<string, V>, key: string, value: V | undef
 }
 
 /** After a change nothing is a repeat of what came before. */
-export function afterChange(history: History, isEdit: boolean): History {
+export function afterChange(history: LoopState, isEdit: boolean): LoopState {
   return { ...history, streaks: new Map(), refusals: new Map(), edits: history.edits + Number(isEdit) };
 }
 
 /** The streak that one more such call would turn into a loop. */
 export function streakAtLimit(
-  history: History,
+  history: LoopState,
   key: string,
   limits: LoopLimits,
   inContext: InContext,
@@ -84,7 +84,7 @@ export function streakAtLimit(
   return streak !== undefined && calls.length >= limits.repeats - 1 ? { ...streak, calls } : undefined;
 }
 
-export function withFiles(history: History, key: string, files: string | undefined): History {
+export function withFiles(history: LoopState, key: string, files: string | undefined): LoopState {
   const streak = history.streaks.get(key);
   return { ...history, streaks: withEntry(history.streaks, key, streak && { ...streak, files }) };
 }
@@ -96,7 +96,7 @@ export function repeatRefusal(tool: string, { calls }: Streak): string {
   );
 }
 
-export function afterRefusal(history: History, key: string, limits: LoopLimits): Step {
+export function afterRefusal(history: LoopState, key: string, limits: LoopLimits): LoopStep {
   const count = (history.refusals.get(key) ?? 0) + 1;
   return {
     history: { ...history, refusals: withEntry(history.refusals, key, count) },
@@ -106,7 +106,7 @@ export function afterRefusal(history: History, key: string, limits: LoopLimits):
 }
 
 function failureNotice(
-  history: History,
+  history: LoopState,
   { key, failure }: Finished,
   editsBefore: number,
   inContext: InContext,
@@ -122,12 +122,12 @@ function failureNotice(
 
 /** `change` is what the call itself brought about: it starts every streak anew, its own too. */
 export function afterRun(
-  before: History,
+  before: LoopState,
   finished: Finished,
   change: "edit" | "other" | undefined,
   limits: LoopLimits,
   inContext: InContext,
-): Step {
+): LoopStep {
   const { key, call, result, failure } = finished;
   const history = change === undefined ? before : afterChange(before, change === "edit");
   const notices = failureNotice(history, finished, before.edits, inContext);

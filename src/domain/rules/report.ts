@@ -6,7 +6,7 @@ import type { Channel } from "./rule-file.ts";
 import { isInPrompt, type Rule, type RuleSet } from "./rule.ts";
 
 /** The rules, and which of their patterns match no file. */
-export interface Survey extends RuleSet {
+export interface RuleReport extends RuleSet {
   readonly unmatched: ReadonlySet<Pattern>;
 }
 
@@ -60,7 +60,7 @@ function patternLines({ patterns }: Rule, unmatched: ReadonlySet<Pattern>): Read
   );
 }
 
-function ruleLines(rule: Rule, { unmatched }: Survey, isDelivered: (rule: Rule) => boolean): ReadonlyArray<string> {
+function ruleLines(rule: Rule, { unmatched }: RuleReport, isDelivered: (rule: Rule) => boolean): ReadonlyArray<string> {
   const { channel, description, file, size } = rule;
   const notes = [
     formatSize(size),
@@ -83,7 +83,7 @@ export function summaryOf({ rules, problems }: RuleSet): string {
   return problems.length === 0 ? total : `${total}, ${counted(problems.length, "warning")}`;
 }
 
-export function rulesReport(survey: Survey, isDelivered: (rule: Rule) => boolean): ReadonlyArray<string> {
+export function rulesReport(survey: RuleReport, isDelivered: (rule: Rule) => boolean): ReadonlyArray<string> {
   const { rules, problems } = survey;
   return [
     `Rules: ${summaryOf(survey)}`,

@@ -17,7 +17,7 @@ export function locate(directory: string | undefined, base: string, word: string
 }
 
 /** The disk as a command will find it: the real one, under what the commands before it made and removed. */
-export interface Disk {
+export interface ShellDisk {
   /** `unknown` once we have stopped looking. */
   kind(path: string, follow: boolean): Reading<EntryKind | "missing" | "unknown">;
   list(directory: string): Reading<ReadonlyArray<Entry>>;
@@ -25,7 +25,7 @@ export interface Disk {
   isAssumed(path: string): boolean;
 }
 
-export function makeDisk(budget: Budget): Disk {
+export function makeDisk(budget: Budget): ShellDisk {
   const assumed = new Map<string, EntryKind | "missing">();
   const removed = new Set<string>();
   const isGone = (path: string): boolean => removed.size > 0 && ancestors(path).some((above) => removed.has(above));

@@ -1,6 +1,6 @@
 // What the reader knows at one point of a script, and what it has found so far.
 import type { Budget } from "./budget.ts";
-import { type Disk, locate } from "./disk.ts";
+import { type ShellDisk, locate } from "./disk.ts";
 import { noteAssignment, type Reach } from "./reach.ts";
 import type { ShellCommand, ShellScript, ShellWrite, Sweep } from "./script.ts";
 import type { Block } from "./statements.ts";
@@ -28,11 +28,11 @@ export interface Findings {
 }
 
 /** Shared by every subshell of one reading. */
-export interface Run {
+export interface ReadingState {
   readonly start: string;
   readonly platform: string;
   readonly budget: Budget;
-  readonly disk: Disk;
+  readonly disk: ShellDisk;
   readonly found: Findings;
   readonly reach: Reach;
   /** The names of the variables that it exports. */
@@ -45,7 +45,7 @@ export interface Run {
 
 /** One shell process. Its collections are replaced, never changed, so a spread makes a subshell. */
 export interface Scope {
-  readonly run: Run;
+  readonly run: ReadingState;
   directory: Field;
   stack: ReadonlyArray<Field>;
   variables: ReadonlyMap<string, string>;

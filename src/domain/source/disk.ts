@@ -5,7 +5,7 @@ import type { Export, Outline } from "./outline.ts";
 export type Reading<A> = Generator<void, A, void>;
 
 /** What resolution may ask. Whatever cannot be read is absent. */
-export interface Disk {
+export interface SourceDisk {
   /** The project's real path. */
   readonly root: string;
   kind(path: string): Reading<"file" | "directory" | undefined>;
@@ -23,8 +23,10 @@ export interface Listing {
 }
 
 /** Keeps each answer, by its key, for as long as the disk that gave it lives. A new look at the files is a new disk. */
-export function remembered<A>(find: (disk: Disk, key: string) => Reading<A>): (disk: Disk, key: string) => Reading<A> {
-  const byDisk = new WeakMap<Disk, Map<string, { readonly value: A }>>();
+export function remembered<A>(
+  find: (disk: SourceDisk, key: string) => Reading<A>,
+): (disk: SourceDisk, key: string) => Reading<A> {
+  const byDisk = new WeakMap<SourceDisk, Map<string, { readonly value: A }>>();
   return function* (disk, key) {
     const answers = byDisk.get(disk) ?? new Map<string, { readonly value: A }>();
     byDisk.set(disk, answers);
@@ -34,13 +36,13 @@ export function remembered<A>(find: (disk: Disk, key: string) => Reading<A>): (d
   };
 }
 
-export function* firstFile(disk: Disk, paths: Iterable<string>): Reading<string | undefined> {
+export function* firstFile(disk: SourceDisk, paths: Iterable<string>): Reading<string | undefined> {
   for (const path of paths) if ((yield* disk.kind(path)) === "file") return path;
   return undefined;
 }
 
 /** The closest file of one of these names in `directory` or above it. */
-export function nearestFile(disk: Disk, directory: string, ...names: Array<string>): Reading<string | undefined> {
+export function nearestFile(disk: SourceDisk, directory: string, ...names: Array<string>): Reading<string | undefined> {
   return firstFile(
     disk,
     ancestors(directory).flatMap((above) => names.map((name) => child(above, name))),
@@ -50,12 +52,12 @@ export function nearestFile(disk: Disk, directory: string, ...names: Array<strin
 /** `**` in a list of workspace members goes no deeper than this. */
 const ANY_DEPTH = 3;
 
-export function* subdirectories(disk: Disk, directory: string): Reading<Array<string>> {
+export function* subdirectories(disk: SourceDisk, directory: string): Reading<Array<string>> {
   const { directories } = yield* disk.list(directory);
   return directories.filter((name) => !/^(?:\.|node_modules$)/.test(name)).map((name) => child(directory, name));
 }
 
-function* expandSegment(disk: Disk, directory: string, segment: string, depth: number): Reading<Array<string>> {
+function* expandSegment(disk: SourceDisk, directory: string, segment: string, depth: number): Reading<Array<string>> {
   if (!segment.includes("*")) return [resolve(directory, segment)];
   const below = yield* subdirectories(disk, directory);
   if (segment !== "**") return below.filter((path) => starOf(child(directory, segment), path) !== undefined);
@@ -65,7 +67,11 @@ function* expandSegment(disk: Disk, directory: string, segment: string, depth: n
 }
 
 /** The directories that a workspace's member patterns stand for. */
-export function* memberDirectories(disk: Disk, base: string, patterns: ReadonlyArray<string>): Reading<Array<string>> {
+export function* memberDirectories(
+  disk: SourceDisk,
+  base: string,
+  patterns: ReadonlyArray<string>,
+): Reading<Array<string>> {
   const members = new Set<string>();
   for (const pattern of patterns) {
     let found = [base];

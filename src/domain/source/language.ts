@@ -1,5 +1,5 @@
 import type { Grammar, SyntaxNode } from "../syntax.ts";
-import type { Disk, Reading } from "./disk.ts";
+import type { SourceDisk, Reading } from "./disk.ts";
 import type { Import, Outline, ResolvedImport } from "./outline.ts";
 
 export interface SourceFile {
@@ -23,5 +23,5 @@ export interface Language {
   /** `"script"` is TypeScript and JavaScript, which have a parser of their own. */
   readonly syntax: Syntax | "script";
   /** Nothing for a path that turns out to be no import; several where the names live in different files. */
-  readonly resolve: (disk: Disk, file: SourceFile, imported: Import) => Reading<ReadonlyArray<ResolvedImport>>;
+  readonly resolve: (disk: SourceDisk, file: SourceFile, imported: Import) => Reading<ReadonlyArray<ResolvedImport>>;
 }

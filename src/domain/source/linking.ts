@@ -1,12 +1,12 @@
 // A file's exports and imports as they are once other files are taken into account.
-import type { Disk, Reading } from "./disk.ts";
+import type { SourceDisk, Reading } from "./disk.ts";
 import type { SourceFile } from "./language.ts";
 import type { Export, ResolvedImport } from "./outline.ts";
 import { languageOf } from "./registry.ts";
 import { distinctNames, keyOf, localFile } from "./targets.ts";
 
 /** The file whose names a `*` brings, if all of them can be told. */
-function* starSource(disk: Disk, file: SourceFile, specifier: string): Reading<SourceFile | undefined> {
+function* starSource(disk: SourceDisk, file: SourceFile, specifier: string): Reading<SourceFile | undefined> {
   const language = languageOf(file.path);
   if (language === undefined) return undefined;
   const [found] = yield* language.resolve(disk, file, { specifier, names: [], typeOnly: false, line: 1 });
@@ -15,7 +15,7 @@ function* starSource(disk: Disk, file: SourceFile, specifier: string): Reading<S
   return path !== undefined && outline?.complete === true ? { path, outline } : undefined;
 }
 
-function* broughtBy(disk: Disk, file: SourceFile, star: Export, seen: Set<string>): Reading<Array<Export>> {
+function* broughtBy(disk: SourceDisk, file: SourceFile, star: Export, seen: Set<string>): Reading<Array<Export>> {
   const { modifier, line } = star;
   const brought: Array<Export> = [];
   const pending = [{ file, star }];
@@ -35,7 +35,7 @@ function* broughtBy(disk: Disk, file: SourceFile, star: Export, seen: Set<string
   return brought;
 }
 
-export function* linkExports(disk: Disk, file: SourceFile): Reading<ReadonlyArray<Export>> {
+export function* linkExports(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<Export>> {
   const seen = new Set([file.path]);
   const found = new Map<string, Export>();
   for (const written of file.outline.exports) {
@@ -48,7 +48,7 @@ export function* linkExports(disk: Disk, file: SourceFile): Reading<ReadonlyArra
 }
 
 /** One entry for each line, specifier and target. */
-export function* linkImports(disk: Disk, file: SourceFile): Reading<ReadonlyArray<ResolvedImport>> {
+export function* linkImports(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<ResolvedImport>> {
   const language = languageOf(file.path);
   if (language === undefined) return [];
   const groups = new Map<string, { first: ResolvedImport; names: Array<ResolvedImport["names"]> }>();

@@ -1,5 +1,5 @@
 // Resolution for the languages in which one dotted path runs through modules, to an export, and on to its members.
-import type { Disk, Reading } from "./disk.ts";
+import type { SourceDisk, Reading } from "./disk.ts";
 import type { SourceFile } from "./language.ts";
 import type { Import, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
 import { keyOf, localFile, packageTarget, resolved } from "./targets.ts";
@@ -17,7 +17,7 @@ export interface PathRules {
 }
 
 function* isExported(
-  disk: Disk,
+  disk: SourceDisk,
   target: ImportTarget,
   name: string | undefined,
   asExtension = false,
@@ -31,7 +31,7 @@ function* isExported(
 
 /** `path` is the import's specifier, split. An import that leads nowhere in the project is a package. */
 export function* resolvePath(
-  disk: Disk,
+  disk: SourceDisk,
   file: SourceFile,
   imported: Import,
   path: ReadonlyArray<string>,
@@ -83,7 +83,11 @@ const DECLARES = /\b(?:func|fun|def|type|typealias|class|interface|trait|object|
 const MAY_DECLARE = /^[\s\w,`]*$|\b(?:fun|val|var)\b[^=]*(?:\.|> )`?$|\b(?:(?:val|var|const|type) \w*\(|export )[^=]*$/;
 
 /** The one of `paths` that exports `name`. Their text picks out which are worth parsing, and which of them first. */
-export function* declaringFile(disk: Disk, paths: ReadonlyArray<string>, name: string): Reading<string | undefined> {
+export function* declaringFile(
+  disk: SourceDisk,
+  paths: ReadonlyArray<string>,
+  name: string,
+): Reading<string | undefined> {
   const [likely, possible]: [Array<string>, Array<string>] = [[], []];
   // The parser invents an empty name where one is missing.
   for (const path of name === "" ? [] : paths) {

@@ -1,5 +1,5 @@
 import { relative } from "../paths/paths.ts";
-import type { Disk, Reading } from "./disk.ts";
+import type { SourceDisk, Reading } from "./disk.ts";
 import type { Import, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
 
 export function packageTarget(name: string): ImportTarget {
@@ -7,13 +7,13 @@ export function packageTarget(name: string): ImportTarget {
 }
 
 /** Whether a real path is the project's own, and neither outside it nor installed into it. */
-export function isOwn(disk: Disk, realPath: string): boolean {
+export function isOwn(disk: SourceDisk, realPath: string): boolean {
   const inside = relative(disk.root, realPath);
   return inside !== undefined && !`/${inside}/`.includes("/node_modules/");
 }
 
 /** What is, or would be, at `path`, through its links. If that is not the project's own, it is the package `name`. */
-export function* targetAt(disk: Disk, path: string, name: string): Reading<ImportTarget> {
+export function* targetAt(disk: SourceDisk, path: string, name: string): Reading<ImportTarget> {
   const real = yield* disk.realPath(path);
   if (!isOwn(disk, real)) return packageTarget(name);
   const kind = yield* disk.kind(path);

@@ -1,4 +1,4 @@
-import { type Disk, type Reading, remembered } from "./disk.ts";
+import { type SourceDisk, type Reading, remembered } from "./disk.ts";
 
 /** A manifest's strings, by their whole dotted key. Other values leave an empty list. */
 export type TomlStrings = ReadonlyMap<string, ReadonlyArray<string>>;
@@ -34,6 +34,6 @@ function tomlStrings(text: string): TomlStrings {
   return found;
 }
 
-export const tomlAt = remembered(function* (disk: Disk, path): Reading<TomlStrings> {
+export const tomlAt = remembered(function* (disk: SourceDisk, path): Reading<TomlStrings> {
   return tomlStrings((yield* disk.text(path)) ?? "");
 });

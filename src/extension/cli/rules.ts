@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect";
 import { describeProblem } from "../../domain/text/problem.ts";
-import { rulesReport, type Survey } from "../../domain/rules/report.ts";
+import { rulesReport, type RuleReport } from "../../domain/rules/report.ts";
 import { printable } from "../../domain/text/text.ts";
 import type { Fault } from "../../services/ports/fault.ts";
 import { Rules } from "../../services/rules/rules.ts";
 
-function toJson({ rules, problems }: Survey): string {
+function toJson({ rules, problems }: RuleReport): string {
   const listed = rules.map(({ name, file, channel, description, globs, priority }) => ({
     name,
     path: file,

@@ -3,7 +3,7 @@ import { child } from "../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
 import { type Difference, type Entry, same } from "../../domain/checkpoints/entry.ts";
 import type { IgnoreRules } from "../../domain/paths/ignore-rules.ts";
-import type { Holding } from "../../domain/checkpoints/store/retention.ts";
+import type { Retained } from "../../domain/checkpoints/store/retention.ts";
 import type { Blobs, Stat } from "./disk.ts";
 
 /** In place of a change time: it changed so lately that a second change might not show. */
@@ -88,7 +88,7 @@ export function loadFolder(blobs: Blobs, id: string): Folder {
 }
 
 /** Adds the objects of a holding to `ids`. A listing that is there already is not read again. */
-export function collect(blobs: Blobs, holding: Holding, ids: Set<string>, onNew?: (id: string) => void): void {
+export function collect(blobs: Blobs, retained: Retained, ids: Set<string>, onNew?: (id: string) => void): void {
   const add = (id: string): boolean => {
     if (ids.has(id)) return false;
     ids.add(id);
@@ -102,8 +102,8 @@ export function collect(blobs: Blobs, holding: Holding, ids: Set<string>, onNew?
       else if (entry.kind === "uncaptured" && entry.copy !== undefined) add(entry.copy.id);
     }
   };
-  holding.trees.forEach(addListing);
-  holding.blobs.forEach(add);
+  retained.trees.forEach(addListing);
+  retained.blobs.forEach(add);
 }
 
 /** Marks what the store lacks, and says whether there was any. */

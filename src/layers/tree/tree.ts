@@ -2,7 +2,7 @@
 import { baseName, child, isWithin, parent, relative } from "../../domain/paths/paths.ts";
 import { withDatabases } from "../../domain/checkpoints/database.ts";
 import type { Difference, Entry } from "../../domain/checkpoints/entry.ts";
-import type { Holding } from "../../domain/checkpoints/store/retention.ts";
+import type { Retained } from "../../domain/checkpoints/store/retention.ts";
 import type {
   Look,
   OuterRules,
@@ -243,19 +243,19 @@ export class Tree implements TreeOperations {
     return withDatabases(differences, (path) => entryOf(this.#find(path)));
   }
 
-  weigh(holdings: ReadonlyArray<Holding>): ReadonlyArray<number> {
+  weigh(retainedSets: ReadonlyArray<Retained>): ReadonlyArray<number> {
     const inventory = this.#blobs.inventory();
     const ids = new Set<string>();
-    return holdings.map((holding) => {
+    return retainedSets.map((retained) => {
       let bytes = 0;
-      Manifest.collect(this.#blobs, holding, ids, (id) => (bytes += inventory.get(id) ?? 0));
+      Manifest.collect(this.#blobs, retained, ids, (id) => (bytes += inventory.get(id) ?? 0));
       return bytes;
     });
   }
 
-  sweep(holdings: ReadonlyArray<Holding>, horizon: number): void {
+  sweep(retainedSets: ReadonlyArray<Retained>, horizon: number): void {
     const ids = new Set<string>();
-    for (const holding of holdings) Manifest.collect(this.#blobs, holding, ids);
+    for (const retained of retainedSets) Manifest.collect(this.#blobs, retained, ids);
     this.#blobs.retain(ids, horizon);
   }
 

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Struct from "effect/Struct";
 import { difference } from "../../domain/freshness/difference.ts";
-import { addsKnowledge, judge, type Knowledge, type Lesson } from "../../domain/freshness/knowledge.ts";
+import { addsKnowledge, judge, type Knowledge, type KnownAt } from "../../domain/freshness/knowledge.ts";
 import { changedRefusal, hugeRefusal, partialRefusal, unreadRefusal } from "../../domain/freshness/refusals.ts";
 import { countLines } from "../../domain/freshness/shown.ts";
 import { fromBytes } from "../../domain/text/text.ts";
@@ -53,21 +53,26 @@ const make = Effect.gen(function* () {
   const contents = yield* makeContents;
   const observe = yield* makeObserver(contents);
   /** What the calls of the current message have taught, each with the script that it counts in. */
-  let recent: Array<Observation & Lesson & { readonly script: string | undefined }> = [];
+  let recent: Array<Observation & KnownAt & { readonly script: string | undefined }> = [];
 
   const counts = { checked: 0, blocked: 0 };
 
   /** `known` may be relied on now; `coming` adds the results that the model has not had a turn to see. */
-  const lessonsOf = (path: string, script: string | undefined): Record<"known" | "coming", ReadonlyArray<Lesson>> => {
-    const earlier = context.lessons(path);
-    const fresh = recent.filter((lesson) => lesson.path === path && (lesson.script ?? script) === script);
-    const usable = fresh.filter((lesson) => lesson.isOwn || lesson.script !== undefined);
+  const knowledgeFor = (
+    path: string,
+    script: string | undefined,
+  ): Record<"known" | "coming", ReadonlyArray<KnownAt>> => {
+    const earlier = context.knowledgeOf(path);
+    const fresh = recent.filter((known) => known.path === path && (known.script ?? script) === script);
+    const usable = fresh.filter((known) => known.isOwn || known.script !== undefined);
     return { known: [...earlier, ...usable], coming: [...earlier, ...fresh] };
   };
 
   const record = (call: NumberedCall, observations: ReadonlyArray<Observation>): Learned => {
     const script = call.parentId;
-    const isNews = observations.some((seen) => !seen.isOwn && addsKnowledge(lessonsOf(seen.path, script).coming, seen));
+    const isNews = observations.some(
+      (seen) => !seen.isOwn && addsKnowledge(knowledgeFor(seen.path, script).coming, seen),
+    );
     recent.push(...observations.map((observation) => ({ ...observation, call: call.number, script })));
     if (script !== undefined) return { knowledge: [], isNews: false };
     return { knowledge: observations.map((observation) => Struct.omit(observation, ["isOwn"])), isNews };
@@ -86,7 +91,7 @@ const make = Effect.gen(function* () {
     const isWrite = call.action._tag === "Write";
     if (isWrite && bytes === undefined) return refuse(hugeRefusal(file));
 
-    const { known, coming } = lessonsOf(path, call.parentId);
+    const { known, coming } = knowledgeFor(path, call.parentId);
     const verdict = judge(known, id, isWrite && bytes !== undefined ? countLines(bytes) : 0);
     const isOnItsWay = coming.at(-1)?.id === id;
     switch (verdict._tag) {
@@ -124,7 +129,7 @@ const make = Effect.gen(function* () {
     state: (path) =>
       Effect.map(
         contents.now(path),
-        (now) => now && { id: now.id, isKnown: lessonsOf(path, undefined).coming.at(-1)?.id === now.id },
+        (now) => now && { id: now.id, isKnown: knowledgeFor(path, undefined).coming.at(-1)?.id === now.id },
       ),
     beginTurn: () => {
       recent = [];

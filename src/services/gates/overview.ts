@@ -21,7 +21,7 @@ import { Warnings } from "../session/warnings.ts";
 import type { Gates } from "./gates.ts";
 import type { Judge, JudgeNeeds } from "./judge/judge.ts";
 import type { View } from "./contracts/modules.ts";
-import { makeSurvey } from "./contracts/lint.ts";
+import { makeDescriptorLint } from "./contracts/lint.ts";
 
 interface Overview extends Pick<Gates["Service"], "start" | "promptSection" | "report" | "summary"> {
   /** Of the descriptors that a view has read. */
@@ -29,7 +29,7 @@ interface Overview extends Pick<Gates["Service"], "start" | "promptSection" | "r
 }
 
 export const makeOverview = Effect.fnUntraced(function* (
-  { modules, presence }: Judge,
+  { modules, anyContract }: Judge,
   counts: Readonly<Counts>,
 ): Effect.fn.Return<Overview, never, JudgeNeeds> {
   const { launchDirectory } = yield* Environment;
@@ -38,7 +38,7 @@ export const makeOverview = Effect.fnUntraced(function* (
   const settings = yield* Settings;
   const sources = yield* Sources;
   const warnings = yield* Warnings;
-  const survey = yield* makeSurvey(modules);
+  const survey = yield* makeDescriptorLint(modules);
   const show = (path: string): string => project.show(path);
   const told = new Set<string>();
 
@@ -52,7 +52,7 @@ export const makeOverview = Effect.fnUntraced(function* (
 
   const start = Effect.gen(function* () {
     const view = yield* modules.view();
-    if (!(yield* presence.hasContracts(view, "prompt"))) return;
+    if (!(yield* anyContract.hasContracts(view, "prompt"))) return;
     const scan = yield* survey.scan(view);
     yield* tell(scan.findings);
     yield* tell((yield* Effect.forEach(scan.modules, (module) => survey.dangling(module))).flat());
@@ -61,8 +61,8 @@ export const makeOverview = Effect.fnUntraced(function* (
   const promptSection = Effect.gen(function* () {
     const view = yield* modules.view();
     // The search is due even with the section switched off: it is how calls learn of a first contract.
-    return (yield* presence.hasContracts(view, "prompt")) && view.policy.systemPrompt
-      ? promptText(view.policy)
+    return (yield* anyContract.hasContracts(view, "prompt")) && view.gateSettings.systemPrompt
+      ? promptText(view.gateSettings)
       : undefined;
   });
 
@@ -72,7 +72,7 @@ export const makeOverview = Effect.fnUntraced(function* (
     const findings = [...scan.findings, ...(yield* survey.uncovered(view))];
     for (const module of scan.modules)
       findings.push(...(yield* survey.dangling(module)), ...(yield* survey.unmatched(module)));
-    return listContracts(scan.modules, findings, view.policy, show);
+    return listContracts(scan.modules, findings, view.gateSettings, show);
   });
 
   const reportOn = Effect.fnUntraced(function* (view: View, typed: string) {
@@ -86,7 +86,11 @@ export const makeOverview = Effect.fnUntraced(function* (
         : modules.isExempt(path)
           ? "exempt"
           : "source";
-    return explainPath({ path, kind, chain, locked: readonlyViolation(chain, path, view.policy) }, view.policy, show);
+    return explainPath(
+      { path, kind, chain, locked: readonlyViolation(chain, path, view.gateSettings) },
+      view.gateSettings,
+      show,
+    );
   });
 
   return {

@@ -68,7 +68,7 @@ const make = Effect.gen(function* () {
   const user = yield* User;
   const limits = settings.config.loop;
   const counts = { blocked: 0, notices: 0, stops: 0 };
-  let history = Loop.EMPTY_HISTORY;
+  let history = Loop.NO_STREAKS;
   let generation = 0;
   /** The agent has edited a file since the last look at the disk, which will find that change once more. */
   let hasUnseenEdits = false;
@@ -107,7 +107,7 @@ const make = Effect.gen(function* () {
     return (yield* hasGenerationGrown) && isDue;
   });
 
-  const take = Effect.fnUntraced(function* ({ tool }: ToolCall, step: Loop.Step) {
+  const take = Effect.fnUntraced(function* ({ tool }: ToolCall, step: Loop.LoopStep) {
     history = step.history;
     counts.notices += step.notices.length;
     if (step.stop === undefined || stopped) return;
@@ -121,7 +121,7 @@ const make = Effect.gen(function* () {
 
   return LoopBreaker.of({
     reset: () => {
-      history = Loop.EMPTY_HISTORY;
+      history = Loop.NO_STREAKS;
       scriptEdits = [];
       stopped = false;
     },

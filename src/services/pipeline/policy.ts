@@ -10,7 +10,7 @@ import type { Fault } from "../ports/fault.ts";
 import { Warnings } from "../session/warnings.ts";
 import { DebugLog } from "./debug-log.ts";
 
-export interface Step {
+export interface PolicyStep {
   readonly part: Part | "shell";
   readonly step: string;
   readonly call?: NumberedCall;
@@ -19,10 +19,10 @@ export interface Step {
 /** The one place that decides what a fault in a part leads to. An interruption is no fault, and passes through. */
 export interface Policy {
   /** The work goes on without this step, and the user is warned once for each cause. */
-  orWarn<A>(step: Step, work: Effect.Effect<A, Fault>): Effect.Effect<A | undefined>;
+  orWarn<A>(step: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A | undefined>;
   /** Where `isGuarded`, or on doubt, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
   orRefuse<A>(
-    step: Step & { readonly part: "gates" | "freshness" },
+    step: PolicyStep & { readonly part: "gates" | "freshness" },
     work: Effect.Effect<A, Fault>,
     isGuarded: Effect.Effect<boolean, Fault>,
   ): Effect.Effect<A | { readonly reason: string } | undefined>;
@@ -49,7 +49,7 @@ export const makePolicy: Effect.Effect<Policy, never, DebugLog | Warnings> = Eff
   const log = yield* DebugLog;
   const warnings = yield* Warnings;
 
-  const logged = <A>({ part, step, call }: Step, work: Effect.Effect<A, Fault>): Effect.Effect<A, Fault> =>
+  const logged = <A>({ part, step, call }: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A, Fault> =>
     log.file === undefined
       ? work
       : Effect.flatMap(Clock.currentTimeNanos, (start) =>
@@ -71,7 +71,7 @@ export const makePolicy: Effect.Effect<Policy, never, DebugLog | Warnings> = Eff
         );
 
   const recover = <A, B>(
-    step: Step,
+    step: PolicyStep,
     work: Effect.Effect<A, Fault>,
     onFault: (message: string) => Effect.Effect<B>,
   ): Effect.Effect<A | B> =>
@@ -79,7 +79,7 @@ export const makePolicy: Effect.Effect<Policy, never, DebugLog | Warnings> = Eff
       Cause.hasInterruptsOnly(cause) ? Effect.interrupt : onFault(describeFault(cause)),
     );
 
-  const warn = ({ part, step }: Step, message: string): Effect.Effect<undefined> =>
+  const warn = ({ part, step }: PolicyStep, message: string): Effect.Effect<undefined> =>
     Effect.as(
       warnings.once(
         `pi-belay (${part}): the ${step} failed, and the work goes on without it: ${message}`,
@@ -88,7 +88,7 @@ export const makePolicy: Effect.Effect<Policy, never, DebugLog | Warnings> = Eff
       undefined,
     );
 
-  const refuse = Effect.fnUntraced(function* ({ part }: Step, message: string) {
+  const refuse = Effect.fnUntraced(function* ({ part }: PolicyStep, message: string) {
     const way = `/guard off ${part}`;
     const advice = `pi-belay (${part}) blocked a call that it could not check: ${message}. To go on without it: ${way}`;
     yield* warnings.once(advice, `${part} blocked ${kindOf(message)}`);

@@ -4,7 +4,7 @@ import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { Change, Difference } from "../../domain/checkpoints/entry.ts";
 import type { Endangered } from "../../domain/checkpoints/record/rescue.ts";
-import type { Holding } from "../../domain/checkpoints/store/retention.ts";
+import type { Retained } from "../../domain/checkpoints/store/retention.ts";
 
 export class ScanError extends Data.TaggedError("ScanError")<{ readonly message: string }> {}
 
@@ -87,9 +87,9 @@ export interface TreeOperations {
    */
   compare(snapshot: string, paths: ReadonlyArray<string>): ReadonlyArray<Difference> | undefined;
   /** The bytes that each holding adds to those before it. */
-  weigh(holdings: ReadonlyArray<Holding>): ReadonlyArray<number>;
+  weigh(retainedSets: ReadonlyArray<Retained>): ReadonlyArray<number>;
   /** Drops the objects that no holding needs and that were last written before `horizon`. */
-  sweep(holdings: ReadonlyArray<Holding>, horizon: number): void;
+  sweep(retainedSets: ReadonlyArray<Retained>, horizon: number): void;
 }
 
 export type Scanner = <Name extends keyof TreeOperations>(

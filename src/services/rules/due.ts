@@ -9,7 +9,7 @@ export interface Delivery {
   readonly keys: ReadonlyArray<string>;
 }
 
-export interface Ledger {
+export interface Due {
   isDue(this: void, key: string): boolean;
   /** Like `isDue`, but after a reload each text is due once more. */
   isDueOnTouch(this: void, key: string): boolean;
@@ -21,7 +21,7 @@ export interface Ledger {
   noteReload(): void;
 }
 
-export const makeLedger: (isHostText: (key: string) => boolean) => Effect.Effect<Ledger, never, Deliveries | Settings> =
+export const makeDue: (isHostText: (key: string) => boolean) => Effect.Effect<Due, never, Deliveries | Settings> =
   Effect.fnUntraced(function* (isHostText) {
     const deliveries = yield* Deliveries;
     const { redeliver } = (yield* Settings).config.rules;

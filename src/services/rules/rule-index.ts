@@ -18,7 +18,7 @@ import { listFolder } from "./list-folder.ts";
 import { type LoadedRule, loadRule } from "./load-rule.ts";
 import type { PassageReader, Reach } from "./passage-reader.ts";
 
-export interface Library {
+export interface RuleIndex {
   /** The repository, or without one the launch directory. */
   readonly top: string;
   /** Like `Project.show`, but relative also for what lies above the project's root in its repository. */
@@ -37,9 +37,9 @@ export interface Library {
 
 const DIRECTORIES_REMEMBERED = 10_000;
 
-export const makeLibrary: (
+export const makeRuleIndex: (
   reader: PassageReader,
-) => Effect.Effect<Library, never, Environment | Files | Project | Settings> = Effect.fnUntraced(function* (reader) {
+) => Effect.Effect<RuleIndex, never, Environment | Files | Project | Settings> = Effect.fnUntraced(function* (reader) {
   const environment = yield* Environment;
   const files = yield* Files;
   const project = yield* Project;

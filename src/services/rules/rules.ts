@@ -10,7 +10,7 @@ import {
   explanation,
   rulesReport,
   summaryOf,
-  type Survey,
+  type RuleReport,
   warningLine,
 } from "../../domain/rules/report.ts";
 import { covering, isInPrompt, type RuleSet } from "../../domain/rules/rule.ts";
@@ -27,8 +27,8 @@ import { Settings } from "../project/settings.ts";
 import { Warnings } from "../session/warnings.ts";
 import { makeContextFiles } from "./context-files.ts";
 import { footprintOf, kindOf } from "./footprint.ts";
-import { type Delivery, makeLedger } from "./due.ts";
-import { makeLibrary } from "./rule-index.ts";
+import { type Delivery, makeDue } from "./due.ts";
+import { makeRuleIndex } from "./rule-index.ts";
 import { makePassageReader } from "./passage-reader.ts";
 import { survey } from "./unmatched.ts";
 import { makeTouches } from "./touches.ts";
@@ -63,7 +63,7 @@ export class Rules extends Context.Service<
     /** Gives the line to show. */
     readonly reload: Effect.Effect<string, Fault>;
     /** Every rule in the project and of the user, with the warnings. */
-    readonly survey: Effect.Effect<Survey, Fault>;
+    readonly survey: Effect.Effect<RuleReport, Fault>;
     /** The lines of `/rules`. */
     readonly report: Effect.Effect<ReadonlyArray<string>, Fault>;
     /** The lines of `/list-context`. */
@@ -88,12 +88,12 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
   const warnings = yield* Warnings;
   const { navigation } = (yield* Settings).config.rules;
   const reader = yield* makePassageReader;
-  const library = yield* makeLibrary(reader);
+  const ruleIndex = yield* makeRuleIndex(reader);
   const contextFiles = yield* makeContextFiles(reader);
   const isHostText = (key: string): boolean => contextFiles.isHostText(key);
-  const ledger = yield* makeLedger(isHostText);
-  const touches = yield* makeTouches(library, ledger);
-  const visits = yield* makeVisits({ reader, library, contextFiles, ledger });
+  const dueTexts = yield* makeDue(isHostText);
+  const touches = yield* makeTouches(ruleIndex, dueTexts);
+  const visits = yield* makeVisits({ reader, ruleIndex, contextFiles, dueTexts });
   let told: { readonly of?: RuleSet; readonly problems: ReadonlySet<string> } = { problems: new Set() };
 
   let restored: ReadonlyArray<string> = [];
@@ -113,28 +113,28 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
   const contextLines = Effect.map(records, (met) =>
     contextReport({
       navigation,
-      tracked: library.show(visits.tracked()),
+      tracked: ruleIndex.show(visits.tracked()),
       hostCount: contextFiles.hostCount(),
       records: met,
     }),
   );
 
   return {
-    start: Effect.flatMap(library.covering([]), announce),
+    start: Effect.flatMap(ruleIndex.covering([]), announce),
     setHostContext: (loaded) => contextFiles.setHostFiles(loaded),
     declineLaunchContext: () => contextFiles.declineLaunchFiles(),
     restoreContext: (shown) => {
       restored = shown;
     },
     promptSection: Effect.gen(function* () {
-      const { rules } = yield* Effect.tap(library.rescan, announce);
+      const { rules } = yield* Effect.tap(ruleIndex.rescan, announce);
       const { always = [], "on-demand": onDemand = [] } = Object.groupBy(
         rules.filter(isInPrompt),
         (rule) => rule.channel,
       );
       const composer = new Composer((key) => !isHostText(key));
       const blocks = ruleBlocks(always, composer, launchDirectory);
-      ledger.setPromptKeys(composer.keys);
+      dueTexts.setPromptKeys(composer.keys);
       return promptText(
         blocks,
         onDemand.map((rule) => catalogLine(rule, launchDirectory)),
@@ -147,33 +147,33 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
     },
     afterCall: Effect.fnUntraced(function* ({ action }, result) {
       const footprint = yield* footprintOf(files, launchDirectory, action, result);
-      library.noteChanges(action._tag === "Write" || action._tag === "Edit" ? [action.path] : result.changed);
+      ruleIndex.noteChanges(action._tag === "Write" || action._tag === "Edit" ? [action.path] : result.changed);
       visits.note(footprint.visited);
-      yield* announce(yield* library.covering(footprint.visited));
+      yield* announce(yield* ruleIndex.covering(footprint.visited));
       return yield* touches.deliver(footprint, result.changed);
     }),
     takeContext: visits.take,
-    reload: Effect.map(library.reload, (found) => {
-      ledger.noteReload();
+    reload: Effect.map(ruleIndex.reload, (found) => {
+      dueTexts.noteReload();
       return `Reloaded: ${summaryOf(found)}`;
     }),
-    survey: survey(library, projectFiles),
-    report: Effect.zipWith(survey(library, projectFiles), contextLines, (found, context) => [
-      ...rulesReport(found, ({ keys }) => keys.length > 0 && keys.every(ledger.isInContext)),
+    survey: survey(ruleIndex, projectFiles),
+    report: Effect.zipWith(survey(ruleIndex, projectFiles), contextLines, (found, context) => [
+      ...rulesReport(found, ({ keys }) => keys.length > 0 && keys.every(dueTexts.isInContext)),
       "",
       ...context,
     ]),
     contextReport: contextLines,
     explain: Effect.fnUntraced(function* (path) {
       const directory = (yield* kindOf(files, path)) === "directory" ? path : parent(path);
-      const { rules, matching } = yield* library.covering([directory]);
+      const { rules, matching } = yield* ruleIndex.covering([directory]);
       const context = (yield* visits.filesFor(directory)).filter(({ keys }) => keys.length > 0);
       return explanation(
         [...covering(rules, path), ...matching(path)],
-        context.map((file) => library.show(file.path)),
+        context.map((file) => ruleIndex.show(file.path)),
       );
     }),
-    summary: Effect.zipWith(library.covering([]), records, (found, met) => {
+    summary: Effect.zipWith(ruleIndex.covering([]), records, (found, met) => {
       const loaded = met.filter(({ state }) => state !== "skipped").length;
       return `${summaryOf(found)}; ${counted(loaded, "context file")} loaded`;
     }),

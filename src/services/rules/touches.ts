@@ -8,8 +8,8 @@ import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { Settings } from "../project/settings.ts";
 import { type Footprint, footprintOfFile, kindOf } from "./footprint.ts";
-import type { Delivery, Ledger } from "./due.ts";
-import type { Library } from "./rule-index.ts";
+import type { Delivery, Due } from "./due.ts";
+import type { RuleIndex } from "./rule-index.ts";
 
 export interface Touches {
   hold(target: Target): Effect.Effect<Delivery | undefined>;
@@ -25,27 +25,27 @@ const pauseAt = (index: number): Effect.Effect<void> =>
   (index + 1) % PATHS_BETWEEN_PAUSES === 0 ? Effect.yieldNow : Effect.void;
 
 export const makeTouches: (
-  library: Library,
-  ledger: Ledger,
-) => Effect.Effect<Touches, never, Environment | Files | Settings> = Effect.fnUntraced(function* (library, ledger) {
+  ruleIndex: RuleIndex,
+  dueTexts: Due,
+) => Effect.Effect<Touches, never, Environment | Files | Settings> = Effect.fnUntraced(function* (ruleIndex, dueTexts) {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const { beforeWrite } = (yield* Settings).config.rules;
 
   /** Among few rules any edit is noticed, and among many an edit of those that match. */
   const currentRules = Effect.fnUntraced(function* (visited: ReadonlyArray<string>, paths: ReadonlyArray<string>) {
-    const found = yield* library.covering(visited);
+    const found = yield* ruleIndex.covering(visited);
     const likely = new Set(found.rules.length <= FEW_RULES ? found.rules : []);
     for (const [index, path] of paths.entries()) {
       if (likely.size === found.rules.length) break;
       yield* pauseAt(index);
       for (const rule of found.matching(path, (each) => !likely.has(each))) likely.add(rule);
     }
-    return (yield* library.verify([...likely])) ? found : yield* library.covering([]);
+    return (yield* ruleIndex.verify([...likely])) ? found : yield* ruleIndex.covering([]);
   });
 
   const holdsWrites = (rule: Rule): boolean =>
-    (rule.beforeWrite ?? beforeWrite) && !isInPrompt(rule) && rule.keys.some(ledger.isUnseen);
+    (rule.beforeWrite ?? beforeWrite) && !isInPrompt(rule) && rule.keys.some(dueTexts.isUnseen);
 
   return {
     hold: Effect.fnUntraced(function* (target) {
@@ -57,9 +57,9 @@ export const makeTouches: (
         ...new Set(touched.flatMap((path) => [...covering(holding, path), ...matching(path, holdsWrites)])),
       ];
       if (held.length === 0) return undefined;
-      const composer = new Composer(ledger.isDue);
+      const composer = new Composer(dueTexts.isDue);
       const blocks = ruleBlocks(held, composer, launchDirectory);
-      return ledger.send(holdText(target.named, held, blocks, launchDirectory), composer.keys);
+      return dueTexts.send(holdText(target.named, held, blocks, launchDirectory), composer.keys);
     }),
 
     deliver: Effect.fnUntraced(function* ({ touched, visited }, changed) {
@@ -67,7 +67,7 @@ export const makeTouches: (
       if (paths.length === 0) return undefined;
       const { rules, matching } = yield* currentRules(visited, paths);
       const causes = new Map<Rule, string>();
-      const isWanted = (rule: Rule): boolean => !causes.has(rule) && rule.keys.some(ledger.isDueOnTouch);
+      const isWanted = (rule: Rule): boolean => !causes.has(rule) && rule.keys.some(dueTexts.isDueOnTouch);
       for (const [index, path] of paths.entries()) {
         yield* pauseAt(index);
         const matched = matching(path, isWanted);
@@ -76,14 +76,14 @@ export const makeTouches: (
       }
       if (causes.size === 0) return undefined;
       // Nothing may yield from here to `send`, or two calls of one message could both carry a rule.
-      const composer = new Composer(ledger.isDueOnTouch);
+      const composer = new Composer(dueTexts.isDueOnTouch);
       const blocks = ruleBlocks(
         rules.filter((rule) => causes.has(rule)),
         composer,
         launchDirectory,
       );
       if (blocks.length === 0) return undefined;
-      return ledger.send(deliveryText([...causes.values()], blocks, launchDirectory), composer.keys);
+      return dueTexts.send(deliveryText([...causes.values()], blocks, launchDirectory), composer.keys);
     }),
   };
 });

@@ -1,19 +1,19 @@
 import * as Effect from "effect/Effect";
 import { baseOf } from "../../domain/rules/folders.ts";
-import type { Survey } from "../../domain/rules/report.ts";
+import type { RuleReport } from "../../domain/rules/report.ts";
 import { selector } from "../../domain/rules/selector.ts";
 import { pause } from "../session/pauses.ts";
 import type { ProjectFiles } from "../project/project-files.ts";
-import type { Library } from "./rule-index.ts";
+import type { RuleIndex } from "./rule-index.ts";
 
 const PATHS_BETWEEN_PAUSES = 100;
 
 /** Walks the project, to find the rule folders that no visit has met yet and the patterns that match no file. */
-export const survey: (library: Library, projectFiles: ProjectFiles["Service"]) => Effect.Effect<Survey> =
-  Effect.fnUntraced(function* (library, projectFiles) {
-    const { paths, complete } = yield* projectFiles.walk(library.top, { ignoredFiles: true });
-    yield* library.rescan;
-    const found = yield* library.covering(new Set(paths.flatMap((path) => baseOf(path) ?? [])));
+export const survey: (ruleIndex: RuleIndex, projectFiles: ProjectFiles["Service"]) => Effect.Effect<RuleReport> =
+  Effect.fnUntraced(function* (ruleIndex, projectFiles) {
+    const { paths, complete } = yield* projectFiles.walk(ruleIndex.top, { ignoredFiles: true });
+    yield* ruleIndex.rescan;
+    const found = yield* ruleIndex.covering(new Set(paths.flatMap((path) => baseOf(path) ?? [])));
     // A user's rules serve all their projects, so it is no fault if they match nothing in this one.
     const scoped = found.rules.filter(
       ({ channel, folder }) => complete && channel === "globs" && folder.origin !== "user",

@@ -8,8 +8,8 @@ import type { Rule } from "../../domain/rules/rule.ts";
 import { Environment } from "../ports/environment.ts";
 import { Settings } from "../project/settings.ts";
 import type { ContextFile, ContextFiles } from "./context-files.ts";
-import type { Delivery, Ledger } from "./due.ts";
-import type { Library } from "./rule-index.ts";
+import type { Delivery, Due } from "./due.ts";
+import type { RuleIndex } from "./rule-index.ts";
 import type { PassageReader } from "./passage-reader.ts";
 
 export interface ContextMessage extends Delivery {
@@ -32,13 +32,13 @@ const MOST_RECORDS = 1000;
 
 interface Parts {
   readonly reader: PassageReader;
-  readonly library: Library;
+  readonly ruleIndex: RuleIndex;
   readonly contextFiles: ContextFiles;
-  readonly ledger: Ledger;
+  readonly dueTexts: Due;
 }
 
 export const makeVisits: (parts: Parts) => Effect.Effect<Visits, never, Environment | Settings> = Effect.fnUntraced(
-  function* ({ reader, library, contextFiles, ledger }) {
+  function* ({ reader, ruleIndex, contextFiles, dueTexts }) {
     const { launchDirectory } = yield* Environment;
     const { navigation } = (yield* Settings).config.rules;
     const pending = new Set<string>();
@@ -54,7 +54,7 @@ export const makeVisits: (parts: Parts) => Effect.Effect<Visits, never, Environm
       const [other] =
         [...met].find(([at, file]) => at !== path && !file.isSkipped && keys.every((key) => file.keys.includes(key))) ??
         [];
-      return other === undefined ? undefined : `its text came with ${library.show(other)}`;
+      return other === undefined ? undefined : `its text came with ${ruleIndex.show(other)}`;
     };
 
     /** A file that has the text of one met before is skipped under its own name. */
@@ -71,7 +71,7 @@ export const makeVisits: (parts: Parts) => Effect.Effect<Visits, never, Environm
     const compose = (
       places: ReadonlyArray<readonly [ReadonlyArray<ContextFile>, ReadonlyArray<Rule>]>,
     ): ContextMessage | undefined => {
-      const composer = new Composer(ledger.isDue);
+      const composer = new Composer(dueTexts.isDue);
       const sent: Array<string> = [];
       const blocks: Array<string> = [];
       for (const [files, rules] of places) {
@@ -96,16 +96,16 @@ export const makeVisits: (parts: Parts) => Effect.Effect<Visits, never, Environm
         blocks.push(...catalog(lines));
       }
       if (sent.length === 0) return undefined;
-      return { ...ledger.send(contextText(blocks), composer.keys), files: sent.map((path) => library.show(path)) };
+      return { ...dueTexts.send(contextText(blocks), composer.keys), files: sent.map((path) => ruleIndex.show(path)) };
     };
 
     const take = Effect.gen(function* () {
       if (pending.size === 0) return undefined;
       const visited = [...pending];
       const depth = (directory: string): number => directory.split("/").length;
-      const directories = [...new Set(visited.flatMap((directory) => ancestors(directory, library.top)))];
+      const directories = [...new Set(visited.flatMap((directory) => ancestors(directory, ruleIndex.top)))];
       directories.sort((a, b) => depth(b) - depth(a));
-      const { rules } = yield* library.covering(visited);
+      const { rules } = yield* ruleIndex.covering(visited);
       const nested = Map.groupBy(
         rules.filter(({ channel, folder }) => folder.origin === "nested" && channel !== "globs"),
         ({ folder }) => folder.base,
@@ -120,7 +120,7 @@ export const makeVisits: (parts: Parts) => Effect.Effect<Visits, never, Environm
     return {
       note: (directories) => {
         for (const directory of directories) {
-          if (isWithin(library.top, directory)) pending.add(directory);
+          if (isWithin(ruleIndex.top, directory)) pending.add(directory);
           if (isWithin(launchDirectory, directory)) tracked = directory;
         }
       },
@@ -137,10 +137,10 @@ export const makeVisits: (parts: Parts) => Effect.Effect<Visits, never, Environm
       tracked: () => tracked,
       records: () =>
         [...met].map(([path, { keys, size, reasons, isSkipped }]) => ({
-          file: library.show(path),
+          file: ruleIndex.show(path),
           size,
           reasons,
-          state: isSkipped ? "skipped" : keys.every(ledger.isInContext) ? "loaded" : "left",
+          state: isSkipped ? "skipped" : keys.every(dueTexts.isInContext) ? "loaded" : "left",
         })),
     };
   },

@@ -1,7 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { isKnowledge, type Lesson } from "../../domain/freshness/knowledge.ts";
+import { isKnowledge, type KnownAt } from "../../domain/freshness/knowledge.ts";
 import type { Mark } from "../../domain/call/mark.ts";
 import { Deliveries } from "./deliveries.ts";
 
@@ -24,7 +24,7 @@ export class ModelContext extends Context.Service<
     /** Whether that call's result is in the context, or on its way there. */
     holds(call: number): boolean;
     /** What the latest request told of a file. */
-    lessons(path: string): ReadonlyArray<Lesson>;
+    knowledgeOf(path: string): ReadonlyArray<KnownAt>;
   }
 >()("pi-belay/ModelContext") {
   static readonly layer: Layer.Layer<ModelContext, never, Deliveries> = Layer.effect(
@@ -36,20 +36,20 @@ export class ModelContext extends Context.Service<
       const countFrom = (marks: ReadonlyArray<Mark>): void => {
         for (const { call = 0 } of marks) if (call > lastCall) lastCall = call;
       };
-      let lessons = new Map<string, Array<Lesson>>();
+      let knowledgeOf = new Map<string, Array<KnownAt>>();
       let keys: Array<string> = [];
       const learn = ({ files = [], call = 0 }: Mark): void => {
         for (const file of files) {
           if (!isKnowledge(file)) continue;
-          const lesson = { ...file, call };
-          if (lessons.get(file.path)?.push(lesson) === undefined) lessons.set(file.path, [lesson]);
+          const known = { ...file, call };
+          if (knowledgeOf.get(file.path)?.push(known) === undefined) knowledgeOf.set(file.path, [known]);
         }
       };
       return ModelContext.of({
         see: (marks = seen.concat(underWay)) => {
           // Most requests only add to the last, so a long conversation costs no more than a short one.
           const hasOnlyGrown = seen.every((mark, index) => mark === marks[index]);
-          if (!hasOnlyGrown) [lessons, keys] = [new Map(), []];
+          if (!hasOnlyGrown) [knowledgeOf, keys] = [new Map(), []];
           const added = marks.slice(hasOnlyGrown ? seen.length : 0);
           [seen, underWay] = [[...marks], []];
           added.forEach(learn);
@@ -65,7 +65,7 @@ export class ModelContext extends Context.Service<
         send: (mark) => void underWay.push(mark),
         nextCallNumber: () => ++lastCall,
         holds: (call) => [underWay, seen].some((marks) => marks.findLast((mark) => mark.call === call) !== undefined),
-        lessons: (path) => lessons.get(path) ?? [],
+        knowledgeOf: (path) => knowledgeOf.get(path) ?? [],
       });
     }),
   );

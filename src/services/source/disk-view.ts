@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
 import { child } from "../../domain/paths/paths.ts";
-import type { Disk, Listing, Reading } from "../../domain/source/disk.ts";
+import type { SourceDisk, Listing, Reading } from "../../domain/source/disk.ts";
 import { linkExports } from "../../domain/source/linking.ts";
 import { type Export, UNREADABLE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
@@ -15,7 +15,7 @@ import type { Outliner } from "./outliner.ts";
 export type Overlay = (path: string) => Effect.Effect<string | null | undefined, Fault>;
 
 /** Runs the domain's resolution against one unchanging look at the files. */
-export type DiskView = <A>(read: (disk: Disk) => Reading<A>) => Effect.Effect<A, Fault>;
+export type DiskView = <A>(read: (disk: SourceDisk) => Reading<A>) => Effect.Effect<A, Fault>;
 
 const MOST_ANSWERS = 200_000;
 const MOST_CHARACTERS = 8_000_000;
@@ -62,7 +62,7 @@ export function diskView(root: string, files: Files["Service"], outliner: Outlin
     return bytes === undefined ? undefined : decodeSaved(bytes);
   });
 
-  const disk: Disk = {
+  const disk: SourceDisk = {
     root,
     *kind(path) {
       const kind = (yield* stat(path))?.kind;

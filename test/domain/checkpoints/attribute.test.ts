@@ -68,7 +68,7 @@ describe("whatever the changes", () => {
       const wanted = changes.map(({ path, before: entry }) => ({ path, entry }));
       const plan = keepTogether(wanted, { changes, now: entryIn(now), isForced: () => isForced });
       const outcome = FILES.map(
-        (path) => (plan.find((wish) => wish.path === path) ?? { entry: entryIn(now)(path) }).entry,
+        (path) => (plan.find((target) => target.path === path) ?? { entry: entryIn(now)(path) }).entry,
       );
       expect([FILES.map(entryIn(before)), FILES.map(entryIn(now))]).toContainEqual(outcome);
     },

@@ -39,12 +39,12 @@ describe("ranges", () => {
 });
 
 describe("the verdict", () => {
-  const lesson = (id: string, seen: Array<Range>, call = 1) => ({ path: "/a", id, seen, call });
+  const known = (id: string, seen: Array<Range>, call = 1) => ({ path: "/a", id, seen, call });
 
   it("adds up the reads of one content, and no other", () => {
     expect(judge([], "x")).toEqual({ _tag: "Unread" });
-    expect(judge([lesson("x", [[1, 4]]), lesson("x", [[5, 9]])], "x", 9)).toEqual({ _tag: "Fresh" });
-    expect(judge([lesson("w", [[1, 4]]), lesson("x", [[5, 7]])], "x", 9)).toEqual({
+    expect(judge([known("x", [[1, 4]]), known("x", [[5, 9]])], "x", 9)).toEqual({ _tag: "Fresh" });
+    expect(judge([known("w", [[1, 4]]), known("x", [[5, 7]])], "x", 9)).toEqual({
       _tag: "Partial",
       unread: [
         [1, 4],
@@ -54,7 +54,7 @@ describe("the verdict", () => {
   });
 
   it("calls a file changed that went back to content read earlier", () => {
-    expect(judge([lesson("x", [[1, 1]]), lesson("y", [[1, 1]], 2)], "x")).toMatchObject({
+    expect(judge([known("x", [[1, 1]]), known("y", [[1, 1]], 2)], "x")).toMatchObject({
       _tag: "Changed",
       known: { call: 2 },
     });

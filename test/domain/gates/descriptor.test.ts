@@ -16,7 +16,14 @@ describe("a descriptor", () => {
   const sample = markdown("readonly: [é.ts]\nvisible: [a]\ninterface: ./i.ts\nimports:\n  deny: [fs]", "Prose.");
   const gist = (bytes: Uint8Array) => {
     const { contract, prose, flaws } = readDescriptor(bytes);
-    return [contract.readonly[0]?.text, contract.visible?.[0]?.name, contract.door?.path, contract.deny, prose, flaws];
+    return [
+      contract.readonly[0]?.text,
+      contract.visible?.[0]?.name,
+      contract.interfaceFile?.path,
+      contract.deny,
+      prose,
+      flaws,
+    ];
   };
 
   it.each(

@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
-import { afterRefusal, afterRun, EMPTY_HISTORY, type Finished, type Step } from "../../../src/domain/loop/streaks.ts";
+import { afterRefusal, afterRun, NO_STREAKS, type Finished, type LoopStep } from "../../../src/domain/loop/streaks.ts";
 import { callIdentity, withoutTimings } from "../../../src/domain/loop/identity.ts";
 import { seeded } from "../../support/random.ts";
 
 const limits = { repeats: 3, stopAfter: 6 };
 type Event = Partial<Finished> & { change?: "edit" | "other" };
 
-function play(events: ReadonlyArray<Event>, inContext: (call: number) => boolean = () => true): Array<Step> {
-  let history = EMPTY_HISTORY;
+function play(events: ReadonlyArray<Event>, inContext: (call: number) => boolean = () => true): Array<LoopStep> {
+  let history = NO_STREAKS;
   return events.map(({ change, ...given }, index) => {
     const finished = { key: "k", call: index + 1, result: "r", failure: undefined, edited: [], ...given };
     const step = afterRun(history, finished, change, limits, inContext);
@@ -15,7 +15,7 @@ function play(events: ReadonlyArray<Event>, inContext: (call: number) => boolean
     return step;
   });
 }
-const noticed = (steps: ReadonlyArray<Step>) =>
+const noticed = (steps: ReadonlyArray<LoopStep>) =>
   steps.flatMap(({ notices }, index) => (notices.length > 0 ? [index + 1] : []));
 
 it("calls are identical in any key order, at any depth", () => {
@@ -52,7 +52,7 @@ it("a result that has left the context does not count", () => {
 
 it("stops at the twentieth repeat and at the sixth refusal", () => {
   expect(play(Array.from({ length: 20 }, () => ({}))).findIndex(({ stop }) => stop)).toBe(19);
-  let history = EMPTY_HISTORY;
+  let history = NO_STREAKS;
   const stops = Array.from({ length: 6 }, () => {
     const step = afterRefusal(history, "k", limits);
     history = step.history;

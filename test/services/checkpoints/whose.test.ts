@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
 import type { Step } from "../../../src/domain/checkpoints/store/segments.ts";
-import { Ledger } from "../../../src/services/checkpoints/record/attribution.ts";
+import { Attribution } from "../../../src/services/checkpoints/record/attribution.ts";
 import type { RunLog } from "../../../src/services/checkpoints/store/run-log.ts";
 import { NO_CLUES } from "../../../src/services/checkpoints/record/shell-evidence.ts";
 import { program, remarksOf, started } from "../../support/checkpoints.ts";
@@ -147,11 +147,11 @@ it("does not remove a file that has become a conversation", async () => {
 it("gives the run a write that raised no event only if its time lies within one of the run's programs", () => {
   const recorded: Array<string> = [];
   const step = ({ changes }: Step) => Effect.sync(() => void recorded.push(...changes.map(({ path }) => path)));
-  const ledger = new Ledger();
-  ledger.open("call", { step } as RunLog, NO_CLUES);
-  ledger.close("call", { from: 100, to: 200 }, new Set());
+  const attribution = new Attribution();
+  attribution.open("call", { step } as RunLog, NO_CLUES);
+  attribution.close("call", { from: 100, to: 200 }, new Set());
   const differences = [50, 150, 201].map((silentAt) => ({ path: `/${silentAt}`, silentAt }));
-  Effect.runSync(ledger.absorb({ from: 200, at: 300, until: 301, differences, written: 0 }));
+  Effect.runSync(attribution.absorb({ from: 200, at: 300, until: 301, differences, written: 0 }));
   expect(recorded).toEqual(["/150"]);
 });
 

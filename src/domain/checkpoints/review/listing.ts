@@ -1,6 +1,6 @@
 // The lines of /checkpoints.
 import { counted, oneLine } from "../../text/text.ts";
-import type { History, Run, Undo } from "../store/history.ts";
+import type { History, RecordedRun, Undo } from "../store/history.ts";
 import { numbered } from "../undo/select.ts";
 import { type Taken, takenIn } from "../undo/taken.ts";
 
@@ -20,8 +20,8 @@ function clip(text: string, width: number): string {
   return characters.length <= width ? characters.join("") : `${characters.slice(0, width - 1).join("")}…`;
 }
 
-function lineOf(name: string, entry: Run | Undo, taken: Taken): string {
-  const paths = (changes: Run["changes"]): number => new Set(changes.map(({ path }) => path)).size;
+function lineOf(name: string, entry: RecordedRun | Undo, taken: Taken): string {
+  const paths = (changes: RecordedRun["changes"]): number => new Set(changes.map(({ path }) => path)).size;
   const files = paths(entry.changes.filter(({ before, after }) => (after ?? before)?.kind !== "directory"));
   const status = taken.statusOf(entry);
   const isCut = entry._tag === "Run" ? entry.unended.length > 0 : !entry.finished;
@@ -36,7 +36,7 @@ function lineOf(name: string, entry: Run | Undo, taken: Taken): string {
 }
 
 /** What the user asked for in the first of the runs, so that a preview can be recognised. */
-export function promptLines([first]: ReadonlyArray<Run | Undo>): Array<string> {
+export function promptLines([first]: ReadonlyArray<RecordedRun | Undo>): Array<string> {
   return first?._tag === "Run" ? [`Back to before "${clip(first.prompt, WIDTH - 20)}":`] : [];
 }
 

@@ -1,7 +1,7 @@
 // What the journals of a store say, taken together.
 import { below } from "../record/attribute.ts";
 import type { Change, Entry } from "../entry.ts";
-import type { Journal, JournalRecord, Take, Unlocked } from "./journal.ts";
+import type { Journal, JournalRecord, Take, MadeWritable } from "./journal.ts";
 import { markRivalry, rivalsIn } from "../record/rivals.ts";
 import { netChanges, type Step } from "./segments.ts";
 import { employersIn } from "../record/subagents.ts";
@@ -11,7 +11,7 @@ export type { Journal };
 
 type Recorded<T extends JournalRecord["t"]> = Extract<JournalRecord, { readonly t: T }>;
 
-export interface Run {
+export interface RecordedRun {
   readonly _tag: "Run";
   readonly id: string;
   readonly at: number;
@@ -40,7 +40,7 @@ export interface Undo {
   readonly number: number | undefined;
   readonly what: string;
   readonly takes: ReadonlyArray<Take>;
-  readonly unlocked: ReadonlyArray<Unlocked>;
+  readonly unlocked: ReadonlyArray<MadeWritable>;
   /** `before` is what it saved. */
   readonly changes: ReadonlyArray<Change>;
   readonly finished: boolean;
@@ -48,7 +48,7 @@ export interface Undo {
 
 export interface History {
   /** The runs that changed something, or may have. Both maps are by id, oldest first. */
-  readonly runs: ReadonlyMap<string, Run>;
+  readonly runs: ReadonlyMap<string, RecordedRun>;
   readonly undos: ReadonlyMap<string, Undo>;
   /** The ids of pruned checkpoints, which keep their numbers. */
   readonly dropped: ReadonlySet<string>;
@@ -61,7 +61,7 @@ export interface History {
   readonly isDamaged: boolean;
 }
 
-type LoneRun = Omit<Run, "changes" | "employer">;
+type LoneRun = Omit<RecordedRun, "changes" | "employer">;
 
 function runsOf({ name, records }: Journal): Array<LoneRun> {
   const groups = Map.groupBy(records, (record) => ("run" in record ? record.run : undefined));
@@ -97,7 +97,7 @@ function runsOf({ name, records }: Journal): Array<LoneRun> {
 }
 
 /** The runs that are checkpoints, with what other conversations did told apart and what subagents did added. */
-function checkpointsOf(journals: ReadonlyArray<Journal>): Array<Run> {
+function checkpointsOf(journals: ReadonlyArray<Journal>): Array<RecordedRun> {
   const employers = employersIn(journals);
   const teamOf = (journal: string, run: string = ""): string => employers.get(run)?.journal ?? journal;
   const rivals = rivalsIn(journals, teamOf);
@@ -143,7 +143,7 @@ export function readHistory(journals: ReadonlyArray<Journal>): History {
   const dropped = new Set(drops.map(({ id }) => id));
   const runs = checkpointsOf(journals).sort((a, b) => a.at - b.at);
   const undos = [...undosOf(journals).values()];
-  const kept = <A extends Run | Undo>(entries: ReadonlyArray<A>): Map<string, A> =>
+  const kept = <A extends RecordedRun | Undo>(entries: ReadonlyArray<A>): Map<string, A> =>
     new Map(entries.filter(({ id }) => !dropped.has(id)).map((entry) => [entry.id, entry]));
   const highest = [...undos, ...drops].reduce((most, { number = 0 }) => Math.max(most, number), 0);
   const isDamaged = journals.some(({ records }) => records.some(({ t }) => t === "damaged"));
@@ -157,14 +157,14 @@ export function readHistory(journals: ReadonlyArray<Journal>): History {
 }
 
 /** Whether it removed a path, or plainly set about that in a call that never ended. */
-export function removes(entry: Run | Undo, path: string): boolean {
+export function removes(entry: RecordedRun | Undo, path: string): boolean {
   const isCut = entry._tag === "Run" && entry.unended.some(({ writes }) => below(writes ?? [])(path));
   return isCut || entry.changes.some((change) => change.path === path && !change.after && change.hold === undefined);
 }
 
 /** Each path's state when the run last looked, given its state in the baseline. */
 export function lastSeen(
-  run: Run,
+  run: RecordedRun,
   baseline: ReadonlyMap<string, Entry | undefined> = new Map(),
 ): Map<string, Entry | undefined> {
   const states = new Map(baseline);

@@ -30,7 +30,7 @@ const changes = Schema.Array(
 /** `earlier` counts the changes that stand on the `more` lines before this one. */
 const bulk = { changes, earlier: optional(Number) };
 const Take = Struct({ id: Text, paths });
-const Unlocked = Struct({ path: Text, mode: Number });
+const MadeWritable = Struct({ path: Text, mode: Number });
 const at = Number;
 
 const Record = Schema.Union([
@@ -71,7 +71,7 @@ const Record = Schema.Union([
     number: optional(Number),
     what: Text,
     takes: Schema.Array(Take),
-    unlocked: Schema.Array(Unlocked),
+    unlocked: Schema.Array(MadeWritable),
     ...bulk,
   }),
   Struct({ t: Literal("undone"), at, id: Text }),
@@ -92,7 +92,7 @@ export interface Journal {
 /** A run or an earlier undo that an undo takes back, whole or at the given paths. */
 export type Take = typeof Take.Type;
 /** A read-only directory that an undo makes writable for a while, with the mode that it had. */
-export type Unlocked = typeof Unlocked.Type;
+export type MadeWritable = typeof MadeWritable.Type;
 
 const CHANGES_PER_LINE = 200;
 const decodeLine = Schema.decodeUnknownOption(

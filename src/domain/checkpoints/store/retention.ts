@@ -1,9 +1,9 @@
 // What a store must keep, and what it may drop.
 import { blobsOf } from "../entry.ts";
-import { type History, type Journal, lastSeen, type Run, type Undo } from "./history.ts";
+import { type History, type Journal, lastSeen, type RecordedRun, type Undo } from "./history.ts";
 
 /** Objects that are needed together: blobs, and snapshots with all that they hold. */
-export interface Holding {
+export interface Retained {
   readonly blobs: ReadonlyArray<string>;
   readonly trees: ReadonlyArray<string>;
 }
@@ -13,7 +13,7 @@ export const DAY_MS: number = 24 * 60 * 60 * 1000;
 /** Covers coarse file times, and the moment between the write of an object and the record that names it. */
 export const GRACE_MS = 3000;
 
-export function holdingOf(entry: Run | Undo): Holding {
+export function retainedBy(entry: RecordedRun | Undo): Retained {
   const changed = entry.changes.flatMap(({ before, after }) => [before, after]);
   if (entry._tag === "Undo") return { blobs: blobsOf(changed), trees: [] };
   const open = entry.unended.flatMap(({ changes }) => changes.map(({ before }) => before));
@@ -27,7 +27,7 @@ function latestSnapshot(journals: ReadonlyArray<Journal>): { tree: string; at: n
 }
 
 /** A run under way may yet become a checkpoint, which then needs its baseline and all that it has seen. */
-function holdingOfLastRun({ records }: Journal): Holding {
+function retainedByLastRun({ records }: Journal): Retained {
   const start = records.findLast((record) => record.t === "snapshot" && record.run !== undefined);
   const run = records.findLast((record) => record.t === "run")?.run;
   const sightings = records
@@ -48,9 +48,9 @@ export function inUse(
   journals: ReadonlyArray<Journal>,
   live: ReadonlySet<string>,
   now: number,
-): { readonly holding: Holding; readonly horizon: number } {
+): { readonly retained: Retained; readonly horizon: number } {
   const snapshots = [latestSnapshot(journals)];
-  const holdings: Array<Holding> = [];
+  const retainedSets: Array<Retained> = [];
   let horizon = now;
   for (const journal of journals.filter(({ name }) => live.has(name))) {
     const snapshot = latestSnapshot([journal]);
@@ -58,10 +58,13 @@ export function inUse(
     const woke = journal.records[journal.records.findLastIndex(({ t }) => t === "rest") + 1];
     if (woke === undefined) continue;
     horizon = Math.min(horizon, Math.max(woke.at, snapshot?.at ?? 0));
-    holdings.push(holdingOfLastRun(journal));
+    retainedSets.push(retainedByLastRun(journal));
   }
-  const trees = [...snapshots.flatMap((snapshot) => snapshot?.tree ?? []), ...holdings.flatMap(({ trees }) => trees)];
-  return { holding: { blobs: holdings.flatMap(({ blobs }) => blobs), trees }, horizon: horizon - GRACE_MS };
+  const trees = [
+    ...snapshots.flatMap((snapshot) => snapshot?.tree ?? []),
+    ...retainedSets.flatMap(({ trees }) => trees),
+  ];
+  return { retained: { blobs: retainedSets.flatMap(({ blobs }) => blobs), trees }, horizon: horizon - GRACE_MS };
 }
 
 /** How many holdings, newest first, fit beside `inUse`. A project that fills the store by itself still leaves them half. */
@@ -72,7 +75,7 @@ export function countFitting(inUse: number, weights: ReadonlyArray<number>, maxB
 }
 
 /** Newest first. */
-export function entriesOf({ runs, undos }: History): Array<Run | Undo> {
+export function entriesOf({ runs, undos }: History): Array<RecordedRun | Undo> {
   return [...runs.values(), ...undos.values()].sort((a, b) => b.at - a.at);
 }
 
@@ -80,7 +83,7 @@ export function entriesOf({ runs, undos }: History): Array<Run | Undo> {
 export function spentJournals(
   journals: ReadonlyArray<Journal>,
   live: ReadonlySet<string>,
-  kept: ReadonlyArray<Run | Undo>,
+  kept: ReadonlyArray<RecordedRun | Undo>,
 ): Array<string> {
   const ids = new Set(kept.map(({ id }) => id));
   const latest = latestSnapshot(journals);

@@ -3,7 +3,7 @@ import { ancestors, child, parent } from "../../paths/paths.ts";
 import { withDatabases } from "../database.ts";
 import { UNCAPTURED } from "./decide.ts";
 import { type Change, type Entry, same } from "../entry.ts";
-import type { Unlocked } from "../store/journal.ts";
+import type { MadeWritable } from "../store/journal.ts";
 
 const OWNER_WRITES = 0o300;
 const NEW_DIRECTORY: Entry = { kind: "directory", mode: 0o755 };
@@ -21,7 +21,7 @@ export interface Present {
 }
 
 /** What the history asks of one path. */
-export interface Wish {
+export interface PathGoal {
   readonly path: string;
   readonly entry: Entry | undefined;
   readonly how?: "merge" | "overwrite" | undefined;
@@ -40,7 +40,7 @@ export interface Remark {
 
 /** `before` is what is there now. */
 export interface Restoration extends Change {
-  readonly how: Wish["how"];
+  readonly how: PathGoal["how"];
   readonly isStale?: boolean | undefined;
 }
 
@@ -52,13 +52,13 @@ export interface Plan {
   readonly conflicts: ReadonlyArray<Remark>;
   /** These stop the undo even with `--force`. */
   readonly obstacles: ReadonlyArray<Remark>;
-  readonly unlocked: ReadonlyArray<Unlocked>;
+  readonly unlocked: ReadonlyArray<MadeWritable>;
 }
 
 const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
 const isDirectory = (entry: Entry | undefined): boolean => entry?.kind === "directory";
 
-export function unlockedMode(mode: number): number {
+export function writableMode(mode: number): number {
   return mode | OWNER_WRITES;
 }
 
@@ -115,14 +115,14 @@ function obstaclesTo(changes: ReadonlyArray<Restoration>, present: Present): Arr
   });
 }
 
-export function makePlan(wishes: ReadonlyArray<Wish>, present: Present): Plan {
+export function makePlan(goals: ReadonlyArray<PathGoal>, present: Present): Plan {
   const remarks = (field: "kept" | "conflict"): Array<Remark> =>
-    wishes.flatMap(({ path, entry, [field]: why }) => {
+    goals.flatMap(({ path, entry, [field]: why }) => {
       return why === undefined ? [] : [{ path, why, isGone: field === "kept" && entry === undefined }];
     });
   const kept = remarks("kept");
   const wanted = new Map<string, Restoration>();
-  for (const { path, entry, how, isStale } of wishes) {
+  for (const { path, entry, how, isStale } of goals) {
     const before = present.entries.get(path);
     if (!same(before, entry)) wanted.set(path, { path, before, after: entry, how, isStale });
   }
@@ -132,7 +132,7 @@ export function makePlan(wishes: ReadonlyArray<Wish>, present: Present): Plan {
   const changes = withDatabases([...wanted.values()].sort(byPath), (path) => present.entries.get(path));
   const unlocked = [...new Set(changes.map(({ path }) => parent(path)))].sort().flatMap((path) => {
     const entry = present.entries.get(path);
-    return entry?.kind === "directory" && unlockedMode(entry.mode) !== entry.mode ? [{ path, mode: entry.mode }] : [];
+    return entry?.kind === "directory" && writableMode(entry.mode) !== entry.mode ? [{ path, mode: entry.mode }] : [];
   });
   const obstacles = [...blocked, ...obstaclesTo(changes, present)];
   return { changes, kept: kept.sort(byPath), conflicts: remarks("conflict").sort(byPath), obstacles, unlocked };

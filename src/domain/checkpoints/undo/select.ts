@@ -5,7 +5,7 @@ import { oneLine } from "../../text/text.ts";
 import { below } from "../record/attribute.ts";
 import { mainFileOf } from "../database.ts";
 import type { Change } from "../entry.ts";
-import type { History, Run, Undo } from "../store/history.ts";
+import type { History, RecordedRun, Undo } from "../store/history.ts";
 import type { Take } from "../store/journal.ts";
 import { repositoryDataAt } from "../not-ours.ts";
 import type { Remark } from "./plan.ts";
@@ -16,14 +16,14 @@ import { withInseparables } from "./together.ts";
 export interface Numbered {
   readonly number: number;
   /** `undefined` once it is pruned. */
-  readonly run: Run | undefined;
+  readonly run: RecordedRun | undefined;
 }
 
 export interface Selection {
   /** `checkpoint 2`, `checkpoints 2 to 4` or `pre-undo-1`. */
   readonly what: string;
   /** Oldest first. */
-  readonly entries: ReadonlyArray<Run | Undo>;
+  readonly entries: ReadonlyArray<RecordedRun | Undo>;
 }
 
 export function numbered(history: History, conversation: ReadonlyArray<string>): Array<Numbered> {
@@ -37,7 +37,10 @@ export function lookUp(
   history: History,
   conversation: ReadonlyArray<string>,
   name: string,
-): Result.Result<{ readonly entry: Run | Undo; readonly number: number | undefined; readonly what: string }, string> {
+): Result.Result<
+  { readonly entry: RecordedRun | Undo; readonly number: number | undefined; readonly what: string },
+  string
+> {
   const own = numbered(history, conversation).find(({ number, run }) => String(number) === name || run?.id === name);
   const undo = [...history.undos.values()].find(({ number }) => number !== undefined && `pre-undo-${number}` === name);
   const entry = own?.run ?? undo ?? history.runs.get(name);
@@ -119,7 +122,7 @@ export function select(
 ): Result.Result<Selection, string> {
   const checkpoints = numbered(history, conversation);
   if (target === undefined) {
-    const stands = (run: Run): boolean =>
+    const stands = (run: RecordedRun): boolean =>
       taken.statusOf(run) !== "undone" &&
       !barren.has(run.id) &&
       (paths === undefined ||

@@ -1,9 +1,9 @@
 // Which changes stand undone. Reversing an undo makes what it took back stand again.
-import type { History, Run, Undo } from "../store/history.ts";
+import type { History, RecordedRun, Undo } from "../store/history.ts";
 
 export interface Taken {
   has(id: string, path: string): boolean;
-  statusOf(entry: Run | Undo): "standing" | "partly undone" | "undone";
+  statusOf(entry: RecordedRun | Undo): "standing" | "partly undone" | "undone";
 }
 
 interface Marks {

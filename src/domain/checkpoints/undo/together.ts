@@ -2,7 +2,7 @@
 import { databaseFiles, databaseState, isFileLike, mainFileOf } from "../database.ts";
 import { type Change, type Entry, same } from "../entry.ts";
 import { repositoryDataAt } from "../not-ours.ts";
-import type { Wish } from "./plan.ts";
+import type { PathGoal } from "./plan.ts";
 
 export interface Scene {
   /** What is being taken back, oldest first for each path. */
@@ -12,31 +12,31 @@ export interface Scene {
   readonly isForced: (path: string) => boolean;
 }
 
-const stays = (path: string, { now }: Scene, why: string): Wish => ({ path, entry: now(path), kept: why });
+const stays = (path: string, { now }: Scene, why: string): PathGoal => ({ path, entry: now(path), kept: why });
 
-function wholeRepository(top: string, wishes: ReadonlyArray<Wish>, scene: Scene): ReadonlyArray<Wish> {
+function wholeRepository(top: string, goals: ReadonlyArray<PathGoal>, scene: Scene): ReadonlyArray<PathGoal> {
   const isThere = scene.now(top) !== undefined;
-  const own = wishes.find(({ path }) => path === top);
-  const isWhole = own?.entry !== undefined && wishes.every(({ kept, conflict }) => (kept ?? conflict) === undefined);
-  if (!isThere && isWhole) return wishes;
+  const own = goals.find(({ path }) => path === top);
+  const isWhole = own?.entry !== undefined && goals.every(({ kept, conflict }) => (kept ?? conflict) === undefined);
+  if (!isThere && isWhole) return goals;
   const why = isThere ? "undo never writes into a repository's own data" : "a repository's data goes back only whole";
-  const unmet = wishes.filter(({ path, entry, conflict }) => conflict !== undefined || !same(entry, scene.now(path)));
+  const unmet = goals.filter(({ path, entry, conflict }) => conflict !== undefined || !same(entry, scene.now(path)));
   if (unmet.length === 0) return own === undefined ? [] : [own];
   return own === undefined ? unmet.map(({ path }) => stays(path, scene, why)) : [stays(top, scene, why)];
 }
 
 function wholeDatabase(
   main: string,
-  wishes: ReadonlyArray<Wish>,
+  goals: ReadonlyArray<PathGoal>,
   changes: ReadonlyArray<Change>,
   scene: Scene,
-): ReadonlyArray<Wish> {
+): ReadonlyArray<PathGoal> {
   const files = databaseFiles(main);
   const isFile = (path: string): boolean =>
     isFileLike(scene.now(path)) ||
     changes.some((change) => change.path === path && (isFileLike(change.before) || isFileLike(change.after)));
   const states = changes.flatMap(({ database }) => database ?? []);
-  if (states.length === 0 && !(isFile(main) && files.slice(1).some(isFile))) return wishes;
+  if (states.length === 0 && !(isFile(main) && files.slice(1).some(isFile))) return goals;
 
   // A change of the main file that names no state had no companion beside it. Format 1 names none at all.
   const alone = (entry: Entry | undefined): string =>
@@ -47,28 +47,32 @@ function wholeDatabase(
     ...changes.flatMap(({ path, before, database }) => (path === main && database === undefined ? alone(before) : [])),
     ...(states.length === 0 ? [databaseState(main, first)] : []),
   ]);
-  const isOneMoment = (plan: ReadonlyArray<Wish>): boolean =>
+  const isOneMoment = (plan: ReadonlyArray<PathGoal>): boolean =>
     plan.every(({ conflict }) => conflict === undefined) &&
     moments.has(
-      databaseState(main, (path) => (plan.find((wish) => wish.path === path) ?? { entry: scene.now(path) }).entry),
+      databaseState(main, (path) => (plan.find((target) => target.path === path) ?? { entry: scene.now(path) }).entry),
     );
-  if (isOneMoment(wishes)) return wishes;
+  if (isOneMoment(goals)) return goals;
   if (scene.isForced(main)) {
-    const newer = files.filter((path) => scene.now(path) !== undefined && wishes.every((wish) => wish.path !== path));
-    const cleared = [...wishes, ...newer.map((path): Wish => ({ path, entry: undefined, how: "overwrite" }))];
+    const newer = files.filter(
+      (path) => scene.now(path) !== undefined && goals.every((target) => target.path !== path),
+    );
+    const cleared = [...goals, ...newer.map((path): PathGoal => ({ path, entry: undefined, how: "overwrite" }))];
     if (isOneMoment(cleared)) return cleared;
     // With nothing of it left, even an older main file is better than none.
-    if (files.every((path) => scene.now(path) === undefined)) return wishes.filter(({ path }) => path === main);
+    if (files.every((path) => scene.now(path) === undefined)) return goals.filter(({ path }) => path === main);
   }
-  return wishes.flatMap((wish) => {
-    const isAsWanted = wish.conflict === undefined && same(wish.entry, scene.now(wish.path));
-    return isAsWanted ? wish : stays(wish.path, scene, "the files of this database cannot all go back to one moment");
+  return goals.flatMap((target) => {
+    const isAsWanted = target.conflict === undefined && same(target.entry, scene.now(target.path));
+    return isAsWanted
+      ? target
+      : stays(target.path, scene, "the files of this database cannot all go back to one moment");
   });
 }
 
-export function keepTogether(wishes: ReadonlyArray<Wish>, scene: Scene): Array<Wish> {
+export function keepTogether(goals: ReadonlyArray<PathGoal>, scene: Scene): Array<PathGoal> {
   const changes = Map.groupBy(scene.changes, ({ path }) => mainFileOf(path));
-  return [...Map.groupBy(wishes, ({ path }) => repositoryDataAt(path) ?? mainFileOf(path))].flatMap(([top, group]) =>
+  return [...Map.groupBy(goals, ({ path }) => repositoryDataAt(path) ?? mainFileOf(path))].flatMap(([top, group]) =>
     repositoryDataAt(top) === undefined
       ? wholeDatabase(top, group, changes.get(top) ?? [], scene)
       : wholeRepository(top, group, scene),

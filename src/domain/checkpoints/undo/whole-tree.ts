@@ -1,16 +1,16 @@
 // Changes that no step recorded, worked out from a run's baseline and the project as it is now.
 import { attribute, NO_EVIDENCE } from "../record/attribute.ts";
 import { type Change, type Difference, same } from "../entry.ts";
-import { lastSeen, type Run } from "../store/history.ts";
+import { lastSeen, type RecordedRun } from "../store/history.ts";
 import { isNewContent, lossesIn } from "../record/losses.ts";
 
 /** The paths whose state in the baseline `unendedChanges` needs. */
-export function sightedPaths(run: Run): Array<string> {
+export function sightedPaths(run: RecordedRun): Array<string> {
   return run.sightings.flatMap(({ changes }) => changes.map(({ path }) => path));
 }
 
 /** All that may be the work of the calls that never ended. `sinceBaseline` matters only for a shell call. */
-export function unendedChanges(run: Run, sinceBaseline: ReadonlyArray<Difference>): Array<Change> {
+export function unendedChanges(run: RecordedRun, sinceBaseline: ReadonlyArray<Difference>): Array<Change> {
   const found = new Map<string, Change>();
   if (run.unended.some(({ wide }) => wide)) {
     const present = new Map(sinceBaseline.map((difference) => [difference.path, difference]));
@@ -29,7 +29,7 @@ export function unendedChanges(run: Run, sinceBaseline: ReadonlyArray<Difference
 
 /** One change for each path, from its state before `first` began, whoever changed it since. */
 export function changesSince(
-  first: Run | undefined,
+  first: RecordedRun | undefined,
   recorded: ReadonlyArray<Change>,
   sinceBaseline: ReadonlyArray<Difference>,
 ): Array<Change> {

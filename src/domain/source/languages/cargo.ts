@@ -1,6 +1,6 @@
 // Where Rust's modules and crates lie on disk.
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths/paths.ts";
-import { type Disk, firstFile, memberDirectories, nearestFile, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, firstFile, memberDirectories, nearestFile, type Reading, remembered } from "../disk.ts";
 import type { Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
 import { tomlAt } from "../toml.ts";
@@ -30,7 +30,7 @@ export const cratesOf = remembered(function* (disk, manifest): Reading<ReadonlyM
 });
 
 /** The directory of a crate that is a path dependency, or a member of the workspace that is not yet a dependency. */
-function* crateDirectory(disk: Disk, manifest: string, name: string): Reading<string | undefined> {
+function* crateDirectory(disk: SourceDisk, manifest: string, name: string): Reading<string | undefined> {
   const crates = yield* cratesOf(disk, manifest);
   if (crates.has(name)) return crates.get(name);
   const homes = [...crates.values()].filter((home) => home !== undefined);
@@ -42,7 +42,7 @@ function* crateDirectory(disk: Disk, manifest: string, name: string): Reading<st
   return undefined;
 }
 
-function* libraryOf(disk: Disk, home: string): Reading<string> {
+function* libraryOf(disk: SourceDisk, home: string): Reading<string> {
   return resolve(home, (yield* tomlAt(disk, child(home, "Cargo.toml"))).get("lib.path")?.[0] ?? "src/lib.rs");
 }
 
@@ -83,7 +83,7 @@ function modulePath(root: string, file: string): Array<string> {
 
 /** Follows `path` from `skip` on, through module files, starting at the module that `start` names in the crate. */
 function* descend(
-  disk: Disk,
+  disk: SourceDisk,
   root: string,
   start: ReadonlyArray<string>,
   path: ReadonlyArray<string>,
@@ -107,7 +107,11 @@ function* descend(
   return { target: yield* targetAt(disk, file, ""), depth: Math.max(skip, depth - start.length + skip) };
 }
 
-export function* locateInCrates(disk: Disk, file: string, path: ReadonlyArray<string>): Reading<Location | undefined> {
+export function* locateInCrates(
+  disk: SourceDisk,
+  file: string,
+  path: ReadonlyArray<string>,
+): Reading<Location | undefined> {
   const [head = ""] = path;
   if (/^(?:std|core|alloc|proc_macro)$/.test(head)) return undefined;
   const root = yield* crateRootOf(disk, file);

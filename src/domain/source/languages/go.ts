@@ -1,6 +1,6 @@
 import { ancestors, baseName, child, parent, relative, resolve } from "../../paths/paths.ts";
 import type { SyntaxNode } from "../../syntax.ts";
-import { type Disk, nearestFile, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, nearestFile, type Reading, remembered } from "../disk.ts";
 import type { Language, SourceFile } from "../language.ts";
 import {
   type Binding,
@@ -135,7 +135,7 @@ const modulesFor = remembered(function* (disk, directory): Reading<ReadonlyArray
   return modules.sort(([a], [b]) => b.length - a.length);
 });
 
-function* packageDirectory(disk: Disk, file: string, specifier: string): Reading<string | undefined> {
+function* packageDirectory(disk: SourceDisk, file: string, specifier: string): Reading<string | undefined> {
   if (specifier.startsWith(".")) return resolve(parent(file), specifier);
   for (const [name, home] of yield* modulesFor(disk, parent(file))) {
     const inside = relative(name, specifier);
@@ -145,7 +145,7 @@ function* packageDirectory(disk: Disk, file: string, specifier: string): Reading
 }
 
 function* namesUsed(
-  disk: Disk,
+  disk: SourceDisk,
   file: SourceFile,
   imported: Import,
   sources: ReadonlyArray<string>,

@@ -1,6 +1,6 @@
 // Where the packages of Java, Kotlin and Scala lie on disk. The three can import from one another.
 import { ancestors, child, parent, resolve } from "../../paths/paths.ts";
-import { type Disk, type Reading, remembered, subdirectories } from "../disk.ts";
+import { type SourceDisk, type Reading, remembered, subdirectories } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { declaringFile, isCapitalised, type Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
@@ -31,7 +31,7 @@ function rootOfFile({ path, outline }: SourceFile): SourceRoot {
 }
 
 /** Kotlin and Scala may omit a prefix, which the first file in a source root gives away. */
-function* rootAt(disk: Disk, directory: string): Reading<SourceRoot> {
+function* rootAt(disk: SourceDisk, directory: string): Reading<SourceRoot> {
   let below: string | undefined = directory.endsWith("/java") ? undefined : directory;
   for (let depth = 0; below !== undefined && depth < 12; depth++) {
     const name = (yield* disk.list(below)).files.find((file) => SOURCE.test(file) && file !== "module-info.java");
@@ -77,7 +77,7 @@ const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<Sour
   return roots;
 });
 
-export function* rootsFor(disk: Disk, file: SourceFile): Reading<ReadonlyArray<SourceRoot>> {
+export function* rootsFor(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<SourceRoot>> {
   const own = rootOfFile(file);
   const source = ancestors(own.directory, disk.root).find((directory) => directory.endsWith("/src"));
   const others = yield* buildRoots(disk, source === undefined || source === disk.root ? disk.root : parent(source));
@@ -88,7 +88,7 @@ export function* rootsFor(disk: Disk, file: SourceFile): Reading<ReadonlyArray<S
 }
 
 function* locateInRoot(
-  disk: Disk,
+  disk: SourceDisk,
   root: SourceRoot,
   path: ReadonlyArray<string>,
   least: number,
@@ -123,7 +123,7 @@ function* locateInRoot(
  * beats a gap in the first.
  */
 export function* locateInRoots(
-  disk: Disk,
+  disk: SourceDisk,
   roots: ReadonlyArray<SourceRoot>,
   path: ReadonlyArray<string>,
   least = 1,

@@ -1,6 +1,6 @@
 // What Java, Kotlin and Scala have in common: each language only reads its declarations and import clauses.
 import type { SyntaxNode } from "../../syntax.ts";
-import type { Disk, Reading } from "../disk.ts";
+import type { SourceDisk, Reading } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import {
   bindingOf,
@@ -86,7 +86,7 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
 
 /** `outer` lists the packages, other than the top, from which a path may start. */
 export function* resolveJvm(
-  disk: Disk,
+  disk: SourceDisk,
   file: SourceFile,
   imported: Import,
   outer: ReadonlyArray<ReadonlyArray<string>> = [],

@@ -1,6 +1,6 @@
 // Where Python's modules lie on disk.
 import { ancestors, child, parent, resolve } from "../../paths/paths.ts";
-import { type Disk, firstFile, memberDirectories, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, firstFile, memberDirectories, type Reading, remembered } from "../disk.ts";
 import type { Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
 import { tomlAt } from "../toml.ts";
@@ -32,7 +32,7 @@ const searchPath = remembered(function* (disk, directory): Reading<ReadonlyArray
 });
 
 /** Whether a package's `__init__` puts a name in the place of its sub-module, as in `from .charge import charge`. */
-function* isRebound(disk: Disk, file: string | undefined, name: string): Reading<boolean> {
+function* isRebound(disk: SourceDisk, file: string | undefined, name: string): Reading<boolean> {
   const outline = file === undefined ? undefined : yield* disk.outline(file);
   return (
     outline?.imports.some(({ form, specifier }) => form === "member" && specifier.endsWith(`.${name}.${name}`)) === true
@@ -41,7 +41,7 @@ function* isRebound(disk: Disk, file: string | undefined, name: string): Reading
 
 /** Follows `path` below `base`. Its first `modules` segments can only be modules. */
 function* descend(
-  disk: Disk,
+  disk: SourceDisk,
   base: string,
   path: ReadonlyArray<string>,
   modules: number,
@@ -65,7 +65,7 @@ function* descend(
 
 /** A relative path starts with one empty segment for each of its dots. */
 export function* locateModule(
-  disk: Disk,
+  disk: SourceDisk,
   file: string,
   path: ReadonlyArray<string>,
   modules: number,

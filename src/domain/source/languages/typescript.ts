@@ -1,11 +1,11 @@
-import type { Disk, Reading } from "../disk.ts";
+import type { SourceDisk, Reading } from "../disk.ts";
 import type { Language } from "../language.ts";
 import type { Import, ImportedName } from "../outline.ts";
 import { scriptTarget } from "../script/specifiers.ts";
 import { localFile, resolved } from "../targets.ts";
 
 /** The names of an import as the file at `path` calls them. */
-function* namesIn(disk: Disk, path: string, imported: Import): Reading<ReadonlyArray<ImportedName>> {
+function* namesIn(disk: SourceDisk, path: string, imported: Import): Reading<ReadonlyArray<ImportedName>> {
   const { form, names, line, typeOnly } = imported;
   const mayTakeDefault = names.some(({ name }) => form === "value" || name === "default");
   if (form !== "all" && !mayTakeDefault) return names;

@@ -1,6 +1,6 @@
 import type { CallExpression, Node } from "oxc-parser";
-import { requiredBy, type Survey } from "./uses.ts";
-import { inner, isMember, isNamed, keyOf, nameOf, type Place, stringOf, targetsOf } from "./walk.ts";
+import { requiredBy, type ScriptUses } from "./uses.ts";
+import { inner, isMember, isNamed, keyOf, nameOf, type Position, stringOf, targetsOf } from "./walk.ts";
 
 /** An export before it has a line. For a `*`, `node` is the `require()` call. */
 export interface Offer {
@@ -43,7 +43,7 @@ function starOffer(value: Node): Array<Offer> {
 }
 
 /** The value behind a top-level variable, `Object.freeze()` or a chain of assignments. */
-function valueOf(survey: Survey, written: Node): Node {
+function valueOf(survey: ScriptUses, written: Node): Node {
   const last = assigned(written);
   const value = (last.type === "Identifier" ? survey.variables.get(last.name) : undefined) ?? last;
   const isLock = value.type === "CallExpression" && LOCKS.some((lock) => isMember(value.callee, "Object", lock));
@@ -52,7 +52,7 @@ function valueOf(survey: Survey, written: Node): Node {
 }
 
 /** What copying the properties of a value exports. */
-function copiedOffers(survey: Survey, written: Node): Array<Offer> {
+function copiedOffers(survey: ScriptUses, written: Node): Array<Offer> {
   const offers: Array<Offer> = [];
   const pending = new Set([valueOf(survey, written)]);
   for (const value of pending) {
@@ -69,7 +69,7 @@ function copiedOffers(survey: Survey, written: Node): Array<Offer> {
 }
 
 /** What `module.exports = value` and `export = value` export. */
-export function wholeOffers(survey: Survey, written: Node): Array<Offer> {
+export function wholeOffers(survey: ScriptUses, written: Node): Array<Offer> {
   const value = valueOf(survey, written);
   if (value.type === "ConditionalExpression" && value === assigned(written))
     return [value.consequent, value.alternate].flatMap((branch) => wholeOffers(survey, branch));
@@ -83,24 +83,24 @@ export function wholeOffers(survey: Survey, written: Node): Array<Offer> {
 }
 
 /** A parameter hides the real one, unless its function is called on the spot or handed to one that is, as in UMD. */
-function isGlobal(survey: Survey, place: Place, name: string): boolean {
+function isGlobal(survey: ScriptUses, place: Position, name: string): boolean {
   const scope = survey.scopeOf(place, name);
   const call = scope?.parent?.node;
   return scope === undefined || (call?.type === "CallExpression" && "params" in inner(call.callee));
 }
 
-function isModuleExports(survey: Survey, place: Place, node: Node): boolean {
+function isModuleExports(survey: ScriptUses, place: Position, node: Node): boolean {
   return isMember(node, "module", "exports") && isGlobal(survey, place, "module");
 }
 
 const isEsSyntax = ({ type }: Node): boolean => /^(?:Import|Export)\w*Declaration$/.test(type);
 
-function isAtTop(place: Place): boolean {
+function isAtTop(place: Position): boolean {
   return place.parent?.parent?.node.type === "Program";
 }
 
 /** `exports`, `module.exports`, the file's `this`, or a top-level variable such as `const api = (module.exports = {})`. */
-function isExports(survey: Survey, place: Place, written: Node): boolean {
+function isExports(survey: ScriptUses, place: Position, written: Node): boolean {
   const node = inner(written);
   if (node.type === "ThisExpression") return !survey.program.body.some(isEsSyntax) && isAtTop(place);
   if (node.type !== "Identifier") return isModuleExports(survey, place, node);
@@ -114,7 +114,7 @@ function isExports(survey: Survey, place: Place, written: Node): boolean {
   return (isAlias || isFilledIn || isRedeclared) && survey.scopeOf(place, node.name) === undefined;
 }
 
-function callOffers(survey: Survey, place: Place, { callee, arguments: given }: CallExpression): Array<Offer> {
+function callOffers(survey: ScriptUses, place: Position, { callee, arguments: given }: CallExpression): Array<Offer> {
   const [target, second] = given;
   if (target === undefined) return [];
   if (STAR_HELPER.test(nameOf(callee) ?? keyOf(callee) ?? "")) return given.flatMap(starOffer);
@@ -126,7 +126,7 @@ function callOffers(survey: Survey, place: Place, { callee, arguments: given }: 
 }
 
 /** `undefined` for a script that never touches its CommonJS exports. */
-export function commonJsOffers(survey: Survey): Array<Offer> | undefined {
+export function commonJsOffers(survey: ScriptUses): Array<Offer> | undefined {
   const found = survey.writes.flatMap((place): Array<Array<Offer>> => {
     const { node } = place;
     if (node.type === "CallExpression") return [callOffers(survey, place, node)].filter(({ length }) => length > 0);

@@ -1,32 +1,32 @@
 import type { Node } from "oxc-parser";
 import type { Import, ImportedName } from "../outline.ts";
-import type { Survey } from "./uses.ts";
-import { keyOf, nameOf, outer, type Place } from "./walk.ts";
+import type { ScriptUses } from "./uses.ts";
+import { keyOf, nameOf, outer, type Position } from "./walk.ts";
 
 /** Helpers that compilers put around `require()`. */
 const INTEROP = /^_*(?:importStar|importDefault|toESM|interopRequire(?:Default|Wildcard))$/;
 
-function named(survey: Survey, name: string | undefined, node: Node, typeOnly = false): Array<ImportedName> {
+function named(survey: ScriptUses, name: string | undefined, node: Node, typeOnly = false): Array<ImportedName> {
   return name === undefined ? [] : [{ name, line: survey.lineAt(node.start), typeOnly }];
 }
 
-function isInType(place: Place): boolean {
+function isInType(place: Position): boolean {
   let user = place.parent;
   while (user?.node.type === "TSQualifiedName" || user?.node.type === "MemberExpression") user = user.parent;
   return /^TS(?:Type(?:Reference|Query)|ClassImplements|InterfaceHeritage)$/.test(user?.node.type ?? "");
 }
 
 /** What the code around an expression takes from the module that it yields, or promises. */
-type Taker = (survey: Survey, expression: Place, aliases: number) => Array<ImportedName>;
+type Taker = (survey: ScriptUses, expression: Position, aliases: number) => Array<ImportedName>;
 
 /** A module is followed through this many variables. */
 const MOST_ALIASES = 3;
 
 /** What the file takes from the module that `name`, declared in `scope`, stands for. */
 function takenThrough(
-  survey: Survey,
+  survey: ScriptUses,
   name: string,
-  scope: Place | undefined,
+  scope: Position | undefined,
   aliases = 0,
   take: Taker = takenFrom,
 ): Array<ImportedName> {
@@ -46,9 +46,9 @@ function takenThrough(
 
 /** What is taken from a module that is bound to `pattern`, a child of `owner`. */
 function takenBy(
-  survey: Survey,
+  survey: ScriptUses,
   pattern: Node | null | undefined,
-  owner: Place,
+  owner: Position,
   aliases: number,
   take?: Taker,
 ): Array<ImportedName> {
@@ -59,13 +59,13 @@ function takenBy(
 }
 
 /** The `a` of `(typeof module)["a"]`. */
-function indexed(survey: Survey, query: Place | undefined): Array<ImportedName> {
+function indexed(survey: ScriptUses, query: Position | undefined): Array<ImportedName> {
   const user = query?.node.type === "TSTypeQuery" ? query.parent?.node : undefined;
   if (user?.type !== "TSIndexedAccessType" || user.indexType.type !== "TSLiteralType") return [];
   return named(survey, nameOf(user.indexType.literal), user, true);
 }
 
-function takenFrom(survey: Survey, module: Place, aliases: number): Array<ImportedName> {
+function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array<ImportedName> {
   const { node, parent } = outer(module);
   if (parent === undefined) return [];
   const user = parent.node;
@@ -96,7 +96,7 @@ function takenFrom(survey: Survey, module: Place, aliases: number): Array<Import
 }
 
 /** The same for a promise of a module; with `index`, for a promise of a list that holds the module there. */
-function takenLater(survey: Survey, promise: Place, aliases: number, index?: number): Array<ImportedName> {
+function takenLater(survey: ScriptUses, promise: Position, aliases: number, index?: number): Array<ImportedName> {
   const { node, parent: user } = outer(promise);
   const above = user === undefined ? undefined : outer(user).parent;
   if (user === undefined || above === undefined) return [];
@@ -120,7 +120,7 @@ function takenLater(survey: Survey, promise: Place, aliases: number, index?: num
   return takenBy(survey, element(callback.params[0]), { node: callback, parent: above }, aliases);
 }
 
-function loaded(survey: Survey, { place, specifier }: Survey["loads"][number], isStar: boolean): Array<Import> {
+function loaded(survey: ScriptUses, { place, specifier }: ScriptUses["loads"][number], isStar: boolean): Array<Import> {
   const { node } = place;
   const base = { specifier, typeOnly: false, line: survey.lineAt(node.start) };
   if (node.type === "ImportExpression") return [{ ...base, names: takenLater(survey, place, 0) }];
@@ -136,13 +136,13 @@ function loaded(survey: Survey, { place, specifier }: Survey["loads"][number], i
 }
 
 /** Whether this is the `a` of `export { a }` or `export default a`. */
-function isExported({ node, parent }: Place): boolean {
+function isExported({ node, parent }: Position): boolean {
   const [user, statement] = [parent?.node, parent?.parent?.node];
   if (user?.type !== "ExportSpecifier") return user?.type === "ExportDefaultDeclaration";
   return user.local === node && statement?.type === "ExportNamedDeclaration" && statement.source === null;
 }
 
-function declared(survey: Survey, statement: Node): Array<Import> {
+function declared(survey: ScriptUses, statement: Node): Array<Import> {
   const line = survey.lineAt(statement.start);
   const from = (specifier: string, isType: boolean, names: Array<ImportedName>, entries = names): Import => ({
     specifier,
@@ -187,7 +187,7 @@ function declared(survey: Survey, statement: Node): Array<Import> {
 }
 
 /** `passedOn` holds the `require()` calls whose exports become the file's own. */
-export function scriptImports(survey: Survey, passedOn: ReadonlySet<object>): Array<Import> {
+export function scriptImports(survey: ScriptUses, passedOn: ReadonlySet<object>): Array<Import> {
   return [
     ...survey.program.body.flatMap((statement) => declared(survey, statement)),
     ...survey.loads.flatMap((load) => loaded(survey, load, passedOn.has(load.place.node))),

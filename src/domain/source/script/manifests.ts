@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import { ancestors, baseName, child, isWithin, resolve } from "../../paths/paths.ts";
 import { type JsonObject, readJsonObject } from "../../settings/json.ts";
-import { type Disk, memberDirectories, type Reading, remembered, starOf } from "../disk.ts";
+import { type SourceDisk, memberDirectories, type Reading, remembered, starOf } from "../disk.ts";
 
 const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
 const STRING_OR_LAST_COMMA = /("(?:[^"\\\n]|\\.)*")|,(?=\s*[\]}])/g;
@@ -25,7 +25,7 @@ export function stringsOf(value: unknown): Array<string> {
   return [value].flat().filter(Predicate.isString);
 }
 
-export function manifestIn(disk: Disk, directory: string): Reading<JsonObject | undefined> {
+export function manifestIn(disk: SourceDisk, directory: string): Reading<JsonObject | undefined> {
   return jsonAt(disk, child(directory, "package.json"));
 }
 
@@ -63,7 +63,7 @@ function dependencyOf(manifest: JsonObject | undefined, name: string): string {
 }
 
 /** The real directory of a package as seen from `directory`: installed, or else one of the workspace's. */
-export function* packageDirectory(disk: Disk, directory: string, name: string): Reading<string | undefined> {
+export function* packageDirectory(disk: SourceDisk, directory: string, name: string): Reading<string | undefined> {
   const above = ancestors(directory).filter((path) => isWithin(disk.root, path) || !isWithin(disk.root, directory));
   for (const path of above) if ((yield* manifestIn(disk, path))?.name === name) return path;
   for (const path of ancestors(directory)) {

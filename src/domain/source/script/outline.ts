@@ -3,7 +3,7 @@ import type { Outline } from "../outline.ts";
 import { commonJsOffers, defaultOffer, type Offer, wholeOffers } from "./common-js.ts";
 import { scriptImports } from "./imports.ts";
 import { type ModuleRecord, recordOutline } from "./record.ts";
-import { type Survey, survey } from "./uses.ts";
+import { type ScriptUses, survey } from "./uses.ts";
 import { boundBy, nameOf } from "./walk.ts";
 
 export interface ScriptTree {
@@ -21,7 +21,7 @@ function renamed(exported: Node, local: Node): Offer {
     : { name, node: exported };
 }
 
-function offersOf(found: Survey, statement: Node): Array<Offer> {
+function offersOf(found: ScriptUses, statement: Node): Array<Offer> {
   switch (statement.type) {
     case "ExportNamedDeclaration":
       return [

@@ -1,6 +1,6 @@
 // From a specifier to its target, as TypeScript, Node and the usual bundlers between them would find it.
 import { child, extension, parent, relative, resolve, rootOf } from "../../paths/paths.ts";
-import { type Disk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
 import type { ImportTarget } from "../outline.ts";
 import { isOwn, packageTarget, targetAt } from "../targets.ts";
 import { manifestIn, mapped, objectOf, packageDirectory, splitSpecifier, stringsOf } from "./manifests.ts";
@@ -33,7 +33,7 @@ function indexCandidates(directory: string): Array<string> {
 }
 
 /** A file that a package names. Contracts lie with the source, so that is preferred to what is built from it. */
-function* packageFile(disk: Disk, home: string, targets: ReadonlyArray<string>): Reading<string | undefined> {
+function* packageFile(disk: SourceDisk, home: string, targets: ReadonlyArray<string>): Reading<string | undefined> {
   const { outDir, rootDir = child(home, "src") } = yield* tsconfigAt(disk, child(home, "tsconfig.json"));
   const paths = targets.map((target) => resolve(home, target));
   const sources = paths.flatMap((path) => {
@@ -49,7 +49,7 @@ function* packageFile(disk: Disk, home: string, targets: ReadonlyArray<string>):
   );
 }
 
-function* entryOf(disk: Disk, home: string, subpath: string): Reading<string | undefined> {
+function* entryOf(disk: SourceDisk, home: string, subpath: string): Reading<string | undefined> {
   const manifest = (yield* manifestIn(disk, home)) ?? {};
   const isMap = Object.keys(objectOf(manifest.exports)).some((key) => key.startsWith("."));
   const exported = mapped(isMap ? objectOf(manifest.exports) : { ".": manifest.exports }, subpath) ?? [];
@@ -58,7 +58,7 @@ function* entryOf(disk: Disk, home: string, subpath: string): Reading<string | u
   return yield* packageFile(disk, home, [...exported, ...mains, ...usual]);
 }
 
-function* fileOrDirectory(disk: Disk, path: string, isDirectory = false): Reading<string | undefined> {
+function* fileOrDirectory(disk: SourceDisk, path: string, isDirectory = false): Reading<string | undefined> {
   const file = isDirectory ? undefined : yield* firstFile(disk, fileCandidates(path));
   if (file !== undefined) return file;
   const isPackage = (yield* manifestIn(disk, path)) !== undefined;
@@ -66,7 +66,7 @@ function* fileOrDirectory(disk: Disk, path: string, isDirectory = false): Readin
 }
 
 /** The first of `paths` that leads to a file; failing that, where the first would be. */
-function* firstTarget(disk: Disk, paths: ReadonlyArray<string>, specifier: string): Reading<ImportTarget> {
+function* firstTarget(disk: SourceDisk, paths: ReadonlyArray<string>, specifier: string): Reading<ImportTarget> {
   let found: string | undefined;
   for (const path of paths) found ??= yield* fileOrDirectory(disk, path, /(?:^|\/)\.{0,2}$/.test(specifier));
   const path = found ?? paths[0];
@@ -84,7 +84,7 @@ const targetFromDirectory = remembered((disk, key) => {
   return firstTarget(disk, [resolve(directory, specifier)], specifier);
 });
 
-function* relativeTarget(disk: Disk, file: string, specifier: string): Reading<ImportTarget> {
+function* relativeTarget(disk: SourceDisk, file: string, specifier: string): Reading<ImportTarget> {
   const target = yield* targetFromDirectory(disk, `${parent(file)}\0${specifier}`);
   if (target._tag !== "Missing") return target;
   const path = resolve(parent(file), specifier);
@@ -95,7 +95,7 @@ function* relativeTarget(disk: Disk, file: string, specifier: string): Reading<I
     : yield* firstTarget(disk, [path, ...roots.map((root) => child(root, inside))], specifier);
 }
 
-function* dependencyTarget(disk: Disk, file: string, specifier: string): Reading<ImportTarget | undefined> {
+function* dependencyTarget(disk: SourceDisk, file: string, specifier: string): Reading<ImportTarget | undefined> {
   const { name, subpath } = splitSpecifier(specifier);
   if (NODE_MODULES.has(name) && NODE_SUBPATH.test(subpath)) return packageTarget(`node:${specifier}`);
   const home = yield* packageDirectory(disk, parent(file), name);
@@ -104,7 +104,7 @@ function* dependencyTarget(disk: Disk, file: string, specifier: string): Reading
   return yield* firstTarget(disk, [(yield* entryOf(disk, home, subpath)) ?? resolve(home, subpath)], name);
 }
 
-function* subpathImport(disk: Disk, file: string, specifier: string): Reading<ImportTarget | undefined> {
+function* subpathImport(disk: SourceDisk, file: string, specifier: string): Reading<ImportTarget | undefined> {
   const home = parent((yield* nearestFile(disk, parent(file), "package.json")) ?? file);
   const targets = mapped(objectOf((yield* manifestIn(disk, home))?.imports), specifier) ?? [];
   const [first] = targets;
@@ -113,7 +113,7 @@ function* subpathImport(disk: Disk, file: string, specifier: string): Reading<Im
   return yield* firstTarget(disk, [(yield* packageFile(disk, home, targets)) ?? resolve(home, first)], specifier);
 }
 
-export function* scriptTarget(disk: Disk, file: string, written: string): Reading<ImportTarget> {
+export function* scriptTarget(disk: SourceDisk, file: string, written: string): Reading<ImportTarget> {
   // A query or fragment is for the bundler.
   const specifier = /^[a-z]{2,}:/.test(written) ? written : written.replace(/(?<=[^])[?#][^]*/, "");
   if (/^\.\.?(?:\/|$)/.test(specifier) || rootOf(specifier) !== "") return yield* relativeTarget(disk, file, specifier);

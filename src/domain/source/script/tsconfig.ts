@@ -1,6 +1,6 @@
 import { child, isWithin, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
-import { type Disk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
 import { jsonAt, manifestIn, objectOf, packageDirectory, splitSpecifier, stringsOf } from "./manifests.ts";
 
 /** What a tsconfig says about finding files, with all that it extends. Paths are absolute. */
@@ -22,11 +22,11 @@ interface Layer {
   readonly settings: JsonObject;
 }
 
-function* configFile(disk: Disk, path: string): Reading<string | undefined> {
+function* configFile(disk: SourceDisk, path: string): Reading<string | undefined> {
   return yield* firstFile(disk, [path, `${path}.json`, child(path, "tsconfig.json")]);
 }
 
-function* extendedFile(disk: Disk, directory: string, specifier: string): Reading<string | undefined> {
+function* extendedFile(disk: SourceDisk, directory: string, specifier: string): Reading<string | undefined> {
   if (/^(?:[./]|\w:)/.test(specifier)) return yield* configFile(disk, resolve(directory, specifier));
   const { name, subpath } = splitSpecifier(specifier);
   const home = yield* packageDirectory(disk, directory, name);
@@ -39,7 +39,7 @@ function* extendedFile(disk: Disk, directory: string, specifier: string): Readin
 }
 
 /** The file and those that it extends, the strongest first. */
-function* layersOf(disk: Disk, path: string, seen: Set<string>): Reading<Array<Layer>> {
+function* layersOf(disk: SourceDisk, path: string, seen: Set<string>): Reading<Array<Layer>> {
   if (seen.has(path)) return [];
   seen.add(path);
   const json = (yield* jsonAt(disk, path)) ?? {};

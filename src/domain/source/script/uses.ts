@@ -4,7 +4,7 @@ import {
   inner,
   isMember,
   isNamed,
-  type Place,
+  type Position,
   type ScopeFinder,
   scopeFinder,
   stringOf,
@@ -13,14 +13,14 @@ import {
 } from "./walk.ts";
 
 /** The places in a script that can matter to its outline, beyond its top-level statements. */
-export interface Survey {
+export interface ScriptUses {
   readonly program: Program;
   /** `require()`, `import()` and its type-level form, each with a fixed specifier. */
-  readonly loads: ReadonlyArray<{ readonly place: Place; readonly specifier: string }>;
+  readonly loads: ReadonlyArray<{ readonly place: Position; readonly specifier: string }>;
   /** Assignments and calls that may be adding to CommonJS exports. */
-  readonly writes: ReadonlyArray<Place>;
+  readonly writes: ReadonlyArray<Position>;
   /** The identifiers of this name, in source order. */
-  readonly usesOf: (name: string) => ReadonlyArray<Place>;
+  readonly usesOf: (name: string) => ReadonlyArray<Position>;
   /** The first values of top-level variables. */
   readonly variables: ReadonlyMap<string, Node>;
   /** The variables that are assigned to `module.exports`. */
@@ -56,17 +56,17 @@ function variablesOf(program: Program): Map<string, Node> {
   );
 }
 
-type Uses = Map<string, Array<Place>>;
+type Uses = Map<string, Array<Position>>;
 
-function noteUse(uses: Uses, node: Node, parent: Place | undefined, wanted?: ReadonlySet<string>): void {
+function noteUse(uses: Uses, node: Node, parent: Position | undefined, wanted?: ReadonlySet<string>): void {
   const name = "name" in node && typeof node.name === "string" ? node.name : "";
   if (wanted?.has(name) === false) return;
   if (uses.get(name)?.push({ node, parent }) === undefined) uses.set(name, [{ node, parent }]);
 }
 
-export function survey(program: Program, text: string): Survey {
-  const loads: Array<Survey["loads"][number]> = [];
-  const writes: Array<Place> = [];
+export function survey(program: Program, text: string): ScriptUses {
+  const loads: Array<ScriptUses["loads"][number]> = [];
+  const writes: Array<Position> = [];
   const whole = wholeImports(program);
   const uses: Uses = new Map();
   // The text only rules work out. Whatever is found is found in the tree.
@@ -81,7 +81,7 @@ export function survey(program: Program, text: string): Survey {
   if (mayLoad || mayWrite || whole.size > 0) walk(program, visit);
   // Any other name is seldom asked for, and takes a second walk.
   const others: Uses = new Map();
-  const usesOf = (name: string): ReadonlyArray<Place> => {
+  const usesOf = (name: string): ReadonlyArray<Position> => {
     if (!whole.has(name) && others.size === 0) {
       walk(program, (type, node, parent) => {
         if (type === "Identifier" || type === "JSXIdentifier") noteUse(others, node, parent);

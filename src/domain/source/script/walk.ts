@@ -2,12 +2,12 @@
 import type { Node } from "oxc-parser";
 
 /** A node, and the way from it to the top. */
-export interface Place {
+export interface Position {
   readonly node: Node;
-  readonly parent: Place | undefined;
+  readonly parent: Position | undefined;
 }
 
-export type Visitor = (type: Node["type"], node: Node, parent: Place | undefined) => void;
+export type Visitor = (type: Node["type"], node: Node, parent: Position | undefined) => void;
 
 type Fields = Node & Readonly<Record<string, unknown>>;
 
@@ -20,8 +20,8 @@ function isNode(value: unknown): value is Fields {
  * reads each `type`, which is slow among so many shapes, only once.
  */
 export function walk(top: Node, visit: Visitor): void {
-  const pending: Array<Place & { readonly node: Fields }> = [];
-  const add = (node: unknown, parent: Place | undefined): void => {
+  const pending: Array<Position & { readonly node: Fields }> = [];
+  const add = (node: unknown, parent: Position | undefined): void => {
     if (!isNode(node)) return;
     const { type } = node;
     visit(type, node, parent);
@@ -61,7 +61,7 @@ export function inner(node: Node): Node {
 }
 
 /** With the casts and the like around it. */
-export function outer(place: Place): Place {
+export function outer(place: Position): Position {
   let current = place;
   while (current.parent !== undefined && wrapped(current.parent.node) === current.node) current = current.parent;
   return current;
@@ -166,7 +166,7 @@ function declarationsOf(node: Node): ReadonlyArray<Node | null> | undefined {
 }
 
 /** The scope that declares `name` as seen from `place`; `undefined` for the file's own and the global one. */
-export type ScopeFinder = (place: Place, name: string) => Place | undefined;
+export type ScopeFinder = (place: Position, name: string) => Position | undefined;
 
 export function scopeFinder(): ScopeFinder {
   const declared = new Map<Node, ReadonlySet<string>>();

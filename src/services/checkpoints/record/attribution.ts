@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import { attribute, joinEvidence, NO_EVIDENCE } from "../../../domain/checkpoints/record/attribute.ts";
 import { type Change, type Entry, same } from "../../../domain/checkpoints/entry.ts";
 import { isNewContent } from "../../../domain/checkpoints/record/losses.ts";
-import type { Sight } from "./observer.ts";
+import type { ScanResult } from "./observer.ts";
 import type { RunLog } from "../store/run-log.ts";
 import type { Clues } from "./shell-evidence.ts";
 
@@ -16,7 +16,7 @@ interface Unaudited {
   readonly spans: ReadonlyArray<{ readonly from: number; readonly to: number }>;
 }
 
-export class Ledger {
+export class Attribution {
   /** Grows with every change seen. */
   generation = 0;
   /** The run whose baseline is the latest. */
@@ -59,7 +59,7 @@ export class Ledger {
   }
 
   /** Gives what it took for the calls' own work. */
-  absorb({ from, at, until, differences }: Sight): Effect.Effect<ReadonlyArray<Change>> {
+  absorb({ from, at, until, differences }: ScanResult): Effect.Effect<ReadonlyArray<Change>> {
     if (differences.length > 0) this.generation++;
     const calls = [...this.#open.values()];
     const run = calls.at(-1)?.run;

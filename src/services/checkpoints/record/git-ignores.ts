@@ -13,7 +13,7 @@ export interface OuterRulesReader {
   /** Gives rules only if they differ from the last that it gave. It runs git only where an index has changed. */
   changed(nested: ReadonlyArray<string>, workingTrees: ReadonlyArray<string>): Effect.Effect<OuterRules | undefined>;
   /** An ignore file has changed, and with it perhaps which tracked files are ignored. */
-  doubt(): void;
+  invalidate(): void;
   /** The next answer is given even if it is the same. */
   forget(): void;
 }
@@ -23,7 +23,7 @@ export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files 
     const [files, repositories, { root, repository }] = [yield* Files, yield* Repositories, yield* Project];
     let known = new Map<string, { readonly stamp: string; readonly tracked: ReadonlyArray<string> }>();
     let last: OuterRules | undefined;
-    let doubts = 0;
+    let invalidations = 0;
 
     const textOf = (path: string): Effect.Effect<string> =>
       Effect.orElseSucceed(Effect.map(files.read(path), fromBytes), () => "");
@@ -37,7 +37,7 @@ export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files 
       const index = yield* Effect.orElseSucceed(files.stat(child(own, "index")), () => undefined);
       // Our ignore rules reach into a nested repository, whose git does not know them.
       const which = isWithin(top, root) ? "ignored" : "all";
-      const stamp = [index?.modifiedAt, index?.size, ...(which === "all" ? [] : [doubts, text, above])].join();
+      const stamp = [index?.modifiedAt, index?.size, ...(which === "all" ? [] : [invalidations, text, above])].join();
       const cached = known.get(top);
       const tracked = cached?.stamp === stamp ? cached.tracked : yield* repositories.tracked(top, which);
       return { directory: top, text, stamp, tracked };
@@ -65,7 +65,7 @@ export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files 
         last = rules;
         return isSame ? undefined : rules;
       }),
-      doubt: () => doubts++,
+      invalidate: () => invalidations++,
       forget: () => (last = undefined),
     };
   },

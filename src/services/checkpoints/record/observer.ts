@@ -26,7 +26,7 @@ export const MB: number = 1024 * 1024;
 const RETRY_MS = 5 * 60 * 1000;
 
 /** What changed between the starts of two looks. */
-export interface Sight {
+export interface ScanResult {
   readonly from: number;
   readonly at: number;
   /** When the second was over. */
@@ -61,7 +61,7 @@ export interface Observer {
 export const makeObserver = Effect.fnUntraced(function* (
   store: Store,
   journals: Journals,
-  onSight: (sight: Sight) => Effect.Effect<void>,
+  onScan: (scan: ScanResult) => Effect.Effect<void>,
 ): Effect.fn.Return<
   Observer,
   never,
@@ -124,9 +124,9 @@ export const makeObserver = Effect.fnUntraced(function* (
     if (isTooLarge) retryAt = at + RETRY_MS;
     if (isTooLarge) return giveUp(`the project has more than ${maxFiles} files (snapshots.maxFiles)`);
     if (fault !== undefined) yield* store.complain({ message: fault });
-    if (differences.some(({ path }) => baseName(path) === ".gitignore")) outerRules.doubt();
+    if (differences.some(({ path }) => baseName(path) === ".gitignore")) outerRules.invalidate();
     [isReady, gap, nested, lookedAt] = [true, undefined, found, at];
-    yield* onSight({ from, at, until: journals.now(), differences, written });
+    yield* onScan({ from, at, until: journals.now(), differences, written });
     return true;
   });
 
@@ -134,7 +134,7 @@ export const makeObserver = Effect.fnUntraced(function* (
     const [from, at] = [lookedAt, journals.now()];
     const { differences, written } = yield* scanner("lookAtRescued");
     lookedAt = at;
-    yield* onSight({ from, at, until: journals.now(), differences, written });
+    yield* onScan({ from, at, until: journals.now(), differences, written });
     return false;
   });
 
@@ -144,7 +144,7 @@ export const makeObserver = Effect.fnUntraced(function* (
     isRescuing = true;
     const rescued = yield* scanner("rescue", request);
     if (rescued.fault !== undefined) yield* store.complain({ message: rescued.fault });
-    yield* onSight({ from: lookedAt, at: lookedAt, until: lookedAt, differences: [], written: rescued.written });
+    yield* onScan({ from: lookedAt, at: lookedAt, until: lookedAt, differences: [], written: rescued.written });
     return rescued;
   });
 

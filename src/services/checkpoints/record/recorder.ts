@@ -13,14 +13,14 @@ import { Settings } from "../../project/settings.ts";
 import { Warnings } from "../../session/warnings.ts";
 import { type Formatters, makeFormatters } from "./formatters.ts";
 import type { Journals } from "../store/journals.ts";
-import { Ledger } from "./attribution.ts";
+import { Attribution } from "./attribution.ts";
 import { makeObserver, type Observer } from "./observer.ts";
 import { makePruner } from "../store/pruner.ts";
 import { makeRescue } from "./rescue.ts";
 import { makeRunLog, type RunLog } from "../store/run-log.ts";
 import { cluesOf, NO_CLUES } from "./shell-evidence.ts";
 import { newId, type Store, withoutMending } from "../store/store.ts";
-import { makeStrays, type Strays } from "./uncovered-edits.ts";
+import { makeUncoveredEdits, type UncoveredEdits } from "./uncovered-edits.ts";
 import { makeTargets } from "./targets.ts";
 import { makeWorkingTrees } from "./working-trees.ts";
 
@@ -50,9 +50,9 @@ export interface Recorder {
   atWork<A, E>(work: Effect.Effect<A, E>): Effect.Effect<A, E>;
 }
 
-interface Run {
+interface RunUnderWay {
   readonly log: RunLog;
-  readonly strays: Strays;
+  readonly uncoveredEdits: UncoveredEdits;
   readonly formatters: Formatters;
   /** What looks have found to be the work of the calls under way. */
   found: Array<Change>;
@@ -75,10 +75,10 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
   const self = yield* (yield* Processes).self;
   const parent = parentRunIn((yield* Environment).variables[PARENT_RUN_VARIABLE], Number.parseInt(self));
   const targets = yield* makeTargets(store);
-  const ledger = new Ledger();
-  const observer: Observer = yield* makeObserver(store, journals, (sight) => {
-    pruner.grew(sight.written);
-    return Effect.map(ledger.absorb(sight), (changes) => {
+  const attribution = new Attribution();
+  const observer: Observer = yield* makeObserver(store, journals, (scan) => {
+    pruner.grew(scan.written);
+    return Effect.map(attribution.absorb(scan), (changes) => {
       if (current !== undefined && changes.length > 0) current.found = current.found.concat(changes);
     });
   });
@@ -87,7 +87,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
   const pruner = yield* makePruner(store, journals, observer);
   const open = new Map<string, OpenCall>();
   const chores = new Set<Fiber.Fiber<void>>();
-  let current: Run | undefined;
+  let current: RunUnderWay | undefined;
   let [isRunning, isAtWork] = [false, false];
   /** Calls that may have rescued something, and are not yet open. */
   let starting = 0;
@@ -103,13 +103,13 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
 
   const atRest = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>> => inBackground(withoutMending(work));
 
-  const survey = Effect.fnUntraced(function* (run: Run) {
+  const survey = Effect.fnUntraced(function* (run: RunUnderWay) {
     if (run.survey !== undefined) return run.survey;
     const isFirst = !observer.isReady();
     const work = Effect.gen(function* () {
-      ledger.surveyed = undefined;
+      attribution.surveyed = undefined;
       yield* observer.survey(run.log.id);
-      ledger.surveyed = run.log;
+      attribution.surveyed = run.log;
       yield* atRest(Effect.andThen(isFirst ? Effect.void : observer.audit, pruner.tidyIfDue("at rest")));
     });
     return (run.survey = yield* inBackground(work));
@@ -118,7 +118,12 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
   const startRun = Effect.fnUntraced(function* (prompt: string) {
     yield* current?.log.finish ?? Effect.void;
     const log = makeRunLog({ id: yield* newId, prompt, parent }, journals, settings);
-    current = { log, strays: makeStrays(observer), formatters: makeFormatters(targets, journals), found: [] };
+    current = {
+      log,
+      uncoveredEdits: makeUncoveredEdits(observer),
+      formatters: makeFormatters(targets, journals),
+      found: [],
+    };
     isRunning = true;
     return current;
   });
@@ -132,7 +137,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
   });
 
   /** Whether the project's state just before a call is known. */
-  const lookFirst = Effect.fnUntraced(function* (run: Run) {
+  const lookFirst = Effect.fnUntraced(function* (run: RunUnderWay) {
     const surveyed = Fiber.join(yield* survey(run));
     if (observer.gap() !== undefined) return false;
     if (observer.isReady()) yield* surveyed;
@@ -147,13 +152,13 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
   const endFormatters = Effect.gen(function* () {
     const step = yield* current?.formatters.collect ?? Effect.undefined;
     if (current === undefined || step === undefined) return;
-    ledger.report(step.changes);
+    attribution.report(step.changes);
     yield* current.log.step(step);
   }).pipe(Effect.uninterruptible);
 
-  const release = Effect.suspend(() => (ledger.isIdle && starting === 0 ? observer.release : Effect.void));
+  const release = Effect.suspend(() => (attribution.isIdle && starting === 0 ? observer.release : Effect.void));
 
-  const beginCall = Effect.fnUntraced(function* (call: Call, run: Run) {
+  const beginCall = Effect.fnUntraced(function* (call: Call, run: RunUnderWay) {
     const { id, action } = call;
     const target = writtenTarget(action)?.path;
     const isBroad = mayChangeAnything(call);
@@ -168,7 +173,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
     if (isBroad && !isWide) yield* goBlind(run.log);
     const paths = new Set([
       ...(target === undefined ? [] : [target]),
-      ...(isBroad ? yield* run.strays.paths(isWide) : []),
+      ...(isBroad ? yield* run.uncoveredEdits.paths(isWide) : []),
     ]);
     const isLookedAt = isWide || clues.endangered.length > 0;
     if (paths.size === 0 && !isLookedAt) return undefined;
@@ -177,7 +182,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       run.log.call(storeId, [...captured, ...saved], isWide ? clues.evidence : undefined),
       (number) => {
         open.set(id, { run: run.log, number, from, targets: captured, isWide, isLookedAt });
-        if (isLookedAt) ledger.open(id, run.log, clues);
+        if (isLookedAt) attribution.open(id, run.log, clues);
       },
     );
     return yield* Effect.as(Effect.uninterruptible(register), undefined);
@@ -189,11 +194,11 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
   });
 
   const settle = Effect.gen(function* () {
-    const { unaudited } = ledger;
+    const { unaudited } = attribution;
     if (unaudited === undefined) return;
     yield* observer.audit;
     yield* observer.look;
-    if (ledger.unaudited === unaudited) ledger.unaudited = undefined;
+    if (attribution.unaudited === unaudited) attribution.unaudited = undefined;
   });
 
   const recorder: Recorder = {
@@ -244,8 +249,8 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
       const at = journals.now();
       const own =
         call.targets.length === 0 ? [] : yield* targets.after(call.targets, (yield* journals.wake) !== undefined);
-      ledger.report(own);
-      current?.strays.note(own);
+      attribution.report(own);
+      current?.uncoveredEdits.note(own);
       for (const { after } of own) pruner.grew(after?.kind === "file" ? after.size : 0);
       if (isLookedAt && !(yield* observer.look) && isWide) yield* goBlind(run);
       current?.formatters.note([...current.found.splice(0), ...own]);
@@ -254,11 +259,11 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
         yield* inBackground(Effect.andThen(observer.snapshot, pruner.tidyIfDue("in a run")));
       if (!isLookedAt) return own;
       const deferred = [...open.values()].flatMap((other) => other.targets.map(({ path }) => path));
-      const seen = ledger.close(id, { from, to: at }, new Set(deferred));
+      const seen = attribution.close(id, { from, to: at }, new Set(deferred));
       yield* release;
       return [...own, ...seen];
     }, Effect.uninterruptible),
-    generation: () => ledger.generation,
+    generation: () => attribution.generation,
     isBusy: () => open.size > 0,
     settled: Effect.suspend(() => (settling === undefined ? Effect.void : Fiber.join(settling))),
     idle: Effect.gen(function* () {
@@ -266,7 +271,7 @@ export const makeRecorder = Effect.fnUntraced(function* (store: Store, journals:
     }),
     restored: (changes, inRun) =>
       Effect.suspend(() => {
-        ledger.report(changes);
+        attribution.report(changes);
         const step = { from: journals.now(), at: journals.now(), wide: false, changes };
         return inRun && current !== undefined ? current.log.step(step) : Effect.void;
       }),

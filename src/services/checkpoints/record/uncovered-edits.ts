@@ -9,7 +9,7 @@ const MOST_FOLLOWED = 32;
 const MOST_UNSORTED = 256;
 const MOST_BYTES = 1 * MB;
 
-export interface Strays {
+export interface UncoveredEdits {
   note(changes: ReadonlyArray<Change>): void;
   /** The latest of them. `isSeen` says whether the project is being looked at. */
   paths(isSeen: boolean): Effect.Effect<ReadonlyArray<string>>;
@@ -22,7 +22,7 @@ function keepLast(paths: Set<string>, most: number): void {
   }
 }
 
-export function makeStrays({ scanner }: Observer): Strays {
+export function makeUncoveredEdits({ scanner }: Observer): UncoveredEdits {
   const [edited, followed] = [new Set<string>(), new Set<string>()];
   return {
     note: (changes) => {

@@ -2,13 +2,13 @@
 import * as Effect from "effect/Effect";
 import { child } from "../../../domain/paths/paths.ts";
 import { fromBytes, oneLine, toBytes } from "../../../domain/text/text.ts";
-import { type Journal, readHistory, type Run, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import { type Journal, readHistory, type RecordedRun, type Undo } from "../../../domain/checkpoints/store/history.ts";
 import {
   countFitting,
   DAY_MS,
   entriesOf,
   GRACE_MS,
-  holdingOf,
+  retainedBy,
   inUse,
   spentJournals,
 } from "../../../domain/checkpoints/store/retention.ts";
@@ -65,7 +65,7 @@ export const makePruner = Effect.fnUntraced(function* (
   const sort = (all: ReadonlyArray<Journal>, ended: ReadonlyMap<string, number>, now: number) => {
     const live = new Set(all.filter(({ name, records }) => ended.get(name) !== records.length).map(({ name }) => name));
     const entries = entriesOf(readHistory(all));
-    const isUnderWay = (entry: Run | Undo): boolean => !entry.finished && live.has(entry.journal);
+    const isUnderWay = (entry: RecordedRun | Undo): boolean => !entry.finished && live.has(entry.journal);
     return {
       live,
       entries,
@@ -92,8 +92,8 @@ export const makePruner = Effect.fnUntraced(function* (
     // A process may have recorded a whole run between our reading its journal and our finding that it has ended.
     const all = yield* readAll;
     const { live, entries, isUnderWay, young } = sort(all, ended, now);
-    const { holding, horizon } = inUse(all, live, now);
-    const [used = 0, ...weights] = size > maxBytes ? yield* scanner("weigh", [holding, ...young.map(holdingOf)]) : [];
+    const { retained, horizon } = inUse(all, live, now);
+    const [used = 0, ...weights] = size > maxBytes ? yield* scanner("weigh", [retained, ...young.map(retainedBy)]) : [];
     const fitting = size > maxBytes ? countFitting(used, weights, maxBytes) : young.length;
     const kept = new Set(young.filter((entry, index) => index < fitting || isUnderWay(entry)));
     // The record comes first, so that no listed checkpoint lacks its objects.
@@ -101,7 +101,7 @@ export const makePruner = Effect.fnUntraced(function* (
       if (!kept.has(entry)) yield* journals.noteDropped(entry.id, entry._tag === "Undo" ? entry.number : undefined);
     }
     for (const name of spentJournals(all, live, [...kept])) yield* Effect.ignore(journals.remove(name));
-    yield* scanner("sweep", [holding, ...Array.from(kept, holdingOf)], horizon);
+    yield* scanner("sweep", [retained, ...Array.from(kept, retainedBy)], horizon);
     yield* noteSwept;
     size = yield* store.size;
     return kept.size < entries.length;

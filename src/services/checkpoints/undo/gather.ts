@@ -1,7 +1,7 @@
 // From the selected runs to the changes that an undo takes back.
 import * as Effect from "effect/Effect";
 import type { Change, Difference } from "../../../domain/checkpoints/entry.ts";
-import type { History, Run, Undo } from "../../../domain/checkpoints/store/history.ts";
+import type { History, RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { onlyCopies } from "../../../domain/checkpoints/record/losses.ts";
 import { insistence, within } from "../../../domain/checkpoints/undo/select.ts";
@@ -19,7 +19,7 @@ export interface Gathered {
 /** From a run's baseline to the project as a full walk finds it now. */
 const sinceBaseline = Effect.fnUntraced(function* (
   observer: Observer,
-  run: Run | undefined,
+  run: RecordedRun | undefined,
   paths: ReadonlyArray<string>,
 ): Effect.fn.Return<ReadonlyArray<Difference> | undefined> {
   if (run?.baseline === undefined) return undefined;
@@ -31,13 +31,13 @@ const sinceBaseline = Effect.fnUntraced(function* (
 export const gather = Effect.fnUntraced(function* (
   observer: Observer,
   history: History,
-  entries: ReadonlyArray<Run | Undo>,
+  entries: ReadonlyArray<RecordedRun | Undo>,
   taken: Taken,
   { paths, all }: { readonly paths: ReadonlyArray<string> | undefined; readonly all: boolean },
 ): Effect.fn.Return<Gathered> {
   const caveats = new Set<string>();
   const chosen = (changes: ReadonlyArray<Change>): ReadonlyArray<Change> => (paths ? within(changes, paths) : changes);
-  const parts: Array<{ entry: Run | Undo; changes: ReadonlyArray<Change> }> = [];
+  const parts: Array<{ entry: RecordedRun | Undo; changes: ReadonlyArray<Change> }> = [];
   const runs = entries.filter((entry) => entry._tag === "Run");
   const irreplaceable = onlyCopies(runs, history.runs.values());
   for (const entry of entries) {
@@ -56,7 +56,7 @@ export const gather = Effect.fnUntraced(function* (
   }
 
   const isInsisted = insistence(paths);
-  const stands = (entry: Run | Undo, change: Change): boolean =>
+  const stands = (entry: RecordedRun | Undo, change: Change): boolean =>
     all || entry._tag === "Undo" || !taken.has(entry.id, change.path) || isInsisted(change);
   const final = parts
     .map(({ entry, changes }) => ({ entry, changes: changes.filter((change) => stands(entry, change)) }))

@@ -11,7 +11,7 @@ import {
   type Plan,
   type Present,
   type Remark,
-  type Wish,
+  type PathGoal,
 } from "../../../domain/checkpoints/undo/plan.ts";
 import { type Segment, segmentsByPath } from "../../../domain/checkpoints/store/segments.ts";
 import { insistence } from "../../../domain/checkpoints/undo/select.ts";
@@ -28,7 +28,7 @@ const LOST = "its content is missing from the store, or damaged";
 
 const swapCase = (name: string): string => (name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase());
 
-export interface Goal {
+export interface UndoGoal {
   /** To take back, oldest first for each path. */
   readonly changes: ReadonlyArray<Change>;
   readonly force?: boolean | undefined;
@@ -46,7 +46,7 @@ export interface Planned extends Plan {
   readonly isStoreDamaged: boolean;
 }
 
-export type Planner = (goal: Goal) => Effect.Effect<Planned, StoreError>;
+export type Planner = (goal: UndoGoal) => Effect.Effect<Planned, StoreError>;
 
 export const makePlanner = Effect.fnUntraced(function* (
   store: Store,
@@ -125,28 +125,29 @@ export const makePlanner = Effect.fnUntraced(function* (
   });
 
   /** Takes back a path's segments, newest first. */
-  const wishFor = Effect.fnUntraced(function* (
+  const goalFor = Effect.fnUntraced(function* (
     path: string,
     chain: ReadonlyArray<Segment>,
     now: Entry | undefined,
-    goal: Goal,
+    goal: UndoGoal,
   ) {
-    let wish: Wish = { path, entry: now };
+    let target: PathGoal = { path, entry: now };
     const isInsisted = insistence(goal.insisted);
     for (const recorded of chain.toReversed()) {
       const hold = isInsisted(recorded) && recorded.hold !== "unended" ? undefined : recorded.hold;
       const segment = { ...recorded, hold, after: goal.overwrite === true ? now : recorded.after };
-      const decision = decide(segment, wish.entry);
+      const decision = decide(segment, target.entry);
       const merged = decision._tag === "Merge" ? yield* mergeLines(decision) : undefined;
       if (merged === "lost") return undefined;
-      if (decision._tag === "Become") wish = { ...wish, entry: decision.entry, isStale: segment.stale };
-      else if (decision._tag === "Keep") wish = { ...wish, kept: decision.why };
+      if (decision._tag === "Become") target = { ...target, entry: decision.entry, isStale: segment.stale };
+      else if (decision._tag === "Keep") target = { ...target, kept: decision.why };
       else if (merged !== undefined && merged !== "conflict")
-        wish = { ...wish, entry: merged, how: wish.how ?? "merge" };
+        target = { ...target, entry: merged, how: target.how ?? "merge" };
       // What is kept for a later change is no conflict for an earlier one.
-      else if (wish.kept !== undefined) break;
-      else if (goal.force === true) wish = { ...wish, entry: segment.before, how: "overwrite", isStale: segment.stale };
-      else if (segment.ignored === true) wish = { ...wish, kept: "ignored, and changed since" };
+      else if (target.kept !== undefined) break;
+      else if (goal.force === true)
+        target = { ...target, entry: segment.before, how: "overwrite", isStale: segment.stale };
+      else if (segment.ignored === true) target = { ...target, kept: "ignored, and changed since" };
       else
         return {
           path,
@@ -154,7 +155,7 @@ export const makePlanner = Effect.fnUntraced(function* (
           conflict: decision._tag === "Conflict" ? decision.why : "changed since, and cannot be merged",
         };
     }
-    return wish;
+    return target;
   });
 
   return Effect.fnUntraced(function* (goal) {
@@ -167,27 +168,27 @@ export const makePlanner = Effect.fnUntraced(function* (
         : segmentsByPath(changes);
     const present = yield* probe(chains);
     const interrupted = new Map(goal.interrupted?.map((change) => [change.path, change]));
-    const wishes: Array<Wish> = [];
+    const goals: Array<PathGoal> = [];
     const lost: Array<Remark> = [];
     /** As the paths were before an interrupted undo began on them. */
     const starts = new Map(present.entries);
     for (const [path, chain] of chains) {
       const earlier = interrupted.get(path);
       if (earlier !== undefined && (yield* isUnderWay(earlier, starts.get(path)))) starts.set(path, earlier.before);
-      const wish = yield* wishFor(path, chain, starts.get(path), goal);
-      if (wish === undefined) lost.push({ path, why: LOST });
-      else wishes.push(wish);
+      const target = yield* goalFor(path, chain, starts.get(path), goal);
+      if (target === undefined) lost.push({ path, why: LOST });
+      else goals.push(target);
     }
     const isForced = (path: string): boolean =>
       goal.force === true || goal.overwrite === true || goal.insisted?.includes(path) === true;
-    const possible: Array<Wish> = [];
+    const possible: Array<PathGoal> = [];
     const recorded = new Set<string>();
-    for (const wish of keepTogether(wishes, { changes, now: (path) => starts.get(path), isForced })) {
-      const { path, entry } = wish;
+    for (const target of keepTogether(goals, { changes, now: (path) => starts.get(path), isForced })) {
+      const { path, entry } = target;
       const earlier = interrupted.get(path);
       const needs = entry?.kind === "file" && !same(entry, present.entries.get(path)) ? entry.id : undefined;
       if (needs !== undefined && (yield* get(needs)) === undefined) lost.push({ path, why: LOST });
-      else possible.push(wish);
+      else possible.push(target);
       if (earlier !== undefined && same(starts.get(path), earlier.before) && same(entry, earlier.after))
         recorded.add(path);
     }

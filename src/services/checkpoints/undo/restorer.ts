@@ -2,8 +2,8 @@
 import * as Effect from "effect/Effect";
 import { child, parent } from "../../../domain/paths/paths.ts";
 import { type Change, type Entry, type FileEntry, same, temporaryName } from "../../../domain/checkpoints/entry.ts";
-import type { Unlocked } from "../../../domain/checkpoints/store/journal.ts";
-import { isInPlace, type Operation, operationsFor, unlockedMode } from "../../../domain/checkpoints/undo/plan.ts";
+import type { MadeWritable } from "../../../domain/checkpoints/store/journal.ts";
+import { isInPlace, type Operation, operationsFor, writableMode } from "../../../domain/checkpoints/undo/plan.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { FileError, Files } from "../../ports/files.ts";
 import { ObjectStore, StoreError } from "../../ports/object-store.ts";
@@ -14,7 +14,7 @@ const OWNER_WRITES_FILE = 0o200;
 export interface Job {
   readonly id: string;
   readonly changes: ReadonlyArray<Change>;
-  readonly unlocked: ReadonlyArray<Unlocked>;
+  readonly unlocked: ReadonlyArray<MadeWritable>;
 }
 
 export interface Restorer {
@@ -44,10 +44,10 @@ export const makeRestorer = Effect.fnUntraced(function* (
       bytes === undefined ? refuse(`${path}: its content is gone from the store`) : Effect.succeed(bytes),
     );
 
-  const relock = ({ path, mode }: Unlocked): Effect.Effect<void, Fault> =>
+  const relock = ({ path, mode }: MadeWritable): Effect.Effect<void, Fault> =>
     Effect.gen(function* () {
       const info = yield* files.lstat(path);
-      if (info?.kind === "directory" && info.mode === unlockedMode(mode) && (yield* isReal(path)))
+      if (info?.kind === "directory" && info.mode === writableMode(mode) && (yield* isReal(path)))
         yield* files.setMode(path, mode);
     });
 
@@ -76,7 +76,7 @@ export const makeRestorer = Effect.fnUntraced(function* (
       const { path, before } = change;
       if (after.kind === "directory") {
         yield* check(change);
-        yield* files.makeDirectory(path, unlockedMode(after.mode) & 0o777);
+        yield* files.makeDirectory(path, writableMode(after.mode) & 0o777);
         return yield* setOwner(path, after);
       }
       if (
@@ -122,7 +122,7 @@ export const makeRestorer = Effect.fnUntraced(function* (
       yield* Effect.ignore(files.remove(child(parent(change.path), temporaryName(id))));
       for (const operation of operations) if (operation.action === "remove") yield* perform(operation);
     });
-    for (const { path, mode } of unlocked) yield* files.setMode(path, unlockedMode(mode));
+    for (const { path, mode } of unlocked) yield* files.setMode(path, writableMode(mode));
     for (const operation of operations) {
       yield* Effect.catch(perform(operation), (fault) =>
         fault instanceof FileError && fault.reason === "NoSpace" && operation.action === "put"

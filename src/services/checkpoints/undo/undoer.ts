@@ -5,7 +5,13 @@ import * as Semaphore from "effect/Semaphore";
 import { baseName, child, isWithin, parent, resolve } from "../../../domain/paths/paths.ts";
 import { oneLine } from "../../../domain/text/text.ts";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
-import { type History, readHistory, removes, type Run, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import {
+  type History,
+  readHistory,
+  removes,
+  type RecordedRun,
+  type Undo,
+} from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { promptLines } from "../../../domain/checkpoints/review/listing.ts";
 import { samePlan } from "../../../domain/checkpoints/undo/plan.ts";
@@ -82,7 +88,7 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
     }
     return {
       history: readHistory(all),
-      isElsewhere: (entry: Run | Undo) => !entry.finished && others.has(entry.journal),
+      isElsewhere: (entry: RecordedRun | Undo) => !entry.finished && others.has(entry.journal),
     };
   });
 

@@ -48,7 +48,7 @@ export const makeEnforcement = Effect.fnUntraced(function* (
   const passed = new Lru<string, string>(WRITES_UNDER_WAY);
 
   const needsAudit = watchesShell
-    ? Effect.flatMap(judge.modules.view(), (view) => judge.presence.hasContracts(view, "call"))
+    ? Effect.flatMap(judge.modules.view(), (view) => judge.anyContract.hasContracts(view, "call"))
     : Effect.succeed(false);
 
   const covers = Effect.fnUntraced(
@@ -94,7 +94,7 @@ export const makeEnforcement = Effect.fnUntraced(function* (
       return shellRefusal(violation, write.by, yield* breaches.stands(violation.path), show);
     }
     yield* tellOfFlaws(view);
-    if (!usesGit || (yield* judge.presence.hasContracts(view, "call"))) yield* gitOrigin.prepare(script);
+    if (!usesGit || (yield* judge.anyContract.hasContracts(view, "call"))) yield* gitOrigin.prepare(script);
     return undefined;
   });
 
@@ -110,7 +110,7 @@ export const makeEnforcement = Effect.fnUntraced(function* (
     const restored = yield* breaches.follow(changes);
     const open = changes.filter((change) => !wasPassed(call, change) && !restored.has(change.path));
     const found = open.length === 0 ? [] : yield* judge.changes(yield* judge.modules.view(changes), open);
-    if (changes.some(({ path }) => judge.modules.isDescriptorName(baseName(path)))) judge.presence.doubt();
+    if (changes.some(({ path }) => judge.modules.isDescriptorName(baseName(path)))) judge.anyContract.invalidate();
     if (found.length === 0) return undefined;
     const suspects = new Set(found.map(({ path }) => path));
     const script = call.action._tag === "Shell" ? call.action.script : undefined;

@@ -49,7 +49,7 @@ export const makePlainWrites = Effect.fnUntraced(function* (
 
   /** The first readonly file in a directory that is about to go, and whether it holds nothing but new breaches. */
   const below = Effect.fnUntraced(function* (view: View, top: string) {
-    const { sourceRoot } = view.policy;
+    const { sourceRoot } = view.gateSettings;
     const queue = isWithin(top, sourceRoot) ? [sourceRoot] : isWithin(sourceRoot, top) ? [top] : [];
     let restores = false;
     for (const directory of queue) {

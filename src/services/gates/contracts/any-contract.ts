@@ -11,15 +11,15 @@ const FILES_TO_WAIT_FOR = { call: 300, prompt: 5000 };
 const PAUSE_MS = { call: 60_000, prompt: 10_000 };
 
 /** Whether the project has any contract at all. Without one, no file needs parsing to learn what it imports. */
-export interface Presence {
+export interface AnyContract {
   hasContracts(view: View, occasion: "call" | "prompt"): Effect.Effect<boolean>;
   /** A descriptor may have been written, so the last search says nothing. */
-  doubt(): void;
+  invalidate(): void;
 }
 
-export const makePresence = Effect.fnUntraced(function* (
+export const makeAnyContract = Effect.fnUntraced(function* (
   modules: Modules,
-): Effect.fn.Return<Presence, never, ProjectFiles | Scope.Scope> {
+): Effect.fn.Return<AnyContract, never, ProjectFiles | Scope.Scope> {
   const projectFiles = yield* ProjectFiles;
   const scope = yield* Effect.scope;
   const lock = yield* Semaphore.make(1);
@@ -36,7 +36,7 @@ export const makePresence = Effect.fnUntraced(function* (
     const keep = (name: string): boolean => ++files > 0 && modules.isDescriptorName(name);
     // The first file of that name is nearly always a descriptor.
     for (const most of [1, Infinity]) {
-      const { paths } = yield* projectFiles.walk(view.policy.sourceRoot, { keep, most, ignoredFiles: true });
+      const { paths } = yield* projectFiles.walk(view.gateSettings.sourceRoot, { keep, most, ignoredFiles: true });
       for (const directory of paths.map(parent)) {
         if (!(yield* isModule(view, directory))) continue;
         [witness, emptySearch] = [directory, undefined];
@@ -62,7 +62,7 @@ export const makePresence = Effect.fnUntraced(function* (
     return false;
   });
 
-  const hasContracts: Presence["hasContracts"] = Effect.fnUntraced(function* (view, occasion) {
+  const hasContracts: AnyContract["hasContracts"] = Effect.fnUntraced(function* (view, occasion) {
     for (const { path } of view.undone) yield* isModule(view, parent(path));
     const known = yield* recall(view, occasion);
     if (known !== undefined) return known;
@@ -75,5 +75,5 @@ export const makePresence = Effect.fnUntraced(function* (
     );
   });
 
-  return { hasContracts, doubt: () => void (emptySearch = undefined) };
+  return { hasContracts, invalidate: () => void (emptySearch = undefined) };
 });

@@ -4,7 +4,7 @@ import * as Result from "effect/Result";
 import { type Listed, type Module, pathIn } from "../../../domain/gates/contract.ts";
 import { tidyPath } from "../../../domain/gates/patterns.ts";
 import { type Finding, flawsOf } from "../../../domain/gates/report.ts";
-import { doorOf } from "../../../domain/gates/visibility.ts";
+import { interfaceFileOf } from "../../../domain/gates/visibility.ts";
 import { hasWildcard } from "../../../domain/paths/globs.ts";
 import { isWithin, parent, resolve } from "../../../domain/paths/paths.ts";
 import { decodeSaved, someOf } from "../../../domain/text/text.ts";
@@ -28,7 +28,7 @@ interface Scan {
   readonly findings: ReadonlyArray<Finding>;
 }
 
-export interface Survey {
+export interface DescriptorLint {
   /** Every module, and what could not be read. */
   scan(view: View): Effect.Effect<Scan>;
   /** `visible` entries that nothing exports. `known` holds the names of files that are already parsed. */
@@ -39,9 +39,9 @@ export interface Survey {
   uncovered(view: View): Effect.Effect<Array<Finding>>;
 }
 
-export const makeSurvey = Effect.fnUntraced(function* (
+export const makeDescriptorLint = Effect.fnUntraced(function* (
   modules: Modules,
-): Effect.fn.Return<Survey, never, Files | Project | ProjectFiles | Sources> {
+): Effect.fn.Return<DescriptorLint, never, Files | Project | ProjectFiles | Sources> {
   const files = yield* Files;
   const project = yield* Project;
   const projectFiles = yield* ProjectFiles;
@@ -63,7 +63,7 @@ export const makeSurvey = Effect.fnUntraced(function* (
     );
 
   const scan = Effect.fnUntraced(function* (view: View) {
-    const paths = [...(yield* namedBelow(view.policy.sourceRoot)), ...view.undone.map(({ path }) => path)];
+    const paths = [...(yield* namedBelow(view.gateSettings.sourceRoot)), ...view.undone.map(({ path }) => path)];
     const found: Array<Module> = [];
     const findings: Array<Finding> = [];
     for (const [directory, file] of new Map(paths.map((path) => [parent(path), path]))) {
@@ -94,7 +94,7 @@ export const makeSurvey = Effect.fnUntraced(function* (
       : [...names, ...missing.map(({ name }) => name).filter((name) => text.includes(name))];
   });
 
-  const dangling: Survey["dangling"] = Effect.fnUntraced(function* (module, known) {
+  const dangling: DescriptorLint["dangling"] = Effect.fnUntraced(function* (module, known) {
     let missing = (module.contract.visible ?? []).map((entry) => ({
       ...entry,
       place: resolve(module.directory, entry.via),
@@ -141,9 +141,12 @@ export const makeSurvey = Effect.fnUntraced(function* (
         found.push(warning(file, pattern.line, `"${pattern.text}" in ${key} matches nothing`));
       }
     }
-    const door = doorOf(module);
-    if (door === undefined || (yield* exists(door))) return found;
-    return [...found, warning(file, contract.door?.line, `the interface file ${show(door)} does not exist`)];
+    const interfaceFile = interfaceFileOf(module);
+    if (interfaceFile === undefined || (yield* exists(interfaceFile))) return found;
+    return [
+      ...found,
+      warning(file, contract.interfaceFile?.line, `the interface file ${show(interfaceFile)} does not exist`),
+    ];
   });
 
   const hasFrontmatter = (path: string): Effect.Effect<boolean> =>
@@ -152,8 +155,8 @@ export const makeSurvey = Effect.fnUntraced(function* (
       onFailure: () => false,
     });
 
-  const uncovered = Effect.fnUntraced(function* ({ policy }: View) {
-    const { sourceRoot } = policy;
+  const uncovered = Effect.fnUntraced(function* ({ gateSettings }: View) {
+    const { sourceRoot } = gateSettings;
     if (isWithin(sourceRoot, project.root)) return [];
     const outside = (yield* namedBelow(project.root)).filter((path) => !isWithin(sourceRoot, path));
     const message = `this lies outside the source root, ${show(sourceRoot)}, and has no effect; see gates.sourceRoot`;

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
-import type { Chain, Module, Policy } from "../../../domain/gates/contract.ts";
+import type { Chain, Module, GateSettings } from "../../../domain/gates/contract.ts";
 import { compilePattern } from "../../../domain/gates/patterns.ts";
 import { Lru } from "../../../domain/lru.ts";
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../../domain/paths/paths.ts";
@@ -14,7 +14,7 @@ import { type DescriptorsNeeds, makeDescriptors } from "./descriptors.ts";
 
 /** The contracts at one moment. It reads each descriptor at most once, so it serves one judgement. */
 export interface View {
-  readonly policy: Policy;
+  readonly gateSettings: GateSettings;
   /** The changes that it looks behind, of files with a descriptor's name. */
   readonly undone: ReadonlyArray<ChangedFile>;
   moduleAt(directory: string): Effect.Effect<Module | undefined, Fault>;
@@ -74,7 +74,11 @@ export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Proje
     return yield* descriptors.read(bytes === undefined ? path : resolve(parent(path), fromBytes(bytes)));
   });
 
-  const findModule = Effect.fnUntraced(function* (directory: string, policy: Policy, undone: Array<ChangedFile>) {
+  const findModule = Effect.fnUntraced(function* (
+    directory: string,
+    gateSettings: GateSettings,
+    undone: Array<ChangedFile>,
+  ) {
     const usual = child(directory, config.descriptorFileName);
     const named = new Set([...(yield* descriptors.namedIn(directory)), ...undone.map(({ path }) => path)]);
     for (const file of [...named].sort((a, b) => Number(b === usual) - Number(a === usual))) {
@@ -82,9 +86,9 @@ export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Proje
       const descriptor = yield* change === undefined
         ? descriptors.at(file)
         : Effect.map(contentBefore(change), (bytes) => bytes && descriptors.parse(bytes));
-      if (descriptor === undefined || (policy.needsFrontmatter && descriptor.frontmatter === undefined)) continue;
+      if (descriptor === undefined || (gateSettings.needsFrontmatter && descriptor.frontmatter === undefined)) continue;
       if (yield* descriptors.isIgnored(directory)) return undefined;
-      coversProject ||= policy.needsFrontmatter;
+      coversProject ||= gateSettings.needsFrontmatter;
       return { ...descriptor, directory, file };
     }
     return undefined;
@@ -92,14 +96,14 @@ export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Proje
 
   const view = Effect.fnUntraced(function* (changes: ReadonlyArray<ChangedFile> = [], hadSrc?: boolean) {
     const sourceRoot = yield* findSourceRoot(changes, hadSrc);
-    const policy: Policy = { ...config, sourceRoot, needsFrontmatter: isWithin(sourceRoot, root) };
+    const gateSettings: GateSettings = { ...config, sourceRoot, needsFrontmatter: isWithin(sourceRoot, root) };
     const undone = changes.filter(({ path }) => descriptors.isName(baseName(path)));
     const undoneIn = Map.groupBy(undone, ({ path }) => parent(path));
     const found = new Map<string, Module | undefined>();
 
     const moduleAt = Effect.fnUntraced(function* (directory: string) {
       if (!found.has(directory) && isWithin(sourceRoot, directory)) {
-        found.set(directory, yield* findModule(directory, policy, undoneIn.get(directory) ?? []));
+        found.set(directory, yield* findModule(directory, gateSettings, undoneIn.get(directory) ?? []));
       }
       return found.get(directory);
     });
@@ -112,7 +116,7 @@ export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Proje
       return chain;
     });
     const met = (): Array<Module> => [...found.values()].filter((module) => module !== undefined);
-    return { policy, undone, moduleAt, chainAt, met };
+    return { gateSettings, undone, moduleAt, chainAt, met };
   });
 
   return { view, isDescriptorName: (name) => descriptors.isName(name), isExempt };

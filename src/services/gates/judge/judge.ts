@@ -9,12 +9,12 @@ import type { Fault } from "../../ports/fault.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import type { DescriptorsNeeds } from "../contracts/descriptors.ts";
 import { makeModules, type Modules, type View } from "../contracts/modules.ts";
-import { makePresence, type Presence } from "../contracts/any-contract.ts";
+import { makeAnyContract, type AnyContract } from "../contracts/any-contract.ts";
 import { makeSourceGates, type SourceGates, type SourceGatesNeeds } from "./source-gates.ts";
 
 export interface Judge {
   readonly modules: Modules;
-  readonly presence: Presence;
+  readonly anyContract: AnyContract;
   readonly sourceGates: SourceGates;
   /** What it would break to give `path` this content, or to remove it. Content that is not known is let through. */
   readonlyAt(view: View, path: string, after: FileVersion | undefined): Effect.Effect<Violation | undefined, Fault>;
@@ -31,18 +31,18 @@ function keepsContent({ before, after }: ChangedFile): boolean {
 export const makeJudge: Effect.Effect<Judge, never, JudgeNeeds | Scope.Scope> = Effect.gen(function* () {
   const projectFiles = yield* ProjectFiles;
   const modules = yield* makeModules;
-  const presence = yield* makePresence(modules);
-  const sourceGates = yield* makeSourceGates(modules, presence);
+  const anyContract = yield* makeAnyContract(modules);
+  const sourceGates = yield* makeSourceGates(modules, anyContract);
 
   const readonlyAt = Effect.fnUntraced(function* (view: View, path: string, after: FileVersion | undefined) {
-    const { policy } = view;
-    const violation = readonlyViolation(yield* view.chainAt(parent(path)), path, policy);
+    const { gateSettings } = view;
+    const violation = readonlyViolation(yield* view.chainAt(parent(path)), path, gateSettings);
     if (violation === undefined) return undefined;
     if (violation.rule === "new-descriptor" && (yield* projectFiles.isIgnoredDirectory(parent(path)))) return undefined;
-    if (after === undefined) return isExcused(violation, undefined, policy) ? undefined : violation;
-    if (after.kind === "link" || !dependsOnContent(violation, policy)) return violation;
+    if (after === undefined) return isExcused(violation, undefined, gateSettings) ? undefined : violation;
+    if (after.kind === "link" || !dependsOnContent(violation, gateSettings)) return violation;
     const content = yield* after.bytes;
-    return content === undefined || isExcused(violation, content, policy) ? undefined : violation;
+    return content === undefined || isExcused(violation, content, gateSettings) ? undefined : violation;
   });
 
   const changes = Effect.fnUntraced(function* (view: View, all: ReadonlyArray<ChangedFile>) {
@@ -57,5 +57,5 @@ export const makeJudge: Effect.Effect<Judge, never, JudgeNeeds | Scope.Scope> = 
     return found.flat();
   });
 
-  return { modules, presence, sourceGates, readonlyAt, changes };
+  return { modules, anyContract, sourceGates, readonlyAt, changes };
 });

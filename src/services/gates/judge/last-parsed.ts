@@ -18,7 +18,7 @@ export interface Baseline {
   readonly brokenText?: string | undefined;
 }
 
-export interface Baselines {
+export interface LastParsed {
   /** For a file that holds this text, which may not parse. */
   of(path: string, text: string): Effect.Effect<Baseline, Fault>;
   /** The file now holds a version that parses. */
@@ -36,7 +36,7 @@ function weigh({ outlines, brokenText = "" }: Baseline): number {
   return entries.reduce((sum, count) => sum + count, 20 + brokenText.length / 100);
 }
 
-export const makeBaselines: Effect.Effect<Baselines, never, Files | GitHistory | Hasher | Sources> = Effect.gen(
+export const makeLastParsed: Effect.Effect<LastParsed, never, Files | GitHistory | Hasher | Sources> = Effect.gen(
   function* () {
     const hasher = yield* Hasher;
     const sources = yield* Sources;

@@ -3,7 +3,7 @@ import type { Chain } from "../../../domain/gates/contract.ts";
 import { placeOf } from "../../../domain/gates/dependencies.ts";
 import { importViolations, type PlacedImport } from "../../../domain/gates/imports.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
-import { doorOf } from "../../../domain/gates/visibility.ts";
+import { interfaceFileOf } from "../../../domain/gates/visibility.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { parent } from "../../../domain/paths/paths.ts";
 import type { Export, Outline } from "../../../domain/source/outline.ts";
@@ -52,11 +52,11 @@ export const makeSourceFiles: Effect.Effect<SourceFiles, never, Files | Sources>
     return [...named, ...unresolved];
   });
 
-  const doorNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {
-    const door = chain.map(doorOf).find((path) => path !== undefined && parent(path) === directory);
-    if (door === undefined || !sources.isSource(door)) return undefined;
-    const text = (overlay === undefined ? undefined : yield* overlay(door)) ?? (yield* read(door));
-    const outline = text === undefined ? undefined : yield* sources.outline(door, text);
+  const interfaceNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {
+    const interfaceFile = chain.map(interfaceFileOf).find((path) => path !== undefined && parent(path) === directory);
+    if (interfaceFile === undefined || !sources.isSource(interfaceFile)) return undefined;
+    const text = (overlay === undefined ? undefined : yield* overlay(interfaceFile)) ?? (yield* read(interfaceFile));
+    const outline = text === undefined ? undefined : yield* sources.outline(interfaceFile, text);
     return outline?.complete === true ? new Set(outline.exports.map(({ name }) => name)) : undefined;
   });
 
@@ -66,8 +66,8 @@ export const makeSourceFiles: Effect.Effect<SourceFiles, never, Files | Sources>
       const at = placeOf(imported);
       const isFile = imported.target._tag === "Local" && !imported.target.isDirectory;
       const chain = at === undefined ? [] : yield* view.chainAt(isFile ? parent(at) : at);
-      const doorNames = at === undefined || isFile ? undefined : yield* doorNamesIn(at, chain, overlay);
-      placed.push({ ...imported, chain, doorNames });
+      const interfaceNames = at === undefined || isFile ? undefined : yield* interfaceNamesIn(at, chain, overlay);
+      placed.push({ ...imported, chain, interfaceNames });
     }
     return placed;
   });
@@ -79,7 +79,7 @@ export const makeSourceFiles: Effect.Effect<SourceFiles, never, Files | Sources>
     importViolations: Effect.fnUntraced(function* (view, path, outline, overlay) {
       const chain = yield* view.chainAt(parent(path));
       const imports = yield* place(view, path, outline, overlay);
-      return imports.flatMap((imported) => importViolations(chain, path, imported, view.policy));
+      return imports.flatMap((imported) => importViolations(chain, path, imported, view.gateSettings));
     }),
   };
 });

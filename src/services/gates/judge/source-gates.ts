@@ -15,9 +15,9 @@ import type { Hasher } from "../../ports/hasher.ts";
 import { Project } from "../../project/project.ts";
 import { type Overlay, Sources } from "../../source/sources.ts";
 import { Warnings } from "../../session/warnings.ts";
-import { type Baseline, makeBaselines } from "./last-parsed.ts";
+import { type Baseline, makeLastParsed } from "./last-parsed.ts";
 import type { Modules, View } from "../contracts/modules.ts";
-import type { Presence } from "../contracts/any-contract.ts";
+import type { AnyContract } from "../contracts/any-contract.ts";
 import { makeSourceFiles } from "./source-files.ts";
 
 /** The export and import gates. */
@@ -69,17 +69,17 @@ function newViolations(path: string, { limit }: Reach, had: ReadonlyArray<Holdin
 
 export const makeSourceGates = Effect.fnUntraced(function* (
   modules: Modules,
-  presence: Presence,
+  anyContract: AnyContract,
 ): Effect.fn.Return<SourceGates, never, SourceGatesNeeds> {
   const project = yield* Project;
   const sources = yield* Sources;
   const warnings = yield* Warnings;
   const sourceFiles = yield* makeSourceFiles;
-  const baselines = yield* makeBaselines;
+  const lastParsed = yield* makeLastParsed;
 
   const forChanges: SourceGates["forChanges"] = (view, changes) => {
     const [earlier, later] = [overlayOf(changes, "before"), overlayOf(changes, "after")];
-    let anyContract: boolean | undefined;
+    let hasContracts: boolean | undefined;
     let removed: Array<Holdings & { readonly directory: string | undefined }> | undefined;
     let isFresh = false;
 
@@ -87,11 +87,11 @@ export const makeSourceGates = Effect.fnUntraced(function* (
       if (!sources.isSource(path) || modules.isExempt(path)) return undefined;
       const chain = yield* view.chainAt(parent(path));
       const limit = exportLimit(chain, path);
-      const isOurs = isWithin(project.root, path) || isWithin(view.policy.sourceRoot, path);
+      const isOurs = isWithin(project.root, path) || isWithin(view.gateSettings.sourceRoot, path);
       const imports =
         isOurs &&
-        view.policy.imports === "check" &&
-        (chain.some(limitsDependencies) || (anyContract ??= yield* presence.hasContracts(view, "call")));
+        view.gateSettings.imports === "check" &&
+        (chain.some(limitsDependencies) || (hasContracts ??= yield* anyContract.hasContracts(view, "call")));
       return limit === undefined && !imports ? undefined : { limit, imports };
     });
 
@@ -145,16 +145,16 @@ export const makeSourceGates = Effect.fnUntraced(function* (
       if (found.length > 0 || !outline.complete) {
         const old = before?.kind === "file" ? yield* textOf(before) : "";
         if (old === undefined) return [];
-        const baseline = yield* baselines.of(path, old);
+        const baseline = yield* lastParsed.of(path, old);
         found = yield* beyond(change, reach, baseline, has);
         if (baseline.brokenText !== undefined) found = notShownIn(found, text, baseline.brokenText);
         if (!outline.complete) {
           // A parse error can make an old line look like an export. The repair will show whether it is one.
           found = onNewLines(found, text, old);
-          if (found.length === 0 && !hasConflictMarkers(text)) baselines.keepThrough(path, text, baseline);
+          if (found.length === 0 && !hasConflictMarkers(text)) lastParsed.keepThrough(path, text, baseline);
         }
       }
-      if (outline.complete && found.length === 0) baselines.keepParsed(path, outline);
+      if (outline.complete && found.length === 0) lastParsed.keepParsed(path, outline);
       return found;
     });
   };

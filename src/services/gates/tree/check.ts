@@ -16,7 +16,7 @@ import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
 import type { Judge, JudgeNeeds } from "../judge/judge.ts";
 import { makeSourceFiles } from "../judge/source-files.ts";
-import { makeSurvey } from "../contracts/lint.ts";
+import { makeDescriptorLint } from "../contracts/lint.ts";
 import { makeTreeWalk, type Progress } from "./walk.ts";
 import { identify, versionOnDisk } from "../../project/versions.ts";
 
@@ -42,7 +42,7 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
   const project = yield* Project;
   const sources = yield* Sources;
   const sourceFiles = yield* makeSourceFiles;
-  const survey = yield* makeSurvey(modules);
+  const survey = yield* makeDescriptorLint(modules);
   const tree = yield* makeTreeWalk(modules);
   const show = (path: string): string => project.show(path);
 
@@ -51,7 +51,7 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
     const scan = yield* survey.scan(view);
     const listed = yield* tree.list(view);
     const guarded = scan.modules.filter(limitsOutsiders);
-    const checksImports = view.policy.imports === "check";
+    const checksImports = view.gateSettings.imports === "check";
     const wanted = yield* Effect.filter(listed.paths, (path) =>
       Effect.map(
         view.chainAt(parent(path)),
@@ -95,7 +95,7 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
     if (commit === undefined) {
       return yield* new GitHistoryError({ message: `"${revision}" names no commit; a shallow clone may lack it` });
     }
-    const { sourceRoot } = (yield* modules.view()).policy;
+    const { sourceRoot } = (yield* modules.view()).gateSettings;
     const changed = yield* git.changedSince(repository, commit);
     const paths = changed.filter((path) => isWithin(root, path) || isWithin(sourceRoot, path)).sort();
     const old = yield* git.files(repository, commit, paths);

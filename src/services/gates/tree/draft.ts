@@ -45,7 +45,7 @@ export const makeDrafting = Effect.fnUntraced(function* (
   const tree = yield* makeTreeWalk(modules);
   const error = (path: string, message: string): Finding => ({ file: project.show(path), message, isError: true });
 
-  const objections = Effect.fnUntraced(function* ({ policy: { sourceRoot } }: View, directory: string) {
+  const objections = Effect.fnUntraced(function* ({ gateSettings: { sourceRoot } }: View, directory: string) {
     if ((yield* files.stat(directory))?.kind !== "directory") return [error(directory, "no such directory")];
     if (!isWithin(sourceRoot, directory)) {
       return [error(directory, `it lies outside the source root, ${project.show(sourceRoot)}; see gates.sourceRoot`)];
@@ -56,7 +56,7 @@ export const makeDrafting = Effect.fnUntraced(function* (
 
   const draft = Effect.fnUntraced(function* (asked: ReadonlyArray<string>, progress?: Progress) {
     const view = yield* modules.view();
-    const { sourceRoot, descriptorFileName } = view.policy;
+    const { sourceRoot, descriptorFileName } = view.gateSettings;
     const listed = yield* tree.list(view);
     const real = yield* Effect.forEach(asked, (path) => files.realPath(path));
     const directories = new Set(asked.length > 0 ? real : topFolders(sourceRoot, listed.paths));

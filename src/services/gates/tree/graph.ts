@@ -12,7 +12,7 @@ import { Project } from "../../project/project.ts";
 import type { Sources } from "../../source/sources.ts";
 import type { Modules } from "../contracts/modules.ts";
 import { makeSourceFiles } from "../judge/source-files.ts";
-import { makeSurvey } from "../contracts/lint.ts";
+import { makeDescriptorLint } from "../contracts/lint.ts";
 import { makeTreeWalk, type Progress } from "./walk.ts";
 
 export interface ModuleGraph {
@@ -27,7 +27,7 @@ export const makeModuleGraph = Effect.fnUntraced(function* (
 ): Effect.fn.Return<ModuleGraph, never, Files | Project | ProjectFiles | Sources> {
   const project = yield* Project;
   const sourceFiles = yield* makeSourceFiles;
-  const survey = yield* makeSurvey(modules);
+  const survey = yield* makeDescriptorLint(modules);
   const tree = yield* makeTreeWalk(modules);
   const placeOf = ([module]: Chain): string =>
     module === undefined ? "(in no module)" : project.show(module.directory);
@@ -41,7 +41,8 @@ export const makeModuleGraph = Effect.fnUntraced(function* (
       const chain = yield* view.chainAt(parent(path));
       for (const imported of yield* sourceFiles.place(view, path, outline)) {
         const { target } = imported;
-        const found = view.policy.imports === "check" ? importViolations(chain, path, imported, view.policy).length : 0;
+        const found =
+          view.gateSettings.imports === "check" ? importViolations(chain, path, imported, view.gateSettings).length : 0;
         const [from, to] = [
           placeOf(chain),
           target._tag === "Package" ? `(package ${target.name})` : placeOf(imported.chain),

@@ -36,7 +36,7 @@ export const makeTreeWalk = Effect.fnUntraced(function* (
   const sources = yield* Sources;
   const sourceFiles = yield* makeSourceFiles;
 
-  const list = Effect.fnUntraced(function* ({ policy: { sourceRoot } }: View) {
+  const list = Effect.fnUntraced(function* ({ gateSettings: { sourceRoot } }: View) {
     const tops = isWithin(project.root, sourceRoot) ? [project.root] : [project.root, sourceRoot];
     const walks = yield* Effect.forEach(tops, (top) =>
       projectFiles.walk(top, { keep: (name) => sources.isSource(name) }),
