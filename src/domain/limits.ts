@@ -1,5 +1,5 @@
 const KB = 1024;
-const MB = 1024 * KB;
+export const MB: number = 1024 * KB;
 
 /** Bounds on what a project's files can make us do. */
 export const LIMITS = {

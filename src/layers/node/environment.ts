@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
+import { realOrSame } from "../../services/project/peek.ts";
 import { fromNative } from "./native-path.ts";
 
 export interface EnvironmentOptions {
@@ -26,7 +27,7 @@ export function nodeEnvironment(options: EnvironmentOptions): Layer.Layer<Enviro
       const files = yield* Files;
       const real = (native: string): Effect.Effect<string> => {
         const absolute = fromNative(path.resolve(native));
-        return Effect.orElseSucceed(files.realPath(absolute), () => absolute);
+        return realOrSame(files, absolute);
       };
       const { variables = process.env, home = os.homedir(), trusted = true } = options;
       const configured = variables["PI_CODING_AGENT_DIR"]?.replace(/^~(?=$|[/\\])/, () => home);

@@ -5,8 +5,8 @@ import * as Layer from "effect/Layer";
 import { baseName, child, parent, resolve, rootOf } from "../../domain/paths/paths.ts";
 import { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "../../services/ports/files.ts";
 import { isRacy } from "../tree/disk.ts";
+import { codeOf, messageOf } from "./errors.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
-import { messageOf } from "./scan/disk.ts";
 
 const SYNCHRONOUS_BYTES = 1024 * 1024;
 const MOST_LINKS = 40;
@@ -26,10 +26,9 @@ const REASONS: Readonly<Record<string, FileError["reason"]>> = {
 };
 
 function toFileError(path: string, error: unknown): FileError {
-  const code = error instanceof Error && "code" in error ? String(error.code) : "";
   const text = messageOf(error);
   const cause = /^E[A-Z]+: ([^,]+)/.exec(text)?.[1] ?? text;
-  return new FileError({ reason: REASONS[code] ?? "Other", path, message: `${path}: ${cause}` });
+  return new FileError({ reason: REASONS[codeOf(error)] ?? "Other", path, message: `${path}: ${cause}` });
 }
 
 const attempt = <A>(path: string, operation: (native: string | Buffer) => A): Effect.Effect<A, FileError> =>

@@ -4,6 +4,7 @@ import { child, parent } from "../../domain/paths/paths.ts";
 import { toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { listOrNone } from "../project/peek.ts";
 import { Project } from "../project/project.ts";
 import { Warnings } from "../session/warnings.ts";
 
@@ -27,7 +28,7 @@ export const checkNeighbours: (
   const inFolders: Array<string> = [];
   for (const folder of bases.slice(0, 2).map((base) => child(base, "extensions"))) {
     if (!(yield* exists(folder))) continue;
-    for (const { name, kind } of yield* Effect.orElseSucceed(files.list(folder), () => [])) {
+    for (const { name, kind } of yield* listOrNone(files, folder)) {
       const entries = ["index.ts", "index.js", "package.json"].map((entry) => child(folder, `${name}/${entry}`));
       if (kind === "file" ? /\.[jt]s$/.test(name) : (yield* Effect.filter(entries, exists)).length > 0)
         inFolders.push(name);

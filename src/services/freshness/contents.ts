@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
+import { MB } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
 import { type FileError, type FileInfo, Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 
-const MB = 1024 * 1024;
 /** Hashing more than this would hold up every read of a large log. */
 const MOST_BYTES_HASHED = 32 * MB;
 

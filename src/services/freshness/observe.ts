@@ -7,6 +7,7 @@ import type { ShellScript } from "../../domain/shell/script.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
 import type { Call, ToolResult } from "../../domain/call/tool-call.ts";
 import { type FileError, type FileInfo, Files } from "../ports/files.ts";
+import { peek } from "../project/peek.ts";
 import type { Content, Contents } from "./contents.ts";
 
 export interface Observation extends Knowledge {
@@ -67,7 +68,7 @@ export const makeObserver: (
       const isConcatenated = script.commands.every(({ program }) => program === "cat" || program === "cd");
       const printed = onlyDescribes(script.commands) ? "" : output;
       for (const named of [...new Set([...written.keys(), ...script.named])].slice(0, MOST_FILES_OF_A_COMMAND)) {
-        const info = yield* Effect.orElseSucceed(files.stat(named), () => undefined);
+        const info = yield* peek(files, named);
         const longest = Math.max(output.length, written.get(named)?.length ?? 0);
         // A character takes up to three bytes, and a CR is dropped from the output.
         if (info?.kind !== "file" || info.size > 3 * longest + 8) continue;

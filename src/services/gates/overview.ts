@@ -39,7 +39,7 @@ export const makeOverview = Effect.fnUntraced(function* (
   const sources = yield* Sources;
   const warnings = yield* Warnings;
   const survey = yield* makeDescriptorLint(modules);
-  const show = (path: string): string => project.show(path);
+  const { show } = project;
   const told = new Set<string>();
 
   /** One notice for all that is news. */

@@ -6,6 +6,7 @@ import type { Action, Target, ToolCall } from "../../domain/call/tool-call.ts";
 import { readSpellings, resolveToolPath } from "../../domain/call/tool-path.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { peek } from "../project/peek.ts";
 import { Settings } from "../project/settings.ts";
 import { Shell } from "../shell/shell.ts";
 import type { Policy } from "./policy.ts";
@@ -46,7 +47,7 @@ export const makeCallResolver: (
       const named = resolveToolPath(written, environment);
       const spellings = readSpellings(named);
       for (const spelling of spellings.length > 1 ? spellings : []) {
-        if (yield* Effect.orElseSucceed(files.stat(spelling), () => undefined)) return yield* targetAt(spelling);
+        if (yield* peek(files, spelling)) return yield* targetAt(spelling);
       }
       return yield* targetAt(named);
     });

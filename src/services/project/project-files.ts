@@ -7,6 +7,7 @@ import { decodeSaved } from "../../domain/text/text.ts";
 import { fileMemo } from "./file-memo.ts";
 import { pause } from "../session/pauses.ts";
 import { Files } from "../ports/files.ts";
+import { listOrNone } from "./peek.ts";
 import { Project } from "./project.ts";
 
 export interface WalkOptions {
@@ -83,7 +84,7 @@ export class ProjectFiles extends Context.Service<
         for (const [index, { directory, above }] of queue.entries()) {
           if (entriesSeen > MOST_ENTRIES) return { paths, complete: false };
           if (index % DIRECTORIES_BETWEEN_PAUSES === DIRECTORIES_BETWEEN_PAUSES - 1) yield* pause;
-          const entries = yield* Effect.orElseSucceed(files.list(directory), () => []);
+          const entries = yield* listOrNone(files, directory);
           entriesSeen += entries.length;
           const hasRules = inside && entries.some(({ name }) => name === ".gitignore");
           const chain = hasRules ? yield* withRules(above, directory, ".gitignore") : above;

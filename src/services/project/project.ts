@@ -13,7 +13,7 @@ export class Project extends Context.Service<
     /** The top of the git working tree around the launch directory. */
     readonly repository: string | undefined;
     /** A path for a message: relative to the root where it lies inside, and on one line. */
-    show(path: string): string;
+    readonly show: (path: string) => string;
   }
 >()("pi-belay/Project") {
   static readonly layer: Layer.Layer<Project, never, Environment | Files> = Layer.effect(

@@ -23,6 +23,7 @@ import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { Subprocess } from "../ports/subprocess.ts";
 import { User } from "../ports/user.ts";
+import { peek } from "../project/peek.ts";
 import { Settings } from "../project/settings.ts";
 import { Warnings } from "../session/warnings.ts";
 
@@ -128,7 +129,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
     if (!mayBeReshaped(command, script, config)) return { _tag: "skipped" };
     yield* checkVersion;
     if (!isOn() || availability?._tag !== "Ready") return undefined;
-    const place = yield* Effect.orElseSucceed(files.stat(directory), () => undefined);
+    const place = yield* peek(files, directory);
     if (place?.kind !== "directory") return { _tag: "skipped" };
     return outcomeOf(command, yield* askRtk(["rewrite", "--", command], directory));
   });

@@ -7,6 +7,7 @@ import { keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
 import { decodeSaved, toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { realOrSame } from "../project/peek.ts";
 import type { PassageReader, Reach, Stamps } from "./passage-reader.ts";
 
 export interface ContextFile {
@@ -69,9 +70,7 @@ export const makeContextFiles: (reader: PassageReader) => Effect.Effect<ContextF
 
     return {
       setHostFiles: Effect.fnUntraced(function* (loaded) {
-        const real = yield* Effect.forEach(loaded, ({ path }) =>
-          Effect.orElseSucceed(files.realPath(path), () => path),
-        );
+        const real = yield* Effect.forEach(loaded, ({ path }) => realOrSame(files, path));
         host = {
           count: loaded.length,
           paths: new Set([...real, ...loaded.map(({ path }) => path)]),

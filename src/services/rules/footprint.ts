@@ -3,6 +3,7 @@ import { parent } from "../../domain/paths/paths.ts";
 import { listsDirectories, namedFrom, printedDirectories } from "../../domain/rules/shell-visits.ts";
 import type { Action, Target } from "../../domain/call/tool-call.ts";
 import type { FileKind, Files } from "../ports/files.ts";
+import { realOrSame } from "../project/peek.ts";
 
 /** Where a call went. A path that leads through a link is there in both spellings. */
 export interface Footprint {
@@ -32,7 +33,7 @@ const footprintOfShell = Effect.fnUntraced(function* (
     const found: Array<string> = [];
     for (const named of new Set(paths)) {
       if ((yield* kindOf(files, named)) !== kind) continue;
-      found.push(...spellings({ named, path: yield* Effect.orElseSucceed(files.realPath(named), () => named) }));
+      found.push(...spellings({ named, path: yield* realOrSame(files, named) }));
     }
     return found;
   });

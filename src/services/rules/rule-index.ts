@@ -11,6 +11,7 @@ import { type Rule, type RuleSet, settle } from "../../domain/rules/rule.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { peekLink } from "../project/peek.ts";
 import { ownTurn, pause } from "../session/pauses.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
@@ -119,7 +120,7 @@ export const makeRuleIndex: (
 
   const hasFolders = Effect.fnUntraced(function* (directory: string) {
     for (const { path } of projectFolders(directory, "nested")) {
-      if ((yield* Effect.orElseSucceed(files.lstat(path), () => undefined)) !== undefined) return true;
+      if ((yield* peekLink(files, path)) !== undefined) return true;
     }
     return false;
   });

@@ -11,7 +11,7 @@ import { ownTurn } from "../../../services/session/pauses.ts";
 import { ScriptParser } from "../../../services/ports/script-parser.ts";
 import { Subprocess } from "../../../services/ports/subprocess.ts";
 import { ParserError } from "../../../services/ports/syntax-parser.ts";
-import { messageOf } from "../scan/disk.ts";
+import { messageOf } from "../errors.ts";
 
 /**
  * Raw transfer builds a tree several times faster than JSON does, but reserves gigabytes of address space. It is

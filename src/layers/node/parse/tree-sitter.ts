@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer";
 import type { Grammar, SyntaxNode, SyntaxTree } from "../../../domain/syntax.ts";
 import { ownTurn } from "../../../services/session/pauses.ts";
 import { ParserError, SyntaxParser } from "../../../services/ports/syntax-parser.ts";
-import { messageOf } from "../scan/disk.ts";
+import { messageOf } from "../errors.ts";
 
 const GRAMMARS: ReadonlyArray<Grammar> = ["bash", "go", "java", "kotlin", "python", "rust", "scala"];
 

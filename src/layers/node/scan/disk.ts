@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import type { Disk, Stat } from "../../tree/disk.ts";
+import { isMissing } from "../errors.ts";
 import { decodeName, fromNative, toNative } from "../native-path.ts";
 import type { RawStat } from "./stat-board.ts";
 
@@ -9,18 +10,6 @@ const UNLESS_MISSING = { throwIfNoEntry: false } as const;
 const [OWN_UID, OWN_GID] = [process.geteuid?.() ?? 0, process.getegid?.() ?? 0];
 const LONG_AGO = new Date("2000-01-01");
 export const DAY_MS: number = 24 * 60 * 60 * 1000;
-
-export function codeOf(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "";
-}
-
-export function isMissing(error: unknown): boolean {
-  return codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
 
 let knowsBirths: boolean | undefined;
 

@@ -5,9 +5,10 @@ import { ancestors } from "../../../domain/paths/paths.ts";
 import type { Look, TreeOperations, TreeOptions } from "../../../services/ports/tree-scanner.ts";
 import { statOrNothing } from "../../tree/disk.ts";
 import { Tree } from "../../tree/tree.ts";
+import { messageOf } from "../errors.ts";
 import { openGitBlobs } from "../store/blobs.ts";
 import { StatAhead } from "./stat-ahead.ts";
-import { messageOf, nodeDisk } from "./disk.ts";
+import { nodeDisk } from "./disk.ts";
 import { TreeWatcher } from "./watcher.ts";
 
 export interface Request {

@@ -4,8 +4,8 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { baseName, child } from "../../../domain/paths/paths.ts";
 import type { Watches } from "../../tree/scan.ts";
+import { codeOf, isMissing } from "../errors.ts";
 import { decodeName, toNative } from "../native-path.ts";
-import { codeOf, isMissing } from "./disk.ts";
 
 const MOST_EVENTS = 4000;
 const BARRIER_MS = 500;

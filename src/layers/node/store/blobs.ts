@@ -1,13 +1,13 @@
 // The store as the tree writes it: the first few objects of a look are loose, and the rest go into a pack.
+import { MB } from "../../../domain/limits.ts";
 import type { Blobs, Content } from "../../tree/disk.ts";
+import { messageOf } from "../errors.ts";
 import { DiskFull, type Measure, measureDisk, Room } from "./disk-room.ts";
 import { idOf, SMALL_BYTES, writeLoose } from "./loose.ts";
 import { clearLeftovers, GitObjects } from "./objects.ts";
 import { PackWriter } from "./pack.ts";
 import { saveFile } from "./save.ts";
-import { messageOf } from "../scan/disk.ts";
 
-const MB = 1024 * 1024;
 const MOST_LOOSE = 32;
 const MOST_PACK_BYTES = 256 * MB;
 /** Of a disk that is nearly full. It is less than an undo may take, so an undo still works once looks have stopped. */

@@ -2,8 +2,8 @@
 import { createHash, hash as hashAtOnce, randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import * as zlib from "node:zlib";
+import { codeOf, isMissing } from "../errors.ts";
 import type { Room } from "./disk-room.ts";
-import { codeOf, isMissing } from "../scan/disk.ts";
 
 /** Up to this size a file is read whole. */
 export const SMALL_BYTES = 1024 * 1024;

@@ -6,11 +6,12 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { ObjectStore, StoreError } from "../../../services/ports/object-store.ts";
 import { inspect } from "../../tree/disk.ts";
+import { messageOf } from "../errors.ts";
 import { type Measure, measureDisk, Room } from "./disk-room.ts";
 import { idOf, loosePath, renew, SMALL_BYTES, withoutHeader, writeLoose } from "./loose.ts";
 import { GitObjects } from "./objects.ts";
 import { saveFile } from "./save.ts";
-import { messageOf, nodeDisk } from "../scan/disk.ts";
+import { nodeDisk } from "../scan/disk.ts";
 
 /** Of a disk that is nearly full, for an edit, a rescue or an undo. */
 const JOB_SHARE = 1 / 4;

@@ -1,11 +1,12 @@
 // Reading and sweeping the objects of a store.
 import * as fs from "node:fs";
 import { type Inventory, isRacy } from "../../tree/disk.ts";
+import { codeOf } from "../errors.ts";
 import { DiskFull, type Measure, Room } from "./disk-room.ts";
 import { idOf, loosePath, orNothing, readLoose, renew, SMALL_BYTES, temporaryPath } from "./loose.ts";
 import { PackReader, PackWriter } from "./pack.ts";
 import { isWholeStream } from "./save.ts";
-import { codeOf, DAY_MS } from "../scan/disk.ts";
+import { DAY_MS } from "../scan/disk.ts";
 
 /** Thinning frees more than it takes, so it may take much of a disk that is nearly full. */
 const THINNING_SHARE = 1 / 2;

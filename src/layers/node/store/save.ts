@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import type { Content } from "../../tree/disk.ts";
+import { isMissing } from "../errors.ts";
 import { DiskFull, type Room } from "./disk-room.ts";
 import {
   adler32,
@@ -19,7 +20,6 @@ import {
   ZLIB_HEADER,
 } from "./loose.ts";
 import { toNative } from "../native-path.ts";
-import { isMissing } from "../scan/disk.ts";
 
 const READ_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0) | (fs.constants.O_NOFOLLOW ?? 0);
 const ATTEMPTS = 3;

@@ -5,6 +5,7 @@ import { fromBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { Repositories } from "../../ports/repositories.ts";
 import type { OuterRules } from "../../ports/tree-scanner.ts";
+import { peek } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 
 const MOST_REPOSITORIES = 100;
@@ -34,7 +35,7 @@ export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files 
       const own = resolve(top, pointer ?? ".git");
       const common = resolve(own, (yield* textOf(child(own, "commondir"))).trim());
       const text = yield* textOf(child(common, "info/exclude"));
-      const index = yield* Effect.orElseSucceed(files.stat(child(own, "index")), () => undefined);
+      const index = yield* peek(files, child(own, "index"));
       // Our ignore rules reach into a nested repository, whose git does not know them.
       const which = isWithin(top, root) ? "ignored" : "all";
       const stamp = [index?.modifiedAt, index?.size, ...(which === "all" ? [] : [invalidations, text, above])].join();

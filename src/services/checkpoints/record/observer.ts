@@ -5,6 +5,7 @@ import type * as Scope from "effect/Scope";
 import * as Semaphore from "effect/Semaphore";
 import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
 import type { Difference } from "../../../domain/checkpoints/entry.ts";
+import { MB } from "../../../domain/limits.ts";
 import { Environment } from "../../ports/environment.ts";
 import type { Files } from "../../ports/files.ts";
 import { Repositories } from "../../ports/repositories.ts";
@@ -20,8 +21,6 @@ import { Settings } from "../../project/settings.ts";
 import type { Journals } from "../store/journals.ts";
 import { makeOuterRulesReader } from "./git-ignores.ts";
 import type { Store } from "../store/store.ts";
-
-export const MB: number = 1024 * 1024;
 
 const RETRY_MS = 5 * 60 * 1000;
 

@@ -11,14 +11,16 @@ import {
   rescueRefusal,
   rescueWarning,
 } from "../../../domain/checkpoints/record/rescue.ts";
+import { MB } from "../../../domain/limits.ts";
 import { Environment } from "../../ports/environment.ts";
 import { Files } from "../../ports/files.ts";
 import type { Rescued } from "../../ports/tree-scanner.ts";
 import { User } from "../../ports/user.ts";
+import { realOrSame } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import { Questions } from "../../session/questions.ts";
 import { Settings } from "../../project/settings.ts";
-import { MB, type Observer } from "./observer.ts";
+import { type Observer } from "./observer.ts";
 import type { Clues } from "./shell-evidence.ts";
 import type { Store } from "../store/store.ts";
 
@@ -38,12 +40,12 @@ export const makeRescue = Effect.fnUntraced(function* (
   const settings = yield* Settings;
   const user = yield* User;
   const maxBytes = settings.config.snapshots.rescueMB * MB;
-  const show = (path: string): string => project.show(path);
+  const { show } = project;
   const temporary = ["/tmp", "/var/tmp", ...["TMPDIR", "TEMP", "TMP"].flatMap((name) => variables[name] || [])];
   const sparedDirectories = yield* Effect.cached(
     Effect.forEach(temporary, (written) => {
       const path = resolve(rootOf(project.root), written);
-      return Effect.orElseSucceed(files.realPath(path), () => path);
+      return realOrSame(files, path);
     }).pipe(
       Effect.map((real) => [
         ...neverRescued(project.root, real),

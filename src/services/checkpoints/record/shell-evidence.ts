@@ -6,6 +6,7 @@ import { type Evidence, NO_EVIDENCE } from "../../../domain/checkpoints/record/a
 import type { Move } from "../../../domain/checkpoints/record/moves.ts";
 import type { Endangered } from "../../../domain/checkpoints/record/rescue.ts";
 import { Files } from "../../ports/files.ts";
+import { realOrSame } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 
 const MOST_NAMED = 50;
@@ -29,7 +30,7 @@ export const cluesOf = Effect.fnUntraced(function* (
   const { root } = yield* Project;
   const kindOf = (path: string): Effect.Effect<string | undefined> =>
     Effect.match(files.lstat(path), { onSuccess: (info) => info?.kind, onFailure: () => "other" });
-  const through = (path: string): Effect.Effect<string> => Effect.orElseSucceed(files.realPath(path), () => path);
+  const through = (path: string): Effect.Effect<string> => realOrSame(files, path);
   /** A link itself, and not what it leads to. */
   const at = Effect.fnUntraced(function* (path: string) {
     return (yield* kindOf(path)) === "link"

@@ -2,7 +2,8 @@
 // written to /tmp and then made executable is the agent's work throughout, and no conflict.
 import * as Effect from "effect/Effect";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
-import { MB, type Observer } from "./observer.ts";
+import { MB } from "../../../domain/limits.ts";
+import { type Observer } from "./observer.ts";
 
 const MOST_FOLLOWED = 32;
 /** Edits since the last shell call, of which we have not yet asked whether a look reaches them. */

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import { ancestors, child, isWithin } from "../../../domain/paths/paths.ts";
 import { repositoryDataAt } from "../../../domain/checkpoints/not-ours.ts";
 import { Files } from "../../ports/files.ts";
+import { peekLink } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import type { Observer } from "./observer.ts";
 
@@ -31,7 +32,7 @@ export const makeWorkingTrees = Effect.fnUntraced(function* (
       const found: Array<string> = [];
       for (const directory of candidates) {
         if (repositoryDataAt(directory) !== undefined || directory.includes("/node_modules/", root.length)) continue;
-        if (yield* Effect.orElseSucceed(files.lstat(child(directory, ".git")), () => undefined)) found.push(directory);
+        if (yield* peekLink(files, child(directory, ".git"))) found.push(directory);
       }
       if (found.length > 0) yield* observer.cover(found);
     }),

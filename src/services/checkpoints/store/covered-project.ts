@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect";
 import { ancestors, child } from "../../../domain/paths/paths.ts";
 import { Files } from "../../ports/files.ts";
+import { peek } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 
 /**
@@ -12,7 +13,7 @@ export const coveredProject: Effect.Effect<Project["Service"], never, Files | Pr
   const [files, project] = [yield* Files, yield* Project];
   const top = project.repository ?? project.root;
   for (const root of ancestors(project.root, top).slice(0, -1)) {
-    const settings = yield* Effect.orElseSucceed(files.stat(child(root, ".pi/settings.json")), () => undefined);
+    const settings = yield* peek(files, child(root, ".pi/settings.json"));
     if (settings?.kind === "file") return { ...project, root };
   }
   return { ...project, root: top };

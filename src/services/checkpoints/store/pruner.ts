@@ -12,6 +12,7 @@ import {
   inUse,
   spentJournals,
 } from "../../../domain/checkpoints/store/retention.ts";
+import { MB } from "../../../domain/limits.ts";
 import { ownTurn } from "../../session/pauses.ts";
 import type { Environment } from "../../ports/environment.ts";
 import { Files } from "../../ports/files.ts";
@@ -19,7 +20,7 @@ import type { Processes } from "../../ports/processes.ts";
 import { Settings } from "../../project/settings.ts";
 import { Warnings } from "../../session/warnings.ts";
 import type { Journals } from "./journals.ts";
-import { MB, type Observer } from "../record/observer.ts";
+import { type Observer } from "../record/observer.ts";
 import type { Store } from "./store.ts";
 import { dropUnusedStores } from "./unused-stores.ts";
 

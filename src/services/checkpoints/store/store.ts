@@ -8,6 +8,7 @@ import type { Fault } from "../../ports/fault.ts";
 import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
+import { peekLink } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
 import { Warnings } from "../../session/warnings.ts";
@@ -109,7 +110,7 @@ export const makeStore: Effect.Effect<Store, never, Environment | Files | Hasher
       directory,
       open: openBy(claim),
       openExisting: Effect.gen(function* () {
-        const exists = yield* Effect.orElseSucceed(files.lstat(directory), () => undefined);
+        const exists = yield* peekLink(files, directory);
         return exists === undefined && openedAs === undefined ? undefined : yield* openBy(examine);
       }),
       trouble: () => trouble,

@@ -16,11 +16,11 @@ import {
 import { type Segment, segmentsByPath } from "../../../domain/checkpoints/store/segments.ts";
 import { insistence } from "../../../domain/checkpoints/undo/select.ts";
 import { keepTogether } from "../../../domain/checkpoints/undo/together.ts";
+import { MB } from "../../../domain/limits.ts";
 import { Files } from "../../ports/files.ts";
 import { ObjectStore, type StoreError } from "../../ports/object-store.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
-import { MB } from "../record/observer.ts";
 import { isSessionFile } from "../record/session-files.ts";
 import type { Store } from "../store/store.ts";
 

@@ -23,6 +23,7 @@ import type { Fault } from "../../ports/fault.ts";
 import { Environment } from "../../ports/environment.ts";
 import { Files } from "../../ports/files.ts";
 import { Repositories } from "../../ports/repositories.ts";
+import { peekLink, realOrSame } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
 import type { Confirm, UndoOutcome } from "../checkpoints.ts";
@@ -52,7 +53,7 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
   ];
   const [planner, restorer, lock] = [yield* makePlanner(store), yield* makeRestorer(store), yield* Semaphore.make(1)];
   const settings = yield* Settings;
-  const show = (path: string): string => project.show(path);
+  const { show } = project;
   const cannotSave = (what: string, cause: string | undefined): UndoOutcome =>
     stop(
       "failed",
@@ -69,9 +70,9 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
         text.replace(/^~(?=$|[/\\])/, () => home),
       ),
     );
-    const real = (path: string): Effect.Effect<string> => Effect.orElseSucceed(files.realPath(path), () => path);
+    const real = (path: string): Effect.Effect<string> => realOrSame(files, path);
     const known = [...history.runs.values()].flatMap(({ changes }) => changes);
-    const isThere = yield* Effect.orElseSucceed(files.lstat(resolve(launchDirectory, typed)), () => undefined);
+    const isThere = yield* peekLink(files, resolve(launchDirectory, typed));
     if (isThere === undefined && known.every(({ path }) => !paths.some((top) => isWithin(top, path))))
       paths.push(...known.flatMap(({ path }) => (show(path) === typed ? path : [])).slice(0, 1));
     const found = [...paths];

@@ -43,7 +43,7 @@ export const makeEnforcement = Effect.fnUntraced(function* (
   const breaches = yield* makeBreaches(judge);
   const gitOrigin = yield* makeGitOrigin;
   const plainWrites = yield* makePlainWrites(judge, breaches);
-  const show = (path: string): string => project.show(path);
+  const { show } = project;
   /** The blob id that each recent write was passed with, so that its audit has nothing left to do. */
   const passed = new Lru<string, string>(WRITES_UNDER_WAY);
 

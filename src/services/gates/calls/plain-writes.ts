@@ -10,6 +10,7 @@ import type { Target } from "../../../domain/call/tool-call.ts";
 import type { FileVersion } from "../../project/changed-file.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
+import { listOrNone } from "../../project/peek.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import type { Breaches } from "./breaches.ts";
 import type { Judge } from "../judge/judge.ts";
@@ -55,7 +56,7 @@ export const makePlainWrites = Effect.fnUntraced(function* (
     for (const directory of queue) {
       const hasLists = (yield* view.chainAt(directory)).some(({ contract }) => contract.readonly.length > 0);
       if (!hasLists && (yield* projectFiles.isIgnoredDirectory(directory))) continue;
-      for (const { name, kind } of yield* Effect.orElseSucceed(files.list(directory), () => [])) {
+      for (const { name, kind } of yield* listOrNone(files, directory)) {
         const path = child(directory, name);
         if (kind === "directory" && name !== "node_modules" && name !== ".git") queue.push(path);
         if (kind === "directory" || !(hasLists || judge.modules.isDescriptorName(name))) continue;

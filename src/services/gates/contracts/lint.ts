@@ -47,7 +47,7 @@ export const makeDescriptorLint = Effect.fnUntraced(function* (
   const projectFiles = yield* ProjectFiles;
   const sources = yield* Sources;
   const sourceFiles = yield* makeSourceFiles;
-  const show = (path: string): string => project.show(path);
+  const { show } = project;
   const warning = (path: string, line: number | undefined, message: string): Finding => ({
     file: show(path),
     line,

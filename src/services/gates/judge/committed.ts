@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import { ancestors, child } from "../../../domain/paths/paths.ts";
 import { Files } from "../../ports/files.ts";
 import { GitHistory, type GitHistoryError } from "../../ports/git.ts";
+import { peekLink } from "../../project/peek.ts";
 
 /** The content of files in one commit. A path that it lacks is absent. */
 export type Committed = ReadonlyMap<string, Uint8Array>;
@@ -23,7 +24,7 @@ export const makeHistory: Effect.Effect<History, never, Files | GitHistory> = Ef
   return {
     repositoryOf: Effect.fnUntraced(function* (directory) {
       for (const above of ancestors(directory)) {
-        if (yield* Effect.orElseSucceed(files.lstat(child(above, ".git")), () => undefined)) return above;
+        if (yield* peekLink(files, child(above, ".git"))) return above;
       }
       return undefined;
     }),

@@ -44,7 +44,7 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
   const sourceFiles = yield* makeSourceFiles;
   const survey = yield* makeDescriptorLint(modules);
   const tree = yield* makeTreeWalk(modules);
-  const show = (path: string): string => project.show(path);
+  const { show } = project;
 
   const check = Effect.fnUntraced(function* (progress?: Progress) {
     const view = yield* modules.view();
