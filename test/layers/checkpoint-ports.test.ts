@@ -14,7 +14,6 @@ import { Files } from "../../src/services/ports/files.ts";
 import { Hasher } from "../../src/services/ports/hasher.ts";
 import { ObjectStore } from "../../src/services/ports/object-store.ts";
 import { Processes } from "../../src/services/ports/processes.ts";
-import { Repositories } from "../../src/services/ports/repositories.ts";
 import { TreeScanner } from "../../src/services/ports/tree-scanner.ts";
 import { diskProject } from "../support/checkpoints.ts";
 import { scratchDirectory, writeFiles } from "../support/scratch.ts";
@@ -26,18 +25,16 @@ const WORLDS = {
   node: () => {
     const { root, home, sh } = diskProject(scratchDirectory());
     writeFiles(root, FILES);
-    const head = sh(
-      `git init -q; git add -f ${TRACKED.join(" ")}; git commit -qm first; git checkout -qb topic; echo $(git rev-parse HEAD) topic`,
-    ).trim();
+    sh(`git init -q; git add -f ${TRACKED.join(" ")}; git commit -qm first`);
     const layer = Layer.provideMerge(nodeCheckpointPorts, nodeFoundation({ directory: root, home }));
     const ended = (self: string) => self.replace(/^\d+/, String(spawnSync("true").pid));
-    return { root, home, head, layer, ended, objectPath: loosePath };
+    return { root, home, layer, ended, objectPath: loosePath };
   },
   fake: () => {
     const { root, home, disk, layer } = testFoundation({ files: { ...FILES, ".git/HEAD": "" } });
-    const ports = testCheckpointPorts(disk, { repositories: { [root]: { head: "abc", tracked: TRACKED } } });
+    const ports = testCheckpointPorts(disk);
     const objectPath = (store: string, id: string) => `${store}/objects/${id}`;
-    return { root, home, head: "abc", layer: Layer.provideMerge(ports, layer), ended: () => "another", objectPath };
+    return { root, home, layer: Layer.provideMerge(ports, layer), ended: () => "another", objectPath };
   },
 };
 
@@ -136,17 +133,10 @@ describe.for(["node", "fake"] as const)("%s", (name) => {
     }).pipe(Effect.provide(layer));
   });
 
-  it.live("Repositories and Processes answer, and answer nothing of what is not there", () => {
-    const { root, home, head, layer, ended } = WORLDS[name]();
+  it.live("Processes tells the living from the dead", () => {
+    const { layer, ended } = WORLDS[name]();
     return Effect.gen(function* () {
-      const [git, processes] = [yield* Repositories, yield* Processes];
-      expect([yield* git.head(root), yield* git.head(home), yield* git.tracked(home, "all")]).toEqual([
-        head,
-        undefined,
-        [],
-      ]);
-      expect(yield* git.tracked(root, "all")).toEqual(TRACKED.map((path) => `${root}/${path}`));
-      expect(yield* git.tracked(root, "ignored")).toEqual([`${root}/out/kept`]);
+      const processes = yield* Processes;
       const self = yield* processes.self;
       expect([yield* processes.isAlive(self), yield* processes.isAlive(ended(self))]).toEqual([true, false]);
     }).pipe(Effect.provide(layer));

@@ -5,13 +5,13 @@ import { describe, expect, it } from "vitest";
 import { fromBytes } from "../../src/domain/text/text.ts";
 import { MemoryDisk } from "../../src/layers/testing/memory-disk.ts";
 import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";
-import { GitHistory } from "../../src/services/ports/git.ts";
+import { Git } from "../../src/services/ports/git.ts";
 import { realRepository } from "../support/gates.ts";
 import { writeFiles } from "../support/scratch.ts";
 
 const ODD = "d/-é *\n.txt";
 const FIRST = { "a.txt": "one\n", "d/b.txt": "", "dd.txt": "x", [ODD]: "odd" };
-const open = (layer: Layer.Layer<GitHistory>) => Effect.runPromise(Effect.provide(Effect.service(GitHistory), layer));
+const open = (layer: Layer.Layer<Git>) => Effect.runPromise(Effect.provide(Effect.service(Git), layer));
 const run = Effect.runPromise;
 
 async function real() {
@@ -48,7 +48,21 @@ async function fake() {
 describe.each([
   ["git", real],
   ["memory", fake],
-])("GitHistory on %s", (_, make) => {
+])("Git on %s", (_, make) => {
+  it("names HEAD and the tracked files, and nothing outside a repository", async () => {
+    const { git, root, write, commit } = await make();
+    write(".gitignore", "d/\n");
+    commit("second");
+    const [second] = await run(git.commits(root, ["second"]));
+    expect([
+      (await run(git.head(root)))?.split(" ")[0],
+      await run(git.head("/")),
+      await run(git.tracked("/", "all")),
+    ]).toEqual([second, undefined, []]);
+    expect(await run(git.tracked(root, "all"))).toHaveLength(5);
+    expect(await run(git.tracked(root, "ignored"))).toEqual([`${root}/${ODD}`, `${root}/d/b.txt`]);
+  });
+
   it("lists the commits that changed a path", async () => {
     const { git, root, write, remove, commit } = await make();
     write(ODD, "even");

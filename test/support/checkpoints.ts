@@ -10,13 +10,16 @@ import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as Result from "effect/Result";
 import type { Call } from "../../src/domain/call/tool-call.ts";
 import { parseUndoArguments } from "../../src/domain/checkpoints/undo/request.ts";
+import { gitOnSubprocess } from "../../src/layers/git/git.ts";
 import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "../../src/layers/node/foundation.ts";
-import { type CheckpointFacts, testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
+import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
 import { testFoundation, type TestOptions } from "../../src/layers/testing/foundation.ts";
+import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";
 import type { ChangedFile } from "../../src/services/project/changed-file.ts";
 import { type CheckpointPorts, Checkpoints } from "../../src/services/checkpoints/checkpoints.ts";
 import { Files } from "../../src/services/ports/files.ts";
+import type { Git } from "../../src/services/ports/git.ts";
 import type { Dialogs } from "../../src/services/ports/user.ts";
 import { Settings } from "../../src/services/project/settings.ts";
 import { Shell } from "../../src/services/shell/shell.ts";
@@ -27,7 +30,11 @@ export type Deed = { readonly act: () => unknown } & ({ readonly target: string 
 export type Move = Deed | ReadonlyArray<Deed> | (() => unknown);
 
 /** The conversation's runs are shared, so that a later process can go on with it. */
-export function drive(layer: Layer.Layer<CheckpointPorts | NodeFoundation>, root: string, runs: Array<string> = []) {
+export function drive(
+  layer: Layer.Layer<CheckpointPorts | Git | NodeFoundation>,
+  root: string,
+  runs: Array<string> = [],
+) {
   const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.merge(Checkpoints.layer, Shell.layer), layer));
   const use = <A, E>(work: (checkpoints: Checkpoints["Service"]) => Effect.Effect<A, E>) =>
     runtime.runPromise(Checkpoints.use(work));
@@ -86,12 +93,11 @@ export function drive(layer: Layer.Layer<CheckpointPorts | NodeFoundation>, root
 
 export type Driver = ReturnType<typeof drive>;
 
-export interface MemoryOptions extends TestOptions, Pick<CheckpointFacts, "repositories"> {}
-
 /** Each `start` is a new process. Time passes by a millisecond at each reading, and sleeps take none. */
-export function memoryProject(options: MemoryOptions = {}) {
+export function memoryProject(options: TestOptions = {}) {
   const { disk, root, agentDirectory, path: at } = testFoundation(options);
   const alive = new Set<string>();
+  const repository = new MemoryRepository(disk, root);
   let [time, started] = [new Date(2030, 0, 2, 3, 4).getTime(), 0];
   const nanos = () => BigInt(time) * 1_000_000n;
   const clock: Clock.Clock = {
@@ -105,6 +111,7 @@ export function memoryProject(options: MemoryOptions = {}) {
   };
   return {
     disk,
+    repository,
     root,
     path: at,
     tree: () => disk.tree(root),
@@ -122,11 +129,7 @@ export function memoryProject(options: MemoryOptions = {}) {
     start(runs?: Array<string>, more: TestOptions = {}) {
       const process = `process ${++started}`;
       const world = testFoundation({ ...options, files: {}, disk, ...more });
-      const ports = testCheckpointPorts(disk, {
-        process,
-        alive,
-        ...(options.repositories && { repositories: options.repositories }),
-      });
+      const ports = Layer.merge(testCheckpointPorts(disk, { process, alive }), repository.layer);
       const layer = ports.pipe(Layer.provideMerge(world.layer), Layer.provideMerge(Layer.succeed(Clock.Clock, clock)));
       alive.add(process);
       /** It dies without a word. */
@@ -137,7 +140,7 @@ export function memoryProject(options: MemoryOptions = {}) {
 }
 
 /** A project in memory with one process started. */
-export function started(files: Record<string, string> = {}, options: MemoryOptions = {}) {
+export function started(files: Record<string, string> = {}, options: TestOptions = {}) {
   const project = memoryProject({ files, ...options });
   const replace = (name: string, from: string, to: string) => () =>
     project.write(name, project.text(name)!.replace(from, to));
@@ -224,7 +227,11 @@ export function diskProject(base: string) {
       };
       const variables = { ...env, ...options.variables };
       const foundation = nodeFoundation({ directory: root, home, agentDirectory, ...options, user, variables });
-      const driver = drive(Layer.provideMerge(nodeCheckpointPorts, foundation), options.directory ?? root, runs);
+      const driver = drive(
+        Layer.provideMerge(Layer.merge(nodeCheckpointPorts, gitOnSubprocess), foundation),
+        options.directory ?? root,
+        runs,
+      );
       drivers.push(driver);
       return { ...driver, warnings };
     },

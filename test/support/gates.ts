@@ -11,7 +11,7 @@ import type { ConfigInput } from "../../src/domain/settings/schema.ts";
 import { toBytes } from "../../src/domain/text/text.ts";
 import type { Action } from "../../src/domain/call/tool-call.ts";
 import { type NodeFoundation, nodeFoundation } from "../../src/layers/node/foundation.ts";
-import { nodeGitHistory } from "../../src/layers/git/git.ts";
+import { gitOnSubprocess } from "../../src/layers/git/git.ts";
 import { nodeSourcePorts } from "../../src/layers/node/source-ports.ts";
 import { type TestOptions, testFoundation } from "../../src/layers/testing/foundation.ts";
 import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";
@@ -19,13 +19,13 @@ import type { FileVersion } from "../../src/services/project/changed-file.ts";
 import { Gates } from "../../src/services/gates/gates.ts";
 import { Inspector } from "../../src/services/gates/tree/inspector.ts";
 import { Files } from "../../src/services/ports/files.ts";
-import type { GitHistory } from "../../src/services/ports/git.ts";
+import type { Git } from "../../src/services/ports/git.ts";
 import { Hasher } from "../../src/services/ports/hasher.ts";
 import { Shell } from "../../src/services/shell/shell.ts";
 import { Sources } from "../../src/services/source/sources.ts";
 import { scratchDirectory, writeFiles } from "./scratch.ts";
 
-async function drive(root: string, base: Layer.Layer<NodeFoundation | GitHistory>) {
+async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
   const parsed: Array<string> = [];
   const noting = (sources: Sources["Service"]): Sources["Service"] => ({
     ...sources,
@@ -128,7 +128,7 @@ export function realRepository(files: Record<string, string>) {
   const sh = (command: string) => execFileSync("bash", ["-ec", command], { cwd: root, env, stdio: "pipe" }).toString();
   writeFiles(root, files);
   sh("git init -qb main; git add -A; git commit -qm first --allow-empty");
-  const layer = Layer.provideMerge(nodeGitHistory, nodeFoundation({ directory: root, home, variables: env }));
+  const layer = Layer.provideMerge(gitOnSubprocess, nodeFoundation({ directory: root, home, variables: env }));
   return { root, home, env, sh, layer };
 }
 

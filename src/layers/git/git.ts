@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer";
 import { ancestors, child, relative } from "../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
 import type { Environment } from "../../services/ports/environment.ts";
-import { type CommittedChange, type CommittedFile, GitHistory, GitHistoryError } from "../../services/ports/git.ts";
+import { type CommittedChange, type CommittedFile, Git, GitError } from "../../services/ports/git.ts";
 import type { Subprocess } from "../../services/ports/subprocess.ts";
 import { fromNative } from "../node/native-path.ts";
 import { makeRunGit } from "./run.ts";
@@ -42,26 +42,41 @@ function blobs(output: Buffer): Map<string, Uint8Array> {
   return found;
 }
 
-export const nodeGitHistory: Layer.Layer<GitHistory, never, Environment | Subprocess> = Layer.effect(
-  GitHistory,
+export const gitOnSubprocess: Layer.Layer<Git, never, Environment | Subprocess> = Layer.effect(
+  Git,
   Effect.gen(function* () {
     const runGit = yield* makeRunGit;
-    const run = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer | GitHistoryError, GitHistoryError> =>
+    const run = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer | GitError, GitError> =>
       runGit(...call).pipe(
-        Effect.mapError(({ message }) => new GitHistoryError({ message })),
+        Effect.mapError(({ message }) => new GitError({ message })),
         Effect.map(({ code, stdout, stderr }) =>
           code === 0
             ? Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length)
-            : new GitHistoryError({ message: `git ${call[1][0]}: ${fromBytes(stderr).trim()}` }),
+            : new GitError({ message: `git ${call[1][0]}: ${fromBytes(stderr).trim()}` }),
         ),
       );
-    const git = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer, GitHistoryError> =>
-      Effect.flatMap(run(...call), (output) => (output instanceof GitHistoryError ? output : Effect.succeed(output)));
+    const git = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer, GitError> =>
+      Effect.flatMap(run(...call), (output) => (output instanceof GitError ? output : Effect.succeed(output)));
 
-    const resolveAll = (repository: string, names: ReadonlyArray<string>): Effect.Effect<Buffer, GitHistoryError> =>
+    const resolveAll = (repository: string, names: ReadonlyArray<string>): Effect.Effect<Buffer, GitError> =>
       git(repository, ["cat-file", "--batch-check=%(objectname)"], lines(names.map((name) => `${name}^{commit}`)));
 
-    return GitHistory.of({
+    const orNothing = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer> =>
+      Effect.orElseSucceed(git(...call), () => Buffer.alloc(0));
+
+    return Git.of({
+      head: (repository) =>
+        Effect.map(orNothing(repository, ["rev-parse", "HEAD", "--abbrev-ref", "HEAD", "--"]), (output) => {
+          const [commit, branch] = output.toString().split("\n");
+          return commit ? (branch === "HEAD" ? commit : `${commit} ${branch}`) : undefined;
+        }),
+
+      tracked: (repository, which) =>
+        Effect.map(
+          orNothing(repository, ["ls-files", "-z", ...(which === "all" ? [] : ["-ci", "--exclude-standard"])]),
+          (output) => records(output).map((path) => child(repository, path)),
+        ),
+
       commits: Effect.fnUntraced(function* (repository, revisions) {
         const names = [...new Set(revisions)].filter((name) => !/[\n\0]/.test(name));
         // git gives up on a whole batch when it lacks the upstream or the reflog entry that one name asks for.
@@ -76,7 +91,7 @@ export const nodeGitHistory: Layer.Layer<GitHistory, never, Environment | Subpro
         const options = ["-z", "--no-show-signature", "--ignore-missing", `-n${REFLOG_ENTRIES}`, "--format=%H %gs"];
         const output = yield* run(repository, ["log", "--walk-reflogs", ...options, "HEAD", "--"]);
         // A repository without a commit has no reflog.
-        const entries = (output instanceof GitHistoryError ? [] : records(output))
+        const entries = (output instanceof GitError ? [] : records(output))
           .map((record) => ({ id: record.split(" ", 1).join(), action: record.slice(record.indexOf(" ") + 1) }))
           .filter(({ action }, index) => index === 0 || action.startsWith("commit") || !REBASE_STEP.test(action));
         const own = entries.findIndex(({ action }) => OWN_WORK.test(action));

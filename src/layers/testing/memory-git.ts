@@ -1,13 +1,14 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { child, isWithin } from "../../domain/paths/paths.ts";
+import { compileIgnoreRules, ignores } from "../../domain/paths/ignore-rules.ts";
+import { ancestors, child, isWithin } from "../../domain/paths/paths.ts";
 import { toBytes } from "../../domain/text/text.ts";
-import { type CommittedChange, type CommittedFile, GitHistory } from "../../services/ports/git.ts";
+import { type CommittedChange, type CommittedFile, Git } from "../../services/ports/git.ts";
 import type { MemoryDisk } from "./memory-disk.ts";
 
 type Tree = ReadonlyMap<string, CommittedFile>;
 
-/** One git repository on a `MemoryDisk`. Tests act as git through its methods. It ignores no files. */
+/** One git repository on a `MemoryDisk`. Tests act as git through its methods. A commit takes ignored files too. */
 export class MemoryRepository {
   readonly #disk: MemoryDisk;
   readonly #root: string;
@@ -45,9 +46,15 @@ export class MemoryRepository {
     for (const id of this.#ids([name])) this.#names.set("HEAD", id);
   }
 
-  get layer(): Layer.Layer<GitHistory> {
+  get layer(): Layer.Layer<Git> {
     const isWanted = (path: string, paths: ReadonlyArray<string>): boolean => paths.some((one) => isWithin(one, path));
-    return Layer.succeed(GitHistory, {
+    return Layer.succeed(Git, {
+      head: (repository) => Effect.sync(() => (repository === this.#root ? this.#names.get("HEAD") : undefined)),
+      tracked: (repository, which) =>
+        Effect.sync(() => {
+          const paths = repository === this.#root ? [...this.#tree("HEAD").keys()].sort() : [];
+          return which === "all" ? paths : paths.filter(this.#isIgnored());
+        }),
       commits: (_, revisions) => Effect.sync(() => this.#ids(revisions)),
       previousHeads: () => Effect.sync(() => [...this.#previousHeads]),
       changesOf: (_, paths, base) => Effect.sync(() => this.#changesOf(paths, base)),
@@ -72,6 +79,13 @@ export class MemoryRepository {
       )
       .slice(first)
       .flat();
+  }
+
+  /** By the ignore file at its top alone. */
+  #isIgnored(): (path: string) => boolean {
+    const rules = compileIgnoreRules(this.#disk.text(child(this.#root, ".gitignore")) ?? "");
+    const chain = { directory: this.#root, rules, weaker: undefined };
+    return (path) => ancestors(path, this.#root).some((above) => ignores(chain, above, above !== path));
   }
 
   #ids(names: ReadonlyArray<string>): Array<string> {

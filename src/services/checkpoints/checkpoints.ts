@@ -7,10 +7,10 @@ import type { ChangedFile } from "../project/changed-file.ts";
 import type { Fault } from "../ports/fault.ts";
 import type { Environment } from "../ports/environment.ts";
 import type { Files } from "../ports/files.ts";
+import type { Git } from "../ports/git.ts";
 import type { Hasher } from "../ports/hasher.ts";
 import { ObjectStore } from "../ports/object-store.ts";
 import type { Processes } from "../ports/processes.ts";
-import type { Repositories } from "../ports/repositories.ts";
 import type { TreeScanner } from "../ports/tree-scanner.ts";
 import type { User } from "../ports/user.ts";
 import { Project } from "../project/project.ts";
@@ -26,7 +26,7 @@ import { makeStore } from "./store/store.ts";
 import { makeUndoer } from "./undo/undoer.ts";
 
 /** The ports that only checkpoints use. */
-export type CheckpointPorts = ObjectStore | Processes | Repositories | TreeScanner;
+export type CheckpointPorts = ObjectStore | Processes | TreeScanner;
 
 export type Confirm = (title: string, preview: ReadonlyArray<string>) => Effect.Effect<boolean>;
 
@@ -83,7 +83,7 @@ export class Checkpoints extends Context.Service<
   static readonly layer: Layer.Layer<
     Checkpoints,
     never,
-    CheckpointPorts | Environment | Files | Hasher | Project | Questions | Settings | User | Warnings
+    CheckpointPorts | Environment | Files | Git | Hasher | Project | Questions | Settings | User | Warnings
   > = Layer.effect(
     Checkpoints,
     Effect.gen(function* () {

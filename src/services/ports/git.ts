@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
 
-export class GitHistoryError extends Data.TaggedError("GitHistoryError")<{ readonly message: string }> {}
+export class GitError extends Data.TaggedError("GitError")<{ readonly message: string }> {}
 
 export interface CommittedFile {
   readonly kind: "file" | "link";
@@ -17,34 +17,32 @@ export interface CommittedChange {
 }
 
 /** What a project's own git knows. It only reads. `repository` is the top of a working tree; paths are absolute. */
-export class GitHistory extends Context.Service<
-  GitHistory,
+export class Git extends Context.Service<
+  Git,
   {
+    /** The commit that is checked out, then a space and its branch, if it is on one. Without git, there is none. */
+    head(repository: string): Effect.Effect<string | undefined>;
+    /** The tracked files, or those among them that the repository's own rules ignore. Without git, there are none. */
+    tracked(repository: string, which: "all" | "ignored"): Effect.Effect<ReadonlyArray<string>>;
     /** The ids of the commits that these revisions name, each once. A revision that names none is left out. */
-    commits(
-      repository: string,
-      revisions: ReadonlyArray<string>,
-    ): Effect.Effect<ReadonlyArray<string>, GitHistoryError>;
+    commits(repository: string, revisions: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, GitError>;
     /** Where HEAD stood before its latest few checkouts, merges, resets and rebases, as far back as the last commit. */
-    previousHeads(repository: string): Effect.Effect<ReadonlyArray<string>, GitHistoryError>;
+    previousHeads(repository: string): Effect.Effect<ReadonlyArray<string>, GitError>;
     /** The latest few commits of HEAD or any branch or tag that changed a path, but for those that `base` contains. */
     changesOf(
       repository: string,
       paths: ReadonlyArray<string>,
       base?: string,
-    ): Effect.Effect<ReadonlyArray<CommittedChange>, GitHistoryError>;
+    ): Effect.Effect<ReadonlyArray<CommittedChange>, GitError>;
     /** The files of a commit that lie at or below these paths. */
     files(
       repository: string,
       commit: string,
       paths: ReadonlyArray<string>,
-    ): Effect.Effect<ReadonlyMap<string, CommittedFile>, GitHistoryError>;
+    ): Effect.Effect<ReadonlyMap<string, CommittedFile>, GitError>;
     /** By the ids that `files` gave. */
-    contents(
-      repository: string,
-      ids: ReadonlyArray<string>,
-    ): Effect.Effect<ReadonlyMap<string, Uint8Array>, GitHistoryError>;
+    contents(repository: string, ids: ReadonlyArray<string>): Effect.Effect<ReadonlyMap<string, Uint8Array>, GitError>;
     /** Each path that differs between a commit and the working tree, new files too, and perhaps some changed back. */
-    changedSince(repository: string, commit: string): Effect.Effect<ReadonlyArray<string>, GitHistoryError>;
+    changedSince(repository: string, commit: string): Effect.Effect<ReadonlyArray<string>, GitError>;
   }
->()("pi-belay/GitHistory") {}
+>()("pi-belay/Git") {}

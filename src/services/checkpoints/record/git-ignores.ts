@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import { ancestors, child, isWithin, resolve } from "../../../domain/paths/paths.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
-import { Repositories } from "../../ports/repositories.ts";
+import { Git } from "../../ports/git.ts";
 import type { OuterRules } from "../../ports/tree-scanner.ts";
 import { peek } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
@@ -19,9 +19,9 @@ export interface OuterRulesReader {
   forget(): void;
 }
 
-export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files | Project | Repositories> = Effect.gen(
+export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files | Project | Git> = Effect.gen(
   function* () {
-    const [files, repositories, { root, repository }] = [yield* Files, yield* Repositories, yield* Project];
+    const [files, git, { root, repository }] = [yield* Files, yield* Git, yield* Project];
     let known = new Map<string, { readonly stamp: string; readonly tracked: ReadonlyArray<string> }>();
     let last: OuterRules | undefined;
     let invalidations = 0;
@@ -40,7 +40,7 @@ export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files 
       const which = isWithin(top, root) ? "ignored" : "all";
       const stamp = [index?.modifiedAt, index?.size, ...(which === "all" ? [] : [invalidations, text, above])].join();
       const cached = known.get(top);
-      const tracked = cached?.stamp === stamp ? cached.tracked : yield* repositories.tracked(top, which);
+      const tracked = cached?.stamp === stamp ? cached.tracked : yield* git.tracked(top, which);
       return { directory: top, text, stamp, tracked };
     });
 

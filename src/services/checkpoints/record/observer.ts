@@ -8,7 +8,7 @@ import type { Difference } from "../../../domain/checkpoints/entry.ts";
 import { MB } from "../../../domain/limits.ts";
 import { Environment } from "../../ports/environment.ts";
 import type { Files } from "../../ports/files.ts";
-import { Repositories } from "../../ports/repositories.ts";
+import { Git } from "../../ports/git.ts";
 import {
   type Rescued,
   type RescueRequest,
@@ -61,13 +61,9 @@ export const makeObserver = Effect.fnUntraced(function* (
   store: Store,
   journals: Journals,
   onScan: (scan: ScanResult) => Effect.Effect<void>,
-): Effect.fn.Return<
-  Observer,
-  never,
-  Environment | Files | Project | Repositories | Scope.Scope | Settings | TreeScanner
-> {
+): Effect.fn.Return<Observer, never, Environment | Files | Project | Git | Scope.Scope | Settings | TreeScanner> {
   const [{ agentDirectory, home, variables }, { root, repository }] = [yield* Environment, yield* Project];
-  const [repositories, outerRules, scope] = [yield* Repositories, yield* makeOuterRulesReader, yield* Effect.scope];
+  const [git, outerRules, scope] = [yield* Git, yield* makeOuterRulesReader, yield* Effect.scope];
   const { exclude, maxFileMB, maxFiles } = (yield* Settings).config.snapshots;
   const skipped = isWithin(agentDirectory, root)
     ? [parent(store.directory), child(agentDirectory, "sessions")]
@@ -174,7 +170,7 @@ export const makeObserver = Effect.fnUntraced(function* (
     yield* updateRules;
     yield* Fiber.join(attached);
     const top = repository ?? (nested.includes(root) ? root : undefined);
-    const head = yield* Effect.forkChild(top === undefined ? Effect.undefined : repositories.head(top));
+    const head = yield* Effect.forkChild(top === undefined ? Effect.undefined : git.head(top));
     // The look may itself find new repositories and ignore files.
     if (!(yield* look(true)) || ((yield* updateRules) && !(yield* look(true)))) return false;
     return yield* snapshot(run, yield* Fiber.join(head));

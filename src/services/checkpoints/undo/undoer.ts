@@ -22,7 +22,7 @@ import { takenIn } from "../../../domain/checkpoints/undo/taken.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Environment } from "../../ports/environment.ts";
 import { Files } from "../../ports/files.ts";
-import { Repositories } from "../../ports/repositories.ts";
+import { Git } from "../../ports/git.ts";
 import { peekLink, realOrSame } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
@@ -45,9 +45,9 @@ const stop = (status: UndoOutcome["status"], ...lines: Array<string>): UndoOutco
 const idsOf = (takes: ReadonlyArray<Take>): string => takes.map(({ id }) => id).join();
 
 export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: Journals, recorder: Recorder) {
-  const [files, repositories, project, { launchDirectory, home }] = [
+  const [files, git, project, { launchDirectory, home }] = [
     yield* Files,
-    yield* Repositories,
+    yield* Git,
     yield* Project,
     yield* Environment,
   ];
@@ -113,7 +113,7 @@ export const makeUndoer = Effect.fnUntraced(function* (store: Store, journals: J
 
   const headLines = Effect.fnUntraced(function* ({ entries: [first] }: Selection) {
     const baseline = first?._tag === "Run" ? first.baseline : undefined;
-    const now = baseline && (yield* repositories.head(project.repository ?? project.root));
+    const now = baseline && (yield* git.head(project.repository ?? project.root));
     return now === undefined || now === baseline?.head ? [] : [Report.headLine(baseline?.head, now)];
   });
 

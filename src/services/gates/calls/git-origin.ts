@@ -16,7 +16,7 @@ import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Environment } from "../../ports/environment.ts";
 import { Files } from "../../ports/files.ts";
-import { type CommittedChange, GitHistory } from "../../ports/git.ts";
+import { type CommittedChange, Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { isPristine, type Traces, watchTraces } from "./git-traces.ts";
 import { type Committed, makeHistory } from "../judge/committed.ts";
@@ -29,11 +29,11 @@ export interface GitOrigin {
   brought(script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Set<string>, Fault>;
 }
 
-export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files | GitHistory | Hasher> = Effect.gen(
+export const makeGitOrigin: Effect.Effect<GitOrigin, never, Environment | Files | Git | Hasher> = Effect.gen(
   function* () {
     const { launchDirectory } = yield* Environment;
     const files = yield* Files;
-    const git = yield* GitHistory;
+    const git = yield* Git;
     const hasher = yield* Hasher;
     const history = yield* makeHistory;
     const namedCommits = new WeakMap<ShellScript, Map<string, ReadonlyArray<string>>>();

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { ancestors, child } from "../../../domain/paths/paths.ts";
 import { Files } from "../../ports/files.ts";
-import { GitHistory, type GitHistoryError } from "../../ports/git.ts";
+import { Git, type GitError } from "../../ports/git.ts";
 import { peekLink } from "../../project/peek.ts";
 
 /** The content of files in one commit. A path that it lacks is absent. */
@@ -15,12 +15,12 @@ export interface History {
     repository: string,
     commits: ReadonlyArray<string>,
     paths: ReadonlyArray<string>,
-  ): Effect.Effect<Array<Committed>, GitHistoryError>;
+  ): Effect.Effect<Array<Committed>, GitError>;
 }
 
-export const makeHistory: Effect.Effect<History, never, Files | GitHistory> = Effect.gen(function* () {
+export const makeHistory: Effect.Effect<History, never, Files | Git> = Effect.gen(function* () {
   const files = yield* Files;
-  const git = yield* GitHistory;
+  const git = yield* Git;
   return {
     repositoryOf: Effect.fnUntraced(function* (directory) {
       for (const above of ancestors(directory)) {

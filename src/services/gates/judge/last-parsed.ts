@@ -6,7 +6,7 @@ import type { Outline } from "../../../domain/source/outline.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
-import type { GitHistory } from "../../ports/git.ts";
+import type { Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { Sources } from "../../source/sources.ts";
 import { makeHistory } from "./committed.ts";
@@ -36,7 +36,7 @@ function weigh({ outlines, brokenText = "" }: Baseline): number {
   return entries.reduce((sum, count) => sum + count, 20 + brokenText.length / 100);
 }
 
-export const makeLastParsed: Effect.Effect<LastParsed, never, Files | GitHistory | Hasher | Sources> = Effect.gen(
+export const makeLastParsed: Effect.Effect<LastParsed, never, Files | Git | Hasher | Sources> = Effect.gen(
   function* () {
     const hasher = yield* Hasher;
     const sources = yield* Sources;

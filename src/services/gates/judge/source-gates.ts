@@ -10,7 +10,7 @@ import { decodeSaved, formatSize } from "../../../domain/text/text.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
-import type { GitHistory } from "../../ports/git.ts";
+import type { Git } from "../../ports/git.ts";
 import type { Hasher } from "../../ports/hasher.ts";
 import { Project } from "../../project/project.ts";
 import { type Overlay, Sources } from "../../source/sources.ts";
@@ -29,7 +29,7 @@ export interface SourceGates {
   ): (change: ChangedFile) => Effect.Effect<ReadonlyArray<Violation>, Fault>;
 }
 
-export type SourceGatesNeeds = Files | GitHistory | Hasher | Project | Sources | Warnings;
+export type SourceGatesNeeds = Files | Git | Hasher | Project | Sources | Warnings;
 
 /** Which of the two gates apply to a file. */
 interface Reach {

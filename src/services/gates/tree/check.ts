@@ -10,7 +10,7 @@ import type { Outline } from "../../../domain/source/outline.ts";
 import type { ChangedFile } from "../../project/changed-file.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
-import { GitHistory, GitHistoryError } from "../../ports/git.ts";
+import { Git, GitError } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
@@ -37,7 +37,7 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
 ): Effect.fn.Return<TreeCheck, never, JudgeNeeds> {
   const { modules } = judge;
   const files = yield* Files;
-  const git = yield* GitHistory;
+  const git = yield* Git;
   const hasher = yield* Hasher;
   const project = yield* Project;
   const sources = yield* Sources;
@@ -90,10 +90,10 @@ export const makeTreeCheck = Effect.fnUntraced(function* (
 
   const changesSince = Effect.fnUntraced(function* (revision: string) {
     const { repository, root } = project;
-    if (repository === undefined) return yield* new GitHistoryError({ message: `${root} is not in a git repository` });
+    if (repository === undefined) return yield* new GitError({ message: `${root} is not in a git repository` });
     const [commit] = yield* git.commits(repository, [revision]);
     if (commit === undefined) {
-      return yield* new GitHistoryError({ message: `"${revision}" names no commit; a shallow clone may lack it` });
+      return yield* new GitError({ message: `"${revision}" names no commit; a shallow clone may lack it` });
     }
     const { sourceRoot } = (yield* modules.view()).gateSettings;
     const changed = yield* git.changedSince(repository, commit);
