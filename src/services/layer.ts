@@ -6,6 +6,7 @@ import { Gates } from "./gates/gates.ts";
 import { LoopBreaker } from "./loop/loop-breaker.ts";
 import { ModelContext } from "./session/model-context.ts";
 import { DebugLog } from "./pipeline/debug-log.ts";
+import { Policy } from "./pipeline/policy.ts";
 import { Rtk } from "./rtk/rtk.ts";
 import { Rules } from "./rules/rules.ts";
 import { Scans } from "./pipeline/startup-scans.ts";
@@ -15,7 +16,7 @@ import { Sources } from "./source/sources.ts";
 /** The pipeline and all its parts. It needs the foundation and the ports. */
 export const allParts = pipeline.pipe(
   Layer.provideMerge([LoopBreaker.layer, Scans.layer]),
-  Layer.provideMerge([Freshness.layer, Gates.layer, Rules.layer, Rtk.layer]),
+  Layer.provideMerge([Freshness.layer, Gates.layer, Rules.layer, Rtk.layer, Policy.layer]),
   Layer.provideMerge([Checkpoints.layer, Sources.layer, Shell.layer, ModelContext.layer, DebugLog.layer]),
 );
 

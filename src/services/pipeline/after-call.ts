@@ -33,9 +33,9 @@ function evidentChanges({ action, baseline }: OpenCall, knowledge: ReadonlyArray
 }
 
 export const makeAfterCall: (
-  policy: Policy,
+  policy: Policy["Service"],
 ) => Effect.Effect<AfterCall, never, Checkpoints | Freshness | Gates | LoopBreaker | Rules | Settings | User> =
-  Effect.fnUntraced(function* (policy: Policy) {
+  Effect.fnUntraced(function* (policy: Policy["Service"]) {
     const checkpoints = yield* Checkpoints;
     const freshness = yield* Freshness;
     const gates = yield* Gates;

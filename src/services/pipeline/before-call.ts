@@ -27,10 +27,10 @@ const refusalOf = (reason: string | undefined): Refusal | undefined => (reason =
 
 /** The steps before a call, in their order. The first refusal wins. `open` holds the calls under way, oldest first. */
 export const makeBeforeCall: (
-  policy: Policy,
+  policy: Policy["Service"],
   open: ReadonlyMap<string, OpenCall>,
 ) => Effect.Effect<BeforeCall, never, Checkpoints | Files | Freshness | Gates | LoopBreaker | Rtk | Rules | Settings> =
-  Effect.fnUntraced(function* (policy: Policy, open: ReadonlyMap<string, OpenCall>) {
+  Effect.fnUntraced(function* (policy: Policy["Service"], open: ReadonlyMap<string, OpenCall>) {
     const checkpoints = yield* Checkpoints;
     const files = yield* Files;
     const freshness = yield* Freshness;

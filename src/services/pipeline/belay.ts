@@ -13,7 +13,7 @@ import { ModelContext } from "../session/model-context.ts";
 import { makeAfterCall } from "./after-call.ts";
 import { makeBeforeCall } from "./before-call.ts";
 import type { ApplyEdit, OpenCall } from "./open-call.ts";
-import { makePolicy } from "./policy.ts";
+import { Policy } from "./policy.ts";
 import { makeCallResolver } from "./resolve-call.ts";
 import { Rules } from "../rules/rules.ts";
 import { Scans } from "./startup-scans.ts";
@@ -61,7 +61,7 @@ const make = Effect.gen(function* () {
   const scans = yield* Scans;
   const settings = yield* Settings;
   const open = new Map<string, OpenCall>();
-  const policy = yield* makePolicy;
+  const policy = yield* Policy;
   const resolveCall = yield* makeCallResolver(policy);
   const runChecks = yield* makeBeforeCall(policy, open);
   const after = yield* makeAfterCall(policy);

@@ -1,7 +1,9 @@
 import * as Cause from "effect/Cause";
 import * as Clock from "effect/Clock";
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
+import * as Layer from "effect/Layer";
 import * as Predicate from "effect/Predicate";
 import type { Part } from "../../domain/settings/schema.ts";
 import { oneLine } from "../../domain/text/text.ts";
@@ -17,15 +19,23 @@ export interface PolicyStep {
 }
 
 /** The one place that decides what a fault in a part leads to. An interruption is no fault, and passes through. */
-export interface Policy {
-  /** The work goes on without this step, and the user is warned once for each cause. */
-  orWarn<A>(step: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A | undefined>;
-  /** Where `isGuarded`, or on doubt, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
-  orRefuse<A>(
-    step: PolicyStep & { readonly part: "gates" | "freshness" },
-    work: Effect.Effect<A, Fault>,
-    isGuarded: Effect.Effect<boolean, Fault>,
-  ): Effect.Effect<A | { readonly reason: string } | undefined>;
+export class Policy extends Context.Service<
+  Policy,
+  {
+    /** The work goes on without this step, and the user is warned once for each cause. */
+    orWarn<A>(step: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A | undefined>;
+    /** Where `isGuarded`, or on doubt, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
+    orRefuse<A>(
+      step: PolicyStep & { readonly part: "gates" | "freshness" },
+      work: Effect.Effect<A, Fault>,
+      isGuarded: Effect.Effect<boolean, Fault>,
+    ): Effect.Effect<A | { readonly reason: string } | undefined>;
+  }
+>()("pi-belay/Policy") {
+  static readonly layer: Layer.Layer<Policy, never, DebugLog | Warnings> = Layer.effect(
+    Policy,
+    Effect.suspend(() => make),
+  );
 }
 
 export function describeFault(cause: Cause.Cause<unknown>): string {
@@ -45,7 +55,7 @@ function outcomeOf(exit: Exit.Exit<unknown, unknown>): string {
   return typeof value === "string" || Predicate.hasProperty(value, "text") ? "text" : "pass";
 }
 
-export const makePolicy: Effect.Effect<Policy, never, DebugLog | Warnings> = Effect.gen(function* () {
+const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effect.gen(function* () {
   const log = yield* DebugLog;
   const warnings = yield* Warnings;
 

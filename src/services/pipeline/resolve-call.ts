@@ -27,9 +27,9 @@ export function guardedPath(
 
 /** Resolves a call's paths and parses its command, once for all parts. */
 export const makeCallResolver: (
-  policy: Policy,
+  policy: Policy["Service"],
 ) => Effect.Effect<(call: ToolCall) => Effect.Effect<Action>, never, Environment | Files | Settings | Shell> =
-  Effect.fnUntraced(function* (policy: Policy) {
+  Effect.fnUntraced(function* (policy: Policy["Service"]) {
     const environment = yield* Environment;
     const files = yield* Files;
     const settings = yield* Settings;

@@ -8,8 +8,7 @@ import { describeProblem } from "../../domain/text/problem.ts";
 import type { Part } from "../../domain/settings/schema.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Gates } from "../gates/gates.ts";
-import type { DebugLog } from "./debug-log.ts";
-import { makePolicy } from "./policy.ts";
+import { Policy } from "./policy.ts";
 import { Rtk } from "../rtk/rtk.ts";
 import { Rules } from "../rules/rules.ts";
 import { Settings } from "../project/settings.ts";
@@ -28,12 +27,12 @@ export class Scans extends Context.Service<
     readonly hurry: Effect.Effect<void>;
   }
 >()("pi-belay/Scans") {
-  static readonly layer: Layer.Layer<Scans, never, DebugLog | Gates | Rtk | Rules | Settings | Warnings> = Layer.effect(
+  static readonly layer: Layer.Layer<Scans, never, Gates | Policy | Rtk | Rules | Settings | Warnings> = Layer.effect(
     Scans,
     Effect.gen(function* () {
       const settings = yield* Settings;
       const warnings = yield* Warnings;
-      const policy = yield* makePolicy;
+      const policy = yield* Policy;
       const go = yield* Latch.make();
       for (const problem of settings.problems) yield* warnings.once(`pi-belay settings: ${describeProblem(problem)}`);
 
