@@ -4,7 +4,6 @@ import { Checkpoints } from "./checkpoints/checkpoints.ts";
 import { Freshness } from "./freshness/freshness.ts";
 import { Gates } from "./gates/gates.ts";
 import { LoopBreaker } from "./loop/loop-breaker.ts";
-import { ModelContext } from "./session/model-context.ts";
 import { DebugLog } from "./pipeline/debug-log.ts";
 import { Policy } from "./pipeline/policy.ts";
 import { Rtk } from "./rtk/rtk.ts";
@@ -17,7 +16,7 @@ import { Sources } from "./source/sources.ts";
 export const allParts = pipeline.pipe(
   Layer.provideMerge([LoopBreaker.layer, Scans.layer]),
   Layer.provideMerge([Freshness.layer, Gates.layer, Rules.layer, Rtk.layer, Policy.layer]),
-  Layer.provideMerge([Checkpoints.layer, Sources.layer, Shell.layer, ModelContext.layer, DebugLog.layer]),
+  Layer.provideMerge([Checkpoints.layer, Sources.layer, Shell.layer, DebugLog.layer]),
 );
 
 export type AllParts = Layer.Success<typeof allParts>;

@@ -1,9 +1,9 @@
 // Which texts are due.
 import * as Effect from "effect/Effect";
-import { Deliveries } from "../session/deliveries.ts";
+import { ModelContext } from "../session/model-context.ts";
 import { Settings } from "../project/settings.ts";
 
-/** Text for the model, and the keys that `Deliveries` will know it by. They have been passed to its `send`. */
+/** Text for the model, and the keys that `ModelContext` will know it by. They have been passed to its `sendKeys`. */
 export interface Delivery {
   readonly text: string;
   readonly keys: ReadonlyArray<string>;
@@ -21,23 +21,23 @@ export interface Due {
   noteReload(): void;
 }
 
-export const makeDue: (isHostText: (key: string) => boolean) => Effect.Effect<Due, never, Deliveries | Settings> =
+export const makeDue: (isHostText: (key: string) => boolean) => Effect.Effect<Due, never, ModelContext | Settings> =
   Effect.fnUntraced(function* (isHostText) {
-    const deliveries = yield* Deliveries;
+    const context = yield* ModelContext;
     const { redeliver } = (yield* Settings).config.rules;
     let promptKeys: ReadonlySet<string> = new Set();
     let sinceReload: Set<string> | undefined;
 
     const isStanding = (key: string): boolean => promptKeys.has(key) || isHostText(key);
-    const isInContext = (key: string): boolean => isStanding(key) || deliveries.isSent(key);
-    const isDue = (key: string): boolean => !isInContext(key) && (redeliver || !deliveries.wasEverSent(key));
+    const isInContext = (key: string): boolean => isStanding(key) || context.isSent(key);
+    const isDue = (key: string): boolean => !isInContext(key) && (redeliver || !context.wasEverSent(key));
     return {
       isDue,
       isInContext,
       isDueOnTouch: (key) => isDue(key) || (sinceReload?.has(key) === false && !isStanding(key)),
-      isUnseen: (key) => isDue(key) || (deliveries.isSent(key) && !deliveries.isSeen(key) && !isStanding(key)),
+      isUnseen: (key) => isDue(key) || (context.isSent(key) && !context.isSeen(key) && !isStanding(key)),
       send: (text, keys) => {
-        deliveries.send(keys);
+        context.sendKeys(keys);
         for (const key of keys) sinceReload?.add(key);
         return { text, keys: [...keys] };
       },

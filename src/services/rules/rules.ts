@@ -16,7 +16,7 @@ import {
 import { covering, isInPrompt, type RuleSet } from "../../domain/rules/rule.ts";
 import { counted } from "../../domain/text/text.ts";
 import { type Call, writtenTarget } from "../../domain/call/tool-call.ts";
-import type { Deliveries } from "../session/deliveries.ts";
+import type { ModelContext } from "../session/model-context.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
@@ -36,7 +36,7 @@ import { type ContextMessage, makeVisits } from "./visits.ts";
 
 export type { Delivery } from "./due.ts";
 
-type Needs = Deliveries | Environment | Files | Hasher | Project | ProjectFiles | Settings | Warnings;
+type Needs = ModelContext | Environment | Files | Hasher | Project | ProjectFiles | Settings | Warnings;
 
 /** Rule files and directory context. */
 export class Rules extends Context.Service<

@@ -1,17 +1,12 @@
 import * as Context from "effect/Context";
-import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { isKnowledge, type KnownAt } from "../../domain/freshness/knowledge.ts";
 import type { Mark } from "../../domain/call/mark.ts";
-import { Deliveries } from "./deliveries.ts";
+import { isKnowledge, type KnownAt } from "../../domain/freshness/knowledge.ts";
 
-const keysOf = (marks: ReadonlyArray<Mark>): ReadonlyArray<string> => {
-  const keys: Array<string> = [];
-  for (const { rules } of marks) if (rules !== undefined) keys.push(...rules);
-  return keys;
-};
-
-/** What the model had before it at its latest request, and what will join that at its next. */
+/**
+ * What the model had before it at its latest request, and what will join that at its next. Rules and context files
+ * go by the keys in the marks. Those are stored in session files: keep them short and stable.
+ */
 export class ModelContext extends Context.Service<
   ModelContext,
   {
@@ -20,53 +15,68 @@ export class ModelContext extends Context.Service<
     /** The marks of the whole conversation, also those that have left the context. */
     restoreHistory(marks: ReadonlyArray<Mark>): void;
     send(mark: Mark): void;
+    /** These texts go with the next request. Their mark is made later, and no other call may carry them meanwhile. */
+    sendKeys(keys: Iterable<string>): void;
     nextCallNumber(): number;
     /** Whether that call's result is in the context, or on its way there. */
     holds(call: number): boolean;
     /** What the latest request told of a file. */
     knowledgeOf(path: string): ReadonlyArray<KnownAt>;
+    /** The text was in the latest request. */
+    isSeen(key: string): boolean;
+    /** It is seen, or will go with the next request. */
+    isSent(key: string): boolean;
+    /** It was sent in this conversation, even if it has left the context since. */
+    wasEverSent(key: string): boolean;
   }
 >()("pi-belay/ModelContext") {
-  static readonly layer: Layer.Layer<ModelContext, never, Deliveries> = Layer.effect(
-    ModelContext,
-    Effect.map(Effect.service(Deliveries), (deliveries) => {
-      let seen: ReadonlyArray<Mark> = [];
-      let underWay: Array<Mark> = [];
-      let lastCall = 0;
-      const countFrom = (marks: ReadonlyArray<Mark>): void => {
-        for (const { call = 0 } of marks) if (call > lastCall) lastCall = call;
-      };
-      let knowledgeOf = new Map<string, Array<KnownAt>>();
-      let keys: Array<string> = [];
-      const learn = ({ files = [], call = 0 }: Mark): void => {
-        for (const file of files) {
-          if (!isKnowledge(file)) continue;
-          const known = { ...file, call };
-          if (knowledgeOf.get(file.path)?.push(known) === undefined) knowledgeOf.set(file.path, [known]);
+  static readonly layer: Layer.Layer<ModelContext> = Layer.sync(ModelContext, () => {
+    let seen: ReadonlyArray<Mark> = [];
+    let underWay: Array<Mark> = [];
+    let lastCall = 0;
+    let keysEverSeen = new Set<string>();
+    const seenKeys = new Set<string>();
+    const keysUnderWay = new Set<string>();
+    const knowledge = new Map<string, Array<KnownAt>>();
+
+    const learn = ({ files = [], rules = [], call = 0 }: Mark): void => {
+      lastCall = Math.max(lastCall, call);
+      for (const key of rules) seenKeys.add(key);
+      for (const file of files) {
+        if (!isKnowledge(file)) continue;
+        const known = { ...file, call };
+        if (knowledge.get(file.path)?.push(known) === undefined) knowledge.set(file.path, [known]);
+      }
+    };
+
+    return ModelContext.of({
+      see: (marks = seen.concat(underWay)) => {
+        // Most requests only add to the last, so a long conversation costs no more than a short one.
+        const hasOnlyGrown = seen.every((mark, index) => mark === marks[index]);
+        if (!hasOnlyGrown) {
+          knowledge.clear();
+          seenKeys.clear();
         }
-      };
-      return ModelContext.of({
-        see: (marks = seen.concat(underWay)) => {
-          // Most requests only add to the last, so a long conversation costs no more than a short one.
-          const hasOnlyGrown = seen.every((mark, index) => mark === marks[index]);
-          if (!hasOnlyGrown) [knowledgeOf, keys] = [new Map(), []];
-          const added = marks.slice(hasOnlyGrown ? seen.length : 0);
-          [seen, underWay] = [[...marks], []];
-          added.forEach(learn);
-          countFrom(added);
-          keys = keys.concat(keysOf(added));
-          deliveries.see(keys);
-        },
-        restoreHistory: (marks) => {
-          lastCall = 0;
-          countFrom(marks);
-          deliveries.restoreHistory(keysOf(marks));
-        },
-        send: (mark) => void underWay.push(mark),
-        nextCallNumber: () => ++lastCall,
-        holds: (call) => [underWay, seen].some((marks) => marks.findLast((mark) => mark.call === call) !== undefined),
-        knowledgeOf: (path) => knowledgeOf.get(path) ?? [],
-      });
-    }),
-  );
+        marks.slice(hasOnlyGrown ? seen.length : 0).forEach(learn);
+        for (const key of seenKeys) keysEverSeen.add(key);
+        seen = [...marks];
+        underWay = [];
+        keysUnderWay.clear();
+      },
+      restoreHistory: (marks) => {
+        lastCall = marks.reduce((last, { call = 0 }) => Math.max(last, call), 0);
+        keysEverSeen = new Set(marks.flatMap(({ rules = [] }) => rules));
+      },
+      send: (mark) => void underWay.push(mark),
+      sendKeys: (keys) => {
+        for (const key of keys) keysUnderWay.add(key);
+      },
+      nextCallNumber: () => ++lastCall,
+      holds: (call) => [underWay, seen].some((marks) => marks.findLast((mark) => mark.call === call) !== undefined),
+      knowledgeOf: (path) => knowledge.get(path) ?? [],
+      isSeen: (key) => seenKeys.has(key),
+      isSent: (key) => seenKeys.has(key) || keysUnderWay.has(key),
+      wasEverSent: (key) => keysEverSeen.has(key) || keysUnderWay.has(key),
+    });
+  });
 }

@@ -2,9 +2,10 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import { onTestFinished } from "vitest";
+import { makeMark } from "../../../src/domain/call/mark.ts";
 import type { Action } from "../../../src/domain/call/tool-call.ts";
 import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
-import { Deliveries } from "../../../src/services/session/deliveries.ts";
+import { ModelContext } from "../../../src/services/session/model-context.ts";
 import { type Delivery, Rules } from "../../../src/services/rules/rules.ts";
 import { Shell } from "../../../src/services/shell/shell.ts";
 import { markdown } from "../../support/scratch.ts";
@@ -25,7 +26,7 @@ export async function session(options: TestOptions & { links?: Record<string, st
   const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.mergeAll(Rules.layer, Shell.layer), world.layer));
   onTestFinished(() => runtime.dispose());
   const run = <A, E>(effect: Effect.Effect<A, E>) => runtime.runPromise(effect);
-  const [rules, shell, deliveries] = await runtime.runPromise(Effect.all([Rules, Shell, Deliveries]));
+  const [rules, shell, model] = await runtime.runPromise(Effect.all([Rules, Shell, ModelContext]));
 
   let context: Array<string> = [];
   const kept = (delivery: Delivery | undefined) => {
@@ -55,10 +56,13 @@ export async function session(options: TestOptions & { links?: Record<string, st
     /** Gives the directory context, and lets the model see all that was sent. */
     endTurn: async () => {
       const text = kept(await run(rules.takeContext));
-      deliveries.see(context);
+      model.see([makeMark(undefined, [], context)]);
       return text;
     },
-    compact: () => deliveries.see((context = [])),
+    compact: () => {
+      context = [];
+      model.see([]);
+    },
     problems: async () =>
       (await run(rules.survey)).problems.map(
         ({ file, line, message }) => `${file}${line ? `:${line}` : ""}: ${message}`,
