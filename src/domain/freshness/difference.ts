@@ -20,9 +20,12 @@ export function difference(before: string, after: string): Difference {
   const edits = TextDiff.lines(before, after, { maxEdits: MOST_EDITS });
   const splices: Array<Splice> = [];
   const added: Array<Range> = [];
-  let [oldLine, newLine, changed] = [1, 1, 0];
+  let oldLine = 1;
+  let newLine = 1;
+  let changed = 0;
   for (const [index, { _tag, items }] of edits.entries()) {
-    const [removes, adds] = [_tag === "Insert" ? 0 : items.length, _tag === "Delete" ? 0 : items.length];
+    const removes = _tag === "Insert" ? 0 : items.length;
+    const adds = _tag === "Delete" ? 0 : items.length;
     if (_tag !== "Equal") {
       const continues = index > 0 && edits[index - 1]?._tag !== "Equal";
       const [at, removed, inserted] = (continues ? splices.pop() : undefined) ?? [oldLine, 0, 0];
@@ -30,7 +33,8 @@ export function difference(before: string, after: string): Difference {
       if (adds > 0) added.push([newLine, newLine + adds - 1]);
       changed += items.length;
     }
-    [oldLine, newLine] = [oldLine + removes, newLine + adds];
+    oldLine += removes;
+    newLine += adds;
   }
   const small = (): string | undefined => {
     if (changed === 0 || changed > SMALL_CHANGE || before.includes("\0") || after.includes("\0")) return undefined;

@@ -32,7 +32,8 @@ export function missing(ranges: ReadonlyArray<Range>, [from, to]: Range): Readon
  */
 export function follow(seen: ReadonlyArray<Range>, splices: ReadonlyArray<Splice>): ReadonlyArray<Range> {
   const moved: Array<Range> = [];
-  let [next, shift] = [1, 0];
+  let next = 1;
+  let shift = 0;
   const keepUpTo = (last: number): void => {
     for (const [a, b] of seen) moved.push([Math.max(a, next) + shift, Math.min(b, last) + shift]);
   };
@@ -41,7 +42,8 @@ export function follow(seen: ReadonlyArray<Range>, splices: ReadonlyArray<Splice
     keepUpTo(at - 1);
     const replacesSeen = removed > 0 ? wasSeen([at, at + removed - 1]) : wasSeen([at - 1, at - 1]) || wasSeen([at, at]);
     if (replacesSeen) moved.push([at + shift, at + shift + added - 1]);
-    [next, shift] = [at + removed, shift + added - removed];
+    next = at + removed;
+    shift += added - removed;
   }
   keepUpTo(Infinity);
   return merge(moved);

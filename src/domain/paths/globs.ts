@@ -14,7 +14,8 @@ function expansions(pattern: string): number {
   const open: Array<{ before: number; alternatives: number }> = [];
   let current = 1;
   for (let index = 0; index < pattern.length; index++) {
-    const [character, group] = [pattern[index], open.at(-1)];
+    const character = pattern[index];
+    const group = open.at(-1);
     if (character === "\\") index++;
     else if (character === "{") {
       open.push({ before: current, alternatives: 0 });

@@ -67,7 +67,8 @@ export function settle(found: ReadonlyArray<Rule>): RuleSet {
   for (const asFound of found) {
     const rule: Rule = alwaysOn.has(asFound.realPath) ? { ...asFound, channel: "always" } : asFound;
     const { base, origin } = rule.folder;
-    const [own, overUser] = [`${base}\0${rule.name}`, `\0${rule.name}`];
+    const own = `${base}\0${rule.name}`;
+    const overUser = `\0${rule.name}`;
     const winner = byName.get(origin === "user" ? overUser : own);
     if (files.has(`${base}\0${rule.realPath}`)) continue;
     if (winner !== undefined) {

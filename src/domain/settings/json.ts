@@ -17,7 +17,8 @@ function failureOf(text: string): string | undefined {
 function offsetOfFault(text: string, message: string): number {
   const position = /at position (\d+)/.exec(message)?.[1];
   if (position !== undefined) return Number(position);
-  let [low, high] = [0, text.length];
+  let low = 0;
+  let high = text.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (failureOf(text.slice(0, middle + 1))?.startsWith("Unexpected token") === true) high = middle;

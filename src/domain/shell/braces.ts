@@ -7,7 +7,8 @@ const RANGE = /^(?:(-?\d{1,9})\.\.(-?\d{1,9})|([a-z])\.\.([a-z]))(?:\.\.-?(\d{1,
 function rangeItems(text: string): Array<string> | undefined {
   const [whole, from = "", to = "", firstLetter, lastLetter, stride] = RANGE.exec(text) ?? [];
   if (whole === undefined) return undefined;
-  const [first, last] = [firstLetter?.charCodeAt(0) ?? Number(from), lastLetter?.charCodeAt(0) ?? Number(to)];
+  const first = firstLetter?.charCodeAt(0) ?? Number(from);
+  const last = lastLetter?.charCodeAt(0) ?? Number(to);
   const step = (Number(stride) || 1) * (last < first ? -1 : 1);
   const width = /^0\d/.test(from) || /^0\d/.test(to) ? Math.max(from.length, to.length) : 0;
   const length = Math.min(Math.floor((last - first) / step), LIMITS.globExpansions) + 1;

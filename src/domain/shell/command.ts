@@ -39,7 +39,8 @@ function applyAssignment(scope: Scope, text: string): void {
   if (head === undefined) return;
   // A subscript is arithmetic, which can run commands.
   if (index !== undefined) unproved(scope);
-  const [before, value] = [appends ? valueOf(scope, name) : "", expandValue(scope, text.slice(head.length))];
+  const before = appends ? valueOf(scope, name) : "";
+  const value = expandValue(scope, text.slice(head.length));
   assign(scope, name, before === undefined || value === undefined || index !== undefined ? undefined : before + value);
 }
 

@@ -51,7 +51,8 @@ export function patternOf(text: string, lookup: Lookup, splits: boolean): string
   let pattern = quoted(start);
   let inQuotes = false;
   for (let index = tilde?.[0].length ?? 0; index < text.length; index++) {
-    const [character, next] = [text.charAt(index), text.charAt(index + 1)];
+    const character = text.charAt(index);
+    const next = text.charAt(index + 1);
     const variable = character === "$" || character === "`" ? matchAt(VARIABLE, text, index) : null;
     if (variable) {
       const value = lookup(variable[1] ?? variable[2] ?? "PWD");

@@ -1,4 +1,6 @@
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { MB } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
 import { type FileError, type FileInfo, Files } from "../ports/files.ts";
@@ -14,16 +16,24 @@ export interface Content {
   readonly info: FileInfo;
 }
 
-export interface Contents {
-  /** `undefined` where there is no regular file. */
-  now(path: string): Effect.Effect<Content | undefined, FileError>;
-  /** Gives the id, and keeps the bytes for a while. */
-  remember(bytes: Uint8Array): string;
-  recall(id: string): Uint8Array | undefined;
+/** Files by hash, with the recent ones kept so that a block can show what has changed. */
+export class Contents extends Context.Service<
+  Contents,
+  {
+    /** `undefined` where there is no regular file. */
+    now(path: string): Effect.Effect<Content | undefined, FileError>;
+    /** Gives the id, and keeps the bytes for a while. */
+    remember(bytes: Uint8Array): string;
+    recall(id: string): Uint8Array | undefined;
+  }
+>()("pi-belay/Contents") {
+  static readonly layer: Layer.Layer<Contents, never, Files | Hasher> = Layer.effect(
+    Contents,
+    Effect.suspend(() => make),
+  );
 }
 
-/** Files by hash, with the recent ones kept so that a block can show what has changed. */
-export const makeContents: Effect.Effect<Contents, never, Files | Hasher> = Effect.gen(function* () {
+const make: Effect.Effect<Contents["Service"], never, Files | Hasher> = Effect.gen(function* () {
   const files = yield* Files;
   const hasher = yield* Hasher;
   const recent = new Lru<string, Uint8Array>(8 * MB, (bytes) => bytes.length + 1024);

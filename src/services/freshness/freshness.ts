@@ -13,8 +13,8 @@ import { ModelContext } from "../session/model-context.ts";
 import { type FileError, Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
 import { Project } from "../project/project.ts";
-import { makeContents } from "./contents.ts";
-import { type Baseline, makeObserver, type Observation } from "./observe.ts";
+import { Contents } from "./contents.ts";
+import { type Baseline, type Observation, observe } from "./observe.ts";
 
 export interface Learned {
   /** To be kept with the call's result. */
@@ -42,7 +42,7 @@ export class Freshness extends Context.Service<
     Layer.effect(
       Freshness,
       Effect.suspend(() => make),
-    );
+    ).pipe(Layer.provide(Contents.layer));
 }
 
 const make = Effect.gen(function* () {
@@ -50,8 +50,8 @@ const make = Effect.gen(function* () {
   const context = yield* ModelContext;
   const files = yield* Files;
   const project = yield* Project;
-  const contents = yield* makeContents;
-  const observe = yield* makeObserver(contents);
+  const contents = yield* Contents;
+  const services = Context.make(Contents, contents).pipe(Context.add(Files, files));
   /** What the calls of the current message have taught, each with the script that it counts in. */
   let recent: Array<Observation & KnownAt & { readonly script: string | undefined }> = [];
 
@@ -125,7 +125,11 @@ const make = Effect.gen(function* () {
         ? Effect.succeed({})
         : Effect.map(contents.now(target.path), (content) => ({ content }));
     },
-    learn: (call, baseline, result) => Effect.map(observe(call, baseline, result), (seen) => record(call, seen)),
+    learn: (call, baseline, result) =>
+      observe(call, baseline, result).pipe(
+        Effect.map((seen) => record(call, seen)),
+        Effect.provideContext(services),
+      ),
     state: (path) =>
       Effect.map(
         contents.now(path),

@@ -3,7 +3,7 @@ import { LIMITS } from "../../domain/limits.ts";
 import { child, isWithin } from "../../domain/paths/paths.ts";
 import { type Folder, ruleName } from "../../domain/rules/folders.ts";
 import type { FileError, Files } from "../ports/files.ts";
-import { outside, type Reach, unreadable } from "./passage-reader.ts";
+import { outside, type Reach, unreadable } from "./passages.ts";
 
 export interface FolderListing {
   readonly folder: Folder;

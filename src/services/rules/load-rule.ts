@@ -7,7 +7,10 @@ import { keysOf, wholeText } from "../../domain/rules/passage.ts";
 import { type Dialect, lineAt, readRuleFile } from "../../domain/rules/rule-file.ts";
 import type { Rule } from "../../domain/rules/rule.ts";
 import { toBytes } from "../../domain/text/text.ts";
-import type { PassageReader, Reach, Stamps } from "./passage-reader.ts";
+import type { Environment } from "../ports/environment.ts";
+import type { Files } from "../ports/files.ts";
+import type { Hasher } from "../ports/hasher.ts";
+import { expandImports, type Reach, readDocument, type Stamps } from "./passages.ts";
 
 export interface RuleSource extends Pick<Rule, "name" | "path" | "file"> {
   readonly folder: Folder;
@@ -20,15 +23,15 @@ export interface LoadedRule {
   readonly stamps: Stamps;
 }
 
-export const loadRule: (reader: PassageReader, source: RuleSource) => Effect.Effect<LoadedRule> = Effect.fnUntraced(
-  function* (reader, { reach, unscopedClaudeRules, ...place }) {
+export const loadRule: (source: RuleSource) => Effect.Effect<LoadedRule, never, Environment | Files | Hasher> =
+  Effect.fnUntraced(function* ({ reach, unscopedClaudeRules, ...place }) {
     const { file, folder, path } = place;
     const stamps: Stamps = new Map();
     const refused = (reason: string, line?: number): LoadedRule => ({
       rule: Result.fail({ file, line, message: `not loaded: ${reason}` }),
       stamps,
     });
-    const document = yield* Effect.result(reader.read(path, reach, stamps));
+    const document = yield* Effect.result(readDocument(path, reach, stamps));
     if (Result.isFailure(document)) return refused(document.failure);
     if (document.success === undefined) return refused("it is gone");
     const { realPath, text } = document.success;
@@ -40,7 +43,7 @@ export const loadRule: (reader: PassageReader, source: RuleSource) => Effect.Eff
     const { body, warnings, ...settings } = read.success;
     // A rule of one sentence is sometimes all in its description.
     const content = body.trim() === "" ? settings.description : body;
-    const { passage, skipped } = yield* reader.expand({ realPath, text: content }, reach, stamps);
+    const { passage, skipped } = yield* expandImports({ realPath, text: content }, reach, stamps);
     const problems = [
       ...warnings.map(({ line, message }) => ({ file, line, message })),
       ...skipped.map(({ written, reason }) => {
@@ -52,5 +55,4 @@ export const loadRule: (reader: PassageReader, source: RuleSource) => Effect.Eff
     const size = toBytes(wholeText(passage)).length;
     const rule = { ...place, ...settings, realPath, passage, keys: keysOf(passage), size, problems };
     return { rule: Result.succeed(rule), stamps };
-  },
-);
+  });

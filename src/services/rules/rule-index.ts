@@ -1,5 +1,6 @@
-// The rules that are known, kept in step with the disk.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
 import * as Semaphore from "effect/Semaphore";
 import { LIMITS } from "../../domain/limits.ts";
@@ -11,39 +12,50 @@ import { type Rule, type RuleSet, settle } from "../../domain/rules/rule.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { Hasher } from "../ports/hasher.ts";
 import { peekLink } from "../project/peek.ts";
 import { ownTurn, pause } from "../session/pauses.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { listFolder } from "./list-folder.ts";
 import { type LoadedRule, loadRule } from "./load-rule.ts";
-import type { PassageReader, Reach } from "./passage-reader.ts";
+import { areUnchanged, type Reach } from "./passages.ts";
 
-export interface RuleIndex {
-  /** The repository, or without one the launch directory. */
-  readonly top: string;
-  /** Like `Project.show`, but relative also for what lies above the project's root in its repository. */
-  show(path: string): string;
-  /** Looks at every folder and file again, and reads those that changed. */
-  readonly rescan: Effect.Effect<RuleSet>;
-  /** Reads all files again. */
-  readonly reload: Effect.Effect<RuleSet>;
-  /** The rules, with those of the given directories and the ones above them. It scans only if it must. */
-  covering(directories: Iterable<string>): Effect.Effect<RuleSet>;
-  /** Whether these rules are still as they were read. If not, the next `covering` scans. */
-  verify(rules: ReadonlyArray<Rule>): Effect.Effect<boolean>;
-  /** Makes the next `covering` scan if one of these changed paths lies in a rule folder. */
-  noteChanges(paths: ReadonlyArray<string>): void;
+type Needs = Environment | Files | Hasher | Project | Settings;
+
+/** The rules that are known, kept in step with the disk. */
+export class RuleIndex extends Context.Service<
+  RuleIndex,
+  {
+    /** The repository, or without one the launch directory. */
+    readonly top: string;
+    /** Like `Project.show`, but relative also for what lies above the project's root in its repository. */
+    show(path: string): string;
+    /** Looks at every folder and file again, and reads those that changed. */
+    readonly rescan: Effect.Effect<RuleSet>;
+    /** Reads all files again. */
+    readonly reload: Effect.Effect<RuleSet>;
+    /** The rules, with those of the given directories and the ones above them. It scans only if it must. */
+    covering(directories: Iterable<string>): Effect.Effect<RuleSet>;
+    /** Whether these rules are still as they were read. If not, the next `covering` scans. */
+    verify(rules: ReadonlyArray<Rule>): Effect.Effect<boolean>;
+    /** Makes the next `covering` scan if one of these changed paths lies in a rule folder. */
+    noteChanges(paths: ReadonlyArray<string>): void;
+  }
+>()("pi-belay/RuleIndex") {
+  static readonly layer: Layer.Layer<RuleIndex, never, Needs> = Layer.effect(
+    RuleIndex,
+    Effect.suspend(() => make),
+  );
 }
 
 const DIRECTORIES_REMEMBERED = 10_000;
 
-export const makeRuleIndex: (
-  reader: PassageReader,
-) => Effect.Effect<RuleIndex, never, Environment | Files | Project | Settings> = Effect.fnUntraced(function* (reader) {
+const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(function* () {
   const environment = yield* Environment;
   const files = yield* Files;
   const project = yield* Project;
+  const ports = Context.pick(Environment, Files, Hasher)(yield* Effect.context<Needs>());
   const { unscopedClaudeRules } = (yield* Settings).config.rules;
   const lock = yield* Semaphore.make(1);
   const { launchDirectory } = environment;
@@ -101,11 +113,11 @@ export const makeRuleIndex: (
       }
       for (const { name, path } of found.slice(0, share)) {
         let entry = loaded.get(path);
-        if (entry === undefined || !(yield* reader.isCurrent([entry.stamps]))) {
+        if (entry === undefined || !(yield* areUnchanged(files, [entry.stamps]))) {
           // The first to be read warms the YAML parser up.
           yield* fresh++ === 0 ? ownTurn : pause;
           const source = { name, path, file: show(path), folder, reach: reachOf(folder), unscopedClaudeRules };
-          entry = yield* loadRule(reader, source);
+          entry = yield* Effect.provideContext(loadRule(source), ports);
         }
         next.set(path, entry);
         if (Result.isSuccess(entry.rule)) rules.push(entry.rule.success);
@@ -142,7 +154,8 @@ export const makeRuleIndex: (
     rescan: lock.withPermit(scan),
     reload: lock.withPermit(
       Effect.suspend(() => {
-        [loaded, settled] = [new Map(), settle([])];
+        loaded = new Map();
+        settled = settle([]);
         return scan;
       }),
     ),
@@ -154,10 +167,16 @@ export const makeRuleIndex: (
       (effect) => lock.withPermit(effect),
     ),
     verify: (rules) =>
-      Effect.map(reader.isCurrent(rules.flatMap(({ path }) => loaded.get(path)?.stamps ?? [])), (isCurrent) => {
-        if (!isCurrent) current = undefined;
-        return current !== undefined;
-      }),
+      Effect.map(
+        areUnchanged(
+          files,
+          rules.flatMap(({ path }) => loaded.get(path)?.stamps ?? []),
+        ),
+        (isCurrent) => {
+          if (!isCurrent) current = undefined;
+          return current !== undefined;
+        },
+      ),
     noteChanges: (paths) => {
       for (const path of paths) {
         if (baseOf(path) === undefined && !ofUser.some((folder) => isWithin(folder.path, path))) continue;

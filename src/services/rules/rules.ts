@@ -25,18 +25,18 @@ import { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { Warnings } from "../session/warnings.ts";
-import { makeContextFiles } from "./context-files.ts";
+import { ContextFiles } from "./context-files.ts";
 import { footprintOf, kindOf } from "./footprint.ts";
-import { type Delivery, makeDue } from "./due.ts";
-import { makeRuleIndex } from "./rule-index.ts";
-import { makePassageReader } from "./passage-reader.ts";
+import { type Delivery, Due } from "./due.ts";
+import { RuleIndex } from "./rule-index.ts";
 import { survey } from "./unmatched.ts";
-import { makeTouches } from "./touches.ts";
-import { type ContextMessage, makeVisits } from "./visits.ts";
+import { deliverRules, holdForRules } from "./touches.ts";
+import { type ContextMessage, Visits } from "./visits.ts";
 
 export type { Delivery } from "./due.ts";
 
 type Needs = ModelContext | Environment | Files | Hasher | Project | ProjectFiles | Settings | Warnings;
+type Inner = ContextFiles | Due | RuleIndex | Visits;
 
 /** Rule files and directory context. */
 export class Rules extends Context.Service<
@@ -77,23 +77,22 @@ export class Rules extends Context.Service<
   static readonly layer: Layer.Layer<Rules, never, Needs> = Layer.effect(
     Rules,
     Effect.suspend(() => make),
-  );
+  ).pipe(Layer.provide(Visits.layer), Layer.provide(Due.layer), Layer.provide([ContextFiles.layer, RuleIndex.layer]));
 }
 
-const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function* () {
+const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(function* () {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const { root } = yield* Project;
-  const projectFiles = yield* ProjectFiles;
   const warnings = yield* Warnings;
   const { navigation } = (yield* Settings).config.rules;
-  const reader = yield* makePassageReader;
-  const ruleIndex = yield* makeRuleIndex(reader);
-  const contextFiles = yield* makeContextFiles(reader);
-  const isHostText = (key: string): boolean => contextFiles.isHostText(key);
-  const dueTexts = yield* makeDue(isHostText);
-  const touches = yield* makeTouches(ruleIndex, dueTexts);
-  const visits = yield* makeVisits({ reader, ruleIndex, contextFiles, dueTexts });
+  const contextFiles = yield* ContextFiles;
+  const dueTexts = yield* Due;
+  const ruleIndex = yield* RuleIndex;
+  const visits = yield* Visits;
+  const withServices = Effect.provideContext(
+    Context.pick(Due, Environment, Files, ProjectFiles, RuleIndex, Settings)(yield* Effect.context<Needs | Inner>()),
+  );
   let told: { readonly of?: RuleSet; readonly problems: ReadonlySet<string> } = { problems: new Set() };
 
   let restored: ReadonlyArray<string> = [];
@@ -132,7 +131,7 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
         rules.filter(isInPrompt),
         (rule) => rule.channel,
       );
-      const composer = new Composer((key) => !isHostText(key));
+      const composer = new Composer((key) => !contextFiles.isHostText(key));
       const blocks = ruleBlocks(always, composer, launchDirectory);
       dueTexts.setPromptKeys(composer.keys);
       return promptText(
@@ -143,22 +142,22 @@ const make: Effect.Effect<Rules["Service"], never, Needs> = Effect.gen(function*
     }),
     holdWrite: ({ action }) => {
       const target = writtenTarget(action);
-      return target === undefined ? Effect.undefined : touches.hold(target);
+      return target === undefined ? Effect.undefined : withServices(holdForRules(target));
     },
     afterCall: Effect.fnUntraced(function* ({ action }, result) {
       const footprint = yield* footprintOf(files, launchDirectory, action, result);
       ruleIndex.noteChanges(action._tag === "Write" || action._tag === "Edit" ? [action.path] : result.changed);
       visits.note(footprint.visited);
       yield* announce(yield* ruleIndex.covering(footprint.visited));
-      return yield* touches.deliver(footprint, result.changed);
+      return yield* withServices(deliverRules(footprint, result.changed));
     }),
     takeContext: visits.take,
     reload: Effect.map(ruleIndex.reload, (found) => {
       dueTexts.noteReload();
       return `Reloaded: ${summaryOf(found)}`;
     }),
-    survey: survey(ruleIndex, projectFiles),
-    report: Effect.zipWith(survey(ruleIndex, projectFiles), contextLines, (found, context) => [
+    survey: withServices(survey),
+    report: Effect.zipWith(withServices(survey), contextLines, (found, context) => [
       ...rulesReport(found, ({ keys }) => keys.length > 0 && keys.every(dueTexts.isInContext)),
       "",
       ...context,

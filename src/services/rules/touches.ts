@@ -8,14 +8,8 @@ import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { Settings } from "../project/settings.ts";
 import { type Footprint, footprintOfFile, kindOf } from "./footprint.ts";
-import type { Delivery, Due } from "./due.ts";
-import type { RuleIndex } from "./rule-index.ts";
-
-export interface Touches {
-  hold(target: Target): Effect.Effect<Delivery | undefined>;
-  /** `changed` are files that the call changed without naming them. */
-  deliver(footprint: Footprint, changed: ReadonlyArray<string>): Effect.Effect<Delivery | undefined>;
-}
+import { type Delivery, Due } from "./due.ts";
+import { RuleIndex } from "./rule-index.ts";
 
 /** Up to this many rules, a call looks at them all for edits. Each costs a `stat`. */
 const FEW_RULES = 24;
@@ -24,66 +18,71 @@ const PATHS_BETWEEN_PAUSES = 100;
 const pauseAt = (index: number): Effect.Effect<void> =>
   (index + 1) % PATHS_BETWEEN_PAUSES === 0 ? Effect.yieldNow : Effect.void;
 
-export const makeTouches: (
-  ruleIndex: RuleIndex,
-  dueTexts: Due,
-) => Effect.Effect<Touches, never, Environment | Files | Settings> = Effect.fnUntraced(function* (ruleIndex, dueTexts) {
+/** Among few rules any edit is noticed, and among many an edit of those that match. */
+const currentRules = Effect.fnUntraced(function* (visited: ReadonlyArray<string>, paths: ReadonlyArray<string>) {
+  const ruleIndex = yield* RuleIndex;
+  const found = yield* ruleIndex.covering(visited);
+  const likely = new Set(found.rules.length <= FEW_RULES ? found.rules : []);
+  for (const [index, path] of paths.entries()) {
+    if (likely.size === found.rules.length) break;
+    yield* pauseAt(index);
+    for (const rule of found.matching(path, (each) => !likely.has(each))) likely.add(rule);
+  }
+  return (yield* ruleIndex.verify([...likely])) ? found : yield* ruleIndex.covering([]);
+});
+
+/** The refusal of a write whose `beforeWrite` rules the model has not seen yet. */
+export const holdForRules: (
+  target: Target,
+) => Effect.Effect<Delivery | undefined, never, Due | Environment | RuleIndex | Settings> = Effect.fnUntraced(
+  function* (target) {
+    const { launchDirectory } = yield* Environment;
+    const dueTexts = yield* Due;
+    const { beforeWrite } = (yield* Settings).config.rules;
+    const holdsWrites = (rule: Rule): boolean =>
+      (rule.beforeWrite ?? beforeWrite) && !isInPrompt(rule) && rule.keys.some(dueTexts.isUnseen);
+    const { touched, visited } = footprintOfFile(target);
+    const { rules, matching } = yield* currentRules(visited, touched);
+    const holding = rules.filter(holdsWrites);
+    if (holding.length === 0) return undefined;
+    const held = [...new Set(touched.flatMap((path) => [...covering(holding, path), ...matching(path, holdsWrites)]))];
+    if (held.length === 0) return undefined;
+    const composer = new Composer(dueTexts.isDue);
+    const blocks = ruleBlocks(held, composer, launchDirectory);
+    return dueTexts.send(holdText(target.named, held, blocks, launchDirectory), composer.keys);
+  },
+);
+
+/** `changed` are files that the call changed without naming them. */
+export const deliverRules: (
+  footprint: Footprint,
+  changed: ReadonlyArray<string>,
+) => Effect.Effect<Delivery | undefined, never, Due | Environment | Files | RuleIndex> = Effect.fnUntraced(function* (
+  { touched, visited },
+  changed,
+) {
   const { launchDirectory } = yield* Environment;
+  const dueTexts = yield* Due;
   const files = yield* Files;
-  const { beforeWrite } = (yield* Settings).config.rules;
-
-  /** Among few rules any edit is noticed, and among many an edit of those that match. */
-  const currentRules = Effect.fnUntraced(function* (visited: ReadonlyArray<string>, paths: ReadonlyArray<string>) {
-    const found = yield* ruleIndex.covering(visited);
-    const likely = new Set(found.rules.length <= FEW_RULES ? found.rules : []);
-    for (const [index, path] of paths.entries()) {
-      if (likely.size === found.rules.length) break;
-      yield* pauseAt(index);
-      for (const rule of found.matching(path, (each) => !likely.has(each))) likely.add(rule);
-    }
-    return (yield* ruleIndex.verify([...likely])) ? found : yield* ruleIndex.covering([]);
-  });
-
-  const holdsWrites = (rule: Rule): boolean =>
-    (rule.beforeWrite ?? beforeWrite) && !isInPrompt(rule) && rule.keys.some(dueTexts.isUnseen);
-
-  return {
-    hold: Effect.fnUntraced(function* (target) {
-      const { touched, visited } = footprintOfFile(target);
-      const { rules, matching } = yield* currentRules(visited, touched);
-      const holding = rules.filter(holdsWrites);
-      if (holding.length === 0) return undefined;
-      const held = [
-        ...new Set(touched.flatMap((path) => [...covering(holding, path), ...matching(path, holdsWrites)])),
-      ];
-      if (held.length === 0) return undefined;
-      const composer = new Composer(dueTexts.isDue);
-      const blocks = ruleBlocks(held, composer, launchDirectory);
-      return dueTexts.send(holdText(target.named, held, blocks, launchDirectory), composer.keys);
-    }),
-
-    deliver: Effect.fnUntraced(function* ({ touched, visited }, changed) {
-      const paths = [...touched, ...changed];
-      if (paths.length === 0) return undefined;
-      const { rules, matching } = yield* currentRules(visited, paths);
-      const causes = new Map<Rule, string>();
-      const isWanted = (rule: Rule): boolean => !causes.has(rule) && rule.keys.some(dueTexts.isDueOnTouch);
-      for (const [index, path] of paths.entries()) {
-        yield* pauseAt(index);
-        const matched = matching(path, isWanted);
-        if (matched.length === 0 || (index >= touched.length && (yield* kindOf(files, path)) !== "file")) continue;
-        for (const rule of matched) causes.set(rule, path);
-      }
-      if (causes.size === 0) return undefined;
-      // Nothing may yield from here to `send`, or two calls of one message could both carry a rule.
-      const composer = new Composer(dueTexts.isDueOnTouch);
-      const blocks = ruleBlocks(
-        rules.filter((rule) => causes.has(rule)),
-        composer,
-        launchDirectory,
-      );
-      if (blocks.length === 0) return undefined;
-      return dueTexts.send(deliveryText([...causes.values()], blocks, launchDirectory), composer.keys);
-    }),
-  };
+  const paths = [...touched, ...changed];
+  if (paths.length === 0) return undefined;
+  const { rules, matching } = yield* currentRules(visited, paths);
+  const causes = new Map<Rule, string>();
+  const isWanted = (rule: Rule): boolean => !causes.has(rule) && rule.keys.some(dueTexts.isDueOnTouch);
+  for (const [index, path] of paths.entries()) {
+    yield* pauseAt(index);
+    const matched = matching(path, isWanted);
+    if (matched.length === 0 || (index >= touched.length && (yield* kindOf(files, path)) !== "file")) continue;
+    for (const rule of matched) causes.set(rule, path);
+  }
+  if (causes.size === 0) return undefined;
+  // Nothing may yield from here to `send`, or two calls of one message could both carry a rule.
+  const composer = new Composer(dueTexts.isDueOnTouch);
+  const blocks = ruleBlocks(
+    rules.filter((rule) => causes.has(rule)),
+    composer,
+    launchDirectory,
+  );
+  if (blocks.length === 0) return undefined;
+  return dueTexts.send(deliveryText([...causes.values()], blocks, launchDirectory), composer.keys);
 });
