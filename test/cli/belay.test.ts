@@ -132,6 +132,48 @@ describe("belay hook claude", () => {
     });
   });
 
+  describe("when a check fails", () => {
+    // Nobody can read a link to itself, whatever their rights.
+    const broken = () => {
+      const made = project({ "src/bank/rates.txt": "1\n", "src/free.txt": "" });
+      fs.symlinkSync("MODULE.md", `${made.root}/src/bank/MODULE.md`);
+      return made;
+    };
+
+    it.each([
+      ["Bash", { command: "rm src/bank/rates.txt" }],
+      ["Write", { file_path: "src/bank/rates.txt", content: "2" }],
+    ])("blocks %s under a contract, and names a switch that works here", (tool, input) => {
+      const { root, run, write } = broken();
+      expect(run("belay hook claude", event(root, tool, input))).toEqual({
+        status: 2,
+        stdout: "",
+        stderr: expect.stringMatching(
+          /^gate: this call is blocked because it could not be checked: .*MODULE.md.* off with belay.gates.enabled set to false in .pi\/settings.json.\n$/,
+        ),
+      });
+      write({ ".pi/settings.json": '{"belay":{"gates":{"enabled":false}}}' });
+      expect(run("belay hook claude", event(root, tool, input))).toEqual({ status: 0, stdout: "", stderr: "" });
+    });
+
+    it("warns the user where no contract covers the file, and still asks the other project", () => {
+      const { root, run } = broken();
+      const input = event(root, "Write", { file_path: "src/app.ts", content: 'import "./bank/rates.txt";' });
+      expect(run("belay hook claude", input)).toEqual({
+        status: 1,
+        stdout: "",
+        stderr: expect.stringMatching(/^pi-belay \(gates\): the check failed, and the work goes on .*MODULE.md.*\n$/),
+      });
+      writeFiles(root, { "MODULE.md": markdown("readonly: src/app.ts") });
+      const outer = path.join(root, "outer");
+      writeFiles(outer, { ".pi/settings.json": '{"belay":{"gates":{"sourceRoot":".."}}}' });
+      expect(run(`CLAUDE_PROJECT_DIR=${outer} belay hook claude`, input)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining("readonly"),
+      });
+    });
+  });
+
   it("exits with 1 on input that it cannot read", () => {
     expect(project({}).run("belay hook claude", "{")).toEqual({
       status: 1,

@@ -5,14 +5,21 @@ import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
 import { applyClaudeEdits } from "../../domain/gates/claude-edit.ts";
 import { type HookCall, readHookEvent } from "../../domain/gates/claude-event.ts";
+import type { Action } from "../../domain/call/tool-call.ts";
 import { resolveToolPath } from "../../domain/call/tool-path.ts";
+import { UNREAD_SCRIPT } from "../../domain/shell/script.ts";
 import { decodeSaved, oneLine } from "../../domain/text/text.ts";
 import { fromNative } from "../../layers/node/native-path.ts";
-import type { Fault } from "../../services/ports/fault.ts";
+import { checkGates } from "../../services/gates/check-gates.ts";
 import { Gates } from "../../services/gates/gates.ts";
+import { DebugLog } from "../../services/pipeline/debug-log.ts";
+import { Policy, WayToSwitchOff } from "../../services/pipeline/policy.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
+import { User } from "../../services/ports/user.ts";
+import { realOrSame } from "../../services/project/peek.ts";
 import { Settings } from "../../services/project/settings.ts";
+import { Warnings } from "../../services/session/warnings.ts";
 import { Shell } from "../../services/shell/shell.ts";
 import { servicesIn } from "./services.ts";
 import type { Outcome } from "./terminal.ts";
@@ -22,32 +29,46 @@ const ALLOW: Outcome = { code: 0 };
 const block = (stderr: string): Outcome => ({ code: 2, stderr });
 const complain = (message: string): Outcome => ({ code: 1, stderr: `belay: ${oneLine(message)}` });
 
-const judge = Effect.fnUntraced(function* (
+/** The policy for a host without `/guard`. Its warnings are kept back, since only the exit code says who reads them. */
+function hookPolicy(warnings: Set<string>): Layer.Layer<Policy, never, Environment | Files> {
+  const user = Layer.succeed(User, {
+    warn: (text) => Effect.sync(() => void warnings.add(text)),
+    setStatus: () => Effect.void,
+  });
+  return Policy.layer.pipe(
+    Layer.provide(DebugLog.layer),
+    Layer.provide(Layer.provide(Layer.fresh(Warnings.layer), user)),
+    Layer.provide(Layer.succeed(WayToSwitchOff, (part) => `belay.${part}.enabled set to false in .pi/settings.json`)),
+  );
+}
+
+const actionOf = Effect.fnUntraced(function* (
   call: HookCall,
   cwd: string,
-): Effect.fn.Return<Outcome, Fault, Environment | Files | Gates | Settings | Shell> {
+): Effect.fn.Return<Action, never, Environment | Files | Policy | Shell> {
   const files = yield* Files;
-  const gates = yield* Gates;
-  if (!(yield* Settings).isOn("gates")) return ALLOW;
-  const launchDirectory = yield* files.realPath(cwd);
-  const verdict = (refusal: string | undefined): Outcome => (refusal === undefined ? ALLOW : block(refusal));
+  const directory = yield* realOrSame(files, cwd);
   if (call._tag === "Shell") {
-    return verdict(yield* gates.checkShell(yield* (yield* Shell).read(call.command, launchDirectory)));
+    const { command } = call;
+    const reading = (yield* Shell).read(command, directory);
+    const script = yield* (yield* Policy).orWarn({ part: "shell", step: "reading of a command" }, reading);
+    return { _tag: "Shell", command, directory, script: script ?? UNREAD_SCRIPT };
   }
-  const named = resolveToolPath(call.path, { ...(yield* Environment), launchDirectory });
-  const path = yield* files.realPath(named);
-  const result = Effect.gen(function* () {
-    if (call._tag === "Write") return call.content;
-    const exists = (yield* files.stat(path)) !== undefined;
-    return applyClaudeEdits(exists ? decodeSaved(yield* files.read(path)) : "", call.edits);
+  const named = resolveToolPath(call.path, { ...(yield* Environment), launchDirectory: directory });
+  const target = { path: yield* realOrSame(files, named), named };
+  if (call._tag === "Edit") return { _tag: "Edit", ...target };
+  return call.content === undefined ? { _tag: "Other", target } : { _tag: "Write", content: call.content, ...target };
+});
+
+const judge = Effect.fnUntraced(function* (call: HookCall, cwd: string) {
+  // This spares the reading of a command.
+  if (!(yield* Settings).isOn("gates")) return undefined;
+  const files = yield* Files;
+  const editedText = Effect.fnUntraced(function* (path: string) {
+    const text = (yield* files.stat(path)) === undefined ? "" : decodeSaved(yield* files.read(path));
+    return applyClaudeEdits(text, call._tag === "Edit" ? call.edits : []);
   });
-  const checked = yield* Effect.result(gates.checkWrite({ path, named }, result));
-  if (Result.isSuccess(checked)) return verdict(checked.success);
-  if (!(yield* gates.covers(path))) return complain(checked.failure.message);
-  return block(
-    `gate: This call is blocked because it could not be checked: ${oneLine(checked.failure.message)}. ` +
-      "If that lasts, tell the user, who can set belay.gates.enabled to false in .pi/settings.json.",
-  );
+  return yield* checkGates(yield* actionOf(call, cwd), editedText);
 });
 
 export async function claudeHook(): Promise<Outcome> {
@@ -57,11 +78,15 @@ export async function claudeHook(): Promise<Outcome> {
   const { call, cwd = "." } = event.success;
   if (call === undefined) return ALLOW;
   const workingIn = fromNative(resolve(cwd));
+  const warnings = new Set<string>();
   // `cwd` follows the agent's `cd`, which may have left the project that Claude Code was started in.
   for (const directory of new Set([cwd, process.env["CLAUDE_PROJECT_DIR"] || cwd])) {
-    const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Shell.layer), servicesIn(directory));
-    const outcome = await Effect.runPromise(Effect.provide(judge(call, workingIn), layer));
-    if (outcome !== ALLOW) return outcome;
+    const layer = Layer.provideMerge(
+      Layer.mergeAll(Gates.layer, Shell.layer, hookPolicy(warnings)),
+      servicesIn(directory),
+    );
+    const refusal = await Effect.runPromise(Effect.provide(judge(call, workingIn), layer));
+    if (refusal !== undefined) return block(refusal.reason);
   }
-  return ALLOW;
+  return warnings.size === 0 ? ALLOW : { code: 1, stderr: [...warnings].join("\n") };
 }

@@ -15,8 +15,13 @@ import { DebugLog } from "./debug-log.ts";
 export interface PolicyStep {
   readonly part: Part | "shell";
   readonly step: string;
-  readonly call?: NumberedCall;
+  readonly call?: NumberedCall | undefined;
 }
+
+/** How the user of this host switches a part off. A host without `/guard` gives `Policy.layer` its own way. */
+export const WayToSwitchOff: Context.Reference<(part: Part) => string> = Context.Reference("pi-belay/WayToSwitchOff", {
+  defaultValue: () => (part: Part) => `/guard off ${part}`,
+});
 
 /** The one place that decides what a fault in a part leads to. An interruption is no fault, and passes through. */
 export class Policy extends Context.Service<
@@ -58,6 +63,7 @@ function outcomeOf(exit: Exit.Exit<unknown, unknown>): string {
 const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effect.gen(function* () {
   const log = yield* DebugLog;
   const warnings = yield* Warnings;
+  const wayToSwitchOff = yield* WayToSwitchOff;
 
   const logged = <A>({ part, step, call }: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A, Fault> =>
     log.file === undefined
@@ -85,8 +91,10 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
     work: Effect.Effect<A, Fault>,
     onFault: (message: string) => Effect.Effect<B>,
   ): Effect.Effect<A | B> =>
-    Effect.catchCause(logged(step, work), (cause) =>
-      Cause.hasInterruptsOnly(cause) ? Effect.interrupt : onFault(describeFault(cause)),
+    logged(step, work).pipe(
+      // A stack trace would name this line for every step, and costs more than the span.
+      Effect.withSpan(`${step.part}.${step.step}`, undefined, { captureStackTrace: false }),
+      Effect.catchCause((cause) => (Cause.hasInterruptsOnly(cause) ? Effect.interrupt : onFault(describeFault(cause)))),
     );
 
   const warn = ({ part, step }: PolicyStep, message: string): Effect.Effect<undefined> =>
@@ -98,8 +106,8 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
       undefined,
     );
 
-  const refuse = Effect.fnUntraced(function* ({ part }: PolicyStep, message: string) {
-    const way = `/guard off ${part}`;
+  const refuse = Effect.fnUntraced(function* (part: Part, message: string) {
+    const way = wayToSwitchOff(part);
     const advice = `pi-belay (${part}) blocked a call that it could not check: ${message}. To go on without it: ${way}`;
     yield* warnings.once(advice, `${part} blocked ${kindOf(message)}`);
     const reason =
@@ -114,7 +122,7 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
       recover(step, work, (message) =>
         isGuarded.pipe(
           Effect.catchCause(() => Effect.succeed(true)),
-          Effect.flatMap((guarded) => (guarded ? refuse(step, message) : warn(step, message))),
+          Effect.flatMap((guarded) => (guarded ? refuse(step.part, message) : warn(step, message))),
         ),
       ),
   };
