@@ -1,6 +1,6 @@
 import type { Export } from "../source/outline.ts";
 import { type Chain, type Listed, type Module, pathIn } from "./contract.ts";
-import type { Violation } from "./violation.ts";
+import { keyOf, type Violation } from "./violation.ts";
 import { isInterfaceFile, listedIn, namesOf } from "./visibility.ts";
 
 /** What limits the exports of one file. */
@@ -66,4 +66,28 @@ export function exportViolations(limit: ExportLimit, path: string, exports: Read
     found.set(name, { rule, path, line, name, module, entries: wanted ?? names });
   }
   return [...found.values()];
+}
+
+/** What one version of a file exports, and the import violations in it. */
+export interface Holdings {
+  readonly exports: ReadonlyArray<Export>;
+  readonly violations: ReadonlyArray<Violation>;
+}
+
+/** The violations in what a file has that none of the versions it had accounts for. */
+export function newViolations(
+  path: string,
+  limit: ExportLimit | undefined,
+  had: ReadonlyArray<Holdings>,
+  has: Holdings,
+): Array<Violation> {
+  const added = addedExports(
+    had.flatMap(({ exports }) => exports),
+    has.exports,
+  );
+  const known = new Set(had.flatMap(({ violations }) => violations.map(keyOf)));
+  return [
+    ...(limit === undefined ? [] : exportViolations(limit, path, added)),
+    ...has.violations.filter((violation) => !known.has(keyOf(violation))),
+  ];
 }

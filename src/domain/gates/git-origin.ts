@@ -1,5 +1,6 @@
 // Telling content that git brought in from content that the agent made.
 import type { ShellCommand, ShellScript } from "../shell/script.ts";
+import { fromBytes } from "../text/text.ts";
 
 /** They bring nothing from a commit into the working tree. Any other word may be an alias of one that does. */
 const BRINGS_NOTHING = new Set(
@@ -88,7 +89,7 @@ const isMarker = (line: string): boolean => /^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/.t
  * Whether merging `sources` into `before` can explain `after`: each new line comes from a source or marks a
  * conflict, and each lost line is one that a source lacks.
  */
-export function isMergeOf(before: string, sources: ReadonlyArray<string>, after: string): boolean {
+function isMergeOf(before: string, sources: ReadonlyArray<string>, after: string): boolean {
   const others = sources.filter((source) => source !== before).map(linesOf);
   const [had, has] = [linesOf(before), linesOf(after)];
   return (
@@ -99,7 +100,85 @@ export function isMergeOf(before: string, sources: ReadonlyArray<string>, after:
 }
 
 /** Whether `after` has a line that `before` lacks. Lost lines alone would be explained by any older version. */
-export function gainsLine(before: string, after: string): boolean {
+function gainsLine(before: string, after: string): boolean {
   const had = linesOf(before);
   return [...linesOf(after)].some((line) => !had.has(line));
+}
+
+/** The content of files in one commit. A path that it lacks is absent. */
+export type Committed = ReadonlyMap<string, Uint8Array>;
+type Commits = ReadonlyArray<Committed>;
+
+/** A file before a change, or after it. */
+export interface Side {
+  readonly exists: boolean;
+  /** `undefined` also where the content is not known. */
+  readonly text: string | undefined;
+  /** Whether a commit holds this version, but for the line ends that git converts on the way. */
+  readonly isIn: (commit: Committed) => boolean;
+}
+
+interface Change {
+  readonly path: string;
+  readonly old: Side;
+  readonly now: Side;
+}
+
+export function sideOf(
+  path: string,
+  version: { readonly blobId: string | undefined; readonly bytes: Uint8Array | undefined } | undefined,
+  blobId: (content: Uint8Array | string) => string,
+): Side {
+  const bytes = version?.bytes;
+  const text = bytes === undefined ? undefined : fromBytes(bytes);
+  const id = version?.blobId ?? (bytes === undefined ? undefined : blobId(bytes));
+  const ids = text?.includes("\r\n") ? [id, blobId(text.replaceAll("\r\n", "\n"))] : [id];
+  const isIn = (commit: Committed): boolean => {
+    const held = commit.get(path);
+    return held === undefined ? version === undefined : ids.includes(blobId(held));
+  };
+  return { exists: version !== undefined, text, isIn };
+}
+
+const textsIn = (commits: Commits, path: string): Array<string> =>
+  commits.flatMap((commit) => commit.get(path) ?? []).map(fromBytes);
+
+/**
+ * Whether a move of HEAD from `previous` to `head` explains a change, or the `sources` that the command takes content
+ * from. git removes only what one of the `holders` has.
+ */
+export function isBroughtByCommand(
+  { path, old, now }: Change,
+  { sources, holders, head, previous }: Readonly<Record<"sources" | "holders" | "head" | "previous", Commits>>,
+): boolean {
+  const isSaved = now.exists || holders.some(old.isIn);
+  return (
+    (head.some(now.isIn) && previous.some(old.isIn)) ||
+    (isSaved && sources.some(now.isIn)) ||
+    (now.text !== undefined && isMergeOf(old.text ?? "", textsIn(sources, path), now.text))
+  );
+}
+
+/** What git held before a command. */
+interface Past {
+  /** The commits that changed the path, and those of them that HEAD did not have. */
+  readonly anywhere: Commits;
+  readonly elsewhere: Commits;
+  readonly stashes: Commits;
+  /** Where a removed file could be had again. */
+  readonly holders: Commits;
+  /** The command made or dropped a stash. */
+  readonly stashed: boolean;
+}
+
+/** Whether any earlier commit or stash explains a change, where git ran but the command does not say on what. */
+export function isBroughtUnseen({ path, old, now }: Change, past: Past): boolean {
+  const stashes = past.stashes.filter((stash) => stash.has(path));
+  const isHeld = [...past.anywhere, ...stashes].some(now.isIn);
+  if (now.text === undefined) return !now.exists && (isHeld || past.stashed) && past.holders.some(old.isIn);
+  const before = old.text ?? "";
+  return (
+    isHeld ||
+    (gainsLine(before, now.text) && isMergeOf(before, textsIn([...past.elsewhere, ...stashes], path), now.text))
+  );
 }

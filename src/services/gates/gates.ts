@@ -1,23 +1,27 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { ShellScript } from "../../domain/shell/script.ts";
 import type { Call, Target } from "../../domain/call/tool-call.ts";
-import type { ChangedFile } from "../project/changed-file.ts";
+import type { ShellScript } from "../../domain/shell/script.ts";
+import { Environment } from "../ports/environment.ts";
 import type { Fault } from "../ports/fault.ts";
-import { makeEnforcement } from "./calls/enforcement.ts";
-import { type JudgeNeeds, makeJudge } from "./judge/judge.ts";
-import { makeOverview } from "./overview.ts";
-
-/** What a call that has already run did against the contracts. */
-export interface Audit {
-  /** The files in breach. */
-  readonly paths: ReadonlyArray<string>;
-  /** The text for the model's result, once the caller knows what it could put back and where it saved the rest. */
-  notice(reverted: { readonly paths: ReadonlyArray<string>; readonly savedAs: string } | undefined): string;
-  /** The same in a line, for the user. */
-  readonly summary: string;
-}
+import type { Files } from "../ports/files.ts";
+import type { Git } from "../ports/git.ts";
+import { Hasher } from "../ports/hasher.ts";
+import type { ChangedFile } from "../project/changed-file.ts";
+import type { ProjectFiles } from "../project/project-files.ts";
+import type { Project } from "../project/project.ts";
+import { Settings } from "../project/settings.ts";
+import type { Warnings } from "../session/warnings.ts";
+import type { Sources } from "../source/sources.ts";
+import { Breaches } from "./calls/breaches.ts";
+import { type Audit, audit, checkShell, checkWrite, covers, needsAudit, reminder } from "./calls/enforcement.ts";
+import { GitOrigin } from "./calls/git-origin.ts";
+import { Verdicts } from "./calls/verdicts.ts";
+import { Notices } from "./contracts/notices.ts";
+import { JUDGING, judging } from "./judge/judge.ts";
+import { promptSection, report, start, summary } from "./overview.ts";
+import { providerOf } from "./provider.ts";
 
 /** Module contracts. A refusal is the text for the model, and starts with `gate:`. */
 export class Gates extends Context.Service<
@@ -50,13 +54,35 @@ export class Gates extends Context.Service<
     readonly summary: Effect.Effect<string, Fault>;
   }
 >()("pi-belay/Gates") {
-  static readonly layer: Layer.Layer<Gates, never, JudgeNeeds> = Layer.effect(
+  static readonly layer: Layer.Layer<
+    Gates,
+    never,
+    Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Sources | Warnings
+  > = Layer.effect(
     Gates,
     Effect.gen(function* () {
-      const judge = yield* makeJudge;
-      const counts = { refusals: 0, breaches: 0 };
-      const { tellOfFlaws, ...overview } = yield* makeOverview(judge, counts);
-      return Gates.of({ ...overview, ...(yield* makeEnforcement(judge, counts, tellOfFlaws)) });
+      const provide = yield* providerOf(
+        ...JUDGING,
+        Breaches,
+        Environment,
+        GitOrigin,
+        Hasher,
+        Notices,
+        Settings,
+        Verdicts,
+      );
+      return Gates.of({
+        start: provide(start),
+        promptSection: provide(promptSection),
+        needsAudit: provide(needsAudit),
+        covers: (path) => provide(covers(path)),
+        checkWrite: (target, result) => provide(checkWrite(target, result)),
+        checkShell: (script) => provide(checkShell(script)),
+        audit: (call, changes) => provide(audit(call, changes)),
+        reminder: provide(reminder),
+        report: (path) => provide(report(path)),
+        summary: provide(summary),
+      });
     }),
-  );
+  ).pipe(Layer.provide([Breaches.layer, GitOrigin.layer, Notices.layer, Verdicts.layer]), Layer.provide(judging));
 }

@@ -20,7 +20,12 @@ export type DiskView = <A>(read: (disk: SourceDisk) => Reading<A>) => Effect.Eff
 const MOST_ANSWERS = 200_000;
 const MOST_CHARACTERS = 8_000_000;
 
-export function diskView(root: string, files: Files["Service"], outliner: Outliner, overlay?: Overlay): DiskView {
+export function diskView(
+  root: string,
+  files: Files["Service"],
+  outliner: Outliner["Service"],
+  overlay?: Overlay,
+): DiskView {
   /** What the reading that has just paused is waiting for. */
   let awaited: Effect.Effect<void, Fault> = Effect.void;
 

@@ -1,4 +1,6 @@
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
 import type { Syntax } from "../../domain/source/language.ts";
@@ -21,10 +23,19 @@ const VERSIONS = 3;
 
 type Versions = ReadonlyArray<{ readonly text: string; readonly outline: Outline }>;
 
-export interface Outliner {
-  readonly outline: (path: string, text: string) => Effect.Effect<Outline, ParserError>;
-  /** Keeps only the most recent outlines. */
-  readonly trim: () => void;
+/** Parses source files, and remembers their recent versions. */
+export class Outliner extends Context.Service<
+  Outliner,
+  {
+    readonly outline: (path: string, text: string) => Effect.Effect<Outline, ParserError>;
+    /** Keeps only the most recent outlines. */
+    readonly trim: () => void;
+  }
+>()("pi-belay/Outliner") {
+  static readonly layer: Layer.Layer<Outliner, never, ScriptParser | SyntaxParser> = Layer.effect(
+    Outliner,
+    Effect.suspend(() => make),
+  );
 }
 
 const weigh = (versions: Versions): number => versions.reduce((sum, { text }) => sum + text.length + LEAST_WEIGHT, 0);
@@ -46,7 +57,7 @@ function unlessTooDeep(read: () => Outline): Outline {
   }
 }
 
-export const makeOutliner: Effect.Effect<Outliner, never, ScriptParser | SyntaxParser> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const [scripts, grammars] = [yield* ScriptParser, yield* SyntaxParser];
   const current = new Lru<string, Versions>(KEPT_DURING_JUDGEMENT, weigh);
   const recent = new Lru<string, Versions>(KEPT_BETWEEN_JUDGEMENTS, weigh);
@@ -80,7 +91,7 @@ export const makeOutliner: Effect.Effect<Outliner, never, ScriptParser | SyntaxP
     return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text));
   });
 
-  return {
+  return Outliner.of({
     outline: Effect.fnUntraced(function* (path, text) {
       const known = current.get(path) ?? recent.get(path) ?? [];
       const version = known.find((one) => one.text === text) ?? { text, outline: yield* read(path, text) };
@@ -89,5 +100,5 @@ export const makeOutliner: Effect.Effect<Outliner, never, ScriptParser | SyntaxP
       return version.outline;
     }),
     trim: () => current.clear(),
-  };
+  });
 });

@@ -10,7 +10,7 @@ import type { ScriptParser } from "../ports/script-parser.ts";
 import type { SyntaxParser } from "../ports/syntax-parser.ts";
 import { Project } from "../project/project.ts";
 import { type DiskView, diskView, type Overlay } from "./disk-view.ts";
-import { makeOutliner } from "./outliner.ts";
+import { Outliner } from "./outliner.ts";
 
 export type { Overlay };
 
@@ -35,7 +35,7 @@ export class Sources extends Context.Service<
   static readonly layer: Layer.Layer<Sources, never, Files | Project | ScriptParser | SyntaxParser> = Layer.effect(
     Sources,
     Effect.gen(function* () {
-      const [files, { root }, outliner] = [yield* Files, yield* Project, yield* makeOutliner];
+      const [files, { root }, outliner] = [yield* Files, yield* Project, yield* Outliner];
       // Calls that pass the same overlay share what they learn of the disk.
       let views = new WeakMap<object, DiskView>();
       const through = (overlay: Overlay | undefined): DiskView => {
@@ -56,5 +56,5 @@ export class Sources extends Context.Service<
         }),
       });
     }),
-  );
+  ).pipe(Layer.provide(Outliner.layer));
 }

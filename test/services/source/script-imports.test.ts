@@ -149,3 +149,17 @@ test("a new file and a new tsconfig are seen after a refresh", async () => {
   Effect.runSync(sources.refresh);
   expect(await imports("b.ts", source)).toBe("a.ts; a.ts");
 });
+
+test.each([
+  ["a space in a name", 'packages:\n  - "my libs/*"', "my libs"],
+  ["a quoted key", '"packages": [libs/*]', "libs"],
+  ["an alias", "all: &all [libs/*]\npackages: *all", "libs"],
+  ["a half-edited file", "packages:\n  - libs/*\ncatalog: [", "libs"],
+])("pnpm-workspace.yaml with %s", async (_, text, folder) => {
+  const { imports } = project({
+    "pnpm-workspace.yaml": text,
+    [`${folder}/ui/package.json`]: json({ name: "ui" }),
+    [`${folder}/ui/index.ts`]: "",
+  });
+  expect(await imports("a.ts", 'import "ui";')).toBe(`${folder}/ui/index.ts`);
+});

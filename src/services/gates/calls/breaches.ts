@@ -1,11 +1,15 @@
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { isReadonly, keyOf, type Violation } from "../../../domain/gates/violation.ts";
-import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
-import type { Judge } from "../judge/judge.ts";
+import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { identify, versionOnDisk } from "../../project/versions.ts";
+import { Modules } from "../contracts/modules.ts";
+import { judgeChanges, type Judging, JUDGING } from "../judge/judge.ts";
+import { providerOf } from "../provider.ts";
 
 const MOST_BREACHES = 5000;
 
@@ -19,21 +23,29 @@ interface Breach {
 }
 
 /** The breaches that were reported and may still stand. */
-export interface Breaches {
-  /** Whether the path is in breach, and nobody but the agent has changed it since. */
-  stands(path: string): Effect.Effect<boolean, Fault>;
-  /** Whether giving the path this content, or removing it, puts back what a standing breach replaced. */
-  wouldRestore(path: string, after: FileVersion | undefined): Effect.Effect<boolean, Fault>;
-  /** Takes note of changes that were made, and gives the paths that they put back. */
-  follow(changes: ReadonlyArray<ChangedFile>): Effect.Effect<Set<string>, Fault>;
-  record(changes: ReadonlyArray<ChangedFile>, violations: ReadonlyArray<Violation>): Effect.Effect<void, Fault>;
-  /** The violations that still stand and that were not given before. */
-  readonly takeUnreminded: Effect.Effect<Array<Violation>, Fault>;
+export class Breaches extends Context.Service<
+  Breaches,
+  {
+    /** Whether the path is in breach, and nobody but the agent has changed it since. */
+    stands(path: string): Effect.Effect<boolean, Fault>;
+    /** Whether giving the path this content, or removing it, puts back what a standing breach replaced. */
+    wouldRestore(path: string, after: FileVersion | undefined): Effect.Effect<boolean, Fault>;
+    /** Takes note of changes that were made, and gives the paths that they put back. */
+    follow(changes: ReadonlyArray<ChangedFile>): Effect.Effect<Set<string>, Fault>;
+    record(changes: ReadonlyArray<ChangedFile>, violations: ReadonlyArray<Violation>): Effect.Effect<void, Fault>;
+    /** The violations that still stand and that were not given before. */
+    readonly takeUnreminded: Effect.Effect<Array<Violation>, Fault>;
+  }
+>()("pi-belay/Breaches") {
+  static readonly layer: Layer.Layer<Breaches, never, Hasher | Judging> = Layer.effect(
+    Breaches,
+    Effect.suspend(() => make),
+  );
 }
 
-export const makeBreaches = Effect.fnUntraced(function* (
-  judge: Judge,
-): Effect.fn.Return<Breaches, never, Files | Hasher> {
+const make = Effect.gen(function* () {
+  const provide = yield* providerOf(...JUDGING);
+  const modules = yield* Modules;
   const files = yield* Files;
   const hasher = yield* Hasher;
   const breaches = new Map<string, Breach>();
@@ -94,9 +106,9 @@ export const makeBreaches = Effect.fnUntraced(function* (
       if (now === left) untouched.add(path);
     }
     // Judged afresh, since the user may have accepted a breach by changing the contract.
-    const view = yield* judge.modules.view(changes.filter(({ path }) => untouched.has(path)));
+    const view = yield* modules.view(changes.filter(({ path }) => untouched.has(path)));
     const due = changes.filter(({ path }) => breaches.get(path)?.reminded === false);
-    const standing = (yield* judge.changes(view, due)).filter(
+    const standing = (yield* judgeChanges(view, due)).filter(
       (violation) =>
         breaches.get(violation.path)?.keys.has(keyOf(violation)) === true &&
         (untouched.has(violation.path) || !isReadonly(violation)),
@@ -109,5 +121,5 @@ export const makeBreaches = Effect.fnUntraced(function* (
     return standing;
   });
 
-  return { stands, wouldRestore, follow, record, takeUnreminded };
+  return Breaches.of({ stands, wouldRestore, follow, record, takeUnreminded: provide(takeUnreminded) });
 });

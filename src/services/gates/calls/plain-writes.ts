@@ -1,113 +1,116 @@
 // The readonly gate for what a call shows it will write, before it runs.
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
+import type { Target } from "../../../domain/call/tool-call.ts";
 import { gitCalls } from "../../../domain/gates/git-origin.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { ancestors, baseName, child, isWithin, parent, relative } from "../../../domain/paths/paths.ts";
 import type { ShellScript, ShellWrite } from "../../../domain/shell/script.ts";
 import { toBytes } from "../../../domain/text/text.ts";
-import type { Target } from "../../../domain/call/tool-call.ts";
-import type { FileVersion } from "../../project/changed-file.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
+import type { FileVersion } from "../../project/changed-file.ts";
 import { listOrNone } from "../../project/peek.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
-import type { Breaches } from "./breaches.ts";
-import type { Judge } from "../judge/judge.ts";
-import type { View } from "../contracts/modules.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
-
-export interface PlainWrites {
-  /** By each name that the file goes by on the way through its links. */
-  toTarget(view: View, target: Target, after: FileVersion | undefined): Effect.Effect<Violation | undefined, Fault>;
-  ofShell(view: View, script: ShellScript, write: ShellWrite): Effect.Effect<Violation | undefined, Fault>;
-}
+import { Modules, type View } from "../contracts/modules.ts";
+import { readonlyAt } from "../judge/judge.ts";
+import { Breaches } from "./breaches.ts";
 
 const UNKNOWN_CONTENT = fileOf(Effect.undefined);
 /** Stands for whatever replaces a whole file, which will hardly begin with the same frontmatter. */
 const OTHER_CONTENT = fileOf(Effect.succeed(new Uint8Array()));
 const MOST_RESTORE_SOURCES = 16;
 
-export const makePlainWrites = Effect.fnUntraced(function* (
-  judge: Judge,
-  breaches: Breaches,
-): Effect.fn.Return<PlainWrites, never, Files | ProjectFiles> {
+/** By each name that the file goes by on the way through its links. */
+export const readonlyForTarget = Effect.fnUntraced(function* (
+  view: View,
+  { path, named }: Target,
+  after: FileVersion | undefined,
+): Effect.fn.Return<Violation | undefined, Fault, Files | ProjectFiles> {
   const files = yield* Files;
+  const names = new Set([path]);
+  for (const above of named === path ? [] : ancestors(parent(named))) {
+    names.add(child(yield* files.realPath(above), relative(above, named) ?? ""));
+  }
+  for (const name of names) {
+    const violation = yield* readonlyAt(view, name, after);
+    // A name that differs from the real one only in letter case is no second descriptor.
+    if (violation !== undefined && (name === path || violation.rule !== "new-descriptor")) return violation;
+  }
+  return undefined;
+});
+
+/** The first readonly file in a directory that is about to go, and whether it holds nothing but new breaches. */
+const below = Effect.fnUntraced(function* (view: View, top: string) {
+  const breaches = yield* Breaches;
+  const files = yield* Files;
+  const modules = yield* Modules;
   const projectFiles = yield* ProjectFiles;
-
-  const toTarget = Effect.fnUntraced(function* (view: View, { path, named }: Target, after: FileVersion | undefined) {
-    const names = new Set([path]);
-    for (const above of named === path ? [] : ancestors(parent(named))) {
-      names.add(child(yield* files.realPath(above), relative(above, named) ?? ""));
+  const { sourceRoot } = view.gateSettings;
+  const queue = isWithin(top, sourceRoot) ? [sourceRoot] : isWithin(sourceRoot, top) ? [top] : [];
+  let restores = false;
+  for (const directory of queue) {
+    const hasLists = (yield* view.chainAt(directory)).some(({ contract }) => contract.readonly.length > 0);
+    if (!hasLists && (yield* projectFiles.isIgnoredDirectory(directory))) continue;
+    for (const { name, kind } of yield* listOrNone(files, directory)) {
+      const path = child(directory, name);
+      if (kind === "directory" && name !== "node_modules" && name !== ".git") queue.push(path);
+      if (kind === "directory" || !(hasLists || modules.isDescriptorName(name))) continue;
+      const violation = yield* readonlyAt(view, path, undefined);
+      if (violation === undefined) continue;
+      if (!(yield* breaches.wouldRestore(path, undefined))) return { violation, restores: false };
+      restores = true;
     }
-    for (const name of names) {
-      const violation = yield* judge.readonlyAt(view, name, after);
-      // A name that differs from the real one only in letter case is no second descriptor.
-      if (violation !== undefined && (name === path || violation.rule !== "new-descriptor")) return violation;
-    }
-    return undefined;
-  });
+    yield* Effect.yieldNow;
+  }
+  return { violation: undefined, restores };
+});
 
-  /** The first readonly file in a directory that is about to go, and whether it holds nothing but new breaches. */
-  const below = Effect.fnUntraced(function* (view: View, top: string) {
-    const { sourceRoot } = view.gateSettings;
-    const queue = isWithin(top, sourceRoot) ? [sourceRoot] : isWithin(sourceRoot, top) ? [top] : [];
-    let restores = false;
-    for (const directory of queue) {
-      const hasLists = (yield* view.chainAt(directory)).some(({ contract }) => contract.readonly.length > 0);
-      if (!hasLists && (yield* projectFiles.isIgnoredDirectory(directory))) continue;
-      for (const { name, kind } of yield* listOrNone(files, directory)) {
-        const path = child(directory, name);
-        if (kind === "directory" && name !== "node_modules" && name !== ".git") queue.push(path);
-        if (kind === "directory" || !(hasLists || judge.modules.isDescriptorName(name))) continue;
-        const violation = yield* judge.readonlyAt(view, path, undefined);
-        if (violation === undefined) continue;
-        if (!(yield* breaches.wouldRestore(path, undefined))) return { violation, restores: false };
-        restores = true;
-      }
-      yield* Effect.yieldNow;
-    }
-    return { violation: undefined, restores };
-  });
+/** A copy or a move of a file with the old content, or git's own copy of it. The audit checks the outcome. */
+const copiesBack = Effect.fnUntraced(function* (script: ShellScript, { by }: ShellWrite, path: string) {
+  const breaches = yield* Breaches;
+  const files = yield* Files;
+  if (!(yield* breaches.stands(path))) return false;
+  if (gitCalls(script).some(({ action }) => action === "show" || action === "cat-file")) return true;
+  const copies =
+    ["cp", "mv", "git mv", "install"].includes(by) || script.commands.some(({ program }) => program === "cat");
+  for (const source of copies ? script.named.slice(0, MOST_RESTORE_SOURCES) : []) {
+    const version = yield* Effect.orElseSucceed(versionOnDisk(files, source), () => undefined);
+    if (version !== undefined && (yield* breaches.wouldRestore(path, version))) return true;
+  }
+  return false;
+});
 
-  /** A copy or a move of a file with the old content, or git's own copy of it. The audit checks the outcome. */
-  const copiesBack = Effect.fnUntraced(function* (script: ShellScript, { by }: ShellWrite, path: string) {
-    if (!(yield* breaches.stands(path))) return false;
-    if (gitCalls(script).some(({ action }) => action === "show" || action === "cat-file")) return true;
-    const copies =
-      ["cp", "mv", "git mv", "install"].includes(by) || script.commands.some(({ program }) => program === "cat");
-    for (const source of copies ? script.named.slice(0, MOST_RESTORE_SOURCES) : []) {
-      const version = yield* Effect.orElseSucceed(versionOnDisk(files, source), () => undefined);
-      if (version !== undefined && (yield* breaches.wouldRestore(path, version))) return true;
-    }
-    return false;
-  });
-
-  const ofShell = Effect.fnUntraced(function* (view: View, script: ShellScript, write: ShellWrite) {
-    const named = write.path;
-    const info = yield* Effect.result(files.lstat(named));
-    // The command cannot reach a path that we cannot look at.
-    if (Result.isFailure(info)) return undefined;
-    const kind = info.success?.kind;
-    const staysAtLink = kind === "link" && write.kind !== "content";
-    const path = staysAtLink
-      ? child(yield* files.realPath(parent(named)), baseName(named))
-      : yield* files.realPath(named);
-    if (write.kind === "removal") {
-      const inside = kind === "directory" ? yield* below(view, path) : undefined;
-      if (inside?.violation !== undefined || inside?.restores === true) return inside.violation;
-      return (yield* breaches.wouldRestore(path, undefined))
-        ? undefined
-        : yield* toTarget(view, { path, named }, undefined);
-    }
-    const given = script.hereDocuments.find((document) => document.path === named)?.content;
-    const known = given === undefined ? undefined : fileOf(Effect.succeed(toBytes(given)));
-    const after = known ?? (write.by === ">" ? OTHER_CONTENT : UNKNOWN_CONTENT);
-    const violation = yield* toTarget(view, { path, named }, after);
-    if (violation === undefined) return undefined;
-    const restores = yield* known === undefined ? copiesBack(script, write, path) : breaches.wouldRestore(path, known);
-    return restores ? undefined : violation;
-  });
-
-  return { toTarget, ofShell };
+/** For one plain write of a command. Putting back what a breach replaced is let through. */
+export const readonlyForShell = Effect.fnUntraced(function* (
+  view: View,
+  script: ShellScript,
+  write: ShellWrite,
+): Effect.fn.Return<Violation | undefined, Fault, Breaches | Files | Modules | ProjectFiles> {
+  const breaches = yield* Breaches;
+  const files = yield* Files;
+  const named = write.path;
+  const info = yield* Effect.result(files.lstat(named));
+  // The command cannot reach a path that we cannot look at.
+  if (Result.isFailure(info)) return undefined;
+  const kind = info.success?.kind;
+  const staysAtLink = kind === "link" && write.kind !== "content";
+  const path = staysAtLink
+    ? child(yield* files.realPath(parent(named)), baseName(named))
+    : yield* files.realPath(named);
+  if (write.kind === "removal") {
+    const inside = kind === "directory" ? yield* below(view, path) : undefined;
+    if (inside?.violation !== undefined || inside?.restores === true) return inside.violation;
+    return (yield* breaches.wouldRestore(path, undefined))
+      ? undefined
+      : yield* readonlyForTarget(view, { path, named }, undefined);
+  }
+  const given = script.hereDocuments.find((document) => document.path === named)?.content;
+  const known = given === undefined ? undefined : fileOf(Effect.succeed(toBytes(given)));
+  const after = known ?? (write.by === ">" ? OTHER_CONTENT : UNKNOWN_CONTENT);
+  const violation = yield* readonlyForTarget(view, { path, named }, after);
+  if (violation === undefined) return undefined;
+  const restores = yield* known === undefined ? copiesBack(script, write, path) : breaches.wouldRestore(path, known);
+  return restores ? undefined : violation;
 });

@@ -1,25 +1,33 @@
 import * as Clock from "effect/Clock";
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import type * as Scope from "effect/Scope";
+import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
 import { parent } from "../../../domain/paths/paths.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
-import type { Modules, View } from "./modules.ts";
+import { Modules, type View } from "./modules.ts";
 
 /** A project of up to this many files is searched again while a call or a prompt waits; a larger one behind its back. */
 const FILES_TO_WAIT_FOR = { call: 300, prompt: 5000 };
 const PAUSE_MS = { call: 60_000, prompt: 10_000 };
 
 /** Whether the project has any contract at all. Without one, no file needs parsing to learn what it imports. */
-export interface AnyContract {
-  hasContracts(view: View, occasion: "call" | "prompt"): Effect.Effect<boolean>;
-  /** A descriptor may have been written, so the last search says nothing. */
-  invalidate(): void;
+export class AnyContract extends Context.Service<
+  AnyContract,
+  {
+    hasContracts(view: View, occasion: "call" | "prompt"): Effect.Effect<boolean>;
+    /** A descriptor may have been written, so the last search says nothing. */
+    invalidate(): void;
+  }
+>()("pi-belay/AnyContract") {
+  static readonly layer: Layer.Layer<AnyContract, never, Modules | ProjectFiles> = Layer.effect(
+    AnyContract,
+    Effect.suspend(() => make),
+  );
 }
 
-export const makeAnyContract = Effect.fnUntraced(function* (
-  modules: Modules,
-): Effect.fn.Return<AnyContract, never, ProjectFiles | Scope.Scope> {
+const make = Effect.gen(function* () {
+  const modules = yield* Modules;
   const projectFiles = yield* ProjectFiles;
   const scope = yield* Effect.scope;
   const lock = yield* Semaphore.make(1);
@@ -62,7 +70,7 @@ export const makeAnyContract = Effect.fnUntraced(function* (
     return false;
   });
 
-  const hasContracts: AnyContract["hasContracts"] = Effect.fnUntraced(function* (view, occasion) {
+  const hasContracts: AnyContract["Service"]["hasContracts"] = Effect.fnUntraced(function* (view, occasion) {
     for (const { path } of view.undone) yield* isModule(view, parent(path));
     const known = yield* recall(view, occasion);
     if (known !== undefined) return known;
@@ -75,5 +83,5 @@ export const makeAnyContract = Effect.fnUntraced(function* (
     );
   });
 
-  return { hasContracts, invalidate: () => void (emptySearch = undefined) };
+  return AnyContract.of({ hasContracts, invalidate: () => void (emptySearch = undefined) });
 });

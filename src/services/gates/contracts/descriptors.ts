@@ -1,13 +1,15 @@
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { type Descriptor, isDescriptorName } from "../../../domain/gates/contract.ts";
 import { readDescriptor } from "../../../domain/gates/descriptor.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { Lru } from "../../../domain/lru.ts";
 import { child } from "../../../domain/paths/paths.ts";
-import { fileMemo } from "../../project/file-memo.ts";
 import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
+import { fileMemo } from "../../project/file-memo.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import { Settings } from "../../project/settings.ts";
 
@@ -21,23 +23,30 @@ interface Sized {
 }
 
 /** Descriptor files on the disk. Nothing that it remembers outlives a change. */
-export interface Descriptors {
-  readonly ignoresCase: boolean;
-  isName(name: string): boolean;
-  /** The paths in a directory that may be a descriptor. */
-  namedIn(directory: string): Effect.Effect<ReadonlyArray<string>, FileError>;
-  /** Enough of a file to tell whether it is too large; `undefined` if no regular file is there. */
-  read(path: string): Effect.Effect<Uint8Array | undefined, FileError>;
-  parse(bytes: Uint8Array): Descriptor;
-  /** `read` and `parse` in one. */
-  at(path: string): Effect.Effect<Descriptor | undefined, FileError>;
-  /** Whether nothing in this directory can be a descriptor. */
-  isIgnored(directory: string): Effect.Effect<boolean, FileError>;
+export class Descriptors extends Context.Service<
+  Descriptors,
+  {
+    readonly ignoresCase: boolean;
+    isName(name: string): boolean;
+    /** The paths in a directory that may be a descriptor. */
+    namedIn(directory: string): Effect.Effect<ReadonlyArray<string>, FileError>;
+    /** Enough of a file to tell whether it is too large; `undefined` if no regular file is there. */
+    read(path: string): Effect.Effect<Uint8Array | undefined, FileError>;
+    parse(bytes: Uint8Array): Descriptor;
+    /** `read` and `parse` in one. */
+    at(path: string): Effect.Effect<Descriptor | undefined, FileError>;
+    /** Whether nothing in this directory can be a descriptor. */
+    isIgnored(directory: string): Effect.Effect<boolean, FileError>;
+  }
+>()("pi-belay/Descriptors") {
+  static readonly layer: Layer.Layer<Descriptors, never, Environment | Files | Hasher | ProjectFiles | Settings> =
+    Layer.effect(
+      Descriptors,
+      Effect.suspend(() => make),
+    );
 }
 
-export type DescriptorsNeeds = Environment | Files | Hasher | ProjectFiles | Settings;
-
-export const makeDescriptors: Effect.Effect<Descriptors, never, DescriptorsNeeds> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const files = yield* Files;
   const hasher = yield* Hasher;
   const projectFiles = yield* ProjectFiles;
@@ -76,7 +85,7 @@ export const makeDescriptors: Effect.Effect<Descriptors, never, DescriptorsNeeds
     (found) => found?.size ?? 0,
   );
 
-  return {
+  return Descriptors.of({
     ignoresCase,
     isName,
     namedIn: fileMemo(files, list, LISTING_BYTES),
@@ -84,5 +93,5 @@ export const makeDescriptors: Effect.Effect<Descriptors, never, DescriptorsNeeds
     parse: (bytes) => parseSized(bytes).descriptor,
     at: (path) => Effect.map(load(path), (found) => found?.descriptor),
     isIgnored: (directory) => projectFiles.isIgnoredDirectory(directory),
-  };
+  });
 });

@@ -9,13 +9,14 @@ import { hasWildcard } from "../../../domain/paths/globs.ts";
 import { isWithin, parent, resolve } from "../../../domain/paths/paths.ts";
 import { decodeSaved, someOf } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
-import { pause } from "../../session/pauses.ts";
 import { Files } from "../../ports/files.ts";
+import { peekLink } from "../../project/peek.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
+import { pause } from "../../session/pauses.ts";
 import { Sources } from "../../source/sources.ts";
-import type { Modules, View } from "./modules.ts";
-import { makeSourceFiles } from "../judge/source-files.ts";
+import { readSource } from "../judge/source-files.ts";
+import { Modules, type View } from "./modules.ts";
 
 /** Searching a text for more names than this costs more than parsing it. */
 const MOST_SEARCHED_NAMES = 50;
@@ -28,145 +29,148 @@ interface Scan {
   readonly findings: ReadonlyArray<Finding>;
 }
 
-export interface DescriptorLint {
-  /** Every module, and what could not be read. */
-  scan(view: View): Effect.Effect<Scan>;
-  /** `visible` entries that nothing exports. `known` holds the names of files that are already parsed. */
-  dangling(module: Module, known?: ReadonlyMap<string, ReadonlyArray<string>>): Effect.Effect<Array<Finding>, Fault>;
-  /** Paths and patterns that match nothing. */
-  unmatched(module: Module): Effect.Effect<Array<Finding>>;
-  /** Descriptors outside the source root, and a source root that is not there. */
-  uncovered(view: View): Effect.Effect<Array<Finding>>;
-}
+const warning = (file: string, line: number | undefined, message: string): Finding => ({
+  file,
+  line,
+  message,
+  isError: false,
+});
 
-export const makeDescriptorLint = Effect.fnUntraced(function* (
-  modules: Modules,
-): Effect.fn.Return<DescriptorLint, never, Files | Project | ProjectFiles | Sources> {
-  const files = yield* Files;
-  const project = yield* Project;
+const exists = (path: string): Effect.Effect<boolean, never, Files> =>
+  Files.use((files) => Effect.map(peekLink(files, path), (info) => info !== undefined));
+
+const namedBelow = Effect.fnUntraced(function* (directory: string) {
+  const modules = yield* Modules;
+  const keep = (name: string): boolean => modules.isDescriptorName(name);
+  return (yield* (yield* ProjectFiles).walk(directory, { keep, ignoredFiles: true })).paths;
+});
+
+/** Every module, and what could not be read. */
+export const scanDescriptors = Effect.fnUntraced(function* (
+  view: View,
+): Effect.fn.Return<Scan, never, Modules | Project | ProjectFiles> {
+  const { show } = yield* Project;
+  const paths = [...(yield* namedBelow(view.gateSettings.sourceRoot)), ...view.undone.map(({ path }) => path)];
+  const found: Array<Module> = [];
+  const findings: Array<Finding> = [];
+  for (const [directory, file] of new Map(paths.map((path) => [parent(path), path]))) {
+    const module = yield* Effect.result(view.moduleAt(directory));
+    if (Result.isFailure(module)) {
+      findings.push({ file: show(file), message: module.failure.message.replace(`${file}: `, ""), isError: true });
+    } else if (module.success !== undefined) found.push(module.success);
+    yield* pause;
+  }
+  found.sort((a, b) => (a.directory < b.directory ? -1 : 1));
+  return { modules: found, findings: [...findings, ...found.flatMap((module) => flawsOf(module, show))] };
+});
+
+const exportedBy = Effect.fnUntraced(function* (path: string, missing: ReadonlyArray<Listed>) {
+  const sources = yield* Sources;
+  const text = yield* Effect.orElseSucceed(readSource(path), () => undefined);
+  if (text === undefined) return [];
+  const mayExport =
+    missing.length > MOST_SEARCHED_NAMES ||
+    missing.some(({ name }) => name === "default" || text.includes(name)) ||
+    /export\s*\*|exports\s*=/.test(text);
+  if (!mayExport) return [];
+  yield* pause;
+  const outline = yield* sources.outline(path, text);
+  const names = (yield* sources.exportsOf(path, outline)).map(({ name }) => name);
+  // A parse error may hide any name that the text holds.
+  return outline.complete
+    ? names
+    : [...names, ...missing.map(({ name }) => name).filter((name) => text.includes(name))];
+});
+
+/** `visible` entries that nothing exports. `known` holds the names of files that are already parsed. */
+export const danglingNames = Effect.fnUntraced(function* (
+  module: Module,
+  known?: ReadonlyMap<string, ReadonlyArray<string>>,
+): Effect.fn.Return<Array<Finding>, Fault, Files | Project | ProjectFiles | Sources> {
+  const { show } = yield* Project;
   const projectFiles = yield* ProjectFiles;
   const sources = yield* Sources;
-  const sourceFiles = yield* makeSourceFiles;
-  const { show } = project;
-  const warning = (path: string, line: number | undefined, message: string): Finding => ({
-    file: show(path),
-    line,
-    message,
-    isError: false,
-  });
-  const exists = (path: string): Effect.Effect<boolean> =>
-    Effect.match(files.lstat(path), { onSuccess: (info) => info !== undefined, onFailure: () => false });
-  const namedBelow = (directory: string): Effect.Effect<ReadonlyArray<string>> =>
-    Effect.map(
-      projectFiles.walk(directory, { keep: (name) => modules.isDescriptorName(name), ignoredFiles: true }),
-      ({ paths }) => paths,
-    );
-
-  const scan = Effect.fnUntraced(function* (view: View) {
-    const paths = [...(yield* namedBelow(view.gateSettings.sourceRoot)), ...view.undone.map(({ path }) => path)];
-    const found: Array<Module> = [];
-    const findings: Array<Finding> = [];
-    for (const [directory, file] of new Map(paths.map((path) => [parent(path), path]))) {
-      const module = yield* Effect.result(view.moduleAt(directory));
-      if (Result.isFailure(module)) {
-        findings.push({ file: show(file), message: module.failure.message.replace(`${file}: `, ""), isError: true });
-      } else if (module.success !== undefined) found.push(module.success);
-      yield* pause;
+  let missing = (module.contract.visible ?? []).map((entry) => ({
+    ...entry,
+    place: resolve(module.directory, entry.via),
+  }));
+  if (missing.length === 0) return [];
+  let searched = 0;
+  // Most names are found near the top, which spares the walk through the rest.
+  for (const most of [FIRST_FILES, Infinity]) {
+    const { paths, complete } = yield* projectFiles.walk(module.directory, { most, ignoredFiles: true });
+    for (const path of paths.slice(searched)) {
+      const here = missing.filter(({ place }) => isWithin(place, path));
+      if (here.length === 0) continue;
+      // A bundler gives JSON, styles and images a default export.
+      const other = /\.md$/i.test(path) ? [] : ["default"];
+      const names = new Set(sources.isSource(path) ? (known?.get(path) ?? (yield* exportedBy(path, here))) : other);
+      const found = new Set(here.filter(({ name }) => names.has(name)));
+      if (found.size > 0) missing = missing.filter((entry) => !found.has(entry));
     }
-    found.sort((a, b) => (a.directory < b.directory ? -1 : 1));
-    return { modules: found, findings: [...findings, ...found.flatMap((module) => flawsOf(module, show))] };
-  });
+    if (missing.length === 0 || (!complete && most === Infinity)) return [];
+    if (complete) break;
+    searched = paths.length;
+  }
+  const names = someOf(
+    missing.map(({ text }) => text),
+    MOST_NAMED,
+  );
+  return [warning(show(module.file), missing[0]?.line, `visible lists what nothing exports: ${names}`)];
+});
 
-  const exportedBy = Effect.fnUntraced(function* (path: string, missing: ReadonlyArray<Listed>) {
-    const text = yield* Effect.orElseSucceed(sourceFiles.read(path), () => undefined);
-    if (text === undefined) return [];
-    const mayExport =
-      missing.length > MOST_SEARCHED_NAMES ||
-      missing.some(({ name }) => name === "default" || text.includes(name)) ||
-      /export\s*\*|exports\s*=/.test(text);
-    if (!mayExport) return [];
-    yield* pause;
-    const outline = yield* sources.outline(path, text);
-    const names = (yield* sources.exportsOf(path, outline)).map(({ name }) => name);
-    // A parse error may hide any name that the text holds.
-    return outline.complete
-      ? names
-      : [...names, ...missing.map(({ name }) => name).filter((name) => text.includes(name))];
-  });
-
-  const dangling: DescriptorLint["dangling"] = Effect.fnUntraced(function* (module, known) {
-    let missing = (module.contract.visible ?? []).map((entry) => ({
-      ...entry,
-      place: resolve(module.directory, entry.via),
-    }));
-    if (missing.length === 0) return [];
-    let searched = 0;
-    // Most names are found near the top, which spares the walk through the rest.
-    for (const most of [FIRST_FILES, Infinity]) {
-      const { paths, complete } = yield* projectFiles.walk(module.directory, { most, ignoredFiles: true });
-      for (const path of paths.slice(searched)) {
-        const here = missing.filter(({ place }) => isWithin(place, path));
-        if (here.length === 0) continue;
-        // A bundler gives JSON, styles and images a default export.
-        const other = /\.md$/i.test(path) ? [] : ["default"];
-        const names = new Set(sources.isSource(path) ? (known?.get(path) ?? (yield* exportedBy(path, here))) : other);
-        const found = new Set(here.filter(({ name }) => names.has(name)));
-        if (found.size > 0) missing = missing.filter((entry) => !found.has(entry));
+/** Paths and patterns that match nothing. */
+export const unmatchedPatterns = Effect.fnUntraced(function* (
+  module: Module,
+): Effect.fn.Return<Array<Finding>, never, Files | Project | ProjectFiles> {
+  const { show } = yield* Project;
+  const projectFiles = yield* ProjectFiles;
+  const { directory, file, contract } = module;
+  const found: Array<Finding> = [];
+  let inside: ReadonlyArray<string> | undefined;
+  for (const key of ["readonly", "sealed"] as const) {
+    for (const pattern of contract[key]) {
+      if (yield* exists(resolve(directory, tidyPath(pattern.text)))) continue;
+      if (hasWildcard(pattern.text)) {
+        inside ??= (yield* projectFiles.walk(directory, { ignoredFiles: true })).paths.map((path) =>
+          pathIn(module, path),
+        );
+        yield* pause;
+        if (inside.some((path) => pattern.matches(path))) continue;
       }
-      if (missing.length === 0 || (!complete && most === Infinity)) return [];
-      if (complete) break;
-      searched = paths.length;
+      found.push(warning(show(file), pattern.line, `"${pattern.text}" in ${key} matches nothing`));
     }
-    const names = someOf(
-      missing.map(({ text }) => text),
-      MOST_NAMED,
-    );
-    return [warning(module.file, missing[0]?.line, `visible lists what nothing exports: ${names}`)];
-  });
+  }
+  const interfaceFile = interfaceFileOf(module);
+  if (interfaceFile === undefined || (yield* exists(interfaceFile))) return found;
+  return [
+    ...found,
+    warning(show(file), contract.interfaceFile?.line, `the interface file ${show(interfaceFile)} does not exist`),
+  ];
+});
 
-  const unmatched = Effect.fnUntraced(function* (module: Module) {
-    const { directory, file, contract } = module;
-    const found: Array<Finding> = [];
-    let inside: ReadonlyArray<string> | undefined;
-    for (const key of ["readonly", "sealed"] as const) {
-      for (const pattern of contract[key]) {
-        if (yield* exists(resolve(directory, tidyPath(pattern.text)))) continue;
-        if (hasWildcard(pattern.text)) {
-          inside ??= (yield* projectFiles.walk(directory, { ignoredFiles: true })).paths.map((path) =>
-            pathIn(module, path),
-          );
-          yield* pause;
-          if (inside.some((path) => pattern.matches(path))) continue;
-        }
-        found.push(warning(file, pattern.line, `"${pattern.text}" in ${key} matches nothing`));
-      }
-    }
-    const interfaceFile = interfaceFileOf(module);
-    if (interfaceFile === undefined || (yield* exists(interfaceFile))) return found;
-    return [
-      ...found,
-      warning(file, contract.interfaceFile?.line, `the interface file ${show(interfaceFile)} does not exist`),
-    ];
-  });
-
-  const hasFrontmatter = (path: string): Effect.Effect<boolean> =>
-    Effect.match(files.read(path, { start: 0, length: 256 }), {
+const hasFrontmatter = (path: string): Effect.Effect<boolean, never, Files> =>
+  Effect.match(
+    Files.use((files) => files.read(path, { start: 0, length: 256 })),
+    {
       onSuccess: (bytes) => decodeSaved(bytes).trimStart().startsWith("---"),
       onFailure: () => false,
-    });
+    },
+  );
 
-  const uncovered = Effect.fnUntraced(function* ({ gateSettings }: View) {
-    const { sourceRoot } = gateSettings;
-    if (isWithin(sourceRoot, project.root)) return [];
-    const outside = (yield* namedBelow(project.root)).filter((path) => !isWithin(sourceRoot, path));
-    const message = `this lies outside the source root, ${show(sourceRoot)}, and has no effect; see gates.sourceRoot`;
-    const found = (yield* Effect.filter(outside, hasFrontmatter)).map((path) => warning(path, undefined, message));
-    if (yield* exists(sourceRoot)) return found;
-    return [
-      { file: show(sourceRoot), message: "gates.sourceRoot names this directory, which does not exist", isError: true },
-      ...found,
-    ];
-  });
-
-  return { scan, dangling, unmatched, uncovered };
+/** Descriptors outside the source root, and a source root that is not there. */
+export const uncoveredDescriptors = Effect.fnUntraced(function* ({
+  gateSettings,
+}: View): Effect.fn.Return<Array<Finding>, never, Files | Modules | Project | ProjectFiles> {
+  const { root, show } = yield* Project;
+  const { sourceRoot } = gateSettings;
+  if (isWithin(sourceRoot, root)) return [];
+  const outside = (yield* namedBelow(root)).filter((path) => !isWithin(sourceRoot, path));
+  const message = `this lies outside the source root, ${show(sourceRoot)}, and has no effect; see gates.sourceRoot`;
+  const found = (yield* Effect.filter(outside, hasFrontmatter)).map((path) => warning(show(path), undefined, message));
+  if (yield* exists(sourceRoot)) return found;
+  return [
+    { file: show(sourceRoot), message: "gates.sourceRoot names this directory, which does not exist", isError: true },
+    ...found,
+  ];
 });

@@ -1,16 +1,21 @@
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
-import type { Chain, Module, GateSettings } from "../../../domain/gates/contract.ts";
+import type { Chain, GateSettings, Module } from "../../../domain/gates/contract.ts";
 import { compilePattern } from "../../../domain/gates/patterns.ts";
 import { Lru } from "../../../domain/lru.ts";
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../../domain/paths/paths.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
-import type { ChangedFile } from "../../project/changed-file.ts";
+import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
+import type { Hasher } from "../../ports/hasher.ts";
+import type { ChangedFile } from "../../project/changed-file.ts";
+import type { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
-import { type DescriptorsNeeds, makeDescriptors } from "./descriptors.ts";
+import { Descriptors } from "./descriptors.ts";
 
 /** The contracts at one moment. It reads each descriptor at most once, so it serves one judgement. */
 export interface View {
@@ -24,21 +29,31 @@ export interface View {
   met(): Array<Module>;
 }
 
-export interface Modules {
-  /** The contracts on the disk, or as they were before these changes. */
-  view(before?: ReadonlyArray<ChangedFile>, hadSrc?: boolean): Effect.Effect<View, Fault>;
-  isDescriptorName(name: string): boolean;
-  /** Whether the export and import gates pass over this file. */
-  isExempt(path: string): boolean;
+/** Which directories are modules, and under which contracts. */
+export class Modules extends Context.Service<
+  Modules,
+  {
+    /** The contracts on the disk, or as they were before these changes. */
+    view(before?: ReadonlyArray<ChangedFile>, hadSrc?: boolean): Effect.Effect<View, Fault>;
+    isDescriptorName(name: string): boolean;
+    /** Whether the export and import gates pass over this file. */
+    isExempt(path: string): boolean;
+  }
+>()("pi-belay/Modules") {
+  static readonly layer: Layer.Layer<Modules, never, Environment | Files | Hasher | Project | ProjectFiles | Settings> =
+    Layer.effect(
+      Modules,
+      Effect.suspend(() => make),
+    ).pipe(Layer.provide(Descriptors.layer));
 }
 
 const REMEMBERED_PATHS = 500;
 
-export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Project> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const files = yield* Files;
   const { root } = yield* Project;
   const config = (yield* Settings).config.gates;
-  const descriptors = yield* makeDescriptors;
+  const descriptors = yield* Descriptors;
   const src = child(root, "src");
   /** Once contracts are known to cover the whole project, a new src directory does not end them. */
   let coversProject = false;
@@ -119,5 +134,5 @@ export const makeModules: Effect.Effect<Modules, never, DescriptorsNeeds | Proje
     return { gateSettings, undone, moduleAt, chainAt, met };
   });
 
-  return { view, isDescriptorName: (name) => descriptors.isName(name), isExempt };
+  return Modules.of({ view, isDescriptorName: (name) => descriptors.isName(name), isExempt });
 });

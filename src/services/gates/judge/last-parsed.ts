@@ -1,15 +1,17 @@
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { hasConflictMarkers } from "../../../domain/gates/broken-text.ts";
 import { Lru } from "../../../domain/lru.ts";
 import { parent } from "../../../domain/paths/paths.ts";
 import type { Outline } from "../../../domain/source/outline.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
-import type { Files } from "../../ports/files.ts";
-import type { Git } from "../../ports/git.ts";
+import { Files } from "../../ports/files.ts";
+import { Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { Sources } from "../../source/sources.ts";
-import { makeHistory } from "./committed.ts";
+import { readCommitted, repositoryOf } from "./committed.ts";
 
 /** What a file is taken to have had before a change. */
 export interface Baseline {
@@ -18,13 +20,22 @@ export interface Baseline {
   readonly brokenText?: string | undefined;
 }
 
-export interface LastParsed {
-  /** For a file that holds this text, which may not parse. */
-  of(path: string, text: string): Effect.Effect<Baseline, Fault>;
-  /** The file now holds a version that parses. */
-  keepParsed(path: string, outline: Outline): void;
-  /** The agent made the file this text, which does not parse. What it may hide is still to be judged. */
-  keepThrough(path: string, text: string, baseline: Baseline): void;
+/** The last version of each file that parsed, by which a broken one is judged. */
+export class LastParsed extends Context.Service<
+  LastParsed,
+  {
+    /** For a file that holds this text, which may not parse. */
+    of(path: string, text: string): Effect.Effect<Baseline, Fault>;
+    /** The file now holds a version that parses. */
+    keepParsed(path: string, outline: Outline): void;
+    /** The agent made the file this text, which does not parse. What it may hide is still to be judged. */
+    keepThrough(path: string, text: string, baseline: Baseline): void;
+  }
+>()("pi-belay/LastParsed") {
+  static readonly layer: Layer.Layer<LastParsed, never, Files | Git | Hasher | Sources> = Layer.effect(
+    LastParsed,
+    Effect.suspend(() => make),
+  );
 }
 
 const MOST_WEIGHT = 200_000;
@@ -36,40 +47,39 @@ function weigh({ outlines, brokenText = "" }: Baseline): number {
   return entries.reduce((sum, count) => sum + count, 20 + brokenText.length / 100);
 }
 
-export const makeLastParsed: Effect.Effect<LastParsed, never, Files | Git | Hasher | Sources> = Effect.gen(
-  function* () {
-    const hasher = yield* Hasher;
-    const sources = yield* Sources;
-    const history = yield* makeHistory;
-    const kept = new Lru<string, Baseline & { readonly brokenId?: string }>(MOST_WEIGHT, weigh);
+const make = Effect.gen(function* () {
+  const files = yield* Files;
+  const git = yield* Git;
+  const hasher = yield* Hasher;
+  const sources = yield* Sources;
+  const kept = new Lru<string, Baseline & { readonly brokenId?: string }>(MOST_WEIGHT, weigh);
 
-    const committed = Effect.fnUntraced(function* (path: string) {
-      const repository = yield* history.repositoryOf(parent(path));
-      if (repository === undefined) return undefined;
-      const [head] = yield* Effect.orElseSucceed(history.read(repository, ["HEAD"], [path]), () => []);
-      const bytes = head?.get(path);
-      const outline = bytes === undefined ? undefined : yield* sources.outline(path, decodeSaved(bytes));
-      return outline?.complete === true ? outline : undefined;
-    });
+  const committed = Effect.fnUntraced(function* (path: string) {
+    const repository = yield* repositoryOf(files, parent(path));
+    if (repository === undefined) return undefined;
+    const [head] = yield* Effect.orElseSucceed(readCommitted(git, repository, ["HEAD"], [path]), () => []);
+    const bytes = head?.get(path);
+    const outline = bytes === undefined ? undefined : yield* sources.outline(path, decodeSaved(bytes));
+    return outline?.complete === true ? outline : undefined;
+  });
 
-    const of = Effect.fnUntraced(function* (path: string, text: string): Effect.fn.Return<Baseline, Fault> {
-      const outline = yield* sources.outline(path, text);
-      if (outline.complete) return { outlines: [outline] };
-      const known = kept.get(path);
-      if (known?.brokenId === hasher.blobId(text)) return known;
-      // Someone else broke the file, so what can still be read of it is theirs.
-      const parsed = known?.outlines[0]?.complete === true ? known.outlines[0] : yield* committed(path);
-      const isUnknown = parsed === undefined || hasConflictMarkers(text);
-      return {
-        outlines: parsed === undefined ? [outline] : [parsed, outline],
-        brokenText: isUnknown ? text : undefined,
-      };
-    });
-
+  const of = Effect.fnUntraced(function* (path: string, text: string): Effect.fn.Return<Baseline, Fault> {
+    const outline = yield* sources.outline(path, text);
+    if (outline.complete) return { outlines: [outline] };
+    const known = kept.get(path);
+    if (known?.brokenId === hasher.blobId(text)) return known;
+    // Someone else broke the file, so what can still be read of it is theirs.
+    const parsed = known?.outlines[0]?.complete === true ? known.outlines[0] : yield* committed(path);
+    const isUnknown = parsed === undefined || hasConflictMarkers(text);
     return {
-      of,
-      keepParsed: (path, outline) => kept.set(path, { outlines: [outline] }),
-      keepThrough: (path, text, baseline) => kept.set(path, { ...baseline, brokenId: hasher.blobId(text) }),
+      outlines: parsed === undefined ? [outline] : [parsed, outline],
+      brokenText: isUnknown ? text : undefined,
     };
-  },
-);
+  });
+
+  return LastParsed.of({
+    of,
+    keepParsed: (path, outline) => kept.set(path, { outlines: [outline] }),
+    keepThrough: (path, text, baseline) => kept.set(path, { ...baseline, brokenId: hasher.blobId(text) }),
+  });
+});

@@ -1,3 +1,4 @@
+// Source files, as far as contracts care.
 import * as Effect from "effect/Effect";
 import type { Chain } from "../../../domain/gates/contract.ts";
 import { placeOf } from "../../../domain/gates/dependencies.ts";
@@ -13,73 +14,72 @@ import { Files } from "../../ports/files.ts";
 import { type Overlay, Sources } from "../../source/sources.ts";
 import type { View } from "../contracts/modules.ts";
 
-/** Source files, as far as contracts care. */
-export interface SourceFiles {
-  /** `undefined` unless it is a regular file that is small enough to parse. */
-  read(path: string): Effect.Effect<string | undefined, Fault>;
-  /** Each `export *` that cannot be resolved stays a `*` of its own, with its specifier. */
-  exports(path: string, outline: Outline, overlay: Overlay): Effect.Effect<ReadonlyArray<Export>, Fault>;
-  place(view: View, path: string, outline: Outline, overlay?: Overlay): Effect.Effect<Array<PlacedImport>, Fault>;
-  /** All of them, old or new. */
-  importViolations(
-    view: View,
-    path: string,
-    outline: Outline,
-    overlay?: Overlay,
-  ): Effect.Effect<Array<Violation>, Fault>;
-}
-
-export const makeSourceFiles: Effect.Effect<SourceFiles, never, Files | Sources> = Effect.gen(function* () {
+/** `undefined` unless it is a regular file that is small enough to parse. */
+export const readSource = Effect.fnUntraced(function* (
+  path: string,
+): Effect.fn.Return<string | undefined, Fault, Files> {
   const files = yield* Files;
+  const info = yield* files.lstat(path);
+  return info?.kind === "file" && info.size <= LIMITS.sourceBytes ? decodeSaved(yield* files.read(path)) : undefined;
+});
+
+/** Each `export *` that cannot be resolved stays a `*` of its own, with its specifier. */
+export const resolvedExports = Effect.fnUntraced(function* (
+  path: string,
+  outline: Outline,
+  overlay: Overlay,
+): Effect.fn.Return<ReadonlyArray<Export>, Fault, Sources> {
   const sources = yield* Sources;
+  const all = yield* sources.exportsOf(path, outline, overlay);
+  const named = all.filter(({ name }) => name !== "*");
+  if (named.length === all.length) return all;
+  const unresolved = yield* Effect.filter(
+    outline.exports.filter(({ name }) => name === "*"),
+    (star) =>
+      Effect.map(sources.exportsOf(path, { ...outline, exports: [star] }, overlay), (brought) =>
+        brought.some(({ name }) => name === "*"),
+      ),
+  );
+  return [...named, ...unresolved];
+});
 
-  const read = Effect.fnUntraced(function* (path: string) {
-    const info = yield* files.lstat(path);
-    return info?.kind === "file" && info.size <= LIMITS.sourceBytes ? decodeSaved(yield* files.read(path)) : undefined;
-  });
+const interfaceNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {
+  const sources = yield* Sources;
+  const interfaceFile = chain.map(interfaceFileOf).find((path) => path !== undefined && parent(path) === directory);
+  if (interfaceFile === undefined || !sources.isSource(interfaceFile)) return undefined;
+  const text =
+    (overlay === undefined ? undefined : yield* overlay(interfaceFile)) ?? (yield* readSource(interfaceFile));
+  const outline = text === undefined ? undefined : yield* sources.outline(interfaceFile, text);
+  return outline?.complete === true ? new Set(outline.exports.map(({ name }) => name)) : undefined;
+});
 
-  const exports = Effect.fnUntraced(function* (path: string, outline: Outline, overlay: Overlay) {
-    const all = yield* sources.exportsOf(path, outline, overlay);
-    const named = all.filter(({ name }) => name !== "*");
-    if (named.length === all.length) return all;
-    const unresolved = yield* Effect.filter(
-      outline.exports.filter(({ name }) => name === "*"),
-      (star) =>
-        Effect.map(sources.exportsOf(path, { ...outline, exports: [star] }, overlay), (brought) =>
-          brought.some(({ name }) => name === "*"),
-        ),
-    );
-    return [...named, ...unresolved];
-  });
+/** A file's imports, each with the modules around its target. */
+export const placeImports = Effect.fnUntraced(function* (
+  view: View,
+  path: string,
+  outline: Outline,
+  overlay?: Overlay,
+): Effect.fn.Return<Array<PlacedImport>, Fault, Files | Sources> {
+  const sources = yield* Sources;
+  const placed: Array<PlacedImport> = [];
+  for (const imported of yield* sources.importsOf(path, outline, overlay)) {
+    const at = placeOf(imported);
+    const isFile = imported.target._tag === "Local" && !imported.target.isDirectory;
+    const chain = at === undefined ? [] : yield* view.chainAt(isFile ? parent(at) : at);
+    const interfaceNames = at === undefined || isFile ? undefined : yield* interfaceNamesIn(at, chain, overlay);
+    placed.push({ ...imported, chain, interfaceNames });
+  }
+  return placed;
+});
 
-  const interfaceNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {
-    const interfaceFile = chain.map(interfaceFileOf).find((path) => path !== undefined && parent(path) === directory);
-    if (interfaceFile === undefined || !sources.isSource(interfaceFile)) return undefined;
-    const text = (overlay === undefined ? undefined : yield* overlay(interfaceFile)) ?? (yield* read(interfaceFile));
-    const outline = text === undefined ? undefined : yield* sources.outline(interfaceFile, text);
-    return outline?.complete === true ? new Set(outline.exports.map(({ name }) => name)) : undefined;
-  });
-
-  const place = Effect.fnUntraced(function* (view: View, path: string, outline: Outline, overlay?: Overlay) {
-    const placed: Array<PlacedImport> = [];
-    for (const imported of yield* sources.importsOf(path, outline, overlay)) {
-      const at = placeOf(imported);
-      const isFile = imported.target._tag === "Local" && !imported.target.isDirectory;
-      const chain = at === undefined ? [] : yield* view.chainAt(isFile ? parent(at) : at);
-      const interfaceNames = at === undefined || isFile ? undefined : yield* interfaceNamesIn(at, chain, overlay);
-      placed.push({ ...imported, chain, interfaceNames });
-    }
-    return placed;
-  });
-
-  return {
-    read,
-    exports,
-    place,
-    importViolations: Effect.fnUntraced(function* (view, path, outline, overlay) {
-      const chain = yield* view.chainAt(parent(path));
-      const imports = yield* place(view, path, outline, overlay);
-      return imports.flatMap((imported) => importViolations(chain, path, imported, view.gateSettings));
-    }),
-  };
+/** All of a file's import violations, old or new. */
+export const importViolationsIn = Effect.fnUntraced(function* (
+  view: View,
+  path: string,
+  outline: Outline,
+  overlay?: Overlay,
+): Effect.fn.Return<Array<Violation>, Fault, Files | Sources> {
+  const chain = yield* view.chainAt(parent(path));
+  const imports = yield* placeImports(view, path, outline, overlay);
+  return imports.flatMap((imported) => importViolations(chain, path, imported, view.gateSettings));
 });

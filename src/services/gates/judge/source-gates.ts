@@ -1,46 +1,30 @@
+// The export and import gates.
 import * as Effect from "effect/Effect";
 import { hasConflictMarkers, notShownIn, onNewLines } from "../../../domain/gates/broken-text.ts";
 import { limitsDependencies } from "../../../domain/gates/contract.ts";
-import { addedExports, type ExportLimit, exportLimit, exportViolations } from "../../../domain/gates/exports.ts";
-import { keyOf, type Violation } from "../../../domain/gates/violation.ts";
+import { exportLimit, type ExportLimit, type Holdings, newViolations } from "../../../domain/gates/exports.ts";
+import type { Violation } from "../../../domain/gates/violation.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { isWithin, parent } from "../../../domain/paths/paths.ts";
-import type { Export, Outline } from "../../../domain/source/outline.ts";
+import type { Outline } from "../../../domain/source/outline.ts";
 import { decodeSaved, formatSize } from "../../../domain/text/text.ts";
-import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
-import type { Git } from "../../ports/git.ts";
-import type { Hasher } from "../../ports/hasher.ts";
+import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
-import { type Overlay, Sources } from "../../source/sources.ts";
 import { Warnings } from "../../session/warnings.ts";
-import { type Baseline, makeLastParsed } from "./last-parsed.ts";
-import type { Modules, View } from "../contracts/modules.ts";
-import type { AnyContract } from "../contracts/any-contract.ts";
-import { makeSourceFiles } from "./source-files.ts";
+import { type Overlay, Sources } from "../../source/sources.ts";
+import { AnyContract } from "../contracts/any-contract.ts";
+import { Modules, type View } from "../contracts/modules.ts";
+import { type Baseline, LastParsed } from "./last-parsed.ts";
+import { importViolationsIn, resolvedExports } from "./source-files.ts";
 
-/** The export and import gates. */
-export interface SourceGates {
-  /** Gives the judge of any one of these changes. They are one step, so each is read in the light of the others. */
-  forChanges(
-    view: View,
-    changes: ReadonlyArray<ChangedFile>,
-  ): (change: ChangedFile) => Effect.Effect<ReadonlyArray<Violation>, Fault>;
-}
-
-export type SourceGatesNeeds = Files | Git | Hasher | Project | Sources | Warnings;
+type JudgeOne = (change: ChangedFile) => Effect.Effect<ReadonlyArray<Violation>, Fault, Files | Sources>;
 
 /** Which of the two gates apply to a file. */
 interface Reach {
   readonly limit: ExportLimit | undefined;
   readonly imports: boolean;
-}
-
-/** What one version of a file exports, and the import violations in it. */
-interface Holdings {
-  readonly exports: ReadonlyArray<Export>;
-  readonly violations: ReadonlyArray<Violation>;
 }
 
 function textOf(version: FileVersion | undefined): Effect.Effect<string | undefined, Fault> {
@@ -55,109 +39,94 @@ function overlayOf(changes: ReadonlyArray<ChangedFile>, side: "before" | "after"
   return (path) => (versions.has(path) && !versions.get(path) ? Effect.succeed(null) : textOf(versions.get(path)));
 }
 
-function newViolations(path: string, { limit }: Reach, had: ReadonlyArray<Holdings>, has: Holdings): Array<Violation> {
-  const added = addedExports(
-    had.flatMap(({ exports }) => exports),
-    has.exports,
-  );
-  const known = new Set(had.flatMap(({ violations }) => violations.map(keyOf)));
-  return [
-    ...(limit === undefined ? [] : exportViolations(limit, path, added)),
-    ...has.violations.filter((violation) => !known.has(keyOf(violation))),
-  ];
-}
-
-export const makeSourceGates = Effect.fnUntraced(function* (
-  modules: Modules,
-  anyContract: AnyContract,
-): Effect.fn.Return<SourceGates, never, SourceGatesNeeds> {
+/** Gives the judge of any one of these changes. They are one step, so each is read in the light of the others. */
+export const sourceGatesFor = Effect.fnUntraced(function* (
+  view: View,
+  changes: ReadonlyArray<ChangedFile>,
+): Effect.fn.Return<JudgeOne, never, AnyContract | LastParsed | Modules | Project | Sources | Warnings> {
+  const anyContract = yield* AnyContract;
+  const lastParsed = yield* LastParsed;
+  const modules = yield* Modules;
   const project = yield* Project;
   const sources = yield* Sources;
   const warnings = yield* Warnings;
-  const sourceFiles = yield* makeSourceFiles;
-  const lastParsed = yield* makeLastParsed;
+  const [earlier, later] = [overlayOf(changes, "before"), overlayOf(changes, "after")];
+  let hasContracts: boolean | undefined;
+  let removed: Array<Holdings & { readonly directory: string | undefined }> | undefined;
+  let isFresh = false;
 
-  const forChanges: SourceGates["forChanges"] = (view, changes) => {
-    const [earlier, later] = [overlayOf(changes, "before"), overlayOf(changes, "after")];
-    let hasContracts: boolean | undefined;
-    let removed: Array<Holdings & { readonly directory: string | undefined }> | undefined;
-    let isFresh = false;
+  const reachOf = Effect.fnUntraced(function* (path: string) {
+    if (!sources.isSource(path) || modules.isExempt(path)) return undefined;
+    const chain = yield* view.chainAt(parent(path));
+    const limit = exportLimit(chain, path);
+    const isOurs = isWithin(project.root, path) || isWithin(view.gateSettings.sourceRoot, path);
+    const imports =
+      isOurs &&
+      view.gateSettings.imports === "check" &&
+      (chain.some(limitsDependencies) || (hasContracts ??= yield* anyContract.hasContracts(view, "call")));
+    return limit === undefined && !imports ? undefined : { limit, imports };
+  });
 
-    const reachOf = Effect.fnUntraced(function* (path: string) {
-      if (!sources.isSource(path) || modules.isExempt(path)) return undefined;
-      const chain = yield* view.chainAt(parent(path));
-      const limit = exportLimit(chain, path);
-      const isOurs = isWithin(project.root, path) || isWithin(view.gateSettings.sourceRoot, path);
-      const imports =
-        isOurs &&
-        view.gateSettings.imports === "check" &&
-        (chain.some(limitsDependencies) || (hasContracts ??= yield* anyContract.hasContracts(view, "call")));
-      return limit === undefined && !imports ? undefined : { limit, imports };
-    });
+  const holdingsOf = Effect.fnUntraced(function* (path: string, reach: Reach, outline: Outline, overlay: Overlay) {
+    return {
+      exports: reach.limit === undefined ? [] : yield* resolvedExports(path, outline, overlay),
+      violations: reach.imports ? yield* importViolationsIn(view, path, outline, overlay) : [],
+    };
+  });
 
-    const holdingsOf = Effect.fnUntraced(function* (path: string, reach: Reach, outline: Outline, overlay: Overlay) {
-      return {
-        exports: reach.limit === undefined ? [] : yield* sourceFiles.exports(path, outline, overlay),
-        violations: reach.imports ? yield* sourceFiles.importViolations(view, path, outline, overlay) : [],
-      };
-    });
+  /** What the files that this step removes had. A new file may be one of them, moved. */
+  const movedInto = Effect.fnUntraced(function* ({ limit }: Reach) {
+    const found = removed ?? [];
+    for (const { path, before, after } of removed === undefined ? changes : []) {
+      const reach = after === undefined ? yield* reachOf(path) : undefined;
+      const text = reach === undefined ? undefined : yield* textOf(before);
+      if (reach === undefined || text === undefined) continue;
+      const holdings = yield* holdingsOf(path, reach, yield* sources.outline(path, text), earlier);
+      found.push({ ...holdings, directory: reach.limit?.module.directory });
+      yield* Effect.yieldNow;
+    }
+    removed = found;
+    const home = limit?.listed === undefined ? null : limit.module.directory;
+    return found.map((one) => (one.directory === home ? one : { ...one, exports: [] }));
+  });
 
-    /** What the files that this step removes had. A new file may be one of them, moved. */
-    const movedInto = Effect.fnUntraced(function* ({ limit }: Reach) {
-      const found = removed ?? [];
-      for (const { path, before, after } of removed === undefined ? changes : []) {
-        const reach = after === undefined ? yield* reachOf(path) : undefined;
-        const text = reach === undefined ? undefined : yield* textOf(before);
-        if (reach === undefined || text === undefined) continue;
-        const holdings = yield* holdingsOf(path, reach, yield* sources.outline(path, text), earlier);
-        found.push({ ...holdings, directory: reach.limit?.module.directory });
-        yield* Effect.yieldNow;
+  /** What the baseline and the moved files do not account for. */
+  const beyond = Effect.fnUntraced(function* (change: ChangedFile, reach: Reach, baseline: Baseline, has: Holdings) {
+    const { path, before } = change;
+    const had = yield* Effect.forEach(baseline.outlines, (outline) => holdingsOf(path, reach, outline, earlier));
+    return newViolations(path, reach.limit, before === undefined ? yield* movedInto(reach) : had, has);
+  });
+
+  return Effect.fnUntraced(function* (change: ChangedFile) {
+    const { path, before, after } = change;
+    const reach = after?.kind === "file" ? yield* reachOf(path) : undefined;
+    const bytes = reach === undefined || after === undefined ? undefined : yield* after.bytes;
+    if (reach === undefined || bytes === undefined) return [];
+    if (bytes.length > LIMITS.sourceBytes) {
+      const size = `larger than ${formatSize(LIMITS.sourceBytes)}`;
+      yield* warnings.once(`gate: ${project.show(path)} is ${size}, so its exports and imports are not checked`);
+      return [];
+    }
+    if (!isFresh) yield* sources.refresh;
+    isFresh = true;
+    const text = decodeSaved(bytes);
+    const outline = yield* sources.outline(path, text);
+    const has = yield* holdingsOf(path, reach, outline, later);
+    let found = newViolations(path, reach.limit, [], has);
+    // The earlier version is parsed only where the verdict, or a later one, depends on it.
+    if (found.length > 0 || !outline.complete) {
+      const old = before?.kind === "file" ? yield* textOf(before) : "";
+      if (old === undefined) return [];
+      const baseline = yield* lastParsed.of(path, old);
+      found = yield* beyond(change, reach, baseline, has);
+      if (baseline.brokenText !== undefined) found = notShownIn(found, text, baseline.brokenText);
+      if (!outline.complete) {
+        // A parse error can make an old line look like an export. The repair will show whether it is one.
+        found = onNewLines(found, text, old);
+        if (found.length === 0 && !hasConflictMarkers(text)) lastParsed.keepThrough(path, text, baseline);
       }
-      removed = found;
-      const home = limit?.listed === undefined ? null : limit.module.directory;
-      return found.map((one) => (one.directory === home ? one : { ...one, exports: [] }));
-    });
-
-    /** What the baseline and the moved files do not account for. */
-    const beyond = Effect.fnUntraced(function* (change: ChangedFile, reach: Reach, baseline: Baseline, has: Holdings) {
-      const { path, before } = change;
-      const had = yield* Effect.forEach(baseline.outlines, (outline) => holdingsOf(path, reach, outline, earlier));
-      return newViolations(path, reach, before === undefined ? yield* movedInto(reach) : had, has);
-    });
-
-    return Effect.fnUntraced(function* (change) {
-      const { path, before, after } = change;
-      const reach = after?.kind === "file" ? yield* reachOf(path) : undefined;
-      const bytes = reach === undefined || after === undefined ? undefined : yield* after.bytes;
-      if (reach === undefined || bytes === undefined) return [];
-      if (bytes.length > LIMITS.sourceBytes) {
-        const size = `larger than ${formatSize(LIMITS.sourceBytes)}`;
-        yield* warnings.once(`gate: ${project.show(path)} is ${size}, so its exports and imports are not checked`);
-        return [];
-      }
-      if (!isFresh) yield* sources.refresh;
-      isFresh = true;
-      const text = decodeSaved(bytes);
-      const outline = yield* sources.outline(path, text);
-      const has = yield* holdingsOf(path, reach, outline, later);
-      let found = newViolations(path, reach, [], has);
-      // The earlier version is parsed only where the verdict, or a later one, depends on it.
-      if (found.length > 0 || !outline.complete) {
-        const old = before?.kind === "file" ? yield* textOf(before) : "";
-        if (old === undefined) return [];
-        const baseline = yield* lastParsed.of(path, old);
-        found = yield* beyond(change, reach, baseline, has);
-        if (baseline.brokenText !== undefined) found = notShownIn(found, text, baseline.brokenText);
-        if (!outline.complete) {
-          // A parse error can make an old line look like an export. The repair will show whether it is one.
-          found = onNewLines(found, text, old);
-          if (found.length === 0 && !hasConflictMarkers(text)) lastParsed.keepThrough(path, text, baseline);
-        }
-      }
-      if (outline.complete && found.length === 0) lastParsed.keepParsed(path, outline);
-      return found;
-    });
-  };
-
-  return { forChanges };
+    }
+    if (outline.complete && found.length === 0) lastParsed.keepParsed(path, outline);
+    return found;
+  });
 });

@@ -7,137 +7,129 @@ import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/re
 import { isReadonly, type Violation } from "../../../domain/gates/violation.ts";
 import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
 import type { Outline } from "../../../domain/source/outline.ts";
-import type { ChangedFile } from "../../project/changed-file.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Git, GitError } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
+import type { ChangedFile } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
-import { Sources } from "../../source/sources.ts";
-import type { Judge, JudgeNeeds } from "../judge/judge.ts";
-import { makeSourceFiles } from "../judge/source-files.ts";
-import { makeDescriptorLint } from "../contracts/lint.ts";
-import { makeTreeWalk, type Progress } from "./walk.ts";
 import { identify, versionOnDisk } from "../../project/versions.ts";
+import { Sources } from "../../source/sources.ts";
+import { danglingNames, scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "../contracts/lint.ts";
+import { Modules } from "../contracts/modules.ts";
+import { judgeChanges, type Judging } from "../judge/judge.ts";
+import { importViolationsIn } from "../judge/source-files.ts";
+import { listSources, parseEach, type Progress } from "./walk.ts";
 
-export interface TreeCheck {
-  /** Every import violation, old or new. */
-  check(progress?: Progress): Effect.Effect<CheckResult, Fault>;
-  /**
-   * What the gates say of the change from a revision to the working tree. The contracts at the revision judge, unless
-   * `allowContractChanges` frees the descriptors and lets the new ones judge.
-   */
-  checkSince(revision: string, allowContractChanges: boolean, progress?: Progress): Effect.Effect<CheckResult, Fault>;
-  /** What cannot be read in the descriptors that apply to a path. */
-  errorsAround(path: string): Effect.Effect<Array<Finding>, Fault>;
-}
+export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.fn.Return<CheckResult, Fault, Judging> {
+  const modules = yield* Modules;
+  const { show } = yield* Project;
+  const sources = yield* Sources;
+  const view = yield* modules.view();
+  const scan = yield* scanDescriptors(view);
+  const listed = yield* listSources(view);
+  const guarded = scan.modules.filter(limitsOutsiders);
+  const checksImports = view.gateSettings.imports === "check";
+  const wanted = yield* Effect.filter(listed.paths, (path) =>
+    Effect.map(
+      view.chainAt(parent(path)),
+      (chain) =>
+        visibleLimit(chain, path) !== undefined ||
+        (checksImports && (chain.some(limitsDependencies) || guarded.some((one) => !isWithin(one.directory, path)))),
+    ),
+  );
 
-export const makeTreeCheck = Effect.fnUntraced(function* (
-  judge: Judge,
-): Effect.fn.Return<TreeCheck, never, JudgeNeeds> {
-  const { modules } = judge;
+  const violations: Array<Array<Violation>> = [];
+  const unlisted: Array<Array<Violation>> = [];
+  const exported = new Map<string, ReadonlyArray<string>>();
+  const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
+    if (checksImports) violations.push(yield* importViolationsIn(view, path, outline));
+    const chain = yield* view.chainAt(parent(path));
+    if (chain.every(({ contract }) => contract.visible === undefined)) return;
+    const exports = yield* sources.exportsOf(path, outline);
+    const names = exports.map(({ name }) => name);
+    if (outline.complete) exported.set(path, names);
+    const limit = visibleLimit(chain, path);
+    if (limit !== undefined) unlisted.push(exportViolations(limit, path, exports));
+  });
+  yield* sources.refresh;
+  const unread = yield* parseEach(wanted, visit, progress);
+
+  const findings = [scan.findings, listed.findings, yield* uncoveredDescriptors(view)];
+  for (const module of scan.modules)
+    findings.push(yield* danglingNames(module, exported), yield* unmatchedPatterns(module));
+  return {
+    violations: violations.flatMap((found) => found.sort((a, b) => a.line - b.line)),
+    findings: [...findings, unread, unlistedExports(unlisted.flat(), show)].flat(),
+    files: listed.paths.length,
+    contracts: scan.modules.length,
+  };
+});
+
+const changesSince = Effect.fnUntraced(function* (revision: string) {
   const files = yield* Files;
   const git = yield* Git;
-  const hasher = yield* Hasher;
+  const modules = yield* Modules;
   const project = yield* Project;
   const sources = yield* Sources;
-  const sourceFiles = yield* makeSourceFiles;
-  const survey = yield* makeDescriptorLint(modules);
-  const tree = yield* makeTreeWalk(modules);
-  const { show } = project;
+  const { repository, root } = project;
+  if (repository === undefined) return yield* new GitError({ message: `${root} is not in a git repository` });
+  const [commit] = yield* git.commits(repository, [revision]);
+  if (commit === undefined) {
+    return yield* new GitError({ message: `"${revision}" names no commit; a shallow clone may lack it` });
+  }
+  const { sourceRoot } = (yield* modules.view()).gateSettings;
+  const changed = yield* git.changedSince(repository, commit);
+  const paths = changed.filter((path) => isWithin(root, path) || isWithin(sourceRoot, path)).sort();
+  const old = yield* git.files(repository, commit, paths);
+  const isRead = (path: string): boolean => sources.isSource(path) || modules.isDescriptorName(baseName(path));
+  const contents = yield* git.contents(
+    repository,
+    paths.filter(isRead).flatMap((path) => old.get(path)?.id ?? []),
+  );
+  const changes: Array<ChangedFile> = [];
+  for (const path of paths) {
+    const held = old.get(path);
+    const before = held && { kind: held.kind, blobId: held.id, bytes: Effect.succeed(contents.get(held.id)) };
+    const after = yield* versionOnDisk(files, path);
+    if (before !== undefined || after !== undefined) changes.push({ path, before, after });
+  }
+  return { changes, hadSrc: (yield* git.files(repository, commit, [child(root, "src")])).size > 0 };
+});
 
-  const check = Effect.fnUntraced(function* (progress?: Progress) {
-    const view = yield* modules.view();
-    const scan = yield* survey.scan(view);
-    const listed = yield* tree.list(view);
-    const guarded = scan.modules.filter(limitsOutsiders);
-    const checksImports = view.gateSettings.imports === "check";
-    const wanted = yield* Effect.filter(listed.paths, (path) =>
-      Effect.map(
-        view.chainAt(parent(path)),
-        (chain) =>
-          visibleLimit(chain, path) !== undefined ||
-          (checksImports && (chain.some(limitsDependencies) || guarded.some((one) => !isWithin(one.directory, path)))),
-      ),
-    );
+export const checkSince = Effect.fnUntraced(function* (
+  revision: string,
+  allowContractChanges: boolean,
+  progress?: Progress,
+): Effect.fn.Return<CheckResult, Fault, Git | Hasher | Judging> {
+  const hasher = yield* Hasher;
+  const modules = yield* Modules;
+  const sources = yield* Sources;
+  const { changes, hadSrc } = yield* changesSince(revision);
+  const view = yield* allowContractChanges ? modules.view() : modules.view(changes, hadSrc);
+  const judged = changes.filter(({ path }) => !(allowContractChanges && modules.isDescriptorName(baseName(path))));
+  const scan = yield* scanDescriptors(view);
+  const written = judged.filter(({ path, after }) => after && sources.isSource(path) && !modules.isExempt(path));
+  const parsed = scan.modules.length === 0 ? [] : written.map(({ path }) => path);
+  const unread = yield* parseEach(parsed, () => Effect.void, progress);
+  const byPath = new Map(judged.map((change) => [change.path, change]));
+  // A file that one commit changed and the working tree has changed back is no change.
+  const violations = yield* Effect.filter(yield* judgeChanges(view, judged), (violation) =>
+    Effect.gen(function* () {
+      const { before, after } = byPath.get(violation.path) ?? {};
+      return !isReadonly(violation) || (yield* identify(hasher, before)) !== (yield* identify(hasher, after));
+    }),
+  );
+  const findings = [...scan.findings, ...(yield* uncoveredDescriptors(view)), ...unread];
+  return { violations, findings, files: changes.length, contracts: scan.modules.length };
+});
 
-    const violations: Array<Array<Violation>> = [];
-    const unlisted: Array<Array<Violation>> = [];
-    const exported = new Map<string, ReadonlyArray<string>>();
-    const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
-      if (checksImports) violations.push(yield* sourceFiles.importViolations(view, path, outline));
-      const chain = yield* view.chainAt(parent(path));
-      if (chain.every(({ contract }) => contract.visible === undefined)) return;
-      const exports = yield* sources.exportsOf(path, outline);
-      const names = exports.map(({ name }) => name);
-      if (outline.complete) exported.set(path, names);
-      const limit = visibleLimit(chain, path);
-      if (limit !== undefined) unlisted.push(exportViolations(limit, path, exports));
-    });
-    yield* sources.refresh;
-    const unread = yield* tree.parse(wanted, visit, progress);
-
-    const findings = [scan.findings, listed.findings, yield* survey.uncovered(view)];
-    for (const module of scan.modules)
-      findings.push(yield* survey.dangling(module, exported), yield* survey.unmatched(module));
-    return {
-      violations: violations.flatMap((found) => found.sort((a, b) => a.line - b.line)),
-      findings: [...findings, unread, unlistedExports(unlisted.flat(), show)].flat(),
-      files: listed.paths.length,
-      contracts: scan.modules.length,
-    };
-  });
-
-  const changesSince = Effect.fnUntraced(function* (revision: string) {
-    const { repository, root } = project;
-    if (repository === undefined) return yield* new GitError({ message: `${root} is not in a git repository` });
-    const [commit] = yield* git.commits(repository, [revision]);
-    if (commit === undefined) {
-      return yield* new GitError({ message: `"${revision}" names no commit; a shallow clone may lack it` });
-    }
-    const { sourceRoot } = (yield* modules.view()).gateSettings;
-    const changed = yield* git.changedSince(repository, commit);
-    const paths = changed.filter((path) => isWithin(root, path) || isWithin(sourceRoot, path)).sort();
-    const old = yield* git.files(repository, commit, paths);
-    const isRead = (path: string): boolean => sources.isSource(path) || modules.isDescriptorName(baseName(path));
-    const contents = yield* git.contents(
-      repository,
-      paths.filter(isRead).flatMap((path) => old.get(path)?.id ?? []),
-    );
-    const changes: Array<ChangedFile> = [];
-    for (const path of paths) {
-      const held = old.get(path);
-      const before = held && { kind: held.kind, blobId: held.id, bytes: Effect.succeed(contents.get(held.id)) };
-      const after = yield* versionOnDisk(files, path);
-      if (before !== undefined || after !== undefined) changes.push({ path, before, after });
-    }
-    return { changes, hadSrc: (yield* git.files(repository, commit, [child(root, "src")])).size > 0 };
-  });
-
-  const checkSince: TreeCheck["checkSince"] = Effect.fnUntraced(function* (revision, allowContractChanges, progress) {
-    const { changes, hadSrc } = yield* changesSince(revision);
-    const view = yield* allowContractChanges ? modules.view() : modules.view(changes, hadSrc);
-    const judged = changes.filter(({ path }) => !(allowContractChanges && modules.isDescriptorName(baseName(path))));
-    const scan = yield* survey.scan(view);
-    const written = judged.filter(({ path, after }) => after && sources.isSource(path) && !modules.isExempt(path));
-    const parsed = scan.modules.length === 0 ? [] : written.map(({ path }) => path);
-    const unread = yield* tree.parse(parsed, () => Effect.void, progress);
-    const byPath = new Map(judged.map((change) => [change.path, change]));
-    // A file that one commit changed and the working tree has changed back is no change.
-    const violations = yield* Effect.filter(yield* judge.changes(view, judged), (violation) =>
-      Effect.gen(function* () {
-        const { before, after } = byPath.get(violation.path) ?? {};
-        return !isReadonly(violation) || (yield* identify(hasher, before)) !== (yield* identify(hasher, after));
-      }),
-    );
-    const findings = [...scan.findings, ...(yield* survey.uncovered(view)), ...unread];
-    return { violations, findings, files: changes.length, contracts: scan.modules.length };
-  });
-
-  const errorsAround = Effect.fnUntraced(function* (path: string) {
-    const chain = yield* (yield* modules.view()).chainAt(yield* files.realPath(path));
-    return chain.flatMap((module) => flawsOf(module, show)).filter(({ isError }) => isError);
-  });
-
-  return { check, checkSince, errorsAround };
+export const errorsAround = Effect.fnUntraced(function* (
+  path: string,
+): Effect.fn.Return<Array<Finding>, Fault, Files | Modules | Project> {
+  const files = yield* Files;
+  const modules = yield* Modules;
+  const { show } = yield* Project;
+  const chain = yield* (yield* modules.view()).chainAt(yield* files.realPath(path));
+  return chain.flatMap((module) => flawsOf(module, show)).filter(({ isError }) => isError);
 });

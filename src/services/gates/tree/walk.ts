@@ -1,4 +1,6 @@
+// The project's source files, one after another.
 import * as Effect from "effect/Effect";
+import type * as Scope from "effect/Scope";
 import type { Finding } from "../../../domain/gates/report.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { isWithin } from "../../../domain/paths/paths.ts";
@@ -10,63 +12,58 @@ import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { ReadAhead } from "../../source/read-ahead.ts";
 import { Sources } from "../../source/sources.ts";
-import type { Modules, View } from "../contracts/modules.ts";
-import { makeSourceFiles } from "../judge/source-files.ts";
+import { Modules, type View } from "../contracts/modules.ts";
+import { readSource } from "../judge/source-files.ts";
 
 export type Progress = (done: number, total: number) => void;
 
-/** The project's source files, one after another. */
-export interface TreeWalk {
-  /** All that are not exempt, in the order of their paths. */
-  list(view: View): Effect.Effect<{ readonly paths: Array<string>; readonly findings: Array<Finding> }>;
-  /** Parses each file for `visit`, and gives what kept a file from being read whole. */
-  parse(
-    paths: ReadonlyArray<string>,
-    visit: (path: string, outline: Outline) => Effect.Effect<void, Fault>,
-    progress?: Progress,
-  ): Effect.Effect<Array<Finding>, Fault>;
-}
-
-export const makeTreeWalk = Effect.fnUntraced(function* (
-  modules: Modules,
-): Effect.fn.Return<TreeWalk, never, Files | Project | ProjectFiles | Sources> {
-  const files = yield* Files;
+/** All that are not exempt, in the order of their paths. */
+export const listSources = Effect.fnUntraced(function* ({
+  gateSettings: { sourceRoot },
+}: View): Effect.fn.Return<
+  { readonly paths: Array<string>; readonly findings: Array<Finding> },
+  never,
+  Modules | Project | ProjectFiles | Sources
+> {
+  const modules = yield* Modules;
   const project = yield* Project;
   const projectFiles = yield* ProjectFiles;
   const sources = yield* Sources;
-  const sourceFiles = yield* makeSourceFiles;
-
-  const list = Effect.fnUntraced(function* ({ gateSettings: { sourceRoot } }: View) {
-    const tops = isWithin(project.root, sourceRoot) ? [project.root] : [project.root, sourceRoot];
-    const walks = yield* Effect.forEach(tops, (top) =>
-      projectFiles.walk(top, { keep: (name) => sources.isSource(name) }),
-    );
-    const paths = [...new Set(walks.flatMap((walk) => walk.paths))].filter((path) => !modules.isExempt(path)).sort();
-    const cut = { file: ".", message: "the project has too many files, and some were not read", isError: true };
-    return { paths, findings: walks.every(({ complete }) => complete) ? [] : [cut] };
-  });
-
-  const parse: TreeWalk["parse"] = Effect.fnUntraced(function* (paths, visit, progress) {
-    const findings: Array<Finding> = [];
-    yield* (yield* ReadAhead).expect(paths);
-    for (const [index, path] of paths.entries()) {
-      const warn = (message: string): undefined =>
-        void findings.push({ file: project.show(path), message, isError: false });
-      progress?.(index, paths.length);
-      const text = yield* Effect.catch(sourceFiles.read(path), ({ message }) =>
-        Effect.succeed(warn(`not checked: ${message.replace(`${path}: `, "")}`)),
-      );
-      if (text === undefined) {
-        const size = (yield* files.lstat(path))?.size ?? 0;
-        if (size > LIMITS.sourceBytes) warn(`not checked: it is larger than ${formatSize(LIMITS.sourceBytes)}`);
-        continue;
-      }
-      const outline = yield* sources.outline(path, text);
-      if (!outline.complete) warn("did not parse, so some of its exports and imports may not have been seen");
-      yield* visit(path, outline);
-    }
-    return findings;
-  }, Effect.scoped);
-
-  return { list, parse };
+  const tops = isWithin(project.root, sourceRoot) ? [project.root] : [project.root, sourceRoot];
+  const walks = yield* Effect.forEach(tops, (top) =>
+    projectFiles.walk(top, { keep: (name) => sources.isSource(name) }),
+  );
+  const paths = [...new Set(walks.flatMap((walk) => walk.paths))].filter((path) => !modules.isExempt(path)).sort();
+  const cut = { file: ".", message: "the project has too many files, and some were not read", isError: true };
+  return { paths, findings: walks.every(({ complete }) => complete) ? [] : [cut] };
 });
+
+/** Parses each file for `visit`, and gives what kept a file from being read whole. */
+export const parseEach = Effect.fnUntraced(function* (
+  paths: ReadonlyArray<string>,
+  visit: (path: string, outline: Outline) => Effect.Effect<void, Fault, Files | Sources>,
+  progress?: Progress,
+): Effect.fn.Return<Array<Finding>, Fault, Files | Project | Scope.Scope | Sources> {
+  const files = yield* Files;
+  const project = yield* Project;
+  const sources = yield* Sources;
+  const findings: Array<Finding> = [];
+  yield* (yield* ReadAhead).expect(paths);
+  for (const [index, path] of paths.entries()) {
+    const warn = (message: string): undefined =>
+      void findings.push({ file: project.show(path), message, isError: false });
+    progress?.(index, paths.length);
+    const text = yield* Effect.catch(readSource(path), ({ message }) =>
+      Effect.succeed(warn(`not checked: ${message.replace(`${path}: `, "")}`)),
+    );
+    if (text === undefined) {
+      const size = (yield* files.lstat(path))?.size ?? 0;
+      if (size > LIMITS.sourceBytes) warn(`not checked: it is larger than ${formatSize(LIMITS.sourceBytes)}`);
+      continue;
+    }
+    const outline = yield* sources.outline(path, text);
+    if (!outline.complete) warn("did not parse, so some of its exports and imports may not have been seen");
+    yield* visit(path, outline);
+  }
+  return findings;
+}, Effect.scoped);

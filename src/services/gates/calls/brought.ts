@@ -1,0 +1,125 @@
+// What commits and stashes hold of the files that a command changed.
+import * as Effect from "effect/Effect";
+import {
+  type Committed,
+  type GitCall,
+  isBroughtByCommand,
+  isBroughtUnseen,
+  revisionsAfter,
+  sideOf,
+} from "../../../domain/gates/git-origin.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { Files } from "../../ports/files.ts";
+import { type CommittedChange, Git } from "../../ports/git.ts";
+import { Hasher } from "../../ports/hasher.ts";
+import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
+import { readCommitted } from "../judge/committed.ts";
+import { isPristine, type Traces } from "./git-traces.ts";
+
+const readSide = Effect.fnUntraced(function* (path: string, version: FileVersion | undefined) {
+  const hasher = yield* Hasher;
+  const known = version && { blobId: version.blobId, bytes: yield* version.bytes };
+  return sideOf(path, known, (content) => hasher.blobId(content));
+});
+
+const readSides = Effect.fnUntraced(function* ({ path, before, after }: ChangedFile) {
+  return { path, old: yield* readSide(path, before), now: yield* readSide(path, after) };
+});
+
+/** What any earlier commit or stash explains, where git ran but the command does not say on what. */
+export const broughtUnseen = Effect.fnUntraced(function* (
+  repository: string,
+  changes: ReadonlyArray<ChangedFile>,
+  traces: Traces,
+): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
+  const git = yield* Git;
+  const paths = changes.map(({ path }) => path);
+  const earlier = (base?: string): Effect.Effect<Map<string, Array<CommittedChange>>, Fault> =>
+    Effect.map(git.changesOf(repository, paths, base), (all) =>
+      Map.groupBy(
+        all.filter(({ commit }) => !traces.own.has(commit)),
+        ({ path }) => path,
+      ),
+    );
+  const [anywhere, elsewhere] = [yield* earlier(), yield* earlier(traces.head)];
+  const ids = [...anywhere.values(), ...elsewhere.values()].flat().flatMap(({ id }) => id ?? []);
+  const contents = yield* git.contents(repository, ids);
+  const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<Committed>, Fault> =>
+    Effect.flatMap(git.commits(repository, revisions), (commits) => readCommitted(git, repository, commits, paths));
+  const stashes = yield* read(traces.stashes.flatMap((stash) => [stash, `${stash}^3`]));
+  const holders = yield* read([traces.head, ...(traces.stashed ? ["refs/stash", "refs/stash^3"] : [])]);
+
+  const found: Array<string> = [];
+  for (const change of changes) {
+    const { path } = change;
+    const versionsIn = (made: typeof anywhere): Array<Committed> =>
+      (made.get(path) ?? []).map(({ id = "" }) => {
+        const bytes = contents.get(id);
+        return new Map(bytes === undefined ? [] : [[path, bytes]]);
+      });
+    const past = {
+      anywhere: versionsIn(anywhere),
+      elsewhere: versionsIn(elsewhere),
+      stashes,
+      holders,
+      stashed: traces.stashed,
+    };
+    if (isBroughtUnseen(yield* readSides(change), past)) found.push(path);
+    yield* Effect.yieldNow;
+  }
+  return found;
+});
+
+/** What the commits that a command names, or a move of HEAD, explain. */
+export const broughtInto = Effect.fnUntraced(function* (
+  repository: string,
+  changes: ReadonlyArray<ChangedFile>,
+  calls: ReadonlyArray<GitCall>,
+  named: ReadonlyArray<string>,
+  hasCommitted: boolean,
+): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
+  const git = yield* Git;
+  const paths = changes.map(({ path }) => path);
+  const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<Committed>, Fault> =>
+    git.commits(repository, revisions).pipe(
+      Effect.flatMap((commits) => readCommitted(git, repository, commits, paths)),
+      Effect.orElseSucceed(() => []),
+    );
+  const sources = yield* read([...named, ...revisionsAfter(calls)]);
+  const stashes = calls.some(({ action }) => action === "stash") ? ["refs/stash", "refs/stash^3"] : [];
+  const removes = sources.length > 0 && changes.some(({ after }) => after === undefined);
+  // git removes only what it holds.
+  const holders = removes ? [...sources, ...(yield* read(["HEAD", ...stashes]))] : [];
+  // The reflog shows a move of HEAD even where a script made it.
+  const moves = hasCommitted ? [] : yield* Effect.orElseSucceed(git.previousHeads(repository), () => []);
+  const head = moves.length === 0 ? [] : yield* read(["HEAD"]);
+  const previous = moves.length === 0 ? [] : yield* read(moves);
+
+  const found: Array<string> = [];
+  for (const change of changes) {
+    if (isBroughtByCommand(yield* readSides(change), { sources, holders, head, previous })) found.push(change.path);
+    yield* Effect.yieldNow;
+  }
+  return found;
+});
+
+/** The files that came with a clone, a submodule or a linked working tree. */
+export const checkedOut = Effect.fnUntraced(function* (
+  repository: string,
+  changes: ReadonlyArray<ChangedFile>,
+): Effect.fn.Return<Array<string>, Fault, Files | Git | Hasher> {
+  const files = yield* Files;
+  const git = yield* Git;
+  const created = changes.filter(({ before }) => before === undefined);
+  if (created.length === 0 || !(yield* isPristine(files, repository))) return [];
+  const heads = yield* readCommitted(
+    git,
+    repository,
+    ["HEAD"],
+    created.map(({ path }) => path),
+  );
+  const held = yield* Effect.filter(created, ({ path, after }) =>
+    Effect.map(readSide(path, after), ({ isIn }) => heads.some(isIn)),
+  );
+  return held.map(({ path }) => path);
+});

@@ -1,0 +1,21 @@
+import * as Context from "effect/Context";
+import * as Layer from "effect/Layer";
+import type { Counts } from "../../../domain/gates/report.ts";
+import { Lru } from "../../../domain/lru.ts";
+
+const WRITES_UNDER_WAY = 64;
+
+/** What the gates have said of this session's calls. */
+export class Verdicts extends Context.Service<
+  Verdicts,
+  {
+    readonly counts: Counts;
+    /** The blob id that each recent write was passed with, so that its audit has nothing left to do. */
+    readonly passed: Lru<string, string>;
+  }
+>()("pi-belay/Verdicts") {
+  static readonly layer: Layer.Layer<Verdicts> = Layer.sync(Verdicts, () => ({
+    counts: { refusals: 0, breaches: 0 },
+    passed: new Lru<string, string>(WRITES_UNDER_WAY),
+  }));
+}
