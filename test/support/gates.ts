@@ -122,7 +122,8 @@ export async function gated(
 
 /** A real repository with these files in its first commit, on `main`. */
 export function realRepository(files: Record<string, string>) {
-  const [root, home] = [scratchDirectory(), scratchDirectory()];
+  const root = scratchDirectory();
+  const home = scratchDirectory();
   writeFiles(home, { ".gitconfig": "[user]\nname = test\nemail = test@example.invalid\n[gc]\nauto = 0\n" });
   const env = { PATH: `${path.dirname(process.execPath)}:${process.env.PATH}`, HOME: home, GIT_EDITOR: "true" };
   const sh = (command: string) => execFileSync("bash", ["-ec", command], { cwd: root, env, stdio: "pipe" }).toString();

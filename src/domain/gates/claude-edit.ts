@@ -9,7 +9,8 @@ const withLineFeeds = (text: string): string => text.replaceAll("\r\n", "\n");
 const withPlainQuotes = (text: string): string => text.replace(/[\u2018\u2019]/g, "'").replace(/[\u201C\u201D]/g, '"');
 
 function applyEdit(text: string, edit: ClaudeEdit): string | undefined {
-  const [typed, replacement] = [withLineFeeds(edit.old_string), withLineFeeds(edit.new_string)];
+  const typed = withLineFeeds(edit.old_string);
+  const replacement = withLineFeeds(edit.new_string);
   if (typed === "") return text.trim() === "" ? replacement : undefined;
   const at = text.includes(typed) ? text.indexOf(typed) : withPlainQuotes(text).indexOf(withPlainQuotes(typed));
   if (at < 0) return undefined;

@@ -1,9 +1,10 @@
+import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import { type Field, readYamlFields, splitFrontmatter, type Unreadable } from "../text/frontmatter.ts";
 import { LIMITS } from "../limits.ts";
 import { decodeSaved, formatSize } from "../text/text.ts";
 import type { Contract, Descriptor, Flaw, Listed, Pattern } from "./contract.ts";
-import { FieldReader, isMapping } from "./field-reader.ts";
+import { FieldReader } from "./field-reader.ts";
 import { compilePattern, tidyPath } from "./patterns.ts";
 
 const KEYS = ["readonly", "visible", "sealed", "interface", "imports"];
@@ -36,7 +37,7 @@ function readPatterns(reader: FieldReader, field: Field, ignoresCase: boolean): 
 }
 
 function readListed(reader: FieldReader, field: Field, item: unknown): Array<Listed> {
-  const parts = isMapping(item) ? reader.members({ ...field, value: item }, ["path", "modifier"]) : undefined;
+  const parts = Predicate.isObject(item) ? reader.members({ ...field, value: item }, ["path", "modifier"]) : undefined;
   const text = reader.text(field, parts === undefined ? item : parts.get("path")?.[0]?.value);
   const path = text === undefined ? undefined : ownPath(reader, field, text);
   if (text === undefined || path === undefined) return [];

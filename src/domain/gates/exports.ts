@@ -43,7 +43,8 @@ function isWider(now: string, before: string): boolean {
 /** The exports that are new or wider than before. */
 export function addedExports(before: ReadonlyArray<Export>, after: ReadonlyArray<Export>): Array<Export> {
   const identity = ({ name, from = "" }: Export): string => `${name} ${from}`;
-  const [had, has] = [Map.groupBy(before, identity), Map.groupBy(after, identity)];
+  const had = Map.groupBy(before, identity);
+  const has = Map.groupBy(after, identity);
   const isDefault = (one: Export): boolean => one.isDefault === true;
   return after.filter((now) => {
     const old = had.get(identity(now)) ?? [];

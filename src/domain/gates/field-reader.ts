@@ -1,12 +1,9 @@
+import * as Predicate from "effect/Predicate";
 import type { Field } from "../text/frontmatter.ts";
 import { nearest } from "../text/text.ts";
 import type { Flaw } from "./contract.ts";
 
 const MOST_FLAWS = 20;
-
-export function isMapping(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 function splitOutsideBraces(text: string): Array<string> {
   const parts = [""];
@@ -52,8 +49,8 @@ export class FieldReader {
   /** The keys of a field that holds a mapping. */
   members(field: Field, keys: ReadonlyArray<string>): Map<string, Array<Field>> {
     const mappings = [field.value ?? []].flat();
-    if (!mappings.every(isMapping)) this.fail(field, `${field.key} takes the keys ${keys.join(" and ")}`);
-    const entries = mappings.filter(isMapping).flatMap((mapping) => Object.entries(mapping));
+    if (!mappings.every(Predicate.isObject)) this.fail(field, `${field.key} takes the keys ${keys.join(" and ")}`);
+    const entries = mappings.filter(Predicate.isObject).flatMap((mapping) => Object.entries(mapping));
     return this.group(
       entries.map(([key, value]) => ({ key, value, line: field.line })),
       keys,

@@ -91,7 +91,8 @@ const isMarker = (line: string): boolean => /^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/.t
  */
 function isMergeOf(before: string, sources: ReadonlyArray<string>, after: string): boolean {
   const others = sources.filter((source) => source !== before).map(linesOf);
-  const [had, has] = [linesOf(before), linesOf(after)];
+  const had = linesOf(before);
+  const has = linesOf(after);
   return (
     others.length > 0 &&
     [...has].every((line) => had.has(line) || isMarker(line) || others.some((lines) => lines.has(line))) &&

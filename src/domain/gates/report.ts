@@ -145,7 +145,8 @@ function exportsText({ path, kind, chain }: Subject, show: Show): string {
 function importRows({ chain }: Subject, show: Show): Array<string> {
   return chain.flatMap((module) => {
     const { allow, deny } = module.contract;
-    const [interfaceFile, listed] = [interfaceFileOf(module), listedIn(chain, module)];
+    const interfaceFile = interfaceFileOf(module);
+    const listed = listedIn(chain, module);
     const by = `(${show(module.file)})`;
     const names = listed === undefined ? "anything" : some(namesOf(listed), MOST_IN_EXPLANATION);
     const through = interfaceFile === undefined ? "" : `, only from ${show(interfaceFile)}`;

@@ -22,7 +22,8 @@ export function interfaceFileOf({ directory, contract }: Module): string | undef
 
 /** Whether a path is the module's `interface` file. One typed in the wrong letter case, or as one would import it, must not shut the module. */
 export function isInterfaceFile(module: Module, path: string): boolean {
-  const [interfaceFile, file] = [interfaceFileOf(module)?.toLowerCase(), path.toLowerCase()];
+  const interfaceFile = interfaceFileOf(module)?.toLowerCase();
+  const file = path.toLowerCase();
   return interfaceFile === file || (interfaceFile !== undefined && interfaceFile + extension(file) === file);
 }
 

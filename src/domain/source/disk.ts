@@ -92,7 +92,8 @@ export function* memberDirectories(
 export function starOf(pattern: string, text: string): string | undefined {
   const star = pattern.lastIndexOf("*");
   if (star < 0) return pattern === text ? "" : undefined;
-  const [before, after] = [pattern.slice(0, star), pattern.slice(star + 1)];
+  const before = pattern.slice(0, star);
+  const after = pattern.slice(star + 1);
   const fits = text.length >= before.length + after.length && text.startsWith(before) && text.endsWith(after);
   return fits ? text.slice(before.length, text.length - after.length) : undefined;
 }

@@ -7,7 +7,8 @@ export function lineFinder(text: string): (offset: number) => number {
 
 /** How many numbers of an ascending list are at most `limit`. */
 export function countAtMost(sorted: ReadonlyArray<number>, limit: number): number {
-  let [low, high] = [0, sorted.length];
+  let low = 0;
+  let high = sorted.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((sorted[middle] ?? 0) <= limit) low = middle + 1;

@@ -51,7 +51,8 @@ export function covering(spans: ReadonlyArray<Span>): (offset: number) => boolea
 }
 
 function withoutComments(text: string, comments: ReadonlyArray<Span>): string {
-  let [code, done] = ["", 0];
+  let code = "";
+  let done = 0;
   for (const { start, end } of comments) {
     if (start < done) continue;
     code += text.slice(done, start) + " ".repeat(end - start);
@@ -68,7 +69,8 @@ export function mentionsIn(
   skipped: ReadonlyArray<Span>,
 ): Array<Mention> {
   const code = withoutComments(text, root.findAll(spelling.comments));
-  const [isSkipped, lineAt] = [covering(skipped), lineFinder(text)];
+  const isSkipped = covering(skipped);
+  const lineAt = lineFinder(text);
   const mentions: Array<Mention> = [];
   let chain: Array<string> | undefined;
   let done = 0;

@@ -88,7 +88,8 @@ export function* declaringFile(
   paths: ReadonlyArray<string>,
   name: string,
 ): Reading<string | undefined> {
-  const [likely, possible]: [Array<string>, Array<string>] = [[], []];
+  const likely: Array<string> = [];
+  const possible: Array<string> = [];
   // The parser invents an empty name where one is missing.
   for (const path of name === "" ? [] : paths) {
     const text = (yield* disk.text(path)) ?? "";

@@ -8,12 +8,15 @@ const KEEPS_CONTENT = /(?:::|\.|\bpackage [\w. ]+|\bextern\b[^\n;{}]*|\bextensio
 
 /** The text with nothing between its outermost braces, and every line in place. */
 export function skeletonOf(text: string): string {
-  let [skeleton, done, depth] = ["", 0, 0];
+  let skeleton = "";
+  let done = 0;
+  let depth = 0;
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
     if (token === "{" && depth > 0) depth++;
     else if (token === "{" && !KEEPS_CONTENT.test(text.slice(Math.max(0, index - 200), index))) {
       skeleton += text.slice(done, index + 1);
-      [done, depth] = [index + 1, 1];
+      done = index + 1;
+      depth = 1;
     } else if (token === "}" && depth > 0 && --depth === 0) {
       skeleton += blank(text.slice(done, index));
       done = index;

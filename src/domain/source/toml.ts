@@ -28,7 +28,8 @@ function tomlStrings(text: string): TomlStrings {
       } else if (token === "]" || token === "}") {
         if (open.pop() === undefined && words.length > 0) table = below("");
       }
-      [key, words] = [assigned, []];
+      key = assigned;
+      words = [];
     }
   }
   return found;

@@ -28,7 +28,8 @@ export function progressLine(): { readonly update: (done: number, total: number)
   return {
     update: (done, total) => {
       if (performance.now() < due) return;
-      [due, isShown] = [performance.now() + REDRAW_MS, true];
+      due = performance.now() + REDRAW_MS;
+      isShown = true;
       process.stderr.write(`${CLEAR_LINE}Reading file ${done + 1} of ${total}`);
     },
     clear: () => {

@@ -58,7 +58,8 @@ function unlessTooDeep(read: () => Outline): Outline {
 }
 
 const make = Effect.gen(function* () {
-  const [scripts, grammars] = [yield* ScriptParser, yield* SyntaxParser];
+  const scripts = yield* ScriptParser;
+  const grammars = yield* SyntaxParser;
   const current = new Lru<string, Versions>(KEPT_DURING_JUDGEMENT, weigh);
   const recent = new Lru<string, Versions>(KEPT_BETWEEN_JUDGEMENTS, weigh);
 

@@ -35,7 +35,9 @@ export class Sources extends Context.Service<
   static readonly layer: Layer.Layer<Sources, never, Files | Project | ScriptParser | SyntaxParser> = Layer.effect(
     Sources,
     Effect.gen(function* () {
-      const [files, { root }, outliner] = [yield* Files, yield* Project, yield* Outliner];
+      const files = yield* Files;
+      const { root } = yield* Project;
+      const outliner = yield* Outliner;
       // Calls that pass the same overlay share what they learn of the disk.
       let views = new WeakMap<object, DiskView>();
       const through = (overlay: Overlay | undefined): DiskView => {

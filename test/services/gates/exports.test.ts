@@ -74,7 +74,8 @@ describe("the export gate", () => {
   });
 
   it("frees test files, and whatever gates.exempt names in their place", async () => {
-    const [usual, own] = [await gated(closed), await gated(closed, { exempt: ["src/fixtures"] })];
+    const usual = await gated(closed);
+    const own = await gated(closed, { exempt: ["src/fixtures"] });
     expect(await usual.check("src/a.test.ts", "export let a;")).toBeUndefined();
     expect(await own.check("src/fixtures/a.ts", "export let a;")).toBeUndefined();
     expect(names(await own.check("src/a.test.ts", "export let a;"))).toEqual(["a"]);

@@ -112,7 +112,8 @@ describe("check since a revision", () => {
   });
 
   it("fails on a revision that does not exist, and outside git", async () => {
-    const [inside, outside] = [await start(), await gated(files)];
+    const inside = await start();
+    const outside = await gated(files);
     await expect(inside.run(inside.inspector.checkSince("nope", false))).rejects.toThrow('"nope" names no commit');
     await expect(outside.run(outside.inspector.checkSince("HEAD", false))).rejects.toThrow(
       "is not in a git repository",

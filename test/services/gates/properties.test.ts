@@ -47,12 +47,10 @@ it.each(Object.entries(LANGUAGES))("keeps the laws of the gates in %s", async (e
   const refused = new Set<string | undefined>();
 
   for (let round = 0; round < 60; round++) {
-    const [own, theirs, before, after] = [
-      someNames(random),
-      someNames(random),
-      random.many(3, line),
-      random.many(5, line),
-    ];
+    const own = someNames(random);
+    const theirs = someNames(random);
+    const before = random.many(3, line);
+    const after = random.many(5, line);
     project.put({ ...contracts(own, theirs), [path]: before.join("\n") });
     expect(await verdict(before), "an unchanged file never violates").toEqual([]);
 

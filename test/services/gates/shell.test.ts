@@ -123,7 +123,8 @@ describe("after a call", () => {
   it("does not judge a passed write twice, but sees when other text was written", async () => {
     const project = await gated(files);
     await project.write("src/a/code.ts", "export let was = 1;");
-    const [content, target] = ["export let was = 2;", await project.targetOf("src/a/code.ts")];
+    const content = "export let was = 2;";
+    const target = await project.targetOf("src/a/code.ts");
     for (const written of [content, "export let other;"]) {
       await project.check("src/a/code.ts", content);
       project.parsed.length = 0;

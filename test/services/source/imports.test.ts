@@ -156,7 +156,9 @@ language(
   ],
 );
 
-const [JAVA, KOTLIN, SCALA] = ["app/src/main/java/com/acme", "app/src/main/kotlin", "app/src/main/scala/com/acme"];
+const JAVA = "app/src/main/java/com/acme";
+const KOTLIN = "app/src/main/kotlin";
+const SCALA = "app/src/main/scala/com/acme";
 language(
   "Java, Kotlin and Scala",
   {

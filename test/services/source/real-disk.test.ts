@@ -8,7 +8,8 @@ import { Sources } from "../../../src/services/source/sources.ts";
 import { scratchDirectory, writeFiles } from "../../support/scratch.ts";
 
 test("links are followed, and a path that the disk refuses is missing", async () => {
-  const [root, home] = [scratchDirectory(), scratchDirectory()];
+  const root = scratchDirectory();
+  const home = scratchDirectory();
   writeFiles(root, { "lib/a.ts": "", "node_modules/.pnpm/dep/index.js": "" });
   fs.symlinkSync("../lib", `${root}/node_modules/ours`);
   fs.symlinkSync(".pnpm/dep", `${root}/node_modules/dep`);

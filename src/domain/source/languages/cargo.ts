@@ -90,7 +90,9 @@ function* descend(
   skip: number,
 ): Reading<Location> {
   const modules = [...start, ...path.slice(skip)];
-  let [directory, file, depth] = [parent(root), root, 0];
+  let directory = parent(root);
+  let file = root;
+  let depth = 0;
   for (const [index, name] of modules.entries()) {
     directory = child(directory, name);
     // A disk that ignores letter case would take the type `Card` for the module `card`.
@@ -102,7 +104,8 @@ function* descend(
     const isLast = index === modules.length - 1 && index >= start.length;
     if (found === undefined && isLast && (yield* disk.outline(file))?.exports.some((one) => one.name === name) === true)
       break;
-    [file, depth] = [found ?? child(directory, "mod.rs"), index + 1];
+    file = found ?? child(directory, "mod.rs");
+    depth = index + 1;
   }
   return { target: yield* targetAt(disk, file, ""), depth: Math.max(skip, depth - start.length + skip) };
 }

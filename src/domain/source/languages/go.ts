@@ -89,7 +89,8 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   );
   const membersOf = membersFinder(used);
   const imports = specs.map((spec): Import => {
-    const [specifier, alias] = [spec.field("path")?.text.slice(1, -1) ?? "", spec.field("name")?.text];
+    const specifier = spec.field("path")?.text.slice(1, -1) ?? "";
+    const alias = spec.field("name")?.text;
     const base = { specifier, typeOnly: false, line: spec.line };
     if (alias === ".") return { ...base, names: [], form: "wildcard" };
     const names = distinctNames(membersOf(alias ?? likelyName(specifier)));
@@ -128,7 +129,8 @@ const modulesFor = remembered(function* (disk, directory): Reading<ReadonlyArray
       ((yield* disk.text(child(home, "go.mod"))) ?? "") + (child(home, "go.work") === work ? `\n${workText}` : "");
     for (const [name] of directives(text, "module")) if (name !== undefined) modules.push([name, home]);
     for (const entry of directives(text, "replace")) {
-      const [name, path] = [entry[0], entry.at(-1)];
+      const name = entry[0];
+      const path = entry.at(-1);
       if (name !== undefined && path !== undefined && /^[./]/.test(path)) modules.push([name, resolve(home, path)]);
     }
   }

@@ -94,7 +94,8 @@ function* locateInRoot(
   least: number,
 ): Reading<Location | undefined> {
   if (!root.prefix.every((segment, index) => path[index] === segment)) return undefined;
-  let [directory, depth] = [root.directory, root.prefix.length];
+  let directory = root.directory;
+  let depth = root.prefix.length;
   for (; (yield* disk.list(directory)).directories.includes(path[depth] ?? ""); depth++) {
     directory = child(directory, path[depth] ?? "");
   }

@@ -92,7 +92,8 @@ export function* resolveJvm(
   outer: ReadonlyArray<ReadonlyArray<string>> = [],
 ): Reading<ReadonlyArray<ResolvedImport>> {
   const roots = PLATFORM.test(imported.specifier) ? [] : yield* rootsFor(disk, file);
-  const [written, own] = [imported.specifier.split("."), file.outline.packageName?.split(".") ?? []];
+  const written = imported.specifier.split(".");
+  const own = file.outline.packageName?.split(".") ?? [];
   function* locate(path: ReadonlyArray<string>): Reading<Location | undefined> {
     const absolute = yield* locateInRoots(disk, roots, path);
     // A name in the file's own package wins over one that a wildcard brings.

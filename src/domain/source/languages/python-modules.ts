@@ -16,7 +16,9 @@ const filesOf = (stem: string): Array<string> => [...initOf(stem), `${stem}.py`,
 
 /** Our guess at `sys.path` for code in `directory`. The project's own roots come before a script's directory. */
 const searchPath = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
-  const [projects, plain, named]: [Array<string>, Array<string>, Array<string>] = [[], [], []];
+  const projects: Array<string> = [];
+  const plain: Array<string> = [];
+  const named: Array<string> = [];
   let isInPackage = false;
   for (const above of ancestors(directory, disk.root).reverse()) {
     const manifest = yield* firstFile(disk, [child(above, "pyproject.toml"), child(above, "setup.py")]);
@@ -46,7 +48,9 @@ function* descend(
   path: ReadonlyArray<string>,
   modules: number,
 ): Reading<Location & { readonly isFile: boolean }> {
-  let [directory, file, depth] = [base, yield* firstFile(disk, initOf(base)), 0];
+  let directory = base;
+  let file = yield* firstFile(disk, initOf(base));
+  let depth = 0;
   for (const name of path) {
     const stem = child(directory, name);
     const found = yield* firstFile(disk, filesOf(stem));
@@ -55,7 +59,9 @@ function* descend(
     const real = there === undefined ? undefined : yield* disk.realPath(there);
     if (real === undefined || (real !== there && real.toLowerCase() === there?.toLowerCase())) break;
     if (depth >= modules && (yield* isRebound(disk, file, name))) break;
-    [directory, file, depth] = [stem, found, depth + 1];
+    directory = stem;
+    file = found;
+    depth = depth + 1;
   }
   const isFile = file !== undefined;
   if (depth >= modules) return { target: yield* targetAt(disk, file ?? directory, ""), depth, isFile };

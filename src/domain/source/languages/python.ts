@@ -136,7 +136,8 @@ function importsOf(
     return [{ specifier: module, names: [], typeOnly, line: statement.line, form: "wildcard" }];
   }
   return statement.fields("name").map((entry): Import => {
-    const [path, alias] = [dotted(entry.field("name") ?? entry), entry.field("alias")?.text];
+    const path = dotted(entry.field("name") ?? entry);
+    const alias = entry.field("alias")?.text;
     const base = { typeOnly, line: entry.line };
     if (module !== "") {
       return {

@@ -138,7 +138,8 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
     ...BINDERS,
   ]);
   const modules = found.filter(({ kind }) => kind === "mod_item");
-  const [around, moduleNames] = [inlineModules(modules), new Set(modules.map(nameOf))];
+  const around = inlineModules(modules);
+  const moduleNames = new Set(modules.map(nameOf));
   const declared = new Set(found.filter(({ kind }) => ITEMS.includes(kind)).map(nameOf));
   const patterns = found.filter(({ kind }) => BINDERS.includes(kind)).map((node) => node.field("pattern")?.text ?? "");
   const variables = new Set(patterns.flatMap((pattern) => pattern.match(/\b[a-z_]\w*/g) ?? []));

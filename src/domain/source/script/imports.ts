@@ -137,7 +137,8 @@ function loaded(survey: ScriptUses, { place, specifier }: ScriptUses["loads"][nu
 
 /** Whether this is the `a` of `export { a }` or `export default a`. */
 function isExported({ node, parent }: Position): boolean {
-  const [user, statement] = [parent?.node, parent?.parent?.node];
+  const user = parent?.node;
+  const statement = parent?.parent?.node;
   if (user?.type !== "ExportSpecifier") return user?.type === "ExportDefaultDeclaration";
   return user.local === node && statement?.type === "ExportNamedDeclaration" && statement.source === null;
 }

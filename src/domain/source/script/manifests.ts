@@ -3,6 +3,7 @@ import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import { ancestors, baseName, child, isWithin, resolve } from "../../paths/paths.ts";
 import { type JsonObject, readJsonObject } from "../../settings/json.ts";
+import { readYamlFields } from "../../text/frontmatter.ts";
 import { type SourceDisk, memberDirectories, type Reading, remembered, starOf } from "../disk.ts";
 
 const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
@@ -32,7 +33,7 @@ export function manifestIn(disk: SourceDisk, directory: string): Reading<JsonObj
 /** The paths under every condition, in their order: we cannot know which of them a project builds with. */
 function targetsOf(value: unknown): Array<string> {
   if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(targetsOf) : [];
+  return Predicate.isObjectOrArray(value) ? Object.values(value).flatMap(targetsOf) : [];
 }
 
 /** Looks `key` up in `exports`, `imports` or `paths`: as it stands, or else by the longest text before a `*`. */
@@ -46,14 +47,21 @@ export function mapped(map: JsonObject, key: string): Array<string> | undefined 
 }
 
 function pnpmPatterns(text: string): Array<string> {
+  const fields = readYamlFields({ text, line: 1 });
+  if (Result.isSuccess(fields)) return stringsOf(fields.success.find(({ key }) => key === "packages")?.value);
+  // A mistake elsewhere in the file, as while it is edited, should not lose the workspace.
   const list = /^packages:(.*(?:\n(?:[ \t#-].*|$))*)/m.exec(text)?.[1] ?? "";
   return list.replace(/#.*/g, "").match(/(?!-)[^\s"',[\]]+/g) ?? [];
 }
 
 const workspacesOf = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
   const workspaces = (yield* manifestIn(disk, directory))?.workspaces;
-  const pnpm = (yield* disk.text(child(directory, "pnpm-workspace.yaml"))) ?? "";
-  const patterns = [...stringsOf(workspaces), ...stringsOf(objectOf(workspaces).packages), ...pnpmPatterns(pnpm)];
+  const pnpm = yield* disk.text(child(directory, "pnpm-workspace.yaml"));
+  const patterns = [
+    ...stringsOf(workspaces),
+    ...stringsOf(objectOf(workspaces).packages),
+    ...(pnpm ? pnpmPatterns(pnpm) : []),
+  ];
   return yield* memberDirectories(disk, directory, patterns);
 });
 

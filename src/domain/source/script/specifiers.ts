@@ -80,7 +80,8 @@ function* firstTarget(disk: SourceDisk, paths: ReadonlyArray<string>, specifier:
 /** The files of one directory import much the same. The key is the directory, a NUL, and the specifier. */
 const targetFromDirectory = remembered((disk, key) => {
   const cut = key.indexOf("\0");
-  const [directory, specifier] = [key.slice(0, cut), key.slice(cut + 1)];
+  const directory = key.slice(0, cut);
+  const specifier = key.slice(cut + 1);
   return firstTarget(disk, [resolve(directory, specifier)], specifier);
 });
 

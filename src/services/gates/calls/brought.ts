@@ -41,7 +41,8 @@ export const broughtUnseen = Effect.fnUntraced(function* (
         ({ path }) => path,
       ),
     );
-  const [anywhere, elsewhere] = [yield* earlier(), yield* earlier(traces.head)];
+  const anywhere = yield* earlier();
+  const elsewhere = yield* earlier(traces.head);
   const ids = [...anywhere.values(), ...elsewhere.values()].flat().flatMap(({ id }) => id ?? []);
   const contents = yield* git.contents(repository, ids);
   const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<Committed>, Fault> =>

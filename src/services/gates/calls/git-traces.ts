@@ -49,9 +49,12 @@ export const watchTraces = Effect.fnUntraced(function* (
   const own = yield* gitDirectory(files, repository);
   // Linked working trees share their stashes.
   const common = resolve(own, yield* textOf(child(own, "commondir")));
-  const [log, stashLog] = [child(own, "logs/HEAD"), child(common, "logs/refs/stash")];
+  const log = child(own, "logs/HEAD");
+  const stashLog = child(common, "logs/refs/stash");
   const indexState = Effect.map(files.stat(child(own, "index")), (info) => `${info?.modifiedAt} ${info?.size}`);
-  const [index, logged, stashes] = [yield* indexState, (yield* files.stat(log))?.size, yield* textOf(stashLog)];
+  const index = yield* indexState;
+  const logged = (yield* files.stat(log))?.size;
+  const stashes = yield* textOf(stashLog);
 
   return Effect.gen(function* () {
     const moves = readReflog(yield* textOf(log, logged));

@@ -47,12 +47,14 @@ const make = Effect.gen(function* () {
       const { paths } = yield* projectFiles.walk(view.gateSettings.sourceRoot, { keep, most, ignoredFiles: true });
       for (const directory of paths.map(parent)) {
         if (!(yield* isModule(view, directory))) continue;
-        [witness, emptySearch] = [directory, undefined];
+        witness = directory;
+        emptySearch = undefined;
         return true;
       }
       if (paths.length === 0) break;
     }
-    [witness, emptySearch] = [undefined, { files, at: yield* Clock.currentTimeMillis }];
+    witness = undefined;
+    emptySearch = { files, at: yield* Clock.currentTimeMillis };
     return false;
   });
 

@@ -50,7 +50,8 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   const project = yield* Project;
   const sources = yield* Sources;
   const warnings = yield* Warnings;
-  const [earlier, later] = [overlayOf(changes, "before"), overlayOf(changes, "after")];
+  const earlier = overlayOf(changes, "before");
+  const later = overlayOf(changes, "after");
   let hasContracts: boolean | undefined;
   let removed: Array<Holdings & { readonly directory: string | undefined }> | undefined;
   let isFresh = false;

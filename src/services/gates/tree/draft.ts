@@ -75,7 +75,8 @@ export const draft = Effect.fnUntraced(function* (
   const unread = yield* parseEach(used.size === 0 ? [] : listed.paths, visit, progress);
 
   for (const [directory, names] of used) {
-    const [file, bytes] = [child(directory, descriptorFileName), toBytes(draftDescriptor(names))];
+    const file = child(directory, descriptorFileName);
+    const bytes = toBytes(draftDescriptor(names));
     if (readDescriptor(bytes).flaws.some(({ isError }) => isError)) {
       drafts.findings.push(error(show(directory), `outsiders use ${names.size} names, too many for one descriptor`));
       continue;

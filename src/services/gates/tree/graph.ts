@@ -32,10 +32,8 @@ export const graph = Effect.fnUntraced(function* (progress?: Progress): Effect.f
       const { target } = imported;
       const found =
         view.gateSettings.imports === "check" ? importViolations(chain, path, imported, view.gateSettings).length : 0;
-      const [from, to] = [
-        placeOf(chain),
-        target._tag === "Package" ? `(package ${target.name})` : placeOf(imported.chain),
-      ];
+      const from = placeOf(chain);
+      const to = target._tag === "Package" ? `(package ${target.name})` : placeOf(imported.chain);
       if (found === 0 && (target._tag !== "Local" || from === to)) continue;
       const key = `${from}\0${to}`;
       edges.set(key, { from, to, violations: found + (edges.get(key)?.violations ?? 0) });
