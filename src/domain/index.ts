@@ -16,3 +16,4 @@ export type { ConfigInput, Part } from "./settings/schema.ts";
 export type { ToolCall, ToolResult } from "./call/tool-call.ts";
 export type { UndoRequest } from "./checkpoints/undo/request.ts";
 export type { Addition, ContextMessage, Verdict } from "./call/verdict.ts";
+export type { Outcome as RewriteOutcome } from "./rtk/outcome.ts";

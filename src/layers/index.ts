@@ -1,12 +1,8 @@
 // `pi-belay/layers`. Every name here is kept for good.
-import * as Layer from "effect/Layer";
-import { type BelayServices, embedded, type EmbeddingOptions } from "../services/embedded.ts";
-import { nodeServices } from "./node/belay.ts";
-import type { NodeOptions } from "./node/foundation.ts";
+import "./node/host-effect.ts";
 
-export type NodeBelayOptions = NodeOptions & EmbeddingOptions;
-
-/** pi-belay on the real disk. One build of the layer serves one conversation. */
-export function nodeBelay(options: NodeBelayOptions = {}): Layer.Layer<BelayServices> {
-  return Layer.provideMerge(embedded(options), nodeServices(options));
-}
+export { type BelayServices, OptionsError } from "../services/embedded.ts";
+export { gitOnSubprocess } from "./git/git.ts";
+export { nodeBelay, type NodeBelayOptions } from "./node/belay.ts";
+export { nodeFiles } from "./node/files.ts";
+export { nodeSubprocess } from "./node/subprocess.ts";

@@ -1,8 +1,15 @@
 // `pi-belay/services`. Every name here is kept for good.
-export { Belay, type Run } from "./pipeline/belay.ts";
-export type { UndoOutcome } from "./checkpoints/checkpoints.ts";
-export type { Fault } from "./ports/fault.ts";
-export { FileError, Files } from "./ports/files.ts";
-export { Subprocess, SubprocessError } from "./ports/subprocess.ts";
-export type { Dialogs, Question } from "./ports/user.ts";
+import type { User as UserPort } from "./ports/user.ts";
+
+export type { Confirm, UndoOutcome } from "./checkpoints/checkpoints.ts";
 export { Undo } from "./checkpoints/undo/undo.ts";
+export { Belay, type Run } from "./pipeline/belay.ts";
+export type { ApplyEdit } from "./pipeline/open-call.ts";
+export type { Fault } from "./ports/fault.ts";
+export { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "./ports/files.ts";
+export { type CommittedChange, type CommittedFile, Git, GitError } from "./ports/git.ts";
+export { type Exited, type Invocation, Subprocess, SubprocessError } from "./ports/subprocess.ts";
+export type { Dialogs, Question } from "./ports/user.ts";
+
+/** The option `user`: the host's way to the person. */
+export type User = UserPort["Service"];

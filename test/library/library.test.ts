@@ -7,6 +7,7 @@ import * as TestClock from "effect/testing/TestClock";
 import * as domain from "../../src/domain/index.ts";
 import { settingsJsonSchema } from "../../src/domain/settings/json-schema.ts";
 import * as layers from "../../src/layers/index.ts";
+import * as promise from "../../src/layers/promise/index.ts";
 import * as testing from "../../src/layers/testing/index.ts";
 import * as services from "../../src/services/index.ts";
 import { bash, write } from "../support/calls.ts";
@@ -40,11 +41,12 @@ describe("the library", () => {
   it("exports these names, and the manual names each", () => {
     const names = [
       ["applyExactEdits", "checkContract", "findLoops", "isMark", "readRule", "rewriteOutcome"],
-      ["Belay", "FileError", "Files", "Subprocess", "SubprocessError", "Undo"],
-      ["nodeBelay"],
+      ["Belay", "FileError", "Files", "Git", "GitError", "Subprocess", "SubprocessError", "Undo"],
+      ["OptionsError", "gitOnSubprocess", "nodeBelay", "nodeFiles", "nodeSubprocess"],
       ["testBelay"],
+      ["createBelay"],
     ];
-    expect([domain, services, layers, testing].map((module) => Object.keys(module).sort())).toEqual(names);
+    expect([domain, services, layers, testing, promise].map((module) => Object.keys(module).sort())).toEqual(names);
     const manual = fs.readFileSync(new URL("../../docs/library.md", import.meta.url), "utf8");
     expect(names.flat().filter((name) => !manual.includes(name))).toEqual([]);
   });

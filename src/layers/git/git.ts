@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { ancestors, child, relative } from "../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
-import type { Environment } from "../../services/ports/environment.ts";
 import { type CommittedChange, type CommittedFile, Git, GitError } from "../../services/ports/git.ts";
 import type { Subprocess } from "../../services/ports/subprocess.ts";
 import { fromNative } from "../node/native-path.ts";
@@ -42,7 +41,7 @@ function blobs(output: Buffer): Map<string, Uint8Array> {
   return found;
 }
 
-export const gitOnSubprocess: Layer.Layer<Git, never, Environment | Subprocess> = Layer.effect(
+const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
   Git,
   Effect.gen(function* () {
     const runGit = yield* makeRunGit;
@@ -171,3 +170,6 @@ export const gitOnSubprocess: Layer.Layer<Git, never, Environment | Subprocess> 
     });
   }),
 );
+
+/** Asks the `git` program. Each use is built anew, on the `Subprocess` that it is given. */
+export const gitOnSubprocess: Layer.Layer<Git, never, Subprocess> = Layer.fresh(shared);

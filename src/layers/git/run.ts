@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect";
+import * as Option from "effect/Option";
 import { Environment } from "../../services/ports/environment.ts";
 import { type Exited, Subprocess, type SubprocessError } from "../../services/ports/subprocess.ts";
+import { variablesOfPrograms } from "../portable/variables.ts";
 
 export type RunGit = (
   directory: string,
@@ -15,24 +17,26 @@ const TIMEOUT_MS = 120_000;
  * Asks git about a project. No inherited `GIT_*` variable reaches it, it takes no optional lock, runs no fsmonitor,
  * fetches nothing, and reads paths literally. The user's configuration does apply: it holds `safe.directory`.
  */
-export const makeRunGit: Effect.Effect<RunGit, never, Environment | Subprocess> = Effect.gen(function* () {
-  const { variables } = yield* Environment;
+export const makeRunGit: Effect.Effect<RunGit, never, Subprocess> = Effect.gen(function* () {
   const subprocess = yield* Subprocess;
-  const env = {
-    ...Object.fromEntries(Object.entries(variables).filter(([name]) => PASSED_ON.test(name))),
-    GIT_OPTIONAL_LOCKS: "0",
-    GIT_LITERAL_PATHSPECS: "1",
-    GIT_NO_LAZY_FETCH: "1",
-    GIT_TERMINAL_PROMPT: "0",
-    LC_ALL: "C",
-  };
-  return (directory, args, input) =>
-    subprocess.run({
+  // An embedder has no `Environment`, and its git may run on a machine where this one's `PATH` and `HOME` mean nothing.
+  let variables = Option.getOrUndefined(yield* Effect.serviceOption(Environment))?.variables;
+  return Effect.fnUntraced(function* (directory, args, input) {
+    variables ??= yield* variablesOfPrograms(subprocess, directory);
+    return yield* subprocess.run({
       program: "git",
       args: ["-c", "core.fsmonitor=", ...args],
       directory,
-      env,
+      env: {
+        ...Object.fromEntries(Object.entries(variables ?? process.env).filter(([name]) => PASSED_ON.test(name))),
+        GIT_OPTIONAL_LOCKS: "0",
+        GIT_LITERAL_PATHSPECS: "1",
+        GIT_NO_LAZY_FETCH: "1",
+        GIT_TERMINAL_PROMPT: "0",
+        LC_ALL: "C",
+      },
       timeoutMs: TIMEOUT_MS,
       ...(input === undefined ? {} : { input }),
     });
+  });
 });

@@ -1,14 +1,39 @@
 import * as Layer from "effect/Layer";
+import { type OptionChecks, readOptions, SHARED_CHECKS, TEXT, USER } from "../../domain/settings/options.ts";
+import {
+  type BelayServices,
+  embedded,
+  type EmbeddingOptions,
+  oncePerBuild,
+  warnOfOptions,
+} from "../../services/embedded.ts";
 import { type AllParts, allParts } from "../../services/layer.ts";
+import { gitOnSubprocess } from "../git/git.ts";
 import { nodeCheckpointPorts } from "./checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "./foundation.ts";
-import { gitOnSubprocess } from "../git/git.ts";
 import { nodeSourcePorts } from "./source-ports.ts";
 
-/** Every service, on Node. One layer serves one conversation. */
+export type NodeBelayOptions = NodeOptions & EmbeddingOptions;
+
+/** @internal */
+export const NODE_CHECKS: OptionChecks<NodeBelayOptions> = {
+  ...SHARED_CHECKS,
+  directory: TEXT,
+  agentDirectory: TEXT,
+  home: TEXT,
+  user: USER,
+};
+
+/** @internal Every service, on Node. One layer serves one conversation. */
 export function nodeServices(options: NodeOptions = {}): Layer.Layer<AllParts | NodeFoundation> {
   return allParts.pipe(
     Layer.provide([nodeCheckpointPorts, gitOnSubprocess, nodeSourcePorts]),
     Layer.provideMerge(nodeFoundation(options)),
   );
+}
+
+/** pi-belay on the real disk. One build of the layer serves one conversation. A wrong option earns a warning. */
+export function nodeBelay(given: NodeBelayOptions = {}): Layer.Layer<BelayServices> {
+  const { options, problems } = readOptions(given, NODE_CHECKS);
+  return oncePerBuild(Layer.provide(Layer.merge(embedded(options), warnOfOptions(problems)), nodeServices(options)));
 }

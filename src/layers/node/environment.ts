@@ -2,6 +2,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { child } from "../../domain/paths/paths.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
 import { realOrSame } from "../../services/project/peek.ts";
@@ -20,6 +21,10 @@ export interface EnvironmentOptions {
   readonly trusted?: boolean | undefined;
 }
 
+export function defaultAgentDirectory(home: string, variables: Environment["Service"]["variables"]): string {
+  return variables["PI_CODING_AGENT_DIR"]?.replace(/^~(?=$|[/\\])/, () => home) || child(home, ".pi/agent");
+}
+
 export function nodeEnvironment(options: EnvironmentOptions): Layer.Layer<Environment, never, Files> {
   return Layer.effect(
     Environment,
@@ -30,11 +35,10 @@ export function nodeEnvironment(options: EnvironmentOptions): Layer.Layer<Enviro
         return realOrSame(files, absolute);
       };
       const { variables = process.env, home = os.homedir(), trusted = true } = options;
-      const configured = variables["PI_CODING_AGENT_DIR"]?.replace(/^~(?=$|[/\\])/, () => home);
       return Environment.of({
         launchDirectory: yield* real(options.directory ?? "."),
         home: yield* real(home),
-        agentDirectory: yield* real(options.agentDirectory ?? (configured || path.join(home, ".pi", "agent"))),
+        agentDirectory: yield* real(options.agentDirectory ?? defaultAgentDirectory(home, variables)),
         platform: process.platform,
         variables,
         trusted,

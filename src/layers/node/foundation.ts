@@ -11,7 +11,7 @@ import { User } from "../../services/ports/user.ts";
 import { type EnvironmentOptions, nodeEnvironment } from "./environment.ts";
 import { nodeFiles } from "./files.ts";
 import { nodeHasher } from "./hasher.ts";
-import { nodeSubprocess } from "./subprocess.ts";
+import { subprocessInEnvironment } from "./subprocess.ts";
 import { nodeSyntaxParser } from "./parse/tree-sitter.ts";
 
 export interface NodeOptions extends EnvironmentOptions {
@@ -23,14 +23,14 @@ export interface NodeOptions extends EnvironmentOptions {
 
 export type NodeFoundation = Foundation | Environment | Files | Hasher | Subprocess | SyntaxParser | User;
 
-const standardError: User["Service"] = {
+export const standardError: User["Service"] = {
   warn: (text) => Effect.sync(() => void process.stderr.write(`${text}\n`)),
   setStatus: () => Effect.void,
 };
 
 /** The shared ports on Node, and the shared services on them. */
 export function nodeFoundation(options: NodeOptions = {}): Layer.Layer<NodeFoundation> {
-  return Layer.mergeAll(foundation(options.settings), nodeSubprocess).pipe(
+  return Layer.mergeAll(foundation(options.settings), subprocessInEnvironment).pipe(
     Layer.provideMerge(nodeEnvironment(options)),
     Layer.provideMerge([nodeFiles, nodeHasher, nodeSyntaxParser, Layer.succeed(User, options.user ?? standardError)]),
   );

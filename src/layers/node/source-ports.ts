@@ -1,11 +1,10 @@
-import * as Layer from "effect/Layer";
-import type { Environment } from "../../services/ports/environment.ts";
+import type * as Layer from "effect/Layer";
 import type { ScriptParser } from "../../services/ports/script-parser.ts";
-import { nodeScriptParser } from "./parse/oxc.ts";
-import { nodeSubprocess } from "./subprocess.ts";
+import { inChild, inThread } from "./parse/apart.ts";
+import { scriptParser } from "./parse/oxc.ts";
 
 /** What `Sources.layer` needs beyond the foundation. */
-export const nodeSourcePorts: Layer.Layer<ScriptParser, never, Environment> = Layer.provide(
-  nodeScriptParser,
-  nodeSubprocess,
-);
+export const nodeSourcePorts: Layer.Layer<ScriptParser> = scriptParser(inChild);
+
+/** The same for layers that may start no process. */
+export const sourcePortsInProcess: Layer.Layer<ScriptParser> = scriptParser(inThread);

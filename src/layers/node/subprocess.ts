@@ -3,7 +3,15 @@ import * as path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { Environment } from "../../services/ports/environment.ts";
-import { Subprocess, SubprocessError, withinTimeout } from "../../services/ports/subprocess.ts";
+import {
+  type Exited,
+  type Invocation,
+  Subprocess,
+  SubprocessError,
+  withinTimeout,
+} from "../../services/ports/subprocess.ts";
+
+type Variables = Environment["Service"]["variables"];
 
 function isExecutable(file: string): boolean {
   try {
@@ -16,7 +24,7 @@ function isExecutable(file: string): boolean {
 }
 
 /** Relative entries of `PATH` are passed over, so that a project cannot supply its own `git` or `rtk`. */
-function findProgram(program: string, variables: Readonly<Record<string, string | undefined>>): string | undefined {
+function findProgram(program: string, variables: Variables): string | undefined {
   if (path.isAbsolute(program)) return isExecutable(program) ? program : undefined;
   const name = process.platform === "win32" ? `${program}.exe` : program;
   return (variables["PATH"] ?? variables["Path"] ?? "")
@@ -26,19 +34,27 @@ function findProgram(program: string, variables: Readonly<Record<string, string 
     .find(isExecutable);
 }
 
-export const nodeSubprocess: Layer.Layer<Subprocess, never, Environment> = Layer.effect(
+/** @internal */
+export const runProgram: (variables: Variables, invocation: Invocation) => Effect.Effect<Exited, SubprocessError> =
+  Effect.fnUntraced(function* (variables: Variables, invocation: Invocation) {
+    const executable = findProgram(invocation.program, variables);
+    if (executable === undefined) {
+      return yield* new SubprocessError({ reason: "NotFound", message: `${invocation.program} is not on PATH` });
+    }
+    // Many sessions start no program at all.
+    const { spawn } = yield* Effect.promise(() => import("./spawn.ts"));
+    return yield* withinTimeout(invocation, spawn(executable, { ...invocation, env: invocation.env ?? variables }));
+  });
+
+/** Programs of this machine, with the variables of this process. */
+export const nodeSubprocess: Layer.Layer<Subprocess> = Layer.succeed(Subprocess, {
+  run: (invocation) => runProgram(process.env, invocation),
+});
+
+/** @internal */
+export const subprocessInEnvironment: Layer.Layer<Subprocess, never, Environment> = Layer.effect(
   Subprocess,
-  Effect.map(Effect.service(Environment), ({ variables }) =>
-    Subprocess.of({
-      run: Effect.fnUntraced(function* (invocation) {
-        const executable = findProgram(invocation.program, variables);
-        if (executable === undefined) {
-          return yield* new SubprocessError({ reason: "NotFound", message: `${invocation.program} is not on PATH` });
-        }
-        // Streams and the spawner are a large part of Effect, and many sessions start no program at all.
-        const { spawn } = yield* Effect.promise(() => import("./spawn.ts"));
-        return yield* withinTimeout(invocation, spawn(executable, { ...invocation, env: invocation.env ?? variables }));
-      }),
-    }),
-  ),
+  Effect.map(Effect.service(Environment), ({ variables }) => ({
+    run: (invocation) => runProgram(variables, invocation),
+  })),
 );

@@ -1,23 +1,6 @@
 // `pi-belay/testing`. Every name here is kept for good.
-import * as Layer from "effect/Layer";
-import * as TestClock from "effect/testing/TestClock";
-import { type BelayServices, embedded, type EmbeddingOptions } from "../../services/embedded.ts";
-import { testServices } from "./belay.ts";
-import type { TestOptions, TestProject } from "./foundation.ts";
-import type { MemoryRepository } from "./memory-git.ts";
+import "../node/host-effect.ts";
 
 export type { MemoryDisk } from "./memory-disk.ts";
-
-export type TestBelayOptions = TestOptions & EmbeddingOptions;
-
-export interface TestBelay extends TestProject<BelayServices> {
-  /** Git's history of the project. */
-  readonly repository: Pick<MemoryRepository, "commit" | "checkout">;
-}
-
-/** pi-belay on a project in memory, with scripted programs. Its time is a `TestClock`, which the layer provides. */
-export function testBelay(options: TestBelayOptions = {}): TestBelay {
-  const project = testServices(options);
-  const layer = embedded(options).pipe(Layer.provideMerge(project.layer), Layer.provideMerge(TestClock.layer()));
-  return { ...project, layer };
-}
+export type { ProgramReply, Programs } from "./scripted-subprocess.ts";
+export { type TestBelay, testBelay, type TestBelayOptions } from "./test-belay.ts";

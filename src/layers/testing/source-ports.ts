@@ -1,2 +1,2 @@
 // Parsing is pure and imports resolve over `Files`, so a project in memory needs no fake.
-export { nodeSourcePorts as testSourcePorts } from "../node/source-ports.ts";
+export { sourcePortsInProcess as testSourcePorts } from "../node/source-ports.ts";

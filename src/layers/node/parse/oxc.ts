@@ -6,12 +6,11 @@ import { mayOverflowParser } from "../../../domain/source/script/depth.ts";
 import { dialectsOf } from "../../../domain/source/script/dialects.ts";
 import type { ScriptTree } from "../../../domain/source/script/outline.ts";
 import type { ModuleRecord } from "../../../domain/source/script/record.ts";
-import { fromBytes, toBytes } from "../../../domain/text/text.ts";
 import { ownTurn } from "../../../services/session/pauses.ts";
 import { ScriptParser } from "../../../services/ports/script-parser.ts";
-import { Subprocess } from "../../../services/ports/subprocess.ts";
 import { ParserError } from "../../../services/ports/syntax-parser.ts";
 import { messageOf } from "../errors.ts";
+import type { ParseApart } from "./apart.ts";
 
 /**
  * Raw transfer builds a tree several times faster than JSON does, but reserves gigabytes of address space. It is
@@ -19,13 +18,7 @@ import { messageOf } from "../errors.ts";
  */
 const BULK_CHARACTERS = 512 * 1024;
 const PAUSE_MS = 150;
-const CHILD_TIMEOUT_MS = 10_000;
 const MOST_CUTS = 4;
-
-const CHILD = `
-const [, binding, options] = process.argv;
-const result = require(binding).parseSync("", require("node:fs").readFileSync(0, "utf8"), JSON.parse(options));
-process.stdout.write('{"errors":' + JSON.stringify(result.errors) + ',"program":' + result.program + "}");`;
 
 type Parsed = Pick<Oxc.ParseResult, "program" | "errors"> & Partial<ModuleRecord>;
 
@@ -58,10 +51,8 @@ const load = ownTurn.pipe(
   Effect.tap(Effect.yieldNow),
 );
 
-export const nodeScriptParser: Layer.Layer<ScriptParser, never, Subprocess> = Layer.effect(
-  ScriptParser,
-  Effect.gen(function* () {
-    const subprocess = yield* Subprocess;
+export const scriptParser = (apart: ParseApart): Layer.Layer<ScriptParser> =>
+  Layer.sync(ScriptParser, () => {
     let oxc: typeof Oxc | undefined;
     let [burst, lastUsed, mayUseRaw] = [0, 0, true];
 
@@ -79,24 +70,12 @@ export const nodeScriptParser: Layer.Layer<ScriptParser, never, Subprocess> = La
       return parser.parseSync("", text, options);
     };
 
-    /** If the parser runs out of stack or time there, only the child ends. */
     const parseApart = Effect.fnUntraced(function* (text: string, options: Oxc.ParserOptions) {
       const resolveBinding = (): string => createRequire(import.meta.url).resolve("oxc-parser/src-js/bindings");
       const binding = yield* Effect.try({ try: resolveBinding, catch: unavailable });
-      const exited = yield* subprocess
-        .run({
-          program: process.execPath,
-          args: ["-e", CHILD, binding, JSON.stringify(options)],
-          directory: import.meta.dirname,
-          // A host that is compiled with Bun would otherwise start itself again.
-          env: { ...process.env, NODE_OPTIONS: "", BUN_BE_BUN: "1" },
-          input: toBytes(text),
-          timeoutMs: CHILD_TIMEOUT_MS,
-        })
-        .pipe(Effect.orElseSucceed(() => undefined));
-      if (exited?.code !== 0) return undefined;
-      const reply = (): { errors: Parsed["errors"]; program: { node: Oxc.Program } } =>
-        JSON.parse(fromBytes(exited.stdout));
+      const json = yield* apart(binding, text, options);
+      if (json === undefined) return undefined;
+      const reply = (): { errors: Parsed["errors"]; program: { node: Oxc.Program } } => JSON.parse(json);
       const { errors, program } = yield* Effect.try({ try: reply, catch: unavailable });
       return { errors, program: program.node };
     });
@@ -130,5 +109,4 @@ export const nodeScriptParser: Layer.Layer<ScriptParser, never, Subprocess> = La
     });
 
     return ScriptParser.of({ parse });
-  }),
-);
+  });

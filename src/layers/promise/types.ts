@@ -1,0 +1,107 @@
+// The library's types in plain form. Nothing that this file imports may need another package's declarations.
+import type { Mark } from "../../domain/call/mark.ts";
+import type { ToolCall, ToolResult } from "../../domain/call/tool-call.ts";
+import type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
+import type { ConfigInput, Part } from "./settings.ts";
+
+export interface Run {
+  /** Keep it with the conversation: undo takes the ids of a conversation's runs. It is empty after a fault. */
+  readonly id: string;
+  /** For the system prompt, by the name of the tag to wrap each in. */
+  readonly sections: Readonly<Record<string, string>>;
+}
+
+export interface UndoRequest {
+  /** A checkpoint's number or id, or `pre-undo-<k>`. Without it, the latest of `runs` that is not yet undone. */
+  readonly target?: string | undefined;
+  /** Only these: relative to the directory, or absolute. */
+  readonly paths?: ReadonlyArray<string> | undefined;
+  /** Do not ask. */
+  readonly yes?: boolean | undefined;
+  /** Overwrite conflicts. */
+  readonly force?: boolean | undefined;
+  /** Restore every covered path, whoever changed it. */
+  readonly all?: boolean | undefined;
+}
+
+export interface UndoOutcome {
+  readonly status: "done" | "nothing" | "previewed" | "declined" | "conflict" | "failed";
+  /** The report for the user. */
+  readonly lines: ReadonlyArray<string>;
+  /** For the model's next turn, if files changed. */
+  readonly note?: string | undefined;
+  /** The earliest run of this conversation that is taken back, now or already. */
+  readonly firstRun?: string | undefined;
+}
+
+/** The text that an edit makes of a file's text, or `undefined` if it would fail or cannot be told. */
+export type ApplyEdit = (text: string) => string | undefined | PromiseLike<string | undefined>;
+
+export type Confirm = (title: string, preview: ReadonlyArray<string>) => boolean | PromiseLike<boolean>;
+
+export interface Question {
+  readonly title: string;
+  readonly lines: ReadonlyArray<string>;
+  readonly seconds: number;
+  /** Aborted when the seconds have passed, which should take the question off the screen. */
+  readonly signal: AbortSignal;
+}
+
+/** Puts to the person what is theirs to decide. A rejection is a no. */
+export interface Dialogs {
+  /** A program may be at the other end, which is asked only if the setting `ask` is `true`. */
+  readonly isRemote?: boolean | undefined;
+  confirm(question: Question): boolean | PromiseLike<boolean>;
+  choose(question: Question, options: ReadonlyArray<string>): string | undefined | PromiseLike<string | undefined>;
+}
+
+/** The way to the person. Nothing sent here reaches the model. */
+export interface User {
+  warn(text: string): unknown;
+  /** A line that stays in view until it is set to `undefined`. */
+  setStatus?(key: string, text: string | undefined): unknown;
+  /** Without them nobody is asked. */
+  readonly dialogs?: Dialogs | undefined;
+}
+
+export interface BelayOptions {
+  /** Where the agent works. Default: the process's working directory. */
+  readonly directory?: string | undefined;
+  /** Only these parts, whatever the settings say. */
+  readonly parts?: ReadonlyArray<Part> | undefined;
+  /** They win over the settings files. */
+  readonly settings?: ConfigInput | undefined;
+  /** Holds the user's settings and rules, and the checkpoint stores. Default: `PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
+  readonly agentDirectory?: string | undefined;
+  /** Default: warnings on standard error, and no questions. */
+  readonly user?: User | undefined;
+  readonly home?: string | undefined;
+  readonly variables?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Whether the project's `.pi/settings.json` applies beyond its gate settings. Default: true. */
+  readonly trusted?: boolean | undefined;
+}
+
+/** One conversation. Only `list`, `diff` and `undo` reject, with an error that has a `_tag`; after `close`, all do. */
+export interface Belay {
+  beginRun(prompt: string): Promise<Run>;
+  /** Before each request to the model, with the marks of the messages in it. */
+  beginTurn(marks?: ReadonlyArray<Mark>): Promise<void>;
+  beforeCall(call: ToolCall, applyEdit?: ApplyEdit): Promise<Verdict>;
+  /** After an allowed call has run, with or without error. */
+  afterCall(id: string, result: ToolResult): Promise<Addition>;
+  /** For a call that the host itself refused or dropped. */
+  skipCall(call: ToolCall): Promise<void>;
+  /** After the last result of a message. */
+  endTurn(): Promise<ContextMessage | undefined>;
+  /** The agent is in a loop, and the host should end the run. */
+  isLooping(): Promise<boolean>;
+  /** When the model has given its final answer: a text that deserves one more turn. */
+  reminder(): Promise<string | undefined>;
+  endRun(): Promise<void>;
+  list(runs: ReadonlyArray<string>, all?: boolean): Promise<ReadonlyArray<string>>;
+  diff(runs: ReadonlyArray<string>, name: string): Promise<ReadonlyArray<string>>;
+  /** Without `confirm` and without `request.yes`, it only previews. */
+  undo(runs: ReadonlyArray<string>, request?: UndoRequest, confirm?: Confirm): Promise<UndoOutcome>;
+  /** Waits for the calls under way, then stops the work in the background. It may be called twice. */
+  close(): Promise<void>;
+}
