@@ -1,6 +1,6 @@
-import { expect, it } from "vitest";
+import { expect, it } from "@effect/vitest";
 import { merge } from "../../../src/domain/checkpoints/undo/merge.ts";
-import { seeded } from "../../support/random.ts";
+import { many, pick, runs } from "../../support/arbitrary.ts";
 
 function merged(...texts: [string, string, string]) {
   const [base, ours, theirs] = texts.map((text) => Buffer.from(text, "latin1"));
@@ -25,22 +25,33 @@ it.for([
   expect(merged(base, ours, theirs)).toBeUndefined();
 });
 
-it("joins any edits on the two sides of an untouched line, in either order", () => {
-  for (let seed = 0; seed < 200; seed++) {
-    const random = seeded(seed);
+/** For each old line: it stays, or so many new lines take its place. */
+const fates = many(6, pick([...Array<"stays">(16).fill("stays"), 0, 1, 2, 3, 4, 5, 6]));
+
+it.prop(
+  "joins any edits on the two sides of an untouched line, in either order",
+  { above: fates, beneath: fates },
+  ({ above, beneath }) => {
     let serial = 0;
-    const lines = () => random.many(6, () => `${serial++}\n`);
-    const edit = (old: Array<string>) => old.flatMap((line) => (random.chance(0.7) ? line : lines())).join("");
-    const [top, bottom] = [lines(), lines()];
-    const [newTop, newBottom] = [edit(top), edit(bottom)];
-    const [base, ours, theirs] = [
-      `${top.join("")}-\n${bottom.join("")}`,
-      `${newTop}-\n${bottom.join("")}`,
-      `${top.join("")}-\n${newBottom}`,
-    ];
-    expect([merged(base, ours, theirs), merged(base, theirs, ours)]).toEqual(Array(2).fill(`${newTop}-\n${newBottom}`));
-  }
-});
+    const lines = (length: number) => Array.from({ length }, () => `${serial++}\n`);
+    const edit = (side: typeof above) => {
+      const old = lines(side.length);
+      return {
+        old: old.join(""),
+        edited: side.flatMap((fate, index) => (fate === "stays" ? old[index] : lines(fate))).join(""),
+      };
+    };
+    const top = edit(above);
+    const bottom = edit(beneath);
+    const base = `${top.old}-\n${bottom.old}`;
+    const ours = `${top.edited}-\n${bottom.old}`;
+    const theirs = `${top.old}-\n${bottom.edited}`;
+    expect([merged(base, ours, theirs), merged(base, theirs, ours)]).toEqual(
+      Array(2).fill(`${top.edited}-\n${bottom.edited}`),
+    );
+  },
+  runs(300),
+);
 
 it("ends on large texts that have nothing in common", () => {
   const text = (prefix: string) => Array.from({ length: 60_000 }, (_, n) => `${prefix}${n}\n`).join("");

@@ -1,41 +1,47 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it } from "@effect/vitest";
+import * as Arbitrary from "effect/Arbitrary";
 import { difference } from "../../../src/domain/freshness/difference.ts";
 import { judge } from "../../../src/domain/freshness/knowledge.ts";
 import { follow, missing, type Range } from "../../../src/domain/freshness/ranges.ts";
 import { linesShownByRead, showsWholeFile } from "../../../src/domain/freshness/shown.ts";
 import { toBytes } from "../../../src/domain/text/text.ts";
 import { numberedLines } from "../../support/calls.ts";
-import { seeded } from "../../support/random.ts";
+import { below, many, pick, runs } from "../../support/arbitrary.ts";
 
 const covers = (ranges: ReadonlyArray<Range>, line: number) =>
   ranges.some(([first, last]) => first <= line && line <= last);
 
 describe("ranges", () => {
-  it("a line is either seen or missing", () => {
-    const random = seeded(3);
-    for (let round = 0; round < 500; round++) {
-      const seen = random.many(4, (): Range => [1 + random.below(25), random.below(25)]);
+  it.prop(
+    "a line is either seen or missing",
+    { pairs: many(4, Arbitrary.all([below(25), below(25)])) },
+    ({ pairs }) => {
+      const seen = pairs.map(([first, last]): Range => [1 + first, last]);
       const gaps = missing(seen, [1, 20]);
       for (let line = 1; line <= 25; line++) expect(covers(gaps, line)).toBe(line <= 20 && !covers(seen, line));
-    }
-  });
+    },
+    runs(500),
+  );
 
-  it("an edit neither reveals nor hides a line that it leaves alone, and a whole view stays whole", () => {
-    const random = seeded(4);
-    for (let round = 0; round < 500; round++) {
-      const before = Array.from({ length: 1 + random.below(20) }, (_, index) => `old ${index}\n`);
-      const after = before.flatMap((line, index) =>
-        random.pick([[line], [line], [line], [], [`new ${index}\n`], [line, `new ${index}\n`]]),
-      );
-      const seen = random.many(3, (): Range => [1 + random.below(before.length), 1 + random.below(before.length)]);
+  it.prop(
+    "an edit neither reveals nor hides a line that it leaves alone, and a whole view stays whole",
+    {
+      fates: many(20, pick([["old"], ["old"], ["old"], [], ["new"], ["old", "new"]]), 1),
+      pairs: many(3, Arbitrary.all([below(20), below(20)])),
+    },
+    ({ fates, pairs }) => {
+      const before = fates.map((_, index) => `old ${index}\n`);
+      const after = fates.flatMap((fate, index) => fate.map((age) => `${age} ${index}\n`));
+      const seen = pairs.map(([first, last]): Range => [1 + (first % before.length), 1 + (last % before.length)]);
       const { splices } = difference(before.join(""), after.join(""));
       const moved = follow(seen, splices);
       for (const [index, line] of after.entries()) {
         if (line.startsWith("old")) expect(covers(moved, index + 1)).toBe(covers(seen, before.indexOf(line) + 1));
       }
       expect(missing(follow([[1, before.length]], splices), [1, after.length])).toEqual([]);
-    }
-  });
+    },
+    runs(500),
+  );
 });
 
 describe("the verdict", () => {

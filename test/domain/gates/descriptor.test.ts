@@ -1,9 +1,10 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it } from "@effect/vitest";
+import * as Arbitrary from "effect/Arbitrary";
 import { readDescriptor } from "../../../src/domain/gates/descriptor.ts";
 import { draftDescriptor } from "../../../src/domain/gates/draft.ts";
 import { LIMITS } from "../../../src/domain/limits.ts";
 import { toBytes } from "../../../src/domain/text/text.ts";
-import { seeded } from "../../support/random.ts";
+import { below, many, pick, runs } from "../../support/arbitrary.ts";
 import { markdown } from "../../support/scratch.ts";
 
 const read = (frontmatter: string) => readDescriptor(toBytes(markdown(frontmatter)));
@@ -101,29 +102,32 @@ describe("a descriptor", () => {
     expect(flaws(`visible: ${"[".repeat(5000)}`)).toEqual([expect.stringMatching(/^error/)]);
   });
 
-  it("never throws on mangled text, and keeps its flaws few and in the file", () => {
-    const random = seeded(11);
-    const pieces = [
-      ..."[]{}:,*&!|>'\"#-?\\/\t\n\r\0 ".split(""),
-      "---\n",
-      "visible: ",
-      "imports:",
-      "path: ",
-      "&a ",
-      "*a",
-      "!!set ",
-      "!!binary ",
-      "<<: ",
-      "__proto__: ",
-      "..",
-      "**",
-      "\uD800",
-    ];
-    for (let round = 0; round < 3000; round++) {
+  const pieces = [
+    ..."[]{}:,*&!|>'\"#-?\\/\t\n\r\0 ".split(""),
+    "---\n",
+    "visible: ",
+    "imports:",
+    "path: ",
+    "&a ",
+    "*a",
+    "!!set ",
+    "!!binary ",
+    "<<: ",
+    "__proto__: ",
+    "..",
+    "**",
+    "\uD800",
+  ];
+  const splices = many(6, Arbitrary.all({ piece: pick(pieces), at: below(sample.length + 20), removed: below(3) }));
+
+  it.prop(
+    "never throws on mangled text, and keeps its flaws in the file",
+    { splices },
+    ({ splices }) => {
       let text = sample;
-      for (const piece of random.many(6, () => random.pick(pieces))) {
-        const at = random.below(text.length);
-        text = text.slice(0, at) + piece + text.slice(at + random.below(3));
+      for (const { piece, at, removed } of splices) {
+        const start = at % text.length;
+        text = text.slice(0, start) + piece + text.slice(start + removed);
       }
       const { contract, flaws } = readDescriptor(toBytes(text));
       for (const pattern of contract.readonly) pattern.matches("a/b.ts");
@@ -132,7 +136,11 @@ describe("a descriptor", () => {
         flaws.filter(({ line }) => !(line >= 1 && line <= lines)),
         JSON.stringify(text),
       ).toEqual([]);
-    }
+    },
+    runs(3000),
+  );
+
+  it("keeps its flaws few", () => {
     expect(flaws(Array.from({ length: 5000 }, (_, n) => `k${n}: 1`).join("\n"))).toHaveLength(20);
   });
 

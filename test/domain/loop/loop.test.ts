@@ -1,10 +1,11 @@
-import { expect, it } from "vitest";
+import { expect, it } from "@effect/vitest";
+import * as Arbitrary from "effect/Arbitrary";
 import { afterRefusal, afterRun, NO_STREAKS, type Finished, type LoopStep } from "../../../src/domain/loop/streaks.ts";
 import { callIdentity, withoutTimings } from "../../../src/domain/loop/identity.ts";
-import { seeded } from "../../support/random.ts";
+import { many, pick, runs } from "../../support/arbitrary.ts";
 
 const limits = { repeats: 3, stopAfter: 6 };
-type Event = Partial<Finished> & { change?: "edit" | "other" };
+type Event = Partial<Finished> & { change?: "edit" | "other" | undefined };
 
 function play(events: ReadonlyArray<Event>, inContext: (call: number) => boolean = () => true): Array<LoopStep> {
   let history = NO_STREAKS;
@@ -23,14 +24,16 @@ it("calls are identical in any key order, at any depth", () => {
   expect(callIdentity("t", { a: [1, 2] })).not.toBe(callIdentity("t", { a: [2, 1] }));
 });
 
-it("notices exactly the calls that are the third alike since the last change", () => {
-  const random = seeded(5);
-  for (let round = 0; round < 300; round++) {
-    const events = random.many(30, (): Event => ({
-      key: random.pick(["a", "b"]),
-      result: random.pick(["same", "same", "same", "other"]),
-      ...(random.chance(0.1) && { change: "other" }),
-    }));
+const anyEvent = Arbitrary.all({
+  key: pick(["a", "b"]),
+  result: pick(["same", "same", "same", "other"]),
+  change: pick([...Array<undefined>(9).fill(undefined), "other"]),
+});
+
+it.prop(
+  "notices exactly the calls that are the third alike since the last change",
+  { events: many(30, anyEvent) },
+  ({ events }) => {
     const expected = events.flatMap(({ key, result }, index) => {
       const sinceChange = events.slice(
         Math.max(
@@ -43,8 +46,9 @@ it("notices exactly the calls that are the third alike since the last change", (
       return lastThree.length === 3 && lastThree.every((event) => event.result === result) ? [index + 1] : [];
     });
     expect(noticed(play(events))).toEqual(expected);
-  }
-});
+  },
+  runs(300),
+);
 
 it("a result that has left the context does not count", () => {
   expect(noticed(play([{}, {}, {}, {}], (call) => call > 1))).toEqual([4]);

@@ -1,26 +1,28 @@
+import { describe, expect, it } from "@effect/vitest";
 import { createWriteToolDefinition } from "@earendil-works/pi-coding-agent";
 import os from "node:os";
 import { posix, win32 } from "node:path";
-import { describe, expect, it } from "vitest";
 import { ancestors, isWithin, parent, relative, resolve } from "../../../src/domain/paths/paths.ts";
 import { readSpellings, resolveToolPath } from "../../../src/domain/call/tool-path.ts";
-import { seeded } from "../../support/random.ts";
+import { many, pick, runs } from "../../support/arbitrary.ts";
 
 describe("paths", () => {
-  it("resolves as Node does on POSIX and on Windows", () => {
-    const random = seeded(1);
-    for (let round = 0; round < 2000; round++) {
-      const tail = random.many(5, () => random.pick(["a", "b c", "..", ".", "x\\y", "d.ts"])).join("/");
-      const [onPosix, onWindows] = [
-        random.pick(["", "/", "./"]),
-        random.pick(["", "\\", "D:\\", "D:/", "\\\\host\\share\\"]),
-      ];
+  it.prop(
+    "resolves as Node does on POSIX and on Windows",
+    {
+      segments: many(5, pick(["a", "b c", "..", ".", "x\\y", "d.ts"])),
+      onPosix: pick(["", "/", "./"]),
+      onWindows: pick(["", "\\", "D:\\", "D:/", "\\\\host\\share\\"]),
+    },
+    ({ segments, onPosix, onWindows }) => {
+      const tail = segments.join("/");
       expect(resolve("/srv/app", onPosix + tail)).toBe(posix.resolve("/srv/app", onPosix + tail));
       expect(resolve("C:/work", onWindows + tail)).toBe(
         win32.resolve("C:/work", onWindows + tail).replaceAll("\\", "/"),
       );
-    }
-  });
+    },
+    runs(2000),
+  );
 
   it("takes a doubled leading slash on POSIX for one", () => {
     expect(resolve("/work", "//etc/hosts/x")).toBe("/etc/hosts/x");

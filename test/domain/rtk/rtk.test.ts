@@ -1,10 +1,10 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it } from "@effect/vitest";
 import { EMPTY_TALLY, tallied } from "../../../src/domain/rtk/breaker.ts";
 import { runsPlainly } from "../../../src/domain/rtk/eligibility.ts";
 import { type Outcome, outcomeOf } from "../../../src/domain/rtk/outcome.ts";
 import { availabilityOf } from "../../../src/domain/rtk/version.ts";
 import { BUILT_IN_ADAPTERS } from "../../../src/domain/settings/schema.ts";
-import { seeded } from "../../support/random.ts";
+import { many, pick, runs } from "../../support/arbitrary.ts";
 
 const exited = (code: number, stdout = "", stderr = "") => ({ _tag: "Exited" as const, code, stdout, stderr });
 
@@ -79,20 +79,22 @@ describe("a call's fields", () => {
 });
 
 describe("the breaker", () => {
-  it("suspends exactly when three answers in a row failed", () => {
-    const random = seeded(1);
-    const outcomes: Record<string, Outcome> = {
-      f: { _tag: "failed", cause: "" },
-      s: { _tag: "skipped" },
-      u: { _tag: "unchanged" },
-      b: { _tag: "blocked", reason: "" },
-      r: { _tag: "rewritten", command: "" },
-    };
-    for (let round = 0; round < 500; round++) {
-      const history = random.many(12, () => random.pick("fffsubr".split("")));
+  const outcomes: Record<string, Outcome> = {
+    f: { _tag: "failed", cause: "" },
+    s: { _tag: "skipped" },
+    u: { _tag: "unchanged" },
+    b: { _tag: "blocked", reason: "" },
+    r: { _tag: "rewritten", command: "" },
+  };
+
+  it.prop(
+    "suspends exactly when three answers in a row failed",
+    { history: many(12, pick("fffsubr".split(""))) },
+    ({ history }) => {
       const { suspended, counts } = history.map((letter) => outcomes[letter]!).reduce(tallied, EMPTY_TALLY);
-      expect(suspended, history.join("")).toBe(/fs*fs*f/.test(history.join("")));
+      expect(suspended).toBe(/fs*fs*f/.test(history.join("")));
       expect(Object.values(counts).reduce((a, b) => a + b)).toBe(history.length);
-    }
-  });
+    },
+    runs(500),
+  );
 });

@@ -1,6 +1,6 @@
-import { expect, it } from "vitest";
+import { expect, it } from "@effect/vitest";
 import { Composer, type Passage, splitImports } from "../../../src/domain/rules/passage.ts";
-import { seeded } from "../../support/random.ts";
+import { runs, textOf } from "../../support/arbitrary.ts";
 
 it("finds imports only on lines of their own, outside code", () => {
   const code = "````md\n@in.md\n```\n@still.md\n````\n    @indented.md\nSee @inline.md";
@@ -11,17 +11,15 @@ it("finds imports only on lines of their own, outside code", () => {
   ]);
 });
 
-it("loses nothing of a text by splitting it", () => {
-  for (let seed = 0; seed < 300; seed++) {
-    const { many, pick } = seeded(seed);
-    const text = many(20, () => pick(["@a", "\n", "\n", "```", "~~~", " ", "word"])).join("");
-    expect(
-      splitImports(text)
-        .map((piece) => (typeof piece === "string" ? piece : piece.written))
-        .join("\n"),
-    ).toBe(text);
-  }
-});
+it.prop(
+  "loses nothing of a text by splitting it",
+  { text: textOf(20, ["@a", "\n", "\n", "```", "~~~", " ", "word"]) },
+  ({ text }) => {
+    const pieces = splitImports(text).map((piece) => (typeof piece === "string" ? piece : piece.written));
+    expect(pieces.join("\n")).toBe(text);
+  },
+  runs(300),
+);
 
 it("composes each text once, and leaves as a line an import that the model has", () => {
   const shared: Passage = { key: "shared", pieces: ["Shared"] };

@@ -1,9 +1,9 @@
+import { afterAll, describe, expect, it } from "@effect/vitest";
 import * as Result from "effect/Result";
-import { describe, expect, it } from "vitest";
 import { compileGlob } from "../../../src/domain/paths/globs.ts";
 import { compilePattern } from "../../../src/domain/rules/patterns.ts";
 import { selector } from "../../../src/domain/rules/selector.ts";
-import { seeded } from "../../support/random.ts";
+import { runs, textOf } from "../../support/arbitrary.ts";
 
 const compile = (patterns: Array<string>, anyDepth = false) =>
   patterns.map((pattern) => Result.getOrThrow(compilePattern(pattern, anyDepth)));
@@ -75,17 +75,23 @@ it("lets an exclusion win wherever it stands, and takes exclusions alone for all
   expect(kept([])).toEqual([]);
 });
 
-it("matches every path that the plain glob matches", () => {
+describe("a rule's pattern", () => {
   const parts = ["a", "b.c", "*", "?", "/", "/", "**/", "{a,b}", "{,.c}", "{a/b,*}", "{a,{b,c}}", "[ab]", "\\a", "{a"];
   let hits = 0;
-  for (let seed = 0; seed < 1000; seed++) {
-    const { many, pick } = seeded(seed);
-    const glob = `a${many(4, () => pick(parts)).join("")}`;
-    const [plain, patterns] = [Result.getOrThrow(compileGlob(glob)), compile([glob])];
-    for (const path of ["a", "aa", "ab", "a.c", "ab.c", "a/a", "a/b", "aa/b", "a/b.c", "a/a/b", "ac"].filter(plain)) {
-      hits++;
-      expect(selects(patterns, path), `${glob} on ${path}`).toBe(true);
-    }
-  }
-  expect(hits).toBeGreaterThan(500);
+  afterAll(() => expect(hits).toBeGreaterThan(500));
+
+  it.prop(
+    "matches every path that the plain glob matches",
+    { tail: textOf(4, parts) },
+    ({ tail }) => {
+      const glob = `a${tail}`;
+      const plain = Result.getOrThrow(compileGlob(glob));
+      const patterns = compile([glob]);
+      for (const path of ["a", "aa", "ab", "a.c", "ab.c", "a/a", "a/b", "aa/b", "a/b.c", "a/a/b", "ac"].filter(plain)) {
+        hits++;
+        expect(selects(patterns, path), `${glob} on ${path}`).toBe(true);
+      }
+    },
+    runs(1200),
+  );
 });

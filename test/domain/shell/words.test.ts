@@ -1,9 +1,9 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it } from "@effect/vitest";
 import { expandBraces } from "../../../src/domain/shell/braces.ts";
 import { makeBudget } from "../../../src/domain/shell/budget.ts";
 import { readArguments } from "../../../src/domain/shell/options.ts";
 import { patternOf, unquoted } from "../../../src/domain/shell/words.ts";
-import { seeded } from "../../support/random.ts";
+import { runs, textOf } from "../../support/arbitrary.ts";
 
 function fields(word: string, variables: Record<string, string> = {}) {
   const pattern = patternOf(word, (name) => variables[name], true);
@@ -11,10 +11,10 @@ function fields(word: string, variables: Record<string, string> = {}) {
 }
 
 describe("words", () => {
-  it("gives back any text, however it was quoted", () => {
-    const random = seeded(1);
-    for (let round = 0; round < 500; round++) {
-      const text = random.many(12, () => random.pick("a é\t'\"\\$`{},*?[]~(!#".split(""))).join("");
+  it.prop(
+    "gives back any text, however it was quoted",
+    { text: textOf(12, "a é\t'\"\\$`{},*?[]~(!#".split("")) },
+    ({ text }) => {
       const spellings = [
         `'${text.replaceAll("'", "'\\''")}'`,
         `"${text.replace(/["\\$`]/g, "\\$&")}"`,
@@ -23,8 +23,9 @@ describe("words", () => {
         '"$text"',
       ];
       for (const word of spellings) expect(fields(word, { text }), word).toEqual([text]);
-    }
-  });
+    },
+    runs(500),
+  );
 
   it.each(["$x", "a${x}", "${HOME:-a}", "$(ls)", "`ls`", "$@", "$((1))", "~me", "<(ls)", "'open", '"open'])(
     "does not guess %s",

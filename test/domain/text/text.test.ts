@@ -1,5 +1,5 @@
+import { describe, expect, it } from "@effect/vitest";
 import * as Result from "effect/Result";
-import { describe, expect, it } from "vitest";
 import {
   complete,
   guardCandidates,
@@ -13,7 +13,7 @@ import { Lru } from "../../../src/domain/lru.ts";
 import { oldPiWarning, replacedWarning } from "../../../src/domain/commands/startup-warnings.ts";
 import { PARTS } from "../../../src/domain/settings/schema.ts";
 import { decodeSaved, insideTag, nearest, oneLine, printable } from "../../../src/domain/text/text.ts";
-import { seeded } from "../../support/random.ts";
+import { below, many, runs } from "../../support/arbitrary.ts";
 
 describe("text", () => {
   it("reads the same however it was saved", () => {
@@ -39,18 +39,23 @@ describe("text", () => {
     expect(nearest("visble", ["readonly", "visible", "sealed"])).toBe("visible");
   });
 
-  it("wraps under the last column, and loses no word", () => {
+  it("wraps under the last column", () => {
     expect(wrap("  gates  on  one two three four five", 30)).toEqual([
       "  gates  on  one two three",
       "             four five",
     ]);
-    const random = seeded(2);
-    for (let round = 0; round < 300; round++) {
-      const line = random.many(40, () => "x".repeat(1 + random.below(12))).join(" ");
+  });
+
+  it.prop(
+    "wraps within the width, and loses no word",
+    { lengths: many(40, below(12)) },
+    ({ lengths }) => {
+      const line = lengths.map((length) => "x".repeat(1 + length)).join(" ");
       expect(wrap(line, 30).join(" ")).toBe(line);
       expect(wrap(line, 30).filter(({ length }) => length > 30)).toEqual([]);
-    }
-  });
+    },
+    runs(300),
+  );
 });
 
 describe("globs", () => {
