@@ -2,11 +2,10 @@ import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { describeProblem } from "../../../src/domain/text/problem.ts";
 import { DEFAULTS } from "../../../src/domain/settings/schema.ts";
-import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
+import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import { ProjectFiles } from "../../../src/services/project/project-files.ts";
 import { Project } from "../../../src/services/project/project.ts";
 import { Settings } from "../../../src/services/project/settings.ts";
-import { testWorld } from "../../support/world.ts";
 
 const [USER, PROJECT, RTK] = [
   "/home/user/.pi/agent/settings.json",
@@ -20,7 +19,7 @@ function load(files: Record<string, object | string>, options: TestOptions = {})
     typeof value === "string" || value instanceof Uint8Array ? value : JSON.stringify(value, null, 2),
   ]);
   const settings = Effect.runSync(
-    Effect.provide(Effect.service(Settings), testWorld({ ...options, files: Object.fromEntries(saved) }).layer),
+    Effect.provide(Effect.service(Settings), testFoundation({ ...options, files: Object.fromEntries(saved) }).layer),
   );
   return { ...settings, problems: settings.problems.map(describeProblem) };
 }
@@ -124,7 +123,7 @@ describe("settings", () => {
 
 describe("the project", () => {
   const rootOf = (names: Array<string>, launchDirectory: string) => {
-    const { layer } = testWorld({ files: Object.fromEntries(names.map((name) => [name, ""])), launchDirectory });
+    const { layer } = testFoundation({ files: Object.fromEntries(names.map((name) => [name, ""])), launchDirectory });
     return Effect.runSync(
       Effect.provide(
         Project.useSync(({ root }) => root),
@@ -147,7 +146,7 @@ describe("the project", () => {
       "a/.gitignore": "!keep.log\n",
     };
     const others = ["private/x", "dist/x", "x.log", "a/keep.log", "a/dist/x", "a/node_modules/x", "a/b/x"];
-    const { layer, path } = testWorld({
+    const { layer, path } = testFoundation({
       files: { ...ignoring, ...Object.fromEntries(others.map((name) => [name, ""])) },
     });
     return Effect.gen(function* () {

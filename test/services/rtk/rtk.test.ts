@@ -2,12 +2,11 @@ import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as TestClock from "effect/testing/TestClock";
-import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
+import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import type { ProgramReply } from "../../../src/layers/testing/scripted-subprocess.ts";
 import type { Invocation } from "../../../src/services/ports/subprocess.ts";
 import { Rtk } from "../../../src/services/rtk/rtk.ts";
 import { Shell } from "../../../src/services/shell/shell.ts";
-import { testWorld } from "../../support/world.ts";
 
 const REPLIES: Record<string, ProgramReply> = {
   plain: { code: 1 },
@@ -25,7 +24,7 @@ const setUp = Effect.fnUntraced(function* (options: TestOptions = {}) {
     if (args[2] === "defect") throw new Error("broken port");
     return args[0] === "--version" ? installed.version : (REPLIES[args[2]!] ?? { code: 3, stdout: `rtk ${args[2]}` });
   };
-  const world = testWorld({ programs: { rtk: program }, files: { "sub/a": "" }, ...options });
+  const world = testFoundation({ programs: { rtk: program }, files: { "sub/a": "" }, ...options });
   const [rtk, shell] = yield* Effect.all([Effect.service(Rtk), Effect.service(Shell)]).pipe(
     Effect.provide([Rtk.layer, Shell.layer]),
     Effect.provide(world.layer),

@@ -4,12 +4,11 @@ import * as ManagedRuntime from "effect/ManagedRuntime";
 import { onTestFinished } from "vitest";
 import { makeMark } from "../../../src/domain/call/mark.ts";
 import type { Action } from "../../../src/domain/call/tool-call.ts";
-import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
+import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import { ModelContext } from "../../../src/services/session/model-context.ts";
 import { type Delivery, Rules } from "../../../src/services/rules/rules.ts";
 import { Shell } from "../../../src/services/shell/shell.ts";
 import { markdown } from "../../support/scratch.ts";
-import { testWorld } from "../../support/world.ts";
 
 export const always = (body: string, more = "") => markdown(`alwaysApply: true\n${more}`, body);
 export const scoped = (globs: string, body: string, more = "") => markdown(`globs: ${globs}\n${more}`, body);
@@ -20,7 +19,7 @@ export const filesIn = (text: string | undefined) =>
 
 /** Plays the host of `Rules` in a project in memory, which is a repository unless `repository` is false. */
 export async function session(options: TestOptions & { links?: Record<string, string>; repository?: boolean } = {}) {
-  const world = testWorld(options);
+  const world = testFoundation(options);
   if (options.repository !== false) world.disk.makeDirectory(world.path(".git"));
   for (const [name, target] of Object.entries(options.links ?? {})) world.disk.makeLink(world.path(name), target);
   const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.mergeAll(Rules.layer, Shell.layer), world.layer));

@@ -3,12 +3,12 @@ import * as Effect from "effect/Effect";
 import { shortPath } from "../../../src/domain/paths/paths.ts";
 import { Shell } from "../../../src/services/shell/shell.ts";
 import { table } from "./table.ts";
-import { testWorld } from "../../support/world.ts";
+import { testFoundation } from "../../../src/layers/testing/foundation.ts";
 
 const FILES = { a: "", b: "", "dev.log": "", "src/a": "", "src/x.ts": "", "data/one": "", ".git/HEAD": "" };
 
 function reader(files: Record<string, string> = FILES) {
-  const world = testWorld({ files });
+  const world = testFoundation({ files });
   const shell = Effect.runSync(Effect.service(Shell).pipe(Effect.provide(Shell.layer), Effect.provide(world.layer)));
   const read = (command: string) => Effect.runSync(shell.read(command, world.root));
   const short = (path: string) => shortPath(world.root, path);

@@ -1,14 +1,13 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { ResolvedImport } from "../../../src/domain/source/outline.ts";
-import type { TestOptions } from "../../../src/layers/testing/foundation.ts";
+import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import { testSourcePorts } from "../../../src/layers/testing/source-ports.ts";
 import { type Overlay, Sources } from "../../../src/services/source/sources.ts";
-import { testWorld } from "../../support/world.ts";
 
 /** A project in memory, with findings written short: `src/a.ts: x, type Y`, `package fs`, `missing src/b`. */
 export function project(files: Record<string, string> = {}, options: TestOptions = {}) {
-  const world = testWorld({ ...options, files });
+  const world = testFoundation({ ...options, files });
   const layer = Sources.layer.pipe(Layer.provide(testSourcePorts), Layer.provide(world.layer));
   const sources = Effect.runSync(Effect.provide(Effect.service(Sources), layer));
   const short = (path = "?") => path.replace(`${world.root}/`, "");

@@ -1,1 +1,0 @@
-export { testFoundation as testWorld } from "../../src/layers/testing/foundation.ts";
