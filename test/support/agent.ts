@@ -8,10 +8,11 @@ import type { Outcome, ScriptedCall, Step } from "./calls.ts";
 
 type Project = { readonly disk: MemoryDisk; readonly path: (relative: string) => string };
 
-/** Every tool but `read`, `write` and `edit` is acted out by `others`. */
+/** Every tool but `read`, `write` and `edit` is acted out by `others`. `onCall` comes just before each call is judged. */
 export const makeAgent = Effect.fnUntraced(function* (
   { disk, path }: Project,
   others: (call: ScriptedCall) => Outcome = () => ({ text: "", isError: false }),
+  onCall?: (call: ScriptedCall) => unknown,
 ) {
   const belay = yield* Belay;
   const runs: Array<string> = [];
@@ -38,6 +39,7 @@ export const makeAgent = Effect.fnUntraced(function* (
   };
 
   const make = Effect.fnUntraced(function* (call: ScriptedCall) {
+    onCall?.(call);
     const id = String(++callsSoFar);
     const verdict = yield* belay.beforeCall({ id, ...call });
     if (verdict._tag === "Block") return { outcome: { isError: true, text: verdict.reason }, mark: verdict.mark };
@@ -46,21 +48,22 @@ export const makeAgent = Effect.fnUntraced(function* (
     return { outcome: { ...result, text: text === undefined ? result.text : `${result.text}\n${text}` }, mark };
   });
 
+  /** One message of the model. */
+  const send = Effect.fnUntraced(function* (calls: ReadonlyArray<ScriptedCall>) {
+    yield* belay.beginTurn([...marks]);
+    const made = yield* Effect.forEach(calls, make);
+    marks.push(...made.map(({ mark }) => mark));
+    return made.map(({ outcome }): Outcome => outcome);
+  });
+
   const run = Effect.fnUntraced(function* (...steps: Array<Step>) {
     const outcomes: Array<Outcome> = [];
     const { id } = yield* belay.beginRun("Go on.");
     runs.push(id);
     for (const step of steps) {
       if (yield* belay.isLooping) break;
-      if (typeof step === "function") {
-        step();
-        continue;
-      }
-      yield* belay.beginTurn([...marks]);
-      for (const { outcome, mark } of yield* Effect.forEach([step].flat(), make)) {
-        outcomes.push(outcome);
-        marks.push(mark);
-      }
+      if (typeof step === "function") step();
+      else outcomes.push(...(yield* send([step].flat())));
     }
     yield* belay.endRun;
     return outcomes;
@@ -68,5 +71,5 @@ export const makeAgent = Effect.fnUntraced(function* (
 
   /** Takes all but the latest `kept` results out of the context. */
   const compact = (kept = 0) => void marks.splice(0, marks.length - kept);
-  return { run, runs, compact };
+  return { run, send, runs, compact };
 });
