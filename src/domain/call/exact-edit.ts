@@ -8,7 +8,8 @@ const isEditInput = Schema.is(
 export function applyExactEdits(text: string, input: unknown): string | undefined {
   if (!isEditInput(input)) return undefined;
   const places = input.edits.map((edit) => ({ ...edit, at: text.indexOf(edit.oldText) })).sort((a, b) => a.at - b.at);
-  let [result, done] = ["", 0];
+  let result = "";
+  let done = 0;
   for (const { oldText, newText, at } of places) {
     if (at < done || text.includes(oldText, at + 1)) return undefined;
     result += text.slice(done, at) + newText;

@@ -40,6 +40,20 @@ export interface Uncaptured {
   readonly copy?: FileEntry | undefined;
 }
 
+export const UNCAPTURED: Readonly<Record<Uncaptured["reason"], string>> = {
+  large: "over the size cap",
+  unreadable: "unreadable",
+  special: "not a regular file",
+  ignored: "ignored by git",
+  excluded: "in snapshots.exclude",
+  repository: "a repository's own data",
+  outside: "not covered where it was",
+  live: "ignored, and may be live data",
+  cache: "can be built or installed again",
+  session: "a conversation of pi's",
+  budget: "over snapshots.rescueMB",
+};
+
 export type Entry =
   | FileEntry
   | ({ readonly kind: "link"; readonly target: string } & Owned)

@@ -49,7 +49,8 @@ export function parseCheckpointsArguments(
 /** The ways to finish the last word of `text`. pi replaces all the arguments, so each `value` holds them all. */
 export function complete(text: string, candidates: ReadonlyArray<string>): Array<{ value: string; label: string }> {
   const start = text.search(/\S*$/);
-  const [before, last] = [text.slice(0, start), text.slice(start)];
+  const before = text.slice(0, start);
+  const last = text.slice(start);
   const open = candidates.filter((candidate) => candidate.startsWith(last) && !wordsOf(before).includes(candidate));
   // Offering a finished word would make Enter accept the offer instead of running the command.
   return open.includes(last) ? [] : open.map((label) => ({ value: before + label, label }));

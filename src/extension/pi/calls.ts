@@ -29,7 +29,8 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
   const marks = makeMarks();
   watchContext(pi, session, marks);
   let tracked: Array<Tracked> = [];
-  let [callsSoFar, resultsToCome] = [0, 0];
+  let callsSoFar = 0;
+  let resultsToCome = 0;
   let isBatchWithEdits = false;
   const withId = (piId: string | undefined): ReadonlyArray<Tracked> => tracked.filter((entry) => entry.piId === piId);
 

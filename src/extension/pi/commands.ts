@@ -10,7 +10,7 @@ import {
 } from "../../domain/commands/arguments.ts";
 import { parseUndoArguments } from "../../domain/checkpoints/undo/request.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { checkpointNames, pathsStartingLike } from "../../services/commands/completions.ts";
+import { pathsStartingLike } from "../../services/commands/completions.ts";
 import type { Fault } from "../../services/ports/fault.ts";
 import { Gates } from "../../services/gates/gates.ts";
 import { Rtk } from "../../services/rtk/rtk.ts";
@@ -42,6 +42,9 @@ interface Command<Arguments> {
 
 const runsOf = (ctx: ExtensionContext): ReadonlyArray<string> =>
   runsIn(ctx.sessionManager.getBranch()).map(({ id }) => id);
+
+const checkpointNames = (runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault, Checkpoints> =>
+  Checkpoints.use((checkpoints) => checkpoints.names(runs));
 
 const choices = <Choice extends string>(
   name: string,

@@ -16,7 +16,8 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks)
   const restore = (_: unknown, ctx: ExtensionContext): Promise<void> =>
     session(ctx).run(
       Effect.gen(function* () {
-        const [context, rules] = [yield* ModelContext, yield* Rules];
+        const context = yield* ModelContext;
+        const rules = yield* Rules;
         const branch = ctx.sessionManager.getBranch();
         if (isDeclined) rules.declineLaunchContext();
         rules.restoreContext(contextFilesIn(branch));

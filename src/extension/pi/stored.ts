@@ -47,7 +47,8 @@ export function textOf(content: Content): string {
 function shapeOf(content: Content): number {
   let shape = 0;
   for (const { text = "" } of typeof content === "string" ? [{ text: content }] : content) {
-    const [first, middle] = [text.charCodeAt(0) || 0, text.charCodeAt(text.length >> 1) || 0];
+    const first = text.charCodeAt(0) || 0;
+    const middle = text.charCodeAt(text.length >> 1) || 0;
     shape = (Math.imul(shape, 31) + text.length * 65_599 + first * 257 + middle) | 0;
   }
   return shape;

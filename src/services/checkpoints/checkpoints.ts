@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import * as Semaphore from "effect/Semaphore";
 import type { UndoRequest } from "../../domain/checkpoints/undo/request.ts";
 import type { Call } from "../../domain/call/tool-call.ts";
 import type { ChangedFile } from "../project/changed-file.ts";
@@ -9,7 +10,7 @@ import type { Environment } from "../ports/environment.ts";
 import type { Files } from "../ports/files.ts";
 import type { Git } from "../ports/git.ts";
 import type { Hasher } from "../ports/hasher.ts";
-import { ObjectStore } from "../ports/object-store.ts";
+import type { ObjectStore } from "../ports/object-store.ts";
 import type { Processes } from "../ports/processes.ts";
 import type { TreeScanner } from "../ports/tree-scanner.ts";
 import type { User } from "../ports/user.ts";
@@ -17,29 +18,27 @@ import { Project } from "../project/project.ts";
 import type { Questions } from "../session/questions.ts";
 import type { Settings } from "../project/settings.ts";
 import type { Warnings } from "../session/warnings.ts";
-import { makeChangedFiles } from "./record/changed-files.ts";
+import { Attribution } from "./record/attribution.ts";
+import { Calls } from "./record/calls.ts";
+import { ChangedFiles } from "./record/changed-files.ts";
+import { GitIgnores } from "./record/git-ignores.ts";
+import { Observer } from "./record/observer.ts";
+import { Runs } from "./record/runs.ts";
+import { WorkingTrees } from "./record/working-trees.ts";
+import * as Reports from "./review/reports.ts";
 import { coveredProject } from "./store/covered-project.ts";
-import { makeJournals } from "./store/journals.ts";
-import { makeRecorder } from "./record/recorder.ts";
-import { makeReports } from "./review/reports.ts";
-import { makeStore } from "./store/store.ts";
-import { makeUndoer } from "./undo/undoer.ts";
+import { Journals } from "./store/journals.ts";
+import { Pruner } from "./store/pruner.ts";
+import { Store } from "./store/store.ts";
+import { stored } from "./store/stored.ts";
+import { revert } from "./undo/commit.ts";
+import type { Confirm, UndoOutcome } from "./undo/outcome.ts";
+import { undo, type UndoNeeds } from "./undo/undoer.ts";
+
+export type { UndoOutcome };
 
 /** The ports that only checkpoints use. */
 export type CheckpointPorts = ObjectStore | Processes | TreeScanner;
-
-export type Confirm = (title: string, preview: ReadonlyArray<string>) => Effect.Effect<boolean>;
-
-export interface UndoOutcome {
-  /** `done` only when every path was checked afterwards. */
-  readonly status: "done" | "nothing" | "previewed" | "declined" | "conflict" | "failed";
-  /** The report for the user. */
-  readonly lines: ReadonlyArray<string>;
-  /** For the model's next turn, if files changed: `edit-guard: The user undid …`. */
-  readonly note?: string | undefined;
-  /** The earliest run of this conversation that is taken back, now or already. */
-  readonly firstRun?: string | undefined;
-}
 
 /** The record of what each call changed, and undo. `runs` are the ids of a conversation's runs, oldest first. */
 export class Checkpoints extends Context.Service<
@@ -70,6 +69,8 @@ export class Checkpoints extends Context.Service<
     ): Effect.Effect<{ readonly paths: ReadonlyArray<string>; readonly savedAs: string } | undefined, Fault>;
     /** The lines of `/checkpoints` and `/checkpoints --all`. */
     list(runs: ReadonlyArray<string>, all: boolean): Effect.Effect<ReadonlyArray<string>, Fault>;
+    /** The numbers and `pre-undo` entries of that list, for completion. */
+    names(runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault>;
     /** The lines of `/checkpoints <n>`; `name` is a number, an id or `pre-undo-<k>`. */
     diff(runs: ReadonlyArray<string>, name: string): Effect.Effect<ReadonlyArray<string>, Fault>;
     /** Without `confirm` and without `request.yes`, it only previews. */
@@ -84,32 +85,50 @@ export class Checkpoints extends Context.Service<
     Checkpoints,
     never,
     CheckpointPorts | Environment | Files | Git | Hasher | Project | Questions | Settings | User | Warnings
-  > = Layer.effect(
-    Checkpoints,
-    Effect.gen(function* () {
-      const [objects, store] = [yield* ObjectStore, yield* makeStore];
-      const journals = yield* makeJournals(store);
-      const recorder = yield* makeRecorder(store, journals);
-      const { observer } = recorder;
-      const [undoer, changedFiles] = [yield* makeUndoer(store, journals, recorder), yield* makeChangedFiles(store)];
-      return Checkpoints.of({
-        ...(yield* makeReports(store, journals, observer)),
-        beginRun: (prompt) => recorder.beginRun(prompt),
-        endRun: recorder.endRun,
-        beginCall: (call) => recorder.beginCall(call),
-        endCall: (call) => Effect.map(recorder.endCall(call), (changes) => changedFiles.from(changes)),
-        expectFormatters: (of) => recorder.expectFormatters(of),
-        endFormatters: recorder.endFormatters,
-        generation: Effect.sync(() => recorder.generation()),
-        look: Effect.fnUntraced(function* (path) {
-          const isSeen = (yield* recorder.look) && (yield* observer.scanner("covers", path));
-          return isSeen ? recorder.generation() : undefined;
-        }),
-        content: (blobId) => objects.get(store.directory, blobId),
-        revert: (changes) => undoer.revert(changedFiles.changesOf(changes)),
-        undo: (runs, request, confirm) => undoer.undo(runs, request, confirm),
-        idle: recorder.idle,
-      });
-    }).pipe(Effect.provideServiceEffect(Project, coveredProject)),
+  > = Layer.suspend(() => Layer.effect(Checkpoints, make)).pipe(
+    Layer.provide(Calls.layer),
+    Layer.provide([Runs.layer, ChangedFiles.layer]),
+    Layer.provide([Pruner.layer, WorkingTrees.layer]),
+    Layer.provide(Observer.layer),
+    Layer.provide([Attribution.layer, GitIgnores.layer, Journals.layer]),
+    Layer.provide(Store.layer),
+    // The store is named after this project, which may be wider than that of the contracts.
+    Layer.provide(Layer.effect(Project, coveredProject)),
   );
 }
+
+const make = Effect.gen(function* () {
+  const attribution = yield* Attribution;
+  const calls = yield* Calls;
+  const changedFiles = yield* ChangedFiles;
+  const observer = yield* Observer;
+  const runs = yield* Runs;
+  const store = yield* Store;
+  const provided = Effect.provideContext(yield* Effect.context<Reports.ReportNeeds | UndoNeeds>());
+  const restoring = yield* Semaphore.make(1);
+  return Checkpoints.of({
+    beginRun: (prompt) => runs.begin(prompt),
+    endRun: runs.end,
+    beginCall: (call) => calls.begin(call),
+    endCall: (call) => Effect.map(calls.end(call), (changes) => changedFiles.from(changes)),
+    expectFormatters: (of) => runs.expectFormatters(of),
+    endFormatters: runs.endFormatters,
+    generation: Effect.sync(() => attribution.generation()),
+    look: Effect.fnUntraced(function* (path) {
+      const isSeen = (yield* runs.look) && (yield* observer.scanner("covers", path));
+      return isSeen ? attribution.generation() : undefined;
+    }),
+    content: (blobId) => provided(stored(blobId)),
+    revert: (changes) =>
+      provided(revert(changedFiles.changesOf(changes))).pipe(
+        Effect.catch((fault) => Effect.as(store.complain(fault), undefined)),
+        restoring.withPermits(1),
+      ),
+    list: (ids, all) => provided(Reports.list(ids, all)),
+    names: (ids) => provided(Reports.names(ids)),
+    diff: (ids, name) => provided(Reports.diff(ids, name)),
+    summary: (ids) => provided(Reports.summary(ids)),
+    undo: (ids, request, confirm) => restoring.withPermit(runs.atWork(provided(undo(ids, request, confirm)))),
+    idle: runs.idle,
+  });
+});

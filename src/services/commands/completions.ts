@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
 import { resolveToolPath } from "../../domain/call/tool-path.ts";
-import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
@@ -14,11 +13,3 @@ export const pathsStartingLike: (text: string) => Effect.Effect<ReadonlyArray<st
       .filter(({ name }) => !/[\s\p{C}]/u.test(name))
       .map(({ name, kind }) => directory + name + (kind === "directory" ? "/" : ""));
   });
-
-/** What `/undo` and `/checkpoints` accept, newest first. */
-export function checkpointNames(runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault, Checkpoints> {
-  return Effect.map(
-    Checkpoints.use((checkpoints) => checkpoints.list(runs, false)),
-    (lines) => lines.flatMap((line) => /^\s*(\d+|pre-undo-\d+)\s/.exec(line)?.[1] ?? []).reverse(),
-  );
-}

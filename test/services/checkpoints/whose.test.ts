@@ -147,11 +147,11 @@ it("does not remove a file that has become a conversation", async () => {
 it("gives the run a write that raised no event only if its time lies within one of the run's programs", () => {
   const recorded: Array<string> = [];
   const step = ({ changes }: Step) => Effect.sync(() => void recorded.push(...changes.map(({ path }) => path)));
-  const attribution = new Attribution();
+  const attribution = Effect.runSync(Effect.provide(Effect.service(Attribution), Attribution.layer));
   attribution.open("call", { step } as RunLog, NO_CLUES);
   attribution.close("call", { from: 100, to: 200 }, new Set());
   const differences = [50, 150, 201].map((silentAt) => ({ path: `/${silentAt}`, silentAt }));
-  Effect.runSync(attribution.absorb({ from: 200, at: 300, until: 301, differences, written: 0 }));
+  Effect.runSync(attribution.absorb({ from: 200, at: 300, until: 301, differences }));
   expect(recorded).toEqual(["/150"]);
 });
 

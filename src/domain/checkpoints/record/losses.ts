@@ -46,7 +46,7 @@ function timedLosses({ steps, changes }: Recorded): Array<{ readonly path: strin
  * The files that commands of the `undone` runs made, and that something lost then or later may have gone into. Any
  * program of those runs may have read what they lost. What other runs lost, it must have named.
  */
-export function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Recorded>): Set<string> {
+function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Recorded>): Set<string> {
   const found = new Set<string>();
   const losses = [...all].flatMap(timedLosses);
   if (losses.length === 0) return found;
@@ -67,4 +67,14 @@ export function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Record
       if (isNewContent(change) && !comingBack.has(contentOf(change.after))) found.add(change.path);
   }
   return found;
+}
+
+/** Gives the way to mark, among the changes of the `undone` runs, the making of what may be an only copy. */
+export function keepingOnlyCopies(
+  undone: ReadonlyArray<Recorded>,
+  all: Iterable<Recorded>,
+): (change: Change) => Change {
+  const paths = onlyCopies(undone, all);
+  return (change) =>
+    paths.has(change.path) && change.before === undefined ? { ...change, hold: change.hold ?? "only-copy" } : change;
 }

@@ -1,8 +1,7 @@
 // One change as the lines of a unified diff.
 import * as TextDiff from "effect/TextDiff";
 import { fromBytes, oneLine, printable } from "../../text/text.ts";
-import { UNCAPTURED } from "../undo/decide.ts";
-import type { Change, Entry } from "../entry.ts";
+import { type Change, type Entry, UNCAPTURED } from "../entry.ts";
 import { diffLines, isMergeable } from "../undo/merge.ts";
 
 function describe(entry: Entry | undefined): string {
@@ -32,7 +31,8 @@ export function changeLines(
 
   const needsSummary = before !== undefined && after !== undefined && describe(before) !== describe(after);
   const lead = needsSummary ? [summary] : [];
-  const [fromFile, toFile] = [idOf(before) ? `a/${name}` : "/dev/null", idOf(after) ? `b/${name}` : "/dev/null"];
+  const fromFile = idOf(before) ? `a/${name}` : "/dev/null";
+  const toFile = idOf(after) ? `b/${name}` : "/dev/null";
   if (!isMergeable(oldBytes) || !isMergeable(newBytes))
     return [...lead, `Binary files ${fromFile} and ${toFile} differ`];
   const text = TextDiff.unified(diffLines(fromBytes(oldBytes), fromBytes(newBytes)), { fromFile, toFile });

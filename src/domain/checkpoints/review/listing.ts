@@ -30,7 +30,8 @@ function lineOf(name: string, entry: RecordedRun | Undo, taken: Taken): string {
     ...(isCut ? ["unfinished"] : []),
     ...(status === "standing" ? [] : [entry._tag === "Run" ? status : status.replace("undone", "reversed")]),
   ];
-  const [head, tail] = [`${name}  ${timeOf(entry.at)}  `, `  (${facts.join(", ")})`];
+  const head = `${name}  ${timeOf(entry.at)}  `;
+  const tail = `  (${facts.join(", ")})`;
   const text = entry._tag === "Run" ? entry.prompt : entry.what;
   return head + clip(text, Math.max(12, WIDTH - head.length - tail.length)) + tail;
 }
@@ -40,6 +41,25 @@ export function promptLines([first]: ReadonlyArray<RecordedRun | Undo>): Array<s
   return first?._tag === "Run" ? [`Back to before "${clip(first.prompt, WIDTH - 20)}":`] : [];
 }
 
+/** A rewind takes runs out of the conversation, so recent undos are listed whatever they took back. */
+function undosFor({ undos }: History, conversation: ReadonlySet<string>, all: boolean): Array<Undo> {
+  return [...undos.values()]
+    .filter(({ number }) => number !== undefined)
+    .filter(
+      ({ takes }, index, { length }) =>
+        all || index >= length - RECENT_UNDOS || takes.some(({ id }) => conversation.has(id)),
+    );
+}
+
+/** What the list offers to `/undo` and `/checkpoints`, from its end. */
+export function namesIn(history: History, conversation: ReadonlyArray<string>): Array<string> {
+  const numbers = numbered(history, conversation).flatMap(({ number, run }) => (run ? String(number) : []));
+  return [
+    ...numbers,
+    ...undosFor(history, new Set(conversation), false).map(({ number }) => `pre-undo-${number}`),
+  ].reverse();
+}
+
 export function listLines(history: History, conversation: ReadonlyArray<string>, all: boolean): Array<string> {
   const taken = takenIn(history);
   const section = (title: string, rows: ReadonlyArray<string>): Array<string> => (rows.length ? [title, ...rows] : []);
@@ -47,14 +67,8 @@ export function listLines(history: History, conversation: ReadonlyArray<string>,
   const own = checkpoints.flatMap(({ number, run }) => (run ? [lineOf(String(number).padStart(3), run, taken)] : []));
   const pruned = checkpoints.length - own.length;
 
-  // A rewind takes runs out of the conversation, so recent undos are listed whatever they took back.
   const ids = new Set(conversation);
-  const undos = [...history.undos.values()]
-    .filter(({ number }) => number !== undefined)
-    .filter(
-      ({ takes }, index, { length }) => all || index >= length - RECENT_UNDOS || takes.some(({ id }) => ids.has(id)),
-    )
-    .map((undo) => lineOf(`  pre-undo-${undo.number}`, undo, taken));
+  const undos = undosFor(history, ids, all).map((undo) => lineOf(`  pre-undo-${undo.number}`, undo, taken));
   const others = [...history.runs.values()].filter(
     ({ id, employer = "" }) => !ids.has(id) && !history.runs.has(employer),
   );

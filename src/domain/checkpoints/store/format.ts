@@ -59,3 +59,8 @@ export function parseStoreName(
   if (store === undefined) return undefined;
   return { store, stage: stage === "new" || stage === "damaged" || stage === "dropped" ? stage : undefined };
 }
+
+/** Eight characters, of which the first is a letter, so that it is never taken for a checkpoint's number. */
+export function idFrom(fraction: number): string {
+  return Math.floor((10 + 26 * fraction) * 36 ** 7).toString(36);
+}

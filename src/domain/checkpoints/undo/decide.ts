@@ -1,6 +1,8 @@
 // What taking back one segment means for a path in a given state.
-import { type Entry, type FileEntry, keyOf, same, type Uncaptured } from "../entry.ts";
+import { type Entry, type FileEntry, keyOf, same, UNCAPTURED } from "../entry.ts";
 import type { Segment } from "../store/segments.ts";
+import type { PathGoal } from "./plan.ts";
+import { insistence } from "./select.ts";
 
 export type Decision =
   | { readonly _tag: "Become"; readonly entry: Entry | undefined }
@@ -14,20 +16,6 @@ export type Decision =
     }
   | { readonly _tag: "Keep"; readonly why: string }
   | { readonly _tag: "Conflict"; readonly why: string };
-
-export const UNCAPTURED: Readonly<Record<Uncaptured["reason"], string>> = {
-  large: "over the size cap",
-  unreadable: "unreadable",
-  special: "not a regular file",
-  ignored: "ignored by git",
-  excluded: "in snapshots.exclude",
-  repository: "a repository's own data",
-  outside: "not covered where it was",
-  live: "ignored, and may be live data",
-  cache: "can be built or installed again",
-  session: "a conversation of pi's",
-  budget: "over snapshots.rescueMB",
-};
 
 const HELD = {
   live: UNCAPTURED.live,
@@ -72,7 +60,7 @@ function decideChanged({ before, after }: Segment, now: Entry | undefined): Deci
   return conflict(after === undefined ? "made again since" : "changed since");
 }
 
-export function decide(segment: Segment, now: Entry | undefined): Decision {
+function decideSegment(segment: Segment, now: Entry | undefined): Decision {
   const { before, after, hold } = segment;
   if (same(now, before) || (hold === "moved" && now === undefined)) return become(now);
   if (before?.kind === "uncaptured") {
@@ -97,4 +85,40 @@ export function decide(segment: Segment, now: Entry | undefined): Decision {
   }
   if (same(now, after) || (now !== undefined && segment.passed.has(keyOf(now)))) return become(before);
   return decideChanged(segment, now);
+}
+
+export interface Wanted {
+  readonly force?: boolean | undefined;
+  /** There is one change for each path, which becomes its `before` whatever is there. */
+  readonly overwrite?: boolean | undefined;
+  /** Paths that the user named, which are taken back even where they would be kept. */
+  readonly insisted?: ReadonlyArray<string> | undefined;
+}
+
+/** What taking back a segment means for a path that has got as far as `soFar`. */
+export function decide(segment: Segment, soFar: PathGoal, { overwrite, insisted }: Wanted): Decision {
+  const isInsisted = segment.hold !== "unended" && insisted !== undefined && insistence(insisted)(segment);
+  const after = overwrite === true ? soFar.entry : segment.after;
+  return decideSegment({ ...segment, after, hold: isInsisted ? undefined : segment.hold }, soFar.entry);
+}
+
+/**
+ * One step of taking back a path's segments, newest first. `merged` is the outcome of a `Merge`, if the lines allowed
+ * one. Where the goal `isFinal`, the earlier segments are not taken back.
+ */
+export function advance(
+  soFar: PathGoal,
+  segment: Segment,
+  decision: Decision,
+  { merged, force }: { readonly merged: Entry | undefined; readonly force: boolean },
+): PathGoal & { readonly isFinal?: true } {
+  if (decision._tag === "Become") return { ...soFar, entry: decision.entry, isStale: segment.stale };
+  if (decision._tag === "Keep") return { ...soFar, kept: decision.why };
+  if (merged !== undefined) return { ...soFar, entry: merged, how: soFar.how ?? "merge" };
+  // What is kept for a later change is no conflict for an earlier one.
+  if (soFar.kept !== undefined) return { ...soFar, isFinal: true };
+  if (force) return { ...soFar, entry: segment.before, how: "overwrite", isStale: segment.stale };
+  if (segment.ignored === true) return { ...soFar, kept: "ignored, and changed since" };
+  const why = decision._tag === "Conflict" ? decision.why : "changed since, and cannot be merged";
+  return { ...soFar, conflict: why, isFinal: true };
 }

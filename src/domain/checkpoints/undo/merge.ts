@@ -18,7 +18,8 @@ export function isMergeable(bytes: Uint8Array): boolean {
 
 /** Lines with their ends. The edits are minimal unless the texts are large and far apart. */
 export function diffLines(before: string, after: string): Array<TextDiff.Edit<string>> {
-  const [a, b] = [splitLines(before), splitLines(after)];
+  const a = splitLines(before);
+  const b = splitLines(after);
   const maxEdits = Math.max(16, Math.floor(SEARCH_BUDGET / (a.length + b.length + 1)));
   return TextDiff.diffWith<string>((x, y) => x === y)(a, b, { maxEdits });
 }

@@ -1,8 +1,7 @@
 // From what each path should become to changes that are possible without recursion and without following a link.
 import { ancestors, child, parent } from "../../paths/paths.ts";
 import { withDatabases } from "../database.ts";
-import { UNCAPTURED } from "./decide.ts";
-import { type Change, type Entry, same } from "../entry.ts";
+import { type Change, type Entry, same, UNCAPTURED } from "../entry.ts";
 import type { MadeWritable } from "../store/journal.ts";
 
 const OWNER_WRITES = 0o300;
@@ -87,7 +86,8 @@ function reach(changes: Map<string, Restoration>, present: Present): Array<Remar
   for (const { path, after } of [...changes.values()].sort(byPath)) {
     if (after === undefined) continue;
     for (const above of ancestors(parent(path)).reverse()) {
-      const [now, change] = [present.entries.get(above), changes.get(above)];
+      const now = present.entries.get(above);
+      const change = changes.get(above);
       const final = change === undefined ? now : change.after;
       if (isDirectory(final)) continue;
       if (final !== undefined) {

@@ -45,6 +45,14 @@ export function barrenLines(what: string, plan: Plan, show: Show): Array<string>
   return [`No file was changed. Nothing of ${what} is undone: ${why}.`, ...remarkRows("kept", plan.kept, show)];
 }
 
+export function cannotSaveLines(what: string, cause: string | undefined): Array<string> {
+  return [
+    `Cannot undo ${what}: what it would overwrite cannot be saved first.`,
+    oneLine(cause ?? ""),
+    "Nothing was changed.",
+  ];
+}
+
 export function movedProjectLines(what: string, root: string): Array<string> {
   return [
     `Cannot undo ${what}: the project is no longer at ${oneLine(root)}. Nothing was changed.`,

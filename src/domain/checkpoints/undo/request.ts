@@ -24,7 +24,8 @@ function words(text: string): Array<string> | undefined {
   let word: string | undefined;
   let quote: string | undefined;
   for (let index = 0; index < text.length; index++) {
-    const [character, next] = [text.charAt(index), text.charAt(index + 1)];
+    const character = text.charAt(index);
+    const next = text.charAt(index + 1);
     if (character === "\\" && (quote === undefined ? /[ "']/.test(next) : quote === '"' && next === '"')) {
       word = (word ?? "") + next;
       index++;
@@ -59,6 +60,7 @@ export function parseUndoArguments(text: string): Result.Result<UndoRequest & { 
   if (extra !== undefined) return refuse(`Name one checkpoint, not also ${extra}. Paths go after --.`);
   const rewind = options.includes("--rewind");
   if (rewind && paths !== undefined) return refuse("--rewind takes back whole runs, so it cannot be used with paths.");
-  const [yes, force] = [options.includes("--yes"), options.includes("--force")];
+  const yes = options.includes("--yes");
+  const force = options.includes("--force");
   return Result.succeed({ target, paths, yes, force, all: options.includes("--all"), rewind });
 }

@@ -1,86 +1,122 @@
 // Gives each change that a look finds to the calls that were under way, or to nobody.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { type Change, type Difference, type Entry, same } from "../../../domain/checkpoints/entry.ts";
 import { attribute, joinEvidence, NO_EVIDENCE } from "../../../domain/checkpoints/record/attribute.ts";
-import { type Change, type Entry, same } from "../../../domain/checkpoints/entry.ts";
 import { isNewContent } from "../../../domain/checkpoints/record/losses.ts";
-import type { ScanResult } from "./observer.ts";
 import type { RunLog } from "../store/run-log.ts";
 import type { Clues } from "./shell-evidence.ts";
 
 /** A file's time stamp lags behind the clock by up to this. */
 const STAMP_LAG_MS = 10;
 
-interface Unaudited {
-  readonly run: RunLog;
-  /** When its programs ran. */
-  readonly spans: ReadonlyArray<{ readonly from: number; readonly to: number }>;
+/** What changed between the starts of two looks. */
+export interface ScanResult {
+  readonly from: number;
+  readonly at: number;
+  /** When the second was over. */
+  readonly until: number;
+  readonly differences: ReadonlyArray<Difference>;
 }
 
-export class Attribution {
-  /** Grows with every change seen. */
-  generation = 0;
-  /** The run whose baseline is the latest. */
-  surveyed: RunLog | undefined;
-  /** The last run that ran a program, until a walk has shown that the watcher missed nothing of it. */
-  unaudited: Unaudited | undefined;
-  readonly #open = new Map<string, { readonly run: RunLog; readonly clues: Clues }>();
-  readonly #unreported = new Map<string, Change>();
+interface Span {
+  readonly from: number;
+  readonly to: number;
+}
+
+interface Closed {
+  /** What has changed and was not reported yet, whoever did it. */
+  readonly seen: ReadonlyArray<Change>;
+  /** The same period's changes, as they were attributed. */
+  readonly attributed: ReadonlyArray<Change>;
+}
+
+export class Attribution extends Context.Service<
+  Attribution,
+  {
+    /** Grows with every change seen. */
+    generation(): number;
+    hasOpenCalls(): boolean;
+    /** The run whose baseline is the latest. What changes between its calls is noted there as drift. */
+    surveyed(run: RunLog | undefined): void;
+    /** Runs `audit` if a program has run since the last one. */
+    auditing(audit: Effect.Effect<unknown>): Effect.Effect<void>;
+    open(call: string, run: RunLog, clues: Clues): void;
+    /** An edit under way will report the `deferred` paths. */
+    close(call: string, span: Span, deferred: ReadonlySet<string>): Closed;
+    /** Changes known without a look at the whole project. */
+    report(changes: ReadonlyArray<Change>): void;
+    absorb(scan: ScanResult): Effect.Effect<void>;
+  }
+>()("pi-belay/Attribution") {
+  static readonly layer: Layer.Layer<Attribution> = Layer.sync(Attribution, make);
+}
+
+function make(): Attribution["Service"] {
+  const open = new Map<string, { readonly run: RunLog; readonly clues: Clues }>();
+  const unreported = new Map<string, Change>();
   /** What edits have reported while a shell call was open, and which that call need not report again. */
-  readonly #reported = new Map<string, Entry | undefined>();
+  const reported = new Map<string, Entry | undefined>();
+  let attributed: ReadonlyArray<Change> = [];
+  let generation = 0;
+  let surveyed: RunLog | undefined;
+  /** The last run that ran a program, and when, until a walk has shown that the watcher missed nothing of it. */
+  let unaudited: { readonly run: RunLog; readonly spans: ReadonlyArray<Span> } | undefined;
 
-  get isIdle(): boolean {
-    return this.#open.size === 0;
-  }
+  const betweenCalls = Effect.fnUntraced(function* ({ differences, ...times }: ScanResult) {
+    const isOfProgram = (time: number): boolean =>
+      unaudited?.spans.some(({ from, to }) => time > from - STAMP_LAG_MS && time < to) === true;
+    const silent = differences.filter(({ silentAt }) => silentAt !== undefined && isOfProgram(silentAt));
+    if (unaudited !== undefined)
+      yield* unaudited.run.step({ ...times, wide: true, changes: attribute(silent, NO_EVIDENCE) });
+    if (surveyed !== undefined) yield* surveyed.drift(differences);
+  });
 
-  open(call: string, run: RunLog, clues: Clues): void {
-    this.#open.set(call, { run, clues });
-  }
-
-  /** Gives what has not been reported yet, but for `deferred` paths, which an edit under way will report. */
-  close(call: string, span: Unaudited["spans"][number], deferred: ReadonlySet<string>): Array<Change> {
-    const { run, clues } = this.#open.get(call) ?? {};
-    if (run !== undefined && clues?.evidence.isConfined === false)
-      this.unaudited = { run, spans: [...(this.unaudited?.run === run ? this.unaudited.spans : []), span] };
-    this.#open.delete(call);
-    const changes = [...this.#unreported.values()].flatMap((change) => {
-      const before = this.#reported.has(change.path) ? this.#reported.get(change.path) : change.before;
-      this.#reported.delete(change.path);
-      return deferred.has(change.path) || same(before, change.after) ? [] : [{ ...change, before }];
-    });
-    this.#unreported.clear();
-    if (this.#open.size === 0) this.#reported.clear();
-    return changes;
-  }
-
-  /** Changes known without a look at the whole project. */
-  report(changes: ReadonlyArray<Change>): void {
-    if (changes.length > 0) this.generation++;
-    if (this.#open.size > 0) for (const { path, after } of changes) this.#reported.set(path, after);
-  }
-
-  /** Gives what it took for the calls' own work. */
-  absorb({ from, at, until, differences }: ScanResult): Effect.Effect<ReadonlyArray<Change>> {
-    if (differences.length > 0) this.generation++;
-    const calls = [...this.#open.values()];
-    const run = calls.at(-1)?.run;
-    if (run === undefined) {
-      const isOfProgram = (time: number): boolean =>
-        this.unaudited?.spans.some((span) => time > span.from - STAMP_LAG_MS && time < span.to) === true;
-      const silent = differences.filter(({ silentAt }) => silentAt !== undefined && isOfProgram(silentAt));
-      const step = this.unaudited?.run.step({ from, at, until, wide: true, changes: attribute(silent, NO_EVIDENCE) });
-      return Effect.as(Effect.andThen(step ?? Effect.void, this.surveyed?.drift(differences) ?? Effect.void), []);
-    }
-    for (const { path, before, after } of differences) {
-      this.#unreported.set(path, { before, ...this.#unreported.get(path), path, after });
-    }
-    const changes = attribute(differences, joinEvidence(calls.map(({ clues }) => clues.evidence)));
-    const sources = {
-      opaque: calls.some(({ clues }) => clues.readsMore),
-      named: calls.flatMap(({ clues }) => clues.named),
-    };
-    return Effect.as(
-      run.step({ from, at, until, wide: true, changes, ...(changes.some(isNewContent) && sources) }),
-      changes,
-    );
-  }
+  return {
+    generation: () => generation,
+    hasOpenCalls: () => open.size > 0,
+    surveyed: (run) => void (surveyed = run),
+    auditing: Effect.fnUntraced(function* (audit) {
+      const due = unaudited;
+      if (due === undefined) return;
+      yield* audit;
+      if (unaudited === due) unaudited = undefined;
+    }),
+    open: (call, run, clues) => void open.set(call, { run, clues }),
+    close: (call, span, deferred) => {
+      const { run, clues } = open.get(call) ?? {};
+      if (run !== undefined && clues?.evidence.isConfined === false)
+        unaudited = { run, spans: [...(unaudited?.run === run ? unaudited.spans : []), span] };
+      open.delete(call);
+      const seen = [...unreported.values()].flatMap((change) => {
+        const before = reported.has(change.path) ? reported.get(change.path) : change.before;
+        reported.delete(change.path);
+        return deferred.has(change.path) || same(before, change.after) ? [] : [{ ...change, before }];
+      });
+      const closed = { seen, attributed };
+      attributed = [];
+      unreported.clear();
+      if (open.size === 0) reported.clear();
+      return closed;
+    },
+    report: (changes) => {
+      if (changes.length > 0) generation++;
+      if (open.size > 0) for (const { path, after } of changes) reported.set(path, after);
+    },
+    absorb: (scan) => {
+      const { differences, ...times } = scan;
+      if (differences.length > 0) generation++;
+      const calls = [...open.values()];
+      const run = calls.at(-1)?.run;
+      if (run === undefined) return betweenCalls(scan);
+      for (const { path, before, after } of differences)
+        unreported.set(path, { before, ...unreported.get(path), path, after });
+      const clues = calls.map((call) => call.clues);
+      const changes = attribute(differences, joinEvidence(clues.map(({ evidence }) => evidence)));
+      attributed = attributed.concat(changes);
+      const sources = { opaque: clues.some(({ readsMore }) => readsMore), named: clues.flatMap(({ named }) => named) };
+      return run.step({ ...times, wide: true, changes, ...(changes.some(isNewContent) && sources) });
+    },
+  };
 }

@@ -1,23 +1,34 @@
 // The record of a call as the other parts see it: files and links, with their content on demand.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { toBytes } from "../../../domain/text/text.ts";
 import type { Change, Entry } from "../../../domain/checkpoints/entry.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { ObjectStore } from "../../ports/object-store.ts";
-import type { Store } from "../store/store.ts";
+import { Store } from "../store/store.ts";
 
-export interface ChangedFiles {
-  from(changes: ReadonlyArray<Change>): ReadonlyArray<ChangedFile>;
-  /** The changes behind files that `from` gave. */
-  changesOf(files: ReadonlyArray<ChangedFile>): ReadonlyArray<Change>;
+export class ChangedFiles extends Context.Service<
+  ChangedFiles,
+  {
+    from(changes: ReadonlyArray<Change>): ReadonlyArray<ChangedFile>;
+    /** The changes behind files that `from` gave. */
+    changesOf(files: ReadonlyArray<ChangedFile>): ReadonlyArray<Change>;
+  }
+>()("pi-belay/ChangedFiles") {
+  static readonly layer: Layer.Layer<ChangedFiles, never, Files | Hasher | ObjectStore | Store> = Layer.effect(
+    ChangedFiles,
+    Effect.suspend(() => make),
+  );
 }
 
-export const makeChangedFiles = Effect.fnUntraced(function* (
-  store: Store,
-): Effect.fn.Return<ChangedFiles, never, Files | Hasher | ObjectStore> {
-  const [files, hasher, objects] = [yield* Files, yield* Hasher, yield* ObjectStore];
+const make = Effect.gen(function* () {
+  const store = yield* Store;
+  const files = yield* Files;
+  const hasher = yield* Hasher;
+  const objects = yield* ObjectStore;
   const origins = new WeakMap<ChangedFile, Change>();
 
   /** Where the store has failed, the file itself may still hold the content. */
@@ -38,7 +49,7 @@ export const makeChangedFiles = Effect.fnUntraced(function* (
       : undefined;
   };
 
-  return {
+  return ChangedFiles.of({
     from: (changes) =>
       changes.flatMap((change) => {
         const { path } = change;
@@ -47,5 +58,5 @@ export const makeChangedFiles = Effect.fnUntraced(function* (
         return file.before === undefined && file.after === undefined ? [] : [file];
       }),
     changesOf: (changed) => changed.flatMap((file) => origins.get(file) ?? []),
-  };
+  });
 });

@@ -1,5 +1,7 @@
 // What the repositories around and inside the project say is ignored, and what they track all the same.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { ancestors, child, isWithin, resolve } from "../../../domain/paths/paths.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
@@ -10,64 +12,72 @@ import { Project } from "../../project/project.ts";
 
 const MOST_REPOSITORIES = 100;
 
-export interface OuterRulesReader {
-  /** Gives rules only if they differ from the last that it gave. It runs git only where an index has changed. */
-  changed(nested: ReadonlyArray<string>, workingTrees: ReadonlyArray<string>): Effect.Effect<OuterRules | undefined>;
-  /** An ignore file has changed, and with it perhaps which tracked files are ignored. */
-  invalidate(): void;
-  /** The next answer is given even if it is the same. */
-  forget(): void;
+export class GitIgnores extends Context.Service<
+  GitIgnores,
+  {
+    /** Gives rules only if they differ from the last that it gave. It runs git only where an index has changed. */
+    changed(nested: ReadonlyArray<string>, workingTrees: ReadonlyArray<string>): Effect.Effect<OuterRules | undefined>;
+    /** An ignore file has changed, and with it perhaps which tracked files are ignored. */
+    invalidate(): void;
+    /** The next answer is given even if it is the same. */
+    forget(): void;
+  }
+>()("pi-belay/GitIgnores") {
+  static readonly layer: Layer.Layer<GitIgnores, never, Files | Git | Project> = Layer.effect(
+    GitIgnores,
+    Effect.suspend(() => make),
+  );
 }
 
-export const makeOuterRulesReader: Effect.Effect<OuterRulesReader, never, Files | Project | Git> = Effect.gen(
-  function* () {
-    const [files, git, { root, repository }] = [yield* Files, yield* Git, yield* Project];
-    let known = new Map<string, { readonly stamp: string; readonly tracked: ReadonlyArray<string> }>();
-    let last: OuterRules | undefined;
-    let invalidations = 0;
+const make = Effect.gen(function* () {
+  const files = yield* Files;
+  const git = yield* Git;
+  const { root, repository } = yield* Project;
+  let known = new Map<string, { readonly stamp: string; readonly tracked: ReadonlyArray<string> }>();
+  let last: OuterRules | undefined;
+  let invalidations = 0;
 
-    const textOf = (path: string): Effect.Effect<string> =>
-      Effect.orElseSucceed(Effect.map(files.read(path), fromBytes), () => "");
+  const textOf = (path: string): Effect.Effect<string> =>
+    Effect.orElseSucceed(Effect.map(files.read(path), fromBytes), () => "");
 
-    /** In a linked worktree or a submodule, `.git` is a file that says where the rest is. */
-    const readRepository = Effect.fnUntraced(function* (top: string, above: string) {
-      const pointer = /^gitdir: (.+)/.exec(yield* textOf(child(top, ".git")))?.[1];
-      const own = resolve(top, pointer ?? ".git");
-      const common = resolve(own, (yield* textOf(child(own, "commondir"))).trim());
-      const text = yield* textOf(child(common, "info/exclude"));
-      const index = yield* peek(files, child(own, "index"));
-      // Our ignore rules reach into a nested repository, whose git does not know them.
-      const which = isWithin(top, root) ? "ignored" : "all";
-      const stamp = [index?.modifiedAt, index?.size, ...(which === "all" ? [] : [invalidations, text, above])].join();
-      const cached = known.get(top);
-      const tracked = cached?.stamp === stamp ? cached.tracked : yield* git.tracked(top, which);
-      return { directory: top, text, stamp, tracked };
-    });
+  /** In a linked worktree or a submodule, `.git` is a file that says where the rest is. */
+  const readRepository = Effect.fnUntraced(function* (top: string, above: string) {
+    const pointer = /^gitdir: (.+)/.exec(yield* textOf(child(top, ".git")))?.[1];
+    const own = resolve(top, pointer ?? ".git");
+    const common = resolve(own, (yield* textOf(child(own, "commondir"))).trim());
+    const text = yield* textOf(child(common, "info/exclude"));
+    const index = yield* peek(files, child(own, "index"));
+    // Our ignore rules reach into a nested repository, whose git does not know them.
+    const which = isWithin(top, root) ? "ignored" : "all";
+    const stamp = [index?.modifiedAt, index?.size, ...(which === "all" ? [] : [invalidations, text, above])].join();
+    const cached = known.get(top);
+    const tracked = cached?.stamp === stamp ? cached.tracked : yield* git.tracked(top, which);
+    return { directory: top, text, stamp, tracked };
+  });
 
-    return {
-      changed: Effect.fnUntraced(function* (nested, workingTrees) {
-        const outside = repository === undefined ? [] : ancestors(root, repository).slice(1).reverse();
-        const above = yield* Effect.forEach(outside, (directory) =>
-          Effect.map(textOf(child(directory, ".gitignore")), (text) => ({ directory, text })),
-        );
-        const tops = [...new Set([...(repository === undefined ? [] : [repository]), ...nested.toSorted()])];
-        const aboveText = JSON.stringify(above);
-        const read = yield* Effect.forEach(tops.slice(0, MOST_REPOSITORIES), (top) => readRepository(top, aboveText), {
-          concurrency: 4,
-        });
-        known = new Map(read.map(({ directory, stamp, tracked }) => [directory, { stamp, tracked }]));
-        const ignores = [...read.map(({ directory, text }) => ({ directory, text })), ...above];
-        const rules = { ignores, tracked: read.flatMap(({ tracked }) => tracked), workingTrees };
-        const isSame =
-          last?.tracked.length === rules.tracked.length &&
-          last.tracked.every((path, index) => path === rules.tracked[index]) &&
-          last.workingTrees === workingTrees &&
-          JSON.stringify(last.ignores) === JSON.stringify(ignores);
-        last = rules;
-        return isSame ? undefined : rules;
-      }),
-      invalidate: () => invalidations++,
-      forget: () => (last = undefined),
-    };
-  },
-);
+  return GitIgnores.of({
+    changed: Effect.fnUntraced(function* (nested, workingTrees) {
+      const outside = repository === undefined ? [] : ancestors(root, repository).slice(1).reverse();
+      const above = yield* Effect.forEach(outside, (directory) =>
+        Effect.map(textOf(child(directory, ".gitignore")), (text) => ({ directory, text })),
+      );
+      const tops = [...new Set([...(repository === undefined ? [] : [repository]), ...nested.toSorted()])];
+      const aboveText = JSON.stringify(above);
+      const read = yield* Effect.forEach(tops.slice(0, MOST_REPOSITORIES), (top) => readRepository(top, aboveText), {
+        concurrency: 4,
+      });
+      known = new Map(read.map(({ directory, stamp, tracked }) => [directory, { stamp, tracked }]));
+      const ignores = [...read.map(({ directory, text }) => ({ directory, text })), ...above];
+      const rules = { ignores, tracked: read.flatMap(({ tracked }) => tracked), workingTrees };
+      const isSame =
+        last?.tracked.length === rules.tracked.length &&
+        last.tracked.every((path, index) => path === rules.tracked[index]) &&
+        last.workingTrees === workingTrees &&
+        JSON.stringify(last.ignores) === JSON.stringify(ignores);
+      last = rules;
+      return isSame ? undefined : rules;
+    }),
+    invalidate: () => invalidations++,
+    forget: () => (last = undefined),
+  });
+});

@@ -1,13 +1,12 @@
 // Looks at the whole project, one look at a time. A look is never abandoned: only the wait for it can be interrupted.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
-import type * as Scope from "effect/Scope";
+import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
 import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
-import type { Difference } from "../../../domain/checkpoints/entry.ts";
 import { MB } from "../../../domain/limits.ts";
 import { Environment } from "../../ports/environment.ts";
-import type { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
 import {
   type Rescued,
@@ -18,52 +17,56 @@ import {
 } from "../../ports/tree-scanner.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
-import type { Journals } from "../store/journals.ts";
-import { makeOuterRulesReader } from "./git-ignores.ts";
-import type { Store } from "../store/store.ts";
+import { Journals } from "../store/journals.ts";
+import { GitIgnores } from "./git-ignores.ts";
+import { Store } from "../store/store.ts";
+import { Attribution } from "./attribution.ts";
 
 const RETRY_MS = 5 * 60 * 1000;
 
-/** What changed between the starts of two looks. */
-export interface ScanResult {
-  readonly from: number;
-  readonly at: number;
-  /** When the second was over. */
-  readonly until: number;
-  readonly differences: ReadonlyArray<Difference>;
-  readonly written: number;
+export class Observer extends Context.Service<
+  Observer,
+  {
+    readonly scanner: Scanner;
+    isReady(): boolean;
+    /** Why the project as a whole cannot be covered, if the last attempt showed that. */
+    gap(): string | undefined;
+    /** Looks under the ignore rules of the moment, and saves the result as the baseline of a run. */
+    survey(run: string | undefined): Effect.Effect<void>;
+    /** False if it could not, as before the first survey. */
+    readonly look: Effect.Effect<boolean>;
+    /** The next looks follow what it saves, until `release`. They do so also where they cannot see the project. */
+    rescue(request: RescueRequest): Effect.Effect<Rescued>;
+    readonly release: Effect.Effect<void>;
+    /** Covers those of these working trees that lie in ignored places, from now on. */
+    cover(workingTrees: ReadonlyArray<string>): Effect.Effect<void>;
+    /** Finds what the watcher missed, for the next look. Looks go on meanwhile. */
+    readonly audit: Effect.Effect<void>;
+    /** Saves the last look, which lets a sweep take what came before it. */
+    readonly snapshot: Effect.Effect<void>;
+    /** Sees to it that the next look saves every file again. */
+    readonly distrust: Effect.Effect<void>;
+  }
+>()("pi-belay/Observer") {
+  static readonly layer: Layer.Layer<
+    Observer,
+    never,
+    Attribution | Environment | Git | GitIgnores | Journals | Project | Settings | Store | TreeScanner
+  > = Layer.effect(
+    Observer,
+    Effect.suspend(() => make),
+  );
 }
 
-export interface Observer {
-  readonly scanner: Scanner;
-  isReady(): boolean;
-  /** Why the project as a whole cannot be covered, if the last attempt showed that. */
-  gap(): string | undefined;
-  /** Looks under the ignore rules of the moment, and saves the result as the baseline of a run. */
-  survey(run: string | undefined): Effect.Effect<void>;
-  /** False if it could not, as before the first survey. */
-  readonly look: Effect.Effect<boolean>;
-  /** The next looks follow what it saves, until `release`. They do so also where they cannot see the project. */
-  rescue(request: RescueRequest): Effect.Effect<Rescued>;
-  readonly release: Effect.Effect<void>;
-  /** Covers those of these working trees that lie in ignored places, from now on. */
-  cover(workingTrees: ReadonlyArray<string>): Effect.Effect<void>;
-  /** Finds what the watcher missed, for the next look. Looks go on meanwhile. */
-  readonly audit: Effect.Effect<void>;
-  /** Saves the last look, which lets a sweep take what came before it. */
-  readonly snapshot: Effect.Effect<void>;
-  /** Sees to it that the next look saves every file again. */
-  readonly distrust: Effect.Effect<void>;
-}
-
-/** `onSight` hears of every look before the next begins. */
-export const makeObserver = Effect.fnUntraced(function* (
-  store: Store,
-  journals: Journals,
-  onScan: (scan: ScanResult) => Effect.Effect<void>,
-): Effect.fn.Return<Observer, never, Environment | Files | Project | Git | Scope.Scope | Settings | TreeScanner> {
-  const [{ agentDirectory, home, variables }, { root, repository }] = [yield* Environment, yield* Project];
-  const [git, outerRules, scope] = [yield* Git, yield* makeOuterRulesReader, yield* Effect.scope];
+const make = Effect.gen(function* () {
+  const attribution = yield* Attribution;
+  const journals = yield* Journals;
+  const store = yield* Store;
+  const { agentDirectory, home, variables } = yield* Environment;
+  const { root, repository } = yield* Project;
+  const git = yield* Git;
+  const gitIgnores = yield* GitIgnores;
+  const scope = yield* Effect.scope;
   const { exclude, maxFileMB, maxFiles } = (yield* Settings).config.snapshots;
   const skipped = isWithin(agentDirectory, root)
     ? [parent(store.directory), child(agentDirectory, "sessions")]
@@ -80,7 +83,8 @@ export const makeObserver = Effect.fnUntraced(function* (
   const lock = yield* Semaphore.make(1);
   const isHome = isWithin(root, home) || parent(root) === root;
   let gap = isHome ? "this is your home directory, or holds it" : undefined;
-  let [isReady, isDistrusted] = [false, false];
+  let isReady = false;
+  let isDistrusted = false;
   /** The store that the scanner writes to. A scanner that has failed may be a new one, which knows none. */
   let attachment: { readonly id: string | undefined } | undefined;
   let nested: ReadonlyArray<string> = [];
@@ -92,7 +96,8 @@ export const makeObserver = Effect.fnUntraced(function* (
 
   const giveUp = (reason: string): false => {
     gap = reason;
-    [isReady, attachment] = [false, undefined];
+    isReady = false;
+    attachment = undefined;
     return false;
   };
   const exclusively = <A>(work: Effect.Effect<A, ScanError>): Effect.Effect<A | false> =>
@@ -114,22 +119,29 @@ export const makeObserver = Effect.fnUntraced(function* (
     yield* attachIfDue;
     if (isDistrusted) yield* scanner("distrust");
     isDistrusted = false;
-    const [from, at] = [lookedAt, journals.now()];
+    const from = lookedAt;
+    const at = journals.now();
     const { differences, fault, isTooLarge, repositories: found, written } = yield* scanner("look", afresh);
     if (isTooLarge) retryAt = at + RETRY_MS;
     if (isTooLarge) return giveUp(`the project has more than ${maxFiles} files (snapshots.maxFiles)`);
     if (fault !== undefined) yield* store.complain({ message: fault });
-    if (differences.some(({ path }) => baseName(path) === ".gitignore")) outerRules.invalidate();
-    [isReady, gap, nested, lookedAt] = [true, undefined, found, at];
-    yield* onScan({ from, at, until: journals.now(), differences, written });
+    if (differences.some(({ path }) => baseName(path) === ".gitignore")) gitIgnores.invalidate();
+    isReady = true;
+    gap = undefined;
+    nested = found;
+    lookedAt = at;
+    store.growth.bytes += written;
+    yield* attribution.absorb({ from, at, until: journals.now(), differences });
     return true;
   });
 
   const lookAtRescued = Effect.gen(function* () {
-    const [from, at] = [lookedAt, journals.now()];
+    const from = lookedAt;
+    const at = journals.now();
     const { differences, written } = yield* scanner("lookAtRescued");
     lookedAt = at;
-    yield* onScan({ from, at, until: journals.now(), differences, written });
+    store.growth.bytes += written;
+    yield* attribution.absorb({ from, at, until: journals.now(), differences });
     return false;
   });
 
@@ -139,12 +151,12 @@ export const makeObserver = Effect.fnUntraced(function* (
     isRescuing = true;
     const rescued = yield* scanner("rescue", request);
     if (rescued.fault !== undefined) yield* store.complain({ message: rescued.fault });
-    yield* onScan({ from: lookedAt, at: lookedAt, until: lookedAt, differences: [], written: rescued.written });
+    store.growth.bytes += rescued.written;
     return rescued;
   });
 
   const updateRules = Effect.gen(function* () {
-    const rules = yield* outerRules.changed([...new Set([...nested, ...workingTrees])], workingTrees);
+    const rules = yield* gitIgnores.changed([...new Set([...nested, ...workingTrees])], workingTrees);
     if (rules !== undefined) yield* scanner("setRules", rules);
     return rules !== undefined;
   });
@@ -164,7 +176,7 @@ export const makeObserver = Effect.fnUntraced(function* (
   });
 
   const survey = Effect.fnUntraced(function* (run: string | undefined) {
-    if (!isReady) outerRules.forget();
+    if (!isReady) gitIgnores.forget();
     // The scanner starts, and loads the last snapshot, while git answers.
     const attached = yield* Effect.forkChild(attachIfDue);
     yield* updateRules;
@@ -176,7 +188,7 @@ export const makeObserver = Effect.fnUntraced(function* (
     return yield* snapshot(run, yield* Fiber.join(head));
   });
 
-  return {
+  return Observer.of({
     scanner,
     isReady: () => isReady,
     gap: () => gap,
@@ -198,5 +210,5 @@ export const makeObserver = Effect.fnUntraced(function* (
     audit: Effect.suspend(() => (isReady ? Effect.ignore(scanner("audit")) : Effect.void)),
     snapshot: Effect.asVoid(exclusively(snapshot())),
     distrust: Effect.sync(() => (isDistrusted = true)),
-  };
+  });
 });

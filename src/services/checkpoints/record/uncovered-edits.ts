@@ -3,18 +3,12 @@
 import * as Effect from "effect/Effect";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import { MB } from "../../../domain/limits.ts";
-import { type Observer } from "./observer.ts";
+import { Observer } from "./observer.ts";
 
 const MOST_FOLLOWED = 32;
 /** Edits since the last shell call, of which we have not yet asked whether a look reaches them. */
 const MOST_UNSORTED = 256;
 const MOST_BYTES = 1 * MB;
-
-export interface UncoveredEdits {
-  note(changes: ReadonlyArray<Change>): void;
-  /** The latest of them. `isSeen` says whether the project is being looked at. */
-  paths(isSeen: boolean): Effect.Effect<ReadonlyArray<string>>;
-}
 
 function keepLast(paths: Set<string>, most: number): void {
   for (const oldest of paths) {
@@ -23,24 +17,30 @@ function keepLast(paths: Set<string>, most: number): void {
   }
 }
 
-export function makeUncoveredEdits({ scanner }: Observer): UncoveredEdits {
-  const [edited, followed] = [new Set<string>(), new Set<string>()];
-  return {
-    note: (changes) => {
-      for (const { path, after } of changes) {
-        followed.delete(path);
-        if (after?.kind === "file" && after.size <= MOST_BYTES) edited.add(path);
-        else edited.delete(path);
-      }
-      keepLast(edited, MOST_UNSORTED);
-    },
-    paths: Effect.fnUntraced(function* (isSeen) {
-      for (const path of edited) {
-        edited.delete(path);
-        if (!isSeen || !(yield* Effect.orElseSucceed(scanner("covers", path), () => false))) followed.add(path);
-      }
-      keepLast(followed, MOST_FOLLOWED);
-      return [...followed];
-    }),
-  };
+export class UncoveredEdits {
+  readonly edited: Set<string> = new Set();
+  readonly followed: Set<string> = new Set();
+
+  note(changes: ReadonlyArray<Change>): void {
+    for (const { path, after } of changes) {
+      this.followed.delete(path);
+      if (after?.kind === "file" && after.size <= MOST_BYTES) this.edited.add(path);
+      else this.edited.delete(path);
+    }
+    keepLast(this.edited, MOST_UNSORTED);
+  }
 }
+
+/** The latest of them. `isSeen` says whether the project is being looked at. */
+export const pathsToFollow = Effect.fnUntraced(function* (
+  { edited, followed }: UncoveredEdits,
+  isSeen: boolean,
+): Effect.fn.Return<ReadonlyArray<string>, never, Observer> {
+  const { scanner } = yield* Observer;
+  for (const path of edited) {
+    edited.delete(path);
+    if (!isSeen || !(yield* Effect.orElseSucceed(scanner("covers", path), () => false))) followed.add(path);
+  }
+  keepLast(followed, MOST_FOLLOWED);
+  return [...followed];
+});

@@ -1,28 +1,37 @@
 // Git working trees in ignored directories, such as `.worktrees/fix`. One is covered once a call names a path in it.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { ancestors, child, isWithin } from "../../../domain/paths/paths.ts";
 import { repositoryDataAt } from "../../../domain/checkpoints/not-ours.ts";
 import { Files } from "../../ports/files.ts";
 import { peekLink } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
-import type { Observer } from "./observer.ts";
+import { Observer } from "./observer.ts";
 
 const MOST_PENDING = 1000;
 
-export interface WorkingTrees {
-  /** It costs nothing until the next `cover`. */
-  named(paths: ReadonlyArray<string>): void;
-  /** Before a call that may change anything. */
-  readonly cover: Effect.Effect<void>;
+export class WorkingTrees extends Context.Service<
+  WorkingTrees,
+  {
+    /** It costs nothing until the next `cover`. */
+    named(paths: ReadonlyArray<string>): void;
+    /** Before a call that may change anything. */
+    readonly cover: Effect.Effect<void>;
+  }
+>()("pi-belay/WorkingTrees") {
+  static readonly layer: Layer.Layer<WorkingTrees, never, Files | Observer | Project> = Layer.effect(
+    WorkingTrees,
+    Effect.suspend(() => make),
+  );
 }
 
-export const makeWorkingTrees = Effect.fnUntraced(function* (
-  observer: Observer,
-): Effect.fn.Return<WorkingTrees, never, Files | Project> {
+const make = Effect.gen(function* () {
+  const observer = yield* Observer;
   const files = yield* Files;
   const { root } = yield* Project;
   const pending = new Set<string>();
-  return {
+  return WorkingTrees.of({
     named: (paths) => {
       for (const path of paths) if (pending.size < MOST_PENDING && isWithin(root, path)) pending.add(path);
     },
@@ -36,5 +45,5 @@ export const makeWorkingTrees = Effect.fnUntraced(function* (
       }
       if (found.length > 0) yield* observer.cover(found);
     }),
-  };
+  });
 });

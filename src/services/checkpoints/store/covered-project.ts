@@ -10,7 +10,8 @@ import { Project } from "../../project/project.ts";
  * for contracts: a run may make or remove one, and a restart must still find that run's checkpoint.
  */
 export const coveredProject: Effect.Effect<Project["Service"], never, Files | Project> = Effect.gen(function* () {
-  const [files, project] = [yield* Files, yield* Project];
+  const files = yield* Files;
+  const project = yield* Project;
   const top = project.repository ?? project.root;
   for (const root of ancestors(project.root, top).slice(0, -1)) {
     const settings = yield* peek(files, child(root, ".pi/settings.json"));

@@ -11,6 +11,7 @@ import {
   FORMAT_FILE,
   FORMAT_VERSION,
   formatText,
+  idFrom,
   parseStoreName,
   readFormat,
   stagedName,
@@ -27,10 +28,8 @@ export const MayMend: Context.Reference<boolean> = Context.Reference("pi-belay/M
   defaultValue: (): boolean => true,
 });
 
-/** Eight characters, of which the first is a letter, so that it is never taken for a checkpoint's number. */
-export const newId: Effect.Effect<string> = Effect.map(Random.next, (fraction) =>
-  Math.floor((10 + 26 * fraction) * 36 ** 7).toString(36),
-);
+/** For the store's own drafts and bins. */
+export const randomName: Effect.Effect<string> = Effect.map(Random.next, idFrom);
 
 export type Examination = Effect.Effect<Format | "missing" | "damaged", FileError>;
 
@@ -57,7 +56,7 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
 
   /** Built beside its place and renamed, so that of two processes one wins whole. */
   const begin = Effect.gen(function* () {
-    const id = yield* newId;
+    const id = yield* randomName;
     const draft = stagedName(directory, "new", id);
     const contents = {
       HEAD: "ref: refs/heads/none\n",
@@ -116,7 +115,7 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
    * store, so it cannot land in one that has replaced it.
    */
   const renew = Effect.fnUntraced(function* (id: string) {
-    const draft = child(directory, stagedName(FORMAT_FILE, "new", yield* newId));
+    const draft = child(directory, stagedName(FORMAT_FILE, "new", yield* randomName));
     yield* Effect.gen(function* () {
       yield* files.write(draft, toBytes(yield* formatFor(id)), { mode: 0o600 });
       const found = yield* examine;

@@ -1,47 +1,72 @@
 // This process's journal, which only it writes, and the reading of all of them.
 import * as Clock from "effect/Clock";
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import type * as Scope from "effect/Scope";
+import * as Layer from "effect/Layer";
+import * as Random from "effect/Random";
+import { idFrom } from "../../../domain/checkpoints/store/format.ts";
 import { child } from "../../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
 import type { Journal } from "../../../domain/checkpoints/store/history.ts";
 import { decodeJournal, encodeRecord, type JournalRecord } from "../../../domain/checkpoints/store/journal.ts";
 import { type FileError, Files } from "../../ports/files.ts";
+import { Hasher } from "../../ports/hasher.ts";
+import type { StoreError } from "../../ports/object-store.ts";
 import { Processes } from "../../ports/processes.ts";
+import { listOrNone } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
-import { newId, type Store } from "./store.ts";
+import { Store } from "./store.ts";
 
 /** Shared by all processes, and never pruned: it keeps the numbers of later checkpoints as they are. */
 const DROPPED = "dropped.jsonl";
 const RECORDS_PER_TURN = 50;
 const TICK_MS = 0.001;
 
-export interface Journals {
-  readonly own: string;
-  /** The time, but always later than any that it gave or read before. */
-  now(): number;
-  /** Opens the store, and says there that this process is at work. Gives the store's id, if it is usable. */
-  readonly wake: Effect.Effect<string | undefined>;
-  /** Says that this process holds no object beyond those that its journal names. */
-  readonly rest: Effect.Effect<void>;
-  /** It follows a `wake`. */
-  append(record: JournalRecord): Effect.Effect<void, FileError>;
-  /** Like `append`, but a fault is the store's one warning. It says whether the record was written. */
-  note(record: JournalRecord): Effect.Effect<boolean>;
-  noteDropped(id: string, number: number | undefined): Effect.Effect<void, FileError>;
-  readonly readAll: Effect.Effect<ReadonlyArray<Journal>, FileError>;
-  /** The newest snapshot, found without decoding every journal. */
-  readonly lastSnapshot: Effect.Effect<string | undefined>;
-  /** Whether its writer lives; `undefined` if we cannot tell. */
-  isLive(journal: Journal): Effect.Effect<boolean | undefined>;
-  remove(name: string): Effect.Effect<void, FileError>;
+export class Journals extends Context.Service<
+  Journals,
+  {
+    readonly own: string;
+    /** For a run or an undo. */
+    readonly newId: Effect.Effect<string>;
+    /** The time, but always later than any that it gave or read before. */
+    now(): number;
+    /** Opens the store, and says there that this process is at work. Gives the store's id, if it is usable. */
+    readonly wake: Effect.Effect<string | undefined>;
+    /** Says that this process holds no object beyond those that its journal names. */
+    readonly rest: Effect.Effect<void>;
+    /** It follows a `wake`. */
+    append(record: JournalRecord): Effect.Effect<void, FileError>;
+    /** Like `append`, but a fault is the store's one warning. It says whether the record was written. */
+    note(record: JournalRecord): Effect.Effect<boolean>;
+    noteDropped(id: string, number: number | undefined): Effect.Effect<void, FileError>;
+    readonly readAll: Effect.Effect<ReadonlyArray<Journal>, FileError | StoreError>;
+    /** The newest snapshot, found without decoding every journal. */
+    readonly lastSnapshot: Effect.Effect<string | undefined>;
+    /** Whether its writer lives; `undefined` if we cannot tell. */
+    isLive(journal: Journal): Effect.Effect<boolean | undefined>;
+    remove(name: string): Effect.Effect<void, FileError>;
+  }
+>()("pi-belay/Journals") {
+  static readonly layer: Layer.Layer<Journals, never, Files | Hasher | Processes | Project | Store> = Layer.effect(
+    Journals,
+    Effect.suspend(() => make),
+  );
 }
 
-export const makeJournals = Effect.fnUntraced(function* (
-  store: Store,
-): Effect.fn.Return<Journals, never, Files | Processes | Project | Scope.Scope> {
-  const [files, processes, clock, { root }] = [yield* Files, yield* Processes, yield* Clock.Clock, yield* Project];
+const make = Effect.gen(function* () {
+  const store = yield* Store;
+  const hasher = yield* Hasher;
+  const files = yield* Files;
+  const processes = yield* Processes;
+  const clock = yield* Clock.Clock;
+  const { root } = yield* Project;
   const directory = child(store.directory, "journals");
+  // An embedder may seed `Random`, and an id must still not repeat on this disk.
+  const salt = [yield* processes.self, ...(yield* listOrNone(files, directory)).map(({ name }) => name)].join();
+  const newId = Effect.map(Random.next, (random) => {
+    const hash = hasher.blobId(`${salt} ${clock.currentTimeNanosUnsafe()} ${random}`);
+    return idFrom(Number.parseInt(hash.slice(0, 13), 16) / 16 ** 13);
+  });
   const own = `${yield* newId}.jsonl`;
   let latest = 0;
   /** The id of the store in whose journal we stand as being at work. */
@@ -92,14 +117,16 @@ export const makeJournals = Effect.fnUntraced(function* (
     hasWritten && isUsable ? Effect.ignore(append({ t: "close", at: now() })) : Effect.void,
   );
 
-  return {
+  return Journals.of({
     own,
+    newId,
     now,
     wake: Effect.gen(function* () {
       const id = yield* store.open;
       isUsable = id !== undefined;
       if (id === undefined || id === awakeIn) return id;
-      [awakeIn, hasWritten] = [id, true];
+      awakeIn = id;
+      hasWritten = true;
       yield* note({ t: "open", at: now(), process: yield* processes.self });
       return id;
     }),
@@ -122,5 +149,5 @@ export const makeJournals = Effect.fnUntraced(function* (
       return opened === undefined ? Effect.undefined : processes.isAlive(opened.process);
     },
     remove: (name) => files.remove(child(directory, name)),
-  };
+  });
 });

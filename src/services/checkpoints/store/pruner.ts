@@ -1,5 +1,7 @@
 // Drops old checkpoints, then the objects that nothing needs, and then the stores that nothing uses.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import { child } from "../../../domain/paths/paths.ts";
 import { fromBytes, oneLine, toBytes } from "../../../domain/text/text.ts";
 import { type Journal, readHistory, type RecordedRun, type Undo } from "../../../domain/checkpoints/store/history.ts";
@@ -19,9 +21,9 @@ import { Files } from "../../ports/files.ts";
 import type { Processes } from "../../ports/processes.ts";
 import { Settings } from "../../project/settings.ts";
 import { Warnings } from "../../session/warnings.ts";
-import type { Journals } from "./journals.ts";
-import { type Observer } from "../record/observer.ts";
-import type { Store } from "./store.ts";
+import { Journals } from "./journals.ts";
+import { Observer } from "../record/observer.ts";
+import { Store } from "./store.ts";
 import { dropUnusedStores } from "./unused-stores.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
@@ -29,24 +31,37 @@ const HOUR_MS = 60 * 60 * 1000;
 /** A sweep makes the next shell call wait, so within a run it needs a better reason. */
 type Occasion = "at rest" | "in a run";
 
-export interface Pruner {
-  grew(bytes: number): void;
-  isDue(occasion: Occasion): boolean;
-  tidyIfDue(occasion: Occasion): Effect.Effect<void>;
+export class Pruner extends Context.Service<
+  Pruner,
+  {
+    isDue(occasion: Occasion): boolean;
+    tidyIfDue(occasion: Occasion): Effect.Effect<void>;
+  }
+>()("pi-belay/Pruner") {
+  static readonly layer: Layer.Layer<
+    Pruner,
+    never,
+    Environment | Files | Journals | Observer | Processes | Settings | Store | Warnings
+  > = Layer.effect(
+    Pruner,
+    Effect.suspend(() => make),
+  );
 }
 
-export const makePruner = Effect.fnUntraced(function* (
-  store: Store,
-  journals: Journals,
-  { scanner }: Observer,
-): Effect.fn.Return<Pruner, never, Environment | Files | Processes | Settings | Warnings> {
-  const [files, warnings, { keepDays, maxStoreMB }] = [
-    yield* Files,
-    yield* Warnings,
-    (yield* Settings).config.snapshots,
-  ];
-  const [maxBytes, keepMs, sweptFile] = [maxStoreMB * MB, keepDays * DAY_MS, child(store.directory, "swept")];
-  let [size, grown, checkedAt, isTidying] = [0, 0, -Infinity, false];
+const make = Effect.gen(function* () {
+  const journals = yield* Journals;
+  const { scanner } = yield* Observer;
+  const store = yield* Store;
+  const files = yield* Files;
+  const warnings = yield* Warnings;
+  const { keepDays, maxStoreMB } = (yield* Settings).config.snapshots;
+  const maxBytes = maxStoreMB * MB;
+  const keepMs = keepDays * DAY_MS;
+  const sweptFile = child(store.directory, "swept");
+  const { growth } = store;
+  let size = 0;
+  let checkedAt = -Infinity;
+  let isTidying = false;
   const intervalMs = Math.min(HOUR_MS, keepMs);
   const ports = yield* Effect.context<Environment | Files | Processes>();
   let othersCheckedAt = -Infinity;
@@ -78,7 +93,8 @@ export const makePruner = Effect.fnUntraced(function* (
   /** Whether it dropped a checkpoint. */
   const tidy = Effect.gen(function* () {
     const now = journals.now();
-    [grown, checkedAt] = [0, now];
+    growth.bytes = 0;
+    checkedAt = now;
     if ((yield* store.openExisting) === undefined) return false;
     const first = yield* readAll;
     const ended = yield* endedAmong(first, now);
@@ -110,20 +126,19 @@ export const makePruner = Effect.fnUntraced(function* (
 
   const isDue = (occasion: Occasion): boolean => {
     if (isTidying) return false;
-    const isFull = size + grown > maxBytes;
-    if (occasion === "in a run") return isFull && grown > maxBytes / 4;
-    return (isFull && grown > 0) || journals.now() - checkedAt > intervalMs;
+    const isFull = size + growth.bytes > maxBytes;
+    if (occasion === "in a run") return isFull && growth.bytes > maxBytes / 4;
+    return (isFull && growth.bytes > 0) || journals.now() - checkedAt > intervalMs;
   };
 
-  return {
-    grew: (bytes) => void (grown += bytes),
+  return Pruner.of({
     isDue,
     tidyIfDue: Effect.fnUntraced(function* (occasion) {
       if (!isDue(occasion)) return;
       isTidying = true;
       const untilTidy = Effect.gen(function* () {
         const hasDropped = yield* tidy;
-        if (size + grown <= maxBytes || !(hasDropped || grown > 0)) return;
+        if (size + growth.bytes <= maxBytes || !(hasDropped || growth.bytes > 0)) return;
         // What was just written is spared, so a store that is still too large gets a second sweep.
         yield* Effect.sleep(GRACE_MS);
         yield* tidy;
@@ -140,5 +155,5 @@ export const makePruner = Effect.fnUntraced(function* (
       othersCheckedAt = journals.now();
       yield* Effect.provideContext(dropUnusedStores(store.directory), ports);
     }),
-  };
+  });
 });

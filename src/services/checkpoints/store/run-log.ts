@@ -4,8 +4,8 @@ import type { Evidence } from "../../../domain/checkpoints/record/attribute.ts";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import type { JournalRecord } from "../../../domain/checkpoints/store/journal.ts";
 import type { Step } from "../../../domain/checkpoints/store/segments.ts";
-import type { Settings } from "../../project/settings.ts";
-import type { Journals } from "./journals.ts";
+import { Settings } from "../../project/settings.ts";
+import { Journals } from "./journals.ts";
 
 const PROMPT_LENGTH = 200;
 const MOST_WRITES = 50;
@@ -28,22 +28,25 @@ export interface RunLog {
 }
 
 /** `parent` is the run that this process works for, as a subagent. */
-export function makeRunLog(
-  { id, prompt, parent }: { readonly id: string; readonly prompt: string; readonly parent: string | undefined },
-  journals: Journals,
-  settings: Settings["Service"],
-): RunLog {
-  const [run, startedAt] = [id, journals.now()];
+export const beginRunLog = Effect.fnUntraced(function* (
+  prompt: string,
+  parent: string | undefined,
+): Effect.fn.Return<RunLog, never, Journals | Settings> {
+  const journals = yield* Journals;
+  const settings = yield* Settings;
+  const run = yield* journals.newId;
+  const startedAt = journals.now();
   const recordedCalls = new Set<number>();
   let declaredIn: string | undefined;
-  let [calls, isBlind] = [0, false];
+  let calls = 0;
+  let isBlind = false;
   /** A step could not be written. The next call then stays unended, so that undo knows of the gap. */
   let hasGap = false;
   const note = (record: JournalRecord): Effect.Effect<void> =>
     settings.isOn("snapshots") ? journals.note(record) : Effect.void;
 
   return {
-    id,
+    id: run,
     call: Effect.fnUntraced(function* (storeId, targets, wide) {
       const call = ++calls;
       if (!settings.isOn("snapshots")) return call;
@@ -92,4 +95,4 @@ export function makeRunLog(
       return journals.note({ t: "finish", at: journals.now(), run });
     }),
   };
-}
+});

@@ -17,7 +17,7 @@ import { pause } from "../../session/pauses.ts";
 import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Processes } from "../../ports/processes.ts";
-import { newId } from "./store.ts";
+import { randomName } from "./directory.ts";
 
 const REMOVALS_PER_TURN = 20;
 
@@ -109,7 +109,7 @@ const removeAll = Effect.fnUntraced(function* (directory: string): Effect.fn.Ret
 const drop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined) {
   const files = yield* Files;
   if (!(yield* mayDrop(directory, store, stage))) return;
-  const bin = stagedName(store, "dropped", yield* newId);
+  const bin = stagedName(store, "dropped", yield* randomName);
   yield* files.makeDirectory(bin, 0o700);
   if (yield* mayDrop(directory, store, stage)) yield* Effect.ignore(files.rename(directory, child(bin, "store")));
   yield* removeAll(bin);

@@ -8,6 +8,7 @@ import type { Fault } from "../../ports/fault.ts";
 import { FileError, Files } from "../../ports/files.ts";
 import { ObjectStore, StoreError } from "../../ports/object-store.ts";
 import type { Store } from "../store/store.ts";
+import { stored } from "../store/stored.ts";
 
 const OWNER_WRITES_FILE = 0o200;
 
@@ -17,153 +18,165 @@ export interface Job {
   readonly unlocked: ReadonlyArray<MadeWritable>;
 }
 
-export interface Restorer {
-  /** `left` are the paths that are not as planned afterwards. */
-  apply(job: Job): Effect.Effect<{ readonly fault: string | undefined; readonly left: ReadonlySet<string> }>;
-  /** Removes the temporary files of a job that stopped, and locks its directories again. */
-  cleanUp(job: Job): Effect.Effect<void>;
-}
+export type RestoreNeeds = Files | ObjectStore | Store;
+type Step<A> = Effect.Effect<A, Fault, RestoreNeeds>;
 
-export const makeRestorer = Effect.fnUntraced(function* (
-  store: Store,
-): Effect.fn.Return<Restorer, never, Files | ObjectStore> {
-  const [files, objects] = [yield* Files, yield* ObjectStore];
-  const refuse = (message: string): Effect.Effect<never, Fault> => Effect.fail(new StoreError({ message }));
-  const entryAt = (path: string, expected: Entry | undefined): Effect.Effect<Entry | undefined, Fault> =>
-    objects.capture(undefined, path, expected?.kind === "file" ? expected.size : -1);
-  const isReal = (directory: string): Effect.Effect<boolean, Fault> =>
-    Effect.map(files.realPath(directory), (real) => real.normalize() === directory.normalize());
+const refuse = (message: string): Effect.Effect<never, Fault> => Effect.fail(new StoreError({ message }));
+const entryAt = (path: string, expected: Entry | undefined): Step<Entry | undefined> =>
+  ObjectStore.use((objects) => objects.capture(undefined, path, expected?.kind === "file" ? expected.size : -1));
+const isReal = (directory: string): Step<boolean> =>
+  Effect.map(
+    Files.use((files) => files.realPath(directory)),
+    (real) => real.normalize() === directory.normalize(),
+  );
 
-  /** Only root may give a file away, and content matters more than its owner. */
-  const setOwner = (path: string, entry: Entry): Effect.Effect<void> => {
-    const [uid, gid] = (entry.kind === "uncaptured" ? undefined : entry.owner)?.split(":").map(Number) ?? [];
-    return uid === undefined || gid === undefined ? Effect.void : Effect.ignore(files.setOwner(path, { uid, gid }));
-  };
-  const bytesOf = (path: string, { id }: FileEntry): Effect.Effect<Uint8Array, Fault> =>
-    Effect.flatMap(objects.get(store.directory, id), (bytes) =>
-      bytes === undefined ? refuse(`${path}: its content is gone from the store`) : Effect.succeed(bytes),
-    );
+/** Only root may give a file away, and content matters more than its owner. */
+const setOwner = (path: string, entry: Entry): Step<void> => {
+  const [uid, gid] = (entry.kind === "uncaptured" ? undefined : entry.owner)?.split(":").map(Number) ?? [];
+  return uid === undefined || gid === undefined
+    ? Effect.void
+    : Effect.ignore(Files.use((files) => files.setOwner(path, { uid, gid })));
+};
+const bytesOf = (path: string, { id }: FileEntry): Step<Uint8Array> =>
+  Effect.flatMap(stored(id), (bytes) =>
+    bytes === undefined ? refuse(`${path}: its content is gone from the store`) : Effect.succeed(bytes),
+  );
 
-  const relock = ({ path, mode }: MadeWritable): Effect.Effect<void, Fault> =>
-    Effect.gen(function* () {
-      const info = yield* files.lstat(path);
-      if (info?.kind === "directory" && info.mode === writableMode(mode) && (yield* isReal(path)))
-        yield* files.setMode(path, mode);
-    });
+const relock = ({ path, mode }: MadeWritable): Step<void> =>
+  Effect.gen(function* () {
+    const files = yield* Files;
+    const info = yield* files.lstat(path);
+    if (info?.kind === "directory" && info.mode === writableMode(mode) && (yield* isReal(path)))
+      yield* files.setMode(path, mode);
+  });
 
-  const carryOut = Effect.fnUntraced(function* ({ id, changes, unlocked }: Job): Effect.fn.Return<void, Fault> {
-    /** Files written in place, by inode: their other names have changed with them. */
-    const rewritten = new Map<string, FileEntry>();
-    const removed = new Set<string>();
-    const check = Effect.fnUntraced(function* ({ path, before }: Change) {
-      const planned = before?.kind === "file" ? (rewritten.get(before.inode ?? "") ?? before) : before;
-      const expected = removed.has(path) ? undefined : planned;
-      const now = yield* entryAt(path, expected);
-      const isAsPlanned = expected?.kind === "directory" ? now?.kind === "directory" : same(now, expected);
-      if (!isAsPlanned) yield* refuse(`${path} changed during the undo`);
-      return now;
-    });
+const carryOut = Effect.fnUntraced(function* ({
+  id,
+  changes,
+  unlocked,
+}: Job): Effect.fn.Return<void, Fault, RestoreNeeds> {
+  const files = yield* Files;
+  /** Files written in place, by inode: their other names have changed with them. */
+  const rewritten = new Map<string, FileEntry>();
+  const removed = new Set<string>();
+  const check = Effect.fnUntraced(function* ({ path, before }: Change) {
+    const planned = before?.kind === "file" ? (rewritten.get(before.inode ?? "") ?? before) : before;
+    const expected = removed.has(path) ? undefined : planned;
+    const now = yield* entryAt(path, expected);
+    const isAsPlanned = expected?.kind === "directory" ? now?.kind === "directory" : same(now, expected);
+    if (!isAsPlanned) yield* refuse(`${path} changed during the undo`);
+    return now;
+  });
 
-    const writeInPlace = Effect.fnUntraced(function* (path: string, now: FileEntry, after: FileEntry) {
-      const [old, bytes] = [yield* bytesOf(path, now), yield* bytesOf(path, after)];
-      if ((now.mode & OWNER_WRITES_FILE) === 0) yield* files.setMode(path, now.mode | OWNER_WRITES_FILE);
-      yield* Effect.tapError(files.write(path, bytes), () => Effect.ignore(files.write(path, old)));
-      yield* files.setMode(path, after.mode);
-      rewritten.set(after.inode ?? "", after);
-    });
+  const writeInPlace = Effect.fnUntraced(function* (path: string, now: FileEntry, after: FileEntry) {
+    const old = yield* bytesOf(path, now);
+    const bytes = yield* bytesOf(path, after);
+    if ((now.mode & OWNER_WRITES_FILE) === 0) yield* files.setMode(path, now.mode | OWNER_WRITES_FILE);
+    yield* Effect.tapError(files.write(path, bytes), () => Effect.ignore(files.write(path, old)));
+    yield* files.setMode(path, after.mode);
+    rewritten.set(after.inode ?? "", after);
+  });
 
-    const put = Effect.fnUntraced(function* (change: Change, after: Entry): Effect.fn.Return<void, Fault> {
-      const { path, before } = change;
-      if (after.kind === "directory") {
-        yield* check(change);
-        yield* files.makeDirectory(path, writableMode(after.mode) & 0o777);
-        return yield* setOwner(path, after);
-      }
-      if (
-        after.kind === "file" &&
-        before?.kind === "file" &&
-        (isInPlace(change) || (before.id === after.id && !before.inode))
-      ) {
-        const now = yield* check(change);
-        if (now?.kind === "file" && now.id !== after.id && !rewritten.has(after.inode ?? ""))
-          return yield* writeInPlace(path, now, after);
-        if (now?.kind === "file" && now.id === after.id) {
-          if (after.inode !== undefined) rewritten.set(after.inode, after);
-          return yield* files.setMode(path, after.mode);
-        }
-      }
-      const temporary = child(parent(path), temporaryName(id));
-      if (after.kind === "link") yield* files.makeLink(temporary, after.target);
-      if (after.kind === "file")
-        yield* files.write(temporary, yield* bytesOf(path, after), { mode: 0o600, exclusive: true });
-      // A change of owner clears the set-id bits, so the mode comes second.
-      yield* setOwner(temporary, after);
-      if (after.kind === "file") yield* files.setMode(temporary, after.mode);
+  const put = Effect.fnUntraced(function* (change: Change, after: Entry): Effect.fn.Return<void, Fault, RestoreNeeds> {
+    const { path, before } = change;
+    if (after.kind === "directory") {
       yield* check(change);
-      yield* files.rename(temporary, path);
-    });
-
-    const perform = Effect.fnUntraced(function* ({ action, change }: Operation): Effect.fn.Return<void, Fault> {
-      const { path, before, after } = change;
-      if (action === "remove" && removed.has(path)) return;
-      if (!(yield* isReal(action === "set-mode" ? path : parent(path))))
-        yield* refuse(`${path} now lies behind a link`);
-      if (action === "remove") {
-        yield* check(change);
-        yield* before?.kind === "directory" ? files.removeDirectory(path) : files.remove(path);
-        removed.add(path);
-      } else if (action === "put" && after !== undefined) yield* put(change, after);
-      else if (after?.kind === "directory") yield* files.setMode(path, after.mode);
-    });
-
-    const operations = operationsFor(changes);
-    /** The room may be taken by the very files that wait to be removed, which are saved by now. */
-    const makeRoom = Effect.fnUntraced(function* ({ change }: Operation) {
-      yield* Effect.ignore(files.remove(child(parent(change.path), temporaryName(id))));
-      for (const operation of operations) if (operation.action === "remove") yield* perform(operation);
-    });
-    for (const { path, mode } of unlocked) yield* files.setMode(path, writableMode(mode));
-    for (const operation of operations) {
-      yield* Effect.catch(perform(operation), (fault) =>
-        fault instanceof FileError && fault.reason === "NoSpace" && operation.action === "put"
-          ? Effect.andThen(makeRoom(operation), perform(operation))
-          : Effect.fail(fault),
-      );
+      yield* files.makeDirectory(path, writableMode(after.mode) & 0o777);
+      return yield* setOwner(path, after);
     }
-    const changed = new Set(changes.map(({ path }) => path));
-    for (const directory of unlocked.toReversed()) if (!changed.has(directory.path)) yield* relock(directory);
-  });
-
-  /** Where case is ignored, a removed name still finds its successor, so spelling is checked too. */
-  const isAsPlanned = Effect.fnUntraced(function* ({ path, after }: Change) {
-    const now = yield* entryAt(path, after);
-    if (after !== undefined || now === undefined) return same(now, after);
-    return !(yield* files.list(parent(path))).some(({ name }) => child(parent(path), name) === path);
-  });
-
-  const cleanUp = Effect.fnUntraced(function* ({ id, changes, unlocked }: Job) {
-    for (const directory of new Set(changes.map(({ path }) => parent(path)))) {
-      yield* Effect.ignore(files.remove(child(directory, temporaryName(id))));
-    }
-    for (const directory of unlocked.toReversed()) yield* Effect.ignore(relock(directory));
-  });
-
-  return {
-    apply: Effect.fnUntraced(function* (job) {
-      const fault = yield* Effect.match(carryOut(job), {
-        onSuccess: () => undefined,
-        onFailure: ({ message }) => message,
-      });
-      if (fault !== undefined) yield* cleanUp(job);
-      const left = new Set<string>();
-      const gone = new Set(job.changes.flatMap(({ path, after }) => (after?.kind === "directory" ? [] : [path])));
-      for (const change of job.changes) {
-        // What lay in a directory that has gone went with it, whatever a link in its place now leads to.
-        if (gone.has(parent(change.path)) && !left.has(parent(change.path))) continue;
-        if (!(yield* Effect.orElseSucceed(isAsPlanned(change), () => false))) left.add(change.path);
+    if (
+      after.kind === "file" &&
+      before?.kind === "file" &&
+      (isInPlace(change) || (before.id === after.id && !before.inode))
+    ) {
+      const now = yield* check(change);
+      if (now?.kind === "file" && now.id !== after.id && !rewritten.has(after.inode ?? ""))
+        return yield* writeInPlace(path, now, after);
+      if (now?.kind === "file" && now.id === after.id) {
+        if (after.inode !== undefined) rewritten.set(after.inode, after);
+        return yield* files.setMode(path, after.mode);
       }
-      return { fault: fault ?? (left.size > 0 ? "some paths are not as they should be afterwards" : undefined), left };
-    }),
-    cleanUp,
-  };
+    }
+    const temporary = child(parent(path), temporaryName(id));
+    if (after.kind === "link") yield* files.makeLink(temporary, after.target);
+    if (after.kind === "file")
+      yield* files.write(temporary, yield* bytesOf(path, after), { mode: 0o600, exclusive: true });
+    // A change of owner clears the set-id bits, so the mode comes second.
+    yield* setOwner(temporary, after);
+    if (after.kind === "file") yield* files.setMode(temporary, after.mode);
+    yield* check(change);
+    yield* files.rename(temporary, path);
+  });
+
+  const perform = Effect.fnUntraced(function* ({
+    action,
+    change,
+  }: Operation): Effect.fn.Return<void, Fault, RestoreNeeds> {
+    const { path, before, after } = change;
+    if (action === "remove" && removed.has(path)) return;
+    if (!(yield* isReal(action === "set-mode" ? path : parent(path)))) yield* refuse(`${path} now lies behind a link`);
+    if (action === "remove") {
+      yield* check(change);
+      yield* before?.kind === "directory" ? files.removeDirectory(path) : files.remove(path);
+      removed.add(path);
+    } else if (action === "put" && after !== undefined) yield* put(change, after);
+    else if (after?.kind === "directory") yield* files.setMode(path, after.mode);
+  });
+
+  const operations = operationsFor(changes);
+  /** The room may be taken by the very files that wait to be removed, which are saved by now. */
+  const makeRoom = Effect.fnUntraced(function* ({ change }: Operation) {
+    yield* Effect.ignore(files.remove(child(parent(change.path), temporaryName(id))));
+    for (const operation of operations) if (operation.action === "remove") yield* perform(operation);
+  });
+  for (const { path, mode } of unlocked) yield* files.setMode(path, writableMode(mode));
+  for (const operation of operations) {
+    yield* Effect.catch(perform(operation), (fault) =>
+      fault instanceof FileError && fault.reason === "NoSpace" && operation.action === "put"
+        ? Effect.andThen(makeRoom(operation), perform(operation))
+        : Effect.fail(fault),
+    );
+  }
+  const changed = new Set(changes.map(({ path }) => path));
+  for (const directory of unlocked.toReversed()) if (!changed.has(directory.path)) yield* relock(directory);
+});
+
+/** Where case is ignored, a removed name still finds its successor, so spelling is checked too. */
+const isAsPlanned = Effect.fnUntraced(function* ({ path, after }: Change) {
+  const files = yield* Files;
+  const now = yield* entryAt(path, after);
+  if (after !== undefined || now === undefined) return same(now, after);
+  return !(yield* files.list(parent(path))).some(({ name }) => child(parent(path), name) === path);
+});
+
+/** Removes the temporary files of a job that stopped, and locks its directories again. */
+export const cleanUp = Effect.fnUntraced(function* ({
+  id,
+  changes,
+  unlocked,
+}: Job): Effect.fn.Return<void, never, RestoreNeeds> {
+  const files = yield* Files;
+  for (const directory of new Set(changes.map(({ path }) => parent(path)))) {
+    yield* Effect.ignore(files.remove(child(directory, temporaryName(id))));
+  }
+  for (const directory of unlocked.toReversed()) yield* Effect.ignore(relock(directory));
+});
+
+/** `left` are the paths that are not as planned afterwards. */
+export const restore = Effect.fnUntraced(function* (
+  job: Job,
+): Effect.fn.Return<{ readonly fault: string | undefined; readonly left: ReadonlySet<string> }, never, RestoreNeeds> {
+  const fault = yield* Effect.match(carryOut(job), {
+    onSuccess: () => undefined,
+    onFailure: ({ message }) => message,
+  });
+  if (fault !== undefined) yield* cleanUp(job);
+  const left = new Set<string>();
+  const gone = new Set(job.changes.flatMap(({ path, after }) => (after?.kind === "directory" ? [] : [path])));
+  for (const change of job.changes) {
+    // What lay in a directory that has gone went with it, whatever a link in its place now leads to.
+    if (gone.has(parent(change.path)) && !left.has(parent(change.path))) continue;
+    if (!(yield* Effect.orElseSucceed(isAsPlanned(change), () => false))) left.add(change.path);
+  }
+  return { fault: fault ?? (left.size > 0 ? "some paths are not as they should be afterwards" : undefined), left };
 });

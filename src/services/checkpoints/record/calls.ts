@@ -1,0 +1,131 @@
+// Records what each call changes: its target alone, or all that a look at the project finds.
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { type Call, mayChangeAnything, namedPaths, writtenTarget } from "../../../domain/call/tool-call.ts";
+import type { Change } from "../../../domain/checkpoints/entry.ts";
+import { Warnings } from "../../session/warnings.ts";
+import { Journals } from "../store/journals.ts";
+import { Store } from "../store/store.ts";
+import { Attribution } from "./attribution.ts";
+import { Observer } from "./observer.ts";
+import { rescue, type RescueNeeds } from "./rescue.ts";
+import { Runs, type RunUnderWay } from "./runs.ts";
+import { cluesOf, NO_CLUES } from "./shell-evidence.ts";
+import { captureTarget, changedTargets, type TargetNeeds } from "./targets.ts";
+import { pathsToFollow } from "./uncovered-edits.ts";
+import { WorkingTrees } from "./working-trees.ts";
+
+interface OpenCall {
+  readonly run: RunUnderWay;
+  readonly number: number;
+  readonly from: number;
+  readonly targets: ReadonlyArray<Change>;
+  /** The whole project was looked at before it. */
+  readonly isWide: boolean;
+  /** A look will tell what it did, if only to the paths that were rescued. */
+  readonly isLookedAt: boolean;
+}
+
+type Needs = Attribution | Journals | RescueNeeds | Runs | TargetNeeds | Warnings | WorkingTrees;
+
+export class Calls extends Context.Service<
+  Calls,
+  {
+    /** Gives a refusal if the user does not want the call to run without undo. */
+    begin(call: Call): Effect.Effect<string | undefined>;
+    end(call: Call): Effect.Effect<ReadonlyArray<Change>>;
+    isAnyOpen(): boolean;
+  }
+>()("pi-belay/Calls") {
+  static readonly layer: Layer.Layer<Calls, never, Needs> = Layer.effect(
+    Calls,
+    Effect.suspend(() => make),
+  );
+}
+
+const make = Effect.gen(function* () {
+  const attribution = yield* Attribution;
+  const journals = yield* Journals;
+  const observer = yield* Observer;
+  const runs = yield* Runs;
+  const store = yield* Store;
+  const warnings = yield* Warnings;
+  const workingTrees = yield* WorkingTrees;
+  const provided = Effect.provideContext(yield* Effect.context<RescueNeeds | TargetNeeds>());
+  const open = new Map<string, OpenCall>();
+  /** Calls that may have rescued something, and are not yet open. */
+  let starting = 0;
+
+  const release = Effect.suspend(() => (attribution.hasOpenCalls() || starting > 0 ? Effect.void : observer.release));
+
+  const goBlind = Effect.fnUntraced(function* ({ log }: RunUnderWay) {
+    yield* log.blind;
+    const gap = observer.gap();
+    if (gap === undefined) return;
+    const text = `What shell commands change is not covered by /undo or by the contract audit here: ${gap}. Edits and writes are.`;
+    yield* warnings.once(text, "checkpoint coverage");
+  });
+
+  const record = Effect.fnUntraced(function* (call: Call, run: RunUnderWay) {
+    const { id, action } = call;
+    const target = writtenTarget(action)?.path;
+    const isBroad = mayChangeAnything(call);
+    const isWide = isBroad && (yield* runs.look);
+    const prepared =
+      isBroad && action._tag === "Shell"
+        ? yield* rescue(action.command, yield* cluesOf(action.script))
+        : { clues: NO_CLUES, saved: [] };
+    if ("refusal" in prepared) return prepared.refusal;
+    const { clues, saved } = prepared;
+    const storeId = yield* journals.wake;
+    const from = journals.now();
+    if (isBroad && !isWide) yield* goBlind(run);
+    const followed = isBroad ? yield* pathsToFollow(run.uncoveredEdits, isWide) : [];
+    const paths = new Set([...(target === undefined ? [] : [target]), ...followed]);
+    const isLookedAt = isWide || clues.endangered.length > 0;
+    if (paths.size === 0 && !isLookedAt) return undefined;
+    const targets = (yield* Effect.forEach(paths, (path) => captureTarget(path, storeId !== undefined))).flat();
+    const register = Effect.map(
+      run.log.call(storeId, [...targets, ...saved], isWide ? clues.evidence : undefined),
+      (number) => {
+        open.set(id, { run, number, from, targets, isWide, isLookedAt });
+        if (isLookedAt) attribution.open(id, run.log, clues);
+      },
+    );
+    return yield* Effect.as(Effect.uninterruptible(register), undefined);
+  });
+
+  return Calls.of({
+    begin: Effect.fnUntraced(function* (call) {
+      workingTrees.named(namedPaths(call.action));
+      yield* runs.endFormatters;
+      if (writtenTarget(call.action) === undefined && !mayChangeAnything(call)) return undefined;
+      const run = yield* runs.forCall;
+      const started = Effect.sync(() => starting--);
+      starting++;
+      return yield* Effect.ensuring(provided(record(call, run)), Effect.andThen(started, release));
+    }),
+    end: Effect.fnUntraced(function* ({ id }) {
+      const call = open.get(id);
+      if (call === undefined) return [];
+      open.delete(id);
+      const { run, number, from, targets, isWide, isLookedAt } = call;
+      const at = journals.now();
+      const own =
+        targets.length === 0 ? [] : yield* provided(changedTargets(targets, (yield* journals.wake) !== undefined));
+      attribution.report(own);
+      run.uncoveredEdits.note(own);
+      for (const { after } of own) store.growth.bytes += after?.kind === "file" ? after.size : 0;
+      if (isLookedAt && !(yield* observer.look) && isWide) yield* goBlind(run);
+      yield* run.log.end(number, { from, at, wide: false, changes: own });
+      yield* runs.pruneIfDue;
+      const deferred = new Set([...open.values()].flatMap((other) => other.targets.map(({ path }) => path)));
+      const { seen = [], attributed = [] } = isLookedAt ? attribution.close(id, { from, to: at }, deferred) : {};
+      run.formatted.note([...attributed, ...own]);
+      yield* release;
+      return [...own, ...seen];
+    }, Effect.uninterruptible),
+    isAnyOpen: () => open.size > 0,
+  });
+});

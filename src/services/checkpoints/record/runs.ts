@@ -1,0 +1,192 @@
+// The run under way: its baseline, and the work in the background that follows it.
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
+import * as FiberSet from "effect/FiberSet";
+import * as Layer from "effect/Layer";
+import type { Change } from "../../../domain/checkpoints/entry.ts";
+import { PARENT_RUN_VARIABLE, parentRunIn } from "../../../domain/checkpoints/record/subagents.ts";
+import { Environment } from "../../ports/environment.ts";
+import { Processes } from "../../ports/processes.ts";
+import { User } from "../../ports/user.ts";
+import { Settings } from "../../project/settings.ts";
+import { Journals } from "../store/journals.ts";
+import { Pruner } from "../store/pruner.ts";
+import { beginRunLog, type RunLog } from "../store/run-log.ts";
+import { withoutMending } from "../store/store.ts";
+import { Attribution } from "./attribution.ts";
+import { collectFormatted, expectFormatters, Formatted } from "./formatters.ts";
+import { Observer } from "./observer.ts";
+import type { TargetNeeds } from "./targets.ts";
+import { UncoveredEdits } from "./uncovered-edits.ts";
+import { WorkingTrees } from "./working-trees.ts";
+
+const STATUS_KEY = "belay-snapshot";
+const BASELINE_GRACE_MS = 500;
+
+export interface RunUnderWay {
+  readonly log: RunLog;
+  readonly uncoveredEdits: UncoveredEdits;
+  readonly formatted: Formatted;
+  survey?: Fiber.Fiber<void>;
+}
+
+type Needs =
+  | Attribution
+  | Environment
+  | Journals
+  | Observer
+  | Processes
+  | Pruner
+  | Settings
+  | TargetNeeds
+  | User
+  | WorkingTrees;
+
+export class Runs extends Context.Service<
+  Runs,
+  {
+    begin(prompt: string): Effect.Effect<string>;
+    readonly end: Effect.Effect<void>;
+    /** A call that comes outside a run resumes the last, or begins one. */
+    readonly forCall: Effect.Effect<RunUnderWay>;
+    /** Looks now, once the first snapshot is there. False if it could not. */
+    readonly look: Effect.Effect<boolean>;
+    expectFormatters(of: "call" | "run"): Effect.Effect<void>;
+    readonly endFormatters: Effect.Effect<void>;
+    readonly pruneIfDue: Effect.Effect<void>;
+    /** Waits until the last run's shell calls are fully on record. */
+    readonly settled: Effect.Effect<void>;
+    /** Waits for all work in the background. */
+    readonly idle: Effect.Effect<void>;
+    /** We changed files ourselves. `inRun` counts that against what the run has done. */
+    restored(changes: ReadonlyArray<Change>, inRun: boolean): Effect.Effect<void>;
+    /** Keeps other processes from taking this one for idle, and so from sweeping what `work` saves. */
+    atWork<A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R>;
+  }
+>()("pi-belay/Runs") {
+  static readonly layer: Layer.Layer<Runs, never, Needs> = Layer.effect(
+    Runs,
+    Effect.suspend(() => make),
+  );
+}
+
+const make = Effect.gen(function* () {
+  const attribution = yield* Attribution;
+  const journals = yield* Journals;
+  const observer = yield* Observer;
+  const pruner = yield* Pruner;
+  const settings = yield* Settings;
+  const user = yield* User;
+  const workingTrees = yield* WorkingTrees;
+  const provided = Effect.provideContext(yield* Effect.context<Journals | Settings | TargetNeeds>());
+  const self = yield* (yield* Processes).self;
+  const parent = parentRunIn((yield* Environment).variables[PARENT_RUN_VARIABLE], Number.parseInt(self));
+  const background = yield* FiberSet.make<void, never>();
+  let current: RunUnderWay | undefined;
+  let isRunning = false;
+  let isAtWork = false;
+  let settling: Fiber.Fiber<void> | undefined;
+
+  const inBackground = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>> =>
+    Effect.tap(Effect.forkDetach(work), (fiber) => FiberSet.add(background, fiber));
+  const atRest = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>> => inBackground(withoutMending(work));
+
+  const survey = Effect.fnUntraced(function* (run: RunUnderWay) {
+    if (run.survey !== undefined) return run.survey;
+    const isFirst = !observer.isReady();
+    const work = Effect.gen(function* () {
+      attribution.surveyed(undefined);
+      yield* observer.survey(run.log.id);
+      attribution.surveyed(run.log);
+      yield* atRest(Effect.andThen(isFirst ? Effect.void : observer.audit, pruner.tidyIfDue("at rest")));
+    });
+    return (run.survey = yield* inBackground(work));
+  }, Effect.uninterruptible);
+
+  const start = Effect.fnUntraced(function* (prompt: string) {
+    yield* current?.log.finish ?? Effect.void;
+    const log = yield* provided(beginRunLog(prompt, parent));
+    current = { log, uncoveredEdits: new UncoveredEdits(), formatted: new Formatted() };
+    isRunning = true;
+    return current;
+  });
+
+  const lookAfterSurvey = Effect.fnUntraced(function* (run: RunUnderWay) {
+    const surveyed = Fiber.join(yield* survey(run));
+    if (observer.gap() !== undefined) return false;
+    if (observer.isReady()) yield* surveyed;
+    else {
+      const shown = user.setStatus(STATUS_KEY, "Taking the first snapshot of the project…");
+      yield* Effect.ensuring(Effect.andThen(shown, surveyed), user.setStatus(STATUS_KEY, undefined));
+    }
+    yield* workingTrees.cover;
+    return yield* observer.look;
+  });
+
+  const endFormatters = Effect.gen(function* () {
+    const run = current;
+    const step = run?.formatted.expected && (yield* provided(collectFormatted(run.formatted)));
+    if (run === undefined || step === undefined) return;
+    attribution.report(step.changes);
+    yield* run.log.step(step);
+  }).pipe(Effect.uninterruptible);
+
+  const rest = Effect.gen(function* () {
+    if (!isRunning && !isAtWork) yield* observer.snapshot;
+    if (!isRunning && !isAtWork) yield* journals.rest;
+  });
+
+  return Runs.of({
+    begin: Effect.fnUntraced(function* (prompt) {
+      const run = yield* start(prompt);
+      if (settings.isOn("snapshots")) yield* survey(run);
+      return run.log.id;
+    }),
+    end: Effect.gen(function* () {
+      const run = current;
+      if (run === undefined || !isRunning) return;
+      yield* endFormatters;
+      isRunning = false;
+      yield* run.log.finish;
+      // An edit does not wait for the baseline, which should not hold what the user does next, nor die with the process.
+      if (run.survey !== undefined && run.survey.pollUnsafe() === undefined && run.log.hasCalls())
+        yield* Effect.timeoutOption(Fiber.await(run.survey), BASELINE_GRACE_MS);
+      settling = yield* atRest(attribution.auditing(Effect.andThen(observer.audit, observer.look)));
+      if (run.survey === undefined) return;
+      const pending = Fiber.awaitAll([settling, run.survey]);
+      yield* atRest(pending.pipe(Effect.andThen(rest), Effect.andThen(pruner.tidyIfDue("at rest"))));
+    }),
+    forCall: Effect.suspend(() => {
+      isRunning = true;
+      return current === undefined ? start("") : Effect.succeed(current);
+    }),
+    look: Effect.suspend(() => (current === undefined ? observer.look : lookAfterSurvey(current))),
+    expectFormatters: Effect.fnUntraced(function* (of) {
+      if (current !== undefined && isRunning && settings.isOn("snapshots"))
+        yield* provided(expectFormatters(current.formatted, of));
+    }),
+    endFormatters,
+    pruneIfDue: Effect.gen(function* () {
+      if (pruner.isDue("in a run"))
+        yield* inBackground(Effect.andThen(observer.snapshot, pruner.tidyIfDue("in a run")));
+    }),
+    settled: Effect.suspend(() => (settling === undefined ? Effect.void : Fiber.join(settling))),
+    idle: FiberSet.awaitEmpty(background),
+    restored: Effect.fnUntraced(function* (changes, inRun) {
+      attribution.report(changes);
+      if (inRun && current !== undefined)
+        yield* current.log.step({ from: journals.now(), at: journals.now(), wide: false, changes });
+    }),
+    atWork: (work) =>
+      Effect.acquireUseRelease(
+        Effect.sync(() => (isAtWork = true)),
+        () => work,
+        () =>
+          Effect.suspend(() => {
+            isAtWork = false;
+            return atRest(rest);
+          }),
+      ),
+  });
+});

@@ -1,0 +1,51 @@
+// Saves a plan, carries it out and checks it.
+import * as Effect from "effect/Effect";
+import type { Change } from "../../../domain/checkpoints/entry.ts";
+import { type History, readHistory, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import type { Take } from "../../../domain/checkpoints/store/journal.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { Journals } from "../store/journals.ts";
+import { plan, type Planned, type PlanNeeds } from "./planner.ts";
+import { Runs } from "../record/runs.ts";
+import { restore, type RestoreNeeds } from "./restorer.ts";
+
+export interface Committed {
+  readonly savedAs: string;
+  readonly fault: string | undefined;
+  /** The paths that are not as planned. */
+  readonly left: ReadonlySet<string>;
+  readonly done: ReadonlyArray<Change>;
+}
+
+/** It fails only while nothing has been changed. */
+export const commit = Effect.fnUntraced(function* (
+  planned: Planned,
+  { what, takes }: { readonly what: string; readonly takes: ReadonlyArray<Take> },
+  history: History,
+  resumed?: Undo,
+): Effect.fn.Return<Committed, Fault, Journals | RestoreNeeds> {
+  const journals = yield* Journals;
+  const id = resumed?.id ?? (yield* journals.newId);
+  const number = resumed?.number ?? history.nextUndo;
+  const changes = resumed === undefined ? planned.changes : planned.unsaved;
+  const { unlocked } = planned;
+  yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, unlocked, changes });
+  const { fault, left } = yield* restore({ id, changes: planned.changes, unlocked });
+  if (fault === undefined) yield* journals.note({ t: "undone", at: journals.now(), id });
+  return { savedAs: `pre-undo-${number}`, fault, left, done: planned.changes.filter(({ path }) => !left.has(path)) };
+}, Effect.uninterruptible);
+
+/** Puts back what a call has just changed, as a `pre-undo` entry of its own. */
+export const revert = Effect.fnUntraced(function* (
+  changes: ReadonlyArray<Change>,
+): Effect.fn.Return<{ paths: ReadonlyArray<string>; savedAs: string } | undefined, Fault, Journals | PlanNeeds | Runs> {
+  const journals = yield* Journals;
+  if ((yield* journals.wake) === undefined) return undefined;
+  const planned = yield* plan({ changes });
+  if (planned.changes.length === 0 || planned.obstacles.length > 0) return undefined;
+  const history = readHistory(yield* journals.readAll);
+  const { savedAs, done } = yield* commit(planned, { what: "a breach of contract, put back", takes: [] }, history);
+  yield* (yield* Runs).restored(done, true);
+  const paths = done.flatMap(({ path, after }) => (after?.kind === "directory" ? [] : [path]));
+  return paths.length === 0 ? undefined : { paths, savedAs };
+});

@@ -1,0 +1,60 @@
+import { expect, it } from "vitest";
+import type { Change, Entry } from "../../../src/domain/checkpoints/entry.ts";
+import { namesIn } from "../../../src/domain/checkpoints/review/listing.ts";
+import { readHistory } from "../../../src/domain/checkpoints/store/history.ts";
+import type { JournalRecord } from "../../../src/domain/checkpoints/store/journal.ts";
+import { advance, decide } from "../../../src/domain/checkpoints/undo/decide.ts";
+import { standing } from "../../../src/domain/checkpoints/undo/standing.ts";
+import { takenIn } from "../../../src/domain/checkpoints/undo/taken.ts";
+
+const file = (id: string): Entry => ({ kind: "file", id, size: 1, mode: 0o644 });
+const MADE = { path: "/a", after: file("agent"), passed: new Set<string>() };
+
+it.for([
+  ["a conflict", {}, {}, false, { entry: file("user"), conflict: "changed since", isFinal: true }],
+  ["overwritten by force", {}, {}, true, { entry: undefined, how: "overwrite" }],
+  ["kept if it is ignored", { ignored: true }, {}, false, { entry: file("user"), kept: "ignored, and changed since" }],
+  ["left alone once it is kept", {}, { kept: "why" }, true, { entry: file("user"), kept: "why", isFinal: true }],
+] as const)("a new file that the user has changed is %s", ([, more, earlier, force, expected]) => {
+  const segment = { ...MADE, ...more };
+  const soFar = { path: "/a", entry: file("user"), ...earlier };
+  expect(advance(soFar, segment, decide(segment, soFar, {}), { merged: undefined, force })).toEqual({
+    path: "/a",
+    ...expected,
+  });
+});
+
+const changes: Array<Change> = [
+  { path: "/a", after: file("1") },
+  { path: "/b", after: file("2") },
+  { path: "/log", after: file("3"), hold: "live" },
+];
+const records: Array<JournalRecord> = [
+  { t: "step", at: 2, from: 1, run: "run", wide: false, changes },
+  {
+    t: "undo",
+    at: 3,
+    id: "undo",
+    number: 1,
+    what: "",
+    takes: [{ id: "run", paths: ["/a", "/log"] }],
+    unlocked: [],
+    changes: [],
+  },
+  { t: "undone", at: 4, id: "undo" },
+];
+const history = readHistory([{ name: "journal", records }]);
+
+it.for([
+  [undefined, false, ["/b"]],
+  [["/a"], false, []],
+  [["/log"], false, ["/log"]],
+  [undefined, true, ["/a", "/b", "/log"]],
+] as const)("after an undo of some paths, naming %j with --all %s takes back %j", ([paths, all, expected]) => {
+  const left = standing([{ entry: history.runs.get("run")!, changes }], takenIn(history), { paths, all });
+  expect(left.changes.map(({ path }) => path)).toEqual(expected);
+});
+
+it("offers the list's names from its end", () => {
+  expect(namesIn(history, ["unknown", "run"])).toEqual(["pre-undo-1", "1"]);
+});
