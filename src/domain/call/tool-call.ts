@@ -1,3 +1,4 @@
+import type { WritingTool } from "../settings/schema.ts";
 import type { ShellScript } from "../shell/script.ts";
 
 /** A call as the model wrote it. Tools go by pi's names and fields: `read`, `write`, `edit`, `bash` and so on. */
@@ -64,4 +65,35 @@ export function namedPaths(action: Action): ReadonlyArray<string> {
 export function writtenTarget(action: Action): Target | undefined {
   if (action._tag === "Write" || action._tag === "Edit") return action;
   return action._tag === "Other" ? action.target : undefined;
+}
+
+/** The path that a call of a tool from `freshness.tools` will rewrite, as the model wrote it. */
+export function guardedPath(
+  tools: Readonly<Record<string, WritingTool | false>>,
+  { tool, input }: ToolCall,
+): string | undefined {
+  const entry = Object.hasOwn(tools, tool) ? tools[tool] : undefined;
+  if (entry === undefined || entry === false) return undefined;
+  const path = input[entry.pathField];
+  const applies = Object.entries(entry.when ?? {}).every(([field, value]) => input[field] === value);
+  return applies && typeof path === "string" ? path : undefined;
+}
+
+/** A file that a call changed, with the ids of its contents where they are known. */
+export interface ContentChange {
+  readonly path: string;
+  readonly before: string | undefined;
+  readonly after: string | undefined;
+}
+
+/** With no record of changes: what a command says that it writes, or what a file is `known` to hold instead of `before`. */
+export function evidentChanges(
+  action: Action,
+  before: string | undefined,
+  known: ReadonlyArray<{ readonly path: string; readonly id: string }>,
+): Array<ContentChange> {
+  if (action._tag === "Shell")
+    return action.script.writes.map(({ path }) => ({ path, before: undefined, after: undefined }));
+  if (action._tag === "Read") return [];
+  return known.filter(({ id }) => id !== before).map(({ path, id }) => ({ path, before, after: id }));
 }

@@ -9,15 +9,20 @@ import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Freshness } from "../freshness/freshness.ts";
 import { Gates } from "../gates/gates.ts";
 import { LoopBreaker } from "../loop/loop-breaker.ts";
+import { Environment } from "../ports/environment.ts";
+import { Files } from "../ports/files.ts";
+import { User } from "../ports/user.ts";
 import { ModelContext } from "../session/model-context.ts";
-import { makeAfterCall } from "./after-call.ts";
-import { makeBeforeCall } from "./before-call.ts";
+import { afterCall, closeRecord } from "./after-call.ts";
+import { beforeCall } from "./before-call.ts";
 import type { ApplyEdit, OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
-import { makeCallResolver } from "./resolve-call.ts";
+import { resolveCall } from "./resolve-call.ts";
 import { Rules } from "../rules/rules.ts";
 import { Scans } from "./startup-scans.ts";
 import { Settings } from "../project/settings.ts";
+import { Rtk } from "../rtk/rtk.ts";
+import { Shell } from "../shell/shell.ts";
 
 export interface Run {
   /** Keep it with the conversation: undo takes the ids of a conversation's runs. It is empty after a fault. */
@@ -62,9 +67,13 @@ const make = Effect.gen(function* () {
   const settings = yield* Settings;
   const open = new Map<string, OpenCall>();
   const policy = yield* Policy;
-  const resolveCall = yield* makeCallResolver(policy);
-  const runChecks = yield* makeBeforeCall(policy, open);
-  const after = yield* makeAfterCall(policy);
+  // Only these: the tracer and the parent span stay those of the caller.
+  const parts = Context.pick(Checkpoints, Freshness, Gates, LoopBreaker, Rtk, Rules);
+  const shared = Context.pick(Environment, Files, Policy, Settings, Shell, User);
+  const all = yield* Effect.context<
+    Checkpoints | Environment | Files | Freshness | Gates | LoopBreaker | Policy | Rtk | Rules | Settings | Shell | User
+  >();
+  const provided = Effect.provideContext(Context.merge(parts(all), shared(all)));
 
   const isLooping = Effect.sync(() => settings.isOn("loop") && loop.hasStopped());
   const scriptOf = ({ parentId }: ToolCall): OpenCall | undefined =>
@@ -78,12 +87,12 @@ const make = Effect.gen(function* () {
   const drop = Effect.fnUntraced(function* (id: string) {
     const call = open.get(id);
     open.delete(id);
-    if (call !== undefined) yield* after.close(call);
+    if (call !== undefined) yield* provided(closeRecord(call));
   });
 
   return Belay.of({
     isLooping,
-    beginRun: Effect.fnUntraced(function* (prompt) {
+    beginRun: Effect.fn("Belay.beginRun")(function* (prompt) {
       loop.reset();
       const id = yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
       yield* scans.hurry;
@@ -102,13 +111,13 @@ const make = Effect.gen(function* () {
         context.see(marks);
         freshness.beginTurn();
       }),
-    beforeCall: Effect.fnUntraced(function* (asked, applyEdit) {
+    beforeCall: Effect.fn("Belay.beforeCall")(function* (asked, applyEdit) {
       const script = scriptOf(asked);
       const call: OpenCall = {
         ...asked,
         // The host may rewrite its own copy; every step sees the call as the model wrote it.
         input: { ...asked.input },
-        action: yield* resolveCall(asked),
+        action: yield* provided(resolveCall(asked)),
         number: script?.number ?? context.nextCallNumber(),
         applyEdit: applyEdit ?? ((text) => Effect.succeed(applyExactEdits(text, asked.input))),
         carried: [],
@@ -116,8 +125,9 @@ const make = Effect.gen(function* () {
         isRecorded: false,
         failureNote: undefined,
       };
+      const earlier = [...open.values()].filter(({ id }) => id !== call.id);
       open.set(call.id, call);
-      const outcome = (yield* isLooping) ? { reason: RUN_IS_ENDED } : yield* runChecks(call);
+      const outcome = (yield* isLooping) ? { reason: RUN_IS_ENDED } : yield* provided(beforeCall(call, earlier));
       if ("replace" in outcome) return { _tag: "Allow", replace: outcome.replace };
       const { reason, knowledge = [], keys = [], isNews = false } = outcome;
       yield* drop(call.id);
@@ -127,12 +137,12 @@ const make = Effect.gen(function* () {
       if (keys.length > 0) script.carried.push({ text: reason, keys });
       return { _tag: "Block", reason, mark: makeMark(undefined, [], []) };
     }),
-    afterCall: Effect.fnUntraced(function* (id, result) {
+    afterCall: Effect.fn("Belay.afterCall")(function* (id, result) {
       const call = open.get(id);
       open.delete(id);
       const nothing = { text: undefined, mark: makeMark(undefined, [], []) };
       if (call === undefined) return nothing;
-      const { deliveries, knowledge } = yield* after.finish(call, result);
+      const { deliveries, knowledge } = yield* provided(afterCall(call, result));
       if (call.parentId !== undefined) {
         scriptOf(call)?.carried.push(...deliveries);
         return nothing;
@@ -152,15 +162,15 @@ const make = Effect.gen(function* () {
       if (!settings.isOn("rules")) return undefined;
       const message = yield* policy.orWarn({ part: "rules", step: "directory context" }, rules.takeContext);
       return message && { text: message.text, files: message.files, mark: sent(makeMark(undefined, [], message.keys)) };
-    }),
+    }).pipe(Effect.withSpan("Belay.endTurn")),
     reminder: Effect.gen(function* () {
       if (!settings.isOn("gates") || (yield* isLooping)) return undefined;
       return yield* policy.orWarn({ part: "gates", step: "reminder" }, gates.reminder);
-    }),
+    }).pipe(Effect.withSpan("Belay.reminder")),
     endRun: Effect.gen(function* () {
       for (const id of Array.from(open.keys())) yield* drop(id);
       yield* policy.orWarn({ part: "snapshots", step: "end of a run" }, checkpoints.endRun);
-    }),
+    }).pipe(Effect.withSpan("Belay.endRun")),
   });
 });
 

@@ -43,7 +43,7 @@ describe("a store that cannot be used", () => {
       program(() => project.write("b", "1")),
     );
     await agent.idle();
-    expect((await agent.undo()).status).toBe("nothing");
+    await expect(agent.undo()).rejects.toThrow("the checkpoint store cannot be read");
     await agent.stop();
     expect(project.disk.tree(project.store)).toEqual(before);
     expect(agent.warnings).toEqual([expect.stringContaining("has format 3, which needs a newer pi-belay")]);

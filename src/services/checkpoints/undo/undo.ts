@@ -8,5 +8,14 @@ export class Undo extends Context.Service<Undo, Pick<Checkpoints["Service"], "li
   "pi-belay/Undo",
 ) {
   /** @internal */
-  static readonly layer: Layer.Layer<Undo, never, Checkpoints> = Layer.effect(Undo, Effect.service(Checkpoints));
+  static readonly layer: Layer.Layer<Undo, never, Checkpoints> = Layer.effect(
+    Undo,
+    Checkpoints.useSync((checkpoints) =>
+      Undo.of({
+        list: (runs, all) => Effect.withSpan(checkpoints.list(runs, all), "Undo.list"),
+        diff: (runs, name) => Effect.withSpan(checkpoints.diff(runs, name), "Undo.diff"),
+        undo: (runs, request, confirm) => Effect.withSpan(checkpoints.undo(runs, request, confirm), "Undo.undo"),
+      }),
+    ),
+  );
 }
