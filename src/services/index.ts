@@ -1,7 +1,7 @@
 // `pi-belay/services`. Every name here is kept for good.
 import type { User as UserPort } from "./ports/user.ts";
 
-export type { Confirm, UndoOutcome } from "./checkpoints/checkpoints.ts";
+export type { Confirm, UndoOutcome } from "./checkpoints/undo/outcome.ts";
 export { Undo } from "./checkpoints/undo/undo.ts";
 export { Belay, type Run } from "./pipeline/belay.ts";
 export type { ApplyEdit } from "./pipeline/open-call.ts";
