@@ -37,10 +37,11 @@ export function makeCoverage({ root, skipped, exclude }: TreeOptions, outer: Out
     excludes,
     skips: (path, name) => isTemporaryName(name) || skipped.includes(path),
     judge: (path, isDirectory, rules, isInIgnored) => {
-      if (path === root || workingTrees.includes(path)) return { reason: undefined, ignored: false };
+      if (path === root) return { reason: undefined, ignored: false };
       if (isRepositoryData(path)) return { reason: "repository", ignored: false };
       if (excludes(path, isDirectory)) return { reason: "excluded", ignored: false };
       const workingTree = workingTrees.find((top) => isWithin(top, path));
+      if (workingTrees.includes(path)) return { reason: undefined, ignored: false };
       const ignored = isInIgnored || ignores(rules, path, isDirectory, workingTree);
       if (!ignored || tracked.has(path)) return { reason: undefined, ignored: ignored && isDirectory };
       return isDirectory || isInIgnored ? { reason: "ignored", ignored: false } : { reason: undefined, ignored };
