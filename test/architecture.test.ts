@@ -22,8 +22,12 @@ it("our own contracts hold, and refuse each import that points the wrong way", (
     "src/domain/node.ts": 'import "node:path";',
     "src/domain/up.ts": 'import type { Belay } from "../services/belay.ts";',
     "src/layers/pi.ts": 'import "@earendil-works/pi-coding-agent";',
+    "src/layers/tree/node.ts": 'import "node:fs";',
     "src/layers/up.ts": 'import "../extension/index.ts";',
+    "src/services/checkpoints/across.ts": 'import "../gates/gates.ts";',
     "src/services/node.ts": 'import "fs";',
+    "src/services/ports/up.ts": 'import "../project/settings.ts";',
+    "src/services/rules/up.ts": 'import "../pipeline/belay.ts";',
     "src/services/up.ts": 'import "../layers/index.ts";',
   };
   writeFiles(copy, planted);
@@ -31,13 +35,12 @@ it("our own contracts hold, and refuse each import that points the wrong way", (
   expect(violations.map(({ file }: { file: string }) => file).sort()).toEqual(Object.keys(planted));
 });
 
-it("the architecture page shows today's graph", () => {
-  const arrows = (text: string) =>
-    text
-      .split("\n")
-      .filter((line) => /-->|\["/.test(line))
-      .map((line) => line.replace(/\|.*\|/, ""));
-  const drawn = arrows(belay(CHECKOUT, "graph").stdout);
-  expect(drawn.length).toBeGreaterThan(4);
-  expect(arrows(fs.readFileSync(path.join(CHECKOUT, "CONTRIBUTING.md"), "utf8"))).toEqual(drawn);
+it("the contributors' page names every folder, and only files that exist", () => {
+  const page = fs.readFileSync(path.join(CHECKOUT, "CONTRIBUTING.md"), "utf8");
+  const folders = fs.globSync("src/*/*/", { cwd: CHECKOUT }).map((folder) => `${path.basename(folder)}/`);
+  expect(folders.length).toBeGreaterThan(20);
+  expect(folders.filter((folder) => !page.includes(folder))).toEqual([]);
+  const files = page.match(/(?<=`)(?:domain|services|layers|extension)\/[\w/.-]+\.ts(?=`)/g) ?? [];
+  expect(files.length).toBeGreaterThan(8);
+  expect(files.filter((file) => !fs.existsSync(path.join(CHECKOUT, "src", file)))).toEqual([]);
 });
