@@ -1,11 +1,15 @@
 // One contract for the Node layers and their fakes.
 import { spawnSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { fromBytes, toBytes } from "../../src/domain/text/text.ts";
 import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
+import { nodeFiles } from "../../src/layers/node/files.ts";
+import { nodeHasher } from "../../src/layers/node/hasher.ts";
+import { checkpointPortsOnFiles } from "../../src/layers/portable/checkpoint-ports.ts";
+import { memoryFiles } from "../../src/layers/testing/memory-files.ts";
 import { nodeFoundation } from "../../src/layers/node/foundation.ts";
 import { loosePath } from "../../src/layers/node/store/loose.ts";
 import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
@@ -16,19 +20,38 @@ import { ObjectStore } from "../../src/services/ports/object-store.ts";
 import { Processes } from "../../src/services/ports/processes.ts";
 import { TreeScanner } from "../../src/services/ports/tree-scanner.ts";
 import { diskProject } from "../support/checkpoints.ts";
+import { farFiles } from "../support/far-files.ts";
 import { scratchDirectory, writeFiles } from "../support/scratch.ts";
 
 const FILES = { ".gitignore": "out/\n", a: "one\n", "out/kept": "", "out/junk": "" };
+/** A thousand bytes that weigh the same in any store. */
+const contentOf = (path: string) => createHash("shake128", { outputLength: 750 }).update(path).digest("base64");
 const TRACKED = [".gitignore", "a", "out/kept"];
 
+const endedProcess = (self: string) => self.replace(/^\d+/, String(spawnSync("true").pid));
+const onFiles = (files: Layer.Layer<Files>) => ({
+  layer: Layer.provideMerge(checkpointPortsOnFiles, Layer.merge(files, nodeHasher)),
+  ended: endedProcess,
+  objectPath: loosePath,
+});
+
 const WORLDS = {
+  "a distant Files": () => {
+    const base = scratchDirectory();
+    writeFiles(`${base}/project`, { ...FILES, ".git/HEAD": "" });
+    const files = farFiles(nodeFiles, { paths: ["/far", base], clockAhead: -3_600_000 });
+    return { root: "/far/project", home: "/far/home", ...onFiles(files) };
+  },
+  "Files in memory": () => {
+    const { root, home, disk } = testFoundation({ files: { ...FILES, ".git/HEAD": "" } });
+    return { root, home, ...onFiles(memoryFiles(disk)) };
+  },
   node: () => {
     const { root, home, sh } = diskProject(scratchDirectory());
     writeFiles(root, FILES);
     sh(`git init -q; git add -f ${TRACKED.join(" ")}; git commit -qm first`);
     const layer = Layer.provideMerge(nodeCheckpointPorts, nodeFoundation({ directory: root, home }));
-    const ended = (self: string) => self.replace(/^\d+/, String(spawnSync("true").pid));
-    return { root, home, layer, ended, objectPath: loosePath };
+    return { root, home, layer, ended: endedProcess, objectPath: loosePath };
   },
   fake: () => {
     const { root, home, disk, layer } = testFoundation({ files: { ...FILES, ".git/HEAD": "" } });
@@ -44,7 +67,7 @@ const storeIn = Effect.fnUntraced(function* (home: string) {
   return `${home}/store`;
 });
 
-describe.for(["node", "fake"] as const)("%s", (name) => {
+describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%s", (name) => {
   it.live("ObjectStore saves what it captures, and says what it cannot", () => {
     const { root, home, layer } = WORLDS[name]();
     return Effect.gen(function* () {
@@ -85,7 +108,7 @@ describe.for(["node", "fake"] as const)("%s", (name) => {
       const options = { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 103, maxWatches: 100 };
       const scan = yield* (yield* TreeScanner).open(options);
       const many = Array.from({ length: 100 }, (_, n) => `${root}/${n}`);
-      for (const path of many) yield* files.write(path, toBytes(path.padEnd(1000)));
+      for (const path of many) yield* files.write(path, toBytes(contentOf(path)));
       yield* scan("attach", store, undefined);
       yield* scan("setRules", { ignores: [], tracked: [`${root}/out/kept`] });
       expect(yield* scan("look", true)).toMatchObject({ differences: [], isTooLarge: false, repositories: [root] });
@@ -104,10 +127,10 @@ describe.for(["node", "fake"] as const)("%s", (name) => {
 
       const holds = (text: string) =>
         Effect.map(objects.get(store, hasher.blobId(text)), (bytes) => bytes !== undefined);
-      const held = Effect.forEach(["one\n", ...many.map((path) => path.padEnd(1000))], holds);
+      const held = Effect.forEach(["one\n", ...many.map((path) => contentOf(path))], holds);
       yield* scan("sweep", [], 0);
       expect(yield* held).not.toContain(false);
-      const alsoHeld = { blobs: [hasher.blobId(many[99]!.padEnd(1000))], trees: [] };
+      const alsoHeld = { blobs: [hasher.blobId(contentOf(many[99]!))], trees: [] };
       yield* scan("sweep", [retainedSets[0]!, alsoHeld], Infinity);
       expect(yield* held).toEqual([true, ...Array(99).fill(false), true]);
       expect(yield* scan("compare", first, [])).toBeUndefined();

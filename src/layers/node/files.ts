@@ -7,6 +7,8 @@ import { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } f
 import { isRacy } from "../tree/disk.ts";
 import { codeOf, messageOf } from "./errors.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
+import { birthOf } from "./scan/disk.ts";
+import { measureDisk } from "./store/disk-room.ts";
 
 const SYNCHRONOUS_BYTES = 1024 * 1024;
 const MOST_LINKS = 40;
@@ -59,7 +61,16 @@ function infoOf(stat: fs.StatSyncFn, path: string | Buffer): FileInfo | undefine
   const stats = unlessMissing(() => stat(path, { throwIfNoEntry: false }));
   if (stats === undefined) return undefined;
   const { size, mode, nlink, uid, gid, mtimeMs } = stats;
-  return { kind: kindOf(stats), size, mode: mode & 0o7777, links: nlink, owner: { uid, gid }, modifiedAt: mtimeMs };
+  return {
+    kind: kindOf(stats),
+    size,
+    mode: mode & 0o7777,
+    links: nlink,
+    owner: { uid, gid },
+    modifiedAt: mtimeMs,
+    inode: stats.ino,
+    bornAt: birthOf(stats),
+  };
 }
 
 let doubts = 0;
@@ -69,7 +80,7 @@ function stampOf(path: string, now: number): string {
     const stats = fs.statSync(toNative(path), { throwIfNoEntry: false });
     if (stats === undefined) return "";
     const { ctimeMs, mtimeMs, size, ino, mode } = stats;
-    return isRacy(ctimeMs, now) ? `recent ${++doubts}` : `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
+    return isRacy(ctimeMs, now) ? `recent ${now} ${++doubts}` : `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
   } catch {
     return "";
   }
@@ -153,4 +164,5 @@ export const nodeFiles: Layer.Layer<Files> = Layer.succeed(Files, {
   makeLink: (path, target) => attempt(path, (native) => fs.symlinkSync(toNative(target), native)),
   setMode: (path, mode) => attempt(path, (native) => fs.chmodSync(native, mode)),
   setOwner: (path, { uid, gid }) => attempt(path, (native) => fs.lchownSync(native, uid, gid)),
+  space: (path) => Effect.sync(() => measureDisk(path)),
 });

@@ -35,14 +35,22 @@ export type Content = { readonly id: string; readonly size: number } | "missing"
 /** The room that each object takes, by id. */
 export type Inventory = Pick<ReadonlyMap<string, number>, "get" | "has">;
 
+export interface Unread {
+  readonly path: string;
+  readonly known?: string | undefined;
+}
+
 export interface Blobs {
   /** Content with the id `known` is not written again. A fault of the store is kept for `flush`. */
   saveFile(path: string, known: string | undefined): Content;
+  /** `saveFile` is about to be asked for each of these, which a slow disk had better do all at once. */
+  saveAhead?(files: ReadonlyArray<Unread>): void;
   put(bytes: Uint8Array): string;
   /** Makes all that was saved readable. */
   flush(): { readonly written: number; readonly fault: string | undefined };
   get(id: string): Uint8Array | undefined;
-  inventory(): Inventory;
+  /** `has` is asked only about the ids that `wanted` gives. */
+  inventory(wanted?: () => Iterable<string>): Inventory;
   /** Drops the other objects, unless they were written since `horizon`. */
   retain(ids: ReadonlySet<string>, horizon: number): void;
 }
@@ -97,7 +105,12 @@ export function uncaptured(stat: Stat, reason: Uncaptured["reason"]): Uncaptured
 }
 
 /** The entry for anything but a file whose content is to be read. */
-export function entryWithoutContent(disk: Disk, path: string, stat: Stat, maxBytes: number): Entry | undefined {
+export function entryWithoutContent(
+  disk: Pick<Disk, "readLink">,
+  path: string,
+  stat: Stat,
+  maxBytes: number,
+): Entry | undefined {
   switch (stat.kind) {
     case "file":
       return stat.size > maxBytes ? uncaptured(stat, "large") : undefined;
@@ -123,7 +136,7 @@ export function fileEntry(stat: Stat, content: Content): FileEntry | Uncaptured 
 
 /** What is at one path. For a file it gives the step that is left: to turn its content into the entry. */
 export function inspect(
-  disk: Disk,
+  disk: Pick<Disk, "stat" | "readLink">,
   path: string,
   maxBytes: number,
 ): Entry | undefined | ((content: Content) => Entry | undefined) {

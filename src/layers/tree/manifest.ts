@@ -106,6 +106,15 @@ export function collect(blobs: Blobs, retained: Retained, ids: Set<string>, onNe
   retained.blobs.forEach(add);
 }
 
+/** The objects that a folder is thought to be saved in. */
+export function* idsIn(folder: Folder): Generator<string> {
+  if (folder.listing !== undefined) yield folder.listing;
+  for (const { entry, folder: below } of folder.children.values()) {
+    if (below !== undefined) yield* idsIn(below);
+    else if (entry.kind === "file") yield entry.id;
+  }
+}
+
 /** Marks what the store lacks, and says whether there was any. */
 export function markUnsaved(folder: Folder, has: (id: string) => boolean): boolean {
   let found = false;

@@ -94,7 +94,9 @@ export class Rescuer {
       } else if (found === undefined || (!isWanted && top?.reason === undefined)) {
         this.#follow(path, { entry: uncaptured(stat, reason), stamp: "", ignored, news: "gone" });
       } else {
-        for (const item of found.filter((one) => !met.has(one.path))) {
+        const unmet = found.filter((one) => !met.has(one.path));
+        blobs.saveAhead?.(unmet.filter((one) => one.reason === undefined && one.stat.kind === "file"));
+        for (const item of unmet) {
           const followed = this.#capture(item, ignored, blobs);
           this.#follow(item.path, followed);
           saved.push({ path: item.path, before: followed.entry });

@@ -112,6 +112,7 @@ export class Scan {
   finish(): Array<Difference> {
     const { blobs, census, options } = this.#around;
     if (census.files > options.maxFiles) throw new TooManyFiles();
+    blobs.saveAhead?.(this.#unread);
     for (const { path, name, folder, stat, known } of this.#unread) {
       const node = folder.children.get(name);
       const entry = node && fileEntry(stat, blobs.saveFile(path, known));

@@ -173,7 +173,7 @@ export class Tree implements TreeOperations {
 
   audit(): void {
     if (this.#store === undefined || this.#top.children.size === 0) return;
-    const inventory = this.#blobs.inventory();
+    const inventory = this.#blobs.inventory(() => Manifest.idsIn(this.#top));
     const { listing } = this.#top;
     const isGarbled = listing !== undefined && inventory.has(listing) && this.#blobs.get(listing) === undefined;
     if (Manifest.markUnsaved(this.#top, (id) => !isGarbled && inventory.has(id))) this.#mustWalk = true;

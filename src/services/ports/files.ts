@@ -14,6 +14,10 @@ export interface FileInfo {
   readonly owner: { readonly uid: number; readonly gid: number };
   /** Milliseconds since 1970. */
   readonly modifiedAt: number;
+  /** The same for all names of a file, and after a move. Without it, undo cannot follow what it has no copy of. */
+  readonly inode?: number | undefined;
+  /** When it was made, by the clock of `modifiedAt`. */
+  readonly bornAt?: number | undefined;
 }
 
 export interface DirectoryEntry {
@@ -72,5 +76,7 @@ export class Files extends Context.Service<
     setMode(path: string, mode: number): Effect.Effect<void, FileError>;
     /** Does not follow a link. */
     setOwner(path: string, owner: FileInfo["owner"]): Effect.Effect<void, FileError>;
+    /** Of the disk that holds `path`, in bytes. With it, the store never takes the last free space. */
+    space?(path: string): Effect.Effect<{ readonly free: number; readonly total: number } | undefined>;
   }
 >()("pi-belay/Files") {}

@@ -29,8 +29,12 @@ function stat(path: string): Stat | undefined {
   return stats && statFrom(stats);
 }
 
-export function statFrom(stats: RawStat): Stat {
+export function birthOf(stats: RawStat): number | undefined {
   knowsBirths ??= isBirthReal();
+  return knowsBirths ? stats.birthtimeMs : undefined;
+}
+
+export function statFrom(stats: RawStat): Stat {
   const type = stats.mode & S_IFMT;
   return {
     kind: type === S_IFREG ? "file" : type === S_IFDIR ? "directory" : type === S_IFLNK ? "link" : "other",
@@ -38,7 +42,7 @@ export function statFrom(stats: RawStat): Stat {
     size: stats.size,
     modified: stats.mtimeMs,
     changed: stats.ctimeMs,
-    born: knowsBirths ? stats.birthtimeMs : 0,
+    born: birthOf(stats) ?? 0,
     device: stats.dev,
     inode: stats.ino,
     links: stats.nlink,

@@ -1,4 +1,4 @@
-import { type ResourceLimits, Worker } from "node:worker_threads";
+import { type ResourceLimits, Worker, type WorkerOptions } from "node:worker_threads";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
@@ -11,18 +11,18 @@ function limitsFor({ maxFiles }: TreeOptions): ResourceLimits {
   return { maxYoungGenerationSizeMb: 4, maxOldGenerationSizeMb: 256 + Math.min(Math.ceil(maxFiles / 500), 8192) };
 }
 
-const open = Effect.fnUntraced(function* (options: TreeOptions): Effect.fn.Return<Scanner, never, Scope.Scope> {
+/** Asks a thread, which it starts when first needed and again after it is lost. */
+export const scannerInThread = Effect.fnUntraced(function* (
+  options: TreeOptions,
+  newWorker: (settings: WorkerOptions) => Worker,
+): Effect.fn.Return<Scanner, never, Scope.Scope> {
   // A reply is of the type that its request asked for, which no one type can say: hence `never`.
   const waiting = new Map<number, (reply: Reply<never>) => void>();
   let worker: Worker | undefined;
   let [nextId, isClosed] = [0, false];
 
   const start = (): Worker => {
-    const started = new Worker(workerUrl("tree-worker"), {
-      workerData: options,
-      execArgv: [],
-      resourceLimits: limitsFor(options),
-    });
+    const started = newWorker({ execArgv: [], resourceLimits: limitsFor(options) });
     const settle = (reply: Reply<never>): void => {
       const resume = waiting.get(reply.id);
       waiting.delete(reply.id);
@@ -60,4 +60,7 @@ const open = Effect.fnUntraced(function* (options: TreeOptions): Effect.fn.Retur
     });
 });
 
-export const nodeTreeScanner: Layer.Layer<TreeScanner> = Layer.succeed(TreeScanner, { open });
+export const nodeTreeScanner: Layer.Layer<TreeScanner> = Layer.succeed(TreeScanner, {
+  open: (options) =>
+    scannerInThread(options, (settings) => new Worker(workerUrl("tree-worker"), { ...settings, workerData: options })),
+});

@@ -2,7 +2,7 @@
 import { MB } from "../../../domain/limits.ts";
 import type { Blobs, Content } from "../../tree/disk.ts";
 import { messageOf } from "../errors.ts";
-import { DiskFull, type Measure, measureDisk, Room } from "./disk-room.ts";
+import { DiskFull, LOOK_SHARE, type Measure, measureDisk, Room } from "./disk-room.ts";
 import { idOf, SMALL_BYTES, writeLoose } from "./loose.ts";
 import { clearLeftovers, GitObjects } from "./objects.ts";
 import { PackWriter } from "./pack.ts";
@@ -10,8 +10,6 @@ import { saveFile } from "./save.ts";
 
 const MOST_LOOSE = 32;
 const MOST_PACK_BYTES = 256 * MB;
-/** Of a disk that is nearly full. It is less than an undo may take, so an undo still works once looks have stopped. */
-const LOOK_SHARE = 1 / 16;
 
 function toEnd<A>(steps: Generator<void, A>): A {
   for (;;) {

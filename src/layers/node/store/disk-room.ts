@@ -7,6 +7,13 @@ const MOST_RESERVED = 1 / 4;
 /** What even the smallest file takes. */
 const BLOCK_BYTES = 4096;
 
+/** Of a disk that is nearly full, for an edit, a rescue or an undo. */
+export const JOB_SHARE: number = 1 / 4;
+/** It is less than an undo may take, so an undo still works once looks have stopped. */
+export const LOOK_SHARE: number = 1 / 16;
+/** Thinning frees more than it takes, so it may take much. */
+export const THINNING_SHARE: number = 1 / 2;
+
 /** In bytes; `undefined` where the file system does not say. */
 export type Measure = (store: string) => { readonly free: number; readonly total: number } | undefined;
 

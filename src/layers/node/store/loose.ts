@@ -1,6 +1,7 @@
 // Git's loose objects, written in process. Each appears by a rename, so that nobody ever sees half of one.
 import { createHash, hash as hashAtOnce, randomBytes } from "node:crypto";
 import * as fs from "node:fs";
+import { promisify } from "node:util";
 import * as zlib from "node:zlib";
 import { codeOf, isMissing } from "../errors.ts";
 import type { Room } from "./disk-room.ts";
@@ -74,6 +75,12 @@ function encodeLoose(bytes: Uint8Array): Buffer {
   if (bytes.length > COPIED_BYTES) return zlib.deflateSync(object, { level: 1 });
   const stream = Buffer.allocUnsafe(object.length + STREAM_OVERHEAD);
   return stream.subarray(0, writeUncompressed(stream, 0, object));
+}
+
+/** The same, without holding up the event loop. */
+export async function encodeLooseAside(bytes: Uint8Array): Promise<Buffer> {
+  if (bytes.length <= COPIED_BYTES) return encodeLoose(bytes);
+  return promisify(zlib.deflate)(Buffer.concat([headerBytes(bytes.length), bytes]), { level: 1 });
 }
 
 /** Never makes the store itself: one that was deleted must be begun properly. */

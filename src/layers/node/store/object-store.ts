@@ -7,14 +7,12 @@ import * as Layer from "effect/Layer";
 import { ObjectStore, StoreError } from "../../../services/ports/object-store.ts";
 import { inspect } from "../../tree/disk.ts";
 import { messageOf } from "../errors.ts";
-import { type Measure, measureDisk, Room } from "./disk-room.ts";
+import { JOB_SHARE, type Measure, measureDisk, Room } from "./disk-room.ts";
 import { idOf, loosePath, renew, SMALL_BYTES, withoutHeader, writeLoose } from "./loose.ts";
 import { GitObjects } from "./objects.ts";
 import { saveFile } from "./save.ts";
 import { nodeDisk } from "../scan/disk.ts";
 
-/** Of a disk that is nearly full, for an edit, a rescue or an undo. */
-const JOB_SHARE = 1 / 4;
 /** Saves that follow one another this closely are one job. */
 const JOB_GAP_MS = 1000;
 

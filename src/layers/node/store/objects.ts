@@ -2,14 +2,12 @@
 import * as fs from "node:fs";
 import { type Inventory, isRacy } from "../../tree/disk.ts";
 import { codeOf } from "../errors.ts";
-import { DiskFull, type Measure, Room } from "./disk-room.ts";
+import { DiskFull, type Measure, Room, THINNING_SHARE } from "./disk-room.ts";
 import { idOf, loosePath, orNothing, readLoose, renew, SMALL_BYTES, temporaryPath } from "./loose.ts";
 import { PackReader, PackWriter } from "./pack.ts";
+import { worthMoving } from "./pack-index.ts";
 import { isWholeStream } from "./save.ts";
 import { DAY_MS } from "../scan/disk.ts";
-
-/** Thinning frees more than it takes, so it may take much of a disk that is nearly full. */
-const THINNING_SHARE = 1 / 2;
 
 const namesIn = (directory: string): Array<string> => orNothing(() => fs.readdirSync(directory)) ?? [];
 const statOf = (path: string): fs.Stats | undefined => orNothing(() => fs.statSync(path));
@@ -125,17 +123,13 @@ export class GitObjects {
     return isRemoved === true;
   }
 
-  /** Writes a pack again once a quarter of it is waste. */
   #thin(pack: PackReader, ids: ReadonlySet<string>, horizon: number, room: Room): void {
-    const all = orNothing(() => [...pack.sizes()]);
-    if (all === undefined) return;
-    const needed = all.filter(([id]) => ids.has(id));
-    const total = (sizes: typeof all): number => sizes.reduce((sum, [, size]) => sum + size, 0);
-    if (total(needed) > 0.75 * total(all)) return;
+    const needed = orNothing(() => worthMoving(pack.sizes(), ids));
+    if (needed === undefined) return;
     if (needed.length > 0) {
       const writer = new PackWriter(this.store, room);
       try {
-        for (const [id] of needed) {
+        for (const id of needed) {
           const bytes = this.get(id);
           if (bytes === undefined) return;
           writer.add(id, bytes);
@@ -161,7 +155,7 @@ export class GitObjects {
 
   /** A torn index is read anew, since the same pack may have been written again under the same name. */
   #openPacks(names: ReadonlyArray<string> = this.#packNames()): ReadonlyArray<PackReader> {
-    const known = this.#packs.filter(({ isIndexWhole }) => isIndexWhole);
+    const known = this.#packs.filter(({ index }) => index.isWhole);
     this.#packs = names.flatMap(
       (name) => known.find((pack) => pack.name === name) ?? orNothing(() => new PackReader(name)) ?? [],
     );

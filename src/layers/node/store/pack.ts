@@ -4,14 +4,10 @@ import * as fs from "node:fs";
 import * as zlib from "node:zlib";
 import type { Room } from "./disk-room.ts";
 import { moveInto, readRange, SMALL_BYTES, temporaryPath, writeUncompressed } from "./loose.ts";
+import { ENTRY_HEADER_BYTES, FANOUT_START, ID_BYTES, IDS_START, OVERHEAD, PackIndex, streamAt } from "./pack-index.ts";
 
 const HEADER_BYTES = 12;
-const ID_BYTES = 20;
-const FANOUT_START = 8;
-const IDS_START = FANOUT_START + 256 * 4;
 const BLOB = 3;
-/** More than the headers of one small object take. */
-const OVERHEAD = 256;
 
 export class PackWriter {
   readonly #store: string;
@@ -120,40 +116,27 @@ export class PackWriter {
 export class PackReader {
   /** The path, less its extension. */
   readonly name: string;
-  /** A damaged index may still lead to some objects. */
-  readonly isIndexWhole: boolean;
-  readonly #index: Buffer;
-  readonly #count: number;
+  readonly index: PackIndex;
   #verifiedAt: number | undefined;
-  #sizes: ReadonlyMap<string, number> | undefined;
 
   constructor(name: string) {
     this.name = name;
-    this.#index = fs.readFileSync(`${name}.idx`);
-    this.#count = this.#index.readUInt32BE(IDS_START - 4);
-    const checksum = createHash("sha1").update(this.#index.subarray(0, -ID_BYTES)).digest();
-    this.isIndexWhole = checksum.equals(this.#index.subarray(-ID_BYTES));
+    this.index = new PackIndex(fs.readFileSync(`${name}.idx`));
   }
 
   get(id: string): Buffer | undefined {
-    const wanted = Buffer.from(id, "hex");
-    for (let [low, high] = [0, this.#count]; low < high;) {
-      const middle = (low + high) >>> 1;
-      const order = wanted.compare(this.#index, IDS_START + middle * ID_BYTES, IDS_START + (middle + 1) * ID_BYTES);
-      if (order === 0) return this.#read(this.#offset(middle));
-      if (order < 0) high = middle;
-      else low = middle + 1;
-    }
-    return undefined;
+    const offset = this.index.offsetOf(id);
+    if (offset === undefined) return undefined;
+    const { start, length } = streamAt(offset, readRange(`${this.name}.pack`, offset, ENTRY_HEADER_BYTES));
+    return zlib.inflateSync(readRange(`${this.name}.pack`, start, length));
   }
 
   /** The room that each object takes, by id. */
   sizes(): ReadonlyMap<string, number> {
-    if (!this.isIndexWhole || fs.statSync(`${this.name}.idx`).size !== this.#index.length)
-      throw new Error("the index is torn");
+    const { isWhole, length, checksum } = this.index;
+    if (!isWhole || fs.statSync(`${this.name}.idx`).size !== length) throw new Error("the index is torn");
     const { size, mtimeMs } = fs.statSync(`${this.name}.pack`);
     const end = size - ID_BYTES;
-    const checksum = this.#index.subarray(-2 * ID_BYTES, -ID_BYTES);
     if (!readRange(`${this.name}.pack`, end, ID_BYTES).equals(checksum)) throw new Error("the pack is cut short");
     if (mtimeMs !== this.#verifiedAt && mtimeMs % 1000 !== 0) {
       const hash = createHash("sha1");
@@ -162,29 +145,6 @@ export class PackReader {
       if (!hash.digest().equals(checksum)) throw new Error("the pack is garbled");
       this.#verifiedAt = mtimeMs;
     }
-    return (this.#sizes ??= this.#measure(end));
-  }
-
-  /** In the order of the pack. */
-  #measure(end: number): Map<string, number> {
-    const offsets = Uint32Array.from({ length: this.#count }, (_, position) => this.#offset(position));
-    const order = offsets.map((_, position) => position).sort((a, b) => (offsets[a] ?? 0) - (offsets[b] ?? 0));
-    const sizes = new Map<string, number>();
-    order.forEach((position, rank) => {
-      const id = this.#index.toString("hex", IDS_START + position * ID_BYTES, IDS_START + (position + 1) * ID_BYTES);
-      sizes.set(id, (offsets[order[rank + 1] ?? -1] ?? end) - (offsets[position] ?? 0));
-    });
-    return sizes;
-  }
-
-  #offset(position: number): number {
-    return this.#index.readUInt32BE(IDS_START + this.#count * (ID_BYTES + 4) + position * 4);
-  }
-
-  #read(offset: number): Buffer {
-    const header = readRange(`${this.name}.pack`, offset, 4);
-    let [size, length] = [header.readUInt8(0) & 0xf, 1];
-    for (; header.readUInt8(length - 1) & 0x80; length++) size |= (header.readUInt8(length) & 0x7f) << (7 * length - 3);
-    return zlib.inflateSync(readRange(`${this.name}.pack`, offset + length, size + OVERHEAD));
+    return this.index.sizes(end);
   }
 }

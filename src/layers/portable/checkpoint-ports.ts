@@ -1,0 +1,14 @@
+import * as Layer from "effect/Layer";
+import type { CheckpointPorts } from "../../services/checkpoints/checkpoints.ts";
+import type { Files } from "../../services/ports/files.ts";
+import type { Hasher } from "../../services/ports/hasher.ts";
+import { nodeProcesses } from "../node/processes.ts";
+import { objectStoreOnFiles } from "./object-store.ts";
+import { treeScannerOnFiles } from "./scanner.ts";
+
+/** The store and the scan through `Files` alone. Journals are written by processes like this one, wherever they lie. */
+export const checkpointPortsOnFiles: Layer.Layer<CheckpointPorts, never, Files | Hasher> = Layer.mergeAll(
+  objectStoreOnFiles,
+  treeScannerOnFiles,
+  nodeProcesses,
+);

@@ -1,0 +1,106 @@
+// What the scanning thread asks of the thread that holds the `Files` port. Each errand is as large as it can be, so
+// that its requests to the port are under way together.
+import * as Effect from "effect/Effect";
+import { child } from "../../domain/paths/paths.ts";
+import type { FileInfo } from "../../services/ports/files.ts";
+import type { Hasher } from "../../services/ports/hasher.ts";
+import { LOOK_SHARE } from "../node/store/disk-room.ts";
+import type { Content, Unread } from "../tree/disk.ts";
+import { AT_ONCE, contentOf, type Port, probe } from "./far-side.ts";
+import { type Objects, objectsOf, type Writer } from "./objects.ts";
+import type { Sighting } from "./sighting.ts";
+import { sight } from "./stats.ts";
+import { sweep } from "./sweep.ts";
+
+export interface Errands {
+  attach(store: string | undefined): void;
+  /** By the clock that stamps files, which only a store that can be written shows. */
+  now(): number | undefined;
+  sight(path: string): Sighting | undefined;
+  list(directory: string): Map<string, Sighting | undefined>;
+  read(path: string, mostBytes: number | undefined): Uint8Array;
+  saveFiles(unread: ReadonlyArray<Unread>): Map<string, Content>;
+  /** Writes these too, and ends the job. */
+  flush(blobs: ReadonlyMap<string, Uint8Array>): { readonly written: number; readonly fault: string | undefined };
+  get(id: string): Uint8Array | undefined;
+  whole(ids: ReadonlyArray<string>): Set<string> | undefined;
+  sizes(): Map<string, number> | undefined;
+  retain(ids: ReadonlySet<string>, horizon: number): void;
+}
+
+export type ErrandRunner = {
+  readonly [Name in keyof Errands]: (
+    ...args: Parameters<Errands[Name]>
+  ) => Effect.Effect<ReturnType<Errands[Name]>, { readonly message: string }>;
+};
+
+interface Job {
+  readonly write: Writer;
+  written: number;
+  fault: string | undefined;
+}
+
+export function errandsOn(files: Port, hasher: Hasher["Service"]): ErrandRunner {
+  let objects: Objects | undefined;
+  let self: FileInfo["owner"] | undefined;
+  let job: Job | undefined;
+
+  const now = Effect.gen(function* () {
+    const made = objects && (yield* Effect.orElseSucceed(probe(files, objects.store), () => undefined));
+    self = made?.owner ?? self;
+    return made?.modifiedAt;
+  });
+  const beginJob = Effect.gen(function* () {
+    job ??= objects && { write: yield* objects.writer(LOOK_SHARE), written: 0, fault: undefined };
+    return job;
+  });
+  const save = (into: Job | undefined, id: string, bytes: Uint8Array): Effect.Effect<void> =>
+    into === undefined
+      ? Effect.void
+      : Effect.match(into.write(id, bytes), {
+          onSuccess: (added) => void (into.written += added),
+          onFailure: ({ message }) => void (into.fault ??= message),
+        });
+
+  return {
+    attach: (store) =>
+      Effect.suspend(() => {
+        objects = store === undefined ? undefined : objectsOf(files, hasher, store);
+        job = undefined;
+        return Effect.asVoid(now);
+      }),
+    now: () => now,
+    sight: (path) => Effect.map(sight(files, [path], self), ([seen]) => seen),
+    list: Effect.fnUntraced(function* (directory) {
+      const names = (yield* files.list(directory)).map(({ name }) => name);
+      const seen = yield* sight(
+        files,
+        names.map((name) => child(directory, name)),
+        self,
+      );
+      return new Map(names.map((name, index) => [name, seen[index]]));
+    }),
+    read: (path, length) => (length === undefined ? files.read(path) : files.read(path, { start: 0, length })),
+    saveFiles: Effect.fnUntraced(function* (unread) {
+      const into = yield* beginJob;
+      const saveFile = Effect.fnUntraced(function* ({ path, known }: Unread): Effect.fn.Return<[string, Content]> {
+        const bytes = yield* contentOf(files, path);
+        if (typeof bytes === "string") return [path, bytes];
+        const id = hasher.blobId(bytes);
+        if (id !== known) yield* save(into, id, bytes);
+        return [path, { id, size: bytes.length }];
+      });
+      return new Map(yield* Effect.forEach(unread, saveFile, AT_ONCE));
+    }),
+    flush: Effect.fnUntraced(function* (blobs) {
+      const into = blobs.size > 0 ? yield* beginJob : job;
+      yield* Effect.forEach(blobs, ([id, bytes]) => save(into, id, bytes), AT_ONCE);
+      job = undefined;
+      return { written: into?.written ?? 0, fault: into?.fault };
+    }),
+    get: (id) => objects?.get(id) ?? Effect.undefined,
+    whole: (ids) => objects?.whole(ids) ?? Effect.undefined,
+    sizes: () => objects?.sizes ?? Effect.undefined,
+    retain: (ids, horizon) => (objects === undefined ? Effect.void : sweep(files, objects, ids, horizon)),
+  };
+}

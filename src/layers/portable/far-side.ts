@@ -1,0 +1,37 @@
+// What lies behind a `Files` port may be far away, with a clock and a user of its own.
+import { randomBytes } from "node:crypto";
+import * as Effect from "effect/Effect";
+import type { DirectoryEntry, FileError, FileInfo, Files } from "../../services/ports/files.ts";
+
+export type Port = Files["Service"];
+
+/** How many requests one job may have under way. */
+export const AT_ONCE = { concurrency: 32 } as const;
+
+export function unlessMissing<A>(read: Effect.Effect<A, FileError>): Effect.Effect<A | undefined, FileError> {
+  return Effect.catch(read, (error) => (error.reason === "NotFound" ? Effect.undefined : Effect.fail(error)));
+}
+
+export function entriesIn(files: Port, directory: string): Effect.Effect<ReadonlyArray<DirectoryEntry>, FileError> {
+  return Effect.map(unlessMissing(files.list(directory)), (entries) => entries ?? []);
+}
+
+/** A process on that side clears away what is named for a pid that has ended, and takes 0 for one that runs. */
+export function temporaryIn(store: string): string {
+  return `${store}/tmp/0-${randomBytes(8).toString("hex")}`;
+}
+
+/** A file that was made just now shows the time on that side, and who we are there. */
+export function probe(files: Port, store: string): Effect.Effect<FileInfo | undefined, FileError> {
+  return Effect.suspend(() => {
+    const path = temporaryIn(store);
+    const made = Effect.andThen(files.write(path, new Uint8Array(), { mode: 0o600 }), files.lstat(path));
+    return Effect.ensuring(made, Effect.ignore(files.remove(path)));
+  });
+}
+
+export function contentOf(files: Port, path: string): Effect.Effect<Uint8Array | "missing" | "unreadable"> {
+  return Effect.catch(files.read(path), ({ reason }) =>
+    Effect.succeed(reason === "NotFound" ? ("missing" as const) : ("unreadable" as const)),
+  );
+}

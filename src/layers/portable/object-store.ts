@@ -1,0 +1,49 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { type FileInfo, Files } from "../../services/ports/files.ts";
+import { Hasher } from "../../services/ports/hasher.ts";
+import { ObjectStore } from "../../services/ports/object-store.ts";
+import { JOB_SHARE } from "../node/store/disk-room.ts";
+import { inspect } from "../tree/disk.ts";
+import { contentOf, type Port, probe } from "./far-side.ts";
+import { type Objects, objectsOf } from "./objects.ts";
+import { statIn, targetIn } from "./sighting.ts";
+import { sight } from "./stats.ts";
+
+function makeObjectStore(files: Port, hasher: Hasher["Service"]): ObjectStore["Service"] {
+  let objects: Objects | undefined;
+  let self: FileInfo["owner"] | undefined;
+  const objectsIn = (store: string): Objects =>
+    objects?.store === store ? objects : (objects = objectsOf(files, hasher, store));
+  const put: ObjectStore["Service"]["put"] = Effect.fnUntraced(function* (store, bytes) {
+    const id = hasher.blobId(bytes);
+    const write = yield* objectsIn(store).writer(JOB_SHARE);
+    yield* write(id, bytes);
+    return id;
+  });
+  return {
+    put,
+    capture: Effect.fnUntraced(function* (store, path, maxBytes) {
+      if (store !== undefined) self ??= (yield* Effect.orElseSucceed(probe(files, store), () => undefined))?.owner;
+      const [seen] = yield* sight(files, [path], self);
+      const found = inspect({ stat: () => statIn(seen), readLink: () => targetIn(seen) }, path, maxBytes);
+      if (typeof found !== "function") return found;
+      const bytes = yield* contentOf(files, path);
+      if (typeof bytes === "string") return found(bytes);
+      return found({ id: store === undefined ? hasher.blobId(bytes) : yield* put(store, bytes), size: bytes.length });
+    }),
+    get: Effect.fnUntraced(function* (store, id) {
+      const bytes = yield* Effect.orElseSucceed(objectsIn(store).get(id), () => undefined);
+      // Renewed, so that no sweep takes it while this process is at work.
+      if (bytes !== undefined) yield* Effect.ignore(put(store, bytes));
+      return bytes;
+    }),
+  };
+}
+
+export const objectStoreOnFiles: Layer.Layer<ObjectStore, never, Files | Hasher> = Layer.effect(
+  ObjectStore,
+  Effect.gen(function* () {
+    return makeObjectStore(yield* Files, yield* Hasher);
+  }),
+);
