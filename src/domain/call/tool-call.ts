@@ -1,17 +1,8 @@
 import type { WritingTool } from "../settings/schema.ts";
 import type { ShellScript } from "../shell/script.ts";
+import type { ToolCall, ToolResult } from "./host-call.ts";
 
-/** A call as the model wrote it. Tools go by pi's names and fields: `read`, `write`, `edit`, `bash` and so on. */
-export interface ToolCall {
-  /** Unique among the calls that are under way. */
-  readonly id: string;
-  readonly tool: string;
-  readonly input: Readonly<Record<string, unknown>>;
-  /** The call of the script that made this call. The model does not see a nested result. */
-  readonly parentId?: string | undefined;
-  /** The tool declares that it changes nothing, as with MCP's `readOnlyHint`. */
-  readonly isReadOnly?: boolean | undefined;
-}
+export type { ToolCall, ToolResult };
 
 export interface Target {
   /** Through all links, in the file system's own letter case. */
@@ -41,12 +32,6 @@ export interface Call extends ToolCall {
 export interface NumberedCall extends Call {
   /** Counted along the conversation. A nested call has the number of its script. */
   readonly number: number;
-}
-
-export interface ToolResult {
-  /** All the text that the tool gave. */
-  readonly text: string;
-  readonly isError: boolean;
 }
 
 /** Whether only a look at the project can tell what a call has changed. */

@@ -1,6 +1,6 @@
 // `pi-belay/promise`. Every name here is kept for good.
 export type { Mark } from "../../domain/call/mark.ts";
-export type { ToolCall, ToolResult } from "../../domain/call/tool-call.ts";
+export type { ToolCall, ToolResult } from "../../domain/call/host-call.ts";
 export type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
 export { createBelay } from "./belay.ts";
 export type { ConfigInput, Part } from "./settings.ts";

@@ -1,6 +1,6 @@
 // The library's types in plain form. Nothing that this file imports may need another package's declarations.
 import type { Mark } from "../../domain/call/mark.ts";
-import type { ToolCall, ToolResult } from "../../domain/call/tool-call.ts";
+import type { ToolCall, ToolResult } from "../../domain/call/host-call.ts";
 import type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
 import type { ConfigInput, Part } from "./settings.ts";
 

@@ -1,0 +1,86 @@
+// What the package's declarations promise, checked on a build of them.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { afterAll, beforeAll, expect, expectTypeOf, it } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
+import type * as domain from "../../src/domain/index.ts";
+import type * as layers from "../../src/layers/index.ts";
+import type * as plain from "../../src/layers/promise/index.ts";
+import type * as services from "../../src/services/index.ts";
+import { scratchDirectory, writeFiles } from "../support/scratch.ts";
+import { exportedNames, hiddenTypes, reachedFrom } from "./signatures.ts";
+
+const CHECKOUT = path.resolve(import.meta.dirname, "../..");
+const FIRST = path.join(CHECKOUT, "test/fixtures/declarations-0.1.0");
+const FIRST_ENTRIES = ["domain", "services", "layers", "testing"] as const;
+const built = fs.mkdtempSync(path.join(os.tmpdir(), "belay-declarations-"));
+
+const today = (name: (typeof FIRST_ENTRIES)[number] | "promise") =>
+  path.join(built, manifest.exports[`./${name}`].types);
+
+function tsc(...args: Array<string>) {
+  const { status, stdout } = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", ...args], {
+    cwd: CHECKOUT,
+    encoding: "utf8",
+  });
+  expect({ status, stdout }).toEqual({ status: 0, stdout: "" });
+}
+
+beforeAll(() => {
+  fs.symlinkSync(path.join(CHECKOUT, "node_modules"), path.join(built, "node_modules"), "junction");
+  writeFiles(built, { "package.json": '{ "type": "module" }' });
+  tsc("-p", "tsconfig.build.json", "--emitDeclarationOnly", "--outDir", path.join(built, "dist"));
+}, 90_000);
+afterAll(() => fs.rmSync(built, { recursive: true }));
+
+it.each([
+  ["0.1.0's", (name: string) => path.join(FIRST, `${name}.d.ts`)],
+  ["today's", today],
+])("%s declarations accept a program written against 0.1.0", (_, entry) => {
+  const paths = Object.fromEntries(FIRST_ENTRIES.map((name) => [`pi-belay/${name}`, [entry(name)]]));
+  const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: "nodenext", types: [], paths };
+  writeFiles(built, { "tsconfig.json": JSON.stringify({ compilerOptions, files: [path.join(FIRST, "program.ts")] }) });
+  tsc("-p", built);
+});
+
+it.each(FIRST_ENTRIES)("/%s keeps every name of 0.1.0", (name) => {
+  const first = exportedNames(path.join(FIRST, `${name}.d.ts`));
+  expect(first.length).toBeGreaterThan(1);
+  expect(exportedNames(today(name))).toEqual(expect.arrayContaining(first));
+});
+
+it("exports every type that a public signature names", () => {
+  expect(hiddenTypes(FIRST_ENTRIES.map(today))).toEqual([]);
+  expect(hiddenTypes([today("promise")])).toEqual([]);
+});
+
+it("finds a type that is named and not exported, also behind a base or a Pick", () => {
+  const directory = scratchDirectory();
+  writeFiles(directory, {
+    "index.d.ts": 'export type { A } from "./a.ts";',
+    "a.d.ts": `type B = 1; type C = 2; type D = 3; interface Base { b: B } interface Wide { c: C; d: D }
+      export interface A extends Base { part: Pick<Wide, "c"> }`,
+  });
+  expect(hiddenTypes([path.join(directory, "index.d.ts")]).sort()).toEqual(["B in a.d.ts", "C in a.d.ts"]);
+});
+
+it("/promise reads no other package's declarations, and never mentions Effect", () => {
+  const reached = [...reachedFrom(today("promise"))];
+  expect(reached.filter((file) => !path.isAbsolute(file))).toEqual([]);
+  expect(reached.filter((file) => /\bEffect\b/.test(fs.readFileSync(file, "utf8")))).toEqual([]);
+});
+
+type Filled<T> = T extends object ? { -readonly [K in keyof T]-?: Filled<T[K]> } : T;
+
+// The compiler judges these, in `npm run typecheck:tests`.
+expectTypeOf<Filled<plain.ConfigInput>>().toEqualTypeOf<Filled<domain.ConfigInput>>();
+expectTypeOf<plain.Part>().toEqualTypeOf<domain.Part>();
+expectTypeOf<plain.UndoRequest>().toEqualTypeOf<domain.UndoRequest>();
+expectTypeOf<plain.UndoOutcome>().toEqualTypeOf<services.UndoOutcome>();
+expectTypeOf<plain.Run>().toEqualTypeOf<services.Run>();
+expectTypeOf<keyof plain.BelayOptions>().toEqualTypeOf<keyof layers.NodeBelayOptions>();
+expectTypeOf<keyof plain.Belay>().toEqualTypeOf<
+  keyof services.Belay["Service"] | keyof services.Undo["Service"] | "close"
+>();
