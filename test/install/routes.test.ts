@@ -99,6 +99,34 @@ it.each(["the tarball", "a git URL"])(
   },
 );
 
+function hostWith(effect: string): string {
+  const app = path.join(scratchDirectory(), "app");
+  npmInstall(app, "--save-exact", `effect@${effect}`, tarball);
+  for (const name of ["agent-loop.ts", "property-test.ts"])
+    fs.copyFileSync(path.join(CHECKOUT, "examples", name), path.join(app, name));
+  return app;
+}
+
+it("shares the host's own effect 4.2.x", () => {
+  const app = hostWith("4.2.0");
+  expect(fs.globSync("**/node_modules/effect/package.json", { cwd: app })).toHaveLength(1);
+  expect(sh(app, process.execPath, ["agent-loop.ts"])).toContain("> undo");
+  expect(sh(app, process.execPath, ["property-test.ts"])).toContain("held");
+});
+
+it("says that the host's effect does not fit, and /promise works all the same", () => {
+  const app = hostWith("4.1.7");
+  expect(() => sh(app, process.execPath, ["agent-loop.ts"])).toThrow(
+    "pi-belay needs effect 4.2.x, and this program has effect 4.1.7",
+  );
+  const program = `
+    const { createBelay } = await import("pi-belay/promise");
+    const belay = await createBelay({ directory: process.argv[1], home: process.cwd(), variables: {} });
+    console.log((await belay.beforeCall({ id: "1", tool: "write", input: { path: "src/pay/rates.ts", content: "" } })).reason);
+    await belay.close();`;
+  expect(sh(app, process.execPath, ["--input-type=module", "-e", program, copyOfShop(app)])).toMatch(/^gate: /);
+});
+
 it("pi install of the tarball", async () => {
   const home = scratchDirectory();
   await piInstall(home, `npm:pi-belay@file:${tarball}`);

@@ -42,7 +42,7 @@ describe("the library", () => {
     const names = [
       ["applyExactEdits", "checkContract", "findLoops", "isMark", "readRule", "rewriteOutcome"],
       ["Belay", "FileError", "Files", "Git", "GitError", "Subprocess", "SubprocessError", "Undo"],
-      ["OptionsError", "gitOnSubprocess", "nodeBelay", "nodeFiles", "nodeSubprocess"],
+      ["OptionsError", "belayOn", "gitOnSubprocess", "nodeBelay", "nodeFiles", "nodeSubprocess"],
       ["testBelay"],
       ["createBelay"],
     ];

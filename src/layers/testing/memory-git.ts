@@ -8,7 +8,7 @@ import type { MemoryDisk } from "./memory-disk.ts";
 
 type Tree = ReadonlyMap<string, CommittedFile>;
 
-/** One git repository on a `MemoryDisk`. Tests act as git through its methods. A commit takes ignored files too. */
+/** One git repository on a `MemoryDisk`. Tests act as git through its methods. */
 export class MemoryRepository {
   readonly #disk: MemoryDisk;
   readonly #root: string;
@@ -22,11 +22,13 @@ export class MemoryRepository {
     this.#root = root;
   }
 
-  /** Commits the whole working tree, gives the commit this name too, and returns its id. */
+  /** Commits what `git add -A` would, gives the commit this name too, and returns its id. */
   commit(name: string = "HEAD"): string {
     this.#disk.makeDirectory(child(this.#root, ".git"));
-    const id = String(this.#commits.size + 1).padStart(40, "0");
-    this.#commits.set(id, new Map(this.#filesBelow(this.#root)));
+    const id = String(this.#commits.size + 1)
+      .padStart(8, "0")
+      .repeat(5);
+    this.#commits.set(id, this.#workingTree());
     for (const one of ["HEAD", name, id]) this.#names.set(one, id);
     this.#previousHeads = [];
     return id;
@@ -53,7 +55,7 @@ export class MemoryRepository {
       tracked: (repository, which) =>
         Effect.sync(() => {
           const paths = repository === this.#root ? [...this.#tree("HEAD").keys()].sort() : [];
-          return which === "all" ? paths : paths.filter(this.#isIgnored());
+          return which === "all" ? paths : paths.filter((path) => this.#isIgnored(path));
         }),
       commits: (_, revisions) => Effect.sync(() => this.#ids(revisions)),
       previousHeads: () => Effect.sync(() => [...this.#previousHeads]),
@@ -62,8 +64,7 @@ export class MemoryRepository {
         Effect.sync(() => new Map([...this.#tree(commit)].filter(([path]) => isWanted(path, paths)))),
       contents: (_, ids) =>
         Effect.sync(() => new Map(ids.map((id) => [id, this.#blobs[Number(id)] ?? new Uint8Array()]))),
-      changedSince: (_, commit) =>
-        Effect.sync(() => differences(this.#tree(commit), new Map(this.#filesBelow(this.#root)))),
+      changedSince: (_, commit) => Effect.sync(() => differences(this.#tree(commit), this.#workingTree())),
     });
   }
 
@@ -81,11 +82,21 @@ export class MemoryRepository {
       .flat();
   }
 
-  /** By the ignore file at its top alone. */
-  #isIgnored(): (path: string) => boolean {
-    const rules = compileIgnoreRules(this.#disk.text(child(this.#root, ".gitignore")) ?? "");
-    const chain = { directory: this.#root, rules, weaker: undefined };
-    return (path) => ancestors(path, this.#root).some((above) => ignores(chain, above, above !== path));
+  /** Without the ignored files that are not tracked. */
+  #workingTree(): Tree {
+    const tracked = this.#tree("HEAD");
+    return new Map(this.#filesBelow(this.#root).filter(([path]) => tracked.has(path) || !this.#isIgnored(path)));
+  }
+
+  #isIgnored(path: string): boolean {
+    let chain: Parameters<typeof ignores>[0] | undefined;
+    for (const step of ancestors(path, this.#root).reverse()) {
+      if (chain !== undefined && ignores(chain, step, step !== path)) return true;
+      if (step === path) break;
+      const rules = compileIgnoreRules(this.#disk.text(child(step, ".gitignore")) ?? "");
+      chain = { directory: step, rules, weaker: chain };
+    }
+    return false;
   }
 
   #ids(names: ReadonlyArray<string>): Array<string> {
