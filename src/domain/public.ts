@@ -40,7 +40,7 @@ export interface ContractVerdict {
 const warningsOf = (found: ReadonlyArray<Warning>): ReadonlyArray<Warning> =>
   found.map(({ line, message }) => ({ line, message }));
 
-/** What one descriptor's `readonly`, `visible`, `sealed` and `interface` say of a change to one file. */
+/** What one descriptor's `readonly`, `generated`, `visible`, `sealed` and `interface` say of a change to one file. */
 export function checkContract(descriptor: string, { path, before = [], after = [] }: Change): ContractVerdict {
   const module = { ...readDescriptor(toBytes(descriptor)), directory: "/", file: "/MODULE.md" };
   const file = resolve("/", path);

@@ -1,7 +1,7 @@
 import { relative } from "../paths/paths.ts";
 import type { Config } from "../settings/schema.ts";
 
-/** An entry of `readonly` or `sealed`. */
+/** An entry of `readonly`, `generated` or `sealed`. */
 export interface Pattern {
   readonly text: string;
   readonly line: number;
@@ -9,7 +9,7 @@ export interface Pattern {
   matches(path: string): boolean;
 }
 
-/** An entry of `visible`. */
+/** An entry of `visible` or `exposes`. */
 export interface Listed {
   readonly text: string;
   readonly line: number;
@@ -21,9 +21,12 @@ export interface Listed {
 
 export interface Contract {
   readonly readonly: ReadonlyArray<Pattern>;
+  readonly generated: ReadonlyArray<Pattern>;
   readonly sealed: ReadonlyArray<Pattern>;
   /** `undefined` leaves exports free. */
   readonly visible: ReadonlyArray<Listed> | undefined;
+  /** `undefined` leaves it to `visible` what outsiders may import. */
+  readonly exposes: ReadonlyArray<Listed> | undefined;
   /** The `interface` file, relative to the descriptor. */
   readonly interfaceFile: { readonly path: string; readonly line: number } | undefined;
   readonly allow: ReadonlyArray<string> | undefined;
@@ -76,6 +79,11 @@ export function limitsDependencies({ contract }: Module): boolean {
   return contract.allow !== undefined || contract.deny.length > 0;
 }
 
+/** The key that lists what outsiders may import. */
+export function importKey({ exposes }: Contract): "exposes" | "visible" {
+  return exposes === undefined ? "visible" : "exposes";
+}
+
 export function limitsOutsiders({ contract }: Module): boolean {
-  return contract.visible !== undefined || contract.interfaceFile !== undefined;
+  return contract[importKey(contract)] !== undefined || contract.interfaceFile !== undefined;
 }

@@ -7,12 +7,17 @@ import type { Contract, Descriptor, Flaw, Listed, Pattern } from "./contract.ts"
 import { FieldReader } from "./field-reader.ts";
 import { compilePattern, tidyPath } from "./patterns.ts";
 
-const KEYS = ["readonly", "visible", "sealed", "interface", "imports"];
+const KEYS = ["readonly", "generated", "visible", "exposes", "sealed", "interface", "imports"];
+
+/** `name` is for a name that would be misread as a path. */
+const ENTRY_KEYS = ["path", "modifier", "name"];
 
 const NO_CONTRACT: Contract = {
   readonly: [],
+  generated: [],
   sealed: [],
   visible: undefined,
+  exposes: undefined,
   interfaceFile: undefined,
   allow: undefined,
   deny: [],
@@ -37,14 +42,21 @@ function readPatterns(reader: FieldReader, field: Field, ignoresCase: boolean): 
 }
 
 function readListed(reader: FieldReader, field: Field, item: unknown): Array<Listed> {
-  const parts = Predicate.isObject(item) ? reader.members({ ...field, value: item }, ["path", "modifier"]) : undefined;
+  const parts = Predicate.isObject(item) ? reader.members({ ...field, value: item }, ENTRY_KEYS) : undefined;
+  const written = parts?.get("modifier")?.[0]?.value ?? undefined;
+  const modifier = written === undefined ? undefined : reader.text(field, written)?.replace(/\s/g, "");
+  const exact = parts?.get("name")?.[0]?.value;
+  if (typeof exact === "string") return [{ text: exact, line: field.line, via: "", name: exact, modifier }];
   const text = reader.text(field, parts === undefined ? item : parts.get("path")?.[0]?.value);
   const path = text === undefined ? undefined : ownPath(reader, field, text);
   if (text === undefined || path === undefined) return [];
-  const written = parts?.get("modifier")?.[0]?.value ?? undefined;
-  const modifier = written === undefined ? undefined : reader.text(field, written)?.replace(/\s/g, "");
   const cut = path.lastIndexOf("/");
   return [{ text, line: field.line, via: path.slice(0, Math.max(0, cut)), name: path.slice(cut + 1), modifier }];
+}
+
+/** What to write in `visible` or `exposes` to list this name and no other. */
+export function entryFor(name: string): string | { readonly name: string } {
+  return /^[\p{L}\p{N}_$*-]+$/u.test(name) ? name : { name };
 }
 
 function readInterfaceFile(reader: FieldReader, fields: ReadonlyArray<Field>): Contract["interfaceFile"] {
@@ -59,14 +71,18 @@ function readContract(reader: FieldReader, fields: ReadonlyArray<Field>, ignores
   const byKey = reader.group(fields, KEYS);
   const patterns = (key: string): Array<Pattern> =>
     (byKey.get(key) ?? []).flatMap((field) => readPatterns(reader, field, ignoresCase));
+  const names = (key: string): Array<Listed> | undefined =>
+    reader
+      .stated(byKey.get(key) ?? [])
+      ?.flatMap((field) => reader.items(field).flatMap((item) => readListed(reader, field, item)));
   const imports = (byKey.get("imports") ?? []).map((field) => reader.members(field, ["allow", "deny"]));
   const importFields = (key: string): Array<Field> => imports.flatMap((members) => members.get(key) ?? []);
   return {
     readonly: patterns("readonly"),
+    generated: patterns("generated"),
     sealed: patterns("sealed"),
-    visible: reader
-      .stated(byKey.get("visible") ?? [])
-      ?.flatMap((field) => reader.items(field).flatMap((item) => readListed(reader, field, item))),
+    visible: names("visible"),
+    exposes: names("exposes"),
     interfaceFile: readInterfaceFile(reader, byKey.get("interface") ?? []),
     allow: reader.stated(importFields("allow"))?.flatMap((field) => reader.texts(field)),
     deny: importFields("deny").flatMap((field) => reader.texts(field)),

@@ -4,6 +4,8 @@ import { nearest } from "../text/text.ts";
 import type { Flaw } from "./contract.ts";
 
 const MOST_FLAWS = 20;
+/** A word processor or a chat puts these in place of the quotes that YAML knows. */
+const TYPOGRAPHIC_QUOTES = /^[“”„‘’‚«»](.*)[“”‘’«»"']$/su;
 
 function splitOutsideBraces(text: string): Array<string> {
   const parts = [""];
@@ -79,7 +81,8 @@ export class FieldReader {
 
   text(field: Field, item: unknown): string | undefined {
     if (typeof item === "number" || typeof item === "boolean") return this.#spelling(item) ?? String(item);
-    if (typeof item === "string" && item.trim() !== "") return item.trim();
+    const text = typeof item === "string" ? item.trim().replace(TYPOGRAPHIC_QUOTES, "$1").trim() : "";
+    if (text !== "") return text;
     this.fail(field, `an entry of ${field.key} is not a name or a path, and is not used`);
     return undefined;
   }

@@ -3,7 +3,7 @@ import type { ResolvedImport } from "../source/outline.ts";
 import { type Chain, limitsDependencies, type Module, type GateSettings } from "./contract.ts";
 import { dependencyViolation, withoutExtension } from "./dependencies.ts";
 import type { Violation } from "./violation.ts";
-import { interfaceFileOf, isInterfaceFile, listedIn, namesOf } from "./visibility.ts";
+import { exposedIn, interfaceFileOf, isInterfaceFile, namesOf } from "./visibility.ts";
 
 /** An import, with what is known of the place that it leads to. */
 export interface PlacedImport extends ResolvedImport {
@@ -28,7 +28,7 @@ function entryViolations(path: string, imported: PlacedImport): Array<Violation>
   // The modules that it enters from outside, outermost first.
   const entered = imported.chain
     .filter(({ directory }) => !isWithin(directory, path))
-    .map((module) => ({ module, listed: listedIn(imported.chain, module) }))
+    .map((module) => ({ module, listed: exposedIn(imported.chain, module) }))
     .reverse();
   if (imported.names.length === 0) {
     const shut = entered.find(({ module }) => !usesInterfaceFile(module, imported));

@@ -6,7 +6,7 @@ import type { Chain, Listed, Module, GateSettings, Show } from "./contract.ts";
 import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";
 import type { Violation } from "./violation.ts";
-import { interfaceFileOf, listedIn, namesOf } from "./visibility.ts";
+import { exposedIn, interfaceFileOf, namesOf } from "./visibility.ts";
 
 export interface Finding extends Problem {
   /** Something could not be read, so a rule that its author meant is not in force. */
@@ -91,7 +91,9 @@ function contractRows({ contract }: Module): Array<string> {
     entries.length > 0 ? entries : undefined;
   const rows = Object.entries({
     readonly: stated(contract.readonly.map(({ text }) => text)),
+    generated: stated(contract.generated.map(({ text }) => text)),
     visible: contract.visible?.map(spelled),
+    exposes: contract.exposes?.map(({ text }) => text),
     sealed: stated(contract.sealed.map(({ text }) => text)),
     interface: contract.interfaceFile && [contract.interfaceFile.path],
     allow: contract.allow,
@@ -146,7 +148,7 @@ function importRows({ chain }: Subject, show: Show): Array<string> {
   return chain.flatMap((module) => {
     const { allow, deny } = module.contract;
     const interfaceFile = interfaceFileOf(module);
-    const listed = listedIn(chain, module);
+    const listed = exposedIn(chain, module);
     const by = `(${show(module.file)})`;
     const names = listed === undefined ? "anything" : some(namesOf(listed), MOST_IN_EXPLANATION);
     const through = interfaceFile === undefined ? "" : `, only from ${show(interfaceFile)}`;
@@ -159,9 +161,11 @@ function importRows({ chain }: Subject, show: Show): Array<string> {
   });
 }
 
-function readonlyRow({ file, contract }: Module, show: Show): Array<string> {
-  const entries = contract.readonly.map(({ text }) => text);
-  return entries.length === 0 ? [] : row("readonly", `${some(entries, MOST_IN_EXPLANATION)} (${show(file)})`);
+function lockRows({ file, contract }: Module, show: Show): Array<string> {
+  return (["readonly", "generated"] as const).flatMap((key) => {
+    const entries = contract[key].map(({ text }) => text);
+    return entries.length === 0 ? [] : row(key, `${some(entries, MOST_IN_EXPLANATION)} (${show(file)})`);
+  });
 }
 
 /** What applies to a path, and why. */
@@ -174,12 +178,13 @@ export function explainPath(subject: Subject, gateSettings: GateSettings, show: 
       kind === "source" && gateSettings.imports === "check" ? " What it imports from a module must be open to it." : "";
     return hanging("", `${show(path)} lies ${why}, so no contract covers it.${imports}`);
   }
+  const refused = locked?.rule === "generated" ? "refused by hand" : "refused";
   const hasCode = kind === "source" || kind === "directory";
   return [
     show(path),
     ...row("module", chain.map(({ file }) => show(file)).join(", inside ")),
-    ...row("changes", locked === undefined ? "allowed" : `refused: ${describeViolation(locked, show)}`),
-    ...(kind === "directory" ? chain.flatMap((module) => readonlyRow(module, show)) : []),
+    ...row("changes", locked === undefined ? "allowed" : `${refused}: ${describeViolation(locked, show)}`),
+    ...(kind === "directory" ? chain.flatMap((module) => lockRows(module, show)) : []),
     ...(kind === "exempt" ? row("exports", "free, as are its imports (gates.exempt)") : []),
     ...(hasCode ? row("exports", exportsText(subject, show)) : []),
     ...(hasCode && gateSettings.imports === "check" ? importRows(subject, show) : []),

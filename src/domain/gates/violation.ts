@@ -3,6 +3,7 @@ import type { Module } from "./contract.ts";
 /** Each way to break a contract, and the gate that it belongs to. */
 export const GATE_OF = {
   readonly: "readonly",
+  generated: "readonly",
   descriptor: "readonly",
   frontmatter: "readonly",
   "new-descriptor": "readonly",

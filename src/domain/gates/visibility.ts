@@ -1,19 +1,28 @@
 import { child, extension, isWithin } from "../paths/paths.ts";
-import type { Chain, Listed, Module } from "./contract.ts";
+import { type Chain, type Contract, importKey, type Listed, type Module } from "./contract.ts";
 
-/**
- * What a module of the chain lists: its own entries, and the `sub/Name` entries that pass through it from above.
- * `undefined` where it has no `visible`.
- */
-export function listedIn(chain: Chain, module: Module): ReadonlyArray<Listed> | undefined {
-  const own = module.contract.visible;
+type Names = ReadonlyArray<Listed> | undefined;
+
+/** A module's own entries, and the `sub/Name` entries that pass through it from above. */
+function withPassing(chain: Chain, module: Module, entriesOf: (contract: Contract) => Names): Names {
+  const own = entriesOf(module.contract);
   if (own === undefined) return undefined;
   const passing = chain
     .slice(chain.indexOf(module) + 1)
     .flatMap(({ directory, contract }) =>
-      (contract.visible ?? []).filter(({ via }) => via !== "" && isWithin(module.directory, child(directory, via))),
+      (entriesOf(contract) ?? []).filter(({ via }) => via !== "" && isWithin(module.directory, child(directory, via))),
     );
   return passing.length === 0 ? own : [...own, ...passing];
+}
+
+/** What a module of the chain may newly export; `undefined` where that is free. */
+export function listedIn(chain: Chain, module: Module): Names {
+  return withPassing(chain, module, ({ visible }) => visible);
+}
+
+/** What outsiders may import from a module of the chain; `undefined` where that is free. */
+export function exposedIn(chain: Chain, module: Module): Names {
+  return withPassing(chain, module, (contract) => contract[importKey(contract)]);
 }
 
 export function interfaceFileOf({ directory, contract }: Module): string | undefined {

@@ -82,15 +82,15 @@ const exportedBy = Effect.fnUntraced(function* (path: string, missing: ReadonlyA
     : [...names, ...missing.map(({ name }) => name).filter((name) => text.includes(name))];
 });
 
-/** `visible` entries that nothing exports. `known` holds the names of files that are already parsed. */
-export const danglingNames = Effect.fnUntraced(function* (
+const danglingIn = Effect.fnUntraced(function* (
   module: Module,
+  key: "visible" | "exposes",
   known?: ReadonlyMap<string, ReadonlyArray<string>>,
 ): Effect.fn.Return<Array<Finding>, Fault, Files | Project | ProjectFiles | Sources> {
   const { show } = yield* Project;
   const projectFiles = yield* ProjectFiles;
   const sources = yield* Sources;
-  let missing = (module.contract.visible ?? []).map((entry) => ({
+  let missing = (module.contract[key] ?? []).map((entry) => ({
     ...entry,
     place: resolve(module.directory, entry.via),
   }));
@@ -116,7 +116,15 @@ export const danglingNames = Effect.fnUntraced(function* (
     missing.map(({ text }) => text),
     MOST_NAMED,
   );
-  return [warning(show(module.file), missing[0]?.line, `visible lists what nothing exports: ${names}`)];
+  return [warning(show(module.file), missing[0]?.line, `${key} lists what nothing exports: ${names}`)];
+});
+
+/** Listed names that nothing exports. `known` holds the names of files that are already parsed. */
+export const danglingNames = Effect.fnUntraced(function* (
+  module: Module,
+  known?: ReadonlyMap<string, ReadonlyArray<string>>,
+): Effect.fn.Return<Array<Finding>, Fault, Files | Project | ProjectFiles | Sources> {
+  return [...(yield* danglingIn(module, "visible", known)), ...(yield* danglingIn(module, "exposes", known))];
 });
 
 /** Paths and patterns that match nothing. */
@@ -128,7 +136,7 @@ export const unmatchedPatterns = Effect.fnUntraced(function* (
   const { directory, file, contract } = module;
   const found: Array<Finding> = [];
   let inside: ReadonlyArray<string> | undefined;
-  for (const key of ["readonly", "sealed"] as const) {
+  for (const key of ["readonly", "generated", "sealed"] as const) {
     for (const pattern of contract[key]) {
       if (yield* exists(resolve(directory, tidyPath(pattern.text)))) continue;
       if (hasWildcard(pattern.text)) {

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import { limitsDependencies, limitsOutsiders } from "../../../domain/gates/contract.ts";
 import { exportViolations, visibleLimit } from "../../../domain/gates/exports.ts";
+import { isGenerated } from "../../../domain/gates/readonly.ts";
 import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/report.ts";
 import { isReadonly, type Violation } from "../../../domain/gates/violation.ts";
 import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
@@ -45,12 +46,12 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
     if (checksImports) violations.push(yield* importViolationsIn(view, path, outline));
     const chain = yield* view.chainAt(parent(path));
-    if (chain.every(({ contract }) => contract.visible === undefined)) return;
+    if (!chain.some(limitsOutsiders)) return;
     const exports = yield* sources.exportsOf(path, outline);
     const names = exports.map(({ name }) => name);
     if (outline.complete) exported.set(path, names);
     const limit = visibleLimit(chain, path);
-    if (limit !== undefined) unlisted.push(exportViolations(limit, path, exports));
+    if (limit !== undefined && !isGenerated(chain, path)) unlisted.push(exportViolations(limit, path, exports));
   });
   yield* sources.refresh;
   const unread = yield* parseEach(wanted, visit, progress);
