@@ -43,7 +43,7 @@ describe("the library", () => {
       ["applyExactEdits", "checkContract", "findLoops", "isMark", "readRule", "rewriteOutcome"],
       ["Belay", "FileError", "Files", "Git", "GitError", "Subprocess", "SubprocessError", "Undo"],
       ["OptionsError", "belayOn", "gitOnSubprocess", "nodeBelay", "nodeFiles", "nodeSubprocess"],
-      ["testBelay"],
+      ["ContractError", "filesContract", "gitContract", "subprocessContract", "testBelay"],
       ["createBelay"],
     ];
     expect([domain, services, layers, testing, promise].map((module) => Object.keys(module).sort())).toEqual(names);
