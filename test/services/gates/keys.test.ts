@@ -12,35 +12,37 @@ describe("exposes", () => {
   const taking = (name: string, file = "book") => `import { ${name} } from "./bank/${file}.ts";`;
 
   it("limits outsiders, and leaves the inside free", async () => {
-    const { write } = await start("exposes: [post]");
-    expect(await write("src/bank/fee.ts", 'import { rows } from "./book.ts";\nexport let fee;')).toBeUndefined();
-    expect(await write("src/a.ts", taking("post"))).toBeUndefined();
-    expect(reasons(await write("src/b.ts", taking("rows")))).toEqual([
+    const project = await start("exposes: [post]");
+    expect(
+      await project.write("src/bank/fee.ts", 'import { rows } from "./book.ts";\nexport let fee;'),
+    ).toBeUndefined();
+    expect(await project.write("src/a.ts", taking("post"))).toBeUndefined();
+    expect(reasons(await project.write("src/b.ts", taking("rows")))).toEqual([
       "src/b.ts:1: the import rows is not in the exposes list of src/bank/MODULE.md (post)",
     ]);
   });
 
   it("rules imports beside visible, which keeps the exports", async () => {
-    const { write } = await start("exposes: [post]\nvisible: [rows, fee]");
-    expect(await write("src/bank/fee.ts", "export let fee;")).toBeUndefined();
-    expect(await write("src/bank/more.ts", "export let post;")).toContain("visible list");
-    expect(await write("src/a.ts", taking("post"))).toBeUndefined();
-    expect(await write("src/b.ts", taking("rows"))).toContain("exposes list");
+    const project = await start("exposes: [post]\nvisible: [rows, fee]");
+    expect(await project.write("src/bank/fee.ts", "export let fee;")).toBeUndefined();
+    expect(await project.write("src/bank/more.ts", "export let post;")).toContain("visible list");
+    expect(await project.write("src/a.ts", taking("post"))).toBeUndefined();
+    expect(await project.write("src/b.ts", taking("rows"))).toContain("exposes list");
   });
 
   it("opens a name down to a sub-module for imports alone", async () => {
-    const { write } = await start("exposes: [tax/rate]", {
+    const project = await start("exposes: [tax/rate]", {
       "src/bank/tax/MODULE.md": markdown("visible: []"),
       "src/bank/tax/rate.ts": "export let rate;",
     });
-    expect(await write("src/a.ts", taking("rate", "tax/rate"))).toBeUndefined();
-    expect(await write("src/bank/tax/again.ts", "export let rate;")).toContain("visible list");
+    expect(await project.write("src/a.ts", taking("rate", "tax/rate"))).toBeUndefined();
+    expect(await project.write("src/bank/tax/again.ts", "export let rate;")).toContain("visible list");
   });
 
   it("takes a name that looks like a path as it is", async () => {
-    const { write } = await start("exposes: [{ name: a/b }]");
-    expect(await write("src/a.ts", taking('"a/b" as x'))).toBeUndefined();
-    expect(await write("src/b.ts", taking("b"))).toContain("exposes list");
+    const project = await start("exposes: [{ name: a/b }]");
+    expect(await project.write("src/a.ts", taking('"a/b" as x'))).toBeUndefined();
+    expect(await project.write("src/b.ts", taking("b"))).toContain("exposes list");
   });
 
   it("is checked, reported and linted", async () => {
@@ -64,12 +66,12 @@ describe("generated", () => {
     });
 
   it("refuses a write and a plain write, but no removal", async () => {
-    const { write, shell } = await start();
-    expect(await write("src/api/gen/new.txt", "")).toContain("run its generator");
-    expect(await shell("sed -i s/a/b/ src/api/client.ts")).toContain("would change a generated path");
-    expect(await shell("cp a src/api/client.ts")).toContain("generated");
-    expect(await shell("rm -r src/api/client.ts src/api/gen/old")).toBeUndefined();
-    expect(await shell("rm -r src/api/gen")).toContain("readonly");
+    const project = await start();
+    expect(await project.write("src/api/gen/new.txt", "")).toContain("run its generator");
+    expect(await project.shell("sed -i s/a/b/ src/api/client.ts")).toContain("would change a generated path");
+    expect(await project.shell("cp a src/api/client.ts")).toContain("generated");
+    expect(await project.shell("rm -r src/api/client.ts src/api/gen/old")).toBeUndefined();
+    expect(await project.shell("rm -r src/api/gen")).toContain("readonly");
   });
 
   it("lets a program write whatever it generates, unless that is readonly", async () => {
@@ -82,11 +84,11 @@ describe("generated", () => {
 });
 
 it("reads typographic quotes as quotes", async () => {
-  const { write } = await gated({
+  const project = await gated({
     "src/a/MODULE.md": markdown("readonly: [‘*.json’, „b“]\nvisible: “post”\nimports:\n  deny:\n    - “node:fs”"),
   });
-  expect(await write("src/a/x.json", "")).toContain("readonly");
-  expect(await write("src/a/b", "")).toContain("readonly");
-  expect(await write("src/a/x.ts", "export let post;")).toBeUndefined();
-  expect(await write("src/a/y.ts", 'import "fs";')).toContain("imports.deny");
+  expect(await project.write("src/a/x.json", "")).toContain("readonly");
+  expect(await project.write("src/a/b", "")).toContain("readonly");
+  expect(await project.write("src/a/x.ts", "export let post;")).toBeUndefined();
+  expect(await project.write("src/a/y.ts", 'import "fs";')).toContain("imports.deny");
 });
