@@ -2,6 +2,7 @@ import * as Layer from "effect/Layer";
 import { pipeline } from "./pipeline/belay.ts";
 import { Checkpoints } from "./checkpoints/checkpoints.ts";
 import { Freshness } from "./freshness/freshness.ts";
+import { Consent } from "./gates/calls/consent.ts";
 import { Gates } from "./gates/gates.ts";
 import { LoopBreaker } from "./loop/loop-breaker.ts";
 import { DebugLog } from "./pipeline/debug-log.ts";
@@ -14,7 +15,7 @@ import { Sources } from "./source/sources.ts";
 
 /** The pipeline and all its parts. It needs the foundation and the ports. */
 export const allParts = pipeline.pipe(
-  Layer.provideMerge([LoopBreaker.layer, Scans.layer]),
+  Layer.provideMerge([Consent.layer, LoopBreaker.layer, Scans.layer]),
   Layer.provideMerge([Freshness.layer, Gates.layer, Rules.layer, Rtk.layer, Policy.layer]),
   Layer.provideMerge([Checkpoints.layer, Sources.layer, Shell.layer, DebugLog.layer]),
 );

@@ -60,3 +60,19 @@ it("does not let a write through that another extension alters after the check",
   const [result] = await pi.run(write("src/bank/new.ts", "let quiet;\n"));
   expect(result?.text).toMatch(/gate: .*smuggled/s);
 });
+
+it("takes the user's yes from /gates allow, and undo takes back what --always adds", async () => {
+  const project = piProject(files);
+  const pi = await project.start();
+  const [erase, purge] = ["erase", "purge"].map((name) => write(`src/bank/${name}.ts`, `export let ${name};\n`));
+  expect(await pi.command("/gates allow")).toContain("refused nothing");
+  expect((await pi.run(erase!, erase!))[1]?.text).toContain("who can let it through with /gates allow");
+  expect(await pi.command("/gates allow --always")).toContain("Added erase to visible in src/bank/MODULE.md");
+  expect(project.text("src/bank/MODULE.md")).toContain("visible: [post, erase]");
+  await pi.command("/undo --yes");
+  expect(project.text("src/bank/MODULE.md")).toBe(files["src/bank/MODULE.md"]);
+  await pi.run(purge!);
+  expect(await pi.command("/gates allow now")).toBe("Usage: /gates allow [--always]");
+  await pi.command("/gates allow");
+  expect((await pi.run(erase!, purge!)).map(({ isError }) => isError)).toEqual([true, false]);
+});

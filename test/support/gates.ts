@@ -69,8 +69,10 @@ async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
     const named = resolve(root, name);
     return { named, path: await run(files.realPath(named)) };
   };
+  const refusalOf = (check: ReturnType<typeof gates.checkWrite>) =>
+    run(Effect.flatMap(check, (objection) => objection?.refuse() ?? Effect.undefined));
   const check = async (name: string, content = "") =>
-    run(gates.checkWrite(await targetOf(name), Effect.succeed(content)));
+    refusalOf(gates.checkWrite(await targetOf(name), Effect.succeed(content)));
 
   return {
     run,
@@ -93,7 +95,7 @@ async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
     /** The refusal of a command, or the notice once `act` has done what the command does. */
     async shell(command: string, act: () => unknown = () => {}) {
       const script = await run(shell.read(command, root));
-      const refusal = await run(gates.checkShell(script));
+      const refusal = await refusalOf(gates.checkShell(command, script));
       return refusal ?? (await audited({ _tag: "Shell", command, directory: root, script }, act))?.notice(undefined);
     },
     reminder: () => run(gates.reminder),
@@ -116,7 +118,14 @@ export async function gated(
       else world.disk.write(world.path(name), text);
     }
   };
-  const sneak = (changes: Record<string, string | null>) => driver.shell("./script", () => put(changes));
+  /** A script does it, which is given the paths. */
+  const sneak = (changes: Record<string, string | null>) =>
+    driver.shell(
+      `./script ${Object.keys(changes)
+        .map((name) => JSON.stringify(name))
+        .join(" ")}`,
+      () => put(changes),
+    );
   return { ...world, ...driver, repository, put, sneak };
 }
 

@@ -1,7 +1,7 @@
 // The `imports` key: what a module may depend on outside itself.
 import * as Result from "effect/Result";
 import { hasWildcard } from "../paths/globs.ts";
-import { extension, isWithin, resolve, rootOf } from "../paths/paths.ts";
+import { ancestors, extension, isWithin, relative, resolve, rootOf } from "../paths/paths.ts";
 import type { ResolvedImport } from "../source/outline.ts";
 import type { Module } from "./contract.ts";
 import { compilePattern } from "./patterns.ts";
@@ -55,6 +55,19 @@ function matchesPath(entry: string, module: Module, place: string): boolean {
   return Result.isSuccess(compiled) && compiled.success(place.slice(root));
 }
 
+/** `use std::fs` and `from os import path` reach a sub-path through a name. */
+function packageEntry(name: string, importer: string, member: string | undefined): string {
+  const separator = separatorFor(importer);
+  return member === undefined || separator === "/" ? name : name + separator + member;
+}
+
+/** The way from a module to a place outside it. */
+function pathEntry({ directory }: Module, place: string): string {
+  const above = ancestors(directory);
+  const steps = above.findIndex((one) => isWithin(one, place));
+  return "../".repeat(Math.max(steps, 0)) + (relative(above[steps] ?? directory, place) ?? "");
+}
+
 /** Whether an entry covers an import, or the one `member` of it. */
 function covers(entry: string, module: Module, path: string, imported: ResolvedImport, member?: string): boolean {
   const { target, specifier } = imported;
@@ -65,9 +78,7 @@ function covers(entry: string, module: Module, path: string, imported: ResolvedI
   // A workspace package or an alias also goes by its specifier, but `*` alone stands for real packages.
   if (target._tag !== "Package" && (specifier.startsWith(".") || entry === "*")) return false;
   const name = target._tag === "Package" ? target.name : specifier;
-  const separator = separatorFor(path);
-  // `use std::fs` and `from os import path` reach a sub-path through a name.
-  return matchesPackage(entry, member === undefined || separator === "/" ? name : name + separator + member, separator);
+  return matchesPackage(entry, packageEntry(name, path, member), separatorFor(path));
 }
 
 /** Judges one import of the file at `path`, which lies in `module` or below it. */
@@ -84,6 +95,8 @@ export function dependencyViolation(module: Module, path: string, imported: Reso
     if (denial !== undefined) return { ...base, rule: "denied", entries: [denial], subject: `${reached}\0${denial}` };
   }
   if (allow === undefined || (target._tag === "Missing" && place === undefined)) return undefined;
-  const isAllowed = members.every((member) => allow.some((entry) => covers(entry, module, path, imported, member)));
-  return isAllowed ? undefined : { ...base, rule: "not-allowed", entries: allow, subject: reached };
+  const lacking = members
+    .filter((member) => !allow.some((entry) => covers(entry, module, path, imported, member)))
+    .map((member) => (place === undefined ? packageEntry(reached, path, member) : pathEntry(module, place)));
+  return lacking.length === 0 ? undefined : { ...base, rule: "not-allowed", entries: allow, subject: reached, lacking };
 }

@@ -64,7 +64,7 @@ export function exportViolations(limit: ExportLimit, path: string, exports: Read
     const wanted = entries.get(name)?.map((entry) => entry.modifier ?? modifier);
     if (found.has(name) || wanted?.includes(modifier)) continue;
     const rule = listed === undefined ? "sealed" : wanted === undefined ? "unlisted" : "modifier";
-    found.set(name, { rule, path, line, name, module, entries: wanted ?? names });
+    found.set(name, { rule, path, line, name, module, entries: wanted ?? names, lacking: [modifier] });
   }
   return [...found.values()];
 }

@@ -28,9 +28,9 @@ const ADVICE: Readonly<Record<Rule, string>> = {
   "not-allowed": "Do without that dependency here, or have the caller pass in what it provides.",
 };
 
-function sentence({ rule, name, module, entries = [] }: Violation, show: Show): string {
+function sentence({ rule, name, module, entries = [] }: Violation, show: Show, mostEntries = MOST_ENTRIES): string {
   const file = show(module.file);
-  const list = entries.length === 0 ? "it is empty" : someOf(entries, MOST_ENTRIES);
+  const list = entries.length === 0 ? "it is empty" : someOf(entries, mostEntries);
   switch (rule) {
     case "readonly":
       return `readonly by the entry "${name}" of ${file}`;
@@ -60,8 +60,8 @@ function sentence({ rule, name, module, entries = [] }: Violation, show: Show): 
 }
 
 /** What is wrong, without the place. */
-export function describeViolation(violation: Violation, show: Show): string {
-  return oneLine(sentence(violation, show));
+export function describeViolation(violation: Violation, show: Show, mostEntries?: number): string {
+  return oneLine(sentence(violation, show, mostEntries));
 }
 
 function listed(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
@@ -79,27 +79,38 @@ function quoted({ file, prose }: Module, show: Show): Array<string> {
   return ["", `${show(file)} says:`, ...lines.map((line) => `> ${line}`.trimEnd())];
 }
 
-function compose(head: string, violations: ReadonlyArray<Violation>, next: Iterable<string>, show: Show): string {
+function compose(
+  head: string,
+  violations: ReadonlyArray<Violation>,
+  next: Iterable<string>,
+  show: Show,
+  closing = LAST_RESORT,
+): string {
   const modules = new Map(violations.map(({ module }) => [module.file, module]));
   const quotes = [...modules.values()].filter(({ prose }) => prose !== "").slice(0, MOST_QUOTED);
-  const advice = [...new Set(next), LAST_RESORT].join(" ");
+  const advice = [...new Set(next), closing].join(" ");
   const lines = [`gate: ${head}`, ...listed(violations, show), advice, ...quotes.flatMap((one) => quoted(one, show))];
   return insideTag(lines.join("\n"));
 }
 
 const adviceFor = (violations: ReadonlyArray<Violation>): Array<string> => violations.map(({ rule }) => ADVICE[rule]);
 
-export function writeRefusal(violations: ReadonlyArray<Violation>, show: Show): string {
+export function writeRefusal(violations: ReadonlyArray<Violation>, show: Show, closing?: string): string {
   const head = "Nothing was written, because the change breaks a module contract.";
-  return compose(head, violations, adviceFor(violations), show);
+  return compose(head, violations, adviceFor(violations), show, closing);
 }
 
-/** `mayRestore`: the path is in breach, and the command may be an attempt to mend that. */
-export function shellRefusal(violation: Violation, by: string, mayRestore: boolean, show: Show): string {
-  const kind = violation.rule === "generated" ? "generated" : "readonly";
+/** `by` makes the first of the writes. `mayRestore`: its path is in breach, and the command may be meant to mend that. */
+export function shellRefusal(
+  violations: ReadonlyArray<Violation>,
+  { by, mayRestore }: { readonly by: string; readonly mayRestore: boolean },
+  show: Show,
+  closing?: string,
+): string {
+  const kind = violations[0]?.rule === "generated" ? "generated" : "readonly";
   const head = `The command was not run, because \`${oneLine(by)}\` would change a ${kind} path.`;
-  const advice = mayRestore ? ["To put the old content back, use the write or edit tool."] : adviceFor([violation]);
-  return compose(head, [violation], advice, show);
+  const advice = mayRestore ? ["To put the old content back, use the write or edit tool."] : adviceFor(violations);
+  return compose(head, violations, advice, show, closing);
 }
 
 function mending(violations: ReadonlyArray<Violation>): Array<string> {
@@ -140,11 +151,19 @@ export function breachSummary(violations: ReadonlyArray<Violation>, show: Show):
   return `gate: the agent broke the contract of ${someOf(files.map(show), 2)} in ${where}`;
 }
 
+/** For the user alone, since the model has nothing to mend. */
+export function descriptorsChanged(paths: ReadonlyArray<string>, show: Show): string {
+  return (
+    `gate: ${someOf(paths.map(show), 3)} changed during a call that does not name it. That is taken for your own ` +
+    "edit, and stays. If it was not you, check the contract."
+  );
+}
+
 /** It depends on the settings alone, so that the prompt stays the same while contracts change. */
 export function promptText({ descriptorFileName, descriptorReadonly }: GateSettings): string {
   const name = insideTag(oneLine(descriptorFileName));
   const ownership = {
-    file: ` You cannot change, remove or add a ${name}.`,
+    file: ` You cannot change, remove or add a ${name} without the user's yes.`,
     frontmatter: ` You may edit the prose of a ${name}, but not its frontmatter.`,
     off: "",
   }[descriptorReadonly];

@@ -30,6 +30,8 @@ export interface Violation {
   readonly entries?: ReadonlyArray<string>;
   /** What is depended on, however its specifier is spelled. */
   readonly subject?: string;
+  /** What the list would need to allow just this: a modifier, or entries of `imports.allow`. */
+  readonly lacking?: ReadonlyArray<string>;
 }
 
 /** Equal for the same breach in two versions of a file, wherever it stands in them. */

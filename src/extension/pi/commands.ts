@@ -8,6 +8,7 @@ import {
   parseChoice,
   parseGuardArguments,
 } from "../../domain/commands/arguments.ts";
+import { gatesCandidates, parseGatesArguments } from "../../domain/commands/gates-arguments.ts";
 import { parseUndoArguments } from "../../domain/checkpoints/undo/request.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { pathsStartingLike } from "../../services/commands/completions.ts";
@@ -16,6 +17,7 @@ import { Gates } from "../../services/gates/gates.ts";
 import { Rtk } from "../../services/rtk/rtk.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import { Scans } from "../../services/pipeline/startup-scans.ts";
+import { allowLastRefused } from "../../services/pipeline/users-yes.ts";
 import { guardReport, switchParts } from "../../services/commands/guard.ts";
 import type { Screen } from "./screen.ts";
 import type { Services, SessionOf } from "./session.ts";
@@ -102,10 +104,18 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
   });
 
   add("gates", {
-    description: "Show the module contracts, or what applies to a path",
-    parse: (text) => Result.succeed(text.trim().replace(/^(["'])(.*)\1$/, "$2") || undefined),
-    candidates: pathsStartingLike,
-    run: (path) => Gates.use((gates) => gates.report(path)),
+    description: "Show the module contracts or what applies to a path, or allow the last refused change",
+    parse: parseGatesArguments,
+    candidates: Effect.fnUntraced(function* (text) {
+      const { words, paths } = gatesCandidates(text);
+      return paths ? [...words, ...(yield* pathsStartingLike(text))] : words;
+    }),
+    run: (request, { ctx }): Lines => {
+      if (request._tag === "Report") return Gates.use((gates) => gates.report(request.path));
+      // An edit of a descriptor opens the last run's checkpoint again.
+      const close = Checkpoints.use((checkpoints) => (ctx.isIdle() ? checkpoints.endRun : Effect.void));
+      return Effect.ensuring(allowLastRefused(request.always), Effect.ignore(close));
+    },
   });
 
   add("rules", {

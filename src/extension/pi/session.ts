@@ -11,6 +11,7 @@ import { nodeServices } from "../../layers/node/belay.ts";
 import type { NodeFoundation } from "../../layers/node/foundation.ts";
 import type { AllParts } from "../../services/layer.ts";
 import { describeFault } from "../../services/pipeline/policy.ts";
+import { CommandToAllow } from "../../services/pipeline/users-yes.ts";
 import type { Host } from "./host.ts";
 import { type Screen, screenOf } from "./screen.ts";
 
@@ -43,7 +44,8 @@ export function openSession(ctx: ExtensionContext, host: Host): Session {
     },
   });
   // Effect's default logger writes to standard output, which is pi's screen or its protocol.
-  const runtime = ManagedRuntime.make(Layer.provideMerge(services, Logger.layer([])));
+  const ofPi = Layer.merge(Logger.layer([]), Layer.succeed(CommandToAllow, "/gates allow"));
+  const runtime = ManagedRuntime.make(Layer.provideMerge(services, ofPi));
   const reported = new Set<string>();
 
   return {

@@ -2,21 +2,25 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Call, Target } from "../../domain/call/tool-call.ts";
+import type { Violation } from "../../domain/gates/violation.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import { Environment } from "../ports/environment.ts";
 import type { Fault } from "../ports/fault.ts";
 import type { Files } from "../ports/files.ts";
 import type { Git } from "../ports/git.ts";
 import { Hasher } from "../ports/hasher.ts";
+import { User } from "../ports/user.ts";
 import type { ChangedFile } from "../project/changed-file.ts";
 import type { ProjectFiles } from "../project/project-files.ts";
 import type { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import type { Warnings } from "../session/warnings.ts";
 import type { Sources } from "../source/sources.ts";
+import { type Audit, audit, needsAudit, reminder } from "./calls/audit.ts";
 import { Breaches } from "./calls/breaches.ts";
-import { type Audit, audit, checkShell, checkWrite, covers, needsAudit, reminder } from "./calls/enforcement.ts";
+import { checkShell, checkWrite, covers } from "./calls/enforcement.ts";
 import { GitOrigin } from "./calls/git-origin.ts";
+import type { Objection } from "./calls/objection.ts";
 import { Verdicts } from "./calls/verdicts.ts";
 import { Notices } from "./contracts/notices.ts";
 import { JUDGING, judging } from "./judge/judge.ts";
@@ -41,11 +45,18 @@ export class Gates extends Context.Service<
     checkWrite(
       target: Target,
       result: Effect.Effect<string | undefined, Fault>,
-    ): Effect.Effect<string | undefined, Fault>;
+    ): Effect.Effect<Objection | undefined, Fault>;
     /** Ask it about every command, with plain writes or none: it notes the commits that `audit` may have to know. */
-    checkShell(script: ShellScript): Effect.Effect<string | undefined, Fault>;
-    /** Judges what a call changed, by the contracts as they were before it. It is called for writes and edits too. */
-    audit(call: Call, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Audit | undefined, Fault>;
+    checkShell(command: string, script: ShellScript): Effect.Effect<Objection | undefined, Fault>;
+    /**
+     * Judges what a call changed, by the contracts as they were before it. It is called for writes and edits too.
+     * The user has said yes to the `allowed` violations.
+     */
+    audit(
+      call: Call,
+      changes: ReadonlyArray<ChangedFile>,
+      allowed?: ReadonlyArray<Violation>,
+    ): Effect.Effect<Audit | undefined, Fault>;
     /** For the model as a run is about to end: the breaches that still stand and that it was not yet reminded of. */
     readonly reminder: Effect.Effect<string | undefined, Fault>;
     /** The lines of `/gates [path]`. The path is absolute, or relative to the launch directory. */
@@ -57,7 +68,7 @@ export class Gates extends Context.Service<
   static readonly layer: Layer.Layer<
     Gates,
     never,
-    Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Sources | Warnings
+    Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Sources | User | Warnings
   > = Layer.effect(
     Gates,
     Effect.gen(function* () {
@@ -69,6 +80,7 @@ export class Gates extends Context.Service<
         Hasher,
         Notices,
         Settings,
+        User,
         Verdicts,
       );
       return Gates.of({
@@ -77,8 +89,8 @@ export class Gates extends Context.Service<
         needsAudit: provide(needsAudit),
         covers: (path) => provide(covers(path)),
         checkWrite: (target, result) => provide(checkWrite(target, result)),
-        checkShell: (script) => provide(checkShell(script)),
-        audit: (call, changes) => provide(audit(call, changes)),
+        checkShell: (command, script) => provide(checkShell(command, script)),
+        audit: (call, changes, allowed = []) => provide(audit(call, changes, allowed)),
         reminder: provide(reminder),
         report: (path) => provide(report(path)),
         summary: provide(summary),

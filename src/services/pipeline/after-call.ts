@@ -35,7 +35,8 @@ const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArra
   const settings = yield* Settings;
   const mode = settings.config.gates.shell;
   if (!settings.isOn("gates") || mode === "off" || changes.length === 0) return undefined;
-  const found = yield* policy.orWarn({ part: "gates", step: "audit", call }, (yield* Gates).audit(call, changes));
+  const judge = (yield* Gates).audit(call, changes, call.yes?.violations);
+  const found = yield* policy.orWarn({ part: "gates", step: "audit", call }, judge);
   if (found === undefined) return undefined;
   const inBreach = new Set(found.paths);
   const putBack = (yield* Checkpoints).revert(changes.filter(({ path }) => inBreach.has(path)));

@@ -4,7 +4,7 @@ import { guardedPath, writtenTarget } from "../../domain/call/tool-call.ts";
 import { fromBytes } from "../../domain/text/text.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Freshness, type Learned } from "../freshness/freshness.ts";
-import { checkGates } from "../gates/check-gates.ts";
+import { objectionTo } from "../gates/check-gates.ts";
 import { Gates } from "../gates/gates.ts";
 import { LoopBreaker } from "../loop/loop-breaker.ts";
 import { type FileError, Files } from "../ports/files.ts";
@@ -13,6 +13,7 @@ import { Rtk } from "../rtk/rtk.ts";
 import { Rules } from "../rules/rules.ts";
 import type { OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
+import { withUsersSay, type YesNeeds } from "./users-yes.ts";
 
 export interface Refusal extends Partial<Learned> {
   readonly reason: string;
@@ -20,7 +21,7 @@ export interface Refusal extends Partial<Learned> {
   readonly keys?: ReadonlyArray<string>;
 }
 
-type Needs = Checkpoints | Files | Freshness | Gates | LoopBreaker | Policy | Rtk | Rules | Settings;
+type Needs = Checkpoints | Files | Freshness | Gates | LoopBreaker | Policy | Rtk | Rules | Settings | YesNeeds;
 /** `earlier` are the calls under way that came before this one. */
 type Check = (call: OpenCall, earlier: ReadonlyArray<OpenCall>) => Effect.Effect<Refusal | undefined, never, Needs>;
 type Outcome = Refusal | { readonly replace: Record<string, string> };
@@ -44,7 +45,7 @@ const gates: Check = Effect.fnUntraced(function* (call, earlier) {
     }
     return text === undefined ? undefined : yield* call.applyEdit(text);
   });
-  return yield* checkGates(call.action, editedText, call);
+  return yield* withUsersSay(call, objectionTo(call.action, editedText, call));
 });
 
 const freshness: Check = Effect.fnUntraced(function* (call) {

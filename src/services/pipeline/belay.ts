@@ -7,17 +7,22 @@ import type { ToolCall, ToolResult } from "../../domain/call/tool-call.ts";
 import type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Freshness } from "../freshness/freshness.ts";
+import { Consent } from "../gates/calls/consent.ts";
 import { Gates } from "../gates/gates.ts";
 import { LoopBreaker } from "../loop/loop-breaker.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { Hasher } from "../ports/hasher.ts";
 import { User } from "../ports/user.ts";
+import { Project } from "../project/project.ts";
 import { ModelContext } from "../session/model-context.ts";
+import { Questions } from "../session/questions.ts";
 import { afterCall, closeRecord } from "./after-call.ts";
 import { beforeCall } from "./before-call.ts";
 import type { ApplyEdit, OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
 import { resolveCall } from "./resolve-call.ts";
+import type { YesNeeds } from "./users-yes.ts";
 import { Rules } from "../rules/rules.ts";
 import { Scans } from "./startup-scans.ts";
 import { Settings } from "../project/settings.ts";
@@ -58,6 +63,7 @@ const RUN_IS_ENDED = "edit-guard: the run is ended, because the same call keeps 
 
 const make = Effect.gen(function* () {
   const checkpoints = yield* Checkpoints;
+  const consent = yield* Consent;
   const context = yield* ModelContext;
   const freshness = yield* Freshness;
   const gates = yield* Gates;
@@ -68,10 +74,21 @@ const make = Effect.gen(function* () {
   const open = new Map<string, OpenCall>();
   const policy = yield* Policy;
   // Only these: the tracer and the parent span stay those of the caller.
-  const parts = Context.pick(Checkpoints, Freshness, Gates, LoopBreaker, Rtk, Rules);
-  const shared = Context.pick(Environment, Files, Policy, Settings, Shell, User);
+  const parts = Context.pick(Checkpoints, Consent, Freshness, Gates, LoopBreaker, Rtk, Rules);
+  const shared = Context.pick(Environment, Files, Hasher, Policy, Project, Questions, Settings, Shell, User);
   const all = yield* Effect.context<
-    Checkpoints | Environment | Files | Freshness | Gates | LoopBreaker | Policy | Rtk | Rules | Settings | Shell | User
+    | Checkpoints
+    | Environment
+    | Files
+    | Freshness
+    | Gates
+    | LoopBreaker
+    | Policy
+    | Rtk
+    | Rules
+    | Settings
+    | Shell
+    | YesNeeds
   >();
   const provided = Effect.provideContext(Context.merge(parts(all), shared(all)));
 
@@ -87,6 +104,8 @@ const make = Effect.gen(function* () {
   const drop = Effect.fnUntraced(function* (id: string) {
     const call = open.get(id);
     open.delete(id);
+    // The user's yes waits for the retry.
+    if (call?.yes !== undefined) consent.keep(call.yes);
     if (call !== undefined) yield* provided(closeRecord(call));
   });
 
@@ -94,6 +113,7 @@ const make = Effect.gen(function* () {
     isLooping,
     beginRun: Effect.fn("Belay.beginRun")(function* (prompt) {
       loop.reset();
+      consent.beginRun();
       const id = yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
       yield* scans.hurry;
       const sections: Record<string, string> = {};
@@ -109,6 +129,7 @@ const make = Effect.gen(function* () {
     beginTurn: (marks) =>
       Effect.sync(() => {
         context.see(marks);
+        consent.beginTurn();
         freshness.beginTurn();
       }),
     beforeCall: Effect.fn("Belay.beforeCall")(function* (asked, applyEdit) {
@@ -142,6 +163,8 @@ const make = Effect.gen(function* () {
       open.delete(id);
       const nothing = { text: undefined, mark: makeMark(undefined, [], []) };
       if (call === undefined) return nothing;
+      // A failed edit has written nothing, which cannot be said of a command.
+      if (call.yes !== undefined && result.isError && "path" in call.action) consent.keep(call.yes);
       const { deliveries, knowledge } = yield* provided(afterCall(call, result));
       if (call.parentId !== undefined) {
         scriptOf(call)?.carried.push(...deliveries);

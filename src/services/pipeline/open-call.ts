@@ -1,6 +1,7 @@
 import type * as Effect from "effect/Effect";
 import type { NumberedCall } from "../../domain/call/tool-call.ts";
 import type { Baseline } from "../freshness/observe.ts";
+import type { Yes } from "../gates/calls/consent.ts";
 import type { Delivery } from "../rules/rules.ts";
 
 /** The text that an edit makes of a file's text, or `undefined` if it would fail or cannot be told. */
@@ -12,6 +13,8 @@ export interface OpenCall extends NumberedCall {
   /** What its nested calls have for the model, which sees only the script's own result. */
   readonly carried: Array<Delivery>;
   baseline: Baseline;
+  /** The user has overruled the gates for it. */
+  yes?: Yes | undefined;
   /** The change record is open, and must be closed however the call ends. */
   isRecorded: boolean;
   failureNote: string | undefined;

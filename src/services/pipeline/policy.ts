@@ -56,7 +56,7 @@ function outcomeOf(exit: Exit.Exit<unknown, unknown>): string {
   const { value } = exit;
   if (Predicate.hasProperty(value, "_tag")) return String(value._tag).toLowerCase();
   if (Array.isArray(value)) return `${value.length} found`;
-  if (Predicate.hasProperty(value, "reason")) return "block";
+  if (Predicate.hasProperty(value, "reason") || Predicate.hasProperty(value, "violations")) return "block";
   return typeof value === "string" || Predicate.hasProperty(value, "text") ? "text" : "pass";
 }
 

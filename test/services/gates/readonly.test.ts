@@ -56,11 +56,12 @@ describe("readonly", () => {
   );
 
   it("does not work out an edit's result, or parse, where the verdict cannot depend on it", async () => {
-    for (const files of [{ "src/a.ts": "" }, { "src/MODULE.md": markdown("readonly: a.ts") }] as Array<
-      Record<string, string>
-    >) {
+    for (const [files, name] of [
+      [{ "src/a.ts": "" }, "src/a.ts"],
+      [{ "src/MODULE.md": markdown("readonly: a.*") }, "src/a.json"],
+    ] as const) {
       const project = await gated(files);
-      await project.run(project.gates.checkWrite(await project.targetOf("src/a.ts"), Effect.die("not needed")));
+      await project.run(project.gates.checkWrite(await project.targetOf(name), Effect.die("not needed")));
       await project.run(project.gates.start);
       await project.sneak({ "src/a.ts": "export const a = 1;" });
       expect(project.parsed).toEqual([]);

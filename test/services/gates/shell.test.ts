@@ -136,6 +136,30 @@ describe("after a call", () => {
   });
 });
 
+describe("a descriptor that changes during a command", () => {
+  const edited = { "src/b/MODULE.md": markdown("visible: [x]") };
+
+  it.each(["npm test", "cat src/a/MODULE.md; npm test", "prettier --write src"])(
+    "may be the user's: %s",
+    async (command) => {
+      const project = await gated(files);
+      const notice = await project.shell(command, () => project.put({ ...edited, "src/a/pins.txt": "new\n" }));
+      expect([reasons(notice), reasons(await project.reminder())]).toEqual([[PINS.slice(2)], [PINS.slice(2)]]);
+      expect(project.warnings).toEqual([expect.stringContaining("src/b/MODULE.md changed during a call")]);
+    },
+  );
+
+  it.each([
+    "./fix src/b/MODULE.md",
+    "cd src && python3 -c \"open('b/MODULE.md','w')\"",
+    "find . -name module.md -exec ./fix {} +",
+    "./fix $(pick)/MODULE.md",
+  ])("is the agent's if the command names it: %s", async (command) => {
+    const project = await gated(files);
+    expect(await project.shell(command, () => project.put(edited))).toContain("descriptor is readonly");
+  });
+});
+
 describe("a breach that stands", () => {
   it("may be put back by a write of the first content, and only by that, and only once", async () => {
     const project = await gated(files);

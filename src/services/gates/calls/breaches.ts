@@ -33,6 +33,8 @@ export class Breaches extends Context.Service<
     /** Takes note of changes that were made, and gives the paths that they put back. */
     follow(changes: ReadonlyArray<ChangedFile>): Effect.Effect<Set<string>, Fault>;
     record(changes: ReadonlyArray<ChangedFile>, violations: ReadonlyArray<Violation>): Effect.Effect<void, Fault>;
+    /** The user has allowed these, so they are no longer to be mended. */
+    forgive(violations: ReadonlyArray<Violation>): void;
     /** The violations that still stand and that were not given before. */
     readonly takeUnreminded: Effect.Effect<Array<Violation>, Fault>;
   }
@@ -94,6 +96,10 @@ const make = Effect.gen(function* () {
     for (const oldest of [...breaches.keys()].slice(0, -MOST_BREACHES)) breaches.delete(oldest);
   });
 
+  const forgive = (violations: ReadonlyArray<Violation>): void => {
+    for (const violation of violations) breaches.get(violation.path)?.keys.delete(keyOf(violation));
+  };
+
   const takeUnreminded = Effect.gen(function* () {
     if ([...breaches.values()].every(({ reminded }) => reminded)) return [];
     const changes: Array<ChangedFile> = [];
@@ -121,5 +127,5 @@ const make = Effect.gen(function* () {
     return standing;
   });
 
-  return Breaches.of({ stands, wouldRestore, follow, record, takeUnreminded: provide(takeUnreminded) });
+  return Breaches.of({ stands, wouldRestore, follow, record, forgive, takeUnreminded: provide(takeUnreminded) });
 });

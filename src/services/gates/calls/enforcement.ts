@@ -1,53 +1,33 @@
-// The gates around a call: refusals before it, the audit after it, and the reminder.
+// The gates before a call.
 import * as Effect from "effect/Effect";
-import type { Call, Target } from "../../../domain/call/tool-call.ts";
+import type { Target } from "../../../domain/call/tool-call.ts";
+import { identityOf } from "../../../domain/gates/consent.ts";
 import { bringsContent, gitCalls } from "../../../domain/gates/git-origin.ts";
-import {
-  breachNotice,
-  breachSummary,
-  reminderText,
-  shellRefusal,
-  writeRefusal,
-} from "../../../domain/gates/messages.ts";
+import { shellRefusal, writeRefusal } from "../../../domain/gates/messages.ts";
+import type { Violation } from "../../../domain/gates/violation.ts";
 import { baseName, parent } from "../../../domain/paths/paths.ts";
 import type { ShellScript } from "../../../domain/shell/script.ts";
-import { toBytes } from "../../../domain/text/text.ts";
+import { decodeSaved, toBytes } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
-import type { ChangedFile } from "../../project/changed-file.ts";
+import type { FileVersion } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
-import { Settings } from "../../project/settings.ts";
+import type { Settings } from "../../project/settings.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
 import { AnyContract } from "../contracts/any-contract.ts";
 import { Modules } from "../contracts/modules.ts";
 import { Notices } from "../contracts/notices.ts";
-import { judgeChanges, type Judging } from "../judge/judge.ts";
+import { type Judging, JUDGING } from "../judge/judge.ts";
 import { sourceGatesFor } from "../judge/source-gates.ts";
+import { providerOf } from "../provider.ts";
+import { amendmentsToPass } from "./amendments.ts";
+import { watchesShell } from "./audit.ts";
 import { Breaches } from "./breaches.ts";
 import { GitOrigin } from "./git-origin.ts";
+import type { Objection } from "./objection.ts";
 import { readonlyForShell, readonlyForTarget } from "./plain-writes.ts";
-import { Verdicts } from "./verdicts.ts";
-
-/** What a call that has already run did against the contracts. */
-export interface Audit {
-  /** The files in breach. */
-  readonly paths: ReadonlyArray<string>;
-  /** The text for the model's result, once the caller knows what it could put back and where it saved the rest. */
-  notice(reverted: { readonly paths: ReadonlyArray<string>; readonly savedAs: string } | undefined): string;
-  /** The same in a line, for the user. */
-  readonly summary: string;
-}
-
-const ANY_CONTENT = "*";
-
-const watchesShell = Settings.useSync(({ config }) => config.gates.shell !== "off");
-
-export const needsAudit: Effect.Effect<boolean, Fault, AnyContract | Modules | Settings> = Effect.gen(function* () {
-  if (!(yield* watchesShell)) return false;
-  const view = yield* (yield* Modules).view();
-  return yield* (yield* AnyContract).hasContracts(view, "call");
-});
+import { ANY_CONTENT, Verdicts } from "./verdicts.ts";
 
 export const covers = Effect.fnUntraced(
   function* (path: string): Effect.fn.Return<boolean, Fault, Modules> {
@@ -57,17 +37,38 @@ export const covers = Effect.fnUntraced(
   Effect.orElseSucceed(() => true),
 );
 
+function textOf(version: FileVersion | undefined): Effect.Effect<string | undefined, Fault> {
+  return version === undefined ? Effect.undefined : Effect.map(version.bytes, (bytes) => bytes && decodeSaved(bytes));
+}
+
+const objection = Effect.fnUntraced(function* (
+  known: Pick<Objection, "violations" | "attempt" | "amendments">,
+  refusal: (closing: string | undefined) => string,
+): Effect.fn.Return<Objection, never, Modules | Verdicts> {
+  const modules = yield* Modules;
+  const { counts } = yield* Verdicts;
+  return {
+    ...known,
+    isOfDescriptor: known.violations.every(({ path }) => modules.isDescriptorName(baseName(path))),
+    refuse: (closing) =>
+      Effect.sync(() => {
+        counts.refusals++;
+        return refusal(closing);
+      }),
+  };
+});
+
 export const checkWrite = Effect.fnUntraced(function* (
   target: Target,
   result: Effect.Effect<string | undefined, Fault>,
-): Effect.fn.Return<string | undefined, Fault, Breaches | Hasher | Judging | Notices | Verdicts> {
+): Effect.fn.Return<Objection | undefined, Fault, Breaches | Hasher | Judging | Notices | Verdicts> {
   const breaches = yield* Breaches;
   const files = yield* Files;
   const hasher = yield* Hasher;
   const modules = yield* Modules;
   const notices = yield* Notices;
   const { show } = yield* Project;
-  const { counts, passed } = yield* Verdicts;
+  const { passed } = yield* Verdicts;
   const { path } = target;
   let id: string | undefined = ANY_CONTENT;
   const content = Effect.map(result, (text) => {
@@ -81,82 +82,49 @@ export const checkWrite = Effect.fnUntraced(function* (
   const view = yield* modules.view();
   const locked = yield* readonlyForTarget(view, target, after);
   const change = { path, before: yield* versionOnDisk(files, path), after };
-  const violations = locked === undefined ? yield* (yield* sourceGatesFor(view, [change]))(change) : [locked];
+  // A yes to a readonly file is none to the exports and imports that the change adds to it.
+  const added = locked?.rule === "generated" ? [] : yield* (yield* sourceGatesFor(view, [change]))(change);
+  const violations = locked === undefined ? added : [locked, ...added];
   yield* notices.tellOfFlaws(view);
-  if (violations.length > 0) {
-    counts.refusals++;
-    return writeRefusal(violations, show);
+  if (violations.length === 0) {
+    if (id !== undefined) passed.set(path, id);
+    return undefined;
   }
-  if (id !== undefined) passed.set(path, id);
-  return undefined;
+  const attempt = Effect.gen(function* () {
+    return { _tag: "File", path, before: (yield* textOf(change.before)) ?? "", after: yield* textOf(after) } as const;
+  });
+  const amendments = (yield* providerOf(...JUDGING))(amendmentsToPass(change, violations));
+  return yield* objection({ violations, attempt, amendments }, (closing) => writeRefusal(violations, show, closing));
 });
 
 export const checkShell = Effect.fnUntraced(function* (
+  command: string,
   script: ShellScript,
-): Effect.fn.Return<string | undefined, Fault, Breaches | GitOrigin | Judging | Notices | Settings | Verdicts> {
+): Effect.fn.Return<Objection | undefined, Fault, Breaches | GitOrigin | Judging | Notices | Settings | Verdicts> {
   const anyContract = yield* AnyContract;
   const breaches = yield* Breaches;
   const gitOrigin = yield* GitOrigin;
   const modules = yield* Modules;
   const notices = yield* Notices;
   const { show } = yield* Project;
-  const { counts } = yield* Verdicts;
   const usesGit = gitCalls(script).some(bringsContent);
   if (!(yield* watchesShell)) return undefined;
   if (script.writes.length === 0 && !usesGit) return yield* Effect.as(gitOrigin.prepare(script), undefined);
   const view = yield* modules.view();
+  const found = new Map<string, Violation>();
+  let first: { readonly by: string; readonly mayRestore: boolean } | undefined;
   for (const write of script.writes) {
-    const violation = yield* readonlyForShell(view, script, write);
-    if (violation === undefined) continue;
-    counts.refusals++;
-    return shellRefusal(violation, write.by, yield* breaches.stands(violation.path), show);
+    for (const violation of yield* readonlyForShell(view, script, write)) {
+      first ??= { by: write.by, mayRestore: yield* breaches.stands(violation.path) };
+      found.set(identityOf(violation), violation);
+    }
   }
   yield* notices.tellOfFlaws(view);
   if (!usesGit || (yield* anyContract.hasContracts(view, "call"))) yield* gitOrigin.prepare(script);
-  return undefined;
-});
-
-const wasPassed = (passed: Verdicts["Service"]["passed"], { action }: Call, { path, after }: ChangedFile): boolean => {
-  const id = passed.get(path);
-  const isOwn = (action._tag === "Write" || action._tag === "Edit") && action.path === path;
-  if (isOwn) passed.delete(path);
-  return id !== undefined && (id === ANY_CONTENT ? isOwn : id === after?.blobId);
-};
-
-export const audit = Effect.fnUntraced(function* (
-  call: Call,
-  changes: ReadonlyArray<ChangedFile>,
-): Effect.fn.Return<Audit | undefined, Fault, Breaches | GitOrigin | Judging | Settings | Verdicts> {
-  const anyContract = yield* AnyContract;
-  const breaches = yield* Breaches;
-  const gitOrigin = yield* GitOrigin;
-  const modules = yield* Modules;
-  const { show } = yield* Project;
-  if (!(yield* watchesShell)) return undefined;
-  const { counts, passed } = yield* Verdicts;
-  const restored = yield* breaches.follow(changes);
-  const open = changes.filter((change) => !wasPassed(passed, call, change) && !restored.has(change.path));
-  const found = open.length === 0 ? [] : yield* judgeChanges(yield* modules.view(changes), open);
-  if (changes.some(({ path }) => modules.isDescriptorName(baseName(path)))) anyContract.invalidate();
-  if (found.length === 0) return undefined;
-  const suspects = new Set(found.map(({ path }) => path));
-  const script = call.action._tag === "Shell" ? call.action.script : undefined;
-  const brought = yield* gitOrigin.brought(
-    script,
-    open.filter(({ path }) => suspects.has(path)),
+  if (first === undefined) return undefined;
+  const violations = [...found.values()];
+  const attempt = Effect.succeed({ _tag: "Command", command } as const);
+  return yield* objection({ violations, attempt, amendments: Effect.undefined }, (closing) =>
+    shellRefusal(violations, first, show, closing),
   );
-  const violations = found.filter(({ path }) => !brought.has(path));
-  if (violations.length === 0) return undefined;
-  yield* breaches.record(open, violations);
-  counts.breaches++;
-  return {
-    paths: [...suspects].filter((path) => !brought.has(path)),
-    notice: (reverted) => breachNotice(violations, reverted, show),
-    summary: breachSummary(violations, show),
-  };
-});
-
-export const reminder: Effect.Effect<string | undefined, Fault, Breaches | Project> = Effect.gen(function* () {
-  const standing = yield* (yield* Breaches).takeUnreminded;
-  return standing.length === 0 ? undefined : reminderText(standing, (yield* Project).show);
 });

@@ -41,7 +41,7 @@ export const readonlyForTarget = Effect.fnUntraced(function* (
   return undefined;
 });
 
-/** The first readonly file in a directory that is about to go, and whether it holds nothing but new breaches. */
+/** The readonly files in a directory that is about to go, and whether it holds new breaches, which may. */
 const below = Effect.fnUntraced(function* (view: View, top: string) {
   const breaches = yield* Breaches;
   const files = yield* Files;
@@ -49,6 +49,7 @@ const below = Effect.fnUntraced(function* (view: View, top: string) {
   const projectFiles = yield* ProjectFiles;
   const { sourceRoot } = view.gateSettings;
   const queue = isWithin(top, sourceRoot) ? [sourceRoot] : isWithin(sourceRoot, top) ? [top] : [];
+  const violations: Array<Violation> = [];
   let restores = false;
   for (const directory of queue) {
     const hasLists = (yield* view.chainAt(directory)).some(({ contract }) => contract.readonly.length > 0);
@@ -59,12 +60,12 @@ const below = Effect.fnUntraced(function* (view: View, top: string) {
       if (kind === "directory" || !(hasLists || modules.isDescriptorName(name))) continue;
       const violation = yield* readonlyAt(view, path, undefined);
       if (violation === undefined) continue;
-      if (!(yield* breaches.wouldRestore(path, undefined))) return { violation, restores: false };
-      restores = true;
+      if (yield* breaches.wouldRestore(path, undefined)) restores = true;
+      else violations.push(violation);
     }
     yield* Effect.yieldNow;
   }
-  return { violation: undefined, restores };
+  return { violations, restores };
 });
 
 /** A copy or a move of a file with the old content, or git's own copy of it. The audit checks the outcome. */
@@ -87,13 +88,13 @@ export const readonlyForShell = Effect.fnUntraced(function* (
   view: View,
   script: ShellScript,
   write: ShellWrite,
-): Effect.fn.Return<Violation | undefined, Fault, Breaches | Files | Modules | ProjectFiles> {
+): Effect.fn.Return<ReadonlyArray<Violation>, Fault, Breaches | Files | Modules | ProjectFiles> {
   const breaches = yield* Breaches;
   const files = yield* Files;
   const named = write.path;
   const info = yield* Effect.result(files.lstat(named));
   // The command cannot reach a path that we cannot look at.
-  if (Result.isFailure(info)) return undefined;
+  if (Result.isFailure(info)) return [];
   const kind = info.success?.kind;
   const staysAtLink = kind === "link" && write.kind !== "content";
   const path = staysAtLink
@@ -101,16 +102,16 @@ export const readonlyForShell = Effect.fnUntraced(function* (
     : yield* files.realPath(named);
   if (write.kind === "removal") {
     const inside = kind === "directory" ? yield* below(view, path) : undefined;
-    if (inside?.violation !== undefined || inside?.restores === true) return inside.violation;
-    return (yield* breaches.wouldRestore(path, undefined))
-      ? undefined
-      : yield* readonlyForTarget(view, { path, named }, undefined);
+    if (inside !== undefined && (inside.violations.length > 0 || inside.restores)) return inside.violations;
+    if (yield* breaches.wouldRestore(path, undefined)) return [];
+    const violation = yield* readonlyForTarget(view, { path, named }, undefined);
+    return violation === undefined ? [] : [violation];
   }
   const given = script.hereDocuments.find((document) => document.path === named)?.content;
   const known = given === undefined ? undefined : fileOf(Effect.succeed(toBytes(given)));
   const after = known ?? (write.by === ">" ? OTHER_CONTENT : UNKNOWN_CONTENT);
   const violation = yield* readonlyForTarget(view, { path, named }, after);
-  if (violation === undefined) return undefined;
+  if (violation === undefined) return [];
   const restores = yield* known === undefined ? copiesBack(script, write, path) : breaches.wouldRestore(path, known);
-  return restores ? undefined : violation;
+  return restores ? [] : [violation];
 });

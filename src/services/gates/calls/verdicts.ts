@@ -5,6 +5,9 @@ import { Lru } from "../../../domain/lru.ts";
 
 const WRITES_UNDER_WAY = 64;
 
+/** In place of a blob id, for a write whose content did not matter. */
+export const ANY_CONTENT = "*";
+
 /** What the gates have said of this session's calls. */
 export class Verdicts extends Context.Service<
   Verdicts,

@@ -1,0 +1,135 @@
+// The user's yes: what it covers, and the words in which it is asked for and given.
+import * as TextDiff from "effect/TextDiff";
+import { isWithin } from "../paths/paths.ts";
+import { counted, oneLine, someOf } from "../text/text.ts";
+import { type Amendment, describeEntry } from "./amendment.ts";
+import type { Show } from "./contract.ts";
+import { describeViolation } from "./messages.ts";
+import { isReadonly, keyOf, type Violation } from "./violation.ts";
+
+/** A refusal is first, since a dialog may open just as the user presses Enter for something else. */
+export const CHOICES = { refuse: "Refuse", once: "Allow once", always: "Add to the contract" } as const;
+
+/** What a refused call would do. A text is `undefined` where it cannot be told. */
+export type Attempt =
+  | { readonly _tag: "Command"; readonly command: string }
+  | { readonly _tag: "File"; readonly path: string; readonly before: string; readonly after: string | undefined };
+
+// With these, the usual question and its options fit a terminal of 80 by 24.
+const MOST_VIOLATIONS = 3;
+const MOST_ENTRIES = 4;
+const MOST_LINES = 5;
+const MOST_CHARACTERS = 150;
+const MOST_EDITS = 400;
+
+/** Equal when the same violation of the same file comes again. */
+export function identityOf(violation: Violation): string {
+  return `${violation.path}\0${keyOf(violation)}`;
+}
+
+/** A yes to writing a directory, as a copy does, is one to the files that arrive in it. */
+export function isCovered(allowed: ReadonlyArray<Violation>): (violation: Violation) => boolean {
+  const identities = new Set(allowed.map(identityOf));
+  const locked = allowed.filter(isReadonly);
+  return (violation) =>
+    identities.has(identityOf(violation)) ||
+    locked.some(({ path }) => path !== violation.path && isWithin(path, violation.path));
+}
+
+function changedLines(before: string, after: string): Array<string> {
+  return TextDiff.lines(before, after, { maxEdits: MOST_EDITS }).flatMap(({ _tag, items }) =>
+    _tag === "Equal" ? [] : items.map((line) => `${_tag === "Insert" ? "+" : "-"} ${line.trimEnd()}`),
+  );
+}
+
+/** Equal for the same edit, though the rest of the file has changed since. */
+export function gistOf(attempt: Attempt): string {
+  if (attempt._tag === "Command") return attempt.command;
+  return attempt.after === undefined ? "unknown" : changedLines(attempt.before, attempt.after).join("\n");
+}
+
+const clipped = (text: string): string =>
+  text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS).toWellFormed()} …` : text;
+
+function firstOf(lines: ReadonlyArray<string>, most: number): Array<string> {
+  return lines.length <= most ? [...lines] : [...lines.slice(0, most - 1), `  and ${lines.length - most + 1} more`];
+}
+
+const excerpt = (lines: ReadonlyArray<string>): Array<string> =>
+  firstOf(
+    lines.map((line) => `  ${clipped(line)}`),
+    MOST_LINES,
+  );
+
+function describeAttempt(attempt: Attempt, isOfDescriptor: boolean, show: Show): Array<string> {
+  if (attempt._tag === "Command") return ["The command:", ...excerpt(attempt.command.trim().split("\n"))];
+  const file = oneLine(show(attempt.path));
+  if (attempt.after === undefined) return [`What the call will write to ${file} cannot be told.`];
+  const lines = changedLines(attempt.before, attempt.after);
+  const added = lines.filter((line) => line.startsWith("+")).length;
+  const size = `The change adds ${counted(added, "line")} to ${file} and removes ${lines.length - added}`;
+  return isOfDescriptor ? [`${size}:`, ...excerpt(lines)] : [`${size}.`];
+}
+
+/** `refund to visible in src/pay/MODULE.md`, for each list. */
+function describeAmendments(amendments: ReadonlyArray<Amendment>, show: Show): string {
+  const lists = Map.groupBy(amendments, ({ key, file }) => `${key} in ${show(file)}`);
+  return oneLine([...lists].map(([list, own]) => `${someOf(own.map(describeEntry), 8)} to ${list}`).join("; "));
+}
+
+function describeViolations(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
+  return violations.map((violation) => {
+    const file = oneLine(show(violation.path));
+    return `- ${file}: ${describeViolation(violation, show, MOST_ENTRIES)}`;
+  });
+}
+
+export function consentQuestion(
+  violations: ReadonlyArray<Violation>,
+  { attempt, isOfDescriptor }: { readonly attempt: Attempt; readonly isOfDescriptor: boolean },
+  amendments: ReadonlyArray<Amendment> | undefined,
+  show: Show,
+): { readonly title: string; readonly lines: ReadonlyArray<string> } {
+  const explained = violations.find(({ module }) => module.prose !== "")?.module;
+  const [paragraph = ""] = explained?.prose.replace(/^#.*\n+/, "").split(/\n\s*\n/, 1) ?? [];
+  const says = explained && `${oneLine(show(explained.file))} says: ${clipped(paragraph.replace(/\s+/g, " "))}`;
+  return {
+    title: isOfDescriptor ? "Let the agent change a contract?" : "Let the agent break a contract?",
+    lines: [
+      ...firstOf(describeViolations(violations, show), MOST_VIOLATIONS),
+      ...(says === undefined || isOfDescriptor ? [] : [says]),
+      ...describeAttempt(attempt, isOfDescriptor, show),
+      ...(amendments === undefined ? [] : [`"${CHOICES.always}" adds ${describeAmendments(amendments, show)}.`]),
+    ],
+  };
+}
+
+/** How a refusal ends, by what has become of the user's yes. */
+export const CLOSINGS = {
+  willAsk:
+    "Rethink the design first. If the task cannot be done without this change, send the same change again, " +
+    "which puts it to the user.",
+  declined:
+    "This was put to the user, who did not allow it, so the refusal stands. Do not send it again, or reach the same " +
+    "end by other means: go on without it, or tell the user what it holds up.",
+  byCommand: (command: string): string =>
+    `If you cannot comply, rethink the design, or put the trade-off to the user, who can let it through with ${command}.`,
+} as const;
+
+export const NOTHING_REFUSED = "The gates have refused nothing that waits for your yes.";
+
+export const CANNOT_BE_LISTED =
+  "No entry in visible, exposes or imports.allow would allow the last refused change, so nothing was added. " +
+  "Edit the descriptor yourself, or let the change through once with /gates allow.";
+
+export function allowedReport(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
+  return [
+    "Allowed once:",
+    ...firstOf(describeViolations(violations, show), 20),
+    "Tell the agent to send the change again.",
+  ];
+}
+
+export function amendedReport(amendments: ReadonlyArray<Amendment>, show: Show): string {
+  return `Added ${describeAmendments(amendments, show)}. Tell the agent to send the change again.`;
+}

@@ -1,0 +1,94 @@
+// The gates after a call: the audit of what it changed, and the reminder.
+import * as Effect from "effect/Effect";
+import type { Call } from "../../../domain/call/tool-call.ts";
+import { isCovered } from "../../../domain/gates/consent.ts";
+import { breachNotice, breachSummary, descriptorsChanged, reminderText } from "../../../domain/gates/messages.ts";
+import { isNamedBy } from "../../../domain/gates/named.ts";
+import type { Violation } from "../../../domain/gates/violation.ts";
+import { baseName } from "../../../domain/paths/paths.ts";
+import { printable } from "../../../domain/text/text.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { User } from "../../ports/user.ts";
+import type { ChangedFile } from "../../project/changed-file.ts";
+import { Project } from "../../project/project.ts";
+import { Settings } from "../../project/settings.ts";
+import { AnyContract } from "../contracts/any-contract.ts";
+import { Modules } from "../contracts/modules.ts";
+import { judgeChanges, type Judging } from "../judge/judge.ts";
+import { Breaches } from "./breaches.ts";
+import { GitOrigin } from "./git-origin.ts";
+import { ANY_CONTENT, Verdicts } from "./verdicts.ts";
+
+/** What a call that has already run did against the contracts. */
+export interface Audit {
+  /** The files in breach. */
+  readonly paths: ReadonlyArray<string>;
+  /** The text for the model's result, once the caller knows what it could put back and where it saved the rest. */
+  notice(reverted: { readonly paths: ReadonlyArray<string>; readonly savedAs: string } | undefined): string;
+  /** The same in a line, for the user. */
+  readonly summary: string;
+}
+
+export const watchesShell: Effect.Effect<boolean, never, Settings> = Settings.useSync(
+  ({ config }) => config.gates.shell !== "off",
+);
+
+export const needsAudit: Effect.Effect<boolean, Fault, AnyContract | Modules | Settings> = Effect.gen(function* () {
+  if (!(yield* watchesShell)) return false;
+  const view = yield* (yield* Modules).view();
+  return yield* (yield* AnyContract).hasContracts(view, "call");
+});
+
+const wasPassed = (passed: Verdicts["Service"]["passed"], { action }: Call, { path, after }: ChangedFile): boolean => {
+  const id = passed.get(path);
+  const isOwn = (action._tag === "Write" || action._tag === "Edit") && action.path === path;
+  if (isOwn) passed.delete(path);
+  return id !== undefined && (id === ANY_CONTENT ? isOwn : id === after?.blobId);
+};
+
+export const audit = Effect.fnUntraced(function* (
+  call: Call,
+  changes: ReadonlyArray<ChangedFile>,
+  allowed: ReadonlyArray<Violation>,
+): Effect.fn.Return<Audit | undefined, Fault, Breaches | GitOrigin | Judging | Settings | User | Verdicts> {
+  const anyContract = yield* AnyContract;
+  const breaches = yield* Breaches;
+  const gitOrigin = yield* GitOrigin;
+  const modules = yield* Modules;
+  const { show } = yield* Project;
+  if (!(yield* watchesShell)) return undefined;
+  const { counts, passed } = yield* Verdicts;
+  const restored = yield* breaches.follow(changes);
+  const open = changes.filter((change) => !wasPassed(passed, call, change) && !restored.has(change.path));
+  const judged = open.length === 0 ? [] : yield* judgeChanges(yield* modules.view(changes), open);
+  const isAllowed = isCovered(allowed);
+  const found = judged.filter((violation) => !isAllowed(violation));
+  breaches.forgive(allowed);
+  if (changes.some(({ path }) => modules.isDescriptorName(baseName(path)))) anyContract.invalidate();
+  if (found.length === 0) return undefined;
+  const suspects = new Set(found.map(({ path }) => path));
+  const script = call.action._tag === "Shell" ? call.action.script : undefined;
+  const brought = yield* gitOrigin.brought(
+    script,
+    open.filter(({ path }) => suspects.has(path)),
+  );
+  const unexplained = [...suspects].filter((path) => !brought.has(path));
+  const mayBeUsers = (path: string): boolean => modules.isDescriptorName(baseName(path)) && !isNamedBy(call, path);
+  const users = unexplained.filter(mayBeUsers);
+  if (users.length > 0) yield* (yield* User).warn(printable(descriptorsChanged(users, show)));
+  const paths = new Set(unexplained.filter((path) => !mayBeUsers(path)));
+  const violations = found.filter(({ path }) => paths.has(path));
+  if (violations.length === 0) return undefined;
+  yield* breaches.record(open, violations);
+  counts.breaches++;
+  return {
+    paths: [...paths],
+    notice: (reverted) => breachNotice(violations, reverted, show),
+    summary: breachSummary(violations, show),
+  };
+});
+
+export const reminder: Effect.Effect<string | undefined, Fault, Breaches | Project> = Effect.gen(function* () {
+  const standing = yield* (yield* Breaches).takeUnreminded;
+  return standing.length === 0 ? undefined : reminderText(standing, (yield* Project).show);
+});
