@@ -46,8 +46,12 @@ it.live("names what a Files gets wrong", () =>
 it.live("names what a Subprocess gets wrong", () =>
   Effect.gen(function* () {
     const found = yield* complaints(subprocessContract, Subprocess, (real) => ({
-      run: ({ input: _, ...call }) =>
-        real.run(call.program === "sleep" ? { ...call, program: "true", timeoutMs: 60_000 } : call),
+      run: (call) =>
+        real.run(
+          call.program === "sleep"
+            ? { ...call, program: "true", timeoutMs: 60_000 }
+            : { ...call, input: new Uint8Array() },
+        ),
     }));
     expect(found).toEqual([
       expect.stringMatching(/^Subprocess passes standard input.* but is ''$/),

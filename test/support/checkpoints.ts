@@ -13,6 +13,7 @@ import { parseUndoArguments } from "../../src/domain/checkpoints/undo/request.ts
 import { gitOnSubprocess } from "../../src/layers/git/git.ts";
 import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "../../src/layers/node/foundation.ts";
+import { checkpointPortsOnFiles } from "../../src/layers/portable/checkpoint-ports.ts";
 import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
 import { testFoundation, type TestOptions } from "../../src/layers/testing/foundation.ts";
 import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";
@@ -218,7 +219,12 @@ export function diskProject(base: string) {
         fs.writeFileSync(at(name), content);
       },
     }),
-    start(options: Omit<NodeOptions, "user"> & { user?: { dialogs: Dialogs } } = {}, runs?: Array<string>) {
+    /** With `files`, the store and the scan work through that port. */
+    start(
+      options: Omit<NodeOptions, "user"> & { user?: { dialogs: Dialogs } } = {},
+      runs?: Array<string>,
+      files?: Layer.Layer<Files>,
+    ) {
       const warnings: Array<string> = [];
       const user = {
         warn: (text: string) => Effect.sync(() => void warnings.push(text)),
@@ -227,8 +233,9 @@ export function diskProject(base: string) {
       };
       const variables = { ...env, ...options.variables };
       const foundation = nodeFoundation({ directory: root, home, agentDirectory, ...options, user, variables });
+      const ports = files ? Layer.provideMerge(checkpointPortsOnFiles, files) : nodeCheckpointPorts;
       const driver = drive(
-        Layer.provideMerge(Layer.merge(nodeCheckpointPorts, gitOnSubprocess), foundation),
+        Layer.provideMerge(Layer.merge(ports, gitOnSubprocess), foundation),
         options.directory ?? root,
         runs,
       );

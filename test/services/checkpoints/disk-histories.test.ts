@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
+import { nodeFiles } from "../../../src/layers/node/files.ts";
 import { diskProject } from "../../support/checkpoints.ts";
+import { farFiles } from "../../support/far-files.ts";
 import { playHistory } from "../../support/histories.ts";
 import { LIVE_SETTINGS, playLiveHistory } from "../../support/live-histories.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
@@ -9,13 +11,14 @@ import { scratchDirectory } from "../../support/scratch.ts";
 const HISTORIES = Number(process.env.SOAK_DISK_HISTORIES ?? 2);
 
 it.for([
-  ["with the watcher", 1000, {}],
-  ["by walking", 2000, { PI_BELAY_WATCH: "0" }],
-  ["when the watches run out", 3000, { PI_BELAY_WATCH: "2" }],
+  ["with the watcher", 1000, {}, undefined],
+  ["by walking", 2000, { PI_BELAY_WATCH: "0" }, undefined],
+  ["when the watches run out", 3000, { PI_BELAY_WATCH: "2" }, undefined],
+  ["through a distant Files, without inodes", 5000, {}, farFiles(nodeFiles, { clockAhead: 3_600_000 })],
 ] as const)(
   "loses nothing in random histories on the real disk, %s",
   { timeout: 90_000 + HISTORIES * 3000 },
-  async ([, first, variables]) => {
+  async ([, first, variables, files]) => {
     const tally: Record<string, number> = {};
     for (let seed = first; seed < first + 2 * HISTORIES; seed++) {
       const isLive = seed >= first + HISTORIES;
@@ -24,7 +27,8 @@ it.for([
       const ground = {
         root: project.root,
         tree: project.tree,
-        start: (runs: Array<string>) => project.start({ variables, settings: isLive ? LIVE_SETTINGS : {} }, runs),
+        start: (runs: Array<string>) =>
+          project.start({ variables, settings: isLive ? LIVE_SETTINGS : {} }, runs, files),
         write: (name: string, content: string) => {
           fs.mkdirSync(path.dirname(at(name)), { recursive: true });
           fs.writeFileSync(at(name), content);
