@@ -80,10 +80,11 @@ it.each(["the tarball", "a git URL"])(
       sh(path.join(home, "shop"), path.join(app, "node_modules/.bin/belay"), ["explain", "src/pay/rates.ts"]),
     ).toMatch(/readonly/i);
 
-    const examples = ["agent-loop.ts", "property-test.ts"];
+    const examples = ["agent-loop.ts", "sandbox.ts", "property-test.ts"];
     for (const name of examples) fs.copyFileSync(path.join(CHECKOUT, "examples", name), path.join(app, name));
     expect(examples.map((name) => sh(app, process.execPath, [name]))).toEqual([
       expect.stringContaining("> undo"),
+      expect.stringContaining("> checkpoints"),
       expect.stringContaining("held"),
     ]);
     const types = ["--typeRoots", path.join(CHECKOUT, "node_modules/@types"), "--types", "node"];
