@@ -13,7 +13,8 @@ export {
 } from "./public.ts";
 export { isMark, type Mark } from "./call/mark.ts";
 export type { ConfigInput, Part } from "./settings/schema.ts";
-export type { ToolCall, ToolResult } from "./call/tool-call.ts";
+export type { Description, Lines, PatchStep, Replacement, ToolCall, ToolResult } from "./call/host-call.ts";
+export type { HostOptions } from "./host/options.ts";
 export type { UndoRequest } from "./checkpoints/undo/request.ts";
 export type { Addition, ContextMessage, Verdict } from "./call/verdict.ts";
 export type { Outcome as RewriteOutcome } from "./rtk/outcome.ts";

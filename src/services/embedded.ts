@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Option from "effect/Option";
 import * as Scope from "effect/Scope";
+import type { HostOptions } from "../domain/host/options.ts";
 import { type Part, PARTS } from "../domain/settings/schema.ts";
 import type { Checkpoints } from "./checkpoints/checkpoints.ts";
 import { Undo } from "./checkpoints/undo/undo.ts";
@@ -21,6 +22,7 @@ export type BelayServices = Belay | Undo | Files | Subprocess;
 export interface EmbeddingOptions {
   /** Only these parts, whatever the settings say. */
   readonly parts?: ReadonlyArray<Part> | undefined;
+  readonly host?: HostOptions | undefined;
 }
 
 /** The message names each option that is wrong. */

@@ -1,5 +1,6 @@
 import * as Layer from "effect/Layer";
 import type { ConfigInput } from "../domain/settings/schema.ts";
+import { userOfHost } from "./session/host.ts";
 import { ModelContext } from "./session/model-context.ts";
 import type { Environment } from "./ports/environment.ts";
 import type { Files } from "./ports/files.ts";
@@ -10,12 +11,12 @@ import { Questions } from "./session/questions.ts";
 import { Settings } from "./project/settings.ts";
 import { Warnings } from "./session/warnings.ts";
 
-export type Foundation = ModelContext | Project | ProjectFiles | Questions | Settings | Warnings;
+export type Foundation = ModelContext | Project | ProjectFiles | Questions | Settings | User | Warnings;
 
 /** The services that all parts share. `settings` win over the settings files. */
 export function foundation(settings?: ConfigInput): Layer.Layer<Foundation, never, Environment | Files | User> {
   return Layer.mergeAll(ModelContext.layer, Warnings.layer, ProjectFiles.layer, Questions.layer).pipe(
     Layer.provideMerge(Settings.layer(settings)),
-    Layer.provideMerge(Project.layer),
+    Layer.provideMerge([Project.layer, userOfHost]),
   );
 }

@@ -3,7 +3,7 @@ import type { User as UserPort } from "./ports/user.ts";
 
 export type { Confirm, UndoOutcome } from "./checkpoints/undo/outcome.ts";
 export { Undo } from "./checkpoints/undo/undo.ts";
-export { Belay, type Run } from "./pipeline/belay.ts";
+export { Belay, type Run, Subagent } from "./pipeline/belay.ts";
 export type { ApplyEdit } from "./pipeline/open-call.ts";
 export type { Fault } from "./ports/fault.ts";
 export { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "./ports/files.ts";

@@ -1,5 +1,5 @@
 import * as Layer from "effect/Layer";
-import { pipeline } from "./pipeline/belay.ts";
+import { pipeline } from "./pipeline/subagents.ts";
 import { Checkpoints } from "./checkpoints/checkpoints.ts";
 import { Freshness } from "./freshness/freshness.ts";
 import { Consent } from "./gates/calls/consent.ts";

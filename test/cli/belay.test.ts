@@ -123,6 +123,19 @@ describe("belay hook claude", () => {
     });
   });
 
+  it("judges the whole of Codex's apply_patch", () => {
+    const { root, run } = project(bank);
+    const patch = (...lines: Array<string>) =>
+      event(root, "apply_patch", { command: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") });
+    const note = ["*** Add File: note.txt", "+hello"];
+    expect(run("belay hook claude", patch(...note))).toEqual({ status: 0, stdout: "", stderr: "" });
+    const breaches = ["*** Delete File: src/bank/rates.txt", "*** Update File: src/bank/book.ts", "+export let z;"];
+    expect(run("belay hook claude", patch(...note, ...breaches))).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^gate: .*rates.txt: readonly.*export z /s),
+    });
+  });
+
   it("guards Claude Code's project when the agent has moved out of it", () => {
     const { root, run } = project(bank);
     const input = event(scratchDirectory(), "Bash", { command: `rm ${root}/src/bank/rates.txt` });

@@ -82,5 +82,5 @@ expectTypeOf<plain.UndoOutcome>().toEqualTypeOf<services.UndoOutcome>();
 expectTypeOf<plain.Run>().toEqualTypeOf<services.Run>();
 expectTypeOf<keyof plain.BelayOptions>().toEqualTypeOf<keyof layers.NodeBelayOptions>();
 expectTypeOf<keyof plain.Belay>().toEqualTypeOf<
-  keyof services.Belay["Service"] | keyof services.Undo["Service"] | "close"
+  keyof services.Belay["Service"] | keyof services.Undo["Service"] | "subagent" | "close"
 >();

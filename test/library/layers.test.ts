@@ -121,6 +121,7 @@ describe("a wrong option", () => {
     [{ parts: ["gate"] }, /unknown part "gate"; did you mean "gates"/],
     [{ parts: "gates" }, /parts: it must be a list/],
     [{ trustd: true }, /unknown key "trustd"; did you mean "trusted"/],
+    [{ host: { hasTurn: false } }, /host: unknown key "hasTurn"; did you mean "hasTurns"/],
     [{ trusted: "no" }, /trusted: it must be true or false/],
     [{ variables: { A: 1 } }, /variables: it must be an object of strings/],
     [{ settings: { loop: { repeats: 1n } } }, /settings: it must be an object of plain data/],

@@ -41,7 +41,7 @@ describe("the library", () => {
   it("exports these names, and the manual names each", () => {
     const names = [
       ["applyExactEdits", "checkContract", "findLoops", "isMark", "readRule", "rewriteOutcome"],
-      ["Belay", "FileError", "Files", "Git", "GitError", "Subprocess", "SubprocessError", "Undo"],
+      ["Belay", "FileError", "Files", "Git", "GitError", "Subagent", "Subprocess", "SubprocessError", "Undo"],
       ["OptionsError", "belayOn", "gitOnSubprocess", "nodeBelay", "nodeFiles", "nodeSubprocess"],
       ["ContractError", "filesContract", "gitContract", "subprocessContract", "testBelay"],
       ["createBelay"],

@@ -39,6 +39,16 @@ it("takes plain callbacks for an edit and for undo", async () => {
   expect(fs.readFileSync(`${directory}/b`, "utf8")).toBe("b");
 });
 
+it("takes described calls, also of a subagent", async () => {
+  const { belay } = await start({ host: { hasTurns: false } });
+  const call = { id: "1", tool: "Own", input: {} };
+  await belay.subagent("one").beforeCall({ ...call, does: { _tag: "Read", path: "b", lines: { first: 1 } } });
+  await belay.subagent("one").afterCall("1", { text: "1: b", isError: false });
+  const write = { ...call, does: { _tag: "Write", path: "b", content: "" } } as const;
+  expect((await belay.subagent(undefined).beforeCall(write))._tag).toBe("Block");
+  expect((await belay.subagent("one").beforeCall(write))._tag).toBe("Allow");
+});
+
 it("puts a question to plain dialogs, and aborts it when its time has passed", async () => {
   const signals: Array<AbortSignal> = [];
   const never = ({ signal }: { signal: AbortSignal }) => (signals.push(signal), new Promise<never>(() => {}));

@@ -69,10 +69,10 @@ async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
     const named = resolve(root, name);
     return { named, path: await run(files.realPath(named)) };
   };
-  const refusalOf = (check: ReturnType<typeof gates.checkWrite>) =>
+  const refusalOf = (check: ReturnType<typeof gates.checkWrites>) =>
     run(Effect.flatMap(check, (objection) => objection?.refuse() ?? Effect.undefined));
   const check = async (name: string, content = "") =>
-    refusalOf(gates.checkWrite(await targetOf(name), Effect.succeed(content)));
+    refusalOf(gates.checkWrites([{ target: await targetOf(name), result: Effect.succeed(content) }]));
 
   return {
     run,

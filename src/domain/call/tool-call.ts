@@ -1,6 +1,6 @@
 import type { WritingTool } from "../settings/schema.ts";
 import type { ShellScript } from "../shell/script.ts";
-import type { ToolCall, ToolResult } from "./host-call.ts";
+import type { Lines, ToolCall, ToolResult } from "./host-call.ts";
 
 export type { ToolCall, ToolResult };
 
@@ -11,11 +11,19 @@ export interface Target {
   readonly named: string;
 }
 
+/** One step of a patch. What is removed or moved is the name itself, also where that is a link. */
+export type FileStep =
+  | ({ readonly _tag: "Write"; readonly content: string } & Target)
+  | ({ readonly _tag: "Edit"; readonly apply: (text: string) => string | undefined } & Target)
+  | ({ readonly _tag: "Move"; readonly to: Target } & Target)
+  | ({ readonly _tag: "Remove" } & Target);
+
 /** What a call does, as far as its input shows. */
 export type Action =
-  | ({ readonly _tag: "Read" } & Target)
+  | ({ readonly _tag: "Read"; readonly lines?: Lines | undefined } & Target)
   | ({ readonly _tag: "Write"; readonly content: string } & Target)
   | ({ readonly _tag: "Edit" } & Target)
+  | { readonly _tag: "Patch"; readonly steps: ReadonlyArray<FileStep> }
   /** `grep`, `find` and `ls`. */
   | ({ readonly _tag: "Search" } & Target)
   | { readonly _tag: "Shell"; readonly command: string; readonly directory: string; readonly script: ShellScript }
@@ -42,14 +50,26 @@ export function mayChangeAnything({ action, isReadOnly }: Call): boolean {
 /** The paths that a call names. */
 export function namedPaths(action: Action): ReadonlyArray<string> {
   if (action._tag === "Shell") return [action.directory, ...action.script.entered, ...action.script.named];
-  const path = "path" in action ? action.path : writtenTarget(action)?.path;
-  return path === undefined ? [] : [path];
+  return "path" in action ? [action.path] : writtenTargets(action).map(({ path }) => path);
 }
 
-/** The file that a call is known to rewrite. */
+/** The file that a call of one file is known to rewrite. */
 export function writtenTarget(action: Action): Target | undefined {
   if (action._tag === "Write" || action._tag === "Edit") return action;
   return action._tag === "Other" ? action.target : undefined;
+}
+
+/** Every file that a call is known to rewrite, make or remove, once. */
+export function writtenTargets(action: Action): ReadonlyArray<Target> {
+  const steps = action._tag === "Patch" ? action.steps : [];
+  const all = [writtenTarget(action) ?? [], ...steps.map((step) => (step._tag === "Move" ? [step, step.to] : step))];
+  return [...new Map(all.flat().map((target) => [target.named, target])).values()];
+}
+
+/** Whether the model must know a file before this call changes it. Freeing `write` or `edit` frees their like too. */
+export function mustKnowFile(tools: Readonly<Record<string, WritingTool | false>>, call: Call): boolean {
+  if (call.does === undefined) return guardedPath(tools, call) !== undefined;
+  return tools[call.tool] !== false && tools[call.action._tag === "Write" ? "write" : "edit"] !== false;
 }
 
 /** The path that a call of a tool from `freshness.tools` will rewrite, as the model wrote it. */

@@ -19,14 +19,17 @@ export function changedRefusal(
   return `${opening} The whole change is below and counts as a read: keep it in mind and try again.\n${shown.diff}`;
 }
 
-export function partialRefusal(file: string, unread: ReadonlyArray<Range>): string {
+/** Only of pi do we know how the tools are named. */
+export function partialRefusal(file: string, unread: ReadonlyArray<Range>, isPi: boolean): string {
   const listed = unread.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`));
+  const next = isPi ? `Read them (offset=${unread[0]?.[0]}), or use edit.` : "Read them, or change only a part.";
   return (
-    `edit-guard: write would replace all of ${file}, but you have seen only part of it. ` +
-    `Lines still unread: ${someOf(listed, 10)}. Read them (offset=${unread[0]?.[0]}), or use edit.`
+    `edit-guard: ${isPi ? "write" : "this call"} would replace all of ${file}, but you have seen only part of it. ` +
+    `Lines still unread: ${someOf(listed, 10)}. ${next}`
   );
 }
 
-export function hugeRefusal(file: string): string {
-  return `edit-guard: write would replace all of ${file}, which is too large to have been read whole. Use edit or the shell.`;
+export function hugeRefusal(file: string, isPi: boolean): string {
+  const [call, next] = isPi ? ["write", "Use edit or the shell."] : ["this call", "Change only a part."];
+  return `edit-guard: ${call} would replace all of ${file}, which is too large to have been read whole. ${next}`;
 }

@@ -1,4 +1,5 @@
 // What a tool's output really shows of a file.
+import type { Lines } from "../call/host-call.ts";
 import type { ShellCommand } from "../shell/script.ts";
 import { fromBytes } from "../text/text.ts";
 import type { Range } from "./ranges.ts";
@@ -56,6 +57,14 @@ export function linesShownByRead(
   const wanted = skipLines(bytes, start, Math.min(typeof limit === "number" ? limit : Infinity, READ_CAP.lines));
   const fitting = wanted - start <= READ_CAP.bytes ? wanted : bytes.lastIndexOf(LINE_FEED, start + READ_CAP.bytes) + 1;
   return [first, first + Math.max(1, countLines(bytes.subarray(start, Math.max(start, fitting)))) - 1];
+}
+
+/** The lines that a host says it has shown, as far as the file has them. Of a file that changed meanwhile, none. */
+export function linesAsTold(bytes: Uint8Array, lines: Lines, undisturbed: boolean): Range | undefined {
+  if (!undisturbed) return undefined;
+  const first = Math.max(1, Math.floor(lines.first));
+  const last = Math.min(countLines(bytes), first + Math.floor(lines.count ?? Infinity) - 1);
+  return bytes.length === 0 ? [1, 0] : last < first ? undefined : [first, last];
 }
 
 const DESCRIBING_PROGRAM = /^(?:wc|ls|find|stat|file|du|test|\[|\w+sum|echo|printf|cd|touch|chmod|mkdir)$/;

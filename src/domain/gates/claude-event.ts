@@ -1,18 +1,12 @@
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
-import type { ClaudeEdit } from "./claude-edit.ts";
-
-/** A call of Claude Code that can change files. */
-export type HookCall =
-  | { readonly _tag: "Shell"; readonly command: string }
-  /** `content` is `undefined` for a notebook, whose new text the event does not give. */
-  | { readonly _tag: "Write"; readonly path: string; readonly content: string | undefined }
-  | { readonly _tag: "Edit"; readonly path: string; readonly edits: ReadonlyArray<ClaudeEdit> };
+import { describeSchemaError, lackOf } from "../call/description.ts";
+import type { Description, Replacement } from "../call/host-call.ts";
 
 export interface HookEvent {
   readonly cwd: string | undefined;
-  /** `undefined` for any other tool or event. */
-  readonly call: HookCall | undefined;
+  /** `undefined` for an event or a tool that changes no file. */
+  readonly call: Description | undefined;
 }
 
 const Event = Schema.fromJsonString(
@@ -24,17 +18,21 @@ const Event = Schema.fromJsonString(
   }),
 );
 const FILE = { file_path: Schema.NonEmptyString };
-const EDIT = {
+const Edit = Schema.Struct({
   old_string: Schema.String,
   new_string: Schema.String,
   replace_all: Schema.optionalKey(Schema.NullOr(Schema.Boolean)),
-};
+});
 
-function readCall(tool: string, input: unknown): Result.Result<HookCall | undefined, Schema.SchemaError> {
+function replacementOf({ old_string, new_string, replace_all }: typeof Edit.Type): Replacement {
+  return { oldText: old_string, newText: new_string, all: replace_all === true };
+}
+
+function readCall(tool: string, input: unknown): Result.Result<Description | undefined, Schema.SchemaError> {
   const read = <A>(
     schema: Schema.Decoder<A>,
-    call: (value: A) => HookCall,
-  ): Result.Result<HookCall, Schema.SchemaError> => Result.map(Schema.decodeUnknownResult(schema)(input), call);
+    call: (value: A) => Description,
+  ): Result.Result<Description, Schema.SchemaError> => Result.map(Schema.decodeUnknownResult(schema)(input), call);
   switch (tool) {
     case "Bash":
       return read(Schema.Struct({ command: Schema.String }), ({ command }) => ({ _tag: "Shell", command }));
@@ -46,37 +44,37 @@ function readCall(tool: string, input: unknown): Result.Result<HookCall | undefi
       }));
     case "NotebookEdit":
       return read(Schema.Struct({ notebook_path: Schema.NonEmptyString }), ({ notebook_path }) => ({
-        _tag: "Write",
+        _tag: "Other",
         path: notebook_path,
-        content: undefined,
       }));
     case "Edit":
-      return read(Schema.Struct({ ...FILE, ...EDIT }), (edit) => ({
+      return read(Schema.Struct({ ...FILE, ...Edit.fields }), (edit) => ({
         _tag: "Edit",
         path: edit.file_path,
-        edits: [edit],
+        replacements: [replacementOf(edit)],
       }));
     case "MultiEdit":
-      return read(Schema.Struct({ ...FILE, edits: Schema.Array(Schema.Struct(EDIT)) }), ({ file_path, edits }) => ({
+      return read(Schema.Struct({ ...FILE, edits: Schema.Array(Edit) }), ({ file_path, edits }) => ({
         _tag: "Edit",
         path: file_path,
-        edits,
+        replacements: edits.map(replacementOf),
       }));
+    case "apply_patch":
+      return read(Schema.Struct({ command: Schema.String }), ({ command }) => ({ _tag: "Patch", patch: command }));
     default:
       return Result.succeed(undefined);
   }
 }
 
-/** Reads what Claude Code sends to a hook. The failure says what is wrong with it. */
+/** Reads what Claude Code or Codex sends to a hook. The failure says what is wrong with it. */
 export function readHookEvent(text: string): Result.Result<HookEvent, string> {
-  const describe = ({ message }: Schema.SchemaError): string => message.replace(/\s+/g, " ").slice(0, 200);
   const event = Schema.decodeUnknownResult(Event)(text);
-  if (Result.isFailure(event)) return Result.fail(describe(event.failure));
+  if (Result.isFailure(event)) return Result.fail(describeSchemaError(event.failure));
   const { hook_event_name = "PreToolUse", cwd, tool_name, tool_input } = event.success;
   if (hook_event_name !== "PreToolUse") return Result.succeed({ cwd, call: undefined });
   if (tool_name === undefined) return Result.fail("it has no tool_name");
-  return Result.mapBoth(readCall(tool_name, tool_input), {
-    onSuccess: (call) => ({ cwd, call }),
-    onFailure: (error) => `the tool_input of ${tool_name}: ${describe(error)}`,
-  });
+  const call = Result.mapError(readCall(tool_name, tool_input), describeSchemaError);
+  const lack = Result.isFailure(call) ? call.failure : call.success && lackOf(call.success, false);
+  if (lack !== undefined) return Result.fail(`the tool_input of ${tool_name}: ${lack}`);
+  return Result.succeed({ cwd, call: Result.getOrUndefined(call) });
 }

@@ -13,7 +13,15 @@ export const CHOICES = { refuse: "Refuse", once: "Allow once", always: "Add to t
 /** What a refused call would do. A text is `undefined` where it cannot be told. */
 export type Attempt =
   | { readonly _tag: "Command"; readonly command: string }
-  | { readonly _tag: "File"; readonly path: string; readonly before: string; readonly after: string | undefined };
+  | FileAttempt
+  | { readonly _tag: "Files"; readonly files: ReadonlyArray<FileAttempt> };
+
+export interface FileAttempt {
+  readonly _tag: "File";
+  readonly path: string;
+  readonly before: string;
+  readonly after: string | undefined;
+}
 
 // With these, the usual question and its options fit a terminal of 80 by 24.
 const MOST_VIOLATIONS = 3;
@@ -45,6 +53,7 @@ function changedLines(before: string, after: string): Array<string> {
 /** Equal for the same edit, though the rest of the file has changed since. */
 export function gistOf(attempt: Attempt): string {
   if (attempt._tag === "Command") return attempt.command;
+  if (attempt._tag === "Files") return attempt.files.map((file) => `${file.path}\n${gistOf(file)}`).join("\n");
   return attempt.after === undefined ? "unknown" : changedLines(attempt.before, attempt.after).join("\n");
 }
 
@@ -63,6 +72,12 @@ const excerpt = (lines: ReadonlyArray<string>): Array<string> =>
 
 function describeAttempt(attempt: Attempt, isOfDescriptor: boolean, show: Show): Array<string> {
   if (attempt._tag === "Command") return ["The command:", ...excerpt(attempt.command.trim().split("\n"))];
+  // One of them may be a descriptor, whose change the user must see.
+  if (attempt._tag === "Files")
+    return firstOf(
+      attempt.files.flatMap((one) => describeAttempt(one, true, show)),
+      3 * MOST_LINES,
+    );
   const file = oneLine(show(attempt.path));
   if (attempt.after === undefined) return [`What the call will write to ${file} cannot be told.`];
   const lines = changedLines(attempt.before, attempt.after);

@@ -109,7 +109,9 @@ export function shellRefusal(
 ): string {
   const kind = violations[0]?.rule === "generated" ? "generated" : "readonly";
   const head = `The command was not run, because \`${oneLine(by)}\` would change a ${kind} path.`;
-  const advice = mayRestore ? ["To put the old content back, use the write or edit tool."] : adviceFor(violations);
+  const advice = mayRestore
+    ? ["To put the old content back, use a tool that writes or edits files."]
+    : adviceFor(violations);
   return compose(head, violations, advice, show, closing);
 }
 

@@ -1,4 +1,4 @@
-import { type Call, writtenTarget } from "../call/tool-call.ts";
+import { type Call, writtenTargets } from "../call/tool-call.ts";
 import { baseName, isWithin } from "../paths/paths.ts";
 
 /** Whether a word that ends in the file's name can mean this file. What a variable or a wildcard hides may be anything. */
@@ -11,7 +11,7 @@ function canMean(word: string, path: string): boolean {
 
 /** Whether a call names a file: as a path, as a place that it clears away, or in the text of a script or a pattern. */
 export function isNamedBy({ action, input }: Call, path: string): boolean {
-  if (writtenTarget(action)?.path === path) return true;
+  if (writtenTargets(action).some((target) => target.path === path)) return true;
   if (action._tag === "Shell") {
     const { named, handed, writes, sweeps } = action.script;
     const cleared = [...writes, ...sweeps.filter(({ isWhole }) => isWhole)];

@@ -1,4 +1,5 @@
 // rtk decides what can be rewritten. This decides when it is safe to ask.
+import type { ToolCall } from "../call/host-call.ts";
 import type { Config, ShellAdapter } from "../settings/schema.ts";
 import type { ShellCommand, ShellScript } from "../shell/script.ts";
 import { isPosixShell, programName } from "../shell/wrappers.ts";
@@ -6,8 +7,11 @@ import { isPosixShell, programName } from "../shell/wrappers.ts";
 type Input = Readonly<Record<string, unknown>>;
 
 /** The adapter of a tool whose commands may be rewritten. */
-export function adapterOf({ tools }: Config["rtk"], tool: string): ShellAdapter | undefined {
-  return (Object.hasOwn(tools, tool) && tools[tool]) || undefined;
+export function adapterOf({ tools }: Config["rtk"], { tool, does }: ToolCall): ShellAdapter | undefined {
+  const byName = Object.hasOwn(tools, tool) ? tools[tool] : undefined;
+  if (byName === false) return undefined;
+  if (does === undefined) return byName;
+  return does._tag === "Shell" && does.field !== undefined ? { commandField: does.field } : undefined;
 }
 
 /** Whether the call runs without a terminal, in a shell whose syntax rtk writes, in a directory that we know. */

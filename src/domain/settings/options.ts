@@ -1,6 +1,7 @@
 // The options that an embedder gives a layer. They come from code, but perhaps from code without types.
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
+import type { HostOptions } from "../host/options.ts";
 import { rootOf } from "../paths/paths.ts";
 import { nearest, oneLine } from "../text/text.ts";
 import { resolveSettings } from "./resolve.ts";
@@ -44,15 +45,35 @@ export function userWith(...methods: ReadonlyArray<string>): OptionCheck {
 }
 export const USER: OptionCheck = userWith("warn", "setStatus");
 
+const FLAG: OptionCheck = mustBe("true or false", Predicate.isBoolean);
+const NAMES: OptionCheck = mustBe(
+  "a list of strings",
+  (value) => Array.isArray(value) && value.every(Predicate.isString),
+);
+
+function groupOf<Options extends object>(checks: OptionChecks<Options>): OptionCheck {
+  return (value) =>
+    Predicate.isObject(value) ? readOptions<object>(value, checks).problems[0] : "it must be an object";
+}
+
+const HOST: OptionCheck = groupOf<HostOptions>({
+  commands: groupOf<NonNullable<HostOptions["commands"]>>({ undo: TEXT, redo: TEXT, checkpoints: TEXT }),
+  ruleFolders: NAMES,
+  contextFiles: NAMES,
+  refusesStaleFiles: FLAG,
+  hasTurns: FLAG,
+});
+
 /** The options that every layer takes. */
-export const SHARED_CHECKS: Readonly<Record<"parts" | "settings" | "variables" | "trusted", OptionCheck>> = {
+export const SHARED_CHECKS: Readonly<Record<"parts" | "host" | "settings" | "variables" | "trusted", OptionCheck>> = {
   parts: mustBe("a list of parts", Array.isArray),
   settings: mustBe(
     "an object of plain data",
     (value) => Predicate.isObject(value) && Result.isSuccess(Result.try(() => JSON.stringify(value))),
   ),
   variables: tableOf("strings", (value) => value === undefined || Predicate.isString(value)),
-  trusted: mustBe("true or false", Predicate.isBoolean),
+  trusted: FLAG,
+  host: HOST,
 };
 
 export interface ReadOptions<Options> {

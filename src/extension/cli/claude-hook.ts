@@ -3,22 +3,24 @@ import { buffer } from "node:stream/consumers";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
-import { applyClaudeEdits } from "../../domain/gates/claude-edit.ts";
-import { type HookCall, readHookEvent } from "../../domain/gates/claude-event.ts";
-import type { Action } from "../../domain/call/tool-call.ts";
+import { readHookEvent } from "../../domain/gates/claude-event.ts";
+import type { Description } from "../../domain/call/host-call.ts";
 import { resolveToolPath } from "../../domain/call/tool-path.ts";
-import { UNREAD_SCRIPT } from "../../domain/shell/script.ts";
 import { decodeSaved, oneLine } from "../../domain/text/text.ts";
 import { fromNative } from "../../layers/node/native-path.ts";
 import { checkGates } from "../../services/gates/check-gates.ts";
 import { Gates } from "../../services/gates/gates.ts";
 import { DebugLog } from "../../services/pipeline/debug-log.ts";
-import { Policy, WayToSwitchOff } from "../../services/pipeline/policy.ts";
+import { Policy } from "../../services/pipeline/policy.ts";
+import { resolveCall } from "../../services/pipeline/resolve-call.ts";
+import { ownApplyEdit } from "../../services/pipeline/take-call.ts";
+import { textAfter } from "../../services/pipeline/text-after.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
 import { User } from "../../services/ports/user.ts";
 import { realOrSame } from "../../services/project/peek.ts";
 import { Settings } from "../../services/project/settings.ts";
+import { otherHost } from "../../services/session/host.ts";
 import { Warnings } from "../../services/session/warnings.ts";
 import { Shell } from "../../services/shell/shell.ts";
 import { servicesIn } from "./services.ts";
@@ -29,7 +31,7 @@ const ALLOW: Outcome = { code: 0 };
 const block = (stderr: string): Outcome => ({ code: 2, stderr });
 const complain = (message: string): Outcome => ({ code: 1, stderr: `belay: ${oneLine(message)}` });
 
-/** The policy for a host without `/guard`. Its warnings are kept back, since only the exit code says who reads them. */
+/** The policy's warnings are kept back, since only the exit code says who reads them. */
 function hookPolicy(warnings: Set<string>): Layer.Layer<Policy, never, Environment | Files> {
   const user = Layer.succeed(User, {
     warn: (text) => Effect.sync(() => void warnings.add(text)),
@@ -38,37 +40,22 @@ function hookPolicy(warnings: Set<string>): Layer.Layer<Policy, never, Environme
   return Policy.layer.pipe(
     Layer.provide(DebugLog.layer),
     Layer.provide(Layer.provide(Layer.fresh(Warnings.layer), user)),
-    Layer.provide(Layer.succeed(WayToSwitchOff, (part) => `belay.${part}.enabled set to false in .pi/settings.json`)),
   );
 }
 
-const actionOf = Effect.fnUntraced(function* (
-  call: HookCall,
-  cwd: string,
-): Effect.fn.Return<Action, never, Environment | Files | Policy | Shell> {
-  const files = yield* Files;
-  const directory = yield* realOrSame(files, cwd);
-  if (call._tag === "Shell") {
-    const { command } = call;
-    const reading = (yield* Shell).read(command, directory);
-    const script = yield* (yield* Policy).orWarn({ part: "shell", step: "reading of a command" }, reading);
-    return { _tag: "Shell", command, directory, script: script ?? UNREAD_SCRIPT };
-  }
-  const named = resolveToolPath(call.path, { ...(yield* Environment), launchDirectory: directory });
-  const target = { path: yield* realOrSame(files, named), named };
-  if (call._tag === "Edit") return { _tag: "Edit", ...target };
-  return call.content === undefined ? { _tag: "Other", target } : { _tag: "Write", content: call.content, ...target };
-});
-
-const judge = Effect.fnUntraced(function* (call: HookCall, cwd: string) {
+const judge = Effect.fnUntraced(function* (call: Description, cwd: string) {
   // This spares the reading of a command.
   if (!(yield* Settings).isOn("gates")) return undefined;
   const files = yield* Files;
-  const editedText = Effect.fnUntraced(function* (path: string) {
-    const text = (yield* files.stat(path)) === undefined ? "" : decodeSaved(yield* files.read(path));
-    return applyClaudeEdits(text, call._tag === "Edit" ? call.edits : []);
+  const launchDirectory = yield* realOrSame(files, cwd);
+  const surroundings = { ...(yield* Environment), launchDirectory };
+  const does =
+    "path" in call && call.path !== undefined ? { ...call, path: resolveToolPath(call.path, surroundings) } : call;
+  const action = yield* resolveCall(does, launchDirectory);
+  const onDisk = Effect.fnUntraced(function* (path: string) {
+    return (yield* files.stat(path)) === undefined ? null : decodeSaved(yield* files.read(path));
   });
-  return yield* checkGates(yield* actionOf(call, cwd), editedText);
+  return yield* checkGates(action, textAfter(onDisk, [], { action, applyEdit: ownApplyEdit(does, {}) }));
 });
 
 export async function claudeHook(): Promise<Outcome> {
@@ -85,7 +72,7 @@ export async function claudeHook(): Promise<Outcome> {
       Layer.mergeAll(Gates.layer, Shell.layer, hookPolicy(warnings)),
       servicesIn(directory),
     );
-    const refusal = await Effect.runPromise(Effect.provide(judge(call, workingIn), layer));
+    const refusal = await Effect.runPromise(Effect.provide(judge(call, workingIn), Layer.provide(layer, otherHost())));
     if (refusal !== undefined) return block(refusal.reason);
   }
   return warnings.size === 0 ? ALLOW : { code: 1, stderr: [...warnings].join("\n") };

@@ -49,8 +49,9 @@ Lists every rule file as it is read, and every warning about one.`,
   hook: `Usage: belay hook claude
 
 Reads a PreToolUse event of Claude Code on standard input, and judges a call of
-Write, Edit, MultiEdit, NotebookEdit or Bash. It exits with 0 to let the call
-run, 2 to block it, and 1 if it cannot read the event. In .claude/settings.json:
+Write, Edit, MultiEdit, NotebookEdit or Bash, or of Codex's apply_patch. It
+exits with 0 to let the call run, 2 to block it, and 1 if it cannot read the
+event. In .claude/settings.json:
 
   { "hooks": { "PreToolUse": [{
       "matcher": "Write|Edit|MultiEdit|NotebookEdit|Bash",

@@ -8,6 +8,7 @@ import {
   warnOfOptions,
 } from "../../services/embedded.ts";
 import { type AllParts, allParts } from "../../services/layer.ts";
+import { otherHost } from "../../services/session/host.ts";
 import { gitOnSubprocess } from "../git/git.ts";
 import { nodeCheckpointPorts } from "./checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "./foundation.ts";
@@ -35,5 +36,6 @@ export function nodeServices(options: NodeOptions = {}): Layer.Layer<AllParts | 
 /** pi-belay on the real disk. One build of the layer serves one conversation. A wrong option earns a warning. */
 export function nodeBelay(given: NodeBelayOptions = {}): Layer.Layer<BelayServices> {
   const { options, problems } = readOptions(given, NODE_CHECKS);
-  return oncePerBuild(Layer.provide(Layer.merge(embedded(options), warnOfOptions(problems)), nodeServices(options)));
+  const services = Layer.provide(Layer.merge(embedded(options), warnOfOptions(problems)), nodeServices(options));
+  return oncePerBuild(Layer.provide(services, otherHost(options.host)));
 }

@@ -23,6 +23,7 @@ import type { Git } from "../../services/ports/git.ts";
 import { Subprocess } from "../../services/ports/subprocess.ts";
 import { User } from "../../services/ports/user.ts";
 import { realOrSame } from "../../services/project/peek.ts";
+import { otherHost } from "../../services/session/host.ts";
 import type { NodeBelayOptions } from "../node/belay.ts";
 import { defaultAgentDirectory } from "../node/environment.ts";
 import { standardError } from "../node/foundation.ts";
@@ -86,6 +87,7 @@ export function belayOn(options: BelayOnOptions): Layer.Layer<Belay | Undo, neve
       Layer.provide([
         nodeHasher,
         nodeSyntaxParser,
+        otherHost(options.host),
         Layer.succeed(Environment, environment),
         Layer.succeed(User, options.user ?? standardError),
       ]),

@@ -7,7 +7,7 @@ import * as ManagedRuntime from "effect/ManagedRuntime";
 import { type OptionCheck, readOptions, settingsProblems, userWith } from "../../domain/settings/options.ts";
 import { Undo } from "../../services/checkpoints/undo/undo.ts";
 import { directoryProblems, refuseOptions } from "../../services/embedded.ts";
-import { Belay } from "../../services/pipeline/belay.ts";
+import { Belay, Subagent } from "../../services/pipeline/belay.ts";
 import type { User } from "../../services/ports/user.ts";
 import { NODE_CHECKS, nodeBelay } from "../node/belay.ts";
 import { nodeEnvironment } from "../node/environment.ts";
@@ -66,17 +66,24 @@ export async function createBelay(given: Plain.BelayOptions = {}): Promise<Plain
     underWay.add(running);
     return running;
   };
+  const agent = (name: string | undefined): Plain.Agent => {
+    const runAs = <A>(effect: Effect.Effect<A>): Promise<A> => run(Effect.provideService(effect, Subagent, name));
+    return {
+      beginRun: (prompt) => runAs(belay.beginRun(prompt)),
+      beginTurn: (marks) => runAs(belay.beginTurn(marks)),
+      beforeCall: (call, applyEdit) =>
+        runAs(belay.beforeCall(call, applyEdit && ((text) => awaited(() => applyEdit(text))))),
+      afterCall: (id, result) => runAs(belay.afterCall(id, result)),
+      skipCall: (call) => runAs(belay.skipCall(call)),
+      endTurn: () => runAs(belay.endTurn),
+      isLooping: () => runAs(belay.isLooping),
+      reminder: () => runAs(belay.reminder),
+      endRun: () => runAs(belay.endRun),
+    };
+  };
   return {
-    beginRun: (prompt) => run(belay.beginRun(prompt)),
-    beginTurn: (marks) => run(belay.beginTurn(marks)),
-    beforeCall: (call, applyEdit) =>
-      run(belay.beforeCall(call, applyEdit && ((text) => awaited(() => applyEdit(text))))),
-    afterCall: (id, result) => run(belay.afterCall(id, result)),
-    skipCall: (call) => run(belay.skipCall(call)),
-    endTurn: () => run(belay.endTurn),
-    isLooping: () => run(belay.isLooping),
-    reminder: () => run(belay.reminder),
-    endRun: () => run(belay.endRun),
+    ...agent(undefined),
+    subagent: agent,
     list: (runs, all = false) => run(undo.list(runs, all)),
     diff: (runs, name) => run(undo.diff(runs, name)),
     undo: (runs, request = {}, confirm) =>

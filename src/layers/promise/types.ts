@@ -2,6 +2,7 @@
 import type { Mark } from "../../domain/call/mark.ts";
 import type { ToolCall, ToolResult } from "../../domain/call/host-call.ts";
 import type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
+import type { HostOptions } from "../../domain/host/options.ts";
 import type { ConfigInput, Part } from "./settings.ts";
 
 export interface Run {
@@ -69,6 +70,7 @@ export interface BelayOptions {
   readonly directory?: string | undefined;
   /** Only these parts, whatever the settings say. */
   readonly parts?: ReadonlyArray<Part> | undefined;
+  readonly host?: HostOptions | undefined;
   /** They win over the settings files. */
   readonly settings?: ConfigInput | undefined;
   /** Holds the user's settings and rules, and the checkpoint stores. Default: `PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
@@ -81,8 +83,8 @@ export interface BelayOptions {
   readonly trusted?: boolean | undefined;
 }
 
-/** One conversation. Only `list`, `diff` and `undo` reject, with an error that has a `_tag`; after `close`, all do. */
-export interface Belay {
+/** The pipeline around the calls of one agent. */
+export interface Agent {
   beginRun(prompt: string): Promise<Run>;
   /** Before each request to the model, with the marks of the messages in it. */
   beginTurn(marks?: ReadonlyArray<Mark>): Promise<void>;
@@ -98,6 +100,12 @@ export interface Belay {
   /** When the model has given its final answer: a text that deserves one more turn. */
   reminder(): Promise<string | undefined>;
   endRun(): Promise<void>;
+}
+
+/** One conversation. Only `list`, `diff` and `undo` reject, with an error that has a `_tag`; after `close`, all do. */
+export interface Belay extends Agent {
+  /** The pipeline of a subagent, which has a context of its own. Without a name, that of the main agent. */
+  subagent(name: string | undefined): Agent;
   list(runs: ReadonlyArray<string>, all?: boolean): Promise<ReadonlyArray<string>>;
   diff(runs: ReadonlyArray<string>, name: string): Promise<ReadonlyArray<string>>;
   /** Without `confirm` and without `request.yes`, it only previews. */

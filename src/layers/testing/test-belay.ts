@@ -24,6 +24,7 @@ import {
   warnOfOptions,
 } from "../../services/embedded.ts";
 import { Belay } from "../../services/pipeline/belay.ts";
+import { otherHost } from "../../services/session/host.ts";
 import { testServices } from "./belay.ts";
 import type { TestOptions, TestProject } from "./foundation.ts";
 import { MemoryDisk } from "./memory-disk.ts";
@@ -83,6 +84,9 @@ function withRepeatableIds(disk: MemoryDisk, layer: Layer.Layer<BelayServices>):
 export function testBelay(given: TestBelayOptions = {}): TestBelay {
   const { options, problems } = readOptions(given, CHECKS);
   const project = testServices(options);
-  const services = Layer.provide(Layer.merge(embedded(options), warnOfOptions(problems)), project.layer);
+  const services = Layer.merge(embedded(options), warnOfOptions(problems)).pipe(
+    Layer.provide(project.layer),
+    Layer.provide(otherHost(options.host)),
+  );
   return { ...project, layer: oncePerBuild(Layer.provideMerge(withRepeatableIds(project.disk, services), testClock)) };
 }

@@ -9,6 +9,7 @@ import { countLines } from "../../domain/freshness/shown.ts";
 import { fromBytes } from "../../domain/text/text.ts";
 import { type NumberedCall, type ToolResult, writtenTarget } from "../../domain/call/tool-call.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
+import { Host } from "../session/host.ts";
 import { ModelContext } from "../session/model-context.ts";
 import { type FileError, Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
@@ -49,6 +50,7 @@ const make = Effect.gen(function* () {
   const checkpoints = yield* Checkpoints;
   const context = yield* ModelContext;
   const files = yield* Files;
+  const host = yield* Host;
   const project = yield* Project;
   const contents = yield* Contents;
   const services = Context.make(Contents, contents).pipe(Context.add(Files, files));
@@ -89,7 +91,7 @@ const make = Effect.gen(function* () {
     };
     counts.checked++;
     const isWrite = call.action._tag === "Write";
-    if (isWrite && bytes === undefined) return refuse(hugeRefusal(file));
+    if (isWrite && bytes === undefined) return refuse(hugeRefusal(file, host.isPi));
 
     const { known, coming } = knowledgeFor(path, call.parentId);
     const verdict = judge(known, id, isWrite && bytes !== undefined ? countLines(bytes) : 0);
@@ -100,8 +102,9 @@ const make = Effect.gen(function* () {
       case "Unread":
         return refuse(unreadRefusal(file, isOnItsWay));
       case "Partial":
-        return refuse(partialRefusal(file, verdict.unread));
+        return refuse(partialRefusal(file, verdict.unread, host.isPi));
       case "Changed": {
+        if (host.refusesStaleFiles === true) return undefined;
         const last = verdict.known;
         if (isOnItsWay) return refuse(changedRefusal(file, last.call, "on its way"));
         const before = contents.recall(last.id) ?? (yield* checkpoints.content(last.id));

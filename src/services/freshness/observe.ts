@@ -1,8 +1,15 @@
 // What each kind of call teaches the model about files.
 import * as Effect from "effect/Effect";
+import type { Lines } from "../../domain/call/host-call.ts";
 import { difference } from "../../domain/freshness/difference.ts";
 import type { Knowledge } from "../../domain/freshness/knowledge.ts";
-import { countLines, linesShownByRead, onlyDescribes, showsWholeFile } from "../../domain/freshness/shown.ts";
+import {
+  countLines,
+  linesAsTold,
+  linesShownByRead,
+  onlyDescribes,
+  showsWholeFile,
+} from "../../domain/freshness/shown.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
 import type { Call, ToolResult } from "../../domain/call/tool-call.ts";
@@ -35,17 +42,25 @@ const whole = (path: string, id: string, bytes: Uint8Array, isOwn: boolean): Obs
 const contentAt = (path: string): Effect.Effect<Content | undefined, FileError, Contents> =>
   Contents.use((contents) => contents.now(path));
 
-const read = ({ input }: Call, path: string, { info }: Baseline, text: string): Observations =>
+const read = (
+  { input }: Call,
+  path: string,
+  { info }: Baseline,
+  text: string,
+  lines: Lines | undefined,
+): Observations =>
   Effect.map(contentAt(path), (now) => {
     if (now === undefined) return [];
     if (now.bytes === undefined) return [{ path, id: now.id, seen: [], isOwn: false }];
     const undisturbed = info?.size === now.info.size && info.modifiedAt === now.info.modifiedAt;
-    const shown = linesShownByRead(now.bytes, {
-      offset: input["offset"],
-      limit: input["limit"],
-      text,
-      undisturbed,
-    });
+    const shown = lines
+      ? linesAsTold(now.bytes, lines, undisturbed)
+      : linesShownByRead(now.bytes, {
+          offset: input["offset"],
+          limit: input["limit"],
+          text,
+          undisturbed,
+        });
     return shown === undefined ? [] : [{ path, id: now.id, seen: [shown], isOwn: false }];
   });
 
@@ -79,13 +94,13 @@ const shell = Effect.fnUntraced(function* (script: ShellScript, output: string) 
   return found;
 });
 
-export function observe(call: Call, baseline: Baseline, { text, isError }: ToolResult): Observations {
+export function observe(call: Call, baseline: Baseline, { text, isError, lines }: ToolResult): Observations {
   const { action } = call;
   if (action._tag === "Shell") return shell(action.script, text);
   if (isError) return Effect.succeed([]);
   switch (action._tag) {
     case "Read":
-      return read(call, action.path, baseline, text);
+      return read(call, action.path, baseline, text, lines ?? action.lines);
     case "Edit":
       return edit(action.path, baseline);
     case "Write": {

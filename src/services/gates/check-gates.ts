@@ -1,15 +1,17 @@
 import * as Effect from "effect/Effect";
+import { patchedFiles } from "../../domain/call/patch.ts";
 import { type Action, type NumberedCall, writtenTarget } from "../../domain/call/tool-call.ts";
 import { Policy } from "../pipeline/policy.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Settings } from "../project/settings.ts";
+import type { PlannedWrite } from "./calls/enforcement.ts";
 import type { Objection } from "./calls/objection.ts";
 import { Gates } from "./gates.ts";
 
 type Refusal = { readonly reason: string };
 
 /**
- * Judges a write or a command before it runs, for every host. A fault refuses it where a contract covers a path that
+ * Judges a write, a patch or a command before it runs, for every host. A fault refuses it where a contract covers a path that
  * it writes, and warns elsewhere. `editedText` gives the text that an edit will leave; `call` is for the debug log.
  */
 export const objectionTo = Effect.fnUntraced(function* (
@@ -35,11 +37,19 @@ export const objectionTo = Effect.fnUntraced(function* (
 
   if (action._tag === "Shell")
     return yield* judged(gates.checkShell(action.command, action.script), action.script.writes);
+  if (action._tag === "Patch") {
+    const files = patchedFiles(action.steps);
+    const writes = files.map((target): PlannedWrite => ({
+      target,
+      result: target.isRemoved ? "removed" : editedText(target.path),
+    }));
+    return yield* judged(gates.checkWrites(writes), files);
+  }
   const target = writtenTarget(action);
   if (target === undefined) return undefined;
   const content = action._tag === "Write" ? action.content : undefined;
   const result = action._tag === "Edit" ? editedText(action.path) : Effect.succeed(content);
-  return yield* judged(gates.checkWrite(target, result), [target]);
+  return yield* judged(gates.checkWrites([{ target, result }]), [target]);
 });
 
 /** The same for a host through which the user cannot say yes. */

@@ -1,7 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { Call, Target } from "../../domain/call/tool-call.ts";
+import type { Call } from "../../domain/call/tool-call.ts";
 import type { Violation } from "../../domain/gates/violation.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import { Environment } from "../ports/environment.ts";
@@ -18,7 +18,7 @@ import type { Warnings } from "../session/warnings.ts";
 import type { Sources } from "../source/sources.ts";
 import { type Audit, audit, needsAudit, reminder } from "./calls/audit.ts";
 import { Breaches } from "./calls/breaches.ts";
-import { checkShell, checkWrite, covers } from "./calls/enforcement.ts";
+import { checkShell, checkWrites, covers, type PlannedWrite } from "./calls/enforcement.ts";
 import { GitOrigin } from "./calls/git-origin.ts";
 import type { Objection } from "./calls/objection.ts";
 import { Verdicts } from "./calls/verdicts.ts";
@@ -38,14 +38,8 @@ export class Gates extends Context.Service<
     readonly needsAudit: Effect.Effect<boolean, Fault>;
     /** Whether any contract applies to the path. It is true on doubt. */
     covers(path: string): Effect.Effect<boolean>;
-    /**
-     * Judges a write or an edit. `result` gives the text that will be written, or `undefined` if that cannot be told;
-     * it is run only when the verdict depends on it.
-     */
-    checkWrite(
-      target: Target,
-      result: Effect.Effect<string | undefined, Fault>,
-    ): Effect.Effect<Objection | undefined, Fault>;
+    /** Judges a write, an edit, or the files of a patch as one change. */
+    checkWrites(writes: ReadonlyArray<PlannedWrite>): Effect.Effect<Objection | undefined, Fault>;
     /** Ask it about every command, with plain writes or none: it notes the commits that `audit` may have to know. */
     checkShell(command: string, script: ShellScript): Effect.Effect<Objection | undefined, Fault>;
     /**
@@ -88,7 +82,7 @@ export class Gates extends Context.Service<
         promptSection: provide(promptSection),
         needsAudit: provide(needsAudit),
         covers: (path) => provide(covers(path)),
-        checkWrite: (target, result) => provide(checkWrite(target, result)),
+        checkWrites: (writes) => provide(checkWrites(writes)),
         checkShell: (command, script) => provide(checkShell(command, script)),
         audit: (call, changes, allowed = []) => provide(audit(call, changes, allowed)),
         reminder: provide(reminder),

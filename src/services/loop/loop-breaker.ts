@@ -10,7 +10,7 @@ import {
   type NumberedCall,
   type ToolCall,
   type ToolResult,
-  writtenTarget,
+  writtenTargets,
 } from "../../domain/call/tool-call.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -76,11 +76,20 @@ const make = Effect.gen(function* () {
   /** The edits of a script's calls, which are judged with the script's own result. */
   let scriptEdits: Loop.Finished["edited"] = [];
 
-  const keyOf = ({ tool, input }: ToolCall): string => hasher.blobId(callIdentity(tool, input));
+  const keyOf = ({ tool, input, does }: ToolCall): string => hasher.blobId(callIdentity(tool, [input, does]));
   const inContext = (call: number): boolean => context.holds(call);
 
+  const contentsWrittenBy = Effect.fnUntraced(function* ({ action }: NumberedCall) {
+    const states = yield* Effect.forEach(writtenTargets(action), ({ path }) =>
+      Effect.catchCause(freshness.state(path), () => Effect.succeed({ id: "unknown" })),
+    );
+    return states.map((state) => state?.id ?? "absent").join();
+  });
+
   /** All that the result of a call depends on, or `undefined` if we cannot tell, or if repeating it would teach something. */
-  const filesOf = Effect.fnUntraced(function* ({ action }: NumberedCall, failed: boolean) {
+  const filesOf = Effect.fnUntraced(function* (call: NumberedCall, failed: boolean) {
+    const { action } = call;
+    if (action._tag === "Patch") return yield* contentsWrittenBy(call);
     if (action._tag === "Search")
       return settings.isOn("snapshots") ? (yield* checkpoints.look(action.path))?.toString() : undefined;
     if (action._tag !== "Read" && action._tag !== "Edit" && action._tag !== "Write") return undefined;
@@ -174,10 +183,9 @@ const make = Effect.gen(function* () {
     }),
     refused: Effect.fnUntraced(function* (call, isNews) {
       // A file that someone has changed since makes it another refusal.
-      const target = "action" in call ? writtenTarget(call.action) : undefined;
-      const state = target && (yield* Effect.catchCause(freshness.state(target.path), () => Effect.undefined));
+      const state = "action" in call ? yield* contentsWrittenBy(call) : "";
       if (isNews) history = Loop.afterChange(history, false);
-      yield* take(call, Loop.afterRefusal(history, `${keyOf(call)} ${state?.id}`, limits));
+      yield* take(call, Loop.afterRefusal(history, `${keyOf(call)} ${state}`, limits));
     }),
     hasStopped: () => stopped,
     summary: () =>

@@ -47,6 +47,20 @@ const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArra
   return found.notice(reverted);
 });
 
+const learn = Effect.fnUntraced(function* (call: OpenCall, result: ToolResult) {
+  const freshness = yield* Freshness;
+  const policy = yield* Policy;
+  return yield* Effect.forEach(
+    call.files,
+    Effect.fnUntraced(function* ({ action, baseline }) {
+      const learning = freshness.learn({ ...call, action }, baseline, result);
+      const { knowledge = [], isNews = false } =
+        (yield* policy.orWarn({ part: "freshness", step: "ledger", call }, learning)) ?? {};
+      return { knowledge, isNews, evident: evidentChanges(action, baseline.content?.id, knowledge) };
+    }),
+  );
+});
+
 const dueRules = Effect.fnUntraced(function* (
   call: OpenCall,
   result: ToolResult,
@@ -65,15 +79,15 @@ export const afterCall = Effect.fnUntraced(function* (
   const policy = yield* Policy;
   const changes = yield* closeRecord(call);
   const breach = yield* audit(call, changes);
-  const learn = (yield* Freshness).learn(call, call.baseline, result);
-  const learned = yield* policy.orWarn({ part: "freshness", step: "ledger", call }, learn);
-  const knowledge = learned?.knowledge ?? [];
+  const learned = yield* learn(call, result);
+  const knowledge = learned.flatMap((one) => one.knowledge);
   const changed = call.isRecorded
     ? changes.map(({ path, before, after }) => ({ path, before: before?.blobId, after: after?.blobId }))
-    : evidentChanges(call.action, call.baseline.content?.id, knowledge);
+    : learned.flatMap((one) => one.evident);
   // Rules are chosen before the loop breaker speaks, since a delivered rule is a change, but they are shown last.
   const due = yield* dueRules(call, result, changed);
-  const isNews = learned?.isNews === true || due !== undefined || call.carried.some(({ keys }) => keys.length > 0);
+  const isNews =
+    learned.some((one) => one.isNews) || due !== undefined || call.carried.some(({ keys }) => keys.length > 0);
   const notices = (yield* Settings).isOn("loop")
     ? yield* policy.orWarn(
         { part: "loop", step: "count", call },

@@ -1,19 +1,22 @@
 // The steps before a call.
 import * as Effect from "effect/Effect";
-import { guardedPath, writtenTarget } from "../../domain/call/tool-call.ts";
+import { type FileAction, fileActions } from "../../domain/call/patch.ts";
+import { mustKnowFile, writtenTarget } from "../../domain/call/tool-call.ts";
 import { fromBytes } from "../../domain/text/text.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Freshness, type Learned } from "../freshness/freshness.ts";
 import { objectionTo } from "../gates/check-gates.ts";
+import type { Baseline } from "../freshness/observe.ts";
 import { Gates } from "../gates/gates.ts";
 import { LoopBreaker } from "../loop/loop-breaker.ts";
-import { type FileError, Files } from "../ports/files.ts";
+import { Files } from "../ports/files.ts";
 import { Settings } from "../project/settings.ts";
 import { Rtk } from "../rtk/rtk.ts";
 import { Rules } from "../rules/rules.ts";
 import type { OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
 import { withUsersSay, type YesNeeds } from "./users-yes.ts";
+import { textAfter } from "./text-after.ts";
 
 export interface Refusal extends Partial<Learned> {
   readonly reason: string;
@@ -36,37 +39,61 @@ const loop: Check = Effect.fnUntraced(function* (call) {
 
 const gates: Check = Effect.fnUntraced(function* (call, earlier) {
   const files = yield* Files;
-  // A host may ask about all calls of a message before it runs any, so the earlier ones of this file are applied first.
-  const editedText = Effect.fnUntraced(function* (path: string): Effect.fn.Return<string | undefined, FileError> {
-    let text = (yield* files.stat(path)) === undefined ? undefined : fromBytes(yield* files.read(path));
-    for (const { action, applyEdit } of earlier) {
-      if (action._tag === "Write" && action.path === path) text = action.content;
-      if (action._tag === "Edit" && action.path === path && text !== undefined) text = (yield* applyEdit(text)) ?? text;
-    }
-    return text === undefined ? undefined : yield* call.applyEdit(text);
+  const onDisk = Effect.fnUntraced(function* (path: string) {
+    return (yield* files.stat(path)) === undefined ? null : fromBytes(yield* files.read(path));
   });
-  return yield* withUsersSay(call, objectionTo(call.action, editedText, call));
+  return yield* withUsersSay(call, objectionTo(call.action, textAfter(onDisk, earlier, call), call));
 });
 
-const freshness: Check = Effect.fnUntraced(function* (call) {
+/** One verdict for all files of a patch, so that the model need not try once for each. */
+function together(found: ReadonlyArray<Refusal | undefined>): Refusal | undefined {
+  const refusals = found.filter((refusal) => refusal !== undefined);
+  if (refusals.length === 0) return undefined;
+  return {
+    reason: [...new Set(refusals.map(({ reason }) => reason))].join("\n\n"),
+    knowledge: refusals.flatMap(({ knowledge = [] }) => knowledge),
+    keys: refusals.flatMap(({ keys = [] }) => keys),
+    isNews: refusals.some(({ isNews }) => isNews === true),
+  };
+}
+
+const freshnessOf = Effect.fnUntraced(function* (whole: OpenCall, { checked, learned }: FileAction) {
   const files = yield* Files;
   const service = yield* Freshness;
   const settings = yield* Settings;
-  const isGuarded = settings.isOn("freshness") && guardedPath(settings.config.freshness.tools, call) !== undefined;
-  const path = isGuarded ? writtenTarget(call.action)?.path : undefined;
-  const check = Effect.flatMap(service.baseline(call), (baseline) => {
-    call.baseline = baseline;
+  const call = { ...whole, action: checked };
+  const isGuarded = settings.isOn("freshness") && mustKnowFile(settings.config.freshness.tools, call);
+  const path = isGuarded ? writtenTarget(checked)?.path : undefined;
+  let baseline: Baseline = {};
+  const check = Effect.flatMap(service.baseline(call), (found) => {
+    baseline = found;
     return isGuarded ? service.check(call, baseline) : Effect.undefined;
   });
   const exists =
     path === undefined ? Effect.succeed(false) : Effect.map(files.lstat(path), (info) => info !== undefined);
-  return yield* (yield* Policy).orRefuse({ part: "freshness", step: "check", call }, check, exists);
+  const refusal = yield* (yield* Policy).orRefuse({ part: "freshness", step: "check", call }, check, exists);
+  if (learned !== undefined) whole.files.push({ action: learned, baseline });
+  return refusal;
 });
 
+const freshness: Check = (call) =>
+  Effect.map(
+    Effect.forEach(fileActions(call.action), (file) => freshnessOf(call, file)),
+    together,
+  );
+
 const rules: Check = Effect.fnUntraced(function* (call) {
-  if (!(yield* Settings).isOn("rules") || writtenTarget(call.action) === undefined) return undefined;
-  const held = yield* (yield* Policy).orWarn({ part: "rules", step: "check", call }, (yield* Rules).holdWrite(call));
-  return held && { reason: held.text, keys: held.keys, isNews: held.keys.length > 0 };
+  if (!(yield* Settings).isOn("rules")) return undefined;
+  const service = yield* Rules;
+  const written = fileActions(call.action).flatMap(({ learned }) =>
+    learned && writtenTarget(learned) ? [learned] : [],
+  );
+  if (written.length === 0) return undefined;
+  const holding = Effect.forEach(written, (action) => service.holdWrite({ ...call, action }));
+  const all = (yield* (yield* Policy).orWarn({ part: "rules", step: "check", call }, holding)) ?? [];
+  const held = all.flatMap((one) => (one ? [{ reason: one.text, keys: one.keys, isNews: one.keys.length > 0 }] : []));
+  // The first file that a rule matches carries its text for the others.
+  return together(held.some(({ isNews }) => isNews) ? held.filter(({ isNews }) => isNews) : held.slice(0, 1));
 });
 
 /** The contract audit needs the record of changes too. */

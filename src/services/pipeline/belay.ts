@@ -1,7 +1,5 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
-import { applyExactEdits } from "../../domain/call/exact-edit.ts";
 import { makeMark, type Mark } from "../../domain/call/mark.ts";
 import type { ToolCall, ToolResult } from "../../domain/call/tool-call.ts";
 import type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
@@ -15,14 +13,15 @@ import { Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { User } from "../ports/user.ts";
 import { Project } from "../project/project.ts";
+import { Host } from "../session/host.ts";
 import { ModelContext } from "../session/model-context.ts";
 import { Questions } from "../session/questions.ts";
 import { afterCall, closeRecord } from "./after-call.ts";
-import { beforeCall } from "./before-call.ts";
+import { beforeCall, type Refusal } from "./before-call.ts";
 import type { ApplyEdit, OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
-import { resolveCall } from "./resolve-call.ts";
 import type { YesNeeds } from "./users-yes.ts";
+import { takeCall } from "./take-call.ts";
 import { Rules } from "../rules/rules.ts";
 import { Scans } from "./startup-scans.ts";
 import { Settings } from "../project/settings.ts";
@@ -59,9 +58,15 @@ export class Belay extends Context.Service<
   }
 >()("pi-belay/Belay") {}
 
+/** The name of the subagent for which the calls of `Belay` are made. Each has a context of its own. */
+export const Subagent: Context.Reference<string | undefined> = Context.Reference("pi-belay/Subagent", {
+  defaultValue: (): string | undefined => undefined,
+});
+
 const RUN_IS_ENDED = "edit-guard: the run is ended, because the same call keeps coming back with nothing changed.";
 
-const make = Effect.gen(function* () {
+/** @internal The pipeline of one agent. Only the main agent begins and ends a run. */
+export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent") {
   const checkpoints = yield* Checkpoints;
   const consent = yield* Consent;
   const context = yield* ModelContext;
@@ -90,7 +95,7 @@ const make = Effect.gen(function* () {
     | Shell
     | YesNeeds
   >();
-  const provided = Effect.provideContext(Context.merge(parts(all), shared(all)));
+  const provided = Effect.provideContext(Context.add(Context.merge(parts(all), shared(all)), Host, yield* Host));
 
   const isLooping = Effect.sync(() => settings.isOn("loop") && loop.hasStopped());
   const scriptOf = ({ parentId }: ToolCall): OpenCall | undefined =>
@@ -109,12 +114,16 @@ const make = Effect.gen(function* () {
     if (call !== undefined) yield* provided(closeRecord(call));
   });
 
+  const beginShared = Effect.fnUntraced(function* (prompt: string) {
+    consent.beginRun();
+    return yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
+  });
+
   return Belay.of({
     isLooping,
     beginRun: Effect.fn("Belay.beginRun")(function* (prompt) {
       loop.reset();
-      consent.beginRun();
-      const id = yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
+      const id = agent === "main" ? yield* beginShared(prompt) : undefined;
       yield* scans.hurry;
       const sections: Record<string, string> = {};
       for (const [part, section] of [
@@ -134,21 +143,19 @@ const make = Effect.gen(function* () {
       }),
     beforeCall: Effect.fn("Belay.beforeCall")(function* (asked, applyEdit) {
       const script = scriptOf(asked);
+      const taken = yield* provided(takeCall(asked, applyEdit));
       const call: OpenCall = {
-        ...asked,
-        // The host may rewrite its own copy; every step sees the call as the model wrote it.
-        input: { ...asked.input },
-        action: yield* provided(resolveCall(asked)),
+        ...taken.call,
         number: script?.number ?? context.nextCallNumber(),
-        applyEdit: applyEdit ?? ((text) => Effect.succeed(applyExactEdits(text, asked.input))),
         carried: [],
-        baseline: {},
+        files: [],
         isRecorded: false,
         failureNote: undefined,
       };
       const earlier = [...open.values()].filter(({ id }) => id !== call.id);
       open.set(call.id, call);
-      const outcome = (yield* isLooping) ? { reason: RUN_IS_ENDED } : yield* provided(beforeCall(call, earlier));
+      const refusal: Refusal | undefined = (yield* isLooping) ? { reason: RUN_IS_ENDED } : taken.refusal;
+      const outcome = refusal ?? (yield* provided(beforeCall(call, earlier)));
       if ("replace" in outcome) return { _tag: "Allow", replace: outcome.replace };
       const { reason, knowledge = [], keys = [], isNews = false } = outcome;
       yield* drop(call.id);
@@ -163,8 +170,9 @@ const make = Effect.gen(function* () {
       open.delete(id);
       const nothing = { text: undefined, mark: makeMark(undefined, [], []) };
       if (call === undefined) return nothing;
+      const isEdit = "path" in call.action || call.action._tag === "Patch";
       // A failed edit has written nothing, which cannot be said of a command.
-      if (call.yes !== undefined && result.isError && "path" in call.action) consent.keep(call.yes);
+      if (call.yes !== undefined && result.isError && isEdit) consent.keep(call.yes);
       const { deliveries, knowledge } = yield* provided(afterCall(call, result));
       if (call.parentId !== undefined) {
         scriptOf(call)?.carried.push(...deliveries);
@@ -192,9 +200,7 @@ const make = Effect.gen(function* () {
     }).pipe(Effect.withSpan("Belay.reminder")),
     endRun: Effect.gen(function* () {
       for (const id of Array.from(open.keys())) yield* drop(id);
-      yield* policy.orWarn({ part: "snapshots", step: "end of a run" }, checkpoints.endRun);
+      if (agent === "main") yield* policy.orWarn({ part: "snapshots", step: "end of a run" }, checkpoints.endRun);
     }).pipe(Effect.withSpan("Belay.endRun")),
   });
 });
-
-export const pipeline: Layer.Layer<Belay, never, Effect.Services<typeof make>> = Layer.effect(Belay, make);

@@ -1,5 +1,5 @@
 import type * as Effect from "effect/Effect";
-import type { NumberedCall } from "../../domain/call/tool-call.ts";
+import type { Action, NumberedCall } from "../../domain/call/tool-call.ts";
 import type { Baseline } from "../freshness/observe.ts";
 import type { Yes } from "../gates/calls/consent.ts";
 import type { Delivery } from "../rules/rules.ts";
@@ -12,9 +12,10 @@ export interface OpenCall extends NumberedCall {
   readonly applyEdit: ApplyEdit;
   /** What its nested calls have for the model, which sees only the script's own result. */
   readonly carried: Array<Delivery>;
-  baseline: Baseline;
   /** The user has overruled the gates for it. */
   yes?: Yes | undefined;
+  /** What the freshness ledger will learn from: the call itself, or each file of a patch. */
+  readonly files: Array<{ readonly action: Action; readonly baseline: Baseline }>;
   /** The change record is open, and must be closed however the call ends. */
   isRecorded: boolean;
   failureNote: string | undefined;

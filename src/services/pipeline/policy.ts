@@ -9,19 +9,15 @@ import type { Part } from "../../domain/settings/schema.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import type { NumberedCall } from "../../domain/call/tool-call.ts";
 import type { Fault } from "../ports/fault.ts";
+import { Host } from "../session/host.ts";
 import { Warnings } from "../session/warnings.ts";
 import { DebugLog } from "./debug-log.ts";
 
 export interface PolicyStep {
-  readonly part: Part | "shell";
+  readonly part: Part | "shell" | "host";
   readonly step: string;
   readonly call?: NumberedCall | undefined;
 }
-
-/** How the user of this host switches a part off. A host without `/guard` gives `Policy.layer` its own way. */
-export const WayToSwitchOff: Context.Reference<(part: Part) => string> = Context.Reference("pi-belay/WayToSwitchOff", {
-  defaultValue: () => (part: Part) => `/guard off ${part}`,
-});
 
 /** The one place that decides what a fault in a part leads to. An interruption is no fault, and passes through. */
 export class Policy extends Context.Service<
@@ -63,7 +59,7 @@ function outcomeOf(exit: Exit.Exit<unknown, unknown>): string {
 const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effect.gen(function* () {
   const log = yield* DebugLog;
   const warnings = yield* Warnings;
-  const wayToSwitchOff = yield* WayToSwitchOff;
+  const { inItsWords } = yield* Host;
 
   const logged = <A>({ part, step, call }: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A, Fault> =>
     log.file === undefined
@@ -107,7 +103,7 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
     );
 
   const refuse = Effect.fnUntraced(function* (part: Part, message: string) {
-    const way = wayToSwitchOff(part);
+    const way = inItsWords(`/guard off ${part}`);
     const advice = `pi-belay (${part}) blocked a call that it could not check: ${message}. To go on without it: ${way}`;
     yield* warnings.once(advice, `${part} blocked ${kindOf(message)}`);
     const reason =

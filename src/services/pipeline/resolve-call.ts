@@ -1,28 +1,30 @@
 import * as Effect from "effect/Effect";
-import { resolve } from "../../domain/paths/paths.ts";
+import type { Description, PatchStep } from "../../domain/call/host-call.ts";
+import { applyHunks, readPatch, type ReadStep } from "../../domain/call/patch-text.ts";
+import { applyReplacements } from "../../domain/call/replacements.ts";
+import type { Action, FileStep, Target } from "../../domain/call/tool-call.ts";
+import { readSpellings } from "../../domain/call/tool-path.ts";
+import { baseName, child, parent, resolve } from "../../domain/paths/paths.ts";
 import { UNREAD_SCRIPT } from "../../domain/shell/script.ts";
-import { type Action, guardedPath, type Target, type ToolCall } from "../../domain/call/tool-call.ts";
-import { readSpellings, resolveToolPath } from "../../domain/call/tool-path.ts";
-import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { peek, realOrSame } from "../project/peek.ts";
-import { Settings } from "../project/settings.ts";
+import { peek, peekLink, realOrSame } from "../project/peek.ts";
 import { Shell } from "../shell/shell.ts";
 import { Policy } from "./policy.ts";
-
-const SEARCH_TOOLS: ReadonlySet<string> = new Set(["grep", "find", "ls"]);
 
 const targetAt = Effect.fnUntraced(function* (named: string): Effect.fn.Return<Target, never, Files> {
   // A path that cannot be resolved cannot be opened by the tool either.
   return { path: yield* realOrSame(yield* Files, named), named };
 });
 
-const targetOf = Effect.fnUntraced(function* (written: string) {
-  return yield* targetAt(resolveToolPath(written, yield* Environment));
+/** To remove a link leaves alone the file that it leads to. */
+const entryAt = Effect.fnUntraced(function* (named: string): Effect.fn.Return<Target, never, Files> {
+  const files = yield* Files;
+  const info = yield* peekLink(files, named);
+  if (info?.kind !== "link") return yield* targetAt(named);
+  return { path: child(yield* realOrSame(files, parent(named)), baseName(named)), named };
 });
 
-const readTargetOf = Effect.fnUntraced(function* (written: string) {
-  const named = resolveToolPath(written, yield* Environment);
+const readTargetAt = Effect.fnUntraced(function* (named: string) {
   const spellings = readSpellings(named);
   for (const spelling of spellings.length > 1 ? spellings : []) {
     if (yield* peek(yield* Files, spelling)) return yield* targetAt(spelling);
@@ -30,31 +32,56 @@ const readTargetOf = Effect.fnUntraced(function* (written: string) {
   return yield* targetAt(named);
 });
 
-/** Resolves a call's paths and parses its command, once for all parts. */
+const resolveStep = Effect.fnUntraced(function* (
+  step: PatchStep | ReadStep,
+  directory: string,
+): Effect.fn.Return<FileStep, never, Files> {
+  const named = resolve(directory, step.path);
+  switch (step._tag) {
+    case "Write":
+      return { _tag: "Write", content: step.content, ...(yield* targetAt(named)) };
+    case "Edit":
+      return { _tag: "Edit", apply: (text) => applyReplacements(text, step.replacements), ...(yield* targetAt(named)) };
+    case "Hunks":
+      return { _tag: "Edit", apply: (text) => applyHunks(text, step.hunks), ...(yield* targetAt(named)) };
+    case "Move":
+      return { _tag: "Move", to: yield* targetAt(resolve(directory, step.to)), ...(yield* entryAt(named)) };
+    case "Remove":
+      return { _tag: "Remove", ...(yield* entryAt(named)) };
+  }
+});
+
+/** Resolves a call's paths from `base` and parses its command, once for all parts. */
 export const resolveCall = Effect.fnUntraced(function* (
-  call: ToolCall,
-): Effect.fn.Return<Action, never, Environment | Files | Policy | Settings | Shell> {
-  const settings = yield* Settings;
-  const { tool, input } = call;
-  const adapter = settings.shellTools.get(tool);
-  const command = adapter && input[adapter.commandField];
-  if (adapter !== undefined && typeof command === "string") {
-    const given = adapter.cwdField === undefined ? undefined : input[adapter.cwdField];
-    const directory = resolve((yield* Environment).launchDirectory, typeof given === "string" ? given : ".");
-    const script = yield* (yield* Policy).orWarn(
-      { part: "shell", step: "reading of a command" },
-      (yield* Shell).read(command, directory),
-    );
-    return { _tag: "Shell", command, directory, script: script ?? UNREAD_SCRIPT };
+  does: Description,
+  base: string,
+): Effect.fn.Return<Action, never, Files | Policy | Shell> {
+  const at = (path: string = "."): string => resolve(base, path);
+  switch (does._tag) {
+    case "Read":
+      return { _tag: "Read", lines: does.lines, ...(yield* readTargetAt(at(does.path))) };
+    case "Write":
+      return { _tag: "Write", content: does.content, ...(yield* targetAt(at(does.path))) };
+    case "Edit":
+    case "Search":
+      return { _tag: does._tag, ...(yield* targetAt(at(does.path))) };
+    case "Patch": {
+      const written: ReadonlyArray<PatchStep | ReadStep> =
+        typeof does.patch === "string" ? readPatch(does.patch) : does.patch;
+      return { _tag: "Patch", steps: yield* Effect.forEach(written, (step) => resolveStep(step, at(does.directory))) };
+    }
+    case "Shell": {
+      const { command } = does;
+      const directory = at(does.directory);
+      const reading = (yield* Shell).read(command, directory);
+      const script = yield* (yield* Policy).orWarn({ part: "shell", step: "reading of a command" }, reading);
+      return { _tag: "Shell", command, directory, script: script ?? UNREAD_SCRIPT };
+    }
+    case "Script":
+      return { _tag: "Script" };
+    case "Nothing":
+      return { _tag: "Other", target: undefined };
+    case "Other":
+      return { _tag: "Other", target: does.path === undefined ? undefined : yield* targetAt(at(does.path)) };
   }
-  if (tool === "codemode") return { _tag: "Script" };
-  const { path, content } = input;
-  if (SEARCH_TOOLS.has(tool)) return { _tag: "Search", ...(yield* targetOf(typeof path === "string" ? path : ".")) };
-  if (typeof path === "string") {
-    if (tool === "read") return { _tag: "Read", ...(yield* readTargetOf(path)) };
-    if (tool === "edit") return { _tag: "Edit", ...(yield* targetOf(path)) };
-    if (tool === "write" && typeof content === "string") return { _tag: "Write", content, ...(yield* targetOf(path)) };
-  }
-  const guarded = guardedPath(settings.config.freshness.tools, call);
-  return { _tag: "Other", target: guarded === undefined ? undefined : yield* targetOf(guarded) };
 });

@@ -145,7 +145,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
   return {
     start: refresh,
     decide: Effect.fnUntraced(function* (call): Effect.fn.Return<RtkDecision> {
-      const adapter = adapterOf(config, call.tool);
+      const adapter = adapterOf(config, call);
       if (adapter === undefined) return UNCHANGED;
       const outcome = isOn() && !tally.suspended ? yield* consult(call, adapter) : undefined;
       if (outcome !== undefined) yield* count(outcome);

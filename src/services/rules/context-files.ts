@@ -10,6 +10,7 @@ import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { realOrSame } from "../project/peek.ts";
+import { Host } from "../session/host.ts";
 import { areUnchanged, expandImports, keyOf, type Reach, readDocument, type Stamps } from "./passages.ts";
 
 export interface ContextFile {
@@ -58,6 +59,7 @@ const make: Effect.Effect<ContextFiles["Service"], never, Environment | Files | 
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const hasher = yield* Hasher;
+  const { contextFiles: hostNames = [] } = yield* Host;
   const ports = Context.pick(Environment, Files, Hasher)(yield* Effect.context<Environment | Files | Hasher>());
   const reach: Reach = { fence: { directory: launchDirectory, name: "the launch directory" }, cutAt: CUT_AT };
   const cache = new Lru<string, Entry>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
@@ -113,7 +115,10 @@ const make: Effect.Effect<ContextFiles["Service"], never, Environment | Files | 
         if (entry.file === undefined || host.paths.has(entry.realPath ?? path)) continue;
         found.push(declined.has(path) ? { path, ...DECLINED } : entry.file);
       }
-      return found;
+      const [ofHost] = hostNames.flatMap((name) => found.filter(({ path }) => path === child(directory, name)));
+      // Another file may have the same text, or be imported by it.
+      for (const key of ofHost?.keys ?? []) host.keys.add(key);
+      return found.filter((file) => file !== ofHost);
     }),
   };
 });

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import { patchedFiles } from "../../domain/call/patch.ts";
 import { parent } from "../../domain/paths/paths.ts";
 import { listsDirectories, namedFrom, printedDirectories } from "../../domain/rules/shell-visits.ts";
 import type { Action, Target } from "../../domain/call/tool-call.ts";
@@ -56,6 +57,11 @@ export const footprintOf: (
     case "Write":
     case "Edit":
       return isError && (yield* kindOf(files, action.path)) !== "file" ? NOWHERE : footprintOfFile(action);
+    case "Patch": {
+      const written = isError ? [] : patchedFiles(action.steps).filter(({ isRemoved }) => !isRemoved);
+      const touched = written.flatMap(spellings);
+      return { touched, visited: touched.map(parent) };
+    }
     case "Search": {
       const kind = yield* kindOf(files, action.path);
       const visited = kind === "directory" ? spellings(action) : footprintOfFile(action).visited;

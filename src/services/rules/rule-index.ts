@@ -14,6 +14,7 @@ import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { peekLink } from "../project/peek.ts";
+import { Host } from "../session/host.ts";
 import { ownTurn, pause } from "../session/pauses.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
@@ -54,6 +55,7 @@ const DIRECTORIES_REMEMBERED = 10_000;
 const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(function* () {
   const environment = yield* Environment;
   const files = yield* Files;
+  const { ruleFolders = [] } = yield* Host;
   const project = yield* Project;
   const ports = Context.pick(Environment, Files, Hasher)(yield* Effect.context<Needs>());
   const { unscopedClaudeRules } = (yield* Settings).config.rules;
@@ -78,13 +80,16 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
   const reachOf = ({ origin, base }: Folder): Reach => (origin === "user" ? { fence: undefined } : { fence, base });
 
   /** Launched in the home directory, `.claude/rules` is still the user's folder, whose links may lead anywhere. */
-  const folders = (): ReadonlyArray<Folder> => [
+  const allFolders = (): ReadonlyArray<Folder> => [
     ...ancestors(launchDirectory, top)
       .flatMap((base) => projectFolders(base, "project"))
       .filter(({ path }) => !ofUser.some((folder) => folder.path === path)),
     ...ofUser,
     ...[...nestedBases].toSorted().flatMap((base) => projectFolders(base, "nested")),
   ];
+
+  const folders = (): ReadonlyArray<Folder> =>
+    allFolders().filter(({ path }) => !ruleFolders.some((ofHost) => path.endsWith(`/${ofHost}`)));
 
   const scan = Effect.gen(function* () {
     searched.clear();

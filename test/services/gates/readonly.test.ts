@@ -61,7 +61,9 @@ describe("readonly", () => {
       [{ "src/MODULE.md": markdown("readonly: a.*") }, "src/a.json"],
     ] as const) {
       const project = await gated(files);
-      await project.run(project.gates.checkWrite(await project.targetOf(name), Effect.die("not needed")));
+      await project.run(
+        project.gates.checkWrites([{ target: await project.targetOf(name), result: Effect.die("not needed") }]),
+      );
       await project.run(project.gates.start);
       await project.sneak({ "src/a.ts": "export const a = 1;" });
       expect(project.parsed).toEqual([]);

@@ -182,7 +182,7 @@ describe("a breach that stands", () => {
     for (const command of restores) {
       await project.sneak({ "src/a/pins.txt": "new\n" });
       expect(await project.shell("cp other.txt src/a/pins.txt")).toContain(
-        "To put the old content back, use the write or edit tool.",
+        "To put the old content back, use a tool that writes or edits files.",
       );
       expect(await project.shell(command, () => project.put({ "src/a/pins.txt": "old\n" })), command).toBeUndefined();
       expect(await project.shell(command)).toContain("was not run");

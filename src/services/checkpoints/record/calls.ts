@@ -2,7 +2,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { type Call, mayChangeAnything, namedPaths, writtenTarget } from "../../../domain/call/tool-call.ts";
+import { type Call, mayChangeAnything, namedPaths, writtenTargets } from "../../../domain/call/tool-call.ts";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import { Warnings } from "../../session/warnings.ts";
 import { Journals } from "../store/journals.ts";
@@ -69,7 +69,6 @@ const make = Effect.gen(function* () {
 
   const record = Effect.fnUntraced(function* (call: Call, run: RunUnderWay) {
     const { id, action } = call;
-    const target = writtenTarget(action)?.path;
     const isBroad = mayChangeAnything(call);
     const isWide = isBroad && (yield* runs.look);
     const prepared =
@@ -82,10 +81,12 @@ const make = Effect.gen(function* () {
     const from = journals.now();
     if (isBroad && !isWide) yield* goBlind(run);
     const followed = isBroad ? yield* pathsToFollow(run.uncoveredEdits, isWide) : [];
-    const paths = new Set([...(target === undefined ? [] : [target]), ...followed]);
+    const paths = new Set([...writtenTargets(action).map(({ path }) => path), ...followed]);
     const isLookedAt = isWide || clues.endangered.length > 0;
     if (paths.size === 0 && !isLookedAt) return undefined;
-    const targets = (yield* Effect.forEach(paths, (path) => captureTarget(path, storeId !== undefined))).flat();
+    const captured = yield* Effect.forEach(paths, (path) => captureTarget(path, storeId !== undefined));
+    // Several new files may share a missing directory.
+    const targets = [...new Map(captured.flat().map((change) => [change.path, change])).values()];
     const register = Effect.map(
       run.log.call(storeId, [...targets, ...saved], isWide ? clues.evidence : undefined),
       (number) => {
@@ -100,7 +101,7 @@ const make = Effect.gen(function* () {
     begin: Effect.fnUntraced(function* (call) {
       workingTrees.named(namedPaths(call.action));
       yield* runs.endFormatters;
-      if (writtenTarget(call.action) === undefined && !mayChangeAnything(call)) return undefined;
+      if (writtenTargets(call.action).length === 0 && !mayChangeAnything(call)) return undefined;
       const run = yield* runs.forCall;
       const started = Effect.sync(() => starting--);
       starting++;

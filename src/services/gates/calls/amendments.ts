@@ -26,7 +26,7 @@ export const amendedDescriptors = Effect.fnUntraced(function* (
 
 /** A violation names only the first module that refuses, so each round of entries may bring the next one to light. */
 export const amendmentsToPass = Effect.fnUntraced(function* (
-  change: ChangedFile,
+  changes: ReadonlyArray<ChangedFile>,
   violations: ReadonlyArray<Violation>,
 ): Effect.fn.Return<ReadonlyArray<Amendment> | undefined, Fault, Judging> {
   const modules = yield* Modules;
@@ -47,7 +47,7 @@ export const amendmentsToPass = Effect.fnUntraced(function* (
       before: fileOf(Effect.succeed(bytes)),
       after: undefined,
     }));
-    left = yield* judgeChanges(yield* modules.view(tried), [change]);
+    left = yield* judgeChanges(yield* modules.view(tried), changes);
   }
   return [...found.values()];
 });

@@ -1,6 +1,6 @@
 // The gates after a call: the audit of what it changed, and the reminder.
 import * as Effect from "effect/Effect";
-import type { Call } from "../../../domain/call/tool-call.ts";
+import { type Call, writtenTargets } from "../../../domain/call/tool-call.ts";
 import { isCovered } from "../../../domain/gates/consent.ts";
 import { breachNotice, breachSummary, descriptorsChanged, reminderText } from "../../../domain/gates/messages.ts";
 import { isNamedBy } from "../../../domain/gates/named.ts";
@@ -41,7 +41,7 @@ export const needsAudit: Effect.Effect<boolean, Fault, AnyContract | Modules | S
 
 const wasPassed = (passed: Verdicts["Service"]["passed"], { action }: Call, { path, after }: ChangedFile): boolean => {
   const id = passed.get(path);
-  const isOwn = (action._tag === "Write" || action._tag === "Edit") && action.path === path;
+  const isOwn = action._tag !== "Other" && writtenTargets(action).some((target) => target.path === path);
   if (isOwn) passed.delete(path);
   return id !== undefined && (id === ANY_CONTENT ? isOwn : id === after?.blobId);
 };

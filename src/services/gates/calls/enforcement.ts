@@ -1,7 +1,7 @@
 // The gates before a call.
 import * as Effect from "effect/Effect";
 import type { Target } from "../../../domain/call/tool-call.ts";
-import { identityOf } from "../../../domain/gates/consent.ts";
+import { type Attempt, identityOf } from "../../../domain/gates/consent.ts";
 import { bringsContent, gitCalls } from "../../../domain/gates/git-origin.ts";
 import { shellRefusal, writeRefusal } from "../../../domain/gates/messages.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
@@ -11,7 +11,7 @@ import { decodeSaved, toBytes } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
-import type { FileVersion } from "../../project/changed-file.ts";
+import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
@@ -58,42 +58,67 @@ const objection = Effect.fnUntraced(function* (
   };
 });
 
-export const checkWrite = Effect.fnUntraced(function* (
-  target: Target,
-  result: Effect.Effect<string | undefined, Fault>,
-): Effect.fn.Return<Objection | undefined, Fault, Breaches | Hasher | Judging | Notices | Verdicts> {
-  const breaches = yield* Breaches;
-  const files = yield* Files;
+/** A file that a call will write or remove. */
+export interface PlannedWrite {
+  readonly target: Target;
+  /** Gives the text that will be written, or `undefined` if that cannot be told. It runs only if the verdict depends on it. */
+  readonly result: Effect.Effect<string | undefined, Fault> | "removed";
+}
+
+const plannedChange = Effect.fnUntraced(function* ({ target, result }: PlannedWrite) {
   const hasher = yield* Hasher;
-  const modules = yield* Modules;
-  const notices = yield* Notices;
-  const { show } = yield* Project;
-  const { passed } = yield* Verdicts;
-  const { path } = target;
   let id: string | undefined = ANY_CONTENT;
-  const content = Effect.map(result, (text) => {
+  const bytesOf = (text: string | undefined): Uint8Array | undefined => {
     const bytes = text === undefined ? undefined : toBytes(text);
     id = bytes && hasher.blobId(bytes);
     return bytes;
-  });
-  const after = fileOf(yield* Effect.cached(content));
-  passed.delete(path);
-  if (yield* breaches.wouldRestore(path, after)) return undefined;
-  const view = yield* modules.view();
-  const locked = yield* readonlyForTarget(view, target, after);
-  const change = { path, before: yield* versionOnDisk(files, path), after };
-  // A yes to a readonly file is none to the exports and imports that the change adds to it.
-  const added = locked?.rule === "generated" ? [] : yield* (yield* sourceGatesFor(view, [change]))(change);
-  const violations = locked === undefined ? added : [locked, ...added];
-  yield* notices.tellOfFlaws(view);
+  };
+  const after = result === "removed" ? undefined : fileOf(yield* Effect.cached(Effect.map(result, bytesOf)));
+  const change: ChangedFile = { path: target.path, before: yield* versionOnDisk(yield* Files, target.path), after };
+  return { target, change, judgedId: () => (result === "removed" ? undefined : id) };
+});
+
+const attemptAt = Effect.fnUntraced(function* ({ path, before, after }: ChangedFile) {
+  const texts = { before: (yield* textOf(before)) ?? "", after: after === undefined ? "" : yield* textOf(after) };
+  return { _tag: "File", path, ...texts } as const;
+});
+
+export const checkWrites = Effect.fnUntraced(function* (
+  writes: ReadonlyArray<PlannedWrite>,
+): Effect.fn.Return<Objection | undefined, Fault, Breaches | Hasher | Judging | Notices | Verdicts> {
+  const breaches = yield* Breaches;
+  const { show } = yield* Project;
+  const { passed } = yield* Verdicts;
+  for (const { target } of writes) passed.delete(target.path);
+  const planned = yield* Effect.forEach(writes, plannedChange);
+  const changes = planned.map(({ change }) => change);
+  const open = yield* Effect.filter(planned, ({ change: { path, after } }) =>
+    Effect.map(breaches.wouldRestore(path, after), (restores) => !restores),
+  );
+  if (open.length === 0) return undefined;
+  const view = yield* (yield* Modules).view();
+  const judgeSource = yield* sourceGatesFor(view, changes);
+  const violations: Array<Violation> = [];
+  for (const { target, change } of open) {
+    const locked = yield* readonlyForTarget(view, target, change.after);
+    if (locked !== undefined) violations.push(locked);
+    // A yes to a readonly file is none to the exports and imports that the change adds to it.
+    if (locked?.rule !== "generated") violations.push(...(yield* judgeSource(change)));
+  }
+  yield* (yield* Notices).tellOfFlaws(view);
   if (violations.length === 0) {
-    if (id !== undefined) passed.set(path, id);
+    for (const { target, judgedId } of open) {
+      const id = judgedId();
+      if (id !== undefined) passed.set(target.path, id);
+    }
     return undefined;
   }
-  const attempt = Effect.gen(function* () {
-    return { _tag: "File", path, before: (yield* textOf(change.before)) ?? "", after: yield* textOf(after) } as const;
-  });
-  const amendments = (yield* providerOf(...JUDGING))(amendmentsToPass(change, violations));
+  const refused = open.filter(({ target }) => violations.some(({ path }) => path === target.path));
+  const attempt = Effect.map(
+    Effect.forEach(refused.length > 0 ? refused : open, ({ change }) => attemptAt(change)),
+    (files): Attempt => (files.length === 1 ? files[0] : undefined) ?? { _tag: "Files", files },
+  );
+  const amendments = (yield* providerOf(...JUDGING))(amendmentsToPass(changes, violations));
   return yield* objection({ violations, attempt, amendments }, (closing) => writeRefusal(violations, show, closing));
 });
 

@@ -1,0 +1,21 @@
+// `/promise` exports this type, so this file imports nothing.
+
+/** What the agent around pi-belay has, and what it does by itself. */
+export interface HostOptions {
+  /** What its user types for these, as messages should name it. Default: the `belay` command. */
+  readonly commands?:
+    | {
+        readonly undo?: string | undefined;
+        readonly redo?: string | undefined;
+        readonly checkpoints?: string | undefined;
+      }
+    | undefined;
+  /** The rule folders that it loads itself, such as `.claude/rules`. */
+  readonly ruleFolders?: ReadonlyArray<string> | undefined;
+  /** The names of context files, of which it loads the first that a directory has. */
+  readonly contextFiles?: ReadonlyArray<string> | undefined;
+  /** It refuses by itself to change a file that has changed since it was read. */
+  readonly refusesStaleFiles?: boolean | undefined;
+  /** With `false`, each call is a turn of its own, and `beginTurn` and `endTurn` need not be called. */
+  readonly hasTurns?: boolean | undefined;
+}

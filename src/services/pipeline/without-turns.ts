@@ -1,0 +1,23 @@
+import * as Effect from "effect/Effect";
+import { makeMark } from "../../domain/call/mark.ts";
+import type { Belay } from "./belay.ts";
+
+/** For a host that cannot tell when a request goes to the model: each call is a turn of its own. */
+export function withoutTurns(belay: Belay["Service"]): Belay["Service"] {
+  return {
+    ...belay,
+    beforeCall: (call, applyEdit) =>
+      Effect.andThen(call.parentId === undefined ? belay.beginTurn() : Effect.void, belay.beforeCall(call, applyEdit)),
+    afterCall: Effect.fnUntraced(function* (id, result) {
+      const addition = yield* belay.afterCall(id, result);
+      const { call, files = [], rules = [] } = addition.mark;
+      // The model does not see the result of a nested call, which has no number.
+      const message = call === undefined ? undefined : yield* belay.endTurn;
+      if (message === undefined) return addition;
+      return {
+        text: addition.text === undefined ? message.text : `${addition.text}\n\n${message.text}`,
+        mark: makeMark(call, files, [...rules, ...(message.mark.rules ?? [])]),
+      };
+    }),
+  };
+}
