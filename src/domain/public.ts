@@ -4,7 +4,7 @@ import { readDescriptor } from "./gates/descriptor.ts";
 import { addedExports, exportLimit, exportViolations } from "./gates/exports.ts";
 import { readonlyViolation } from "./gates/readonly.ts";
 import { GATE_OF } from "./gates/violation.ts";
-import { afterRun, NO_STREAKS } from "./loop/streaks.ts";
+import { afterRun, NO_REPEATS } from "./loop/streaks.ts";
 import { callIdentity } from "./loop/identity.ts";
 import { extension, resolve } from "./paths/paths.ts";
 import { type Outcome, outcomeOf } from "./rtk/outcome.ts";
@@ -107,17 +107,11 @@ export function findLoops(
   calls: ReadonlyArray<PastCall>,
   repeats: number = DEFAULTS.loop.repeats,
 ): ReadonlyArray<number> {
-  let history = NO_STREAKS;
+  let history = NO_REPEATS;
   return calls.flatMap(({ tool, input, result, changed }, call) => {
-    const finished = { key: callIdentity(tool, input), call, result, failure: undefined, edited: [] };
-    const step = afterRun(
-      history,
-      finished,
-      changed === true ? "other" : undefined,
-      { ...DEFAULTS.loop, repeats },
-      () => true,
-    );
+    const finished = { key: callIdentity(tool, input), call, result, hasChanged: changed === true };
+    const step = afterRun(history, finished, { ...DEFAULTS.loop, repeats }, () => true);
     history = step.history;
-    return step.notices.length > 0 ? [call] : [];
+    return step.notice === undefined ? [] : [call];
   });
 }

@@ -30,6 +30,31 @@ it("says nothing of waiting, appending or batch work", async () => {
   expect(outcomes.filter(({ text }) => text.includes("edit-guard"))).toEqual([]);
 });
 
+it("sees a loop although pi writes its session into the project", async () => {
+  const pi = await piProject().start({ sessionDir: "sessions" });
+  const outcomes = await pi.run(...times(40, bash("expr 1 + 1")));
+  expect(outcomes[2]?.text).toContain("same result 3 times");
+  expect([pi.requests.length, pi.shown]).toEqual([20, [expect.stringContaining("in a loop")]]);
+});
+
+it("tells results apart by their pictures", async () => {
+  const frames = ["AAAA", "BBBB", "CCCC", "CCCC", "CCCC"];
+  const camera: ExtensionFactory = (api) =>
+    api.registerTool({
+      name: "shot",
+      label: "shot",
+      description: "shot",
+      parameters: { type: "object", properties: {} },
+      execute: async () => ({
+        content: [{ type: "image", data: frames.shift()!, mimeType: "image/png" }],
+        details: {},
+      }),
+    });
+  const pi = await piProject().start({ extensions: [camera] });
+  const outcomes = await pi.run(...times(5, call("shot", {})));
+  expect(outcomes.map(({ text }) => text.includes("edit-guard"))).toEqual([false, false, false, false, true]);
+});
+
 it("can be switched off", async () => {
   const pi = await piProject({ a: "1" }).start();
   expect(await pi.command("/guard loop off")).toBe("loop: off for this session.");

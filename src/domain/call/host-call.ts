@@ -69,4 +69,6 @@ export interface ToolResult {
   readonly isError: boolean;
   /** What a read has shown, if that is not what the call said. */
   readonly lines?: Lines | undefined;
+  /** Its pictures, each as its data or a hash of that. Results whose pictures differ are no repeats. */
+  readonly images?: ReadonlyArray<string> | undefined;
 }

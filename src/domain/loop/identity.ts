@@ -1,18 +1,26 @@
 import * as Predicate from "effect/Predicate";
 
-/** Equal for calls whose tool and arguments are equal, in any key order. */
-export function callIdentity(tool: string, input: unknown): string {
-  return JSON.stringify([tool, input], (_, value: unknown) =>
-    Predicate.isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+const TIME_LIMIT_FIELD = /^(?:timeout|time_?limit|yield_?time)_?(?:ms|millis|s|secs?|seconds)?$/i;
+const COMMAND_FIELD = /^(?:command|cmd)$/;
+const TIMEOUT_PROGRAM =
+  /((?:^|[;&|(\n]) {0,8}(?:\w{1,64}=\S{0,256} )*)g?timeout (?:-[sk] \S+ |-\S+ )*\d[\d.]*[smhd]? +/g;
+const TIMEOUT_OPTION = / --?(?:(?:test-?|connect-)?timeout|max-time)[= ]\d[\d.]*(?:ms|[smh])?(?=\s|$)/gi;
+
+function withoutTimeLimit(input: unknown): unknown {
+  if (!Predicate.isObject(input)) return input;
+  const fields = Object.entries(input).filter(([field]) => !TIME_LIMIT_FIELD.test(field));
+  return Object.fromEntries(
+    fields.map(([field, value]) =>
+      COMMAND_FIELD.test(field) && typeof value === "string"
+        ? [field, value.replace(TIMEOUT_PROGRAM, "$1").replace(TIMEOUT_OPTION, "")]
+        : [field, value],
+    ),
   );
 }
 
-/** What a host puts into every result anew: the file that holds a long output, and how long a script took. */
-export function withoutHostNoise(output: string): string {
-  return output.replace(/pi-[a-z]{1,16}-[0-9a-f]{8,}|^Wall time:? [\d.]+ seconds$|^Chunk ID: \w+$/gm, "");
-}
-
-/** Test runners print how long they took, which says nothing of a failure. */
-export function withoutTimings(output: string): string {
-  return withoutHostNoise(output).replace(/\b\d{1,9}(?:\.\d{1,9})? ?(?:ms|s|secs?|seconds)\b/g, "");
+/** Equal for calls whose tool and arguments are equal, in any key order and whatever their time limit. */
+export function callIdentity(tool: string, ...inputs: ReadonlyArray<unknown>): string {
+  return JSON.stringify([tool, ...inputs.map(withoutTimeLimit)], (_, value: unknown) =>
+    Predicate.isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+  );
 }

@@ -1,4 +1,5 @@
-import { counted } from "../text/text.ts";
+// Calls that repeat while nothing changes.
+import { withEntries } from "./recent.ts";
 
 export interface LoopLimits {
   readonly repeats: number;
@@ -7,74 +8,63 @@ export interface LoopLimits {
 
 /** A call that repeats this often ends the run. */
 const MOST_REPEATS = 20;
-/** The histories of this many calls or files are kept. */
-const MOST_REMEMBERED = 500;
 
 interface Streak {
-  /** The numbers of the identical calls that gave `result`. */
+  /** The numbers of the identical calls. */
   readonly calls: ReadonlyArray<number>;
-  readonly result: string;
+  /** The file that they read. */
+  readonly reads: string | undefined;
   /** What the call's files were after the latest of them, where we could tell. */
   readonly files: string | undefined;
 }
 
 /** What one run has done. `streaks` and `refusals` go back only to the last change. */
-export interface LoopState {
+export interface Repeats {
   readonly streaks: ReadonlyMap<string, Streak>;
   readonly refusals: ReadonlyMap<string, number>;
-  readonly failures: ReadonlyMap<string, { readonly call: number; readonly output: string; readonly edits: number }>;
-  /** For each file, the contents that it has had, in order. */
-  readonly contents: ReadonlyMap<string, ReadonlyArray<string>>;
-  /** How many calls have changed a file. */
-  readonly edits: number;
+  /** The latest result of each call. */
+  readonly results: ReadonlyMap<string, string>;
 }
 
-export const NO_STREAKS: LoopState = {
-  streaks: new Map(),
-  refusals: new Map(),
-  failures: new Map(),
-  contents: new Map(),
-  edits: 0,
-};
+export const NO_REPEATS: Repeats = { streaks: new Map(), refusals: new Map(), results: new Map() };
 
 /** A call that ran. Texts are given by their hashes. */
 export interface Finished {
   readonly key: string;
   readonly call: number;
   readonly result: string;
-  /** The output of a command that failed. */
-  readonly failure: string | undefined;
-  /** The files that it edited, as they are shown. */
-  readonly edited: ReadonlyArray<{
-    readonly file: string;
-    readonly before: string | undefined;
-    readonly after: string;
-  }>;
+  readonly reads?: string | undefined;
+  /** Something changed before or by this call. That starts every streak anew, its own too. */
+  readonly hasChanged: boolean;
 }
 
 export interface LoopStep {
-  readonly history: LoopState;
-  readonly notices: ReadonlyArray<string>;
+  readonly history: Repeats;
+  readonly notice: string | undefined;
   /** Why the run must end. */
   readonly stop: string | undefined;
 }
 
-type InContext = (call: number) => boolean;
-
-function withEntry<V>(map: ReadonlyMap<string, V>, key: string, value: V | undefined): ReadonlyMap<string, V> {
-  if (value === undefined && !map.has(key)) return map;
-  const others = [...map].filter(([known]) => known !== key).slice(1 - MOST_REMEMBERED);
-  return new Map(value === undefined ? others : [...others, [key, value]]);
-}
+export type InContext = (call: number) => boolean;
 
 /** After a change nothing is a repeat of what came before. */
-export function afterChange(history: LoopState, isEdit: boolean): LoopState {
-  return { ...history, streaks: new Map(), refusals: new Map(), edits: history.edits + Number(isEdit) };
+export function afterChange(history: Repeats): Repeats {
+  return { ...NO_REPEATS, results: history.results };
+}
+
+/** The model was told to read the file, so that must not be refused. */
+export function allowingRead(history: Repeats, path: string): Repeats {
+  return { ...history, streaks: new Map([...history.streaks].filter(([, { reads }]) => reads !== path)) };
+}
+
+/** Whether this result would continue a streak. */
+export function isRepeat(history: Repeats, key: string, result: string): boolean {
+  return history.streaks.has(key) && history.results.get(key) === result;
 }
 
 /** The streak that one more such call would turn into a loop. */
 export function streakAtLimit(
-  history: LoopState,
+  history: Repeats,
   key: string,
   limits: LoopLimits,
   inContext: InContext,
@@ -84,9 +74,9 @@ export function streakAtLimit(
   return streak !== undefined && calls.length >= limits.repeats - 1 ? { ...streak, calls } : undefined;
 }
 
-export function withFiles(history: LoopState, key: string, files: string | undefined): LoopState {
+export function withFiles(history: Repeats, key: string, files: string | undefined): Repeats {
   const streak = history.streaks.get(key);
-  return { ...history, streaks: withEntry(history.streaks, key, streak && { ...streak, files }) };
+  return { ...history, streaks: withEntries(history.streaks, [[key, streak && { ...streak, files }]]) };
 }
 
 export function repeatRefusal(tool: string, { calls }: Streak): string {
@@ -96,73 +86,36 @@ export function repeatRefusal(tool: string, { calls }: Streak): string {
   );
 }
 
-export function afterRefusal(history: LoopState, key: string, limits: LoopLimits): LoopStep {
+function repeatNotice(calls: ReadonlyArray<number>): string {
+  return (
+    `edit-guard: this call has now given the same result ${calls.length} times (first at call #${calls[0]}), and nothing ` +
+    "has changed in between. Try something different; if you are waiting for something, sleep between tries."
+  );
+}
+
+export function afterRefusal(history: Repeats, key: string, limits: LoopLimits): LoopStep {
   const count = (history.refusals.get(key) ?? 0) + 1;
   return {
-    history: { ...history, refusals: withEntry(history.refusals, key, count) },
-    notices: [],
+    history: { ...history, refusals: withEntries(history.refusals, [[key, count]]) },
+    notice: undefined,
     stop: count >= limits.stopAfter ? `was refused ${count} times` : undefined,
   };
 }
 
-function failureNotice(
-  history: LoopState,
-  { key, failure }: Finished,
-  editsBefore: number,
-  inContext: InContext,
-): Array<string> {
-  const earlier = history.failures.get(key);
-  if (failure === undefined || earlier === undefined || earlier.edits === editsBefore || !inContext(earlier.call))
-    return [];
-  const opening = `edit-guard: this command failed at call #${earlier.call} and still fails after your edits`;
-  return earlier.output === failure
-    ? [`${opening}, with the same output. They did not reach the cause: find it before you edit again.`]
-    : [`${opening}, with different output. Read what changed before you edit again.`];
-}
-
-/** `change` is what the call itself brought about: it starts every streak anew, its own too. */
-export function afterRun(
-  before: LoopState,
-  finished: Finished,
-  change: "edit" | "other" | undefined,
-  limits: LoopLimits,
-  inContext: InContext,
-): LoopStep {
-  const { key, call, result, failure } = finished;
-  const history = change === undefined ? before : afterChange(before, change === "edit");
-  const notices = failureNotice(history, finished, before.edits, inContext);
-
-  let { contents } = history;
-  for (const edit of finished.edited) {
-    const earlier = contents.get(edit.file) ?? (edit.before === undefined ? [] : [edit.before]);
-    if (earlier.at(-1) === edit.after) continue;
-    const returns = earlier.filter((content) => content === edit.after).length;
-    contents = withEntry(contents, edit.file, [...earlier.slice(-50), edit.after]);
-    if (returns < 2) continue;
-    notices.push(
-      `edit-guard: your edits have brought ${edit.file} back to the same content ${counted(returns, "time")}. ` +
-        "Going back and forth will not help: step back and choose another approach.",
-    );
-  }
-
-  const previous = history.streaks.get(key);
-  const calls = [...(previous?.result === result ? previous.calls.filter(inContext) : []), call];
-  if (calls.length >= limits.repeats) {
-    notices.push(
-      `edit-guard: this call has now given the same result ${calls.length} times (first at call #${calls[0]}), and nothing ` +
-        "has changed in between. Try something different; if you are waiting for something, sleep between tries.",
-    );
-  }
-  const failed = failure === undefined ? undefined : { call, output: failure, edits: history.edits };
+export function afterRun(before: Repeats, finished: Finished, limits: LoopLimits, inContext: InContext): LoopStep {
+  const { key, call, result, reads, hasChanged } = finished;
+  // Another result shows a change where we cannot look, as in a browser or a debugger.
+  const isOtherResult = (before.results.get(key) ?? result) !== result;
+  const history = hasChanged || isOtherResult ? afterChange(before) : before;
+  const calls = [...(history.streaks.get(key)?.calls.filter(inContext) ?? []), call];
+  const isEndless = calls.length >= Math.max(MOST_REPEATS, limits.repeats);
   return {
     history: {
       ...history,
-      contents,
-      streaks: withEntry(history.streaks, key, { calls, result, files: undefined }),
-      failures: withEntry(history.failures, key, failed),
+      streaks: withEntries(history.streaks, [[key, { calls, reads, files: undefined }]]),
+      results: withEntries(history.results, [[key, result]]),
     },
-    notices,
-    stop:
-      calls.length >= Math.max(MOST_REPEATS, limits.repeats) ? `gave the same result ${calls.length} times` : undefined,
+    notice: calls.length >= limits.repeats ? repeatNotice(calls) : undefined,
+    stop: isEndless ? `gave the same result ${calls.length} times` : undefined,
   };
 }

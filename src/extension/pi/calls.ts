@@ -75,9 +75,10 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     const entry = running.find((candidate) => candidate.input === input) ?? running[0];
     if (entry === undefined) return undefined;
     entry.stage = "answered";
+    const images = content.flatMap((part) => (part.type === "image" ? part.data : []));
     const added = await session(ctx).run(
       Effect.tap(
-        Belay.use((belay) => belay.afterCall(entry.call.id, { text: textOf(content), isError })),
+        Belay.use((belay) => belay.afterCall(entry.call.id, { text: textOf(content), isError, images })),
         Checkpoints.use((checkpoints) => checkpoints.expectFormatters("call")),
       ),
     );

@@ -1,11 +1,16 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { NO_ATTEMPTS } from "../../domain/loop/attempts.ts";
+import { judgeAttempt } from "../../domain/loop/judge-attempt.ts";
 import * as Loop from "../../domain/loop/streaks.ts";
-import { callIdentity, withoutHostNoise, withoutTimings } from "../../domain/loop/identity.ts";
-import { isEditOf, isWait } from "../../domain/loop/intent.ts";
+import { callIdentity } from "../../domain/loop/identity.ts";
+import { failureOf, isWait } from "../../domain/loop/intent.ts";
+import { essenceOfFailure, withoutHostNoise } from "../../domain/loop/output.ts";
+import { isWithin } from "../../domain/paths/paths.ts";
 import { counted, oneLine } from "../../domain/text/text.ts";
 import {
+  type ContentChange,
   mayChangeAnything,
   type NumberedCall,
   type ToolCall,
@@ -24,11 +29,7 @@ import { Settings } from "../project/settings.ts";
 /** What a call brought about, beside its result. */
 export interface Progress {
   /** Each file that it changed, with the ids of its contents where they are known. */
-  readonly changed: ReadonlyArray<{
-    readonly path: string;
-    readonly before: string | undefined;
-    readonly after: string | undefined;
-  }>;
+  readonly changed: ReadonlyArray<ContentChange>;
   /** It taught the model something: a read that adds knowledge, or a rule. */
   readonly isNews: boolean;
 }
@@ -68,15 +69,14 @@ const make = Effect.gen(function* () {
   const user = yield* User;
   const limits = settings.config.loop;
   const counts = { blocked: 0, notices: 0, stops: 0 };
-  let history = Loop.NO_STREAKS;
+  let history = Loop.NO_REPEATS;
+  let attempts = NO_ATTEMPTS;
   let generation = 0;
   /** The agent has edited a file since the last look at the disk, which will find that change once more. */
   let hasUnseenEdits = false;
   let stopped = false;
-  /** The edits of a script's calls, which are judged with the script's own result. */
-  let scriptEdits: Loop.Finished["edited"] = [];
 
-  const keyOf = ({ tool, input, does }: ToolCall): string => hasher.blobId(callIdentity(tool, [input, does]));
+  const keyOf = ({ tool, input, does }: ToolCall): string => hasher.blobId(callIdentity(tool, input, does));
   const inContext = (call: number): boolean => context.holds(call);
 
   const contentsWrittenBy = Effect.fnUntraced(function* ({ action }: NumberedCall) {
@@ -104,21 +104,27 @@ const make = Effect.gen(function* () {
     return hasGrown;
   });
 
-  /** A call that only reads has not looked at the disk, so we do before we tell it that nothing has changed. */
-  const lookBeforeNotice = Effect.fnUntraced(function* (call: NumberedCall, result: string) {
-    const key = keyOf(call);
-    if (!settings.isOn("snapshots") || history.streaks.get(key)?.result !== result) return false;
-    const isDue = Loop.streakAtLimit(history, key, limits, inContext) !== undefined;
-    // The agent's own edits are got out of the way one repeat sooner, or they would pass for somebody else's.
-    if (!isDue && !hasUnseenEdits) return false;
+  /** Whether a look at the disk has found a change. A call that only reads has not looked, so we do once it repeats. */
+  const hasDiskChanged = Effect.fnUntraced(function* (call: NumberedCall, isRepeat: boolean) {
+    if (call.action._tag !== "Shell" && call.action._tag !== "Other") return false;
+    if (yield* hasGenerationGrown) return true;
+    if (mayChangeAnything(call) || !isRepeat || !settings.isOn("snapshots")) return false;
+    const findsOwnEdits = hasUnseenEdits;
     hasUnseenEdits = false;
     yield* checkpoints.look(project.root);
-    return (yield* hasGenerationGrown) && isDue;
+    return (yield* hasGenerationGrown) && !findsOwnEdits;
+  });
+
+  /** Whether a command writes where no look reaches, as in the temporary directory. Its repeats write nothing new. */
+  const writesUnseen = Effect.fnUntraced(function* ({ action }: NumberedCall, key: string) {
+    const [first, ...others] = action._tag === "Shell" ? action.script.writes : [];
+    if (first === undefined || history.streaks.size === 0 || history.results.has(key)) return false;
+    if ([first, ...others].some(({ path }) => !isWithin(project.root, path))) return true;
+    return (yield* checkpoints.look(first.path)) === undefined;
   });
 
   const take = Effect.fnUntraced(function* ({ tool }: ToolCall, step: Loop.LoopStep) {
     history = step.history;
-    counts.notices += step.notices.length;
     if (step.stop === undefined || stopped) return;
     stopped = true;
     counts.stops++;
@@ -130,8 +136,8 @@ const make = Effect.gen(function* () {
 
   return LoopBreaker.of({
     reset: () => {
-      history = Loop.NO_STREAKS;
-      scriptEdits = [];
+      history = Loop.NO_REPEATS;
+      attempts = NO_ATTEMPTS;
       stopped = false;
     },
     check: Effect.fnUntraced(function* (call) {
@@ -139,52 +145,53 @@ const make = Effect.gen(function* () {
       const streak = Loop.streakAtLimit(history, keyOf(call), limits, inContext);
       if (streak?.files === undefined) return undefined;
       if (streak.files !== (yield* filesOf(call, true))) {
-        history = Loop.afterChange(history, false);
+        history = Loop.afterChange(history);
         return undefined;
       }
       counts.blocked++;
       return Loop.repeatRefusal(call.tool, streak);
     }),
-    ran: Effect.fnUntraced(function* (call, { text, isError }, { changed, isNews }) {
-      const { action } = call;
-      const result = hasher.blobId(`${isError} ${withoutHostNoise(text)}`);
-      const hasLooked = mayChangeAnything(call);
-      hasUnseenEdits = !hasLooked && (hasUnseenEdits || changed.length > 0);
-      const othersChanged =
-        (action._tag === "Shell" || action._tag === "Other") &&
-        ((yield* hasGenerationGrown) || (!hasLooked && !isWait(call) && (yield* lookBeforeNotice(call, result))));
-      const change = changed.length > 0 ? "edit" : isNews || othersChanged || isWait(call) ? "other" : undefined;
-      const edited = changed.flatMap(({ path, before, after }) =>
-        after !== undefined && after !== before && isEditOf(call, path)
-          ? [{ file: project.show(path), before, after }]
-          : [],
+    ran: Effect.fnUntraced(function* (call, toolResult, { changed, isNews }) {
+      const { action, number } = call;
+      const { text, isError, images = [] } = toolResult;
+      const key = keyOf(call);
+      const failure = failureOf(call, toolResult);
+      const essence = failure === undefined ? withoutHostNoise(text) : essenceOfFailure(text);
+      const result = hasher.blobId([isError, essence, ...images].join("\0"));
+
+      hasUnseenEdits = !mayChangeAnything(call) && (hasUnseenEdits || changed.length > 0);
+      const isKnownChange = changed.length > 0 || isNews || isWait(call);
+      if (changed.length > 0) generation = yield* checkpoints.generation;
+      const isFoundChange = yield* hasDiskChanged(call, !isKnownChange && Loop.isRepeat(history, key, result));
+      const hasChanged = isKnownChange || isFoundChange || (yield* writesUnseen(call, key));
+      const judged = judgeAttempt(
+        attempts,
+        { call, key, result: toolResult, output: result, failure, changed },
+        project,
+        inContext,
       );
+      attempts = judged.attempts;
+      if (judged.toRead !== undefined) history = Loop.allowingRead(history, judged.toRead);
       if (call.parentId !== undefined) {
-        if (change !== undefined) history = Loop.afterChange(history, change === "edit");
-        // A script that toggles a file is doing one thing, so only the content that it leaves counts.
-        scriptEdits = [...scriptEdits.filter(({ file }) => !edited.some((edit) => edit.file === file)), ...edited];
+        if (hasChanged) history = Loop.afterChange(history);
         return [];
       }
-      const finished: Loop.Finished = {
-        key: keyOf(call),
-        call: call.number,
-        result,
-        failure: isError && action._tag === "Shell" ? hasher.blobId(withoutTimings(text)) : undefined,
-        edited: action._tag === "Script" ? scriptEdits : edited,
-      };
-      if (action._tag === "Script") scriptEdits = [];
-      const step = Loop.afterRun(history, finished, change, limits, inContext);
+
+      const reads = action._tag === "Read" ? action.path : undefined;
+      const step = Loop.afterRun(history, { key, call: number, result, reads, hasChanged }, limits, inContext);
       yield* take(call, step);
-      if (Loop.streakAtLimit(history, finished.key, limits, (number) => number === call.number || inContext(number))) {
+      if (Loop.streakAtLimit(history, key, limits, (other) => other === number || inContext(other))) {
         const files = yield* filesOf(call, isError);
-        history = Loop.withFiles(history, finished.key, files);
+        history = Loop.withFiles(history, key, files);
       }
-      return step.notices;
+      const notices = step.notice === undefined ? judged.notices : [...judged.notices, step.notice];
+      counts.notices += notices.length;
+      return notices;
     }),
     refused: Effect.fnUntraced(function* (call, isNews) {
       // A file that someone has changed since makes it another refusal.
       const state = "action" in call ? yield* contentsWrittenBy(call) : "";
-      if (isNews) history = Loop.afterChange(history, false);
+      if (isNews) history = Loop.afterChange(history);
       yield* take(call, Loop.afterRefusal(history, `${keyOf(call)} ${state}`, limits));
     }),
     hasStopped: () => stopped,

@@ -1,54 +1,83 @@
 import { expect, it } from "@effect/vitest";
 import * as Arbitrary from "effect/Arbitrary";
-import { afterRefusal, afterRun, NO_STREAKS, type Finished, type LoopStep } from "../../../src/domain/loop/streaks.ts";
-import { callIdentity, withoutTimings } from "../../../src/domain/loop/identity.ts";
+import { callIdentity } from "../../../src/domain/loop/identity.ts";
+import {
+  afterRefusal,
+  afterRun,
+  type Finished,
+  type LoopStep,
+  NO_REPEATS,
+  streakAtLimit,
+} from "../../../src/domain/loop/streaks.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
 
 const limits = { repeats: 3, stopAfter: 6 };
-type Event = Partial<Finished> & { change?: "edit" | "other" | undefined };
+const always = () => true;
 
-function play(events: ReadonlyArray<Event>, inContext: (call: number) => boolean = () => true): Array<LoopStep> {
-  let history = NO_STREAKS;
-  return events.map(({ change, ...given }, index) => {
-    const finished = { key: "k", call: index + 1, result: "r", failure: undefined, edited: [], ...given };
-    const step = afterRun(history, finished, change, limits, inContext);
+function play(
+  events: ReadonlyArray<Partial<Finished>>,
+  inContext: (call: number) => boolean = always,
+): Array<LoopStep> {
+  let history = NO_REPEATS;
+  return events.map((given, index) => {
+    const step = afterRun(
+      history,
+      { key: "k", call: index + 1, result: "r", hasChanged: false, ...given },
+      limits,
+      inContext,
+    );
     history = step.history;
     return step;
   });
 }
-const noticed = (steps: ReadonlyArray<LoopStep>) =>
-  steps.flatMap(({ notices }, index) => (notices.length > 0 ? [index + 1] : []));
+const noticed = (steps: ReadonlyArray<LoopStep>) => steps.flatMap(({ notice }, index) => (notice ? [index + 1] : []));
 
 it("calls are identical in any key order, at any depth", () => {
   expect(callIdentity("t", { a: 1, b: [{ c: 1, d: 2 }] })).toBe(callIdentity("t", { b: [{ d: 2, c: 1 }], a: 1 }));
   expect(callIdentity("t", { a: [1, 2] })).not.toBe(callIdentity("t", { a: [2, 1] }));
 });
 
+it.each([
+  [{ command: "make", timeout: 30 }, { command: "make" }, true],
+  [{ cmd: "make", timeout_ms: 1, yield_time_ms: 1 }, { cmd: "make", timeoutMs: 2 }, true],
+  [{ command: "cd a && CI=1 timeout -k 5 30s make" }, { command: "cd a && CI=1 make" }, true],
+  [{ command: "pytest --timeout=30 -x" }, { command: "pytest --timeout 60 -x" }, true],
+  [{ command: "grep 'timeout 30 ' a" }, { command: "grep 'timeout 60 ' a" }, false],
+  [{ content: "timeout 30 make" }, { content: "timeout 60 make" }, false],
+  [{ values: { timeout: 1 } }, { values: { timeout: 2 } }, false],
+])("%j and %j differ only in their time limit: %s", (one, other, isSame) => {
+  expect(callIdentity("t", one) === callIdentity("t", other)).toBe(isSame);
+});
+
 const anyEvent = Arbitrary.all({
   key: pick(["a", "b"]),
-  result: pick(["same", "same", "same", "other"]),
-  change: pick([...Array<undefined>(9).fill(undefined), "other"]),
+  result: pick([...Array<string>(7).fill("same"), "other"]),
+  hasChanged: pick([...Array<boolean>(9).fill(false), true]),
 });
 
 it.prop(
-  "notices exactly the calls that are the third alike since the last change",
+  "notices exactly the calls that are the third alike since the last change, or since any call gave another result",
   { events: many(30, anyEvent) },
   ({ events }) => {
-    const expected = events.flatMap(({ key, result }, index) => {
-      const sinceChange = events.slice(
-        Math.max(
-          0,
-          events.slice(0, index + 1).findLastIndex(({ change }) => change),
-        ),
-        index + 1,
-      );
-      const lastThree = sinceChange.filter((event) => event.key === key).slice(-3);
-      return lastThree.length === 3 && lastThree.every((event) => event.result === result) ? [index + 1] : [];
+    const isChange = events.map(({ key, result, hasChanged }, index) => {
+      const earlier = events.slice(0, index).findLast((event) => event.key === key);
+      return hasChanged || (earlier !== undefined && earlier.result !== result);
+    });
+    const expected = events.flatMap(({ key }, index) => {
+      const sinceChange = events.slice(Math.max(0, isChange.lastIndexOf(true, index)), index + 1);
+      return sinceChange.filter((event) => event.key === key).length >= 3 ? [index + 1] : [];
     });
     expect(noticed(play(events))).toEqual(expected);
   },
   runs(300),
 );
+
+it.each([2, 3, 4])("a streak is at a limit of %i exactly when one more call would reach it", (repeats) => {
+  const steps = play([{}, {}, {}, {}]);
+  const first = (inContext: (call: number) => boolean) =>
+    1 + steps.findIndex(({ history }) => streakAtLimit(history, "k", { ...limits, repeats }, inContext));
+  expect([first(always), first((call) => call > 1)]).toEqual([repeats - 1, repeats]);
+});
 
 it("a result that has left the context does not count", () => {
   expect(noticed(play([{}, {}, {}, {}], (call) => call > 1))).toEqual([4]);
@@ -56,46 +85,11 @@ it("a result that has left the context does not count", () => {
 
 it("stops at the twentieth repeat and at the sixth refusal", () => {
   expect(play(Array.from({ length: 20 }, () => ({}))).findIndex(({ stop }) => stop)).toBe(19);
-  let history = NO_STREAKS;
+  let history = NO_REPEATS;
   const stops = Array.from({ length: 6 }, () => {
     const step = afterRefusal(history, "k", limits);
     history = step.history;
     return step.stop;
   });
   expect(stops).toEqual([undefined, undefined, undefined, undefined, undefined, "was refused 6 times"]);
-});
-
-it("says of each failure after an edit whether its output is the same", () => {
-  const fix: Event = { key: "edit", change: "edit" };
-  const steps = play([{ failure: "x" }, fix, { failure: "x" }, fix, { failure: "y" }, fix, {}, fix, { failure: "y" }]);
-  expect(noticed(steps)).toEqual([3, 5]);
-  expect(steps[2]?.notices).toEqual([
-    "edit-guard: this command failed at call #1 and still fails after your edits, with the same output. They did not reach the cause: find it before you edit again.",
-  ]);
-  expect(steps[4]?.notices[0]).toContain("with different output");
-  expect(withoutTimings("1 failed in 0.52s (13 ms)")).toBe(withoutTimings("1 failed in 1.7s (9 ms)"));
-});
-
-it("a command's own files are no attempt to fix it", () => {
-  expect(
-    noticed(
-      play([
-        { failure: "x", change: "edit" },
-        { failure: "x", change: "edit" },
-      ]),
-    ),
-  ).toEqual([]);
-});
-
-it("notices the second return to one content, also round a cycle of three", () => {
-  const through = (contents: string) =>
-    noticed(
-      play(
-        Array.from(contents.slice(1), (after, index) => ({
-          change: "edit",
-          edited: [{ file: "a.ts", before: contents[index], after }],
-        })),
-      ),
-    );
-  expect([through("ABAB"), through("ABABA"), through("ABCABCA")]).toEqual([[], [4], [6]]);
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Arbitrary from "effect/Arbitrary";
 import { below, many, pick, runs } from "../../support/arbitrary.ts";
-import { bash, call, numberedLines, read, write } from "../../support/calls.ts";
+import { bash, call, edit, numberedLines, read, write } from "../../support/calls.ts";
 import { errors, play, scene } from "../../support/scene.ts";
 
 describe("the loop breaker", () => {
@@ -40,6 +40,31 @@ describe("the loop breaker", () => {
     expect(outcomes.map(({ text }) => text)).toEqual(["", "", ""]);
   });
 
+  scene("counts from a change that fell between the first two repeats", {}, function* ({ run, disk, path }) {
+    const look = bash("ls");
+    const outcomes = yield* run(bash("make"), look, () => disk.write(path("a"), ""), look, look, look);
+    expect(outcomes.map(({ text }) => text !== "")).toEqual([false, false, false, false, true]);
+  });
+
+  scene("does not take the agent's earlier edit for a change between repeats", {}, function* ({ run }) {
+    const outcomes = yield* run(write("a", ""), bash("ls"), bash("ls"), bash("ls"));
+    expect(outcomes[3].text).toContain("same result 3 times");
+  });
+
+  scene(
+    "asks for a read after four failed edits, and lets that read pass",
+    { files: { a: "1\n" } },
+    function* ({ run }) {
+      const misses = ["w", "x", "y", "z"].map((text) => edit("a", text, "2"));
+      const outcomes = yield* run(read("a"), read("a"), ...misses, read("a"));
+      expect(outcomes.slice(4).map(({ text }) => text)).toEqual([
+        "Not found.",
+        "Not found.\nedit-guard: 4 edits of a in a row have failed. Read the lines again, and copy the old text from what the read shows.",
+        "1\n",
+      ]);
+    },
+  );
+
   scene("ends a run of refusals by any part", { files: { a: "1\n" } }, function* ({ run, warnings }) {
     expect(yield* run(...Array.from({ length: 30 }, () => write("a", "2\n")))).toHaveLength(6);
     expect(warnings).toEqual([
@@ -49,7 +74,7 @@ describe("the loop breaker", () => {
 
   it.effect.prop(
     "never stands in the way of what freshness asks for",
-    { past: many(14, Arbitrary.all([pick(["read", "read", "peek", "write", "user", "compact"]), below(3)])) },
+    { past: many(14, Arbitrary.all([pick(["read", "read", "peek", "write", "miss", "user", "compact"]), below(3)])) },
     ({ past }) =>
       play(
         { files: { a: numberedLines(60) }, settings: { loop: { stopAfter: 99 } } },
@@ -60,6 +85,7 @@ describe("the loop breaker", () => {
                 read: read("a"),
                 peek: read("a", { limit: 1 }),
                 write: write("a", "1\n"),
+                miss: edit("a", `no such line ${n}`, ""),
                 user: () => disk.write(path("a"), numberedLines([1, 60, 61][n])),
                 compact: () => compact(n),
               })[kind],
