@@ -21,7 +21,7 @@ function destinationOf(file: Target, steps: ReadonlyArray<FileStep>): Target | u
 export function fileActions(action: Action): ReadonlyArray<FileAction> {
   if (action._tag !== "Patch") return [{ checked: action, learned: action }];
   const vacated = new Set<string>();
-  return action.steps.flatMap((step, index): Array<FileAction> => {
+  const ofSteps = action.steps.flatMap((step, index): Array<FileAction> => {
     if (step._tag === "Write" || step._tag === "Edit") {
       const place = destinationOf(step, action.steps.slice(index + 1));
       return [{ checked: step, learned: place && { ...step, ...place } }];
@@ -30,6 +30,8 @@ export function fileActions(action: Action): ReadonlyArray<FileAction> {
     if (step._tag === "Remove" || vacated.has(step.to.path)) return [];
     return [{ checked: { _tag: "Write", content: "", ...step.to }, learned: undefined }];
   });
+  // Moves and removals are learned from the patch as a whole.
+  return vacated.size === 0 ? ofSteps : [{ checked: action, learned: action }, ...ofSteps];
 }
 
 /** Each file that a patch writes or removes, and which of the two it is in the end. */

@@ -22,7 +22,7 @@ export type FileStep =
 export type Action =
   | ({ readonly _tag: "Read"; readonly lines?: Lines | undefined } & Target)
   | ({ readonly _tag: "Write"; readonly content: string } & Target)
-  | ({ readonly _tag: "Edit" } & Target)
+  | ({ readonly _tag: "Edit"; readonly apply?: (text: string) => string | undefined } & Target)
   | { readonly _tag: "Patch"; readonly steps: ReadonlyArray<FileStep> }
   /** `grep`, `find` and `ls`. */
   | ({ readonly _tag: "Search" } & Target)
@@ -99,6 +99,6 @@ export function evidentChanges(
 ): Array<ContentChange> {
   if (action._tag === "Shell")
     return action.script.writes.map(({ path }) => ({ path, before: undefined, after: undefined }));
-  if (action._tag === "Read") return [];
-  return known.filter(({ id }) => id !== before).map(({ path, id }) => ({ path, before, after: id }));
+  const target = writtenTarget(action)?.path;
+  return known.flatMap(({ path, id }) => (path === target && id !== before ? [{ path, before, after: id }] : []));
 }

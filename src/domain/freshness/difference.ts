@@ -47,3 +47,40 @@ export function difference(before: string, after: string): Difference {
   };
   return { splices, added, small };
 }
+
+/**
+ * The splices of a change of any size, such as a formatter's. Lines that only one side has are set aside first: they
+ * cannot match, and without them the rest is nearly equal, and quick to compare.
+ */
+export function splicesBetween(before: string, after: string): ReadonlyArray<Splice> {
+  const [oldLines, newLines] = [linesOf(before), linesOf(after)];
+  const [oldShared, newShared] = [sharedWith(oldLines, newLines), sharedWith(newLines, oldLines)];
+  const textOf = (shared: ReadonlyArray<NumberedLine>): string => shared.map(({ text }) => `${text}\n`).join("");
+  const splices: Array<Splice> = [];
+  let [oldNext, newNext] = [1, 1];
+  const keep = (oldLine: number, newLine: number): void => {
+    if (oldLine > oldNext || newLine > newNext) splices.push([oldNext, oldLine - oldNext, newLine - newNext]);
+    [oldNext, newNext] = [oldLine + 1, newLine + 1];
+  };
+  let [oldAt, newAt] = [0, 0];
+  for (const { _tag, items } of TextDiff.lines(textOf(oldShared), textOf(newShared), { maxEdits: 2 * MOST_EDITS })) {
+    for (let index = 0; _tag === "Equal" && index < items.length; index++)
+      keep(oldShared[oldAt + index]?.number ?? oldNext, newShared[newAt + index]?.number ?? newNext);
+    if (_tag !== "Insert") oldAt += items.length;
+    if (_tag !== "Delete") newAt += items.length;
+  }
+  keep(oldLines.length + 1, newLines.length + 1);
+  return splices;
+}
+
+interface NumberedLine {
+  readonly text: string;
+  readonly number: number;
+}
+
+const linesOf = (text: string): ReadonlyArray<string> => (text === "" ? [] : text.replace(/\n$/, "").split("\n"));
+
+function sharedWith(lines: ReadonlyArray<string>, others: ReadonlyArray<string>): ReadonlyArray<NumberedLine> {
+  const wanted = new Set(others);
+  return lines.flatMap((text, index) => (wanted.has(text) ? [{ text, number: index + 1 }] : []));
+}

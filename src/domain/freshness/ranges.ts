@@ -16,35 +16,59 @@ export function merge(ranges: ReadonlyArray<Range>): ReadonlyArray<Range> {
 }
 
 /** What `ranges` leave out of `within`. */
-export function missing(ranges: ReadonlyArray<Range>, [from, to]: Range): ReadonlyArray<Range> {
-  const gaps: Array<Range> = [];
-  let next = from;
-  for (const [first, last] of merge(ranges)) {
-    gaps.push([next, Math.min(first - 1, to)]);
-    next = Math.max(next, last + 1);
-  }
-  return merge([...gaps, [next, to]]);
+export function missing(ranges: ReadonlyArray<Range>, within: Range): ReadonlyArray<Range> {
+  return without([within], ranges);
 }
 
-/**
- * Where seen lines are after the splices, which are in order. New lines count as seen when the lines that they
- * replace were, or, where nothing is replaced, a line next to them.
- */
-export function follow(seen: ReadonlyArray<Range>, splices: ReadonlyArray<Splice>): ReadonlyArray<Range> {
+/** The lines of `ranges` that are not in `others`. */
+export function without(ranges: ReadonlyArray<Range>, others: ReadonlyArray<Range>): ReadonlyArray<Range> {
+  const cuts = merge(others);
+  const left: Array<Range> = [];
+  let index = 0;
+  for (const [first, last] of merge(ranges)) {
+    let next = first;
+    for (let cut = cuts[index]; cut !== undefined && cut[0] <= last; cut = cuts[++index]) {
+      left.push([next, cut[0] - 1]);
+      next = Math.max(next, cut[1] + 1);
+      // It may reach into the next range too.
+      if (cut[1] > last) break;
+    }
+    if (next < Infinity) left.push([next, last]);
+  }
+  return merge(left);
+}
+
+/** Where those of the lines are that the splices, which are in order, left alone. */
+export function untouched(ranges: ReadonlyArray<Range>, splices: ReadonlyArray<Splice>): ReadonlyArray<Range> {
   const moved: Array<Range> = [];
   let next = 1;
   let shift = 0;
   const keepUpTo = (last: number): void => {
-    for (const [a, b] of seen) moved.push([Math.max(a, next) + shift, Math.min(b, last) + shift]);
+    for (const [a, b] of ranges)
+      if (a <= last && b >= next) moved.push([Math.max(a, next) + shift, Math.min(b, last) + shift]);
   };
-  const wasSeen = (range: Range): boolean => missing(seen, range).length === 0;
   for (const [at, removed, added] of splices) {
     keepUpTo(at - 1);
-    const replacesSeen = removed > 0 ? wasSeen([at, at + removed - 1]) : wasSeen([at - 1, at - 1]) || wasSeen([at, at]);
-    if (replacesSeen) moved.push([at + shift, at + shift + added - 1]);
     next = at + removed;
     shift += added - removed;
   }
   keepUpTo(Infinity);
+  return merge(moved);
+}
+
+/**
+ * Where seen lines are after splices that the model made or was shown. New lines count as seen when the lines that
+ * they replace were, or, where nothing is replaced, a line next to them.
+ */
+export function follow(seen: ReadonlyArray<Range>, splices: ReadonlyArray<Splice>): ReadonlyArray<Range> {
+  const joined = merge(seen);
+  const wasSeen = (first: number, last = first): boolean => joined.some(([a, b]) => a <= first && last <= b);
+  const moved = [...untouched(joined, splices)];
+  let shift = 0;
+  for (const [at, removed, added] of splices) {
+    const replacesSeen = removed > 0 ? wasSeen(at, at + removed - 1) : wasSeen(at - 1) || wasSeen(at);
+    if (replacesSeen) moved.push([at + shift, at + shift + added - 1]);
+    shift += added - removed;
+  }
   return merge(moved);
 }

@@ -1,6 +1,18 @@
 import { someOf } from "../text/text.ts";
 import type { Range } from "./ranges.ts";
 
+const since = (call: number): string => `since you read it (${call === 0 ? "with the prompt" : `call #${call}`})`;
+
+function listed(ranges: ReadonlyArray<Range>): string {
+  return someOf(
+    ranges.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`)),
+    10,
+  );
+}
+
+const linesNamed = (ranges: ReadonlyArray<Range>): string =>
+  `${ranges.length === 1 && ranges[0]?.[0] === ranges[0]?.[1] ? "line" : "lines"} ${listed(ranges)}`;
+
 const NOT_SEEN_YET = "A result of this same message shows it, but you had not seen that when you wrote this call.";
 
 export function unreadRefusal(file: string, isOnItsWay: boolean): string {
@@ -13,7 +25,7 @@ export function changedRefusal(
   call: number,
   shown: { readonly diff: string } | "on its way" | undefined,
 ): string {
-  const opening = `edit-guard: ${file} changed since you read it (call #${call}).`;
+  const opening = `edit-guard: ${file} changed ${since(call)}.`;
   if (shown === undefined) return `${opening} Read it again, then make the change.`;
   if (shown === "on its way") return `${opening} ${NOT_SEEN_YET} Look at it, then make the change.`;
   return `${opening} The whole change is below and counts as a read: keep it in mind and try again.\n${shown.diff}`;
@@ -21,15 +33,37 @@ export function changedRefusal(
 
 /** Only of pi do we know how the tools are named. */
 export function partialRefusal(file: string, unread: ReadonlyArray<Range>, isPi: boolean): string {
-  const listed = unread.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`));
   const next = isPi ? `Read them (offset=${unread[0]?.[0]}), or use edit.` : "Read them, or change only a part.";
   return (
     `edit-guard: ${isPi ? "write" : "this call"} would replace all of ${file}, but you have seen only part of it. ` +
-    `Lines still unread: ${someOf(listed, 10)}. ${next}`
+    `Lines still unread: ${listed(unread)}. ${next}`
   );
 }
 
 export function hugeRefusal(file: string, isPi: boolean): string {
   const [call, next] = isPi ? ["write", "Use edit or the shell."] : ["this call", "Change only a part."];
   return `edit-guard: ${call} would replace all of ${file}, which is too large to have been read whole. ${next}`;
+}
+
+export function unshownRefusal(file: string, lines: ReadonlyArray<Range>): string {
+  const opening = `edit-guard: ${file} exists but was not read in this context. You were shown some of its lines, but`;
+  return lines.length === 0
+    ? `${opening} the text to replace is not among them. Read it, then make the change.`
+    : `${opening} not ${linesNamed(lines)}. Read that part, then make the change.`;
+}
+
+export function removedRefusal(file: string, call: number): string {
+  return (
+    `edit-guard: ${file} was removed or moved ${since(call)}, and not by a command of yours. ` +
+    "Look for it under another name first. If it should be made again, write it in your next message."
+  );
+}
+
+/** For the model and for the user. */
+export function damageNotices(file: string, lines: ReadonlyArray<Range>): { model: string; user: string } {
+  const harm = `${file} was not UTF-8, and the edit wrote it back as UTF-8. That destroyed characters on ${linesNamed(lines)}`;
+  return {
+    model: `edit-guard: ${harm}, which you did not aim at. Tell the user. Change such a file with a command that keeps its bytes.`,
+    user: `${harm}, which the agent did not mean to change.`,
+  };
 }

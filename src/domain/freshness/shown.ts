@@ -87,3 +87,12 @@ export function showsWholeFile(output: string, content: string, isConcatenated: 
   const lines = `\n${tidy(output)}\n`;
   return lines.includes(`\n${whole}\n`) || lines.includes(`\n${tidy(content)}`);
 }
+
+/** The paths of the files that a prompt carries, in the form that `pi @file` gives them. */
+export function attachedPaths(prompt: string): ReadonlyArray<string> {
+  return [...new Set(Array.from(prompt.matchAll(/<file name="([^\n]+)">\n/g), ([, path = ""]) => path))];
+}
+
+export function isAttached(prompt: string, path: string, content: string): boolean {
+  return prompt.includes(`<file name="${path}">\n${content.replace(/^\uFEFF/, "")}\n</file>`);
+}

@@ -81,6 +81,7 @@ export const SECTIONS = {
     tools: Schema.Record(Schema.String, Schema.Union([WritingTool, Schema.Literal(false)])).annotate({
       description: "Tools that must know a file before they change it; false frees that tool.",
     }),
+    strict: flag("Lines that a command shows open nothing to an edit, and any change by a command asks for a read."),
   },
   snapshots: {
     enabled,
@@ -144,6 +145,7 @@ export const DEFAULTS: Config = {
       write: { pathField: "path" },
       lsp_fix: { pathField: "path", when: { write: true } },
     },
+    strict: false,
   },
   snapshots: {
     enabled: true,

@@ -2,11 +2,21 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import * as Effect from "effect/Effect";
 import { Belay } from "../../services/pipeline/belay.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
+import { Freshness } from "../../services/freshness/freshness.ts";
 import { LoopBreaker } from "../../services/loop/loop-breaker.ts";
 import { ModelContext } from "../../services/session/model-context.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import type { SessionOf } from "./session.ts";
-import { contextFilesIn, type Marks, marksEverIn, NOTE_MESSAGE, RUN_ENTRY, type RunEntry, textOf } from "./stored.ts";
+import {
+  contextFilesIn,
+  type Marks,
+  marksEverIn,
+  NOTE_MESSAGE,
+  RUN_ENTRY,
+  type RunEntry,
+  textOf,
+  withMark,
+} from "./stored.ts";
 import { announceRun } from "./subagents.ts";
 
 /** Follows what pi's conversation holds, and what each request does. */
@@ -28,6 +38,13 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks)
   pi.on("session_start", restore);
   pi.on("session_tree", restore);
   pi.on("session_compact", restore);
+
+  // A prompt that steers or is queued may have files attached too.
+  pi.on("message_end", async ({ message }, ctx) => {
+    if (message.role !== "user") return undefined;
+    const mark = await session(ctx).run(Freshness.use((freshness) => freshness.markOfPrompt(textOf(message.content))));
+    return mark && { message: Object.assign({ ...message }, { details: withMark(undefined, mark, message.content) }) };
+  });
 
   // This event shows what the model is really sent, after other extensions have pruned it.
   pi.on("context_with_system", async ({ messages }, ctx) => {

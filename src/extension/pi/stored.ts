@@ -120,9 +120,9 @@ export function makeMarks(): Marks {
       decoded.length = messages.length;
       for (let index = 0; index < messages.length; index++) {
         const message = messages[index];
-        if (message?.role !== "toolResult" && message?.role !== "custom") continue;
-        const text =
-          encodedIn(message.details) ?? (message.role === "toolResult" ? spares.get(nameOf(message)) : undefined);
+        if (message?.role !== "toolResult" && message?.role !== "custom" && message?.role !== "user") continue;
+        const details = "details" in message ? message.details : undefined;
+        const text = encodedIn(details) ?? (message.role === "toolResult" ? spares.get(nameOf(message)) : undefined);
         if (text === undefined) continue;
         const known = decoded[index];
         const { mark } = known?.text === text ? known : (decoded[index] = { text, mark: decode(text) });

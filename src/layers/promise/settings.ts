@@ -33,6 +33,7 @@ export type ConfigInput = Readonly<{
   freshness?: Readonly<{
     enabled?: boolean;
     tools?: Record<string, false | { pathField: string; when?: Record<string, boolean | string | number> }>;
+    strict?: boolean;
   }>;
   snapshots?: Readonly<{
     enabled?: boolean;

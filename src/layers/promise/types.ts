@@ -10,6 +10,8 @@ export interface Run {
   readonly id: string;
   /** For the system prompt, by the name of the tag to wrap each in. */
   readonly sections: Readonly<Record<string, string>>;
+  /** Set if the prompt has files attached. Keep it with the prompt. */
+  readonly mark?: Mark;
 }
 
 export interface UndoRequest {

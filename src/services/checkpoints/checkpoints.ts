@@ -63,6 +63,8 @@ export class Checkpoints extends Context.Service<
     look(path: string): Effect.Effect<number | undefined, Fault>;
     /** Content that the store happens to hold. */
     content(blobId: string): Effect.Effect<Uint8Array | undefined>;
+    /** Whether the last that we know of this path is that an undo removed it, in any process. */
+    wasRemovedByUndo(path: string): Effect.Effect<boolean>;
     /** Puts back files that `endCall` just reported, after saving them as a `pre-undo` entry, which it names. */
     revert(
       changes: ReadonlyArray<ChangedFile>,
@@ -119,6 +121,7 @@ const make = Effect.gen(function* () {
       return isSeen ? attribution.generation() : undefined;
     }),
     content: (blobId) => provided(stored(blobId)),
+    wasRemovedByUndo: (path) => Effect.orElseSucceed(provided(Reports.wasRemovedByUndo(path)), () => false),
     revert: (changes) =>
       provided(revert(changedFiles.changesOf(changes))).pipe(
         Effect.catch((fault) => Effect.as(store.complain(fault), undefined)),

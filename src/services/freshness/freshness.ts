@@ -2,27 +2,32 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Struct from "effect/Struct";
-import { difference } from "../../domain/freshness/difference.ts";
-import { addsKnowledge, judge, type Knowledge, type KnownAt } from "../../domain/freshness/knowledge.ts";
-import { changedRefusal, hugeRefusal, partialRefusal, unreadRefusal } from "../../domain/freshness/refusals.ts";
-import { countLines } from "../../domain/freshness/shown.ts";
-import { fromBytes } from "../../domain/text/text.ts";
-import { type NumberedCall, type ToolResult, writtenTarget } from "../../domain/call/tool-call.ts";
+import { makeMark, type Mark } from "../../domain/call/mark.ts";
+import {
+  type ContentChange,
+  mayChangeAnything,
+  type NumberedCall,
+  type ToolResult,
+  writtenTarget,
+} from "../../domain/call/tool-call.ts";
+import { isAllOpen } from "../../domain/freshness/judge.ts";
+import { damageNotices } from "../../domain/freshness/refusals.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
-import { Host } from "../session/host.ts";
-import { ModelContext } from "../session/model-context.ts";
+import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
+import { User } from "../ports/user.ts";
 import { Project } from "../project/project.ts";
+import { Settings } from "../project/settings.ts";
+import { Host } from "../session/host.ts";
+import type { ModelContext } from "../session/model-context.ts";
+import { type CheckedCall, checkExisting, checkMissing } from "./check.ts";
 import { Contents } from "./contents.ts";
-import { type Baseline, type Observation, observe } from "./observe.ts";
+import { type Learned, Ledger } from "./ledger.ts";
+import { attachedTo, type Baseline, editedPath, observe, type ObserveNeeds } from "./observe.ts";
+import { watch } from "./own-changes.ts";
 
-export interface Learned {
-  /** To be kept with the call's result. */
-  readonly knowledge: ReadonlyArray<Knowledge>;
-  /** The model did not know all of it before. */
-  readonly isNews: boolean;
-}
+export type { Learned };
 
 /** The ledger of what the model knows of files. It is kept even while the check is switched off. */
 export class Freshness extends Context.Service<
@@ -30,117 +35,87 @@ export class Freshness extends Context.Service<
   {
     baseline(call: NumberedCall): Effect.Effect<Baseline, FileError>;
     /** The refusal of a call that would change a file which the model does not know. */
-    check(call: NumberedCall, baseline: Baseline): Effect.Effect<(Learned & { readonly reason: string }) | undefined>;
-    learn(call: NumberedCall, baseline: Baseline, result: ToolResult): Effect.Effect<Learned, FileError>;
-    /** The id of a file's content, and whether the model knows that content or is about to. */
+    check(call: CheckedCall, baseline: Baseline): Effect.Effect<(Learned & { readonly reason: string }) | undefined>;
+    /** `recorded` is what checkpoints saw the call change. A `notice` is for the model; the user has been told. */
+    learn(
+      call: NumberedCall,
+      baseline: Baseline,
+      result: ToolResult,
+      recorded: ReadonlyArray<ContentChange>,
+    ): Effect.Effect<Learned & { readonly notice?: string }, FileError>;
+    /** The mark of a prompt that has files attached. */
+    markOfPrompt(prompt: string): Effect.Effect<Mark | undefined>;
+    /** The id of a file's content, and whether the model may edit all of that content or is about to. */
     state(path: string): Effect.Effect<{ readonly id: string; readonly isKnown: boolean } | undefined, FileError>;
     /** The model's context now holds all results so far. */
     beginTurn(): void;
     summary(): string;
   }
 >()("pi-belay/Freshness") {
-  static readonly layer: Layer.Layer<Freshness, never, Checkpoints | Files | Hasher | ModelContext | Project> =
-    Layer.effect(
-      Freshness,
-      Effect.suspend(() => make),
-    ).pipe(Layer.provide(Contents.layer));
+  static readonly layer: Layer.Layer<
+    Freshness,
+    never,
+    Checkpoints | Environment | Files | Hasher | ModelContext | Project | Settings | User
+  > = Layer.effect(
+    Freshness,
+    Effect.suspend(() => make),
+  ).pipe(Layer.provide([Contents.layer, Ledger.layer]));
 }
 
 const make = Effect.gen(function* () {
-  const checkpoints = yield* Checkpoints;
-  const context = yield* ModelContext;
+  const contents = yield* Contents;
   const files = yield* Files;
   const host = yield* Host;
+  const ledger = yield* Ledger;
   const project = yield* Project;
-  const contents = yield* Contents;
-  const services = Context.make(Contents, contents).pipe(Context.add(Files, files));
-  /** What the calls of the current message have taught, each with the script that it counts in. */
-  let recent: Array<Observation & KnownAt & { readonly script: string | undefined }> = [];
-
+  const settings = yield* Settings;
+  const user = yield* User;
+  // Only these: the tracer and the parent span stay those of the caller.
+  const needed = Context.pick(Checkpoints, Contents, Environment, Files, Ledger, Project, Settings);
+  const provided = Effect.provideContext(needed(yield* Effect.context<Checkpoints | ObserveNeeds>()));
   const counts = { checked: 0, blocked: 0 };
 
-  /** `known` may be relied on now; `coming` adds the results that the model has not had a turn to see. */
-  const knowledgeFor = (
-    path: string,
-    script: string | undefined,
-  ): Record<"known" | "coming", ReadonlyArray<KnownAt>> => {
-    const earlier = context.knowledgeOf(path);
-    const fresh = recent.filter((known) => known.path === path && (known.script ?? script) === script);
-    const usable = fresh.filter((known) => known.isOwn || known.script !== undefined);
-    return { known: [...earlier, ...usable], coming: [...earlier, ...fresh] };
-  };
-
-  const record = (call: NumberedCall, observations: ReadonlyArray<Observation>): Learned => {
-    const script = call.parentId;
-    const isNews = observations.some(
-      (seen) => !seen.isOwn && addsKnowledge(knowledgeFor(seen.path, script).coming, seen),
-    );
-    recent.push(...observations.map((observation) => ({ ...observation, call: call.number, script })));
-    if (script !== undefined) return { knowledge: [], isNews: false };
-    return { knowledge: observations.map((observation) => Struct.omit(observation, ["isOwn"])), isNews };
-  };
-
-  const check = Effect.fnUntraced(function* (call: NumberedCall, { content }: Baseline) {
-    const path = writtenTarget(call.action)?.path;
-    if (path === undefined || content === undefined) return undefined;
-    const { id, bytes } = content;
-    const file = project.show(path);
-    const refuse = (reason: string, shown: ReadonlyArray<Observation> = []): Learned & { reason: string } => {
-      counts.blocked++;
-      return { reason, ...record(call, shown) };
-    };
-    counts.checked++;
-    const isWrite = call.action._tag === "Write";
-    if (isWrite && bytes === undefined) return refuse(hugeRefusal(file, host.isPi));
-
-    const { known, coming } = knowledgeFor(path, call.parentId);
-    const verdict = judge(known, id, isWrite && bytes !== undefined ? countLines(bytes) : 0);
-    const isOnItsWay = coming.at(-1)?.id === id;
-    switch (verdict._tag) {
-      case "Fresh":
-        return undefined;
-      case "Unread":
-        return refuse(unreadRefusal(file, isOnItsWay));
-      case "Partial":
-        return refuse(partialRefusal(file, verdict.unread, host.isPi));
-      case "Changed": {
-        if (host.refusesStaleFiles === true) return undefined;
-        const last = verdict.known;
-        if (isOnItsWay) return refuse(changedRefusal(file, last.call, "on its way"));
-        const before = contents.recall(last.id) ?? (yield* checkpoints.content(last.id));
-        const change = before && bytes && difference(fromBytes(before), fromBytes(bytes));
-        const diff = change?.small();
-        if (change === undefined || diff === undefined) return refuse(changedRefusal(file, last.call, undefined));
-        const shown = { path, id, seen: change.added, from: { id: last.id, splices: change.splices }, isOwn: false };
-        return refuse(changedRefusal(file, last.call, { diff }), [shown]);
-      }
-    }
-  });
-
   return Freshness.of({
-    check,
-    baseline: ({ action }) => {
-      if (action._tag === "Read") {
-        return Effect.match(files.stat(action.path), { onSuccess: (info) => ({ info }), onFailure: () => ({}) });
-      }
+    baseline: Effect.fnUntraced(function* (call) {
+      const { action } = call;
+      if (action._tag === "Read")
+        return { info: yield* Effect.orElseSucceed(files.stat(action.path), () => undefined) };
       const target = writtenTarget(action);
-      return target === undefined
-        ? Effect.succeed({})
-        : Effect.map(contents.now(target.path), (content) => ({ content }));
-    },
-    learn: (call, baseline, result) =>
-      observe(call, baseline, result).pipe(
-        Effect.map((seen) => record(call, seen)),
-        Effect.provideContext(services),
-      ),
+      const content = target && (yield* contents.now(target.path));
+      const known = target === undefined ? [] : ledger.known(target.path, call);
+      const isLimited = content !== undefined && known.at(-1)?.id === content.id && !isAllOpen(known, content.id);
+      const isWatched = action._tag === "Patch" || (mayChangeAnything(call) && editedPath(call) === undefined);
+      return { content, isLimited, watched: isWatched ? yield* provided(watch(call)) : undefined };
+    }),
+    check: Effect.fnUntraced(function* (call, { content }) {
+      const path = writtenTarget(call.action)?.path;
+      if (path === undefined) return undefined;
+      const refusal = yield* provided(content ? checkExisting(call, path, content, host) : checkMissing(call, path));
+      if (content !== undefined || refusal !== undefined) counts.checked++;
+      if (refusal === undefined) return undefined;
+      counts.blocked++;
+      return { reason: refusal.reason, ...ledger.record(call, refusal.tells === undefined ? [] : [refusal.tells]) };
+    }),
+    learn: Effect.fnUntraced(function* (call, baseline, result, recorded) {
+      const { observations, damaged = [] } = yield* provided(observe(call, baseline, result, recorded));
+      const learned = ledger.record(call, observations);
+      const path = editedPath(call);
+      if (path === undefined || damaged.length === 0 || !settings.isOn("freshness")) return learned;
+      const notices = damageNotices(project.show(path), damaged);
+      yield* user.warn(notices.user);
+      return { ...learned, notice: notices.model };
+    }),
+    markOfPrompt: (prompt) =>
+      Effect.map(provided(attachedTo(prompt)), (attached) => {
+        const knowledge = attached.map((observation) => Struct.omit(observation, ["isOwn"]));
+        return knowledge.length === 0 ? undefined : makeMark(undefined, knowledge, []);
+      }),
     state: (path) =>
       Effect.map(
         contents.now(path),
-        (now) => now && { id: now.id, isKnown: knowledgeFor(path, undefined).coming.at(-1)?.id === now.id },
+        (now) => now && { id: now.id, isKnown: isAllOpen(ledger.coming(path, {}), now.id) },
       ),
-    beginTurn: () => {
-      recent = [];
-    },
+    beginTurn: () => ledger.beginTurn(),
     summary: () => `${counts.checked} checked, ${counts.blocked} blocked`,
   });
 });

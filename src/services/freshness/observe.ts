@@ -1,36 +1,50 @@
 // What each kind of call teaches the model about files.
 import * as Effect from "effect/Effect";
+import type { Action, ContentChange, NumberedCall, ToolResult } from "../../domain/call/tool-call.ts";
 import type { Lines } from "../../domain/call/host-call.ts";
 import { difference } from "../../domain/freshness/difference.ts";
-import type { Knowledge } from "../../domain/freshness/knowledge.ts";
+import { damagedLines } from "../../domain/freshness/edits.ts";
+
+import { GONE } from "../../domain/freshness/knowledge.ts";
+import { directoriesOf, pathsOf } from "../../domain/freshness/output-names.ts";
+import type { Range } from "../../domain/freshness/ranges.ts";
 import {
+  attachedPaths,
   countLines,
+  isAttached,
   linesAsTold,
   linesShownByRead,
   onlyDescribes,
-  showsWholeFile,
 } from "../../domain/freshness/shown.ts";
-import type { ShellScript } from "../../domain/shell/script.ts";
+import { parent, resolve } from "../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
-import type { Call, ToolResult } from "../../domain/call/tool-call.ts";
+import { Environment } from "../ports/environment.ts";
 import { type FileError, type FileInfo, Files } from "../ports/files.ts";
-import { peek } from "../project/peek.ts";
+import { peek, realOrSame } from "../project/peek.ts";
+import { Project } from "../project/project.ts";
+import type { Settings } from "../project/settings.ts";
 import { type Content, Contents } from "./contents.ts";
-
-export interface Observation extends Knowledge {
-  /** The model wrote it, so it need not wait for the result to know it. */
-  readonly isOwn: boolean;
-}
+import { Ledger, type Observation } from "./ledger.ts";
+import { ownChanges, type Watched } from "./own-changes.ts";
+import { shownBy } from "./printed.ts";
 
 /** What was there as the call began. */
 export interface Baseline {
   readonly info?: FileInfo | undefined;
   readonly content?: Content | undefined;
+  /** Only some lines of `content` were open to an edit. */
+  readonly isLimited?: boolean | undefined;
+  readonly watched?: Watched | undefined;
 }
 
-type Observations = Effect.Effect<ReadonlyArray<Observation>, FileError, Contents | Files>;
+export type ObserveNeeds = Contents | Environment | Files | Ledger | Project | Settings;
+type Observations = Effect.Effect<ReadonlyArray<Observation>, FileError, ObserveNeeds>;
 
-const MOST_FILES_OF_A_COMMAND = 64;
+interface Observed {
+  readonly observations: ReadonlyArray<Observation>;
+  /** The lines of its file that an edit has harmed. */
+  readonly damaged?: ReadonlyArray<Range>;
+}
 
 const whole = (path: string, id: string, bytes: Uint8Array, isOwn: boolean): Observation => ({
   path,
@@ -42,8 +56,25 @@ const whole = (path: string, id: string, bytes: Uint8Array, isOwn: boolean): Obs
 const contentAt = (path: string): Effect.Effect<Content | undefined, FileError, Contents> =>
   Contents.use((contents) => contents.now(path));
 
+/** The whole file at `named`, if its text is one that the model has. */
+const wholeIf = Effect.fnUntraced(function* (named: string, isHad: (text: string) => boolean, isOwn: boolean) {
+  const path = yield* realOrSame(yield* Files, named);
+  const now = yield* Effect.orElseSucceed(contentAt(path), () => undefined);
+  return now?.bytes !== undefined && isHad(fromBytes(now.bytes)) ? [whole(path, now.id, now.bytes, isOwn)] : [];
+});
+
+export const attachedTo = Effect.fnUntraced(function* (
+  prompt: string,
+): Effect.fn.Return<ReadonlyArray<Observation>, never, ObserveNeeds> {
+  const { launchDirectory } = yield* Environment;
+  const found = yield* Effect.forEach(attachedPaths(prompt), (path) =>
+    wholeIf(resolve(launchDirectory, path), (text) => isAttached(prompt, path, text), false),
+  );
+  return found.flat();
+});
+
 const read = (
-  { input }: Call,
+  { input }: NumberedCall,
   path: string,
   { info }: Baseline,
   text: string,
@@ -55,64 +86,107 @@ const read = (
     const undisturbed = info?.size === now.info.size && info.modifiedAt === now.info.modifiedAt;
     const shown = lines
       ? linesAsTold(now.bytes, lines, undisturbed)
-      : linesShownByRead(now.bytes, {
-          offset: input["offset"],
-          limit: input["limit"],
-          text,
-          undisturbed,
-        });
+      : linesShownByRead(now.bytes, { offset: input["offset"], limit: input["limit"], text, undisturbed });
     return shown === undefined ? [] : [{ path, id: now.id, seen: [shown], isOwn: false }];
   });
 
-const edit = (path: string, { content: before }: Baseline): Observations =>
-  Effect.map(contentAt(path), (now) => {
-    if (now === undefined) return [];
-    if (now.bytes === undefined || before?.bytes === undefined) return [{ path, id: now.id, seen: [], isOwn: true }];
-    const { splices, added } = difference(fromBytes(before.bytes), fromBytes(now.bytes));
-    const seen = before.bytes.length === 0 ? added : [];
-    return [{ path, id: now.id, seen, from: { id: before.id, splices }, isOwn: true }];
-  });
-
-const shell = Effect.fnUntraced(function* (script: ShellScript, output: string) {
-  const files = yield* Files;
-  const found: Array<Observation> = [];
-  const written = new Map(script.hereDocuments.map(({ path, content }) => [path, content]));
-  const isConcatenated = script.commands.every(({ program }) => program === "cat" || program === "cd");
-  const printed = onlyDescribes(script.commands) ? "" : output;
-  for (const named of [...new Set([...written.keys(), ...script.named])].slice(0, MOST_FILES_OF_A_COMMAND)) {
-    const info = yield* peek(files, named);
-    const longest = Math.max(output.length, written.get(named)?.length ?? 0);
-    // A character takes up to three bytes, and a CR is dropped from the output.
-    if (info?.kind !== "file" || info.size > 3 * longest + 8) continue;
-    const path = yield* files.realPath(named);
-    const now = yield* Effect.orElseSucceed(contentAt(path), () => undefined);
-    if (now?.bytes === undefined) continue;
-    const text = fromBytes(now.bytes);
-    const isOwn = written.get(named) === text;
-    if (isOwn || showsWholeFile(printed, text, isConcatenated)) found.push(whole(path, now.id, now.bytes, isOwn));
-  }
-  return found;
+/** A read that finds a known file missing has told the model so. */
+const failedRead: (call: NumberedCall, path: string) => Observations = Effect.fnUntraced(function* (call, path) {
+  const isKnown = (yield* Ledger).coming(path, call).length > 0;
+  return isKnown && (yield* peek(yield* Files, path)) === undefined ? [{ path, id: GONE, seen: [], isOwn: false }] : [];
 });
 
-export function observe(call: Call, baseline: Baseline, { text, isError, lines }: ToolResult): Observations {
+const edit = Effect.fnUntraced(function* (
+  path: string,
+  { content: before, isLimited }: Baseline,
+): Effect.fn.Return<Observed, FileError, ObserveNeeds> {
+  const now = yield* contentAt(path);
+  if (now === undefined) return { observations: [] };
+  const { id } = now;
+  if (now.bytes === undefined || before?.bytes === undefined)
+    return { observations: [{ path, id, seen: [], isOwn: true }] };
+  const { splices, added } = difference(fromBytes(before.bytes), fromBytes(now.bytes));
+  const seen = before.bytes.length === 0 ? added : [];
+
+  return {
+    observations: [
+      { path, id, seen, ...(isLimited ? { open: [] } : {}), from: { id: before.id, splices }, isOwn: true },
+    ],
+    damaged: damagedLines(before.bytes, now.bytes, splices),
+  };
+});
+
+const shell: (action: Extract<Action, { _tag: "Shell" }>, output: string) => Observations = Effect.fnUntraced(
+  function* ({ script, command, directory }, output) {
+    const { repository } = yield* Project;
+    const written = yield* Effect.forEach(script.hereDocuments, ({ path, content }) =>
+      wholeIf(path, (text) => text === content, true),
+    );
+    // A here-document that is appended, or that the shell expands, still holds lines of the model's own.
+    const partlyWritten = script.writes.flatMap(({ path, kind }) =>
+      kind === "content" && !script.hereDocuments.some((document) => document.path === path) ? [path] : [],
+    );
+    const typed = command.includes("<<")
+      ? yield* shownBy({ output: command, named: partlyWritten, directories: [] })
+      : [];
+    // The names in a diff start from the top of the repository.
+    const top = repository !== undefined && output.includes("\n+++ ") ? [repository] : [];
+    const shown = yield* shownBy({
+      output: script.complete && onlyDescribes(script.commands) ? "" : output,
+      named: pathsOf(script),
+      directories: [...new Set([...directoriesOf(script, directory), ...top])],
+      isConcatenated: script.commands.every(({ program }) => program === "cat" || program === "cd"),
+    });
+    return [...written.flat(), ...typed.map((lines) => ({ ...lines, isOwn: true })), ...shown];
+  },
+);
+
+/** A search names what it finds from the place that it searched, or from where the agent works. */
+const search: (path: string | undefined, output: string) => Observations = Effect.fnUntraced(function* (path, output) {
+  const { launchDirectory } = yield* Environment;
+  if (path === undefined) return yield* shownBy({ output, named: [], directories: [launchDirectory] });
+  const isFile = (yield* peek(yield* Files, path))?.kind === "file";
+  return yield* shownBy({ output, named: isFile ? [path] : [], directories: [isFile ? parent(path) : path] });
+});
+
+/** All but an edit's. */
+function taughtBy(call: NumberedCall, baseline: Baseline, { text, isError, lines }: ToolResult): Observations {
   const { action } = call;
-  if (action._tag === "Shell") return shell(action.script, text);
-  if (isError) return Effect.succeed([]);
+  if (action._tag === "Shell") return shell(action, text);
+  if (isError) return action._tag === "Read" ? failedRead(call, action.path) : Effect.succeed([]);
   switch (action._tag) {
     case "Read":
       return read(call, action.path, baseline, text, lines ?? action.lines);
-    case "Edit":
-      return edit(action.path, baseline);
     case "Write": {
       const bytes = toBytes(action.content);
       return Contents.useSync((contents) => [whole(action.path, contents.remember(bytes), bytes, true)]);
     }
+    case "Search":
+      return search(action.named, text);
     case "Other":
-      // A language server chooses its own fix, whereas the model spells out what any other such tool does.
-      return action.target === undefined || call.tool === "lsp_fix"
-        ? Effect.succeed([])
-        : edit(action.target.path, baseline);
+      return search(undefined, text);
     default:
       return Effect.succeed([]);
   }
 }
+
+/** A language server chooses its own fix, whereas the model spells out what any other guarded tool does. */
+export function editedPath({ action, tool }: NumberedCall): string | undefined {
+  if (action._tag === "Edit") return action.path;
+  return action._tag === "Other" && tool !== "lsp_fix" ? action.target?.path : undefined;
+}
+
+export const observe = Effect.fnUntraced(function* (
+  call: NumberedCall,
+  baseline: Baseline,
+  result: ToolResult,
+  recorded: ReadonlyArray<ContentChange>,
+): Effect.fn.Return<Observed, FileError, ObserveNeeds> {
+  const edited = editedPath(call);
+  if (edited !== undefined) return result.isError ? { observations: [] } : yield* edit(edited, baseline);
+  const taught = yield* taughtBy(call, baseline, result);
+  const changes = baseline.watched === undefined ? [] : yield* ownChanges(call, baseline.watched, recorded);
+  const isWritten = (path: string): boolean =>
+    taught.some((known) => known.path === path && known.isOwn && known.open === undefined);
+  return { observations: [...changes.filter(({ path }) => !isWritten(path)), ...taught] };
+});

@@ -47,16 +47,19 @@ const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArra
   return found.notice(reverted);
 });
 
-const learn = Effect.fnUntraced(function* (call: OpenCall, result: ToolResult) {
+const learn = Effect.fnUntraced(function* (call: OpenCall, result: ToolResult, recorded: ReadonlyArray<ContentChange>) {
   const freshness = yield* Freshness;
   const policy = yield* Policy;
   return yield* Effect.forEach(
     call.files,
     Effect.fnUntraced(function* ({ action, baseline }) {
-      const learning = freshness.learn({ ...call, action }, baseline, result);
-      const { knowledge = [], isNews = false } =
-        (yield* policy.orWarn({ part: "freshness", step: "ledger", call }, learning)) ?? {};
-      return { knowledge, isNews, evident: evidentChanges(action, baseline.content?.id, knowledge) };
+      const learning = freshness.learn({ ...call, action }, baseline, result, recorded);
+      const {
+        knowledge = [],
+        isNews = false,
+        notice,
+      } = (yield* policy.orWarn({ part: "freshness", step: "ledger", call }, learning)) ?? {};
+      return { knowledge, isNews, notice, evident: evidentChanges(action, baseline.content?.id, knowledge) };
     }),
   );
 });
@@ -79,11 +82,10 @@ export const afterCall = Effect.fnUntraced(function* (
   const policy = yield* Policy;
   const changes = yield* closeRecord(call);
   const breach = yield* audit(call, changes);
-  const learned = yield* learn(call, result);
+  const recorded = changes.map(({ path, before, after }) => ({ path, before: before?.blobId, after: after?.blobId }));
+  const learned = yield* learn(call, result, recorded);
   const knowledge = learned.flatMap((one) => one.knowledge);
-  const changed = call.isRecorded
-    ? changes.map(({ path, before, after }) => ({ path, before: before?.blobId, after: after?.blobId }))
-    : learned.flatMap((one) => one.evident);
+  const changed = call.isRecorded ? recorded : learned.flatMap((one) => one.evident);
   // Rules are chosen before the loop breaker speaks, since a delivered rule is a change, but they are shown last.
   const due = yield* dueRules(call, result, changed);
   const isNews =
@@ -94,7 +96,12 @@ export const afterCall = Effect.fnUntraced(function* (
         (yield* LoopBreaker).ran(call, result, { changed, isNews }),
       )
     : undefined;
-  const texts = [result.isError ? call.failureNote : undefined, breach, ...(notices ?? [])];
+  const texts = [
+    result.isError ? call.failureNote : undefined,
+    breach,
+    ...learned.map((one) => one.notice),
+    ...(notices ?? []),
+  ];
   const notes = texts.flatMap((text) => (text === undefined ? [] : [{ text, keys: [] }]));
   return { deliveries: [...notes, ...call.carried, ...(due === undefined ? [] : [due])], knowledge };
 });

@@ -33,6 +33,8 @@ export interface Run {
   readonly id: string;
   /** For the system prompt, by the name of the tag to wrap each in. They stay the same while the project does. */
   readonly sections: Readonly<Record<string, string>>;
+  /** Set if the prompt has files attached. Keep it with the prompt. */
+  readonly mark?: Mark;
 }
 
 /** The pipeline: all six parts around an agent's calls. Nothing here fails; a fault blocks the call or warns the user. */
@@ -133,7 +135,8 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
         const text = settings.isOn(part) ? yield* policy.orWarn({ part, step: "prompt section" }, section) : undefined;
         if (text !== undefined) sections[`belay-${part}`] = text;
       }
-      return { id: id ?? "", sections };
+      const mark = yield* freshness.markOfPrompt(prompt);
+      return { id: id ?? "", sections, ...(mark && { mark: sent(mark) }) };
     }),
     beginTurn: (marks) =>
       Effect.sync(() => {

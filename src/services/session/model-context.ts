@@ -22,6 +22,8 @@ export class ModelContext extends Context.Service<
     holds(call: number): boolean;
     /** What the latest request told of a file. */
     knowledgeOf(path: string): ReadonlyArray<KnownAt>;
+    /** The files that it told of, the one told of last at the end. */
+    knownPaths(): Iterable<string>;
     /** The text was in the latest request. */
     isSeen(key: string): boolean;
     /** It is seen, or will go with the next request. */
@@ -44,8 +46,10 @@ export class ModelContext extends Context.Service<
       for (const key of rules) seenKeys.add(key);
       for (const file of files) {
         if (!isKnowledge(file)) continue;
-        const known = { ...file, call };
-        if (knowledge.get(file.path)?.push(known) === undefined) knowledge.set(file.path, [known]);
+        const ofFile = knowledge.get(file.path) ?? [];
+        ofFile.push({ ...file, call });
+        knowledge.delete(file.path);
+        knowledge.set(file.path, ofFile);
       }
     };
 
@@ -74,6 +78,7 @@ export class ModelContext extends Context.Service<
       nextCallNumber: () => ++lastCall,
       holds: (call) => [underWay, seen].some((marks) => marks.findLast((mark) => mark.call === call) !== undefined),
       knowledgeOf: (path) => knowledge.get(path) ?? [],
+      knownPaths: () => knowledge.keys(),
       isSeen: (key) => seenKeys.has(key),
       isSent: (key) => seenKeys.has(key) || keysUnderWay.has(key),
       wasEverSent: (key) => keysEverSeen.has(key) || keysUnderWay.has(key),

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Arbitrary from "effect/Arbitrary";
 import { difference } from "../../../src/domain/freshness/difference.ts";
-import { judge } from "../../../src/domain/freshness/knowledge.ts";
+import { judge } from "../../../src/domain/freshness/judge.ts";
 import { follow, missing, type Range } from "../../../src/domain/freshness/ranges.ts";
 import { linesShownByRead, showsWholeFile } from "../../../src/domain/freshness/shown.ts";
 import { toBytes } from "../../../src/domain/text/text.ts";
@@ -45,12 +45,14 @@ describe("ranges", () => {
 });
 
 describe("the verdict", () => {
+  const EDIT = { _tag: "Edit", aim: undefined } as const;
+  const WRITE = { _tag: "Write", lines: 9 } as const;
   const known = (id: string, seen: Array<Range>, call = 1) => ({ path: "/a", id, seen, call });
 
   it("adds up the reads of one content, and no other", () => {
-    expect(judge([], "x")).toEqual({ _tag: "Unread" });
-    expect(judge([known("x", [[1, 4]]), known("x", [[5, 9]])], "x", 9)).toEqual({ _tag: "Fresh" });
-    expect(judge([known("w", [[1, 4]]), known("x", [[5, 7]])], "x", 9)).toEqual({
+    expect(judge([], "x", EDIT)).toEqual({ _tag: "Unread" });
+    expect(judge([known("x", [[1, 4]]), known("x", [[5, 9]])], "x", WRITE)).toEqual({ _tag: "Fresh" });
+    expect(judge([known("w", [[1, 4]]), known("x", [[5, 7]])], "x", WRITE)).toEqual({
       _tag: "Partial",
       unread: [
         [1, 4],
@@ -60,7 +62,7 @@ describe("the verdict", () => {
   });
 
   it("calls a file changed that went back to content read earlier", () => {
-    expect(judge([known("x", [[1, 1]]), known("y", [[1, 1]], 2)], "x")).toMatchObject({
+    expect(judge([known("x", [[1, 1]]), known("y", [[1, 1]], 2)], "x", EDIT)).toMatchObject({
       _tag: "Changed",
       known: { call: 2 },
     });

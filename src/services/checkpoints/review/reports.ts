@@ -41,6 +41,14 @@ export const list = Effect.fnUntraced(function* (
   ];
 });
 
+export function wasRemovedByUndo(path: string): Effect.Effect<boolean, Fault, ReportNeeds> {
+  return Effect.map(history, ({ runs, undos }) => {
+    const entries = [...runs.values(), ...undos.values()].sort((a, b) => a.at - b.at);
+    const last = entries.findLast(({ changes }) => changes.some((change) => change.path === path));
+    return last?._tag === "Undo" && last.changes.some((change) => change.path === path && change.after === undefined);
+  });
+}
+
 export function names(runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault, ReportNeeds> {
   return Effect.map(history, (known) => namesIn(known, runs));
 }

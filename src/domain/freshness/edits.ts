@@ -1,0 +1,86 @@
+// Which lines an edit aims at, and which others it harms.
+import { fromBytes } from "../text/text.ts";
+import { difference } from "./difference.ts";
+import { merge, type Range, type Splice, untouched, without } from "./ranges.ts";
+
+/** Drops the differences that an edit tool overlooks when it matches. Lines keep their numbers. */
+function loosely(text: string): string {
+  return text
+    .normalize("NFKC")
+    .replace(/[\u2018-\u201B]/g, "'")
+    .replace(/[\u201C-\u201F]/g, '"')
+    .replace(/[\u2010-\u2015\u2212]/g, "-")
+    .split("\n")
+    .map((line) => line.trimEnd())
+    .join("\n");
+}
+
+function lineFeedsIn(text: string, from: number, to: number): number {
+  let count = 0;
+  for (let at = text.indexOf("\n", from); at >= 0 && at < to; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** A line feed at either end of `part` takes in no further line. */
+function placesOf(text: string, part: string): ReadonlyArray<Range> {
+  const places: Array<Range> = [];
+  const skipped = part.length > 1 && part.startsWith("\n") ? 1 : 0;
+  const height = lineFeedsIn(part, skipped, part.length - 1);
+  let [line, counted] = [1, 0];
+  for (let at = part === "" ? -1 : text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) {
+    line += lineFeedsIn(text, counted, at + skipped);
+    counted = at + skipped;
+    places.push([line, line + height]);
+  }
+  return places;
+}
+
+/** The lines on which the old texts stand, each wherever it does; `undefined` if one stands nowhere. */
+export function linesAimedAt(content: string, oldTexts: ReadonlyArray<string>): ReadonlyArray<Range> | undefined {
+  const text = content.replaceAll("\r\n", "\n");
+  const aims = oldTexts.map((oldText) => {
+    const exact = placesOf(text, oldText.replaceAll("\r\n", "\n"));
+    return exact.length > 0 ? exact : placesOf(loosely(text), loosely(oldText));
+  });
+  return aims.some((places) => places.length === 0) ? undefined : merge(aims.flat());
+}
+
+/** The lines of `before` that a change replaces. What is only added rests on the line above it. */
+export function linesChanged(before: string, after: string): ReadonlyArray<Range> {
+  return difference(before, after).splices.map(([at, removed]): Range => {
+    const above = Math.max(1, at - 1);
+    return removed === 0 ? [above, above] : [at, at + removed - 1];
+  });
+}
+
+const REPLACEMENT = "\uFFFD";
+const strictDecoder = new TextDecoder("utf-8", { fatal: true });
+
+function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    strictDecoder.decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function linesNotUtf8(bytes: Uint8Array): ReadonlyArray<Range> {
+  const lines: Array<Range> = [];
+  for (let start = 0, line = 1; start < bytes.length; line++) {
+    const end = bytes.indexOf(0x0a, start) + 1 || bytes.length;
+    const piece = bytes.subarray(start, end);
+    if (fromBytes(piece).includes(REPLACEMENT) && !isUtf8(piece)) lines.push([line, line]);
+    start = end;
+  }
+  return merge(lines);
+}
+
+/** The lines of `after` that the splices left alone, and that lost bytes by being written back as UTF-8. */
+export function damagedLines(
+  before: Uint8Array,
+  after: Uint8Array,
+  splices: ReadonlyArray<Splice>,
+): ReadonlyArray<Range> {
+  return isUtf8(before) ? [] : without(untouched(linesNotUtf8(before), splices), linesNotUtf8(after));
+}

@@ -1,0 +1,108 @@
+// What all the knowledge of a file adds up to, and which changes that allows.
+import { GONE, type Knowledge, type KnownAt, type Origin } from "./knowledge.ts";
+import { follow, merge, missing, type Range, untouched, without } from "./ranges.ts";
+
+const EVERY_LINE: Range = [1, Infinity];
+
+/** What the model knows of one content. */
+interface View {
+  /** A write needs every line to be here. */
+  readonly seen: ReadonlyArray<Range>;
+  /** Where an edit may go. */
+  readonly open: ReadonlyArray<Range>;
+  /** What the model still takes the file to be, if it has not been shown how the file came from there to here. */
+  readonly behind: KnownAt | undefined;
+}
+
+const NOTHING: View = { seen: [], open: [], behind: undefined };
+const isNothing = ({ open, behind }: View): boolean => open.length === 0 && behind === undefined;
+
+function carry({ seen, open }: View, { splices, unseen }: Origin): Pick<View, "seen" | "open"> {
+  if (unseen !== true) return { seen: follow(seen, splices), open: follow(open, splices) };
+  // Lines that were only removed leave no new line to read, so the two beside them stand in.
+  const besideRemovals = splices.flatMap(([at, removed, added]): Array<Range> =>
+    added === 0 ? [[at - 1, at + removed]] : [],
+  );
+  return { seen: untouched(without(seen, besideRemovals), splices), open: untouched(open, splices) };
+}
+
+/** The view of the content that was heard of last. */
+function latestView(knowledgeOf: ReadonlyArray<KnownAt>): View {
+  const views = new Map<string, View>();
+  let view = NOTHING;
+  let last: KnownAt | undefined;
+  for (const known of knowledgeOf) {
+    const { id, seen, open, from } = known;
+    const believed = view.behind ?? (isNothing(view) ? undefined : last);
+    // A few lines of a file that someone has put back do not tell the model that it was put back.
+    const isGlimpse = open !== undefined && from === undefined && id !== last?.id && id !== believed?.id;
+    const earlier = isGlimpse ? undefined : views.get(id);
+    const origin = from === undefined ? NOTHING : (views.get(from.id) ?? NOTHING);
+    const carried = from === undefined ? NOTHING : carry(origin, from);
+    const isChangeShown = from !== undefined && from.unseen !== true;
+    const behind = isChangeShown ? origin.behind : earlier === undefined ? believed : earlier.behind;
+    view =
+      id === GONE
+        ? NOTHING
+        : {
+            seen: merge([...(earlier?.seen ?? []), ...carried.seen, ...seen]),
+            open: merge([...(earlier?.open ?? []), ...carried.open, ...seen, ...(open ?? [EVERY_LINE])]),
+            behind: open === undefined ? undefined : behind,
+          };
+    views.set(id, view);
+    last = known;
+  }
+  return view;
+}
+
+/** Whether an edit may go anywhere in the content `id`. */
+export function isAllOpen(knowledgeOf: ReadonlyArray<KnownAt>, id: string): boolean {
+  const last = knowledgeOf.at(-1);
+  if (last?.id !== id) return false;
+  return last.open === undefined || latestView(knowledgeOf).open.some(([from, to]) => from === 1 && to === Infinity);
+}
+
+/** The knowledge that the model goes by, unless it knows nothing of the file or knows that it is gone. */
+export function belief(knowledgeOf: ReadonlyArray<KnownAt>): KnownAt | undefined {
+  const view = latestView(knowledgeOf);
+  return isNothing(view) ? undefined : (view.behind ?? knowledgeOf.at(-1));
+}
+
+export type Change =
+  | { readonly _tag: "Write"; readonly lines: number }
+  /** `aim` is `undefined` where the lines that it replaces cannot be told. */
+  | { readonly _tag: "Edit"; readonly aim: ReadonlyArray<Range> | undefined };
+
+export type Freshness =
+  | { readonly _tag: "Fresh" }
+  | { readonly _tag: "Unread" }
+  | { readonly _tag: "Changed"; readonly known: KnownAt }
+  | { readonly _tag: "Partial"; readonly unread: ReadonlyArray<Range> }
+  /** An edit goes past the lines that a command showed. `lines` is empty if its old text was not found. */
+  | { readonly _tag: "Unshown"; readonly lines: ReadonlyArray<Range> };
+
+/**
+ * Whether the model may change a file whose content is `id`. Only the latest knowledge says what the model believes:
+ * a file that someone has put back to older content has changed.
+ */
+export function judge(knowledgeOf: ReadonlyArray<KnownAt>, id: string, change: Change): Freshness {
+  if (change._tag === "Edit" && isAllOpen(knowledgeOf, id)) return { _tag: "Fresh" };
+  const last = knowledgeOf.at(-1);
+  const view = latestView(knowledgeOf);
+  if (last === undefined || isNothing(view)) return { _tag: "Unread" };
+  if (last.id !== id) return { _tag: "Changed", known: view.behind ?? last };
+
+  const needed = change._tag === "Write" ? [[1, change.lines] as const] : change.aim;
+  const lacking = without(needed ?? [], change._tag === "Write" ? view.seen : view.open);
+  if (needed !== undefined && lacking.length === 0) return { _tag: "Fresh" };
+  if (view.behind !== undefined) return { _tag: "Changed", known: view.behind };
+  return change._tag === "Write" ? { _tag: "Partial", unread: lacking } : { _tag: "Unshown", lines: lacking };
+}
+
+export function addsKnowledge(knowledgeOf: ReadonlyArray<KnownAt>, known: Knowledge): boolean {
+  if (knowledgeOf.at(-1)?.id !== known.id) return true;
+  if (known.id === GONE) return false;
+  const { seen, open } = latestView(knowledgeOf);
+  const widens = (before: ReadonlyArray<Range>) => (range: Range) => missing(before, range).length > 0;
+  return known.seen.some(widens(seen)) || (known.open ?? [EVERY_LINE]).some(widens(open));
+}

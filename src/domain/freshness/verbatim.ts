@@ -1,0 +1,125 @@
+// Which lines of a file stand verbatim in some output, whatever program printed it.
+import { merge, type Range } from "./ranges.ts";
+
+/** Blank lines and lone brackets stand in any output, so they count only next to a line that says something. */
+const SAYS_SOMETHING = /[\p{L}\p{N}]/u;
+/** As `grep -n`, `cat -n`, `awk`, a compiler's excerpt or `git blame` number a line. */
+const LINE_NUMBER = /^(?:[\^\da-f]{8,} [^)]* |[\s>[|]*(?:[Ll](?:ine)? ?)?)(\d+)/;
+/** What may stand between the number and the text. It may begin with a column. */
+const AFTER_NUMBER = /^(?::\d+:)?[\s:|│→.)\]=>-]*$/;
+const COUNTER = /^\s*\d+(?:[\t:-]|$)/;
+/** A line that stands more often than this is tried only in the next places. */
+const MOST_PLACES = 32;
+
+/** Without what does not survive the way through a shell: BOMs, and CRs or blanks at a line's end. */
+export function plainLines(text: string): ReadonlyArray<string> {
+  const lines = text.replaceAll("\uFEFF", "").split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  return lines.map((line) => line.trimEnd());
+}
+
+/** One way to read some output. It has an entry for each of its lines; a diff's removed lines are `undefined`. */
+type Reading = ReadonlyArray<string | undefined>;
+
+/** Output, made ready to be compared with any number of files. */
+export interface Printout {
+  readonly numbered: ReadonlyArray<{ readonly index: number; readonly number: number; readonly rest: string }>;
+  readonly readings: ReadonlyArray<Reading>;
+}
+
+function newSideOfDiff(lines: ReadonlyArray<string>): Reading {
+  let isInHunk = false;
+  return lines.map((line) => {
+    isInHunk = line.startsWith("@@ ") || (isInHunk && /^(?:[-+ \\]|$)/.test(line));
+    if (!isInHunk || line.startsWith("@@ ")) return line;
+    return line.startsWith("-") || line.startsWith("\\") ? undefined : line.slice(1);
+  });
+}
+
+export function printout(lines: ReadonlyArray<string>): Printout {
+  const numbered = lines.flatMap((line, index) => {
+    const found = LINE_NUMBER.exec(line);
+    return found === null ? [] : [{ index, number: Number(found[1]), rest: line.slice(found[0].length) }];
+  });
+  const readings: Array<Reading> = [lines];
+  // The numbers of `tail | cat -n` are not those of the file.
+  if (numbered.length > 0) readings.push(lines.map((line) => line.replace(COUNTER, "")));
+  if (lines.some((line) => line.startsWith("@@ "))) readings.push(newSideOfDiff(lines));
+  return { numbered, readings };
+}
+
+export interface Verbatim {
+  /** Shown in their place: numbered, in order, or with their neighbours. */
+  readonly seen: ReadonlyArray<Range>;
+  /** Shown out of order, as by `sort`. That is enough for an edit, but says too little for a write. */
+  readonly open: ReadonlyArray<Range>;
+}
+
+function placesByLine(file: ReadonlyArray<string>): ReadonlyMap<string, ReadonlyArray<number>> {
+  const places = new Map<string, Array<number>>();
+  file.forEach((line, at) => places.get(line)?.push(at) ?? places.set(line, [at]));
+  return places;
+}
+
+/** How many lines of `file` from `at` on follow each other in `lines` from `index` on. */
+function runLength(file: ReadonlyArray<string>, at: number, lines: ReadonlyArray<string>, index: number): number {
+  let length = 0;
+  while (at + length < file.length && file[at + length] === lines[index + length]) length++;
+  return length;
+}
+
+/** Gives each stretch of output the one place in the file where the most of it fits, the next in order if several do. */
+function placeByText(
+  file: ReadonlyArray<string>,
+  placesOf: (line: string) => ReadonlyArray<number> | undefined,
+  reading: Reading,
+  isPlaced: ReadonlySet<number>,
+): Verbatim {
+  const kept = Array.from(reading.keys()).filter((index) => reading[index] !== undefined);
+  const lines = kept.map((index) => reading[index] ?? "");
+  const [seen, open] = [new Array<Range>(), new Array<Range>()];
+  let next = 0;
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? "";
+    const places = isPlaced.has(kept[index] ?? -1) || !SAYS_SOMETHING.test(line) ? undefined : placesOf(line);
+    if (places === undefined) continue;
+    const ahead = Math.max(
+      0,
+      places.findIndex((at) => at >= next),
+    );
+    let best = { at: 0, length: 0 };
+    for (let turn = 0; turn < Math.min(places.length, MOST_PLACES); turn++) {
+      const at = places[(ahead + turn) % places.length] ?? 0;
+      const length = runLength(file, at, lines, index);
+      if (length > best.length) best = { at, length };
+    }
+    const leadsIn = (back: number): boolean => {
+      const before = file[best.at - back];
+      return before !== undefined && before === lines[index - back] && !SAYS_SOMETHING.test(before);
+    };
+    let lead = 0;
+    while (leadsIn(lead + 1)) lead++;
+    (best.at < next && best.length === 1 ? open : seen).push([best.at + 1 - lead, best.at + best.length]);
+    next = best.at + best.length;
+    index += best.length - 1;
+  }
+  return { seen, open };
+}
+
+/** `file` is in `plainLines`. */
+export function linesShown(file: ReadonlyArray<string>, printouts: ReadonlyArray<Printout>): Verbatim {
+  let places: ReturnType<typeof placesByLine> | undefined;
+  const placesOf = (line: string): ReadonlyArray<number> | undefined => (places ??= placesByLine(file)).get(line);
+  const found = printouts.flatMap(({ numbered, readings }): Array<Verbatim> => {
+    const inPlace = numbered.filter(({ number, rest }) => {
+      const line = file[number - 1];
+      if (line === undefined || !rest.endsWith(line)) return false;
+      return (line === "" || rest !== line) && AFTER_NUMBER.test(rest.slice(0, rest.length - line.length));
+    });
+    const saysSomething = inPlace.some(({ number }) => SAYS_SOMETHING.test(file[number - 1] ?? ""));
+    const seen = saysSomething ? inPlace.map(({ number }): Range => [number, number]) : [];
+    const isPlaced = new Set(inPlace.map(({ index }) => index));
+    return [{ seen, open: [] }, ...readings.map((reading) => placeByText(file, placesOf, reading, isPlaced))];
+  });
+  return { seen: merge(found.flatMap(({ seen }) => seen)), open: merge(found.flatMap(({ open }) => open)) };
+}
