@@ -6,10 +6,15 @@ import { plainLines } from "./verbatim.ts";
 // oxlint-disable-next-line no-control-regex -- a colour code starts with the escape character
 const COLOUR = /\u001B\[[\d;]*[mK]/g;
 const LONGEST_NAME = 300;
-/** `name:12:`, or without a number `dir/name:`, `name.ext:` and `Makefile:`. */
-const PREFIX = /^(?:[A-Za-z]:(?=[/\\]))?(?:[^\s:][^:]*(?=:\d+[:-])|[^\s:"'=,;]*[./][^\s:"'=,;]+(?=:)|[A-Z]\w+(?=:\S))/;
+/** How a search starts a line: `any name:12:`, `dir/name:` or `name.ext:`, `Makefile:`, and `name.ext-12-`. */
+const PREFIXES = [
+  /^(?:[A-Za-z]:(?=[/\\]))?[^\s:][^:]*(?=:\d+[:-])/,
+  /^(?:[A-Za-z]:(?=[/\\]))?[^\s:"'=,;./]*[./][^\s:"'=,;]+(?=:)/,
+  /^[A-Z]\w+(?=:\S)/,
+  /^[^\s:]+?\.\w+(?=-\d+-)/,
+];
 /** A name alone on its line, as `rg` prints it, or in the frame that `head`, `echo` or a compiler puts round it. */
-const HEADING = /^(?:\s*[=#*>-]{2,}\s*|[Ff]ile:? )?([^\s"'=,;]*[./][^\s"'=,;]*\w)(?::\d+:\d+|:|\s*[=#*<-]{2,})?$/;
+const HEADING = /^(?:\s*[=#*>-]{2,}\s*|[Ff]ile:? )?([^\s"'=,;./]*[./][^\s"'=,;]*?\w)(?::\d+:\d+|:|\s*[=#*<-]{2,})?$/;
 const FRAMED_HEADING = /^==> (.+) <==$/;
 const DIFF_HEADING = /^\+\+\+ (?:[biw]\/)?([^\t]+)/;
 
@@ -17,7 +22,10 @@ export function outputLines(output: string): ReadonlyArray<string> {
   return plainLines(output.replace(COLOUR, ""));
 }
 
-const prefixOf = (line: string): string | undefined => PREFIX.exec(line.slice(0, LONGEST_NAME))?.[0];
+function prefixOf(line: string): string | undefined {
+  const start = line.slice(0, LONGEST_NAME);
+  return PREFIXES.find((prefix) => prefix.test(start))?.exec(start)?.[0];
+}
 
 function headingOf(line: string): string | undefined {
   if (line.length > LONGEST_NAME) return undefined;
@@ -38,11 +46,13 @@ export function namesIn(lines: ReadonlyArray<string>): ReadonlyArray<string> {
 
 /** The name that `line` starts with, before the `:` of a match or the `-` of its context. */
 function nameBefore(line: string, names: ReadonlySet<string>): string | undefined {
-  for (const { index } of line.slice(0, LONGEST_NAME).matchAll(/[:-]/g)) {
-    if (line[index] === ":" && names.has(line.slice(0, index))) return line.slice(0, index);
+  const ofMatch = line.slice(0, Math.max(0, line.indexOf(":", 2)));
+  if (names.has(ofMatch)) return ofMatch;
+  const start = line.slice(0, LONGEST_NAME);
+  for (let dash = start.lastIndexOf("-"); dash > 0; dash = start.lastIndexOf("-", dash - 1)) {
+    if (names.has(line.slice(0, dash))) return line.slice(0, dash);
   }
-  const cuts = Array.from(line.slice(0, LONGEST_NAME).matchAll(/-/g), ({ index }) => line.slice(0, index));
-  return cuts.findLast((name) => names.has(name));
+  return undefined;
 }
 
 /** For each of the names, the lines that start with it, less the name, and those under it as a heading. */

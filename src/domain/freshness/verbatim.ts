@@ -1,7 +1,7 @@
 // Which lines of a file stand verbatim in some output, whatever program printed it.
 import { merge, type Range } from "./ranges.ts";
 
-/** Blank lines and lone brackets stand in any output, so they count only next to a line that says something. */
+/** Blank lines and repeated brackets could be from anywhere, so they count only next to a line that says more. */
 const SAYS_SOMETHING = /[\p{L}\p{N}]/u;
 /** As `grep -n`, `cat -n`, `awk`, a compiler's excerpt or `git blame` number a line. */
 const LINE_NUMBER = /^(?:[\^\da-f]{8,} [^)]* |[\s>[|]*(?:[Ll](?:ine)? ?)?)(\d+)/;
@@ -81,8 +81,8 @@ function placeByText(
   let next = 0;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
-    const places = isPlaced.has(kept[index] ?? -1) || !SAYS_SOMETHING.test(line) ? undefined : placesOf(line);
-    if (places === undefined) continue;
+    const places = line === "" || isPlaced.has(kept[index] ?? -1) ? undefined : placesOf(line);
+    if (places === undefined || (places.length > 1 && !SAYS_SOMETHING.test(line))) continue;
     const ahead = Math.max(
       0,
       places.findIndex((at) => at >= next),
@@ -116,8 +116,8 @@ export function linesShown(file: ReadonlyArray<string>, printouts: ReadonlyArray
       if (line === undefined || !rest.endsWith(line)) return false;
       return (line === "" || rest !== line) && AFTER_NUMBER.test(rest.slice(0, rest.length - line.length));
     });
-    const saysSomething = inPlace.some(({ number }) => SAYS_SOMETHING.test(file[number - 1] ?? ""));
-    const seen = saysSomething ? inPlace.map(({ number }): Range => [number, number]) : [];
+    const hasText = inPlace.some(({ number }) => file[number - 1] !== "");
+    const seen = hasText ? inPlace.map(({ number }): Range => [number, number]) : [];
     const isPlaced = new Set(inPlace.map(({ index }) => index));
     return [{ seen, open: [] }, ...readings.map((reading) => placeByText(file, placesOf, reading, isPlaced))];
   });
