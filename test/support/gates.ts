@@ -96,6 +96,7 @@ async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
     async shell(command: string, act: () => unknown = () => {}) {
       const script = await run(shell.read(command, root));
       const refusal = await refusalOf(gates.checkShell(command, script));
+      await run(gates.prepareAudit(script));
       return refusal ?? (await audited({ _tag: "Shell", command, directory: root, script }, act))?.notice(undefined);
     },
     reminder: () => run(gates.reminder),

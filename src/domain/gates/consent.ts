@@ -3,9 +3,8 @@ import * as TextDiff from "effect/TextDiff";
 import { isWithin } from "../paths/paths.ts";
 import { counted, oneLine, someOf } from "../text/text.ts";
 import { type Amendment, describeEntry } from "./amendment.ts";
-import type { Show } from "./contract.ts";
-import { describeViolation } from "./messages.ts";
-import { isReadonly, keyOf, type Violation } from "./violation.ts";
+import { importKey, type Show } from "./contract.ts";
+import { GATE_OF, isReadonly, keyOf, type Rule, type Violation } from "./violation.ts";
 
 /** A refusal is first, since a dialog may open just as the user presses Enter for something else. */
 export const CHOICES = { refuse: "Refuse", once: "Allow once", always: "Add to the contract" } as const;
@@ -24,11 +23,25 @@ export interface FileAttempt {
 }
 
 // With these, the usual question and its options fit a terminal of 80 by 24.
-const MOST_VIOLATIONS = 3;
-const MOST_ENTRIES = 4;
+const MOST_KINDS = 4;
+const MOST_NAMES = 6;
 const MOST_LINES = 5;
-const MOST_CHARACTERS = 150;
+const MOST_CHARACTERS = 140;
 const MOST_EDITS = 400;
+
+const WHY: Readonly<Record<Exclude<Rule, "hidden">, string>> = {
+  readonly: "readonly",
+  generated: "generated",
+  descriptor: "a descriptor",
+  frontmatter: "a descriptor's frontmatter",
+  "new-descriptor": "a new descriptor inside a module",
+  unlisted: "not in visible",
+  modifier: "in visible with another modifier",
+  sealed: "the file is sealed",
+  interfaceFile: "not through the interface file",
+  denied: "in imports.deny",
+  "not-allowed": "not in imports.allow",
+};
 
 /** Equal when the same violation of the same file comes again. */
 export function identityOf(violation: Violation): string {
@@ -86,17 +99,26 @@ function describeAttempt(attempt: Attempt, isOfDescriptor: boolean, show: Show):
   return isOfDescriptor ? [`${size}:`, ...excerpt(lines)] : [`${size}.`];
 }
 
-/** `refund to visible in src/pay/MODULE.md`, for each list. */
-function describeAmendments(amendments: ReadonlyArray<Amendment>, show: Show): string {
-  const lists = Map.groupBy(amendments, ({ key, file }) => `${key} in ${show(file)}`);
-  return oneLine([...lists].map(([list, own]) => `${someOf(own.map(describeEntry), 8)} to ${list}`).join("; "));
+/** `refund to visible`, for each list. A descriptor is named unless it is the `known` one. */
+function describeAmendments(amendments: ReadonlyArray<Amendment>, show: Show, known?: string): string {
+  const lists = Map.groupBy(amendments, ({ key, file }) => (file === known ? key : `${key} in ${show(file)}`));
+  return oneLine(
+    [...lists].map(([list, own]) => `${someOf(own.map(describeEntry), MOST_NAMES)} to ${list}`).join("; "),
+  );
 }
 
-function describeViolations(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
-  return violations.map((violation) => {
-    const file = oneLine(show(violation.path));
-    return `- ${file}: ${describeViolation(violation, show, MOST_ENTRIES)}`;
-  });
+/** A line for each way in which a contract is broken, so that many violations take little room. */
+function describeViolations(violations: ReadonlyArray<Violation>, show: Show, known?: string): Array<string> {
+  const kinds = Map.groupBy(violations, ({ rule, module }) => `${rule} ${module.file}`);
+  return [...kinds.values()].flatMap((all) =>
+    all.slice(0, 1).map(({ rule, module }) => {
+      const verb = { readonly: "changes", export: "exports", sealed: "exports", import: "imports" }[GATE_OF[rule]];
+      const names = new Set(all.map((one) => (isReadonly(one) ? show(one.path) : one.name)));
+      const why = rule === "hidden" ? `not in ${importKey(module.contract)}` : WHY[rule];
+      const where = module.file === known ? "" : ` (${show(module.file)})`;
+      return oneLine(`- ${verb} ${someOf([...names], MOST_NAMES)}: ${why}${where}`);
+    }),
+  );
 }
 
 export function consentQuestion(
@@ -105,16 +127,16 @@ export function consentQuestion(
   amendments: ReadonlyArray<Amendment> | undefined,
   show: Show,
 ): { readonly title: string; readonly lines: ReadonlyArray<string> } {
-  const explained = violations.find(({ module }) => module.prose !== "")?.module;
-  const [paragraph = ""] = explained?.prose.replace(/^#.*\n+/, "").split(/\n\s*\n/, 1) ?? [];
-  const says = explained && `${oneLine(show(explained.file))} says: ${clipped(paragraph.replace(/\s+/g, " "))}`;
+  const { file = "", prose = "" } = violations[0]?.module ?? {};
+  const [paragraph = ""] = prose.replace(/^#.*\n+/, "").split(/\n\s*\n/, 1);
+  const adds = amendments && `"${CHOICES.always}" adds ${describeAmendments(amendments, show, file)}.`;
   return {
-    title: isOfDescriptor ? "Let the agent change a contract?" : "Let the agent break a contract?",
+    title: `Let the agent ${isOfDescriptor ? "change" : "break"} the contract of ${oneLine(show(file))}?`,
     lines: [
-      ...firstOf(describeViolations(violations, show), MOST_VIOLATIONS),
-      ...(says === undefined || isOfDescriptor ? [] : [says]),
+      ...(paragraph === "" || isOfDescriptor ? [] : [`> ${clipped(paragraph.replace(/\s+/g, " "))}`]),
+      ...firstOf(describeViolations(violations, show, file), MOST_KINDS),
       ...describeAttempt(attempt, isOfDescriptor, show),
-      ...(amendments === undefined ? [] : [`"${CHOICES.always}" adds ${describeAmendments(amendments, show)}.`]),
+      ...(adds === undefined ? [] : [adds]),
     ],
   };
 }
@@ -139,8 +161,8 @@ export const CANNOT_BE_LISTED =
 
 export function allowedReport(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
   return [
-    "Allowed once:",
-    ...firstOf(describeViolations(violations, show), 20),
+    "Allowed once, a call that:",
+    ...describeViolations(violations, show),
     "Tell the agent to send the change again.",
   ];
 }

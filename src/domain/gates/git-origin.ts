@@ -107,7 +107,7 @@ function gainsLine(before: string, after: string): boolean {
 }
 
 /** The content of files in one commit. A path that it lacks is absent. */
-export type Committed = ReadonlyMap<string, Uint8Array>;
+export type Committed = ReadonlyMap<string, { readonly id: string; readonly bytes: Uint8Array }>;
 type Commits = ReadonlyArray<Committed>;
 
 /** A file before a change, or after it. */
@@ -119,7 +119,7 @@ export interface Side {
   readonly isIn: (commit: Committed) => boolean;
 }
 
-interface Change {
+export interface Change {
   readonly path: string;
   readonly old: Side;
   readonly now: Side;
@@ -136,25 +136,36 @@ export function sideOf(
   const ids = text?.includes("\r\n") ? [id, blobId(text.replaceAll("\r\n", "\n"))] : [id];
   const isIn = (commit: Committed): boolean => {
     const held = commit.get(path);
-    return held === undefined ? version === undefined : ids.includes(blobId(held));
+    return held === undefined ? version === undefined : ids.includes(blobId(held.bytes));
   };
   return { exists: version !== undefined, text, isIn };
 }
 
+/** The same side, where git's filters would store its content under this id. */
+export function storedAs(side: Side, path: string, id: string | undefined): Side {
+  return id === undefined ? side : { ...side, isIn: (commit) => commit.get(path)?.id === id || side.isIn(commit) };
+}
+
 const textsIn = (commits: Commits, path: string): Array<string> =>
-  commits.flatMap((commit) => commit.get(path) ?? []).map(fromBytes);
+  commits.flatMap((commit) => commit.get(path)?.bytes ?? []).map(fromBytes);
 
 /**
  * Whether a move of HEAD from `previous` to `head` explains a change, or the `sources` that the command takes content
- * from. git removes only what one of the `holders` has.
+ * from. git removes only what one of the `holders` has. `left` is where HEAD stood as the command began, if it moved.
  */
 export function isBroughtByCommand(
   { path, old, now }: Change,
-  { sources, holders, head, previous }: Readonly<Record<"sources" | "holders" | "head" | "previous", Commits>>,
+  {
+    sources,
+    holders,
+    head,
+    previous,
+    left,
+  }: Readonly<Record<"sources" | "holders" | "head" | "previous" | "left", Commits>>,
 ): boolean {
   const isSaved = now.exists || holders.some(old.isIn);
   return (
-    (head.some(now.isIn) && previous.some(old.isIn)) ||
+    (head.some(now.isIn) && (previous.some(old.isIn) || left.some((commit) => !now.isIn(commit)))) ||
     (isSaved && sources.some(now.isIn)) ||
     (now.text !== undefined && isMergeOf(old.text ?? "", textsIn(sources, path), now.text))
   );

@@ -28,9 +28,9 @@ const ADVICE: Readonly<Record<Rule, string>> = {
   "not-allowed": "Do without that dependency here, or have the caller pass in what it provides.",
 };
 
-function sentence({ rule, name, module, entries = [] }: Violation, show: Show, mostEntries = MOST_ENTRIES): string {
+function sentence({ rule, name, module, entries = [] }: Violation, show: Show): string {
   const file = show(module.file);
-  const list = entries.length === 0 ? "it is empty" : someOf(entries, mostEntries);
+  const list = entries.length === 0 ? "it is empty" : someOf(entries, MOST_ENTRIES);
   switch (rule) {
     case "readonly":
       return `readonly by the entry "${name}" of ${file}`;
@@ -60,8 +60,8 @@ function sentence({ rule, name, module, entries = [] }: Violation, show: Show, m
 }
 
 /** What is wrong, without the place. */
-export function describeViolation(violation: Violation, show: Show, mostEntries?: number): string {
-  return oneLine(sentence(violation, show, mostEntries));
+export function describeViolation(violation: Violation, show: Show): string {
+  return oneLine(sentence(violation, show));
 }
 
 function listed(violations: ReadonlyArray<Violation>, show: Show): Array<string> {

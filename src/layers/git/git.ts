@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { isOwnWork } from "../../domain/gates/git-traces.ts";
 import { ancestors, child, relative } from "../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
-import { type CommittedChange, type CommittedFile, Git, GitError } from "../../services/ports/git.ts";
+import { type CommittedChange, type CommittedFile, Git, GitError, type ReflogEntry } from "../../services/ports/git.ts";
 import type { Subprocess } from "../../services/ports/subprocess.ts";
 import { fromNative } from "../node/native-path.ts";
 import { makeRunGit } from "./run.ts";
@@ -12,7 +13,7 @@ const MOST_ARGUMENT_CHARACTERS = 16_000;
 const MOST_PREVIOUS_HEADS = 4;
 const MOST_CHANGES = 50;
 const REFLOG_ENTRIES = 500;
-const OWN_WORK = /^(?:commit(?! \(merge\))|am)\b/;
+const CONVERSIONS = ["filter", "ident", "working-tree-encoding"];
 const REBASE_STEP = /^[^:]*\((?:start|pick|reword|edit|squash|fixup|continue|merge|reset)\):/;
 
 const lines = (values: ReadonlyArray<string>): Uint8Array => toBytes(values.map((value) => `${value}\n`).join(""));
@@ -63,7 +64,52 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
     const orNothing = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer> =>
       Effect.orElseSucceed(git(...call), () => Buffer.alloc(0));
 
+    const reflog = Effect.fnUntraced(function* (repository: string, ref: string, most: number) {
+      const options = ["-z", "--no-show-signature", "--ignore-missing", `-n${most}`, "--format=%H %gs"];
+      const output = yield* run(repository, ["log", "--walk-reflogs", ...options, ref, "--"]);
+      // A repository without a commit has no reflog.
+      return (output instanceof GitError ? [] : records(output)).map((record): ReflogEntry => ({
+        commit: record.split(" ", 1).join(),
+        action: record.slice(record.indexOf(" ") + 1),
+      }));
+    });
+
+    /** Those of the names whose content git converts, other than in its line ends. */
+    const converted = Effect.fnUntraced(function* (repository: string, names: ReadonlyArray<string>) {
+      const input = toBytes(names.map((name) => `${name}\0`).join(""));
+      const fields = records(yield* git(repository, ["check-attr", "-z", "--stdin", ...CONVERSIONS], input));
+      return new Set(fields.filter((_, at) => at % 3 === 0 && !/^(?:unspecified|unset)$/.test(fields[at + 2] ?? "")));
+    });
+
     return Git.of({
+      reflog,
+
+      filteredIds: Effect.fnUntraced(function* (repository, files) {
+        const named = files.map((file) => ({ ...file, name: relative(repository, file.path) ?? "" }));
+        const wanted =
+          named.length === 0
+            ? undefined
+            : yield* converted(
+                repository,
+                named.map(({ name }) => name),
+              );
+        const chosen = named.filter(({ name }) => wanted?.has(name));
+        const found = new Map<string, string>();
+        // One process serves all that are on the disk. It reads a name in quotes as C would.
+        const onDisk = chosen.filter(({ content }) => content === undefined);
+        const quoted = lines(onDisk.map(({ name }) => JSON.stringify(name)));
+        const ids = onDisk.length === 0 ? "" : yield* git(repository, ["hash-object", "--stdin-paths"], quoted);
+        for (const [at, id] of ids.toString().match(/\w+/g)?.entries() ?? []) found.set(onDisk[at]?.path ?? "", id);
+        for (const { path, name, content } of chosen) {
+          const id = content && (yield* git(repository, ["hash-object", "--stdin", `--path=${name}`], content));
+          if (id !== undefined) found.set(path, id.toString().trim());
+        }
+        return found;
+      }),
+
+      filteredContent: (repository, path, id) =>
+        git(repository, ["cat-file", "--filters", `--path=${relative(repository, path) ?? ""}`, id]),
+
       head: (repository) =>
         Effect.map(orNothing(repository, ["rev-parse", "HEAD", "--abbrev-ref", "HEAD", "--"]), (output) => {
           const [commit, branch] = output.toString().split("\n");
@@ -87,15 +133,12 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
       }),
 
       previousHeads: Effect.fnUntraced(function* (repository) {
-        const options = ["-z", "--no-show-signature", "--ignore-missing", `-n${REFLOG_ENTRIES}`, "--format=%H %gs"];
-        const output = yield* run(repository, ["log", "--walk-reflogs", ...options, "HEAD", "--"]);
-        // A repository without a commit has no reflog.
-        const entries = (output instanceof GitError ? [] : records(output))
-          .map((record) => ({ id: record.split(" ", 1).join(), action: record.slice(record.indexOf(" ") + 1) }))
-          .filter(({ action }, index) => index === 0 || action.startsWith("commit") || !REBASE_STEP.test(action));
-        const own = entries.findIndex(({ action }) => OWN_WORK.test(action));
+        const entries = (yield* reflog(repository, "HEAD", REFLOG_ENTRIES)).filter(
+          ({ action }, index) => index === 0 || action.startsWith("commit") || !REBASE_STEP.test(action),
+        );
+        const own = entries.findIndex(({ action }) => isOwnWork(action));
         const moves = Math.min(own < 0 ? Infinity : own, MOST_PREVIOUS_HEADS);
-        return entries.slice(1, moves + 1).map(({ id }) => id);
+        return entries.slice(1, moves + 1).map(({ commit }) => commit);
       }),
 
       changesOf: Effect.fnUntraced(function* (repository, paths, base) {

@@ -10,12 +10,13 @@ export type RunGit = (
   input?: Uint8Array,
 ) => Effect.Effect<Exited, SubprocessError>;
 
-const PASSED_ON = /^(?:PATH|HOME|XDG_CONFIG_HOME|USERPROFILE|HOMEDRIVE|HOMEPATH|SYSTEMROOT|TMPDIR|TEMP|TMP)$/i;
+/** Git's other variables point to another repository, or change what it prints. */
+const PASSED_ON = /^(?!GIT_)|^GIT_(?:CONFIG_|ATTR_|LFS_|EXEC_PATH$)/i;
 const TIMEOUT_MS = 120_000;
 
 /**
- * Asks git about a project. No inherited `GIT_*` variable reaches it, it takes no optional lock, runs no fsmonitor,
- * fetches nothing, and reads paths literally. The user's configuration does apply: it holds `safe.directory`.
+ * Asks git about a project. It takes no optional lock, runs no fsmonitor, fetches nothing, and reads paths literally.
+ * The user's configuration applies, from files and from the environment: it holds `safe.directory` and the filters.
  */
 export const makeRunGit: Effect.Effect<RunGit, never, Subprocess> = Effect.gen(function* () {
   const subprocess = yield* Subprocess;
@@ -32,6 +33,7 @@ export const makeRunGit: Effect.Effect<RunGit, never, Subprocess> = Effect.gen(f
         GIT_OPTIONAL_LOCKS: "0",
         GIT_LITERAL_PATHSPECS: "1",
         GIT_NO_LAZY_FETCH: "1",
+        GIT_LFS_SKIP_SMUDGE: "1",
         GIT_TERMINAL_PROMPT: "0",
         LC_ALL: "C",
       },

@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer";
 import { compileIgnoreRules, ignores } from "../../domain/paths/ignore-rules.ts";
 import { ancestors, child, isWithin } from "../../domain/paths/paths.ts";
 import { toBytes } from "../../domain/text/text.ts";
-import { type CommittedChange, type CommittedFile, Git } from "../../services/ports/git.ts";
+import { type CommittedChange, type CommittedFile, Git, type ReflogEntry } from "../../services/ports/git.ts";
 import type { MemoryDisk } from "./memory-disk.ts";
 
 type Tree = ReadonlyMap<string, CommittedFile>;
@@ -15,7 +15,7 @@ export class MemoryRepository {
   readonly #blobs: Array<Uint8Array> = [];
   readonly #commits = new Map<string, Tree>();
   readonly #names = new Map<string, string>();
-  #previousHeads: Array<string> = [];
+  readonly #reflog: Array<ReflogEntry> = [];
 
   constructor(disk: MemoryDisk, root: string) {
     this.#disk = disk;
@@ -30,7 +30,7 @@ export class MemoryRepository {
       .repeat(5);
     this.#commits.set(id, this.#workingTree());
     for (const one of ["HEAD", name, id]) this.#names.set(one, id);
-    this.#previousHeads = [];
+    this.#reflog.unshift({ commit: id, action: `commit: ${name}` });
     return id;
   }
 
@@ -44,8 +44,10 @@ export class MemoryRepository {
       if (bytes !== undefined && file?.kind === "link") this.#disk.makeLink(path, new TextDecoder().decode(bytes));
       else if (bytes !== undefined) this.#disk.write(path, bytes);
     }
-    this.#previousHeads.unshift(...this.#ids(["HEAD"]));
-    for (const id of this.#ids([name])) this.#names.set("HEAD", id);
+    for (const id of this.#ids([name])) {
+      this.#names.set("HEAD", id);
+      this.#reflog.unshift({ commit: id, action: `checkout: moving to ${name}` });
+    }
   }
 
   get layer(): Layer.Layer<Git> {
@@ -58,7 +60,15 @@ export class MemoryRepository {
           return which === "all" ? paths : paths.filter((path) => this.#isIgnored(path));
         }),
       commits: (_, revisions) => Effect.sync(() => this.#ids(revisions)),
-      previousHeads: () => Effect.sync(() => [...this.#previousHeads]),
+      previousHeads: () =>
+        Effect.sync(() => {
+          const lastCommit = this.#reflog.findIndex(({ action }) => action.startsWith("commit"));
+          return this.#reflog.slice(1, lastCommit + 1).map(({ commit }) => commit);
+        }),
+      reflog: (_, ref, most) => Effect.sync(() => (ref === "HEAD" ? this.#reflog.slice(0, most) : [])),
+      // It has no filters.
+      filteredIds: () => Effect.succeed(new Map()),
+      filteredContent: (_repository, _path, id) => Effect.sync(() => this.#blobs[Number(id)] ?? new Uint8Array()),
       changesOf: (_, paths, base) => Effect.sync(() => this.#changesOf(paths, base)),
       files: (_, commit, paths) =>
         Effect.sync(() => new Map([...this.#tree(commit)].filter(([path]) => isWanted(path, paths)))),

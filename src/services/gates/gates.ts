@@ -16,7 +16,7 @@ import type { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import type { Warnings } from "../session/warnings.ts";
 import type { Sources } from "../source/sources.ts";
-import { type Audit, audit, needsAudit, reminder } from "./calls/audit.ts";
+import { type Audit, audit, needsAudit, prepareAudit, reminder } from "./calls/audit.ts";
 import { Breaches } from "./calls/breaches.ts";
 import { checkShell, checkWrites, covers, type PlannedWrite } from "./calls/enforcement.ts";
 import { GitOrigin } from "./calls/git-origin.ts";
@@ -40,8 +40,9 @@ export class Gates extends Context.Service<
     covers(path: string): Effect.Effect<boolean>;
     /** Judges a write, an edit, or the files of a patch as one change. */
     checkWrites(writes: ReadonlyArray<PlannedWrite>): Effect.Effect<Objection | undefined, Fault>;
-    /** Ask it about every command, with plain writes or none: it notes the commits that `audit` may have to know. */
     checkShell(command: string, script: ShellScript): Effect.Effect<Objection | undefined, Fault>;
+    /** Just before a command runs: notes the state of git, which `audit` may have to know. */
+    prepareAudit(script: ShellScript): Effect.Effect<void, Fault>;
     /**
      * Judges what a call changed, by the contracts as they were before it. It is called for writes and edits too.
      * The user has said yes to the `allowed` violations.
@@ -84,6 +85,7 @@ export class Gates extends Context.Service<
         covers: (path) => provide(covers(path)),
         checkWrites: (writes) => provide(checkWrites(writes)),
         checkShell: (command, script) => provide(checkShell(command, script)),
+        prepareAudit: (script) => provide(prepareAudit(script)),
         audit: (call, changes, allowed = []) => provide(audit(call, changes, allowed)),
         reminder: provide(reminder),
         report: (path) => provide(report(path)),

@@ -115,6 +115,14 @@ const checkpoint: Check = Effect.fnUntraced(function* (call) {
   return yield* (yield* Policy).orWarn({ part: "snapshots", step: "checkpoint", call }, begin);
 });
 
+/** After every step that may wait for the user, who can use git meanwhile. */
+const gitState: Check = Effect.fnUntraced(function* (call) {
+  if (call.action._tag !== "Shell" || !(yield* Settings).isOn("gates")) return undefined;
+  const note = (yield* Gates).prepareAudit(call.action.script);
+  yield* (yield* Policy).orWarn({ part: "gates", step: "look at git", call }, note);
+  return undefined;
+});
+
 const rtk = Effect.fnUntraced(function* (call: OpenCall): Effect.fn.Return<Outcome, never, Needs> {
   if (isInert(call)) return { replace: {} };
   const decision = yield* (yield* Policy).orWarn({ part: "rtk", step: "rewrite", call }, (yield* Rtk).decide(call));
@@ -129,7 +137,7 @@ export const beforeCall = Effect.fnUntraced(function* (
   call: OpenCall,
   earlier: ReadonlyArray<OpenCall>,
 ): Effect.fn.Return<Outcome, never, Needs> {
-  for (const check of [loop, gates, freshness, rules, checkpoint]) {
+  for (const check of [loop, gates, freshness, rules, checkpoint, gitState]) {
     const refusal = yield* check(call, earlier);
     if (refusal !== undefined) return refusal;
   }

@@ -16,6 +16,12 @@ export interface CommittedChange {
   readonly id: string | undefined;
 }
 
+export interface ReflogEntry {
+  readonly commit: string;
+  /** As git words it: `commit: …`, `checkout: moving from …`. */
+  readonly action: string;
+}
+
 /** What a project's own git knows. It only reads. `repository` is the top of a working tree; paths are absolute. */
 export class Git extends Context.Service<
   Git,
@@ -28,6 +34,12 @@ export class Git extends Context.Service<
     commits(repository: string, revisions: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, GitError>;
     /** Where HEAD stood before its latest few checkouts, merges, resets and rebases, as far back as the last commit. */
     previousHeads(repository: string): Effect.Effect<ReadonlyArray<string>, GitError>;
+    /** The latest entries, newest first. A ref without a reflog has none. */
+    reflog(
+      repository: string,
+      ref: "HEAD" | "refs/stash",
+      most: number,
+    ): Effect.Effect<ReadonlyArray<ReflogEntry>, GitError>;
     /** The latest few commits of HEAD or any branch or tag that changed a path, but for those that `base` contains. */
     changesOf(
       repository: string,
@@ -42,6 +54,16 @@ export class Git extends Context.Service<
     ): Effect.Effect<ReadonlyMap<string, CommittedFile>, GitError>;
     /** By the ids that `files` gave. */
     contents(repository: string, ids: ReadonlyArray<string>): Effect.Effect<ReadonlyMap<string, Uint8Array>, GitError>;
+    /**
+     * By path, the id under which git would store this content, or without any the file on the disk. It leaves out the
+     * paths to which no filter, `ident` or encoding applies.
+     */
+    filteredIds(
+      repository: string,
+      files: ReadonlyArray<{ readonly path: string; readonly content?: Uint8Array }>,
+    ): Effect.Effect<ReadonlyMap<string, string>, GitError>;
+    /** What a checkout to this path would make of stored content, but for what it would have to download. */
+    filteredContent(repository: string, path: string, id: string): Effect.Effect<Uint8Array, GitError>;
     /** Each path that differs between a commit and the working tree, new files too, and perhaps some changed back. */
     changedSince(repository: string, commit: string): Effect.Effect<ReadonlyArray<string>, GitError>;
   }

@@ -7,10 +7,11 @@ type Text = string | null;
 const idOf = (content: Uint8Array | string) => (typeof content === "string" ? content : fromBytes(content));
 const side = (text: Text) => sideOf("f", text === null ? undefined : { blobId: undefined, bytes: toBytes(text) }, idOf);
 const change = (before: Text, after: Text) => ({ path: "f", old: side(before), now: side(after) });
-const commits = (...texts: Array<Text>) => texts.map((text) => new Map(text === null ? [] : [["f", toBytes(text)]]));
+const commits = (...texts: Array<Text>) =>
+  texts.map((text) => new Map(text === null ? [] : [["f", { id: text, bytes: toBytes(text) }]]));
 
 describe("what a git command brought", () => {
-  const nothing = { sources: [], holders: [], head: [], previous: [] };
+  const nothing = { sources: [], holders: [], head: [], previous: [], left: [] };
   it.each([
     ["nothing, without commits", "a", "b", {}, false],
     ["the content of a source", "a", "b", { sources: commits("b") }, true],
@@ -20,6 +21,8 @@ describe("what a git command brought", () => {
     ["no merge with a line of the agent's", "a\nb", "a\nb\nc\nd", { sources: commits("a\nc") }, false],
     ["a move of HEAD", "a", "b", { head: commits("b"), previous: commits("a") }, true],
     ["no move over uncommitted work", "mine", "b", { head: commits("b"), previous: commits("a") }, false],
+    ["a move away from another version", "smudged", null, { head: commits(null), left: commits("a") }, true],
+    ["no move between equal versions", "mine", null, { head: commits(null), left: commits(null) }, false],
     ["the removal of what git holds", "a", null, { sources: commits(null), holders: commits("a") }, true],
     ["no removal of uncommitted work", "mine", null, { sources: commits(null), holders: commits("a") }, false],
   ])("%s", (_, before, after, known, expected) => {

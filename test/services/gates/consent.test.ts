@@ -39,11 +39,11 @@ describe("the dialog", () => {
       expect(first.text).toContain("Rethink the design first. If the task cannot be done without this change, send");
       expect(second).toEqual({ isError: false, text: "Done." });
       expect(asked.join().split("\n")).toEqual([
-        "Let the agent break a contract?",
-        "- src/pay/refund.ts: the new export refund is not in the visible list of src/pay/MODULE.md (charge)",
-        "src/pay/MODULE.md says: Payments.",
+        "Let the agent break the contract of src/pay/MODULE.md?",
+        "> Payments.",
+        "- exports refund: not in visible",
         "The change adds 1 line to src/pay/refund.ts and removes 0.",
-        '"Add to the contract" adds refund to visible in src/pay/MODULE.md.',
+        '"Add to the contract" adds refund to visible.',
         "Refuse | Allow once | Add to the contract",
       ]);
       expect(disk.text(path("src/pay/MODULE.md"))).toBe(PAY.replace("charge", "charge, refund"));

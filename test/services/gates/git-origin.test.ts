@@ -91,6 +91,26 @@ describe("content that git brings in", () => {
     ]);
   });
 
+  // As with LFS, no line of a commit is a line on the disk.
+  const FILTER =
+    "git config filter.x.clean \"sed '/^[<=>]/!s/^/#/'\"; git config filter.x.smudge 'tr -d \\#'; echo 'src/locked/* filter=x' > .gitattributes; git add --renormalize .; git add .; git commit -qm filter";
+  it.each([
+    [TOPIC, "git checkout -q topic"],
+    [TOPIC, "git restore --source=topic src"],
+    [TOPIC, "sh run checkout topic -- src"],
+    [APART, "git merge topic"],
+    [CLASH, "sh sync"],
+    ["sh set 1 mine; sh add; sh drop", "git stash -u"],
+    ["true", "git worktree add -q --detach src/tree"],
+  ])("is no breach through a filter: (%#) %s, %s", async (before, command) => {
+    const { bash, sh } = await gatedForReal(files);
+    sh(`${FILTER}; ${before}`);
+    const was = sh("cat src/locked/*; ls src");
+    expect(await bash(command)).toBeUndefined();
+    expect(sh("cat src/locked/*; ls src")).not.toBe(was);
+    expect(await bash("sh set 5 own; git add src/locked/list")).toContain("src/locked/list");
+  });
+
   it("does not cover the loss of a file that git never had", async () => {
     const project = await gatedForReal(files);
     project.sh("sh add");

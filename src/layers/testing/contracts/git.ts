@@ -112,6 +112,27 @@ export const gitContract: ReadonlyArray<ContractCheck<Git | Files | Subprocess>>
     yield* expectPaths("the paths", yield* git.changedSince(root, "first"), root, ["a.txt", ODD, "new/deep/c.txt"]);
   }),
 
+  gitCheck("gives the reflog, newest first", function* (git, user) {
+    const { root } = user;
+    yield* user.write("a.txt", "two\n");
+    yield* user.commit("second");
+    yield* user.checkout("first");
+    const entries = (yield* git.reflog(root, "HEAD", 2)).map(({ commit, action }) => [commit, action.split(":")[0]]);
+    const [first, second] = yield* git.commits(root, ["first", "second"]);
+    yield* expectSame("two entries", entries, [
+      [first, "checkout"],
+      [second, "commit"],
+    ]);
+    yield* expectSame("the entries of no stash", yield* git.reflog(root, "refs/stash", 2), []);
+  }),
+
+  gitCheck("converts nothing where no filter applies", function* (git, { root }) {
+    const path = `${root}/a.txt`;
+    const id = (yield* git.files(root, "first", [path])).get(path)?.id ?? "";
+    yield* expectSame("the count of filtered ids", (yield* git.filteredIds(root, [{ path }])).size, 0);
+    yield* expectSame("the filtered content", fromBytes(yield* git.filteredContent(root, path, id)), "one\n");
+  }),
+
   gitCheck("tells where HEAD stood, back to the last commit", function* (git, user) {
     const { root } = user;
     yield* user.write("a.txt", "two\n");

@@ -2,10 +2,12 @@
 import * as Effect from "effect/Effect";
 import { type Call, writtenTargets } from "../../../domain/call/tool-call.ts";
 import { isCovered } from "../../../domain/gates/consent.ts";
+import { bringsContent, gitCalls } from "../../../domain/gates/git-origin.ts";
 import { breachNotice, breachSummary, descriptorsChanged, reminderText } from "../../../domain/gates/messages.ts";
 import { isNamedBy } from "../../../domain/gates/named.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { baseName } from "../../../domain/paths/paths.ts";
+import type { ShellScript } from "../../../domain/shell/script.ts";
 import { printable } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { User } from "../../ports/user.ts";
@@ -37,6 +39,14 @@ export const needsAudit: Effect.Effect<boolean, Fault, AnyContract | Modules | S
   if (!(yield* watchesShell)) return false;
   const view = yield* (yield* Modules).view();
   return yield* (yield* AnyContract).hasContracts(view, "call");
+});
+
+export const prepareAudit = Effect.fnUntraced(function* (
+  script: ShellScript,
+): Effect.fn.Return<void, Fault, AnyContract | GitOrigin | Modules | Settings> {
+  if (script.readOnly || !(yield* watchesShell)) return;
+  // The search for a contract is worth its time only where it may spare a process.
+  if (!gitCalls(script).some(bringsContent) || (yield* needsAudit)) yield* (yield* GitOrigin).prepare(script);
 });
 
 const wasPassed = (passed: Verdicts["Service"]["passed"], { action }: Call, { path, after }: ChangedFile): boolean => {

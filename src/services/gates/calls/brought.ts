@@ -5,26 +5,16 @@ import {
   type GitCall,
   isBroughtByCommand,
   isBroughtUnseen,
+  makesCommit,
   revisionsAfter,
-  sideOf,
 } from "../../../domain/gates/git-origin.ts";
 import type { Fault } from "../../ports/fault.ts";
-import { Files } from "../../ports/files.ts";
 import { type CommittedChange, Git } from "../../ports/git.ts";
-import { Hasher } from "../../ports/hasher.ts";
-import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
+import type { Hasher } from "../../ports/hasher.ts";
+import type { ChangedFile } from "../../project/changed-file.ts";
 import { readCommitted } from "../judge/committed.ts";
+import { explained } from "./explained.ts";
 import { isPristine, type Traces } from "./git-traces.ts";
-
-const readSide = Effect.fnUntraced(function* (path: string, version: FileVersion | undefined) {
-  const hasher = yield* Hasher;
-  const known = version && { blobId: version.blobId, bytes: yield* version.bytes };
-  return sideOf(path, known, (content) => hasher.blobId(content));
-});
-
-const readSides = Effect.fnUntraced(function* ({ path, before, after }: ChangedFile) {
-  return { path, old: yield* readSide(path, before), now: yield* readSide(path, after) };
-});
 
 /** What any earlier commit or stash explains, where git ran but the command does not say on what. */
 export const broughtUnseen = Effect.fnUntraced(function* (
@@ -50,25 +40,25 @@ export const broughtUnseen = Effect.fnUntraced(function* (
   const stashes = yield* read(traces.stashes.flatMap((stash) => [stash, `${stash}^3`]));
   const holders = yield* read([traces.head, ...(traces.stashed ? ["refs/stash", "refs/stash^3"] : [])]);
 
-  const found: Array<string> = [];
-  for (const change of changes) {
-    const { path } = change;
-    const versionsIn = (made: typeof anywhere): Array<Committed> =>
-      (made.get(path) ?? []).map(({ id = "" }) => {
-        const bytes = contents.get(id);
-        return new Map(bytes === undefined ? [] : [[path, bytes]]);
+  const versionsIn = (made: typeof anywhere, path: string): Array<Committed> =>
+    (made.get(path) ?? []).map(({ id = "" }) => {
+      const bytes = contents.get(id);
+      return new Map(bytes === undefined ? [] : [[path, { id, bytes }]]);
+    });
+
+  return yield* explained(
+    repository,
+    changes,
+    Effect.fnUntraced(function* (change, asOnDisk) {
+      return isBroughtUnseen(change, {
+        anywhere: versionsIn(anywhere, change.path),
+        elsewhere: yield* asOnDisk(versionsIn(elsewhere, change.path)),
+        stashes: yield* asOnDisk(stashes),
+        holders,
+        stashed: traces.stashed,
       });
-    const past = {
-      anywhere: versionsIn(anywhere),
-      elsewhere: versionsIn(elsewhere),
-      stashes,
-      holders,
-      stashed: traces.stashed,
-    };
-    if (isBroughtUnseen(yield* readSides(change), past)) found.push(path);
-    yield* Effect.yieldNow;
-  }
-  return found;
+    }),
+  );
 });
 
 /** What the commits that a command names, or a move of HEAD, explain. */
@@ -77,7 +67,7 @@ export const broughtInto = Effect.fnUntraced(function* (
   changes: ReadonlyArray<ChangedFile>,
   calls: ReadonlyArray<GitCall>,
   named: ReadonlyArray<string>,
-  hasCommitted: boolean,
+  traces: Traces | undefined,
 ): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
   const git = yield* Git;
   const paths = changes.map(({ path }) => path);
@@ -91,36 +81,33 @@ export const broughtInto = Effect.fnUntraced(function* (
   const removes = sources.length > 0 && changes.some(({ after }) => after === undefined);
   // git removes only what it holds.
   const holders = removes ? [...sources, ...(yield* read(["HEAD", ...stashes]))] : [];
+  const hasCommitted = calls.some(makesCommit) || (traces?.own.size ?? 0) > 0;
   // The reflog shows a move of HEAD even where a script made it.
   const moves = hasCommitted ? [] : yield* Effect.orElseSucceed(git.previousHeads(repository), () => []);
   const head = moves.length === 0 ? [] : yield* read(["HEAD"]);
   const previous = moves.length === 0 ? [] : yield* read(moves);
+  const left = moves.length === 0 || traces === undefined || traces.head === "HEAD" ? [] : yield* read([traces.head]);
 
-  const found: Array<string> = [];
-  for (const change of changes) {
-    if (isBroughtByCommand(yield* readSides(change), { sources, holders, head, previous })) found.push(change.path);
-    yield* Effect.yieldNow;
-  }
-  return found;
+  return yield* explained(repository, changes, (change, asOnDisk) =>
+    Effect.map(asOnDisk(sources), (texts) =>
+      isBroughtByCommand(change, { sources: texts, holders, head, previous, left }),
+    ),
+  );
 });
 
 /** The files that came with a clone, a submodule or a linked working tree. */
 export const checkedOut = Effect.fnUntraced(function* (
   repository: string,
   changes: ReadonlyArray<ChangedFile>,
-): Effect.fn.Return<Array<string>, Fault, Files | Git | Hasher> {
-  const files = yield* Files;
+): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
   const git = yield* Git;
   const created = changes.filter(({ before }) => before === undefined);
-  if (created.length === 0 || !(yield* isPristine(files, repository))) return [];
+  if (created.length === 0 || !(yield* isPristine(repository))) return [];
   const heads = yield* readCommitted(
     git,
     repository,
     ["HEAD"],
     created.map(({ path }) => path),
   );
-  const held = yield* Effect.filter(created, ({ path, after }) =>
-    Effect.map(readSide(path, after), ({ isIn }) => heads.some(isIn)),
-  );
-  return held.map(({ path }) => path);
+  return yield* explained(repository, created, ({ now }) => Effect.succeed(heads.some(now.isIn)));
 });

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect";
 import type { Target } from "../../../domain/call/tool-call.ts";
 import { type Attempt, identityOf } from "../../../domain/gates/consent.ts";
-import { bringsContent, gitCalls } from "../../../domain/gates/git-origin.ts";
 import { shellRefusal, writeRefusal } from "../../../domain/gates/messages.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { baseName, parent } from "../../../domain/paths/paths.ts";
@@ -15,7 +14,6 @@ import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
-import { AnyContract } from "../contracts/any-contract.ts";
 import { Modules } from "../contracts/modules.ts";
 import { Notices } from "../contracts/notices.ts";
 import { type Judging, JUDGING } from "../judge/judge.ts";
@@ -24,7 +22,6 @@ import { providerOf } from "../provider.ts";
 import { amendmentsToPass } from "./amendments.ts";
 import { watchesShell } from "./audit.ts";
 import { Breaches } from "./breaches.ts";
-import { GitOrigin } from "./git-origin.ts";
 import type { Objection } from "./objection.ts";
 import { readonlyForShell, readonlyForTarget } from "./plain-writes.ts";
 import { ANY_CONTENT, Verdicts } from "./verdicts.ts";
@@ -125,16 +122,12 @@ export const checkWrites = Effect.fnUntraced(function* (
 export const checkShell = Effect.fnUntraced(function* (
   command: string,
   script: ShellScript,
-): Effect.fn.Return<Objection | undefined, Fault, Breaches | GitOrigin | Judging | Notices | Settings | Verdicts> {
-  const anyContract = yield* AnyContract;
+): Effect.fn.Return<Objection | undefined, Fault, Breaches | Judging | Notices | Settings | Verdicts> {
   const breaches = yield* Breaches;
-  const gitOrigin = yield* GitOrigin;
   const modules = yield* Modules;
   const notices = yield* Notices;
   const { show } = yield* Project;
-  const usesGit = gitCalls(script).some(bringsContent);
-  if (!(yield* watchesShell)) return undefined;
-  if (script.writes.length === 0 && !usesGit) return yield* Effect.as(gitOrigin.prepare(script), undefined);
+  if (script.writes.length === 0 || !(yield* watchesShell)) return undefined;
   const view = yield* modules.view();
   const found = new Map<string, Violation>();
   let first: { readonly by: string; readonly mayRestore: boolean } | undefined;
@@ -145,7 +138,6 @@ export const checkShell = Effect.fnUntraced(function* (
     }
   }
   yield* notices.tellOfFlaws(view);
-  if (!usesGit || (yield* anyContract.hasContracts(view, "call"))) yield* gitOrigin.prepare(script);
   if (first === undefined) return undefined;
   const violations = [...found.values()];
   const attempt = Effect.succeed({ _tag: "Command", command } as const);

@@ -1,7 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { bringsContent, gitCalls, makesCommit, sourceRevisions } from "../../../domain/gates/git-origin.ts";
+import { bringsContent, gitCalls, sourceRevisions } from "../../../domain/gates/git-origin.ts";
 import { parent, resolve } from "../../../domain/paths/paths.ts";
 import type { ShellScript } from "../../../domain/shell/script.ts";
 import { Environment } from "../../ports/environment.ts";
@@ -13,7 +13,7 @@ import type { ChangedFile } from "../../project/changed-file.ts";
 import { repositoryOf } from "../judge/committed.ts";
 import { providerOf } from "../provider.ts";
 import { broughtInto, broughtUnseen, checkedOut } from "./brought.ts";
-import { type Traces, watchTraces } from "./git-traces.ts";
+import { type Reflogs, type Traces, watchTraces } from "./git-traces.ts";
 
 /** Tells which changes are content that git brought in from a commit or a stash. Where git cannot say, none are. */
 export class GitOrigin extends Context.Service<
@@ -38,6 +38,7 @@ const make = Effect.gen(function* () {
   const provide = yield* providerOf(Files, Git, Hasher);
   const namedCommits = new WeakMap<ShellScript, Map<string, ReadonlyArray<string>>>();
   const watched = new WeakMap<ShellScript, Map<string, Effect.Effect<Traces, Fault>>>();
+  const lastRead = new Map<string, Reflogs>();
 
   const prepare = Effect.fnUntraced(
     function* (script: ShellScript) {
@@ -54,11 +55,13 @@ const make = Effect.gen(function* () {
       const traces = new Map<string, Effect.Effect<Traces, Fault>>();
       watched.set(script, traces);
       for (const [repository, names] of revisions) {
-        traces.set(repository, yield* watchTraces(files, repository));
+        const watch = yield* watchTraces(repository, lastRead.get(repository));
+        lastRead.set(repository, watch.reflogs);
+        traces.set(repository, watch.traces);
         if (names.length > 0) commits.set(repository, yield* git.commits(repository, names));
       }
     },
-    (effect) => Effect.ignore(effect),
+    (effect) => Effect.ignore(provide(effect)),
   );
 
   const brought = Effect.fnUntraced(function* (script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>) {
@@ -70,8 +73,7 @@ const make = Effect.gen(function* () {
       const named = script === undefined ? undefined : namedCommits.get(script)?.get(repository);
       const watch = script === undefined ? undefined : watched.get(script)?.get(repository);
       const traces = yield* Effect.orElseSucceed(watch ?? Effect.undefined, () => undefined);
-      const hasCommitted = calls.some(makesCommit) || (traces?.own.size ?? 0) > 0;
-      const plain = new Set(yield* broughtInto(repository, own, calls, named ?? [], hasCommitted));
+      const plain = new Set(yield* broughtInto(repository, own, calls, named ?? [], traces));
       const rest = own.filter(({ path }) => !plain.has(path));
       found.push([...plain]);
       if (traces === undefined) found.push(yield* Effect.orElseSucceed(checkedOut(repository, rest), () => []));

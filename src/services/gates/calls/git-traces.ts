@@ -1,10 +1,15 @@
 import * as Effect from "effect/Effect";
-import { ownCommits, readReflog } from "../../../domain/gates/git-traces.ts";
+import { isOwnWork, type Move, movesSince, ownCommits } from "../../../domain/gates/git-traces.ts";
 import { child, resolve } from "../../../domain/paths/paths.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
-import type { FileError, Files } from "../../ports/files.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { Files } from "../../ports/files.ts";
+import { Git } from "../../ports/git.ts";
 
 const MOST_STASHES = 4;
+const MOST_MOVES = 500;
+/** Enough to find the place again in a reflog that has grown. */
+const MOVES_TO_REMEMBER = 10;
 
 /** What git did during a command. */
 export interface Traces {
@@ -18,54 +23,62 @@ export interface Traces {
   readonly stashed: boolean;
 }
 
-const readText = Effect.fnUntraced(function* (files: Files["Service"], path: string, start = 0) {
-  const info = yield* files.stat(path);
-  if (info?.kind !== "file" || info.size <= start) return "";
-  return fromBytes(yield* files.read(path, { start, length: info.size - start })).trim();
-});
-
-/** In a linked working tree or a submodule, `.git` is a file that names git's directory. */
-function gitDirectory(files: Files["Service"], repository: string): Effect.Effect<string, FileError> {
-  return Effect.map(readText(files, child(repository, ".git")), (text) =>
-    resolve(repository, text.replace("gitdir: ", "") || ".git"),
-  );
+/** The latest entries of a repository's reflogs, and the state of the files that held them then. */
+export interface Reflogs {
+  readonly stamp: string;
+  readonly head: ReadonlyArray<Move>;
+  readonly stashes: ReadonlyArray<Move>;
 }
 
-/** Whether no commit was ever made in a working tree, as in a new clone. */
-export const isPristine = Effect.fnUntraced(function* (
-  files: Files["Service"],
-  repository: string,
-): Effect.fn.Return<boolean, FileError> {
-  const moves = readReflog(yield* readText(files, child(yield* gitDirectory(files, repository), "logs/HEAD")));
-  return moves.length > 0 && ownCommits(moves).size === 0;
+/** In a linked working tree or a submodule, `.git` names git's directory, which names the one that has the stashes. */
+const gitDirectories = Effect.fnUntraced(function* (repository: string) {
+  const files = yield* Files;
+  const textOf = Effect.fnUntraced(function* (path: string) {
+    return (yield* files.stat(path))?.kind === "file" ? fromBytes(yield* files.read(path)).trim() : "";
+  });
+  const own = resolve(repository, (yield* textOf(child(repository, ".git"))).replace("gitdir: ", "") || ".git");
+  return { own, common: resolve(own, yield* textOf(child(own, "commondir"))) };
 });
 
-/** Gives the way to ask what git has done since. This precedes every command, so it starts no process. */
+/** Whether no commit was ever made in a working tree, as in a new clone. */
+export const isPristine = Effect.fnUntraced(function* (repository: string): Effect.fn.Return<boolean, Fault, Git> {
+  const moves = yield* (yield* Git).reflog(repository, "HEAD", MOST_MOVES);
+  return moves.length > 0 && !moves.some(({ action }) => isOwnWork(action));
+});
+
+/**
+ * Gives the way to ask what git has done since. This precedes every command, so git is asked only if a file that can
+ * hold a reflog, in either of its formats, has changed since the `known` ones were read.
+ */
 export const watchTraces = Effect.fnUntraced(function* (
-  files: Files["Service"],
   repository: string,
-): Effect.fn.Return<Effect.Effect<Traces, FileError>, FileError> {
-  const textOf = (path: string, start?: number): Effect.Effect<string, FileError> => readText(files, path, start);
-  const own = yield* gitDirectory(files, repository);
-  // Linked working trees share their stashes.
-  const common = resolve(own, yield* textOf(child(own, "commondir")));
-  const log = child(own, "logs/HEAD");
-  const stashLog = child(common, "logs/refs/stash");
+  known: Reflogs | undefined,
+): Effect.fn.Return<{ readonly reflogs: Reflogs; readonly traces: Effect.Effect<Traces, Fault> }, Fault, Files | Git> {
+  const files = yield* Files;
+  const git = yield* Git;
+  const { own, common } = yield* gitDirectories(repository);
+  const tables = [own, common].map((directory) => child(directory, "reftable/tables.list"));
+  const stamp = (yield* files.stamps([child(own, "logs/HEAD"), child(common, "logs/refs/stash"), ...tables])).join("");
+  const ask = (most: number): Effect.Effect<Omit<Reflogs, "stamp">, Fault> =>
+    Effect.all(
+      { head: git.reflog(repository, "HEAD", most), stashes: git.reflog(repository, "refs/stash", MOST_STASHES) },
+      { concurrency: 2 },
+    );
+  const reflogs = stamp !== "" && stamp === known?.stamp ? known : { stamp, ...(yield* ask(MOVES_TO_REMEMBER)) };
   const indexState = Effect.map(files.stat(child(own, "index")), (info) => `${info?.modifiedAt} ${info?.size}`);
   const index = yield* indexState;
-  const logged = (yield* files.stat(log))?.size;
-  const stashes = yield* textOf(stashLog);
+  const commitsOf = (moves: ReadonlyArray<Move>): Array<string> => moves.map(({ commit }) => commit);
 
-  return Effect.gen(function* () {
-    const moves = readReflog(yield* textOf(log, logged));
+  const traces = Effect.gen(function* () {
+    const now = yield* ask(MOST_MOVES);
+    const moves = movesSince(reflogs.head, now.head);
     return {
       ran: index !== (yield* indexState),
       own: ownCommits(moves),
-      head: moves[0]?.from ?? "HEAD",
-      stashes: readReflog(stashes)
-        .slice(-MOST_STASHES)
-        .map(({ to }) => to),
-      stashed: stashes !== (yield* textOf(stashLog)),
+      head: (moves.length === 0 ? undefined : reflogs.head[0]?.commit) ?? "HEAD",
+      stashes: commitsOf(reflogs.stashes),
+      stashed: commitsOf(reflogs.stashes).join() !== commitsOf(now.stashes).join(),
     };
   });
+  return { reflogs, traces };
 });

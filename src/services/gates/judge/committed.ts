@@ -29,10 +29,11 @@ export const readCommitted = Effect.fnUntraced(function* (
   const ids = trees.flatMap((tree) => paths.flatMap((path) => tree.get(path)?.id ?? []));
   const contents = yield* git.contents(repository, ids);
   return trees.map((tree) => {
-    const found = new Map<string, Uint8Array>();
+    const found = new Map<string, { id: string; bytes: Uint8Array }>();
     for (const path of paths) {
-      const bytes = contents.get(tree.get(path)?.id ?? "");
-      if (bytes !== undefined) found.set(path, bytes);
+      const id = tree.get(path)?.id ?? "";
+      const bytes = contents.get(id);
+      if (bytes !== undefined) found.set(path, { id, bytes });
     }
     return found;
   });

@@ -58,7 +58,7 @@ const make = Effect.gen(function* () {
     const repository = yield* repositoryOf(files, parent(path));
     if (repository === undefined) return undefined;
     const [head] = yield* Effect.orElseSucceed(readCommitted(git, repository, ["HEAD"], [path]), () => []);
-    const bytes = head?.get(path);
+    const bytes = head?.get(path)?.bytes;
     const outline = bytes === undefined ? undefined : yield* sources.outline(path, decodeSaved(bytes));
     return outline?.complete === true ? outline : undefined;
   });
