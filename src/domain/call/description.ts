@@ -18,6 +18,8 @@ export interface KnownTools {
 const SEARCH_TOOLS: ReadonlySet<string> = new Set(["grep", "find", "ls"]);
 const FILE_TOOLS: ReadonlySet<string> = new Set(["read", "write", "edit"]);
 
+export const isPowerShell = (tool: string | undefined): boolean => tool?.toLowerCase() === "powershell";
+
 /** What a call does that goes by pi's names. One that lacks a field may do anything. */
 export function describeByName(call: ToolCall, tools: KnownTools, surroundings: ToolSurroundings): Description {
   const { tool, input } = call;
@@ -27,6 +29,8 @@ export function describeByName(call: ToolCall, tools: KnownTools, surroundings: 
     const directory = adapter.cwdField === undefined ? undefined : input[adapter.cwdField];
     return { _tag: "Shell", command, directory: typeof directory === "string" ? directory : undefined };
   }
+  // It has no adapter, since rtk's rewrites are for POSIX shells.
+  if (isPowerShell(tool) && typeof input["command"] === "string") return { _tag: "Shell", command: input["command"] };
   if (tool === "codemode") return { _tag: "Script" };
   const { content } = input;
   const path = typeof input["path"] === "string" ? resolveToolPath(input["path"], surroundings) : undefined;

@@ -16,7 +16,7 @@ const TAKING_BACK = /^(?:stash|shelve|checkout|switch|restore|reset|revert|undo|
 export function isWait({ tool, input, action }: Call): boolean {
   const sleeps = (code: unknown): boolean => typeof code === "string" && WAITING_CODE.test(code);
   if (action._tag === "Script") return sleeps(input["code"]);
-  if (action._tag !== "Shell") return WAITING_TOOL.test(tool) || (tool === "powershell" && sleeps(input["command"]));
+  if (action._tag !== "Shell") return WAITING_TOOL.test(tool);
   const { waits, commands } = action.script;
   return waits || commands.some(({ program = "", args }) => INTERPRETER.test(program) && args.some(sleeps));
 }

@@ -35,7 +35,7 @@ function handQuoted(scope: Scope, code: string): boolean {
   return quoted.length > 0;
 }
 
-function handAll({ args, unshown, settings, scope }: Invoked, { code }: Streams): void {
+export function handAll({ args, unshown, settings, scope }: Invoked, { code }: Streams): void {
   for (const word of [...args, ...settings]) {
     if (word === undefined || handQuoted(scope, word)) continue;
     const value = word.replace(/^[\w.-]+=/, "").replace(/^(?:file:(?:\/\/)?|sqlite3?:(?:\/\/\/)?)/, "");

@@ -1,18 +1,25 @@
 import { makeBudget } from "./budget.ts";
 import { makeDisk } from "./disk.ts";
 import { runText } from "./flow.ts";
+import { runPowerShell } from "./powershell/flow.ts";
 import type { Reading } from "./questions.ts";
 import type { Reach } from "./reach.ts";
 import type { ShellScript } from "./script.ts";
 import type { Findings } from "./state.ts";
 
+export type Dialect = "bash" | "powershell";
+
 export interface Surroundings {
   readonly directory: string;
   readonly home: string;
   readonly platform: string;
+  readonly dialect: Dialect;
 }
 
-export function* readScript(command: string, { directory, home, platform }: Surroundings): Reading<ShellScript> {
+export function* readScript(
+  command: string,
+  { directory, home, platform, dialect }: Surroundings,
+): Reading<ShellScript> {
   const budget = makeBudget();
   const found: Findings = {
     commands: [],
@@ -51,7 +58,7 @@ export function* readScript(command: string, { directory, home, platform }: Surr
     depth: 0,
   };
   const variables = new Map([["HOME", home]]);
-  yield* runText(
+  yield* (dialect === "bash" ? runText : runPowerShell)(
     {
       run,
       directory,

@@ -14,7 +14,7 @@ const RSYNC_VALUED = "e rsh f filter exclude include exclude-from include-from f
 const RSYNC_FILTERS = "f F C filter exclude include exclude-from include-from files-from max-size min-size";
 const XARGS_VALUED = "I J n max-args P max-procs d delimiter L s E a arg-file";
 
-function sweep(scope: Scope, path: string | undefined, isWhole: boolean): void {
+export function sweep(scope: Scope, path: string | undefined, isWhole: boolean): void {
   unknown(scope);
   const { sweeps } = scope.run.found;
   if (path !== undefined) sweeps.set(path, sweeps.get(path) === true || (isWhole && isSure(scope)));

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import { isPowerShell } from "../../domain/call/description.ts";
 import type { Description, PatchStep } from "../../domain/call/host-call.ts";
 import { applyHunks, readPatch, type ReadStep } from "../../domain/call/patch-text.ts";
 import { applyReplacements } from "../../domain/call/replacements.ts";
@@ -55,6 +56,7 @@ const resolveStep = Effect.fnUntraced(function* (
 export const resolveCall = Effect.fnUntraced(function* (
   does: Description,
   base: string,
+  tool?: string,
 ): Effect.fn.Return<Action, never, Files | Policy | Shell> {
   const at = (path: string = "."): string => resolve(base, path);
   switch (does._tag) {
@@ -73,7 +75,7 @@ export const resolveCall = Effect.fnUntraced(function* (
     case "Shell": {
       const { command } = does;
       const directory = at(does.directory);
-      const reading = (yield* Shell).read(command, directory);
+      const reading = (yield* Shell).read(command, directory, isPowerShell(tool) ? "powershell" : "bash");
       const script = yield* (yield* Policy).orWarn({ part: "shell", step: "reading of a command" }, reading);
       return { _tag: "Shell", command, directory, script: script ?? UNREAD_SCRIPT };
     }

@@ -78,7 +78,7 @@ export const takeCall = Effect.fnUntraced(function* (
       ...call,
       does: call.does === undefined ? undefined : does,
       isReadOnly: does._tag === "Nothing" || call.isReadOnly,
-      action: yield* resolveCall(does, (yield* Environment).launchDirectory),
+      action: yield* resolveCall(does, (yield* Environment).launchDirectory, asked.tool),
       applyEdit: applyEdit ?? ownApplyEdit(does, call.input),
     },
   };

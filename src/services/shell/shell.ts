@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Question } from "../../domain/shell/questions.ts";
-import { readScript } from "../../domain/shell/read.ts";
+import { type Dialect, readScript } from "../../domain/shell/read.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
@@ -13,7 +13,7 @@ export class Shell extends Context.Service<
   Shell,
   {
     /** Parses a command that is about to run in `directory`, and looks at the disk where its meaning depends on it. */
-    read(command: string, directory: string): Effect.Effect<ShellScript, Fault>;
+    read(command: string, directory: string, dialect?: Dialect): Effect.Effect<ShellScript, Fault>;
   }
 >()("pi-belay/Shell") {
   static readonly layer: Layer.Layer<Shell, never, Environment | Files | SyntaxParser> = Layer.effect(
@@ -38,8 +38,8 @@ export class Shell extends Context.Service<
       };
 
       return Shell.of({
-        read: Effect.fnUntraced(function* (command, directory) {
-          const reading = readScript(command, { directory, home, platform });
+        read: Effect.fnUntraced(function* (command, directory, dialect = "bash") {
+          const reading = readScript(command, { directory, home, platform, dialect });
           let step = reading.next();
           for (; !step.done; step = reading.next()) yield* answer(step.value);
           return step.value;
