@@ -66,7 +66,7 @@ sort a /o b
 cat a < b
 `)("does not prove it of %j", (command) => expect(read(command).readOnly).toBe(false));
 
-const PIECES = [..."(){}'\"`$@|;&,>#=*[] \n", "<#", "@'\n", '@"\n', "rm ", "cat ", "a", "-r", "$x"];
+const PIECES = [..."(){}'\"`$@|;&,>#=*[] \n".split(""), "<#", "@'\n", '@"\n', "rm ", "cat ", "a", "-r", "$x"];
 it.prop(
   "reads any text to its end, and calls none with a write read-only",
   { text: textOf(30, PIECES) },
