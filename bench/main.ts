@@ -1,4 +1,4 @@
-// npm run bench [-- --files 2000,20000 --only first,calls,start,long,rescue,check]
+// npm run bench [-- --files 2000,20000 --only first,calls,start,long,rescue,shown,check]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -11,12 +11,13 @@ import { measureFirstSnapshot } from "./first-snapshot.ts";
 import { measureLongSession } from "./long-session.ts";
 import { makeProject } from "./project.ts";
 import { measureRescue } from "./rescue.ts";
+import { measureShown } from "./shown.ts";
 import { measureStart } from "./start.ts";
 
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "2000,20000,100000" },
-    only: { type: "string", default: "first,calls,start,long,rescue,check" },
+    only: { type: "string", default: "first,calls,start,long,rescue,shown,check" },
   },
 });
 const wants = (name: string): boolean => values.only.split(",").includes(name);
@@ -49,6 +50,10 @@ try {
       text: "within 2x",
       isMet: Math.max(...edits) <= 2 * Math.min(...edits),
     });
+  }
+  if (wants("shown")) {
+    console.log("\nComparing output with files");
+    await measureShown({ scratch: base, installed });
   }
   if (wants("check")) {
     console.log("\nEffect's source");

@@ -14,7 +14,7 @@ function source(seed: number, lines: number): string {
   return `export const shared = ${seed};\n${body.join("")}`;
 }
 
-function put(root: string, name: string, content: string): void {
+export function put(root: string, name: string, content: string): void {
   fs.mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
   fs.writeFileSync(path.join(root, name), content);
 }

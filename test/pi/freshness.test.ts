@@ -116,3 +116,35 @@ it("a read counts when another extension leaves no room in its details, or repla
     expect(errors(await pi.run(write("b", "2\n")))).toEqual([true]);
   }
 });
+
+it("attached files, shown lines and moves count after a restart, and not after a compaction", async () => {
+  const project = piProject({ a: "\uFEFFone\n", b: numberedLines(9), c: numberedLines(9), d: "newer\n" });
+  const first = await project.start();
+  const attached = (name: string, text: string) => `<file name="${project.path(name)}">\n${text}\n</file>\n`;
+  await first.runAs(
+    `${attached("a", "one\n")}${attached("d", "older\n")}Look.`,
+    bash("sed -n 2,3p b; mv a moved"),
+    bash("grep -n 5 c"),
+  );
+  await first.stop();
+  const pi = await project.start({ resume: true });
+  const outcomes = await pi.run(
+    [write("moved", "x"), edit("b", "line 2", "2"), edit("c", "line 5", "5")],
+    [edit("b", "line 5", "5"), write("d", "x")],
+  );
+  expect(errors(outcomes)).toEqual([false, false, false, true, true]);
+  await pi.compact();
+  expect(errors(await pi.run(edit("b", "line 3", "3")))).toEqual([true]);
+});
+
+it("an edit that damages other lines of a file that is not UTF-8 names them", async () => {
+  const latin1 = Buffer.from("caf\u00E9\nplain\nna\u00EFve\n\u00E0 la\n", "latin1");
+  const pi = await piProject({ a: latin1, b: "kept \uFFFD\nplain\n" }).start();
+  const [, , harmful, harmless, later] = await pi.run(
+    [read("a"), read("b")],
+    [edit("a", "plain", "two\nlines"), edit("b", "plain", "new"), edit("a", "two", "2")],
+  );
+  expect(harmful?.text).toMatch(/edit-guard: a was not UTF-8.* lines 1, 4-5,/);
+  expect(`${harmless?.text}${later?.text}`).not.toContain("edit-guard");
+  expect(pi.shown).toEqual([expect.stringContaining("lines 1, 4-5,")]);
+});

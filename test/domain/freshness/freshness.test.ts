@@ -1,8 +1,9 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Arbitrary from "effect/Arbitrary";
-import { difference } from "../../../src/domain/freshness/difference.ts";
+import { difference, splicesBetween } from "../../../src/domain/freshness/difference.ts";
+import { linesAimedAt } from "../../../src/domain/freshness/edits.ts";
 import { judge } from "../../../src/domain/freshness/judge.ts";
-import { follow, missing, type Range } from "../../../src/domain/freshness/ranges.ts";
+import { follow, missing, type Range, untouched } from "../../../src/domain/freshness/ranges.ts";
 import { linesShownByRead, showsWholeFile } from "../../../src/domain/freshness/shown.ts";
 import { toBytes } from "../../../src/domain/text/text.ts";
 import { numberedLines } from "../../support/calls.ts";
@@ -42,6 +43,19 @@ describe("ranges", () => {
     },
     runs(500),
   );
+});
+
+it("finds every line that a change of thousands left alone", () => {
+  const before = numberedLines(3000);
+  const splices = splicesBetween(before, `top\n${before.replace(/[13579]$/gm, "$& ")}`);
+  expect(untouched([[1, 3000]], splices)).toEqual(Array.from({ length: 1500 }, (_, n) => [2 * n + 3, 2 * n + 3]));
+});
+
+it("finds the lines of an old text as loosely as an edit does, and wherever it stands", () => {
+  const aim = (...oldTexts: Array<string>) => linesAimedAt("one\r\n\u201Ctwo\u201D \r\nthree\r\none\r\n", oldTexts);
+  expect([aim("\nthree\n"), aim('"two"\nth')]).toEqual([[[3, 3]], [[2, 3]]]);
+  expect(aim("one")?.flat()).toEqual([1, 1, 4, 4]);
+  expect(aim("one", "four")).toBeUndefined();
 });
 
 describe("the verdict", () => {

@@ -1,5 +1,8 @@
 import { describe, expect } from "@effect/vitest";
-import { call, edit, numberedLines, read, write } from "../../support/calls.ts";
+import * as Effect from "effect/Effect";
+import { Checkpoints } from "../../../src/services/checkpoints/checkpoints.ts";
+import { Belay } from "../../../src/services/pipeline/belay.ts";
+import { bash, call, edit, numberedLines, read, write } from "../../support/calls.ts";
 import { errors, scene } from "../../support/scene.ts";
 
 describe("freshness", () => {
@@ -82,4 +85,119 @@ describe("freshness", () => {
       ]);
     });
   }
+});
+
+describe("shown lines", () => {
+  const files = { a: numberedLines(100) };
+  const others = () => ({ text: "7:line 7\n", isError: false });
+  const grep = bash("grep -n 7 a | head -1");
+  const userChange = numberedLines(100).replace("line 50\n", "mine\n");
+
+  scene("do not hide the user's change from other edits", { files, others }, function* ({ run, disk, path }) {
+    const far = edit("a", "line 90\n", "90\n");
+    const change = () => disk.write(path("a"), userChange);
+    const [, , near, first, retry] = yield* run(read("a"), change, grep, edit("a", "line 7\n", "7\n"), far, far);
+    expect(first.text).toMatch(/changed since you read it \(call #1\)[^]*\+mine/);
+    expect(errors([near, retry])).toEqual([false, false]);
+  });
+
+  scene("do not hide that the user put the file back", { files, others }, function* ({ run, disk, path }) {
+    const putBack = () => disk.write(path("a"), files.a);
+    const outcomes = yield* run(read("a"), write("a", "new\n"), putBack, grep, write("a", "newer\n"));
+    expect(outcomes[3].text).toContain("changed since you read it (call #2)");
+  });
+
+  scene("are not widened by a diff", { files, others }, function* ({ run, disk, path }) {
+    const [near, far] = [edit("a", "line 7\n", "7\n"), edit("a", "line 90\n", "90\n")];
+    const outcomes = yield* run(grep, () => disk.write(path("a"), userChange), far, near, near, far);
+    expect(errors(outcomes)).toEqual([false, true, true, false, true]);
+    expect(outcomes[1].text).toMatch(/Read it again, then make the change\.$/);
+  });
+
+  scene("open a patch to those lines alone, also through its move", { files, others }, function* ({ run, disk, path }) {
+    const belay = yield* Belay;
+    yield* run(grep);
+    const patch = function* (id: string, line: number, to: string) {
+      const steps = [
+        { _tag: "Edit", path: "a", replacements: [{ oldText: `line ${line}\n`, newText: "new\n" }] },
+        { _tag: "Move", path: "a", to },
+      ] as const;
+      yield* belay.beginTurn();
+      return (yield* belay.beforeCall({ id, tool: "patch", input: {}, does: { _tag: "Patch", patch: steps } }))._tag;
+    };
+    expect([yield* patch("far", 90, "b"), yield* patch("near", 7, "b")]).toEqual(["Block", "Allow"]);
+    disk.remove(path("a"));
+    disk.write(path("b"), files.a.replace("line 7\n", "new\n"));
+    yield* belay.afterCall("near", { text: "", isError: false });
+    yield* belay.beginTurn();
+    const next = [edit("b", "new", "newer"), edit("b", "line 90\n", "90\n"), write("a", "again\n")];
+    const verdicts = yield* Effect.forEach(next, (one, index) => belay.beforeCall({ id: `${index}`, ...one }));
+    expect(verdicts.map(({ _tag }) => _tag)).toEqual(["Allow", "Block", "Allow"]);
+  });
+});
+
+describe("a command of the agent's", () => {
+  let act = (): unknown => undefined;
+  const options = { files: { a: numberedLines(9) }, others: () => (act(), { text: "", isError: false }) };
+
+  scene(
+    "carries nothing over from a read that has left the context",
+    options,
+    function* ({ run, compact, disk, path }) {
+      act = () => disk.move(path("a"), path("b"));
+      const outcomes = yield* run(read("a"), bash("mv a b"), () => compact(1), edit("b", "line 1", "1"));
+      expect(outcomes[2].text).toContain("b exists but was not read");
+    },
+  );
+
+  scene("does not cover what the user changed before it", options, function* ({ run, disk, path }) {
+    act = () => disk.write(path("a"), `top\n${disk.text(path("a"))}`);
+    const outcomes = yield* run(read("a"), () => act(), bash("format"), edit("a", "line 1", "1"));
+    expect(outcomes[2].text).toContain("changed since you read it");
+  });
+
+  scene(
+    "that plainly writes elsewhere does not cover a change made meanwhile",
+    options,
+    function* ({ run, disk, path }) {
+      act = () => disk.write(path("a"), `top\n${disk.text(path("a"))}`);
+      const outcomes = yield* run(read("a"), bash("touch b"), edit("a", "line 1", "1"));
+      expect(outcomes[2].text).toContain("changed since you read it");
+    },
+  );
+});
+
+describe("a known file that is gone", () => {
+  const files = { a: "1\n" };
+
+  scene("is made again only by a retry in a later message", { files }, function* ({ run, disk, path }) {
+    const again = write("a", "2\n");
+    const outcomes = yield* run(read("a"), () => disk.remove(path("a")), [again, again], again);
+    expect(errors(outcomes)).toEqual([false, true, true, false]);
+    expect(outcomes[1].text).toContain("a was removed or moved since you read it (call #1)");
+  });
+
+  scene("may be written once a read has found it missing", { files }, function* ({ run, disk, path }) {
+    const outcomes = yield* run(read("a"), () => disk.remove(path("a")), read("a"), write("a", "2\n"));
+    expect(errors(outcomes)).toEqual([false, true, false]);
+  });
+
+  scene("may be written after an undo removed it, that once", {}, function* ({ run, runs, disk, path }) {
+    yield* run(write("a", "1\n"));
+    yield* (yield* Checkpoints).undo(runs, { yes: true });
+    expect(disk.text(path("a"))).toBeUndefined();
+    expect(errors(yield* run(write("a", "2\n")))).toEqual([false]);
+    expect(errors(yield* run(() => disk.remove(path("a")), write("a", "3\n")))).toEqual([true]);
+  });
+
+  scene("is refused to one script, and not to the next", { files }, function* ({ run, disk, path }) {
+    const belay = yield* Belay;
+    yield* run(read("a"), () => disk.remove(path("a")));
+    const inScript = function* (id: string) {
+      yield* belay.beginTurn();
+      yield* belay.beforeCall({ id, tool: "codemode", input: { code: id } });
+      return (yield* belay.beforeCall({ id: `${id}/1`, parentId: id, ...write("a", "2\n") }))._tag;
+    };
+    expect([yield* inScript("first"), yield* inScript("second")]).toEqual(["Block", "Allow"]);
+  });
 });

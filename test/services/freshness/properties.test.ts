@@ -9,7 +9,7 @@ const CHANGES = ["format", "format", "move", "user", "user removes", "compact"] 
 const past = many(24, Arbitrary.all([pick([...LOOKS, "sed", "edit", "edit", "edit", "write", ...CHANGES]), below(12)]));
 
 /** One file, in which no two lines are or ever were alike, and a plain account of what the model has of it. */
-function story(settings: object, check: (ask: Ask) => Generator<any>, steps: ReadonlyArray<readonly [string, number]>) {
+function story(settings: object, steps: ReadonlyArray<readonly [string, number]>, goal: string) {
   let made = 0;
   const newLines = (count: number) => Array.from({ length: count }, () => `text ${++made};`);
   const textOf = (lines: Array<string>) => lines.map((line) => `${line}\n`).join("");
@@ -43,8 +43,9 @@ function story(settings: object, check: (ask: Ask) => Generator<any>, steps: Rea
       const numbered = (format: (number: number, line: string) => string) =>
         textOf(some.map((line, index) => format(at + index + 1, line)));
       for (const line of open) everOpen.add(line);
-      if (now.length === 0) save(newLines(12));
-      else if (kind === "sed") yield* ask(bash(`sed -n ${at + 1},${at + 3}p ${name}`), () => textOf(some));
+      if (now.length === 0) {
+        if (n % 2 === 0) save(newLines(12));
+      } else if (kind === "sed") yield* ask(bash(`sed -n ${at + 1},${at + 3}p ${name}`), () => textOf(some));
       else if (kind === "grep")
         yield* ask(bash(`grep -rn ${n} .`), () => numbered((k, line) => `./${name}:${k}:${line}`));
       else if (kind === "numbered")
@@ -80,30 +81,19 @@ function story(settings: object, check: (ask: Ask) => Generator<any>, steps: Rea
       }
       if (now.length > 0 && LOOKS.some((look) => look === kind)) show(some);
     }
-    yield* check({ ask, name, lines });
+
+    // The loop breaker may refuse the read, but only where the change needs none.
+    yield* ask(read(name));
+    const last = lines().at(-1);
+    const change = goal === "edit" && last ? edit(name, last, "the goal") : write(name, "the goal\n");
+    expect((yield* ask(change)).text).not.toMatch(/^edit-guard/);
+    expect(lines()).toContain("the goal");
   });
-}
-interface Ask {
-  readonly ask: (call: ReturnType<typeof read>) => Generator<any, Outcome>;
-  readonly name: string;
-  readonly lines: () => Array<string>;
 }
 
 it.effect.prop(
   "no change passes that rests on lines which the model does not have, and one read always clears the way",
   { past, strict: pick([false, false, false, true]), goal: pick(["edit", "write"]) },
-  ({ past, strict, goal }) =>
-    story(
-      { freshness: { strict }, loop: { stopAfter: 99 } },
-      function* ({ ask, name, lines }) {
-        // The loop breaker may refuse the read, but only where the change needs none.
-        yield* ask(read(name));
-        const last = lines().at(-1);
-        const change = goal === "edit" && last ? edit(name, last, "the goal") : write(name, "the goal\n");
-        expect((yield* ask(change)).text).not.toMatch(/^edit-guard/);
-        expect(lines()).toContain("the goal");
-      },
-      past,
-    ),
+  ({ past, strict, goal }) => story({ freshness: { strict }, loop: { stopAfter: 99 } }, past, goal),
   runs(150),
 );
