@@ -10,6 +10,7 @@ function withRtk() {
 case "$1 $3" in
   "--version ") echo "rtk 0.42.0" ;;
   "rewrite seq"* | "rewrite ls"*) printf 'rtk %s' "$3"; exit 3 ;;
+  "rewrite expr"*) printf 'PATH=/nowhere; rtk %s' "$3"; exit 3 ;;
   "rewrite touch"*) echo "touch refused" >&2; exit 2 ;;
   "rewrite echo"*) kill -KILL $$ ;;
   rewrite*) exit 1 ;;
@@ -52,6 +53,13 @@ describe("rtk in pi", () => {
     const [denied] = await (await project.start()).run(bash("touch made"));
     expect(denied).toEqual({ isError: true, text: "rtk: touch refused" });
     expect([project.text("made"), project.text("refused")]).toEqual([undefined, undefined]);
+  });
+
+  it("has the model run a command again whose shell cannot find rtk, and that works", async () => {
+    const pi = await withRtk().start();
+    const [lost, again] = await pi.run(...[1, 2].map(() => bash("expr 1 + 2")));
+    expect(lost!.text).toContain("Run the command again");
+    expect([again!.text.trim(), pi.status.get("rtk")]).toEqual(["3", "RTK suspended"]);
   });
 
   it("lets commands run while rtk crashes, then stops asking until /rtk on", async () => {

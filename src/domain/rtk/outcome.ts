@@ -1,3 +1,5 @@
+import type { ToolResult } from "../call/host-call.ts";
+import type { ShellScript } from "../shell/script.ts";
 import { oneLine, printable } from "../text/text.ts";
 
 /** How a run of rtk ended. */
@@ -19,8 +21,18 @@ function clipped(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
+/** Without rtk's notices about other matters. A line of the command itself may look like one. */
+export function withoutNotices(printed: string, command: string = ""): string {
+  const isNotice = (line: string): boolean => line.replace(COLOUR, "").startsWith("[rtk]") && !command.includes(line);
+  return printed
+    .split("\n")
+    .filter((line) => !isNotice(line))
+    .join("\n")
+    .trim();
+}
+
 function messageOf({ stdout, stderr }: Answer & { _tag: "Exited" }): string {
-  return (stderr.trim() || stdout).replace(COLOUR, "").replaceAll("\r\n", "\n").trim();
+  return (withoutNotices(stderr) || withoutNotices(stdout)).replace(COLOUR, "").replaceAll("\r\n", "\n").trim();
 }
 
 /** One line on an answer that was not the expected one. */
@@ -34,7 +46,7 @@ export function causeOf(answer: Answer): string {
 export function outcomeOf(command: string, answer: Answer): Outcome {
   if (answer._tag === "NoExit") return { _tag: "failed", cause: causeOf(answer) };
   if (answer.code === 0 || answer.code === 3) {
-    const offered = answer.stdout.trim();
+    const offered = withoutNotices(answer.stdout, command);
     return offered === "" || offered === command.trim()
       ? { _tag: "unchanged" }
       : { _tag: "rewritten", command: offered };
@@ -45,6 +57,35 @@ export function outcomeOf(command: string, answer: Answer): Outcome {
   if (answer.code !== 2 || USAGE.test(message)) return { _tag: "failed", cause: causeOf(answer) };
   return { _tag: "blocked", reason: `rtk: ${printable(clipped(message.replace(/^rtk: +/, ""), 2000))}` };
 }
+
+/** The parser takes these for programs where they stand astray, as after `rtk for …;`. A shell does not. */
+const KEYWORD = /^(?:then|elif|else|fi|do|done|esac|\})$/;
+
+/** Why a rewrite must not run. */
+export function flawOf(rewritten: string, { complete, commands }: ShellScript): string | undefined {
+  const callsRtk = commands.some(({ program, wrappers }) => program === "rtk" || wrappers.includes("rtk"));
+  const isValid =
+    complete && !commands.some(({ program = "", wrappers }) => wrappers.length === 0 && KEYWORD.test(program));
+  if (isValid && callsRtk) return undefined;
+  return `its rewrite ${isValid ? "does not call rtk" : "is not valid shell"}: ${oneLine(clipped(rewritten, 100))}`;
+}
+
+/** As bash, dash, ksh, zsh, env, sudo and timeout put it. */
+const NO_RTK =
+  /^[^\s:]{1,200}(?::(?: line)? ?\d+)?: (?:[a-z ]{0,30}['‘]?rtk['’]?: (?:(?:command )?not found|No such file)|command not found: rtk\s*$)/m;
+const EXIT_127 = /\bexit(?:ed with)? code:? 127\b/i;
+
+/** Whether the result of a rewritten command shows that its shell has no rtk. */
+export function lacksRtk(command: string, { commands }: ShellScript, { text, isError }: ToolResult): boolean {
+  // One program that succeeds has only printed such words. Among several, the last gives the exit code.
+  if (!isError && commands.length < 2 && !EXIT_127.test(text)) return false;
+  // With `2>/dev/null` there is only the exit code to go by.
+  return NO_RTK.test(text) || (isError && EXIT_127.test(text) && /2> ?[^&\s]/.test(command));
+}
+
+export const RUN_AGAIN_NOTE: string =
+  "rtk: this command was rewritten to use rtk, which its shell cannot find. Rewriting is now suspended. " +
+  "Run the command again; leave out any step that has already run and must not run twice.";
 
 /** For the model, which believes that it ran the command as it wrote it. */
 export function failureNote(rewritten: string): string {

@@ -1,7 +1,7 @@
 // What the user is told of rtk.
 import type { Config, ShellAdapter } from "../settings/schema.ts";
 import { oneLine } from "../text/text.ts";
-import { FAILURES_TO_SUSPEND, type Tally } from "./breaker.ts";
+import type { Tally } from "./breaker.ts";
 import { type Availability, type Unavailable, whyUnavailable } from "./version.ts";
 
 export interface RtkState {
@@ -24,15 +24,15 @@ export function statusOf({ config, switchedOn, disabled, availability, tally }: 
   if (availability !== undefined && availability._tag !== "Ready") {
     return isWorthTelling(availability, config) ? "RTK unavailable" : undefined;
   }
-  return tally.suspended ? "RTK suspended" : undefined;
+  return tally.suspended === undefined ? undefined : "RTK suspended";
 }
 
 export function unavailableWarning(availability: Unavailable): string {
   return `rtk: unavailable: ${whyUnavailable(availability)}. Commands run unchanged; /rtk on checks again.`;
 }
 
-export function suspensionWarning(cause: string): string {
-  return `rtk: suspended after ${FAILURES_TO_SUSPEND} failures in a row (the last: ${cause}). Commands run unchanged; /rtk on resumes.`;
+export function suspensionWarning(reason: string): string {
+  return `rtk: suspended ${oneLine(reason)}. Commands run unchanged; /rtk on resumes.`;
 }
 
 function stateOf({ switchedOn, disabled, availability, tally }: RtkState): string {
@@ -40,7 +40,7 @@ function stateOf({ switchedOn, disabled, availability, tally }: RtkState): strin
   if (!switchedOn) return "off (/rtk on starts it)";
   if (availability !== undefined && availability._tag !== "Ready")
     return `unavailable: ${whyUnavailable(availability)}`;
-  return tally.suspended ? `suspended after ${FAILURES_TO_SUSPEND} failures in a row (/rtk on resumes)` : "on";
+  return tally.suspended === undefined ? "on" : `suspended ${tally.suspended}; /rtk on resumes`;
 }
 
 function versionOf(availability: Availability | undefined): string {
@@ -79,5 +79,5 @@ export function summaryOf({ disabled, availability, tally }: RtkState): string {
   if (availability?._tag === "Missing") return "not installed";
   if (availability !== undefined && availability._tag !== "Ready") return "unavailable (see /rtk)";
   const { rewritten, blocked, failed } = tally.counts;
-  return `${tally.suspended ? "suspended; " : ""}${rewritten} rewritten, ${blocked} blocked, ${failed} failed`;
+  return `${tally.suspended === undefined ? "" : "suspended; "}${rewritten} rewritten, ${blocked} blocked, ${failed} failed`;
 }

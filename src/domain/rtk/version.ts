@@ -1,4 +1,4 @@
-import { type Answer, causeOf } from "./outcome.ts";
+import { type Answer, causeOf, withoutNotices } from "./outcome.ts";
 
 const OLDEST = { major: 0, minor: 25 };
 const OLDEST_VERSION = `${OLDEST.major}.${OLDEST.minor}.0`;
@@ -15,7 +15,7 @@ export type Unavailable = Exclude<Availability, { _tag: "Ready" }>;
 export function availabilityOf(answer: Answer): Availability {
   if (answer._tag === "NoExit" && answer.missing) return { _tag: "Missing" };
   if (answer._tag === "NoExit" || answer.code !== 0) return { _tag: "Failing", cause: causeOf(answer) };
-  const printed = (answer.stdout.trim() || answer.stderr).slice(0, 1000);
+  const printed = (withoutNotices(answer.stdout) || withoutNotices(answer.stderr)).slice(0, 1000);
   const [version, major, minor] = /(\d+)\.(\d+)(?:\.\d+)?(?:-[\w.]+)?/.exec(printed) ?? [];
   if (version === undefined) return { _tag: "Ready", version };
   const isOld = (Number(major) - OLDEST.major || Number(minor) - OLDEST.minor) < 0;

@@ -10,11 +10,12 @@ import { LoopBreaker } from "../loop/loop-breaker.ts";
 import { User } from "../ports/user.ts";
 import type { ChangedFile } from "../project/changed-file.ts";
 import { Settings } from "../project/settings.ts";
+import { Rtk } from "../rtk/rtk.ts";
 import { type Delivery, Rules } from "../rules/rules.ts";
 import type { OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
 
-type Needs = Checkpoints | Freshness | Gates | LoopBreaker | Policy | Rules | Settings | User;
+type Needs = Checkpoints | Freshness | Gates | LoopBreaker | Policy | Rtk | Rules | Settings | User;
 
 interface Outcome {
   readonly deliveries: ReadonlyArray<Delivery>;
@@ -96,12 +97,8 @@ export const afterCall = Effect.fnUntraced(function* (
         (yield* LoopBreaker).ran(call, result, { changed, isNews }),
       )
     : undefined;
-  const texts = [
-    result.isError ? call.failureNote : undefined,
-    breach,
-    ...learned.map((one) => one.notice),
-    ...(notices ?? []),
-  ];
+  const ofRtk = call.rewritten === undefined ? undefined : yield* (yield* Rtk).noteOn(call, call.rewritten, result);
+  const texts = [ofRtk, breach, ...learned.map((one) => one.notice), ...(notices ?? [])];
   const notes = texts.flatMap((text) => (text === undefined ? [] : [{ text, keys: [] }]));
   return { deliveries: [...notes, ...call.carried, ...(due === undefined ? [] : [due])], knowledge };
 });

@@ -128,7 +128,7 @@ const rtk = Effect.fnUntraced(function* (call: OpenCall): Effect.fn.Return<Outco
   const decision = yield* (yield* Policy).orWarn({ part: "rtk", step: "rewrite", call }, (yield* Rtk).decide(call));
   if (decision?._tag === "Block") return { reason: decision.reason };
   if (decision?._tag !== "Rewrite") return { replace: {} };
-  call.failureNote = decision.failureNote;
+  call.rewritten = decision.command;
   return { replace: { [decision.field]: decision.command } };
 });
 

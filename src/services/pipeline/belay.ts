@@ -153,7 +153,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
         carried: [],
         files: [],
         isRecorded: false,
-        failureNote: undefined,
+        rewritten: undefined,
       };
       const earlier = [...open.values()].filter(({ id }) => id !== call.id);
       open.set(call.id, call);

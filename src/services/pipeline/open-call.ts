@@ -18,5 +18,6 @@ export interface OpenCall extends NumberedCall {
   readonly files: Array<{ readonly action: Action; readonly baseline: Baseline }>;
   /** The change record is open, and must be closed however the call ends. */
   isRecorded: boolean;
-  failureNote: string | undefined;
+  /** The command that rtk has put in its place. */
+  rewritten: string | undefined;
 }

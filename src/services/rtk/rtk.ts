@@ -3,9 +3,17 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
-import { EMPTY_TALLY, resumed, tallied } from "../../domain/rtk/breaker.ts";
+import { EMPTY_TALLY, resumed, tallied, type Tally, withoutRtk } from "../../domain/rtk/breaker.ts";
 import { adapterOf, mayBeReshaped, runsPlainly } from "../../domain/rtk/eligibility.ts";
-import { type Answer, failureNote, type Outcome, outcomeOf } from "../../domain/rtk/outcome.ts";
+import {
+  type Answer,
+  failureNote,
+  flawOf,
+  lacksRtk,
+  type Outcome,
+  outcomeOf,
+  RUN_AGAIN_NOTE,
+} from "../../domain/rtk/outcome.ts";
 import {
   isWorthTelling,
   reportOf,
@@ -18,25 +26,26 @@ import {
 import { type Availability, availabilityOf } from "../../domain/rtk/version.ts";
 import type { ShellAdapter } from "../../domain/settings/schema.ts";
 import { fromBytes } from "../../domain/text/text.ts";
-import type { Call } from "../../domain/call/tool-call.ts";
+import type { Call, ToolResult } from "../../domain/call/tool-call.ts";
 import { Environment } from "../ports/environment.ts";
+import type { Fault } from "../ports/fault.ts";
 import { Files } from "../ports/files.ts";
 import { Subprocess } from "../ports/subprocess.ts";
 import { User } from "../ports/user.ts";
 import { peek } from "../project/peek.ts";
 import { Settings } from "../project/settings.ts";
 import { Warnings } from "../session/warnings.ts";
+import { Shell } from "../shell/shell.ts";
 
 const TIMEOUT_MS = 2000;
 const UNAVAILABLE_FOR_MS = 30_000;
 const UNCHANGED: RtkDecision = { _tag: "Unchanged" };
 
-type Needs = Environment | Files | Settings | Subprocess | User | Warnings;
+type Needs = Environment | Files | Settings | Shell | Subprocess | User | Warnings;
 
 export type RtkDecision =
   | { readonly _tag: "Unchanged" }
-  /** `failureNote` goes with the result if the new command fails. */
-  | { readonly _tag: "Rewrite"; readonly field: string; readonly command: string; readonly failureNote: string }
+  | { readonly _tag: "Rewrite"; readonly field: string; readonly command: string }
   | { readonly _tag: "Block"; readonly reason: string };
 
 /** Shell commands through rtk. It keeps the `rtk` status line, and follows `Settings.isOn("rtk")`. */
@@ -46,7 +55,9 @@ export class Rtk extends Context.Service<
     /** Checks rtk's version and sets the status line, also when rtk is off. The caller runs it in the background. */
     readonly start: Effect.Effect<void>;
     /** It is asked about every call. */
-    decide(call: Call): Effect.Effect<RtkDecision>;
+    decide(call: Call): Effect.Effect<RtkDecision, Fault>;
+    /** What the model must know of the result of a call that ran as `rewritten`. */
+    noteOn(call: Call, rewritten: string, result: ToolResult): Effect.Effect<string | undefined>;
     /** Sets the switch in `Settings`. Switching on also ends a suspension and checks the version again. */
     setOn(on: boolean): Effect.Effect<void>;
     /** The lines of `/rtk`. */
@@ -65,6 +76,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
   const { launchDirectory, platform, variables } = yield* Environment;
   const files = yield* Files;
   const settings = yield* Settings;
+  const shell = yield* Shell;
   const subprocess = yield* Subprocess;
   const user = yield* User;
   const warnings = yield* Warnings;
@@ -123,7 +135,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
   const consult = Effect.fnUntraced(function* (
     { action, input }: Call,
     adapter: ShellAdapter,
-  ): Effect.fn.Return<Outcome | undefined> {
+  ): Effect.fn.Return<Outcome | undefined, Fault> {
     if (action._tag !== "Shell" || !runsPlainly(adapter, input, platform)) return { _tag: "skipped" };
     const { command, script, directory } = action;
     if (!mayBeReshaped(command, script, config)) return { _tag: "skipped" };
@@ -131,29 +143,38 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
     if (!isOn() || availability?._tag !== "Ready") return undefined;
     const place = yield* peek(files, directory);
     if (place?.kind !== "directory") return { _tag: "skipped" };
-    return outcomeOf(command, yield* askRtk(["rewrite", "--", command], directory));
+    const outcome = outcomeOf(command, yield* askRtk(["rewrite", "--", command], directory));
+    if (outcome._tag !== "rewritten") return outcome;
+    const cause = flawOf(outcome.command, yield* shell.read(outcome.command, directory));
+    return cause === undefined ? outcome : { _tag: "failed", cause };
   });
 
-  const count = Effect.fnUntraced(function* (outcome: Outcome) {
-    const wasSuspended = tally.suspended;
-    tally = tallied(tally, outcome);
-    if (outcome._tag === "failed" && tally.suspended && !wasSuspended) {
-      yield* warnings.once(suspensionWarning(outcome.cause), `rtk suspended at failure ${tally.counts.failed}`);
+  const count = Effect.fnUntraced(function* (next: Tally) {
+    const reason = tally.suspended === undefined ? next.suspended : undefined;
+    tally = next;
+    if (reason !== undefined) {
+      yield* warnings.once(suspensionWarning(reason), `rtk suspended at failure ${tally.counts.failed}`);
     }
   });
 
   return {
     start: refresh,
-    decide: Effect.fnUntraced(function* (call): Effect.fn.Return<RtkDecision> {
+    decide: Effect.fnUntraced(function* (call): Effect.fn.Return<RtkDecision, Fault> {
       const adapter = adapterOf(config, call);
       if (adapter === undefined) return UNCHANGED;
-      const outcome = isOn() && !tally.suspended ? yield* consult(call, adapter) : undefined;
-      if (outcome !== undefined) yield* count(outcome);
+      const outcome = isOn() && tally.suspended === undefined ? yield* consult(call, adapter) : undefined;
+      if (outcome !== undefined) yield* count(tallied(tally, outcome));
       yield* showStatus;
       if (outcome?._tag === "blocked") return { _tag: "Block", reason: outcome.reason };
       if (outcome?._tag !== "rewritten") return UNCHANGED;
-      const { command } = outcome;
-      return { _tag: "Rewrite", field: adapter.commandField, command, failureNote: failureNote(command) };
+      return { _tag: "Rewrite", field: adapter.commandField, command: outcome.command };
+    }),
+    noteOn: Effect.fnUntraced(function* ({ tool, action }, rewritten, result) {
+      const isLacking = action._tag === "Shell" && lacksRtk(action.command, action.script, result);
+      if (!isLacking) return result.isError ? failureNote(rewritten) : undefined;
+      yield* count(withoutRtk(tally, tool));
+      yield* showStatus;
+      return RUN_AGAIN_NOTE;
     }),
     setOn: (on) =>
       Effect.suspend(() => {

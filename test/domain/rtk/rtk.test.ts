@@ -16,12 +16,21 @@ describe("rtk's answer", () => {
     [exited(3, "", "rtk ls"), { _tag: "unchanged" }],
     [exited(1, "rtk ls"), { _tag: "unchanged" }],
     [exited(2, "\n", " "), { _tag: "unchanged" }],
+    [exited(2, "", "[rtk] the hook is missing\n"), { _tag: "unchanged" }],
+    [exited(2, "no", "\x1b[33m[rtk]\x1b[0m update me"), { _tag: "blocked", reason: "rtk: no" }],
+    [exited(2, "", "[rtk] Usage: rtk init\r\nno\r\n"), { _tag: "blocked", reason: "rtk: no" }],
+    [exited(3, "[rtk] update me\nrtk ls"), { _tag: "rewritten", command: "rtk ls" }],
     [exited(2, "out", "no\n"), { _tag: "blocked", reason: "rtk: no" }],
     [exited(2, "rtk: \x1b[31mno\x1b[0m\x07"), { _tag: "blocked", reason: "rtk: no\\u0007" }],
     [exited(2, "", "error: what\n\n\x1b[1mUsage:\x1b[0m rtk"), { _tag: "failed", cause: "exit 2: error: what" }],
     [exited(101, "rtk ls", "panicked\nat"), { _tag: "failed", cause: "exit 101: panicked" }],
   ])("reads %j", (answer, outcome) => {
     expect(outcomeOf("ls ", answer)).toEqual(outcome);
+  });
+
+  it("keeps a line of the command that looks like a notice", () => {
+    const command = "git commit -m 'Title\n[rtk] body'";
+    expect(outcomeOf(command, exited(3, `rtk ${command}`))).toEqual({ _tag: "rewritten", command: `rtk ${command}` });
   });
 
   it("is run only after exit 0 or 3, and blocks only after exit 2", () => {
@@ -92,7 +101,7 @@ describe("the breaker", () => {
     { history: many(12, pick("fffsubr".split(""))) },
     ({ history }) => {
       const { suspended, counts } = history.map((letter) => outcomes[letter]!).reduce(tallied, EMPTY_TALLY);
-      expect(suspended).toBe(/fs*fs*f/.test(history.join("")));
+      expect(suspended !== undefined).toBe(/fs*fs*f/.test(history.join("")));
       expect(Object.values(counts).reduce((a, b) => a + b)).toBe(history.length);
     },
     runs(500),

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
+import * as Layer from "effect/Layer";
 import * as TestClock from "effect/testing/TestClock";
 import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import type { ProgramReply } from "../../../src/layers/testing/scripted-subprocess.ts";
@@ -18,15 +19,20 @@ const REPLIES: Record<string, ProgramReply> = {
 
 const setUp = Effect.fnUntraced(function* (options: TestOptions = {}) {
   const calls: Array<Invocation> = [];
-  const installed = { version: { stdout: "rtk 0.31.2\n" } as ProgramReply };
+  const installed = {
+    version: { stdout: "rtk 0.31.2\n" } as ProgramReply,
+    rewrite: undefined as ProgramReply | undefined,
+  };
   const program = (args: ReadonlyArray<string>, invocation: Invocation) => {
     calls.push(invocation);
     if (args[2] === "defect") throw new Error("broken port");
-    return args[0] === "--version" ? installed.version : (REPLIES[args[2]!] ?? { code: 3, stdout: `rtk ${args[2]}` });
+    return args[0] === "--version"
+      ? installed.version
+      : (installed.rewrite ?? REPLIES[args[2]!] ?? { code: 3, stdout: `rtk ${args[2]}` });
   };
   const world = testFoundation({ programs: { rtk: program }, files: { "sub/a": "" }, ...options });
   const [rtk, shell] = yield* Effect.all([Effect.service(Rtk), Effect.service(Shell)]).pipe(
-    Effect.provide([Rtk.layer, Shell.layer]),
+    Effect.provide(Layer.provideMerge(Rtk.layer, Shell.layer)),
     Effect.provide(world.layer),
   );
   const decide = Effect.fnUntraced(function* (command: string, tool = "bash", input: Record<string, unknown> = {}) {
@@ -36,8 +42,12 @@ const setUp = Effect.fnUntraced(function* (options: TestOptions = {}) {
   });
   const tags = (...commands: Array<string>) =>
     Effect.forEach(commands, (command) => Effect.map(decide(command), ({ _tag }) => _tag));
+  const noteOn = Effect.fnUntraced(function* (command: string, text: string, isError: boolean) {
+    const action = { _tag: "Shell", command, directory: "/", script: yield* shell.read(command, "/") } as const;
+    return yield* rtk.noteOn({ id: "1", tool: "bash", input: {}, action }, `rtk ${command}`, { text, isError });
+  });
   const asked = () => calls.map(({ args }) => args.at(-1));
-  return { ...world, rtk, calls, installed, decide, tags, asked, footer: () => world.status.get("rtk") };
+  return { ...world, rtk, calls, installed, decide, noteOn, tags, asked, footer: () => world.status.get("rtk") };
 });
 
 const afterTwoSeconds = <A, E>(effect: Effect.Effect<A, E>) =>
@@ -55,9 +65,6 @@ describe("rewriting", () => {
         _tag: "Rewrite",
         field: "cmd",
         command: "rtk --x 'a b'",
-        failureNote:
-          "rtk: this command ran through rtk, as `rtk --x 'a b'`, so its output may be shortened. " +
-          "For the full output, run it again with `rtk proxy` in front of the program.",
       });
       expect(calls).toEqual([
         { program: "rtk", args: ["--version"], directory: "/project", timeoutMs: 2000 },
@@ -137,6 +144,76 @@ describe("failures", () => {
         ),
       );
       expect(warnings).toHaveLength(2);
+    }),
+  );
+
+  it.effect.each([
+    ["rtk echo 'cut", "Unchanged"],
+    ['rtk echo "cut', "Unchanged"],
+    ["rtk ls &&", "Unchanged"],
+    ["rtk ls |", "Unchanged"],
+    ["rtk ls; ; ls", "Unchanged"],
+    ["rtk ls ;; ls", "Unchanged"],
+    ["rtk ls )", "Unchanged"],
+    ["(rtk ls", "Unchanged"],
+    ["{ rtk ls }", "Unchanged"],
+    ["rtk ls $(pwd", "Unchanged"],
+    ["rtk ls `pwd", "Unchanged"],
+    ["rtk ls >", "Unchanged"],
+    ["if rtk ls; then ls", "Unchanged"],
+    ["rtk ls; done", "Unchanged"],
+    ["rtk ls; fi", "Unchanged"],
+    ["rtk for f in a; do ls; done", "Unchanged"],
+    ["rtk if true; then ls; fi", "Unchanged"],
+    ["rtk (ls)", "Unchanged"],
+    ["rtk { ls; }", "Unchanged"],
+    ["A new rtk is out", "Unchanged"],
+    ["ls # rtk", "Unchanged"],
+    ["cd sub && A=1 sudo rtk ls", "Rewrite"],
+    ["for f in a; do rtk ls $f; done", "Rewrite"],
+    ["/opt/bin/rtk read a --max-lines 5", "Rewrite"],
+    ["rtk --version", "Rewrite"],
+  ])("include a rewrite that is not valid shell or calls no rtk: %j", ([stdout, tag]) =>
+    Effect.gen(function* () {
+      const { rtk, installed, tags } = yield* setUp();
+      installed.rewrite = { code: 3, stdout };
+      expect(yield* tags("ls")).toEqual([tag]);
+      expect(yield* rtk.summary).toContain(tag === "Rewrite" ? "0 failed" : "1 failed");
+    }),
+  );
+
+  it.effect.each([
+    ["ls", "/bin/bash: line 2: rtk: command not found", true],
+    ["ls", "bash: rtk: command not found", true],
+    ["ls", "sh: 1: rtk: not found", true],
+    ["ls", "zsh:1: command not found: rtk", true],
+    ["env ls", "env: ‘rtk’: No such file or directory", true],
+    ["timeout 5 ls", "timeout: failed to run command 'rtk': No such file or directory", true],
+    ["ls 2>/dev/null", "(no output)\n\nCommand exited with code 127", true],
+    ["ls; echo done", "bash: line 1: rtk: command not found\ndone", false],
+    ["ls", "Process exited with code 127\nbash: rtk: command not found", false],
+  ] as const)("suspend it at once if the shell has no rtk: %j", ([command, text, isError]) =>
+    Effect.gen(function* () {
+      const { rtk, noteOn, tags, footer, warnings } = yield* setUp();
+      yield* rtk.start;
+      for (const _ of [1, 2]) expect(yield* noteOn(command, text, isError)).toContain("Run the command again");
+      expect([yield* tags("ls"), footer(), ...warnings]).toEqual([
+        ["Unchanged"],
+        "RTK suspended",
+        "rtk: suspended because the shell of bash cannot find rtk. Commands run unchanged; /rtk on resumes.",
+      ]);
+    }),
+  );
+
+  it.effect("do not include another missing program, or a file that tells of a missing rtk", () =>
+    Effect.gen(function* () {
+      const { noteOn, tags } = yield* setUp();
+      expect(yield* noteOn("cat log", "bash: rtk: command not found", false)).toBeUndefined();
+      expect(yield* noteOn("ls; jq", "bash: jq: command not found\nCommand exited with code 127", true)).toBe(
+        "rtk: this command ran through rtk, as `rtk ls; jq`, so its output may be shortened. " +
+          "For the full output, run it again with `rtk proxy` in front of the program.",
+      );
+      expect(yield* tags("ls")).toEqual(["Rewrite"]);
     }),
   );
 
