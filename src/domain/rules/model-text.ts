@@ -1,7 +1,7 @@
 // All that the model reads from this part.
 import { shortPath } from "../paths/paths.ts";
 import { insideTag, oneLine, someOf } from "../text/text.ts";
-import type { Composer } from "./passage.ts";
+import type { Composer, Passage } from "./passage.ts";
 import type { Rule } from "./rule.ts";
 
 const DESCRIPTION_LENGTH = 1024;
@@ -27,6 +27,17 @@ export function ruleBlocks(rules: ReadonlyArray<Rule>, composer: Composer, launc
   });
 }
 
+export function contextBlocks(
+  files: ReadonlyArray<{ readonly path: string; readonly passage: Passage | undefined }>,
+  composer: Composer,
+  launchDirectory: string,
+): Array<string> {
+  return files.flatMap(({ path, passage }) => {
+    const text = passage && composer.compose(passage);
+    return text === undefined ? [] : [tagged("context", launchDirectory, path, text)];
+  });
+}
+
 export function catalogLine({ name, description, path }: Rule, launchDirectory: string): string {
   const cut = description.length > DESCRIPTION_LENGTH ? `${description.slice(0, DESCRIPTION_LENGTH)}…` : description;
   return inLine(`- ${name}${cut === "" ? "" : `: ${cut}`} (${shortPath(launchDirectory, path)})`);
@@ -37,11 +48,13 @@ export function catalog(lines: ReadonlyArray<string>): ReadonlyArray<string> {
 }
 
 export function promptText(
+  imports: ReadonlyArray<string>,
   always: ReadonlyArray<string>,
   catalogLines: ReadonlyArray<string>,
   navigation: boolean,
 ): string | undefined {
   const parts = [
+    ...(imports.length === 0 ? [] : ["Your instructions import these files with `@path`.", ...imports]),
     ...(always.length === 0 ? [] : ["Follow these rules in all your work here.", ...always]),
     ...catalog(catalogLines),
     ...(navigation ? [PWD_HINT] : []),

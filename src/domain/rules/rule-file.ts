@@ -16,6 +16,8 @@ export interface RuleFile {
   readonly priority: number;
   /** `undefined` leaves it to the settings. */
   readonly beforeWrite: boolean | undefined;
+  /** By Copilot's `excludeAgent`. */
+  readonly excludesCodingAgent: boolean;
   readonly body: string;
   readonly warnings: ReadonlyArray<Unreadable>;
 }
@@ -34,6 +36,8 @@ const PATTERN_KEYS = new Set(["globs", "paths", "applyto"]);
 const KEYS = new Set([...PATTERN_KEYS, "alwaysapply", "description", "priority", "beforewrite"]);
 /** Slips of the pen, and the keys by which other tools scope a rule. */
 const SCOPING_KEY = /^(?:glob|path$|files?$|file(?:match|pattern)|patterns?$|includes?$|appl(?:y|ies)|al+ways)/;
+/** Copilot has two names for it. */
+const CODING_AGENT = /\b(?:coding|cloud)[-_ ]?agent\b/i;
 const LATE_FRONTMATTER = /^---[^\S\n]*\n(?:\w+:.*\n){0,8}?(?:(?:globs|paths|applyTo):|alwaysApply: *true)/m;
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
@@ -158,6 +162,7 @@ export function readRuleFile(text: string, dialect: Dialect): Result.Result<Rule
       patterns,
       priority: lastValue(named("priority"), numberOf, "a number", warn) ?? DEFAULT_PRIORITY,
       beforeWrite: lastValue(named("beforewrite"), flagOf, "true or false", warn),
+      excludesCodingAgent: named("excludeagent").some(({ written }) => CODING_AGENT.test(written.replace(/#.*/g, ""))),
       body,
       warnings,
     };

@@ -7,7 +7,7 @@ import type { Passage } from "./passage.ts";
 import type { RuleFile } from "./rule-file.ts";
 import { type Selector, selector } from "./selector.ts";
 
-export interface Rule extends Omit<RuleFile, "body" | "warnings"> {
+export interface Rule extends Omit<RuleFile, "body" | "warnings" | "excludesCodingAgent"> {
   readonly name: string;
   readonly folder: Folder;
   /** With links left as they were found. */

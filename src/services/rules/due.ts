@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { ModelContext } from "../session/model-context.ts";
 import { Settings } from "../project/settings.ts";
-import { ContextFiles } from "./context-files.ts";
+import { HostFiles } from "./host-files.ts";
 
 /** Text for the model, and the keys that `ModelContext` will know it by. They have been passed to its `sendKeys`. */
 export interface Delivery {
@@ -11,7 +11,7 @@ export interface Delivery {
   readonly keys: ReadonlyArray<string>;
 }
 
-type Needs = ContextFiles | ModelContext | Settings;
+type Needs = HostFiles | ModelContext | Settings;
 
 /** Which texts are due. */
 export class Due extends Context.Service<
@@ -35,13 +35,13 @@ export class Due extends Context.Service<
 }
 
 const make: Effect.Effect<Due["Service"], never, Needs> = Effect.gen(function* () {
-  const contextFiles = yield* ContextFiles;
+  const hostFiles = yield* HostFiles;
   const context = yield* ModelContext;
   const { redeliver } = (yield* Settings).config.rules;
   let promptKeys: ReadonlySet<string> = new Set();
   let sinceReload: Set<string> | undefined;
 
-  const isStanding = (key: string): boolean => promptKeys.has(key) || contextFiles.isHostText(key);
+  const isStanding = (key: string): boolean => promptKeys.has(key) || hostFiles.hasText(key);
   const isInContext = (key: string): boolean => isStanding(key) || context.isSent(key);
   const isDue = (key: string): boolean => !isInContext(key) && (redeliver || !context.wasEverSent(key));
   return {

@@ -10,7 +10,7 @@ import { toBytes } from "../../domain/text/text.ts";
 import type { Environment } from "../ports/environment.ts";
 import type { Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
-import { expandImports, type Reach, readDocument, type Stamps } from "./passages.ts";
+import { expandImports, type Reach, readDocument, type Stamps, whySkipped } from "./passages.ts";
 
 export interface RuleSource extends Pick<Rule, "name" | "path" | "file"> {
   readonly folder: Folder;
@@ -19,7 +19,8 @@ export interface RuleSource extends Pick<Rule, "name" | "path" | "file"> {
 }
 
 export interface LoadedRule {
-  readonly rule: Result.Result<Rule, Problem>;
+  /** `undefined` for a file that is meant for another agent. */
+  readonly rule: Result.Result<Rule | undefined, Problem>;
   readonly stamps: Stamps;
 }
 
@@ -40,16 +41,17 @@ export const loadRule: (source: RuleSource) => Effect.Effect<LoadedRule, never, 
       unscoped: folder.isClaude ? unscopedClaudeRules : undefined,
     });
     if (Result.isFailure(read)) return refused(read.failure.message, read.failure.line);
-    const { body, warnings, ...settings } = read.success;
+    const { body, warnings, excludesCodingAgent, ...settings } = read.success;
+    if (excludesCodingAgent && /\.instructions\.md$/i.test(path)) return { rule: Result.succeed(undefined), stamps };
     // A rule of one sentence is sometimes all in its description.
     const content = body.trim() === "" ? settings.description : body;
     const { passage, skipped } = yield* expandImports({ realPath, text: content }, reach, stamps);
     const problems = [
       ...warnings.map(({ line, message }) => ({ file, line, message })),
-      ...skipped.map(({ written, reason }) => {
-        const at = text.indexOf(written);
+      ...skipped.map((one) => {
+        const at = text.indexOf(one.written);
         const line = at < 0 ? undefined : lineAt(text, at);
-        return { file, line, message: `${written} is not imported: ${reason}` };
+        return { file, line, message: whySkipped(one) };
       }),
     ];
     const size = toBytes(wholeText(passage)).length;

@@ -3,15 +3,34 @@ import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { LIMITS } from "../../domain/limits.ts";
 import { isWithin, parent, resolve } from "../../domain/paths/paths.ts";
-import { type Passage, splitImports } from "../../domain/rules/passage.ts";
+import { isInDependency } from "../../domain/rules/dependencies.ts";
+import { findImports } from "../../domain/rules/imports.ts";
+import { type Import, keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
 import { decodeSaved, formatSize, fromBytes, toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
+import { peek } from "../project/peek.ts";
+
+/** Nothing outside `directory` is read, nor the dependencies in it. `name` is what messages call it. */
+interface Fence {
+  readonly directory: string;
+  readonly name: string;
+  readonly launchDirectory: string;
+}
+
+export function launchFence(launchDirectory: string): Fence {
+  return { directory: launchDirectory, name: "the launch directory", launchDirectory };
+}
+
+export function repositoryFence(repository: string | undefined, launchDirectory: string): Fence {
+  return repository === undefined
+    ? launchFence(launchDirectory)
+    : { directory: repository, name: "the repository", launchDirectory };
+}
 
 export interface Reach {
-  /** Nothing outside this directory is read. `name` is what messages call it. */
-  readonly fence: { readonly directory: string; readonly name: string } | undefined;
+  readonly fence: Fence | undefined;
   /** Longer texts are cut at this many bytes. Without it, a file over the limit for a document is refused. */
   readonly cutAt?: number;
   /** Where an import is looked for if it is not beside the file that names it. */
@@ -31,15 +50,43 @@ export interface Expansion {
   readonly skipped: ReadonlyArray<{ readonly written: string; readonly reason: string }>;
 }
 
+export interface ContextFile {
+  readonly path: string;
+  /** `undefined` if the file is skipped. */
+  readonly passage: Passage | undefined;
+  readonly keys: ReadonlyArray<string>;
+  readonly size: number;
+  /** Why the file, or an import in it, is skipped. */
+  readonly reasons: ReadonlyArray<string>;
+}
+
+export function contextFile(path: string, passage: Passage, reasons: ReadonlyArray<string>): ContextFile {
+  return { path, passage, keys: keysOf(passage), size: toBytes(wholeText(passage)).length, reasons };
+}
+
+export function skippedFile(path: string, ...reasons: ReadonlyArray<string>): ContextFile {
+  return { path, passage: undefined, keys: [], size: 0, reasons };
+}
+
+export function whySkipped({ written, reason }: Expansion["skipped"][number]): string {
+  return `${written} is not imported: ${reason}`;
+}
+
+export const CONTEXT_CUT_AT: number = 64 * 1024;
+export const OF_A_DEPENDENCY = "it belongs to an installed dependency";
 const MOST_IMPORTS = 100;
-/** Other lines that start with `@` may as well be a decorator, a handle or a package. */
+/** Of the words that start with `@`, so many are looked for on the disk. */
+const MOST_TRIED = 1000;
+/** Other words that start with `@` may as well be a decorator, a handle or a package. */
 const SURELY_A_FILE = /^[.~]{0,2}\/|\.(?:mdc?|txt)$/i;
 
 export const unreadable = ({ message, path }: FileError): string =>
   `it cannot be read: ${message.replace(`${path}: `, "")}`;
 
 export function outside({ fence }: Reach, realPath: string): string | undefined {
-  return fence === undefined || isWithin(fence.directory, realPath) ? undefined : `it leads outside ${fence.name}`;
+  if (fence === undefined) return undefined;
+  if (!isWithin(fence.directory, realPath)) return `it leads outside ${fence.name}`;
+  return isInDependency(realPath, fence.launchDirectory) ? OF_A_DEPENDENCY : undefined;
 }
 
 function cut(text: string, most: number, fileSize: number): string {
@@ -83,55 +130,72 @@ export const readDocument: (
 
 const locate = Effect.fnUntraced(function* (target: string, from: string, reach: Reach, stamps: Stamps) {
   const { home } = yield* Environment;
+  const files = yield* Files;
   const starts = reach.base === undefined ? [parent(from)] : [parent(from), reach.base];
   const paths = target.startsWith("~/") ? [resolve(home, target.slice(2))] : starts.map((at) => resolve(at, target));
   for (const path of paths) {
+    // Each stamp costs a look at every touch, and a word may be one that no disk takes for a name.
+    if (!SURELY_A_FILE.test(target) && (yield* peek(files, path)) === undefined) continue;
     const document = yield* readDocument(path, reach, stamps);
     if (document !== undefined) return document;
   }
-  return SURELY_A_FILE.test(target) ? yield* Effect.fail("there is no such file") : undefined;
+  return undefined;
 });
 
+/** `known` are the real paths of files that the model has in any case. */
 export const expandImports: (
   root: Document,
   reach: Reach,
   stamps: Stamps,
-) => Effect.Effect<Expansion, never, Environment | Files | Hasher> = Effect.fnUntraced(function* (root, reach, stamps) {
+  known?: ReadonlyArray<string>,
+) => Effect.Effect<Expansion, never, Environment | Files | Hasher> = Effect.fnUntraced(function* (
+  root,
+  reach,
+  stamps,
+  known = [],
+) {
   const hasher = yield* Hasher;
   const skipped: Array<Expansion["skipped"][number]> = [];
-  const included = new Set([root.realPath]);
-  let tried = 0;
-  let bytes = 0;
-  const admit = Effect.fnUntraced(function* (target: string, from: string) {
-    if (++tried > MOST_IMPORTS) {
-      return tried > MOST_IMPORTS + 1 ? undefined : yield* Effect.fail(`only ${MOST_IMPORTS} imports are followed`);
-    }
+  const included = new Set([root.realPath, ...known]);
+  const spent = { tried: 0, imports: 0, bytes: 0 };
+  const admit = Effect.fnUntraced(function* (target: string, from: string, isSurelyMeant: boolean) {
+    if (spent.imports > MOST_IMPORTS || ++spent.tried > MOST_TRIED + 1) return undefined;
+    if (spent.tried > MOST_TRIED) return yield* Effect.fail(`only ${MOST_TRIED} words with an @ are looked for`);
     const document = yield* locate(target, from, reach, stamps);
-    if (document === undefined || included.has(document.realPath)) return undefined;
+    if (document === undefined && !isSurelyMeant) return undefined;
+    if (++spent.imports > MOST_IMPORTS) return yield* Effect.fail(`only ${MOST_IMPORTS} imports are followed`);
+    if (document === undefined) return yield* Effect.fail("there is no such file");
+    if (included.has(document.realPath)) return undefined;
     const size = toBytes(document.text).length;
-    if (bytes + size > LIMITS.documentBytes) {
+    if (spent.bytes + size > LIMITS.documentBytes) {
       return yield* Effect.fail(`the imports would add up to more than ${formatSize(LIMITS.documentBytes)}`);
     }
-    bytes += size;
+    spent.bytes += size;
     included.add(document.realPath);
     return document;
+  });
+  const follow = Effect.fnUntraced(function* (place: Import["place"], written: string, target: string, from: Document) {
+    // A line with spaces may as well be a sentence.
+    const isSurelyMeant = place === "line" && SURELY_A_FILE.test(target) && !/[^\\] /.test(written.trim());
+    const found = yield* Effect.result(admit(target, from.realPath, isSurelyMeant));
+    if (Result.isFailure(found)) skipped.push({ written: written.trim(), reason: found.failure });
+    const document = Result.getOrUndefined(found);
+    return document && { place, written, path: document.realPath, imported: yield* passageOf(document) };
   });
   const passageOf: (document: Document) => Effect.Effect<Passage, never, Environment | Files> = Effect.fnUntraced(
     function* (document) {
       const text = document.text.replace(/^\s*\n/, "").trimEnd();
+      const found = findImports(text);
       const pieces: Array<Passage["pieces"][number]> = [];
-      for (const piece of splitImports(text)) {
-        if (typeof piece === "string") {
-          pieces.push(piece);
-          continue;
-        }
-        const { written, target } = piece;
-        const found = yield* Effect.result(admit(target, document.realPath));
-        if (Result.isFailure(found)) skipped.push({ written: written.trim(), reason: found.failure });
-        const imported = Result.getOrUndefined(found);
-        pieces.push(imported === undefined ? written : { written, imported: yield* passageOf(imported) });
+      for (const piece of found.pieces) {
+        if (typeof piece === "string") pieces.push(piece);
+        else pieces.push((yield* follow("line", piece.written, piece.target, document)) ?? piece.written);
       }
       const hasWords = pieces.some((piece) => typeof piece === "string" && piece.trim() !== "");
+      for (const target of found.mentions) {
+        const mentioned = yield* follow("mention", `@${target}`, target, document);
+        if (mentioned !== undefined) pieces.push(mentioned);
+      }
       return { key: hasWords ? keyOf(hasher, text) : undefined, pieces };
     },
   );

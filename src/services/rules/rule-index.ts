@@ -7,6 +7,7 @@ import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
 import { ancestors, isWithin, relative } from "../../domain/paths/paths.ts";
 import type { Problem } from "../../domain/text/problem.ts";
+import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { baseOf, type Folder, projectFolders, shareOut, userFolders } from "../../domain/rules/folders.ts";
 import { type Rule, type RuleSet, settle } from "../../domain/rules/rule.ts";
 import { oneLine } from "../../domain/text/text.ts";
@@ -20,7 +21,7 @@ import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { listFolder } from "./list-folder.ts";
 import { type LoadedRule, loadRule } from "./load-rule.ts";
-import { areUnchanged, type Reach } from "./passages.ts";
+import { areUnchanged, type Reach, repositoryFence } from "./passages.ts";
 
 type Needs = Environment | Files | Hasher | Project | Settings;
 
@@ -62,7 +63,7 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
   const lock = yield* Semaphore.make(1);
   const { launchDirectory } = environment;
   const top = project.repository ?? launchDirectory;
-  const fence = { directory: top, name: project.repository === undefined ? "the launch directory" : "the repository" };
+  const fence = repositoryFence(project.repository, launchDirectory);
   const ofUser = userFolders(environment);
 
   const nestedBases = new Set<string>();
@@ -125,8 +126,8 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
           entry = yield* Effect.provideContext(loadRule(source), ports);
         }
         next.set(path, entry);
-        if (Result.isSuccess(entry.rule)) rules.push(entry.rule.success);
-        else problems.push(entry.rule.failure);
+        if (Result.isFailure(entry.rule)) problems.push(entry.rule.failure);
+        else if (entry.rule.success !== undefined) rules.push(entry.rule.success);
       }
     }
     if (fresh > 0 || next.size !== loaded.size) settled = settle(rules);
@@ -146,7 +147,7 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
     for (const directory of ancestors(start, top)) {
       if (isWithin(directory, launchDirectory)) return;
       if (nestedBases.has(directory) || searched.get(directory) === true) continue;
-      if (yield* hasFolders(directory)) {
+      if (!isInDependency(directory, launchDirectory) && (yield* hasFolders(directory))) {
         nestedBases.add(directory);
         current = undefined;
       } else searched.set(directory, true);

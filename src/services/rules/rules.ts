@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { parent, resolve } from "../../domain/paths/paths.ts";
 import { describeProblem } from "../../domain/text/problem.ts";
-import { catalogLine, promptText, ruleBlocks } from "../../domain/rules/model-text.ts";
+import { catalogLine, contextBlocks, promptText, ruleBlocks } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import {
   contextReport,
@@ -28,6 +28,7 @@ import { Warnings } from "../session/warnings.ts";
 import { ContextFiles } from "./context-files.ts";
 import { footprintOf, kindOf } from "./footprint.ts";
 import { type Delivery, Due } from "./due.ts";
+import { type HostFile, HostFiles } from "./host-files.ts";
 import { RuleIndex } from "./rule-index.ts";
 import { survey } from "./unmatched.ts";
 import { deliverRules, holdForRules } from "./touches.ts";
@@ -36,7 +37,7 @@ import { type ContextMessage, Visits } from "./visits.ts";
 export type { Delivery } from "./due.ts";
 
 type Needs = ModelContext | Environment | Files | Hasher | Project | ProjectFiles | Settings | Warnings;
-type Inner = ContextFiles | Due | RuleIndex | Visits;
+type Inner = ContextFiles | Due | HostFiles | RuleIndex | Visits;
 
 /** Rule files and directory context. */
 export class Rules extends Context.Service<
@@ -45,7 +46,7 @@ export class Rules extends Context.Service<
     /** Scans the sources and tells the user of warnings in one line. The caller runs it in the background. */
     readonly start: Effect.Effect<void, Fault>;
     /** The context files that the host has put in the system prompt itself. */
-    setHostContext(files: ReadonlyArray<{ readonly path: string; readonly content: string }>): Effect.Effect<void>;
+    setHostContext(files: ReadonlyArray<HostFile>): Effect.Effect<void>;
     /** The user has told the host to load no context files, so those of the launch directory are not sent either. */
     declineLaunchContext(): void;
     /** The `files` of the context messages that the conversation already has, for the reports. */
@@ -77,7 +78,12 @@ export class Rules extends Context.Service<
   static readonly layer: Layer.Layer<Rules, never, Needs> = Layer.effect(
     Rules,
     Effect.suspend(() => make),
-  ).pipe(Layer.provide(Visits.layer), Layer.provide(Due.layer), Layer.provide([ContextFiles.layer, RuleIndex.layer]));
+  ).pipe(
+    Layer.provide(Visits.layer),
+    Layer.provide(Due.layer),
+    Layer.provide([ContextFiles.layer, RuleIndex.layer]),
+    Layer.provide(HostFiles.layer),
+  );
 }
 
 const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(function* () {
@@ -88,6 +94,7 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
   const { navigation } = (yield* Settings).config.rules;
   const contextFiles = yield* ContextFiles;
   const dueTexts = yield* Due;
+  const hostFiles = yield* HostFiles;
   const ruleIndex = yield* RuleIndex;
   const visits = yield* Visits;
   const withServices = Effect.provideContext(
@@ -113,14 +120,14 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
     contextReport({
       navigation,
       tracked: ruleIndex.show(visits.tracked()),
-      hostCount: contextFiles.hostCount(),
+      hostCount: hostFiles.count(),
       records: met,
     }),
   );
 
   return {
     start: Effect.flatMap(ruleIndex.covering([]), announce),
-    setHostContext: (loaded) => contextFiles.setHostFiles(loaded),
+    setHostContext: (loaded) => hostFiles.set(loaded),
     declineLaunchContext: () => contextFiles.declineLaunchFiles(),
     restoreContext: (shown) => {
       restored = shown;
@@ -131,10 +138,12 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
         rules.filter(isInPrompt),
         (rule) => rule.channel,
       );
-      const composer = new Composer((key) => !contextFiles.isHostText(key));
+      const composer = new Composer((key) => !hostFiles.hasText(key));
+      const imports = contextBlocks(navigation ? hostFiles.imports() : [], composer, launchDirectory);
       const blocks = ruleBlocks(always, composer, launchDirectory);
       dueTexts.setPromptKeys(composer.keys);
       return promptText(
+        imports,
         blocks,
         onDemand.map((rule) => catalogLine(rule, launchDirectory)),
         navigation,
@@ -152,7 +161,7 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
       return yield* withServices(deliverRules(footprint, result.changed));
     }),
     takeContext: visits.take,
-    reload: Effect.map(ruleIndex.reload, (found) => {
+    reload: Effect.map(Effect.andThen(hostFiles.reload, ruleIndex.reload), (found) => {
       dueTexts.noteReload();
       return `Reloaded: ${summaryOf(found)}`;
     }),

@@ -9,16 +9,17 @@ import type { Rule } from "../../domain/rules/rule.ts";
 import { Environment } from "../ports/environment.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { Settings } from "../project/settings.ts";
-import { type ContextFile, ContextFiles } from "./context-files.ts";
+import { ContextFiles } from "./context-files.ts";
 import { type Delivery, Due } from "./due.ts";
+import { HostFiles } from "./host-files.ts";
 import { RuleIndex } from "./rule-index.ts";
-import { keyOf } from "./passages.ts";
+import { type ContextFile, keyOf } from "./passages.ts";
 
 export interface ContextMessage extends Delivery {
   readonly files: ReadonlyArray<string>;
 }
 
-type Needs = ContextFiles | Due | Environment | Hasher | RuleIndex | Settings;
+type Needs = ContextFiles | Due | Environment | Hasher | HostFiles | RuleIndex | Settings;
 
 /** What is due because the agent has been in a directory. */
 export class Visits extends Context.Service<
@@ -41,25 +42,31 @@ export class Visits extends Context.Service<
   );
 }
 
+type Met = Pick<ContextFile, "keys" | "size" | "reasons"> & { readonly isSkipped: boolean };
+
 const MOST_RECORDS = 1000;
 
 const make: Effect.Effect<Visits["Service"], never, Needs> = Effect.gen(function* () {
   const contextFiles = yield* ContextFiles;
   const dueTexts = yield* Due;
   const hasher = yield* Hasher;
+  const hostFiles = yield* HostFiles;
   const ruleIndex = yield* RuleIndex;
   const { launchDirectory } = yield* Environment;
   const { navigation } = (yield* Settings).config.rules;
   const pending = new Set<string>();
-  const met = new Map<string, Pick<ContextFile, "keys" | "size" | "reasons"> & { readonly isSkipped: boolean }>();
+  const met = new Map<string, Met>();
   let tracked = launchDirectory;
 
   const filesIn = (directory: string): Effect.Effect<ReadonlyArray<ContextFile>> =>
     navigation ? contextFiles.inDirectory(directory) : Effect.succeed([]);
 
+  const importedByHost = (): ReadonlyArray<readonly [string, Met]> =>
+    (navigation ? hostFiles.imports() : []).map((file) => [file.path, { ...file, isSkipped: file.keys.length === 0 }]);
+
   const twinOf = (path: string, keys: ReadonlyArray<string>): string | undefined => {
     if (keys.length === 0) return undefined;
-    if (keys.every((key) => contextFiles.isHostText(key))) return "pi has loaded the same text";
+    if (keys.every((key) => hostFiles.hasText(key))) return "pi has loaded the same text";
     const [other] =
       [...met].find(([at, file]) => at !== path && !file.isSkipped && keys.every((key) => file.keys.includes(key))) ??
       [];
@@ -145,11 +152,11 @@ const make: Effect.Effect<Visits["Service"], never, Needs> = Effect.gen(function
       Effect.map(Effect.forEach(ancestors(directory, launchDirectory), filesIn), (found) => found.flat()),
     tracked: () => tracked,
     records: () =>
-      [...met].map(([path, { keys, size, reasons, isSkipped }]) => ({
+      [...importedByHost(), ...met].map(([path, { keys, size, reasons, isSkipped }]) => ({
         file: ruleIndex.show(path),
         size,
         reasons,
-        state: isSkipped ? "skipped" : keys.every(dueTexts.isInContext) ? "loaded" : "left",
+        state: isSkipped ? "skipped" : !met.has(path) || keys.every(dueTexts.isInContext) ? "loaded" : "left",
       })),
   };
 });
