@@ -77,8 +77,11 @@ function covers(entry: string, module: Module, path: string, imported: ResolvedI
   }
   // A workspace package or an alias also goes by its specifier, but `*` alone stands for real packages.
   if (target._tag !== "Package" && (specifier.startsWith(".") || entry === "*")) return false;
-  const name = target._tag === "Package" ? target.name : specifier;
-  return matchesPackage(entry, packageEntry(name, path, member), separatorFor(path));
+  const names = target._tag === "Package" ? [target.name, target.alias ?? target.name] : [specifier];
+  const separator = separatorFor(path);
+  // `use std::fs` and `from os import path` reach a sub-path through a name.
+  const below = member === undefined || separator === "/" ? "" : separator + member;
+  return names.some((name) => matchesPackage(entry, name + below, separator));
 }
 
 /** Judges one import of the file at `path`, which lies in `module` or below it. */
@@ -94,7 +97,9 @@ export function dependencyViolation(module: Module, path: string, imported: Reso
     const denial = deny.find((entry) => covers(entry, module, path, imported, member));
     if (denial !== undefined) return { ...base, rule: "denied", entries: [denial], subject: `${reached}\0${denial}` };
   }
-  if (allow === undefined || (target._tag === "Missing" && place === undefined)) return undefined;
+  // To allow a facade is to allow what it passes on.
+  if (allow === undefined || imported.through !== undefined || (target._tag === "Missing" && place === undefined))
+    return undefined;
   const lacking = members
     .filter((member) => !allow.some((entry) => covers(entry, module, path, imported, member)))
     .map((member) => (place === undefined ? packageEntry(reached, path, member) : pathEntry(module, place)));

@@ -1,5 +1,6 @@
-import { isWithin, parent } from "../paths/paths.ts";
+import { extension, isWithin, parent } from "../paths/paths.ts";
 import type { ResolvedImport } from "../source/outline.ts";
+import { PLATFORMS } from "../source/script/files.ts";
 import { type Chain, limitsDependencies, type Module, type GateSettings } from "./contract.ts";
 import { dependencyViolation, withoutExtension } from "./dependencies.ts";
 import type { Violation } from "./violation.ts";
@@ -12,6 +13,13 @@ export interface PlacedImport extends ResolvedImport {
   readonly interfaceNames?: ReadonlySet<string> | undefined;
 }
 
+/** `index.ios.ts` stands in for `index.ts`, and for `index.android.ts`. */
+function arePlatformTwins(a: string, b: string): boolean {
+  const stems = [a, b].map(withoutExtension);
+  const [one, other] = stems.map((stem) => (PLATFORMS.includes(extension(stem)) ? withoutExtension(stem) : stem));
+  return one === other && stems.some((stem) => stem !== one);
+}
+
 /** Whether an import takes this name, or the file itself, from the module's `interface` file. */
 function usesInterfaceFile(module: Module, { target, interfaceNames }: PlacedImport, name?: string): boolean {
   const interfaceFile = interfaceFileOf(module);
@@ -20,14 +28,14 @@ function usesInterfaceFile(module: Module, { target, interfaceNames }: PlacedImp
     const stem = withoutExtension(interfaceFile);
     return [parent(interfaceFile), stem].includes(target.path) || withoutExtension(target.path) === stem;
   }
-  if (!target.isDirectory) return isInterfaceFile(module, target.path);
+  if (!target.isDirectory) return isInterfaceFile(module, target.path) || arePlatformTwins(interfaceFile, target.path);
   return target.path === parent(interfaceFile) && (name === undefined || (interfaceNames?.has(name) ?? true));
 }
 
 function entryViolations(path: string, imported: PlacedImport): Array<Violation> {
-  // The modules that it enters from outside, outermost first.
+  // The modules that it enters from outside, outermost first. One that passes its own part on has opened it.
   const entered = imported.chain
-    .filter(({ directory }) => !isWithin(directory, path))
+    .filter(({ directory }) => !isWithin(directory, path) && !isWithin(directory, imported.through ?? path))
     .map((module) => ({ module, listed: exposedIn(imported.chain, module) }))
     .reverse();
   if (imported.names.length === 0) {

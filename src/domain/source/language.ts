@@ -1,5 +1,6 @@
 import type { Grammar, SyntaxNode } from "../syntax.ts";
 import type { SourceDisk, Reading } from "./disk.ts";
+import type { Gap } from "./gaps.ts";
 import type { Import, Outline, ResolvedImport } from "./outline.ts";
 
 export interface SourceFile {
@@ -20,8 +21,10 @@ export interface Syntax {
 export interface Language {
   /** In lower case, with their dots. */
   readonly extensions: ReadonlyArray<string>;
-  /** `"script"` is TypeScript and JavaScript, which have a parser of their own. */
-  readonly syntax: Syntax | "script";
+  /** `"script"` is TypeScript and JavaScript, which have a parser of their own; a `"component"` holds such scripts. */
+  readonly syntax: Syntax | "script" | "component";
   /** Nothing for a path that turns out to be no import; several where the names live in different files. */
   readonly resolve: (disk: SourceDisk, file: SourceFile, imported: Import) => Reading<ReadonlyArray<ResolvedImport>>;
+  /** What kept these imports of the file from being followed. No verdict waits for it. */
+  readonly gaps?: (disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<ResolvedImport>) => Reading<Array<Gap>>;
 }

@@ -1,5 +1,6 @@
 // A file's exports and imports as they are once other files are taken into account.
 import type { SourceDisk, Reading } from "./disk.ts";
+import type { Gap } from "./gaps.ts";
 import type { SourceFile } from "./language.ts";
 import type { Export, ResolvedImport } from "./outline.ts";
 import { languageOf } from "./registry.ts";
@@ -54,11 +55,20 @@ export function* linkImports(disk: SourceDisk, file: SourceFile): Reading<Readon
   const groups = new Map<string, { first: ResolvedImport; names: Array<ResolvedImport["names"]> }>();
   for (const imported of file.outline.imports) {
     for (const one of yield* language.resolve(disk, file, imported)) {
-      const key = `${one.line} ${one.typeOnly} ${one.specifier} ${keyOf(one.target)}`;
+      const key = `${one.line} ${one.typeOnly} ${one.specifier} ${keyOf(one.target)} ${one.through}`;
       const group = groups.get(key) ?? { first: one, names: [] };
       group.names.push(one.names);
       groups.set(key, group);
     }
   }
   return [...groups.values()].map(({ first, names }) => ({ ...first, names: distinctNames(names.flat()) }));
+}
+
+export function* gapsIn(
+  disk: SourceDisk,
+  file: SourceFile,
+  imports: ReadonlyArray<ResolvedImport>,
+): Reading<Array<Gap>> {
+  const gaps = languageOf(file.path)?.gaps;
+  return gaps === undefined ? [] : yield* gaps(disk, file, imports);
 }

@@ -9,6 +9,8 @@ export interface Export {
   readonly isExtension?: boolean;
   /** For the name `*`: the specifier whose exports it passes on. */
   readonly from?: string;
+  /** For a name that a Rust `use` passes on: the path that it stands for. */
+  readonly standsFor?: string;
   readonly line: number;
 }
 
@@ -35,7 +37,21 @@ export type ImportForm =
   /** Yields the one value that its target may have made of itself: `require`. */
   | "value"
   /** Bound to the package name that its target declares. */
-  | "unnamed";
+  | "unnamed"
+  /** Is not written: the file's own JVM package, of which other modules of the build may hold a part. */
+  | "own-package";
+
+/** The files that a bundler is asked to import. */
+export interface FilePattern {
+  /** One that starts with `!` leaves files out. */
+  readonly globs: ReadonlyArray<string>;
+  /** Where they start, if not at the importer. */
+  readonly base?: string | undefined;
+  /** Must match `./` and the path from the base. */
+  readonly regex?: { readonly pattern: string; readonly flags: string } | undefined;
+  /** The names that it takes from each file, if not all. */
+  readonly takes?: ReadonlyArray<string> | undefined;
+}
 
 export interface Import {
   /** As the source names it: `./a.ts`, `crate::pay`, `app.pay`, `example.org/store`. */
@@ -45,6 +61,7 @@ export interface Import {
   readonly typeOnly: boolean;
   readonly line: number;
   readonly form?: ImportForm;
+  readonly pattern?: FilePattern;
 }
 
 /** What a source file offers and what it takes. */
@@ -67,11 +84,16 @@ export const UNREADABLE: Outline = { exports: [], imports: [], complete: false }
 export type ImportTarget =
   /** The real path of a file in the project, or of a directory where the language imports whole packages. */
   | { readonly _tag: "Local"; readonly path: string; readonly isDirectory: boolean }
-  /** A dependency or a standard library. `name` is the specifier with its sub-path; Node's own start with `node:`. */
-  | { readonly _tag: "Package"; readonly name: string }
+  /**
+   * A dependency or a standard library. `name` is the specifier with its sub-path; Node's own start with `node:`.
+   * Where a manifest renames it, `alias` is what the source calls it.
+   */
+  | { readonly _tag: "Package"; readonly name: string; readonly alias?: string }
   /** Meant for the project, but nothing is there yet. `path` is where it would be, if the text shows that. */
   | { readonly _tag: "Missing"; readonly path: string | undefined };
 
 export interface ResolvedImport extends Import {
   readonly target: ImportTarget;
+  /** The file that passes on the whole module or crate in which the target lies. */
+  readonly through?: string;
 }

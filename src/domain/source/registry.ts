@@ -6,9 +6,9 @@ import { kotlin } from "./languages/kotlin.ts";
 import { python } from "./languages/python.ts";
 import { rust } from "./languages/rust.ts";
 import { scala } from "./languages/scala.ts";
-import { typescript } from "./languages/typescript.ts";
+import { component, typescript } from "./languages/typescript.ts";
 
-const LANGUAGES: ReadonlyArray<Language> = [typescript, rust, go, python, java, kotlin, scala];
+const LANGUAGES: ReadonlyArray<Language> = [typescript, component, rust, go, python, java, kotlin, scala];
 
 export function languageOf(path: string): Language | undefined {
   const own = extension(path);

@@ -2,8 +2,8 @@ import { relative } from "../paths/paths.ts";
 import type { SourceDisk, Reading } from "./disk.ts";
 import type { Import, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
 
-export function packageTarget(name: string): ImportTarget {
-  return { _tag: "Package", name };
+export function packageTarget(name: string, alias: string = name): ImportTarget {
+  return alias === name ? { _tag: "Package", name } : { _tag: "Package", name, alias };
 }
 
 /** Whether a real path is the project's own, and neither outside it nor installed into it. */

@@ -6,6 +6,7 @@ import { Lru } from "../../domain/lru.ts";
 import type { Syntax } from "../../domain/source/language.ts";
 import { type Outline, UNREADABLE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
+import { componentOutline, componentScripts } from "../../domain/source/script/components.ts";
 import { scriptOutline } from "../../domain/source/script/outline.ts";
 import { skeletonOf, withSkeleton } from "../../domain/source/skeleton.ts";
 import type { SyntaxTree } from "../../domain/syntax.ts";
@@ -81,15 +82,26 @@ const make = Effect.gen(function* () {
     });
   });
 
+  const readScript = Effect.fnUntraced(function* (path: string, text: string) {
+    const tree = yield* scripts.parse(path, text);
+    return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text));
+  });
+
+  const readComponent = Effect.fnUntraced(function* (path: string, text: string) {
+    const found = componentScripts(path, text);
+    const outlines = yield* Effect.forEach(found.scripts, (script) =>
+      Effect.map(readScript(script.name, script.text), (outline) => ({ ...script, outline })),
+    );
+    return componentOutline(path, outlines, found.isClosed);
+  });
+
   const read = Effect.fnUntraced(function* (path: string, written: string) {
     const syntax = languageOf(path)?.syntax;
     if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
     const text = (written.includes("\r") ? written.replace(/\r\n?/g, "\n") : written).replace(/^\uFEFF/, "");
+    if (syntax === "component") return yield* readComponent(path, text);
     if (syntax !== "script") return yield* readWith(syntax, text.endsWith("\n") ? text : `${text}\n`);
-    const ready = (yield* ReadAhead).take(path, text);
-    if (ready !== undefined) return ready;
-    const tree = yield* scripts.parse(path, text);
-    return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text));
+    return (yield* ReadAhead).take(path, text) ?? (yield* readScript(path, text));
   });
 
   return Outliner.of({

@@ -1,7 +1,8 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { linkExports, linkImports } from "../../domain/source/linking.ts";
+import type { Gap } from "../../domain/source/gaps.ts";
+import { gapsIn, linkExports, linkImports } from "../../domain/source/linking.ts";
 import type { Export, Outline, ResolvedImport } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -28,6 +29,12 @@ export class Sources extends Context.Service<
      * takes the name that its target declares, and `export *` takes the names it brings.
      */
     importsOf(path: string, outline: Outline, overlay?: Overlay): Effect.Effect<ReadonlyArray<ResolvedImport>, Fault>;
+    /** What kept these imports of a file from being followed. */
+    gapsIn(
+      path: string,
+      outline: Outline,
+      imports: ReadonlyArray<ResolvedImport>,
+    ): Effect.Effect<ReadonlyArray<Gap>, Fault>;
     /** Drops what is remembered of the disk. Call it before each judgement, not between the files of one. */
     readonly refresh: Effect.Effect<void>;
   }
@@ -52,6 +59,8 @@ export class Sources extends Context.Service<
           Effect.suspend(() => through(overlay)((disk) => linkExports(disk, { path, outline }))),
         importsOf: (path, outline, overlay) =>
           Effect.suspend(() => through(overlay)((disk) => linkImports(disk, { path, outline }))),
+        gapsIn: (path, outline, imports) =>
+          Effect.suspend(() => through(undefined)((disk) => gapsIn(disk, { path, outline }, imports))),
         refresh: Effect.sync(() => {
           views = new WeakMap();
           outliner.trim();

@@ -29,6 +29,23 @@ export const cratesOf = remembered(function* (disk, manifest): Reading<ReadonlyM
   return crates;
 });
 
+const renamedBy = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string>> {
+  const renamed = new Map<string, string>();
+  for (const directory of ancestors(parent(manifest)).reverse()) {
+    for (const [key, [real = ""]] of yield* tomlAt(disk, child(directory, "Cargo.toml"))) {
+      const [start, isShared, name = ""] = DEPENDENCY.exec(key) ?? [];
+      if (key === `${start}.package` && (isShared !== undefined || directory === parent(manifest)))
+        renamed.set(crateName(name), crateName(real));
+    }
+  }
+  return renamed;
+});
+
+/** The package that code below a `Cargo.toml` calls `crate`. */
+export function* packageNamed(disk: SourceDisk, manifest: string, crate: string): Reading<string> {
+  return (yield* renamedBy(disk, manifest)).get(crate) ?? crate;
+}
+
 /** The directory of a crate that is a path dependency, or a member of the workspace that is not yet a dependency. */
 function* crateDirectory(disk: SourceDisk, manifest: string, name: string): Reading<string | undefined> {
   const crates = yield* cratesOf(disk, manifest);

@@ -1,6 +1,7 @@
 import { ancestors, baseName, child, parent, relative, resolve } from "../../paths/paths.ts";
 import type { SyntaxNode } from "../../syntax.ts";
 import { type SourceDisk, nearestFile, type Reading, remembered } from "../disk.ts";
+import { type Gap, noFile, unknown } from "../gaps.ts";
 import type { Language, SourceFile } from "../language.ts";
 import {
   type Binding,
@@ -168,6 +169,28 @@ function* namesUsed(
   return [];
 }
 
+/** How the packages of Go's standard library begin. */
+const STANDARD_LIBRARY = new Set(
+  `C archive bufio builtin bytes cmp compress container context crypto database debug embed encoding errors expvar
+  flag fmt go hash html image index io iter log maps math mime net os path plugin reflect regexp runtime simd slices sort
+  strconv strings structs sync syscall testing text time unicode unique unsafe uuid weak`.split(/\s+/),
+);
+
+function* gaps(disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<ResolvedImport>): Reading<Array<Gap>> {
+  const manifest = yield* nearestFile(disk, parent(file.path), "go.mod");
+  const required = directives(manifest === undefined ? "" : ((yield* disk.text(manifest)) ?? ""), "require");
+  const found: Array<Gap> = [];
+  for (const imported of imports) {
+    const { target, specifier } = imported;
+    if (target._tag === "Missing" && target.path !== undefined) found.push(yield* noFile(disk, imported, target.path));
+    const segments = specifier.split("/");
+    if (target._tag !== "Package" || STANDARD_LIBRARY.has(segments[0] ?? "")) continue;
+    if (!required.some(([name]) => name !== undefined && relative(name, specifier) !== undefined))
+      found.push(unknown(imported, segments.slice(0, segments[0]?.includes(".") ? 3 : 1).join("/")));
+  }
+  return found;
+}
+
 export const go: Language = {
   extensions: [".go"],
   syntax: {
@@ -196,4 +219,5 @@ export const go: Language = {
     }
     return found.length > 0 ? found : [resolved(imported, whole, [])];
   },
+  gaps,
 };

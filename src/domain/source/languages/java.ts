@@ -2,7 +2,7 @@ import type { SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
 import { blank, childOf, childrenOf } from "../mentions.ts";
 import type { Outline } from "../outline.ts";
-import { jvmOutline, resolveJvm } from "./jvm.ts";
+import { jvmGaps, jvmOutline, resolveJvm } from "./jvm.ts";
 
 const TYPES = [
   "class_declaration",
@@ -60,4 +60,5 @@ export const java: Language = {
   extensions: [".java"],
   syntax: { grammar: "java", mend: (text) => text.replace(/^import module [\w.]+;/gm, blank), outline },
   resolve: resolveJvm,
+  gaps: jvmGaps,
 };

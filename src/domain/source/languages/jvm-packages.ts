@@ -1,5 +1,5 @@
 // Where the packages of Java, Kotlin and Scala lie on disk. The three can import from one another.
-import { ancestors, child, parent, resolve } from "../../paths/paths.ts";
+import { ancestors, child, isWithin, parent, resolve } from "../../paths/paths.ts";
 import { type SourceDisk, type Reading, remembered, subdirectories } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { declaringFile, isCapitalised, type Location } from "../qualified.ts";
@@ -21,7 +21,7 @@ const MODULE_LISTS: ReadonlyArray<readonly [file: string, entry: RegExp]> = [
 /** A build that lists no modules is searched one level down, unless it has more directories than this. */
 const MOST_SIBLINGS = 64;
 
-const isForTests = ({ directory }: SourceRoot): boolean => /test[^/]*\/[^/]+$/i.test(directory);
+export const isForTests = ({ directory }: SourceRoot): boolean => /test[^/]*\/[^/]+$/i.test(directory);
 
 function rootOfFile({ path, outline }: SourceFile): SourceRoot {
   const prefix = outline.packageName?.split(".").filter((segment) => segment !== "") ?? [];
@@ -136,4 +136,43 @@ export function* locateInRoots(
     gap ??= found;
   }
   return gap;
+}
+
+const MOST_DIRECTORIES = 5000;
+
+/** The files of Kotlin and Scala below a source root that do not lie where their package says, by that package. */
+const misplacedBelow = remembered(function* (disk, top): Reading<ReadonlyMap<string, ReadonlyArray<string>>> {
+  const found = new Map<string, Array<string>>();
+  const pending = [top];
+  for (const directory of pending) {
+    if (pending.length < MOST_DIRECTORIES) pending.push(...(yield* subdirectories(disk, directory)));
+    for (const name of (yield* disk.list(directory)).files.filter((file) => /\.(?:kt|scala)$/.test(file))) {
+      const path = child(directory, name);
+      const declared = (yield* disk.text(path))?.match(/(?<=^package )(?!object\b)[\w.]+/gm)?.join(".") ?? "";
+      if (!directory.endsWith(`/${declared.replaceAll(".", "/")}`))
+        found.set(declared, [...(found.get(declared) ?? []), path]);
+    }
+  }
+  return found;
+});
+
+/** The file that declares what `path` names, where its directory would not lead to it. */
+export function* misplacedFile(
+  disk: SourceDisk,
+  roots: ReadonlyArray<SourceRoot>,
+  path: ReadonlyArray<string>,
+): Reading<string | undefined> {
+  const type = path.findIndex(isCapitalised);
+  const depth = type < 0 ? path.length - 1 : type;
+  for (const { directory } of roots.filter((root) => !isForTests(root) && isWithin(disk.root, root.directory))) {
+    const misplaced = yield* misplacedBelow(disk, directory);
+    const declaring = yield* declaringFile(
+      disk,
+      misplaced.get(path.slice(0, depth).join(".")) ?? [],
+      path[depth] ?? "",
+    );
+    const found = declaring ?? misplaced.get(path.join("."))?.[0];
+    if (found !== undefined) return found;
+  }
+  return undefined;
 }

@@ -1,6 +1,7 @@
 // What Java, Kotlin and Scala have in common: each language only reads its declarations and import clauses.
 import type { SyntaxNode } from "../../syntax.ts";
 import type { SourceDisk, Reading } from "../disk.ts";
+import type { Gap } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
 import {
   bindingOf,
@@ -14,7 +15,8 @@ import {
 import type { Export, Import, ImportedName, Outline, ResolvedImport } from "../outline.ts";
 import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
 import { localFile } from "../targets.ts";
-import { locateInRoots, rootsFor } from "./jvm-packages.ts";
+import { locateInRoots, misplacedFile, rootsFor } from "./jvm-packages.ts";
+import { fromOwnPackage } from "./jvm-siblings.ts";
 
 /** One imported path, and the name that it gets: `*` for a wildcard. */
 export interface Clause {
@@ -76,11 +78,13 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
     if (!qualified.has(specifier))
       qualified.set(specifier, { specifier, names: [], typeOnly: false, line, form: "qualified" });
   }
+  const packageName = file.packagePath.join(".");
+  const own: Import = { specifier: packageName, names: [], typeOnly: false, line: 1, form: "own-package" };
   return {
     exports: file.exports,
-    imports: [...imports, ...qualified.values()],
-    mentions: bound.has("*") ? [...free, ...selectedNames(file, bound)] : [],
-    packageName: file.packagePath.join("."),
+    imports: [...imports, ...qualified.values(), ...(packageName === "" ? [] : [own])],
+    mentions: [...free, ...selectedNames(file, bound)],
+    packageName,
   };
 }
 
@@ -91,6 +95,7 @@ export function* resolveJvm(
   imported: Import,
   outer: ReadonlyArray<ReadonlyArray<string>> = [],
 ): Reading<ReadonlyArray<ResolvedImport>> {
+  if (imported.form === "own-package") return yield* fromOwnPackage(disk, file, imported);
   const roots = PLATFORM.test(imported.specifier) ? [] : yield* rootsFor(disk, file);
   const written = imported.specifier.split(".");
   const own = file.outline.packageName?.split(".") ?? [];
@@ -115,4 +120,23 @@ export function* resolveJvm(
       return target._tag !== "Package" || !isCapitalised(imported.specifier) || outer.length === 0;
     return target._tag === "Package" ? LIBRARY.test(target.name) : target._tag === "Local" && !target.isDirectory;
   });
+}
+
+/** A build does not tell which packages its libraries hold, so only a name that the project declares can be missed. */
+export function* jvmGaps(
+  disk: SourceDisk,
+  file: SourceFile,
+  imports: ReadonlyArray<ResolvedImport>,
+): Reading<Array<Gap>> {
+  const gaps: Array<Gap> = [];
+  for (const { target, specifier, names, line } of imports) {
+    if (target._tag === "Local" || PLATFORM.test(specifier)) continue;
+    const path = [
+      ...specifier.split("."),
+      ...(target._tag === "Missing" ? names.slice(0, 1).map(({ name }) => name) : []),
+    ];
+    const cause = yield* misplacedFile(disk, yield* rootsFor(disk, file), path);
+    if (cause !== undefined) gaps.push({ _tag: "Misplaced", cause, specifier: path.join("."), line });
+  }
+  return gaps;
 }

@@ -1,12 +1,20 @@
 // Where Python's modules lie on disk.
-import { ancestors, child, parent, resolve } from "../../paths/paths.ts";
-import { type SourceDisk, firstFile, memberDirectories, type Reading, remembered } from "../disk.ts";
+import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
+import { type SourceDisk, firstFile, type Reading, remembered } from "../disk.ts";
+import { type Gap, noFile, unknown } from "../gaps.ts";
+import type { SourceFile } from "../language.ts";
+import type { ResolvedImport } from "../outline.ts";
 import type { Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
-import { tomlAt } from "../toml.ts";
-
-/** The keys of `pyproject.toml` that name other projects, or directories that hold packages. */
-const NAMES_A_ROOT = /^tool\..*\.(?:members|path|where|from|pythonpath|package-dir)$/;
+import { STANDARD_LIBRARY } from "./python-library.ts";
+import {
+  isNamedAfter,
+  isRequired,
+  mayBeRequired,
+  namedRoots,
+  PROJECT_FILES,
+  projectsBelow,
+} from "./python-projects.ts";
 
 const initOf = (directory: string): Array<string> => [
   child(directory, "__init__.py"),
@@ -14,23 +22,43 @@ const initOf = (directory: string): Array<string> => [
 ];
 const filesOf = (stem: string): Array<string> => [...initOf(stem), `${stem}.py`, `${stem}.pyi`];
 
+interface SearchPath {
+  readonly roots: ReadonlyArray<string>;
+  /** Those that Python may search before its standard library: where a script lies, or a program is started. */
+  readonly first: ReadonlyArray<string>;
+}
+
 /** Our guess at `sys.path` for code in `directory`. The project's own roots come before a script's directory. */
-const searchPath = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
+const searchPath = remembered(function* (disk, directory): Reading<SearchPath> {
   const projects: Array<string> = [];
   const plain: Array<string> = [];
   const named: Array<string> = [];
   let isInPackage = false;
   for (const above of ancestors(directory, disk.root).reverse()) {
-    const manifest = yield* firstFile(disk, [child(above, "pyproject.toml"), child(above, "setup.py")]);
+    const manifest = yield* firstFile(
+      disk,
+      PROJECT_FILES.map((name) => child(above, name)),
+    );
     const isProject = above === disk.root || manifest !== undefined;
     if (isProject) projects.unshift(child(above, "src"), above);
     isInPackage = !isProject && (isInPackage || (yield* firstFile(disk, initOf(above))) !== undefined);
     if (!isInPackage) plain.unshift(above);
-    for (const [key, patterns] of yield* tomlAt(disk, child(above, "pyproject.toml"))) {
-      if (NAMES_A_ROOT.test(key)) named.push(...(yield* memberDirectories(disk, above, patterns)));
+    named.push(...(yield* namedRoots(disk, above)));
+  }
+  const first = plain.slice(0, 1).filter((nearest) => nearest === directory || projects.includes(nearest));
+  return { roots: [...new Set([...projects, ...plain, ...named])], first };
+});
+
+/** The roots of the repository's other projects that hold a top-level module, by its name. */
+const rootsHolding = remembered(function* (disk, name): Reading<ReadonlyArray<{ home: string; root: string }>> {
+  const found: Array<{ home: string; root: string }> = [];
+  for (const home of yield* projectsBelow(disk, disk.root)) {
+    for (const root of new Set([child(home, "src"), home, ...(yield* namedRoots(disk, home))])) {
+      const { files, directories } = yield* disk.list(root);
+      if (directories.includes(name) || files.includes(`${name}.py`)) found.push({ home, root });
     }
   }
-  return [...new Set([...projects, ...plain, ...named.flatMap((home) => [child(home, "src"), home])])];
+  return found;
 });
 
 /** Whether a package's `__init__` puts a name in the place of its sub-module, as in `from .charge import charge`. */
@@ -82,25 +110,86 @@ export function* locateModule(
     const { target, depth } = yield* descend(disk, base, path.slice(dots), modules - dots);
     return { target, depth: depth + dots };
   }
-  let best: Location | undefined;
-  for (const root of yield* searchPath(disk, parent(file))) {
+  const [head = ""] = path;
+  const { roots, first } = yield* searchPath(disk, parent(file));
+  if (STANDARD_LIBRARY.has(head)) {
+    const [root = ""] = first;
+    const hides = root !== "" && (yield* firstFile(disk, filesOf(child(root, head)))) !== undefined;
+    return hides ? (yield* locateInRoots(disk, file, first, path, modules))?.location : undefined;
+  }
+  const near = yield* locateInRoots(disk, file, roots, path, modules);
+  if (near?.isFile === true) return near.location;
+  const others: Array<string> = [];
+  for (const { home, root } of yield* rootsHolding(disk, head)) {
+    // Another project's `redis.py` is not the `redis` that this one requires.
+    if ((yield* isNamedAfter(disk, home, head)) || !(yield* isRequired(disk, parent(file), head))) others.push(root);
+  }
+  const far = yield* locateInRoots(disk, file, others, path, modules);
+  if (far?.isFile === true) return far.location;
+  // An installed package beats a folder without `__init__.py`.
+  const isHidden = near?.isNamespace === true && (yield* isRequired(disk, parent(file), head));
+  return (near === undefined || isHidden ? far : near)?.location;
+}
+
+interface Found {
+  readonly location: Location;
+  /** The module is a file that exists. */
+  readonly isFile: boolean;
+  /** Its top-level package is a folder without `__init__.py`. */
+  readonly isNamespace: boolean;
+}
+
+/** A package can be spread over several roots, so a file in any of them beats a gap in the first. */
+function* locateInRoots(
+  disk: SourceDisk,
+  file: string,
+  roots: ReadonlyArray<string>,
+  path: ReadonlyArray<string>,
+  modules: number,
+): Reading<Found | undefined> {
+  let best: Found | undefined;
+  for (const root of roots) {
     const top = child(root, path[0] ?? "");
     const topFile = yield* firstFile(disk, filesOf(top));
     if (topFile === file && !file.includes("/__init__.")) continue;
     if (topFile === undefined && (yield* disk.kind(top)) !== "directory") continue;
-    const found = yield* descend(disk, root, path, modules);
-    if (topFile !== undefined || (found.isFile && found.target._tag === "Local")) return found;
-    // A directory without `__init__.py` is a namespace package only if it has Python in it; else `redis/` would hide `redis`.
-    const { files, directories } = yield* disk.list(top);
-    if (files.some((name) => name.endsWith(".py")) || directories.includes(path[1] ?? "")) best ??= found;
-    else if (
-      path.length === 1 &&
-      (yield* firstFile(
-        disk,
-        directories.flatMap((name) => initOf(child(top, name))),
-      )) !== undefined
-    )
-      best ??= found;
+    const { isFile, ...location } = yield* descend(disk, root, path, modules);
+    const found = { location, isFile: isFile && location.target._tag === "Local", isNamespace: topFile === undefined };
+    if (found.isFile) return found;
+    if (!found.isNamespace && best?.isNamespace !== false) best = found;
+    if (best === undefined && (yield* holdsPython(disk, top, path[1]))) best = found;
   }
   return best;
+}
+
+/** A folder without `__init__.py` is a namespace package only if it has Python in it; else `redis/` would hide `redis`. */
+function* holdsPython(disk: SourceDisk, folder: string, next: string | undefined): Reading<boolean> {
+  const { files, directories } = yield* disk.list(folder);
+  if (files.some((name) => name.endsWith(".py")) || directories.includes(next ?? "")) return true;
+  const inits = next === undefined ? directories.flatMap((name) => initOf(child(folder, name))) : [];
+  return (yield* firstFile(disk, inits)) !== undefined;
+}
+
+/** Compiled or generated beside the source, as an extension, a version file or a protocol buffer is. */
+function* isBuilt(disk: SourceDisk, path: string): Reading<boolean> {
+  const name = baseName(path).replace(/\.py$/, "");
+  const { files } = yield* disk.list(parent(path));
+  return /^_|_pb2/.test(name) || files.some((other) => other.startsWith(`${name}.`));
+}
+
+export function* pythonGaps(
+  disk: SourceDisk,
+  file: SourceFile,
+  imports: ReadonlyArray<ResolvedImport>,
+): Reading<Array<Gap>> {
+  const gaps: Array<Gap> = [];
+  for (const imported of imports) {
+    const { target } = imported;
+    if (target._tag === "Missing" && target.path !== undefined && !(yield* isBuilt(disk, target.path)))
+      gaps.push(yield* noFile(disk, imported, target.path));
+    const [head = ""] = imported.specifier.split(".");
+    if (target._tag !== "Package" || STANDARD_LIBRARY.has(head) || head.startsWith("_")) continue;
+    if (!(yield* mayBeRequired(disk, parent(file.path), head))) gaps.push(unknown(imported, head));
+  }
+  return gaps;
 }

@@ -15,7 +15,8 @@ import {
 } from "../mentions.ts";
 import type { Export, Import, Outline } from "../outline.ts";
 import { resolvePath } from "../qualified.ts";
-import { locateModule } from "./python-modules.ts";
+import { branchesForTypes, loadsIn } from "./python-loads.ts";
+import { locateModule, pythonGaps } from "./python-modules.ts";
 
 const SPELLING: Spelling = { names: ["identifier"], comments: ["comment"], separator: ".", afterLabel: /^=(?!=)/ };
 const PATTERNS =
@@ -191,9 +192,7 @@ function withoutModuleAttribute(mention: Mention): Mention {
 
 function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const statements = root.findAll(["import_statement", "import_from_statement"]);
-  const guards = text.includes("TYPE_CHECKING") ? root.findAll(["if_statement", "elif_clause"]) : [];
-  const forTypes = guards.filter((guard) => /^(?:\w+\.)?TYPE_CHECKING$/.test(guard.field("condition")?.text ?? ""));
-  const isForTypes = covering(forTypes.flatMap((guard) => guard.field("consequence") ?? []));
+  const isForTypes = covering(branchesForTypes(root, text));
   const functions = root.findAll(["function_definition", "lambda", ...COMPREHENSIONS]);
   const isLocal = covering(functions);
   const bindings = bindingsOf(root);
@@ -206,6 +205,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   );
   const membersOf = membersFinder(mentions);
   const imports = statements.flatMap((statement) => importsOf(statement, isForTypes(statement.start), membersOf));
+  const loads = loadsIn(root, text, written).map(({ start, ...load }) => ({ ...load, typeOnly: isForTypes(start) }));
   const exports = exportsOf(root);
   const own = new Set([
     ...bindings.filter(({ start }) => !isLocal(start)).map(({ name }) => name),
@@ -217,7 +217,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const hasWildcard = imports.some(({ form }) => form === "wildcard");
   return {
     exports,
-    imports: [...imports, ...besideImports(statements, imports, mentions)],
+    imports: [...imports, ...besideImports(statements, imports, mentions), ...loads],
     mentions: hasWildcard ? distinctMentions([...mentions, ...listed].filter(({ name }) => !own.has(name))) : [],
   };
 }
@@ -244,4 +244,5 @@ export const python: Language = {
     const found = yield* resolvePath(disk, file, imported, path, { separator: ".", locate });
     return found.filter(({ target }) => form !== "qualified" || target._tag !== "Package");
   },
+  gaps: pythonGaps,
 };

@@ -1,6 +1,4 @@
-import { parent } from "../../paths/paths.ts";
 import type { SyntaxNode } from "../../syntax.ts";
-import { nearestFile } from "../disk.ts";
 import type { Language } from "../language.ts";
 import {
   blank,
@@ -13,8 +11,8 @@ import {
   type Spelling,
 } from "../mentions.ts";
 import type { Export, Import, Outline } from "../outline.ts";
-import { isCapitalised, resolvePath, upToType } from "../qualified.ts";
-import { cratesOf, locateInCrates } from "./cargo.ts";
+import { isCapitalised, upToType } from "../qualified.ts";
+import { resolveRust, rustGaps } from "./rust-imports.ts";
 
 const SEGMENTS = ["identifier", "type_identifier", "crate", "self", "super", "metavariable"];
 const SPELLING: Spelling = {
@@ -110,8 +108,9 @@ function exportsOf(scope: SyntaxNode): Array<Export> {
       if (body !== undefined) return exportsOf(body);
       if (modifier === undefined) return [];
       if (!isUse(item)) return [{ name: nameOf(item), modifier, line: item.field("name")?.line ?? item.line }];
-      return leavesOf(item, []).flatMap(({ path, name, node: { line } }) => {
-        const names = name === "*" ? namesInside(scope.children, path) : [name];
+      return leavesOf(item, []).flatMap(({ path, name, node: { line } }): Array<Export> => {
+        if (name !== "*") return [{ name, modifier, line, standsFor: path.join("::") }];
+        const names = namesInside(scope.children, path);
         return (
           names?.map((one) => ({ name: one, modifier, line })) ?? [{ name, modifier, line, from: path.join("::") }]
         );
@@ -211,17 +210,6 @@ export const rust: Language = {
     mend: (text) => UNKNOWN_SYNTAX.reduce((mended, unknown) => mended.replace(unknown, blank), text),
     outline,
   },
-  *resolve(disk, file, imported) {
-    const path = imported.specifier.split("::");
-    const locate = (full: ReadonlyArray<string>): ReturnType<typeof locateInCrates> =>
-      locateInCrates(disk, file.path, full);
-    const found = yield* resolvePath(disk, file, imported, path, { separator: "::", locate });
-    if (imported.form === "qualified" && found[0]?.target._tag === "Package") {
-      // `u8::MAX` and `clippy::all` are paths too.
-      const manifest = yield* nearestFile(disk, parent(file.path), "Cargo.toml");
-      const isDependency = manifest !== undefined && (yield* cratesOf(disk, manifest)).has(path[0] ?? "");
-      return isDependency || /^(?:std|core|alloc)::/.test(imported.specifier) ? found : [];
-    }
-    return found.filter(({ target }) => target._tag !== "Local" || target.path !== file.path);
-  },
+  resolve: resolveRust,
+  gaps: rustGaps,
 };

@@ -2,7 +2,7 @@ import type { SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
 import { childOf, childrenOf, plainName } from "../mentions.ts";
 import type { Export, Outline } from "../outline.ts";
-import { type Clause, jvmOutline, resolveJvm } from "./jvm.ts";
+import { type Clause, jvmGaps, jvmOutline, resolveJvm } from "./jvm.ts";
 
 const NAMED = [
   "class_definition",
@@ -167,4 +167,5 @@ export const scala: Language = {
       own.map((_, index) => own.slice(0, own.length - index)),
     );
   },
+  gaps: jvmGaps,
 };

@@ -1,8 +1,10 @@
 import type { SourceDisk, Reading } from "../disk.ts";
 import type { Language } from "../language.ts";
-import type { Import, ImportedName } from "../outline.ts";
+import type { FilePattern, Import, ImportedName, ResolvedImport } from "../outline.ts";
+import { scriptGaps } from "../script/gaps.ts";
+import { matchedFiles } from "../script/patterns.ts";
 import { scriptTarget } from "../script/specifiers.ts";
-import { localFile, resolved } from "../targets.ts";
+import { localFile, resolved, targetAt } from "../targets.ts";
 
 /** The names of an import as the file at `path` calls them. */
 function* namesIn(disk: SourceDisk, path: string, imported: Import): Reading<ReadonlyArray<ImportedName>> {
@@ -31,12 +33,36 @@ function* namesIn(disk: SourceDisk, path: string, imported: Import): Reading<Rea
   });
 }
 
+/** What becomes of the modules that a pattern brings cannot be told, so it takes all that they export. */
+function* matchedBy(
+  disk: SourceDisk,
+  file: string,
+  imported: Import,
+  pattern: FilePattern,
+): Reading<Array<ResolvedImport>> {
+  const { specifier, line, typeOnly } = imported;
+  const paths = yield* matchedFiles(disk, file, pattern);
+  if (paths === undefined) return [resolved(imported, { _tag: "Missing", path: undefined }, [])];
+  const found: Array<ResolvedImport> = [];
+  for (const path of paths) {
+    const names = (yield* disk.exports(path))
+      .filter(({ name, isDefault }) => pattern.takes?.includes(isDefault === true ? "default" : name) ?? name !== "*")
+      .map(({ name }) => ({ name, line, typeOnly }));
+    found.push(resolved(imported, yield* targetAt(disk, path, specifier), names));
+  }
+  return found;
+}
+
 export const typescript: Language = {
   extensions: [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"],
   syntax: "script",
   *resolve(disk, file, imported) {
-    const target = yield* scriptTarget(disk, file.path, imported.specifier);
+    if (imported.pattern !== undefined) return yield* matchedBy(disk, file.path, imported, imported.pattern);
+    const target = yield* scriptTarget(disk, file.path, imported.specifier, imported.form === "value");
     const path = localFile(target);
     return [resolved(imported, target, path === undefined ? imported.names : yield* namesIn(disk, path, imported))];
   },
+  gaps: scriptGaps,
 };
+
+export const component: Language = { ...typescript, extensions: [".vue", ".svelte", ".astro"], syntax: "component" };

@@ -192,5 +192,12 @@ export function scriptImports(survey: ScriptUses, passedOn: ReadonlySet<object>)
   return [
     ...survey.program.body.flatMap((statement) => declared(survey, statement)),
     ...survey.loads.flatMap((load) => loaded(survey, load, passedOn.has(load.place.node))),
+    ...survey.patterns.map(({ start, pattern }) => ({
+      specifier: pattern.base ?? pattern.globs[0] ?? "",
+      names: [],
+      typeOnly: false,
+      line: survey.lineAt(start),
+      pattern,
+    })),
   ].sort((a, b) => a.line - b.line);
 }

@@ -9,7 +9,7 @@ export interface ModuleRecord {
   readonly comments: ReadonlyArray<Span>;
 }
 
-const TELLING_WORDS = /\b(?:import|export|require|exports)\b|^this\b/gm;
+const TELLING_WORDS = /\b(?:import|export|require|exports|createRequire|getBuiltinModule)\b|^this\b/gm;
 
 /** Whether each word that could bring a name in or out begins a listed statement, or stands in a comment. */
 function listsAll({ module, comments }: ModuleRecord, text: string): boolean {

@@ -1,7 +1,9 @@
 import { child, isWithin, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
 import { type SourceDisk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
-import { jsonAt, manifestIn, objectOf, packageDirectory, splitSpecifier, stringsOf } from "./manifests.ts";
+import type { Gap } from "../gaps.ts";
+import { exportedPaths, isBrokenJson, jsonAt, manifestIn, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
+import { packageDirectory } from "./packages.ts";
 
 /** What a tsconfig says about finding files, with all that it extends. Paths are absolute. */
 export interface Tsconfig {
@@ -15,11 +17,17 @@ export interface Tsconfig {
   /** The files that it covers, and the directories in which its patterns start. */
   readonly covers: ReadonlyArray<string>;
   readonly references: ReadonlyArray<string>;
+  readonly suffixes: ReadonlyArray<string>;
+  /** The export conditions that hold however a module is imported. */
+  readonly conditions: ReadonlyArray<string>;
+  /** The files that it needs and that cannot be found or read. */
+  readonly gaps: ReadonlyArray<Gap>;
 }
 
 interface Layer {
   readonly directory: string;
   readonly settings: JsonObject;
+  readonly gaps: ReadonlyArray<Gap>;
 }
 
 function* configFile(disk: SourceDisk, path: string): Reading<string | undefined> {
@@ -31,11 +39,14 @@ function* extendedFile(disk: SourceDisk, directory: string, specifier: string): 
   const { name, subpath } = splitSpecifier(specifier);
   const home = yield* packageDirectory(disk, directory, name);
   if (home === undefined) return undefined;
-  const manifest = yield* manifestIn(disk, home);
-  const [named = subpath] = stringsOf(
-    objectOf(manifest?.exports)[subpath] ?? (subpath === "." ? manifest?.tsconfig : []),
-  );
+  const manifest = (yield* manifestIn(disk, home)) ?? {};
+  const exported = exportedPaths(manifest, subpath, ["require", "node"]).filter((path) => path.endsWith(".json"));
+  const [named = subpath] = [...exported, ...stringsOf(subpath === "." ? manifest.tsconfig : [])];
   return yield* configFile(disk, resolve(home, named));
+}
+
+function referencesOf(json: JsonObject | undefined): Array<string> {
+  return [json?.references].flat().flatMap((one) => stringsOf(objectOf(one).path));
 }
 
 /** The file and those that it extends, the strongest first. */
@@ -43,12 +54,19 @@ function* layersOf(disk: SourceDisk, path: string, seen: Set<string>): Reading<A
   if (seen.has(path)) return [];
   seen.add(path);
   const json = (yield* jsonAt(disk, path)) ?? {};
-  const layers: Array<Layer> = [{ directory: parent(path), settings: { ...json, ...objectOf(json.compilerOptions) } }];
+  const bases: Array<Layer> = [];
+  const lacking: Array<string> = [];
   for (const specifier of stringsOf(json.extends).reverse()) {
     const extended = yield* extendedFile(disk, parent(path), specifier);
-    if (extended !== undefined) layers.push(...(yield* layersOf(disk, extended, seen)));
+    if (extended === undefined) lacking.unshift(specifier);
+    else bases.push(...(yield* layersOf(disk, extended, seen)));
   }
-  return layers;
+  for (const reference of referencesOf(json)) {
+    if ((yield* configFile(disk, resolve(parent(path), reference))) === undefined) lacking.push(reference);
+  }
+  const gaps: Array<Gap> = lacking.length === 0 ? [] : [{ _tag: "NoConfig", cause: path, names: lacking }];
+  if (yield* isBrokenJson(disk, path)) gaps.push({ _tag: "BrokenConfig", cause: path });
+  return [{ directory: parent(path), settings: { ...json, ...objectOf(json.compilerOptions) }, gaps }, ...bases];
 }
 
 export const tsconfigAt = remembered(function* (disk, path): Reading<Tsconfig> {
@@ -64,7 +82,8 @@ export const tsconfigAt = remembered(function* (disk, path): Reading<Tsconfig> {
     stringsOf(setter(key)?.settings[key]).map((written) => from(setter(key)?.directory ?? home, written));
   const [baseUrl] = pathsOf("baseUrl");
   const listed = [...pathsOf("include").map((pattern) => pattern.replace(/\/[^/]*[*?].*/, "")), ...pathsOf("files")];
-  const references = [layers[0]?.settings.references].flat().flatMap((one) => stringsOf(objectOf(one).path));
+  const valuesOf = (key: string): Array<string> => stringsOf(setter(key)?.settings[key]);
+  const isBundled = valuesOf("moduleResolution")[0]?.toLowerCase() === "bundler";
   return {
     baseUrl,
     paths: objectOf(setter("paths")?.settings.paths),
@@ -73,7 +92,10 @@ export const tsconfigAt = remembered(function* (disk, path): Reading<Tsconfig> {
     rootDir: pathsOf("rootDir")[0],
     outDir: pathsOf("outDir")[0],
     covers: setter("include") === undefined && setter("files") === undefined ? [home] : listed,
-    references: references.map((written) => resolve(home, written)),
+    references: referencesOf(layers[0]?.settings).map((written) => resolve(home, written)),
+    suffixes: [...new Set([...valuesOf("moduleSuffixes"), ""])],
+    conditions: [...valuesOf("customConditions"), ...(isBundled ? [] : ["node"])],
+    gaps: layers.flatMap(({ gaps }) => gaps),
   };
 });
 

@@ -1,5 +1,7 @@
 import type { Node, Program } from "oxc-parser";
 import { lineFinder } from "../lines.ts";
+import type { FilePattern } from "../outline.ts";
+import { patternOf, RARE_LOADER, requireTest } from "./loaders.ts";
 import {
   inner,
   isMember,
@@ -17,6 +19,7 @@ export interface ScriptUses {
   readonly program: Program;
   /** `require()`, `import()` and its type-level form, each with a fixed specifier. */
   readonly loads: ReadonlyArray<{ readonly place: Position; readonly specifier: string }>;
+  readonly patterns: ReadonlyArray<{ readonly start: number; readonly pattern: FilePattern }>;
   /** Assignments and calls that may be adding to CommonJS exports. */
   readonly writes: ReadonlyArray<Position>;
   /** The identifiers of this name, in source order. */
@@ -72,13 +75,22 @@ export function survey(program: Program, text: string): ScriptUses {
   // The text only rules work out. Whatever is found is found in the tree.
   const mayLoad = /\b(?:require|import)\s*(?:[(/<]|\?\.)/.test(text);
   const mayWrite = /\bexports\b|^this\b/m.test(text);
+  const scopeOf = scopeFinder();
+  const patterns: Array<ScriptUses["patterns"][number]> = [];
+  const isRequire = RARE_LOADER.test(text) ? requireTest(program, scopeOf) : undefined;
+  const rarelyLoadedBy = (node: Node, parent: Position | undefined): string | undefined => {
+    if (isRequire === undefined || node.type !== "CallExpression") return undefined;
+    const pattern = patternOf(node);
+    if (pattern !== undefined) patterns.push({ start: node.start, pattern });
+    return isRequire(node.callee, { node, parent }) ? stringOf(node.arguments[0]) : undefined;
+  };
   const visit: Visitor = (type, node, parent) => {
     if (type === "Identifier" || type === "JSXIdentifier") return noteUse(uses, node, parent, whole);
     if (mayWrite && (type === "AssignmentExpression" || type === "CallExpression")) writes.push({ node, parent });
-    const specifier = mayLoad ? loadedBy(node) : undefined;
+    const specifier = (mayLoad ? loadedBy(node) : undefined) ?? (isRequire && rarelyLoadedBy(node, parent));
     if (specifier !== undefined) loads.push({ place: { node, parent }, specifier });
   };
-  if (mayLoad || mayWrite || whole.size > 0) walk(program, visit);
+  if (mayLoad || mayWrite || isRequire !== undefined || whole.size > 0) walk(program, visit);
   // Any other name is seldom asked for, and takes a second walk.
   const others: Uses = new Map();
   const usesOf = (name: string): ReadonlyArray<Position> => {
@@ -97,11 +109,12 @@ export function survey(program: Program, text: string): ScriptUses {
   return {
     program,
     loads,
+    patterns,
     writes,
     usesOf,
     exported: new Set(exported),
     variables: variablesOf(program),
-    scopeOf: scopeFinder(),
+    scopeOf,
     lineAt: lineFinder(text),
   };
 }

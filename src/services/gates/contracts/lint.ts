@@ -70,7 +70,7 @@ const exportedBy = Effect.fnUntraced(function* (path: string, missing: ReadonlyA
   if (text === undefined) return [];
   const mayExport =
     missing.length > MOST_SEARCHED_NAMES ||
-    missing.some(({ name }) => name === "default" || text.includes(name)) ||
+    missing.some(({ name }) => name === "default" || text.includes(name) || path.includes(`/${name}.`)) ||
     /export\s*\*|exports\s*=/.test(text);
   if (!mayExport) return [];
   yield* pause;

@@ -72,14 +72,12 @@ export const placeImports = Effect.fnUntraced(function* (
   return placed;
 });
 
-/** All of a file's import violations, old or new. */
+/** All the violations, old or new, in these imports of a file. */
 export const importViolationsIn = Effect.fnUntraced(function* (
   view: View,
   path: string,
-  outline: Outline,
-  overlay?: Overlay,
-): Effect.fn.Return<Array<Violation>, Fault, Files | Sources> {
+  imports: ReadonlyArray<PlacedImport>,
+): Effect.fn.Return<Array<Violation>, Fault> {
   const chain = yield* view.chainAt(parent(path));
-  const imports = yield* placeImports(view, path, outline, overlay);
   return imports.flatMap((imported) => importViolations(chain, path, imported, view.gateSettings));
 });

@@ -17,7 +17,7 @@ import { type Overlay, Sources } from "../../source/sources.ts";
 import { AnyContract } from "../contracts/any-contract.ts";
 import { Modules, type View } from "../contracts/modules.ts";
 import { type Baseline, LastParsed } from "./last-parsed.ts";
-import { importViolationsIn, resolvedExports } from "./source-files.ts";
+import { importViolationsIn, placeImports, resolvedExports } from "./source-files.ts";
 
 type JudgeOne = (change: ChangedFile) => Effect.Effect<ReadonlyArray<Violation>, Fault, Files | Sources>;
 
@@ -71,7 +71,9 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   const holdingsOf = Effect.fnUntraced(function* (path: string, reach: Reach, outline: Outline, overlay: Overlay) {
     return {
       exports: reach.limit === undefined ? [] : yield* resolvedExports(path, outline, overlay),
-      violations: reach.imports ? yield* importViolationsIn(view, path, outline, overlay) : [],
+      violations: reach.imports
+        ? yield* importViolationsIn(view, path, yield* placeImports(view, path, outline, overlay))
+        : [],
     };
   });
 

@@ -5,6 +5,7 @@ import { limitsDependencies, limitsOutsiders } from "../../../domain/gates/contr
 import { exportViolations, visibleLimit } from "../../../domain/gates/exports.ts";
 import { isGenerated } from "../../../domain/gates/readonly.ts";
 import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/report.ts";
+import { type MetGap, otherLanguageOf } from "../../../domain/gates/unchecked.ts";
 import { isReadonly, type Violation } from "../../../domain/gates/violation.ts";
 import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
 import type { Outline } from "../../../domain/source/outline.ts";
@@ -19,7 +20,8 @@ import { Sources } from "../../source/sources.ts";
 import { danglingNames, scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "../contracts/lint.ts";
 import { Modules } from "../contracts/modules.ts";
 import { judgeChanges, type Judging } from "../judge/judge.ts";
-import { importViolationsIn } from "../judge/source-files.ts";
+import { importViolationsIn, placeImports } from "../judge/source-files.ts";
+import { gapsOf, limitsImports, uncheckedWarnings } from "./unchecked.ts";
 import { listSources, parseEach, type Progress } from "./walk.ts";
 
 export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.fn.Return<CheckResult, Fault, Judging> {
@@ -42,9 +44,14 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
 
   const violations: Array<Array<Violation>> = [];
   const unlisted: Array<Array<Violation>> = [];
+  const gaps: Array<Array<MetGap>> = [];
   const exported = new Map<string, ReadonlyArray<string>>();
   const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
-    if (checksImports) violations.push(yield* importViolationsIn(view, path, outline));
+    if (checksImports) {
+      const imports = yield* placeImports(view, path, outline);
+      violations.push(yield* importViolationsIn(view, path, imports));
+      gaps.push(yield* gapsOf(path, outline, imports));
+    }
     const chain = yield* view.chainAt(parent(path));
     if (!chain.some(limitsOutsiders)) return;
     const exports = yield* sources.exportsOf(path, outline);
@@ -59,6 +66,7 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const findings = [scan.findings, listed.findings, yield* uncoveredDescriptors(view)];
   for (const module of scan.modules)
     findings.push(yield* danglingNames(module, exported), yield* unmatchedPatterns(module));
+  findings.push(yield* uncheckedWarnings(view, scan.modules, gaps.flat(), listed.others));
   return {
     violations: violations.flatMap((found) => found.sort((a, b) => a.line - b.line)),
     findings: [...findings, unread, unlistedExports(unlisted.flat(), show)].flat(),
@@ -110,9 +118,17 @@ export const checkSince = Effect.fnUntraced(function* (
   const view = yield* allowContractChanges ? modules.view() : modules.view(changes, hadSrc);
   const judged = changes.filter(({ path }) => !(allowContractChanges && modules.isDescriptorName(baseName(path))));
   const scan = yield* scanDescriptors(view);
-  const written = judged.filter(({ path, after }) => after && sources.isSource(path) && !modules.isExempt(path));
-  const parsed = scan.modules.length === 0 ? [] : written.map(({ path }) => path);
-  const unread = yield* parseEach(parsed, () => Effect.void, progress);
+  const written = judged.filter(({ path, after }) => after && !modules.isExempt(path)).map(({ path }) => path);
+  const parsed = scan.modules.length === 0 ? [] : written.filter((path) => sources.isSource(path));
+  const followsImports = view.gateSettings.imports === "check" && scan.modules.some(limitsImports);
+  const gaps: Array<Array<MetGap>> = [];
+  const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
+    if (followsImports) gaps.push(yield* gapsOf(path, outline, yield* sources.importsOf(path, outline)));
+  });
+  yield* sources.refresh;
+  const unread = yield* parseEach(parsed, visit, progress);
+  const others = written.filter((path) => otherLanguageOf(path) !== undefined);
+  const unchecked = yield* uncheckedWarnings(view, scan.modules, gaps.flat(), others);
   const byPath = new Map(judged.map((change) => [change.path, change]));
   // A file that one commit changed and the working tree has changed back is no change.
   const violations = yield* Effect.filter(yield* judgeChanges(view, judged), (violation) =>
@@ -121,7 +137,7 @@ export const checkSince = Effect.fnUntraced(function* (
       return !isReadonly(violation) || (yield* identify(hasher, before)) !== (yield* identify(hasher, after));
     }),
   );
-  const findings = [...scan.findings, ...(yield* uncoveredDescriptors(view)), ...unread];
+  const findings = [...scan.findings, ...(yield* uncoveredDescriptors(view)), ...unchecked, ...unread];
   return { violations, findings, files: changes.length, contracts: scan.modules.length };
 });
 

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { Finding } from "../../../domain/gates/report.ts";
+import { otherLanguageOf } from "../../../domain/gates/unchecked.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { isWithin } from "../../../domain/paths/paths.ts";
 import type { Outline } from "../../../domain/source/outline.ts";
@@ -17,11 +18,11 @@ import { readSource } from "../judge/source-files.ts";
 
 export type Progress = (done: number, total: number) => void;
 
-/** All that are not exempt, in the order of their paths. */
+/** All that are not exempt, in the order of their paths. `others` are in languages that we cannot read. */
 export const listSources = Effect.fnUntraced(function* ({
   gateSettings: { sourceRoot },
 }: View): Effect.fn.Return<
-  { readonly paths: Array<string>; readonly findings: Array<Finding> },
+  { readonly paths: Array<string>; readonly others: Array<string>; readonly findings: Array<Finding> },
   never,
   Modules | Project | ProjectFiles | Sources
 > {
@@ -31,11 +32,13 @@ export const listSources = Effect.fnUntraced(function* ({
   const sources = yield* Sources;
   const tops = isWithin(project.root, sourceRoot) ? [project.root] : [project.root, sourceRoot];
   const walks = yield* Effect.forEach(tops, (top) =>
-    projectFiles.walk(top, { keep: (name) => sources.isSource(name) }),
+    projectFiles.walk(top, { keep: (name) => sources.isSource(name) || otherLanguageOf(name) !== undefined }),
   );
-  const paths = [...new Set(walks.flatMap((walk) => walk.paths))].filter((path) => !modules.isExempt(path)).sort();
+  const all = [...new Set(walks.flatMap((walk) => walk.paths))].filter((path) => !modules.isExempt(path)).sort();
   const cut = { file: ".", message: "the project has too many files, and some were not read", isError: true };
-  return { paths, findings: walks.every(({ complete }) => complete) ? [] : [cut] };
+  const paths = all.filter((path) => sources.isSource(path));
+  const others = all.filter((path) => !sources.isSource(path));
+  return { paths, others, findings: walks.every(({ complete }) => complete) ? [] : [cut] };
 });
 
 /** Parses each file for `visit`, and gives what kept a file from being read whole. */

@@ -1,0 +1,100 @@
+// What `check` could not judge, as one warning for each cause.
+import { extension, isWithin, relative } from "../paths/paths.ts";
+import type { Gap } from "../source/gaps.ts";
+import { counted } from "../text/text.ts";
+import { type Chain, limitsDependencies, limitsOutsiders, type Show } from "./contract.ts";
+import type { Finding } from "./report.ts";
+
+/** A gap, and the file that met it. */
+export type MetGap = Gap & { readonly path: string };
+
+const OTHER_LANGUAGES: Readonly<Record<string, string>> = {
+  "C or C++": ".c .h .cc .cpp .cxx .hh .hpp",
+  "C#": ".cs",
+  Clojure: ".clj .cljs .cljc",
+  CoffeeScript: ".coffee",
+  Cython: ".pyx",
+  Dart: ".dart",
+  Elixir: ".ex .exs",
+  Elm: ".elm",
+  Erlang: ".erl",
+  "F#": ".fs",
+  Glimmer: ".gjs .gts",
+  Groovy: ".groovy",
+  Haskell: ".hs",
+  Julia: ".jl",
+  Lua: ".lua",
+  Marko: ".marko",
+  Nim: ".nim",
+  "Objective-C": ".m .mm",
+  OCaml: ".ml",
+  Perl: ".pm",
+  PHP: ".php",
+  R: ".r",
+  ReScript: ".res",
+  Ruby: ".rb",
+  Solidity: ".sol",
+  Swift: ".swift",
+  Zig: ".zig",
+};
+const BY_EXTENSION = new Map(
+  Object.entries(OTHER_LANGUAGES).flatMap(([name, endings]) => endings.split(" ").map((ending) => [ending, name])),
+);
+
+/** The language of a source file that we cannot read. */
+export function otherLanguageOf(path: string): string | undefined {
+  return BY_EXTENSION.get(extension(path));
+}
+
+/** Whether a contract would have a say about this file, if we could read it. A script beside the source is no loss. */
+export function isLoss(chain: Chain, path: string, root: string, sourceRoot: string): boolean {
+  const isRuled = chain.some(
+    (one) => limitsOutsiders(one) || limitsDependencies(one) || one.contract.sealed.length > 0,
+  );
+  return (
+    isRuled || (sourceRoot !== root && isWithin(sourceRoot, path)) || /(?:^|\/)src\//.test(relative(root, path) ?? "")
+  );
+}
+
+export function otherLanguageWarnings(paths: ReadonlyArray<string>, show: Show): Array<Finding> {
+  return [...Map.groupBy(paths, otherLanguageOf)].map(([language, [first = "", ...rest]]) => ({
+    file: show(first),
+    message: `${language} cannot be read, so the exports and imports of this file${
+      rest.length === 0 ? "" : ` and ${rest.length} more`
+    } are not checked`,
+    isError: false,
+  }));
+}
+
+function describeGap(gap: MetGap, others: number, show: Show): Omit<Finding, "isError"> {
+  const also = others === 0 ? "" : ` (${counted(others, "more import")} like it)`;
+  switch (gap._tag) {
+    case "Unknown": {
+      const message = `"${gap.specifier}" leads to no file and to no declared package, so it may hide a violation${also}`;
+      return { file: show(gap.path), line: gap.line, message };
+    }
+    case "NoFile": {
+      const message = `"${gap.specifier}" leads nowhere: ${show(gap.cause)} does not exist${also}`;
+      return { file: show(gap.path), line: gap.line, message };
+    }
+    case "Misplaced": {
+      const message = `"${gap.specifier}" is not checked: the package of ${show(gap.cause)} does not match its directory${also}`;
+      return { file: show(gap.path), line: gap.line, message };
+    }
+    case "NoConfig":
+      return {
+        file: show(gap.cause),
+        message: `cannot find ${gap.names.join(", ")}, so aliases set there are not known`,
+      };
+    case "BrokenConfig":
+      return { file: show(gap.cause), message: "this is not valid JSON, so its aliases and packages are not known" };
+  }
+}
+
+/** Configuration comes first, since it may be the cause of the rest. */
+export function gapWarnings(gaps: ReadonlyArray<MetGap>, show: Show): Array<Finding> {
+  const sorted = gaps.toSorted((a, b) => Number("line" in a) - Number("line" in b));
+  return [...Map.groupBy(sorted, ({ _tag, cause }) => `${_tag} ${cause}`).values()].flatMap(([first, ...rest]) =>
+    first === undefined ? [] : [{ ...describeGap(first, rest.length, show), isError: false }],
+  );
+}

@@ -1,0 +1,73 @@
+// A package may be spread over the modules of a build. A name from its other parts is taken without an import.
+import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
+import { firstFile, type Reading, type SourceDisk } from "../disk.ts";
+import type { SourceFile } from "../language.ts";
+import type { Import, ImportedName, ResolvedImport } from "../outline.ts";
+import { isCapitalised } from "../qualified.ts";
+import { localFile, resolved } from "../targets.ts";
+import { isForTests, locateInRoots, rootsFor, type SourceRoot } from "./jvm-packages.ts";
+
+function moduleOf(disk: SourceDisk, { directory }: SourceRoot): string {
+  const source = ancestors(directory, disk.root).find((above) => above.endsWith("/src"));
+  return source === undefined ? directory : parent(source);
+}
+
+/** Whether the build file of `module` names the `other`; `undefined` if it has none. */
+function* dependsOn(disk: SourceDisk, module: string, other: string): Reading<boolean | undefined> {
+  const names = ["build.gradle.kts", "build.gradle", "pom.xml"];
+  const path = yield* firstFile(
+    disk,
+    names.map((name) => child(module, name)),
+  );
+  const text = path === undefined ? undefined : yield* disk.text(path);
+  const plain = (name: string): string => name.replace(/[-_]/g, "").toLowerCase();
+  const named = text?.match(/(?<=project\([^()]*[:"']|projects\.(?:\w+\.)*|<artifactId>)[\w-]+/g) ?? [];
+  return text === undefined ? undefined : named.some((name) => plain(name) === plain(baseName(other)));
+}
+
+function* declaringIn(
+  disk: SourceDisk,
+  roots: ReadonlyArray<SourceRoot>,
+  own: ReadonlyArray<string>,
+  { name, isSelected }: ImportedName,
+): Reading<string | undefined> {
+  const location = yield* locateInRoots(disk, roots, [...own, name], own.length);
+  const path = location?.depth === own.length ? localFile(location.target) : undefined;
+  if (path === undefined || path.endsWith(".java")) return isSelected === true ? undefined : path;
+  const isTaken = (yield* disk.exports(path)).some(
+    (one) => one.name === name && one.modifier !== "internal" && (isSelected !== true || one.isExtension === true),
+  );
+  return isTaken ? path : undefined;
+}
+
+export function* fromOwnPackage(disk: SourceDisk, file: SourceFile, imported: Import): Reading<Array<ResolvedImport>> {
+  const own = imported.specifier.split(".");
+  const roots = yield* rootsFor(disk, file);
+  const byModule = Map.groupBy(roots, (root) => moduleOf(disk, root));
+  const [[home, homeRoots] = ["", []], ...others] = byModule;
+  const found: Array<ResolvedImport> = [];
+  const taken = new Set<string>();
+  for (const [module, all] of others) {
+    const parts: Array<SourceRoot> = [];
+    for (const root of all.filter((one) => !isForTests(one))) {
+      if ((yield* disk.kind(resolve(root.directory, own.slice(root.prefix.length).join("/")))) === "directory")
+        parts.push(root);
+    }
+    if (parts.length === 0 || (yield* dependsOn(disk, module, home)) === true) continue;
+    // A small name may as well be an inherited member, so it counts only if nothing speaks against the dependency.
+    const takesSmall = (yield* dependsOn(disk, home, module)) !== false;
+    for (const mention of file.outline.mentions ?? []) {
+      const { name, line } = mention;
+      if (taken.has(name) || !(takesSmall || isCapitalised(name))) continue;
+      const path = yield* declaringIn(disk, parts, own, mention);
+      if (path === undefined) continue;
+      taken.add(name);
+      const beside = yield* locateInRoots(disk, homeRoots, [...own, name], own.length);
+      if (beside !== undefined && localFile(beside.target) !== undefined) continue;
+      found.push(
+        resolved({ ...imported, line }, { _tag: "Local", path, isDirectory: false }, [{ name, line, typeOnly: false }]),
+      );
+    }
+  }
+  return found;
+}

@@ -1,0 +1,101 @@
+// The Python projects of a repository, and the packages that they declare.
+import { ancestors, baseName, child } from "../../paths/paths.ts";
+import { memberDirectories, type Reading, remembered, type SourceDisk, subdirectories } from "../disk.ts";
+import { tomlAt } from "../toml.ts";
+
+export const PROJECT_FILES: ReadonlyArray<string> = ["pyproject.toml", "setup.py", "setup.cfg"];
+
+/** The keys of `pyproject.toml` that name other projects, or directories that hold packages. */
+const NAMES_A_ROOT = /^tool\..*\.(?:members|path|where|from|pythonpath|package-dir)$/;
+const HOLDS_NO_PROJECT = /^(?:__pycache__|site-packages|build|dist|target|vendor|tests?|testdata|fixtures)$/;
+const MOST_DEPTH = 5;
+const MOST_DIRECTORIES = 2000;
+const LISTS_PACKAGES =
+  /^(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:uv|poetry|pdm)\.lock|environment\.ya?ml|.*requirements.*\.(?:txt|in))$/;
+
+/** Well-known packages whose module is not part of their name. */
+const PACKAGE_OF: Readonly<Record<string, string>> = {
+  attr: "attrs",
+  bs4: "beautifulsoup4",
+  bson: "pymongo",
+  corsheaders: "cors_headers",
+  crypto: "pycryptodome",
+  cv2: "opencv",
+  fitz: "pymupdf",
+  gi: "pygobject",
+  mysqldb: "mysqlclient",
+  pil: "pillow",
+  pkg_resources: "setuptools",
+  rest_framework: "djangorestframework",
+  skimage: "scikit_image",
+  sklearn: "scikit_learn",
+};
+
+export function* namedRoots(disk: SourceDisk, home: string): Reading<Array<string>> {
+  const named: Array<string> = [];
+  for (const [key, patterns] of yield* tomlAt(disk, child(home, "pyproject.toml"))) {
+    if (NAMES_A_ROOT.test(key)) named.push(...(yield* memberDirectories(disk, home, patterns)));
+  }
+  return named.flatMap((directory) => [child(directory, "src"), directory]);
+}
+
+/** The directories of all the projects below `top`. Packages and virtual environments are not searched. */
+export const projectsBelow = remembered(function* (disk, top): Reading<ReadonlyArray<string>> {
+  const homes: Array<string> = [];
+  const pending = [{ directory: top, depth: 0 }];
+  for (const { directory, depth } of pending) {
+    const { files } = yield* disk.list(directory);
+    const isProject = PROJECT_FILES.some((name) => files.includes(name));
+    if (isProject) homes.push(directory);
+    const isClosed = files.includes("pyvenv.cfg") || (files.includes("__init__.py") && depth > 0);
+    if (isClosed || depth === MOST_DEPTH || pending.length > MOST_DIRECTORIES) continue;
+    for (const below of yield* subdirectories(disk, directory)) {
+      if (!HOLDS_NO_PROJECT.test(baseName(below))) pending.push({ directory: below, depth: depth + 1 });
+    }
+  }
+  return homes;
+});
+
+const normal = (name: string): string => name.toLowerCase().replace(/[-.]/g, "_");
+
+const wordsListedIn = remembered(function* (disk, home): Reading<ReadonlySet<string>> {
+  const folder = child(home, "requirements");
+  const paths = [
+    ...(yield* disk.list(home)).files.filter((name) => LISTS_PACKAGES.test(name)).map((name) => child(home, name)),
+    ...(yield* disk.list(folder)).files.map((name) => child(folder, name)),
+  ];
+  const words = new Set<string>();
+  for (const path of paths) {
+    // A package is named at the start of a line or a string, where it is not a key's path or part of a sentence.
+    const names = (yield* disk.text(path))?.match(
+      /(?<=^[ \t-]{0,12}|["'])[A-Za-z][\w.-]*(?=[ \t]*(?:[<>=!~[;@"'#]|$))/gm,
+    );
+    for (const name of names ?? []) words.add(normal(name));
+  }
+  return words;
+});
+
+function* listedAbove(disk: SourceDisk, directory: string): Reading<Array<ReadonlySet<string>>> {
+  const lists: Array<ReadonlySet<string>> = [];
+  for (const home of ancestors(directory, disk.root)) lists.push(yield* wordsListedIn(disk, home));
+  return lists;
+}
+
+/** Whether a project around `directory` names a package exactly like this module. */
+export function* isRequired(disk: SourceDisk, directory: string, module: string): Reading<boolean> {
+  return (yield* listedAbove(disk, directory)).some((words) => words.has(normal(module)));
+}
+
+/** Whether one of those packages may well hold the module, as `PyYAML` holds `yaml`. */
+export function* mayBeRequired(disk: SourceDisk, directory: string, module: string): Reading<boolean> {
+  const own = normal(module).replace(/^_|s$/g, "");
+  const parts = [own, PACKAGE_OF[normal(module)] ?? own];
+  const lists = yield* listedAbove(disk, directory);
+  return lists.some((words) => [...words].some((word) => parts.some((part) => word.includes(part))));
+}
+
+export function* isNamedAfter(disk: SourceDisk, home: string, module: string): Reading<boolean> {
+  const toml = yield* tomlAt(disk, child(home, "pyproject.toml"));
+  const [name = baseName(home)] = toml.get("project.name") ?? toml.get("tool.poetry.name") ?? [];
+  return normal(name).includes(normal(module));
+}

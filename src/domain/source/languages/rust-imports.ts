@@ -1,0 +1,123 @@
+// Where Rust's paths lead: into a crate, past a facade that passes a module or a crate on, or to a dependency.
+import { parent } from "../../paths/paths.ts";
+import { nearestFile, type Reading, type SourceDisk } from "../disk.ts";
+import { type Gap, unknown } from "../gaps.ts";
+import type { SourceFile } from "../language.ts";
+import type { Import, ResolvedImport } from "../outline.ts";
+import { isCapitalised, resolvePath } from "../qualified.ts";
+import { localFile, packageTarget } from "../targets.ts";
+import { cratesOf, locateInCrates, packageNamed } from "./cargo.ts";
+
+const BUILT_IN = /^(?:std|core|alloc|proc_macro|test)$/;
+const MOST_FACADES = 4;
+
+function manifestOf(disk: SourceDisk, file: string): Reading<string | undefined> {
+  return nearestFile(disk, parent(file), "Cargo.toml");
+}
+
+function* isDependency(disk: SourceDisk, file: string, crate: string): Reading<boolean> {
+  const manifest = yield* manifestOf(disk, file);
+  return manifest !== undefined && (yield* cratesOf(disk, manifest)).has(crate);
+}
+
+/** The import of `file`, with its path read as the file `from` would read it. */
+function* resolveFrom(
+  disk: SourceDisk,
+  file: SourceFile,
+  imported: Import,
+  from: string,
+): Reading<Array<ResolvedImport>> {
+  const path = imported.specifier.split("::");
+  const found = yield* resolvePath(disk, file, imported, path, {
+    separator: "::",
+    locate: (full) => locateInCrates(disk, from, full),
+  });
+  const [head = "", ...rest] = path;
+  if (found[0]?.target._tag !== "Package" || BUILT_IN.test(head)) return found;
+  // `u8::MAX` and `clippy::all` are paths too.
+  if (imported.form === "qualified" && !(yield* isDependency(disk, from, head))) return [];
+  const manifest = yield* manifestOf(disk, from);
+  const name = manifest === undefined ? head : yield* packageNamed(disk, manifest, head);
+  return [{ ...found[0], target: packageTarget([name, ...rest].join("::"), imported.specifier) }];
+}
+
+/** The path of the module or crate that `facade` passes on as `name`. */
+function* passedOnAs(disk: SourceDisk, facade: string, name: string): Reading<string | undefined> {
+  const exports = (yield* disk.outline(facade))?.exports ?? [];
+  const named = exports.filter((one) => one.name === name);
+  const candidates =
+    named.length > 0
+      ? named.flatMap(({ standsFor }) => standsFor ?? [])
+      : exports.flatMap(({ from }) => (from === undefined ? [] : [`${from}::${name}`]));
+  for (const candidate of candidates) {
+    const path = candidate.split("::");
+    const location = yield* locateInCrates(disk, facade, path);
+    if (location === undefined ? path.length === 1 : location.depth === path.length) return candidate;
+    // The file that it leads to may be a facade itself.
+    const next = location === undefined ? undefined : localFile(location.target);
+    const further = next === undefined || next === facade ? [] : ((yield* disk.outline(next))?.exports ?? []);
+    if (further.some((one) => one.name === path.at(-1) && one.standsFor !== undefined)) return candidate;
+  }
+  return undefined;
+}
+
+/** What an import takes from behind the facades on its way. */
+function* behindFacades(disk: SourceDisk, file: SourceFile, imported: Import): Reading<Array<ResolvedImport>> {
+  const found: Array<ResolvedImport> = [];
+  let current = imported;
+  let from = file.path;
+  for (let hops = 0; hops < MOST_FACADES; hops++) {
+    const path = current.specifier.split("::");
+    const location = yield* locateInCrates(disk, from, path);
+    const [name, ...rest] = path.slice(location?.depth);
+    const facade = location === undefined ? undefined : localFile(location.target);
+    const goesOn =
+      rest.length > 0 || imported.names.length > 0 || imported.form === "wildcard" || imported.form === "all";
+    if (facade === undefined || facade === file.path || name === undefined || isCapitalised(name) || !goesOn) break;
+    const passed = yield* passedOnAs(disk, facade, name);
+    if (passed === undefined) break;
+    current = { ...current, specifier: [passed, ...rest].join("::") };
+    from = facade;
+    for (const one of yield* resolveFrom(disk, file, current, from)) found.push({ ...one, through: facade });
+  }
+  return found;
+}
+
+export function* resolveRust(disk: SourceDisk, file: SourceFile, imported: Import): Reading<Array<ResolvedImport>> {
+  const found = yield* resolveFrom(disk, file, imported, file.path);
+  if (found[0]?.target._tag === "Local") {
+    found.push(...(yield* behindFacades(disk, file, imported)));
+    const members = imported.form === "wildcard" ? (file.outline.mentions ?? []) : imported.names;
+    for (const { name, rest = [], line } of members) {
+      if (
+        rest.length === 0 ||
+        isCapitalised(name) ||
+        !found.some(({ names }) => names.some((one) => one.name === name))
+      )
+        continue;
+      const specifier = [imported.specifier, name, ...rest].join("::");
+      found.push(...(yield* behindFacades(disk, file, { specifier, names: [], typeOnly: false, line })));
+    }
+  }
+  return found.filter(({ target }) => target._tag !== "Local" || target.path !== file.path);
+}
+
+export function* rustGaps(
+  disk: SourceDisk,
+  file: SourceFile,
+  imports: ReadonlyArray<ResolvedImport>,
+): Reading<Array<Gap>> {
+  const manifest = yield* manifestOf(disk, file.path);
+  // A glob may bring the module that a path starts from.
+  if (manifest === undefined || file.outline.imports.some(({ form }) => form === "wildcard" || form === "all"))
+    return [];
+  // A library need not be named quite like its package: `md-5` holds `md5`, and `rust-ini` holds `ini`.
+  const declared = [...(yield* cratesOf(disk, manifest)).keys()].map((name) => name.replaceAll("_", ""));
+  const text = (yield* disk.text(file.path)) ?? "";
+  return imports.flatMap((imported) => {
+    const [head = ""] = imported.specifier.split("::");
+    if (imported.target._tag !== "Package" || imported.through !== undefined || BUILT_IN.test(head)) return [];
+    const isKnown = declared.some((name) => name.includes(head.replaceAll("_", ""))) || text.includes(`mod ${head}`);
+    return isKnown || !/^\w+$/.test(head) ? [] : [unknown(imported, head)];
+  });
+}

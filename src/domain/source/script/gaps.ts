@@ -1,0 +1,71 @@
+// What cannot be told of a script's imports.
+import { child, parent, rootOf } from "../../paths/paths.ts";
+import { nearestFile, type Reading, remembered, type SourceDisk } from "../disk.ts";
+import { type Gap, noFile, unknown } from "../gaps.ts";
+import type { SourceFile } from "../language.ts";
+import type { ResolvedImport } from "../outline.ts";
+import { VIRTUAL } from "./aliases.ts";
+import { denoMapped, importMapFiles } from "./deno.ts";
+import { isBrokenJson, splitSpecifier } from "./manifests.ts";
+import { declaredVersion, isLocked, packageDirectory } from "./packages.ts";
+import { tsconfigsFor } from "./tsconfig.ts";
+
+/** A scheme, as in `node:fs` and `virtual:pwa`, or what a runtime brings along. */
+const BUILT_IN = /^(?:[a-z][\w+-]+:|(?:bun|vscode|k6|meteor)(?:\/|$))/;
+/** The types that SvelteKit and React Router write for each route. */
+const ROUTE_TYPES = /\/(?:\$types|\+types\/)/;
+
+const configGapsIn = remembered(function* (disk, directory): Reading<ReadonlyArray<Gap>> {
+  const gaps: Array<Gap> = [];
+  for (const { home, path } of yield* importMapFiles(disk, directory)) {
+    if ((yield* disk.kind(path)) === undefined)
+      gaps.push({ _tag: "NoConfig", cause: child(home, "deno.json"), names: [path.replace(`${home}/`, "")] });
+  }
+  for (const names of [["package.json"], ["deno.json", "deno.jsonc"]]) {
+    const path = yield* nearestFile(disk, directory, ...names);
+    if (path !== undefined && (yield* isBrokenJson(disk, path))) gaps.push({ _tag: "BrokenConfig", cause: path });
+  }
+  return gaps;
+});
+
+/** The key is a directory, a NUL, and a specifier. */
+const isKnownPackage = remembered(function* (disk, key): Reading<boolean> {
+  const [directory = "", specifier = ""] = key.split("\0");
+  const { name } = splitSpecifier(specifier);
+  const types = `@types/${name.replace(/^@(.*)\//, "$1__")}`;
+  return (
+    (yield* declaredVersion(disk, directory, name)) !== undefined ||
+    (yield* declaredVersion(disk, directory, types)) !== undefined ||
+    (yield* packageDirectory(disk, directory, name)) !== undefined ||
+    (yield* denoMapped(disk, directory, specifier)) !== undefined ||
+    (yield* isLocked(disk, directory, name))
+  );
+});
+
+function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): Reading<Gap | undefined> {
+  const { target, specifier } = imported;
+  if (target._tag === "Local" || VIRTUAL.test(specifier) || ROUTE_TYPES.test(specifier)) return undefined;
+  if (target._tag === "Missing") {
+    return target.path === undefined
+      ? unknown(imported, specifier.replace(/(?<=^[^./]*)\/.*/, ""))
+      : yield* noFile(disk, imported, target.path);
+  }
+  const isOutside = specifier.startsWith(".") || rootOf(specifier) !== "";
+  if (isOutside || target.alias !== undefined || BUILT_IN.test(target.name)) return undefined;
+  const isKnown = yield* isKnownPackage(disk, `${parent(file)}\0${target.name}`);
+  return isKnown ? undefined : unknown(imported, splitSpecifier(target.name).name);
+}
+
+export function* scriptGaps(
+  disk: SourceDisk,
+  { path }: SourceFile,
+  imports: ReadonlyArray<ResolvedImport>,
+): Reading<Array<Gap>> {
+  const configs = yield* tsconfigsFor(disk, path);
+  const gaps = [...configs.flatMap((config) => config.gaps), ...(yield* configGapsIn(disk, parent(path)))];
+  for (const imported of imports) {
+    const gap = yield* gapOf(disk, path, imported);
+    if (gap !== undefined) gaps.push(gap);
+  }
+  return gaps;
+}

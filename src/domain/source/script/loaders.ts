@@ -1,0 +1,71 @@
+// The rarer ways in which a script loads modules. Each is looked for only where the text names it.
+import type { CallExpression, Node, Program } from "oxc-parser";
+import type { FilePattern } from "../outline.ts";
+import { inner, isMember, keyOf, nameOf, type Position, type ScopeFinder, stringOf, walk } from "./walk.ts";
+
+/** A text without any of these uses none of the rarer ways. */
+export const RARE_LOADER = /\b(?:createRequire|getBuiltinModule|meta\s*\.\s*(?:glob|require)|require\s*\.\s*context)/;
+
+const calledName = (callee: Node): string | undefined => nameOf(inner(callee)) ?? keyOf(inner(callee));
+
+function isOfImportMeta(callee: Node, member: RegExp): boolean {
+  const bare = inner(callee);
+  return (
+    bare.type === "MemberExpression" && inner(bare.object).type === "MetaProperty" && member.test(keyOf(bare) ?? "")
+  );
+}
+
+/** Gives the test for a callee that works like `require`: what `createRequire` made, under any name, and its kin. */
+export function requireTest(program: Program, scopeOf: ScopeFinder): (callee: Node, call: Position) => boolean {
+  const makers = new Set(["createRequire"]);
+  const assigned: Array<{ readonly name: string; readonly value: Node; readonly place: Position }> = [];
+  const assign = (target: Node, value: Node | null, place: Position): void => {
+    if (target.type === "Identifier" && value !== null) assigned.push({ name: target.name, value, place });
+  };
+  walk(program, (_, node, parent) => {
+    if (node.type === "ImportSpecifier" && nameOf(node.imported) === "createRequire") makers.add(node.local.name);
+    if (node.type === "Property" && keyOf(node) === "createRequire") makers.add(nameOf(node.value) ?? "createRequire");
+    if (node.type === "VariableDeclarator") assign(node.id, node.init, { node, parent });
+    if (node.type === "AssignmentExpression") assign(node.left, node.right, { node, parent });
+  });
+  const isMade = (value: Node): boolean => {
+    const call = inner(value);
+    return call.type === "CallExpression" && makers.has(calledName(call.callee) ?? "");
+  };
+  const made = assigned.filter(({ value }) => isMade(value));
+  return (callee, call) =>
+    isMade(callee) ||
+    calledName(callee) === "getBuiltinModule" ||
+    isOfImportMeta(callee, /^require$/) ||
+    made.some(
+      ({ name, place }) => nameOf(inner(callee)) === name && scopeOf(call, name)?.node === scopeOf(place, name)?.node,
+    );
+}
+
+function globPattern({ arguments: [first, second] }: CallExpression): FilePattern | undefined {
+  const written = first?.type === "ArrayExpression" ? first.elements : [first];
+  const globs = written.flatMap((one) => stringOf(one) ?? []);
+  const options = new Map(
+    (second?.type === "ObjectExpression" ? second.properties : []).flatMap((one) =>
+      one.type === "Property" ? [[keyOf(one), stringOf(one.value)] as const] : [],
+    ),
+  );
+  const name = options.get("import");
+  // With a query, the bundler gives the file's text or address, and none of its exports.
+  const takes =
+    options.has("query") || options.has("as") ? [] : name === undefined || name === "*" ? undefined : [name];
+  return globs.length === 0 ? undefined : { globs, base: options.get("base"), takes };
+}
+
+function contextPattern({ arguments: [directory, deep, filter] }: CallExpression): FilePattern | undefined {
+  const base = stringOf(directory);
+  const regex = filter?.type === "Literal" && "regex" in filter ? filter.regex : undefined;
+  if (base === undefined || (filter !== undefined && regex === undefined)) return undefined;
+  return { globs: [deep?.type === "Literal" && deep.value === false ? "./*" : "./**/*"], base, regex };
+}
+
+/** Of a call of `import.meta.glob` or `require.context` that spells its pattern out. */
+export function patternOf(call: CallExpression): FilePattern | undefined {
+  if (isOfImportMeta(call.callee, /^glob(?:Eager)?$/)) return globPattern(call);
+  return isMember(call.callee, "require", "context") ? contextPattern(call) : undefined;
+}

@@ -1,0 +1,90 @@
+// The packages that a project declares, and where they lie.
+import * as Result from "effect/Result";
+import { ancestors, baseName, child, isWithin, resolve } from "../../paths/paths.ts";
+import { readYamlFields } from "../../text/frontmatter.ts";
+import { memberDirectories, nearestFile, type Reading, remembered, type SourceDisk } from "../disk.ts";
+import { isOwn } from "../targets.ts";
+import { manifestIn, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
+
+const DEPENDENCIES = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
+const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
+
+function pnpmPatterns(text: string): Array<string> {
+  const fields = readYamlFields({ text, line: 1 });
+  if (Result.isSuccess(fields)) return stringsOf(fields.success.find(({ key }) => key === "packages")?.value);
+  // A mistake elsewhere in the file, as while it is edited, should not lose the workspace.
+  const list = /^packages:(.*(?:\n(?:[ \t#-].*|$))*)/m.exec(text)?.[1] ?? "";
+  return list.replace(/#.*/g, "").match(/(?!-)[^\s"',[\]]+/g) ?? [];
+}
+
+const workspacesOf = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
+  const workspaces = (yield* manifestIn(disk, directory))?.workspaces;
+  const pnpm = yield* disk.text(child(directory, "pnpm-workspace.yaml"));
+  const patterns = [
+    ...stringsOf(workspaces),
+    ...stringsOf(objectOf(workspaces).packages),
+    ...(pnpm ? pnpmPatterns(pnpm) : []),
+  ];
+  return yield* memberDirectories(disk, directory, patterns);
+});
+
+function homesAbove(disk: SourceDisk, directory: string): Array<string> {
+  return ancestors(directory).filter((path) => isWithin(disk.root, path) || !isWithin(disk.root, directory));
+}
+
+function* declaration(
+  disk: SourceDisk,
+  directory: string,
+  name: string,
+): Reading<{ readonly home: string; readonly version: string } | undefined> {
+  for (const home of ancestors(directory)) {
+    const manifest = yield* manifestIn(disk, home);
+    if (manifest === undefined) continue;
+    const [version] = DEPENDENCIES.flatMap((field) => stringsOf(objectOf(manifest[field])[name]));
+    if (version !== undefined) return { home, version };
+  }
+  return undefined;
+}
+
+/** What the nearest `package.json` that lists a package asks for. */
+export function* declaredVersion(disk: SourceDisk, directory: string, name: string): Reading<string | undefined> {
+  return (yield* declaration(disk, directory, name))?.version;
+}
+
+/** Whether the lock file knows the package of a specifier, which then comes with another. */
+export function* isLocked(disk: SourceDisk, directory: string, specifier: string): Reading<boolean> {
+  const { name } = splitSpecifier(specifier);
+  const lock = /^(?:@[\w.-]+\/)?[\w.-]+$/.test(name) ? yield* nearestFile(disk, directory, ...LOCK_FILES) : undefined;
+  const text = lock === undefined ? "" : ((yield* disk.text(lock)) ?? "");
+  return new RegExp(`node_modules/${name}"|(?:^|[\\s"'])/?${name}@`, "m").test(text);
+}
+
+function* installed(disk: SourceDisk, directory: string, name: string): Reading<string | undefined> {
+  for (const path of ancestors(directory)) {
+    const modules = child(path, "node_modules");
+    if ((yield* disk.kind(modules)) === undefined) continue;
+    if ((yield* disk.kind(resolve(modules, name))) === "directory") return yield* disk.realPath(resolve(modules, name));
+  }
+  return undefined;
+}
+
+/** The real directory of a package as seen from `directory`. The project's own source beats an installed copy of it. */
+export function* packageDirectory(disk: SourceDisk, directory: string, written: string): Reading<string | undefined> {
+  const above = homesAbove(disk, directory);
+  for (const path of above) if ((yield* manifestIn(disk, path))?.name === written) return path;
+  const { home = directory, version = "" } = (yield* declaration(disk, directory, written)) ?? {};
+  const linked = /^(?:file:|link:|portal:|workspace:(?=\.))(.+)/.exec(version)?.[1];
+  if (linked !== undefined && !linked.endsWith("gz")) return yield* disk.realPath(resolve(home, linked));
+  const copy = yield* installed(disk, directory, written);
+  if (copy !== undefined && isOwn(disk, copy)) return copy;
+  const name = /^workspace:(@?[^@]+)@/.exec(version)?.[1] ?? written;
+  // Reading every member's manifest for each package of a registry would slow each edit in a large workspace.
+  const isForeign = copy !== undefined && !/^(?:workspace:|\*$)/.test(version);
+  for (const path of above) {
+    const members = yield* workspacesOf(disk, path);
+    const likely = members.filter((member) => name.includes(baseName(member)));
+    for (const member of isForeign ? likely : [...likely, ...members])
+      if ((yield* manifestIn(disk, member))?.name === name) return member;
+  }
+  return copy;
+}
