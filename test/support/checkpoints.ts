@@ -100,6 +100,7 @@ export function memoryProject(options: TestOptions = {}) {
   const alive = new Set<string>();
   const repository = new MemoryRepository(disk, root);
   let [time, started] = [new Date(2030, 0, 2, 3, 4).getTime(), 0];
+  let isPatient = false;
   const nanos = () => BigInt(time) * 1_000_000n;
   const clock: Clock.Clock = {
     currentTimeMillisUnsafe: () => ++time,
@@ -108,7 +109,7 @@ export function memoryProject(options: TestOptions = {}) {
     currentTimeNanos: Effect.sync(nanos),
     monotonicTimeNanosUnsafe: nanos,
     monotonicTimeNanos: Effect.sync(nanos),
-    sleep: (duration) => Effect.sync(() => void (time += Duration.toMillis(duration))),
+    sleep: (duration) => (isPatient ? Effect.never : Effect.sync(() => void (time += Duration.toMillis(duration)))),
   };
   return {
     disk,
@@ -119,6 +120,8 @@ export function memoryProject(options: TestOptions = {}) {
     text: (name: string) => disk.text(at(name)),
     write: (name: string, content: string | Uint8Array) => disk.write(at(name), content),
     pass: (milliseconds: number) => void (time += milliseconds),
+    /** From now on no time limit is reached. */
+    bePatient: () => void (isPatient = true),
     get store() {
       const stores = disk.tree(`${agentDirectory}/pi-belay`);
       return `${agentDirectory}/pi-belay/${Object.keys(stores).find((name) => /^[^./]+$/.test(name))}`;

@@ -5,6 +5,7 @@ import * as Layer from "effect/Layer";
 import { type Change, type Difference, type Entry, same } from "../../../domain/checkpoints/entry.ts";
 import { attribute, joinEvidence, NO_EVIDENCE } from "../../../domain/checkpoints/record/attribute.ts";
 import { isNewContent } from "../../../domain/checkpoints/record/losses.ts";
+import { claimOf } from "../../../domain/checkpoints/record/sharing.ts";
 import type { RunLog } from "../store/run-log.ts";
 import type { Clues } from "./shell-evidence.ts";
 
@@ -26,7 +27,7 @@ interface Span {
 }
 
 interface Closed {
-  /** What has changed and was not reported yet, whoever did it. */
+  /** What has changed and was not reported yet, whoever did it, unless another open call is likelier to have. */
   readonly seen: ReadonlyArray<Change>;
   /** The same period's changes, as they were attributed. */
   readonly attributed: ReadonlyArray<Change>;
@@ -89,14 +90,17 @@ function make(): Attribution["Service"] {
       if (run !== undefined && clues?.evidence.isConfined === false)
         unaudited = { run, spans: [...(unaudited?.run === run ? unaudited.spans : []), span] };
       open.delete(call);
-      const seen = [...unreported.values()].flatMap((change) => {
+      const own = claimOf(clues?.evidence ?? NO_EVIDENCE);
+      const others = Array.from(open.values(), (other) => claimOf(other.clues.evidence));
+      const isOwn = ({ path }: Change): boolean => others.every((claim) => claim(path) <= own(path));
+      const seen = [...unreported.values()].filter(isOwn).flatMap((change) => {
+        unreported.delete(change.path);
         const before = reported.has(change.path) ? reported.get(change.path) : change.before;
         reported.delete(change.path);
         return deferred.has(change.path) || same(before, change.after) ? [] : [{ ...change, before }];
       });
       const closed = { seen, attributed };
       attributed = [];
-      unreported.clear();
       if (open.size === 0) reported.clear();
       return closed;
     },

@@ -1,9 +1,11 @@
 // Records what each call changes: its target alone, or all that a look at the project finds.
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Latch from "effect/Latch";
 import * as Layer from "effect/Layer";
 import { type Call, mayChangeAnything, namedPaths, writtenTargets } from "../../../domain/call/tool-call.ts";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
+import { leeway, type LookTimes } from "../../../domain/checkpoints/record/sharing.ts";
 import { Warnings } from "../../session/warnings.ts";
 import { Journals } from "../store/journals.ts";
 import { Store } from "../store/store.ts";
@@ -25,6 +27,9 @@ interface OpenCall {
   readonly isWide: boolean;
   /** A look will tell what it did, if only to the paths that were rescued. */
   readonly isLookedAt: boolean;
+  /** The look that it began on, if it is wide. Calls that began on one look try to end on one. */
+  readonly look: LookTimes | undefined;
+  readonly ended: Latch.Latch;
 }
 
 type Needs = Attribution | Journals | RescueNeeds | Runs | TargetNeeds | Warnings | WorkingTrees;
@@ -67,10 +72,35 @@ const make = Effect.gen(function* () {
     yield* warnings.once(text, "checkpoint coverage");
   });
 
+  const begunOn = (look: LookTimes): Array<OpenCall> => [...open.values()].filter((call) => call.look === look);
+
+  /** The calls of one message begin one right after the other, and so can share the first one's look. */
+  const lookBefore = Effect.suspend(() => {
+    const look = observer.lastLook();
+    const isShared = look !== undefined && begunOn(look).length > 0 && journals.now() - look.until < leeway(look);
+    return isShared
+      ? Effect.andThen(
+          workingTrees.cover,
+          Effect.sync(() => observer.isReady()),
+        )
+      : runs.look;
+  });
+
+  /** A look that begins once they have all ended serves them all. */
+  const lookAfter = Effect.fnUntraced(function* ({ look }: OpenCall, endedAt: number) {
+    const others = look === undefined || leeway(look) === 0 ? [] : begunOn(look);
+    if (look !== undefined && others.length > 0)
+      yield* Effect.timeoutOption(
+        Effect.forEach(others, ({ ended }) => ended.await),
+        leeway(look),
+      );
+    return yield* observer.lookSince(endedAt);
+  });
+
   const record = Effect.fnUntraced(function* (call: Call, run: RunUnderWay) {
     const { id, action } = call;
     const isBroad = mayChangeAnything(call);
-    const isWide = isBroad && (yield* runs.look);
+    const isWide = isBroad && (yield* lookBefore);
     const prepared =
       isBroad && action._tag === "Shell"
         ? yield* rescue(action.command, yield* cluesOf(action.script))
@@ -90,7 +120,8 @@ const make = Effect.gen(function* () {
     const register = Effect.map(
       run.log.call(storeId, [...targets, ...saved], isWide ? clues.evidence : undefined),
       (number) => {
-        open.set(id, { run, number, from, targets, isWide, isLookedAt });
+        const look = isWide ? observer.lastLook() : undefined;
+        open.set(id, { run, number, from, targets, isWide, isLookedAt, look, ended: Latch.makeUnsafe() });
         if (isLookedAt) attribution.open(id, run.log, clues);
       },
     );
@@ -113,12 +144,13 @@ const make = Effect.gen(function* () {
       open.delete(id);
       const { run, number, from, targets, isWide, isLookedAt } = call;
       const at = journals.now();
+      yield* call.ended.open;
       const own =
         targets.length === 0 ? [] : yield* provided(changedTargets(targets, (yield* journals.wake) !== undefined));
       attribution.report(own);
       run.uncoveredEdits.note(own);
       for (const { after } of own) store.growth.bytes += after?.kind === "file" ? after.size : 0;
-      if (isLookedAt && !(yield* observer.look) && isWide) yield* goBlind(run);
+      if (isLookedAt && !(yield* lookAfter(call, at)) && isWide) yield* goBlind(run);
       yield* run.log.end(number, { from, at, wide: false, changes: own });
       yield* runs.pruneIfDue;
       const deferred = new Set([...open.values()].flatMap((other) => other.targets.map(({ path }) => path)));

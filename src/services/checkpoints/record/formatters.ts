@@ -17,7 +17,8 @@ export class Formatted {
 
   /** The agent has changed these. */
   note(changes: ReadonlyArray<Change>): void {
-    this.ofCall = new Map();
+    // Of calls that end on one look, the first notes all.
+    if (changes.length > 0) this.ofCall = new Map();
     for (const { path, after, hold } of changes.slice(-MOST_FILES)) {
       this.ofRun.delete(path);
       this.expected?.files.delete(path);

@@ -5,6 +5,7 @@ import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
 import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
+import type { LookTimes } from "../../../domain/checkpoints/record/sharing.ts";
 import { MB } from "../../../domain/limits.ts";
 import { Environment } from "../../ports/environment.ts";
 import { Git } from "../../ports/git.ts";
@@ -35,6 +36,10 @@ export class Observer extends Context.Service<
     survey(run: string | undefined): Effect.Effect<void>;
     /** False if it could not, as before the first survey. */
     readonly look: Effect.Effect<boolean>;
+    /** The same, but a look that began after `time` will do. */
+    lookSince(time: number): Effect.Effect<boolean>;
+    /** The last look at the whole project, unless it can no longer be relied on. */
+    lastLook(): LookTimes | undefined;
     /** The next looks follow what it saves, until `release`. They do so also where they cannot see the project. */
     rescue(request: RescueRequest): Effect.Effect<Rescued>;
     readonly release: Effect.Effect<void>;
@@ -89,6 +94,7 @@ const make = Effect.gen(function* () {
   let attachment: { readonly id: string | undefined } | undefined;
   let nested: ReadonlyArray<string> = [];
   let lookedAt = 0;
+  let last: LookTimes | undefined;
   let workingTrees: ReadonlyArray<string> = [];
   let isRescuing = false;
   /** Counting a project that was too large takes seconds, which is too much for every prompt. */
@@ -131,7 +137,8 @@ const make = Effect.gen(function* () {
     nested = found;
     lookedAt = at;
     store.growth.bytes += written;
-    yield* attribution.absorb({ from, at, until: journals.now(), differences });
+    last = { at, until: journals.now() };
+    yield* attribution.absorb({ from, ...last, differences });
     return true;
   });
 
@@ -188,14 +195,23 @@ const make = Effect.gen(function* () {
     return yield* snapshot(run, yield* Fiber.join(head));
   });
 
+  const lastLook = (): LookTimes | undefined => (isReady && !isDistrusted ? last : undefined);
+  const lookSince = (time: number): Effect.Effect<boolean> =>
+    exclusively(
+      Effect.suspend(() => {
+        if (!isReady) return isRescuing ? lookAtRescued : Effect.succeed(false);
+        return (lastLook()?.at ?? time) > time ? Effect.succeed(true) : look(false);
+      }),
+    );
+
   return Observer.of({
     scanner,
     isReady: () => isReady,
     gap: () => gap,
     survey: (run) => (isHome || journals.now() < retryAt ? Effect.void : Effect.asVoid(exclusively(survey(run)))),
-    look: exclusively(
-      Effect.suspend(() => (isReady ? look(false) : isRescuing ? lookAtRescued : Effect.succeed(false))),
-    ),
+    look: Effect.suspend(() => lookSince(journals.now())),
+    lookSince,
+    lastLook,
     rescue: (request) =>
       Effect.map(
         exclusively(rescue(request)),
