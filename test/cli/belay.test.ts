@@ -65,7 +65,7 @@ describe("belay", () => {
     write({ "src/workers/planted.ts": '// A comment.\nimport { fragment } from "../sql/Statement.ts";\n' });
     expect(run("cd src/sql && belay check")).toMatchObject({
       status: 1,
-      stdout: expect.stringContaining("\nsrc/workers/planted.ts:2: error: the import fragment"),
+      stdout: expect.stringContaining("src/workers/planted.ts:2: error: the import fragment"),
     });
   });
 

@@ -52,7 +52,11 @@ export interface Module extends Descriptor {
   readonly directory: string;
   /** The path of the descriptor. */
   readonly file: string;
+  /** The path of the file that `gates.impliedInterface` makes outsiders import. Unlike `interface`, it frees no export. */
+  readonly impliedInterface?: string | undefined;
 }
+
+export const IMPLIED_INTERFACES: ReadonlyArray<string> = ["index.ts", "index.tsx", "index.js", "index.jsx", "mod.rs"];
 
 /** The modules around a path, nearest first. */
 export type Chain = ReadonlyArray<Module>;
@@ -84,6 +88,6 @@ export function importKey({ exposes }: Contract): "exposes" | "visible" {
   return exposes === undefined ? "visible" : "exposes";
 }
 
-export function limitsOutsiders({ contract }: Module): boolean {
-  return contract[importKey(contract)] !== undefined || contract.interfaceFile !== undefined;
+export function limitsOutsiders({ contract, impliedInterface }: Module): boolean {
+  return contract[importKey(contract)] !== undefined || (contract.interfaceFile ?? impliedInterface) !== undefined;
 }

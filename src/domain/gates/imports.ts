@@ -1,10 +1,11 @@
 import { extension, isWithin, parent } from "../paths/paths.ts";
 import type { ResolvedImport } from "../source/outline.ts";
+import { languageOf } from "../source/registry.ts";
 import { PLATFORMS } from "../source/script/files.ts";
 import { type Chain, limitsDependencies, type Module, type GateSettings } from "./contract.ts";
 import { dependencyViolation, withoutExtension } from "./dependencies.ts";
 import type { Violation } from "./violation.ts";
-import { exposedIn, interfaceFileOf, isInterfaceFile, namesOf } from "./visibility.ts";
+import { entranceOf, exposedIn, isInterfaceFile, namesOf } from "./visibility.ts";
 
 /** An import, with what is known of the place that it leads to. */
 export interface PlacedImport extends ResolvedImport {
@@ -22,20 +23,30 @@ function arePlatformTwins(a: string, b: string): boolean {
 
 /** Whether an import takes this name, or the file itself, from the module's `interface` file. */
 function usesInterfaceFile(module: Module, { target, interfaceNames }: PlacedImport, name?: string): boolean {
-  const interfaceFile = interfaceFileOf(module);
+  const interfaceFile = entranceOf(module);
   if (interfaceFile === undefined || target._tag === "Package" || target.path === undefined) return true;
+  // Nobody chose an implied one, so it does not stand before a style sheet, or the code of another language.
+  if (module.impliedInterface !== undefined && languageOf(target.path) !== languageOf(interfaceFile)) return true;
   if (target._tag === "Missing") {
     const stem = withoutExtension(interfaceFile);
     return [parent(interfaceFile), stem].includes(target.path) || withoutExtension(target.path) === stem;
   }
-  if (!target.isDirectory) return isInterfaceFile(module, target.path) || arePlatformTwins(interfaceFile, target.path);
+  if (!target.isDirectory) {
+    const { path } = target;
+    return path === interfaceFile || isInterfaceFile(module, path) || arePlatformTwins(interfaceFile, path);
+  }
   return target.path === parent(interfaceFile) && (name === undefined || (interfaceNames?.has(name) ?? true));
+}
+
+/** Rust keeps a module's own code beside its directory, as `pay.rs`, and `exposes` never limits a module's inside. */
+function isOutsider({ directory, contract }: Module, path: string): boolean {
+  return !isWithin(directory, path) && (contract.exposes === undefined || path !== `${directory}.rs`);
 }
 
 function entryViolations(path: string, imported: PlacedImport): Array<Violation> {
   // The modules that it enters from outside, outermost first. One that passes its own part on has opened it.
   const entered = imported.chain
-    .filter(({ directory }) => !isWithin(directory, path) && !isWithin(directory, imported.through ?? path))
+    .filter((module) => isOutsider(module, path) && isOutsider(module, imported.through ?? path))
     .map((module) => ({ module, listed: exposedIn(imported.chain, module) }))
     .reverse();
   if (imported.names.length === 0) {

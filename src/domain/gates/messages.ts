@@ -51,6 +51,8 @@ function sentence({ rule, name, module, entries = [] }: Violation, show: Show): 
     case "hidden":
       return `the import ${name} is not in the ${importKey(module.contract)} list of ${file} (${list})`;
     case "interfaceFile":
+      if (module.impliedInterface !== undefined)
+        return `the import ${name} goes round ${show(module.impliedInterface)}, the interface of ${file} by gates.impliedInterface`;
       return `the import ${name} goes round ${show(interfaceFileOf(module) ?? module.directory)}, the interface set by ${file}`;
     case "denied":
       return `the import ${name} is refused by "${entries.join()}" in imports.deny of ${file}`;

@@ -1,12 +1,12 @@
 // What the user reads about contracts.
-import { isWithin } from "../paths/paths.ts";
+import { baseName, isWithin } from "../paths/paths.ts";
 import { describeProblem, type Problem } from "../text/problem.ts";
 import { counted, oneLine, someOf } from "../text/text.ts";
 import type { Chain, Listed, Module, GateSettings, Show } from "./contract.ts";
 import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";
 import type { Violation } from "./violation.ts";
-import { exposedIn, interfaceFileOf, namesOf } from "./visibility.ts";
+import { entranceOf, exposedIn, interfaceFileOf, namesOf } from "./visibility.ts";
 
 export interface Finding extends Problem {
   /** Something could not be read, so a rule that its author meant is not in force. */
@@ -86,7 +86,7 @@ const row = (label: string, text: string): Array<string> => hanging(`  ${label.p
 const spelled = ({ text, modifier }: Listed): string => (modifier === undefined ? text : `${text} as ${modifier}`);
 const some = (entries: ReadonlyArray<string>, most: number): string => someOf(entries, most) || "nothing";
 
-function contractRows({ contract }: Module): Array<string> {
+function contractRows({ contract, impliedInterface }: Module): Array<string> {
   const stated = (entries: ReadonlyArray<string>): ReadonlyArray<string> | undefined =>
     entries.length > 0 ? entries : undefined;
   const rows = Object.entries({
@@ -95,7 +95,10 @@ function contractRows({ contract }: Module): Array<string> {
     visible: contract.visible?.map(spelled),
     exposes: contract.exposes?.map(({ text }) => text),
     sealed: stated(contract.sealed.map(({ text }) => text)),
-    interface: contract.interfaceFile && [contract.interfaceFile.path],
+    interface:
+      impliedInterface === undefined
+        ? contract.interfaceFile && [contract.interfaceFile.path]
+        : [`${baseName(impliedInterface)} (implied)`],
     allow: contract.allow,
     deny: stated(contract.deny),
   }).flatMap(([label, entries]) => (entries === undefined ? [] : row(label, some(entries, MOST_IN_LIST))));
@@ -120,7 +123,7 @@ export function listContracts(
   const where = gateSettings.needsFrontmatter ? "the project" : show(gateSettings.sourceRoot);
   const head =
     modules.length === 0
-      ? `No contracts in ${where}. Write a ${gateSettings.descriptorFileName}, or draft some with: belay init`
+      ? `No contracts in ${where}. Write a ${gateSettings.descriptorFileName}, or run /gates init.`
       : `${counted(modules.length, "contract")} in ${where} (shell: ${gateSettings.shell}, imports: ${gateSettings.imports})`;
   const contracts = modules.flatMap((module) => ["", show(module.file), ...contractRows(module)]);
   return [...hanging("", head), ...contracts, ...problemLines(findings)];
@@ -147,7 +150,7 @@ function exportsText({ path, kind, chain }: Subject, show: Show): string {
 function importRows({ chain }: Subject, show: Show): Array<string> {
   return chain.flatMap((module) => {
     const { allow, deny } = module.contract;
-    const interfaceFile = interfaceFileOf(module);
+    const interfaceFile = entranceOf(module);
     const listed = exposedIn(chain, module);
     const by = `(${show(module.file)})`;
     const names = listed === undefined ? "anything" : some(namesOf(listed), MOST_IN_EXPLANATION);

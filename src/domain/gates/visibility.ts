@@ -29,6 +29,11 @@ export function interfaceFileOf({ directory, contract }: Module): string | undef
   return contract.interfaceFile === undefined ? undefined : child(directory, contract.interfaceFile.path);
 }
 
+/** The one file that outsiders may import, stated or implied. */
+export function entranceOf(module: Module): string | undefined {
+  return interfaceFileOf(module) ?? module.impliedInterface;
+}
+
 /** Whether a path is the module's `interface` file. One typed in the wrong letter case, or as one would import it, must not shut the module. */
 export function isInterfaceFile(module: Module, path: string): boolean {
   const interfaceFile = interfaceFileOf(module)?.toLowerCase();

@@ -48,6 +48,7 @@ const OLDER_GATE_KEYS: Readonly<Record<string, string>> = {
   moduleDescriptorReadonly: "descriptorReadonly",
   sourceRoot: "sourceRoot",
   disableSystemPrompt: "systemPrompt",
+  disableModuleInterfaceImportGate: "impliedInterface",
 };
 
 /** The entries of an object whose keys are among `names`; the others earn a complaint. */
@@ -87,7 +88,7 @@ function* assignmentsIn(source: SettingsFile, json: object, complain: Complain):
       }
     } else if (top !== undefined && source.kind === "project" && source.parts.includes("gates")) {
       for (const { name, value: given, keys } of entriesOf(value, Object.keys(OLDER_GATE_KEYS), [key], complain)) {
-        const flag = name === "disableSystemPrompt" && readValue(SECTIONS.gates.systemPrompt, given);
+        const flag = name.startsWith("disable") && readValue(SECTIONS.gates.systemPrompt, given);
         const meant = flag !== false && Result.isSuccess(flag) ? flag.success === false : given;
         yield { part: "gates", name: OLDER_GATE_KEYS[name] ?? name, value: meant, keys, isOlderForm: true };
       }

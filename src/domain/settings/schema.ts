@@ -56,6 +56,7 @@ export const SECTIONS = {
     typeImports: Schema.Literals(["check", "ignore"]).annotate({ description: "Whether imports of types are judged." }),
     exempt: list("Globs, from the project's root, of files that are free of the export and import gates."),
     systemPrompt: flag("Whether the system prompt explains contracts."),
+    impliedInterface: flag("Outsiders enter each module that has an index.ts or mod.rs through that file."),
   },
   rules: {
     enabled,
@@ -115,6 +116,7 @@ export const BUILT_IN_ADAPTERS: Readonly<Record<string, ShellAdapter>> = {
 
 const TEST_FILES: ReadonlyArray<string> = [
   "**/*.{test,spec}.{ts,tsx,mts,cts,js,jsx,mjs,cjs}",
+  "**/*.{stories,story}.{ts,tsx,js,jsx,mjs,vue,svelte}",
   "**/{__tests__,__mocks__,test,tests,testdata}/**",
   "**/*_test.{go,py,rs}",
   "**/{test_*.py,conftest.py,tests.py,tests.rs}",
@@ -135,6 +137,7 @@ export const DEFAULTS: Config = {
     typeImports: "check",
     exempt: TEST_FILES,
     systemPrompt: true,
+    impliedInterface: false,
   },
   rules: { enabled: true, redeliver: true, beforeWrite: false, navigation: true, unscopedClaudeRules: "on-demand" },
   rtk: { enabled: "auto", exclude: [], pipelines: false, tools: BUILT_IN_ADAPTERS },

@@ -13,7 +13,7 @@ export interface CheckCommand {
 
 export type ProjectCommand =
   | CheckCommand
-  | { readonly name: "init"; readonly directories: ReadonlyArray<string> }
+  | { readonly name: "init"; readonly directories: ReadonlyArray<string>; readonly strict: boolean }
   | { readonly name: "explain"; readonly path: string }
   | { readonly name: "graph" }
   | { readonly name: "rules"; readonly format: "text" | "json" };
@@ -29,12 +29,14 @@ const OPTIONS = {
   help: { type: "boolean", short: "h" },
   version: { type: "boolean", short: "v" },
   format: { type: "string" },
+  strict: { type: "boolean" },
   base: { type: "string" },
   "allow-contract-changes": { type: "boolean" },
 } as const;
 
 const TAKES: Partial<Record<CommandName, ReadonlyArray<string>>> = {
   check: ["format", "base", "allow-contract-changes"],
+  init: ["strict"],
   rules: ["format"],
 };
 
@@ -59,7 +61,7 @@ function read(args: Array<string>): Command {
   if (name === undefined) throw new Error("a command is needed");
   const foreign = Object.keys(values).find((option) => !TAKES[name]?.includes(option));
   if (foreign !== undefined) throw new Error(`${name} takes no --${foreign}`);
-  if (name === "init") return { name, directories: operands };
+  if (name === "init") return { name, directories: operands, strict: values.strict === true };
   const surplus = operands[name === "explain" || name === "hook" ? 1 : 0];
   if (surplus !== undefined) throw new Error(`unexpected argument "${surplus}"`);
 

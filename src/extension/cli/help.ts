@@ -30,11 +30,13 @@ descriptors that have drifted from the code.
   --base REV                Judge only what changed from REV to the working
                             tree, by all gates and by the contracts at REV
   --allow-contract-changes  Let descriptors change; the new ones judge`,
-  init: `Usage: belay init [DIR...]
+  init: `Usage: belay init [--strict] [DIR...]
 
-Writes a descriptor in each DIR that lists the names which code outside it
-imports today. Without DIR, in each top folder of the source root. An existing
-descriptor is left as it is.`,
+Drafts a contract in each DIR that limits outsiders to what they import today,
+and what its entry file offers. Without DIR, in each package of a workspace, or
+else in each top folder of the source root. An existing descriptor is kept.
+
+  --strict  Draft visible, which also limits the module's own new exports`,
   explain: `Usage: belay explain PATH
 
 Shows the contracts and rules that apply to a file or a directory, which need

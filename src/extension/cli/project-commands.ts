@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { asAnnotations, asJson, asText } from "../../domain/gates/check-output.ts";
+import { draftReport } from "../../domain/gates/draft.ts";
 import type { Finding } from "../../domain/gates/report.ts";
 import { relative, resolve, shortPath } from "../../domain/paths/paths.ts";
 import { describeProblem } from "../../domain/text/problem.ts";
-import { counted } from "../../domain/text/text.ts";
 import type { Fault } from "../../services/ports/fault.ts";
+import { checkAsTyped, draftAsTyped, settingsErrors } from "../../services/gates/tree/commands.ts";
+import type { DraftRequest } from "../../services/gates/drafts/draft.ts";
 import { Gates } from "../../services/gates/gates.ts";
 import { Inspector } from "../../services/gates/tree/inspector.ts";
 import type { Progress } from "../../services/gates/tree/walk.ts";
@@ -13,7 +15,7 @@ import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
 import { Project } from "../../services/project/project.ts";
 import { Rules } from "../../services/rules/rules.ts";
-import { Settings } from "../../services/project/settings.ts";
+import type { Settings } from "../../services/project/settings.ts";
 import { ReadAhead } from "../../services/source/read-ahead.ts";
 import type { CheckCommand, ProjectCommand } from "./arguments.ts";
 import { secondThread } from "../../layers/node/parse/outline-pool.ts";
@@ -22,10 +24,6 @@ import { servicesIn } from "./services.ts";
 import { EXIT, type Outcome, paint, progressLine } from "./terminal.ts";
 
 type Services = Environment | Files | Gates | Inspector | Project | Rules | Settings;
-
-const settingsErrors: Effect.Effect<Array<Finding>, never, Settings> = Settings.useSync(({ problems }) =>
-  problems.map((problem) => ({ ...problem, isError: true })),
-);
 
 const hasErrors = (findings: ReadonlyArray<Finding>): boolean => findings.some(({ isError }) => isError);
 
@@ -36,12 +34,8 @@ function outcome(lines: ReadonlyArray<string>, findings: ReadonlyArray<Finding>)
 }
 
 const check = Effect.fnUntraced(function* ({ format, base, allowContractChanges }: CheckCommand, progress: Progress) {
-  const inspector = yield* Inspector;
   const project = yield* Project;
-  const found = yield* base === undefined
-    ? inspector.check(progress)
-    : inspector.checkSince(base, allowContractChanges, progress);
-  const result = { ...found, findings: [...(yield* settingsErrors), ...found.findings] };
+  const result = yield* checkAsTyped({ base, allowContractChanges }, progress);
   const code = hasErrors(result.findings) ? EXIT.broken : result.violations.length > 0 ? EXIT.violations : EXIT.clean;
   const name = (path: string): string => shortPath(project.root, path);
   switch (format) {
@@ -62,22 +56,9 @@ const check = Effect.fnUntraced(function* ({ format, base, allowContractChanges 
   }
 });
 
-const init = Effect.fnUntraced(function* (typed: ReadonlyArray<string>, progress: Progress) {
-  const { launchDirectory } = yield* Environment;
-  const project = yield* Project;
-  // A mistyped setting could put the drafts in the wrong place, or under the wrong name.
-  const errors = yield* settingsErrors;
-  if (errors.length > 0) return outcome([], errors);
-  const directories = typed.map((path) => resolve(launchDirectory, path));
-  const { written, kept, findings } = yield* (yield* Inspector).draft(directories, progress);
-  const lines = [
-    ...written.map(({ file, names }) => `Wrote ${project.show(file)}, with ${counted(names, "visible name")}.`),
-    ...kept.map((file) => `Kept ${project.show(file)}, which was there already.`),
-  ];
-  if (written.length > 0) lines.push("Next: say below the frontmatter what each module is for, and run belay check.");
-  if (lines.length + findings.length === 0)
-    lines.push("No folder of the source root holds source. Try: belay init DIR");
-  return outcome(lines, findings);
+const init = Effect.fnUntraced(function* (request: DraftRequest, progress: Progress) {
+  const drafts = yield* draftAsTyped(request, progress);
+  return outcome(draftReport(drafts, "belay", (yield* Project).show), drafts.findings);
 });
 
 const explain = Effect.fnUntraced(function* (typed: string) {
@@ -96,7 +77,7 @@ const perform = Effect.fnUntraced(function* (
     case "check":
       return yield* check(command, progress);
     case "init":
-      return yield* init(command.directories, progress);
+      return yield* init(command, progress);
     case "explain":
       return yield* explain(command.path);
     case "graph": {

@@ -14,6 +14,8 @@ import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { pathsStartingLike } from "../../services/commands/completions.ts";
 import type { Fault } from "../../services/ports/fault.ts";
 import { Gates } from "../../services/gates/gates.ts";
+import { checkLines, draftLines } from "../../services/gates/tree/commands.ts";
+import type { Progress } from "../../services/gates/tree/walk.ts";
 import { Rtk } from "../../services/rtk/rtk.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import { Scans } from "../../services/pipeline/startup-scans.ts";
@@ -47,6 +49,20 @@ const runsOf = (ctx: ExtensionContext): ReadonlyArray<string> =>
 
 const checkpointNames = (runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault, Checkpoints> =>
   Checkpoints.use((checkpoints) => checkpoints.names(runs));
+
+const FILES_BETWEEN_UPDATES = 100;
+
+/** Counts the files in the footer while a long reading lasts. */
+function withProgress(screen: Screen, work: (progress: Progress) => Lines): Lines {
+  const show = (text: string | undefined): void => screen.setStatus("belay-progress", text);
+  const progress: Progress = (done, total) => {
+    if (done > 0 && done % FILES_BETWEEN_UPDATES === 0) show(`reading ${done} of ${total} files`);
+  };
+  return Effect.ensuring(
+    work(progress),
+    Effect.sync(() => show(undefined)),
+  );
+}
 
 const choices = <Choice extends string>(
   name: string,
@@ -104,14 +120,16 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
   });
 
   add("gates", {
-    description: "Show the module contracts or what applies to a path, or allow the last refused change",
+    description: "Show, draft or check module contracts, or allow a refused change",
     parse: parseGatesArguments,
     candidates: Effect.fnUntraced(function* (text) {
       const { words, paths } = gatesCandidates(text);
       return paths ? [...words, ...(yield* pathsStartingLike(text))] : words;
     }),
-    run: (request, { ctx }): Lines => {
+    run: (request, { ctx, screen }): Lines => {
       if (request._tag === "Report") return Gates.use((gates) => gates.report(request.path));
+      if (request._tag === "Init") return withProgress(screen, (progress) => draftLines(request, progress));
+      if (request._tag === "Check") return withProgress(screen, (progress) => checkLines(request, progress));
       // An edit of a descriptor opens the last run's checkpoint again.
       const close = Checkpoints.use((checkpoints) => (ctx.isIdle() ? checkpoints.endRun : Effect.void));
       return Effect.ensuring(allowLastRefused(request.always), Effect.ignore(close));

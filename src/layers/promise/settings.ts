@@ -16,6 +16,7 @@ export type ConfigInput = Readonly<{
     typeImports?: "check" | "ignore";
     exempt?: ReadonlyArray<string>;
     systemPrompt?: boolean;
+    impliedInterface?: boolean;
   }>;
   rules?: Readonly<{
     enabled?: boolean;

@@ -12,7 +12,8 @@ import { Settings } from "../project/settings.ts";
 import { Sources } from "../source/sources.ts";
 import { Verdicts } from "./calls/verdicts.ts";
 import { AnyContract } from "./contracts/any-contract.ts";
-import { danglingNames, scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "./contracts/lint.ts";
+import { danglingNames } from "./contracts/dangling.ts";
+import { scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "./contracts/lint.ts";
 import { Modules, type View } from "./contracts/modules.ts";
 import { Notices } from "./contracts/notices.ts";
 import type { Judging } from "./judge/judge.ts";
@@ -25,7 +26,7 @@ export const start: Effect.Effect<void, Fault, Judging | Notices> = Effect.gen(f
   if (!(yield* anyContract.hasContracts(view, "prompt"))) return;
   const scan = yield* scanDescriptors(view);
   yield* notices.tell(scan.findings);
-  yield* notices.tell((yield* Effect.forEach(scan.modules, (module) => danglingNames(module))).flat());
+  yield* notices.tell(yield* danglingNames(scan.modules, { isQuick: true }));
 });
 
 export const promptSection: Effect.Effect<string | undefined, Fault, AnyContract | Modules> = Effect.gen(function* () {
@@ -43,9 +44,8 @@ const reportAll = Effect.fnUntraced(function* (view: View) {
   const sources = yield* Sources;
   const scan = yield* scanDescriptors(view);
   yield* sources.refresh;
-  const findings = [...scan.findings, ...(yield* uncoveredDescriptors(view))];
-  for (const module of scan.modules)
-    findings.push(...(yield* danglingNames(module)), ...(yield* unmatchedPatterns(module)));
+  const findings = [...scan.findings, ...(yield* uncoveredDescriptors(view)), ...(yield* danglingNames(scan.modules))];
+  for (const module of scan.modules) findings.push(...(yield* unmatchedPatterns(module)));
   return listContracts(scan.modules, findings, view.gateSettings, show);
 });
 
@@ -61,7 +61,7 @@ const reportOn = Effect.fnUntraced(function* (view: View, typed: string) {
     ? "directory"
     : !sources.isSource(path)
       ? "other"
-      : modules.isExempt(path)
+      : modules.isExempt(path, (yield* view.treeAt(parent(path)))?.top)
         ? "exempt"
         : "source";
   return explainPath(

@@ -34,8 +34,8 @@ export class ProjectFiles extends Context.Service<
       directory: string,
       options?: WalkOptions,
     ): Effect.Effect<{ readonly paths: ReadonlyArray<string>; readonly complete: boolean }>;
-    /** Whether a walk of the whole project would stay out of this directory. */
-    isIgnoredDirectory(directory: string): Effect.Effect<boolean>;
+    /** Whether a walk of the whole project would stay out of this directory; or a walk of `tree`, a working tree in it. */
+    isIgnoredDirectory(directory: string, tree?: string): Effect.Effect<boolean>;
   }
 >()("pi-belay/ProjectFiles") {
   static readonly layer: Layer.Layer<ProjectFiles, never, Files | Project> = Layer.effect(
@@ -64,11 +64,11 @@ export class ProjectFiles extends Context.Service<
         });
 
       /** The rules of the directories above. They do not count where the project itself lies in an ignored place. */
-      const rulesAbove = Effect.fnUntraced(function* (directory: string) {
-        let chain = yield* withRules(undefined, top, ".git/info/exclude");
+      const rulesAbove = Effect.fnUntraced(function* (directory: string, from: string = top) {
+        let chain = yield* withRules(undefined, from, ".git/info/exclude");
         let isIgnored = false;
-        for (const above of ancestors(directory, top).reverse()) {
-          isIgnored ||= above !== top && ignores(chain, above, true);
+        for (const above of ancestors(directory, from).reverse()) {
+          isIgnored ||= above !== from && ignores(chain, above, true);
           if (above === project.root && isIgnored) [chain, isIgnored] = [undefined, false];
           if (above !== directory) chain = yield* withRules(chain, above, ".gitignore");
         }
@@ -101,11 +101,11 @@ export class ProjectFiles extends Context.Service<
         return { paths, complete: true };
       });
 
-      const isIgnoredDirectory = Effect.fnUntraced(function* (directory: string) {
+      const isIgnoredDirectory = Effect.fnUntraced(function* (directory: string, tree?: string) {
         if (directory === project.root || !isWithin(top, directory)) return false;
-        const own = ancestors(directory, top).filter((above) => !isWithin(above, project.root));
+        const own = ancestors(directory, top).filter((above) => !isWithin(above, tree ?? project.root));
         if (own.some((above) => NEVER_ENTERED.has(baseName(above)))) return true;
-        return own.length > 0 && (yield* rulesAbove(directory)).isIgnored;
+        return own.length > 0 && (yield* rulesAbove(directory, tree)).isIgnored;
       });
 
       return ProjectFiles.of({ walk, isIgnoredDirectory });

@@ -11,7 +11,7 @@ import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { Project } from "./project.ts";
 
-const PROJECT_SETTINGS = ".pi/settings.json";
+export const PROJECT_SETTINGS = ".pi/settings.json";
 
 export class Settings extends Context.Service<
   Settings,

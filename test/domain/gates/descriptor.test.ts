@@ -146,9 +146,9 @@ describe("a descriptor", () => {
 
   it("reads back every name of a draft", () => {
     const names = ["*", "$", "False", "null", "a", "default", "yes", "ß", "+:", "a, b"].sort();
-    const { contract, flaws } = readDescriptor(toBytes(draftDescriptor(names)));
+    const { contract, flaws } = readDescriptor(toBytes(draftDescriptor({ key: "visible", names })));
     expect([contract.visible?.map(({ name }) => name), flaws]).toEqual([names, []]);
-    expect(readDescriptor(toBytes(draftDescriptor([]))).contract.visible).toEqual([]);
+    expect(readDescriptor(toBytes(draftDescriptor({ key: "exposes", names: [] }))).contract.exposes).toEqual([]);
   });
 });
 

@@ -121,30 +121,6 @@ describe("check since a revision", () => {
   });
 });
 
-describe("draft", () => {
-  it("lists what outsiders use in each top folder with source, so that check passes", async () => {
-    const { run, inspector, disk } = await gated(code);
-    expect((await run(inspector.draft([]))).written).toEqual([
-      { file: "/project/src/bank/MODULE.md", names: 2 },
-      { file: "/project/src/shop/MODULE.md", names: 1 },
-    ]);
-    expect(disk.text("/project/src/bank/MODULE.md")).toContain("visible:\n  - open\n  - post\n---");
-    expect((await run(inspector.check())).violations).toEqual([]);
-  });
-
-  it("keeps a descriptor in any letter case, and writes nothing if a directory will not do", async () => {
-    const { run, inspector, disk, path } = await gated({ ...code, "src/bank/module.md": "Mine." });
-    const before = disk.tree("/project");
-    expect((await run(inspector.draft([path("src/bank")]))).kept).toEqual([path("src/bank/module.md")]);
-    const { findings } = await run(inspector.draft(["src/shop", "tools", "src/none"].map(path)));
-    expect(findings.map(({ file, message }) => `${file}: ${message}`)).toEqual([
-      "tools: it lies outside the source root, src; see gates.sourceRoot",
-      "src/none: no such directory",
-    ]);
-    expect(disk.tree("/project")).toEqual(before);
-  });
-});
-
 it("draws the modules, with violations marked and names kept inside their labels", async () => {
   const project = await gated({
     ...files,

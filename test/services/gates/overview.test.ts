@@ -15,10 +15,7 @@ it("is silent, and adds nothing to the prompt, without contracts", async () => {
   const { run, gates, warnings } = await gated({ "docs/module.md": "# Not a contract" });
   await run(gates.start);
   expect([await run(gates.promptSection), await run(gates.summary), warnings]).toEqual([undefined, "no contracts", []]);
-  expect(await run(gates.report())).toEqual([
-    "No contracts in the project. Write a MODULE.md, or draft some with: belay",
-    "init",
-  ]);
+  expect(await run(gates.report())).toEqual(["No contracts in the project. Write a MODULE.md, or run /gates init."]);
 });
 
 it("keeps the prompt section the same while contracts change, and parses nothing for it", async () => {

@@ -11,7 +11,6 @@ import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import type { FileVersion } from "../../project/changed-file.ts";
 import { listOrNone } from "../../project/peek.ts";
-import { ProjectFiles } from "../../project/project-files.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
 import { Modules, type View } from "../contracts/modules.ts";
 import { readonlyAt } from "../judge/judge.ts";
@@ -27,7 +26,7 @@ export const readonlyForTarget = Effect.fnUntraced(function* (
   view: View,
   { path, named }: Target,
   after: FileVersion | undefined,
-): Effect.fn.Return<Violation | undefined, Fault, Files | ProjectFiles> {
+): Effect.fn.Return<Violation | undefined, Fault, Files> {
   const files = yield* Files;
   const names = new Set([path]);
   for (const above of named === path ? [] : ancestors(parent(named))) {
@@ -46,14 +45,15 @@ const below = Effect.fnUntraced(function* (view: View, top: string) {
   const breaches = yield* Breaches;
   const files = yield* Files;
   const modules = yield* Modules;
-  const projectFiles = yield* ProjectFiles;
-  const { sourceRoot } = view.gateSettings;
+  // A working tree may go as a whole: its contracts bind what is done inside it.
+  const area = yield* view.areaAt(parent(top));
+  const { sourceRoot } = area;
   const queue = isWithin(top, sourceRoot) ? [sourceRoot] : isWithin(sourceRoot, top) ? [top] : [];
   const violations: Array<Violation> = [];
   let restores = false;
   for (const directory of queue) {
     const hasLists = (yield* view.chainAt(directory)).some(({ contract }) => contract.readonly.length > 0);
-    if (!hasLists && (yield* projectFiles.isIgnoredDirectory(directory))) continue;
+    if (!hasLists && (yield* area.isIgnored(directory))) continue;
     for (const { name, kind } of yield* listOrNone(files, directory)) {
       const path = child(directory, name);
       if (kind === "directory" && name !== "node_modules" && name !== ".git") queue.push(path);
@@ -88,7 +88,7 @@ export const readonlyForShell = Effect.fnUntraced(function* (
   view: View,
   script: ShellScript,
   write: ShellWrite,
-): Effect.fn.Return<ReadonlyArray<Violation>, Fault, Breaches | Files | Modules | ProjectFiles> {
+): Effect.fn.Return<ReadonlyArray<Violation>, Fault, Breaches | Files | Modules> {
   const breaches = yield* Breaches;
   const files = yield* Files;
   const named = write.path;

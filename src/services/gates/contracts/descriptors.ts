@@ -10,7 +10,6 @@ import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { fileMemo } from "../../project/file-memo.ts";
-import { ProjectFiles } from "../../project/project-files.ts";
 import { Settings } from "../../project/settings.ts";
 
 const LISTING_BYTES = 1024 * 1024;
@@ -35,21 +34,17 @@ export class Descriptors extends Context.Service<
     parse(bytes: Uint8Array): Descriptor;
     /** `read` and `parse` in one. */
     at(path: string): Effect.Effect<Descriptor | undefined, FileError>;
-    /** Whether nothing in this directory can be a descriptor. */
-    isIgnored(directory: string): Effect.Effect<boolean, FileError>;
   }
 >()("pi-belay/Descriptors") {
-  static readonly layer: Layer.Layer<Descriptors, never, Environment | Files | Hasher | ProjectFiles | Settings> =
-    Layer.effect(
-      Descriptors,
-      Effect.suspend(() => make),
-    );
+  static readonly layer: Layer.Layer<Descriptors, never, Environment | Files | Hasher | Settings> = Layer.effect(
+    Descriptors,
+    Effect.suspend(() => make),
+  );
 }
 
 const make = Effect.gen(function* () {
   const files = yield* Files;
   const hasher = yield* Hasher;
-  const projectFiles = yield* ProjectFiles;
   const { descriptorFileName } = (yield* Settings).config.gates;
   const { platform } = yield* Environment;
   const ignoresCase = platform === "darwin" || platform === "win32";
@@ -92,6 +87,5 @@ const make = Effect.gen(function* () {
     read,
     parse: (bytes) => parseSized(bytes).descriptor,
     at: (path) => Effect.map(load(path), (found) => found?.descriptor),
-    isIgnored: (directory) => projectFiles.isIgnoredDirectory(directory),
   });
 });

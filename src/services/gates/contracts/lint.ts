@@ -1,27 +1,19 @@
 // What is wrong with the descriptors themselves.
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
-import { type Listed, type Module, pathIn } from "../../../domain/gates/contract.ts";
+import { type Module, pathIn } from "../../../domain/gates/contract.ts";
 import { tidyPath } from "../../../domain/gates/patterns.ts";
 import { type Finding, flawsOf } from "../../../domain/gates/report.ts";
 import { interfaceFileOf } from "../../../domain/gates/visibility.ts";
 import { hasWildcard } from "../../../domain/paths/globs.ts";
 import { isWithin, parent, resolve } from "../../../domain/paths/paths.ts";
-import { decodeSaved, someOf } from "../../../domain/text/text.ts";
-import type { Fault } from "../../ports/fault.ts";
+import { decodeSaved } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { peekLink } from "../../project/peek.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { pause } from "../../session/pauses.ts";
-import { Sources } from "../../source/sources.ts";
-import { readSource } from "../judge/source-files.ts";
 import { Modules, type View } from "./modules.ts";
-
-/** Searching a text for more names than this costs more than parsing it. */
-const MOST_SEARCHED_NAMES = 50;
-const MOST_NAMED = 10;
-const FIRST_FILES = 50;
 
 interface Scan {
   /** In the order of their paths. */
@@ -64,69 +56,6 @@ export const scanDescriptors = Effect.fnUntraced(function* (
   return { modules: found, findings: [...findings, ...found.flatMap((module) => flawsOf(module, show))] };
 });
 
-const exportedBy = Effect.fnUntraced(function* (path: string, missing: ReadonlyArray<Listed>) {
-  const sources = yield* Sources;
-  const text = yield* Effect.orElseSucceed(readSource(path), () => undefined);
-  if (text === undefined) return [];
-  const mayExport =
-    missing.length > MOST_SEARCHED_NAMES ||
-    missing.some(({ name }) => name === "default" || text.includes(name) || path.includes(`/${name}.`)) ||
-    /export\s*\*|exports\s*=/.test(text);
-  if (!mayExport) return [];
-  yield* pause;
-  const outline = yield* sources.outline(path, text);
-  const names = (yield* sources.exportsOf(path, outline)).map(({ name }) => name);
-  // A parse error may hide any name that the text holds.
-  return outline.complete
-    ? names
-    : [...names, ...missing.map(({ name }) => name).filter((name) => text.includes(name))];
-});
-
-const danglingIn = Effect.fnUntraced(function* (
-  module: Module,
-  key: "visible" | "exposes",
-  known?: ReadonlyMap<string, ReadonlyArray<string>>,
-): Effect.fn.Return<Array<Finding>, Fault, Files | Project | ProjectFiles | Sources> {
-  const { show } = yield* Project;
-  const projectFiles = yield* ProjectFiles;
-  const sources = yield* Sources;
-  let missing = (module.contract[key] ?? []).map((entry) => ({
-    ...entry,
-    place: resolve(module.directory, entry.via),
-  }));
-  if (missing.length === 0) return [];
-  let searched = 0;
-  // Most names are found near the top, which spares the walk through the rest.
-  for (const most of [FIRST_FILES, Infinity]) {
-    const { paths, complete } = yield* projectFiles.walk(module.directory, { most, ignoredFiles: true });
-    for (const path of paths.slice(searched)) {
-      const here = missing.filter(({ place }) => isWithin(place, path));
-      if (here.length === 0) continue;
-      // A bundler gives JSON, styles and images a default export.
-      const other = /\.md$/i.test(path) ? [] : ["default"];
-      const names = new Set(sources.isSource(path) ? (known?.get(path) ?? (yield* exportedBy(path, here))) : other);
-      const found = new Set(here.filter(({ name }) => names.has(name)));
-      if (found.size > 0) missing = missing.filter((entry) => !found.has(entry));
-    }
-    if (missing.length === 0 || (!complete && most === Infinity)) return [];
-    if (complete) break;
-    searched = paths.length;
-  }
-  const names = someOf(
-    missing.map(({ text }) => text),
-    MOST_NAMED,
-  );
-  return [warning(show(module.file), missing[0]?.line, `${key} lists what nothing exports: ${names}`)];
-});
-
-/** Listed names that nothing exports. `known` holds the names of files that are already parsed. */
-export const danglingNames = Effect.fnUntraced(function* (
-  module: Module,
-  known?: ReadonlyMap<string, ReadonlyArray<string>>,
-): Effect.fn.Return<Array<Finding>, Fault, Files | Project | ProjectFiles | Sources> {
-  return [...(yield* danglingIn(module, "visible", known)), ...(yield* danglingIn(module, "exposes", known))];
-});
-
 /** Paths and patterns that match nothing. */
 export const unmatchedPatterns = Effect.fnUntraced(function* (
   module: Module,
@@ -167,13 +96,16 @@ const hasFrontmatter = (path: string): Effect.Effect<boolean, never, Files> =>
   );
 
 /** Descriptors outside the source root, and a source root that is not there. */
-export const uncoveredDescriptors = Effect.fnUntraced(function* ({
-  gateSettings,
-}: View): Effect.fn.Return<Array<Finding>, never, Files | Modules | Project | ProjectFiles> {
+export const uncoveredDescriptors = Effect.fnUntraced(function* (
+  view: View,
+): Effect.fn.Return<Array<Finding>, never, Files | Modules | Project | ProjectFiles> {
   const { root, show } = yield* Project;
-  const { sourceRoot } = gateSettings;
+  const { sourceRoot } = view.gateSettings;
   if (isWithin(sourceRoot, root)) return [];
-  const outside = (yield* namedBelow(root)).filter((path) => !isWithin(sourceRoot, path));
+  const outside = yield* Effect.filter(
+    (yield* namedBelow(root)).filter((path) => !isWithin(sourceRoot, path)),
+    (path) => Effect.match(view.moduleAt(parent(path)), { onSuccess: (module) => !module, onFailure: () => false }),
+  );
   const message = `this lies outside the source root, ${show(sourceRoot)}, and has no effect; see gates.sourceRoot`;
   const found = (yield* Effect.filter(outside, hasFrontmatter)).map((path) => warning(show(path), undefined, message));
   if (yield* exists(sourceRoot)) return found;

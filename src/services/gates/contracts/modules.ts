@@ -2,7 +2,13 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
-import type { Chain, GateSettings, Module } from "../../../domain/gates/contract.ts";
+import {
+  type Chain,
+  type Descriptor,
+  type GateSettings,
+  IMPLIED_INTERFACES,
+  type Module,
+} from "../../../domain/gates/contract.ts";
 import { compilePattern } from "../../../domain/gates/patterns.ts";
 import { Lru } from "../../../domain/lru.ts";
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../../domain/paths/paths.ts";
@@ -12,13 +18,15 @@ import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import type { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile } from "../../project/changed-file.ts";
-import type { ProjectFiles } from "../../project/project-files.ts";
+import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
+import { type Areas, areasOf } from "./areas.ts";
 import { Descriptors } from "./descriptors.ts";
+import { providerOf } from "../provider.ts";
 
 /** The contracts at one moment. It reads each descriptor at most once, so it serves one judgement. */
-export interface View {
+export interface View extends Areas {
   readonly gateSettings: GateSettings;
   /** The changes that it looks behind, of files with a descriptor's name. */
   readonly undone: ReadonlyArray<ChangedFile>;
@@ -36,8 +44,10 @@ export class Modules extends Context.Service<
     /** The contracts on the disk, or as they were before these changes. */
     view(before?: ReadonlyArray<ChangedFile>, hadSrc?: boolean): Effect.Effect<View, Fault>;
     isDescriptorName(name: string): boolean;
-    /** Whether the export and import gates pass over this file. */
-    isExempt(path: string): boolean;
+    /** Whether the export and import gates pass over this file. `top` is the working tree that it lies in. */
+    isExempt(path: string, top?: string): boolean;
+    /** From now on gates cover the whole project, unless the settings name a source root. */
+    coverProject(): void;
   }
 >()("pi-belay/Modules") {
   static readonly layer: Layer.Layer<Modules, never, Environment | Files | Hasher | Project | ProjectFiles | Settings> =
@@ -54,17 +64,18 @@ const make = Effect.gen(function* () {
   const { root } = yield* Project;
   const config = (yield* Settings).config.gates;
   const descriptors = yield* Descriptors;
+  const provide = yield* providerOf(Files, Project, ProjectFiles, Settings);
   const src = child(root, "src");
   /** Once contracts are known to cover the whole project, a new src directory does not end them. */
   let coversProject = false;
   let exempt: ReadonlyArray<(path: string) => boolean> | undefined;
   const exemptions = new Lru<string, boolean>(REMEMBERED_PATHS);
 
-  const isExempt = (path: string): boolean => {
+  const isExempt = (path: string, top: string = root): boolean => {
     exempt ??= config.exempt.flatMap((text) =>
       Result.getOrElse(compilePattern(text, descriptors.ignoresCase), () => []),
     );
-    const inside = relative(root, path);
+    const inside = relative(top, path);
     if (inside === undefined) return false;
     const verdict =
       exemptions.get(inside) ?? (/(?:^|\/)node_modules\//.test(inside) || exempt.some((matches) => matches(inside)));
@@ -89,11 +100,15 @@ const make = Effect.gen(function* () {
     return yield* descriptors.read(bytes === undefined ? path : resolve(parent(path), fromBytes(bytes)));
   });
 
-  const findModule = Effect.fnUntraced(function* (
-    directory: string,
-    gateSettings: GateSettings,
-    undone: Array<ChangedFile>,
-  ) {
+  const impliedInterfaceOf = Effect.fnUntraced(function* (directory: string, { contract }: Descriptor) {
+    if (!config.impliedInterface || contract.interfaceFile !== undefined) return undefined;
+    for (const name of IMPLIED_INTERFACES) {
+      if ((yield* files.stat(child(directory, name)))?.kind === "file") return child(directory, name);
+    }
+    return undefined;
+  });
+
+  const findModule = Effect.fnUntraced(function* (directory: string, areas: Areas, undone: Array<ChangedFile>) {
     const usual = child(directory, config.descriptorFileName);
     const named = new Set([...(yield* descriptors.namedIn(directory)), ...undone.map(({ path }) => path)]);
     for (const file of [...named].sort((a, b) => Number(b === usual) - Number(a === usual))) {
@@ -101,10 +116,13 @@ const make = Effect.gen(function* () {
       const descriptor = yield* change === undefined
         ? descriptors.at(file)
         : Effect.map(contentBefore(change), (bytes) => bytes && descriptors.parse(bytes));
-      if (descriptor === undefined || (gateSettings.needsFrontmatter && descriptor.frontmatter === undefined)) continue;
-      if (yield* descriptors.isIgnored(directory)) return undefined;
-      coversProject ||= gateSettings.needsFrontmatter;
-      return { ...descriptor, directory, file };
+      if (descriptor === undefined) continue;
+      const area = yield* areas.areaAt(directory);
+      const isWhole = isWithin(area.sourceRoot, area.top);
+      if (isWhole && descriptor.frontmatter === undefined) continue;
+      if (!isWithin(area.sourceRoot, directory) || (yield* area.isIgnored(directory))) return undefined;
+      coversProject ||= isWhole && area.top === root;
+      return { ...descriptor, directory, file, impliedInterface: yield* impliedInterfaceOf(directory, descriptor) };
     }
     return undefined;
   });
@@ -114,25 +132,32 @@ const make = Effect.gen(function* () {
     const gateSettings: GateSettings = { ...config, sourceRoot, needsFrontmatter: isWithin(sourceRoot, root) };
     const undone = changes.filter(({ path }) => descriptors.isName(baseName(path)));
     const undoneIn = Map.groupBy(undone, ({ path }) => parent(path));
+    const areas = yield* provide(areasOf(sourceRoot));
     const found = new Map<string, Module | undefined>();
 
     const moduleAt = Effect.fnUntraced(function* (directory: string) {
-      if (!found.has(directory) && isWithin(sourceRoot, directory)) {
-        found.set(directory, yield* findModule(directory, gateSettings, undoneIn.get(directory) ?? []));
-      }
+      if (found.has(directory)) return found.get(directory);
+      const covering = isWithin(sourceRoot, directory) ? sourceRoot : (yield* areas.treeAt(directory))?.sourceRoot;
+      const isCovered = covering !== undefined && isWithin(covering, directory);
+      found.set(directory, isCovered ? yield* findModule(directory, areas, undoneIn.get(directory) ?? []) : undefined);
       return found.get(directory);
     });
     const chainAt = Effect.fnUntraced(function* (directory: string) {
       const chain: Array<Module> = [];
-      for (const above of ancestors(directory, sourceRoot)) {
+      for (const above of ancestors(directory, isWithin(sourceRoot, directory) ? sourceRoot : root)) {
         const module = found.has(above) ? found.get(above) : yield* moduleAt(above);
         if (module !== undefined) chain.push(module);
       }
       return chain;
     });
     const met = (): Array<Module> => [...found.values()].filter((module) => module !== undefined);
-    return { gateSettings, undone, moduleAt, chainAt, met };
+    return { ...areas, gateSettings, undone, moduleAt, chainAt, met };
   });
 
-  return Modules.of({ view, isDescriptorName: (name) => descriptors.isName(name), isExempt });
+  return Modules.of({
+    view,
+    isDescriptorName: (name) => descriptors.isName(name),
+    isExempt,
+    coverProject: () => void (coversProject = true),
+  });
 });

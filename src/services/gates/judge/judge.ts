@@ -41,12 +41,12 @@ export const readonlyAt = Effect.fnUntraced(function* (
   view: View,
   path: string,
   after: FileVersion | undefined,
-): Effect.fn.Return<Violation | undefined, Fault, ProjectFiles> {
-  const projectFiles = yield* ProjectFiles;
+): Effect.fn.Return<Violation | undefined, Fault> {
   const { gateSettings } = view;
   const violation = readonlyViolation(yield* view.chainAt(parent(path)), path, gateSettings);
   if (violation === undefined) return undefined;
-  if (violation.rule === "new-descriptor" && (yield* projectFiles.isIgnoredDirectory(parent(path)))) return undefined;
+  if (violation.rule === "new-descriptor" && (yield* (yield* view.areaAt(parent(path))).isIgnored(parent(path))))
+    return undefined;
   if (after === undefined) return isExcused(violation, undefined, gateSettings) ? undefined : violation;
   if (after.kind === "link" || !dependsOnContent(violation, gateSettings)) return violation;
   const content = yield* after.bytes;

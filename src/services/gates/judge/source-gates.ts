@@ -57,14 +57,18 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   let isFresh = false;
 
   const reachOf = Effect.fnUntraced(function* (path: string) {
-    if (!sources.isSource(path) || modules.isExempt(path)) return undefined;
+    if (!sources.isSource(path)) return undefined;
+    const tree = yield* view.treeAt(parent(path));
+    if (modules.isExempt(path, tree?.top)) return undefined;
     const chain = yield* view.chainAt(parent(path));
     const limit = exportLimit(chain, path);
     const isOurs = isWithin(project.root, path) || isWithin(view.gateSettings.sourceRoot, path);
     const imports =
       isOurs &&
       view.gateSettings.imports === "check" &&
-      (chain.some(limitsDependencies) || (hasContracts ??= yield* anyContract.hasContracts(view, "call")));
+      (tree !== undefined ||
+        chain.some(limitsDependencies) ||
+        (hasContracts ??= yield* anyContract.hasContracts(view, "call")));
     return limit === undefined && !imports ? undefined : { limit, imports };
   });
 

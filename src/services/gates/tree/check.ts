@@ -17,7 +17,8 @@ import type { ChangedFile } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
 import { identify, versionOnDisk } from "../../project/versions.ts";
 import { Sources } from "../../source/sources.ts";
-import { danglingNames, scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "../contracts/lint.ts";
+import { danglingNames } from "../contracts/dangling.ts";
+import { scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "../contracts/lint.ts";
 import { Modules } from "../contracts/modules.ts";
 import { judgeChanges, type Judging } from "../judge/judge.ts";
 import { importViolationsIn, placeImports } from "../judge/source-files.ts";
@@ -64,8 +65,8 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const unread = yield* parseEach(wanted, visit, progress);
 
   const findings = [scan.findings, listed.findings, yield* uncoveredDescriptors(view)];
-  for (const module of scan.modules)
-    findings.push(yield* danglingNames(module, exported), yield* unmatchedPatterns(module));
+  findings.push(yield* danglingNames(scan.modules, { known: exported }));
+  for (const module of scan.modules) findings.push(yield* unmatchedPatterns(module));
   findings.push(yield* uncheckedWarnings(view, scan.modules, gaps.flat(), listed.others));
   return {
     violations: violations.flatMap((found) => found.sort((a, b) => a.line - b.line)),

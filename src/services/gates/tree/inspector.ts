@@ -2,6 +2,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
+import type { Drafts } from "../../../domain/gates/draft.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -10,13 +11,13 @@ import { Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import type { ProjectFiles } from "../../project/project-files.ts";
 import type { Project } from "../../project/project.ts";
-import type { Settings } from "../../project/settings.ts";
+import { Settings } from "../../project/settings.ts";
 import type { Warnings } from "../../session/warnings.ts";
 import type { Sources } from "../../source/sources.ts";
+import { draft, type DraftRequest } from "../drafts/draft.ts";
 import { JUDGING, judging } from "../judge/judge.ts";
 import { providerOf } from "../provider.ts";
 import { check, checkSince, errorsAround } from "./check.ts";
-import { draft, type Drafts } from "./draft.ts";
 import { graph, type Graph } from "./graph.ts";
 import type { Progress } from "./walk.ts";
 
@@ -33,11 +34,8 @@ export class Inspector extends Context.Service<
     checkSince(revision: string, allowContractChanges: boolean, progress?: Progress): Effect.Effect<CheckResult, Fault>;
     /** What cannot be read in the descriptors that apply to a path. */
     errorsAround(path: string): Effect.Effect<Array<Finding>, Fault>;
-    /**
-     * Writes descriptors that list what outsiders import today. Without directories, for each top folder of the source
-     * root that holds source. If one of the directories cannot be a module, it writes none.
-     */
-    draft(directories: ReadonlyArray<string>, progress?: Progress): Effect.Effect<Drafts, Fault>;
+    /** Writes descriptors that today's imports keep. If one of the directories cannot be a module, it writes none. */
+    draft(request: DraftRequest, progress?: Progress): Effect.Effect<Drafts, Fault>;
     /** The lines of a Mermaid flowchart. A package appears only where importing it is a violation. */
     graph(progress?: Progress): Effect.Effect<Graph, Fault>;
   }
@@ -49,7 +47,7 @@ export class Inspector extends Context.Service<
   > = Layer.effect(
     Inspector,
     Effect.gen(function* () {
-      const provide = yield* providerOf(...JUDGING, Git, Hasher);
+      const provide = yield* providerOf(...JUDGING, Git, Hasher, Settings);
       return Inspector.of({
         check: (...args) => provide(check(...args)),
         checkSince: (...args) => provide(checkSince(...args)),

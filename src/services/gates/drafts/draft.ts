@@ -1,0 +1,136 @@
+// `belay init`: first contracts, which today's code keeps.
+import * as Effect from "effect/Effect";
+import type { Module } from "../../../domain/gates/contract.ts";
+import { placeOf } from "../../../domain/gates/dependencies.ts";
+import { readDescriptor } from "../../../domain/gates/descriptor.ts";
+import { type Layout, placesToDraft } from "../../../domain/gates/draft-places.ts";
+import { draftDescriptor, draftFor, type Drafts, entersFromOutside, type Use } from "../../../domain/gates/draft.ts";
+import type { Finding } from "../../../domain/gates/report.ts";
+import { child, isWithin, parent } from "../../../domain/paths/paths.ts";
+import type { Outline } from "../../../domain/source/outline.ts";
+import { someOf, toBytes } from "../../../domain/text/text.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { Files } from "../../ports/files.ts";
+import { ProjectFiles } from "../../project/project-files.ts";
+import { Project } from "../../project/project.ts";
+import { Settings } from "../../project/settings.ts";
+import { Sources } from "../../source/sources.ts";
+import { AnyContract } from "../contracts/any-contract.ts";
+import { scanDescriptors } from "../contracts/lint.ts";
+import { Modules } from "../contracts/modules.ts";
+import type { Judging } from "../judge/judge.ts";
+import { listSources, parseEach, type Progress } from "../tree/walk.ts";
+import { packagesLeftOut, readLayout, widening } from "./layout.ts";
+import { offerOf } from "./offers.ts";
+
+export interface DraftRequest {
+  /** None leaves the choice to us. */
+  readonly directories: ReadonlyArray<string>;
+  readonly strict?: boolean;
+}
+
+const error = (file: string, message: string): Finding => ({ file, message, isError: true });
+const warning = (file: string, message: string): Finding => ({ file, message, isError: false });
+const nothing = (findings: ReadonlyArray<Finding>): Drafts => ({ written: [], kept: [], findings });
+
+const objections = Effect.fnUntraced(function* (top: string, directory: string) {
+  const files = yield* Files;
+  const projectFiles = yield* ProjectFiles;
+  const { show } = yield* Project;
+  if ((yield* files.stat(directory))?.kind !== "directory") return [error(show(directory), "no such directory")];
+  if (!isWithin(top, directory)) {
+    return [error(show(directory), `it lies outside the source root, ${show(top)}; see gates.sourceRoot`)];
+  }
+  const isIgnored = yield* projectFiles.isIgnoredDirectory(directory);
+  return isIgnored ? [error(show(directory), "an ignored directory cannot be a module")] : [];
+});
+
+const readUses = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, progress?: Progress) {
+  const sources = yield* Sources;
+  const uses: Array<Use> = [];
+  const visit = Effect.fnUntraced(function* (importer: string, outline: Outline) {
+    for (const imported of yield* sources.importsOf(importer, outline)) {
+      const place = placeOf(imported);
+      if (place !== undefined) uses.push({ importer, place, names: imported.names.map(({ name }) => name) });
+    }
+  });
+  yield* sources.refresh;
+  return { uses, unread: yield* parseEach(paths, visit, progress) };
+});
+
+/** The drafts for these directories, of which none is written yet. */
+const plan = Effect.fnUntraced(function* (
+  places: ReadonlyArray<string>,
+  { layout, uses, existing }: { layout: Layout; uses: ReadonlyArray<Use>; existing: ReadonlyArray<Module> },
+  { directories, strict = false }: DraftRequest,
+) {
+  const files = yield* Files;
+  const modules = yield* Modules;
+  const { show } = yield* Project;
+  const { descriptorFileName } = (yield* Settings).config.gates;
+  const offers = yield* Effect.forEach(places, (place) =>
+    Effect.map(offerOf(place, layout, uses), (offer) => ({ place, ...offer })),
+  );
+  const written: Array<Drafts["written"][number]> = [];
+  const kept: Array<string> = [];
+  const findings: Array<Finding> = [];
+  for (const { place, soleEntry } of offers) {
+    const own = (yield* files.list(place)).find(({ name }) => modules.isDescriptorName(name));
+    const above = existing.findLast(({ directory }) => isWithin(directory, place));
+    // What an inner module offers has to pass the outer one.
+    const inside = offers.filter((offer) => isWithin(place, offer.place));
+    const offer = { soleEntry: inside.length > 1 ? undefined : soleEntry, names: inside.flatMap(({ names }) => names) };
+    const draft = draftFor(place, uses, offer, strict);
+    if (own !== undefined) kept.push(child(place, own.name));
+    else if (directories.length === 0 && above?.contract.visible !== undefined) {
+      findings.push(
+        warning(show(place), `not drafted, as that would free it of the visible list of ${show(above.file)}`),
+      );
+    } else if (readDescriptor(toBytes(draftDescriptor(draft))).flaws.length > 0) {
+      findings.push(warning(show(place), "not drafted: its names are too many for one descriptor; name its folders"));
+    } else written.push({ file: child(place, descriptorFileName), draft });
+  }
+  return { written, kept, findings };
+});
+
+export const draft = Effect.fnUntraced(function* (
+  request: DraftRequest,
+  progress?: Progress,
+): Effect.fn.Return<Drafts, Fault, Judging | Settings> {
+  const files = yield* Files;
+  const modules = yield* Modules;
+  const { root, show } = yield* Project;
+  const view = yield* modules.view();
+  const listed = yield* listSources(view);
+  const existing = (yield* scanDescriptors(view)).modules;
+  const asked = [...new Set(yield* Effect.forEach(request.directories, (path) => files.realPath(path)))];
+
+  const covered = yield* readLayout(view, listed.paths);
+  const leftOut = (yield* packagesLeftOut(covered)).filter(
+    (home) => asked.length === 0 || asked.some((path) => isWithin(home, path) || isWithin(path, home)),
+  );
+  const settings = leftOut.length === 0 ? undefined : yield* widening(view, existing);
+  const layout = settings === undefined ? covered : { ...covered, top: root };
+  const refusals = yield* Effect.forEach(asked, (directory) => objections(layout.top, directory));
+  const errors = [...listed.findings, ...refusals.flat()];
+  if (errors.length > 0) return nothing(errors);
+
+  const { uses, unread } = yield* readUses(listed.paths, progress);
+  const isImported = (directory: string): boolean => uses.some((use) => entersFromOutside(directory, use));
+  const places = asked.length > 0 ? asked : placesToDraft(layout, isImported);
+  const { written, kept, findings } = yield* plan(places, { layout, uses, existing }, request);
+  if (settings === undefined && leftOut.length > 0) {
+    const packages = someOf(leftOut.map(show), 3);
+    findings.push(warning(show(layout.top), `gates cover only this; to draft ${packages}, set gates.sourceRoot to ""`));
+  }
+
+  const widened = written.length > 0 ? settings : undefined;
+  if (widened !== undefined) {
+    yield* files.makeDirectory(parent(widened.file));
+    yield* files.write(widened.file, widened.bytes);
+    modules.coverProject();
+  }
+  for (const one of written) yield* files.write(one.file, toBytes(draftDescriptor(one.draft)), { exclusive: true });
+  (yield* AnyContract).invalidate();
+  return { written, kept, widened: widened?.file, findings: [...findings, ...unread] };
+});

@@ -1,0 +1,49 @@
+// What the entry files of a directory hold out to others.
+import * as Effect from "effect/Effect";
+import * as Predicate from "effect/Predicate";
+import * as Result from "effect/Result";
+import { placeOf } from "../../../domain/gates/dependencies.ts";
+import { entryFilesOf, type Layout } from "../../../domain/gates/draft-places.ts";
+import type { Offer, Use } from "../../../domain/gates/draft.ts";
+import { baseName, child, isWithin } from "../../../domain/paths/paths.ts";
+import { readJsonObject } from "../../../domain/settings/json.ts";
+import type { Fault } from "../../ports/fault.ts";
+import type { Files } from "../../ports/files.ts";
+import { Sources } from "../../source/sources.ts";
+import { textAt } from "./layout.ts";
+
+/** The source files that a package.json leads to, found as an import of each of its entries would find them. */
+const declaredEntries = Effect.fnUntraced(function* (directory: string, layout: Layout) {
+  const text = yield* textAt(child(directory, "package.json"));
+  if (text === undefined) return [];
+  const { name, exports } = Result.getOrUndefined(readJsonObject(text)) ?? {};
+  const subpaths = Object.keys(Predicate.isObject(exports) ? exports : {}).filter((key) => /^\.\/[^*]+$/.test(key));
+  const specifiers = typeof name === "string" ? [name, ...subpaths.map((key) => name + key.slice(1))] : ["./"];
+  const imports = specifiers.map((specifier) => ({ specifier, names: [], typeOnly: false, line: 1 }));
+  const outline = { exports: [], imports, complete: true };
+  const resolved = yield* (yield* Sources).importsOf(child(directory, "entry.ts"), outline);
+  const places = new Set(resolved.map(placeOf));
+  return layout.sources.filter((path) => places.has(path) && isWithin(directory, path));
+});
+
+const offeredBy = Effect.fnUntraced(function* (directory: string, entry: string, uses: ReadonlyArray<Use>) {
+  const sources = yield* Sources;
+  const outline = yield* sources.outline(entry, (yield* textAt(entry)) ?? "");
+  const names = (yield* sources.exportsOf(entry, outline)).map(({ name }) => name);
+  if (!baseName(entry).startsWith("__init__.")) return names;
+  // A Python package passes on what it imports from its own modules.
+  const passed = uses.filter(({ importer, place }) => importer === entry && isWithin(directory, place));
+  return [...names, ...passed.flatMap((use) => use.names).filter((name) => !name.startsWith("_"))];
+});
+
+export const offerOf = Effect.fnUntraced(function* (
+  directory: string,
+  layout: Layout,
+  uses: ReadonlyArray<Use>,
+): Effect.fn.Return<Offer, Fault, Files | Sources> {
+  const declared = yield* declaredEntries(directory, layout);
+  const entries =
+    declared.length > 0 ? declared : entryFilesOf(directory, layout.homes.includes(directory), layout.sources);
+  const names = yield* Effect.forEach(entries, (entry) => offeredBy(directory, entry, uses));
+  return { soleEntry: declared.length === 1 ? declared[0] : undefined, names: names.flat() };
+});

@@ -1,0 +1,165 @@
+import { describe, expect, it } from "vitest";
+import { gatesCandidates, parseGatesArguments } from "../../../src/domain/commands/gates-arguments.ts";
+import { draftReport } from "../../../src/domain/gates/draft.ts";
+import { shortPath } from "../../../src/domain/paths/paths.ts";
+import { gated } from "../../support/gates.ts";
+import { markdown } from "../../support/scratch.ts";
+
+const name = (path: string) => shortPath("/project", path);
+const json = (value: unknown) => JSON.stringify(value);
+
+/** Drafts, and holds that `check` then has nothing to say. */
+async function drafted(files: Record<string, string>, directories: Array<string> = []) {
+  const project = await gated(files);
+  const drafts = await project.run(project.inspector.draft({ directories: directories.map(project.path) }));
+  const { violations, findings } = await project.run(project.inspector.check());
+  expect([...violations, ...findings]).toEqual([]);
+  const contracts = Object.fromEntries(
+    drafts.written.map(({ file, draft }) => [
+      name(file).replace("/MODULE.md", ""),
+      draft.key === "interface" ? draft.path : draft.names,
+    ]),
+  );
+  return { ...project, drafts, contracts };
+}
+
+const code = {
+  "src/bank/book.ts": "export let post, rows;\nexport default function open() {}",
+  "src/shop/cart.ts": 'import open, { post } from "../bank/book.ts";\nexport let total;',
+  "src/shop/index.ts": "export let pay;",
+  "src/shop/cart.test.ts": 'import { rows } from "../bank/book.ts";',
+  "src/assets/logo.svg": "",
+  "src/scripts/seed.ts": "",
+  "tools/run.ts": 'import * as cart from "../src/shop/cart.ts";\ncart.total;',
+};
+
+describe("without a workspace", () => {
+  it("exposes what outsiders use of each top folder, and what its entry file offers", async () => {
+    const project = await drafted(code);
+    expect(project.contracts).toEqual({ "src/bank": ["open", "post"], "src/shop": ["pay", "total"] });
+    expect(await project.write("src/bank/fee.ts", "export let fee;")).toBeUndefined();
+    expect(await project.write("src/a.ts", 'import { rows } from "./bank/book.ts";')).toContain("exposes list");
+  });
+
+  it("limits exports too when strict", async () => {
+    const project = await gated(code);
+    await project.run(project.inspector.draft({ directories: [], strict: true }));
+    expect(await project.write("src/bank/fee.ts", "export let fee;")).toContain("visible list");
+  });
+
+  it("lists any name that is imported, however odd, and whether or not we see it exported", async () => {
+    const odd = ["a/b", "../c", " d", "true", "1.0", "e, f", "“g”"];
+    const { contracts } = await drafted({
+      "odd/a.ts": `let x;\nexport { ${odd.map((one) => `x as ${json(one)}`).join()} };`,
+      "main.ts": `import { ${odd.map((one, index) => `${json(one)} as x${index}`).join()} } from "./odd/a.ts";
+        import built, { later } from "./odd/unbuilt.ts";`,
+      "shop/__init__.py": '__version__ = "1"\nfrom .cart import total, _sum\n',
+      "shop/cart.py": "total = 1\n_sum = 2\nrows = 3\n",
+      "show.py": "from shop import __version__\n",
+    });
+    expect(contracts).toEqual({ odd: [...odd, "default", "later"].sort(), shop: ["__version__", "total"] });
+  });
+
+  it("goes down to the packages of a JVM project", async () => {
+    const { contracts } = await drafted({
+      "pom.xml": "",
+      "src/main/java/module-info.java": "module a {}",
+      "src/main/java/com/example/pay/Card.java": "package com.example.pay;\npublic class Card {}",
+      "src/main/java/com/example/web/Page.java": "package com.example.web;\nimport com.example.pay.Card;\nclass P {}",
+    });
+    expect(contracts).toEqual({ "src/main/java/com/example/pay": ["Card"], "src/main/java/com/example/web": [] });
+  });
+
+  it("counts Rust's file beside a directory as that module's inside", async () => {
+    const project = await drafted({ "src/lib.rs": "mod pay;", "src/pay.rs": "", "src/pay/card.rs": "pub fn a() {}" });
+    expect(await project.write("src/pay.rs", "mod card;\npub use card::a;")).toBeUndefined();
+    expect(await project.write("src/lib.rs", "mod pay;\nuse pay::card::a;")).toContain("exposes list");
+  });
+
+  it("keeps a descriptor in any letter case, and writes nothing if a directory will not do", async () => {
+    const { run, inspector, disk, path } = await gated({ ...code, "src/bank/module.md": "Mine." });
+    const before = disk.tree("/project");
+    expect((await run(inspector.draft({ directories: [path("src/bank")] }))).kept).toEqual([
+      path("src/bank/module.md"),
+    ]);
+    const { findings } = await run(inspector.draft({ directories: ["src/shop", "tools", "src/none"].map(path) }));
+    expect(findings.map(({ file, message }) => `${file}: ${message}`)).toEqual([
+      "tools: it lies outside the source root, src; see gates.sourceRoot",
+      "src/none: no such directory",
+    ]);
+    expect(disk.tree("/project")).toEqual(before);
+  });
+
+  it("does not free a folder of the visible list above it, nor write into another working tree", async () => {
+    const above = await gated({ ...code, "src/MODULE.md": markdown("visible: []") });
+    expect((await above.run(above.inspector.draft({ directories: [] }))).written).toEqual([]);
+    expect(Object.keys((await drafted({ ...code, "src/shop/.git": "" })).contracts)).toEqual(["src/bank"]);
+  });
+});
+
+const npm = {
+  "package.json": json({ workspaces: ["packages/*", "examples/*"] }),
+  "packages/core/package.json": json({ name: "core", main: "dist/index.js" }),
+  "packages/core/src/index.ts": "export let open;",
+  "packages/ui/package.json": json({ name: "ui", exports: { ".": "./a.ts", "./b": "./b.ts" } }),
+  "packages/ui/a.ts": 'import { open } from "core";\nexport let a;',
+  "packages/ui/b.ts": "export let b;",
+  "examples/one/package.json": json({ name: "one" }),
+  "examples/one/index.ts": 'import { a } from "ui";',
+  "config/lint.ts": "",
+};
+
+describe("in a workspace", () => {
+  it("gives interface to a package that is entered by its only entry file", async () => {
+    expect((await drafted(npm)).contracts).toEqual({ "packages/core": "src/index.ts", "packages/ui": ["a", "b"] });
+    const deep = { "packages/core/src/b.ts": "export let b;", "run.ts": 'import { b } from "./packages/core/src/b";' };
+    expect((await drafted({ ...npm, ...deep })).contracts["packages/core"]).toEqual(["b", "open"]);
+  });
+
+  it.each([
+    ["Cargo.toml", "[workspace]", "Cargo.toml", "src/lib.rs"],
+    ["go.work", "use ./libs/a", "go.mod", "a.go"],
+    ["pom.xml", "<module>libs</module>", "pom.xml", "src/main/java/A.java"],
+    ["settings.gradle", "include 'libs:a'", "notes", "src/commonMain/kotlin/A.kt"],
+    ["build.sbt", "val a = crossProject", "notes", "shared/src/main/scala/A.scala"],
+    ["README", "", "pyproject.toml", "src/a/__init__.py"],
+  ])("finds the packages beside a %s", async (file, text, manifest, source) => {
+    const members = ["a", "b"].flatMap((one) => [manifest, source].map((path) => [`libs/${one}/${path}`, ""]));
+    const { contracts } = await drafted({ [file]: text, "libs/pom.xml": "", ...Object.fromEntries(members) });
+    expect(Object.keys(contracts)).toEqual(["libs/a", "libs/b"]);
+  });
+
+  const withSrc = { ...npm, "src/main.ts": "" };
+
+  it("makes gates cover packages that lie outside src, and keeps the other settings", async () => {
+    const project = await drafted({ ...withSrc, ".pi/settings.json": '{\r\n\t"theme": "dark"\r\n}' });
+    expect(Object.keys(project.contracts)).toEqual(["packages/core", "packages/ui", "src"]);
+    const settings = project.disk.text("/project/.pi/settings.json") ?? "";
+    expect(JSON.parse(settings)).toEqual({ theme: "dark", belay: { gates: { sourceRoot: "" } } });
+    expect(settings).toContain('{\r\n\t"theme"');
+    expect(draftReport(project.drafts, "belay", name).join()).toContain('Set gates.sourceRoot to ""');
+    expect(await project.write("src/a.ts", 'import { c } from "../packages/ui/b.ts";')).toContain("exposes list");
+  });
+
+  it.each<Record<string, string>>([{ "src/a/MODULE.md": "Prose." }, { "config/MODULE.md": markdown("readonly: .") }])(
+    "leaves the source root where a change would end or wake a descriptor: %o",
+    async (descriptor) => {
+      const { run, inspector, disk } = await gated({ ...withSrc, ...descriptor });
+      const { findings } = await run(inspector.draft({ directories: [] }));
+      expect(findings.map(({ message }) => message).join()).toContain("to draft packages/core, packages/ui, set");
+      expect(disk.text("/project/.pi/settings.json")).toBeUndefined();
+    },
+  );
+});
+
+it("reads and completes /gates init and /gates check", () => {
+  const read = (text: string) => parseGatesArguments(text);
+  expect(read('init "a b" --strict c')).toMatchObject({ success: { directories: ["a b", "c"], strict: true } });
+  expect(read("check --allow-contract-changes --base v1")).toMatchObject({
+    success: { base: "v1", allowContractChanges: true },
+  });
+  for (const wrong of ["init --all", "check src", "check --base", "check --allow-contract-changes"])
+    expect(read(wrong)).toMatchObject({ failure: expect.stringContaining("Usage: /gates") });
+  expect(gatesCandidates("init ")).toEqual({ words: ["--strict"], paths: true });
+  expect(gatesCandidates("check --base ")).toEqual({ words: [], paths: false });
+});
