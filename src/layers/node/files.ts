@@ -6,9 +6,11 @@ import { baseName, child, parent, resolve, rootOf } from "../../domain/paths/pat
 import { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "../../services/ports/files.ts";
 import { isRacy } from "../tree/disk.ts";
 import { codeOf, messageOf } from "./errors.ts";
+import { type ExactStat, withExactIds } from "./exact-stat.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
-import { birthOf } from "./scan/disk.ts";
+import { birthOf, kindIn, nodeDisk } from "./scan/disk.ts";
 import { measureDisk } from "./store/disk-room.ts";
+import { linkType, meansHeld } from "./windows.ts";
 
 const SYNCHRONOUS_BYTES = 1024 * 1024;
 const MOST_LINKS = 40;
@@ -30,7 +32,8 @@ const REASONS: Readonly<Record<string, FileError["reason"]>> = {
 function toFileError(path: string, error: unknown): FileError {
   const text = messageOf(error);
   const cause = /^E[A-Z]+: ([^,]+)/.exec(text)?.[1] ?? text;
-  return new FileError({ reason: REASONS[codeOf(error)] ?? "Other", path, message: `${path}: ${cause}` });
+  const isHeld = meansHeld(codeOf(error), process.platform);
+  return new FileError({ reason: REASONS[codeOf(error)] ?? "Other", path, message: `${path}: ${cause}`, isHeld });
 }
 
 const attempt = <A>(path: string, operation: (native: string | Buffer) => A): Effect.Effect<A, FileError> =>
@@ -51,18 +54,20 @@ function unlessMissing<A>(operation: () => A): A | undefined {
   }
 }
 
-function kindOf(entry: fs.Stats | fs.Dirent<string | Buffer>): FileKind {
+function kindOf(entry: fs.Dirent<string | Buffer>): FileKind {
   if (entry.isFile()) return "file";
   if (entry.isDirectory()) return "directory";
   return entry.isSymbolicLink() ? "link" : "other";
 }
 
-function infoOf(stat: fs.StatSyncFn, path: string | Buffer): FileInfo | undefined {
-  const stats = unlessMissing(() => stat(path, { throwIfNoEntry: false }));
+const [stat, lstat] = [withExactIds(fs.statSync), withExactIds(fs.lstatSync)];
+
+function infoOf(ask: (path: string | Buffer) => ExactStat | undefined, path: string | Buffer): FileInfo | undefined {
+  const stats = unlessMissing(() => ask(path));
   if (stats === undefined) return undefined;
   const { size, mode, nlink, uid, gid, mtimeMs } = stats;
   return {
-    kind: kindOf(stats),
+    kind: kindIn(stats),
     size,
     mode: mode & 0o7777,
     links: nlink,
@@ -77,7 +82,7 @@ let doubts = 0;
 
 function stampOf(path: string, now: number): string {
   try {
-    const stats = fs.statSync(toNative(path), { throwIfNoEntry: false });
+    const stats = stat(toNative(path));
     if (stats === undefined) return "";
     const { ctimeMs, mtimeMs, size, ino, mode } = stats;
     return isRacy(ctimeMs, now) ? `recent ${now} ${++doubts}` : `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
@@ -92,7 +97,7 @@ function realPath(path: string, linksLeft: number): string {
   if (parent(path) === path) return path;
   const directory = realPath(parent(path), linksLeft);
   const candidate = resolve(directory, baseName(path));
-  if (infoOf(fs.lstatSync, toNative(candidate))?.kind !== "link") return candidate;
+  if (infoOf(lstat, toNative(candidate))?.kind !== "link") return candidate;
   if (linksLeft === 0) throw new Error("too many symbolic links encountered");
   const target = fromNative(fs.readlinkSync(toNative(candidate), "buffer"));
   return realPath(rootOf(target) === "" ? child(directory, target) : target, linksLeft - 1);
@@ -130,9 +135,17 @@ function list(directory: string | Buffer): Array<DirectoryEntry> {
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
+const isFile = (path: string): boolean => infoOf(stat, path)?.kind === "file";
+
+function rename(from: string | Buffer, to: string | Buffer): void {
+  // To Windows a junction is a directory, which no rename replaces.
+  if (process.platform === "win32" && lstat(from) && infoOf(lstat, to)?.kind === "link") fs.unlinkSync(to);
+  fs.renameSync(from, to);
+}
+
 export const nodeFiles: Layer.Layer<Files> = Layer.succeed(Files, {
-  stat: (path) => attempt(path, (native) => infoOf(fs.statSync, native)),
-  lstat: (path) => attempt(path, (native) => infoOf(fs.lstatSync, native)),
+  stat: (path) => attempt(path, (native) => infoOf(stat, native)),
+  lstat: (path) => attempt(path, (native) => infoOf(lstat, native)),
   stamps: (paths) =>
     Effect.sync(() => {
       const now = Date.now();
@@ -148,7 +161,7 @@ export const nodeFiles: Layer.Layer<Files> = Layer.succeed(Files, {
           : Effect.succeed(bytes),
     ),
   list: (directory) => attempt(directory, list),
-  readLink: (path) => attempt(path, (native) => fromNative(fs.readlinkSync(native, "buffer"))),
+  readLink: (path) => attempt(path, () => nodeDisk.readLink(path)),
   write: (path, bytes, { mode = 0o666, exclusive = false } = {}) => {
     const options = { mode, flag: exclusive ? "wx" : "w" };
     return bytes.length > SYNCHRONOUS_BYTES
@@ -156,12 +169,13 @@ export const nodeFiles: Layer.Layer<Files> = Layer.succeed(Files, {
       : attempt(path, (native) => fs.writeFileSync(native, bytes, options));
   },
   append: (path, bytes) => attempt(path, (native) => fs.appendFileSync(native, bytes, { mode: 0o600 })),
-  rename: (from, to) => attempt(to, (native) => fs.renameSync(toNative(from), native)),
+  rename: (from, to) => attempt(to, (native) => rename(toNative(from), native)),
   remove: (path) => attempt(path, fs.unlinkSync),
   removeDirectory: (path) => attempt(path, fs.rmdirSync),
   makeDirectory: (path, mode = 0o777) =>
     attempt(path, (native) => void fs.mkdirSync(native, { recursive: true, mode })),
-  makeLink: (path, target) => attempt(path, (native) => fs.symlinkSync(toNative(target), native)),
+  makeLink: (path, target) =>
+    attempt(path, (native) => fs.symlinkSync(toNative(target), native, linkType(target, process.platform, isFile))),
   setMode: (path, mode) => attempt(path, (native) => fs.chmodSync(native, mode)),
   setOwner: (path, { uid, gid }) => attempt(path, (native) => fs.lchownSync(native, uid, gid)),
   space: (path) => Effect.sync(() => measureDisk(path)),

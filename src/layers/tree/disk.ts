@@ -12,7 +12,7 @@ export interface Stat {
   /** 0 where the system does not know. */
   readonly born: number;
   readonly device: number;
-  readonly inode: number;
+  readonly inode: number | string;
   readonly links: number;
   readonly owner: string | undefined;
 }

@@ -17,7 +17,7 @@ export interface Node {
   size: number;
   modified: number;
   changed: number;
-  inode: number;
+  inode: Stat["inode"];
   mode: number;
   /** Set on a covered directory. */
   folder: Folder | undefined;
@@ -30,7 +30,8 @@ export interface Folder {
   ignoreFile?: { readonly text: string; readonly rules: IgnoreRules } | undefined;
 }
 
-type Row = readonly [name: string, entry: Entry, ignored: boolean, detail: string | ReadonlyArray<number>];
+type Detail = [size: number, modified: number, changed: number, inode: Node["inode"], mode: number];
+type Row = readonly [name: string, entry: Entry, ignored: boolean, detail: string | Readonly<Partial<Detail>>];
 
 export function isUnchanged(node: Node, stat: Stat): boolean {
   const { changed, modified, size, inode, mode } = node;

@@ -15,7 +15,7 @@ export interface FileInfo {
   /** Milliseconds since 1970. */
   readonly modifiedAt: number;
   /** The same for all names of a file, and after a move. Without it, undo cannot follow what it has no copy of. */
-  readonly inode?: number | undefined;
+  readonly inode?: number | string | undefined;
   /** When it was made, by the clock of `modifiedAt`. */
   readonly bornAt?: number | undefined;
 }
@@ -30,6 +30,8 @@ export class FileError extends Data.TaggedError("FileError")<{
   readonly path: string;
   /** Names the path and the cause. */
   readonly message: string;
+  /** Another program may hold the file open, so that a later try can succeed. */
+  readonly isHeld?: boolean;
 }> {}
 
 /**

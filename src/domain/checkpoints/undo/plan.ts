@@ -173,7 +173,11 @@ export function operationsFor(changes: ReadonlyArray<Change>): Array<Operation> 
     list.map((change) => ({ action, change }));
   return [
     ...as("remove", removals.filter(isInTheWay)),
-    ...as("put", puts),
+    // Windows must know whether a link leads to a directory.
+    ...as(
+      "put",
+      puts.toSorted((a, b) => Number(a.after?.kind === "link") - Number(b.after?.kind === "link")),
+    ),
     ...as(
       "remove",
       removals.filter((change) => !isInTheWay(change)),

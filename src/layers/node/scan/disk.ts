@@ -2,8 +2,9 @@ import * as fs from "node:fs";
 import * as os from "node:os";
 import type { Disk, Stat } from "../../tree/disk.ts";
 import { isMissing } from "../errors.ts";
+import { type ExactStat, withExactIds } from "../exact-stat.ts";
 import { decodeName, fromNative, toNative } from "../native-path.ts";
-import type { RawStat } from "./stat-board.ts";
+import { plainTarget } from "../windows.ts";
 
 const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK } = fs.constants;
 const UNLESS_MISSING = { throwIfNoEntry: false } as const;
@@ -19,25 +20,31 @@ function isBirthReal(): boolean {
   return samples.some((stats) => stats?.birthtimeMs !== stats?.ctimeMs);
 }
 
+const lstat = withExactIds(fs.lstatSync);
+
 function stat(path: string): Stat | undefined {
-  let stats: fs.Stats | undefined;
+  let stats: ExactStat | undefined;
   try {
-    stats = fs.lstatSync(toNative(path), UNLESS_MISSING);
+    stats = lstat(toNative(path));
   } catch (error) {
     if (!isMissing(error)) throw error;
   }
   return stats && statFrom(stats);
 }
 
-export function birthOf(stats: RawStat): number | undefined {
+export function birthOf(stats: ExactStat): number | undefined {
   knowsBirths ??= isBirthReal();
   return knowsBirths ? stats.birthtimeMs : undefined;
 }
 
-export function statFrom(stats: RawStat): Stat {
-  const type = stats.mode & S_IFMT;
+export function kindIn({ mode }: ExactStat): Stat["kind"] {
+  const type = mode & S_IFMT;
+  return type === S_IFREG ? "file" : type === S_IFDIR ? "directory" : type === S_IFLNK ? "link" : "other";
+}
+
+export function statFrom(stats: ExactStat): Stat {
   return {
-    kind: type === S_IFREG ? "file" : type === S_IFDIR ? "directory" : type === S_IFLNK ? "link" : "other",
+    kind: kindIn(stats),
     mode: stats.mode & 0o7777,
     size: stats.size,
     modified: stats.mtimeMs,
@@ -96,6 +103,6 @@ export const nodeDisk: Disk = {
   now: Date.now,
   stat,
   list,
-  readLink: (path) => fromNative(fs.readlinkSync(toNative(path), "buffer")),
+  readLink: (path) => plainTarget(fromNative(fs.readlinkSync(toNative(path), "buffer")), process.platform),
   readText,
 };

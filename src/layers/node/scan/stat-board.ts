@@ -1,7 +1,7 @@
 // Memory that two threads share, with one row of stat data for each path of a list.
 import type { Stats } from "node:fs";
 
-export type RawStat = Pick<
+type RawStat = Pick<
   Stats,
   "mode" | "size" | "mtimeMs" | "ctimeMs" | "birthtimeMs" | "dev" | "ino" | "nlink" | "uid" | "gid"
 >;

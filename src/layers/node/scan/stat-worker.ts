@@ -18,7 +18,8 @@ parentPort?.on("message", (message: Round) => {
   for (let index = paths.length - 1; board.isWanted(index, message.round); index--) {
     try {
       const stats = lstatSync(toNative(paths[index] ?? ""), UNLESS_MISSING);
-      if (stats !== undefined) board.write(index, message.round, stats);
+      // A row cannot hold an id of 64 bits.
+      if (stats !== undefined && Number.isSafeInteger(stats.ino)) board.write(index, message.round, stats);
     } catch {
       continue;
     }

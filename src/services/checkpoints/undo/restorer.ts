@@ -1,8 +1,10 @@
 // The only code that changes the user's files. It checks each path again just before it does, and stops at a fault.
+// Only a file that another program holds open is passed over.
 import * as Effect from "effect/Effect";
 import { child, parent } from "../../../domain/paths/paths.ts";
 import { type Change, type Entry, type FileEntry, same, temporaryName } from "../../../domain/checkpoints/entry.ts";
 import type { MadeWritable } from "../../../domain/checkpoints/store/journal.ts";
+import { heldFault, isOfOneDatabase, reversed, waitsFor } from "../../../domain/checkpoints/undo/held.ts";
 import { isInPlace, type Operation, operationsFor, writableMode } from "../../../domain/checkpoints/undo/plan.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { FileError, Files } from "../../ports/files.ts";
@@ -11,6 +13,10 @@ import type { Store } from "../store/store.ts";
 import { stored } from "../store/stored.ts";
 
 const OWNER_WRITES_FILE = 0o200;
+/** A scanner or an indexer lets go within a moment. After a few files that stayed held, no other is waited for. */
+const PATIENCE = { tries: 10, pauseMs: 100, files: 3 };
+/** So many are no accident, and the undo stops. */
+const MOST_HELD = 100;
 
 export interface Job {
   readonly id: string;
@@ -124,21 +130,44 @@ const carryOut = Effect.fnUntraced(function* ({
   });
 
   const operations = operationsFor(changes);
+  const held: Array<Change> = [];
+  const mustWait = (operation: Operation): boolean => held.some((change) => waitsFor(operation, change));
+  const dropTemporary = ({ change }: Operation): Step<void> =>
+    Effect.ignore(files.remove(child(parent(change.path), temporaryName(id))));
   /** The room may be taken by the very files that wait to be removed, which are saved by now. */
-  const makeRoom = Effect.fnUntraced(function* ({ change }: Operation) {
-    yield* Effect.ignore(files.remove(child(parent(change.path), temporaryName(id))));
-    for (const operation of operations) if (operation.action === "remove") yield* perform(operation);
+  const makeRoom = Effect.fnUntraced(function* (failed: Operation) {
+    yield* dropTemporary(failed);
+    for (const operation of operations)
+      if (operation.action === "remove" && !mustWait(operation)) yield* perform(operation);
   });
+  /** `false` if the file stays held. Each try checks it anew, since who holds it may write to it. */
+  const insist = (operation: Operation, tries: number): Step<boolean> =>
+    Effect.catch(Effect.as(perform(operation), true), (fault) => {
+      if (!(fault instanceof FileError)) return Effect.fail(fault);
+      if (fault.reason === "NoSpace" && operation.action === "put")
+        return Effect.andThen(makeRoom(operation), Effect.as(perform(operation), true));
+      if (fault.isHeld !== true) return Effect.fail(fault);
+      if (tries === 0) return Effect.as(dropTemporary(operation), false);
+      const pause = Effect.andThen(Effect.sleep(PATIENCE.pauseMs), dropTemporary(operation));
+      return Effect.andThen(pause, insist(operation, tries - 1));
+    });
   for (const { path, mode } of unlocked) yield* files.setMode(path, writableMode(mode));
+  const done: Array<Change> = [];
   for (const operation of operations) {
-    yield* Effect.catch(perform(operation), (fault) =>
-      fault instanceof FileError && fault.reason === "NoSpace" && operation.action === "put"
-        ? Effect.andThen(makeRoom(operation), perform(operation))
-        : Effect.fail(fault),
-    );
+    const { change } = operation;
+    if (held.length === MOST_HELD || mustWait(operation)) continue;
+    if (yield* insist(operation, held.length < PATIENCE.files ? PATIENCE.tries : 0)) done.push(change);
+    else {
+      held.push(change);
+      for (const part of done.filter((other) => isOfOneDatabase(other, change))) {
+        removed.delete(part.path);
+        yield* perform(reversed(part));
+      }
+    }
   }
   const changed = new Set(changes.map(({ path }) => path));
   for (const directory of unlocked.toReversed()) if (!changed.has(directory.path)) yield* relock(directory);
+  if (held.length > 0) yield* refuse(heldFault(held.map(({ path }) => path)));
 });
 
 /** Where case is ignored, a removed name still finds its successor, so spelling is checked too. */

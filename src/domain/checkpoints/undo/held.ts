@@ -1,0 +1,30 @@
+// What an undo leaves for its next run, because another program holds a file open.
+import { isWithin } from "../../paths/paths.ts";
+import { mainFileOf } from "../database.ts";
+import type { Change } from "../entry.ts";
+import type { Operation } from "./plan.ts";
+
+export function isOfOneDatabase(a: Change, b: Change): boolean {
+  return a.database !== undefined && mainFileOf(a.path) === mainFileOf(b.path);
+}
+
+/** Whether an operation cannot be done, or would do harm, while the change `held` is not. */
+export function waitsFor({ action, change }: Operation, held: Change): boolean {
+  // The disks on which files are held ignore letter case.
+  const [path, heldPath] = [change.path.toLowerCase(), held.path.toLowerCase()];
+  const isInTheWay = action === "put" ? isWithin(heldPath, path) : path === heldPath;
+  const holdsIt = action !== "set-mode" && change.before?.kind === "directory" && isWithin(path, heldPath);
+  const isItsOtherName =
+    change.before?.kind === "file" && held.after?.kind === "file" && change.before.id === held.after.id;
+  return isInTheWay || holdsIt || (action === "remove" && isItsOtherName) || isOfOneDatabase(change, held);
+}
+
+export function reversed({ path, before, after }: Change): Operation {
+  return { action: before === undefined ? "remove" : "put", change: { path, before: after, after: before } };
+}
+
+export function heldFault(paths: ReadonlyArray<string>): string {
+  const [first, ...others] = paths;
+  const more = others.length === 0 ? "" : ` and ${others.length} more`;
+  return `another program holds ${first}${more} open, or the system protects it.`;
+}
