@@ -11,6 +11,8 @@ const PWD_HINT =
   "Instructions for a directory are sent when you work in it. After a `cd` to a variable or a computed path, " +
   "add `&& pwd` so that they can be found.";
 
+const DELIVERY_LEAD = "rules: what follows applies to ";
+
 const inLine = (text: string): string => insideTag(oneLine(text));
 
 /** Paths are given from the launch directory, which is where the model's tools start. */
@@ -70,8 +72,25 @@ export function deliveryText(
   blocks: ReadonlyArray<string>,
   launchDirectory: string,
 ): string {
-  const lead = `rules: what follows applies to ${listed(touched, launchDirectory)} and files like it.`;
+  const lead = `${DELIVERY_LEAD}${listed(touched, launchDirectory)} and files like it.`;
   return [`${lead} Keep to it, and mend any change of yours that does not.`, ...blocks].join("\n\n");
+}
+
+/** No rule's text holds such a tag. */
+const RULE_BLOCK = /\n\n<belay-rule file="([^"\n]*)">\n([^]*?)\n<\/belay-rule>/g;
+
+/** Takes the rules out of a delivery or a refusal again, for a screen. */
+export function withoutRules(text: string): {
+  readonly rest: string;
+  readonly rules: ReadonlyArray<{ readonly file: string; readonly text: string }>;
+} {
+  const rules = Array.from(text.matchAll(RULE_BLOCK), ([, file = "", body = ""]) => ({
+    file: file.replaceAll("&quot;", '"'),
+    text: body,
+  }));
+  const lines = text.replace(RULE_BLOCK, "").split("\n");
+  const rest = lines.filter((line) => !line.startsWith(DELIVERY_LEAD)).join("\n");
+  return { rest: rest.trimEnd(), rules };
 }
 
 /** With no blocks, the rules' text is in the result of another call of the same turn. */

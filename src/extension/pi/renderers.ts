@@ -1,9 +1,11 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { oneLine, printable } from "../../domain/text/text.ts";
+import { foldRules } from "./folded-rules.ts";
 import type { Host } from "./host.ts";
 import { CONTEXT_MESSAGE, hasFiles, NOTE_MESSAGE, textOf } from "./stored.ts";
 
 export function registerRenderers(pi: ExtensionAPI, { Text }: Host): void {
+  pi.registerToolRenderer((_, next) => foldRules(next(), Text));
   pi.registerMessageRenderer(CONTEXT_MESSAGE, ({ content, details }, { expanded, outputPad }, theme) => {
     const heading = theme.fg(
       "muted",

@@ -1,0 +1,63 @@
+// A rule travels in a tool's result. On the screen it is one line under the call, and leaves the room to the output.
+import type { ToolRenderers } from "@earendil-works/pi-coding-agent";
+import type { Component } from "@earendil-works/pi-tui";
+import { withoutRules } from "../../domain/rules/model-text.ts";
+import { oneLine, printable } from "../../domain/text/text.ts";
+import type { Host } from "./host.ts";
+
+const MOST_LINES = 5;
+
+type Rules = ReturnType<typeof withoutRules>["rules"];
+
+class WithRules implements Component {
+  readonly result: Component;
+  readonly #rules: Component;
+
+  constructor(result: Component, rules: Component) {
+    this.result = result;
+    this.#rules = rules;
+  }
+
+  render(width: number): Array<string> {
+    return [...this.result.render(width), ...this.#rules.render(width)];
+  }
+
+  invalidate(): void {
+    this.result.invalidate();
+    this.#rules.invalidate();
+  }
+}
+
+function linesOf(rules: Rules, expanded: boolean): ReadonlyArray<string> {
+  const lines = rules.map(({ file, text }) => `📏 rule ${oneLine(file)}${expanded ? `\n${printable(text)}` : ""}`);
+  if (expanded || lines.length <= MOST_LINES) return lines;
+  return [...lines.slice(0, MOST_LINES - 1), `📏 ${lines.length - MOST_LINES + 1} more rules`];
+}
+
+/** A tool that leaves its result to pi's plain view keeps that, since pi lends it to nobody. */
+export function foldRules(renderers: ToolRenderers | undefined, Text: Host["Text"]): ToolRenderers | undefined {
+  const renderResult = renderers?.renderResult?.bind(renderers);
+  if (renderers === undefined || renderResult === undefined) return renderers;
+  return {
+    ...renderers,
+    renderResult: (result, options, theme, context) => {
+      const rules: Array<Rules[number]> = [];
+      const content = result.content.flatMap((part, index) => {
+        // The first part is the tool's own, and may quote anything, unless a rule refused the call.
+        if (part.type !== "text" || (index === 0 && !(context.isError && part.text.startsWith("rules: ")))) return part;
+        const found = withoutRules(part.text);
+        rules.push(...found.rules);
+        return found.rules.length === 0 ? part : found.rest === "" ? [] : { ...part, text: found.rest };
+      });
+      const last = context.lastComponent;
+      const lastComponent = last instanceof WithRules ? last.result : last;
+      const own = renderResult({ ...result, content }, options, theme, { ...context, lastComponent });
+      if (rules.length === 0) return own;
+      const lines = linesOf(rules, options.expanded).map((line) => theme.fg("muted", line));
+      return new WithRules(
+        own,
+        new Text(lines.join("\n"), renderers.renderShell === "self" ? context.outputPad : 0, 0),
+      );
+    },
+  };
+}
