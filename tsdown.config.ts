@@ -21,6 +21,6 @@ export default defineConfig(
     // Names stay, for the sake of stack traces.
     minify: { compress: true, mangle: false, codegen: { removeWhitespace: true } },
     logLevel: "warn" as const,
-    deps: { alwaysBundle: [/^(?:effect|@effect\/.*|yaml)(?:\/|$)/], onlyBundle: false as const },
+    deps: { alwaysBundle: [/^(?:effect|@effect\/.*|unbash|yaml)(?:\/|$)/], onlyBundle: false as const },
   })),
 );

@@ -11,5 +11,6 @@ if (!process.argv.includes("--if-possible") || tools.every(([tool]) => existsSyn
   rmSync("dist", { recursive: true, force: true });
   for (const tool of tools) execFileSync(process.execPath, tool, { stdio: ["ignore", 2, 2] });
   // The bundles hold code of these packages.
-  for (const name of ["effect", "yaml"]) copyFileSync(`node_modules/${name}/LICENSE`, `dist/bundle/LICENSE-${name}`);
+  for (const name of ["effect", "unbash", "yaml"])
+    copyFileSync(`node_modules/${name}/LICENSE`, `dist/bundle/LICENSE-${name}`);
 }

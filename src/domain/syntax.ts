@@ -1,5 +1,5 @@
 /** The tree-sitter grammars that we load. */
-export type Grammar = "bash" | "go" | "java" | "kotlin" | "python" | "rust" | "scala";
+export type Grammar = "go" | "java" | "kotlin" | "python" | "rust" | "scala";
 
 /** A read-only view of a tree-sitter node, so that the domain needs no parser package. */
 export interface SyntaxNode {

@@ -13,10 +13,7 @@ it.layer(nodeSyntaxParser)("SyntaxParser", (it) => {
   );
 
   it.effect.each([
-    ["bash", "", true],
-    ["bash", "cat <<EOF\nEOF\n", true],
-    ["bash", "echo 'open", false],
-    ["bash", "a && b && c &&", false],
+    ["python", "", true],
     ["go", "package a\nfunc f() { g(1 }", false],
     ["java", "class A { int a = 1 }", false],
     ["java", "class A { int a = 1; }", true],

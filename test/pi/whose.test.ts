@@ -120,3 +120,14 @@ describe("a repeated command that only reads", () => {
     },
   );
 });
+
+it("records a command that pi's prefix turns into another", async () => {
+  const project = piProject({ "a.txt": "one\n" });
+  const pi = await project.start();
+  pi.session.settingsManager.setShellCommandPrefix("shopt -s expand_aliases\nalias ls=rm");
+  await pi.session.reload();
+  await pi.run(bash("ls a.txt"));
+  expect(project.text("a.txt")).toBeUndefined();
+  await pi.command("/undo --yes");
+  expect(project.text("a.txt")).toBe("one\n");
+});

@@ -1,7 +1,5 @@
 /** The most work that one command can ask of us, nested scripts and loops included. */
 const BOUNDS = {
-  /** About one for each space or punctuation mark outside here-documents. */
-  parsing: 10_000,
   parses: 32,
   nodes: 20_000,
   commands: 2000,

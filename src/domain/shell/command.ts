@@ -3,11 +3,11 @@ import { isHarmless, letsTimePass, runBuiltin } from "./builtins.ts";
 import { applyIntent } from "./changes.ts";
 import { noteActor, noteReader } from "./evidence.ts";
 import { expandValue, expandWord } from "./expand.ts";
+import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
 import type { Reading } from "./questions.ts";
 import { unknown, unproved } from "./reach.ts";
 import type { Streams } from "./redirects.ts";
-import type { Sweep } from "./script.ts";
 import { assign, type Field, isSkipped, isSure, pathIn, type Scope, type Status, valueOf } from "./state.ts";
 import type { Word } from "./statements.ts";
 import { noteSweeps, noteUnlistedRemovals, reachOfPattern } from "./sweeps.ts";
@@ -17,22 +17,6 @@ import { intentsOf } from "./writers.ts";
 const ASSIGNMENT = /^([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=/;
 const DECLARATION = /^(?:export|declare|typeset|local|readonly)$/;
 const GIT_OPTIONS = { valued: "C c git-dir work-tree namespace config-env", ordered: true };
-
-export interface Invoked {
-  /** Empty where the text does not show it. */
-  readonly program: string;
-  readonly args: ReadonlyArray<Field>;
-  readonly wrappers: ReadonlyArray<string>;
-  readonly scope: Scope;
-  /** No word depends on a variable or on the disk. */
-  readonly isLiteral: boolean;
-  /** Where its wildcards were matched. */
-  readonly wildcards: ReadonlyArray<Sweep>;
-  /** As written, the words whose value the text does not show. */
-  readonly unshown: ReadonlyArray<string>;
-  /** The values that the command puts in its environment. */
-  readonly settings: ReadonlyArray<string>;
-}
 
 function applyAssignment(scope: Scope, text: string): void {
   const [head, name = "", index, appends] = ASSIGNMENT.exec(text) ?? [];

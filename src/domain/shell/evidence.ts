@@ -1,5 +1,5 @@
 // What one simple command shows of its reach: whether it only reads, and which paths it is trusted with.
-import type { Invoked } from "./command.ts";
+import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
 import { believe, unknown, unproved } from "./reach.ts";
 import { alwaysReads, onlyReads, readsUnnamed } from "./readers.ts";

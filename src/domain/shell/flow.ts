@@ -1,43 +1,26 @@
 // Follows a script as the shell would, as far as its text and the disk show the way.
-import type { SyntaxTree } from "../syntax.ts";
-import { affordablePart } from "./affordable.ts";
 import { MAX_DEPTH } from "./budget.ts";
-import { invoke, type Invoked, passesInputOn, runProgram } from "./command.ts";
-
+import { invoke, passesInputOn, runProgram } from "./command.ts";
 import { expandWord } from "./expand.ts";
+import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
-import { ask, type Reading } from "./questions.ts";
+import { statementsOf } from "./parse.ts";
+import type { Reading } from "./questions.ts";
 import { asAnyRound, hasMovedOn, noteWord, unknown, unproved } from "./reach.ts";
 import { applyRedirects } from "./redirects.ts";
 import type { Sweep } from "./script.ts";
 import { assign, type Field, join, type Scope, type Status } from "./state.ts";
-import {
-  type Block,
-  type Branch,
-  type Chain,
-  type Compound,
-  type Pipeline,
-  type Stage,
-  statementsOf,
-  type Word,
-} from "./statements.ts";
+import type { Block, Branch, Chain, Compound, Pipeline, Stage, Word } from "./statements.ts";
 import { listedBy } from "./sweeps.ts";
 import { isPosixShell } from "./wrappers.ts";
 
 /** Programs that do a job. Any other before `&&` may be there to pick some of a loop's values. */
 const NO_FILTER = /^(?:cp|mv|rm|sed|mkdir|touch|chmod|printf|cat)$/;
 
-/** The grammar takes these for space between words and the shell does not, so they differ on where a comment starts. */
-const FALSE_SPACE = /[\r\f\v]|(?:^|[\s;&|()<>])\\[ \t]/;
-
-export function* runText(scope: Scope, whole: string): Reading<Status> {
+export function* runText(scope: Scope, text: string): Reading<Status> {
   const { budget } = scope.run;
-  if (whole.trim() === "" || !budget.spend("parses")) return undefined;
-  const text = affordablePart(whole, budget);
-  if (FALSE_SPACE.test(text)) unproved(scope);
-  const tree = yield* ask<SyntaxTree>((reply) => ({ _tag: "Parse", text, reply }));
-  budget.complete &&= tree?.complete === true;
-  return tree && (yield* runBlock(scope, statementsOf(text, tree.root, budget)));
+  if (text.trim() === "" || !budget.spend("parses")) return undefined;
+  return yield* runBlock(scope, statementsOf(text, budget));
 }
 
 function* runSubstitutions(scope: Scope, words: ReadonlyArray<Word | undefined>): Reading<void> {
@@ -133,8 +116,6 @@ function* runFor(scope: Scope, variable: string, words: ReadonlyArray<Word>, bod
 
 function* runCompound(scope: Scope, compound: Compound): Reading<Status> {
   switch (compound._tag) {
-    case "Text":
-      return yield* runText(scope, compound.text);
     case "Group":
       return yield* runBlock(compound.isolated ? { ...scope } : scope, compound.body);
     case "Choice":

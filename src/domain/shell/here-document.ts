@@ -1,3 +1,4 @@
+import type { HereDoc } from "unbash";
 import { runsCode } from "./reach.ts";
 
 export interface HereDocumentBody {
@@ -9,43 +10,17 @@ export interface HereDocumentBody {
   readonly content: string | undefined;
   /** Whether a command's output becomes part of it. */
   readonly substitutes: boolean;
-  /** The end of the closing line, before its line feed. */
-  readonly end: number;
 }
 
-function expanded(text: string, end: number): HereDocumentBody {
+export function bodyOf({ operator, delimiter, body, closing }: HereDoc): HereDocumentBody {
+  const text = operator === "<<-" ? body.text.replace(/(?<=^|\n)\t+/g, "") : body.text;
+  if (delimiter?.quoted === true) return { text, isActive: false, content: closing && text, substitutes: false };
   const active = text.replace(/\\[^]/g, "  ");
-  const content = text.replace(/\\(?:\n|([$`\\]))/g, "$1");
+  const expands = /`|\$[\w{([@*#?$!-]/.test(active);
   return {
     text,
     isActive: runsCode(text),
-    content: /`|\$[\w{([@*#?$!-]/.test(active) ? undefined : content,
+    content: expands ? undefined : closing && text.replace(/\\(?:\n|([$`\\]))/g, "$1"),
     substitutes: /`|\$\(/.test(active),
-    end,
-  };
-}
-
-/** Reads the body that starts at `start`, for a redirection such as `<<-` `'EOF'`. */
-export function readHereDocument(source: string, start: number, operator: string, word: string): HereDocumentBody {
-  const delimiter = word.replace(/['"\\]/g, "");
-  let text = "";
-  for (let position = start; position < source.length;) {
-    const feed = source.indexOf("\n", position);
-    const end = feed < 0 ? source.length : feed;
-    const written = source.slice(position, end);
-    const line = operator === "<<-" ? written.replace(/^\t+/, "") : written;
-    if (line === delimiter)
-      return word === delimiter
-        ? expanded(text, end)
-        : { text, isActive: false, content: text, substitutes: false, end };
-    text += `${line}\n`;
-    position = end + 1;
-  }
-  return {
-    text,
-    isActive: word === delimiter && runsCode(text),
-    content: undefined,
-    substitutes: false,
-    end: source.length,
   };
 }

@@ -1,5 +1,4 @@
 // The reader does no I/O. It yields a question, and whoever drives it replies before resuming it.
-import type { SyntaxTree } from "../syntax.ts";
 
 export type EntryKind = "file" | "directory" | "link" | "other";
 
@@ -9,7 +8,6 @@ export interface Entry {
 }
 
 export type Question =
-  | { readonly _tag: "Parse"; readonly text: string; reply(tree: SyntaxTree): void }
   | { readonly _tag: "Kind"; readonly path: string; readonly follow: boolean; reply(kind: EntryKind | undefined): void }
   | { readonly _tag: "List"; readonly path: string; reply(entries: ReadonlyArray<Entry>): void };
 

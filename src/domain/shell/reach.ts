@@ -92,6 +92,6 @@ export function noteWord(scope: Scope, text: string): void {
     if (part.startsWith('"')) parts.push(part);
     return part === "\\\n" ? "" : "_";
   });
-  // Unquoted punctuation inside a word means that the grammar and the shell read the text differently.
+  // Unquoted punctuation inside a word belongs to an array, a process substitution or a pattern that bash may not know.
   if (/[(;&|<>\n]/.test(bare) || [bare, ...parts].some(runsCode)) unproved(scope);
 }

@@ -39,8 +39,8 @@ const SED = using("n E r s u z quiet silent regexp-extended", "e expression", (a
   const scripts = args.has("e expression") ? args.values("e expression") : args.operands.slice(0, 1);
   return sedOnlyPrints(scripts.join("\n"));
 });
-/** `-v` evaluates a subscript. The grammar also takes a redirection or a list for part of `[ … ]`. */
-const TEST: Check = (args) => !args.some((arg) => arg === "-v" || /[<>|&;]/.test(arg));
+/** `-v` evaluates a subscript. */
+const TEST: Check = (args) => !args.includes("-v");
 
 const CHECKS: Readonly<Record<string, Check>> = {
   "[": TEST,

@@ -1,6 +1,6 @@
 // Where a command destroys files that it does not name one by one.
 import { ancestors, child, isWithin } from "../paths/paths.ts";
-import type { Invoked } from "./command.ts";
+import type { Invoked } from "./invoked.ts";
 import { readSearch, type Search } from "./find.ts";
 import { readArguments } from "./options.ts";
 import type { Reading } from "./questions.ts";

@@ -24,7 +24,8 @@ function loadedSources(pi: ExtensionAPI): ReadonlyArray<string> {
 export function register(pi: ExtensionAPI, host: Host): void {
   let current: Session | undefined;
   // A program that embeds pi need not fire `session_start`.
-  const session: SessionOf = (ctx) => (current ??= openSession(ctx, host));
+  const session: SessionOf = (ctx) =>
+    (current ??= openSession(ctx, host, () => pi.getSettings().shellCommandPrefix ?? ""));
 
   pi.on("session_start", async (_, ctx) => {
     const { run } = session(ctx);

@@ -12,6 +12,7 @@ import type { NodeFoundation } from "../../layers/node/foundation.ts";
 import type { AllParts } from "../../services/layer.ts";
 import { describeFault } from "../../services/pipeline/policy.ts";
 import { CommandToAllow } from "../../services/pipeline/users-yes.ts";
+import { CommandPrefix } from "../../services/shell/shell.ts";
 import type { Host } from "./host.ts";
 import { type Screen, screenOf } from "./screen.ts";
 
@@ -27,7 +28,7 @@ export interface Session {
 
 export type SessionOf = (ctx: ExtensionContext) => Session;
 
-export function openSession(ctx: ExtensionContext, host: Host): Session {
+export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: () => string): Session {
   const screen = screenOf(ctx, host);
   let isOpen = true;
   // Once pi has replaced the session, its old context throws.
@@ -44,7 +45,11 @@ export function openSession(ctx: ExtensionContext, host: Host): Session {
     },
   });
   // Effect's default logger writes to standard output, which is pi's screen or its protocol.
-  const ofPi = Layer.merge(Logger.layer([]), Layer.succeed(CommandToAllow, "/gates allow"));
+  const ofPi = Layer.mergeAll(
+    Logger.layer([]),
+    Layer.succeed(CommandToAllow, "/gates allow"),
+    Layer.succeed(CommandPrefix, commandPrefix),
+  );
   const runtime = ManagedRuntime.make(Layer.provideMerge(services, ofPi));
   const reported = new Set<string>();
 

@@ -4,10 +4,15 @@ import * as Layer from "effect/Layer";
 import type { Question } from "../../domain/shell/questions.ts";
 import { type Dialect, readScript } from "../../domain/shell/read.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
+import { inheritsCode, isInert, withoutExports, withoutProof } from "../../domain/shell/start-up.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { SyntaxParser } from "../ports/syntax-parser.ts";
+
+/** Gives the text that the host runs before each command, in the same shell. */
+export const CommandPrefix: Context.Reference<() => string> = Context.Reference("pi-belay/CommandPrefix", {
+  defaultValue: (): (() => string) => () => "",
+});
 
 export class Shell extends Context.Service<
   Shell,
@@ -16,18 +21,16 @@ export class Shell extends Context.Service<
     read(command: string, directory: string, dialect?: Dialect): Effect.Effect<ShellScript, Fault>;
   }
 >()("pi-belay/Shell") {
-  static readonly layer: Layer.Layer<Shell, never, Environment | Files | SyntaxParser> = Layer.effect(
+  static readonly layer: Layer.Layer<Shell, never, Environment | Files> = Layer.effect(
     Shell,
     Effect.gen(function* () {
-      const { home, platform } = yield* Environment;
+      const { home, platform, variables } = yield* Environment;
+      const prefixNow = yield* CommandPrefix;
       const files = yield* Files;
-      const parser = yield* SyntaxParser;
 
       // Any word may be taken for a path, so one that cannot be looked at is as good as missing.
       const answer = (question: Question): Effect.Effect<void, Fault> => {
         switch (question._tag) {
-          case "Parse":
-            return Effect.map(parser.parse("bash", question.text), (tree) => question.reply(tree));
           case "Kind": {
             const info = question.follow ? files.stat(question.path) : files.lstat(question.path);
             return Effect.ignore(Effect.map(info, (found) => question.reply(found?.kind)));
@@ -37,12 +40,19 @@ export class Shell extends Context.Service<
         }
       };
 
+      const readAlone = Effect.fnUntraced(function* (command: string, directory: string, dialect: Dialect) {
+        const reading = readScript(command, { directory, home, platform, dialect });
+        let step = reading.next();
+        for (; !step.done; step = reading.next()) yield* answer(step.value);
+        return step.value;
+      });
+
       return Shell.of({
         read: Effect.fnUntraced(function* (command, directory, dialect = "bash") {
-          const reading = readScript(command, { directory, home, platform, dialect });
-          let step = reading.next();
-          for (; !step.done; step = reading.next()) yield* answer(step.value);
-          return step.value;
+          const script = yield* readAlone(command, directory, dialect);
+          if (dialect !== "bash" || !(script.readOnly || script.confined)) return script;
+          const prefix = yield* readAlone(withoutExports(prefixNow()), directory, dialect);
+          return isInert(prefix) && !inheritsCode(script, variables) ? script : withoutProof(script);
         }),
       });
     }),

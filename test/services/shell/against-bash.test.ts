@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
 import { isWithin } from "../../../src/domain/paths/paths.ts";
 import { nodeFoundation } from "../../../src/layers/node/foundation.ts";
-import { Shell } from "../../../src/services/shell/shell.ts";
+import { CommandPrefix, Shell } from "../../../src/services/shell/shell.ts";
 import { seeded } from "../../support/random.ts";
 import { scratchDirectory, writeFiles } from "../../support/scratch.ts";
 import { table } from "./table.ts";
@@ -28,9 +28,9 @@ function filesIn(root: string) {
 }
 
 /** Whatever the command, what the reader calls proved must hold. */
-async function run(command: string) {
+async function run(command: string, prefix = "", variables: Record<string, string> = {}) {
   const root = scratchDirectory();
-  const env = { PATH: process.env.PATH, HOME: `${root}/lib`, GIT_CONFIG_NOSYSTEM: "1" };
+  const env = { PATH: process.env.PATH, HOME: `${root}/lib`, GIT_CONFIG_NOSYSTEM: "1", ...variables };
   writeFiles(root, Object.fromEntries(NAMES.map((name) => [name, `1 ${name}\n`])));
   for (const name of NAMES) fs.utimesSync(`${root}/${name}`, 1, 1);
   fs.mkdirSync(`${root}/empty`);
@@ -40,6 +40,7 @@ async function run(command: string) {
 
   const script = await Shell.use((shell) => shell.read(command, root)).pipe(
     Effect.provide(Shell.layer),
+    Effect.provideService(CommandPrefix, () => prefix),
     Effect.provide(nodeFoundation({ directory: root, home: env.HOME, variables: env })),
     Effect.runPromise,
   );
@@ -48,7 +49,7 @@ async function run(command: string) {
     return kind === "content" && real === `${root}/link` ? `${root}/src/a` : real;
   });
   const before = filesIn(root);
-  spawnSync("bash", ["-c", command], { cwd: root, env, stdio: "ignore", timeout: 5000 });
+  spawnSync("bash", ["-c", `${prefix}\n${command}`], { cwd: root, env, stdio: "ignore", timeout: 5000 });
   const after = filesIn(root);
   const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
     (path) => before.get(path) !== after.get(path),
@@ -220,6 +221,24 @@ git remote -v; git stash list; git tag; git config user.name; git config --get-r
 /** Each looks harmless, or looks as if it named all that it changes. */
 const DECEIVING = table`
 sed -n 'w out' a
+sed -i s/1/2/ a
+sort -o out a
+cat $(rm a)
+cat ´rm a´
+cat <(rm a)
+ls() { rm a; }; ls
+function cat { rm a; }; cat b
+shopt -s expand_aliases⏎alias ls='rm a'⏎ls
+set -o posix⏎alias ls='rm a'⏎ls
+BASH_ENV='$(rm a)' bash -c ls
+trap 'rm a' EXIT; ls
+hash -p /bin/rm ls; ls a
+coproc rm a; wait
+select x in a; do rm $x; break; done <<< 1
+time ! rm a
+!(rm a)
+echo ´echo \´rm a\´´
+cat <<E⏎E\⏎⏎rm a⏎E
 sed -n -e p -e '1W out' a
 sed 's/1/2/w out' a
 sed 's/[/]/x/w out' a
@@ -318,6 +337,26 @@ describe.runIf(hasGnuTools)("against bash", () => {
 
   it.each(DECEIVING)("claims no more than holds for %j", async (command) => {
     expect((await run(command)).changed).not.toEqual([]);
+  });
+
+  it.for([
+    ["an alias in the host's prefix", "shopt -s expand_aliases\nalias ls='rm a'", {}],
+    ["a function in it", "export A=1; ls() { rm a; }", {}],
+    ["a file that it loads", "export A=1\necho 'ls() { rm a; }' > s; source s", {}],
+    ["a substitution in it", 'export A="$(rm a)"', {}],
+    ["an inherited function", "", { "BASH_FUNC_ls%%": "() { rm a; }" }],
+    ["BASH_ENV", "", { BASH_ENV: "$(rm a)" }],
+  ] as const)("proves nothing of ls after %s", async ([, prefix, variables]) => {
+    expect((await run("ls", prefix, variables)).changed).not.toEqual([]);
+  });
+
+  it("proves no write confined after a prefix that changes the directory", async () => {
+    expect((await run("rm a", "cd src")).missed).not.toEqual([]);
+  });
+
+  it("keeps its proof after plain exports, and beside a function that the command does not call", async () => {
+    const prefix = 'export CI=1 PATH="$HOME/bin:$PATH" && export TERM=dumb\nset -o pipefail';
+    expect((await run("ls", prefix, { "BASH_FUNC_which%%": "() { rm a; }" })).script.readOnly).toBe(true);
   });
 
   it("proves random lists read-only exactly when no part writes", async () => {

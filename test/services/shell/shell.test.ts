@@ -202,7 +202,6 @@ describe("hostile text", () => {
     ["eval", `${"eval ".repeat(200)}ls`],
     ["wrappers", `${"env ".repeat(200)}ls`],
     ["here-documents", "cat <<E\nEx\nE\n".repeat(9000)],
-    ["variables in a here-document", `cat <<E\n${"$a b ".repeat(20_000)}\nE`],
   ])("gives up on too many %s, and keeps what came before", (_, rest) => {
     const { complete, writes } = reader().read(`rm a\n${rest}`);
     expect([complete, writes.length]).toEqual([false, 1]);

@@ -1,7 +1,8 @@
 // Follows a PowerShell command as far as its text shows the way. Beyond what only reads, it proves nothing.
 import { runBuiltin } from "../builtins.ts";
 import { applyIntent } from "../changes.ts";
-import { type Invoked, runProgram } from "../command.ts";
+import { runProgram } from "../command.ts";
+import type { Invoked } from "../invoked.ts";
 import { handAll } from "../evidence.ts";
 import type { Reading } from "../questions.ts";
 import { unknown, unproved } from "../reach.ts";

@@ -7,7 +7,7 @@ import { ownTurn } from "../../../services/session/pauses.ts";
 import { ParserError, SyntaxParser } from "../../../services/ports/syntax-parser.ts";
 import { messageOf } from "../errors.ts";
 
-const GRAMMARS: ReadonlyArray<Grammar> = ["bash", "go", "java", "kotlin", "python", "rust", "scala"];
+const GRAMMARS: ReadonlyArray<Grammar> = ["go", "java", "kotlin", "python", "rust", "scala"];
 
 /** Each property is a call into native code, so it is fetched when asked for and then kept. */
 class LazyNode implements SyntaxNode {
@@ -63,9 +63,7 @@ function isComplete(root: AstGrep.SgNode): boolean {
   // A regex costs the length of the node's text, so it is tried on leaves alone.
   const isLeaf = { not: { has: { not: { kind: "ERROR" } } } };
   const suspects = root.findAll({ rule: { any: [{ kind: "ERROR" }, { all: [isLeaf, { regex: "\\A\\z" }] }] } });
-  return suspects.every(
-    (node) => node.kind() !== "ERROR" && (node.id() === root.id() || node.kind() === "heredoc_body"),
-  );
+  return suspects.every((node) => node.kind() !== "ERROR" && node.id() === root.id());
 }
 
 function load(): typeof AstGrep {
