@@ -67,6 +67,7 @@ export function mentionsIn(
   text: string,
   spelling: Spelling,
   skipped: ReadonlyArray<Span>,
+  names: ReadonlyArray<Span> = root.findAll(spelling.names),
 ): Array<Mention> {
   const code = withoutComments(text, root.findAll(spelling.comments));
   const isSkipped = covering(skipped);
@@ -74,7 +75,7 @@ export function mentionsIn(
   const mentions: Array<Mention> = [];
   let chain: Array<string> | undefined;
   let done = 0;
-  for (const { start, end } of root.findAll(spelling.names)) {
+  for (const { start, end } of names) {
     if (start < done || start === end) continue;
     const gap = code.slice(done, start).replaceAll("\\\n", "").trim();
     const name = plainName(text.slice(start, end));

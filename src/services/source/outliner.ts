@@ -73,12 +73,12 @@ const make = Effect.gen(function* () {
     const tree = yield* parse(text);
     const mended = tree.complete ? text : (mend?.(text) ?? text);
     const { root, complete } = mended === text ? tree : yield* parse(mended);
-    const skeleton = complete || grammar === "python" ? undefined : skeletonOf(mended);
+    const skeleton = complete || grammar === "python" ? undefined : skeletonOf(mended, grammar);
     const bare = skeleton === undefined || skeleton === mended ? undefined : yield* parse(skeleton);
     return unlessTooDeep(() => {
-      const whole = { ...outline(root, mended), complete };
-      if (skeleton === undefined || bare?.complete !== true) return whole;
-      return { ...whole, exports: withSkeleton(whole.exports, outline(bare.root, skeleton).exports) };
+      const whole = outline(root, mended);
+      if (skeleton === undefined || bare?.complete !== true) return { ...whole, complete };
+      return withSkeleton(mended, whole, outline(bare.root, skeleton));
     });
   });
 

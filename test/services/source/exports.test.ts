@@ -95,7 +95,7 @@ const CASES: Record<string, Array<[string, string]>> = {
   ],
   kt: [
     ["class A { companion object { fun b() {} } }", "A"],
-    ['class A {\n  fun b() { ) ( }\n  val c = "}"\n}\nprivate class D { ] }\nobject E', "? A E"],
+    ['class A {\n  fun b() { ) ( }\n  val c = "}"\n}\nprivate class D { ] }\nobject E', "A E"],
     [
       "internal fun <T> List<T>.a() = 1\nval X.b get() = 1\nprivate val c = 1\nvar d = 1\n    private set",
       "a@internal b d",

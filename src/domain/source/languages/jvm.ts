@@ -3,8 +3,11 @@ import type { SyntaxNode } from "../../syntax.ts";
 import type { SourceDisk, Reading } from "../disk.ts";
 import type { Gap } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
+import { lineFinder } from "../lines.ts";
 import {
   bindingOf,
+  covering,
+  type Span,
   distinctMentions,
   membersFinder,
   mentionsIn,
@@ -15,6 +18,7 @@ import {
 import type { Export, Import, ImportedName, Outline, ResolvedImport } from "../outline.ts";
 import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
 import { localFile } from "../targets.ts";
+import { codeOf, wordsIn } from "../tokens.ts";
 import { locateInRoots, misplacedFile, rootsFor } from "./jvm-packages.ts";
 import { fromOwnPackage } from "./jvm-siblings.ts";
 
@@ -37,33 +41,46 @@ export interface JvmFile {
   readonly scopes: ReadonlyArray<SyntaxNode>;
   /** Names that an import leaves out of its wildcard. */
   readonly hidden?: ReadonlyArray<string>;
-  /** Finds the names that follow a dot, in a language that has extensions. */
-  readonly selected?: () => ReadonlyArray<SyntaxNode>;
+  /** Whether a name after a dot may be one that an import brings. */
+  readonly hasExtensions?: boolean;
 }
 
 /** How the names of libraries begin. Any other path in the code is an import only if it leads into the project. */
 const LIBRARY = /^(?:javax?|jakarta|jdk|sun|kotlinx?|scala|androidx?|com|org|net|io)\.(?:[a-z]\w*\.)*[A-Z]/;
 const PLATFORM = /^(?:java|kotlin|scala)\./;
 
-function selectedNames({ selected, declared }: JvmFile, bound: ReadonlySet<string>): Array<ImportedName> {
-  const own = new Set(declared.map(({ text }) => plainName(text)));
-  const names = (selected?.() ?? []).map(({ text, line }) => ({
-    name: plainName(text),
-    line,
-    typeOnly: false,
-    isSelected: true,
-  }));
-  return distinctMentions(names).filter(({ name }) => !own.has(name) && !bound.has(name));
+/** Where a grammar stumbles, it leaves names out of the tree. */
+function namesIn(root: SyntaxNode, text: string, { names }: Spelling): ReadonlyArray<Span> {
+  const found = root.findAll(names);
+  if (root.findAll(["ERROR"]).length === 0) return found;
+  return [...found, ...wordsIn(codeOf(text))].sort((a, b) => a.start - b.start);
+}
+
+function selectedNames(text: string, names: ReadonlyArray<Span>, file: JvmFile): Array<ImportedName> {
+  const own = new Set(file.declared.map((name) => plainName(name.text)));
+  const isInHeader = covering(file.headers);
+  const lineAt = lineFinder(text);
+  const selected = names
+    .filter(({ start }) => /(?:(?<!\.)\.|::)$/.test(text.slice(Math.max(0, start - 2), start)) && !isInHeader(start))
+    .map(({ start, end }) => ({
+      name: plainName(text.slice(start, end)),
+      line: lineAt(start),
+      typeOnly: false,
+      isSelected: true,
+    }));
+  return distinctMentions(selected).filter(({ name }) => !own.has(name));
 }
 
 export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<Outline, "complete"> {
   const { clauses, hidden = [] } = file;
+  const names = namesIn(root, text, file.spelling);
   // The name of a function or class belongs to the scope around it, so scopes are bodies, not whole declarations.
   const mentions = unshadowed(
-    mentionsIn(root, text, file.spelling, file.headers),
+    mentionsIn(root, text, file.spelling, file.headers, names),
     file.scopes,
     file.declared.map(bindingOf),
   );
+  const selected = file.hasExtensions === true ? selectedNames(text, names, file) : [];
   const membersOf = membersFinder(mentions);
   const imports = clauses.map(({ path, name, line }): Import => {
     const base = { specifier: path.join("."), typeOnly: false, line };
@@ -83,7 +100,7 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
   return {
     exports: file.exports,
     imports: [...imports, ...qualified.values(), ...(packageName === "" ? [] : [own])],
-    mentions: [...free, ...selectedNames(file, bound)],
+    mentions: [...free, ...selected.filter(({ name }) => !bound.has(name))],
     packageName,
   };
 }

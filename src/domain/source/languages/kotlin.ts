@@ -46,7 +46,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
     }),
     headers: [...statements, ...childrenOf(root, "package_header")],
     declared: root.findAll([...TYPES, ...VALUES, "type_parameter"]).flatMap(namesOf),
-    selected: () => root.findAll(["navigation_suffix"]).flatMap((suffix) => childrenOf(suffix, "simple_identifier")),
+    hasExtensions: true,
     scopes: root.findAll(["class_body", "function_body", "lambda_literal"]),
   });
 }
@@ -55,7 +55,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
 const UNKNOWN_SYNTAX =
   /\bfun(?=\s+interface\b)|<\*>(?=::)|(?<=\.\.)<|(?<=\w) & Any\b|^[ \t]*context\([^()\n]*\)|(?<!\$)\$\$+(?=")/gm;
 const CONSTRUCTOR =
-  /\bclass \w+(?:<[^\n{(]*>)?(?:\s+(?:@[\w.]+|private|internal|protected|public|actual)){0,6}\s+constructor\s*\(/g;
+  /\bclass \w+(?:<[^\n{(]*>)?(?:\s+(?:@[\w.]+(?:\([^()\n]*\))?|private|internal|protected|public|actual)){0,6}\s+constructor\s*\(/g;
 
 const TOP_LEVEL_ANNOTATIONS = /^(?:@[\w.:]+(?:\((?:"(?:[^"\\\n]|\\.)*"|[^()"]|\([^()]*\))*\))? *)+/gm;
 

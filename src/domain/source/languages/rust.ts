@@ -133,12 +133,14 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
     "use_declaration",
     "extern_crate_declaration",
     "visibility_modifier",
+    "macro_definition",
     ...ITEMS,
     ...BINDERS,
   ]);
   const modules = found.filter(({ kind }) => kind === "mod_item");
   const around = inlineModules(modules);
   const moduleNames = new Set(modules.map(nameOf));
+  const macros = new Set(found.filter(({ kind }) => kind === "macro_definition").map(nameOf));
   const declared = new Set(found.filter(({ kind }) => ITEMS.includes(kind)).map(nameOf));
   const patterns = found.filter(({ kind }) => BINDERS.includes(kind)).map((node) => node.field("pattern")?.text ?? "");
   const variables = new Set(patterns.flatMap((pattern) => pattern.match(/\b[a-z_]\w*/g) ?? []));
@@ -165,7 +167,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const membersOf = membersFinder(mentions);
   const imports = uses.flatMap(({ path: written, name, node, use }): Array<Import> => {
     const path = fromTop(written, node.start);
-    if (isCapitalised(path[0] ?? "Empty")) return [];
+    if (isCapitalised(path[0] ?? "Empty") || macros.has(path.join("::"))) return [];
     const base = { specifier: path.join("::"), typeOnly: false, line: node.line };
     if (name !== "*") return [{ ...base, names: isCapitalised(name) ? [] : membersOf(name) }];
     return [{ ...base, names: [], form: modifierOf(use) === undefined ? "wildcard" : "all" }];
@@ -200,6 +202,8 @@ const UNKNOWN_SYNTAX = [
   /\bbox(?= [\w(])|~const\b/g,
   /\bauto(?= trait\b)|\bgen(?= fn\b)|(?<=&)raw (?:const|mut)\b|\basync(?= (?:move )?\|)/g,
   /(?<=[<,]\s{0,16}const \w+: \w+) = [\w-]+/g,
+  // An empty raw string runs on to the next quote.
+  /\b[bc]?r(?=""(?!"))/g,
   /#\[inline(?:\(\w+\))?\]/g,
 ];
 

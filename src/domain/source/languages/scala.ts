@@ -134,7 +134,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
       .flatMap(({ path }) => path.slice(-1)),
     headers: [...statements, ...root.findAll(["package_identifier"])],
     declared,
-    selected: () => root.findAll(["field_expression"]).flatMap((selection) => selection.fields("field")),
+    hasExtensions: true,
     scopes: root.findAll(["template_body", "block", "indented_block"]),
   });
 }
