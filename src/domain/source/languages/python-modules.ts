@@ -126,9 +126,13 @@ export function* locateModule(
   }
   const far = yield* locateInRoots(disk, file, others, path, modules);
   if (far?.isFile === true) return far.location;
-  // An installed package beats a folder without `__init__.py`.
-  const isHidden = near?.isNamespace === true && (yield* isRequired(disk, parent(file), head));
-  return (near === undefined || isHidden ? far : near)?.location;
+  // An installed package beats a folder without `__init__.py`, or shares it: `shop-core` may hold `shop.core`.
+  const found = near ?? far;
+  if (found?.isNamespace !== true) return found?.location;
+  const isShared =
+    found.location.target._tag === "Missing" && (yield* isRequired(disk, parent(file), path.slice(0, 2).join(".")));
+  if (isShared) return undefined;
+  return ((yield* isRequired(disk, parent(file), head)) ? far : found)?.location;
 }
 
 interface Found {
@@ -152,6 +156,8 @@ function* locateInRoots(
     const top = child(root, path[0] ?? "");
     const topFile = yield* firstFile(disk, filesOf(top));
     if (topFile === file && !file.includes("/__init__.")) continue;
+    // Only a package has modules below it.
+    if (modules > 1 && topFile !== undefined && parent(topFile) === root) continue;
     if (topFile === undefined && (yield* disk.kind(top)) !== "directory") continue;
     const { isFile, ...location } = yield* descend(disk, root, path, modules);
     const found = { location, isFile: isFile && location.target._tag === "Local", isNamespace: topFile === undefined };

@@ -24,7 +24,7 @@ const SOURCES_OF: Readonly<Record<string, ReadonlyArray<string>>> = {
 };
 const BUILD_FOLDER = /^(?:dist|build|out|lib|es|esm|cjs|types)\/(?:(?:es|esm|cjs|dts|types|src|lib)\/)?/;
 const LOADS_BUILD = /\b(?:require\(|from)\s*["']\.\/(?:dist|build|out|lib|es|esm|cjs)\b/;
-const SOURCE_FOLDERS = ["src", "source"];
+const SOURCE_FOLDERS = ["src", "source", "src/lib"];
 
 function fileCandidates(path: string, suffixes: ReadonlyArray<string>): Array<string> {
   const own = extension(path);
