@@ -4,9 +4,10 @@ import {
   createWriteToolDefinition,
   type ExtensionAPI,
   getAgentDir,
+  renderDiff,
   VERSION,
 } from "@earendil-works/pi-coding-agent";
-import { Text } from "@earendil-works/pi-tui";
+import { decodeKittyPrintable, matchesKey, Text, visibleWidth } from "@earendil-works/pi-tui";
 import { load } from "./load.js";
 
 export default async function belay(pi: ExtensionAPI): Promise<void> {
@@ -16,6 +17,10 @@ export default async function belay(pi: ExtensionAPI): Promise<void> {
     agentDirectory: getAgentDir(),
     createEditToolDefinition,
     createWriteToolDefinition,
+    renderDiff,
+    decodeKittyPrintable,
+    matchesKey,
+    visibleWidth,
     Text,
   });
 }

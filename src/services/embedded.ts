@@ -6,8 +6,9 @@ import * as Layer from "effect/Layer";
 import * as Option from "effect/Option";
 import * as Scope from "effect/Scope";
 import type { HostOptions } from "../domain/host/options.ts";
-import { type Part, PARTS } from "../domain/settings/schema.ts";
+import { type Part, partNamed, PARTS } from "../domain/settings/schema.ts";
 import type { Checkpoints } from "./checkpoints/checkpoints.ts";
+import type { Review } from "./checkpoints/review/review.ts";
 import { Undo } from "./checkpoints/undo/undo.ts";
 import { Belay } from "./pipeline/belay.ts";
 import { Environment } from "./ports/environment.ts";
@@ -21,7 +22,7 @@ export type BelayServices = Belay | Undo | Files | Subprocess;
 
 export interface EmbeddingOptions {
   /** Only these parts, whatever the settings say. */
-  readonly parts?: ReadonlyArray<Part> | undefined;
+  readonly parts?: ReadonlyArray<Part | "checkpoints"> | undefined;
   readonly host?: HostOptions | undefined;
 }
 
@@ -66,10 +67,14 @@ export function warnOfOptions(
 /** @internal The public services alone, so that nothing of one project reaches a layer that is built inside it. */
 export function embedded({
   parts,
-}: EmbeddingOptions): Layer.Layer<BelayServices, never, Exclude<BelayServices, Undo> | Checkpoints | Settings> {
+}: EmbeddingOptions): Layer.Layer<
+  BelayServices,
+  never,
+  Exclude<BelayServices, Undo> | Checkpoints | Review | Settings
+> {
   const choose = Effect.gen(function* () {
     const settings = yield* Settings;
-    if (parts !== undefined) for (const part of PARTS) settings.setOn(part, parts.includes(part));
+    if (parts !== undefined) for (const part of PARTS) settings.setOn(part, parts.map(partNamed).includes(part));
     return Context.pick(Belay, Undo, Files, Subprocess)(yield* Effect.context<BelayServices>());
   });
   return Layer.provide(Layer.effectContext(choose), Undo.layer);

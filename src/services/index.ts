@@ -7,7 +7,15 @@ export { Belay, type Run, Subagent } from "./pipeline/belay.ts";
 export type { ApplyEdit } from "./pipeline/open-call.ts";
 export type { Fault } from "./ports/fault.ts";
 export { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "./ports/files.ts";
-export { type CommittedChange, type CommittedFile, Git, GitError, type ReflogEntry } from "./ports/git.ts";
+export {
+  type CommittedChange,
+  type CommittedFile,
+  Git,
+  GitError,
+  type ListedCommit,
+  type ReflogEntry,
+  type StagedPath,
+} from "./ports/git.ts";
 export { type Exited, type Invocation, Subprocess, SubprocessError } from "./ports/subprocess.ts";
 export type { Dialogs, Question } from "./ports/user.ts";
 

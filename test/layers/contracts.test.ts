@@ -62,7 +62,11 @@ it.live("names what a Subprocess gets wrong", () =>
 
 it.live("names what a Git gets wrong", () =>
   Effect.gen(function* () {
-    const found = yield* complaints(gitContract.slice(-2), Git, () => ({ changedSince: () => Effect.succeed([]) }));
+    const found = yield* complaints(
+      gitContract.filter(({ name }) => name.includes("since")),
+      Git,
+      () => ({ changedSince: () => Effect.succeed([]) }),
+    );
     expect(found).toEqual([expect.stringMatching(/^Git lists what changed since a commit.*a\.txt.* but is \[\]$/)]);
   }),
 );

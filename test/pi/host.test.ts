@@ -64,8 +64,9 @@ describe("in pi", () => {
     await pi.run(write("b", ""));
     const offers = async (name: string, text: string) =>
       (await pi.session.extensionRunner.getCommand(name)?.getArgumentCompletions?.(text))?.map(({ value }) => value);
-    expect(await offers("undo", "")).toEqual(["1", "--yes", "--force", "--all", "--rewind"]);
-    expect(await offers("undo", "1 -- src/")).toEqual(["1 -- src/a.ts"]);
+    expect(await offers("undo", "")).toEqual(["1"]);
+    expect(await offers("undo", "1 --o")).toEqual(["1 --only"]);
+    expect(await offers("undo", "1 -- ")).toEqual(["1 -- b"]);
     expect(await offers("gates", "s")).toEqual(["src/"]);
     expect(await offers("rules", "r")).toEqual(["reload"]);
   });

@@ -1,6 +1,5 @@
 import fs from "node:fs";
-import { createEditToolDefinition, createWriteToolDefinition } from "@earendil-works/pi-coding-agent";
-import { Text } from "@earendil-works/pi-tui";
+import { createEditToolDefinition } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import { expect, it } from "vitest";
 import { previewEdit } from "../../src/extension/pi/file-tools.ts";
@@ -9,7 +8,7 @@ import { scratchDirectory } from "../support/scratch.ts";
 
 it("the preview of an edit is what pi's own tool writes", async () => {
   const directory = scratchDirectory();
-  const host = { version: "", agentDirectory: "", createEditToolDefinition, createWriteToolDefinition, Text };
+  const host = { createEditToolDefinition };
   const tool = createEditToolDefinition(directory);
   const random = seeded(7);
   let written = 0;

@@ -19,6 +19,7 @@ import { testFoundation, type TestOptions } from "../../src/layers/testing/found
 import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";
 import type { ChangedFile } from "../../src/services/project/changed-file.ts";
 import { type CheckpointPorts, Checkpoints } from "../../src/services/checkpoints/checkpoints.ts";
+import { Review } from "../../src/services/checkpoints/review/review.ts";
 import { Files } from "../../src/services/ports/files.ts";
 import type { Git } from "../../src/services/ports/git.ts";
 import type { Dialogs } from "../../src/services/ports/user.ts";
@@ -39,6 +40,8 @@ export function drive(
   const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.merge(Checkpoints.layer, Shell.layer), layer));
   const use = <A, E>(work: (checkpoints: Checkpoints["Service"]) => Effect.Effect<A, E>) =>
     runtime.runPromise(Checkpoints.use(work));
+  const review = <A, E>(work: (review: Review["Service"]) => Effect.Effect<A, E>) =>
+    runtime.runPromise(Review.use(work));
   let calls = 0;
 
   const callOf = async (deed: Deed): Promise<Call> => {
@@ -81,10 +84,19 @@ export function drive(
     /** With `--yes`, unless there is a `confirm`. */
     undo(text = "", confirm?: (title: string, preview: ReadonlyArray<string>) => boolean) {
       const request = { ...Result.getOrThrow(parseUndoArguments(text)), yes: confirm === undefined };
-      return use((c) => c.undo(runs, request, confirm && ((title, lines) => Effect.sync(() => confirm(title, lines)))));
+      return use((c) =>
+        c.undo({ runs }, request, confirm && ((title, lines) => Effect.sync(() => confirm(title, lines)))),
+      );
     },
-    list: (all = false) => use((c) => c.list(runs, all)),
-    diff: (name: string) => use((c) => c.diff(runs, name)),
+    redo: () => use((c) => c.undo({ runs }, { redo: true, yes: true })),
+    review,
+    list: (all = false) => review((r) => r.list({ runs }, all)),
+    diff: async (target: string, ...paths: Array<string>) =>
+      Result.getOrElse(
+        await review((r) => r.diff({ runs }, { target, paths: paths.length > 0 ? paths : undefined })),
+        (why) => [why],
+      ),
+    summary: () => review((r) => r.summary({ runs })),
     idle: () => use((c) => c.idle),
     switch: (on: boolean) => runtime.runPromise(Settings.useSync((settings) => settings.setOn("snapshots", on))),
     stop: () => runtime.dispose(),

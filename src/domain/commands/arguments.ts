@@ -1,7 +1,6 @@
-// The arguments of the slash commands, but for `/undo`'s.
+// The arguments of the slash commands, but for those of checkpoints.
 import * as Result from "effect/Result";
-import { type Part, PARTS } from "../settings/schema.ts";
-import { parseUndoArguments } from "../checkpoints/undo/request.ts";
+import { type Part, PART_NAMES, partNamed, PARTS } from "../settings/schema.ts";
 
 const wordsOf = (text: string): ReadonlyArray<string> => text.split(/\s+/).filter((word) => word !== "");
 
@@ -16,8 +15,10 @@ export function parseGuardArguments(text: string): Result.Result<Switch | undefi
   if (words.length === 0) return Result.succeed(undefined);
   const [state, ...moreStates] = words.filter((word) => word === "on" || word === "off");
   const names = words.filter((word) => word !== state);
-  const parts = PARTS.filter((part) => names.length === 0 || names.includes("all") || names.includes(part));
-  const areKnown = names.every((name) => name === "all" || parts.some((part) => part === name));
+  const parts = PARTS.filter(
+    (part) => names.length === 0 || names.includes("all") || names.map(partNamed).includes(part),
+  );
+  const areKnown = names.every((name) => name === "all" || partNamed(name) !== undefined);
   if (state !== undefined && moreStates.length === 0 && areKnown) return Result.succeed({ on: state === "on", parts });
   return Result.fail(`Usage: /guard [on|off [${PARTS.join("|")}]]`);
 }
@@ -34,18 +35,6 @@ export function parseChoice<Choice extends string>(
   return Result.fail(`Usage: /${command}${choices.length === 0 ? "" : ` [${choices.join("|")}]`}`);
 }
 
-/** The failure is the usage. */
-export function parseCheckpointsArguments(
-  text: string,
-): Result.Result<{ readonly name?: string; readonly all: boolean }, string> {
-  const [word, extra] = wordsOf(text);
-  if (word === undefined || (word === "--all" && extra === undefined))
-    return Result.succeed({ all: word !== undefined });
-  if (extra === undefined && !word.startsWith("-") && Result.isSuccess(parseUndoArguments(word)))
-    return Result.succeed({ name: word, all: false });
-  return Result.fail("Usage: /checkpoints [n | id | pre-undo-<k> | --all]");
-}
-
 /** The ways to finish the last word of `text`. pi replaces all the arguments, so each `value` holds them all. */
 export function complete(text: string, candidates: ReadonlyArray<string>): Array<{ value: string; label: string }> {
   const start = text.search(/\S*$/);
@@ -58,6 +47,6 @@ export function complete(text: string, candidates: ReadonlyArray<string>): Array
 
 export function guardCandidates(text: string): ReadonlyArray<string> {
   const finished = wordsOf(text.replace(/\S*$/, ""));
-  if (finished.length === 0) return ["on", "off", ...PARTS];
-  return finished.includes("on") || finished.includes("off") ? PARTS : ["on", "off"];
+  if (finished.length === 0) return ["on", "off", ...PART_NAMES];
+  return finished.includes("on") || finished.includes("off") ? PART_NAMES : ["on", "off"];
 }

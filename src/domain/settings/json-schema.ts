@@ -24,6 +24,12 @@ export function settingsJsonSchema(): object {
     $schema: "https://json-schema.org/draft/2020-12/schema",
     title: "pi-belay settings",
     type: "object",
-    properties: { belay: closedObject([...described(GENERAL, DEFAULTS), ...parts]) },
+    properties: {
+      belay: closedObject([
+        ...described(GENERAL, DEFAULTS),
+        ...parts,
+        ["checkpoints", { $ref: "#/properties/belay/properties/snapshots" }],
+      ]),
+    },
   };
 }

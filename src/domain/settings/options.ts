@@ -5,7 +5,7 @@ import type { HostOptions } from "../host/options.ts";
 import { rootOf } from "../paths/paths.ts";
 import { nearest, oneLine } from "../text/text.ts";
 import { resolveSettings } from "./resolve.ts";
-import { type ConfigInput, PARTS } from "./schema.ts";
+import { type ConfigInput, PART_NAMES, partNamed, PARTS } from "./schema.ts";
 import { unknownKey } from "./values.ts";
 
 /** What is wrong with a value, if anything. */
@@ -100,8 +100,8 @@ export function readOptions<Options extends object>(
   }
   const parts: ReadonlyArray<unknown> = "parts" in options && Array.isArray(options.parts) ? options.parts : [];
   for (const part of parts.map(String)) {
-    if (!PARTS.some((known) => known === part))
-      problems.push(`parts: unknown part "${part}"; did you mean "${nearest(part, PARTS)}"?`);
+    if (partNamed(part) === undefined)
+      problems.push(`parts: unknown part "${part}"; did you mean "${nearest(part, PART_NAMES)}"?`);
   }
   return { options, problems: problems.map((problem) => oneLine(problem)) };
 }

@@ -8,6 +8,8 @@ import {
   DEFAULTS,
   GENERAL,
   type Part,
+  PART_NAMES,
+  partNamed,
   PARTS,
   SECTIONS,
   ShellAdapter,
@@ -74,9 +76,9 @@ function* assignmentsIn(source: SettingsFile, json: object, complain: Complain):
   for (const [key, value] of Object.entries(json)) {
     const top = knownKey(key, ["belay", "module-gate", "module-gates"]);
     if (top === "belay") {
-      const names = [...PARTS, ...Object.keys(GENERAL)];
+      const names = [...PART_NAMES, ...Object.keys(GENERAL)];
       for (const { name, value: section, keys } of entriesOf(value, names, [key], complain)) {
-        const part = PARTS.find((known) => known === name);
+        const part = partNamed(name);
         // They govern every part, so only a file that may set every part may set them.
         if (part === undefined && source.parts.length === PARTS.length)
           yield { part, name, value: section, keys, isOlderForm: false };

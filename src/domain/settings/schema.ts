@@ -103,11 +103,20 @@ export const SECTIONS = {
 export type Part = keyof typeof SECTIONS;
 export const PARTS: ReadonlyArray<Part> = ["gates", "rules", "rtk", "freshness", "snapshots", "loop"];
 
+/** Users know one part by another name than its settings have. */
+export const PART_NAMES: ReadonlyArray<Part | "checkpoints"> = [...PARTS, "checkpoints"];
+
+export function partNamed(name: string): Part | undefined {
+  return name === "checkpoints" ? "snapshots" : PARTS.find((part) => part === name);
+}
+
 /** Every setting with its value. */
 export type Config = General & { readonly [P in Part]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
 
 /** What may stand under the key `belay`. */
-export type ConfigInput = Partial<General> & { readonly [P in Part]?: Partial<Config[P]> };
+export type ConfigInput = Partial<General> & { readonly [P in Part]?: Partial<Config[P]> } & {
+  readonly checkpoints?: Partial<Config["snapshots"]>;
+};
 
 export const BUILT_IN_ADAPTERS: Readonly<Record<string, ShellAdapter>> = {
   bash: { commandField: "command" },

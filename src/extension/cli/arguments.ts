@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
+import type { UndoRequest } from "../../domain/checkpoints/undo/request.ts";
 import { nearest } from "../../domain/text/text.ts";
 
-const NAMES = ["check", "init", "explain", "graph", "rules", "hook"] as const;
+const NAMES = ["check", "init", "explain", "graph", "rules", "hook", "checkpoints", "show", "undo", "redo"] as const;
 export type CommandName = (typeof NAMES)[number];
 
 export interface CheckCommand {
@@ -18,7 +19,18 @@ export type ProjectCommand =
   | { readonly name: "graph" }
   | { readonly name: "rules"; readonly format: "text" | "json" };
 
+export type CheckpointsCommand =
+  | {
+      readonly name: "checkpoints";
+      readonly target: string | undefined;
+      readonly paths: ReadonlyArray<string> | undefined;
+      readonly format: "text" | "json";
+    }
+  | { readonly name: "show"; readonly target: string; readonly path: string }
+  | { readonly name: "undo"; readonly request: UndoRequest };
+
 export type Command =
+  | CheckpointsCommand
   | ProjectCommand
   | { readonly name: "hook" }
   | { readonly name: "version" }
@@ -30,6 +42,9 @@ const OPTIONS = {
   version: { type: "boolean", short: "v" },
   format: { type: "string" },
   strict: { type: "boolean" },
+  yes: { type: "boolean", short: "y" },
+  force: { type: "boolean" },
+  only: { type: "boolean" },
   base: { type: "string" },
   "allow-contract-changes": { type: "boolean" },
 } as const;
@@ -38,6 +53,9 @@ const TAKES: Partial<Record<CommandName, ReadonlyArray<string>>> = {
   check: ["format", "base", "allow-contract-changes"],
   init: ["strict"],
   rules: ["format"],
+  checkpoints: ["format"],
+  undo: ["yes", "force", "only"],
+  redo: ["yes", "force"],
 };
 
 const commandNamed = (word: string | undefined): CommandName | undefined => NAMES.find((name) => name === word);
@@ -46,6 +64,30 @@ function oneOf<const A extends string>(value: string, choices: ReadonlyArray<A>)
   const choice = choices.find((one) => one === value);
   if (choice === undefined) throw new Error(`--format takes ${choices.join(", ")}, not "${value}"`);
   return choice;
+}
+
+/** `paths` are the operands after `--`. */
+function onCheckpoints(
+  name: "checkpoints" | "show" | "undo" | "redo",
+  words: ReadonlyArray<string>,
+  paths: ReadonlyArray<string> | undefined,
+  { format = "text", ...flags }: { readonly format?: string } & Pick<UndoRequest, "yes" | "force" | "only">,
+): CheckpointsCommand {
+  if (name === "show") {
+    const [target, path, surplus] = [...words, ...(paths ?? [])];
+    if (target === undefined || path === undefined || surplus !== undefined)
+      throw new Error("show needs an id and one path");
+    return { name, target, path };
+  }
+  const [target] = words;
+  const surplus = words[name === "redo" ? 0 : 1];
+  if (surplus !== undefined) throw new Error(`unexpected argument "${surplus}"; paths go after --`);
+  // An empty list of paths, as from a search that found none, must not mean all of them.
+  if (paths?.length === 0 || paths?.includes("") === true) throw new Error("name a path after --");
+  if (name !== "checkpoints") return { name: "undo", request: { ...flags, target, paths, redo: name === "redo" } };
+  if (paths !== undefined && (target === undefined || format !== "text"))
+    throw new Error("paths narrow the text of a diff, which needs an id");
+  return { name, target, paths, format: oneOf(format, ["text", "json"]) };
 }
 
 function read(args: Array<string>): Command {
@@ -61,6 +103,10 @@ function read(args: Array<string>): Command {
   if (name === undefined) throw new Error("a command is needed");
   const foreign = Object.keys(values).find((option) => !TAKES[name]?.includes(option));
   if (foreign !== undefined) throw new Error(`${name} takes no --${foreign}`);
+  if (name === "checkpoints" || name === "show" || name === "undo" || name === "redo") {
+    const paths = args.includes("--") ? args.slice(args.indexOf("--") + 1) : undefined;
+    return onCheckpoints(name, operands.slice(0, operands.length - (paths?.length ?? 0)), paths, values);
+  }
   if (name === "init") return { name, directories: operands, strict: values.strict === true };
   const surplus = operands[name === "explain" || name === "hook" ? 1 : 0];
   if (surplus !== undefined) throw new Error(`unexpected argument "${surplus}"`);

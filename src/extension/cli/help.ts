@@ -2,9 +2,12 @@ import type { CommandName } from "./arguments.ts";
 
 const OVERVIEW = `Usage: belay <command> [options]
 
-Module contracts and rule files, outside pi.
+Checkpoints, module contracts and rule files, outside pi.
 
 Commands:
+  checkpoints    List what agents changed in this project, or show a diff
+  show           Print a file as it was before a checkpoint
+  undo, redo     Take a checkpoint back, or reverse that
   check          Find imports that break a contract
   check --base   Judge the changes since a git revision
   init           Draft contracts from what is imported today
@@ -17,9 +20,27 @@ Options:
   -h, --help     Show this help, or a command's own
   -v, --version  Show the version
 
-Exit codes: 0 clean, 1 violations, 2 a broken descriptor, setting or call.`;
+Exit codes: 0 clean, 1 violations or a conflict, 2 a broken descriptor,
+setting or call.`;
 
 const TOPICS: Readonly<Record<CommandName, string>> = {
+  checkpoints: `Usage: belay checkpoints [ID | ID..ID] [--format text|json] [-- PATH...]
+
+Lists the project's checkpoints from every conversation and agent, newest
+first. With an id or a range it prints the diff, of the named paths if any.`,
+  show: `Usage: belay show ID PATH
+
+Prints the file's bytes as they were before that checkpoint.`,
+  undo: `Usage: belay undo [ID | ID..ID] [--yes] [--force] [-- PATH...]
+
+Takes back a checkpoint, by default the latest that stands. Your own edits and
+later checkpoints stay. It asks first, and without a terminal only previews.
+
+  -y, --yes  Do not ask
+  --force    Overwrite conflicts; what is there is saved first`,
+  redo: `Usage: belay redo [--yes] [--force] [-- PATH...]
+
+Reverses the project's latest undo; again, the one before.`,
   check: `Usage: belay check [--format text|json|github]
                    [--base REV [--allow-contract-changes]]
 

@@ -17,6 +17,10 @@ async function run(command: Command): Promise<Outcome> {
       return { code: EXIT.broken, stderr: `belay: ${printable(command.message)}\n\n${helpFor(command.topic)}` };
     case "hook":
       return (await import("./claude-hook.ts")).claudeHook();
+    case "checkpoints":
+    case "show":
+    case "undo":
+      return (await import("./checkpoints.ts")).runOnCheckpoints(command);
     default:
       return (await import("./project-commands.ts")).runInProject(command, new URL(import.meta.url));
   }

@@ -2,10 +2,10 @@ import type { Severity } from "../../domain/gates/check-output.ts";
 
 export const EXIT = { clean: 0, violations: 1, broken: 2 } as const;
 
-/** What a command has to say, without final line feeds. */
+/** What a command has to say. A text lacks its final line feed; bytes are written as they are. */
 export interface Outcome {
   readonly code: number;
-  readonly stdout?: string | undefined;
+  readonly stdout?: string | Uint8Array | undefined;
   readonly stderr?: string | undefined;
 }
 
@@ -13,12 +13,22 @@ const QUIET_MS = 700;
 const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\u001B[K";
 const COLOURS: Readonly<Record<Severity, number>> = { error: 31, warning: 33 };
+const DIFF_COLOURS: Readonly<Record<string, number>> = { "+": 32, "-": 31, "@": 36 };
 
 const isTerminal = (stream: NodeJS.WriteStream): boolean => stream.isTTY && process.env["TERM"] !== "dumb";
 
+function coloured(colour: number, text: string): string {
+  return isTerminal(process.stdout) && !process.env["NO_COLOR"] ? `\u001B[${colour}m${text}\u001B[0m` : text;
+}
+
 /** For standard output. */
 export function paint(severity: Severity, text: string): string {
-  return isTerminal(process.stdout) && !process.env["NO_COLOR"] ? `\u001B[${COLOURS[severity]}m${text}\u001B[0m` : text;
+  return coloured(COLOURS[severity], text);
+}
+
+export function paintDiff(line: string): string {
+  const colour = DIFF_COLOURS[line.charAt(0)];
+  return colour === undefined ? line : coloured(colour, line);
 }
 
 /** A line on standard error that appears once the work has taken a while. */
@@ -51,6 +61,6 @@ export function print({ code, stdout, stderr }: Outcome): void {
       process.exitCode = EXIT.broken;
       if (stream === process.stdout) process.stderr.write(`belay: cannot write the output: ${error.message}\n`);
     });
-    if (text) stream.write(`${text}\n`);
+    if (text) stream.write(typeof text === "string" ? `${text}\n` : text);
   }
 }

@@ -1,15 +1,17 @@
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
-import {
-  complete,
-  guardCandidates,
-  parseCheckpointsArguments,
-  parseChoice,
-  parseGuardArguments,
-} from "../../domain/commands/arguments.ts";
+import { complete, guardCandidates, parseChoice, parseGuardArguments } from "../../domain/commands/arguments.ts";
 import { gatesCandidates, parseGatesArguments } from "../../domain/commands/gates-arguments.ts";
-import { parseUndoArguments } from "../../domain/checkpoints/undo/request.ts";
+import {
+  type FLAGS,
+  parseCheckpointsArguments,
+  parseRedoArguments,
+  parseUndoArguments,
+} from "../../domain/checkpoints/undo/request.ts";
+import type { Completion } from "../../domain/checkpoints/review/completions.ts";
+import type { Asked } from "../../domain/checkpoints/undo/select.ts";
+import { Review } from "../../services/checkpoints/review/review.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { pathsStartingLike } from "../../services/commands/completions.ts";
 import type { Fault } from "../../services/ports/fault.ts";
@@ -23,7 +25,10 @@ import { allowLastRefused } from "../../services/pipeline/users-yes.ts";
 import { guardReport, switchParts } from "../../services/commands/guard.ts";
 import type { Screen } from "./screen.ts";
 import type { Services, SessionOf } from "./session.ts";
-import { NOTE_MESSAGE, promptOf, runsIn } from "./stored.ts";
+import { showBrowser } from "./browser.ts";
+import { conversationOf } from "./conversation.ts";
+import type { Host } from "./host.ts";
+import type { Undoing } from "./undo.ts";
 
 /** What a command has to hand. */
 interface Scene {
@@ -36,19 +41,17 @@ type Lines = Effect.Effect<ReadonlyArray<string> | string | void, Fault, Service
 interface Command<Arguments> {
   readonly description: string;
   readonly parse: (text: string) => Result.Result<Arguments, string>;
-  readonly candidates: (
-    text: string,
-    runs: ReadonlyArray<string>,
-  ) => Effect.Effect<ReadonlyArray<string>, Fault, Services>;
+  readonly candidates: (text: string, ctx: ExtensionContext) => Effect.Effect<Array<Completion>, Fault, Services>;
   /** Gives the report, unless it has shown that itself. */
   readonly run: (args: Arguments, scene: Scene) => Lines;
 }
 
-const runsOf = (ctx: ExtensionContext): ReadonlyArray<string> =>
-  runsIn(ctx.sessionManager.getBranch()).map(({ id }) => id);
+const SHORTCUT = "alt+u";
 
-const checkpointNames = (runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault, Checkpoints> =>
-  Checkpoints.use((checkpoints) => checkpoints.names(runs));
+const ofCheckpoints =
+  (name: keyof typeof FLAGS): Command<unknown>["candidates"] =>
+  (text, ctx) =>
+    Review.use((review) => review.complete(conversationOf(ctx), name, text));
 
 const FILES_BETWEEN_UPDATES = 100;
 
@@ -69,10 +72,10 @@ const choices = <Choice extends string>(
   words: ReadonlyArray<Choice>,
 ): Pick<Command<Choice | undefined>, "parse" | "candidates"> => ({
   parse: (text) => parseChoice(name, text, words),
-  candidates: () => Effect.succeed(words),
+  candidates: (text) => Effect.succeed(complete(text, words)),
 });
 
-export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
+export function registerCommands(pi: ExtensionAPI, host: Host, session: SessionOf, undoing: Undoing): void {
   // pi passes no context when it asks for completions.
   let latest: ExtensionContext | undefined;
   pi.on("session_start", (_, ctx) => {
@@ -84,10 +87,8 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
       description: command.description,
       getArgumentCompletions: async (text) => {
         if (latest === undefined) return null;
-        const candidates = await session(latest).run(
-          Effect.orElseSucceed(command.candidates(text, runsOf(latest)), () => []),
-        );
-        const items = complete(text, candidates ?? []);
+        const candidates = await session(latest).run(Effect.orElseSucceed(command.candidates(text, latest), () => []));
+        const items = candidates ?? [];
         return items.length === 0 ? null : items;
       },
       handler: (text, ctx) => {
@@ -101,7 +102,10 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
               command.run(parsed.success, { ctx, screen }),
             ),
             {
-              onSuccess: (lines) => (lines === undefined ? undefined : screen.report([lines].flat())),
+              onSuccess: (lines) => {
+                if (lines !== undefined) screen.report([lines].flat());
+                undoing.showStatus(ctx);
+              },
               onFailure: ({ message }) => screen.warn(`/${name} failed: ${message}`),
             },
           ),
@@ -115,8 +119,8 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
   add("guard", {
     description: "Show pi-belay's six parts, or switch them on and off",
     parse: parseGuardArguments,
-    candidates: (text) => Effect.succeed(guardCandidates(text)),
-    run: (change, scene) => (change === undefined ? guardReport(runsOf(scene.ctx)) : switchParts(change)),
+    candidates: (text) => Effect.succeed(complete(text, guardCandidates(text))),
+    run: (change, { ctx }) => (change === undefined ? guardReport(conversationOf(ctx)) : switchParts(change)),
   });
 
   add("gates", {
@@ -124,7 +128,7 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
     parse: parseGatesArguments,
     candidates: Effect.fnUntraced(function* (text) {
       const { words, paths } = gatesCandidates(text);
-      return paths ? [...words, ...(yield* pathsStartingLike(text))] : words;
+      return complete(text, paths ? [...words, ...(yield* pathsStartingLike(text))] : words);
     }),
     run: (request, { ctx, screen }): Lines => {
       if (request._tag === "Report") return Gates.use((gates) => gates.report(request.path));
@@ -165,48 +169,49 @@ export function registerCommands(pi: ExtensionAPI, session: SessionOf): void {
   });
 
   add("checkpoints", {
-    description: "List the runs that changed files, or show one's diff",
+    description: `Browse the runs that changed files (${SHORTCUT}), or show one's diff`,
     parse: parseCheckpointsArguments,
-    candidates: (_, ids) => Effect.map(checkpointNames(ids), (names) => [...names, "--all"]),
-    run: ({ name, all }, scene) =>
-      Checkpoints.use((checkpoints): Lines =>
-        name === undefined
-          ? checkpoints.list(runsOf(scene.ctx), all)
-          : Effect.map(checkpoints.diff(runsOf(scene.ctx), name), (lines) => scene.screen.diff(lines)),
-      ),
+    candidates: ofCheckpoints("checkpoints"),
+    run: Effect.fnUntraced(function* (request, { ctx, screen }) {
+      const review = yield* Review;
+      if ("target" in request) {
+        const diff = yield* review.diff(conversationOf(ctx), request);
+        return Result.isFailure(diff) ? diff.failure : screen.diff(diff.success);
+      }
+      if (ctx.mode === "tui" && !request.all) return yield* showBrowser(ctx, host, undoing);
+      return yield* review.list(conversationOf(ctx), request.all);
+    }),
+  });
+  // Only a command's context can move the conversation, as a redo may.
+  pi.registerShortcut(SHORTCUT, {
+    description: "Browse the checkpoints",
+    handler: () => pi.sendUserMessage("/checkpoints", { expandPromptTemplates: true }),
+  });
+
+  const undo = Effect.fnUntraced(function* (asked: Asked, { ctx, screen }: Scene) {
+    if (!ctx.isIdle())
+      screen.report([`/${asked.redo ? "redo" : "undo"} waits for the agent to stop. Escape stops it now.`]);
+    yield* Effect.promise(() => ctx.waitForIdle());
+    const { confirm } = screen;
+    const outcome = yield* undoing.undo(
+      ctx,
+      asked,
+      confirm && ((title, preview) => Effect.promise(() => confirm(title, preview))),
+    );
+    return screen.brief(outcome.lines);
   });
 
   add("undo", {
     description: "Take back the agent's changes to files",
     parse: parseUndoArguments,
-    candidates: (text, ids) =>
-      /(?:^|\s)--\s/.test(text)
-        ? pathsStartingLike(text)
-        : Effect.map(checkpointNames(ids), (names) => [...names, "--yes", "--force", "--all", "--rewind"]),
-    run: Effect.fnUntraced(function* (request, { ctx, screen }) {
-      if (!ctx.isIdle()) screen.report(["/undo waits for the agent to stop. Escape stops it now."]);
-      yield* Effect.promise(() => ctx.waitForIdle());
-      const { confirm } = screen;
-      const ask =
-        confirm && ((title: string, preview: ReadonlyArray<string>) => Effect.promise(() => confirm(title, preview)));
-      const { status, lines, note, firstRun } = yield* (yield* Checkpoints).undo(runsOf(ctx), request, ask);
-      const report = [...lines];
-      // Where the files are back already, the conversation can still follow them.
-      const mayFollow = status === "nothing" && firstRun !== undefined && (request.yes === true || ask !== undefined);
-      if (request.rewind && (status === "done" || mayFollow)) {
-        const prompt = firstRun === undefined ? undefined : promptOf(ctx.sessionManager.getBranch(), firstRun);
-        const moved = prompt && (yield* Effect.promise(() => ctx.navigateTree(prompt.id).catch(() => undefined)));
-        report.push(
-          moved?.cancelled === false
-            ? "The conversation is back before that prompt."
-            : "The conversation was not rewound.",
-        );
-        // pi forgets a move in the tree unless an entry follows it.
-        if (note === undefined) pi.appendEntry("belay-rewind", { version: 1 });
-      }
-      if (note !== undefined)
-        pi.sendMessage({ customType: NOTE_MESSAGE, content: note, display: false }, { triggerTurn: false });
-      return report;
-    }),
+    candidates: ofCheckpoints("undo"),
+    run: undo,
+  });
+
+  add("redo", {
+    description: "Reverse the latest undo",
+    parse: parseRedoArguments,
+    candidates: ofCheckpoints("redo"),
+    run: undo,
   });
 }

@@ -19,7 +19,11 @@ export function runFileToolsInTurn(pi: ExtensionAPI, host: Host, directory: stri
 }
 
 /** What pi's edit makes of a text. Where all matches exactly and no CR is about, that is a plain replacement. */
-export function previewEdit(host: Host, directory: string, input: Readonly<Record<string, unknown>>): ApplyEdit {
+export function previewEdit(
+  host: Pick<Host, "createEditToolDefinition">,
+  directory: string,
+  input: Readonly<Record<string, unknown>>,
+): ApplyEdit {
   return (text) => {
     const exact = text.includes("\r") ? undefined : applyExactEdits(text, input);
     return exact === undefined || exact.includes("\r") ? dryRun(host, directory, input)(text) : Effect.succeed(exact);
@@ -27,7 +31,11 @@ export function previewEdit(host: Host, directory: string, input: Readonly<Recor
 }
 
 /** A dry run of pi's own edit tool, with its loose matching and its care for line endings. */
-function dryRun(host: Host, directory: string, input: Readonly<Record<string, unknown>>): ApplyEdit {
+function dryRun(
+  host: Pick<Host, "createEditToolDefinition">,
+  directory: string,
+  input: Readonly<Record<string, unknown>>,
+): ApplyEdit {
   return (text) =>
     Effect.promise(async () => {
       let written: string | undefined;

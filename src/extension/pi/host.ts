@@ -1,5 +1,5 @@
-import type { createEditToolDefinition, createWriteToolDefinition } from "@earendil-works/pi-coding-agent";
-import type { Text } from "@earendil-works/pi-tui";
+import type { createEditToolDefinition, createWriteToolDefinition, renderDiff } from "@earendil-works/pi-coding-agent";
+import type { decodeKittyPrintable, matchesKey, Text, visibleWidth } from "@earendil-works/pi-tui";
 
 /** The values that we need from pi's packages, which only the entry file can import. */
 export interface Host {
@@ -7,5 +7,9 @@ export interface Host {
   readonly agentDirectory: string;
   readonly createEditToolDefinition: typeof createEditToolDefinition;
   readonly createWriteToolDefinition: typeof createWriteToolDefinition;
+  readonly renderDiff: typeof renderDiff;
+  readonly decodeKittyPrintable: typeof decodeKittyPrintable;
+  readonly matchesKey: typeof matchesKey;
+  readonly visibleWidth: typeof visibleWidth;
   readonly Text: typeof Text;
 }

@@ -8,6 +8,7 @@ import type { Host } from "./host.ts";
 import { registerRenderers } from "./renderers.ts";
 import { watchRuns } from "./runs.ts";
 import { openSession, type Session, type SessionOf } from "./session.ts";
+import { watchUndo } from "./undo.ts";
 
 /** pi has no list of loaded extensions, so this gathers where its commands, tools and packages come from. */
 function loadedSources(pi: ExtensionAPI): ReadonlyArray<string> {
@@ -41,6 +42,6 @@ export function register(pi: ExtensionAPI, host: Host): void {
 
   watchRuns(pi, session);
   watchCalls(pi, host, session);
-  registerCommands(pi, session);
+  registerCommands(pi, host, session, watchUndo(pi, session));
   registerRenderers(pi, host);
 }

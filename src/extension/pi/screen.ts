@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
+import { fitted } from "../../domain/checkpoints/undo/report.ts";
 import { layOut } from "../../domain/text/layout.ts";
 import { printable } from "../../domain/text/text.ts";
 import type { Dialogs, Question } from "../../services/ports/user.ts";
@@ -9,11 +10,18 @@ import type { Host } from "./host.ts";
 const PADDING = 2;
 /** Rows that the editor, the footer and a little of the conversation need. */
 const ROWS_IN_USE = 12;
+const ROWS_OF_EDITOR = 8;
+const ROWS_OF_DIALOG = 14;
+const AFTER_MOVE_MS = 50;
 
 export interface Screen {
   warn(text: string): void;
   setStatus(key: string, text: string | undefined): void;
   report(lines: ReadonlyArray<string>): void;
+  /** In a terminal, an undo's report without the paths that would run off the screen. */
+  brief(lines: ReadonlyArray<string>): ReadonlyArray<string>;
+  /** For a report made during a move in the conversation, after which pi draws the chat anew. */
+  reportAfterMove(lines: ReadonlyArray<string>): void;
   /** A unified diff, in colour and not broken at spaces. */
   diff(lines: ReadonlyArray<string>): void;
   /** Keeps a report in view until it is unpinned. One too tall for that goes into the conversation instead. */
@@ -40,9 +48,11 @@ export function screenOf(ctx: ExtensionContext, { Text }: Host): Screen {
   // A client lays out its own text, and may search it.
   const report = (lines: ReadonlyArray<string>): void =>
     say((isTerminal ? fit(lines) : lines.map(printable)).join("\n"), "info");
+  const brief = (lines: ReadonlyArray<string>, rowsInUse: number): ReadonlyArray<string> =>
+    isTerminal ? fitted(lines, (process.stdout.rows || 24) - rowsInUse, (line) => fit([line]).length) : lines;
   // pi puts its countdown after the last line, with no word of what it counts.
   const textOf = ({ lines }: Question): string =>
-    (isTerminal ? fit([...lines, "No answer is a no."]) : lines.map(printable)).join("\n");
+    (isTerminal ? fit(brief([...lines, "No answer is a no."], ROWS_OF_DIALOG)) : lines.map(printable)).join("\n");
   const choose: Dialogs["choose"] = (question, options) =>
     Effect.promise((signal) =>
       ui.select(`${printable(question.title)}\n${textOf(question)}`, [...options], {
@@ -65,6 +75,15 @@ export function screenOf(ctx: ExtensionContext, { Text }: Host): Screen {
 
   return {
     report,
+    brief: (lines) => brief(lines, ROWS_OF_EDITOR),
+    reportAfterMove: (lines) => {
+      if (isTerminal)
+        setTimeout(
+          () => Effect.runSync(Effect.ignore(Effect.try(() => report(brief(lines, ROWS_OF_EDITOR))))),
+          AFTER_MOVE_MS,
+        );
+      else report(lines);
+    },
     dialogs: hasUI ? dialogs : undefined,
     warn: (text) => say(printable(text), "warning"),
     setStatus: (key, text) => ui.setStatus(key, text),
@@ -77,15 +96,15 @@ export function screenOf(ctx: ExtensionContext, { Text }: Host): Screen {
       say(lines.map((line) => (isTerminal ? colour(printable(line)) : printable(line))).join("\n"), "info");
     },
     pin: (key, lines) => {
-      const fitted = fit(lines);
+      const laidOut = fit(lines);
       pinnedInConversation.delete(key);
-      if (!hasUI || isTall(fitted)) {
+      if (!hasUI || isTall(laidOut)) {
         ui.setWidget(key, undefined);
         pinnedInConversation.add(key);
         report(lines);
       } else if (isTerminal) {
         // pi cuts a widget of strings at ten lines, but not a component.
-        ui.setWidget(key, () => new Text(fitted.join("\n"), 1, 0));
+        ui.setWidget(key, () => new Text(laidOut.join("\n"), 1, 0));
       } else ui.setWidget(key, lines.map(printable));
     },
     unpin: (key) => {
@@ -95,11 +114,10 @@ export function screenOf(ctx: ExtensionContext, { Text }: Host): Screen {
     },
     confirm: !hasUI
       ? undefined
-      : (title, preview) => {
-          const fitted = isTerminal ? fit(preview) : preview.map(printable);
-          if (!isTall([...fitted, "", "", ""])) return ui.confirm(printable(title), fitted.join("\n"));
-          report(preview);
-          return ui.confirm(printable(title), "Every path is listed above.");
-        },
+      : (title, preview) =>
+          ui.confirm(
+            printable(title),
+            (isTerminal ? fit(brief(preview, ROWS_OF_DIALOG)) : preview.map(printable)).join("\n"),
+          ),
   };
 }

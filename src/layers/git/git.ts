@@ -3,7 +3,14 @@ import * as Layer from "effect/Layer";
 import { isOwnWork } from "../../domain/gates/git-traces.ts";
 import { ancestors, child, relative } from "../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
-import { type CommittedChange, type CommittedFile, Git, GitError, type ReflogEntry } from "../../services/ports/git.ts";
+import {
+  type CommittedChange,
+  type CommittedFile,
+  Git,
+  GitError,
+  type ReflogEntry,
+  type StagedPath,
+} from "../../services/ports/git.ts";
 import type { Subprocess } from "../../services/ports/subprocess.ts";
 import { fromNative } from "../node/native-path.ts";
 import { makeRunGit } from "./run.ts";
@@ -139,6 +146,31 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
         const own = entries.findIndex(({ action }) => isOwnWork(action));
         const moves = Math.min(own < 0 ? Infinity : own, MOST_PREVIOUS_HEADS);
         return entries.slice(1, moves + 1).map(({ commit }) => commit);
+      }),
+
+      commitsSince: Effect.fnUntraced(function* (repository, base) {
+        const list = (...more: Array<string>): Effect.Effect<ReadonlyArray<string>, GitError> =>
+          Effect.map(
+            git(repository, ["rev-list", "HEAD", "--not", ...(base === undefined ? [] : [base]), ...more, "--"]),
+            (output) => output.toString().match(/\w+/g) ?? [],
+          );
+        const local = new Set(yield* list("--remotes"));
+        return (yield* list()).map((id) => ({ id, isPushed: !local.has(id) }));
+      }),
+
+      staged: Effect.fnUntraced(function* (repository) {
+        // `git status` would look at every file; only those that are staged matter.
+        const shape = ["-z", "--no-renames", "--ignore-submodules"];
+        const base = (yield* resolveAll(repository, ["HEAD"])).includes("missing")
+          ? (yield* git(repository, ["hash-object", "-t", "tree", "--stdin"], new Uint8Array())).toString().trim()
+          : "HEAD";
+        const names = records(yield* git(repository, ["diff-index", "--cached", "--name-only", ...shape, base, "--"]));
+        if (names.length === 0) return [];
+        const status = ["status", "--porcelain", "--untracked-files=no", ...shape, "--", ...(fits(names) ? names : [])];
+        return records(yield* git(repository, status)).flatMap((record): Array<StagedPath> => {
+          const index = record.startsWith("D") ? "absent" : record[1] === " " ? "same" : "differs";
+          return record.startsWith(" ") ? [] : [{ path: child(repository, record.slice("XY ".length)), index }];
+        });
       }),
 
       changesOf: Effect.fnUntraced(function* (repository, paths, base) {

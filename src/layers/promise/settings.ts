@@ -45,5 +45,6 @@ export type ConfigInput = Readonly<{
     exclude?: ReadonlyArray<string>;
     rescueMB?: number;
   }>;
+  checkpoints?: NonNullable<ConfigInput["snapshots"]>;
   loop?: Readonly<{ enabled?: boolean; repeats?: number; stopAfter?: number }>;
 }>;

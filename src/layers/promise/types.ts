@@ -15,7 +15,7 @@ export interface Run {
 }
 
 export interface UndoRequest {
-  /** A checkpoint's number or id, or `pre-undo-<k>`. Without it, the latest of `runs` that is not yet undone. */
+  /** A checkpoint's number or id, a range such as `2..4`, or `pre-undo-<k>`. Without it, the latest of `runs` that is not yet undone. */
   readonly target?: string | undefined;
   /** Only these: relative to the directory, or absolute. */
   readonly paths?: ReadonlyArray<string> | undefined;
@@ -25,6 +25,10 @@ export interface UndoRequest {
   readonly force?: boolean | undefined;
   /** Restore every covered path, whoever changed it. */
   readonly all?: boolean | undefined;
+  /** Keep the runs that came after the target. */
+  readonly only?: boolean | undefined;
+  /** Reverse the latest undo of these runs that is not yet reversed. It takes no target. */
+  readonly redo?: boolean | undefined;
 }
 
 export interface UndoOutcome {
@@ -71,7 +75,7 @@ export interface BelayOptions {
   /** Where the agent works. Default: the process's working directory. */
   readonly directory?: string | undefined;
   /** Only these parts, whatever the settings say. */
-  readonly parts?: ReadonlyArray<Part> | undefined;
+  readonly parts?: ReadonlyArray<Part | "checkpoints"> | undefined;
   readonly host?: HostOptions | undefined;
   /** They win over the settings files. */
   readonly settings?: ConfigInput | undefined;

@@ -66,6 +66,17 @@ export class MemoryRepository {
           return this.#reflog.slice(1, lastCommit + 1).map(({ commit }) => commit);
         }),
       reflog: (_, ref, most) => Effect.sync(() => (ref === "HEAD" ? this.#reflog.slice(0, most) : [])),
+      commitsSince: (_, base = "") =>
+        Effect.sync(() => {
+          const ids = [...this.#commits.keys()];
+          const after = (name: string): number => ids.indexOf(this.#names.get(name) ?? "") + 1;
+          return ids
+            .slice(after(base), after("HEAD"))
+            .map((id) => ({ id, isPushed: false }))
+            .reverse();
+        }),
+      // It has no index.
+      staged: () => Effect.succeed([]),
       // It has no filters.
       filteredIds: () => Effect.succeed(new Map()),
       filteredContent: (_repository, _path, id) => Effect.sync(() => this.#blobs[Number(id)] ?? new Uint8Array()),

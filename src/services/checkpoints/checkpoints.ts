@@ -2,7 +2,9 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
-import type { UndoRequest } from "../../domain/checkpoints/undo/request.ts";
+import type { Conversation } from "../../domain/checkpoints/conversation.ts";
+import type { Move } from "../../domain/checkpoints/undo/moves.ts";
+import type { Asked } from "../../domain/checkpoints/undo/select.ts";
 import type { Call } from "../../domain/call/tool-call.ts";
 import type { ChangedFile } from "../project/changed-file.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -25,22 +27,24 @@ import { GitIgnores } from "./record/git-ignores.ts";
 import { Observer } from "./record/observer.ts";
 import { Runs } from "./record/runs.ts";
 import { WorkingTrees } from "./record/working-trees.ts";
+import { Recent } from "./review/recent.ts";
 import * as Reports from "./review/reports.ts";
+import { Review } from "./review/review.ts";
 import { coveredProject } from "./store/covered-project.ts";
 import { Journals } from "./store/journals.ts";
 import { Pruner } from "./store/pruner.ts";
 import { Store } from "./store/store.ts";
 import { stored } from "./store/stored.ts";
 import { revert } from "./undo/commit.ts";
-import type { Confirm, UndoOutcome } from "./undo/outcome.ts";
-import { undo, type UndoNeeds } from "./undo/undoer.ts";
-
-export type { UndoOutcome };
+import { follow } from "./undo/follow.ts";
+import type { Ask, Outcome } from "./undo/outcome.ts";
+import type { UndoNeeds } from "./undo/prepare.ts";
+import { undo } from "./undo/undoer.ts";
 
 /** The ports that only checkpoints use. */
 export type CheckpointPorts = ObjectStore | Processes | TreeScanner;
 
-/** The record of what each call changed, and undo. `runs` are the ids of a conversation's runs, oldest first. */
+/** The record of what each call changed, and undo. */
 export class Checkpoints extends Context.Service<
   Checkpoints,
   {
@@ -69,26 +73,20 @@ export class Checkpoints extends Context.Service<
     revert(
       changes: ReadonlyArray<ChangedFile>,
     ): Effect.Effect<{ readonly paths: ReadonlyArray<string>; readonly savedAs: string } | undefined, Fault>;
-    /** The lines of `/checkpoints` and `/checkpoints --all`. */
-    list(runs: ReadonlyArray<string>, all: boolean): Effect.Effect<ReadonlyArray<string>, Fault>;
-    /** The numbers and `pre-undo` entries of that list, for completion. */
-    names(runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault>;
-    /** The lines of `/checkpoints <n>`; `name` is a number, an id or `pre-undo-<k>`. */
-    diff(runs: ReadonlyArray<string>, name: string): Effect.Effect<ReadonlyArray<string>, Fault>;
-    /** Without `confirm` and without `request.yes`, it only previews. */
-    undo(runs: ReadonlyArray<string>, request: UndoRequest, confirm?: Confirm): Effect.Effect<UndoOutcome, Fault>;
-    /** The lines of `/guard`: a few words first, then the store's place and size, and what is not covered here. */
-    summary(runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault>;
+    /** Without `ask` and without `asked.yes`, it only previews. */
+    undo(conversation: Conversation, asked: Asked, ask?: Ask): Effect.Effect<Outcome, Fault>;
+    /** Offers to let the files follow a conversation that has just moved. */
+    follow(conversation: Conversation, move: Move): Effect.Effect<Outcome, Fault>;
     /** Waits for the work in the background: the first snapshot, the walk after a run, and pruning. */
     readonly idle: Effect.Effect<void>;
   }
 >()("pi-belay/Checkpoints") {
   static readonly layer: Layer.Layer<
-    Checkpoints,
+    Checkpoints | Review,
     never,
     CheckpointPorts | Environment | Files | Git | Hasher | Project | Questions | Settings | User | Warnings
-  > = Layer.suspend(() => Layer.effect(Checkpoints, make)).pipe(
-    Layer.provide(Calls.layer),
+  > = Layer.suspend(() => Layer.merge(Layer.effect(Checkpoints, make), Review.layer)).pipe(
+    Layer.provide([Calls.layer, Recent.layer]),
     Layer.provide([Runs.layer, ChangedFiles.layer]),
     Layer.provide([Pruner.layer, WorkingTrees.layer]),
     Layer.provide(Observer.layer),
@@ -106,7 +104,7 @@ const make = Effect.gen(function* () {
   const observer = yield* Observer;
   const runs = yield* Runs;
   const store = yield* Store;
-  const provided = Effect.provideContext(yield* Effect.context<Reports.ReportNeeds | UndoNeeds>());
+  const provided = Effect.provideContext(yield* Effect.context<Questions | Recent | Reports.ReportNeeds | UndoNeeds>());
   const restoring = yield* Semaphore.make(1);
   return Checkpoints.of({
     beginRun: (prompt) => runs.begin(prompt),
@@ -127,11 +125,8 @@ const make = Effect.gen(function* () {
         Effect.catch((fault) => Effect.as(store.complain(fault), undefined)),
         restoring.withPermits(1),
       ),
-    list: (ids, all) => provided(Reports.list(ids, all)),
-    names: (ids) => provided(Reports.names(ids)),
-    diff: (ids, name) => provided(Reports.diff(ids, name)),
-    summary: (ids) => provided(Reports.summary(ids)),
-    undo: (ids, request, confirm) => restoring.withPermit(runs.atWork(provided(undo(ids, request, confirm)))),
+    undo: (conversation, asked, ask) => restoring.withPermit(runs.atWork(provided(undo(conversation, asked, ask)))),
+    follow: (conversation, move) => restoring.withPermit(runs.atWork(provided(follow(conversation, move)))),
     idle: runs.idle,
   });
 });

@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect";
+import type { Conversation } from "../../domain/checkpoints/conversation.ts";
+import { statusLine } from "../../domain/checkpoints/review/listing.ts";
 import type { Switch } from "../../domain/commands/arguments.ts";
 import { describeProblem } from "../../domain/text/problem.ts";
 import { type Part, PARTS } from "../../domain/settings/schema.ts";
-import { Checkpoints } from "../checkpoints/checkpoints.ts";
+import { Review } from "../checkpoints/review/review.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Freshness } from "../freshness/freshness.ts";
 import { Gates } from "../gates/gates.ts";
@@ -14,16 +16,18 @@ import { Rtk } from "../rtk/rtk.ts";
 import { Rules } from "../rules/rules.ts";
 import { Settings } from "../project/settings.ts";
 
-type Parts = Checkpoints | Freshness | Gates | LoopBreaker | Rtk | Rules;
+type Parts = Freshness | Gates | LoopBreaker | Review | Rtk | Rules;
+
+const wordFor = (part: Part): string => (part === "snapshots" ? "checkpoints" : part);
 
 const row = (name: string, state: string, text: string): string =>
   `  ${name.padEnd(11)}${state.padEnd(5)}${text}`.trimEnd();
 
 /** The lines of `/guard`. */
 export const guardReport: (
-  runs: ReadonlyArray<string>,
+  conversation: Conversation,
 ) => Effect.Effect<ReadonlyArray<string>, never, Parts | DebugLog | Project | Settings> = Effect.fnUntraced(function* (
-  runs: ReadonlyArray<string>,
+  conversation: Conversation,
 ) {
   const settings = yield* Settings;
   const { file } = yield* DebugLog;
@@ -32,7 +36,7 @@ export const guardReport: (
     rules: Rules.use((rules) => rules.summary),
     rtk: Rtk.use((rtk) => rtk.summary),
     freshness: Freshness.useSync((freshness) => freshness.summary()),
-    snapshots: Checkpoints.use((checkpoints) => checkpoints.summary(runs)),
+    snapshots: Review.use((review) => review.summary(conversation)),
     loop: LoopBreaker.useSync((loop) => loop.summary()),
   };
   const rows = [`pi-belay in ${(yield* Project).root}`];
@@ -50,6 +54,14 @@ export const guardReport: (
   return [...rows, "", ...details];
 });
 
+/** The line for the footer. */
+export const guardStatus: (conversation: Conversation) => Effect.Effect<string | undefined, never, Review | Settings> =
+  Effect.fnUntraced(function* (conversation: Conversation) {
+    const settings = yield* Settings;
+    const off = PARTS.filter((part) => !settings.isOn(part)).map(wordFor);
+    return statusLine(yield* Effect.orElseSucceed((yield* Review).standing(conversation), () => undefined), off);
+  });
+
 /** Switches parts for this session, and gives the line to show. */
 export const switchParts: (change: Switch) => Effect.Effect<string, never, Rtk | Settings> = Effect.fnUntraced(
   function* ({ on, parts }: Switch) {
@@ -58,6 +70,6 @@ export const switchParts: (change: Switch) => Effect.Effect<string, never, Rtk |
       if (part === "rtk") yield* (yield* Rtk).setOn(on);
       else settings.setOn(part, on);
     }
-    return `${parts.join(", ")}: ${on ? "on" : "off"} for this session.`;
+    return `${parts.map(wordFor).join(", ")}: ${on ? "on" : "off"} for this session.`;
   },
 );

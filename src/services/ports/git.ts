@@ -22,6 +22,18 @@ export interface ReflogEntry {
   readonly action: string;
 }
 
+export interface ListedCommit {
+  readonly id: string;
+  /** A remote's branch holds it. */
+  readonly isPushed: boolean;
+}
+
+/** A path at which the index differs from HEAD, and how the index there stands to the working tree. */
+export interface StagedPath {
+  readonly path: string;
+  readonly index: "same" | "differs" | "absent";
+}
+
 /** What a project's own git knows. It only reads. `repository` is the top of a working tree; paths are absolute. */
 export class Git extends Context.Service<
   Git,
@@ -40,6 +52,9 @@ export class Git extends Context.Service<
       ref: "HEAD" | "refs/stash",
       most: number,
     ): Effect.Effect<ReadonlyArray<ReflogEntry>, GitError>;
+    /** The commits of HEAD that `base` does not contain, newest first. */
+    commitsSince(repository: string, base: string | undefined): Effect.Effect<ReadonlyArray<ListedCommit>, GitError>;
+    staged(repository: string): Effect.Effect<ReadonlyArray<StagedPath>, GitError>;
     /** The latest few commits of HEAD or any branch or tag that changed a path, but for those that `base` contains. */
     changesOf(
       repository: string,

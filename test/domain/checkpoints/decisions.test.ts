@@ -1,6 +1,5 @@
 import { expect, it } from "vitest";
 import type { Change, Entry } from "../../../src/domain/checkpoints/entry.ts";
-import { namesIn } from "../../../src/domain/checkpoints/review/listing.ts";
 import { readHistory } from "../../../src/domain/checkpoints/store/history.ts";
 import type { JournalRecord } from "../../../src/domain/checkpoints/store/journal.ts";
 import { advance, decide } from "../../../src/domain/checkpoints/undo/decide.ts";
@@ -53,8 +52,4 @@ it.for([
 ] as const)("after an undo of some paths, naming %j with --all %s takes back %j", ([paths, all, expected]) => {
   const left = standing([{ entry: history.runs.get("run")!, changes }], takenIn(history), { paths, all });
   expect(left.changes.map(({ path }) => path)).toEqual(expected);
-});
-
-it("offers the list's names from its end", () => {
-  expect(namesIn(history, ["unknown", "run"])).toEqual(["pre-undo-1", "1"]);
 });

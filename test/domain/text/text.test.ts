@@ -1,11 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Result from "effect/Result";
-import {
-  complete,
-  guardCandidates,
-  parseCheckpointsArguments,
-  parseGuardArguments,
-} from "../../../src/domain/commands/arguments.ts";
+import { complete, guardCandidates, parseGuardArguments } from "../../../src/domain/commands/arguments.ts";
+import { parseCheckpointsArguments } from "../../../src/domain/checkpoints/undo/request.ts";
 import { applyExactEdits } from "../../../src/domain/call/exact-edit.ts";
 import { compileGlob } from "../../../src/domain/paths/globs.ts";
 import { wrap } from "../../../src/domain/text/layout.ts";

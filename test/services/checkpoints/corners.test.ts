@@ -42,15 +42,15 @@ describe("two commands of two processes that overlap", () => {
 
   it.for([true, false])("are told apart by what they name (both have ended: %s)", async (hasEnded) => {
     expect(await overlap("touch ours", "touch theirs", hasEnded)).toEqual([
-      "  removed   ours",
       "  kept      theirs (changed by another pi)",
+      "  removed   ours",
     ]);
   });
 
   it("keep what either may have made", async () => {
     expect(await overlap("touch ours; ./ours", "./program")).toEqual([
-      "  removed   ours",
       "  kept      theirs (another pi ran a command at the same time)",
+      "  removed   ours",
     ]);
   });
 });
@@ -106,6 +106,6 @@ it("says that checkpoints are off, where that is why a run is missing", async ()
   const { project, agent } = started();
   await agent.switch(false);
   await agent.run(project.edit("a", ""));
-  const off = "Checkpoints are off, so new changes are not recorded. /guard on snapshots resumes them.";
+  const off = "Checkpoints are off, so new changes are not recorded. /guard on checkpoints resumes them.";
   expect([(await agent.undo()).lines.at(-1), (await agent.list()).at(-1)]).toEqual([off, off]);
 });

@@ -102,9 +102,9 @@ describe("reports", () => {
     await other.runAs("Elsewhere", project.edit("b", "1"));
     expect(await agent.list(true)).toEqual([
       "Checkpoints",
-      "  1  Jan  2 03:04  Make \\u001b[2J it so. Very Very Very Very Ver…  (3 files)",
-      "Other conversations and branches",
-      `  ${other.runs[0]}  Jan  2 03:04  Elsewhere  (1 file)`,
+      "  1  Jan  2 03:04  Make \\u001b[2J it so. Very Very Very V…  (3 files, +1 -1)",
+      "Other conversations",
+      `  ${other.runs[0]}  Jan  2 03:04  Elsewhere  (1 file, +1)`,
     ]);
     expect((await agent.diff("1")).slice(1)).toEqual([
       "--- a/a",
@@ -112,11 +112,11 @@ describe("reports", () => {
       "@@ -1 +1 @@",
       "-old",
       "+new",
-      "Binary files /dev/null and b/bin differ",
+      "bin: binary, 0 B became 1 B",
       "tool: was a file of mode 644, became a file of mode 755",
     ]);
     expect(await agent.diff("7")).toEqual(["There is no checkpoint 7. /checkpoints lists them."]);
-    expect(await agent.use((c) => c.summary(agent.runs))).toEqual([
+    expect(await agent.summary()).toEqual([
       "1 checkpoint",
       expect.stringMatching(/^store: \/home\/user\/\.pi\/agent\/pi-belay\/project-\w{16} \([\d.]+ KB\)$/),
       "not covered for shell commands: ignored directories, .git, files over 50 MB, paths outside the project",

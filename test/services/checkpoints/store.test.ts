@@ -103,7 +103,7 @@ describe("where the project as a whole cannot be covered", () => {
     expect((await agent.undo()).lines).toEqual([
       "Undid checkpoint 2.",
       "  removed   y",
-      "/undo pre-undo-1 reverses this.",
+      "/redo or /undo pre-undo-1 reverses this.",
       "What shell commands changed was not captured, and stays.",
     ]);
     expect(agent.warnings).toEqual([
@@ -243,11 +243,11 @@ describe("the format", () => {
     const agent = project.start({}, runs);
     expect((await agent.list()).map((line) => line.replace(/ +\w{3} +\d+ \d\d:\d\d +/, " "))).toEqual([
       "Checkpoints",
-      "  1 Clear out the notes  (42 files)",
-      "  2 Count on  (1 file)",
-      "  3 A mistake  (1 file, undone)",
+      "  1 Clear out the notes  (42 files, +1 -41)",
+      "  2 Count on  (1 file, +1 -1)",
+      "  3 A mistake  (1 file, +1, undone)",
       "Saved before an undo",
-      "  pre-undo-1 undo of checkpoint 3  (1 file)",
+      "  pre-undo-1 undo of checkpoint 3  (1 file, -1)",
     ]);
     expect(format().version).toBe(1);
     const others = [project.start(), project.start(), project.start()];

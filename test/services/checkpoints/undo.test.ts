@@ -13,9 +13,9 @@ describe("what an undo takes back", () => {
     );
     replace("a", "7", "again")();
     await agent.run(program(replace("a", "9", "third")));
-    expect(await agent.undo("1")).toEqual({
+    expect(await agent.undo("1")).toMatchObject({
       status: "done",
-      lines: ["Undid checkpoints 1 to 2.", "  merged    a", "/undo pre-undo-1 reverses this."],
+      lines: ["Undid checkpoints 1 to 2.", "  merged    a", "/redo or /undo pre-undo-1 reverses this."],
       note: "edit-guard: The user undid checkpoints 1 to 2. These paths changed, so read them again before you rely on them: a",
       firstRun: agent.runs[0],
     });
@@ -43,7 +43,7 @@ describe("what an undo takes back", () => {
     );
     await agent.undo("-- old/a ./new/");
     expect(project.tree()).toEqual({ old: "755 directory", "old/a": "644 a" });
-    expect((await agent.list())[1]).toMatch(/\(3 files, partly undone\)$/);
+    expect((await agent.list())[1]).toMatch(/\(3 files, \+1 -2, partly undone\)$/);
     expect((await agent.undo("1 -- elsewhere")).lines).toEqual([
       "Nothing to undo: checkpoint 1 has no change left at these paths.",
     ]);
@@ -90,7 +90,7 @@ describe("what an undo takes back", () => {
     expect(await rewound.list()).toEqual([
       "No checkpoints in this conversation.",
       "Saved before an undo",
-      "  pre-undo-1  Jan  2 03:04  undo of checkpoint 1  (1 file)",
+      "  pre-undo-1  Jan  2 03:04  undo of checkpoint 1  (1 file, -1)",
       "/checkpoints --all shows 1 more from elsewhere.",
     ]);
     await rewound.undo("pre-undo-1");
@@ -129,8 +129,8 @@ describe("what an undo takes back", () => {
       project.edit("a", "1"),
     );
     expect((await agent.undo()).lines.slice(1, -1)).toEqual([
-      "  removed   a",
       "  kept      .env (ignored, and may be live data)",
+      "  removed   a",
     ]);
     await agent.undo("1 -- .env");
     expect(project.text(".env")).toBe("old");
@@ -146,9 +146,9 @@ describe("what an undo takes back", () => {
       );
     await agent.run(program(() => meanwhile().then(() => project.write("ours", "1"))));
     expect((await agent.undo()).lines.slice(1, -1)).toEqual([
-      "  removed   ours",
       "  kept      edited (changed by another pi)",
       "  kept      made (another pi ran a command at the same time)",
+      "  removed   ours",
     ]);
     await agent.undo(`${other.runs[0]} -- .`);
     expect(project.tree()).toEqual({});
@@ -182,11 +182,12 @@ describe("an undo changes nothing", () => {
   it("with no way to ask, or when the user says no", async () => {
     const { project, agent } = started();
     await agent.run(project.edit("d/a", "1"));
-    expect(await agent.use((c) => c.undo(agent.runs, {}))).toEqual({
+    expect(await agent.use((c) => c.undo({ runs: agent.runs }, {}))).toEqual({
       status: "previewed",
       lines: [
         "A preview of undoing checkpoint 1.",
-        'Back to before "Work":',
+        'Back to before "Work".',
+        "1 to remove:",
         "  remove    d/",
         "  remove    d/a",
         "Add --yes to do it.",

@@ -184,7 +184,7 @@ describe("a known file that is gone", () => {
 
   scene("may be written after an undo removed it, that once", {}, function* ({ run, runs, disk, path }) {
     yield* run(write("a", "1\n"));
-    yield* (yield* Checkpoints).undo(runs, { yes: true });
+    yield* (yield* Checkpoints).undo({ runs }, { yes: true });
     expect(disk.text(path("a"))).toBeUndefined();
     expect(errors(yield* run(write("a", "2\n")))).toEqual([false]);
     expect(errors(yield* run(() => disk.remove(path("a")), write("a", "3\n")))).toEqual([true]);

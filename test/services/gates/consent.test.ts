@@ -47,7 +47,7 @@ describe("the dialog", () => {
         "Refuse | Allow once | Add to the contract",
       ]);
       expect(disk.text(path("src/pay/MODULE.md"))).toBe(PAY.replace("charge", "charge, refund"));
-      yield* (yield* Checkpoints).undo(ids, { yes: true });
+      yield* (yield* Checkpoints).undo({ runs: ids }, { yes: true });
       expect([disk.text(path("src/pay/MODULE.md")), disk.text(path("src/pay/refund.ts"))]).toEqual([PAY, undefined]);
     });
   });

@@ -183,12 +183,12 @@ it.effect.prop(
       let isForced = false;
       for (let left = ids.length; left > 0; left--) {
         const before = FILES.map(text);
-        let outcome = yield* checkpoints.undo(ids, { yes: true });
+        let outcome = yield* checkpoints.undo({ runs: ids }, { yes: true });
         if (outcome.status === "conflict") {
           expect(shared.size, outcome.lines.join("\n")).toBeGreaterThan(0);
           expect(FILES.map(text), "a conflict changes nothing").toEqual(before);
           isForced = true;
-          outcome = yield* checkpoints.undo(ids, { yes: true, force: true });
+          outcome = yield* checkpoints.undo({ runs: ids }, { yes: true, force: true });
         }
         expect(["done", "nothing"], outcome.lines.join("\n")).toContain(outcome.status);
       }

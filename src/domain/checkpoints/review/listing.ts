@@ -1,84 +1,145 @@
-// The lines of /checkpoints.
+// The lines of /checkpoints and of `belay checkpoints`.
 import { counted, oneLine } from "../../text/text.ts";
-import type { History, RecordedRun, Undo } from "../store/history.ts";
-import { numbered } from "../undo/select.ts";
-import { type Taken, takenIn } from "../undo/taken.ts";
+import { holds, isDelegated, numberedIds, timeline, undosIn } from "../conversation.ts";
+import type { RecordedRun, Undo } from "../store/history.ts";
+import type { Known, Selection } from "../undo/select.ts";
+import type { Taken } from "../undo/taken.ts";
+import { type Counts, countWords } from "./diff.ts";
+import { type FileChange, fileChanges } from "./files.ts";
+
+export interface Listed {
+  readonly name: string;
+  readonly entry: RecordedRun | Undo;
+}
+
+export interface Section {
+  readonly title: string;
+  readonly rows: ReadonlyArray<Listed>;
+  readonly remarks: ReadonlyArray<string>;
+}
 
 const WIDTH = 76;
+const MOST_ROWS = 100;
 const RECENT_UNDOS = 10;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 /** In local time. */
-function timeOf(at: number): string {
+export function timeOf(at: number): string {
   const date = new Date(at);
   const two = (value: number, fill: string = "0"): string => String(value).padStart(2, fill);
   return `${MONTHS[date.getMonth()]} ${two(date.getDate(), " ")} ${two(date.getHours())}:${two(date.getMinutes())}`;
 }
 
-function clip(text: string, width: number): string {
+/** A run's prompt, or what an undo did, on one line. */
+export function captionOf(entry: RecordedRun | Undo, width: number = Infinity): string {
+  const text = entry._tag === "Run" ? entry.prompt : entry.what;
   const characters = Array.from(oneLine(text.replace(/\s+/g, " ").trim()));
   return characters.length <= width ? characters.join("") : `${characters.slice(0, width - 1).join("")}…`;
 }
 
-function lineOf(name: string, entry: RecordedRun | Undo, taken: Taken): string {
-  const paths = (changes: RecordedRun["changes"]): number => new Set(changes.map(({ path }) => path)).size;
-  const files = paths(entry.changes.filter(({ before, after }) => (after ?? before)?.kind !== "directory"));
+/** `3 files`, or `2 folders` where there is nothing else. */
+export function sizeOf(files: ReadonlyArray<FileChange>): string {
+  const isFolders = files.every(({ before, after }) => (after ?? before)?.kind === "directory");
+  return counted(files.length, files.length > 0 && isFolders ? "folder" : "file");
+}
+
+/** Nothing for one that simply stands. */
+export function statesOf(entry: RecordedRun | Undo, taken: Taken): Array<string> {
   const status = taken.statusOf(entry);
   const isCut = entry._tag === "Run" ? entry.unended.length > 0 : !entry.finished;
-  const facts = [
-    files === 0 && entry.changes.length > 0 ? counted(paths(entry.changes), "folder") : counted(files, "file"),
+  return [
     ...(isCut ? ["unfinished"] : []),
     ...(status === "standing" ? [] : [entry._tag === "Run" ? status : status.replace("undone", "reversed")]),
   ];
-  const head = `${name}  ${timeOf(entry.at)}  `;
-  const tail = `  (${facts.join(", ")})`;
-  const text = entry._tag === "Run" ? entry.prompt : entry.what;
-  return head + clip(text, Math.max(12, WIDTH - head.length - tail.length)) + tail;
 }
 
 /** What the user asked for in the first of the runs, so that a preview can be recognised. */
-export function promptLines([first]: ReadonlyArray<RecordedRun | Undo>): Array<string> {
-  return first?._tag === "Run" ? [`Back to before "${clip(first.prompt, WIDTH - 20)}":`] : [];
+export function promptLines({ history, taken, conversation }: Known, { verb, entries }: Selection): Array<string> {
+  const [first] = entries;
+  if (verb !== "undo" || first?._tag !== "Run") return [];
+  const last = entries.at(-1) ?? first;
+  const stays = timeline(history, conversation).some(({ run }) => run.at > last.at && taken.statusOf(run) !== "undone");
+  const prompt = `"${captionOf(first, WIDTH - 40)}"`;
+  return [stays ? `Takes back ${prompt}; later runs stay.` : `Back to before ${prompt}.`];
 }
 
-/** A rewind takes runs out of the conversation, so recent undos are listed whatever they took back. */
-function undosFor({ undos }: History, conversation: ReadonlySet<string>, all: boolean): Array<Undo> {
-  return [...undos.values()]
-    .filter(({ number }) => number !== undefined)
-    .filter(
-      ({ takes }, index, { length }) =>
-        all || index >= length - RECENT_UNDOS || takes.some(({ id }) => conversation.has(id)),
-    );
+const named = (undo: Undo): Listed => ({ name: `pre-undo-${undo.number}`, entry: undo });
+const byId = (run: RecordedRun): Listed => ({ name: run.id, entry: run });
+
+/** What the gates put back belongs to no run, and a host may not know its undos: those are listed on suspicion. */
+export function undosListed({ history, conversation }: Known, all: boolean): Array<Listed> {
+  const own = new Set(undosIn(history, conversation));
+  const mayBeOwn = ({ takes, at, number = 0 }: Undo): boolean =>
+    (takes.length === 0 && at >= (conversation.since ?? 0)) ||
+    (conversation.undos === undefined && number > history.nextUndo - 1 - RECENT_UNDOS);
+  return [...history.undos.values()]
+    .filter((undo) => undo.number !== undefined && (all || own.has(undo) || mayBeOwn(undo)))
+    .map(named);
 }
 
-/** What the list offers to `/undo` and `/checkpoints`, from its end. */
-export function namesIn(history: History, conversation: ReadonlyArray<string>): Array<string> {
-  const numbers = numbered(history, conversation).flatMap(({ number, run }) => (run ? String(number) : []));
-  return [
-    ...numbers,
-    ...undosFor(history, new Set(conversation), false).map(({ number }) => `pre-undo-${number}`),
-  ].reverse();
+function section(title: string, rows: ReadonlyArray<Listed>, ...remarks: Array<string>): Section {
+  const hidden = rows.length > MOST_ROWS ? [`Not shown: ${counted(rows.length - MOST_ROWS, "older one")}.`] : [];
+  return { title, rows: rows.slice(-MOST_ROWS), remarks: [...hidden, ...remarks] };
 }
 
-export function listLines(history: History, conversation: ReadonlyArray<string>, all: boolean): Array<string> {
-  const taken = takenIn(history);
-  const section = (title: string, rows: ReadonlyArray<string>): Array<string> => (rows.length ? [title, ...rows] : []);
-  const checkpoints = numbered(history, conversation);
-  const own = checkpoints.flatMap(({ number, run }) => (run ? [lineOf(String(number).padStart(3), run, taken)] : []));
-  const pruned = checkpoints.length - own.length;
-
-  const ids = new Set(conversation);
-  const undos = undosFor(history, ids, all).map((undo) => lineOf(`  pre-undo-${undo.number}`, undo, taken));
-  const others = [...history.runs.values()].filter(
-    ({ id, employer = "" }) => !ids.has(id) && !history.runs.has(employer),
-  );
-  const otherRows = all ? others.map((run) => lineOf(`  ${run.id}`, run, taken)) : [];
-
-  return [
-    ...(own.length === 0 ? ["No checkpoints in this conversation."] : section("Checkpoints", own)),
+/** A conversation's list, oldest first. With `all`, the rest of the project's follows. */
+export function sectionsOf(known: Known, all: boolean): Array<Section> {
+  const { history, conversation } = known;
+  const checkpoints = timeline(history, conversation);
+  const own = checkpoints.flatMap(({ name, run, isNumbered }) => (isNumbered ? [{ name, entry: run }] : []));
+  const left = checkpoints.flatMap(({ run, isNumbered }) => (isNumbered ? [] : [byId(run)]));
+  const pruned = numberedIds(history, conversation).length - own.length;
+  const isOurs = holds(conversation);
+  const others = [...history.runs.values()].filter((run) => !isOurs(run.id) && !isDelegated(history, run)).map(byId);
+  const remarks = [
+    ...(own.length === 0 ? [`No checkpoints ${left.length === 0 ? "in this conversation" : "on this branch"}.`] : []),
     ...(pruned === 0 ? [] : [`Pruned: ${counted(pruned, "older checkpoint")}.`]),
-    ...section("Saved before an undo", undos),
-    ...section("Other conversations and branches", otherRows),
-    ...(all || others.length === 0 ? [] : [`/checkpoints --all shows ${others.length} more from elsewhere.`]),
   ];
+  return [
+    section("Checkpoints", own, ...remarks),
+    section("Left behind on other branches", left),
+    section("Saved before an undo", undosListed(known, all)),
+    all || others.length === 0
+      ? section("Other conversations", others)
+      : section("", [], `/checkpoints --all shows ${others.length} more from elsewhere.`),
+  ];
+}
+
+/** The list of the whole project, newest first. */
+export function projectSections(known: Known): Array<Section> {
+  const rows = timeline(known.history, known.conversation).map(({ run }) => byId(run));
+  const remarks = rows.length === 0 ? ["This project has no checkpoints."] : [];
+  return [
+    { title: "Checkpoints", rows: rows.reverse(), remarks },
+    { title: "Saved before an undo", rows: undosListed(known, true).reverse(), remarks: [] },
+  ];
+}
+
+/** `details` has the entries whose files were looked at. */
+export function listLines(
+  sections: ReadonlyArray<Section>,
+  taken: Taken,
+  details: ReadonlyMap<RecordedRun | Undo, { readonly size: string; readonly counts: Counts }>,
+): Array<string> {
+  const lineOf = ({ name, entry }: Listed): string => {
+    const known = details.get(entry);
+    const counts = known === undefined ? "" : countWords(known.counts).join(" ");
+    const facts = [known?.size ?? sizeOf(fileChanges(entry.changes)), counts, ...statesOf(entry, taken)];
+    const head = `${name.length > 3 ? `  ${name}` : name.padStart(3)}  ${timeOf(entry.at)}  `;
+    const tail = `  (${facts.filter((fact) => fact !== "").join(", ")})`;
+    return head + captionOf(entry, Math.max(12, WIDTH - head.length - tail.length)) + tail;
+  };
+  return sections.flatMap(({ title, rows, remarks }) => [
+    ...(rows.length === 0 ? [] : [title, ...rows.map(lineOf)]),
+    ...remarks,
+  ]);
+}
+
+/** For the footer: the checkpoints that stand, and the parts that are off. */
+export function statusLine(standing: number | undefined, off: ReadonlyArray<string>): string | undefined {
+  const words = [
+    ...(standing === undefined ? [] : [counted(standing, "checkpoint")]),
+    ...(off.length === 0 ? [] : [`${off.join(", ")} off`]),
+  ];
+  return words.length === 0 ? undefined : words.join(" · ");
 }

@@ -40,10 +40,21 @@ export interface Undo {
   readonly number: number | undefined;
   readonly what: string;
   readonly takes: ReadonlyArray<Take>;
+  /** The conversation moved with it. */
+  readonly moved?: boolean | undefined;
   readonly unlocked: ReadonlyArray<MadeWritable>;
   /** `before` is what it saved. */
   readonly changes: ReadonlyArray<Change>;
   readonly finished: boolean;
+}
+
+/** What a run did that no undo takes back. One that changed no file may have done it too. */
+export interface Aftermath {
+  readonly run: string;
+  readonly at: number;
+  /** The commit that was checked out when it began and when it ended, if those differ. */
+  readonly head: { readonly from: string | undefined; readonly to: string } | undefined;
+  readonly installs: boolean;
 }
 
 export interface History {
@@ -56,6 +67,8 @@ export interface History {
   readonly blind: ReadonlySet<string>;
   /** The ids of runs of which an undo has said that it found nothing to take back. */
   readonly passed: ReadonlySet<string>;
+  /** Oldest first. */
+  readonly aftermaths: ReadonlyArray<Aftermath>;
   readonly nextUndo: number;
   /** Some line of a journal cannot be read. */
   readonly isDamaged: boolean;
@@ -138,6 +151,20 @@ function undosOf(journals: ReadonlyArray<Journal>): Map<string, Undo> {
   return undos;
 }
 
+function aftermathsOf({ records }: Journal): Array<Aftermath> {
+  const commitOf = (head: string | undefined): string | undefined => head?.split(" ")[0];
+  const baselines = new Map(records.filter((record) => record.t === "snapshot").map((record) => [record.run, record]));
+  return records.flatMap((record) => {
+    if (record.t !== "finish") return [];
+    const baseline = baselines.get(record.run);
+    const from = commitOf(baseline?.head);
+    const to = commitOf(record.head);
+    const head = baseline === undefined || to === undefined || to === from ? undefined : { from, to };
+    const installs = record.installs === true;
+    return head !== undefined || installs ? [{ run: record.run, at: record.at, head, installs }] : [];
+  });
+}
+
 export function readHistory(journals: ReadonlyArray<Journal>): History {
   const drops = journals.flatMap(({ records }) => records.filter((record) => record.t === "dropped"));
   const dropped = new Set(drops.map(({ id }) => id));
@@ -153,7 +180,8 @@ export function readHistory(journals: ReadonlyArray<Journal>): History {
   const passed = new Set(
     journals.flatMap(({ records }) => records.flatMap((line) => (line.t === "passed" ? line.id : []))),
   );
-  return { runs: kept(runs), undos: kept(undos), dropped, blind, passed, nextUndo: highest + 1, isDamaged };
+  const aftermaths = journals.flatMap(aftermathsOf).sort((a, b) => a.at - b.at);
+  return { runs: kept(runs), undos: kept(undos), dropped, blind, passed, aftermaths, nextUndo: highest + 1, isDamaged };
 }
 
 /** Whether it removed a path, or plainly set about that in a call that never ended. */

@@ -29,7 +29,7 @@ const changes = Schema.Array(
 );
 /** `earlier` counts the changes that stand on the `more` lines before this one. */
 const bulk = { changes, earlier: optional(Number) };
-const Take = Struct({ id: Text, paths });
+const Take = Struct({ id: Text, paths, back: optional(Flag) });
 const MadeWritable = Struct({ path: Text, mode: Number });
 const at = Number;
 
@@ -63,7 +63,7 @@ const Record = Schema.Union([
   }),
   Struct({ t: Literal("drift"), at, run: Text, ...bulk }),
   Struct({ t: Literal("blind"), at, run: Text }),
-  Struct({ t: Literal("finish"), at, run: Text }),
+  Struct({ t: Literal("finish"), at, run: Text, head: optional(Text), installs: optional(Flag) }),
   Struct({
     t: Literal("undo"),
     at,
@@ -71,6 +71,7 @@ const Record = Schema.Union([
     number: optional(Number),
     what: Text,
     takes: Schema.Array(Take),
+    moved: optional(Flag),
     unlocked: Schema.Array(MadeWritable),
     ...bulk,
   }),
@@ -89,7 +90,7 @@ export interface Journal {
   readonly isAtWork?: boolean | undefined;
 }
 
-/** A run or an earlier undo that an undo takes back, whole or at the given paths. */
+/** A run or an earlier undo that an undo takes back, whole or at the given paths; or a run that it brings `back`. */
 export type Take = typeof Take.Type;
 /** A read-only directory that an undo makes writable for a while, with the mode that it had. */
 export type MadeWritable = typeof MadeWritable.Type;
@@ -107,7 +108,7 @@ function mapPaths(record: JournalRecord, map: (path: string) => string): Journal
   if (record.t === "step") return { ...record, changes: mapped, named: record.named?.map(map) };
   if (record.t === "call") return { ...record, changes: mapped, writes: record.writes?.map(map) };
   if (record.t !== "undo") return { ...record, changes: mapped };
-  const takes = record.takes.map(({ id, paths }) => ({ id, paths: paths?.map(map) }));
+  const takes = record.takes.map((take) => ({ ...take, paths: take.paths?.map(map) }));
   const unlocked = record.unlocked.map(({ path, mode }) => ({ path: map(path), mode }));
   return { ...record, changes: mapped, takes, unlocked };
 }

@@ -2,7 +2,7 @@
 import { type Entry, type FileEntry, keyOf, same, UNCAPTURED } from "../entry.ts";
 import type { Segment } from "../store/segments.ts";
 import type { PathGoal } from "./plan.ts";
-import { insistence } from "./select.ts";
+import { insistence } from "./named-paths.ts";
 
 export type Decision =
   | { readonly _tag: "Become"; readonly entry: Entry | undefined }
@@ -80,7 +80,7 @@ function decideSegment(segment: Segment, now: Entry | undefined): Decision {
       before?.kind === "directory" && after.reason === "unreadable" && now?.kind === "directory";
     if (now === undefined || isNewDirectory || isLockedDirectory) return become(before);
     if (now.kind === "uncaptured" && before?.kind === "file")
-      return keep(`${UNCAPTURED[now.reason]}; move it away, and /undo <n> -- <path> restores the old one`);
+      return keep(`${UNCAPTURED[now.reason]}; move it away, and an undo that names its path restores the old one`);
     if (now.kind === "uncaptured" || before === undefined) return keep(UNCAPTURED[after.reason]);
   }
   if (same(now, after) || (now !== undefined && segment.passed.has(keyOf(now)))) return become(before);

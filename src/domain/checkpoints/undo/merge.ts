@@ -29,12 +29,18 @@ function splitLines(text: string): Array<string> {
 }
 
 /** One character for each byte. */
-function widen(bytes: Uint8Array): string {
+export function widen(bytes: Uint8Array): string {
   let text = "";
   for (let start = 0; start < bytes.length; start += CHUNK) {
     text += String.fromCharCode(...bytes.subarray(start, start + CHUNK));
   }
   return text;
+}
+
+export function narrow(text: string): Uint8Array {
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
 }
 
 /** The stretches of `base`, by offset, that `changed` replaces. */
@@ -71,7 +77,5 @@ export function merge(base: Uint8Array, ours: Uint8Array, theirs: Uint8Array): U
     last = hunk;
   }
   merged += text.slice(last?.end ?? 0);
-  const bytes = new Uint8Array(merged.length);
-  for (let index = 0; index < merged.length; index++) bytes[index] = merged.charCodeAt(index);
-  return bytes;
+  return narrow(merged);
 }

@@ -2,7 +2,7 @@
 import type { Change } from "../entry.ts";
 import type { RecordedRun, Undo } from "../store/history.ts";
 import type { Take } from "../store/journal.ts";
-import { insistence, within } from "./select.ts";
+import { insistence, within } from "./named-paths.ts";
 import type { Taken } from "./taken.ts";
 
 export interface Scope {

@@ -126,6 +126,17 @@ export const gitContract: ReadonlyArray<ContractCheck<Git | Files | Subprocess>>
     yield* expectSame("the entries of no stash", yield* git.reflog(root, "refs/stash", 2), []);
   }),
 
+  gitCheck("lists the commits since one, and stages nothing by itself", function* (git, user) {
+    const { root } = user;
+    yield* user.write("a.txt", "two\n");
+    yield* user.commit("second");
+    yield* user.write("a.txt", "three\n");
+    const [first, second] = (yield* git.commits(root, ["first", "second"])).map((id) => ({ id, isPushed: false }));
+    yield* expectSame("all commits", yield* git.commitsSince(root, undefined), [second, first]);
+    yield* expectSame("those since the first", yield* git.commitsSince(root, first?.id), [second]);
+    yield* expectSame("the staged paths", yield* git.staged(root), []);
+  }),
+
   gitCheck("converts nothing where no filter applies", function* (git, { root }) {
     const path = `${root}/a.txt`;
     const id = (yield* git.files(root, "first", [path])).get(path)?.id ?? "";

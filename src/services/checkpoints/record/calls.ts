@@ -3,6 +3,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Latch from "effect/Latch";
 import * as Layer from "effect/Layer";
+import { installsPackages } from "../../../domain/checkpoints/undo/advice.ts";
 import { type Call, mayChangeAnything, namedPaths, writtenTargets } from "../../../domain/call/tool-call.ts";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import { leeway, type LookTimes } from "../../../domain/checkpoints/record/sharing.ts";
@@ -107,6 +108,7 @@ const make = Effect.gen(function* () {
         : { clues: NO_CLUES, saved: [] };
     if ("refusal" in prepared) return prepared.refusal;
     const { clues, saved } = prepared;
+    if (action._tag === "Shell" && installsPackages(action.script)) run.log.noteInstall();
     const storeId = yield* journals.wake;
     const from = journals.now();
     if (isBroad && !isWide) yield* goBlind(run);

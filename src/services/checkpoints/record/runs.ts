@@ -7,8 +7,10 @@ import * as Layer from "effect/Layer";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import { PARENT_RUN_VARIABLE, parentRunIn } from "../../../domain/checkpoints/record/subagents.ts";
 import { Environment } from "../../ports/environment.ts";
+import { Git } from "../../ports/git.ts";
 import { Processes } from "../../ports/processes.ts";
 import { User } from "../../ports/user.ts";
+import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
 import { Journals } from "../store/journals.ts";
 import { Pruner } from "../store/pruner.ts";
@@ -34,9 +36,11 @@ export interface RunUnderWay {
 type Needs =
   | Attribution
   | Environment
+  | Git
   | Journals
   | Observer
   | Processes
+  | Project
   | Pruner
   | Settings
   | TargetNeeds
@@ -73,7 +77,9 @@ export class Runs extends Context.Service<
 
 const make = Effect.gen(function* () {
   const attribution = yield* Attribution;
+  const git = yield* Git;
   const journals = yield* Journals;
+  const { repository, root } = yield* Project;
   const observer = yield* Observer;
   const pruner = yield* Pruner;
   const settings = yield* Settings;
@@ -105,7 +111,7 @@ const make = Effect.gen(function* () {
   }, Effect.uninterruptible);
 
   const start = Effect.fnUntraced(function* (prompt: string) {
-    yield* current?.log.finish ?? Effect.void;
+    yield* current?.log.finish() ?? Effect.void;
     const log = yield* provided(beginRunLog(prompt, parent));
     current = { log, uncoveredEdits: new UncoveredEdits(), formatted: new Formatted() };
     isRunning = true;
@@ -148,7 +154,7 @@ const make = Effect.gen(function* () {
       if (run === undefined || !isRunning) return;
       yield* endFormatters;
       isRunning = false;
-      yield* run.log.finish;
+      yield* run.log.finish(git.head(repository ?? root));
       // An edit does not wait for the baseline, which should not hold what the user does next, nor die with the process.
       if (run.survey !== undefined && run.survey.pollUnsafe() === undefined && run.log.hasCalls())
         yield* Effect.timeoutOption(Fiber.await(run.survey), BASELINE_GRACE_MS);

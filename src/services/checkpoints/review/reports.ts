@@ -1,44 +1,100 @@
 // What the commands show of the store. They change nothing.
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
-import { counted, formatSize, oneLine } from "../../../domain/text/text.ts";
-import { changeLines } from "../../../domain/checkpoints/review/diff.ts";
-import type { Entry } from "../../../domain/checkpoints/entry.ts";
-import { readHistory } from "../../../domain/checkpoints/store/history.ts";
-import { listLines, namesIn } from "../../../domain/checkpoints/review/listing.ts";
+import { type Conversation, lookUp, timeline, WHOLE_PROJECT } from "../../../domain/checkpoints/conversation.ts";
+import { type Counts, sumOf } from "../../../domain/checkpoints/review/diff.ts";
+import { bulkOf, fileChanges, pathsOf } from "../../../domain/checkpoints/review/files.ts";
+import {
+  captionOf,
+  listLines,
+  projectSections,
+  sectionsOf,
+  sizeOf,
+} from "../../../domain/checkpoints/review/listing.ts";
+import { bulkLine, Page, unifiedLines } from "../../../domain/checkpoints/review/unified.ts";
+import { readHistory, type RecordedRun, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import { below } from "../../../domain/checkpoints/record/attribute.ts";
 import { troubleLines } from "../../../domain/checkpoints/undo/report.ts";
-import { segmentsByPath } from "../../../domain/checkpoints/store/segments.ts";
-import { lookUp, numbered } from "../../../domain/checkpoints/undo/select.ts";
+import type { DiffRequest } from "../../../domain/checkpoints/undo/request.ts";
+import type { Known } from "../../../domain/checkpoints/undo/select.ts";
+import { takenIn } from "../../../domain/checkpoints/undo/taken.ts";
+import { relative } from "../../../domain/paths/paths.ts";
+import { counted, formatSize, oneLine } from "../../../domain/text/text.ts";
+import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
-import type { ObjectStore } from "../../ports/object-store.ts";
+import type { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
-import { Journals } from "../store/journals.ts";
 import { Observer } from "../record/observer.ts";
+import { Journals } from "../store/journals.ts";
 import { Store } from "../store/store.ts";
-import { stored } from "../store/stored.ts";
+import { countOf, type DiffNeeds, diffsOf, filesOf } from "./diffs.ts";
+import { spellingsOf } from "./typed-paths.ts";
 
-const MOST_DIFF_LINES = 5000;
+/** A list counts the lines of this many changes at most, the newest first. */
+const MOST_COUNTED = 2000;
 
-export type ReportNeeds = Journals | ObjectStore | Observer | Project | Settings | Store;
+export type ReportNeeds = DiffNeeds | Environment | Files | Journals | Observer | Project | Settings;
+
+/** A checkpoint as a program sees it. Paths are from the project's root. */
+export interface Described {
+  readonly id: string;
+  readonly time: string;
+  readonly prompt: string;
+  readonly files: ReadonlyArray<string>;
+  readonly undone: boolean;
+}
 
 const history = Effect.map(
   Journals.use(({ readAll }) => readAll),
   readHistory,
 );
 
-const bytesOf = (entry: Entry | undefined): Effect.Effect<Uint8Array | undefined, never, ObjectStore | Store> =>
-  entry?.kind === "file" ? stored(entry.id) : Effect.succeed(new Uint8Array());
+export function knownOf(conversation: Conversation): Effect.Effect<Known, Fault, Journals> {
+  return Effect.map(history, (read) => ({ history: read, taken: takenIn(read), conversation }));
+}
 
 export const list = Effect.fnUntraced(function* (
-  runs: ReadonlyArray<string>,
+  conversation: Conversation,
   all: boolean,
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, ReportNeeds> {
-  const known = yield* history;
+  const known = yield* knownOf(conversation);
+  const sections = conversation.left === "all" ? projectSections(known) : sectionsOf(known, all);
+  const entries = sections.flatMap(({ rows }) => rows.map(({ entry }) => entry)).sort((a, b) => b.at - a.at);
+  const details = new Map<RecordedRun | Undo, { size: string; counts: Counts }>();
+  let room = MOST_COUNTED;
+  for (const entry of entries) {
+    if (entry.changes.length > room) continue;
+    room -= entry.changes.length;
+    const files = yield* filesOf(entry.changes);
+    details.set(entry, { size: sizeOf(files), counts: sumOf(yield* Effect.forEach(files, countOf)) });
+  }
   return [
-    ...listLines(known, runs, all),
-    ...troubleLines(known, (yield* Store).trouble(), (yield* Settings).isOn("snapshots")),
+    ...listLines(sections, known.taken, details),
+    ...troubleLines(known.history, (yield* Store).trouble(), (yield* Settings).isOn("snapshots")),
   ];
+});
+
+/** The project's checkpoints, newest first, or those that `target` names. */
+export const described = Effect.fnUntraced(function* (
+  target: string | undefined,
+): Effect.fn.Return<Result.Result<ReadonlyArray<Described>, string>, Fault, ReportNeeds> {
+  const known = yield* knownOf(WHOLE_PROJECT);
+  const { root } = yield* Project;
+  const entries: Result.Result<ReadonlyArray<RecordedRun | Undo>, string> = target === undefined
+    ? Result.succeed(timeline(known.history, WHOLE_PROJECT).map(({ run }) => run))
+    : Result.map(lookUp(known.history, WHOLE_PROJECT, target), (named) => named.entries);
+  return Result.map(entries, (found) =>
+    found.toReversed().map((entry) => ({
+      id: entry._tag === "Run" ? entry.id : `pre-undo-${entry.number}`,
+      time: new Date(entry.at).toISOString(),
+      prompt: entry._tag === "Run" ? entry.prompt : entry.what,
+      files: fileChanges(entry.changes)
+        .flatMap(pathsOf)
+        .map((path) => relative(root, path) ?? path),
+      undone: known.taken.statusOf(entry) === "undone",
+    })),
+  );
 });
 
 export function wasRemovedByUndo(path: string): Effect.Effect<boolean, Fault, ReportNeeds> {
@@ -49,43 +105,43 @@ export function wasRemovedByUndo(path: string): Effect.Effect<boolean, Fault, Re
   });
 }
 
-export function names(runs: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, Fault, ReportNeeds> {
-  return Effect.map(history, (known) => namesIn(known, runs));
-}
-
+/** The failure says why there is no diff. */
 export const diff = Effect.fnUntraced(function* (
-  runs: ReadonlyArray<string>,
-  name: string,
-): Effect.fn.Return<ReadonlyArray<string>, Fault, ReportNeeds> {
-  const project = yield* Project;
-  const found = lookUp(yield* history, runs, name);
-  if (Result.isFailure(found)) return [found.failure];
-  const { entry, what } = found.success;
-  let lines = [
-    `Changes of ${what}: ${oneLine((entry._tag === "Run" ? entry.prompt : entry.what).replace(/\s+/g, " "))}`,
-  ];
-  if (entry._tag === "Run" && entry.unended.length > 0)
-    lines.push("A call never ended. /undo previews what it may have changed.");
-  const chains = [...segmentsByPath(entry.changes)].sort(([a], [b]) => (a < b ? -1 : 1));
-  for (const [index, [path, segments]] of chains.entries()) {
-    for (const segment of segments) {
-      const sides = [yield* bytesOf(segment.before), yield* bytesOf(segment.after)];
-      lines = lines.concat(changeLines(project.show(path), segment, sides));
-    }
-    if (lines.length <= MOST_DIFF_LINES) continue;
-    const rest = counted(chains.length - index - 1, "more path");
-    return [...lines.slice(0, MOST_DIFF_LINES), `Cut at ${MOST_DIFF_LINES} lines, with ${rest} not shown.`];
+  conversation: Conversation,
+  { target, paths }: DiffRequest,
+): Effect.fn.Return<Result.Result<ReadonlyArray<string>, string>, Fault, ReportNeeds> {
+  const { show } = yield* Project;
+  const known = yield* history;
+  const found = lookUp(known, conversation, target);
+  if (Result.isFailure(found)) return Result.fail(found.failure);
+  const { entries, what } = found.success;
+  const named = (yield* Effect.forEach(paths ?? [], (typed) => spellingsOf(typed, known))).flat();
+  const isWanted = paths === undefined ? () => true : below(named);
+  const files = (yield* filesOf(entries.flatMap(({ changes }) => changes))).filter((file) =>
+    pathsOf(file).some(isWanted),
+  );
+
+  const page = new Page();
+  const [first, second] = entries;
+  page.add([first && !second ? `Changes of ${what}: ${captionOf(first)}` : `Net changes of ${what}`]);
+  if (entries.some((entry) => entry._tag === "Run" && entry.unended.length > 0))
+    page.add(["A call never ended. /undo previews what it may have changed."]);
+  else if (files.length === 0) page.add([paths === undefined ? "None are left." : "None at these paths."]);
+  for (const [index, file] of files.entries()) {
+    const isOpen = bulkOf(file) === undefined || pathsOf(file).some((path) => named.includes(path));
+    if (!page.add(isOpen ? unifiedLines(file, yield* diffsOf(file), show) : [bulkLine(file, show)]))
+      return Result.succeed(page.cutBefore(files.length - index - 1));
   }
-  return lines;
+  return Result.succeed(page.lines);
 });
 
 export const summary = Effect.fnUntraced(function* (
-  runs: ReadonlyArray<string>,
+  conversation: Conversation,
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, ReportNeeds> {
   const store = yield* Store;
   const { exclude, maxFileMB, rescueMB } = (yield* Settings).config.snapshots;
   const known = yield* history;
-  const kept = numbered(known, runs).filter(({ run }) => run !== undefined);
+  const kept = timeline(known, conversation).filter(({ isNumbered }) => isNumbered);
   const gap = (yield* Observer).gap();
   const gaps = ["ignored directories", ".git", `files over ${maxFileMB} MB`, "paths outside the project"];
   if (exclude.length > 0) gaps.push("snapshots.exclude");

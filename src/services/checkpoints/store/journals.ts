@@ -19,8 +19,16 @@ import { Store } from "./store.ts";
 
 /** Shared by all processes, and never pruned: it keeps the numbers of later checkpoints as they are. */
 const DROPPED = "dropped.jsonl";
+/** Written after each undo, so that other processes need not read the journals to learn of one. */
+const LAST_UNDO = "last-undo";
 const RECORDS_PER_TURN = 50;
 const TICK_MS = 0.001;
+
+/** A journal as far as it was read. */
+export interface Reading extends Journal {
+  /** Where to read on, unless its last record was torn or still being written. */
+  readonly bytes: number | undefined;
+}
 
 export class Journals extends Context.Service<
   Journals,
@@ -40,6 +48,14 @@ export class Journals extends Context.Service<
     note(record: JournalRecord): Effect.Effect<boolean>;
     noteDropped(id: string, number: number | undefined): Effect.Effect<void, FileError>;
     readonly readAll: Effect.Effect<ReadonlyArray<Journal>, FileError | StoreError>;
+    /** Those written to since a time. Of one that was read `earlier`, only what has been added is decoded. */
+    readSince(
+      at: number,
+      earlier: ReadonlyArray<Reading>,
+    ): Effect.Effect<ReadonlyArray<Reading>, FileError | StoreError>;
+    announceUndo(id: string): Effect.Effect<void>;
+    /** It changes with each undo of any process, and is empty before the first. */
+    readonly undoStamp: Effect.Effect<string>;
     /** The newest snapshot, found without decoding every journal. */
     readonly lastSnapshot: Effect.Effect<string | undefined>;
     /** Whether its writer lives; `undefined` if we cannot tell. */
@@ -61,6 +77,7 @@ const make = Effect.gen(function* () {
   const clock = yield* Clock.Clock;
   const { root } = yield* Project;
   const directory = child(store.directory, "journals");
+  const lastUndo = child(store.directory, LAST_UNDO);
   // An embedder may seed `Random`, and an id must still not repeat on this disk.
   const salt = [yield* processes.self, ...(yield* listOrNone(files, directory)).map(({ name }) => name)].join();
   const newId = Effect.map(Random.next, (random) => {
@@ -83,19 +100,35 @@ const make = Effect.gen(function* () {
   const names = Effect.map(files.list(directory), (entries) =>
     entries.flatMap(({ name, kind }) => (kind === "file" && name.endsWith(".jsonl") ? [name] : [])),
   );
-  const textOf = (name: string): Effect.Effect<string, FileError> =>
-    files.read(child(directory, name)).pipe(
-      Effect.map(fromBytes),
-      Effect.catch((error) => (error.reason === "NotFound" ? Effect.succeed("") : Effect.fail(error))),
+  const bytesOf = (name: string, range?: { start: number; length: number }): Effect.Effect<Uint8Array, FileError> =>
+    Effect.catch(files.read(child(directory, name), range), (error) =>
+      error.reason === "NotFound" ? Effect.succeed(new Uint8Array()) : Effect.fail(error),
     );
+  const textOf = (name: string): Effect.Effect<string, FileError> => Effect.map(bytesOf(name), fromBytes);
 
-  const read = Effect.fnUntraced(function* (name: string): Effect.fn.Return<Journal, FileError> {
+  const decode = Effect.fnUntraced(function* (text: string) {
     const records: Array<JournalRecord> = [];
-    for (const record of decodeJournal(root, yield* textOf(name))) {
+    let isWhole = true;
+    for (const record of decodeJournal(root, text)) {
+      isWhole = record !== undefined && record.t !== "damaged";
       if (record !== undefined) latest = Math.max(latest, record.at);
       if (record !== undefined && records.push(record) % RECORDS_PER_TURN !== 0) continue;
       if (records.length > 0) yield* Effect.yieldNow;
     }
+    return { records, isWhole };
+  });
+
+  const readOn = Effect.fnUntraced(function* (name: string, size: number, earlier: Reading | undefined) {
+    if (earlier?.bytes === size) return earlier;
+    const start = earlier?.bytes !== undefined && earlier.bytes < size ? earlier.bytes : 0;
+    const added = yield* bytesOf(name, { start, length: size - start });
+    const { records, isWhole } = yield* decode(fromBytes(added));
+    const known = start > 0 ? (earlier?.records ?? []) : [];
+    return { name, records: [...known, ...records], bytes: isWhole ? start + added.length : undefined };
+  });
+
+  const read = Effect.fnUntraced(function* (name: string): Effect.fn.Return<Journal, FileError> {
+    const { records } = yield* decode(yield* textOf(name));
     const opened = records.findLast(({ t }) => t === "open" || t === "rest" || t === "close");
     return { name, records, isAtWork: opened?.t === "open" && (yield* processes.isAlive(opened.process)) === true };
   });
@@ -141,6 +174,24 @@ const make = Effect.gen(function* () {
     readAll: Effect.gen(function* () {
       return (yield* store.openExisting) === undefined ? [] : yield* Effect.forEach(yield* names, read);
     }),
+    readSince: Effect.fnUntraced(function* (at, earlier) {
+      const found: Array<Reading> = [];
+      if ((yield* store.openExisting) === undefined) return found;
+      for (const name of yield* names) {
+        const info = yield* files.lstat(child(directory, name));
+        if (info === undefined || info.modifiedAt < at) continue;
+        found.push(
+          yield* readOn(
+            name,
+            info.size,
+            earlier.find((one) => one.name === name),
+          ),
+        );
+      }
+      return found;
+    }),
+    announceUndo: (id) => Effect.ignore(files.write(lastUndo, toBytes(id), { mode: 0o600 })),
+    undoStamp: Effect.map(files.stamps([lastUndo]), (stamps) => stamps.join()),
     lastSnapshot: Effect.orElseSucceed(lastSnapshot, () => undefined),
     isLive: ({ name, records }) => {
       if (name === own) return Effect.succeed(true);

@@ -24,7 +24,10 @@ export interface RunLog {
   /** What somebody else changed between calls. Only the recovery of a call that never ends needs it. */
   drift(changes: ReadonlyArray<Change>): Effect.Effect<void>;
   readonly blind: Effect.Effect<void>;
-  readonly finish: Effect.Effect<void>;
+  /** A command of the run installs or removes packages. */
+  noteInstall(): void;
+  /** `head` is asked only after a call that may have moved it. */
+  finish(head?: Effect.Effect<string | undefined>): Effect.Effect<void>;
 }
 
 /** `parent` is the run that this process works for, as a subagent. */
@@ -40,6 +43,8 @@ export const beginRunLog = Effect.fnUntraced(function* (
   let declaredIn: string | undefined;
   let calls = 0;
   let isBlind = false;
+  let isWide = false;
+  let installs: true | undefined;
   /** A step could not be written. The next call then stays unended, so that undo knows of the gap. */
   let hasGap = false;
   const note = (record: JournalRecord): Effect.Effect<void> =>
@@ -53,6 +58,7 @@ export const beginRunLog = Effect.fnUntraced(function* (
       if (declaredIn !== storeId)
         yield* note({ t: "run", at: startedAt, run, prompt: prompt.trim().slice(0, PROMPT_LENGTH), parent });
       declaredIn = storeId;
+      isWide ||= wide !== undefined;
       recordedCalls.add(call);
       const claimed = wide === undefined ? [] : [...wide.writes, ...wide.handed];
       const writes = claimed.length === 0 ? undefined : claimed.slice(0, MOST_WRITES);
@@ -89,10 +95,12 @@ export const beginRunLog = Effect.fnUntraced(function* (
       isBlind = true;
       return note({ t: "blind", at: journals.now(), run });
     }),
-    finish: Effect.suspend(() => {
-      if (declaredIn === undefined) return Effect.void;
+    noteInstall: () => void (installs = true),
+    finish: Effect.fnUntraced(function* (askHead = Effect.undefined) {
+      if (declaredIn === undefined) return;
+      const head = isWide ? yield* askHead : undefined;
       declaredIn = undefined;
-      return journals.note({ t: "finish", at: journals.now(), run });
+      yield* journals.note({ t: "finish", at: journals.now(), run, head, installs });
     }),
   };
 });

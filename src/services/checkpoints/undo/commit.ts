@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import { type History, readHistory, type Undo } from "../../../domain/checkpoints/store/history.ts";
-import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Journals } from "../store/journals.ts";
 import { plan, type Planned, type PlanNeeds } from "./planner.ts";
@@ -10,6 +9,7 @@ import { Runs } from "../record/runs.ts";
 import { restore, type RestoreNeeds } from "./restorer.ts";
 
 export interface Committed {
+  readonly id: string;
   readonly savedAs: string;
   readonly fault: string | undefined;
   /** The paths that are not as planned. */
@@ -20,7 +20,7 @@ export interface Committed {
 /** It fails only while nothing has been changed. */
 export const commit = Effect.fnUntraced(function* (
   planned: Planned,
-  { what, takes }: { readonly what: string; readonly takes: ReadonlyArray<Take> },
+  { what, takes, moved }: Pick<Undo, "what" | "takes" | "moved">,
   history: History,
   resumed?: Undo,
 ): Effect.fn.Return<Committed, Fault, Journals | RestoreNeeds> {
@@ -29,10 +29,17 @@ export const commit = Effect.fnUntraced(function* (
   const number = resumed?.number ?? history.nextUndo;
   const changes = resumed === undefined ? planned.changes : planned.unsaved;
   const { unlocked } = planned;
-  yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, unlocked, changes });
+  yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, moved, unlocked, changes });
   const { fault, left } = yield* restore({ id, changes: planned.changes, unlocked });
   if (fault === undefined) yield* journals.note({ t: "undone", at: journals.now(), id });
-  return { savedAs: `pre-undo-${number}`, fault, left, done: planned.changes.filter(({ path }) => !left.has(path)) };
+  yield* journals.announceUndo(id);
+  return {
+    id,
+    savedAs: `pre-undo-${number}`,
+    fault,
+    left,
+    done: planned.changes.filter(({ path }) => !left.has(path)),
+  };
 }, Effect.uninterruptible);
 
 /** Puts back what a call has just changed, as a `pre-undo` entry of its own. */

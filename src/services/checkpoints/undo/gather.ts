@@ -4,7 +4,7 @@ import type { Change, Difference } from "../../../domain/checkpoints/entry.ts";
 import type { History, RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { keepingOnlyCopies } from "../../../domain/checkpoints/record/losses.ts";
-import { within } from "../../../domain/checkpoints/undo/select.ts";
+import { within } from "../../../domain/checkpoints/undo/named-paths.ts";
 import { type EntryChanges, type Scope, standing } from "../../../domain/checkpoints/undo/standing.ts";
 import type { Taken } from "../../../domain/checkpoints/undo/taken.ts";
 import { changesSince, sightedPaths, unendedChanges } from "../../../domain/checkpoints/undo/whole-tree.ts";

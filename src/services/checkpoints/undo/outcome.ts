@@ -12,3 +12,18 @@ export interface UndoOutcome {
   /** The earliest run of this conversation that is taken back, now or already. */
   readonly firstRun?: string | undefined;
 }
+
+/** A `Confirm` that is also told how many files would change. */
+export type Ask = (title: string, preview: ReadonlyArray<string>, files: number) => Effect.Effect<boolean>;
+
+/** With what a host needs to move its conversation too. */
+export interface Outcome extends UndoOutcome {
+  /** Of the undo that was made, or else of the one that had taken `firstRun` back already. */
+  readonly id?: string | undefined;
+  /** The id of the undo that this one reversed, whole. */
+  readonly reversed?: string | undefined;
+}
+
+export function stop(status: Outcome["status"], ...lines: Array<string>): Outcome {
+  return { status, lines };
+}

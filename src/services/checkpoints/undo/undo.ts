@@ -1,31 +1,48 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import * as Result from "effect/Result";
+import type { UndoRequest } from "../../../domain/checkpoints/undo/request.ts";
+import type { Fault } from "../../ports/fault.ts";
 import { Host } from "../../session/host.ts";
 import { Checkpoints } from "../checkpoints.ts";
+import { Review } from "../review/review.ts";
+import type { Confirm, UndoOutcome } from "./outcome.ts";
 
-/** The part of `Checkpoints` that an embedder needs. `runs` are the ids from `Belay.beginRun`, oldest first. */
-export class Undo extends Context.Service<Undo, Pick<Checkpoints["Service"], "list" | "diff" | "undo">>()(
-  "pi-belay/Undo",
-) {
+/** Checkpoints for an embedder. `runs` are the ids from `Belay.beginRun`, oldest first. */
+export class Undo extends Context.Service<
+  Undo,
+  {
+    /** The lines of `/checkpoints` and `/checkpoints --all`. */
+    list(runs: ReadonlyArray<string>, all: boolean): Effect.Effect<ReadonlyArray<string>, Fault>;
+    /** The lines of `/checkpoints <n>`; `name` is a number, an id, a range or `pre-undo-<k>`. */
+    diff(runs: ReadonlyArray<string>, name: string): Effect.Effect<ReadonlyArray<string>, Fault>;
+    /** Without `confirm` and without `request.yes`, it only previews. */
+    undo(runs: ReadonlyArray<string>, request: UndoRequest, confirm?: Confirm): Effect.Effect<UndoOutcome, Fault>;
+  }
+>()("pi-belay/Undo") {
   /** @internal */
-  static readonly layer: Layer.Layer<Undo, never, Checkpoints> = Layer.effect(
+  static readonly layer: Layer.Layer<Undo, never, Checkpoints | Review> = Layer.effect(
     Undo,
     Effect.gen(function* () {
       const checkpoints = yield* Checkpoints;
+      const review = yield* Review;
       const { inItsWords } = yield* Host;
       const worded = (lines: ReadonlyArray<string>): ReadonlyArray<string> => lines.map(inItsWords);
       return Undo.of({
-        list: (runs, all) => checkpoints.list(runs, all).pipe(Effect.map(worded), Effect.withSpan("Undo.list")),
-        // Only the first line is ours; the others may be a file's.
-        diff: (runs, name) =>
-          checkpoints.diff(runs, name).pipe(
-            Effect.map((lines) => [...worded(lines.slice(0, 1)), ...lines.slice(1)]),
-            Effect.withSpan("Undo.diff"),
-          ),
+        list: (runs, all) => review.list({ runs }, all).pipe(Effect.map(worded), Effect.withSpan("Undo.list")),
+        diff: (runs, target) =>
+          review
+            .diff({ runs }, { target })
+            .pipe(Effect.map(Result.getOrElse((why) => [inItsWords(why)])), Effect.withSpan("Undo.diff")),
         undo: (runs, request, confirm) =>
-          checkpoints.undo(runs, request, confirm && ((title, preview) => confirm(title, worded(preview)))).pipe(
-            Effect.map((outcome) => ({ ...outcome, lines: worded(outcome.lines) })),
+          checkpoints.undo({ runs }, request, confirm && ((title, preview) => confirm(title, worded(preview)))).pipe(
+            Effect.map(({ status, lines, note, firstRun }) => ({
+              status,
+              lines: worded(lines),
+              ...(note !== undefined && { note }),
+              ...(firstRun !== undefined && { firstRun }),
+            })),
             Effect.withSpan("Undo.undo"),
           ),
       });

@@ -1,0 +1,45 @@
+// Reads the stored content that a diff needs.
+import * as Effect from "effect/Effect";
+import type { Change, Entry } from "../../../domain/checkpoints/entry.ts";
+import { type Counts, countsOf, type Diff, diffOf, joined } from "../../../domain/checkpoints/review/diff.ts";
+import {
+  bulkOf,
+  type FileChange,
+  fileChanges,
+  renameCandidates,
+  withEditedRenames,
+} from "../../../domain/checkpoints/review/files.ts";
+import type { ObjectStore } from "../../ports/object-store.ts";
+import type { Store } from "../store/store.ts";
+import { stored } from "../store/stored.ts";
+
+export type DiffNeeds = ObjectStore | Store;
+
+const bytesOf = (entry: Entry | undefined): Effect.Effect<Uint8Array | undefined, never, DiffNeeds> =>
+  entry?.kind === "file" ? stored(entry.id) : Effect.succeed(new Uint8Array());
+
+export const filesOf = Effect.fnUntraced(function* (
+  changes: ReadonlyArray<Change>,
+): Effect.fn.Return<ReadonlyArray<FileChange>, never, DiffNeeds> {
+  const files = fileChanges(changes);
+  const contents = new Map<string, Uint8Array | undefined>();
+  for (const id of renameCandidates(files)) contents.set(id, yield* stored(id));
+  return contents.size === 0 ? files : withEditedRenames(files, contents);
+});
+
+export const diffsOf = Effect.fnUntraced(function* ({
+  segments,
+}: FileChange): Effect.fn.Return<ReadonlyArray<Diff>, never, DiffNeeds> {
+  const sides = yield* Effect.forEach(segments, (change) =>
+    Effect.zipWith(bytesOf(change.before), bytesOf(change.after), (oldBytes, newBytes) => {
+      return { ...change, oldBytes, newBytes };
+    }),
+  );
+  // A key that was pressed meanwhile comes first.
+  yield* Effect.yieldNow;
+  return joined(sides).map(diffOf);
+});
+
+export function countOf(file: FileChange): Effect.Effect<Counts, never, DiffNeeds> {
+  return Effect.map(bulkOf(file) === undefined ? diffsOf(file) : Effect.succeed([]), countsOf);
+}

@@ -1,0 +1,41 @@
+// Offers to let the files follow a move in the conversation.
+import * as Effect from "effect/Effect";
+import type { Conversation } from "../../../domain/checkpoints/conversation.ts";
+import {
+  KEEP_FILES,
+  type Move,
+  restoreOption,
+  runsToFollow,
+  waysToFollow,
+} from "../../../domain/checkpoints/undo/moves.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { Settings } from "../../project/settings.ts";
+import { Questions } from "../../session/questions.ts";
+import { Recent } from "../review/recent.ts";
+import { type Ask, type Outcome, stop } from "./outcome.ts";
+import type { UndoNeeds } from "./prepare.ts";
+import { undo } from "./undoer.ts";
+
+/** It has no lines where there is nothing to tell, and no note: the files are then as the model last saw them. */
+export const follow = Effect.fnUntraced(function* (
+  conversation: Conversation,
+  move: Move,
+): Effect.fn.Return<Outcome, Fault, Questions | Recent | UndoNeeds> {
+  if (!(yield* Settings).isOn("snapshots")) return stop("nothing");
+  const { history, taken } = yield* (yield* Recent).read(conversation);
+  const runs = runsToFollow(history, taken, conversation, move);
+  if (runs.left.length + runs.entered.length === 0) return stop("nothing");
+
+  const questions = yield* Questions;
+  let answer: string | undefined;
+  const ask: Ask = (title, lines, files) =>
+    Effect.map(questions.choose({ title, lines }, [restoreOption(files), KEEP_FILES]), (chosen) => {
+      answer = chosen;
+      return chosen === restoreOption(files);
+    });
+  const { status, lines, id } = yield* undo(conversation, { move }, ask);
+  if (status === "done") return { status, lines, id };
+  if (status === "nothing" || answer === KEEP_FILES) return stop(status);
+  const why = status === "declined" ? ["The conversation has moved, and the files stayed as they were."] : lines;
+  return { status, lines: [...why, ...waysToFollow(runs, taken)], id };
+});
