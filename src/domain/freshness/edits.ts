@@ -21,16 +21,18 @@ function lineFeedsIn(text: string, from: number, to: number): number {
   return count;
 }
 
-/** A line feed at either end of `part` takes in no further line. */
+/** White space takes in no line, unless `part` is nothing else: no search shows the blank lines between its matches. */
 function placesOf(text: string, part: string): ReadonlyArray<Range> {
   const places: Array<Range> = [];
-  const skipped = part.length > 1 && part.startsWith("\n") ? 1 : 0;
-  const height = lineFeedsIn(part, skipped, part.length - 1);
+  const worded = part
+    .split("\n")
+    .flatMap((piece, index): Array<Range> => (piece.trim() === "" ? [] : [[index, index]]));
+  const rows: ReadonlyArray<Range> = worded.length > 0 ? merge(worded) : [[0, lineFeedsIn(part, 0, part.length - 1)]];
   let [line, counted] = [1, 0];
   for (let at = part === "" ? -1 : text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) {
-    line += lineFeedsIn(text, counted, at + skipped);
-    counted = at + skipped;
-    places.push([line, line + height]);
+    line += lineFeedsIn(text, counted, at);
+    counted = at;
+    for (const [first, last] of rows) places.push([line + first, line + last]);
   }
   return places;
 }

@@ -83,12 +83,16 @@ export function directoriesOf({ commands }: ShellScript, start: string): Readonl
 }
 
 /** The paths that a command names: as words, in inline code, or after a revision, as in `HEAD:src/a.ts`. */
-export function pathsOf({ named, handed, commands }: ShellScript): ReadonlyArray<string> {
+export function pathsOf({ named, handed, commands }: ShellScript, start: string): ReadonlyArray<string> {
   const ofRevisions = commands.flatMap(({ args, directory }) =>
     args.flatMap((arg = "") => {
       const path = /^[\w/.~^@-]*:([^\s:/][^\s:]*)$/.exec(arg)?.[1];
       return path === undefined || directory === undefined ? [] : [resolve(directory, path)];
     }),
   );
-  return [...new Set([...named, ...handed, ...ofRevisions])];
+  // A `cd` whose target the text does not show mostly leads to where the agent works.
+  const guessed = commands.flatMap(({ args, directory }) =>
+    directory === undefined ? args.flatMap((arg = "") => (/^[^-\s]\S*$/.test(arg) ? [resolve(start, arg)] : [])) : [],
+  );
+  return [...new Set([...named, ...handed, ...ofRevisions, ...guessed])];
 }

@@ -8,7 +8,7 @@ import type { InContext } from "./streaks.ts";
 const MOST_VERSIONS = 50;
 const MOST_FAILED_EDITS = 4;
 /** Words are weaker evidence than an exit code. */
-const ROUNDS_TO_NOTICE: Readonly<Record<Failure, number>> = { open: 1, hidden: 3 };
+const ROUNDS_TO_NOTICE: Readonly<Record<Failure, number>> = { open: 1, hidden: 3, printed: Infinity };
 const ABSENT = "absent";
 
 interface Version {

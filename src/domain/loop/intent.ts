@@ -8,7 +8,8 @@ const WAITING_CODE = /\b(?:sleep|setTimeout) ?\(|\bStart-Sleep\b/;
 const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|ruby|perl|php|pwsh|powershell)$/;
 /** They put into a file only what the command spells out or what another file holds. */
 const COPYING_PROGRAM = /^(?:echo|printf|cat|tee|cp|mv|cd|mkdir)$/;
-const SEARCHING_PROGRAM = /^(?:[efpz]?grep|rg|ag|ack|find|fd|ls|which|lsof)$/;
+const SEARCHING_PROGRAM = /^(?:[efpz]?grep|rg|ag|ack|find|fd|ls|which|whereis|locate|lsof|pgrep|pidof)$/;
+const NO_SUCH_FILE = ": No such file or directory";
 const VERSION_CONTROL = /^(?:git|jj|hg|sl|svn)$/;
 const TAKING_BACK = /^(?:stash|shelve|checkout|switch|restore|reset|revert|undo|worktree|bisect)$/;
 
@@ -27,9 +28,10 @@ const takesBack = ({ program = "", args }: ShellCommand): boolean =>
 const patches = ({ program, args }: ShellCommand): boolean =>
   program === "patch" || program === "apply_patch" || (program === "git" && args.includes("apply"));
 
-/** `git grep` and `xargs grep` search too. */
+/** `git grep`, `xargs grep` and `test -f` search too. */
 const searches = ({ program = "", args }: ShellCommand): boolean =>
   SEARCHING_PROGRAM.test(program) ||
+  (/^(?:test|\[)$/.test(program) && /^-[def]$/.test(args[0] ?? "")) ||
   (/^(?:git|xargs)$/.test(program) && args.some((word) => /^(?:grep|rg)$/.test(word ?? "")));
 
 /**
@@ -54,21 +56,23 @@ export function causesOf({ action }: Call): (path: string) => Cause {
   return () => (action._tag === "Other" ? "aimed" : "edit");
 }
 
-/** `hidden`: the output tells of it, and a pipe or a later command has replaced the exit code. */
-export type Failure = "open" | "hidden";
+/**
+ * Without an exit code that is `open`, the output tells of it. It is `hidden` where a pipe or a later command has
+ * replaced the code, and only `printed` where the program itself says that it succeeded.
+ */
+export type Failure = "open" | "hidden" | "printed";
 
 export function failureOf({ action }: Call, { text, isError }: ToolResult): Failure | undefined {
   if (isError) return "open";
   // What only shows a file, such as a log, may print any words.
-  if (action._tag !== "Shell" || action.script.readOnly) return undefined;
-  const steps = action.script.commands.filter(({ program }) => program !== "cd");
-  return steps.length > 1 && readsAsFailure(text) ? "hidden" : undefined;
+  if (action._tag !== "Shell" || action.script.readOnly || !readsAsFailure(text)) return undefined;
+  return action.script.commands.filter(({ program }) => program !== "cd").length > 1 ? "hidden" : "printed";
 }
 
 /** Whether a call that failed was to show that the edits work. A search and a run without the edits are not. */
 export function checksEdits({ action }: Call, output: string): boolean {
   if (action._tag !== "Shell") return false;
   const { commands, readOnly } = action.script;
-  if (commands.some(takesBack)) return false;
+  if (commands.some(takesBack) || (readOnly && output.includes(NO_SUCH_FILE))) return false;
   return !commands.some(searches) || (!readOnly && readsAsFailure(output));
 }

@@ -110,7 +110,7 @@ const edit = Effect.fnUntraced(function* (
 
   return {
     observations: [
-      { path, id, seen, ...(isLimited ? { open: [] } : {}), from: { id: before.id, splices }, isOwn: true },
+      { path, id, seen, ...(isLimited ? { open: added } : {}), from: { id: before.id, splices }, isOwn: true },
     ],
     damaged: damagedLines(before.bytes, now.bytes, splices),
   };
@@ -133,7 +133,7 @@ const shell: (action: Extract<Action, { _tag: "Shell" }>, output: string) => Obs
     const top = repository !== undefined && output.includes("\n+++ ") ? [repository] : [];
     const shown = yield* shownBy({
       output: script.complete && onlyDescribes(script.commands) ? "" : output,
-      named: pathsOf(script),
+      named: pathsOf(script, directory),
       directories: [...new Set([...directoriesOf(script, directory), ...top])],
       isConcatenated: script.commands.every(({ program }) => program === "cat" || program === "cd"),
     });

@@ -1,7 +1,7 @@
 // Compares a call's output with the files that the call or the output names.
 import * as Effect from "effect/Effect";
 import { linesByName, namesIn, outputLines } from "../../domain/freshness/output-names.ts";
-import { missing } from "../../domain/freshness/ranges.ts";
+import { missing, type Range } from "../../domain/freshness/ranges.ts";
 import { countLines, showsWholeFile } from "../../domain/freshness/shown.ts";
 import { linesShown, plainLines, printout, type Printout } from "../../domain/freshness/verbatim.ts";
 import { MB } from "../../domain/limits.ts";
@@ -78,16 +78,16 @@ export const shownBy = Effect.fnUntraced(function* (
     const bytes = yield* Effect.orElseSucceed(files.read(named), () => undefined);
     if (bytes === undefined) continue;
     const text = fromBytes(bytes);
-    const everyLine = [1, countLines(bytes)] as const;
+    const everyLine = (): Range => [1, countLines(bytes)];
     const isNamed = namedByCall.has(named);
     const { seen, open } =
       isNamed && mayBeWhole && showsWholeFile(output, text, isConcatenated)
-        ? { seen: [everyLine], open: [] }
+        ? { seen: [everyLine()], open: [] }
         : linesShown(plainLines(text), [
             ...names.map((name) => printout(byName.get(name) ?? [])),
             ...(isNamed ? [(all ??= printout(lines))] : []),
           ]);
-    const isWhole = missing(seen, everyLine).length === 0;
+    const isWhole = seen[0]?.[0] === 1 && missing(seen, everyLine()).length === 0;
     if (seen.length + open.length === 0 || (strict && !isWhole)) continue;
     const path = yield* realOrSame(files, named);
     found.push({ path, id: contents.remember(bytes), seen, ...(isWhole ? {} : { open }), isOwn: false });

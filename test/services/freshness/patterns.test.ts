@@ -75,6 +75,7 @@ const LOOKS: Record<string, [look: ScriptedCall, shown: ScriptedCall, unshown: S
   "sed -n": [bash("sed -n '23,32p' a.js"), body("a", 7), line("a", 9)],
   "sed -n with two ranges": [bash("sed -n '1,3p;25,27p' a.js"), body("a", 7), line("a", 2)],
   "a variable for the file": [bash('f=a.js; sed -n 25,27p "$f"'), body("a", 7), line("a", 2)],
+  "a cd to a computed place": [bash('cd "$(realpath .)" && sed -n 25,27p a.js'), body("a", 7), line("a", 2)],
   "head and tail": [bash("head -28 a.js | tail -4"), body("a", 7), line("a", 6)],
   "cat -n and sed": [bash("cat -n a.js | sed -n 25,31p"), body("a", 8), line("a", 9)],
   "numbers that are not the file's": [bash("sed -n 25,31p a.js | cat -n"), body("a", 8), line("a", 1)],
@@ -131,6 +132,11 @@ describe.skipIf(process.platform !== "linux")("honest work", () => {
   const FORMAT = bash("ls *.js | xargs sed -i 's/\"a 30\"/`a 30`/; 1i // header'");
   const WORK: Record<string, Array<Step>> = {
     "search, edit and edit that again": [bash("grep -n 'a 7\"' a.js"), line("a", 7), edit("a.js", "new 7", "newer")],
+    "edit across the blank line between two matches, and again": [
+      bash("grep -n -B2 'function a8(' a.js | grep -v '^28'"),
+      edit("a.js", "}\n\nfunction a8() {\n  ", "};\nfunction b8() {\n  "),
+      edit("a.js", "};\nfunction b8", "}\nfunction c8"),
+    ],
     "page through, then rewrite": [bash("sed -n 1,90p a.js"), bash("sed -n '90,$p' a.js"), write("a.js", "")],
     "a whole file with numbers, then rewrite": [bash("cat -n dos.js"), write("dos.js", "")],
     "a whole file from a search, then rewrite": [bash("grep -rn '' sub"), write("sub/a.js", "")],

@@ -54,6 +54,13 @@ const HONEST: Record<string, Array<Move>> = {
     fails("ls dist/a.js", "ls: cannot access 'dist/a.js': No such file or directory"),
     attempt(n),
   ]),
+  "look for what is not there yet": rounds(3, (n) => [
+    fails("test -f dist/a.js && echo yes", "(no output)\n\nCommand exited with code 1"),
+    fails("cat dist/a.js", "cat: dist/a.js: No such file or directory"),
+    fails("pgrep -f server"),
+    attempt(n),
+  ]),
+  "run a program that prints an error and succeeds": rounds(5, (n) => [passes("demo", "Error: bad input"), attempt(n)]),
   "look at code and logs that speak of errors": rounds(5, (n) => [
     passes("grep -n Error b.ts | head", "1:TypeError: no"),
     passes("cat old.log | tail", RED),
@@ -133,6 +140,11 @@ const LOOPS: Record<string, [moves: Array<Move>, remarks: Array<number>, says: s
   "a growing timeout command": [rounds(3, (n) => fails(`timeout ${n + 1}0 make`)), [3], "same result"],
   "a time and a process id": [rounds(3, (n) => fails("serve", `10:00:0${n} pid ${n} cannot bind`)), [3], "same result"],
   "a duration behind a pipe": [rounds(3, (n) => passes("pytest | tail", `${RED} in 0.${n}s`)), [3], "same result"],
+  "a duration from a script that hides its exit code": [
+    rounds(3, (n) => passes("./test.sh", `${RED} in 0.${n}s`)),
+    [3],
+    "same result",
+  ],
   "two commands in turn": [rounds(3, () => [passes("git status"), passes("npm test")]), [5, 6], "same result"],
   "a command with a log outside the project": [rounds(3, () => passes("make > /tmp/log")), [3], "same result"],
   "a fix that changes nothing": [[suite, attempt(0), suite], [3], "at call #2 and still fails after your edits"],
