@@ -61,6 +61,17 @@ it("does not let a write through that another extension alters after the check",
   expect(result?.text).toMatch(/gate: .*smuggled/s);
 });
 
+it("drafts and checks contracts by command, and they bind the next run", async () => {
+  const project = piProject({ "src/pay/card.ts": "export let charge, secret;\n", "src/app.ts": "" });
+  const pi = await project.start();
+  const leak = (name: string) => write(`src/${name}.ts`, 'import { secret } from "./pay/card.ts";\n');
+  expect((await pi.run(leak("early"), bash("rm src/early.ts")))[0]?.isError).toBe(false);
+  expect(await pi.command("/gates init")).toContain("Wrote src/pay/MODULE.md: exposes 0 names");
+  expect(await pi.command("/gates check")).toBe("Checked 2 files against 1 contract: 0 violations.");
+  expect((await pi.run(leak("late")))[0]?.text).toContain("not in the exposes list");
+  expect(pi.seen.system).toContain("A directory with a MODULE.md is a module.");
+});
+
 it("takes the user's yes from /gates allow, and undo takes back what --always adds", async () => {
   const project = piProject(files);
   const pi = await project.start();

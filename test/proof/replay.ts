@@ -7,7 +7,7 @@ import path from "node:path";
 import { plant } from "./plant.ts";
 
 const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py|go|rs|java|kt|scala)$/;
-const TEST = /(?:^|\/)(?:tests?|__tests__|testdata)\/|[._](?:test|spec)\.\w+$|(?:^|\/)test_|Tests?\.\w+$/;
+const TEST = /(?:^|\/)(?:tests?|__tests__|testdata|src\/\w+Test)\/|[._](?:test|spec)\.\w+$|(?:^|\/)test_|Tests?\.\w+$/;
 const MOST_REFUSED = 0.08;
 
 const [repository, count = "30"] = process.argv.slice(2);

@@ -27,7 +27,8 @@ const BESIDE = new RegExp(
   ].join("|")})$`,
   "i",
 );
-const JVM_FILE = /(?<!\/module-info|\/package-info)\.(?:java|kt|scala)$/;
+const JVM_FILE = /\.(?:java|kt|scala)$/;
+const JVM_HEADER = /\/(?:module|package)-info\.java$/;
 /** Gradle and sbt need no file in a module's folder. sbt keeps one module's platforms side by side. */
 const JVM_MODULE = /^(.*?)(?:\/(?:shared|jvm|js|native))?\/src\/(?:main|[a-z]\w*Main)\/(?:java|kotlin|scala)[^/]*\//;
 
@@ -50,7 +51,7 @@ const isBeside = (top: string, directory: string): boolean =>
   (relative(top, directory) ?? "").split("/").some((name) => BESIDE.test(name));
 
 const codeOf = ({ top, sources }: Layout): Array<string> =>
-  sources.filter((path) => isWithin(top, path) && !isManifest(baseName(path)));
+  sources.filter((path) => isWithin(top, path) && !isManifest(baseName(path)) && !JVM_HEADER.test(path));
 
 /** The files by the folder of `directory` that holds them. Its own files are left out. */
 function byFolder(directory: string, paths: ReadonlyArray<string>): Map<string, Array<string>> {

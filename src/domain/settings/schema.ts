@@ -131,7 +131,11 @@ const TEST_FILES: ReadonlyArray<string> = [
   "**/{test_*.py,conftest.py,tests.py,tests.rs}",
   "**/{*Test,*Tests,*TestCase,Test[A-Z]*,*[a-z]IT}.{java,kt,scala}",
   "**/*{Spec,Suite}.{kt,scala}",
+  "**/src/{*Test,testFixtures}/{java,kotlin,scala}/**",
 ];
+
+/** A framework's tooling rewrites these to import every page or component, which no agent can help. */
+const FRAMEWORK_INDEXES = "**/{components.d.ts,auto-imports.d.ts,typed-router.d.ts,routeTree.gen.ts,routeTree.gen.js}";
 
 export const DEFAULTS: Config = {
   ask: "auto",
@@ -144,7 +148,7 @@ export const DEFAULTS: Config = {
     shell: "report",
     imports: "check",
     typeImports: "check",
-    exempt: TEST_FILES,
+    exempt: [...TEST_FILES, FRAMEWORK_INDEXES],
     systemPrompt: true,
     impliedInterface: false,
   },

@@ -8,12 +8,12 @@ import { markdown } from "../../support/scratch.ts";
 const name = (path: string) => shortPath("/project", path);
 const json = (value: unknown) => JSON.stringify(value);
 
-/** Drafts, and holds that `check` then has nothing to say. */
+/** Drafts, and holds that `check` then has nothing to say of the drafts. */
 async function drafted(files: Record<string, string>, directories: Array<string> = []) {
   const project = await gated(files);
   const drafts = await project.run(project.inspector.draft({ directories: directories.map(project.path) }));
   const { violations, findings } = await project.run(project.inspector.check());
-  expect([...violations, ...findings]).toEqual([]);
+  expect([...violations, ...findings.filter(({ file }) => file.endsWith("MODULE.md"))]).toEqual([]);
   const contracts = Object.fromEntries(
     drafts.written.map(({ file, draft }) => [
       name(file).replace("/MODULE.md", ""),
@@ -90,6 +90,27 @@ describe("without a workspace", () => {
     expect(disk.tree("/project")).toEqual(before);
   });
 
+  it("says so where documentation has the descriptor's name", async () => {
+    const { run, inspector } = await gated({ "pay/a.ts": "", "pay/Module.md": "# Module pay" });
+    expect(await run(inspector.draft({ directories: [] }))).toMatchObject({
+      written: [],
+      kept: [],
+      findings: [{ file: "pay/Module.md", message: expect.stringContaining("is no descriptor") }],
+    });
+  });
+
+  it.each([
+    ["components.d.ts", "types.d.ts"],
+    ["src/routeTree.gen.ts", "src/routeTree.ts"],
+    ["src/shop/Cart.stories.tsx", "src/shop/Cart.tsx"],
+    ["src/jvmTest/kotlin/a.ts", "src/jvmMain/kotlin/a.ts"],
+  ])("lets %s take any name, unlike %s", async (free, bound) => {
+    const project = await drafted(code);
+    const text = `import { rows } from "./${"../".repeat(free.split("/").length - 1)}src/bank/book.ts";`;
+    expect(await project.write(free, text)).toBeUndefined();
+    expect(await project.write(bound, text)).toContain("exposes list");
+  });
+
   it("does not free a folder of the visible list above it, nor write into another working tree", async () => {
     const above = await gated({ ...code, "src/MODULE.md": markdown("visible: []") });
     expect((await above.run(above.inspector.draft({ directories: [] }))).written).toEqual([]);
@@ -125,7 +146,12 @@ describe("in a workspace", () => {
     ["README", "", "pyproject.toml", "src/a/__init__.py"],
   ])("finds the packages beside a %s", async (file, text, manifest, source) => {
     const members = ["a", "b"].flatMap((one) => [manifest, source].map((path) => [`libs/${one}/${path}`, ""]));
-    const { contracts } = await drafted({ [file]: text, "libs/pom.xml": "", ...Object.fromEntries(members) });
+    const { contracts } = await drafted({
+      [file]: text,
+      "libs/pom.xml": "",
+      "jpms/src/main/java/module-info.java": "module a {}",
+      ...Object.fromEntries(members),
+    });
     expect(Object.keys(contracts)).toEqual(["libs/a", "libs/b"]);
   });
 

@@ -29,6 +29,10 @@ export interface DraftRequest {
   readonly strict?: boolean;
 }
 
+/** Dokka's docs are called `Module.md`, and a second spelling beside one would not survive a checkout on macOS. */
+const NAME_TAKEN =
+  "not drafted: this file is no descriptor, but has that name; give it frontmatter, or set gates.descriptorFileName";
+
 const error = (file: string, message: string): Finding => ({ file, message, isError: true });
 const warning = (file: string, message: string): Finding => ({ file, message, isError: false });
 const nothing = (findings: ReadonlyArray<Finding>): Drafts => ({ written: [], kept: [], findings });
@@ -81,8 +85,11 @@ const plan = Effect.fnUntraced(function* (
     const inside = offers.filter((offer) => isWithin(place, offer.place));
     const offer = { soleEntry: inside.length > 1 ? undefined : soleEntry, names: inside.flatMap(({ names }) => names) };
     const draft = draftFor(place, uses, offer, strict);
-    if (own !== undefined) kept.push(child(place, own.name));
-    else if (directories.length === 0 && above?.contract.visible !== undefined) {
+    if (own !== undefined) {
+      const file = child(place, own.name);
+      if (existing.some(({ directory }) => directory === place)) kept.push(file);
+      else findings.push(warning(show(file), NAME_TAKEN));
+    } else if (directories.length === 0 && above?.contract.visible !== undefined) {
       findings.push(
         warning(show(place), `not drafted, as that would free it of the visible list of ${show(above.file)}`),
       );
