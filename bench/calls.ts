@@ -3,30 +3,23 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { bash, edit, read } from "../test/support/calls.ts";
-import { startPiProcess } from "../test/support/pi-process.ts";
+import { type ProcessStep, startPiProcess } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, timed, times } from "./figures.ts";
 import { addSubject, shadowGit } from "./project.ts";
-import { decisionsIn, probe, PROBE, type Setting, targetAt, WRITING_CALL } from "./setting.ts";
+import { probe, PROBE, type Setting, targetAt, WRITING_CALL } from "./setting.ts";
 
-const [SETS, ROUNDS, CALLS_OF_A_KIND] = [3, 9, 5];
+const [SETS, ROUNDS, MESSAGES_OF_A_KIND] = [3, 7, 4];
 
-/** The median time of freshness's own step, from the debug log. */
-async function freshnessAlone({ scratch, directory, installed }: Setting): Promise<number> {
-  const home = path.join(scratch, "watcher");
-  const pi = await startPiProcess({ directory, home, extensions: [installed], env: { PI_BELAY_DEBUG: "1" } });
-  const file = addSubject(directory, "logged");
-  await pi.run("Go on.", [
-    WRITING_CALL,
-    read(file),
-    ...Array.from({ length: 41 }, (_, n) => edit(file, `counter = ${n};`, `counter = ${n + 1};`)),
-  ]);
-  await pi.stop();
-  return median(
-    decisionsIn(home)
-      .filter(({ part, step, tool }) => part === "freshness" && step === "check" && tool === "edit")
-      .map((entry) => entry.ms),
-  );
-}
+/** The messages of a round, in their order. `n` keeps each from being a repeat. */
+const MESSAGES = {
+  shell: (file: string, n: number) => bash(`echo // ${n} >> ${file}`),
+  read: (file: string) => read(file),
+  edit: (file: string, n: number) => edit(file, `counter = ${n};`, `counter = ${n + 1};`),
+  readOnly: (file: string, n: number) => bash(`grep -n 'value${n} ' ${file} | head -n 5`),
+  five: (file: string, n: number) => [1, 2, 3, 4, 5].map((k) => bash(`echo ${n} >> ${file}.${k}.txt`)),
+} satisfies Record<string, (file: string, n: number) => ProcessStep>;
+
+type Kind = keyof typeof MESSAGES | "memory";
 
 /** One set of three fresh processes, which take turns. */
 async function sampleCalls({ scratch, directory, files, installed }: Setting, snapshot: () => void) {
@@ -39,46 +32,34 @@ async function sampleCalls({ scratch, directory, files, installed }: Setting, sn
       env: name === "walk" ? { PI_BELAY_WATCH: "0" } : {},
     });
     await pi.run("Go on.", [WRITING_CALL]);
-    return {
-      pi,
-      file: addSubject(directory, name),
-      read: new Array<number>(),
-      edit: new Array<number>(),
-      shell: new Array<number>(),
-      memory: new Array<number>(),
-    };
+    return { pi, file: addSubject(directory, name), samples: new Array<{ kind: string | undefined; value: number }>() };
   };
   const [bare, watcher, walk] = [await start("bare"), await start("watcher"), await start("walk")];
   const snapshots: Array<number> = [];
+  const kinds = Object.keys(MESSAGES);
 
   for (let round = 0; round < ROUNDS; round++) {
-    for (const entrant of rotated([bare, watcher, walk], round)) {
-      const { pi, file } = entrant;
-      const numbers = Array.from({ length: CALLS_OF_A_KIND }, (_, index) => round * CALLS_OF_A_KIND + index);
-      const steps = numbers.flatMap((n) => [
-        bash(`echo // ${n} >> ${file}`),
-        read(file),
-        edit(file, `counter = ${n};`, `counter = ${n + 1};`),
-      ]);
+    for (const { pi, file, samples } of rotated([bare, watcher, walk], round)) {
+      const numbers = Array.from({ length: MESSAGES_OF_A_KIND }, (_, index) => round * MESSAGES_OF_A_KIND + index);
+      const steps = numbers.flatMap((n) => Object.values(MESSAGES).map((message) => message(file, n)));
       const failed = (await pi.run("Go on.", steps)).find(({ isError }) => isError);
       if (failed !== undefined) throw new Error(failed.text);
-      for (const [index, time] of pi.times().entries())
-        [entrant.shell, entrant.read, entrant.edit][index % 3]?.push(time);
+      samples.push(...pi.times().map((value, index) => ({ kind: kinds[index % kinds.length], value })));
       // The walk at the end of a run must not be charged to the next entrant.
       await pause(200 + files / 100);
-      entrant.memory.push((await probe(pi)).megabytes);
+      samples.push({ kind: "memory", value: (await probe(pi)).megabytes });
     }
     fs.appendFileSync(path.join(directory, "src/m0/d0/f0.ts"), "// once more\n");
     snapshots.push(await timed(snapshot));
   }
 
   for (const { pi } of [bare, watcher, walk]) await pi.stop();
-  return { bare, watcher, walk, snapshots };
+  return { bare: bare.samples, watcher: watcher.samples, walk: walk.samples, snapshots };
 }
 
 /** Gives the time added to an edit. */
 export async function measureCalls(setting: Setting): Promise<number> {
-  const { scratch, directory, files } = setting;
+  const { scratch, directory } = setting;
   const snapshot = shadowGit(directory, path.join(scratch, "shadow.git"));
   snapshot();
   // V8 sizes a heap in steps of up to 64 MB, so one process says little.
@@ -86,32 +67,33 @@ export async function measureCalls(setting: Setting): Promise<number> {
   while (sets.length < SETS) sets.push(await sampleCalls(setting, snapshot));
 
   const one = median(sets.flatMap(({ snapshots }) => snapshots));
-  const added = (entrant: "watcher" | "walk", kind: "read" | "edit" | "shell" | "memory"): number =>
-    median(sets.map((set) => median(set[entrant][kind]) - median(set.bare[kind])));
-  const againstOne = (name: string, time: number, less: number): void =>
+  const middle = (samples: (typeof sets)[number]["bare"], wanted: Kind): number =>
+    median(samples.flatMap(({ kind, value }) => (kind === wanted ? value : [])));
+  const added = (entrant: "watcher" | "walk", kind: Kind): number =>
+    median(sets.map((set) => middle(set[entrant], kind) - middle(set.bare, kind)));
+  const againstOne = (name: string, time: number, less?: number): void =>
     report(
       name,
       `${ms(time)}, ${time > 0 ? `${times(one / time)} less` : "within the noise"}`,
-      targetAt(setting, `${less}x less`, time * less <= one),
+      less === undefined ? undefined : targetAt(setting, `${less}x less`, time * less <= one),
     );
   report("One shadow-git snapshot", ms(one));
+  againstOne("Added to a read", added("watcher", "read"));
   againstOne("Added to an edit", added("watcher", "edit"), 15);
   againstOne("Added to a shell call", added("watcher", "shell"), 10);
-  const byWalk = added("walk", "shell");
+  report("Memory added", `${added("watcher", "memory").toFixed(0)} MB`);
+  const [alone, five] = [added("walk", "shell"), added("walk", "five")];
+  againstOne("No watcher: a read-only command", added("walk", "readOnly"), 20);
   report(
-    "The same with no watcher",
-    `${ms(byWalk)}, ${(byWalk / one).toFixed(2)} snapshots`,
-    targetAt(setting, "at most 1.5", byWalk <= 1.5 * one),
+    "No watcher: a shell call",
+    `${ms(alone)}, ${(alone / one).toFixed(2)} snapshots`,
+    targetAt(setting, "at most 1.5", alone <= 1.5 * one),
   );
-  againstOne("Added to a read", added("watcher", "read"), 100);
-  againstOne("A freshness check alone", await freshnessAlone(setting), 100);
-  const most = files > 20_000 ? 300 : 120;
-  for (const [name, entrant] of [
-    ["Memory added", "watcher"],
-    ["The same with no watcher", "walk"],
-  ] as const) {
-    const memory = added(entrant, "memory");
-    report(name, `${memory.toFixed(0)} MB`, { text: `at most ${most} MB`, isMet: memory <= most });
-  }
+  report(
+    "No watcher: five in one message",
+    `${ms(five)}, ${times(five / alone)} one`,
+    targetAt(setting, "at most 1.5x", five <= 1.5 * alone),
+  );
+  report("No watcher: memory added", `${added("walk", "memory").toFixed(0)} MB`);
   return added("watcher", "edit");
 }

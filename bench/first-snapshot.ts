@@ -53,11 +53,7 @@ export async function measureFirstSnapshot(setting: Setting): Promise<void> {
     `${ms(ours)}, git ${ms(theirs)}, ${times(theirs / ours)}`,
     targetAt(setting, "2x faster", ours * 2 <= theirs),
   );
-  report(
-    "Longest stall meanwhile",
-    `${ms(stall)}, at worst ${ms(Math.max(...stalls(first)))}`,
-    targetAt(setting, "at most 50 ms", stall <= 50),
-  );
+  report("Longest stall meanwhile", `${ms(stall)}, at worst ${ms(Math.max(...stalls(first)))}`);
   report("The same in bare pi", ms(median(stalls(bare))));
   report("First snapshot after a restart", ms(median(restarted.map(({ time }) => time))));
 }

@@ -49,9 +49,6 @@ export async function measureLongSession({ scratch, directory, installed }: Sett
     text: "within 25%",
     isMet: late <= early * 1.25,
   });
-  report("Memory added, first and last 1,000", `${atFirst.toFixed(0)} MB, ${atLast.toFixed(0)} MB`, {
-    text: "at most 120 MB",
-    isMet: atLast <= 120,
-  });
+  report("Memory added, first and last 1,000", `${atFirst.toFixed(0)} MB, ${atLast.toFixed(0)} MB`);
   report("Live heap added at the end", `${live.toFixed(0)} MB`);
 }

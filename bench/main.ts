@@ -1,4 +1,4 @@
-// npm run bench [-- --files 2000,20000 --only first,calls,start,long,rescue,shown,check]
+// npm run bench [-- --files 2000,20000 --only first,calls,walk,start,long,rescue,shown,check]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -13,11 +13,12 @@ import { makeProject } from "./project.ts";
 import { measureRescue } from "./rescue.ts";
 import { measureShown } from "./shown.ts";
 import { measureStart } from "./start.ts";
+import { measureWalk } from "./walk.ts";
 
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "2000,20000,100000" },
-    only: { type: "string", default: "first,calls,start,long,rescue,shown,check" },
+    only: { type: "string", default: "first,calls,walk,start,long,rescue,shown,check" },
   },
 });
 const wants = (name: string): boolean => values.only.split(",").includes(name);
@@ -30,7 +31,7 @@ try {
   npmInstall(path.join(base, "installed"), pack(base));
   const installed = path.join(base, "installed/node_modules/pi-belay");
   const edits: Array<number> = [];
-  for (const files of ["first", "calls", "start", "long", "rescue"].some(wants)
+  for (const files of ["first", "calls", "walk", "start", "long", "rescue"].some(wants)
     ? values.files.split(",").map(Number)
     : []) {
     console.log(`\n${files.toLocaleString("en")} files`);
@@ -39,6 +40,7 @@ try {
     makeProject(setting.directory, files);
     if (wants("first")) await measureFirstSnapshot(setting);
     if (wants("calls")) edits.push(await measureCalls(setting));
+    if (wants("walk")) await measureWalk(setting);
     if (wants("start") && files === 20_000) await measureStart(setting);
     if (wants("long") && files === 20_000) await measureLongSession(setting);
     if (wants("rescue") && files === 20_000) await measureRescue(setting);

@@ -19,7 +19,7 @@ export async function measureStart({ scratch, directory, installed }: Setting): 
   }
   report("Start of bare pi", ms(median(bare.samples)));
   for (const [name, { samples }, most] of [
-    ["Start, from the tarball", tarball, 1.25],
+    ["Start, from the tarball", tarball, 1.22],
     ["Start, from a checkout", checkout, 2],
   ] as const) {
     const ratio = median(samples) / median(bare.samples);
