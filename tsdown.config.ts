@@ -18,8 +18,12 @@ export default defineConfig(
     fixedExtension: false,
     clean: false,
     dts: false,
-    // Names stay, for the sake of stack traces.
-    minify: { compress: true, mangle: false, codegen: { removeWhitespace: true } },
+    // Functions keep their names, for the sake of stack traces. Text that is all ASCII loads faster.
+    minify: {
+      compress: true,
+      mangle: { toplevel: false, keepNames: true },
+      codegen: { removeWhitespace: true, asciiOnly: true },
+    },
     logLevel: "warn" as const,
     deps: { alwaysBundle: [/^(?:effect|@effect\/.*|unbash|yaml)(?:\/|$)/], onlyBundle: false as const },
   })),
