@@ -115,3 +115,10 @@ export function entryFilesOf(directory: string, isPackage: boolean, sources: Rea
   const least = own.reduce((depth, path) => Math.min(depth, depthOf(path)), depthOf(directory) + 3);
   return own.filter((path) => depthOf(path) === least);
 }
+
+/** The files of the packages that a `module-info.java` exports to everyone. */
+export function exportedFiles(info: string, text: string, sources: ReadonlyArray<string>): Array<string> {
+  const exported = text.replace(/\/\*[^]*?\*\/|\/\/.*/g, "").matchAll(/\bexports\s+([\w.]+)\s*;/g);
+  const folders = new Set(Array.from(exported, ([, name = ""]) => child(parent(info), name.replaceAll(".", "/"))));
+  return sources.filter((path) => folders.has(parent(path)));
+}

@@ -155,6 +155,19 @@ describe("in a workspace", () => {
     expect(Object.keys(contracts)).toEqual(["libs/a", "libs/b"]);
   });
 
+  it("exposes the packages that a Java module exports to everyone", async () => {
+    const classes = ["Api", "Old", "Friend", "Deep"].map((one) => {
+      const home = one === "Deep" ? "api.deep" : one.toLowerCase();
+      return [`a/src/main/java/x/${home.replace(".", "/")}/${one}.java`, `package x.${home};\npublic class ${one} {}`];
+    });
+    const { contracts } = await drafted({
+      "pom.xml": "<module>a</module>",
+      "a/src/main/java/module-info.java": "module a { exports x.api; /* exports x.old; */ exports x.friend to b; }",
+      ...Object.fromEntries(classes),
+    });
+    expect(contracts).toEqual({ a: ["Api"] });
+  });
+
   const withSrc = { ...npm, "src/main.ts": "" };
 
   it("makes gates cover packages that lie outside src, and keeps the other settings", async () => {

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import { placeOf } from "../../../domain/gates/dependencies.ts";
-import { entryFilesOf, type Layout } from "../../../domain/gates/draft-places.ts";
+import { entryFilesOf, exportedFiles, type Layout } from "../../../domain/gates/draft-places.ts";
 import type { Offer, Use } from "../../../domain/gates/draft.ts";
 import { baseName, child, isWithin } from "../../../domain/paths/paths.ts";
 import { readJsonObject } from "../../../domain/settings/json.ts";
@@ -26,6 +26,11 @@ const declaredEntries = Effect.fnUntraced(function* (directory: string, layout: 
   return layout.sources.filter((path) => places.has(path) && isWithin(directory, path));
 });
 
+const javaEntries = Effect.fnUntraced(function* (directory: string, { sources }: Layout) {
+  const info = child(directory, "src/main/java/module-info.java");
+  return exportedFiles(info, (yield* textAt(info)) ?? "", sources);
+});
+
 const offeredBy = Effect.fnUntraced(function* (directory: string, entry: string, uses: ReadonlyArray<Use>) {
   const sources = yield* Sources;
   const outline = yield* sources.outline(entry, (yield* textAt(entry)) ?? "");
@@ -44,6 +49,7 @@ export const offerOf = Effect.fnUntraced(function* (
   const declared = yield* declaredEntries(directory, layout);
   const entries =
     declared.length > 0 ? declared : entryFilesOf(directory, layout.homes.includes(directory), layout.sources);
-  const names = yield* Effect.forEach(entries, (entry) => offeredBy(directory, entry, uses));
+  const all = [...entries, ...(yield* javaEntries(directory, layout))];
+  const names = yield* Effect.forEach(all, (entry) => offeredBy(directory, entry, uses));
   return { soleEntry: declared.length === 1 ? declared[0] : undefined, names: names.flat() };
 });
