@@ -7,7 +7,7 @@ import type { Outcome, ScriptedCall } from "./calls.ts";
 
 export const CHECKOUT = path.resolve(import.meta.dirname, "../..");
 export const PI = path.join(CHECKOUT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
-const MODEL = ["-e", path.join(import.meta.dirname, "scripted-model.ts"), "--model", "faux/script"];
+export const MODEL = ["-e", path.join(import.meta.dirname, "scripted-model.ts"), "--model", "faux/script"];
 
 /** A string is a shell command that the user runs between two messages. */
 export type ProcessStep = ScriptedCall | ReadonlyArray<ScriptedCall> | string;

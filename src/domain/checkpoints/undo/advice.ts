@@ -24,7 +24,8 @@ export interface Staged {
   readonly index: "same" | "differs" | "absent";
 }
 
-const MOST_PATHS = 40;
+const COMMAND_WIDTH = 76;
+const MOST_PATHS = 20;
 const MOST_COMMITS = 20;
 const COMMITTING = /^(?:commit|cherry-pick|revert)\b/;
 const PACKAGE_MANAGER =
@@ -74,6 +75,17 @@ export function commitsMade(
 
 const short = (id: string): string => id.slice(0, 10);
 
+/** A command that the screen breaks in two cannot be copied, so it is repeated for as many words as need a line. */
+function commandLines(command: string, words: ReadonlyArray<string>): Array<string> {
+  const lines: Array<string> = [];
+  for (const word of words) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length > 0 && longer.length <= COMMAND_WIDTH) lines[lines.length - 1] = longer;
+    else lines.push(`  ${command} ${word}`);
+  }
+  return lines;
+}
+
 /** Dropping commits is safe only while they are the last, are all the agent's, and are nowhere else. */
 export function canReset(own: ReadonlySet<string>, sinceBase: ReadonlyArray<Commit>): boolean {
   return sinceBase.length > 0 && sinceBase.every(({ id, isPushed }) => own.has(id) && !isPushed);
@@ -89,10 +101,13 @@ export function resetLines(count: number, base: string): Array<string> {
 /** `commits` are newest first. git reverts only where the files are as committed. */
 export function revertLines(commits: ReadonlyArray<Commit>): Array<string> {
   if (commits.length === 0) return [];
-  const ids = commits.map(({ id }) => short(id));
+  const which = commits.length > MOST_COMMITS ? `, for the latest ${MOST_COMMITS}` : "";
   return [
-    `Git still holds the agent's ${counted(ids.length, "commit")}. Commit the restored files, or use /redo and then:`,
-    `  git revert ${ids.length > MOST_COMMITS ? `${ids.at(-1)}^..${ids[0]}` : ids.join(" ")}`,
+    `Git still holds the agent's ${counted(commits.length, "commit")}. Commit the restored files, or use /redo and then${which}:`,
+    ...commandLines(
+      "git revert",
+      commits.slice(0, MOST_COMMITS).map(({ id }) => short(id)),
+    ),
   ];
 }
 
@@ -116,11 +131,12 @@ export function unstageLines(
   { isAll, hasCommit }: { readonly isAll: boolean; readonly hasCommit: boolean },
 ): Array<string> {
   if (names.length === 0) return [];
-  const isMany = names.length > MOST_PATHS;
-  const paths = isMany && isAll ? [":/"] : names.slice(0, MOST_PATHS).map(asPathspec);
+  const command = `git ${hasCommit ? "restore --staged" : "rm -r --cached -f"} --`;
+  const named = commandLines(command, names.slice(0, MOST_PATHS).map(asPathspec));
+  const isLong = names.length > MOST_PATHS || named.join().length > COMMAND_WIDTH;
   return [
-    `The undone changes to ${counted(names.length, "file")} are still staged. To unstage ${isMany && !isAll ? `the first ${MOST_PATHS}` : "them"}:`,
-    `  git ${hasCommit ? "restore --staged" : "rm --cached -f"} -- ${paths.join(" ")}`,
+    `The undone changes to ${counted(names.length, "file")} are still staged. To unstage ${names.length > MOST_PATHS && !isAll ? `the first ${MOST_PATHS}` : "them"}:`,
+    ...(isLong && isAll ? commandLines(command, [":/"]) : named),
   ];
 }
 

@@ -1,0 +1,51 @@
+// The commands for checkpoints, as processes on a store that another process wrote.
+import { spawnSync } from "node:child_process";
+import { expect, it } from "vitest";
+import { readArguments } from "../../src/extension/cli/arguments.ts";
+import { diskProject } from "../support/checkpoints.ts";
+import { CHECKOUT, scratchEnvironment } from "../support/pi-process.ts";
+import { scratchDirectory } from "../support/scratch.ts";
+
+it("lists, shows, undoes and redoes the project's checkpoints", async () => {
+  const project = diskProject(scratchDirectory());
+  project.sh(String.raw`printf 'caf\351\r\n' > a; echo same > b`);
+  const agent = project.start();
+  await agent.runAs("Older", project.bash("echo new > a"));
+  await agent.runAs("Newer", project.bash("echo made > c"));
+  await project.stopAll();
+  const [older, newer] = agent.runs;
+  const belay = (...args: Array<string>) =>
+    spawnSync(process.execPath, [`${CHECKOUT}/src/extension/cli/main.ts`, ...args], {
+      cwd: project.root,
+      env: { ...scratchEnvironment(project.home), NODE_COMPILE_CACHE: `${CHECKOUT}/node_modules/.cache/node` },
+      encoding: "latin1",
+    });
+
+  expect(belay("show", older, "a").stdout).toBe("caf\xE9\r\n");
+  expect(belay("show", newer, "b").stdout).toBe("same\n");
+  expect(belay("show", newer, "c")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("c: it was not there before"),
+  });
+  expect(belay("undo").stdout).toContain("Add --yes");
+  expect(project.text("c")).toBe("made\n");
+  expect(belay("undo", "--yes").stdout).toContain("belay redo or belay undo pre-undo-1 reverses this.");
+  expect(JSON.parse(belay("checkpoints", "--format", "json").stdout).checkpoints).toEqual([
+    { id: newer, time: expect.stringMatching(/^\d{4}-.*Z$/), prompt: "Newer", files: ["c"], undone: true },
+    { id: older, time: expect.any(String), prompt: "Older", files: ["a"], undone: false },
+  ]);
+  project.sh("echo mine > c");
+  expect([belay("redo", "--yes").status, project.text("c")]).toEqual([1, "mine\n"]);
+  expect([belay("redo", "--yes", "--force").status, project.text("c")]).toEqual([0, "made\n"]);
+  expect(belay("undo", "nosuchid", "--yes")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("belay checkpoints lists them"),
+  });
+});
+
+it.for(["undo --", "undo a b", "redo abcdefgh", "show abcdefgh", "checkpoints -- a", "checkpoints --yes"])(
+  "refuses belay %s",
+  (text) => {
+    expect(readArguments(text.split(" ")).name).toBe("misuse");
+  },
+);

@@ -1,0 +1,48 @@
+// The browser, in a real terminal.
+import { expect, it, onTestFinished } from "vitest";
+import { CHECKOUT } from "../support/pi-process.ts";
+import { bash, piProject } from "../support/pi.ts";
+import { startTerminal } from "../support/terminal.ts";
+
+it("opens, moves, shows a diff, takes back a file and a run, and redoes", async () => {
+  const lines = Array.from({ length: 60 }, (_, line) => `line ${line + 1}\n`).join("");
+  const project = piProject({ "a.txt": lines });
+  const pi = await startTerminal({ directory: project.root, home: project.home, extension: CHECKOUT });
+  onTestFinished(() => pi.stop());
+  await pi.run(
+    "First prompt",
+    [bash(String.raw`sed -i 's/^line 2$/FIRST/' a.txt; printf '\033[2Jx\n' > 名前.txt`)],
+    "1 checkpoint",
+  );
+  await pi.run("Second prompt", [bash("sed -i 's/^line 50$/SECOND/' a.txt; seq 99 > b.txt")], "2 checkpoints");
+  project.write({ "a.txt": project.text("a.txt")!.replace("line 30", "MINE") });
+  const whole = project.text("a.txt");
+
+  await pi.press("M-u", /> 2 .* Second prompt +2 files \+100 -1/);
+  await pi.press("Down", /M a\.txt \+1 -1 +A 名前\.txt \+1/);
+  await pi.press("Enter", "> M a.txt");
+  expect(await pi.press("Enter", "+2 FIRST")).toContain("-2 line 2");
+  expect(pi.screen("-e")).toMatch(/38;2;[\d;]+m\+2 /);
+  await pi.press("n", String.raw`+1 \u001b[2Jx`);
+
+  await pi.press("u", "Undo part of checkpoint 1?");
+  await pi.press("Enter", "removed   名前.txt");
+  expect([project.text("名前.txt"), project.text("a.txt")]).toEqual([undefined, whole]);
+  await pi.press("Enter", "名前.txt (undone)");
+  await pi.press("Left", "enter diff");
+  await pi.press("Left", "(partly undone)");
+
+  await pi.press("u", "Undo checkpoints 1 to 2?");
+  await pi.press("Enter", "Undid checkpoints 1 to 2.");
+  expect([project.text("a.txt"), project.text("b.txt")]).toEqual([lines.replace("line 30", "MINE"), undefined]);
+  await pi.press("Enter", /0 stand, 2 undone[^]*0 checkpoints/);
+  await pi.press("r", "Redo checkpoints 1 to 2?");
+  await pi.press("Enter", "Redid checkpoints 1 to 2.");
+  expect(project.text("a.txt")).toBe(whole);
+  await pi.press("Enter", "2 stand");
+
+  // It leaves nothing in the chat, and the editor has the keys again.
+  expect(await pi.press("q", /^(?![^]*enter files)/)).not.toMatch(/Undid|Redid|Checkpoints/);
+  await pi.type("/guard off gates");
+  await pi.shows("2 checkpoints · gates off");
+});

@@ -1,0 +1,80 @@
+// pi's terminal UI in tmux, with the scripted model. The benchmark and the README's picture use it too.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import type { ScriptedCall } from "./calls.ts";
+import { MODEL, PI, scratchEnvironment } from "./pi-process.ts";
+
+export interface TerminalOptions {
+  readonly directory: string;
+  /** A scratch directory, which also holds pi's agent directory. */
+  readonly home: string;
+  readonly extension: string;
+  readonly size?: readonly [columns: number, rows: number];
+  readonly args?: ReadonlyArray<string>;
+}
+
+const PATIENCE_MS = 45_000;
+
+export async function startTerminal({ directory, home, extension, size = [80, 24], args = [] }: TerminalOptions) {
+  const scriptFile = path.join(home, "script.json");
+  fs.mkdirSync(path.join(home, ".pi/agent"), { recursive: true });
+  const env = { ...scratchEnvironment(home), SCRIPT_FILE: scriptFile, COLORTERM: "truecolor" };
+  const server = ["-u", "-f", "/dev/null", "-S", path.join(home, "tmux")];
+  const tmux = (...command: Array<string>) => execFileSync("tmux", [...server, ...command], { env, encoding: "utf8" });
+  const pi = [process.execPath, PI, "--approve", "-e", extension, ...MODEL, ...args];
+  tmux("new-session", "-d", "-x", String(size[0]), "-y", String(size[1]), "-c", directory, ...pi);
+  // In control mode tmux tells of all output, so nothing has to poll.
+  const control = spawn("tmux", [...server, "-C", "attach"], { env, stdio: ["pipe", "pipe", "ignore"] });
+  control.stdout.setEncoding("utf8").resume();
+  const screen = (...flags: Array<string>) => tmux("capture-pane", "-p", ...flags);
+
+  /** Gives the screen once it matches. */
+  async function shows(wanted: string | RegExp): Promise<string> {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    for (;;) {
+      const now = screen();
+      if (typeof wanted === "string" ? now.includes(wanted) : wanted.test(now)) return now;
+      if (signal.aborted) throw new Error(`The screen never showed ${wanted}:\n${now}`);
+      await once(control.stdout, "data", { signal }).catch(() => undefined);
+    }
+  }
+  async function type(text: string): Promise<void> {
+    tmux("send-keys", "-l", text);
+    await shows(text.slice(-20));
+    tmux("send-keys", "Enter");
+  }
+  await shows("script").catch((error) => {
+    tmux("kill-server");
+    throw error;
+  });
+
+  return {
+    screen,
+    shows,
+    type,
+    /** A key by tmux's name for it. */
+    press(key: string, wanted: string | RegExp): Promise<string> {
+      tmux("send-keys", key);
+      return shows(wanted);
+    },
+    /** The milliseconds from a key to the output that holds `text`. */
+    async time(key: string, text: string): Promise<number> {
+      const [start, signal] = [performance.now(), AbortSignal.timeout(PATIENCE_MS)];
+      control.stdin.write(`send-keys ${key}\n`);
+      for (let output = ""; !output.includes(text);)
+        output += (await once(control.stdout, "data", { signal })).join("");
+      return performance.now() - start;
+    },
+    run(prompt: string, calls: ReadonlyArray<ScriptedCall>, wanted: string | RegExp): Promise<string> {
+      fs.writeFileSync(scriptFile, JSON.stringify(calls.map((call) => [call])));
+      return type(prompt).then(() => shows(wanted));
+    },
+    async stop(): Promise<void> {
+      const exited = once(control, "exit");
+      tmux("kill-server");
+      await exited;
+    },
+  };
+}
