@@ -1,9 +1,10 @@
-// npm run bench [-- --files 2000,20000 --only first,calls,walk,start,long,rescue,shown,check]
+// npm run bench [-- --files 2000,20000 --only first,calls,walk,start,long,rescue,shown,browser,check]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { npmInstall, pack } from "../test/support/package.ts";
+import { measureBrowser } from "./browser.ts";
 import { measureCalls } from "./calls.ts";
 import { measureCheck } from "./check.ts";
 import { ms, report } from "./figures.ts";
@@ -18,7 +19,7 @@ import { measureWalk } from "./walk.ts";
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "2000,20000,100000" },
-    only: { type: "string", default: "first,calls,walk,start,long,rescue,shown,check" },
+    only: { type: "string", default: "first,calls,walk,start,long,rescue,shown,browser,check" },
   },
 });
 const wants = (name: string): boolean => values.only.split(",").includes(name);
@@ -56,6 +57,10 @@ try {
   if (wants("shown")) {
     console.log("\nComparing output with files");
     await measureShown({ scratch: base, installed });
+  }
+  if (wants("browser")) {
+    console.log("\nThe browser of checkpoints");
+    await measureBrowser({ scratch: base, installed });
   }
   if (wants("check")) {
     console.log("\nEffect's source");

@@ -5,6 +5,7 @@ import path from "node:path";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { bash, edit, read, write } from "../test/support/calls.ts";
 import { CHECKOUT } from "../test/support/pi-process.ts";
+import { put } from "../bench/project.ts";
 import { startTerminal } from "../test/support/terminal.ts";
 
 const [COLUMNS, CELL, LINE, MARGIN] = [80, 9, 19, 14];
@@ -61,10 +62,8 @@ function drawLine(line: string, row: number, style: { colour: string; isBold: bo
 
 const base = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "belay-picture-")));
 const directory = path.join(base, "shop");
-for (const [name, text] of Object.entries(FILES)) {
-  fs.mkdirSync(path.dirname(path.join(directory, name)), { recursive: true });
-  fs.writeFileSync(path.join(directory, name), text);
-}
+for (const [name, text] of Object.entries(FILES)) put(directory, name, text);
+put(base, "home/.pi/agent/settings.json", '{ "theme": "dark" }');
 const pi = await startTerminal({ directory, home: path.join(base, "home"), extension: CHECKOUT, size: [COLUMNS, 30] });
 try {
   /** From the browser's first rule to its last. */
@@ -98,7 +97,7 @@ try {
   await pi.press("Up", "src/upload.ts +2 -1");
   const runs = browser();
   await pi.press("Enter", "enter diff");
-  await pi.press("End", "> M src/upload.ts");
+  await pi.press("Down", "> M src/upload.ts");
   await pi.press("Enter", "response.url");
   const lines = [...runs, ...browser().slice(1)];
   const style = { colour: INK, isBold: false, isInverse: false };

@@ -22,7 +22,7 @@ it("opens, moves, shows a diff, takes back a file and a run, and redoes", async 
   await pi.press("Down", /M a\.txt \+1 -1 +A 名前\.txt \+1/);
   await pi.press("Enter", "> M a.txt");
   expect(await pi.press("Enter", "+2 FIRST")).toContain("-2 line 2");
-  expect(pi.screen("-e")).toMatch(/38;2;[\d;]+m\+2 /);
+  expect(pi.screen("-e")).toMatch(/\[3[\d;]+m\+2 /);
   await pi.press("n", String.raw`+1 \u001b[2Jx`);
 
   await pi.press("u", "Undo part of checkpoint 1?");

@@ -125,7 +125,7 @@ function strip({ browser, loaded, screen, show }: Scene): Block {
       ...countSpans(loaded.counts.get(file)),
       span("   "),
     ];
-    if (index > 0 && widthOf([...spans, ...next], screen) > room)
+    if (index > 0 && widthOf([...spans, ...next], screen) > (index === files.length - 1 ? screen.width : room))
       return line(screen, [...spans, span(`and ${files.length - index} more`, "muted")]);
     spans.push(...next);
   }

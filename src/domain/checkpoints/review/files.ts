@@ -99,6 +99,11 @@ export function bulkOf({ path, before, after }: Change): "lock file" | "large" |
   return [before, after].some((entry) => (fileIn(entry)?.size ?? 0) > LARGE_BYTES) ? "large" : undefined;
 }
 
+/** What a person reads comes before what a program wrote. */
+export function bulkLast(files: ReadonlyArray<FileChange>): Array<FileChange> {
+  return files.toSorted((a, b) => Number(bulkOf(a) !== undefined) - Number(bulkOf(b) !== undefined));
+}
+
 export function pathsOf({ from, path }: FileChange): Array<string> {
   return from === undefined ? [path] : [from, path];
 }

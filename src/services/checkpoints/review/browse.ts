@@ -13,7 +13,7 @@ import { type Block, view } from "../../../domain/checkpoints/browser/view.ts";
 import { wantOf } from "../../../domain/checkpoints/browser/wants.ts";
 import type { Conversation } from "../../../domain/checkpoints/conversation.ts";
 import { type Counts, sumOf } from "../../../domain/checkpoints/review/diff.ts";
-import type { FileChange } from "../../../domain/checkpoints/review/files.ts";
+import { bulkLast, type FileChange } from "../../../domain/checkpoints/review/files.ts";
 import type { UndoRequest } from "../../../domain/checkpoints/undo/request.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Project } from "../../project/project.ts";
@@ -72,7 +72,8 @@ export const browse = Effect.fnUntraced(function* (
       yield* Effect.yieldNow;
       if ("row" in want) {
         const key = State.keyOf(browser.overview, want.row);
-        if (want._tag === "Files") files.set(key, yield* filesOf(State.changesOf(browser.overview, want.row)));
+        if (want._tag === "Files")
+          files.set(key, bulkLast(yield* filesOf(State.changesOf(browser.overview, want.row))));
         else totals.set(key, sumOf(yield* Effect.forEach(files.get(key) ?? [], count)));
       } else if (want._tag === "Count") yield* count(want.file);
       else
