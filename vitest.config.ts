@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/install/**", "test/fixtures/**"],
+    exclude: ["test/hosts/**", "test/install/**", "test/fixtures/**"],
     setupFiles: ["test/support/setup.ts"],
     // Loading effect and pi costs more than most test files do, so workers keep their modules.
     isolate: false,

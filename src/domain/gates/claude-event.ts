@@ -1,7 +1,10 @@
+import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
-import { describeSchemaError, lackOf } from "../call/description.ts";
-import type { Description, Replacement } from "../call/host-call.ts";
+import { describeSchemaError, lackOf, onlyLooks } from "../call/description.ts";
+import type { Description } from "../call/host-call.ts";
+import { describeClaudeCall } from "../host/claude.ts";
+import { unchecked } from "../host/dialect.ts";
 
 export interface HookEvent {
   readonly cwd: string | undefined;
@@ -17,53 +20,12 @@ const Event = Schema.fromJsonString(
     tool_input: Schema.optionalKey(Schema.Unknown),
   }),
 );
-const FILE = { file_path: Schema.NonEmptyString };
-const Edit = Schema.Struct({
-  old_string: Schema.String,
-  new_string: Schema.String,
-  replace_all: Schema.optionalKey(Schema.NullOr(Schema.Boolean)),
-});
 
-function replacementOf({ old_string, new_string, replace_all }: typeof Edit.Type): Replacement {
-  return { oldText: old_string, newText: new_string, all: replace_all === true };
-}
-
-function readCall(tool: string, input: unknown): Result.Result<Description | undefined, Schema.SchemaError> {
-  const read = <A>(
-    schema: Schema.Decoder<A>,
-    call: (value: A) => Description,
-  ): Result.Result<Description, Schema.SchemaError> => Result.map(Schema.decodeUnknownResult(schema)(input), call);
-  switch (tool) {
-    case "Bash":
-      return read(Schema.Struct({ command: Schema.String }), ({ command }) => ({ _tag: "Shell", command }));
-    case "Write":
-      return read(Schema.Struct({ ...FILE, content: Schema.String }), ({ file_path, content }) => ({
-        _tag: "Write",
-        path: file_path,
-        content,
-      }));
-    case "NotebookEdit":
-      return read(Schema.Struct({ notebook_path: Schema.NonEmptyString }), ({ notebook_path }) => ({
-        _tag: "Other",
-        path: notebook_path,
-      }));
-    case "Edit":
-      return read(Schema.Struct({ ...FILE, ...Edit.fields }), (edit) => ({
-        _tag: "Edit",
-        path: edit.file_path,
-        replacements: [replacementOf(edit)],
-      }));
-    case "MultiEdit":
-      return read(Schema.Struct({ ...FILE, edits: Schema.Array(Edit) }), ({ file_path, edits }) => ({
-        _tag: "Edit",
-        path: file_path,
-        replacements: edits.map(replacementOf),
-      }));
-    case "apply_patch":
-      return read(Schema.Struct({ command: Schema.String }), ({ command }) => ({ _tag: "Patch", patch: command }));
-    default:
-      return Result.succeed(undefined);
-  }
+function readCall(tool: string, input: Readonly<Record<string, unknown>>): Description | undefined {
+  if (tool === "apply_patch") return unchecked({ _tag: "Patch", patch: input["command"] });
+  const does = describeClaudeCall(tool, input);
+  const namesNoFile = does._tag === "Nothing" || (does._tag === "Other" && does.path === undefined);
+  return namesNoFile || onlyLooks(does) ? undefined : does;
 }
 
 /** Reads what Claude Code or Codex sends to a hook. The failure says what is wrong with it. */
@@ -73,8 +35,7 @@ export function readHookEvent(text: string): Result.Result<HookEvent, string> {
   const { hook_event_name = "PreToolUse", cwd, tool_name, tool_input } = event.success;
   if (hook_event_name !== "PreToolUse") return Result.succeed({ cwd, call: undefined });
   if (tool_name === undefined) return Result.fail("it has no tool_name");
-  const call = Result.mapError(readCall(tool_name, tool_input), describeSchemaError);
-  const lack = Result.isFailure(call) ? call.failure : call.success && lackOf(call.success, false);
-  if (lack !== undefined) return Result.fail(`the tool_input of ${tool_name}: ${lack}`);
-  return Result.succeed({ cwd, call: Result.getOrUndefined(call) });
+  const call = readCall(tool_name, Predicate.isObject(tool_input) ? tool_input : {});
+  const lack = call && lackOf(call, false);
+  return lack === undefined ? Result.succeed({ cwd, call }) : Result.fail(`the tool_input of ${tool_name}: ${lack}`);
 }

@@ -1,8 +1,23 @@
 import { parseArgs } from "node:util";
 import type { UndoRequest } from "../../domain/checkpoints/undo/request.ts";
+import type { HostName } from "../../domain/host/protocol.ts";
 import { nearest } from "../../domain/text/text.ts";
 
-const NAMES = ["check", "init", "explain", "graph", "rules", "hook", "checkpoints", "show", "undo", "redo"] as const;
+const NAMES = [
+  "check",
+  "init",
+  "explain",
+  "graph",
+  "rules",
+  "hook",
+  "checkpoints",
+  "show",
+  "undo",
+  "redo",
+  "install",
+  "uninstall",
+  "serve",
+] as const;
 export type CommandName = (typeof NAMES)[number];
 
 export interface CheckCommand {
@@ -33,6 +48,8 @@ export type Command =
   | CheckpointsCommand
   | ProjectCommand
   | { readonly name: "hook" }
+  | { readonly name: "install" | "serve"; readonly host: HostName }
+  | { readonly name: "uninstall"; readonly host: HostName | undefined }
   | { readonly name: "version" }
   | { readonly name: "help"; readonly topic: CommandName | undefined }
   | { readonly name: "misuse"; readonly topic: CommandName | undefined; readonly message: string };
@@ -90,6 +107,12 @@ function onCheckpoints(
   return { name, target, paths, format: oneOf(format, ["text", "json"]) };
 }
 
+function hostIn(command: string, [word, surplus]: ReadonlyArray<string>): HostName {
+  if (surplus !== undefined) throw new Error(`unexpected argument "${surplus}"`);
+  if (word === "claude" || word === "opencode") return word;
+  throw new Error(`${command} takes claude or opencode${word === undefined ? "" : `, not "${word}"`}`);
+}
+
 function read(args: Array<string>): Command {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
   const [word, ...operands] = positionals;
@@ -108,6 +131,8 @@ function read(args: Array<string>): Command {
     return onCheckpoints(name, operands.slice(0, operands.length - (paths?.length ?? 0)), paths, values);
   }
   if (name === "init") return { name, directories: operands, strict: values.strict === true };
+  if (name === "install" || name === "serve") return { name, host: hostIn(name, operands) };
+  if (name === "uninstall") return { name, host: operands.length === 0 ? undefined : hostIn(name, operands) };
   const surplus = operands[name === "explain" || name === "hook" ? 1 : 0];
   if (surplus !== undefined) throw new Error(`unexpected argument "${surplus}"`);
 

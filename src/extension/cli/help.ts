@@ -14,7 +14,9 @@ Commands:
   explain        Show the contracts and rules that apply to a path
   graph          Draw the modules as a Mermaid flowchart
   rules          List the rule files as they are read
-  hook claude    Guard Claude Code's calls, as its PreToolUse hook
+  install HOST   Guard claude or opencode in this project
+  uninstall      Reverse that
+  hook claude    Judge one call by the gates, as a PreToolUse hook
 
 Options:
   -h, --help     Show this help, or a command's own
@@ -69,6 +71,19 @@ with violations are red.`,
   rules: `Usage: belay rules [--format text|json]
 
 Lists every rule file as it is read, and every warning about one.`,
+  install: `Usage: belay install claude|opencode
+
+Sets up the project in the working directory, so that Claude Code or opencode
+is guarded from its next start. It keeps the host's other settings, and says
+what it wrote. Run it again after you move or upgrade pi-belay or Node.`,
+  uninstall: `Usage: belay uninstall [claude|opencode]
+
+Reverses belay install in the working directory, for one host or both. The
+checkpoints stay.`,
+  serve: `Usage: belay serve claude|opencode
+
+The guard that a host starts after belay install. It is not meant to be run by
+hand, and ends with its standard input.`,
   hook: `Usage: belay hook claude
 
 Reads a PreToolUse event of Claude Code on standard input, and judges a call of

@@ -21,6 +21,13 @@ async function run(command: Command): Promise<Outcome> {
     case "show":
     case "undo":
       return (await import("./checkpoints.ts")).runOnCheckpoints(command);
+    case "install":
+      return (await import("./install.ts")).install(command.host, new URL(import.meta.url));
+    case "uninstall":
+      return (await import("./install.ts")).uninstall(command.host);
+    case "serve":
+      await (await import("../child/serve.ts")).serve(command.host);
+      return { code: EXIT.clean };
     default:
       return (await import("./project-commands.ts")).runInProject(command, new URL(import.meta.url));
   }

@@ -1,0 +1,30 @@
+import type { Description } from "../call/host-call.ts";
+import type { HostOptions } from "./options.ts";
+import type { Step } from "./protocol.ts";
+
+/** How one host's calls are to be read. */
+export interface Dialect {
+  readonly options: HostOptions;
+  describe(this: void, before: Extract<Step, { step: "before" }>): Description;
+}
+
+export const COMMANDS = {
+  undo: "/belay-undo",
+  redo: "/belay-redo",
+  checkpoints: "/belay-checkpoints",
+} as const satisfies HostOptions["commands"];
+
+/** The fields are what the model wrote. The pipeline checks them, and takes a missing one for a fault. */
+export function unchecked(does: { readonly _tag: Description["_tag"] } & Record<string, unknown>): Description {
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `lackOf` decodes every description before its use
+  return does as Description;
+}
+
+/** Models send `null` or an empty text for a field that they mean to leave out. */
+export const optionalText = (value: unknown): string | undefined =>
+  typeof value === "string" && value !== "" ? value : undefined;
+
+/** A read with `offset` and `limit`, in lines from 1. */
+export function readOf(path: unknown, { offset, limit }: Readonly<Record<string, unknown>>): Description {
+  return unchecked({ _tag: "Read", path, lines: { first: Number(offset) || 1, count: Number(limit) || undefined } });
+}

@@ -1,0 +1,115 @@
+// `belay install` and `belay uninstall`, for the project in the working directory.
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import * as Result from "effect/Result";
+import { withMod } from "../../domain/host/claude-settings.ts";
+import { modFiles, pluginFile, SIGNATURE } from "../../domain/host/installed.ts";
+import type { HostName } from "../../domain/host/protocol.ts";
+import { printable } from "../../domain/text/text.ts";
+import { EXIT, type Outcome } from "./terminal.ts";
+
+const SETTINGS = ".claude/settings.local.json";
+const PLUGIN = ".opencode/plugins/pi-belay.js";
+
+/** The hosts run these files as they are, so the package ships their source. */
+const shipped = (path: string): URL => new URL(`src/extension/${path}`, import.meta.resolve("pi-belay/package.json"));
+
+function read(path: string): string | undefined {
+  if (!fs.existsSync(path)) return undefined;
+  if (!fs.statSync(path).isFile()) throw new Error(`${path} is not a file. Nothing is changed.`);
+  return fs.readFileSync(path, "utf8");
+}
+
+/** A host that is running must never read half a file. A link stays a link. */
+function write(path: string, text: string): void {
+  fs.mkdirSync(dirname(path), { recursive: true });
+  const mode = fs.statSync(path, { throwIfNoEntry: false })?.mode;
+  const target = mode === undefined ? path : fs.realpathSync(path);
+  const temporary = `${target}.${process.pid}.tmp`;
+  fs.writeFileSync(temporary, text, { mode });
+  fs.renameSync(temporary, target);
+}
+
+/** With the nearest `folders` folders around it, if nothing else is in them. */
+function remove(path: string, folders: number): void {
+  fs.rmSync(path, { recursive: true });
+  const folder = dirname(path);
+  if (folders > 0 && fs.lstatSync(folder).isDirectory() && fs.readdirSync(folder).length === 0)
+    remove(folder, folders - 1);
+}
+
+/** Claude Code loads no mod from a project that it has not been told to trust, so each project's lies with the user. */
+function modOfProject(): { readonly name: string; readonly folder: string } {
+  const name = `pi-belay-${createHash("sha256").update(process.cwd()).digest("hex").slice(0, 8)}`;
+  return { name, folder: join(process.env["CLAUDE_CONFIG_DIR"] || join(homedir(), ".claude"), "skills", name) };
+}
+
+function settingsWith(mod: string | undefined): string | undefined {
+  const edited = withMod(read(SETTINGS), mod);
+  return Result.getOrThrowWith(edited, (cause) => new Error(`${SETTINGS}: ${cause}. Nothing is changed.`));
+}
+
+function installClaude(argv: ReadonlyArray<string>): ReadonlyArray<string> {
+  const { name, folder } = modOfProject();
+  const settings = settingsWith(name) ?? "";
+  const copies = ["child/client.ts", "claude/mod.ts"].map(
+    (path) => [path, fs.readFileSync(shipped(path), "utf8")] as const,
+  );
+  for (const [path, text] of [...copies, ...Object.entries(modFiles(name, process.cwd(), argv))])
+    write(join(folder, path), text);
+  write(SETTINGS, settings);
+  return [
+    `Wrote ${folder}: the mod, which is off in other projects.`,
+    `Wrote ${SETTINGS}: it switches the mod on, and warns if that has not loaded.`,
+    "Do not commit it: the mod is on this machine only. Claude Code is guarded here from its next start.",
+  ];
+}
+
+function uninstallClaude(): ReadonlyArray<string> {
+  const { folder } = modOfProject();
+  const settings = settingsWith(undefined);
+  const done: Array<string> = [];
+  if (settings !== read(SETTINGS)) {
+    if (settings === undefined && !fs.lstatSync(SETTINGS).isSymbolicLink()) remove(SETTINGS, 1);
+    else write(SETTINGS, settings ?? "{}\n");
+    done.push(fs.existsSync(SETTINGS) ? `Took pi-belay out of ${SETTINGS}.` : `Removed ${SETTINGS}.`);
+  }
+  if (!fs.existsSync(folder)) return done;
+  remove(folder, 2);
+  return [...done, `Removed ${folder}.`];
+}
+
+function installOpencode(argv: ReadonlyArray<string>): ReadonlyArray<string> {
+  if (read(PLUGIN)?.startsWith(SIGNATURE) === false)
+    throw new Error(`${PLUGIN} was not written by belay install. Nothing is changed.`);
+  write(PLUGIN, pluginFile(shipped("opencode/plugin.ts").href, argv));
+  return [
+    `Wrote ${PLUGIN}.`,
+    "Do not commit it: it names paths of this machine. opencode is guarded here from its next start.",
+  ];
+}
+
+function uninstallOpencode(): ReadonlyArray<string> {
+  if (read(PLUGIN)?.startsWith(SIGNATURE) !== true) return [];
+  remove(PLUGIN, 2);
+  return [`Removed ${PLUGIN}.`];
+}
+
+const report = (lines: ReadonlyArray<string>): Outcome => ({
+  code: EXIT.clean,
+  stdout: lines.map(printable).join("\n"),
+});
+
+/** `command` is the file of the `belay` command. The host gets this very Node, since `PATH` may have another or none. */
+export function install(host: HostName, command: URL): Outcome {
+  const argv = [process.execPath, fileURLToPath(command), "serve", host];
+  return report({ claude: installClaude, opencode: installOpencode }[host](argv));
+}
+
+export function uninstall(host: HostName | undefined): Outcome {
+  const done = [...(host === "opencode" ? [] : uninstallClaude()), ...(host === "claude" ? [] : uninstallOpencode())];
+  return report(done.length === 0 ? ["Nothing is installed in this directory."] : done);
+}
