@@ -49,7 +49,8 @@ describe.each(["claude", "opencode"] as const)("%s", (host) => {
   it("delivers each rule and context file once, whoever loads it", async () => {
     const { prompt, read } = guarded(host, {
       ".cursor/rules/money.mdc": "---\nglobs: src/**/*.ts\n---\nCURSOR_RULE\n",
-      ".claude/rules/money.md": "---\npaths: [src/**/*.ts]\n---\nCLAUDE_RULE\n",
+      ".claude/rules/cents.md": "---\npaths: [src/**/*.ts]\n---\nCLAUDE_RULE\n",
+      ".cursor/rules/cents.mdc": "---\nglobs: src/**/*.ts\n---\nCLAUDE_RULE\n",
       ".cursor/rules/always.mdc": "---\nalwaysApply: true\n---\nSTANDING_RULE\n",
       "AGENTS.md": "TOP_CONTEXT\n",
       "src/pay/AGENTS.md": "PAY_CONTEXT\n",

@@ -256,6 +256,9 @@ describe("the option host", () => {
   const files = {
     ".claude/rules/a.md": markdown("paths: ['**/*.ts']", "Of the host."),
     ".cursor/rules/b.mdc": markdown("globs: '*.ts'", "Of Cursor."),
+    ".agents/rules/copy.md": markdown("paths: ['**/*.ts']", "Of the host."),
+    ".claude/rules/plain.md": "First.",
+    ".cursor/rules/plain.mdc": markdown("globs: '*.ts'", "First."),
     "both/a.ts": "",
     "both/CLAUDE.md": "First.",
     "both/AGENTS.md": "Second.",

@@ -36,10 +36,25 @@ const ALWAYS_BUDGET = 10 * 1024;
 const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 /** Copies of one rule for several tools differ in the names of their keys, and in nothing that matters. */
-function isCopy(a: Rule, b: Rule): boolean {
-  const essence = ({ keys, channel, globs }: Rule): string =>
-    JSON.stringify([keys, channel, channel === "globs" ? globs.toSorted(compare) : []]);
-  return a.realPath === b.realPath || essence(a) === essence(b);
+const essence = ({ keys, channel, globs }: Rule): string =>
+  JSON.stringify([keys, channel, channel === "globs" ? globs.toSorted(compare) : []]);
+
+const isCopy = (a: Rule, b: Rule): boolean => a.realPath === b.realPath || essence(a) === essence(b);
+
+/** Without the rules in the folders that the host loads, nor their copies for other tools. */
+export function notOfHost(found: ReadonlyArray<Rule>, folders: ReadonlyArray<string>): ReadonlyArray<Rule> {
+  const loaded = found.filter(({ folder }) => folders.some((name) => folder.path.endsWith(`/${name}`)));
+  if (loaded.length === 0) return found;
+  // A host always sends a rule that has no globs, so any other with its text is a copy.
+  const signs = new Set(
+    loaded.flatMap((rule) => [
+      rule.realPath,
+      rule.channel === "globs" ? rule.folder.base + essence(rule) : rule.keys.join(),
+    ]),
+  );
+  return found.filter(
+    (rule) => ![rule.realPath, rule.folder.base + essence(rule), rule.keys.join()].some((sign) => signs.has(sign)),
+  );
 }
 
 export function isInPrompt({ channel, folder }: Rule): boolean {

@@ -9,7 +9,7 @@ import { ancestors, isWithin, relative } from "../../domain/paths/paths.ts";
 import type { Problem } from "../../domain/text/problem.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { baseOf, type Folder, projectFolders, shareOut, userFolders } from "../../domain/rules/folders.ts";
-import { type Rule, type RuleSet, settle } from "../../domain/rules/rule.ts";
+import { notOfHost, type Rule, type RuleSet, settle } from "../../domain/rules/rule.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
@@ -81,16 +81,13 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
   const reachOf = ({ origin, base }: Folder): Reach => (origin === "user" ? { fence: undefined } : { fence, base });
 
   /** Launched in the home directory, `.claude/rules` is still the user's folder, whose links may lead anywhere. */
-  const allFolders = (): ReadonlyArray<Folder> => [
+  const folders = (): ReadonlyArray<Folder> => [
     ...ancestors(launchDirectory, top)
       .flatMap((base) => projectFolders(base, "project"))
       .filter(({ path }) => !ofUser.some((folder) => folder.path === path)),
     ...ofUser,
     ...[...nestedBases].toSorted().flatMap((base) => projectFolders(base, "nested")),
   ];
-
-  const folders = (): ReadonlyArray<Folder> =>
-    allFolders().filter(({ path }) => !ruleFolders.some((ofHost) => path.endsWith(`/${ofHost}`)));
 
   const scan = Effect.gen(function* () {
     searched.clear();
@@ -130,7 +127,7 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
         else if (entry.rule.success !== undefined) rules.push(entry.rule.success);
       }
     }
-    if (fresh > 0 || next.size !== loaded.size) settled = settle(rules);
+    if (fresh > 0 || next.size !== loaded.size) settled = settle(notOfHost(rules, ruleFolders));
     loaded = next;
     current = { ...settled, problems: [...problems, ...settled.problems] };
     return current;

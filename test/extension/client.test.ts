@@ -1,0 +1,90 @@
+// The host's end of the pipes, against a child whose every piece the test decides.
+import { EventEmitter, on, once } from "node:events";
+import { expect, it } from "vitest";
+import type { Step, ToChild } from "../../src/domain/host/protocol.ts";
+import { Guard, type Piece, type Side } from "../../src/extension/child/client.ts";
+
+const BEFORE: Step = { step: "before", call: { id: "1", tool: "Bash", input: {} } };
+const AFTER: Step = { step: "after", id: "1", result: { text: "", isError: false } };
+const out = (...messages: Array<object>): Piece => ({
+  stream: "stdout",
+  text: messages.map((message) => `${JSON.stringify(message)}\n`).join(""),
+});
+
+function wired(reply: (message: ToChild) => ReadonlyArray<Piece>, more: Partial<Side<unknown>> = {}) {
+  const warnings: Array<string> = [];
+  const sent: Array<ToChild> = [];
+  const side: Side<{ events: EventEmitter; pieces: AsyncIterator<Array<Piece>> }> = {
+    read: async ({ pieces }) => (await pieces.next()).value[0],
+    send: async ({ events }, text) => {
+      sent.push(JSON.parse(text));
+      for (const piece of reply(JSON.parse(text))) events.emit("piece", piece);
+    },
+    close: async () => {},
+    warn: (text) => warnings.push(text),
+    ...more,
+    open: async () => {
+      const events = new EventEmitter();
+      return { events, pieces: on(events, "piece") };
+    },
+  };
+  const guard = new Guard("claude");
+  return { warnings, sent, ask: (step: Step) => guard.ask(side, { conversation: "c", root: "/" }, step) };
+}
+
+it("gives each of two requests its own answer, however the output is cut", async () => {
+  const text = `noise\n{"warning":"é"}\n{"request":2,"answer":{"text":"b"}}\n{"request":1,"answer":{"text":"a"}}\n`;
+  const pieces = Array.from(text, (letter): Piece => ({ stream: "stdout", text: letter }));
+  const { ask, warnings } = wired(({ request }) => (request === 2 ? pieces : []));
+  expect(await Promise.all([ask(BEFORE), ask(BEFORE)])).toEqual([{ text: "a" }, { text: "b" }]);
+  expect(warnings).toEqual(["é"]);
+});
+
+it("passes on the user's choice, and does not wait for one that the child has given up", async () => {
+  const question = { request: 1, question: "May it?", options: ["No", "Yes"] };
+  const answering = wired(
+    (message) => [out("choice" in message ? { request: 1, answer: { text: message.choice } } : question)],
+    { choose: async () => "Yes" },
+  );
+  expect(await answering.ask(BEFORE)).toEqual({ text: "Yes" });
+  const away = wired(() => [out(question, { request: 1, answer: { refusal: "No." } })], {
+    choose: async () => String(await once(new EventEmitter(), "never")),
+  });
+  expect(await away.ask(BEFORE)).toEqual({ refusal: "No." });
+});
+
+it("starts a dead child again, and tells the user and the model once", async () => {
+  const { ask, warnings } = wired(({ request }) => [
+    request === 2 ? { ended: "SIGKILL" } : out({ request, answer: {} }),
+  ]);
+  await ask(BEFORE);
+  expect(await Promise.all([ask(BEFORE), ask(BEFORE)])).toEqual([{}, {}]);
+  expect(warnings).toEqual([expect.stringContaining("had died (SIGKILL)")]);
+  expect([await ask(AFTER), await ask(AFTER)]).toEqual([{ text: expect.stringContaining("Tell the user") }, {}]);
+});
+
+it("does not repeat an undo during which the child died", async () => {
+  const { ask, sent } = wired(({ request }) => [request === 2 ? { ended: "SIGKILL" } : out({ request, answer: {} })]);
+  await ask(BEFORE);
+  const { text } = await ask({ step: "command", name: "belay-undo", text: "", past: { kept: [], answeredAt: 0 } });
+  expect(text).toContain("may not have run");
+  expect(sent).toHaveLength(2);
+});
+
+it.each([
+  [
+    [{ stream: "stderr", text: "node:internal\n  throw error;\nError: no module\n" }, { ended: "exit code 1" }],
+    "exit code 1: Error: no module",
+  ],
+  [[out({ request: 1, failure: "broken" })], "broken"],
+] as const)("refuses a call that the child cannot judge, with the cause", async (pieces, cause) => {
+  const { ask, warnings } = wired(() => pieces);
+  expect((await ask(BEFORE)).refusal).toContain(`(${cause})`);
+  expect(warnings).toEqual([expect.stringContaining(`(${cause})`)]);
+});
+
+it("takes the user's interruption for no death", async () => {
+  const { ask, warnings } = wired(() => [], { read: () => Promise.reject(new Error("cut")), isCancelled: () => true });
+  expect(await ask(BEFORE)).toEqual({ refusal: "Interrupted." });
+  expect(warnings).toEqual([]);
+});
