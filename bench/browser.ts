@@ -24,6 +24,10 @@ export async function measureBrowser({ scratch, installed }: Pick<Setting, "scra
   await agent.stop();
 
   const pi = await startTerminal({ directory, home, extension: installed, args: ["--continue"] });
+  await timeKeys(pi).finally(() => pi.stop());
+}
+
+async function timeKeys(pi: Awaited<ReturnType<typeof startTerminal>>): Promise<void> {
   await pi.shows(`${CHECKPOINTS} checkpoints`);
   const timed = async (key: string, text: string): Promise<number> => {
     await setTimeout(PAUSE_MS);
@@ -46,7 +50,6 @@ export async function measureBrowser({ scratch, installed }: Pick<Setting, "scra
     times.diff.push(await timed("Enter", "line 499"));
     await pi.press("q", /^(?![^]*esc back)/);
   }
-  await pi.stop();
   const withWorst = (all: ReadonlyArray<number>): string => `${ms(median(all))}, at worst ${ms(Math.max(...all))}`;
   const inFrame = (all: ReadonlyArray<number>) => ({ text: "within a frame", isMet: median(all) <= FRAME_MS });
   report("Opening it", withWorst(times.open), { text: "under 100 ms", isMet: median(times.open) < 100 });

@@ -4,6 +4,8 @@ import { CHECKOUT } from "../support/pi-process.ts";
 import { bash, piProject } from "../support/pi.ts";
 import { startTerminal } from "../support/terminal.ts";
 
+const WHEEL_UP = "\u001b[<64;20;12M";
+
 it("opens, moves, shows a diff, takes back a file and a run, and redoes", async () => {
   const lines = Array.from({ length: 60 }, (_, line) => `line ${line + 1}\n`).join("");
   const project = piProject({ "a.txt": lines });
@@ -19,6 +21,13 @@ it("opens, moves, shows a diff, takes back a file and a run, and redoes", async 
   const whole = project.text("a.txt");
 
   await pi.press("M-u", /> 2 .* Second prompt +2 files \+100 -1/);
+  await pi.press("Enter", "> M a.txt");
+  await pi.press("NPage", "> A b.txt");
+  await pi.press("Enter", "lines 1-16 of 99");
+  await pi.press("NPage", "lines 17-32 of 99");
+  await pi.press(WHEEL_UP, "lines 16-31 of 99");
+  await pi.press("Left", "enter diff");
+  await pi.press("Left", "enter files");
   await pi.press("Down", /M a\.txt \+1 -1 +A 名前\.txt \+1/);
   await pi.press("Enter", "> M a.txt");
   expect(await pi.press("Enter", "+2 FIRST")).toContain("-2 line 2");

@@ -1,6 +1,6 @@
 // pi's terminal UI in tmux, with the scripted model. The benchmark and the README's picture use it too.
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import type { ScriptedCall } from "./calls.ts";
@@ -62,9 +62,16 @@ export async function startTerminal({ directory, home, extension, size = [80, 24
     /** The milliseconds from a key to the output that holds `text`. */
     async time(key: string, text: string): Promise<number> {
       const [start, signal] = [performance.now(), AbortSignal.timeout(PATIENCE_MS)];
+      const output = on(control.stdout, "data", { signal });
       control.stdin.write(`send-keys ${key}\n`);
-      for (let output = ""; !output.includes(text);)
-        output += (await once(control.stdout, "data", { signal })).join("");
+      let seen = "";
+      try {
+        // tmux cuts the output into lines of its own, at any byte.
+        for await (const [chunk] of output)
+          if ((seen += chunk).replaceAll(/\r?\n%output %\d+ /g, "").includes(text)) break;
+      } catch {
+        throw new Error(`${key} never drew ${text}:\n${screen()}`);
+      }
       return performance.now() - start;
     },
     run(prompt: string, calls: ReadonlyArray<ScriptedCall>, wanted: string | RegExp): Promise<string> {

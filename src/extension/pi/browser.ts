@@ -68,6 +68,12 @@ export const showBrowser = Effect.fnUntraced(function* (
             : NAMED_KEYS.find((key) => host.matchesKey(data, key));
           browsing.press(named ?? host.decodeKittyPrintable(data) ?? data);
         },
+        handleMouse: ({ wheelDelta = 0 }) => {
+          for (let line = 0; line < Math.abs(wheelDelta); line++) browsing.press(wheelDelta < 0 ? "up" : "down");
+          return wheelDelta === 0 ? undefined : { handled: true };
+        },
+        // Or Page Up and Down scroll the chat behind it.
+        capturesViewportInput: true,
         invalidate: () => {},
       };
     }),
