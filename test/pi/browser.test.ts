@@ -1,4 +1,7 @@
 // The browser, in a real terminal.
+import { execFileSync } from "node:child_process";
+import { writeFile } from "node:fs/promises";
+import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { CHECKOUT } from "../support/pi-process.ts";
 import { bash, piProject } from "../support/pi.ts";
@@ -16,11 +19,20 @@ it("opens, moves, shows a diff, takes back a file and a run, and redoes", async 
     [bash(String.raw`sed -i 's/^line 2$/FIRST/' a.txt; printf '\033[2Jx\n' > 名前.txt`)],
     "1 checkpoint",
   );
-  await pi.run("Second prompt", [bash("sed -i 's/^line 50$/SECOND/' a.txt; seq 99 > b.txt")], "2 checkpoints");
+
+  // Opened during a run, it refuses an undo, and shows the run once that has ended.
+  const gate = path.join(project.home, "gate");
+  execFileSync("mkfifo", [gate]);
+  const second = `cat ${gate}; sed -i 's/^line 50$/SECOND/' a.txt; seq 99 > b.txt`;
+  await pi.run("Second prompt", [bash(second)], "Elapsed");
+  await pi.press("M-u", "enter files");
+  await pi.press("u", "The agent is still at work.");
+  await pi.press("Enter", "enter files");
+  await writeFile(gate, "");
+  await pi.shows(/ 2 .* Second prompt +2 files \+100 -1/);
   project.write({ "a.txt": project.text("a.txt")!.replace("line 30", "MINE") });
   const whole = project.text("a.txt");
 
-  await pi.press("M-u", /> 2 .* Second prompt +2 files \+100 -1/);
   await pi.press("Enter", "> M a.txt");
   await pi.press("NPage", "> A b.txt");
   await pi.press("Enter", "lines 1-16 of 99");

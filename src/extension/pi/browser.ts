@@ -52,6 +52,8 @@ export const showBrowser = Effect.fnUntraced(function* (
     redraw: () => shown?.redraw(),
     close: () => shown?.close(),
   });
+  const runEnded = Effect.promise(() => ctx.waitForIdle());
+  if (!ctx.isIdle()) yield* Effect.forkScoped(Effect.andThen(runEnded, browsing.reload));
   yield* Effect.promise(() =>
     ctx.ui.custom<void>((tui, theme, _, close) => {
       shown = { redraw: () => tui.requestRender(), close };

@@ -29,10 +29,12 @@ export interface BrowserHost {
   close(): void;
 }
 
-/** Neither method waits for anything. */
 export interface Browsing {
+  /** Like `press`, it waits for nothing. */
   view(screen: State.Screen): ReadonlyArray<Block>;
   press(key: string): void;
+  /** Reads the checkpoints again, as after a run that was still going. */
+  readonly reload: Effect.Effect<void>;
   /** Waits until all that is in view has been read, and an undo has ended or asks its question. */
   readonly settled: Effect.Effect<void>;
 }
@@ -91,6 +93,17 @@ export const browse = Effect.fnUntraced(function* (
     if (screen !== undefined) read(readAll(screen));
   };
 
+  const reload = Effect.gen(function* () {
+    const now = yield* Effect.orElseSucceed(overview, () => browser.overview);
+    yield* FiberHandle.clear(reader);
+    const growing = browser.overview.checkpoints.filter(({ run }) => !run.finished).map(({ run }) => run.id);
+    for (const key of [State.NET, ...growing]) {
+      files.delete(key);
+      totals.delete(key);
+    }
+    become(State.refreshed(browser, now));
+  });
+
   const ask: Ask = Effect.fnUntraced(function* (title, lines) {
     answer = yield* Deferred.make<boolean>();
     become({ ...browser, sheet: { kind: "question", title, lines, top: 0 } });
@@ -101,11 +114,8 @@ export const browse = Effect.fnUntraced(function* (
     const { status, lines } = yield* Effect.catchCause(host.undo(request, ask), (cause) =>
       Effect.succeed(stop("failed", `The undo failed: ${Cause.prettyErrors(cause)[0]?.message}`)),
     );
-    const now = yield* Effect.orElseSucceed(overview, () => browser.overview);
-    yield* FiberHandle.clear(reader);
-    files.delete(State.NET);
-    totals.delete(State.NET);
-    become({ ...State.refreshed(browser, now), sheet: reportSheet(request, status, lines) });
+    yield* reload;
+    become({ ...browser, sheet: reportSheet(request, status, lines) });
     yield* isAtRest.open;
   });
 
@@ -126,6 +136,7 @@ export const browse = Effect.fnUntraced(function* (
       if (action._tag === "Undo") work(undo(action.request));
       else if (answer !== undefined) Deferred.doneUnsafe(answer, Effect.succeed(action.isYes));
     },
+    reload,
     settled: Effect.andThen(isAtRest.await, FiberHandle.awaitEmpty(reader)),
   };
 });
