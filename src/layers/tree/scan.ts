@@ -1,9 +1,10 @@
 // One pass that brings the manifest up to date. It stats first and reads afterwards, so a project that turns out to be
 // too large has cost no writes.
-import { child, parent } from "../../domain/paths/paths.ts";
+import { child } from "../../domain/paths/paths.ts";
 import { type Difference, type Entry, type FileEntry, LIVE_BYTES } from "../../domain/checkpoints/entry.ts";
-import { compileIgnoreRules, type RuleChain } from "../../domain/paths/ignore-rules.ts";
+import { compileIgnoreRules } from "../../domain/paths/ignore-rules.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
+import { type Census, recount } from "./census.ts";
 import type { Coverage, Verdict } from "./coverage.ts";
 import {
   type Blobs,
@@ -27,6 +28,7 @@ import {
   RACY,
   UNSAVED,
 } from "./manifest.ts";
+import { type Place, placeIn } from "./place.ts";
 
 export const IGNORE_FILE = ".gitignore";
 /** Live data that has rested this long is copied anew. */
@@ -35,22 +37,6 @@ const RESTED_MS = 10 * 60 * 1000;
 export interface Watches {
   add(directory: string): void;
   remove(directory: string): void;
-}
-
-/** What scans keep beside the nodes. */
-export interface Census {
-  files: number;
-  /** Files with several names: a write through one raises no event for the others. */
-  readonly linked: Set<string>;
-  readonly repositories: Set<string>;
-  /** Large ignored files that we have seen change. */
-  readonly busy: Set<string>;
-  /** Ignored directories that somebody would miss. */
-  readonly ignored: Set<string>;
-  /** When the last scan began, by the disk's clock. */
-  scannedAt: number;
-  /** Ignore rules have changed since everything was last judged afresh. */
-  rulesDrifted: boolean;
 }
 
 export interface Surroundings {
@@ -62,17 +48,6 @@ export interface Surroundings {
   readonly census: Census;
   /** On this device, a directory whose times are unchanged is not listed again. */
   readonly datedDevice: number | undefined;
-}
-
-/** A directory, as its children see it. */
-export interface Place {
-  readonly folder: Folder;
-  readonly chain: RuleChain | undefined;
-  readonly ignored: boolean;
-  /** `loosen` lets new rules widen what is covered, and `afresh` lets them narrow it too. */
-  readonly judging: "new" | "loosen" | "afresh";
-  /** Whether a child that we did not know was provably absent. */
-  readonly isKnown: boolean;
 }
 
 export class TooManyFiles extends Error {}
@@ -264,12 +239,8 @@ export class Scan {
 
   #count(path: string, old: Node | undefined, node: Node | undefined): void {
     const { census } = this.#around;
-    census.files += Number(isCounted(node)) - Number(isCounted(old));
+    recount(census, path, old, node);
     if (census.files > this.#mostFiles) throw new TooManyFiles();
-    if (node === undefined) for (const paths of [census.linked, census.busy]) paths.delete(path);
-    if (isIgnoredDirectory(node)) census.ignored.add(path);
-    else if (isIgnoredDirectory(old)) census.ignored.delete(path);
-    if (path.endsWith("/.git")) census.repositories[node === undefined ? "delete" : "add"](parent(path));
   }
 
   #ignoreText(path: string): string | undefined {
@@ -293,23 +264,6 @@ export class Scan {
   }
 }
 
-/** Toward `maxFiles`: what is captured, or is about to be read. */
-export function isCounted(node: Node | undefined): boolean {
-  const entry = node?.entry;
-  if (entry?.kind !== "uncaptured") return entry?.kind === "file" || entry?.kind === "link";
-  return entry.isFile && entry.reason === "unreadable";
-}
-
-export function isIgnoredDirectory(node: Node | undefined): boolean {
-  return node?.entry.kind === "uncaptured" && node.entry.reason === "ignored" && !node.entry.isFile;
-}
-
 function isSameDirectory(a: Entry, b: Entry): boolean {
   return a.kind === "directory" && b.kind === "directory" && a.mode === b.mode && a.owner === b.owner;
-}
-
-export function placeIn(outer: Place, directory: string, node: Node, folder: Folder): Place {
-  const rules = folder.ignoreFile?.rules;
-  const chain = rules === undefined ? outer.chain : { directory, rules, weaker: outer.chain };
-  return { folder, chain, ignored: node.ignored, judging: outer.judging, isKnown: outer.isKnown };
 }

@@ -1,5 +1,5 @@
 // The manifest of one project, on any disk.
-import { baseName, child, isWithin, parent, relative } from "../../domain/paths/paths.ts";
+import { isWithin, relative } from "../../domain/paths/paths.ts";
 import { withDatabases } from "../../domain/checkpoints/database.ts";
 import type { Difference, Entry } from "../../domain/checkpoints/entry.ts";
 import type { Retained } from "../../domain/checkpoints/store/retention.ts";
@@ -11,35 +11,16 @@ import type {
   TreeOperations,
   TreeOptions,
 } from "../../services/ports/tree-scanner.ts";
+import { emptyCensus, recount } from "./census.ts";
 import { type Coverage, makeCoverage } from "./coverage.ts";
 import type { Blobs, Disk } from "./disk.ts";
+import { follow } from "./follow.ts";
 import { IgnoredNames } from "./ignored-names.ts";
 import * as Manifest from "./manifest.ts";
+import { type Place, ROOT } from "./place.ts";
 import { Rescuer } from "./rescuer.ts";
-import {
-  type Census,
-  IGNORE_FILE,
-  isCounted,
-  isIgnoredDirectory,
-  type Place,
-  placeIn,
-  Scan,
-  TooManyFiles,
-  type Watches,
-} from "./scan.ts";
-
-/** The root is the one child, by this name, of a folder above it. So it can change or vanish like any other. */
-const ROOT = ".";
-
-const emptyCensus = (): Census => ({
-  files: 0,
-  linked: new Set(),
-  repositories: new Set(),
-  busy: new Set(),
-  ignored: new Set(),
-  scannedAt: 0,
-  rulesDrifted: true,
-});
+import { Scan, TooManyFiles, type Watches } from "./scan.ts";
+import { suspectsBelow } from "./suspects.ts";
 
 const entryOf = (found: ReturnType<typeof Manifest.find>): Entry | undefined =>
   typeof found === "string" ? undefined : found.entry;
@@ -82,11 +63,7 @@ export class Tree implements TreeOperations {
     if (!this.#hasLooked && snapshot !== undefined) {
       this.#top = Manifest.loadFolder(this.#blobs, snapshot);
       this.#census = emptyCensus();
-      for (const [path, node] of this.#nodes()) {
-        if (isCounted(node)) this.#census.files++;
-        if (isIgnoredDirectory(node)) this.#census.ignored.add(path);
-        if (baseName(path) === ".git") this.#census.repositories.add(parent(path));
-      }
+      for (const [path, node] of this.#nodes()) recount(this.#census, path, undefined, node);
     }
     this.audit();
   }
@@ -124,7 +101,10 @@ export class Tree implements TreeOperations {
     const scan = new Scan({ options, disk, blobs, census, coverage, datedDevice, watches: this.#watches });
     try {
       const canFollow = hints !== undefined && judging === "new" && !this.#mustWalk && this.#isRootInPlace();
-      if (canFollow) this.#follow(scan, top, [...hints, ...census.linked, ...census.busy]);
+      if (canFollow) {
+        const named = [...hints, ...census.linked, ...census.busy].filter((path) => this.#inside(path) !== undefined);
+        follow(scan, top, options.root, named);
+      }
       if (!canFollow || scan.metNewLink) scan.visit(top, options.root, ROOT);
       const scanned = scan.finish();
       if (isAfresh) census.rulesDrifted = false;
@@ -180,37 +160,9 @@ export class Tree implements TreeOperations {
   }
 
   /** For each directory, the paths in it that are not as the manifest has them. It changes nothing. */
-  *suspects(): Generator<Array<string>> {
-    const root = this.#root();
-    const pending = root === undefined ? [] : [[this.#options.root, root] as const];
-    for (let next; (next = pending.pop());) {
-      const [directory, node] = next;
-      if (node.folder === undefined) continue;
-      try {
-        yield this.#suspectsIn(directory, node, node.folder);
-      } catch {
-        yield [directory];
-      }
-      node.folder.children.forEach((below, name) => below.folder && pending.push([child(directory, name), below]));
-    }
-  }
-
-  #suspectsIn(directory: string, self: Manifest.Node, { children }: Manifest.Folder): Array<string> {
-    const prefix = child(directory, "");
-    const own = this.#disk.stat(directory);
-    const isAsListed = own !== undefined && Manifest.isAsListed(self, own, this.#datedDevice);
-    const suspects = (isAsListed ? [] : this.#disk.list(directory))
-      .filter((name) => !children.has(name) && !this.#coverage.skips(prefix + name, name))
-      .map((name) => prefix + name);
-    children.forEach((node, name) => {
-      const stat = this.#disk.stat(prefix + name);
-      const isAsKnown =
-        stat?.kind === "directory"
-          ? stat.inode === node.inode && stat.mode === node.mode
-          : stat !== undefined && Manifest.isUnchanged(node, stat);
-      if (!isAsKnown) suspects.push(prefix + name);
-    });
-    return suspects;
+  suspects(): Generator<Array<string>> {
+    const ground = { disk: this.#disk, coverage: this.#coverage, datedDevice: this.#datedDevice };
+    return suspectsBelow(ground, this.#options.root, this.#root());
   }
 
   covers(path: string): boolean {
@@ -282,25 +234,5 @@ export class Tree implements TreeOperations {
   #isRootInPlace(): boolean {
     const [node, stat] = [this.#root(), this.#disk.stat(this.#options.root)];
     return node?.folder !== undefined && node.inode === stat?.inode && node.mode === stat.mode;
-  }
-
-  /** Visits each hinted path, parents first, and none that lies below one already visited. */
-  #follow(scan: Scan, top: Place, hints: ReadonlyArray<string>): void {
-    const paths = new Set(hints.map((path) => (baseName(path) === IGNORE_FILE ? parent(path) : path)));
-    for (const path of [...paths].sort()) {
-      const inside = this.#inside(path);
-      if (inside === undefined) continue;
-      let [place, at, name]: [Place | undefined, string, string] = [top, this.#options.root, ROOT];
-      const passed: Array<Manifest.Folder> = [];
-      for (const next of inside === "" ? [] : inside.split("/")) {
-        const node: Manifest.Node | undefined = paths.has(at) ? undefined : place?.folder.children.get(name);
-        if (place !== undefined) passed.push(place.folder);
-        place = place && node?.folder && placeIn(place, at, node, node.folder);
-        [at, name] = [child(at, next), next];
-      }
-      if (place === undefined) continue;
-      scan.visit(place, path, name);
-      if (place.folder.listing === undefined) for (const folder of passed) folder.listing = undefined;
-    }
   }
 }

@@ -1,0 +1,22 @@
+import type { RuleChain } from "../../domain/paths/ignore-rules.ts";
+import type { Folder, Node } from "./manifest.ts";
+
+/** The root is the one child, by this name, of a folder above it. So it can change or vanish like any other. */
+export const ROOT = ".";
+
+/** A directory, as its children see it. */
+export interface Place {
+  readonly folder: Folder;
+  readonly chain: RuleChain | undefined;
+  readonly ignored: boolean;
+  /** `loosen` lets new rules widen what is covered, and `afresh` lets them narrow it too. */
+  readonly judging: "new" | "loosen" | "afresh";
+  /** Whether a child that we did not know was provably absent. */
+  readonly isKnown: boolean;
+}
+
+export function placeIn(outer: Place, directory: string, node: Node, folder: Folder): Place {
+  const rules = folder.ignoreFile?.rules;
+  const chain = rules === undefined ? outer.chain : { directory, rules, weaker: outer.chain };
+  return { folder, chain, ignored: node.ignored, judging: outer.judging, isKnown: outer.isKnown };
+}
