@@ -62,8 +62,8 @@ function* runNested({ program, args, wrappers, scope, isLiteral }: Invoked): Rea
     const options = readArguments(args, { valued: "o O rcfile init-file", ordered: true });
     const [script, ...parameters] = options.operands;
     if (!options.has("c") || options.has("n") || script === undefined) return false;
-    // Other shells read some text differently, and other options run start-up files.
-    if (!isLiteral || !/^(?:ba)?sh -[eu]*c$/.test(`${program} ${args[0]}`) || args[1] !== script) unproved(scope);
+    // Other shells, `sh` too, read some text differently, and other options run start-up files.
+    if (!isLiteral || !/^bash -[eu]*c$/.test(`${program} ${args[0]}`) || args[1] !== script) unproved(scope);
     const inner = withParameters(scope, (name) => name === "HOME", 0, parameters);
     yield* runText({ ...inner, stack: [], functions: new Map() }, script);
   } else return false;

@@ -35,12 +35,15 @@ export function* applyRedirects(
     }
     // The reader does not follow the commands in a here-document, and `{name}>` sets a variable.
     if (body?.isActive || descriptor.startsWith("{")) unknown(scope);
+    // `>/dev/stdout` opens anew, for writing, whatever file stands behind that stream.
+    if (operator.startsWith("<") && descriptor !== "0") unproved(scope);
     if (body?.substitutes) found.diverts.add("substitution");
     if (target === undefined || operator.startsWith("<<") || operator === "<&") continue;
     const fields = yield* expandWord(scope, target.text);
     // With several fields the shell refuses the command.
     const word = fields.length === 1 ? fields[0] : undefined;
     const isCopy = operator === ">&" && /^(?:\d+-?|-)$/.test(word ?? "");
+    if (isCopy && !/^[12-]$/.test(word ?? "")) unproved(scope);
     const path = isCopy ? undefined : pathIn(scope, word);
     if (path !== undefined) found.named.add(path);
     if (!isCopy && path === undefined) scope.run.reach.opaque = true;

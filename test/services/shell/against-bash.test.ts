@@ -272,6 +272,9 @@ cat \ # ; rm a
 echo a\⏎#; rm a
 echo x >& out
 echo x 2> out
+echo x 1< a > /dev/stdout
+echo x < a 1<&0 > /dev/stdout
+{ echo x > /dev/stderr; } < a 2>&0
 cat <<EOF⏎$(rm a)⏎EOF
 cat <<EOF⏎$\⏎(rm a)⏎EOF
 cat <<< $(rm a)

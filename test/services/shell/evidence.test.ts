@@ -84,6 +84,7 @@ sudo cat a
 rtk test ls
 bash -lc ls
 zsh -c ls
+sh -c 'ls &> /dev/null rm a'
 source a
 trap 'rm a' EXIT
 false && rm a
