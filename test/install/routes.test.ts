@@ -147,4 +147,10 @@ it("pi install of a git URL", async () => {
   await expectToWorkInPi(home, []);
 });
 
+it("pi install of the checkout", async () => {
+  const home = scratchDirectory();
+  await piInstall(home, CHECKOUT);
+  await expectToWorkInPi(home, []);
+});
+
 it("pi -e of the checkout", () => expectToWorkInPi(scratchDirectory(), [CHECKOUT]));
