@@ -8,6 +8,8 @@ const LINE_NUMBER = /^(?:[\^\da-f]{8,} [^)]* |[\s>[|]*(?:[Ll](?:ine)? ?)?)(\d+)/
 /** What may stand between the number and the text. It may begin with a column. */
 const AFTER_NUMBER = /^(?::\d+:)?[\s:|│→.)\]=>-]*$/;
 const COUNTER = /^\s*\d+(?:[\t:-]|$)/;
+const MOST_COUNTERS = 2;
+const END_MARK = /(?:\^M)?\$$/;
 /** A line that stands more often than this is tried only in the next places. */
 const MOST_PLACES = 32;
 
@@ -36,16 +38,39 @@ function newSideOfDiff(lines: ReadonlyArray<string>): Reading {
   });
 }
 
-export function printout(lines: ReadonlyArray<string>): Printout {
-  const numbered = lines.flatMap((line, index) => {
+/** As `cat -A` prints text. A few lines that end in `$` are only text that does. */
+function withoutMarks(lines: ReadonlyArray<string>): ReadonlyArray<string> | undefined {
+  if (lines.filter((line) => line.endsWith("$")).length * 2 <= lines.length) return undefined;
+  return lines.map((line) => line.replace(END_MARK, "").replaceAll("^I", "\t").trimEnd());
+}
+
+function numberedIn(lines: ReadonlyArray<string>): Printout["numbered"] {
+  return lines.flatMap((line, index) => {
     const found = LINE_NUMBER.exec(line);
     return found === null ? [] : [{ index, number: Number(found[1]), rest: line.slice(found[0].length) }];
   });
-  const readings: Array<Reading> = [lines];
-  // The numbers of `tail | cat -n` are not those of the file.
-  if (numbered.length > 0) readings.push(lines.map((line) => line.replace(COUNTER, "")));
-  if (lines.some((line) => line.startsWith("@@ "))) readings.push(newSideOfDiff(lines));
-  return { numbered, readings };
+}
+
+/** Takes off the numbers one layer after another: `nl | grep -n` adds two, and those of `tail | nl` are not the file's. */
+function peeled(lines: ReadonlyArray<string>, layers: number): Printout {
+  const numbered = layers === 0 ? [] : numberedIn(lines);
+  if (numbered.length === 0) return { numbered, readings: [lines] };
+  const inner = peeled(
+    lines.map((line) => line.replace(COUNTER, "")),
+    layers - 1,
+  );
+  return { numbered: [...numbered, ...inner.numbered], readings: [lines, ...inner.readings] };
+}
+
+export function printout(lines: ReadonlyArray<string>): Printout {
+  const forms = [lines, withoutMarks(lines)].flatMap((form) =>
+    form === undefined ? [] : [peeled(form, MOST_COUNTERS)],
+  );
+  const ofDiff = lines.some((line) => line.startsWith("@@ ")) ? [newSideOfDiff(lines)] : [];
+  return {
+    numbered: forms.flatMap(({ numbered }) => numbered),
+    readings: [...forms.flatMap(({ readings }) => readings), ...ofDiff],
+  };
 }
 
 export interface Verbatim {

@@ -81,6 +81,10 @@ const LOOKS: Record<string, [look: ScriptedCall, shown: ScriptedCall, unshown: S
   "numbers that are not the file's": [bash("sed -n 25,31p a.js | cat -n"), body("a", 8), line("a", 1)],
   "nl -ba": [bash("nl -ba a.js | sed -n 25,31p"), body("a", 8), line("a", 9)],
   "nl, which skips blank lines": [bash("nl a.js | head -12"), body("a", 3), line("a", 4)],
+  "nl and grep -n": [bash("nl -ba a.js | grep -n -A2 'function a7('"), body("a", 7), line("a", 8)],
+  "two numbers that are not the file's": [bash("tail -8 a.js | nl | grep -n -A2 a39"), body("a", 39), line("a", 1)],
+  "cat -A": [bash("cat -A dos.js | sed -n 25,27p"), line("d", 7), line("d", 8)],
+  "nl and cat -A": [bash("nl -ba a.js | grep -A2 'function a7(' | cat -A"), body("a", 7), line("a", 8)],
   awk: [bash("awk 'NR>=25 && NR<=27 { print NR \": \" $0 }' a.js"), body("a", 7), line("a", 8)],
   "several files": [bash("head -4 a.js b.js; echo; tail -4 sub/a.js"), body("s", 40), line("b", 2)],
   "a loop with headings": [
