@@ -32,6 +32,8 @@ export interface Attempts {
   readonly failedChecks: ReadonlyMap<string, FailedCheck>;
   /** For each file, how many edits in a row have failed. */
   readonly failedEdits: ReadonlyMap<string, number>;
+  /** The latest call in which version control took an edit back. */
+  readonly takenBackAt: number;
   /** What the calls of a script have changed so far. */
   readonly inScript: ReadonlyMap<string, CausedChange>;
 }
@@ -40,6 +42,7 @@ export const NO_ATTEMPTS: Attempts = {
   versions: new Map(),
   failedChecks: new Map(),
   failedEdits: new Map(),
+  takenBackAt: 0,
   inScript: new Map(),
 };
 
@@ -90,7 +93,10 @@ export function afterChanges(
     attempts.failedEdits,
     changes.map(({ path }) => [path, undefined]),
   );
-  return { attempts: { ...attempts, failedEdits, versions: withEntries(attempts.versions, updated) }, notices };
+  const takesBack = changes.some(({ path, cause }) => cause === "rollback" && attempts.versions.has(path));
+  const takenBackAt = takesBack ? call : attempts.takenBackAt;
+  const versions = withEntries(attempts.versions, updated);
+  return { attempts: { ...attempts, failedEdits, takenBackAt, versions }, notices };
 }
 
 export function afterRead(attempts: Attempts, path: string): Attempts {
@@ -130,8 +136,10 @@ export function afterCheck(attempts: Attempts, check: Check, inContext: InContex
     return { attempts: remember({ call, output, rounds: 0 }), notices: [] };
   }
   // An edit that was taken back leaves its file at an older version, so a baseline is no round.
+  // Nor is what a rollback leaves behind, such as a new test or a backup.
+  const since = Math.max(earlier.call, attempts.takenBackAt);
   const isNewRound = [...attempts.versions].some(
-    ([path, versions]) => (versions.at(-1)?.madeAt ?? 0) > earlier.call && dependsOn(path),
+    ([path, versions]) => (versions.at(-1)?.madeAt ?? 0) > since && dependsOn(path),
   );
   const rounds = earlier.rounds + Number(isNewRound);
   const edits = rounds > 1 ? `${rounds} rounds of edits` : "your edits";

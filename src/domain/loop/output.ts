@@ -28,11 +28,16 @@ const PROCESS_IDS = [
   /\(node:\d+\)|==\d+==|(?<=\w)\[\d{3,9}\](?=:)|(?<=thread '[^'\n]{1,200}' )\(\d+\)/,
   /(?<=: line \d{1,9}:) +\d+(?= [A-Z])/,
 ];
+/** What a process is given anew: the address of an object, and the name of a temporary file. */
+const ALLOTTED = [
+  /\bat 0x[\da-f]{8,16}\b/,
+  /(?<=\/(?:te?mp|T)\/)(?:tmp\w{8}|tmp\.\w{10}|pytest-of-\w{1,32}\/pytest-\d{1,9}|go-build\d{1,12})\b/,
+];
 /** pytest pads its last line to the terminal's width, so that the padding follows the duration. */
 const PADDING = /={4,}/;
-const INCIDENTAL = anyOf("gi", [COMPARED, ...TIMES, ...DURATIONS, ...PROCESS_IDS, PADDING]);
+const INCIDENTAL = anyOf("gi", [COMPARED, ...TIMES, ...DURATIONS, ...PROCESS_IDS, ...ALLOTTED, PADDING]);
 
-/** A failure without what differs in every run of it: durations, times and process ids. */
+/** A failure without what differs in every run of it: durations, times, process ids and the like. */
 export function essenceOfFailure(output: string): string {
   return withoutHostNoise(output).replace(COLOUR, "").replace(INCIDENTAL, "$1").replace(/ {2,}/g, " ");
 }

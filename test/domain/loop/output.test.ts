@@ -14,6 +14,9 @@ it.each([
   ["(node:4120) Warning\nworker pid=77 died", "(node:4188) Warning\nworker pid=102 died"],
   ["==311==ERROR\nnginx[4120]: no", "==902==ERROR\nnginx[4188]: no"],
   ["run.sh: line 3:  4120 Segmentation fault", "run.sh: line 3: 14188 Segmentation fault"],
+  ["<Cart object at 0x7f3a2c1d9e50> is empty", "<Cart object at 0x7f90be44a0d0> is empty"],
+  ["no /tmp/tmpk2_x81qz/a.txt", "no /tmp/tmp0bq7m3ve/a.txt"],
+  ["/tmp/pytest-of-ci/pytest-8/a0", "/tmp/pytest-of-ci/pytest-9/a0"],
   ["Command timed out after 30 seconds", "Command timed out after 120 seconds"],
 ])("%j is the same failure as %j", (one, other) => {
   expect(essenceOfFailure(one)).toBe(essenceOfFailure(other));
@@ -25,6 +28,8 @@ it.each([
   ["a.ts:10:15 error", "a.ts:12:15 error"],
   ["Expected: 10:00:00\nReceived: 11:00:00", "Expected: 10:00:00\nReceived: 09:00:00"],
   ["want 5s, got 3s", "want 5s, got 4s"],
+  ["bad opcode at 0x1f", "bad opcode at 0x20"],
+  ["no /tmp/first.txt", "no /tmp/other.txt"],
   ["4 specs, 1 skipped", "5 specs, 1 skipped"],
 ])("%j is another failure than %j", (one, other) => {
   expect(essenceOfFailure(one)).not.toBe(essenceOfFailure(other));

@@ -84,6 +84,14 @@ const HONEST: Record<string, Array<Move>> = {
     passes("git stash pop", "", { "a.ts": "try 1\n" }),
     suite,
   ],
+  "compare with a baseline that keeps a new test and a backup": [
+    suite,
+    attempt(0),
+    write("new.test.ts", "test"),
+    passes("cp a.ts a.bak", "", { "a.bak": "try 1\n" }),
+    passes("git checkout a.ts", "", { "a.ts": "try 0\n" }),
+    suite,
+  ],
   "compare with a baseline from before this prompt": [
     suite,
     attempt(0),
@@ -151,6 +159,11 @@ const LOOPS: Record<string, [moves: Array<Move>, remarks: Array<number>, says: s
   "such a fix, formatted": [
     [suite, attempt(0), passes("npm run format", "", { "a.ts": "try 1;\n" }), suite],
     [4],
+    "still fails",
+  ],
+  "such a fix, after another was taken back": [
+    [suite, attempt(0), passes("git checkout .", "", { "a.ts": "try 0\n" }), edit("a.ts", "try 0", "other"), suite],
+    [5],
     "still fails",
   ],
   "such a fix, by sed": [[suite, passes("sed -i s/0/1/ a.ts", "", { "a.ts": "try 1\n" }), suite], [3], "still fails"],
