@@ -17,19 +17,29 @@ const PLUGIN = ".opencode/plugins/pi-belay.js";
 /** The hosts run these files as they are, so the package ships their source. */
 const shipped = (path: string): URL => new URL(`src/extension/${path}`, import.meta.resolve("pi-belay/package.json"));
 
+/** Windows PowerShell saves UTF-16, which Claude Code reads. */
+const encodingOf = (bytes: Buffer): "utf-16le" | "utf-8" =>
+  bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
+
 function read(path: string): string | undefined {
   if (!fs.existsSync(path)) return undefined;
   if (!fs.statSync(path).isFile()) throw new Error(`${path} is not a file. Nothing is changed.`);
-  return fs.readFileSync(path, "utf8");
+  const bytes = fs.readFileSync(path);
+  const encoding = encodingOf(bytes);
+  const text = bytes.toString(encoding);
+  if (Buffer.from(text, encoding).equals(bytes)) return text;
+  throw new Error(`${path} is not saved as UTF-8. Nothing is changed.`);
 }
 
-/** A host that is running must never read half a file. A link stays a link. */
+/** A host that is running must never read half a file. The file keeps its encoding and mode, and a link stays one. */
 function write(path: string, text: string): void {
   fs.mkdirSync(dirname(path), { recursive: true });
-  const mode = fs.statSync(path, { throwIfNoEntry: false })?.mode;
-  const target = mode === undefined ? path : fs.realpathSync(path);
+  // This makes the file that a link names, and fails on one that the user has protected.
+  const encoding = encodingOf(fs.readFileSync(path, { flag: "a+" }));
+  const target = fs.realpathSync(path);
   const temporary = `${target}.${process.pid}.tmp`;
-  fs.writeFileSync(temporary, text, { mode });
+  fs.copyFileSync(target, temporary);
+  fs.writeFileSync(temporary, encoding === "utf-8" ? text : text.replace(/^\uFEFF?/, "\uFEFF"), encoding);
   fs.renameSync(temporary, target);
 }
 
