@@ -10,6 +10,9 @@ import { type Child, pipesTo } from "../../src/extension/opencode/pipes.ts";
 import { CHECKOUT } from "../support/pi-process.ts";
 import { markdown, scratchDirectory, writeFiles } from "../support/scratch.ts";
 
+const belayIn = (cwd: string, ...args: Array<string>) =>
+  spawnSync(process.execPath, [`${CHECKOUT}/src/extension/cli/main.ts`, ...args], { cwd, encoding: "utf8" });
+
 function project(files: Record<string, string> = {}) {
   const [home, root] = [scratchDirectory(), scratchDirectory()];
   writeFiles(root, { "src/MODULE.md": markdown("readonly: [fixed]"), "a.txt": "1\n2\n3\n", ...files });
@@ -28,8 +31,7 @@ function project(files: Record<string, string> = {}) {
     at,
     textOf: (name: string) => (fs.existsSync(at(name)) ? fs.readFileSync(at(name), "utf8") : undefined),
     tree: () => [home, root].flatMap((top) => fs.readdirSync(top, { recursive: true, encoding: "utf8" }).sort()),
-    belay: (...args: Array<string>) =>
-      spawnSync(process.execPath, [`${CHECKOUT}/src/extension/cli/main.ts`, ...args], { cwd: root, encoding: "utf8" }),
+    belay: (...args: Array<string>) => belayIn(root, ...args),
   };
 }
 
@@ -52,19 +54,44 @@ it("uninstall leaves what was there, and install overwrites nothing of the user'
   expect(Object.keys(theirs).map(textOf)).toEqual(Object.values(theirs));
 });
 
-async function claudeIn(root: string, home: string) {
+it("install keeps a settings file's encoding, mode and link, and refuses bytes that it would change", () => {
+  const { belay, at } = project();
+  const [link, file] = [at(".claude/settings.local.json"), at("mine.json")];
+  fs.mkdirSync(at(".claude"));
+  fs.symlinkSync(file, link);
+  belay("install", "claude");
+  expect(fs.readFileSync(file, "utf8")).toContain("enabledPlugins");
+
+  const saved = Buffer.from('\uFEFF{ "model": "é" }\r\n', "utf-16le");
+  fs.writeFileSync(file, saved);
+  fs.chmodSync(file, 0o660);
+  const { mode } = fs.statSync(file);
+  belay("install", "claude");
+  expect(fs.readFileSync(file, "utf-16le")).toContain("enabledPlugins");
+  belay("uninstall");
+  expect([fs.readFileSync(file), fs.statSync(file).mode, fs.readlinkSync(link)]).toEqual([saved, mode, file]);
+
+  fs.writeFileSync(file, '{ "model": "é" }', "latin1");
+  expect(belay("install", "claude")).toMatchObject({ status: 2, stderr: expect.stringContaining("UTF-8") });
+  expect(fs.readFileSync(file, "latin1")).toBe('{ "model": "é" }');
+});
+
+async function claudeIn(root: string, home: string, mod = 0, variables = new Map<string, string>()) {
   const hooks = new Map<string, unknown>();
   const on: On = (name, hook) => (hooks.set(name, hook), { catch: () => {} });
-  (await import(fs.globSync(`${home}/.claude/skills/*/hooks/register.js`)[0])).register(on);
+  (await import(fs.globSync(`${home}/.claude/skills/*/hooks/register.js`)[mod])).register(on);
   const pipes = pipesTo([]);
   const store = new Map<string, Past>();
   let child: Child;
-  onTestFinished(() => pipes.close(child).then(() => {}));
   const $: Engine = {
     command: { register: async () => {} },
-    env: { set: async () => {} },
+    env: { get: async (name) => variables.get(name), set: async (name, value) => variables.set(name, value) },
     process: {
-      open: async ({ argv }) => ((child = await pipesTo(argv).open()), { token: "" }),
+      open: async ({ argv }) => {
+        child = await pipesTo(argv).open();
+        onTestFinished(() => pipes.close(child).then(() => {}));
+        return { token: "" };
+      },
       send: ({ text }) => pipes.send(child, text),
       read: () => pipes.read(child).then((piece) => ("ended" in piece ? { exit: { code: 1, signal: null } } : piece)),
       close: () => pipes.close(child),
@@ -128,6 +155,20 @@ it("the mod refuses, and its undo spares what the user wrote while asked for per
   expect(textOf("made.txt")).toBe("");
 });
 
+it("of two mods in one session the first guards, and so does one in a session that this has started", async () => {
+  const { belay, root, home, at } = project();
+  belay("install", "claude");
+  belayIn(at("src"), "install", "claude");
+  const variables = new Map([["PI_BELAY_MOD", "outer pi-belay-0123abcd"]]);
+  const refusals: Array<string | undefined> = [];
+  for (const mod of [0, 1]) {
+    const { raise, call } = await claudeIn(root, home, mod, variables);
+    await raise("session.start", { isInteractive: false });
+    refusals.push((await call("Bash", { command: "touch fixed/x" })).deny);
+  }
+  expect(refusals).toEqual([expect.stringContaining("readonly"), undefined]);
+});
+
 it("the plugin knows what the model has by the stored results, and undoes without a request", async () => {
   const { belay, root, at, textOf } = project();
   belay("install", "opencode");
@@ -142,8 +183,10 @@ it("the plugin knows what the model has by the stored results, and undoes withou
     prompt: async ({ body }: { body: unknown }) => prompts.push(body),
   };
   const { PiBelay } = await import(at(".opencode/plugins/pi-belay.js"));
-  const hooks: Hooks = await PiBelay({ directory: root, client: { session, tui: { showToast: async () => {} } } });
+  const input = { directory: root, client: { session, tui: { showToast: async () => {} } } };
+  const hooks: Hooks = await PiBelay(input);
   onTestFinished(() => hooks.dispose());
+  expect(await PiBelay(input), "a second copy, from a directory above").toEqual({});
   const call = async (tool: string, args: Record<string, unknown>, work = (): Output => ({}), sessionID = "s") => {
     await hooks["experimental.chat.messages.transform"]({}, { messages });
     const event = { tool, sessionID, callID: crypto.randomUUID() };

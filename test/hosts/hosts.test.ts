@@ -102,6 +102,29 @@ describe.each(["claude", "opencode"] as const)("%s", (host) => {
     expect(main.map(({ all }) => times(all, "The user undid"))).toEqual([1, 2, 2]);
   });
 
+  it("guards once in a directory that is set up, below another that is", async () => {
+    const { prompt, shell, belayIn, textOf } = guarded(host);
+    belayIn("src", "install", host);
+    const { main, shown } = await prompt([shell("echo 1 > made.txt")], { directory: "src" });
+    expect([times(main[0].all, "<belay-gates>"), times(shown, "has not loaded")]).toEqual([1, 0]);
+    expect(textOf("src/made.txt")).toBe("1\n");
+    await prompt([], { text: "/belay-undo --yes", resumes: true, directory: "src" });
+    expect(textOf("src/made.txt")).toBeUndefined();
+  });
+
+  it("lets rtk rewrite a command only where no permission rule could tell", async () => {
+    const { prompt, shell, put, at } = guarded(host);
+    put(
+      "../bin/rtk",
+      '#!/bin/sh\ncase $1 in --version) echo rtk 0.40.0;; rewrite) echo "rtk $3";; *) echo BY_RTK;; esac\n',
+    );
+    fs.chmodSync(at("../bin/rtk"), 0o755);
+    const { main } = await prompt([shell("ls src"), shell("ls /usr")]);
+    expect(main.slice(1).map(({ news }) => news.includes("BY_RTK"))).toEqual([host === "opencode", false]);
+    put("opencode.json", JSON.stringify({ permission: { bash: { "rm *": "deny" } } }));
+    expect((await prompt([shell("ls src")])).main[1].news).toContain("pay");
+  });
+
   it("ends a loop", async () => {
     const { prompt, write, shell } = guarded(host);
     const refused = Array.from({ length: 10 }, () => write("src/pay/rates/eu.txt", "1\n"));
@@ -162,6 +185,15 @@ it("claude: knows a file that the prompt names, and undoes the work of the proje
   expect(textOf("notes.txt")).toMatch(/^One/);
   await prompt([], { text: "/belay-undo --yes", resumes: true });
   expect(textOf("notes.txt")).toBe(PROJECT["notes.txt"]);
+});
+
+it("claude: belay hook claude refuses a write without the mod", async () => {
+  const { prompt, write, put, textOf, command } = placeFor("claude", scratchDirectory(), PROJECT);
+  const hook = { type: "command", command: `"${process.execPath}" "${command}" hook claude` };
+  put(".claude/settings.json", JSON.stringify({ hooks: { PreToolUse: [{ matcher: "Write", hooks: [hook] }] } }));
+  const { main } = await prompt([write("src/pay/rates/eu.txt", "1\n"), write("a.txt", "1\n")]);
+  expect(main[1].news).toMatch(/gate: .*readonly/);
+  expect(["src/pay/rates/eu.txt", "a.txt"].map(textOf)).toEqual([undefined, "1\n"]);
 });
 
 it("claude: says so when the mod has not loaded, and only then", async () => {

@@ -19,6 +19,8 @@ export interface Prompt {
   /** It carries on the last conversation. */
   readonly resumes?: boolean;
   readonly model?: string;
+  /** Where in the project the host is started. */
+  readonly directory?: string;
   readonly onStart?: (pid: number) => void;
 }
 
@@ -89,7 +91,7 @@ export function placeFor(host: HostName, top: string, files: Record<string, stri
   const program = PROGRAMS[host];
   const [home, root] = ["home", "project"].map((name) => path.join(top, name));
   // Neither `belay` nor our Node is on this path.
-  const env = { HOME: home, TMPDIR: top, PWD: root, PATH: `${top}/bin:/usr/bin:/bin`, SHELL: "/bin/bash" };
+  const env = { HOME: home, TMPDIR: top, PATH: `${top}/bin:/usr/bin:/bin`, SHELL: "/bin/bash" };
   const at = (name: string) => path.join(root, name);
   const put = (name: string, content: string) => {
     fs.mkdirSync(path.dirname(at(name)), { recursive: true });
@@ -99,6 +101,8 @@ export function placeFor(host: HostName, top: string, files: Record<string, stri
   for (const [name, content] of Object.entries(files)) put(name, content);
   execFileSync("git", ["init", "--quiet"], { cwd: root, env });
   const command = path.join(HOSTS_BELAY, "node_modules/.bin/belay");
+  const belayIn = (directory: string, ...args: Array<string>) =>
+    execFileSync(process.execPath, [command, ...args], { cwd: at(directory), env, encoding: "utf8" });
 
   return {
     home,
@@ -110,8 +114,9 @@ export function placeFor(host: HostName, top: string, files: Record<string, stri
     edit: (name: string, from: string, to: string) => program.edit(at(name), from, to),
     shell: (line: string) => program.shell(line),
     delegate: program.delegate,
-    belay: (...args: Array<string>) =>
-      execFileSync(process.execPath, [command, ...args], { cwd: root, env, encoding: "utf8" }),
+    command,
+    belayIn,
+    belay: (...args: Array<string>) => belayIn(".", ...args),
     /** The pids of `belay serve` in this home. */
     guards: () =>
       fs.readdirSync("/proc").flatMap((pid) => {
@@ -126,12 +131,13 @@ export function placeFor(host: HostName, top: string, files: Record<string, stri
       }),
     prompt: async (moves: ReadonlyArray<Move>, prompt: Prompt = {}) => {
       const model = await startModel(moves, prompt.errand);
+      const cwd = at(prompt.directory ?? ".");
       const child = spawn(
         path.join(HOSTS_PROGRAMS, "node_modules", program.file),
         program.args({ text: "Work.", ...prompt }),
         {
-          cwd: root,
-          env: { ...env, ...program.variables(model.url, prompt) },
+          cwd,
+          env: { ...env, PWD: cwd, ...program.variables(model.url, prompt) },
           stdio: ["ignore", "pipe", "pipe"],
           timeout: 240_000,
           killSignal: "SIGKILL",

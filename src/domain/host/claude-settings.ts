@@ -1,6 +1,8 @@
 // Our two entries in a project's `.claude/settings.local.json`.
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
+import { withJsonValue } from "../text/json-edit.ts";
+import { oneLine } from "../text/text.ts";
 
 type Json = Readonly<Record<string, unknown>>;
 
@@ -11,10 +13,10 @@ const NOT_LOADED =
   "Run belay install claude again, or belay uninstall claude.";
 
 /** Claude Code says nothing of a mod that is missing or switched off, so a plain hook does. */
-function watchdog(mod: string): Json {
+function watchdog(): Json {
   const hookSpecificOutput = { hookEventName: "UserPromptSubmit", additionalContext: `${NOT_LOADED} Tell the user.` };
   const output = JSON.stringify({ systemMessage: NOT_LOADED, hookSpecificOutput });
-  return { type: "command", command: `[ "${VARIABLE}" = ${mod} ] || echo '${output}'` };
+  return { type: "command", command: `[ -n "${VARIABLE}" ] || echo '${output}'` };
 }
 
 const isWatchdog = (hook: unknown): boolean => Predicate.isObject(hook) && String(hook["command"]).includes(VARIABLE);
@@ -40,7 +42,7 @@ function edit(settings: Json, mod: string | undefined): Result.Result<Json, stri
   if (!Array.isArray(groups)) return Result.fail("hooks.UserPromptSubmit is not a list");
   const others = Object.fromEntries(Object.entries(plugins).filter(([name]) => !OUR_PLUGIN.test(name)));
   const newPlugins = mod === undefined ? others : { ...others, [`${mod}@skills-dir`]: true };
-  const newGroups = [...groups.flatMap(withoutWatchdog), ...(mod === undefined ? [] : [{ hooks: [watchdog(mod)] }])];
+  const newGroups = [...groups.flatMap(withoutWatchdog), ...(mod === undefined ? [] : [{ hooks: [watchdog()] }])];
   const newHooks = withKey(hooks, "UserPromptSubmit", groups, newGroups);
   return Result.succeed(withKey(withKey(settings, "enabledPlugins", plugins, newPlugins), "hooks", hooks, newHooks));
 }
@@ -50,19 +52,16 @@ function edit(settings: Json, mod: string | undefined): Result.Result<Json, stri
  * file that is not strict JSON, comments too, so the failure says why no entry in it would work.
  */
 export function withMod(text: string | undefined, mod: string | undefined): Result.Result<string | undefined, string> {
-  const [, mark = "", body = ""] = /^(\uFEFF?)(.*)$/s.exec(text ?? "") ?? [];
+  const body = text?.trim() ? text : `${text ?? ""}{}\n`;
   const parsed = Result.try({
-    try: (): unknown => JSON.parse(body.trim() || "{}"),
-    catch: (error) => `it is not JSON, and Claude Code ignores such a file (${String(error)})`,
+    try: (): unknown => JSON.parse(body.trim()),
+    catch: (error) => `it is not JSON, and Claude Code ignores such a file (${oneLine(String(error))})`,
   });
   return Result.flatMap(parsed, (settings) => {
     if (!Predicate.isObject(settings)) return Result.fail("it does not hold an object");
     return Result.map(edit(settings, mod), (edited) => {
       if (edited === settings) return text;
-      if (Object.keys(edited).length === 0) return undefined;
-      const indent = /^[ \t]+(?=")/m.exec(body)?.[0] ?? (body.trim().length > 2 ? "" : "  ");
-      const lines = JSON.stringify(edited, null, indent) + (body.trim() === "" || body.endsWith("\n") ? "\n" : "");
-      return mark + (body.includes("\r\n") ? lines.replaceAll("\n", "\r\n") : lines);
+      return Object.keys(edited).length === 0 ? undefined : withJsonValue(body, edited);
     });
   });
 }

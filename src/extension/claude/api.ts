@@ -3,7 +3,7 @@ import type { Past } from "../../domain/host/protocol.ts";
 
 export interface Engine {
   readonly command: { register(command: { name: string; description: string }): Promise<unknown> };
-  readonly env: { set(name: string, value: string): Promise<unknown> };
+  readonly env: { get(name: string): Promise<string | undefined>; set(name: string, value: string): Promise<unknown> };
   readonly process: {
     open(request: { argv: ReadonlyArray<string> }): Promise<{ readonly token: string }>;
     send(request: { token: string; text: string }): Promise<unknown>;

@@ -16,6 +16,8 @@ interface State {
   /** Our standing instructions, by the agent that has them. */
   readonly sections: Map<string, string>;
   canAsk: boolean;
+  /** Another mod of ours guards this session. Two would each take the other for a second agent, and undo nothing. */
+  isSpare?: boolean;
   lastKept?: string;
 }
 
@@ -46,6 +48,7 @@ async function ask(
   agent: string | undefined,
   step: Step,
 ): Promise<Answer> {
+  if (state.isSpare) return {};
   const [conversation, root] = await Promise.all([$.session.id(), $.session.root()]);
   return state.guard.ask(sideOf($, state, dispatch), { conversation, root, agent, canAsk: state.canAsk }, step);
 }
@@ -115,13 +118,18 @@ function withContext<Result extends { readonly context?: ReadonlyArray<string> }
   return text === undefined || "deny" in result ? result : { ...result, context: [...(result.context ?? []), text] };
 }
 
-/** `argv` starts the child. `name` is the mod's own, which the project's settings look for to see that it has loaded. */
+/** `argv` starts the child. `name` is the mod's own. */
 export function registerMod(on: On, name: string, argv: ReadonlyArray<string>): void {
   const state: State = { argv, guard: new Guard("claude"), judged: new Map(), sections: new Map(), canAsk: false };
 
   on("session.start", async ($, event, next) => {
     state.canAsk = event.isInteractive;
-    await $.env.set("PI_BELAY_MOD", name);
+    // The project's settings look for this variable. In a worktree or a subdirectory, those of the top apply too.
+    const session = await $.session.id();
+    const [guarded, by] = (await $.env.get("PI_BELAY_MOD"))?.split(" ") ?? [];
+    state.isSpare = guarded === session && by !== name;
+    if (state.isSpare) return next(event);
+    await $.env.set("PI_BELAY_MOD", `${session} ${name}`);
     for (const command of COMMANDS) await $.command.register(command);
     return next(event);
   });
@@ -202,7 +210,7 @@ export function registerMod(on: On, name: string, argv: ReadonlyArray<string>): 
   });
 
   on("command.run", async ($, event, next) => {
-    if (!COMMANDS.some((command) => command.name === event.command)) return next(event);
+    if (state.isSpare || !COMMANDS.some((command) => command.name === event.command)) return next(event);
     const step = { step: "command", name: event.command, text: event.args, past: await pastOf($) } as const;
     const answer = await ask($, state, next, undefined, step);
     await keep($, state, answer);

@@ -36,8 +36,15 @@ function addNotes(messages: Array<Message>, notes: ReadonlyMap<string, string>):
   }
 }
 
+const GUARDED = Symbol.for("pi-belay/guarded");
+
 /** `argv` starts the child. */
-export function plugin({ client, directory: root }: PluginInput, argv: ReadonlyArray<string>): Hooks {
+export function plugin(input: PluginInput, argv: ReadonlyArray<string>): Partial<Hooks> {
+  // opencode also loads the plugins of the directories above, and gives all the same input. Two guards would each take
+  // the other for a second agent, and undo nothing.
+  if (GUARDED in input) return {};
+  Reflect.set(input, GUARDED, true);
+  const { client, directory: root } = input;
   const guard = new Guard<Child>("opencode");
   const side: Side<Child> = {
     ...pipesTo(argv),
@@ -100,7 +107,10 @@ export function plugin({ client, directory: root }: PluginInput, argv: ReadonlyA
         await ask(properties.sessionID, { step: "end" });
     },
 
-    dispose: () => guard.close(side),
+    dispose: () => {
+      Reflect.deleteProperty(input, GUARDED);
+      return guard.close(side);
+    },
 
     "chat.message": async ({ sessionID }, { parts }) => {
       if (isReporting) return;
