@@ -62,6 +62,16 @@ describe("the verdict", () => {
       ["extra/src/main/kotlin/shop/Use.kt Secret"],
     ],
     [
+      "the parts of a cross-built Scala module are found",
+      {
+        "build.sbt": "lazy val core = crossProject(JVMPlatform)\nlazy val web = project",
+        "core/MODULE.md": EXPOSES,
+        "core/shared/src/main/scala/pay/Card.scala": "package pay\nclass Card\nclass Secret\ndef charge = 1",
+        "web/src/main/scala/web/Use.scala": "package web\nimport pay.{Card, Secret}",
+      },
+      ["web/src/main/scala/web/Use.scala Secret"],
+    ],
+    [
       "Python projects meet each other's contracts, also through importlib",
       {
         "pay/pyproject.toml": '[project]\nname = "pay"',

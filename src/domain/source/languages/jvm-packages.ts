@@ -16,7 +16,7 @@ const MODULE_LISTS: ReadonlyArray<readonly [file: string, entry: RegExp]> = [
   ["settings.gradle", /["']:?([\w:./-]+)["']/g],
   ["settings.gradle.kts", /":?([\w:./-]+)"/g],
   ["pom.xml", /<module>\s*([^<\s]+)/g],
-  ["build.sbt", /(?:file\("|val\s+(?=\w+\s*=\s*\(?project))([\w./-]+)/g],
+  ["build.sbt", /(?:file\("|val\s+(?=\w+\s*=\s*\(?(?:project|crossProject)))([\w./-]+)/g],
 ];
 /** A build that lists no modules is searched one level down, unless it has more directories than this. */
 const MOST_SIBLINGS = 64;
@@ -61,6 +61,9 @@ const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<Sour
   const modules = new Set(ancestors(home, disk.root));
   const listedBefore = modules.size;
   for (const module of modules) {
+    // A cross-built Scala module has a part for each platform, beside the one that they share.
+    if ((yield* disk.kind(child(module, "shared/src"))) === "directory")
+      for (const part of yield* subdirectories(disk, module)) modules.add(part);
     for (const [name, entry] of MODULE_LISTS) {
       const text = (yield* disk.text(child(module, name))) ?? "";
       for (const [, path = ""] of text.matchAll(entry)) {
