@@ -1,48 +1,87 @@
-// `belay check` against dependency-cruiser, both keeping outsiders from the inside of Effect's modules.
+// `belay check` against three other checkers, all keeping an outsider from the inside of Effect's modules.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { npmInstall, sh } from "../test/support/package.ts";
 import { CHECKOUT } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, timed, times } from "./figures.ts";
+import { put } from "./project.ts";
 
-const ROUNDS = 5;
-const RULES = {
-  forbidden: [{ name: "inside", severity: "error", from: { path: "^src/planted" }, to: { path: "^src/internal/" } }],
-  options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules" } },
+const ROUNDS = 9;
+/** For a checker that takes many seconds. */
+const FEW_ROUNDS = 3;
+const TOOLS = ["dependency-cruiser@18.9.1", "typescript@5.9.3", "fallow@3.54.0", "rev-dep@2.19.1"];
+const CONFIGS = {
+  "package.json": { name: "subject", private: true, type: "module" },
+  "cruiser.json": {
+    forbidden: [{ name: "inside", severity: "error", from: { path: "^src/planted" }, to: { path: "^src/internal/" } }],
+    options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules" } },
+  },
+  ".fallowrc.json": {
+    entry: ["src/planted.ts"],
+    boundaries: {
+      zones: [
+        { name: "planted", patterns: ["src/planted.ts"] },
+        { name: "internal", patterns: ["src/internal/**"] },
+      ],
+      rules: [{ from: "planted", allow: [] }],
+    },
+  },
+  "rev-dep.config.json": {
+    configVersion: "1.10",
+    rules: [
+      { path: ".", moduleBoundaries: [{ name: "inside", pattern: "src/planted.ts", deny: ["src/internal/**"] }] },
+    ],
+  },
 };
+/** No checker may report its run, or look for an update. */
+const ENV = { ...process.env, DO_NOT_TRACK: "1", FALLOW_UPDATE_CHECK: "off", REV_DEP_TELEMETRY_OFF: "true" };
+const PRINT_PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+
+/** Gives what the checker wrote to standard error. */
+function findPlanted(directory: string, args: ReadonlyArray<string>): string {
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: directory, env: ENV, encoding: "utf8" });
+  if (status !== 1 || !stdout.includes("src/planted.ts"))
+    throw new Error(`${args.join(" ")} missed the violation: ${stdout}${stderr}`);
+  return stderr;
+}
 
 export async function measureCheck(scratch: string, installed: string): Promise<void> {
-  const [directory, tools] = [path.join(scratch, "effect"), path.join(scratch, "cruiser")];
+  const [directory, tools] = [path.join(scratch, "effect"), path.join(scratch, "checkers")];
   fs.cpSync(path.join(CHECKOUT, "node_modules/effect/src"), path.join(directory, "src"), { recursive: true });
-  fs.writeFileSync(path.join(directory, "rules.json"), JSON.stringify(RULES));
-  npmInstall(tools, "dependency-cruiser@18.9.1", "typescript@5.9.3");
+  for (const [name, config] of Object.entries(CONFIGS)) put(directory, name, JSON.stringify(config));
+  npmInstall(tools, ...TOOLS);
   const belay = path.join(installed, "dist/bundle/belay.js");
   sh(directory, process.execPath, [belay, "init"]);
-  fs.writeFileSync(path.join(directory, "src/planted.ts"), 'import { unlisted } from "./internal/effect.ts";\n');
+  put(directory, "src/planted.ts", 'import { unlisted } from "./internal/effect.ts";\n');
 
-  const entrant = (...args: Array<string>) => ({ args, samples: new Array<number>() });
-  const ours = entrant(belay, "check");
-  const theirs = entrant(
-    path.join(tools, "node_modules/dependency-cruiser/bin/dependency-cruiser.mjs"),
-    "--config",
-    "rules.json",
-    "src",
-  );
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const { args, samples } of rotated([ours, theirs], round)) {
-      const check = (): void => {
-        const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: directory, encoding: "utf8" });
-        if (status !== 1 || !stdout.includes("src/planted.ts"))
-          throw new Error(`${args[0]} missed the violation: ${stdout}${stderr}`);
-      };
-      samples.push(await timed(check));
-    }
-  }
-  const ratio = median(theirs.samples) / median(ours.samples);
-  report("dependency-cruiser", ms(median(theirs.samples)));
-  report("belay check", `${ms(median(ours.samples))}, ${times(ratio)} faster`, {
-    text: "3x faster",
-    isMet: ratio >= 3,
+  const entrant = (name: string, program: string, args: string, rounds = ROUNDS) => ({
+    name,
+    args: [path.resolve(tools, "node_modules", program), ...args.split(" ")],
+    rounds,
+    samples: new Array<number>(),
   });
+  const ours = entrant("belay check", belay, "check");
+  const fallow = entrant("fallow", "fallow/bin/fallow", "dead-code --boundary-violations --no-cache");
+  const cruiser = "dependency-cruiser/bin/dependency-cruiser.mjs";
+  const others = [
+    entrant("dependency-cruiser", cruiser, "--config cruiser.json src", FEW_ROUNDS),
+    entrant("rev-dep", "rev-dep/bin.js", "config run"),
+    fallow,
+  ];
+  // fallow verifies its binary once, on the first run.
+  findPlanted(directory, fallow.args);
+  const megabytes: Array<number> = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { args, rounds, samples } of rotated([ours, ...others], round)) {
+      if (round < rounds) samples.push(await timed(() => findPlanted(directory, args)));
+    }
+    if (round < FEW_ROUNDS)
+      megabytes.push(Number(findPlanted(directory, ["--import", PRINT_PEAK, ...ours.args])) / 1024);
+  }
+  for (const { name, samples } of others) report(name, ms(median(samples)));
+  const ratio = median(ours.samples) / median(fallow.samples);
+  report(ours.name, `${ms(median(ours.samples))}, ${times(ratio)} fallow's`, { text: "no slower", isMet: ratio <= 1 });
+  const peak = median(megabytes);
+  report("Its peak memory", `${peak.toFixed(0)} MB`, { text: "at most 300 MB", isMet: peak <= 300 });
 }
