@@ -23,9 +23,10 @@ export class Lru<K, V> {
     if (this.#weigh(value) > this.#capacity) return;
     this.#entries.set(key, value);
     this.#weight += this.#weigh(value);
+    if (this.#weight <= this.#capacity) return;
     for (const oldest of this.#entries.keys()) {
-      if (this.#weight <= this.#capacity) break;
       this.delete(oldest);
+      if (this.#weight <= this.#capacity) break;
     }
   }
 

@@ -37,12 +37,19 @@ export function excessOf(pattern: string): string | undefined {
   return expansions(pattern) > most ? `its braces expand to more than ${most} patterns` : undefined;
 }
 
-/** A word that every match holds, or none. Looking for it rules most paths out far faster than matching does. */
-function requiredWord(pattern: string): string {
-  if (/^!|\\|\.\./.test(pattern)) return "";
+const longestWord = (text: string): string =>
+  (text.match(/[\w-]+/g) ?? []).reduce((longest, word) => (word.length > longest.length ? word : longest), "");
+
+/** Lists of words, one of each of which every match holds. They rule most paths out far faster than matching does. */
+function requiredWords(pattern: string): Array<Array<string>> {
+  if (/^!|\\|\.\./.test(pattern)) return [];
   const pieces = pattern.split(/[[\]{}()]/);
-  const words = `${pieces[0]} ${pieces.at(-1)}`.match(/[\w-]+/g) ?? [];
-  return words.reduce((longest, word) => (word.length > longest.length ? word : longest), "");
+  const choices = /\(|\{[^}]*\{|\[[^\]]*[{}]|\[[!^]?\]|\[:/.test(pattern)
+    ? []
+    : (pattern.match(/\{[^{}[\]]*\}/g) ?? []);
+  return [`${pieces[0]} ${pieces.at(-1)}`.replaceAll(",", " "), ...choices].map((part) =>
+    part.split(",").map(longestWord),
+  );
 }
 
 /**
@@ -57,6 +64,7 @@ export function compileGlob(pattern: string): Result.Result<Matcher, string> {
   const literalDirectories = literal(pattern.slice(0, lastSegment)) + pattern.slice(lastSegment);
   const readings = [...new Set([pattern, literal(pattern), literalDirectories])];
   const globs = readings.map((reading) => Glob.make(reading, { dot: true }));
-  const word = requiredWord(pattern);
-  return Result.succeed((path) => path.includes(word) && globs.some((glob) => Glob.match(glob, path)));
+  const required = requiredWords(pattern);
+  const mayMatch = (path: string): boolean => required.every((words) => words.some((word) => path.includes(word)));
+  return Result.succeed((path) => mayMatch(path) && globs.some((glob) => Glob.match(glob, path)));
 }
