@@ -30,6 +30,7 @@ async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
   const noting = (sources: Sources["Service"]): Sources["Service"] => ({
     ...sources,
     outline: (file, text) => Effect.suspend(() => (parsed.push(file), sources.outline(file, text))),
+    sketch: (file, text) => Effect.suspend(() => (parsed.push(file), sources.sketch(file, text))),
   });
   const runtime = ManagedRuntime.make(
     Layer.mergeAll(Gates.layer, Inspector.layer, Shell.layer).pipe(

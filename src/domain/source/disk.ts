@@ -12,6 +12,7 @@ export interface SourceDisk {
   realPath(path: string): Reading<string>;
   list(directory: string): Reading<Listing>;
   text(path: string): Reading<string | undefined>;
+  /** It may be rough: see `Outline.isRough`. */
   outline(path: string): Reading<Outline | undefined>;
   /** With each `export *` replaced. */
   exports(path: string): Reading<ReadonlyArray<Export>>;

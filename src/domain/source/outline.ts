@@ -76,6 +76,8 @@ export interface Outline {
   readonly packageName?: string;
   /** It exports through `exports`, `module.exports` or `export =`. */
   readonly isCommonJs?: boolean;
+  /** Its imports have all the names that the file takes, and perhaps more. All else is exact. */
+  readonly isRough?: boolean;
 }
 
 /** All that can be said of a file that is too large or too deep to parse. */

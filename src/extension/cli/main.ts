@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 // The `belay` command. Nothing heavy loads until the arguments are known to need it.
-import { isMainThread } from "node:worker_threads";
 import manifest from "../../../package.json" with { type: "json" };
 import { printable } from "../../domain/text/text.ts";
 import { type Command, readArguments } from "./arguments.ts";
@@ -29,7 +28,7 @@ async function run(command: Command): Promise<Outcome> {
       await (await import("../child/serve.ts")).serve(command.host);
       return { code: EXIT.clean };
     default:
-      return (await import("./project-commands.ts")).runInProject(command, new URL(import.meta.url));
+      return (await import("./project-commands.ts")).runInProject(command);
   }
 }
 
@@ -44,4 +43,4 @@ async function main(): Promise<void> {
   );
 }
 
-await (isMainThread ? main() : import("../../layers/node/parse/outline-worker.ts"));
+await main();

@@ -16,9 +16,7 @@ import { Files } from "../../services/ports/files.ts";
 import { Project } from "../../services/project/project.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import type { Settings } from "../../services/project/settings.ts";
-import { ReadAhead } from "../../services/source/read-ahead.ts";
 import type { CheckCommand, ProjectCommand } from "./arguments.ts";
-import { secondThread } from "../../layers/node/parse/outline-pool.ts";
 import { rulesCommand } from "./rules.ts";
 import { servicesIn } from "./services.ts";
 import { EXIT, type Outcome, paint, progressLine } from "./terminal.ts";
@@ -89,10 +87,9 @@ const perform = Effect.fnUntraced(function* (
   }
 });
 
-/** Runs a command in the project around the working directory. `entry` is the executable. A fault rejects. */
-export function runInProject(command: ProjectCommand, entry: URL): Promise<Outcome> {
+/** Runs a command in the project around the working directory. A fault rejects. */
+export function runInProject(command: ProjectCommand): Promise<Outcome> {
   const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Inspector.layer, Rules.layer), servicesIn("."));
   const progress = progressLine();
-  const work = Effect.provideService(perform(command, progress.update), ReadAhead, secondThread(entry));
-  return Effect.runPromise(Effect.provide(work, layer)).finally(progress.clear);
+  return Effect.runPromise(Effect.provide(perform(command, progress.update), layer)).finally(progress.clear);
 }

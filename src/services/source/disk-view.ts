@@ -4,7 +4,7 @@ import { Lru } from "../../domain/lru.ts";
 import { child } from "../../domain/paths/paths.ts";
 import type { SourceDisk, Listing, Reading } from "../../domain/source/disk.ts";
 import { linkExports } from "../../domain/source/linking.ts";
-import { type Export, UNREADABLE } from "../../domain/source/outline.ts";
+import { type Export, type Outline, UNREADABLE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import { decodeSaved } from "../../domain/text/text.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -14,8 +14,13 @@ import type { Outliner } from "./outliner.ts";
 /** The text of another file as the caller wants it seen: `null` for absent, `undefined` for what is on disk. */
 export type Overlay = (path: string) => Effect.Effect<string | null | undefined, Fault>;
 
-/** Runs the domain's resolution against one unchanging look at the files. */
-export type DiskView = <A>(read: (disk: SourceDisk) => Reading<A>) => Effect.Effect<A, Fault>;
+/** One unchanging look at the files. */
+export interface DiskView {
+  /** Runs the domain's resolution. */
+  run<A>(read: (disk: SourceDisk) => Reading<A>): Effect.Effect<A, Fault>;
+  /** Spares it reading a file that its caller has read. */
+  learn(path: string, outline: Outline): void;
+}
 
 const MOST_ANSWERS = 200_000;
 const MOST_CHARACTERS = 8_000_000;
@@ -67,6 +72,9 @@ export function diskView(
     return bytes === undefined ? undefined : decodeSaved(bytes);
   });
 
+  // The outliner decides how long an outline is worth its memory.
+  const learnt = new Map<string, WeakRef<Outline>>();
+
   const disk: SourceDisk = {
     root,
     *kind(path) {
@@ -94,10 +102,11 @@ export function diskView(
       );
     },
     *outline(path) {
-      if (languageOf(path) === undefined) return undefined;
+      const known = learnt.get(path)?.deref();
+      if (known !== undefined || languageOf(path) === undefined) return known;
       const text = yield* disk.text(path);
       if (text === undefined) return (yield* disk.kind(path)) === "file" ? UNREADABLE : undefined;
-      return yield* wait(outliner.outline(path, text));
+      return yield* wait(outliner.outline(path, text, true));
     },
     exports: kept(function* (path): Reading<ReadonlyArray<Export>> {
       const outline = yield* disk.outline(path);
@@ -105,11 +114,14 @@ export function diskView(
     }),
   };
 
-  return Effect.fnUntraced(function* (read) {
-    const reading = read(disk);
-    for (let step = reading.next(); ; step = reading.next()) {
-      if (step.done === true) return step.value;
-      yield* awaited;
-    }
-  });
+  return {
+    run: Effect.fnUntraced(function* (read) {
+      const reading = read(disk);
+      for (let step = reading.next(); ; step = reading.next()) {
+        if (step.done === true) return step.value;
+        yield* awaited;
+      }
+    }),
+    learn: (path, outline) => void learnt.set(path, new WeakRef(outline)),
+  };
 }

@@ -13,7 +13,6 @@ import type { SyntaxTree } from "../../domain/syntax.ts";
 import { toBytes } from "../../domain/text/text.ts";
 import { ScriptParser } from "../ports/script-parser.ts";
 import { type ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
-import { ReadAhead } from "./read-ahead.ts";
 
 /** In characters of source, which an outline's strings keep alive. One judgement may be of a whole project. */
 const KEPT_DURING_JUDGEMENT = 48_000_000;
@@ -28,7 +27,7 @@ type Versions = ReadonlyArray<{ readonly text: string; readonly outline: Outline
 export class Outliner extends Context.Service<
   Outliner,
   {
-    readonly outline: (path: string, text: string) => Effect.Effect<Outline, ParserError>;
+    readonly outline: (path: string, text: string, mayBeRough: boolean) => Effect.Effect<Outline, ParserError>;
     /** Keeps only the most recent outlines. */
     readonly trim: () => void;
   }
@@ -82,33 +81,35 @@ const make = Effect.gen(function* () {
     });
   });
 
-  const readScript = Effect.fnUntraced(function* (path: string, text: string) {
+  const readScript = Effect.fnUntraced(function* (path: string, text: string, mayBeRough: boolean) {
     const tree = yield* scripts.parse(path, text);
-    return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text));
+    return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text, mayBeRough));
   });
 
   const readComponent = Effect.fnUntraced(function* (path: string, text: string) {
     const found = componentScripts(path, text);
     const outlines = yield* Effect.forEach(found.scripts, (script) =>
-      Effect.map(readScript(script.name, script.text), (outline) => ({ ...script, outline })),
+      Effect.map(readScript(script.name, script.text, false), (outline) => ({ ...script, outline })),
     );
     return componentOutline(path, outlines, found.isClosed);
   });
 
-  const read = Effect.fnUntraced(function* (path: string, written: string) {
+  const read = Effect.fnUntraced(function* (path: string, written: string, mayBeRough: boolean) {
     const syntax = languageOf(path)?.syntax;
     if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
     const text = (written.includes("\r") ? written.replace(/\r\n?/g, "\n") : written).replace(/^\uFEFF/, "");
     if (syntax === "component") return yield* readComponent(path, text);
     if (syntax !== "script") return yield* readWith(syntax, text.endsWith("\n") ? text : `${text}\n`);
-    return (yield* ReadAhead).take(path, text) ?? (yield* readScript(path, text));
+    return yield* readScript(path, text, mayBeRough);
   });
 
   return Outliner.of({
-    outline: Effect.fnUntraced(function* (path, text) {
+    outline: Effect.fnUntraced(function* (path, text, mayBeRough) {
       const known = current.get(path) ?? recent.get(path) ?? [];
-      const version = known.find((one) => one.text === text) ?? { text, outline: yield* read(path, text) };
-      const versions = [version, ...known.filter((one) => one !== version)].slice(0, VERSIONS);
+      const same = known.find((one) => one.text === text);
+      const isFit = same !== undefined && (mayBeRough || same.outline.isRough !== true);
+      const version = isFit ? same : { text, outline: yield* read(path, text, mayBeRough) };
+      const versions = [version, ...known.filter((one) => one !== same)].slice(0, VERSIONS);
       for (const cache of [current, recent]) cache.set(path, versions);
       return version.outline;
     }),

@@ -22,6 +22,8 @@ export class Sources extends Context.Service<
     isSource(path: string): boolean;
     /** Of a file for which `isSource` holds. Recent results are remembered. */
     outline(path: string, text: string): Effect.Effect<Outline, Fault>;
+    /** The same for the text that is on the disk. It may be rough, which is much cheaper. */
+    sketch(path: string, text: string): Effect.Effect<Outline, Fault>;
     /** With each `export *` replaced by the names it brings, or by `*` if that cannot be told. */
     exportsOf(path: string, outline: Outline, overlay?: Overlay): Effect.Effect<ReadonlyArray<Export>, Fault>;
     /**
@@ -54,13 +56,17 @@ export class Sources extends Context.Service<
       };
       return Sources.of({
         isSource: (path) => languageOf(path) !== undefined,
-        outline: outliner.outline,
+        outline: (path, text) => outliner.outline(path, text, false),
+        sketch: (path, text) =>
+          Effect.tap(outliner.outline(path, text, true), (outline) =>
+            Effect.sync(() => through(undefined).learn(path, outline)),
+          ),
         exportsOf: (path, outline, overlay) =>
-          Effect.suspend(() => through(overlay)((disk) => linkExports(disk, { path, outline }))),
+          Effect.suspend(() => through(overlay).run((disk) => linkExports(disk, { path, outline }))),
         importsOf: (path, outline, overlay) =>
-          Effect.suspend(() => through(overlay)((disk) => linkImports(disk, { path, outline }))),
+          Effect.suspend(() => through(overlay).run((disk) => linkImports(disk, { path, outline }))),
         gapsIn: (path, outline, imports) =>
-          Effect.suspend(() => through(undefined)((disk) => gapsIn(disk, { path, outline }, imports))),
+          Effect.suspend(() => through(undefined).run((disk) => gapsIn(disk, { path, outline }, imports))),
         refresh: Effect.sync(() => {
           views = new WeakMap();
           outliner.trim();

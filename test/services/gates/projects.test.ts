@@ -20,6 +20,16 @@ const crate = (name: string, dependencies = "") => `[package]\nname = "${name}"\
 describe("the verdict", () => {
   test.each<[string, Record<string, string>, Array<string>]>([
     [
+      "what only looks like a member of a namespace is none, and what hides behind an alias is one",
+      {
+        "src/pay/MODULE.md": EXPOSES,
+        "src/pay/index.ts": "export const charge = 1, Card = 2, hidden = 3;",
+        "src/shadow.ts": 'import * as pay from "./pay";\npay.charge;\n(pay) => pay.hidden + " pay.other ";',
+        "src/alias.ts": 'import * as pay from "./pay";\nconst other = pay;\nother.hidden;',
+      },
+      ["src/alias.ts hidden"],
+    ],
+    [
       "a renamed crate is the crate",
       {
         "Cargo.toml": crate("app", 'runtime = { package = "tokio" }'),

@@ -2,6 +2,7 @@ import type { SourceDisk, Reading } from "../disk.ts";
 import type { Language } from "../language.ts";
 import type { FilePattern, Import, ImportedName, ResolvedImport } from "../outline.ts";
 import { scriptGaps } from "../script/gaps.ts";
+import { ANY_NAME } from "../script/members.ts";
 import { matchedFiles } from "../script/patterns.ts";
 import { scriptTarget } from "../script/specifiers.ts";
 import { localFile, resolved, targetAt } from "../targets.ts";
@@ -27,7 +28,7 @@ function* namesIn(disk: SourceDisk, path: string, imported: Import): Reading<Rea
       return [isOfMain ? { ...taken, name: main } : taken];
     }
     // The default export of a CommonJS file is otherwise the object that holds all the others.
-    if (isCommonJs && member !== undefined && (main === undefined || others.has(member)))
+    if (isCommonJs && member !== undefined && (main === undefined || member === ANY_NAME || others.has(member)))
       return [{ ...taken, name: member }];
     return member !== undefined || (isCommonJs && main === undefined) ? [] : [{ ...taken, name: main ?? "default" }];
   });

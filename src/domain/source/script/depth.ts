@@ -20,6 +20,8 @@ const CLASSES = Uint8Array.from({ length: 128 }, (_, code) =>
   ),
 );
 
+const [LINE_FEED, BACKSLASH] = [10, 92];
+
 function classAt(text: string, offset: number): number {
   const code = offset < text.length ? text.charCodeAt(offset) : 0;
   return code < 128 ? (CLASSES[code] ?? OTHER) : WORD;
@@ -40,8 +42,12 @@ function commentEnd(text: string, start: number): number {
 
 /** Likewise for a string. A quote that its line does not close is in JSX text or a regular expression. */
 function stringEnd(text: string, start: number): number {
-  for (let at = start + 1; at < text.length && text[at] !== "\n"; at += text[at] === "\\" ? 2 : 1) {
-    if (text[at] === text[start]) return at;
+  const quote = text.charCodeAt(start);
+  for (let at = start + 1; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === quote) return at;
+    if (code === LINE_FEED) break;
+    if (code === BACKSLASH) at++;
   }
   return start;
 }

@@ -4,7 +4,8 @@ import type { ScriptUses } from "./uses.ts";
 import { keyOf, nameOf, outer, type Position } from "./walk.ts";
 
 /** Helpers that compilers put around `require()`. */
-const INTEROP = /^_*(?:importStar|importDefault|toESM|interopRequire(?:Default|Wildcard))$/;
+export const INTEROP = "importStar|importDefault|toESM|interopRequire(?:Default|Wildcard)";
+const INTEROP_NAME = new RegExp(`^_*(?:${INTEROP})$`);
 
 function named(survey: ScriptUses, name: string | undefined, node: Node, typeOnly = false): Array<ImportedName> {
   return name === undefined ? [] : [{ name, line: survey.lineAt(node.start), typeOnly }];
@@ -65,6 +66,7 @@ function indexed(survey: ScriptUses, query: Position | undefined): Array<Importe
   return named(survey, nameOf(user.indexType.literal), user, true);
 }
 
+/** `members.ts` must know each place that counts here. */
 function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array<ImportedName> {
   const { node, parent } = outer(module);
   if (parent === undefined) return [];
@@ -86,7 +88,7 @@ function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array
     case "CallExpression":
     case "NewExpression":
       if (user.callee === node) return named(survey, "default", user);
-      return INTEROP.test(nameOf(user.callee) ?? "") ? takenFrom(survey, parent, aliases) : [];
+      return INTEROP_NAME.test(nameOf(user.callee) ?? "") ? takenFrom(survey, parent, aliases) : [];
     case "ClassDeclaration":
     case "ClassExpression":
       return user.superClass === node ? named(survey, "default", node) : [];

@@ -40,8 +40,9 @@ function offersOf(found: ScriptUses, statement: Node): Array<Offer> {
   }
 }
 
-export function scriptOutline(tree: ScriptTree, text: string): Outline {
-  return (tree.record && recordOutline(tree.record, text)) ?? treeOutline(tree, text);
+export function scriptOutline(tree: ScriptTree, text: string, mayBeRough: boolean): Outline {
+  const quick = tree.record && recordOutline(tree.record, text);
+  return quick !== undefined && (mayBeRough || quick.isRough !== true) ? quick : treeOutline(tree, text);
 }
 
 function treeOutline({ program, complete }: ScriptTree, text: string): Outline {

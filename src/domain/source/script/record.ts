@@ -1,54 +1,149 @@
-// The outline of a plain module, from the parser's own list of its imports and exports. That spares building the
-// tree, which is most of the cost of judging an edit. Whatever the list could miss or blur is left to the tree.
-import type { EcmaScriptModule, Span, StaticExportEntry, StaticImport } from "oxc-parser";
-import { countAtMost, lineFinder } from "../lines.ts";
-import type { Import, Outline } from "../outline.ts";
+// The outline of a module from the parser's own list of its imports and exports. That spares building the tree, which
+// is most of the cost of reading a file. Whatever the list could miss or blur is left to the tree.
+import { lineFinder } from "../lines.ts";
+import type { Span } from "../mentions.ts";
+import type { Export, Import, ImportedName, Outline } from "../outline.ts";
+import { RARE_LOADER } from "./loaders.ts";
+import { ANY_NAME, membersAtMost } from "./members.ts";
+import { MAY_LOAD, MAY_WRITE } from "./uses.ts";
+
+/** `default` has only a start, and `*` has neither. */
+export interface Named {
+  readonly name: string | null;
+  readonly start: number | null;
+}
+
+export interface ImportStatement extends Span {
+  readonly moduleRequest: { readonly value: string; readonly start: number };
+  readonly entries: ReadonlyArray<{
+    readonly importName: Named;
+    readonly localName: { readonly value: string };
+    readonly isType: boolean;
+  }>;
+}
+
+interface ExportEntry {
+  readonly start: number;
+  readonly moduleRequest: { readonly value: string } | null;
+  readonly importName: Named;
+  readonly exportName: Named;
+  readonly localName: Named;
+  readonly isType: boolean;
+}
+
+/** The export of an imported name is listed under its import statement. */
+export interface ExportStatement {
+  readonly start: number;
+  readonly entries: ReadonlyArray<ExportEntry>;
+}
 
 export interface ModuleRecord {
-  readonly module: EcmaScriptModule;
+  readonly staticImports: ReadonlyArray<ImportStatement>;
+  readonly staticExports: ReadonlyArray<ExportStatement>;
   readonly comments: ReadonlyArray<Span>;
 }
 
-const TELLING_WORDS = /\b(?:import|export|require|exports|createRequire|getBuiltinModule)\b|^this\b/gm;
+type LineAt = (offset: number) => number;
 
-/** Whether each word that could bring a name in or out begins a listed statement, or stands in a comment. */
-function listsAll({ module, comments }: ModuleRecord, text: string): boolean {
-  const listed = new Set([...module.staticImports, ...module.staticExports].map(({ start }) => start));
-  const commentStarts = comments.map(({ start }) => start);
-  for (const { index } of text.matchAll(TELLING_WORDS)) {
-    if (!listed.has(index) && index >= (comments[countAtMost(commentStarts, index) - 1]?.end ?? 0)) return false;
+const DECLARATION = "const|let|var|function|class|type|interface|enum|namespace|module|declare|abstract|async";
+const STARTS_STATEMENT = String.raw`(?<=(?:^|[;})])\s*\w+)`;
+/** What the list leaves out: loads, CommonJS, and statements such as `export =` and `export {} from`. */
+const UNLISTED = new RegExp(
+  [
+    MAY_LOAD.source,
+    MAY_WRITE.source,
+    RARE_LOADER.source,
+    String.raw`\bimport\b${STARTS_STATEMENT}(?!\.meta|:)`,
+    String.raw`\bexport\b${STARTS_STATEMENT}(?!:|\s+(?:${DECLARATION})\s+[\w$]|\s*(?:type\s*)?\{[\w$\s,]*\}(?!\s*from))`,
+  ].join("|"),
+  "m",
+);
+
+/** The text without its comments, its import statements, and the keyword of each listed export. */
+function restOf({ staticImports, staticExports, comments }: ModuleRecord, text: string): string {
+  const keywords = staticExports.map(({ start }) => ({ start, end: start + "export".length }));
+  const pieces: Array<string> = [];
+  let done = 0;
+  for (const { start, end } of [...comments, ...staticImports, ...keywords].sort((a, b) => a.start - b.start)) {
+    if (start > done) pieces.push(text.slice(done, start));
+    done = Math.max(done, end);
   }
-  return true;
+  pieces.push(text.slice(done));
+  return pieces.join("\n");
 }
 
-function isByName({ entries, start, moduleRequest }: StaticImport, text: string): boolean {
-  if (entries.length === 0) return text.slice(start, moduleRequest.start).trimEnd() === "import";
-  return entries.every(({ importName }) => importName.name !== null);
+function importOf(
+  { start, moduleRequest, entries }: ImportStatement,
+  membersOf: (local: string) => Array<string>,
+  lineAt: LineAt,
+): Import {
+  const line = lineAt(start);
+  const names = entries.flatMap(({ importName, localName, isType: typeOnly }): Array<ImportedName> => {
+    const own = { name: importName.name ?? "default", line: lineAt(importName.start ?? start), typeOnly };
+    if (importName.name !== null) return [own];
+    const members = membersOf(localName.value);
+    return importName.start === null
+      ? members.map((name) => ({ name, line, typeOnly }))
+      : [own, ...members.map((name) => ({ ...own, rest: [name] }))];
+  });
+  const typeOnly = entries.length > 0 && entries.every(({ isType }) => isType);
+  return { specifier: moduleRequest.value, names, typeOnly, line };
 }
 
-function isOwn({ moduleRequest, exportName }: StaticExportEntry): boolean {
-  return moduleRequest === null && exportName.name !== null && exportName.name !== "default";
+function passedOn({ start, entries }: ExportStatement, lineAt: LineAt): Array<Import> {
+  const specifier = entries[0]?.moduleRequest?.value;
+  if (specifier === undefined) return [];
+  const names = entries.flatMap(({ importName: { name }, isType, start: at }) =>
+    name === null ? [] : [{ name, line: lineAt(at), typeOnly: isType }],
+  );
+  const own = { specifier, names, typeOnly: entries.every(({ isType }) => isType), line: lineAt(start) };
+  return [names.length === 0 ? { ...own, form: "all" } : own];
+}
+
+const isDefault = ({ exportName }: ExportEntry): boolean =>
+  exportName.name === "default" || (exportName.name === null && exportName.start !== null);
+
+const placeOf = ({ exportName, start }: ExportEntry): number =>
+  exportName.name === null ? start : (exportName.start ?? start);
+
+function exportOf(entry: ExportEntry, lineAt: LineAt): Export {
+  const { exportName, localName, moduleRequest } = entry;
+  const base = { modifier: "export", line: lineAt(placeOf(entry)) };
+  if (isDefault(entry)) return { name: localName.name ?? "", isDefault: true, ...base };
+  return exportName.name === null
+    ? { name: "*", from: moduleRequest?.value ?? "", ...base }
+    : { name: exportName.name, ...base };
 }
 
 /** Of a text that parsed without error. `undefined` if only the tree can tell. */
 export function recordOutline(record: ModuleRecord, text: string): Outline | undefined {
-  const { staticImports, staticExports } = record.module;
-  const offered = staticExports.flatMap(({ entries }) => entries);
-  if (!staticImports.every((one) => isByName(one, text)) || !offered.every(isOwn) || !listsAll(record, text))
-    return undefined;
+  const { staticImports, staticExports } = record;
+  const offered = staticExports.flatMap(({ entries }) => entries).sort((a, b) => placeOf(a) - placeOf(b));
+  const rest = restOf(record, text);
+  const isBlurred =
+    offered.some((entry) => isDefault(entry) && (entry.localName.name ?? "undefined") === "undefined") ||
+    staticImports.some(
+      ({ entries, start, moduleRequest }) =>
+        entries.length === 0 && text.slice(start, moduleRequest.start).trimEnd() !== "import",
+    );
+  if (isBlurred || UNLISTED.test(rest)) return undefined;
   const lineAt = lineFinder(text);
-  const imports = staticImports.map(({ entries, start, moduleRequest }): Import => {
-    const names = entries.map(({ importName, isType }) => ({
-      name: importName.name ?? "",
-      line: lineAt(importName.start ?? start),
-      typeOnly: isType,
-    }));
-    const typeOnly = names.length > 0 && names.every((name) => name.typeOnly);
-    return { specifier: moduleRequest.value, names, typeOnly, line: lineAt(start) };
-  });
-  const exports = offered
-    .map(({ exportName }) => ({ name: exportName.name ?? "", at: exportName.start ?? 0 }))
-    .sort((a, b) => a.at - b.at)
-    .map(({ name, at }) => ({ name, modifier: "export", line: lineAt(at) }));
-  return { exports, imports, complete: true, isCommonJs: false };
+  const importStarts = new Set(staticImports.map(({ start }) => start));
+  const exporting = new Set(staticExports.map(({ start }) => start));
+  const selected = membersAtMost(rest);
+  const imports = [
+    ...staticImports.map((one) => ({
+      at: one.start,
+      found: [importOf(one, exporting.has(one.start) ? () => [ANY_NAME] : selected, lineAt)],
+    })),
+    ...staticExports.map((one) => ({ at: one.start, found: importStarts.has(one.start) ? [] : passedOn(one, lineAt) })),
+  ];
+  const isRough = staticImports.some(({ entries }) => entries.some(({ importName }) => importName.name === null));
+  return {
+    exports: offered.map((entry) => exportOf(entry, lineAt)),
+    imports: imports.sort((a, b) => a.at - b.at).flatMap(({ found }) => found),
+    complete: true,
+    isCommonJs: false,
+    ...(isRough && { isRough }),
+  };
 }

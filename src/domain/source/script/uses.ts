@@ -32,6 +32,10 @@ export interface ScriptUses {
   readonly lineAt: (offset: number) => number;
 }
 
+// The text only rules work out. Whatever is found is found in the tree.
+export const MAY_LOAD = /\b(?:require|import)\s*(?:[(/<]|\?\.)/;
+export const MAY_WRITE = /\bexports\b|^this\b/m;
+
 export function requiredBy(node: Node): string | undefined {
   const call = inner(node);
   if (call.type !== "CallExpression" || call.arguments.length !== 1) return undefined;
@@ -72,9 +76,8 @@ export function survey(program: Program, text: string): ScriptUses {
   const writes: Array<Position> = [];
   const whole = wholeImports(program);
   const uses: Uses = new Map();
-  // The text only rules work out. Whatever is found is found in the tree.
-  const mayLoad = /\b(?:require|import)\s*(?:[(/<]|\?\.)/.test(text);
-  const mayWrite = /\bexports\b|^this\b/m.test(text);
+  const mayLoad = MAY_LOAD.test(text);
+  const mayWrite = MAY_WRITE.test(text);
   const scopeOf = scopeFinder();
   const patterns: Array<ScriptUses["patterns"][number]> = [];
   const isRequire = RARE_LOADER.test(text) ? requireTest(program, scopeOf) : undefined;

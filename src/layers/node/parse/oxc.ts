@@ -5,22 +5,22 @@ import type * as Oxc from "oxc-parser";
 import { mayOverflowParser } from "../../../domain/source/script/depth.ts";
 import { dialectsOf } from "../../../domain/source/script/dialects.ts";
 import type { ScriptTree } from "../../../domain/source/script/outline.ts";
-import type { ModuleRecord } from "../../../domain/source/script/record.ts";
 import { ownTurn } from "../../../services/session/pauses.ts";
 import { ScriptParser } from "../../../services/ports/script-parser.ts";
 import { ParserError } from "../../../services/ports/syntax-parser.ts";
 import { messageOf } from "../errors.ts";
 import type { ParseApart } from "./apart.ts";
+import { lazyRecord } from "./lazy-record.ts";
 
 /**
  * Raw transfer builds a tree several times faster than JSON does, but reserves gigabytes of address space. It is
  * used only once this much text has come without a pause, as in a check of a whole project.
  */
 const BULK_CHARACTERS = 512 * 1024;
-const PAUSE_MS = 150;
+const PAUSE_MS = 500;
 const MOST_CUTS = 4;
 
-type Parsed = Pick<Oxc.ParseResult, "program" | "errors"> & Partial<ModuleRecord>;
+type Parsed = Pick<Oxc.ParseResult, "program" | "errors"> & Partial<Pick<Oxc.ParseResult, "module" | "comments">>;
 
 function wholeTree(parsed: Parsed): ScriptTree {
   const { module, comments } = parsed;
@@ -28,7 +28,7 @@ function wholeTree(parsed: Parsed): ScriptTree {
     get program() {
       return parsed.program;
     },
-    ...(module && comments && { record: { module, comments } }),
+    ...(module && comments && { record: { ...module, comments } }),
     complete: true,
   };
 }
@@ -56,19 +56,21 @@ export const scriptParser = (apart: ParseApart): Layer.Layer<ScriptParser> =>
     let oxc: typeof Oxc | undefined;
     let [burst, lastUsed, mayUseRaw] = [0, 0, true];
 
-    const parseHere = (parser: typeof Oxc, text: string, options: Oxc.ParserOptions): Parsed => {
-      burst = (performance.now() - lastUsed > PAUSE_MS ? 0 : burst) + text.length;
-      lastUsed = performance.now();
-      if (burst > BULK_CHARACTERS && mayUseRaw) {
-        try {
-          return parser.parseSync("", text, { ...options, rawTransfer: true });
-        } catch {
-          // The platform or a limit on memory does not allow it. JSON gives the same tree.
-          mayUseRaw = false;
-        }
+    const inBulk = <A>(parseRaw: () => A): A | undefined => {
+      try {
+        return burst > BULK_CHARACTERS && mayUseRaw ? parseRaw() : undefined;
+      } catch {
+        // The platform or a limit on memory does not allow it. JSON gives the same tree.
+        mayUseRaw = false;
+        return undefined;
+      } finally {
+        lastUsed = performance.now();
       }
-      return parser.parseSync("", text, options);
     };
+
+    const parseHere = (parser: typeof Oxc, text: string, options: Oxc.ParserOptions): Parsed =>
+      inBulk(() => parser.parseSync("", text, { ...options, rawTransfer: true })) ??
+      parser.parseSync("", text, options);
 
     const parseApart = Effect.fnUntraced(function* (text: string, options: Oxc.ParserOptions) {
       const resolveBinding = (): string => createRequire(import.meta.url).resolve("oxc-parser/src-js/bindings");
@@ -92,6 +94,17 @@ export const scriptParser = (apart: ParseApart): Layer.Layer<ScriptParser> =>
           : Effect.try({ try: () => parseHere(parser, part, options), catch: unavailable });
 
       const [usual = {}, ...others] = dialectsOf(path);
+      burst = (performance.now() - lastUsed > PAUSE_MS ? 0 : burst) + text.length;
+      const record = isRisky ? undefined : inBulk(() => lazyRecord(parser, text, usual));
+      if (record !== undefined) {
+        return {
+          get program() {
+            return parseHere(parser, text, usual).program;
+          },
+          record,
+          complete: true,
+        };
+      }
       let parsed = yield* read(text, usual);
       if (parsed === undefined) return undefined;
       if (parsed.errors.length === 0) return wholeTree(parsed);

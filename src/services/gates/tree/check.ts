@@ -47,10 +47,16 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const unlisted: Array<Array<Violation>> = [];
   const gaps: Array<Array<MetGap>> = [];
   const exported = new Map<string, ReadonlyArray<string>>();
-  const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
+  const visit = Effect.fnUntraced(function* (path: string, outline: Outline, text: string) {
     if (checksImports) {
       const imports = yield* placeImports(view, path, outline);
-      violations.push(yield* importViolationsIn(view, path, imports));
+      let found = yield* importViolationsIn(view, path, imports);
+      // A rough outline can clear a file, but only the exact one can convict it.
+      if (found.length > 0 && outline.isRough === true) {
+        const exact = yield* placeImports(view, path, yield* sources.outline(path, text));
+        found = yield* importViolationsIn(view, path, exact);
+      }
+      violations.push(found);
       gaps.push(yield* gapsOf(path, outline, imports));
     }
     const chain = yield* view.chainAt(parent(path));
@@ -62,7 +68,7 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
     if (limit !== undefined && !isGenerated(chain, path)) unlisted.push(exportViolations(limit, path, exports));
   });
   yield* sources.refresh;
-  const unread = yield* parseEach(wanted, visit, progress);
+  const unread = yield* parseEach(wanted, visit, progress, "sketch");
 
   const findings = [scan.findings, listed.findings, yield* uncoveredDescriptors(view)];
   findings.push(yield* danglingNames(scan.modules, { known: exported }));

@@ -1,6 +1,5 @@
 // The project's source files, one after another.
 import * as Effect from "effect/Effect";
-import type * as Scope from "effect/Scope";
 import type { Finding } from "../../../domain/gates/report.ts";
 import { otherLanguageOf } from "../../../domain/gates/unchecked.ts";
 import { LIMITS } from "../../../domain/limits.ts";
@@ -11,7 +10,6 @@ import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
-import { ReadAhead } from "../../source/read-ahead.ts";
 import { Sources } from "../../source/sources.ts";
 import { Modules, type View } from "../contracts/modules.ts";
 import { readSource } from "../judge/source-files.ts";
@@ -44,14 +42,14 @@ export const listSources = Effect.fnUntraced(function* ({
 /** Parses each file for `visit`, and gives what kept a file from being read whole. */
 export const parseEach = Effect.fnUntraced(function* (
   paths: ReadonlyArray<string>,
-  visit: (path: string, outline: Outline) => Effect.Effect<void, Fault, Files | Sources>,
+  visit: (path: string, outline: Outline, text: string) => Effect.Effect<void, Fault, Files | Sources>,
   progress?: Progress,
-): Effect.fn.Return<Array<Finding>, Fault, Files | Project | Scope.Scope | Sources> {
+  reading: "outline" | "sketch" = "outline",
+): Effect.fn.Return<Array<Finding>, Fault, Files | Project | Sources> {
   const files = yield* Files;
   const project = yield* Project;
   const sources = yield* Sources;
   const findings: Array<Finding> = [];
-  yield* (yield* ReadAhead).expect(paths);
   for (const [index, path] of paths.entries()) {
     const warn = (message: string): undefined =>
       void findings.push({ file: project.show(path), message, isError: false });
@@ -64,9 +62,9 @@ export const parseEach = Effect.fnUntraced(function* (
       if (size > LIMITS.sourceBytes) warn(`not checked: it is larger than ${formatSize(LIMITS.sourceBytes)}`);
       continue;
     }
-    const outline = yield* sources.outline(path, text);
+    const outline = yield* sources[reading](path, text);
     if (!outline.complete) warn("did not parse, so some of its exports and imports may not have been seen");
-    yield* visit(path, outline);
+    yield* visit(path, outline, text);
   }
   return findings;
-}, Effect.scoped);
+});

@@ -1,0 +1,40 @@
+// What a script can take from a module that it imports whole, told without its tree.
+import { INTEROP } from "./imports.ts";
+
+/** Stands for names that only the tree can tell. No contract lists it. */
+export const ANY_NAME = "\0";
+
+/** A longer name, a member of something else, or a word at the edge of a string. */
+const OTHER_BEFORE = /(?<=[\w$"'`]|(?<!\.)\.)/y;
+const OTHER_AFTER = /[\w$"'`]/y;
+const MEMBER = /\s*\.\s*([\w$]+)(?![\w$\\\u0080-\uffff])/y;
+/** Every other place from which `takenFrom` gets a name has one of these before it or after it. */
+const TAKES_BEFORE = /(?<=(?:[=>]|\b(?:new|extends|default))\s*)/y;
+const TAKES_AFTER = /\s*(?:[.[()!<]|\?\.|(?:as|satisfies)\b)/y;
+/** A compiler's helper, or an escape that could spell a name. */
+const UNCLEAR = new RegExp(String.raw`${INTEROP}|\\u(?:00(?:24|3\d|[4-7][\da-fA-F])|\{)`);
+
+function matchAt(pattern: RegExp, code: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset;
+  return pattern.exec(code);
+}
+
+/**
+ * Finds all that `code`, which has no comments, selects from a variable, and perhaps more: a string, or another
+ * variable of that name, counts too.
+ */
+export function membersAtMost(code: string): (local: string) => Array<string> {
+  let isUnclear: boolean | undefined;
+  return (local) => {
+    if (!/^[\w$]+$/.test(local) || (isUnclear ??= UNCLEAR.test(code))) return [ANY_NAME];
+    const members = new Set<string>();
+    for (let at = code.indexOf(local); at >= 0; at = code.indexOf(local, at + 1)) {
+      const end = at + local.length;
+      if (matchAt(OTHER_AFTER, code, end) || matchAt(OTHER_BEFORE, code, at)) continue;
+      const member = matchAt(MEMBER, code, end)?.[1];
+      if (member !== undefined) members.add(member);
+      else if (matchAt(TAKES_AFTER, code, end) || matchAt(TAKES_BEFORE, code, at)) members.add(ANY_NAME);
+    }
+    return [...members];
+  };
+}

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import * as oxc from "oxc-parser";
+import type { Import, Outline } from "../../src/domain/source/outline.ts";
+import { dialectsOf } from "../../src/domain/source/script/dialects.ts";
+import { ANY_NAME } from "../../src/domain/source/script/members.ts";
+import { scriptOutline } from "../../src/domain/source/script/outline.ts";
+import { recordOutline } from "../../src/domain/source/script/record.ts";
+import { lazyRecord } from "../../src/layers/node/parse/lazy-record.ts";
+
+const withoutNames = (one: Import) => ({ ...one, names: [] });
+const isOpen = ({ names }: Import) => names.some(({ name, rest }) => (rest?.[0] ?? name) === ANY_NAME);
+
+/** A rough import has each name of the exact one, as a value if that is one, or else stands for any name. */
+function assertCovers(rough: Outline, exact: Outline): void {
+  assert.deepEqual({ ...rough, imports: [] }, { ...exact, imports: [], isRough: true });
+  // A namespace that is exported again is a second import to the tree.
+  const statements = exact.imports.filter((one, index) => {
+    const twin = exact.imports[index - 1];
+    const isSecond = one.form === "all" && twin?.line === one.line && twin.specifier === one.specifier;
+    return !isSecond || !rough.imports.some((other) => other.line === one.line && isOpen(other));
+  });
+  assert.deepEqual(rough.imports.map(withoutNames), statements.map(withoutNames));
+  for (const [index, one] of rough.imports.entries()) {
+    const missed = statements[index]!.names.filter(
+      ({ name, rest, typeOnly }) =>
+        !one.names.some((it) => it.name === name && it.rest?.[0] === rest?.[0] && (typeOnly || !it.typeOnly)),
+    );
+    assert.deepEqual(isOpen(one) ? [] : missed, []);
+  }
+}
+
+/** Throws unless the parser's list of imports and exports says what the tree says. Tells how far that list went. */
+export function compareOutlines(path: string, text: string): "exact" | "rough" | "tree" | "invalid" {
+  const [dialect = {}] = dialectsOf(path);
+  const { program, module, comments, errors } = oxc.parseSync("", text, dialect);
+  const lazy = lazyRecord(oxc, text, dialect);
+  assert.equal(lazy === undefined, errors.length > 0);
+  if (lazy === undefined) return "invalid";
+  const quick = recordOutline(lazy, text);
+  assert.deepEqual(quick, recordOutline({ ...module, comments }, text));
+  if (quick === undefined) return "tree";
+  const exact = scriptOutline({ program, complete: true }, text, false);
+  if (quick.isRough === true) assertCovers(quick, exact);
+  else assert.deepEqual(quick, exact);
+  return quick.isRough === true ? "rough" : "exact";
+}
