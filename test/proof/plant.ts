@@ -25,15 +25,16 @@ function append(file: string, text: string): string {
 }
 
 /** Each is given a file of the module and one outside it, and returns the importer. */
-const PLANTERS: Record<string, (inside: string, outside: string, name: string) => string> = {
+const PLANTERS: Record<string, (inside: string, outside: string, name: string, module: string) => string> = {
   script(inside, outside, name) {
     const hidden = append(path.join(path.dirname(inside), `${name}.ts`), `export const ${name} = 1;`);
     const from = path.relative(path.dirname(outside), hidden).replace(/\.ts$/, "");
     return append(path.join(path.dirname(outside), `use${name}.ts`), `import { ${name} } from "./${from}";`);
   },
-  python(inside, outside, name) {
+  python(inside, outside, name, module) {
     const hidden = append(path.join(path.dirname(inside), `m${name}.py`), `def ${name}(): pass`);
-    let top = path.dirname(inside);
+    // A folder without __init__.py is reached only through the folders above it.
+    let top = fs.existsSync(path.join(path.dirname(inside), "__init__.py")) ? path.dirname(inside) : module;
     while (fs.existsSync(path.join(path.dirname(top), "__init__.py"))) top = path.dirname(top);
     const dotted = path.relative(path.dirname(top), hidden).replace(/\.py$/, "").replaceAll("/", ".");
     return append(path.join(path.dirname(outside), `use${name}.py`), `from ${dotted} import ${name}`);
@@ -73,5 +74,5 @@ export function plant(root: string, module: string, sources: Array<string>, name
     .map(([language, pattern]) => ({ language, files: inSrcFirst(sources.filter((file) => pattern.test(file))) }))
     .sort((a, b) => b.files.filter(isInside).length - a.files.filter(isInside).length);
   const outside = files.find((file) => !isInside(file)) ?? path.join(root, "outside");
-  return PLANTERS[language]!(files.find(isInside)!, outside, name);
+  return PLANTERS[language]!(files.find(isInside)!, outside, name, module);
 }

@@ -1,5 +1,5 @@
 // Drafts contracts some commits back in a repository, and replays its history against them: see docs/trials.md.
-// Usage: npm run build; npm exec -- node test/proof/replay.ts REPOSITORY [COMMITS]
+// Usage: npm run build; npm exec -- node test/proof/replay.ts REPOSITORY [COMMITS [INIT-ARGUMENT...]]
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -10,8 +10,8 @@ const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py|go|rs|java|kt|scala)$/;
 const TEST = /(?:^|\/)(?:tests?|__tests__|testdata|src\/\w+Test)\/|[._](?:test|spec)\.\w+$|(?:^|\/)test_|Tests?\.\w+$/;
 const MOST_REFUSED = 0.08;
 
-const [repository, count = "30"] = process.argv.slice(2);
-if (repository === undefined) throw new Error("Usage: replay.ts REPOSITORY [COMMITS]");
+const [repository, count = "30", ...initArguments] = process.argv.slice(2);
+if (repository === undefined) throw new Error("Usage: replay.ts REPOSITORY [COMMITS [INIT-ARGUMENT...]]");
 const checkout = path.resolve(import.meta.dirname, "../..");
 const command = path.join(checkout, JSON.parse(fs.readFileSync(`${checkout}/package.json`, "utf8")).bin.belay);
 const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "belay-replay-")));
@@ -48,7 +48,7 @@ const checkSince = (base: string) => check("--base", base, "--allow-contract-cha
 execFileSync("git", ["clone", "-q", "--shared", "--no-checkout", path.resolve(repository), root]);
 const [start = "HEAD", ...commits] = git("rev-list", "--first-parent", "--reverse", `-${Number(count) + 1}`, "HEAD");
 git("checkout", "-q", start);
-const report = belay("init");
+const report = belay("init", ...initArguments);
 console.log(report);
 const descriptors = [...report.matchAll(/^Wrote (.*?): /gm)].map(([, file = ""]) => file);
 const fresh = check();
