@@ -30,7 +30,8 @@ const BESIDE = new RegExp(
 const JVM_FILE = /\.(?:java|kt|scala)$/;
 const JVM_HEADER = /\/(?:module|package)-info\.java$/;
 /** Gradle and sbt need no file in a module's folder. sbt keeps one module's platforms side by side. */
-const JVM_MODULE = /^(.*?)(?:\/(?:shared|jvm|js|native))?\/src\/(?:main|[a-z]\w*Main)\/(?:java|kotlin|scala)[^/]*\//;
+const JVM_MODULE =
+  /^(.*?)(?:\/(?:shared|(?:-?(?:jvm|js|native))+))?\/src\/(?:main|[a-z]\w*Main)\/(?:java|kotlin|scala)[^/]*\//;
 
 export function isManifest(name: string): boolean {
   return MANIFESTS.test(name);

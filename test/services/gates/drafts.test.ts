@@ -143,6 +143,7 @@ describe("in a workspace", () => {
     ["pom.xml", "<module>libs</module>", "pom.xml", "src/main/java/A.java"],
     ["settings.gradle", "include 'libs:a'", "notes", "src/commonMain/kotlin/A.kt"],
     ["build.sbt", "val a = crossProject", "notes", "shared/src/main/scala/A.scala"],
+    ["build.sbt", "val a = crossProject", "notes", "js-native/src/main/scala/A.scala"],
     ["README", "", "pyproject.toml", "src/a/__init__.py"],
   ])("finds the packages beside a %s", async (file, text, manifest, source) => {
     const members = ["a", "b"].flatMap((one) => [manifest, source].map((path) => [`libs/${one}/${path}`, ""]));
