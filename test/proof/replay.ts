@@ -67,6 +67,10 @@ const missed = descriptors.filter((_, index) => !found.some(({ name }) => name =
 for (const file of missed) console.log(`planted import missed: ${file}`);
 for (const file of git("ls-files", "--others")) if (!untracked.has(file)) fs.rmSync(path.join(root, file));
 
+/** Whether the word stood anywhere in the module when it was drafted. */
+const stoodAtStart = (name: string, descriptor: string) =>
+  spawnSync("git", ["grep", "-qwF", "-e", name, start, "--", path.dirname(descriptor)], options).status === 0;
+
 let touching = 0;
 let refused = 0;
 for (const commit of commits) {
@@ -77,7 +81,9 @@ for (const commit of commits) {
   if (violations.length === 0) continue;
   refused++;
   console.log(`refused: ${git("log", "-1", "--format=%h %s").join()}`);
-  for (const { file, name, descriptor } of violations.slice(0, 6)) console.log(`  ${file}: ${name} (${descriptor})`);
+  const distinct = new Map(violations.map((one) => [`${one.name} ${one.descriptor}`, one]));
+  for (const { file, name, descriptor } of distinct.values())
+    console.log(`  ${file}: ${name} (${descriptor}, ${stoodAtStart(name, descriptor) ? "old" : "new"} name)`);
 }
 
 const caught = descriptors.length - missed.length;
