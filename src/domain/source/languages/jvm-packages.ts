@@ -1,5 +1,5 @@
 // Where the packages of Java, Kotlin and Scala lie on disk. The three can import from one another.
-import { ancestors, child, isWithin, parent, resolve } from "../../paths/paths.ts";
+import { ancestors, baseName, child, isWithin, parent } from "../../paths/paths.ts";
 import { type SourceDisk, type Reading, remembered, subdirectories } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { declaringFile, isCapitalised, type Location } from "../qualified.ts";
@@ -12,14 +12,15 @@ export interface SourceRoot {
 }
 
 const SOURCE = /\.(?:java|kt|scala)$/;
-const MODULE_LISTS: ReadonlyArray<readonly [file: string, entry: RegExp]> = [
-  ["settings.gradle", /["']:?([\w:./-]+)["']/g],
-  ["settings.gradle.kts", /":?([\w:./-]+)"/g],
-  ["pom.xml", /<module>\s*([^<\s]+)/g],
-  ["build.sbt", /(?:file\("|val\s+(?=\w+\s*=\s*\(?(?:project|crossProject)))([\w./-]+)/g],
-];
-/** A build that lists no modules is searched one level down, unless it has more directories than this. */
-const MOST_SIBLINGS = 64;
+const LANGUAGE_FOLDER = /\/(?:java|kotlin|scala)[^/]*$/;
+/** Outside `src`, these hold what a build made or fetched. */
+const NOT_OURS = /\/(?:build|target|out|dist|vendor|venv|site-packages|testdata|bazel-[^/]*)$/;
+/** The `src` beside one of these is another language's. */
+const OTHER_MANIFESTS = ["package.json", "Cargo.toml", "pyproject.toml", "go.mod"];
+/** Each edit pays for the search. `check` names an import that leads beyond it. */
+const MOST_SEARCHED = 2000;
+/** A `src` with more directories than this is not made of source sets. */
+const MOST_SETS = 64;
 
 export const isForTests = ({ directory }: SourceRoot): boolean => /test[^/]*\/[^/]+$/i.test(directory);
 
@@ -45,39 +46,53 @@ function* rootAt(disk: SourceDisk, directory: string): Reading<SourceRoot> {
 
 /** `src/<set>/<language>` of one module of a build; failing those, its `src`. */
 const sourceSetsOf = remembered(function* (disk, module): Reading<ReadonlyArray<SourceRoot>> {
+  const source = child(module, "src");
   const roots: Array<SourceRoot> = [];
-  const sets = yield* subdirectories(disk, child(module, "src"));
-  for (const set of sets.length > MOST_SIBLINGS ? [child(module, "src/main")] : sets) {
+  const sets = yield* subdirectories(disk, source);
+  for (const set of sets.length > MOST_SETS ? [child(source, "main")] : sets) {
     for (const directory of yield* subdirectories(disk, set)) {
-      if (/\/(?:java|kotlin|scala)[^/]*$/.test(directory)) roots.push(yield* rootAt(disk, directory));
+      if (LANGUAGE_FOLDER.test(directory)) roots.push(yield* rootAt(disk, directory));
     }
   }
-  if (roots.length === 0 && sets.length > 0) return [{ directory: child(module, "src"), prefix: [] }];
-  return roots.sort((a, b) => Number(isForTests(a)) - Number(isForTests(b)));
+  if (roots.length > 0) return roots.sort((a, b) => Number(isForTests(a)) - Number(isForTests(b)));
+  const { files, directories } = yield* disk.list(module);
+  const isForeign = OTHER_MANIFESTS.some((name) => files.includes(name));
+  return isForeign || !directories.includes("src") ? [] : [yield* rootAt(disk, source)];
 });
 
-/** The source roots of the module at `home`, and then of the other modules of its build. */
-const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<SourceRoot>> {
-  const modules = new Set(ancestors(home, disk.root));
-  const listedBefore = modules.size;
-  for (const module of modules) {
-    // A cross-built Scala module has a part for each platform, beside the one that they share.
-    if ((yield* disk.kind(child(module, "shared/src"))) === "directory")
-      for (const part of yield* subdirectories(disk, module)) modules.add(part);
-    for (const [name, entry] of MODULE_LISTS) {
-      const text = (yield* disk.text(child(module, name))) ?? "";
-      for (const [, path = ""] of text.matchAll(entry)) {
-        const listed = resolve(module, path.replaceAll(":", "/"));
-        if ((yield* disk.kind(listed)) === "directory") modules.add(yield* disk.realPath(listed));
-      }
+/** A link leads out of the project, or to what a search finds anyway. */
+function* unlinkedBelow(disk: SourceDisk, directory: string): Reading<Array<string>> {
+  const found: Array<string> = [];
+  for (const path of yield* subdirectories(disk, directory))
+    if ((yield* disk.realPath(path)) === path) found.push(path);
+  return found;
+}
+
+/** The project's source roots, shallowest first. A build is a program, so only the disk tells where its modules lie. */
+const rootsBelow = remembered(function* (disk, top): Reading<ReadonlyArray<SourceRoot>> {
+  const roots: Array<SourceRoot> = [];
+  const pending = [top];
+  for (const module of pending) {
+    for (const below of yield* unlinkedBelow(disk, module)) {
+      const name = baseName(below);
+      if (name === "src") roots.push(...(yield* sourceSetsOf(disk, module)));
+      // Bazel's packages start in `java`.
+      if (name === "java") roots.push({ directory: below, prefix: [] });
+      // Some repositories keep their modules in `src`, or in `java`.
+      const isSources = name === "src" && roots.at(-1)?.directory !== below;
+      if (!isSources && !NOT_OURS.test(below) && pending.length < MOST_SEARCHED) pending.push(below);
     }
   }
-  const siblings = modules.size > listedBefore || home === disk.root ? [] : yield* subdirectories(disk, parent(home));
-  const roots: Array<SourceRoot> = [];
-  for (const module of new Set([...modules, ...(siblings.length > MOST_SIBLINGS ? [] : siblings)])) {
-    roots.push(...(yield* sourceSetsOf(disk, module)));
-  }
   return roots;
+});
+
+/** The source roots of the module at `home`, and then the others, the nearest first. */
+const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<SourceRoot>> {
+  const own = yield* sourceSetsOf(disk, home);
+  const others = (yield* rootsBelow(disk, disk.root)).filter((root) => !own.includes(root));
+  const above = ancestors(home, disk.root);
+  const byDistance = Map.groupBy(others, ({ directory }) => above.find((path) => isWithin(path, directory)));
+  return [...own, ...above.flatMap((path) => byDistance.get(path) ?? [])];
 });
 
 export function* rootsFor(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<SourceRoot>> {
@@ -141,41 +156,31 @@ export function* locateInRoots(
   return gap;
 }
 
-const MOST_DIRECTORIES = 5000;
+const HOLDS_NO_IMPORTED = /\/(?:resources|tests?|javatests|\w+Tests?|test[A-Z]\w*)$/;
 
-/** The files of Kotlin and Scala below a source root that do not lie where their package says, by that package. */
-const misplacedBelow = remembered(function* (disk, top): Reading<ReadonlyMap<string, ReadonlyArray<string>>> {
+/** The project's files by the package that they declare, wherever they lie. Tests aside. */
+const declaredBelow = remembered(function* (disk, top): Reading<ReadonlyMap<string, ReadonlyArray<string>>> {
   const found = new Map<string, Array<string>>();
   const pending = [top];
   for (const directory of pending) {
-    if (pending.length < MOST_DIRECTORIES) pending.push(...(yield* subdirectories(disk, directory)));
-    for (const name of (yield* disk.list(directory)).files.filter((file) => /\.(?:kt|scala)$/.test(file))) {
+    for (const below of yield* unlinkedBelow(disk, directory)) {
+      const isBuilt = NOT_OURS.test(below) && !below.includes("/src/", top.length);
+      if (!isBuilt && !HOLDS_NO_IMPORTED.test(below)) pending.push(below);
+    }
+    for (const name of (yield* disk.list(directory)).files.filter((file) => SOURCE.test(file))) {
       const path = child(directory, name);
-      const declared = (yield* disk.text(path))?.match(/(?<=^package )(?!object\b)[\w.]+/gm)?.join(".") ?? "";
-      if (!directory.endsWith(`/${declared.replaceAll(".", "/")}`))
-        found.set(declared, [...(found.get(declared) ?? []), path]);
+      const declared = (yield* disk.text(path))?.match(/(?<=^package )(?!object\b)[\w.]+/gm)?.join(".");
+      if (declared !== undefined && found.get(declared)?.push(path) === undefined) found.set(declared, [path]);
     }
   }
   return found;
 });
 
-/** The file that declares what `path` names, where its directory would not lead to it. */
-export function* misplacedFile(
-  disk: SourceDisk,
-  roots: ReadonlyArray<SourceRoot>,
-  path: ReadonlyArray<string>,
-): Reading<string | undefined> {
+/** The file of the project that declares what `path` names, for a path that no source root leads to. */
+export function* misplacedFile(disk: SourceDisk, path: ReadonlyArray<string>): Reading<string | undefined> {
   const type = path.findIndex(isCapitalised);
   const depth = type < 0 ? path.length - 1 : type;
-  for (const { directory } of roots.filter((root) => !isForTests(root) && isWithin(disk.root, root.directory))) {
-    const misplaced = yield* misplacedBelow(disk, directory);
-    const declaring = yield* declaringFile(
-      disk,
-      misplaced.get(path.slice(0, depth).join(".")) ?? [],
-      path[depth] ?? "",
-    );
-    const found = declaring ?? misplaced.get(path.join("."))?.[0];
-    if (found !== undefined) return found;
-  }
-  return undefined;
+  const declared = yield* declaredBelow(disk, disk.root);
+  const declaring = yield* declaringFile(disk, declared.get(path.slice(0, depth).join(".")) ?? [], path[depth] ?? "");
+  return declaring ?? declared.get(path.join("."))?.[0];
 }

@@ -142,7 +142,7 @@ export function* resolveJvm(
 /** A build does not tell which packages its libraries hold, so only a name that the project declares can be missed. */
 export function* jvmGaps(
   disk: SourceDisk,
-  file: SourceFile,
+  _file: SourceFile,
   imports: ReadonlyArray<ResolvedImport>,
 ): Reading<Array<Gap>> {
   const gaps: Array<Gap> = [];
@@ -152,7 +152,7 @@ export function* jvmGaps(
       ...specifier.split("."),
       ...(target._tag === "Missing" ? names.slice(0, 1).map(({ name }) => name) : []),
     ];
-    const cause = yield* misplacedFile(disk, yield* rootsFor(disk, file), path);
+    const cause = yield* misplacedFile(disk, path);
     if (cause !== undefined) gaps.push({ _tag: "Misplaced", cause, specifier: path.join("."), line });
   }
   return gaps;
