@@ -22,9 +22,11 @@ const OTHER_LANGUAGES: Readonly<Record<string, string>> = {
   Glimmer: ".gjs .gts",
   Groovy: ".groovy",
   Haskell: ".hs",
+  Jupyter: ".ipynb",
   Julia: ".jl",
   Lua: ".lua",
   Marko: ".marko",
+  MDX: ".mdx",
   Nim: ".nim",
   "Objective-C": ".m .mm",
   OCaml: ".ml",
@@ -78,7 +80,11 @@ function describeGap(gap: MetGap, others: number, show: Show): Omit<Finding, "is
       return { file: show(gap.path), line: gap.line, message };
     }
     case "Misplaced": {
-      const message = `"${gap.specifier}" is not checked: the package of ${show(gap.cause)} does not match its directory${also}`;
+      const message = `"${gap.specifier}" is not checked: ${show(gap.cause)} is not where its package would be looked for${also}`;
+      return { file: show(gap.path), line: gap.line, message };
+    }
+    case "Unfollowed": {
+      const message = `${gap.cause} is not followed, so it may hide a violation${also}`;
       return { file: show(gap.path), line: gap.line, message };
     }
     case "NoConfig":

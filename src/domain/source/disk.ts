@@ -1,4 +1,6 @@
-import { ancestors, child, resolve } from "../paths/paths.ts";
+import * as Result from "effect/Result";
+import { compileGlob, hasWildcard } from "../paths/globs.ts";
+import { ancestors, baseName, child, resolve } from "../paths/paths.ts";
 import type { Export, Outline } from "./outline.ts";
 
 /** A computation that asks a `Disk`. It pauses whenever its host has to fetch an answer, and does no I/O itself. */
@@ -59,9 +61,12 @@ export function* subdirectories(disk: SourceDisk, directory: string): Reading<Ar
 }
 
 function* expandSegment(disk: SourceDisk, directory: string, segment: string, depth: number): Reading<Array<string>> {
-  if (!segment.includes("*")) return [resolve(directory, segment)];
+  if (!hasWildcard(segment)) return [resolve(directory, segment)];
   const below = yield* subdirectories(disk, directory);
-  if (segment !== "**") return below.filter((path) => starOf(child(directory, segment), path) !== undefined);
+  if (segment !== "**") {
+    const glob = compileGlob(segment);
+    return Result.isFailure(glob) ? [] : below.filter((path) => glob.success(baseName(path)));
+  }
   const found = [directory];
   if (depth > 0) for (const path of below) found.push(...(yield* expandSegment(disk, path, segment, depth - 1)));
   return found;
@@ -87,14 +92,4 @@ export function* memberDirectories(
     }
   }
   return [...members];
-}
-
-/** What the `*` of a pattern stands for in `text`: empty if the pattern has none, `undefined` if it does not match. */
-export function starOf(pattern: string, text: string): string | undefined {
-  const star = pattern.lastIndexOf("*");
-  if (star < 0) return pattern === text ? "" : undefined;
-  const before = pattern.slice(0, star);
-  const after = pattern.slice(star + 1);
-  const fits = text.length >= before.length + after.length && text.startsWith(before) && text.endsWith(after);
-  return fits ? text.slice(before.length, text.length - after.length) : undefined;
 }

@@ -10,6 +10,8 @@ export type Gap =
   | { readonly _tag: "NoFile"; readonly cause: string; readonly specifier: string; readonly line: number }
   /** Leads to the file `cause`, which cannot be found by its package. */
   | { readonly _tag: "Misplaced"; readonly cause: string; readonly specifier: string; readonly line: number }
+  /** `cause` names a way of bringing code in that we cannot follow. */
+  | { readonly _tag: "Unfollowed"; readonly cause: string; readonly line: number }
   /** The configuration file `cause` names others that cannot be found. */
   | { readonly _tag: "NoConfig"; readonly cause: string; readonly names: ReadonlyArray<string> }
   | { readonly _tag: "BrokenConfig"; readonly cause: string };

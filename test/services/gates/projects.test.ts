@@ -16,6 +16,9 @@ async function check(files: Record<string, string>) {
 const EXPOSES = markdown("exposes: [charge, Card]");
 const deny = (name: string) => markdown(`imports: { deny: [${name}] }`);
 const crate = (name: string, dependencies = "") => `[package]\nname = "${name}"\n[dependencies]\n${dependencies}`;
+const WHOLE_PROJECT = JSON.stringify({ belay: { gates: { sourceRoot: "" } } });
+const SECRET = "package pay;\npublic class Secret {}";
+const TAKES_SECRET = "package web;\nimport pay.Secret;\nclass Use {}";
 
 describe("the verdict", () => {
   test.each<[string, Record<string, string>, Array<string>]>([
@@ -82,6 +85,43 @@ describe("the verdict", () => {
       ["web/src/main/scala/web/Use.scala Secret"],
     ],
     [
+      "of two copies of a JVM library, the nearer is meant",
+      {
+        "lib/MODULE.md": markdown("exposes: []"),
+        "lib/src/pay/Secret.java": SECRET,
+        "android/lib/src/pay/Secret.java": SECRET,
+        "android/web/src/web/Use.java": TAKES_SECRET,
+        "web/src/web/Use.java": TAKES_SECRET,
+      },
+      ["web/src/web/Use.java Secret"],
+    ],
+    [
+      "a patched crate is the project's own, under whatever name the root gives it",
+      {
+        "Cargo.toml": `${crate("app", 'pay = "1"')}\n[patch.crates-io]\npay = { path = "pay" }`,
+        ".pi/settings.json": WHOLE_PROJECT,
+        "pay/Cargo.toml": crate("pay"),
+        "pay/MODULE.md": markdown("exposes: []"),
+        "pay/src/lib.rs": "pub fn secret() -> impl Sized + use<> {}",
+        "src/lib.rs": "extern crate pay as money;\nmod web;",
+        "src/web.rs": "use money::secret;",
+      },
+      ["src/web.rs secret"],
+    ],
+    [
+      "each bundler's way to load a file counts",
+      {
+        "src/pay/MODULE.md": markdown("exposes: []"),
+        "src/pay/card.ts": "export default class Card {}",
+        "src/a.astro": '---\nawait Astro.glob("./pay/*.ts");\n---',
+        "src/b.ts": 'import.meta.webpackContext("./pay", { regExp: /\\.ts$/ });',
+        "src/c.ts": 'import.meta.webpackContext(".", { recursive: false, regExp: /card/ });',
+        "src/d.vue": '<script src="./pay/card.ts"></script>',
+        "src/e.ts": 'import { createRequire as make } from "module";\nmake(import.meta.url)("./pay/card").default;',
+      },
+      ["src/a.astro Card", "src/b.ts Card", "src/d.vue Card", "src/e.ts Card"],
+    ],
+    [
       "Python projects meet each other's contracts, also through importlib",
       {
         "pay/pyproject.toml": '[project]\nname = "pay"',
@@ -128,6 +168,38 @@ describe("the verdict", () => {
   ])("%s", async (_, files, violations) => {
     expect(await check(files)).toEqual({ violations, warnings: [] });
   });
+
+  test.each([
+    "modules/pay/shared/src/main/scala",
+    "libs/pay/src",
+    "libs/pay/src/java",
+    "java",
+    "src/pay/src/main/java",
+  ])("a JVM module is found in %s, though no build file spells it out", async (root) => {
+    const files = {
+      [`${root}/pay/MODULE.md`]: markdown("exposes: []"),
+      [`${root}/pay/Secret.java`]: SECRET,
+      ".pi/settings.json": WHOLE_PROJECT,
+      "apps/web/src/main/java/web/Use.java": TAKES_SECRET,
+    };
+    expect(await check(files)).toEqual({ violations: ["apps/web/src/main/java/web/Use.java Secret"], warnings: [] });
+  });
+
+  test.each([
+    ["package.json", '{ "workspaces": ["{apps,packages}/*"] }'],
+    ["lerna.json", "{}"],
+    ["rush.json", '{ "projects": [{ "projectFolder": "packages/pay" }] }'],
+  ])("a workspace may be listed in %s", async (name, list) => {
+    const files = {
+      [name]: list,
+      "packages/pay/MODULE.md": markdown("exposes: []"),
+      "packages/pay/package.json": '{ "name": "pay" }',
+      "packages/pay/index.js": "export const secret = 1;",
+      "apps/web/package.json": '{ "dependencies": { "pay": "^1.0.0" } }',
+      "apps/web/main.js": 'import { secret } from "pay";',
+    };
+    expect(await check(files)).toEqual({ violations: ["apps/web/main.js secret"], warnings: [] });
+  });
 });
 
 describe("what cannot be checked", () => {
@@ -161,8 +233,32 @@ describe("what cannot be checked", () => {
       { "src/a.go": 'package a\nimport ("fmt"; "x.org/b/c"; "x.org/lost")', "go.mod": "module a\nrequire x.org/b v1" },
     ],
     ["lost.B", { "src/a/A.kt": "package a\nimport lost.B\nimport org.lib.C", "src/b/B.kt": "package lost\nclass B" }],
+    ["pay.Secret", { "src/web/Use.java": TAKES_SECRET, "odd/place/Secret.java": SECRET }],
+    ["pay", { "src/a.py": "import pay", "requirements.txt": "paypal==1", "lib/pay/__init__.py": "" }],
+    [
+      "lost::B",
+      {
+        "Cargo.toml": crate("app"),
+        "src/lib.rs": "mod all;\nuse all::*;\nuse inner::A;\nuse lost::B;\nmod tests { use super::*; }",
+        "src/all.rs": "pub mod inner { pub struct A; }",
+      },
+    ],
   ])("names the import %s", async (specifier, files) => {
     expect(await warningsOf(files)).toEqual([expect.stringContaining(`"${specifier}"`)]);
+  });
+
+  test("includes what Rust brings in from elsewhere without a `use`", async () => {
+    const warnings = await warningsOf({
+      "Cargo.toml": crate("app", 'log = "1"\npay = { path = "pay" }'),
+      "pay/src/lib.rs": "",
+      "src/lib.rs": '#[macro_use]\nextern crate log;\n#[path = "./unix.rs"]\nmod sys;',
+      "src/a.rs": '#[path = "../pay/src/lib.rs"]\nmod copy;\ninclude!("sub/b.rs");\n#[macro_use] extern crate pay;',
+    });
+    expect(warnings).toEqual(
+      ["#[path]", "include!", "#[macro_use]"].map(
+        (way) => `src/a.rs: ${way} is not followed, so it may hide a violation`,
+      ),
+    );
   });
 
   test("does not include what is declared, built in, or made by a build", async () => {
@@ -170,7 +266,8 @@ describe("what cannot be checked", () => {
       ".gitignore": "generated",
       "package.json": '{ "devDependencies": { "vue": "3", "@types/estree": "1" } }',
       "scripts/release.rb": "",
-      "src/a.ts": ["vue/jsx", "estree", "fs", "bun:test", "$app/state", "./generated/client"]
+      "src/logo@2x.png": "",
+      "src/a.ts": ["vue/jsx", "estree", "fs", "bun:test", "$app/state", "./generated/client", "./logo.png"]
         .map((specifier) => `import "${specifier}";`)
         .join("\n"),
     });

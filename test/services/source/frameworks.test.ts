@@ -22,7 +22,7 @@ describe("a component", () => {
   test.each([
     ["A.vue", '<script setup lang="ts" generic="T extends B<C>">\nimport { a } from "./m";\n</script>', "m.ts: a"],
     ["A.vue", '<template>{{ m.b }}</template>\n<script setup>\nimport * as m from "./m";\n</script>', "m.ts: b"],
-    ["A.vue", '<script src="./m.ts"></script>', "m.ts"],
+    ["A.vue", '<script src="./m.ts"></script>', "m.ts: pay"],
     ["A.vue", '<!-- <script>import "./m";</script> -->\n<script type="application/ld+json">{}</script>', ""],
     ["A.svelte", '<script>import Other from "./Card.vue";</script>', "Card.vue: Card"],
     ["A.astro", '---\nimport { a } from "./m";\n---\n<script>import { b } from "./m";</script>', "m.ts: a; m.ts: b"],

@@ -55,6 +55,7 @@ const OTHERS = [
   'declare module "ax#" {\n  import { ay } from "./ay";\n  export const az = 1;\n  export * from "./az";\n}',
   "declare global {\n  export interface Ba# {}\n}",
   'import.meta.glob("./*.ts");',
+  'import { createRequire as bf# } from "module";\nbf#(import.meta.url)("./bf");',
   'import /* a */ ("./bb");',
   'import.defer("./bc");',
   'import defer * as bd# from "./bd";',

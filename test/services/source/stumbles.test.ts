@@ -23,6 +23,7 @@ test.each([
   ],
   ["a.kt", "fun a(block: Outer.Builder.() -> Unit) {\n}\nval b = (1 + 2)", "a b"],
   ["a.kt", 'fun a() {\n  all().data[1] = 0b0010\n  val b = "${c("}")}"\n}\nclass D', "a D"],
+  ["a.kts", 'project(":a").name = "b"\nval c = 1', "c"],
   ["a.kt", "fun a() = list {\n  add(1)\n  inline = true\n}\nprivate fun b() {}", "a"],
   ["a.kt", "class A\n  @Throws(B::class)\n  internal constructor() : C {\n  fun d() {}\n}", "A"],
   ["a.scala", "def a(x: Any) = x match\n  case _: Int => 2\n  case () => 1\nval (b, c) = pair", "a b c"],

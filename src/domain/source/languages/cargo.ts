@@ -6,6 +6,7 @@ import { targetAt } from "../targets.ts";
 import { tomlAt } from "../toml.ts";
 
 const DEPENDENCY = /^(workspace\.)?(?:target\..+\.)?(?:(?:dev|build)[-_])?dependencies\.([\w-]+)(\.path$)?/;
+const PATCH = /^patch\..+\.([\w-]+)\.path$/;
 /** Each file directly in one of these is a crate of its own. */
 const CRATE_FOLDERS = ["src/bin", "tests", "examples", "benches"];
 
@@ -14,19 +15,22 @@ const crateName = (name: string): string => name.replaceAll("-", "_");
 /** The crates that code below a `Cargo.toml` can name, with the directories of those that are not from a registry. */
 export const cratesOf = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string | undefined>> {
   const crates = new Map<string, string | undefined>();
+  const patches = new Map<string, string>();
   const own = yield* tomlAt(disk, manifest);
   for (const name of own.get("lib.name") ?? own.get("package.name") ?? [])
     crates.set(crateName(name), parent(manifest));
   for (const directory of ancestors(parent(manifest))) {
     const toml = yield* tomlAt(disk, child(directory, "Cargo.toml"));
     for (const [key, [path = ""]] of toml) {
+      const patched = PATCH.exec(key)?.[1];
+      if (patched !== undefined) patches.set(crateName(patched), resolve(directory, path));
       const [, isShared, name, isPath] = DEPENDENCY.exec(key) ?? [];
       if (name === undefined || (toml !== own && isShared === undefined)) continue;
       const home = isPath === undefined ? undefined : resolve(directory, path);
       crates.set(crateName(name), crates.get(crateName(name)) ?? home);
     }
   }
-  return crates;
+  return new Map([...crates].map(([name, home]) => [name, home ?? patches.get(name)]));
 });
 
 const renamedBy = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string>> {
@@ -127,12 +131,23 @@ function* descend(
   return { target: yield* targetAt(disk, file, ""), depth: Math.max(skip, depth - start.length + skip) };
 }
 
+/** An `extern crate a as b` in the root of a crate holds in all its files. */
+const aliasesIn = remembered(function* (disk, root): Reading<ReadonlyMap<string, string>> {
+  const found = ((yield* disk.text(root)) ?? "").matchAll(/^(?:pub\S* )?extern crate (\w+) as (\w+)/gm);
+  return new Map([...found].map(([, crate = "", alias = ""]) => [alias, crate === "self" ? "crate" : crate]));
+});
+
+/** The crate that `file` means by `name`. */
+export function* unaliased(disk: SourceDisk, file: string, name: string): Reading<string> {
+  return (yield* aliasesIn(disk, yield* crateRootOf(disk, file))).get(name) ?? name;
+}
+
 export function* locateInCrates(
   disk: SourceDisk,
   file: string,
   path: ReadonlyArray<string>,
 ): Reading<Location | undefined> {
-  const [head = ""] = path;
+  const head = yield* unaliased(disk, file, path[0] ?? "");
   if (/^(?:std|core|alloc|proc_macro)$/.test(head)) return undefined;
   const root = yield* crateRootOf(disk, file);
   const here = modulePath(root, file);

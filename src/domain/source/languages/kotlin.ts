@@ -71,6 +71,8 @@ function mend(text: string): string {
       .replace(UNKNOWN_SYNTAX, blank)
       // After an `if`, the last branch of a `when` is taken for that `if`'s `else`.
       .replace(/\belse(?=\s*->)/g, "true")
+      // Nothing can be assigned to a member of what a call returns.
+      .replace(/=(?!=)(?<=^[ \t]*[\w.]+\(.*\)\??\.[\w.]+ *=)/gm, "+")
       // A member needs an end of its own before the brace that closes its class.
       .replace(/\} (?=\})/g, "};")
       // A primary constructor must be on the line of its class, so its line ends move into the parentheses.

@@ -39,21 +39,30 @@ export function* namedRoots(disk: SourceDisk, home: string): Reading<Array<strin
   return named.flatMap((directory) => [child(directory, "src"), directory]);
 }
 
-/** The directories of all the projects below `top`. Packages and virtual environments are not searched. */
-export const projectsBelow = remembered(function* (disk, top): Reading<ReadonlyArray<string>> {
+interface Holdings {
+  /** The directories of all the projects. */
+  readonly homes: ReadonlyArray<string>;
+  /** The names of all the top-level packages. */
+  readonly packages: ReadonlySet<string>;
+}
+
+/** What lies below `top`. Packages and virtual environments are not searched. */
+export const projectsBelow = remembered(function* (disk, top): Reading<Holdings> {
   const homes: Array<string> = [];
+  const packages = new Set<string>();
   const pending = [{ directory: top, depth: 0 }];
   for (const { directory, depth } of pending) {
     const { files } = yield* disk.list(directory);
-    const isProject = PROJECT_FILES.some((name) => files.includes(name));
-    if (isProject) homes.push(directory);
-    const isClosed = files.includes("pyvenv.cfg") || (files.includes("__init__.py") && depth > 0);
-    if (isClosed || depth === MOST_DEPTH || pending.length > MOST_DIRECTORIES) continue;
+    if (PROJECT_FILES.some((name) => files.includes(name))) homes.push(directory);
+    const isPackage = files.includes("__init__.py") && depth > 0;
+    if (isPackage) packages.add(baseName(directory));
+    if (isPackage || files.includes("pyvenv.cfg") || depth === MOST_DEPTH || pending.length > MOST_DIRECTORIES)
+      continue;
     for (const below of yield* subdirectories(disk, directory)) {
       if (!HOLDS_NO_PROJECT.test(baseName(below))) pending.push({ directory: below, depth: depth + 1 });
     }
   }
-  return homes;
+  return { homes, packages };
 });
 
 const normal = (name: string): string => name.toLowerCase().replace(/[-.]/g, "_");
@@ -88,6 +97,8 @@ export function* isRequired(disk: SourceDisk, directory: string, module: string)
 
 /** Whether one of those packages may well hold the module, as `PyYAML` holds `yaml`. */
 export function* mayBeRequired(disk: SourceDisk, directory: string, module: string): Reading<boolean> {
+  // A likeness of names is too little where the repository has such a package itself.
+  if ((yield* projectsBelow(disk, disk.root)).packages.has(module)) return yield* isRequired(disk, directory, module);
   const own = normal(module).replace(/^_|s$/g, "");
   const parts = [own, PACKAGE_OF[normal(module)] ?? own];
   const lists = yield* listedAbove(disk, directory);

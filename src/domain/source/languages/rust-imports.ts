@@ -3,10 +3,11 @@ import { parent } from "../../paths/paths.ts";
 import { nearestFile, type Reading, type SourceDisk } from "../disk.ts";
 import { type Gap, unknown } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
+import { lineFinder } from "../lines.ts";
 import type { Import, ResolvedImport } from "../outline.ts";
 import { isCapitalised, resolvePath } from "../qualified.ts";
 import { localFile, packageTarget } from "../targets.ts";
-import { cratesOf, locateInCrates, packageNamed } from "./cargo.ts";
+import { cratesOf, locateInCrates, packageNamed, unaliased } from "./cargo.ts";
 
 const BUILT_IN = /^(?:std|core|alloc|proc_macro|test)$/;
 const MOST_FACADES = 4;
@@ -32,8 +33,9 @@ function* resolveFrom(
     separator: "::",
     locate: (full) => locateInCrates(disk, from, full),
   });
-  const [head = "", ...rest] = path;
-  if (found[0]?.target._tag !== "Package" || BUILT_IN.test(head)) return found;
+  const [written = "", ...rest] = path;
+  if (found[0]?.target._tag !== "Package" || BUILT_IN.test(written)) return found;
+  const head = yield* unaliased(disk, from, written);
   // `u8::MAX` and `clippy::all` are paths too.
   if (imported.form === "qualified" && !(yield* isDependency(disk, from, head))) return [];
   const manifest = yield* manifestOf(disk, from);
@@ -102,22 +104,50 @@ export function* resolveRust(disk: SourceDisk, file: SourceFile, imported: Impor
   return found.filter(({ target }) => target._tag !== "Local" || target.path !== file.path);
 }
 
+/** A file from another directory becomes part of this one, with no `use` that could be judged. */
+const SPLICED = /^[ \t]*(?:#\[(?:cfg_attr\(.*, *)?path *= *|include!\()"(?:\.\/)?(?!\.\/)[^"\n]*\/[^"\n]*\.rs"/gm;
+const MACRO_USE = /^#\[macro_use\]\s*extern crate (\w+)/gm;
+
+function* unfollowedIn(disk: SourceDisk, file: string, text: string): Reading<Array<Gap>> {
+  const lineAt = lineFinder(text);
+  const found = [...text.matchAll(SPLICED)].map(({ 0: written, index }) => ({
+    cause: written.includes("include!") ? "include!" : "#[path]",
+    index,
+  }));
+  for (const { 1: crate = "", index } of text.matchAll(MACRO_USE)) {
+    if ((yield* locateInCrates(disk, file, [crate])) !== undefined) found.push({ cause: "#[macro_use]", index });
+  }
+  return found.map(({ cause, index }) => ({ _tag: "Unfollowed", cause, line: lineAt(index) }));
+}
+
+/** Whether a glob of the file may bring a module of this name. */
+function* mayBeGlobbed(disk: SourceDisk, { path, outline }: SourceFile, name: string): Reading<boolean> {
+  for (const { specifier } of outline.imports.filter(({ form }) => form === "wildcard" || form === "all")) {
+    const location = yield* locateInCrates(disk, path, specifier.split("::"));
+    const source = location && localFile(location.target);
+    if (source === path) continue;
+    const text = source === undefined ? undefined : yield* disk.text(source);
+    if (text === undefined || text.includes(name) || text.includes("*;")) return true;
+  }
+  return false;
+}
+
 export function* rustGaps(
   disk: SourceDisk,
   file: SourceFile,
   imports: ReadonlyArray<ResolvedImport>,
 ): Reading<Array<Gap>> {
+  const text = (yield* disk.text(file.path)) ?? "";
+  const gaps = yield* unfollowedIn(disk, file.path, text);
   const manifest = yield* manifestOf(disk, file.path);
-  // A glob may bring the module that a path starts from.
-  if (manifest === undefined || file.outline.imports.some(({ form }) => form === "wildcard" || form === "all"))
-    return [];
+  if (manifest === undefined) return gaps;
   // A library need not be named quite like its package: `md-5` holds `md5`, and `rust-ini` holds `ini`.
   const declared = [...(yield* cratesOf(disk, manifest)).keys()].map((name) => name.replaceAll("_", ""));
-  const text = (yield* disk.text(file.path)) ?? "";
-  return imports.flatMap((imported) => {
-    const [head = ""] = imported.specifier.split("::");
-    if (imported.target._tag !== "Package" || imported.through !== undefined || BUILT_IN.test(head)) return [];
-    const isKnown = declared.some((name) => name.includes(head.replaceAll("_", ""))) || text.includes(`mod ${head}`);
-    return isKnown || !/^\w+$/.test(head) ? [] : [unknown(imported, head)];
-  });
+  for (const imported of imports.filter(({ target, through }) => target._tag === "Package" && through === undefined)) {
+    const head = yield* unaliased(disk, file.path, imported.specifier.split("::")[0] ?? "");
+    if (BUILT_IN.test(head) || !/^\w+$/.test(head) || text.includes(`mod ${head}`)) continue;
+    const isDeclared = declared.some((name) => name.includes(head.replaceAll("_", "")));
+    if (!isDeclared && !(yield* mayBeGlobbed(disk, file, head))) gaps.push(unknown(imported, head));
+  }
+  return gaps;
 }

@@ -199,6 +199,7 @@ const UNKNOWN_SYNTAX = [
   /\bunsafe(?=\s+extern\s*(?:"[^"\n]*"\s*)?\{)/g,
   /\b(?:un)?safe(?=\s+static\b)|\bsafe(?=\s+fn\b)/g,
   /(?<=\b(?:impl|dyn) )'\w+ \+/g,
+  /\+\s*use<[^<>]*>/g,
   /\bbox(?= [\w(])|~const\b/g,
   /\bauto(?= trait\b)|\bgen(?= fn\b)|(?<=&)raw (?:const|mut)\b|\basync(?= (?:move )?\|)/g,
   /(?<=[<,]\s{0,16}const \w+: \w+) = [\w-]+/g,

@@ -88,7 +88,9 @@ export function componentScripts(path: string, text: string): { scripts: Array<C
     text,
   );
   const scripts = blocks.map(({ start, end, dialect, isModule, source }) => {
-    const written = source === undefined ? text.slice(start, end) : `import ${JSON.stringify(source)};`;
+    // Vue takes the default export of such a file for the component.
+    const taken = kind === ".vue" ? "component from " : "";
+    const written = source === undefined ? text.slice(start, end) : `import ${taken}${JSON.stringify(source)};`;
     const code = kind === ".astro" ? withoutReturns(written) : written;
     const [before, after] = [markup.slice(0, start), markup.slice(end)].map((part) => usesIn(part, code));
     // A comment may end the script, so what follows on its last line is lost with it and harms nothing.

@@ -1,5 +1,5 @@
 // What cannot be told of a script's imports.
-import { child, parent, rootOf } from "../../paths/paths.ts";
+import { baseName, child, parent, rootOf } from "../../paths/paths.ts";
 import { nearestFile, type Reading, remembered, type SourceDisk } from "../disk.ts";
 import { type Gap, noFile, unknown } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
@@ -42,13 +42,18 @@ const isKnownPackage = remembered(function* (disk, key): Reading<boolean> {
   );
 });
 
+/** To React Native, `logo@2x.png` is `logo.png`. */
+function* hasDensities(disk: SourceDisk, path: string): Reading<boolean> {
+  const { files } = yield* disk.list(parent(path));
+  return files.some((name) => name.replace(/@[\d.]+x(?=\.)/, "") === baseName(path));
+}
+
 function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): Reading<Gap | undefined> {
   const { target, specifier } = imported;
   if (target._tag === "Local" || VIRTUAL.test(specifier) || ROUTE_TYPES.test(specifier)) return undefined;
   if (target._tag === "Missing") {
-    return target.path === undefined
-      ? unknown(imported, specifier.replace(/(?<=^[^./]*)\/.*/, ""))
-      : yield* noFile(disk, imported, target.path);
+    if (target.path === undefined) return unknown(imported, specifier.replace(/(?<=^[^./]*)\/.*/, ""));
+    return (yield* hasDensities(disk, target.path)) ? undefined : yield* noFile(disk, imported, target.path);
   }
   const isOutside = specifier.startsWith(".") || rootOf(specifier) !== "";
   if (isOutside || target.alias !== undefined || BUILT_IN.test(target.name)) return undefined;

@@ -4,7 +4,8 @@ import type { FilePattern } from "../outline.ts";
 import { inner, isMember, keyOf, nameOf, type Position, type ScopeFinder, stringOf, walk } from "./walk.ts";
 
 /** A text without any of these uses none of the rarer ways. */
-export const RARE_LOADER = /\b(?:createRequire|getBuiltinModule|meta\s*\.\s*(?:glob|require)|require\s*\.\s*context)/;
+export const RARE_LOADER =
+  /\b(?:createRequire|getBuiltinModule|(?:meta|Astro)\s*\.\s*(?:glob|require|webpackContext)|require\s*\.\s*context)/;
 
 const calledName = (callee: Node): string | undefined => nameOf(inner(callee)) ?? keyOf(inner(callee));
 
@@ -42,30 +43,35 @@ export function requireTest(program: Program, scopeOf: ScopeFinder): (callee: No
     );
 }
 
+function optionsOf(argument: Node | undefined): ReadonlyMap<string | undefined, Node> {
+  const properties = argument?.type === "ObjectExpression" ? argument.properties : [];
+  return new Map(properties.flatMap((one) => (one.type === "Property" ? [[keyOf(one), one.value] as const] : [])));
+}
+
 function globPattern({ arguments: [first, second] }: CallExpression): FilePattern | undefined {
   const written = first?.type === "ArrayExpression" ? first.elements : [first];
   const globs = written.flatMap((one) => stringOf(one) ?? []);
-  const options = new Map(
-    (second?.type === "ObjectExpression" ? second.properties : []).flatMap((one) =>
-      one.type === "Property" ? [[keyOf(one), stringOf(one.value)] as const] : [],
-    ),
-  );
-  const name = options.get("import");
+  const options = optionsOf(second);
+  const name = stringOf(options.get("import"));
   // With a query, the bundler gives the file's text or address, and none of its exports.
   const takes =
     options.has("query") || options.has("as") ? [] : name === undefined || name === "*" ? undefined : [name];
-  return globs.length === 0 ? undefined : { globs, base: options.get("base"), takes };
+  return globs.length === 0 ? undefined : { globs, base: stringOf(options.get("base")), takes };
 }
 
-function contextPattern({ arguments: [directory, deep, filter] }: CallExpression): FilePattern | undefined {
+function contextPattern([directory, deep, filter]: ReadonlyArray<Node | undefined>): FilePattern | undefined {
   const base = stringOf(directory);
   const regex = filter?.type === "Literal" && "regex" in filter ? filter.regex : undefined;
   if (base === undefined || (filter !== undefined && regex === undefined)) return undefined;
   return { globs: [deep?.type === "Literal" && deep.value === false ? "./*" : "./**/*"], base, regex };
 }
 
-/** Of a call of `import.meta.glob` or `require.context` that spells its pattern out. */
+/** Of a call of `import.meta.glob`, `require.context` or their kin that spells its pattern out. */
 export function patternOf(call: CallExpression): FilePattern | undefined {
-  if (isOfImportMeta(call.callee, /^glob(?:Eager)?$/)) return globPattern(call);
-  return isMember(call.callee, "require", "context") ? contextPattern(call) : undefined;
+  const { callee, arguments: given } = call;
+  if (isOfImportMeta(callee, /^glob(?:Eager)?$/) || isMember(callee, "Astro", "glob")) return globPattern(call);
+  if (isMember(callee, "require", "context")) return contextPattern(given);
+  if (!isOfImportMeta(callee, /^webpackContext$/)) return undefined;
+  const options = optionsOf(given[1]);
+  return contextPattern([given[0], options.get("recursive"), options.get("regExp")]);
 }

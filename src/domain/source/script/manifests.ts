@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import { child } from "../../paths/paths.ts";
 import { type JsonObject, readJsonObject } from "../../settings/json.ts";
-import { type SourceDisk, type Reading, remembered, starOf } from "../disk.ts";
+import { type SourceDisk, type Reading, remembered } from "../disk.ts";
 
 const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
 const STRING_OR_LAST_COMMA = /("(?:[^"\\\n]|\\.)*")|,(?=\s*[\]}])/g;
@@ -76,4 +76,14 @@ export function exportedPaths(
 export function splitSpecifier(specifier: string): { readonly name: string; readonly subpath: string } {
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
   return { name, subpath: `.${specifier.slice(name.length)}` };
+}
+
+/** What the `*` of a pattern stands for in `text`: empty if the pattern has none, `undefined` if it does not match. */
+function starOf(pattern: string, text: string): string | undefined {
+  const star = pattern.lastIndexOf("*");
+  if (star < 0) return pattern === text ? "" : undefined;
+  const before = pattern.slice(0, star);
+  const after = pattern.slice(star + 1);
+  const fits = text.length >= before.length + after.length && text.startsWith(before) && text.endsWith(after);
+  return fits ? text.slice(before.length, text.length - after.length) : undefined;
 }

@@ -4,7 +4,7 @@ import { ancestors, baseName, child, isWithin, resolve } from "../../paths/paths
 import { readYamlFields } from "../../text/frontmatter.ts";
 import { memberDirectories, nearestFile, type Reading, remembered, type SourceDisk } from "../disk.ts";
 import { isOwn } from "../targets.ts";
-import { manifestIn, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
+import { jsonAt, manifestIn, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
 
 const DEPENDENCIES = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
@@ -20,7 +20,11 @@ function pnpmPatterns(text: string): Array<string> {
 const workspacesOf = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
   const workspaces = (yield* manifestIn(disk, directory))?.workspaces;
   const pnpm = yield* disk.text(child(directory, "pnpm-workspace.yaml"));
+  const lerna = yield* jsonAt(disk, child(directory, "lerna.json"));
+  const rush = yield* jsonAt(disk, child(directory, "rush.json"));
   const patterns = [
+    ...(lerna === undefined ? [] : stringsOf(lerna.packages ?? "packages/*")),
+    ...[rush?.projects].flat().flatMap((project) => stringsOf(objectOf(project).projectFolder)),
     ...stringsOf(workspaces),
     ...stringsOf(objectOf(workspaces).packages),
     ...(pnpm ? pnpmPatterns(pnpm) : []),

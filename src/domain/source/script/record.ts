@@ -126,7 +126,10 @@ export function recordOutline(record: ModuleRecord, text: string): Outline | und
       ({ entries, start, moduleRequest }) =>
         entries.length === 0 && text.slice(start, moduleRequest.start).trimEnd() !== "import",
     );
-  if (isBlurred || UNLISTED.test(rest)) return undefined;
+  const renamesLoader = staticImports.some(({ entries }) =>
+    entries.some(({ importName }) => RARE_LOADER.test(importName.name ?? "")),
+  );
+  if (isBlurred || renamesLoader || UNLISTED.test(rest)) return undefined;
   const lineAt = lineFinder(text);
   const importStarts = new Set(staticImports.map(({ start }) => start));
   const exporting = new Set(staticExports.map(({ start }) => start));
