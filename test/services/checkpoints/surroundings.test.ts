@@ -26,7 +26,7 @@ it("works in a linked worktree, by its repository's exclude file, and outlives a
   project.sh("git gc -q --prune=now");
   const { lines } = await agent.undo();
   expect(["../linked/a", "../linked/dev.db"].map(project.text)).toEqual(["loose\n", "2\n"]);
-  expect(lines.at(-1)).toMatch(/^HEAD has moved since, from \w{8} to \w{8}\. Undo never moves it\.$/);
+  expect(lines.at(-1)).toBe(`  git reset ${project.sh("git rev-parse --short=10 HEAD").trim()}`);
 });
 
 it("leaves out its own store where the root holds it, and needs no git", async () => {
@@ -36,7 +36,7 @@ it("leaves out its own store where the root holds it, and needs no git", async (
   expect((await agent.undo()).lines).toEqual([
     "Undid checkpoint 1.",
     "  restored  a",
-    "/undo pre-undo-1 reverses this.",
+    "/redo or /undo pre-undo-1 reverses this.",
   ]);
   expect([project.text("agent/sessions/s"), agent.warnings]).toEqual(["talk\n", []]);
 });
@@ -88,10 +88,10 @@ it("keeps what it could not read, and works in read-only directories, as a user 
   expect(status, stderr).toBe(0);
   expect(JSON.parse(stdout).lines).toEqual([
     "Undid checkpoint 1, but for 1 path.",
+    "  kept      secret (not captured, so cannot be restored: unreadable)",
     "  restored  locked/a",
     "  removed   locked/b",
-    "  kept      secret (not captured, so cannot be restored: unreadable)",
-    "/undo pre-undo-1 reverses this.",
+    "/redo or /undo pre-undo-1 reverses this.",
   ]);
   expect(project.sh("stat -c %a locked; chmod 755 locked; cat secret locked/a")).toBe("555\n1\n1\n");
 });
@@ -113,7 +113,7 @@ it("reports a first commit and a change of branch", async () => {
   const project = fresh("git init -qb main");
   const agent = project.start();
   await agent.run(project.bash(`touch a; ${COMMIT}`));
-  expect((await agent.undo()).lines.at(-1)).toMatch(/^HEAD has moved since, from no commit to \w{8} \(main\)\. /);
+  expect((await agent.undo()).lines.at(-1)).toBe(`  git revert ${project.sh("git rev-parse --short=10 HEAD").trim()}`);
   await agent.run(project.bash("touch b; git checkout -qb topic"));
   expect((await agent.undo()).lines.at(-1)).toMatch(/from (\w{8}) \(main\) to \1 \(topic\)\. /);
 });

@@ -145,7 +145,7 @@ describe("in a hostile git environment", () => {
       "a file replaced by a FIFO",
       "echo 1 > a",
       "rm a; mkfifo a",
-      ["kept      a (not a regular file; move it away, and /undo <n> -- <path> restores the old one)"],
+      ["kept      a (not a regular file; move it away, and an undo that names its path restores the old one)"],
     ],
     ["a new file over the cap", "true", `${BIG} > big`, ["kept      big (over the size cap)"]],
     [
