@@ -6,9 +6,13 @@ const TIMEOUT_PROGRAM =
   /((?:^|[;&|(\n]) {0,8}(?:\w{1,64}=\S{0,256} )*)g?timeout (?:-[sk] \S+ |-\S+ )*\d[\d.]*[smhd]? +/g;
 const TIMEOUT_OPTION = / --?(?:(?:test-?|connect-)?timeout|max-time)[= ]\d[\d.]*(?:ms|[smh])?(?=\s|$)/gi;
 
-function withoutTimeLimit(input: unknown): unknown {
+function essenceOfInput(input: unknown): unknown {
   if (!Predicate.isObject(input)) return input;
-  const fields = Object.entries(input).filter(([field]) => !TIME_LIMIT_FIELD.test(field));
+  // Some hosts have the model describe each command, which it does in other words each time.
+  const hasCommand = Object.keys(input).some((field) => COMMAND_FIELD.test(field));
+  const fields = Object.entries(input).filter(
+    ([field]) => !TIME_LIMIT_FIELD.test(field) && !(hasCommand && field === "description"),
+  );
   return Object.fromEntries(
     fields.map(([field, value]) =>
       COMMAND_FIELD.test(field) && typeof value === "string"
@@ -20,7 +24,7 @@ function withoutTimeLimit(input: unknown): unknown {
 
 /** Equal for calls whose tool and arguments are equal, in any key order and whatever their time limit. */
 export function callIdentity(tool: string, ...inputs: ReadonlyArray<unknown>): string {
-  return JSON.stringify([tool, ...inputs.map(withoutTimeLimit)], (_, value: unknown) =>
+  return JSON.stringify([tool, ...inputs.map(essenceOfInput)], (_, value: unknown) =>
     Predicate.isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
   );
 }

@@ -45,19 +45,23 @@ export function essenceOfFailure(output: string): string {
 /** The name of a test that passed may speak of errors. */
 const PASSED_TEST = /^\s*(?:[✓✔√]|ok \d|PASS\b|--- PASS)|\bPASSED\b|\.\.\. ok$/;
 const VERDICT_OF_FAILURE = anyOf("m", [
-  /\b[1-9]\d{0,8} (?:(?:tests?|specs?|checks?) )?(?:failed|failing|fail|failures?|errors?)\b/,
-  /\b(?:[Ff]ail(?:ed|ures)?|[Ee]rrors)[:=] ?[1-9]|^[#ℹ] fail [1-9]/,
+  /\b[1-9]\d{0,8} (?:(?:tests?|specs?|checks?) )?(?:failed|failing|fail|failures?|errors?|exceptions?)\b/,
+  /\b(?<!expected )(?:[Ff]ail(?:ed|ures)?|[Ee]rrors)[:=] {0,8}[1-9]|^[#ℹ] fail [1-9]/,
   /^ *(?:--- )?FAIL\b|\bFAILED\b|\bBUILD FAILURE\b|^ *not ok \d/,
 ]);
 const VERDICT_OF_SUCCESS = anyOf("im", [
-  /\b\d{1,9} (?:tests? )?(?:passed|passing|pass)\b|\ball (?:\w+ ){0,2}pass(?:ed)?\b/,
+  /\b[1-9]\d{0,8} (?:tests? )?(?:passed|passing|pass)\b|\ball (?:\w+ ){0,2}pass(?:ed)?\b/,
   /\b(?:0|no) (?:failed|failures|errors|issues)\b|\b(?:fail|failed|failures|errors)[:= ] ?0\b/,
   /^ok\b|^pass\b|\bbuild succe|\bcompiled successfully|\bbuilt in \d/,
 ]);
 const SIGN_OF_FAILURE = anyOf("m", [
   /\b(?:error|Error|ERROR|fatal)(?:\[\w+\]| [A-Z]+\d+)?:|(?:Error|Exception)(?: \[\w+\])?:|\bAssertionError\b/,
   /^ *\[?ERROR\b|^ *[✗✖×] |^Traceback \(|^panic:|\bpanicked at\b|^npm (?:ERR!|error)|^g?make\S*: \*\*\*/,
-  /\b(?:[Bb]uild|[Cc]ompilation|[Tt]ests?) failed\b|\bFailed to compile\b|Segmentation fault|: command not found$/,
+  /\b(?:[Bb]uild|[Cc]ompilation|[Tt]ests?|[Cc]ommand|subcommand) failed\b|\bFailed to compile\b|^\S+\.go:\d+:\d+: /,
+  /Segmentation fault|: command not found$|: No module named |\bno tests ran\b|\bConnection refused\b/,
+  /\b[Tt]imed out after \d|\b[Tt]imeout of \d+ ?m?s exceeded|^(?:Killed|Terminated|Aborted)\b/,
+  // What `echo "exit: $?"` prints.
+  /^\W{0,8}(?:[Ee]xit|EXIT)(?:[ _](?:[Cc]ode|CODE|[Ss]tatus))?[:= ] ?[1-9]\d{0,2}\W{0,8}$/,
 ]);
 
 /** A runner's verdict counts first, since tests that pass may well print errors. */

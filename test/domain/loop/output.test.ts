@@ -49,6 +49,16 @@ it.each([
   "9 examples, 1 failure",
   "# pass 8\n# fail 1",
   "make: *** [all] Error 2",
+  "tests finished: 4 passed, 1 exceptions, in 0.3 seconds",
+  "Failed!  - Failed:     1, Passed:     3",
+  "/usr/bin/python3: No module named pytest",
+  "no tests ran in 0.01s",
+  "./a.go:3:1: undefined: total",
+  "ELIFECYCLE  Command failed with exit code 1.",
+  "curl: (7) Failed to connect to localhost port 3000 after 2 ms: Connection refused",
+  "Test timeout of 30000ms exceeded.",
+  "starting\nTerminated",
+  "starting\nexit code: 124",
 ])("%j reads as a failure", (output) => expect(readsAsFailure(output)).toBe(true));
 
 it.each([
@@ -56,6 +66,9 @@ it.each([
   "built",
   "test result: ok. 9 passed; 0 failed",
   "8 passed, 1 xfailed",
+  "Ran 9 tests\n\nOK (skipped=3, expected failures=1)",
+  "starting\nEXIT=0",
+  "retried after Connection refused\n9 passed",
   "Error: logged on purpose\nTests: 9 passed",
   "ValueError: logged on purpose\nRan 9 tests\n\nOK",
   "✓ reports 2 errors\nok 2 - throws TypeError: no",
