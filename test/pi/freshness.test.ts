@@ -146,5 +146,5 @@ it("an edit that damages other lines of a file that is not UTF-8 names them", as
   );
   expect(harmful?.text).toMatch(/edit-guard: a was not UTF-8.* lines 1, 4-5,/);
   expect(`${harmless?.text}${later?.text}`).not.toContain("edit-guard");
-  expect(pi.shown).toEqual([expect.stringContaining("lines 1, 4-5,")]);
+  expect(pi.shown).toEqual([expect.stringMatching(/lines 1, 4-5,.* \/undo brings them back/)]);
 });

@@ -60,10 +60,14 @@ export function removedRefusal(file: string, call: number): string {
 }
 
 /** For the model and for the user. */
-export function damageNotices(file: string, lines: ReadonlyArray<Range>): { model: string; user: string } {
+export function damageNotices(
+  file: string,
+  lines: ReadonlyArray<Range>,
+  canUndo: boolean,
+): { model: string; user: string } {
   const harm = `${file} was not UTF-8, and the edit wrote it back as UTF-8. That destroyed characters on ${linesNamed(lines)}`;
   return {
     model: `edit-guard: ${harm}, which you did not aim at. Tell the user. Change such a file with a command that keeps its bytes.`,
-    user: `${harm}, which the agent did not mean to change.`,
+    user: `${harm}, which the agent did not mean to change.${canUndo ? " /undo brings them back." : ""}`,
   };
 }

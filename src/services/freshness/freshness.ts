@@ -101,7 +101,7 @@ const make = Effect.gen(function* () {
       const learned = ledger.record(call, observations);
       const path = editedPath(call);
       if (path === undefined || damaged.length === 0 || !settings.isOn("freshness")) return learned;
-      const notices = damageNotices(project.show(path), damaged);
+      const notices = damageNotices(project.show(path), damaged, settings.isOn("snapshots"));
       yield* user.warn(notices.user);
       return { ...learned, notice: notices.model };
     }),
