@@ -65,6 +65,22 @@ describe("the loop breaker", () => {
     },
   );
 
+  let format = (): unknown => undefined;
+  scene(
+    "lets a third read pass where the file is as it was, but the model last heard of another content",
+    {
+      files: { a: numberedLines(60) },
+      settings: { snapshots: { enabled: false } },
+      others: () => (format(), { text: "", isError: false }),
+    },
+    function* ({ run, disk, path }) {
+      format = () => disk.write(path("a"), "line 1\n");
+      const putBack = () => disk.write(path("a"), numberedLines(60));
+      const outcomes = yield* run(read("a"), read("a"), bash("format"), putBack, read("a"), write("a", "new\n"));
+      expect(errors(outcomes)).not.toContain(true);
+    },
+  );
+
   scene("ends a run of refusals by any part", { files: { a: "1\n" } }, function* ({ run, warnings }) {
     expect(yield* run(...Array.from({ length: 30 }, () => write("a", "2\n")))).toHaveLength(6);
     expect(warnings).toEqual([
