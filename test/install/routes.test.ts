@@ -113,6 +113,13 @@ it("shares the host's own effect 4.2.x", () => {
   expect(fs.globSync("**/node_modules/effect/package.json", { cwd: app })).toHaveLength(1);
   expect(sh(app, process.execPath, ["agent-loop.ts"])).toContain("> undo");
   expect(sh(app, process.execPath, ["property-test.ts"])).toContain("held");
+  const program = `
+    import * as Effect from "effect/Effect";
+    import { nodeSubprocess } from "pi-belay/layers";
+    import { subprocessContract } from "pi-belay/testing";
+    for (const check of subprocessContract) await Effect.runPromise(Effect.provide(check.run(process.cwd()), nodeSubprocess));
+    console.log("kept");`;
+  expect(sh(app, process.execPath, ["--input-type=module", "-e", program])).toContain("kept");
 });
 
 it("says that the host's effect does not fit, and /promise works all the same", () => {

@@ -1,56 +1,42 @@
-// On Node's own module: Effect's platform package asks for one patch release of `effect`, and the host may have another.
-import { type ChildProcess, execFile, spawn as start } from "node:child_process";
+// The package is held at 4.2.0: its later patches ask for a later `effect` than a host may have.
+import * as NodeChildProcessSpawner from "@effect/platform-node/NodeChildProcessSpawner";
+import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem";
+import * as NodePath from "@effect/platform-node/NodePath";
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type { PlatformError } from "effect/PlatformError";
+import * as ChildProcess from "effect/process/ChildProcess";
+import * as Stream from "effect/Stream";
 import { type Exited, type Invocation, SubprocessError } from "../../services/ports/subprocess.ts";
-import { messageOf } from "./errors.ts";
 
-const IS_WINDOWS = process.platform === "win32";
+const spawner = NodeChildProcessSpawner.layer.pipe(Layer.provide([NodeFileSystem.layer, NodePath.layer]));
 
-function endWithChildren(child: ChildProcess): void {
-  const { pid } = child;
-  if (pid === undefined) return;
-  try {
-    if (IS_WINDOWS) execFile("taskkill", ["/pid", String(pid), "/T", "/F"], () => {});
-    else process.kill(-pid, "SIGKILL");
-  } catch {
-    // All of them have ended already.
-  }
-  // A child that left the group may still hold the pipes.
-  for (const stream of child.stdio) stream?.destroy();
-}
+const collect = (stream: Stream.Stream<Uint8Array, PlatformError>): Effect.Effect<Uint8Array, PlatformError> =>
+  Effect.map(Stream.runCollect(stream), (chunks) => Buffer.concat(chunks));
 
-export function spawn(executable: string, invocation: Invocation): Effect.Effect<Exited, SubprocessError> {
-  const { program, args, directory, env, input } = invocation;
-  const fault = (cause: unknown): SubprocessError =>
-    new SubprocessError({ reason: "Other", message: `${program}: ${messageOf(cause)}` });
-  return Effect.callback((resume) => {
-    let child: ChildProcess;
-    try {
-      child = start(executable, args, {
+export const spawn: (executable: string, invocation: Invocation) => Effect.Effect<Exited, SubprocessError> =
+  Effect.fnUntraced(
+    function* (executable: string, { args, directory, env, input }: Invocation) {
+      const handle = yield* ChildProcess.make(executable, args, {
         cwd: directory,
         env,
-        stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-        // In a process group of its own.
-        detached: !IS_WINDOWS,
-        windowsHide: true,
+        stdin: input === undefined ? "ignore" : Stream.make(input),
+        killSignal: "SIGKILL",
       });
-    } catch (error) {
-      return resume(Effect.fail(fault(error)));
-    }
-    const stdout: Array<Buffer> = [];
-    const stderr: Array<Buffer> = [];
-    child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));
-    child.stderr?.on("data", (chunk: Buffer) => stderr.push(chunk));
-    // A program need not read its input.
-    child.stdin?.on("error", () => {}).end(input);
-    child.on("error", (error) => resume(Effect.fail(fault(error))));
-    child.on("close", (code, signal) =>
-      resume(
-        code === null
-          ? Effect.fail(fault(`ended by the signal ${signal}`))
-          : Effect.succeed({ code, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) }),
-      ),
-    );
-    return Effect.sync(() => endWithChildren(child));
-  });
-}
+      const [stdout, stderr, code] = yield* Effect.all(
+        [collect(handle.stdout), collect(handle.stderr), handle.exitCode],
+        {
+          concurrency: "unbounded",
+        },
+      );
+      return { code, stdout, stderr };
+    },
+    Effect.scoped,
+    Effect.provide(spawner),
+    (effect, _, { program }) =>
+      Effect.mapError(effect, (error) => {
+        // Effect's own message repeats the whole command line.
+        const cause = error.reason.cause instanceof Error ? error.reason.cause.message : error.reason._tag;
+        return new SubprocessError({ reason: "Other", message: `${program}: ${cause}` });
+      }),
+  );

@@ -41,7 +41,7 @@ export const runProgram: (variables: Variables, invocation: Invocation) => Effec
     if (executable === undefined) {
       return yield* new SubprocessError({ reason: "NotFound", message: `${invocation.program} is not on PATH` });
     }
-    // Many sessions start no program at all.
+    // Streams and the spawner are a large part of Effect, and many sessions start no program at all.
     const { spawn } = yield* Effect.promise(() => import("./spawn.ts"));
     return yield* withinTimeout(invocation, spawn(executable, { ...invocation, env: invocation.env ?? variables }));
   });
