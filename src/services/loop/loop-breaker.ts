@@ -95,7 +95,9 @@ const make = Effect.gen(function* () {
     if (action._tag !== "Read" && action._tag !== "Edit" && action._tag !== "Write") return undefined;
     const state = yield* Effect.orElseSucceed(freshness.state(action.path), () => ({ id: undefined, isKnown: false }));
     if (state === undefined) return "absent";
-    return action._tag !== "Read" || failed || state.isKnown ? state.id : undefined;
+    if (action._tag !== "Read") return state.id;
+    // The model may lose its knowledge of a file that is as it was, and then needs the read.
+    return state.id !== undefined && (failed || state.isKnown) ? `${state.id} ${state.isKnown}` : undefined;
   });
 
   const hasGenerationGrown = Effect.map(checkpoints.generation, (now) => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Arbitrary from "effect/Arbitrary";
 import { below, many, pick, runs } from "../../support/arbitrary.ts";
-import { bash, call, edit, numberedLines, read, write } from "../../support/calls.ts";
+import { bash, call, edit, numberedLines, read, type Step, write } from "../../support/calls.ts";
 import { errors, play, scene } from "../../support/scene.ts";
 
 describe("the loop breaker", () => {
@@ -66,18 +66,19 @@ describe("the loop breaker", () => {
   );
 
   let format = (): unknown => undefined;
+  const others = () => (format(), { text: "", isError: false });
   scene(
     "lets a third read pass where the file is as it was, but the model last heard of another content",
     {
       files: { a: numberedLines(60) },
       settings: { snapshots: { enabled: false } },
-      others: () => (format(), { text: "", isError: false }),
+      others,
     },
     function* ({ run, disk, path }) {
       format = () => disk.write(path("a"), "line 1\n");
       const putBack = () => disk.write(path("a"), numberedLines(60));
       const outcomes = yield* run(read("a"), read("a"), bash("format"), putBack, read("a"), write("a", "new\n"));
-      expect(errors(outcomes)).not.toContain(true);
+      expect(outcomes.filter(({ isError }) => isError)).toEqual([]);
     },
   );
 
@@ -90,20 +91,28 @@ describe("the loop breaker", () => {
 
   it.effect.prop(
     "never stands in the way of what freshness asks for",
-    { past: many(14, Arbitrary.all([pick(["read", "read", "peek", "write", "miss", "user", "compact"]), below(3)])) },
-    ({ past }) =>
+    {
+      past: many(
+        14,
+        Arbitrary.all([pick(["read", "read", "peek", "write", "miss", "user", "format", "compact"]), below(3)]),
+      ),
+      enabled: pick([true, false]),
+    },
+    ({ past, enabled }) =>
       play(
-        { files: { a: numberedLines(60) }, settings: { loop: { stopAfter: 99 } } },
+        { files: { a: numberedLines(60) }, settings: { loop: { stopAfter: 99 }, snapshots: { enabled } }, others },
         function* ({ run, compact, disk, path }) {
-          const steps = past.map(
-            ([kind, n]) =>
+          const save = (n: number) => () => disk.write(path("a"), numberedLines([1, 60, 61][n]));
+          const steps = past.flatMap(
+            ([kind, n]): Array<Step> =>
               ({
-                read: read("a"),
-                peek: read("a", { limit: 1 }),
-                write: write("a", "1\n"),
-                miss: edit("a", `no such line ${n}`, ""),
-                user: () => disk.write(path("a"), numberedLines([1, 60, 61][n])),
-                compact: () => compact(n),
+                read: [read("a")],
+                peek: [read("a", { limit: 1 })],
+                write: [write("a", "1\n")],
+                miss: [edit("a", `no such line ${n}`, "")],
+                user: [save(n)],
+                format: [() => (format = save(n)), bash("format")],
+                compact: [() => compact(n)],
               })[kind],
           );
           yield* run(...steps, read("a"), write("a", "the goal\n"));
