@@ -55,6 +55,8 @@ const OTHERS = [
   'declare module "ax#" {\n  import { ay } from "./ay";\n  export const az = 1;\n  export * from "./az";\n}',
   "declare global {\n  export interface Ba# {}\n}",
   'import.meta.glob("./*.ts");',
+  'export const bg# = "\\" import(\'./bg\')";',
+  'export const bh#: string =\n  "\\\\" + require("./bh");',
   'import { createRequire as bf# } from "module";\nbf#(import.meta.url)("./bf");',
   'import /* a */ ("./bb");',
   'import.defer("./bc");',

@@ -41,7 +41,7 @@ function commentEnd(text: string, start: number): number {
 }
 
 /** Likewise for a string. A quote that its line does not close is in JSX text or a regular expression. */
-function stringEnd(text: string, start: number): number {
+export function stringEnd(text: string, start: number): number {
   const quote = text.charCodeAt(start);
   for (let at = start + 1; at < text.length; at++) {
     const code = text.charCodeAt(at);

@@ -3,6 +3,7 @@
 import { lineFinder } from "../lines.ts";
 import type { Span } from "../mentions.ts";
 import type { Export, Import, ImportedName, Outline } from "../outline.ts";
+import { stringEnd } from "./depth.ts";
 import { RARE_LOADER } from "./loaders.ts";
 import { ANY_NAME, membersAtMost } from "./members.ts";
 import { MAY_LOAD, MAY_WRITE } from "./uses.ts";
@@ -59,9 +60,17 @@ const UNLISTED = new RegExp(
   "m",
 );
 
-/** The text without its comments, its import statements, and the keyword of each listed export. */
+const BEFORE_STRING = /export const [\w$]+(?:: string)? =\s*(?=["'])/y;
+
+/** Where the code of an export statement starts. A string that it exports may be a whole embedded program. */
+function codeStart(text: string, start: number): number {
+  BEFORE_STRING.lastIndex = start;
+  return BEFORE_STRING.test(text) ? stringEnd(text, BEFORE_STRING.lastIndex) + 1 : start + "export".length;
+}
+
+/** The text without its comments, its import statements, and the start of each listed export. */
 function restOf({ staticImports, staticExports, comments }: ModuleRecord, text: string): string {
-  const keywords = staticExports.map(({ start }) => ({ start, end: start + "export".length }));
+  const keywords = staticExports.map(({ start }) => ({ start, end: codeStart(text, start) }));
   const pieces: Array<string> = [];
   let done = 0;
   for (const { start, end } of [...comments, ...staticImports, ...keywords].sort((a, b) => a.start - b.start)) {

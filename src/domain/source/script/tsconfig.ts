@@ -99,9 +99,13 @@ export const tsconfigAt = remembered(function* (disk, path): Reading<Tsconfig> {
   };
 });
 
+const nearestConfig = remembered((disk, directory) =>
+  nearestFile(disk, directory, "tsconfig.json", "jsconfig.json", "tsconfig.base.json"),
+);
+
 /** The configs that may govern a file: those that the nearest one refers to and that cover the file, then that one. */
 export const tsconfigsFor = remembered(function* (disk, file): Reading<ReadonlyArray<Tsconfig>> {
-  const nearest = yield* nearestFile(disk, parent(file), "tsconfig.json", "jsconfig.json", "tsconfig.base.json");
+  const nearest = yield* nearestConfig(disk, parent(file));
   if (nearest === undefined) return [];
   const covers = (config: Tsconfig): boolean => config.covers.some((path) => isWithin(path, file));
   const own = yield* tsconfigAt(disk, nearest);
