@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as Result from "effect/Result";
 import * as TestClock from "effect/testing/TestClock";
+import { parseSync } from "oxc-parser";
 import * as domain from "../../src/domain/index.ts";
 import { settingsJsonSchema } from "../../src/domain/settings/json-schema.ts";
 import * as layers from "../../src/layers/index.ts";
@@ -38,7 +39,7 @@ export type KeptTypes = [
 ];
 
 describe("the library", () => {
-  it("exports these names, and the manual names each", () => {
+  it("exports these values", () => {
     const names = [
       ["applyExactEdits", "checkContract", "findLoops", "isMark", "readRule", "rewriteOutcome"],
       ["Belay", "FileError", "Files", "Git", "GitError", "Subagent", "Subprocess", "SubprocessError", "Undo"],
@@ -47,9 +48,19 @@ describe("the library", () => {
       ["createBelay"],
     ];
     expect([domain, services, layers, testing, promise].map((module) => Object.keys(module).sort())).toEqual(names);
-    const manual = fs.readFileSync(new URL("../../docs/library.md", import.meta.url), "utf8");
-    expect(names.flat().filter((name) => !manual.includes(name))).toEqual([]);
   });
+
+  it.each(["domain", "services", "layers", "layers/testing", "layers/promise"])(
+    "has each value and type of %s in the manual",
+    (entry) => {
+      const textOf = (path: string) => fs.readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+      const exported = parseSync("index.ts", textOf(`src/${entry}/index.ts`)).module.staticExports;
+      const names = exported.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name));
+      const manual = textOf("docs/library.md");
+      expect(names).not.toEqual([]);
+      expect(names.filter((name) => !new RegExp(`\`${name}\\b`).test(manual))).toEqual([]);
+    },
+  );
 
   it("decides purely", () => {
     const descriptor = markdown("readonly: [keys.ts]\nvisible: [pay]");
