@@ -1,11 +1,12 @@
 // The host's end of the pipes, against a child whose every piece the test decides.
-import { EventEmitter, on, once } from "node:events";
+import { EventEmitter, on } from "node:events";
 import { expect, it } from "vitest";
 import type { Step, ToChild } from "../../src/domain/host/protocol.ts";
 import { Guard, type Piece, type Side } from "../../src/extension/child/client.ts";
 
 const BEFORE: Step = { step: "before", call: { id: "1", tool: "Bash", input: {} } };
 const AFTER: Step = { step: "after", id: "1", result: { text: "", isError: false } };
+const NODE_SAYS = "node:internal/errors:1\n  throw new Error(`a: b`);\n  ^\n\nError: no module\n    at main\n";
 const out = (...messages: Array<object>): Piece => ({
   stream: "stdout",
   text: messages.map((message) => `${JSON.stringify(message)}\n`).join(""),
@@ -40,17 +41,24 @@ it("gives each of two requests its own answer, however the output is cut", async
   expect(warnings).toEqual(["é"]);
 });
 
-it("passes on the user's choice, and does not wait for one that the child has given up", async () => {
+it("passes on the user's choice, or says that it came after the child had given up", async () => {
   const question = { request: 1, question: "May it?", options: ["No", "Yes"] };
   const answering = wired(
     (message) => [out("choice" in message ? { request: 1, answer: { text: message.choice } } : question)],
     { choose: async () => "Yes" },
   );
   expect(await answering.ask(BEFORE)).toEqual({ text: "Yes" });
+  expect(answering.warnings).toEqual([]);
+
+  const [choice, warning] = [Promise.withResolvers<string>(), Promise.withResolvers<string>()];
   const away = wired(() => [out(question, { request: 1, answer: { refusal: "No." } })], {
-    choose: async () => String(await once(new EventEmitter(), "never")),
+    choose: () => choice.promise,
+    warn: warning.resolve,
   });
   expect(await away.ask(BEFORE)).toEqual({ refusal: "No." });
+  choice.resolve("Yes");
+  expect(await warning.promise).toContain("has changed nothing");
+  expect(away.sent).toHaveLength(1);
 });
 
 it("starts a dead child again, and tells the user and the model once", async () => {
@@ -72,10 +80,7 @@ it("does not repeat an undo during which the child died", async () => {
 });
 
 it.each([
-  [
-    [{ stream: "stderr", text: "node:internal\n  throw error;\nError: no module\n" }, { ended: "exit code 1" }],
-    "exit code 1: Error: no module",
-  ],
+  [[{ stream: "stderr", text: NODE_SAYS }, { ended: "exit code 1" }], "exit code 1: Error: no module"],
   [[out({ request: 1, failure: "broken" })], "broken"],
 ] as const)("refuses a call that the child cannot judge, with the cause", async (pieces, cause) => {
   const { ask, warnings } = wired(() => pieces);

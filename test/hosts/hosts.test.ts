@@ -153,12 +153,15 @@ describe.each(["claude", "opencode"] as const)("%s", (host) => {
     await expect.poll(guards, { timeout: 30_000 }).toEqual([]);
   });
 
-  it("refuses calls, and says why, when the guard cannot start", async () => {
+  it.each([
+    ["Node", process.execPath],
+    ["the package", "/node_modules/pi-belay"],
+  ])("refuses calls, and says why, when %s is gone", async (_, path) => {
     const { prompt, write, home, at, textOf } = guarded(host);
     const [file] = fs.globSync([`${home}/.claude/skills/*/hooks/register.js`, at(".opencode/plugins/*.js")]);
-    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(process.execPath, "/gone/node"));
+    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replaceAll(path, "/gone"));
     const { main, shown } = await prompt([write("a.txt", "1\n")]);
-    for (const text of [shown, main[1].news]) expect(text).toMatch(/the guard cannot run \(.*\/gone\/node/);
+    for (const text of [shown, main[1].news]) expect(text).toMatch(/the guard cannot run \([^"]*\/gone/);
     expect(textOf("a.txt")).toBeUndefined();
   });
 });

@@ -52,6 +52,8 @@ function edit(settings: Json, mod: string | undefined): Result.Result<Json, stri
  * file that is not strict JSON, comments too, so the failure says why no entry in it would work.
  */
 export function withMod(text: string | undefined, mod: string | undefined): Result.Result<string | undefined, string> {
+  // A file that never was ours is no reason to refuse an uninstall.
+  if (mod === undefined && text?.includes("pi-belay") !== true) return Result.succeed(text);
   const body = text?.trim() ? text : `${text ?? ""}{}\n`;
   const parsed = Result.try({
     try: (): unknown => JSON.parse(body.trim()),

@@ -30,6 +30,9 @@ export function fingerprint(data: string): string {
   return `${data.length} ${hash}`;
 }
 
+const TOO_LATE =
+  "pi-belay: that question had run out, and counted as a no. Your answer has changed nothing: ask the agent again.";
+
 const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 type Reply = Extract<FromChild, { request: number }>;
@@ -58,9 +61,10 @@ class Link<Child> {
     const replied = new Promise((resolve) =>
       this.#waiting.set(request, (reply) => {
         if (reply === undefined || !("question" in reply)) return resolve((outcome ??= reply));
-        // The child may stop waiting for the choice, so the reading goes on.
+        // The child may stop waiting for the choice, so the reading goes on. A mod cannot take its dialog back.
         const chosen = side.choose?.(reply.question, reply.options).catch(() => null) ?? Promise.resolve(null);
-        chosen.then((choice) => send({ request, choice })).catch(() => {});
+        const isLate = (choice: string | null): boolean => choice !== null && !this.#waiting.has(request);
+        chosen.then((choice) => (isLate(choice) ? side.warn(TOO_LATE) : send({ request, choice }))).catch(() => {});
       }),
     );
     try {
@@ -103,7 +107,8 @@ class Link<Child> {
   }
 
   #end(how: string): void {
-    const said = /^.*(?:error|belay:).*$/im.exec(this.#stderr.replace(/^\s+.*$/gm, ""))?.[0].slice(0, 300);
+    // Node indents the source and the stack around an error's own line.
+    const said = /^(?=\S).*(?:error\b.*|belay): .*$/im.exec(this.#stderr)?.[0].slice(0, 300);
     this.cause ??= said === undefined ? how : `${how}: ${said}`;
     for (const wake of this.#waiting.values()) wake(undefined);
   }

@@ -31,12 +31,16 @@ interface Served {
 
 const say = (message: FromChild): void => void process.stdout.write(`${JSON.stringify(message)}\n`);
 
+/** The host's dialog shows no clock. */
+const textOf = ({ title, lines, seconds }: Question): string =>
+  [...lines, ...(seconds === Infinity ? [] : [`No answer within ${seconds} seconds is a no.`]), title].join("\n");
+
 function dialogsOver(choices: Map<number, (choice: string | undefined) => void>): Dialogs {
-  const choose = ({ title, lines }: Question, options: ReadonlyArray<string>): Effect.Effect<string | undefined> =>
+  const choose = (question: Question, options: ReadonlyArray<string>): Effect.Effect<string | undefined> =>
     Effect.flatMap(Effect.service(Asking), (request) =>
       Effect.callback<string | undefined>((resume) => {
         choices.set(request, (choice) => resume(Effect.succeed(options.find((option) => option === choice))));
-        say({ request, question: [...lines, title].join("\n"), options });
+        say({ request, question: textOf(question), options });
       }).pipe(Effect.ensuring(Effect.sync(() => choices.delete(request)))),
     );
   return { choose, confirm: (question) => Effect.map(choose(question, ["No", "Yes"]), (choice) => choice === "Yes") };

@@ -37,6 +37,11 @@ it("leaves no file where there was none, and replaces the mod of a project that 
   expect(edited('{ "hooks":{} }')).toBe('{ "hooks":{} }');
 });
 
+it("takes nothing out of a file that holds nothing of ours, and refuses a broken one that does", () => {
+  expect(edited("// mine\n{}")).toBe("// mine\n{}");
+  expect(Result.isFailure(withMod(`// mine\n${edited(undefined, MOD)}`, undefined))).toBe(true);
+});
+
 it.each([
   ["// mine\n{}", "not JSON"],
   ["[]", "object"],
