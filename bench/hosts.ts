@@ -8,6 +8,7 @@ import { placeFor } from "../test/hosts/programs.ts";
 const ROUNDS = 3;
 const EDITS = 40;
 const WARM_UP = 5;
+const LIMIT_MS = 40;
 
 const FILES = Object.fromEntries([
   ["src/MODULE.md", "---\nvisible: [value]\n---\n"],
@@ -42,5 +43,6 @@ for (const host of ["claude", "opencode"] as const) {
     guarded.push(await editTimes(host, true));
   }
   const line = (rounds: typeof bare) => `${median(rounds.flat())} ms (rounds: ${rounds.map(median).join(", ")})`;
-  console.log(`${host}: bare ${line(bare)}, guarded ${line(guarded)}`);
+  const added = median(guarded.flat()) - median(bare.flat());
+  console.log(`${host}: bare ${line(bare)}, guarded ${line(guarded)}, added ${added} ms (at most ${LIMIT_MS})`);
 }

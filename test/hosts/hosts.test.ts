@@ -1,7 +1,8 @@
 // The real programs, guarded by the packed package.
 import fs from "node:fs";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import type { HostName } from "../../src/domain/host/protocol.ts";
+import { CHECKOUT, startPiProcess } from "../support/pi-process.ts";
 import { markdown, scratchDirectory } from "../support/scratch.ts";
 import { placeFor } from "./programs.ts";
 
@@ -100,6 +101,20 @@ describe.each(["claude", "opencode"] as const)("%s", (host) => {
     const { main } = await prompt([undoB, shell("ls")], { resumes: true });
     expect(["a.txt", "b.txt"].map(textOf)).toEqual([undefined, undefined]);
     expect(main.map(({ all }) => times(all, "The user undid"))).toEqual([1, 2, 2]);
+  });
+
+  it("has one store with pi, so that each takes back the other's run", async () => {
+    const { prompt, write, belay, home, at, textOf } = guarded(host);
+    const latest = () => /^ +(\w+)/m.exec(belay("checkpoints"))?.[1];
+    await prompt([write("by-host.txt", "1\n")]);
+    const pi = await startPiProcess({ directory: at("."), home, extensions: [CHECKOUT] });
+    onTestFinished(() => pi.stop());
+    expect(textOf("by-host.txt")).toBe("1\n");
+    await pi.command(`/undo ${latest()} --yes`);
+    await pi.run("Work.", [{ tool: "write", input: { path: "by-pi.txt", content: "1\n" } }]);
+    expect(["by-host.txt", "by-pi.txt"].map(textOf)).toEqual([undefined, "1\n"]);
+    await prompt([], { text: `/belay-undo ${latest()} --yes`, resumes: true });
+    expect(textOf("by-pi.txt")).toBeUndefined();
   });
 
   it("guards once in a directory that is set up, below another that is", async () => {

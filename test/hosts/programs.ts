@@ -63,8 +63,10 @@ const PROGRAMS: Record<HostName, Program> = {
   opencode: {
     file: `opencode-linux-${process.arch}/bin/opencode`,
     args: ({ text, resumes }) => {
-      const [, command, rest] = /^\/(\S+) ?(.*)/.exec(text) ?? [];
-      return ["run", ...(resumes ? ["--continue"] : []), ...(command ? ["--command", command, "--", rest] : [text])];
+      // opencode puts quotes around an argument that has a space.
+      const [command = "", ...words] = text.slice(1).split(" ");
+      const typed = text.startsWith("/") ? ["--command", command, "--", ...words] : [text];
+      return ["run", ...(resumes ? ["--continue"] : []), ...typed];
     },
     variables: (url, { model = "scripted" }) => ({
       ...on(
