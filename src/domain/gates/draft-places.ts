@@ -21,7 +21,8 @@ export const WORKSPACE_FILES: ReadonlyArray<readonly [name: string, holds: RegEx
 /** Folders of what surrounds a product: its docs, examples, scripts, trials and build, and other people's code. */
 const BESIDE = new RegExp(
   `^(?:${[
-    String.raw`\..*|docs?|documentation|(?:web)?site|www|(?:.*[-_])?(?:examples?|samples?|demos?|playgrounds?)|scripts?`,
+    String.raw`\..*|docs?|documentation|(?:web)?site|www|(?:.*[-_])?(?:examples?|samples?|demos?|playgrounds?)`,
+    "examples?[-_].*|scripts?",
     "(?:.*[-_])?(?:bench(?:es|marks?)?|tests?)|jmh|fuzz|e2e|cypress|(?:__)?(?:fixtures?|mocks)(?:__)?",
     "buildSrc|build-logic|vendor|third[-_]party",
   ].join("|")})$`,

@@ -156,10 +156,13 @@ describe("in a workspace", () => {
     expect(Object.keys(contracts)).toEqual(["libs/a", "libs/b"]);
   });
 
-  it.each(["www", "site", "packages/core-bench", "cypress", "mocks"])("drafts nothing for %s", async (folder) => {
-    const { contracts } = await drafted({ ...npm, [`${folder}/package.json`]: "{}", [`${folder}/index.ts`]: "" });
-    expect(Object.keys(contracts)).toEqual(["packages/core", "packages/ui"]);
-  });
+  it.each(["www", "site", "packages/core-bench", "example-app", "cypress", "mocks"])(
+    "drafts nothing for %s",
+    async (folder) => {
+      const { contracts } = await drafted({ ...npm, [`${folder}/package.json`]: "{}", [`${folder}/index.ts`]: "" });
+      expect(Object.keys(contracts)).toEqual(["packages/core", "packages/ui"]);
+    },
+  );
 
   it("exposes the packages that a Java module exports to everyone", async () => {
     const classes = ["Api", "Old", "Friend", "Deep"].map((one) => {
