@@ -34,8 +34,10 @@ const PLANTERS: Record<string, (inside: string, outside: string, name: string, m
   python(inside, outside, name, module) {
     const hidden = append(path.join(path.dirname(inside), `m${name}.py`), `def ${name}(): pass`);
     // A folder without __init__.py is reached only through the folders above it.
-    let top = fs.existsSync(path.join(path.dirname(inside), "__init__.py")) ? path.dirname(inside) : module;
-    while (fs.existsSync(path.join(path.dirname(top), "__init__.py"))) top = path.dirname(top);
+    const isPackage = (folder: string) =>
+      fs.existsSync(path.join(folder, "__init__.py")) || path.basename(path.dirname(folder)) === "src";
+    let top = isPackage(path.dirname(inside)) && !isPackage(path.dirname(module)) ? path.dirname(inside) : module;
+    while (isPackage(path.dirname(top))) top = path.dirname(top);
     const dotted = path.relative(path.dirname(top), hidden).replace(/\.py$/, "").replaceAll("/", ".");
     return append(path.join(path.dirname(outside), `use${name}.py`), `from ${dotted} import ${name}`);
   },

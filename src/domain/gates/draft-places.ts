@@ -90,7 +90,9 @@ const LEAST_FILES_TO_DIVIDE = 20;
 
 /** A Python project's only package has no outsiders to keep out, so its folders are drafted in its place. */
 function withPythonDivided(places: ReadonlyArray<string>, code: ReadonlyArray<string>): ReadonlyArray<string> {
-  const [only, ...others] = places.filter((place) => code.includes(child(place, "__init__.py")));
+  // A namespace package has this file only further down.
+  const markers = code.filter((path) => baseName(path) === "__init__.py");
+  const [only, ...others] = places.filter((place) => markers.some((path) => isWithin(place, path)));
   if (only === undefined || others.length > 0) return places;
   const own = code.filter((path) => isWithin(only, path) && path.endsWith(".py"));
   const folders = [...byFolder(only, own).keys()].filter((folder) => !isBeside(only, folder));

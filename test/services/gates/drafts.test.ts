@@ -72,7 +72,7 @@ describe("without a workspace", () => {
 
   it("goes down to the folders of a Python project's only package, unless that is small", async () => {
     const small = {
-      "src/shop/__init__.py": "",
+      "src/shop/pay/__init__.py": "",
       "src/shop/pay/card.py": "charge = secret = 1\n",
       "src/shop/web/page.py": "from shop.pay.card import charge\n",
       "src/shop/scripts/seed.py": "",
