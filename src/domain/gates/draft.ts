@@ -4,6 +4,7 @@ import * as Result from "effect/Result";
 import { stringify } from "yaml";
 import { isWithin, relative } from "../paths/paths.ts";
 import { readJsonObject } from "../settings/json.ts";
+import type { Gap } from "../source/gaps.ts";
 import { counted } from "../text/text.ts";
 import type { Show } from "./contract.ts";
 import { entryFor } from "./descriptor.ts";
@@ -40,6 +41,23 @@ export function draftFor(directory: string, uses: ReadonlyArray<Use>, offer: Off
   }
   const names = new Set([...entering.flatMap((use) => use.names), ...offer.names.filter((name) => name !== "*")]);
   return { key: isStrict ? "visible" : "exposes", names: [...names].sort() };
+}
+
+/** For each import of a file that leads nowhere, the configuration whose missing part may hold its alias. */
+export function configsBehind(gaps: ReadonlyArray<Gap>): Array<string> {
+  const config = gaps.find(({ _tag }) => _tag === "NoConfig");
+  return config === undefined ? [] : gaps.filter(({ _tag }) => _tag === "Unknown").map(() => config.cause);
+}
+
+/** Once the alias is known, such an import would break a draft that never listed its name. */
+export function aliasWarnings(configs: ReadonlyArray<string>, show: Show): Array<Finding> {
+  return [...Map.groupBy(configs, show)].map(([file, { length }]) => ({
+    file,
+    message:
+      `a file that it names is missing, so the drafts may lack the names of ${counted(length, "import")}; ` +
+      "install the dependencies, delete the drafts, and draft again",
+    isError: false,
+  }));
 }
 
 /** It is quoted in every refusal, until someone writes what the module is for. */

@@ -109,6 +109,15 @@ describe("without a workspace", () => {
     expect(disk.tree("/project")).toEqual(before);
   });
 
+  it("warns where a missing configuration may hide the aliases of today's imports", async () => {
+    const fresh = { ...code, "tsconfig.json": json({ extends: "./.svelte-kit/tsconfig.json" }) };
+    const { drafts } = await drafted({ ...fresh, "src/a.ts": 'import { rows } from "$bank/book.ts";' });
+    expect(drafts.findings).toMatchObject([
+      { file: "tsconfig.json", message: expect.stringContaining("may lack the names of 1 import;"), isError: false },
+    ]);
+    expect((await drafted(fresh)).drafts.findings).toEqual([]);
+  });
+
   it("says so where documentation has the descriptor's name", async () => {
     const { run, inspector } = await gated({ "pay/a.ts": "", "pay/Module.md": "# Module pay" });
     expect(await run(inspector.draft({ directories: [] }))).toMatchObject({

@@ -4,7 +4,15 @@ import type { Module } from "../../../domain/gates/contract.ts";
 import { placeOf } from "../../../domain/gates/dependencies.ts";
 import { readDescriptor } from "../../../domain/gates/descriptor.ts";
 import { type Layout, placesToDraft } from "../../../domain/gates/draft-places.ts";
-import { draftDescriptor, draftFor, type Drafts, entersFromOutside, type Use } from "../../../domain/gates/draft.ts";
+import {
+  aliasWarnings,
+  configsBehind,
+  draftDescriptor,
+  draftFor,
+  type Drafts,
+  entersFromOutside,
+  type Use,
+} from "../../../domain/gates/draft.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
 import { child, isWithin, parent } from "../../../domain/paths/paths.ts";
 import type { Outline } from "../../../domain/source/outline.ts";
@@ -52,14 +60,17 @@ const objections = Effect.fnUntraced(function* (top: string, directory: string) 
 const readUses = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, progress?: Progress) {
   const sources = yield* Sources;
   const uses: Array<Use> = [];
+  const configs: Array<string> = [];
   const visit = Effect.fnUntraced(function* (importer: string, outline: Outline) {
-    for (const imported of yield* sources.importsOf(importer, outline)) {
+    const imports = yield* sources.importsOf(importer, outline);
+    configs.push(...configsBehind(yield* sources.gapsIn(importer, outline, imports)));
+    for (const imported of imports) {
       const place = placeOf(imported);
       if (place !== undefined) uses.push({ importer, place, names: imported.names.map(({ name }) => name) });
     }
   });
   yield* sources.refresh;
-  return { uses, unread: yield* parseEach(paths, visit, progress) };
+  return { uses, configs, unread: yield* parseEach(paths, visit, progress) };
 });
 
 /** The drafts for these directories, of which none is written yet. */
@@ -122,7 +133,7 @@ export const draft = Effect.fnUntraced(function* (
   const errors = [...listed.findings, ...refusals.flat()];
   if (errors.length > 0) return nothing(errors);
 
-  const { uses, unread } = yield* readUses(listed.paths, progress);
+  const { uses, configs, unread } = yield* readUses(listed.paths, progress);
   const isImported = (directory: string): boolean => uses.some((use) => entersFromOutside(directory, use));
   const places = asked.length > 0 ? asked : placesToDraft(layout, isImported);
   const { written, kept, findings } = yield* plan(places, { layout, uses, existing }, request);
@@ -130,6 +141,8 @@ export const draft = Effect.fnUntraced(function* (
     const packages = someOf(leftOut.map(show), 3);
     findings.push(warning(show(layout.top), `gates cover only this; to draft ${packages}, set gates.sourceRoot to ""`));
   }
+
+  if (written.length > 0) findings.push(...aliasWarnings(configs, show));
 
   const widened = written.length > 0 ? settings : undefined;
   if (widened !== undefined) {
