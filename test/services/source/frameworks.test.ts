@@ -24,6 +24,8 @@ describe("a component", () => {
     ["A.vue", '<template>{{ m.b }}</template>\n<script setup>\nimport * as m from "./m";\n</script>', "m.ts: b"],
     ["A.vue", '<script src="./m.ts"></script>', "m.ts: pay"],
     ["A.vue", '<!-- <script>import "./m";</script> -->\n<script type="application/ld+json">{}</script>', ""],
+    ["A.vue", '<docs>\n<script>import { a } from "./m";</script>\n</docs>\n<script>import "./m";</script>', "m.ts"],
+    ["A.vue", '<template>\n<p>\n</template>\n<i18n src="a" />\n<script>import "./m"; // </p>\n</script>', "m.ts"],
     ["A.svelte", '<script>import Other from "./Card.vue";</script>', "Card.vue: Card"],
     ["A.astro", '---\nimport { a } from "./m";\n---\n<script>import { b } from "./m";</script>', "m.ts: a; m.ts: b"],
   ])("%s imports: %j", async (file, source, expected) => {

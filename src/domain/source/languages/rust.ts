@@ -199,7 +199,6 @@ const UNKNOWN_SYNTAX = [
   /\bunsafe(?=\s+extern\s*(?:"[^"\n]*"\s*)?\{)/g,
   /\b(?:un)?safe(?=\s+static\b)|\bsafe(?=\s+fn\b)/g,
   /(?<=\b(?:impl|dyn) )'\w+ \+/g,
-  /\+\s*use<[^<>]*>/g,
   /\bbox(?= [\w(])|~const\b/g,
   /\bauto(?= trait\b)|\bgen(?= fn\b)|(?<=&)raw (?:const|mut)\b|\basync(?= (?:move )?\|)/g,
   /(?<=[<,]\s{0,16}const \w+: \w+) = [\w-]+/g,
@@ -212,7 +211,9 @@ export const rust: Language = {
   extensions: [".rs"],
   syntax: {
     grammar: "rust",
-    mend: (text) => UNKNOWN_SYNTAX.reduce((mended, unknown) => mended.replace(unknown, blank), text),
+    // A bound that captures nothing is read as one whose name is missing.
+    mend: (text) =>
+      UNKNOWN_SYNTAX.reduce((mended, unknown) => mended.replace(unknown, blank), text).replace(/\buse<>/g, "Sized"),
     outline,
   },
   resolve: resolveRust,

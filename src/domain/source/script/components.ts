@@ -20,6 +20,8 @@ interface Block extends Span {
 
 const FRONTMATTER = /^(?:\s|<!--(?:(?!-->)[^])*-->)*---/;
 const TAG = /<!--[^]*?(?:-->|$)|<(\/?)(script|style|template|svelte:head)(?=[\s/>])((?:"[^"]*"|'[^']*'|[^"'<>])*)>/g;
+/** In Vue, a block such as `<docs>` holds text for some other tool, which may well show a script. */
+const CUSTOM_BLOCK = /(?<=^|\n)<(?!(?:script|style|template)\b)([a-z][\w-]*)(?:\s[^<>]*)?>/;
 const ATTRIBUTE = /([^\s"'=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?/g;
 
 function attributesOf(text: string): ReadonlyMap<string, string> {
@@ -43,13 +45,15 @@ function blocksOf(kind: string, text: string): Array<Block> {
   const opening = kind === ".astro" ? FRONTMATTER.exec(text)?.[0].length : undefined;
   const blocks: Array<Block> =
     opening === undefined ? [] : [{ start: opening, end: endOf("\n---", opening), dialect: "ts", isModule: true }];
-  const tags = new RegExp(TAG);
+  const tags = new RegExp(kind === ".vue" ? `${TAG.source}|${CUSTOM_BLOCK.source}` : TAG, "g");
   tags.lastIndex = Math.min(blocks[0]?.end ?? 0, text.length);
   let depth = 0;
   for (let tag = tags.exec(text); tag !== null; tag = tags.exec(text)) {
-    const [, closes, name, written = ""] = tag;
+    const [, closes, name, written = "", custom] = tag;
     const isEmpty = written.endsWith("/");
-    if (name === "template" || name === "svelte:head") {
+    if (custom !== undefined) {
+      if (depth === 0) tags.lastIndex = Math.max(tags.lastIndex, text.indexOf(`</${custom}>`, tags.lastIndex));
+    } else if (name === "template" || name === "svelte:head") {
       if (!isEmpty && kind !== ".astro") depth = Math.max(0, depth + (closes ? -1 : 1));
     } else if (name !== undefined && !closes && !/["'`]/.test(text.charAt(tag.index - 1))) {
       const span = { start: tags.lastIndex, end: isEmpty ? tags.lastIndex : endOf(`</${name}`, tags.lastIndex) };
