@@ -92,7 +92,7 @@ exits with 0 to let the call run, 2 to block it, and 1 if it cannot read the
 event. In .claude/settings.json:
 
   { "hooks": { "PreToolUse": [{
-      "matcher": "Write|Edit|MultiEdit|NotebookEdit|Bash",
+      "matcher": "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor",
       "hooks": [{ "type": "command", "command": "belay hook claude" }]
   }] } }`,
 };
