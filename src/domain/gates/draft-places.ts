@@ -85,21 +85,6 @@ function jvmFolders(directory: string, paths: ReadonlyArray<string>): Array<stri
   return folders.size > 1 ? [...folders.keys()].filter((folder) => !isBeside(directory, folder)) : [directory];
 }
 
-/** A smaller package is one piece of design, whatever folders it has. */
-const LEAST_FILES_TO_DIVIDE = 20;
-
-/** A Python project's only package has no outsiders to keep out, so its folders are drafted in its place. */
-function withPythonDivided(places: ReadonlyArray<string>, code: ReadonlyArray<string>): ReadonlyArray<string> {
-  // A namespace package has this file only further down.
-  const markers = code.filter((path) => baseName(path) === "__init__.py");
-  const [only, ...others] = places.filter((place) => markers.some((path) => isWithin(place, path)));
-  if (only === undefined || others.length > 0) return places;
-  const own = code.filter((path) => isWithin(only, path) && path.endsWith(".py"));
-  const folders = [...byFolder(only, own).keys()].filter((folder) => !isBeside(only, folder));
-  const isDivided = own.length >= LEAST_FILES_TO_DIVIDE && folders.length > 1;
-  return isDivided ? [...places.filter((place) => place !== only), ...folders] : places;
-}
-
 /**
  * Each package, and each top folder that is not made of packages. Beside a workspace's packages a folder counts only
  * if it is the root package's `src`, or if code outside it imports it.
@@ -108,8 +93,7 @@ export function placesToDraft(layout: Layout, isImported: (directory: string) =>
   const { top } = layout;
   const packages = packagesIn(layout);
   const hasMembers = layout.isWorkspace && packages.length > 0;
-  const code = codeOf(layout);
-  const places = [...byFolder(top, code)].flatMap(([folder, paths]) => {
+  const places = [...byFolder(top, codeOf(layout))].flatMap(([folder, paths]) => {
     const inner = packages.filter((home) => isWithin(folder, home));
     const packaged = paths.filter((path) => inner.some((home) => isWithin(home, path)));
     if (packaged.length > (hasMembers ? 0 : paths.length / 2)) return inner;
@@ -119,7 +103,7 @@ export function placesToDraft(layout: Layout, isImported: (directory: string) =>
     const isPassage = jvm.length > 0 && /^(?:src|main|com|org|net|io)$/.test(baseName(folder));
     return isPassage ? jvmFolders(folder, jvm) : [folder];
   });
-  return (packages.length > 0 ? places : withPythonDivided(places, code)).toSorted();
+  return places.sort();
 }
 
 const ENTRY_FILE = /^(?:index\.[cm]?[jt]sx?|lib\.rs|mod\.rs|__init__\.pyi?)$/;

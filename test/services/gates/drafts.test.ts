@@ -70,25 +70,6 @@ describe("without a workspace", () => {
     expect(contracts).toEqual({ "src/main/java/com/example/pay": ["Card"], "src/main/java/com/example/web": [] });
   });
 
-  it("goes down to the folders of a Python project's only package, unless that is small", async () => {
-    const small = {
-      "src/shop/pay/__init__.py": "",
-      "src/shop/pay/card.py": "charge = secret = 1\n",
-      "src/shop/web/page.py": "from shop.pay.card import charge\n",
-      "src/shop/scripts/seed.py": "",
-    };
-    const views = Array.from({ length: 16 }, (_, index) => [`src/shop/web/view${index}.py`, ""]);
-    const large = { ...small, ...Object.fromEntries(views) };
-    const project = await drafted(large);
-    expect(project.contracts).toEqual({ "src/shop/pay": ["charge"], "src/shop/web": [] });
-    expect(await project.write("src/shop/web/a.py", "from shop.pay.card import secret")).toContain("exposes list");
-    expect((await drafted(small)).contracts).toEqual({ "src/shop": [] });
-    expect((await drafted({ ...large, "src/mail/__init__.py": "" })).contracts).toEqual({
-      "src/mail": [],
-      "src/shop": [],
-    });
-  });
-
   it("counts Rust's file beside a directory as that module's inside", async () => {
     const project = await drafted({ "src/lib.rs": "mod pay;", "src/pay.rs": "", "src/pay/card.rs": "pub fn a() {}" });
     expect(await project.write("src/pay.rs", "mod card;\npub use card::a;")).toBeUndefined();
