@@ -7,6 +7,7 @@ import { Belay } from "../../services/pipeline/belay.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { previewEdit } from "./file-tools.ts";
 import type { Host } from "./host.ts";
+import { afterResults } from "./results.ts";
 import { watchContext } from "./runs.ts";
 import type { SessionOf } from "./session.ts";
 import { CONTEXT_MESSAGE, makeMarks, textOf, withMark } from "./stored.ts";
@@ -30,8 +31,6 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
   watchContext(pi, session, marks);
   let tracked: Array<Tracked> = [];
   let callsSoFar = 0;
-  let resultsToCome = 0;
-  let isBatchWithEdits = false;
   const withId = (piId: string | undefined): ReadonlyArray<Tracked> => tracked.filter((entry) => entry.piId === piId);
 
   const isReadOnly = (tool: string): boolean =>
@@ -99,28 +98,24 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     if (wasSkipped) await session(ctx).run(Belay.use((belay) => belay.skipCall(entry.call)));
   });
 
-  // A `turn_end` handler would make pi copy the whole conversation twice a turn, so the results are counted instead.
-  pi.on("message_end", async ({ message }, ctx) => {
-    if (message.role === "assistant") {
-      tracked = [];
-      const tools = message.content.flatMap((part) => (part.type === "toolCall" ? part.name : []));
-      resultsToCome = tools.length;
-      isBatchWithEdits = tools.length > 1 && tools.some((tool) => tool === "edit" || tool === "write");
-    }
+  pi.on("message_end", ({ message }) => {
+    if (message.role === "assistant") tracked = [];
     if (message.role !== "toolResult") return undefined;
     const [entry] = withId(message.toolCallId);
     tracked = tracked.filter((other) => other !== entry);
-    const context = --resultsToCome === 0 ? await session(ctx).run(Belay.use((belay) => belay.endTurn)) : undefined;
-    // Such a batch runs call by call, so a formatter on `turn_end` comes after the time that each result allows it.
-    if (resultsToCome === 0 && isBatchWithEdits)
-      await session(ctx).run(Checkpoints.use((checkpoints) => checkpoints.expectFormatters("run")));
-    if (context !== undefined) {
-      const details = withMark({ files: context.files }, context.mark, context.text);
-      pi.sendMessage(
-        { customType: CONTEXT_MESSAGE, content: context.text, display: true, details },
-        { triggerTurn: false },
-      );
-    }
     return entry?.mark === undefined ? undefined : { message: marks.attach(message, entry.mark) };
+  });
+
+  afterResults(pi, async (ctx, tools) => {
+    const context = await session(ctx).run(Belay.use((belay) => belay.endTurn));
+    // Such a batch runs call by call, so a formatter on `turn_end` comes after the time that each result allows it.
+    if (tools.length > 1 && tools.some((tool) => tool === "edit" || tool === "write"))
+      await session(ctx).run(Checkpoints.use((checkpoints) => checkpoints.expectFormatters("run")));
+    if (context === undefined) return;
+    const details = withMark({ files: context.files }, context.mark, context.text);
+    pi.sendMessage(
+      { customType: CONTEXT_MESSAGE, content: context.text, display: true, details },
+      { triggerTurn: false },
+    );
   });
 }

@@ -16,6 +16,7 @@ import {
   UNDO_ENTRY,
   type UndoEntry,
 } from "./conversation.ts";
+import { afterResults } from "./results.ts";
 import type { SessionOf } from "./session.ts";
 import { NOTE_MESSAGE, promptOf } from "./stored.ts";
 
@@ -122,8 +123,8 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
     return content === undefined ? undefined : { message: { customType: NOTE_MESSAGE, content, display: false } };
   });
   // Only a turn with results has another after it, which the note then joins.
-  pi.on("turn_end", async ({ toolResults }, ctx) => {
-    const content = toolResults.length === 0 ? undefined : await news(ctx);
+  afterResults(pi, async (ctx) => {
+    const content = await news(ctx);
     if (content !== undefined)
       pi.sendMessage({ customType: NOTE_MESSAGE, content, display: false }, { deliverAs: "steer" });
   });
