@@ -20,8 +20,6 @@ const CLASSES = Uint8Array.from({ length: 128 }, (_, code) =>
   ),
 );
 
-const [LINE_FEED, BACKSLASH] = [10, 92];
-
 function classAt(text: string, offset: number): number {
   const code = offset < text.length ? text.charCodeAt(offset) : 0;
   return code < 128 ? (CLASSES[code] ?? OTHER) : WORD;
@@ -40,16 +38,18 @@ function commentEnd(text: string, start: number): number {
   return end < 0 ? text.length : end + (next === "/" ? -1 : 1);
 }
 
+/** Up to where a string ends or breaks off, in steps that keep the matcher's stack small. */
+const insideOf = (quote: string): RegExp =>
+  new RegExp(String.raw`[^${quote}\\\n]*(?:\\[^][^${quote}\\\n]*){0,1000}`, "y");
+const [IN_SINGLE, IN_DOUBLE] = [insideOf("'"), insideOf('"')];
+
 /** Likewise for a string. A quote that its line does not close is in JSX text or a regular expression. */
 export function stringEnd(text: string, start: number): number {
-  const quote = text.charCodeAt(start);
-  for (let at = start + 1; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === quote) return at;
-    if (code === LINE_FEED) break;
-    if (code === BACKSLASH) at++;
-  }
-  return start;
+  const quote = text[start];
+  const inside = quote === "'" ? IN_SINGLE : IN_DOUBLE;
+  let at = start + 1;
+  while (matchesAt(inside, text, at) && inside.lastIndex > at) at = inside.lastIndex;
+  return text[at] === quote ? at : start;
 }
 
 export function mayOverflowParser(text: string): boolean {
