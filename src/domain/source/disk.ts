@@ -3,7 +3,7 @@ import { compileGlob, hasWildcard } from "../paths/globs.ts";
 import { ancestors, baseName, child, resolve } from "../paths/paths.ts";
 import type { Export, Outline } from "./outline.ts";
 
-/** A computation that asks a `Disk`. It pauses whenever its host has to fetch an answer, and does no I/O itself. */
+/** A computation that asks a `SourceDisk`. It pauses whenever its host has to fetch an answer, and does no I/O itself. */
 export type Reading<A> = Generator<void, A, void>;
 
 /** What resolution may ask. Whatever cannot be read is absent. */
