@@ -156,12 +156,14 @@ export async function playHistory(seed: number, ground: Playground, tally: Recor
     const isPartial = flag === "" && random.chance(0.25);
     const expected = befores[standing.filter((index) => index >= (first ?? standing.at(-1)!))[0] ?? -1];
     const target = isPartial && !hasUser && first === undefined ? String((standing.at(-1) ?? 0) + 1) : name;
-    if (isPartial) await undo(`${target} -- "${random.pick([...NAMES, ...Object.keys(ground.tree())])}"`);
+    const part = isPartial && (await undo(`${target} -- "${random.pick([...NAMES, ...Object.keys(ground.tree())])}"`));
     const { status, before, savedAs } = await undo(`${target} ${flag}`);
     if (!hasUser) {
       expect(status).toMatch(/done|nothing/);
       expect(ground.tree()).toEqual(expected ?? before);
-      standing = standing.filter((index) => index < (first ?? standing.at(-1)!));
+      // An undo that changes nothing, as of two runs that cancel out, uses up no checkpoint.
+      if (status === "done" || (part && part.status === "done"))
+        standing = standing.filter((index) => index < (first ?? standing.at(-1)!));
     }
     if (flag === "--all" && first !== undefined)
       expect([status, ground.tree()]).toEqual([expect.stringMatching(/done|nothing/), befores[first]]);
