@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import type { HostName } from "../src/domain/host/protocol.ts";
 import { placeFor } from "../test/hosts/programs.ts";
+import { median } from "./figures.ts";
 
 const ROUNDS = 3;
 const EDITS = 40;
@@ -65,10 +66,9 @@ for (const host of ["claude", "opencode"] as const) {
     guarded.push(await editTimes(host, true));
   }
   for (const clock of ["wall", "cpu"] as const) {
-    const median = (edits: ReadonlyArray<Times>) =>
-      Math.round(edits.map((times) => times[clock]).toSorted((a, b) => a - b)[edits.length >> 1]);
-    const line = (rounds: typeof bare) => `${median(rounds.flat())} ms (rounds: ${rounds.map(median).join(", ")})`;
-    const added = median(guarded.flat()) - median(bare.flat());
+    const middle = (edits: ReadonlyArray<Times>) => Math.round(median(edits.map((times) => times[clock])));
+    const line = (rounds: typeof bare) => `${middle(rounds.flat())} ms (rounds: ${rounds.map(middle).join(", ")})`;
+    const added = middle(guarded.flat()) - middle(bare.flat());
     console.log(`${host}, ${clock}: bare ${line(bare)}, guarded ${line(guarded)}, added ${added} ms`);
   }
 }

@@ -1,4 +1,5 @@
 // Quotes and variables. The result is a pattern: quoted characters carry a backslash, so braces and wildcards can follow.
+import { matchAt } from "../text/text.ts";
 
 /** The value of a variable, or `undefined` if the text does not show it. */
 export type Lookup = (name: string) => string | undefined;
@@ -27,11 +28,6 @@ function quoted(text: string): string {
 
 export function unquoted(pattern: string): string {
   return pattern.includes("\\") ? pattern.replace(/\\([^])/g, "$1") : pattern;
-}
-
-function matchAt(expression: RegExp, text: string, index: number): RegExpExecArray | null {
-  expression.lastIndex = index;
-  return expression.exec(text);
 }
 
 function decodeAnsi(text: string): string {

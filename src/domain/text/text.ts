@@ -84,3 +84,9 @@ export function nearest(word: string, candidates: ReadonlyArray<string>): string
   const distances = candidates.map((candidate) => editDistance(typed, candidate.toLowerCase()));
   return candidates[distances.indexOf(Math.min(...distances))];
 }
+
+/** For a sticky pattern, whose `lastIndex` is then the end of the match. */
+export function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset;
+  return pattern.exec(text);
+}

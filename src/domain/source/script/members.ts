@@ -1,4 +1,5 @@
 // What a script can take from a module that it imports whole, told without its tree.
+import { matchAt } from "../../text/text.ts";
 import { INTEROP } from "./imports.ts";
 
 /** Stands for names that only the tree can tell. No contract lists it. */
@@ -13,11 +14,6 @@ const TAKES_BEFORE = /(?<=(?:[=>]|\b(?:new|extends|default))\s*)/y;
 const TAKES_AFTER = /\s*(?:[.[()!<]|\?\.|(?:as|satisfies)\b)/y;
 /** A compiler's helper, or an escape that could spell a name. */
 const UNCLEAR = new RegExp(String.raw`${INTEROP}|\\u(?:00(?:24|3\d|[4-7][\da-fA-F])|\{)`);
-
-function matchAt(pattern: RegExp, code: string, offset: number): RegExpExecArray | null {
-  pattern.lastIndex = offset;
-  return pattern.exec(code);
-}
 
 /**
  * Finds all that `code`, which has no comments, selects from a variable, and perhaps more: a string, or another

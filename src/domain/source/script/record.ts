@@ -1,5 +1,6 @@
 // The outline of a module from the parser's own list of its imports and exports. That spares building the tree, which
 // is most of the cost of reading a file. Whatever the list could miss or blur is left to the tree.
+import { matchAt } from "../../text/text.ts";
 import { lineFinder } from "../lines.ts";
 import type { Span } from "../mentions.ts";
 import type { Export, Import, ImportedName, Outline } from "../outline.ts";
@@ -64,8 +65,7 @@ const BEFORE_STRING = /export const [\w$]+(?:: string)? =\s*(?=["'])/y;
 
 /** Where the code of an export statement starts. A string that it exports may be a whole embedded program. */
 function codeStart(text: string, start: number): number {
-  BEFORE_STRING.lastIndex = start;
-  return BEFORE_STRING.test(text) ? stringEnd(text, BEFORE_STRING.lastIndex) + 1 : start + "export".length;
+  return matchAt(BEFORE_STRING, text, start) ? stringEnd(text, BEFORE_STRING.lastIndex) + 1 : start + "export".length;
 }
 
 /** The text without its comments, its import statements, and the start of each listed export. */
