@@ -2,7 +2,7 @@ import type { Node, Program } from "oxc-parser";
 import type { Outline } from "../outline.ts";
 import { commonJsOffers, defaultOffer, type Offer, wholeOffers } from "./common-js.ts";
 import { scriptImports } from "./imports.ts";
-import { type ModuleRecord, recordOutline } from "./record.ts";
+import { isRough, type ModuleRecord, recordOutline } from "./record.ts";
 import { type ScriptUses, survey } from "./uses.ts";
 import { boundBy, nameOf } from "./walk.ts";
 
@@ -41,8 +41,9 @@ function offersOf(found: ScriptUses, statement: Node): Array<Offer> {
 }
 
 export function scriptOutline(tree: ScriptTree, text: string, mayBeRough: boolean): Outline {
-  const quick = tree.record && recordOutline(tree.record, text);
-  return quick !== undefined && (mayBeRough || quick.isRough !== true) ? quick : treeOutline(tree, text);
+  const { record } = tree;
+  const quick = record && (mayBeRough || !isRough(record)) ? recordOutline(record, text) : undefined;
+  return quick ?? treeOutline(tree, text);
 }
 
 function treeOutline({ program, complete }: ScriptTree, text: string): Outline {

@@ -124,6 +124,11 @@ function exportOf(entry: ExportEntry, lineAt: LineAt): Export {
     : { name: exportName.name, ...base };
 }
 
+/** The list does not say which members are taken from a namespace or a default import. */
+export function isRough({ staticImports }: ModuleRecord): boolean {
+  return staticImports.some(({ entries }) => entries.some(({ importName }) => importName.name === null));
+}
+
 /** Of a text that parsed without error. `undefined` if only the tree can tell. */
 export function recordOutline(record: ModuleRecord, text: string): Outline | undefined {
   const { staticImports, staticExports } = record;
@@ -150,12 +155,11 @@ export function recordOutline(record: ModuleRecord, text: string): Outline | und
     })),
     ...staticExports.map((one) => ({ at: one.start, found: importStarts.has(one.start) ? [] : passedOn(one, lineAt) })),
   ];
-  const isRough = staticImports.some(({ entries }) => entries.some(({ importName }) => importName.name === null));
   return {
     exports: offered.map((entry) => exportOf(entry, lineAt)),
     imports: imports.sort((a, b) => a.at - b.at).flatMap(({ found }) => found),
     complete: true,
     isCommonJs: false,
-    ...(isRough && { isRough }),
+    ...(isRough(record) && { isRough: true }),
   };
 }
