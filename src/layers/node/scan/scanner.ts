@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { ScanError, type Scanner, type TreeOptions, TreeScanner } from "../../../services/ports/tree-scanner.ts";
-import type { Reply, Request } from "./tree-worker.ts";
+import { type Halt, type Haltable, startHaltable } from "./halt.ts";
+import type { Reply, Request, Start } from "./tree-worker.ts";
 import { workerUrl } from "./worker-url.ts";
 
 /** Tight limits make V8 collect a walk's garbage instead of growing. */
@@ -14,36 +15,39 @@ function limitsFor({ maxFiles }: TreeOptions): ResourceLimits {
 /** Asks a thread, which it starts when first needed and again after it is lost. */
 export const scannerInThread = Effect.fnUntraced(function* (
   options: TreeOptions,
-  newWorker: (settings: WorkerOptions) => Worker,
+  newWorker: (settings: WorkerOptions, halting: Halt) => Worker,
 ): Effect.fn.Return<Scanner, never, Scope.Scope> {
   // A reply is of the type that its request asked for, which no one type can say: hence `never`.
   const waiting = new Map<number, (reply: Reply<never>) => void>();
-  let worker: Worker | undefined;
+  let thread: Haltable | undefined;
   let [nextId, isClosed] = [0, false];
 
-  const start = (): Worker => {
-    const started = newWorker({ execArgv: [], resourceLimits: limitsFor(options) });
+  const start = (): Haltable => {
+    const started = startHaltable((halting) =>
+      newWorker({ execArgv: [], resourceLimits: limitsFor(options) }, halting),
+    );
     const settle = (reply: Reply<never>): void => {
       const resume = waiting.get(reply.id);
       waiting.delete(reply.id);
-      if (waiting.size === 0 && !isClosed) started.unref();
+      if (waiting.size === 0 && !isClosed) started.worker.unref();
       resume?.(reply);
     };
     const lose = (fault: string): void => {
-      if (worker !== started) return;
-      worker = undefined;
+      if (thread !== started) return;
+      thread = undefined;
       for (const id of Array.from(waiting.keys())) settle({ id, fault });
     };
-    return started
+    started.worker
       .on("message", settle)
       .on("error", (error) => lose(error.message))
       .on("exit", () => lose("the scanning thread has ended"));
+    return started;
   };
 
   yield* Effect.addFinalizer(() =>
     Effect.promise(async () => {
       isClosed = true;
-      await worker?.terminate();
+      await thread?.end();
     }),
   );
 
@@ -51,7 +55,7 @@ export const scannerInThread = Effect.fnUntraced(function* (
     Effect.callback((resume) => {
       if (isClosed) return resume(Effect.fail(new ScanError({ message: "the scanning thread has ended" })));
       const id = nextId++;
-      worker ??= start();
+      const { worker } = (thread ??= start());
       waiting.set(id, (reply) =>
         resume("fault" in reply ? Effect.fail(new ScanError({ message: reply.fault })) : Effect.succeed(reply.value)),
       );
@@ -62,5 +66,9 @@ export const scannerInThread = Effect.fnUntraced(function* (
 
 export const nodeTreeScanner: Layer.Layer<TreeScanner> = Layer.succeed(TreeScanner, {
   open: (options) =>
-    scannerInThread(options, (settings) => new Worker(workerUrl("tree-worker"), { ...settings, workerData: options })),
+    scannerInThread(
+      options,
+      (settings, halting) =>
+        new Worker(workerUrl("tree-worker"), { ...settings, workerData: { options, halting } satisfies Start }),
+    ),
 });

@@ -9,7 +9,13 @@ import { messageOf } from "../errors.ts";
 import { openGitBlobs } from "../store/blobs.ts";
 import { StatAhead } from "./stat-ahead.ts";
 import { nodeDisk } from "./disk.ts";
+import { type Halt, heed } from "./halt.ts";
 import { TreeWatcher } from "./watcher.ts";
+
+export interface Start {
+  readonly options: TreeOptions;
+  readonly halting: Halt;
+}
 
 export interface Request {
   readonly id: number;
@@ -22,7 +28,8 @@ export type Reply<A> = { readonly id: number } & ({ readonly value: A } | { read
 /** How long an audit may keep a look waiting. */
 const SLICE_MS = 0.25;
 
-const options: TreeOptions = workerData;
+const { options, halting }: Start = workerData;
+heed(halting);
 const canWatch = process.platform === "linux" && options.maxWatches > 0;
 const watcher = canWatch ? new TreeWatcher(options.root, options.maxWatches) : undefined;
 const ahead = new StatAhead(nodeDisk);

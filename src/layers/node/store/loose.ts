@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { promisify } from "node:util";
 import * as zlib from "node:zlib";
 import { codeOf, isMissing } from "../errors.ts";
+import { unbroken } from "../scan/halt.ts";
 import type { Room } from "./disk-room.ts";
 
 /** Up to this size a file is read whole. */
@@ -72,7 +73,7 @@ export function writeUncompressed(into: Buffer, offset: number, bytes: Uint8Arra
 /** Deflating a small object saves little of the disk, and its buffers stay in memory until a full collection. */
 function encodeLoose(bytes: Uint8Array): Buffer {
   const object = Buffer.concat([headerBytes(bytes.length), bytes]);
-  if (bytes.length > COPIED_BYTES) return zlib.deflateSync(object, { level: 1 });
+  if (bytes.length > COPIED_BYTES) return unbroken(() => zlib.deflateSync(object, { level: 1 }));
   const stream = Buffer.allocUnsafe(object.length + STREAM_OVERHEAD);
   return stream.subarray(0, writeUncompressed(stream, 0, object));
 }
@@ -116,9 +117,11 @@ export function orNothing<A>(read: () => A): A | undefined {
   }
 }
 
+export const inflate = (stream: Uint8Array): Buffer => unbroken(() => zlib.inflateSync(stream));
+
 /** The content, not yet checked against the id. */
 export function readLoose(path: string): Buffer {
-  return withoutHeader(zlib.inflateSync(fs.readFileSync(path)));
+  return withoutHeader(inflate(fs.readFileSync(path)));
 }
 
 export function readRange(path: string, start: number, length: number): Buffer {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as zlib from "node:zlib";
 import type { Room } from "./disk-room.ts";
-import { moveInto, readRange, SMALL_BYTES, temporaryPath, writeUncompressed } from "./loose.ts";
+import { inflate, moveInto, readRange, SMALL_BYTES, temporaryPath, writeUncompressed } from "./loose.ts";
 import { ENTRY_HEADER_BYTES, FANOUT_START, ID_BYTES, IDS_START, OVERHEAD, PackIndex, streamAt } from "./pack-index.ts";
 
 const HEADER_BYTES = 12;
@@ -128,7 +128,7 @@ export class PackReader {
     const offset = this.index.offsetOf(id);
     if (offset === undefined) return undefined;
     const { start, length } = streamAt(offset, readRange(`${this.name}.pack`, offset, ENTRY_HEADER_BYTES));
-    return zlib.inflateSync(readRange(`${this.name}.pack`, start, length));
+    return inflate(readRange(`${this.name}.pack`, start, length));
   }
 
   /** The room that each object takes, by id. */
