@@ -79,7 +79,8 @@ export class Tree implements TreeOperations {
   }
 
   /** `hints` are the only paths that can have changed. Without them it walks. */
-  look(afresh: boolean, hints?: Iterable<string>): Look {
+  look(afresh: boolean, keepsRescued: boolean = false, hints?: Iterable<string>): Look {
+    if (!keepsRescued) this.#rescuer.release();
     // What the store has lost must be saved again before a call can destroy the original.
     const isLost = this.#lastSnapshot !== undefined && this.#blobs.get(this.#lastSnapshot) === undefined;
     if (isLost) {
@@ -123,16 +124,13 @@ export class Tree implements TreeOperations {
     }
   }
 
-  rescue(request: RescueRequest): Rescued {
+  rescue(request: RescueRequest, keepsRescued: boolean): Rescued {
+    if (!keepsRescued) this.#rescuer.release();
     return this.#rescuer.save(request, this.#blobs);
   }
 
   lookAtRescued(): Look {
     return { differences: this.#withRescued([]), isTooLarge: false, repositories: [], ...this.#blobs.flush() };
-  }
-
-  release(): void {
-    this.#rescuer.release();
   }
 
   #withRescued(differences: ReadonlyArray<Difference>): ReadonlyArray<Difference> {

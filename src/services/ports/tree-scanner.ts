@@ -69,12 +69,14 @@ export interface TreeOperations {
   distrust(): void;
   setRules(rules: OuterRules): void;
   /** What is covered stays covered, whatever the ignore rules come to say, until a look with `afresh`. */
-  look(afresh: boolean): Look;
-  /** Saves what the last look does not hold of these paths. Each look then follows them too, until `release`. */
-  rescue(request: RescueRequest): Rescued;
+  look(afresh: boolean, keepsRescued?: boolean): Look;
+  /**
+   * Saves what the last look does not hold of these paths. Each look then follows them too, until a look or a rescue
+   * comes without `keepsRescued`.
+   */
+  rescue(request: RescueRequest, keepsRescued: boolean): Rescued;
   /** Where the project cannot be looked at: a look at the rescued paths alone. */
   lookAtRescued(): Look;
-  release(): void;
   /** Seeks what a watcher or the store has lost, for the next look to mend. Other operations need not wait for it. */
   audit(): void;
   /** Whether the last look would have seen a change at `path`. */

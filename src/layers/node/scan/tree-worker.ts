@@ -37,13 +37,13 @@ const tree = new Tree(options, ahead.disk, openGitBlobs, watcher);
 let suspects: Array<string> = [];
 let queue = Promise.resolve();
 
-async function look(afresh: boolean): Promise<Look> {
+async function look(afresh: boolean, keepsRescued?: boolean): Promise<Look> {
   const hints = await watcher?.take();
   const suspected = new Set(suspects);
   suspects = [];
   // A watch must be in place before what it covers is seen, which a second thread would not wait for.
-  if (watcher?.isWorking !== true) return ahead.walk(() => tree.look(afresh));
-  const seen = tree.look(afresh, hints && [...hints, ...suspected]);
+  if (watcher?.isWorking !== true) return ahead.walk(() => tree.look(afresh, keepsRescued));
+  const seen = tree.look(afresh, keepsRescued, hints && [...hints, ...suspected]);
   const isUnheard = (path: string, heard: ReadonlySet<string> | undefined): boolean =>
     suspected.has(path) && heard !== undefined && !ancestors(path).some((above) => heard.has(above));
   if (!seen.differences.some(({ path }) => isUnheard(path, hints))) return seen;
@@ -76,8 +76,9 @@ function attach(store: string | undefined, snapshot: string | undefined): void {
   tree.attach(store, snapshot);
 }
 
+const special: Partial<Record<Request["name"], (...args: Array<never>) => unknown>> = { look, audit, attach };
+
 async function answer({ id, name, args }: Request): Promise<void> {
-  const special: Partial<Record<Request["name"], (...args: Array<never>) => unknown>> = { look, audit, attach };
   try {
     const value: unknown = await Reflect.apply(special[name] ?? tree[name].bind(tree), undefined, args);
     parentPort?.postMessage({ id, value } satisfies Reply<unknown>);

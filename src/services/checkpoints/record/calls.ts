@@ -63,7 +63,9 @@ const make = Effect.gen(function* () {
   /** Calls that may have rescued something, and are not yet open. */
   let starting = 0;
 
-  const release = Effect.suspend(() => (attribution.hasOpenCalls() || starting > 0 ? Effect.void : observer.release));
+  const release = Effect.sync(() => {
+    if (!attribution.hasOpenCalls() && starting === 0) observer.release();
+  });
 
   const goBlind = Effect.fnUntraced(function* ({ log }: RunUnderWay) {
     yield* log.blind;

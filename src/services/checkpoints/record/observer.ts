@@ -42,7 +42,7 @@ export class Observer extends Context.Service<
     lastLook(): LookTimes | undefined;
     /** The next looks follow what it saves, until `release`. They do so also where they cannot see the project. */
     rescue(request: RescueRequest): Effect.Effect<Rescued>;
-    readonly release: Effect.Effect<void>;
+    release(): void;
     /** Covers those of these working trees that lie in ignored places, from now on. */
     cover(workingTrees: ReadonlyArray<string>): Effect.Effect<void>;
     /** Finds what the watcher missed, for the next look. Looks go on meanwhile. */
@@ -127,7 +127,8 @@ const make = Effect.gen(function* () {
     isDistrusted = false;
     const from = lookedAt;
     const at = journals.now();
-    const { differences, fault, isTooLarge, repositories: found, written } = yield* scanner("look", afresh);
+    const seen = yield* scanner("look", afresh, isRescuing);
+    const { differences, fault, isTooLarge, repositories: found, written } = seen;
     if (isTooLarge) retryAt = at + RETRY_MS;
     if (isTooLarge) return giveUp(`the project has more than ${maxFiles} files (snapshots.maxFiles)`);
     if (fault !== undefined) yield* store.complain({ message: fault });
@@ -155,8 +156,9 @@ const make = Effect.gen(function* () {
   const rescue = Effect.fnUntraced(function* (request: RescueRequest) {
     yield* attachIfDue;
     if (!isReady && !isRescuing) lookedAt = journals.now();
+    const wasRescuing = isRescuing;
     isRescuing = true;
-    const rescued = yield* scanner("rescue", request);
+    const rescued = yield* scanner("rescue", request, wasRescuing);
     if (rescued.fault !== undefined) yield* store.complain({ message: rescued.fault });
     store.growth.bytes += rescued.written;
     return rescued;
@@ -217,11 +219,7 @@ const make = Effect.gen(function* () {
         exclusively(rescue(request)),
         (rescued) => rescued || { saved: [], unsaved: [], spared: [], written: 0, fault: gap },
       ),
-    release: Effect.suspend(() => {
-      if (!isRescuing) return Effect.void;
-      isRescuing = false;
-      return Effect.ignore(scanner("release"));
-    }),
+    release: () => void (isRescuing = false),
     cover: (found) => Effect.asVoid(exclusively(cover(found))),
     audit: Effect.suspend(() => (isReady ? Effect.ignore(scanner("audit")) : Effect.void)),
     snapshot: Effect.asVoid(exclusively(snapshot())),
