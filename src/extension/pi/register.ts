@@ -28,15 +28,16 @@ export function register(pi: ExtensionAPI, host: Host): void {
   const session: SessionOf = (ctx) =>
     (current ??= openSession(ctx, host, () => pi.getSettings().shellCommandPrefix ?? ""));
 
-  pi.on("session_start", async (_, ctx) => {
-    const { run } = session(ctx);
+  pi.on("session_start", (_, ctx) => {
+    const { runSoon } = session(ctx);
     // An old pi lacks some of these calls, and must still get its warning.
     const loaded = Effect.orElseSucceed(
       Effect.try(() => loadedSources(pi)),
       () => [],
     );
-    await run(Effect.flatMap(loaded, (sources) => checkNeighbours(host.version, sources)));
-    await run(Effect.sync(() => runFileToolsInTurn(pi, host, ctx.cwd)));
+    runSoon(Effect.flatMap(loaded, (sources) => checkNeighbours(host.version, sources)));
+    // pi must have these tools before it lists them to a model. Only a failure can wait.
+    runSoon(Effect.runSyncExit(Effect.sync(() => runFileToolsInTurn(pi, host, ctx.cwd))));
   });
   pi.on("session_shutdown", () => current?.close());
 

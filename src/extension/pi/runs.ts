@@ -23,21 +23,19 @@ import { announceRun } from "./subagents.ts";
 export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks): void {
   // pi tells an extension which context files it has loaded, but not that it was asked to load none.
   const isDeclined = process.argv.some((word) => word === "--no-context-files" || word === "-nc");
-  const restore = (_: unknown, ctx: ExtensionContext): Promise<void> =>
-    session(ctx).run(
-      Effect.gen(function* () {
-        const context = yield* ModelContext;
-        const rules = yield* Rules;
-        const branch = ctx.sessionManager.getBranch();
-        if (isDeclined) rules.declineLaunchContext();
-        rules.restoreContext(contextFilesIn(branch));
-        context.restoreHistory(marksEverIn(branch));
-        context.see(marks.read(ctx.sessionManager.buildSessionProjection().messages));
-      }),
-    );
-  pi.on("session_start", restore);
-  pi.on("session_tree", restore);
-  pi.on("session_compact", restore);
+  const restore = (ctx: ExtensionContext): Effect.Effect<void, never, ModelContext | Rules> =>
+    Effect.gen(function* () {
+      const context = yield* ModelContext;
+      const rules = yield* Rules;
+      const branch = ctx.sessionManager.getBranch();
+      if (isDeclined) rules.declineLaunchContext();
+      rules.restoreContext(contextFilesIn(branch));
+      context.restoreHistory(marksEverIn(branch));
+      context.see(marks.read(ctx.sessionManager.buildSessionProjection().messages));
+    });
+  pi.on("session_start", (_, ctx) => session(ctx).runSoon(restore(ctx)));
+  pi.on("session_tree", (_, ctx) => session(ctx).run(restore(ctx)));
+  pi.on("session_compact", (_, ctx) => session(ctx).run(restore(ctx)));
 
   // A prompt that steers or is queued may have files attached too.
   pi.on("message_end", async ({ message }, ctx) => {

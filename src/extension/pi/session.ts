@@ -23,8 +23,13 @@ export interface Session {
   readonly screen: Screen;
   /** It never rejects. It gives `undefined` when cancelled, and after a fault, of which the user is told. */
   readonly run: <A>(work: Effect.Effect<A, unknown, Services>, signal?: AbortSignal) => Promise<A | undefined>;
+  /** For work that pi's start need not wait for. It is done shortly, and before anything that `run` is given later. */
+  readonly runSoon: (work: Effect.Effect<unknown, unknown, Services>) => void;
   close(): Promise<void>;
 }
+
+/** The first work builds the services. By this time pi has drawn its screen, and its user has not yet begun to type. */
+const SOON_MS = 100;
 
 export type SessionOf = (ctx: ExtensionContext) => Session;
 
@@ -53,18 +58,35 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
   const runtime = ManagedRuntime.make(Layer.provideMerge(services, ofPi));
   const reported = new Set<string>();
 
+  const warnOnce = (cause: Cause.Cause<unknown>): void => {
+    const message = Cause.hasInterruptsOnly(cause) ? undefined : describeFault(cause);
+    if (message === undefined || reported.has(message)) return;
+    reported.add(message);
+    Effect.runSync(whileOpen(() => screen.warn(`pi-belay failed, and the work goes on without it: ${message}`)));
+  };
+  const runNow: Session["run"] = async (work, signal) => {
+    if (!isOpen) return undefined;
+    const exit = await runtime.runPromiseExit(work, { signal });
+    return Exit.isSuccess(exit) ? exit.value : void warnOnce(exit.cause);
+  };
+
+  const waiting: Array<Effect.Effect<unknown, unknown, Services>> = [];
+  let catchingUp: Promise<void> | undefined;
+  const catchUp = async (): Promise<void> => {
+    for (let work = waiting.shift(); work !== undefined; work = waiting.shift()) await runNow(work);
+    catchingUp = undefined;
+  };
+  const run: Session["run"] = async (work, signal) => {
+    if (waiting.length > 0) catchingUp ??= catchUp();
+    if (catchingUp !== undefined) await catchingUp;
+    return runNow(work, signal);
+  };
+
   return {
     screen,
-    run: async (work, signal) => {
-      if (!isOpen) return undefined;
-      const exit = await runtime.runPromiseExit(work, { signal });
-      if (Exit.isSuccess(exit)) return exit.value;
-      const message = Cause.hasInterruptsOnly(exit.cause) ? undefined : describeFault(exit.cause);
-      if (message !== undefined && !reported.has(message)) {
-        reported.add(message);
-        Effect.runSync(whileOpen(() => screen.warn(`pi-belay failed, and the work goes on without it: ${message}`)));
-      }
-      return undefined;
+    run,
+    runSoon: (work) => {
+      if (waiting.push(work) === 1) setTimeout(() => void run(Effect.void), SOON_MS).unref();
     },
     close: () => {
       isOpen = false;

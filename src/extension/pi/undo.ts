@@ -100,7 +100,7 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
   pi.on("session_start", async ({ reason, previousSessionFile }, ctx) => {
     const old = reason === "fork" && beforeFork?.file === previousSessionFile ? beforeFork : undefined;
     beforeFork = undefined;
-    if (old === undefined) return showStatus(ctx);
+    if (old === undefined) return session(ctx).runSoon(Effect.sync(() => showStatus(ctx)));
     const own = new Set(conversationOf(ctx).left);
     const runs = [...new Set(old.left.runs)].filter((id) => !own.has(id));
     if (runs.length > 0) pi.appendEntry(LEFT_ENTRY, { ...old.left, runs });
