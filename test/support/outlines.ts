@@ -7,6 +7,12 @@ import { scriptOutline } from "../../src/domain/source/script/outline.ts";
 import { recordOutline } from "../../src/domain/source/script/record.ts";
 import { lazyRecord } from "../../src/layers/node/parse/lazy-record.ts";
 
+const plain = (outline: Outline, pick: (one: Import) => Import): Outline => ({
+  ...outline,
+  imports: outline.imports.map(pick).map(({ narrowed: _, ...one }) => one),
+});
+const widest = (outline: Outline) => plain(outline, (one) => one);
+const narrowest = (outline: Outline) => plain(outline, (one) => one.narrowed?.() ?? one);
 const withoutNames = (one: Import) => ({ ...one, names: [] });
 const isOpen = ({ names }: Import) => names.some(({ name, rest }) => (rest?.[0] ?? name) === ANY_NAME);
 
@@ -37,10 +43,11 @@ export function compareOutlines(path: string, text: string): "exact" | "rough" |
   assert.equal(lazy === undefined, errors.length > 0);
   if (lazy === undefined) return "invalid";
   const quick = recordOutline(lazy, text);
-  assert.deepEqual(quick, recordOutline({ ...module, comments }, text));
+  const eager = recordOutline({ ...module, comments }, text);
+  assert.deepEqual(quick && narrowest(quick), eager && narrowest(eager));
   if (quick === undefined) return "tree";
   const exact = scriptOutline({ program, complete: true }, text, false);
-  if (quick.isRough === true) assertCovers(quick, exact);
+  if (quick.isRough === true) for (const rough of [widest(quick), narrowest(quick)]) assertCovers(rough, exact);
   else assert.deepEqual(quick, exact);
   return quick.isRough === true ? "rough" : "exact";
 }

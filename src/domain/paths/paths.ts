@@ -4,6 +4,7 @@ const WINDOWS_ROOT = /^(?:[A-Za-z]:\/|\/\/[^/]+\/[^/]+\/?)/;
 
 /** The leading `/`, `C:/` or `//host/share/` of a path; empty for a relative one. */
 export function rootOf(path: string): string {
+  if (path[0] === "/" && path[1] !== "/") return "/";
   const root = WINDOWS_ROOT.exec(path)?.[0];
   if (root !== undefined) return root.endsWith("/") ? root : `${root}/`;
   return path.startsWith("/") ? "/" : "";

@@ -31,10 +31,10 @@ export function remembered<A>(
 ): (disk: SourceDisk, key: string) => Reading<A> {
   const byDisk = new WeakMap<SourceDisk, Map<string, { readonly value: A }>>();
   return function* (disk, key) {
-    const answers = byDisk.get(disk) ?? new Map<string, { readonly value: A }>();
-    byDisk.set(disk, answers);
-    const answer = answers.get(key) ?? { value: yield* find(disk, key) };
-    answers.set(key, answer);
+    let answers = byDisk.get(disk);
+    if (answers === undefined) byDisk.set(disk, (answers = new Map<string, { readonly value: A }>()));
+    let answer = answers.get(key);
+    if (answer === undefined) answers.set(key, (answer = { value: yield* find(disk, key) }));
     return answer.value;
   };
 }

@@ -2,7 +2,7 @@
 import type { SourceDisk, Reading } from "./disk.ts";
 import type { Gap } from "./gaps.ts";
 import type { SourceFile } from "./language.ts";
-import type { Export, ResolvedImport } from "./outline.ts";
+import type { Export, ImportedName, ResolvedImport } from "./outline.ts";
 import { languageOf } from "./registry.ts";
 import { distinctNames, keyOf, localFile } from "./targets.ts";
 
@@ -52,16 +52,16 @@ export function* linkExports(disk: SourceDisk, file: SourceFile): Reading<Readon
 export function* linkImports(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<ResolvedImport>> {
   const language = languageOf(file.path);
   if (language === undefined) return [];
-  const groups = new Map<string, { first: ResolvedImport; names: Array<ResolvedImport["names"]> }>();
+  const groups = new Map<string, { first: ResolvedImport; names: Array<ImportedName> }>();
   for (const imported of file.outline.imports) {
     for (const one of yield* language.resolve(disk, file, imported)) {
       const key = `${one.line} ${one.typeOnly} ${one.specifier} ${keyOf(one.target)} ${one.through}`;
       const group = groups.get(key) ?? { first: one, names: [] };
-      group.names.push(one.names);
+      for (const name of one.names) group.names.push(name);
       groups.set(key, group);
     }
   }
-  return [...groups.values()].map(({ first, names }) => ({ ...first, names: distinctNames(names.flat()) }));
+  return [...groups.values()].map(({ first, names }) => ({ ...first, names: distinctNames(names) }));
 }
 
 export function* gapsIn(

@@ -62,6 +62,8 @@ export interface Import {
   readonly line: number;
   readonly form?: ImportForm;
   readonly pattern?: FilePattern;
+  /** In a rough outline: the same with fewer names in excess, at the cost of a search through the file. */
+  readonly narrowed?: () => Import;
 }
 
 /** What a source file offers and what it takes. */

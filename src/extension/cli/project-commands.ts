@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { asAnnotations, asJson, asText } from "../../domain/gates/check-output.ts";
@@ -87,9 +88,13 @@ const perform = Effect.fnUntraced(function* (
   }
 });
 
+/** V8 would grow its young generation to 100 MB, and fresh pages cost more than collecting often. Bun has no such flag. */
+const keepHeapSmall = Effect.ignore(Effect.try(() => setFlagsFromString("--semi-space-growth-factor=1")));
+
 /** Runs a command in the project around the working directory. A fault rejects. */
 export function runInProject(command: ProjectCommand): Promise<Outcome> {
   const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Inspector.layer, Rules.layer), servicesIn("."));
   const progress = progressLine();
-  return Effect.runPromise(Effect.provide(perform(command, progress.update), layer)).finally(progress.clear);
+  const work = Effect.provide(perform(command, progress.update), layer);
+  return Effect.runPromise(Effect.andThen(keepHeapSmall, work)).finally(progress.clear);
 }

@@ -1,6 +1,6 @@
 // oxc recurses in native code, where running out of stack ends the process. Its deepest frames take about 3 KB for a
 // level, and the main thread has 8 MB. This estimate errs on the high side: a false alarm only costs a child process.
-import { matchAt } from "../../text/text.ts";
+import { matchesAt } from "../../text/text.ts";
 
 /** A bracket counts `BRACKET`, and any other token of an unfinished statement or list item counts 1. */
 const SAFE_DEPTH = 1500;
@@ -44,7 +44,7 @@ export function stringEnd(text: string, start: number): number {
   const quote = text[start];
   const inside = quote === "'" ? IN_SINGLE : IN_DOUBLE;
   let at = start + 1;
-  while (matchAt(inside, text, at) && inside.lastIndex > at) at = inside.lastIndex;
+  while (matchesAt(inside, text, at) && inside.lastIndex > at) at = inside.lastIndex;
   return text[at] === quote ? at : start;
 }
 
@@ -62,15 +62,13 @@ export function mayOverflowParser(text: string): boolean {
     const kind = classAt(text, at);
     if (kind === SPACE || (kind === SLASH && (at = commentEnd(text, at)) > start)) continue;
     if (kind === END) {
-      hasEnded ||= text[at] === ";" || (lastOperand >= 0 && !matchAt(JOINS, text, lastOperand));
+      hasEnded ||= text[at] === ";" || (lastOperand >= 0 && !matchesAt(JOINS, text, lastOperand));
       continue;
     }
     if (kind === WORD) while (classAt(text, at + 1) === WORD) at++;
     else if (kind === QUOTE) at = stringEnd(text, at);
     const startsAnew =
-      kind === WORD
-        ? hasEnded && !matchAt(JOINS, text, start)
-        : kind === LESS && matchAt(SIGNATURE, text, start) !== null;
+      kind === WORD ? hasEnded && !matchesAt(JOINS, text, start) : kind === LESS && matchesAt(SIGNATURE, text, start);
     if (startsAnew) angles = 0;
     depth = startsAnew || (kind === COMMA && angles === 0) ? floor : depth + 1;
     hasEnded = false;

@@ -26,17 +26,17 @@ const BUILD_FOLDER = /^(?:dist|build|out|lib|es|esm|cjs|types)\/(?:(?:es|esm|cjs
 const LOADS_BUILD = /\b(?:require\(|from)\s*["']\.\/(?:dist|build|out|lib|es|esm|cjs)\b/;
 const SOURCE_FOLDERS = ["src", "source", "src/lib"];
 
-function fileCandidates(path: string, suffixes: ReadonlyArray<string>): Array<string> {
+function* fileCandidates(path: string, suffixes: ReadonlyArray<string>): Generator<string> {
   const own = extension(path);
   const stem = path.slice(0, path.length - own.length);
-  const spelled = (base: string, endings: ReadonlyArray<string>): Array<string> =>
-    endings.flatMap((ending) => suffixes.map((suffix) => base + suffix + ending));
-  return [...spelled(stem, SOURCES_OF[own] ?? (own === "" ? [] : [own])), ...spelled(path, ENDINGS), path];
+  for (const ending of SOURCES_OF[own] ?? (own === "" ? [] : [own])) yield* suffixes.map((one) => stem + one + ending);
+  for (const ending of ENDINGS) yield* suffixes.map((one) => path + one + ending);
+  yield path;
 }
 
 function anyFile(disk: SourceDisk, paths: ReadonlyArray<string>, { suffixes }: Search): Reading<string | undefined> {
   const candidates = (path: string): Array<string> =>
-    [path, child(path, "index")].flatMap((one) => fileCandidates(one, suffixes));
+    [path, child(path, "index")].flatMap((one) => [...fileCandidates(one, suffixes)]);
   return firstFile(disk, paths.flatMap(candidates));
 }
 

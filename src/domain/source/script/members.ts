@@ -1,5 +1,5 @@
 // What a script can take from a module that it imports whole, told without its tree.
-import { matchAt } from "../../text/text.ts";
+import { matchAt, matchesAt } from "../../text/text.ts";
 import { INTEROP } from "./imports.ts";
 
 /** Stands for names that only the tree can tell. No contract lists it. */
@@ -26,10 +26,10 @@ export function membersAtMost(code: string): (local: string) => Array<string> {
     const members = new Set<string>();
     for (let at = code.indexOf(local); at >= 0; at = code.indexOf(local, at + 1)) {
       const end = at + local.length;
-      if (matchAt(OTHER_AFTER, code, end) || matchAt(OTHER_BEFORE, code, at)) continue;
+      if (matchesAt(OTHER_AFTER, code, end) || matchesAt(OTHER_BEFORE, code, at)) continue;
       const member = matchAt(MEMBER, code, end)?.[1];
       if (member !== undefined) members.add(member);
-      else if (matchAt(TAKES_AFTER, code, end) || matchAt(TAKES_BEFORE, code, at)) members.add(ANY_NAME);
+      else if (matchesAt(TAKES_AFTER, code, end) || matchesAt(TAKES_BEFORE, code, at)) members.add(ANY_NAME);
     }
     return [...members];
   };

@@ -1,6 +1,6 @@
 // The outline of a module from the parser's own list of its imports and exports. That spares building the tree, which
 // is most of the cost of reading a file. Whatever the list could miss or blur is left to the tree.
-import { matchAt } from "../../text/text.ts";
+import { matchesAt } from "../../text/text.ts";
 import { lineFinder } from "../lines.ts";
 import type { Span } from "../mentions.ts";
 import type { Export, Import, ImportedName, Outline } from "../outline.ts";
@@ -65,7 +65,7 @@ const BEFORE_STRING = /export const [\w$]+(?:: string)? =\s*(?=["'])/y;
 
 /** Where the code of an export statement starts. A string that it exports may be a whole embedded program. */
 function codeStart(text: string, start: number): number {
-  return matchAt(BEFORE_STRING, text, start) ? stringEnd(text, BEFORE_STRING.lastIndex) + 1 : start + "export".length;
+  return matchesAt(BEFORE_STRING, text, start) ? stringEnd(text, BEFORE_STRING.lastIndex) + 1 : start + "export".length;
 }
 
 /** The text without its comments, its import statements, and the start of each listed export. */
@@ -124,9 +124,17 @@ function exportOf(entry: ExportEntry, lineAt: LineAt): Export {
     : { name: exportName.name, ...base };
 }
 
+const takesWhole = ({ entries }: ImportStatement): boolean =>
+  entries.some(({ importName }) => importName.name === null);
+
 /** The list does not say which members are taken from a namespace or a default import. */
 export function isRough({ staticImports }: ModuleRecord): boolean {
-  return staticImports.some(({ entries }) => entries.some(({ importName }) => importName.name === null));
+  return staticImports.some(takesWhole);
+}
+
+/** A function of its own, so that what it gives keeps neither the record nor the table of lines alive. */
+function narrower(statement: ImportStatement, membersOf: (local: string) => Array<string>, text: string): () => Import {
+  return () => importOf(statement, membersOf, lineFinder(text.slice(0, statement.end)));
 }
 
 /** Of a text that parsed without error. `undefined` if only the tree can tell. */
@@ -148,11 +156,13 @@ export function recordOutline(record: ModuleRecord, text: string): Outline | und
   const importStarts = new Set(staticImports.map(({ start }) => start));
   const exporting = new Set(staticExports.map(({ start }) => start));
   const selected = membersAtMost(rest);
+  const atMost = (one: ImportStatement): Import => {
+    const any = importOf(one, () => [ANY_NAME], lineAt);
+    const mayNarrow = takesWhole(one) && !exporting.has(one.start);
+    return mayNarrow ? { ...any, narrowed: narrower(one, selected, text) } : any;
+  };
   const imports = [
-    ...staticImports.map((one) => ({
-      at: one.start,
-      found: [importOf(one, exporting.has(one.start) ? () => [ANY_NAME] : selected, lineAt)],
-    })),
+    ...staticImports.map((one) => ({ at: one.start, found: [atMost(one)] })),
     ...staticExports.map((one) => ({ at: one.start, found: importStarts.has(one.start) ? [] : passedOn(one, lineAt) })),
   ];
   return {

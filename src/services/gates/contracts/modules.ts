@@ -142,14 +142,20 @@ const make = Effect.gen(function* () {
       found.set(directory, isCovered ? yield* findModule(directory, areas, undoneIn.get(directory) ?? []) : undefined);
       return found.get(directory);
     });
-    const chainAt = Effect.fnUntraced(function* (directory: string) {
+    const chains = new Map<string, Chain>();
+    const findChain = Effect.fnUntraced(function* (directory: string) {
       const chain: Array<Module> = [];
       for (const above of ancestors(directory, isWithin(sourceRoot, directory) ? sourceRoot : root)) {
         const module = found.has(above) ? found.get(above) : yield* moduleAt(above);
         if (module !== undefined) chain.push(module);
       }
+      chains.set(directory, chain);
       return chain;
     });
+    const chainAt: View["chainAt"] = (directory) => {
+      const known = chains.get(directory);
+      return known === undefined ? findChain(directory) : Effect.succeed(known);
+    };
     const met = (): Array<Module> => [...found.values()].filter((module) => module !== undefined);
     return { ...areas, gateSettings, undone, moduleAt, chainAt, met };
   });

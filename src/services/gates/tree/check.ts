@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import { limitsDependencies, limitsOutsiders } from "../../../domain/gates/contract.ts";
 import { exportViolations, visibleLimit } from "../../../domain/gates/exports.ts";
+import { importViolations, type PlacedImport } from "../../../domain/gates/imports.ts";
 import { isGenerated } from "../../../domain/gates/readonly.ts";
 import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/report.ts";
 import { type MetGap, otherLanguageOf } from "../../../domain/gates/unchecked.ts";
@@ -19,11 +20,27 @@ import { identify, versionOnDisk } from "../../project/versions.ts";
 import { Sources } from "../../source/sources.ts";
 import { danglingNames } from "../contracts/dangling.ts";
 import { scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "../contracts/lint.ts";
-import { Modules } from "../contracts/modules.ts";
+import { Modules, type View } from "../contracts/modules.ts";
 import { judgeChanges, type Judging } from "../judge/judge.ts";
 import { importViolationsIn, placeImports } from "../judge/source-files.ts";
 import { gapsOf, limitsImports, uncheckedWarnings } from "./unchecked.ts";
 import { listSources, parseEach, type Progress } from "./walk.ts";
+
+/** Whether a rough outline breaks a contract. Only the imports that do so as they stand are worth narrowing. */
+const isSuspect = Effect.fnUntraced(function* (
+  view: View,
+  path: string,
+  outline: Outline,
+  placed: ReadonlyArray<PlacedImport>,
+) {
+  const chain = yield* view.chainAt(parent(path));
+  const breaks = (one: PlacedImport): boolean => importViolations(chain, path, one, view.gateSettings).length > 0;
+  const doubtful = new Set(placed.filter(breaks).map(({ specifier }) => specifier));
+  const imports = outline.imports
+    .filter(({ specifier }) => doubtful.has(specifier))
+    .map((one) => one.narrowed?.() ?? one);
+  return imports.length > 0 && (yield* placeImports(view, path, { ...outline, imports })).some(breaks);
+});
 
 export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.fn.Return<CheckResult, Fault, Judging> {
   const modules = yield* Modules;
@@ -50,13 +67,12 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const visit = Effect.fnUntraced(function* (path: string, outline: Outline, text: string) {
     if (checksImports) {
       const imports = yield* placeImports(view, path, outline);
-      let found = yield* importViolationsIn(view, path, imports);
       // A rough outline can clear a file, but only the exact one can convict it.
-      if (found.length > 0 && outline.isRough === true) {
+      if (outline.isRough !== true) violations.push(yield* importViolationsIn(view, path, imports));
+      else if (yield* isSuspect(view, path, outline, imports)) {
         const exact = yield* placeImports(view, path, yield* sources.outline(path, text));
-        found = yield* importViolationsIn(view, path, exact);
+        violations.push(yield* importViolationsIn(view, path, exact));
       }
-      violations.push(found);
       gaps.push(yield* gapsOf(path, outline, imports));
     }
     const chain = yield* view.chainAt(parent(path));
