@@ -41,6 +41,11 @@ export function isInterfaceFile(module: Module, path: string): boolean {
   return interfaceFile === file || (interfaceFile !== undefined && interfaceFile + extension(file) === file);
 }
 
-export function namesOf(listed: ReadonlyArray<Listed>): Array<string> {
-  return [...new Set(listed.map(({ name }) => name))];
+/** Every violation of a list carries its names, and a check may meet thousands. */
+const names = new WeakMap<ReadonlyArray<Listed>, ReadonlyArray<string>>();
+
+export function namesOf(listed: ReadonlyArray<Listed>): ReadonlyArray<string> {
+  const found = names.get(listed) ?? [...new Set(listed.map(({ name }) => name))];
+  names.set(listed, found);
+  return found;
 }

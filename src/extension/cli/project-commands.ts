@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { asAnnotations, asJson, asText } from "../../domain/gates/check-output.ts";
@@ -18,6 +17,7 @@ import { Project } from "../../services/project/project.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import type { Settings } from "../../services/project/settings.ts";
 import type { CheckCommand, ProjectCommand } from "./arguments.ts";
+import { capYoungGeneration } from "./heap.ts";
 import { rulesCommand } from "./rules.ts";
 import { servicesIn } from "./services.ts";
 import { EXIT, type Outcome, paint, progressLine } from "./terminal.ts";
@@ -88,13 +88,10 @@ const perform = Effect.fnUntraced(function* (
   }
 });
 
-/** V8 would grow its young generation to 100 MB, and fresh pages cost more than collecting often. Bun has no such flag. */
-const keepHeapSmall = Effect.ignore(Effect.try(() => setFlagsFromString("--semi-space-growth-factor=1")));
-
 /** Runs a command in the project around the working directory. A fault rejects. */
 export function runInProject(command: ProjectCommand): Promise<Outcome> {
   const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Inspector.layer, Rules.layer), servicesIn("."));
   const progress = progressLine();
   const work = Effect.provide(perform(command, progress.update), layer);
-  return Effect.runPromise(Effect.andThen(keepHeapSmall, work)).finally(progress.clear);
+  return Effect.runPromise(Effect.andThen(Effect.forkChild(capYoungGeneration), work)).finally(progress.clear);
 }
