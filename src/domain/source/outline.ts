@@ -85,6 +85,16 @@ export interface Outline {
 /** All that can be said of a file that is too large or too deep to parse. */
 export const UNREADABLE: Outline = { exports: [], imports: [], complete: false };
 
+/** A measure of the memory that an outline takes. */
+export function entriesIn({ exports, imports, mentions = [] }: Outline): number {
+  return imports.reduce((sum, { names }) => sum + 1 + names.length, 1 + exports.length + mentions.length);
+}
+
+/** A copy to keep. A name that was cut from a text keeps all of that text alive. */
+export function apartFromText(outline: Outline): Outline {
+  return JSON.parse(JSON.stringify(outline));
+}
+
 export type ImportTarget =
   /** The real path of a file in the project, or of a directory where the language imports whole packages. */
   | { readonly _tag: "Local"; readonly path: string; readonly isDirectory: boolean }

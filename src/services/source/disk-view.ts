@@ -4,7 +4,7 @@ import { Lru } from "../../domain/lru.ts";
 import { child } from "../../domain/paths/paths.ts";
 import type { SourceDisk, Listing, Reading } from "../../domain/source/disk.ts";
 import { linkExports } from "../../domain/source/linking.ts";
-import { type Export, type Outline, UNREADABLE } from "../../domain/source/outline.ts";
+import { entriesIn, type Export, type Outline, UNREADABLE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import { decodeSaved } from "../../domain/text/text.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -24,6 +24,7 @@ export interface DiskView {
 
 const MOST_ANSWERS = 200_000;
 const MOST_CHARACTERS = 8_000_000;
+const MOST_LEARNT_ENTRIES = 500_000;
 
 export function diskView(
   root: string,
@@ -72,8 +73,7 @@ export function diskView(
     return bytes === undefined ? undefined : decodeSaved(bytes);
   });
 
-  // The outliner decides how long an outline is worth its memory.
-  const learnt = new Map<string, WeakRef<Outline>>();
+  const learnt = new Lru<string, Outline>(MOST_LEARNT_ENTRIES, entriesIn);
 
   const disk: SourceDisk = {
     root,
@@ -102,7 +102,7 @@ export function diskView(
       );
     },
     *outline(path) {
-      const known = learnt.get(path)?.deref();
+      const known = learnt.get(path);
       if (known !== undefined || languageOf(path) === undefined) return known;
       const text = yield* disk.text(path);
       if (text === undefined) return (yield* disk.kind(path)) === "file" ? UNREADABLE : undefined;
@@ -122,6 +122,6 @@ export function diskView(
         yield* awaited;
       }
     }),
-    learn: (path, outline) => void learnt.set(path, new WeakRef(outline)),
+    learn: (path, outline) => learnt.set(path, outline),
   };
 }

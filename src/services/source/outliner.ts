@@ -27,6 +27,8 @@ export class Outliner extends Context.Service<
   Outliner,
   {
     readonly outline: (path: string, text: string, mayBeRough: boolean) => Effect.Effect<Outline, ParserError>;
+    /** It may be rough, and is not remembered. */
+    readonly sketch: (path: string, text: string) => Effect.Effect<Outline, ParserError>;
     /** Keeps only the most recent outlines. */
     readonly trim: () => void;
   }
@@ -95,15 +97,20 @@ const make = Effect.gen(function* () {
     return yield* readScript(path, text, mayBeRough);
   });
 
+  const versionsOf = (path: string): Versions => current.get(path) ?? recent.get(path) ?? [];
+
   return Outliner.of({
     outline: Effect.fnUntraced(function* (path, text, mayBeRough) {
-      const known = current.get(path) ?? recent.get(path) ?? [];
+      const known = versionsOf(path);
       const same = known.find((one) => one.text === text);
       const isFit = same !== undefined && (mayBeRough || same.outline.isRough !== true);
       const version = isFit ? same : { text, outline: yield* read(path, text, mayBeRough) };
       const versions = [version, ...known.filter((one) => one !== same)].slice(0, VERSIONS);
       for (const cache of [current, recent]) cache.set(path, versions);
       return version.outline;
+    }),
+    sketch: Effect.fnUntraced(function* (path, text) {
+      return versionsOf(path).find((one) => one.text === text)?.outline ?? (yield* read(path, text, true));
     }),
     trim: () => current.clear(),
   });

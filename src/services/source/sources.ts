@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Gap } from "../../domain/source/gaps.ts";
 import { gapsIn, linkExports, linkImports } from "../../domain/source/linking.ts";
-import type { Export, Outline, ResolvedImport } from "../../domain/source/outline.ts";
+import { apartFromText, type Export, type Outline, type ResolvedImport } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Files } from "../ports/files.ts";
@@ -58,9 +58,11 @@ export class Sources extends Context.Service<
         isSource: (path) => languageOf(path) !== undefined,
         outline: (path, text) => outliner.outline(path, text, false),
         sketch: (path, text) =>
-          Effect.tap(outliner.outline(path, text, true), (outline) =>
-            Effect.sync(() => through(undefined).learn(path, outline)),
-          ),
+          Effect.map(outliner.sketch(path, text), (outline) => {
+            const kept = apartFromText(outline);
+            through(undefined).learn(path, kept);
+            return { ...kept, imports: outline.imports };
+          }),
         exportsOf: (path, outline, overlay) =>
           Effect.suspend(() => through(overlay).run((disk) => linkExports(disk, { path, outline }))),
         importsOf: (path, outline, overlay) =>

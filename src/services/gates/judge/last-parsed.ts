@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import { hasConflictMarkers } from "../../../domain/gates/broken-text.ts";
 import { Lru } from "../../../domain/lru.ts";
 import { parent } from "../../../domain/paths/paths.ts";
-import type { Outline } from "../../../domain/source/outline.ts";
+import { entriesIn, type Outline } from "../../../domain/source/outline.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
@@ -41,10 +41,7 @@ export class LastParsed extends Context.Service<
 const MOST_WEIGHT = 200_000;
 
 function weigh({ outlines, brokenText = "" }: Baseline): number {
-  const entries = outlines.map(
-    ({ exports, imports, mentions = [] }) => exports.length + imports.length + mentions.length,
-  );
-  return entries.reduce((sum, count) => sum + count, 20 + brokenText.length / 100);
+  return outlines.reduce((sum, outline) => sum + entriesIn(outline), 20 + brokenText.length / 100);
 }
 
 const make = Effect.gen(function* () {
