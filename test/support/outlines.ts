@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as Struct from "effect/Struct";
 import * as oxc from "oxc-parser";
 import type { Import, Outline } from "../../src/domain/source/outline.ts";
 import { dialectsOf } from "../../src/domain/source/script/dialects.ts";
@@ -9,7 +10,7 @@ import { lazyRecord } from "../../src/layers/node/parse/lazy-record.ts";
 
 const plain = (outline: Outline, pick: (one: Import) => Import): Outline => ({
   ...outline,
-  imports: outline.imports.map(pick).map(({ narrowed: _, ...one }) => one),
+  imports: outline.imports.map(pick).map((one) => Struct.omit(one, ["narrowed"])),
 });
 const widest = (outline: Outline) => plain(outline, (one) => one);
 const narrowest = (outline: Outline) => plain(outline, (one) => one.narrowed?.() ?? one);

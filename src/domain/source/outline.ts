@@ -95,6 +95,14 @@ export function apartFromText(outline: Outline): Outline {
   return JSON.parse(JSON.stringify(outline));
 }
 
+/** Whether they differ at most in their lines. */
+export function saySame(a: Outline, b: Outline): boolean {
+  const [one, other] = [a, b].map((outline) =>
+    JSON.stringify(outline, (key, value: unknown) => (key === "line" ? undefined : value)),
+  );
+  return one === other;
+}
+
 export type ImportTarget =
   /** The real path of a file in the project, or of a directory where the language imports whole packages. */
   | { readonly _tag: "Local"; readonly path: string; readonly isDirectory: boolean }

@@ -10,6 +10,8 @@ import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
+import type { FileVersion } from "../../project/changed-file.ts";
+import { identify } from "../../project/versions.ts";
 import { Sources } from "../../source/sources.ts";
 import { readCommitted, repositoryOf } from "./committed.ts";
 
@@ -26,8 +28,10 @@ export class LastParsed extends Context.Service<
   {
     /** For a file that holds this text, which may not parse. */
     of(path: string, text: string): Effect.Effect<Baseline, Fault>;
+    /** The outline of that very version, if it is the one that is kept. */
+    outlineOf(path: string, version: FileVersion | undefined): Effect.Effect<Outline | undefined, Fault>;
     /** The file now holds a version that parses. */
-    keepParsed(path: string, outline: Outline): void;
+    keepParsed(path: string, version: FileVersion | undefined, outline: Outline): Effect.Effect<void, Fault>;
     /** The agent made the file this text, which does not parse. What it may hide is still to be judged. */
     keepThrough(path: string, text: string, baseline: Baseline): void;
   }
@@ -49,7 +53,10 @@ const make = Effect.gen(function* () {
   const git = yield* Git;
   const hasher = yield* Hasher;
   const sources = yield* Sources;
-  const kept = new Lru<string, Baseline & { readonly brokenId?: string }>(MOST_WEIGHT, weigh);
+  const kept = new Lru<string, Baseline & { readonly brokenId?: string; readonly id?: string | undefined }>(
+    MOST_WEIGHT,
+    weigh,
+  );
 
   const committed = Effect.fnUntraced(function* (path: string) {
     const repository = yield* repositoryOf(files, parent(path));
@@ -76,7 +83,13 @@ const make = Effect.gen(function* () {
 
   return LastParsed.of({
     of,
-    keepParsed: (path, outline) => kept.set(path, { outlines: [outline] }),
-    keepThrough: (path, text, baseline) => kept.set(path, { ...baseline, brokenId: hasher.blobId(text) }),
+    outlineOf: Effect.fnUntraced(function* (path, version) {
+      const known = kept.get(path);
+      return known?.id !== undefined && known.id === (yield* identify(hasher, version)) ? known.outlines[0] : undefined;
+    }),
+    keepParsed: (path, version, outline) =>
+      Effect.map(identify(hasher, version), (id) => kept.set(path, { outlines: [outline], id })),
+    keepThrough: (path, text, { outlines, brokenText }) =>
+      kept.set(path, { outlines, brokenText, brokenId: hasher.blobId(text) }),
   });
 });

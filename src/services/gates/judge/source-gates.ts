@@ -6,7 +6,8 @@ import { exportLimit, type ExportLimit, type Holdings, newViolations } from "../
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { isWithin, parent } from "../../../domain/paths/paths.ts";
-import type { Outline } from "../../../domain/source/outline.ts";
+import { type Outline, saySame } from "../../../domain/source/outline.ts";
+import { languageOf } from "../../../domain/source/registry.ts";
 import { decodeSaved, formatSize } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
@@ -104,6 +105,13 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
     return newViolations(path, reach.limit, before === undefined ? yield* movedInto(reach) : had, has);
   });
 
+  /** Most edits change no import and no export. Other languages are resolved by more of a file than its outline. */
+  const addsNothing = Effect.fnUntraced(function* ({ path, before }: ChangedFile, outline: Outline) {
+    if (changes.length > 1 || languageOf(path)?.syntax !== "script") return false;
+    const old = yield* lastParsed.outlineOf(path, before);
+    return old !== undefined && saySame(old, outline);
+  });
+
   return Effect.fnUntraced(function* (change: ChangedFile) {
     const { path, before, after } = change;
     const reach = after?.kind === "file" ? yield* reachOf(path) : undefined;
@@ -118,6 +126,7 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
     isFresh = true;
     const text = decodeSaved(bytes);
     const outline = yield* sources.outline(path, text);
+    if (yield* addsNothing(change, outline)) return yield* Effect.as(lastParsed.keepParsed(path, after, outline), []);
     const has = yield* holdingsOf(path, reach, outline, later);
     let found = newViolations(path, reach.limit, [], has);
     // The earlier version is parsed only where the verdict, or a later one, depends on it.
@@ -133,7 +142,7 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
         if (found.length === 0 && !hasConflictMarkers(text)) lastParsed.keepThrough(path, text, baseline);
       }
     }
-    if (outline.complete && found.length === 0) lastParsed.keepParsed(path, outline);
+    if (outline.complete && found.length === 0) yield* lastParsed.keepParsed(path, after, outline);
     return found;
   });
 });
