@@ -117,8 +117,14 @@ describe("in pi", () => {
       [`${project.agentDirectory}/pi-edit-guard/config.json`]: "{}",
     });
     const replaced = expect.stringMatching(/^pi-rtk is loaded too/);
-    expect((await project.start()).shown).toEqual([replaced, expect.stringContaining("pi-edit-guard's config.json")]);
-    expect((await project.start()).shown).toEqual([replaced]);
+    // It comes unprompted, though pi's start does not wait for it.
+    const first = await project.start();
+    await expect
+      .poll(() => first.shown, { timeout: 10_000 })
+      .toEqual([replaced, expect.stringContaining("pi-edit-guard's config.json")]);
+    const second = await project.start();
+    await second.run([]);
+    expect(second.shown).toEqual([replaced]);
   });
 
   it("in print mode, warnings and reports go to standard error", () => {

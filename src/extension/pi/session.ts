@@ -7,6 +7,7 @@ import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import * as Logger from "effect/Logger";
 import * as ManagedRuntime from "effect/ManagedRuntime";
+import * as References from "effect/References";
 import { nodeServices } from "../../layers/node/belay.ts";
 import type { NodeFoundation } from "../../layers/node/foundation.ts";
 import type { AllParts } from "../../services/layer.ts";
@@ -52,6 +53,7 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
   // Effect's default logger writes to standard output, which is pi's screen or its protocol.
   const ofPi = Layer.mergeAll(
     Logger.layer([]),
+    Layer.succeed(References.TracerEnabled, false),
     Layer.succeed(CommandToAllow, "/gates allow"),
     Layer.succeed(CommandPrefix, commandPrefix),
   );
@@ -67,7 +69,9 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
   const runNow: Session["run"] = async (work, signal) => {
     if (!isOpen) return undefined;
     const exit = await runtime.runPromiseExit(work, { signal });
-    return Exit.isSuccess(exit) ? exit.value : void warnOnce(exit.cause);
+    if (Exit.isSuccess(exit)) return exit.value;
+    warnOnce(exit.cause);
+    return undefined;
   };
 
   const waiting: Array<Effect.Effect<unknown, unknown, Services>> = [];

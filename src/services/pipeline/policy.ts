@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import * as Predicate from "effect/Predicate";
+import * as References from "effect/References";
 import type { Part } from "../../domain/settings/schema.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import type { NumberedCall } from "../../domain/call/tool-call.ts";
@@ -82,15 +83,21 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
           ),
         );
 
+  // Even a span that goes nowhere changes the fiber's context twice. A stack trace would name this line for every step.
+  const traced = <A>({ part, step }: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A, Fault> =>
+    Effect.withFiber((fiber) =>
+      fiber.getRef(References.TracerEnabled)
+        ? Effect.withSpan(work, `${part}.${step}`, { captureStackTrace: false })
+        : work,
+    );
+
   const recover = <A, B>(
     step: PolicyStep,
     work: Effect.Effect<A, Fault>,
     onFault: (message: string) => Effect.Effect<B>,
   ): Effect.Effect<A | B> =>
-    logged(step, work).pipe(
-      // A stack trace would name this line for every step, and costs more than the span.
-      Effect.withSpan(`${step.part}.${step.step}`, undefined, { captureStackTrace: false }),
-      Effect.catchCause((cause) => (Cause.hasInterruptsOnly(cause) ? Effect.interrupt : onFault(describeFault(cause)))),
+    Effect.catchCause(traced(step, logged(step, work)), (cause) =>
+      Cause.hasInterruptsOnly(cause) ? Effect.interrupt : onFault(describeFault(cause)),
     );
 
   const warn = ({ part, step }: PolicyStep, message: string): Effect.Effect<undefined> =>
