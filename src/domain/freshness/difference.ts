@@ -48,12 +48,22 @@ export function difference(before: string, after: string): Difference {
   return { splices, added, small };
 }
 
-/**
- * The splices of a change of any size, such as a formatter's. Lines that only one side has are set aside first: they
- * cannot match, and without them the rest is nearly equal, and quick to compare.
- */
+/** The splices of a change of any size, such as a formatter's. Only what lies between the equal ends is compared. */
 export function splicesBetween(before: string, after: string): ReadonlyArray<Splice> {
   const [oldLines, newLines] = [linesOf(before), linesOf(after)];
+  const most = Math.min(oldLines.length, newLines.length);
+  let [head, tail] = [0, 0];
+  while (head < most && oldLines[head] === newLines[head]) head++;
+  while (head + tail < most && oldLines.at(-1 - tail) === newLines.at(-1 - tail)) tail++;
+  const middleOf = (lines: ReadonlyArray<string>): ReadonlyArray<string> => lines.slice(head, lines.length - tail);
+  return splicesOfLines(middleOf(oldLines), middleOf(newLines)).map(([at, ...counts]) => [at + head, ...counts]);
+}
+
+/**
+ * Lines that only one side has are set aside first: they cannot match, and without them the rest is nearly equal, and
+ * quick to compare.
+ */
+function splicesOfLines(oldLines: ReadonlyArray<string>, newLines: ReadonlyArray<string>): ReadonlyArray<Splice> {
   const [oldShared, newShared] = [sharedWith(oldLines, newLines), sharedWith(newLines, oldLines)];
   const textOf = (shared: ReadonlyArray<NumberedLine>): string => shared.map(({ text }) => `${text}\n`).join("");
   const splices: Array<Splice> = [];

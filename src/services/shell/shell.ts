@@ -51,8 +51,9 @@ export class Shell extends Context.Service<
         read: Effect.fnUntraced(function* (command, directory, dialect = "bash") {
           const script = yield* readAlone(command, directory, dialect);
           if (dialect !== "bash" || !(script.readOnly || script.confined)) return script;
-          const prefix = yield* readAlone(withoutExports(prefixNow()), directory, dialect);
-          return isInert(prefix) && !inheritsCode(script, variables) ? script : withoutProof(script);
+          const prefix = prefixNow();
+          const isHarmless = prefix === "" || isInert(yield* readAlone(withoutExports(prefix), directory, dialect));
+          return isHarmless && !inheritsCode(script, variables) ? script : withoutProof(script);
         }),
       });
     }),

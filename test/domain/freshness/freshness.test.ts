@@ -45,6 +45,22 @@ describe("ranges", () => {
   );
 });
 
+it.prop(
+  "splices lead from one text to the other, also where lines repeat",
+  { before: many(8, pick(["a\n", "b\n", "\n"])), after: many(8, pick(["a\n", "b\n", "c\n", "\n"])) },
+  ({ before, after }) => {
+    const lines: Array<string> = [...before];
+    let shift = 0;
+    for (const [at, removed, added] of splicesBetween(before.join(""), after.join(""))) {
+      const start = at - 1 + shift;
+      lines.splice(start, removed, ...after.slice(start, start + added));
+      shift += added - removed;
+    }
+    expect([lines, before.length + shift]).toEqual([after, after.length]);
+  },
+  runs(500),
+);
+
 it("finds every line that a change of thousands left alone", () => {
   const before = numberedLines(3000);
   const splices = splicesBetween(before, `top\n${before.replace(/[13579]$/gm, "$& ")}`);
