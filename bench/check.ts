@@ -7,7 +7,7 @@ import { CHECKOUT } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, timed, times } from "./figures.ts";
 import { put } from "./project.ts";
 
-const ROUNDS = 9;
+const ROUNDS = 15;
 /** For a checker that takes many seconds. */
 const FEW_ROUNDS = 3;
 const TOOLS = ["dependency-cruiser@18.9.1", "typescript@5.9.3", "fallow@3.54.0", "rev-dep@2.19.1"];
@@ -37,6 +37,9 @@ const CONFIGS = {
 /** No checker may report its run, or look for an update. */
 const ENV = { ...process.env, DO_NOT_TRACK: "1", FALLOW_UPDATE_CHECK: "off", REV_DEP_TELEMETRY_OFF: "true" };
 const PRINT_PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+/** On one core, `belay check` starts no second thread. */
+const ONE_CORE =
+  "data:text/javascript,import os from 'node:os';import m from 'node:module';os.availableParallelism=()=>1;m.syncBuiltinESMExports()";
 
 /** Gives what the checker wrote to standard error. */
 function findPlanted(directory: string, args: ReadonlyArray<string>): string {
@@ -62,12 +65,14 @@ export async function measureCheck(scratch: string, installed: string): Promise<
     samples: new Array<number>(),
   });
   const ours = entrant("belay check", belay, "check");
+  const alone = { ...entrant("belay check on one thread", belay, "check"), args: ["--import", ONE_CORE, ...ours.args] };
   const fallow = entrant("fallow", "fallow/bin/fallow", "dead-code --boundary-violations --no-cache");
   const cruiser = "dependency-cruiser/bin/dependency-cruiser.mjs";
   const others = [
     entrant("dependency-cruiser", cruiser, "--config cruiser.json src", FEW_ROUNDS),
     entrant("rev-dep", "rev-dep/bin.js", "config run"),
     fallow,
+    alone,
   ];
   // fallow verifies its binary once, on the first run.
   findPlanted(directory, fallow.args);
@@ -82,6 +87,8 @@ export async function measureCheck(scratch: string, installed: string): Promise<
   for (const { name, samples } of others) report(name, ms(median(samples)));
   const ratio = median(ours.samples) / median(fallow.samples);
   report(ours.name, `${ms(median(ours.samples))}, ${times(ratio)} fallow's`, { text: "no slower", isMet: ratio <= 1 });
+  const gain = 1 - median(ours.samples) / median(alone.samples);
+  report("Its second thread", `${(gain * 100).toFixed(0)}% less`, { text: "a fifth less", isMet: gain >= 0.2 });
   const peak = median(megabytes);
   report("Its peak memory", `${peak.toFixed(0)} MB`, { text: "at most 300 MB", isMet: peak <= 300 });
 }

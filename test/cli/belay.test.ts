@@ -200,7 +200,7 @@ it("finds every violation in a project that is large enough to be parsed in bulk
   const names = Array.from({ length: 100 }, (_, index) => `src/user${1000 + index}.ts`);
   const users = names.map((name, index) => [
     name,
-    `import * as book from "./bank/book.ts"; // ${"é".repeat(10_000)}\nbook.own${index};\n(book) => book.other;`,
+    `import * as book from "./bank/book.ts"; // ${"é".repeat(30_000)}\nbook.own${index};\n(book) => book.other;`,
   ]);
   const { status, stdout } = project({ ...bank, ...Object.fromEntries(users) }).run("belay check --format json");
   expect(status).toBe(1);

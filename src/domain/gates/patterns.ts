@@ -29,10 +29,8 @@ export function compilePattern(text: string, ignoresCase: boolean): Result.Resul
   if (!hasWildcard(pattern)) return Result.succeed((path) => isWithin(pattern, fold(path)));
   // Reading the prefix as plain text serves names that hold a bracket.
   const prefix = pattern.endsWith("*") ? pattern.slice(0, -1) : `${pattern}/`;
-  return Result.map(compileGlob(pattern), (glob) =>
-    orAnyParent((path) => {
-      const folded = fold(path);
-      return folded === pattern || folded.startsWith(prefix) || glob(folded);
-    }),
-  );
+  return Result.map(compileGlob(pattern), (glob) => {
+    const matches = orAnyParent((folded) => folded === pattern || folded.startsWith(prefix) || glob(folded));
+    return (path) => matches(fold(path));
+  });
 }

@@ -1,10 +1,22 @@
 #!/usr/bin/env node
 // The `belay` command. Nothing heavy loads until the arguments are known to need it.
+import { availableParallelism } from "node:os";
 import manifest from "../../../package.json" with { type: "json" };
 import { printable } from "../../domain/text/text.ts";
-import { type Command, readArguments } from "./arguments.ts";
+import { type CheckCommand, type Command, readArguments } from "./arguments.ts";
 import { helpFor } from "./help.ts";
 import { EXIT, type Outcome, print } from "./terminal.ts";
+
+/** The thread that reads ahead starts first, and is ready by the time that all else has loaded. */
+async function check(command: CheckCommand): Promise<Outcome> {
+  const isWorthIt = command.base === undefined && availableParallelism() > 1;
+  const reader = isWorthIt ? (await import("../../layers/node/parse/sketch-thread.ts")).startSketchThread() : undefined;
+  try {
+    return await (await import("./project-commands.ts")).runInProject(command, reader);
+  } finally {
+    reader?.close();
+  }
+}
 
 async function run(command: Command): Promise<Outcome> {
   switch (command.name) {
@@ -27,6 +39,8 @@ async function run(command: Command): Promise<Outcome> {
     case "serve":
       await (await import("../child/serve.ts")).serve(command.host);
       return { code: EXIT.clean };
+    case "check":
+      return check(command);
     default:
       return (await import("./project-commands.ts")).runInProject(command);
   }

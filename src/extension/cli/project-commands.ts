@@ -13,11 +13,11 @@ import { Inspector } from "../../services/gates/tree/inspector.ts";
 import type { Progress } from "../../services/gates/tree/walk.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
+import { ReadAhead, type Reader } from "../../services/ports/read-ahead.ts";
 import { Project } from "../../services/project/project.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import type { Settings } from "../../services/project/settings.ts";
 import type { CheckCommand, ProjectCommand } from "./arguments.ts";
-import { capYoungGeneration } from "./heap.ts";
 import { rulesCommand } from "./rules.ts";
 import { servicesIn } from "./services.ts";
 import { EXIT, type Outcome, paint, progressLine } from "./terminal.ts";
@@ -89,9 +89,9 @@ const perform = Effect.fnUntraced(function* (
 });
 
 /** Runs a command in the project around the working directory. A fault rejects. */
-export function runInProject(command: ProjectCommand): Promise<Outcome> {
+export function runInProject(command: ProjectCommand, reader?: Reader): Promise<Outcome> {
   const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Inspector.layer, Rules.layer), servicesIn("."));
   const progress = progressLine();
-  const work = Effect.provide(perform(command, progress.update), layer);
-  return Effect.runPromise(Effect.andThen(Effect.forkChild(capYoungGeneration), work)).finally(progress.clear);
+  const work = perform(command, progress.update).pipe(Effect.provideService(ReadAhead, reader), Effect.provide(layer));
+  return Effect.runPromise(work).finally(progress.clear);
 }

@@ -7,6 +7,7 @@ import { apartFromText, type Export, type Outline, type ResolvedImport } from ".
 import { languageOf } from "../../domain/source/registry.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Files } from "../ports/files.ts";
+import { ReadAhead } from "../ports/read-ahead.ts";
 import type { ScriptParser } from "../ports/script-parser.ts";
 import type { SyntaxParser } from "../ports/syntax-parser.ts";
 import { Project } from "../project/project.ts";
@@ -24,6 +25,10 @@ export class Sources extends Context.Service<
     outline(path: string, text: string): Effect.Effect<Outline, Fault>;
     /** The same for the text that is on the disk. It may be rough, which is much cheaper. */
     sketch(path: string, text: string): Effect.Effect<Outline, Fault>;
+    /** Begins to sketch these files elsewhere, if that is possible. */
+    sketchAhead(paths: ReadonlyArray<string>): Effect.Effect<void>;
+    /** What came of that. They must be asked for in their order. */
+    sketchedAhead(path: string): Effect.Effect<Outline | undefined>;
     /** With each `export *` replaced by the names it brings, or by `*` if that cannot be told. */
     exportsOf(path: string, outline: Outline, overlay?: Overlay): Effect.Effect<ReadonlyArray<Export>, Fault>;
     /**
@@ -63,6 +68,16 @@ export class Sources extends Context.Service<
             through(undefined).learn(path, kept);
             return { ...kept, imports: outline.imports };
           }),
+        sketchAhead: (paths) =>
+          Effect.map(Effect.service(ReadAhead), (reader) =>
+            reader?.begin(paths.filter((path) => languageOf(path)?.syntax === "script")),
+          ),
+        sketchedAhead: Effect.fnUntraced(function* (path) {
+          const reader = yield* ReadAhead;
+          const outline = reader && (yield* Effect.promise(() => reader.take(path)));
+          if (outline !== undefined) through(undefined).learn(path, outline);
+          return outline;
+        }),
         exportsOf: (path, outline, overlay) =>
           Effect.suspend(() => through(overlay).run((disk) => linkExports(disk, { path, outline }))),
         importsOf: (path, outline, overlay) =>

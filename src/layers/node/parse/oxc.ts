@@ -16,7 +16,7 @@ import { lazyRecord } from "./lazy-record.ts";
  * Raw transfer builds a tree several times faster than JSON does, but reserves gigabytes of address space. It is
  * used only once this much text has come without a pause, as in a check of a whole project.
  */
-const BULK_CHARACTERS = 512 * 1024;
+const BULK_CHARACTERS = 2 * 1024 * 1024;
 const PAUSE_MS = 500;
 const MOST_CUTS = 4;
 

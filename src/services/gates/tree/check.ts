@@ -22,7 +22,7 @@ import { danglingNames } from "../contracts/dangling.ts";
 import { scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "../contracts/lint.ts";
 import { Modules, type View } from "../contracts/modules.ts";
 import { judgeChanges, type Judging } from "../judge/judge.ts";
-import { importViolationsIn, placeImports } from "../judge/source-files.ts";
+import { importViolationsIn, placeImports, readSource } from "../judge/source-files.ts";
 import { gapsOf, limitsImports, uncheckedWarnings } from "./unchecked.ts";
 import { listSources, parseEach, type Progress } from "./walk.ts";
 
@@ -47,8 +47,9 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const { show } = yield* Project;
   const sources = yield* Sources;
   const view = yield* modules.view();
-  const scan = yield* scanDescriptors(view);
   const listed = yield* listSources(view);
+  yield* sources.sketchAhead(listed.paths);
+  const scan = yield* scanDescriptors(view);
   const guarded = scan.modules.filter(limitsOutsiders);
   const checksImports = view.gateSettings.imports === "check";
   const wanted = yield* Effect.filter(listed.paths, (path) =>
@@ -64,13 +65,13 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const unlisted: Array<Array<Violation>> = [];
   const gaps: Array<Array<MetGap>> = [];
   const exported = new Map<string, ReadonlyArray<string>>();
-  const visit = Effect.fnUntraced(function* (path: string, outline: Outline, text: string) {
+  const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
     if (checksImports) {
       const imports = yield* placeImports(view, path, outline);
       // A rough outline can clear a file, but only the exact one can convict it.
       if (outline.isRough !== true) violations.push(yield* importViolationsIn(view, path, imports));
       else if (yield* isSuspect(view, path, outline, imports)) {
-        const exact = yield* placeImports(view, path, yield* sources.outline(path, text));
+        const exact = yield* placeImports(view, path, yield* sources.outline(path, (yield* readSource(path)) ?? ""));
         violations.push(yield* importViolationsIn(view, path, exact));
       }
       gaps.push(yield* gapsOf(path, outline, imports));

@@ -42,7 +42,7 @@ export const listSources = Effect.fnUntraced(function* ({
 /** Parses each file for `visit`, and gives what kept a file from being read whole. */
 export const parseEach = Effect.fnUntraced(function* (
   paths: ReadonlyArray<string>,
-  visit: (path: string, outline: Outline, text: string) => Effect.Effect<void, Fault, Files | Sources>,
+  visit: (path: string, outline: Outline) => Effect.Effect<void, Fault, Files | Sources>,
   progress?: Progress,
   reading: "outline" | "sketch" = "outline",
 ): Effect.fn.Return<Array<Finding>, Fault, Files | Project | Sources> {
@@ -54,6 +54,11 @@ export const parseEach = Effect.fnUntraced(function* (
     const warn = (message: string): undefined =>
       void findings.push({ file: project.show(path), message, isError: false });
     progress?.(index, paths.length);
+    const sketched = reading === "sketch" ? yield* sources.sketchedAhead(path) : undefined;
+    if (sketched !== undefined) {
+      yield* visit(path, sketched);
+      continue;
+    }
     const text = yield* Effect.catch(readSource(path), ({ message }) =>
       Effect.succeed(warn(`not checked: ${message.replace(`${path}: `, "")}`)),
     );
@@ -64,7 +69,7 @@ export const parseEach = Effect.fnUntraced(function* (
     }
     const outline = yield* sources[reading](path, text);
     if (!outline.complete) warn("did not parse, so some of its exports and imports may not have been seen");
-    yield* visit(path, outline, text);
+    yield* visit(path, outline);
   }
   return findings;
 });
