@@ -10,6 +10,7 @@ import { componentOutline, componentScripts } from "../../domain/source/script/c
 import { scriptOutline } from "../../domain/source/script/outline.ts";
 import { skeletonOf, withSkeleton } from "../../domain/source/skeleton.ts";
 import type { SyntaxTree } from "../../domain/syntax.ts";
+import { toBytes } from "../../domain/text/text.ts";
 import { ScriptParser } from "../ports/script-parser.ts";
 import { type ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
 
@@ -40,6 +41,13 @@ export class Outliner extends Context.Service<
 }
 
 const weigh = (versions: Versions): number => versions.reduce((sum, { text }) => sum + text.length + LEAST_WEIGHT, 0);
+
+function isTooLarge(text: string): boolean {
+  return (
+    text.length * 3 > LIMITS.sourceBytes &&
+    (text.length > LIMITS.sourceBytes || toBytes(text).length > LIMITS.sourceBytes)
+  );
+}
 
 /** A tree can be deeper than the stack of the code that reads it. */
 function unlessTooDeep(read: () => Outline): Outline {
@@ -90,7 +98,7 @@ const make = Effect.gen(function* () {
 
   const read = Effect.fnUntraced(function* (path: string, written: string, mayBeRough: boolean) {
     const syntax = languageOf(path)?.syntax;
-    if (syntax === undefined || written.length > LIMITS.sourceBytes) return UNREADABLE;
+    if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
     const text = (written.includes("\r") ? written.replace(/\r\n?/g, "\n") : written).replace(/^\uFEFF/, "");
     if (syntax === "component") return yield* readComponent(path, text);
     if (syntax !== "script") return yield* readWith(syntax, text.endsWith("\n") ? text : `${text}\n`);

@@ -29,8 +29,8 @@ test("deep nesting in another language is no fault", async () => {
   expect(await exports("a.rs", `pub const A: u8 = ${"(".repeat(5000)}1${")".repeat(5000)};`)).toBe("A");
 });
 
-test("a text over the size limit is not parsed", async () => {
-  const padded = (length: number) => "export const a = 1; //".padEnd(length, "e");
-  expect(await exports("a.ts", padded(LIMITS.sourceBytes))).toBe("a");
-  expect(await exports("a.ts", padded(LIMITS.sourceBytes + 1))).toBe("?");
+test("the size limit counts bytes", async () => {
+  const padded = (filler: string) => `export const a = 1; //${filler.repeat(LIMITS.sourceBytes - 22)}`;
+  expect(await exports("a.ts", padded("e"))).toBe("a");
+  expect(await exports("a.ts", padded("é"))).toBe("?");
 });
