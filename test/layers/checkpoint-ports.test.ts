@@ -18,7 +18,7 @@ import { Files } from "../../src/services/ports/files.ts";
 import { Hasher } from "../../src/services/ports/hasher.ts";
 import { ObjectStore } from "../../src/services/ports/object-store.ts";
 import { Processes } from "../../src/services/ports/processes.ts";
-import { TreeScanner } from "../../src/services/ports/tree-scanner.ts";
+import { type Look, TreeScanner } from "../../src/services/ports/tree-scanner.ts";
 import { diskProject } from "../support/checkpoints.ts";
 import { farFiles } from "../support/far-files.ts";
 import { scratchDirectory, writeFiles } from "../support/scratch.ts";
@@ -137,6 +137,39 @@ describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%
 
       for (const path of [...many, `${root}/one too many`]) yield* files.write(path, toBytes(""));
       expect((yield* scan("look", false)).isTooLarge).toBe(true);
+    }).pipe(Effect.provide(layer));
+  });
+
+  it.live("TreeScanner follows what it rescued only until a look or a rescue lets it go", () => {
+    const { root, home, layer } = WORLDS[name]();
+    return Effect.gen(function* () {
+      const files = yield* Files;
+      const options = { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 9, maxWatches: 9 };
+      const scan = yield* (yield* TreeScanner).open(options);
+      const outside = `${home}/notes`;
+      const request = {
+        endangered: [{ path: outside, threat: "destroyed" }],
+        spared: [],
+        maxBytes: 1e6,
+        maxFiles: 9,
+      } as const;
+      let text = "";
+      const change = Effect.suspend(() => files.write(outside, toBytes((text += "x"))));
+      const pathsIn = ({ differences }: Look) => differences.map(({ path }) => path);
+      yield* scan("attach", yield* storeIn(home), undefined);
+      yield* change;
+      yield* scan("look", true);
+
+      yield* scan("rescue", request, false);
+      yield* change;
+      expect(pathsIn(yield* scan("look", false, true))).toEqual([outside]);
+      yield* change;
+      expect(pathsIn(yield* scan("look", false, false))).toEqual([]);
+
+      yield* scan("rescue", request, false);
+      yield* scan("rescue", { ...request, endangered: [] }, false);
+      yield* change;
+      expect(pathsIn(yield* scan("lookAtRescued"))).toEqual([]);
     }).pipe(Effect.provide(layer));
   });
 
