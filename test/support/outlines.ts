@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as Struct from "effect/Struct";
 import * as oxc from "oxc-parser";
-import type { Import, Outline } from "../../src/domain/source/outline.ts";
+import { type Import, narrow, type Outline } from "../../src/domain/source/outline.ts";
 import { dialectsOf } from "../../src/domain/source/script/dialects.ts";
 import { ANY_NAME } from "../../src/domain/source/script/members.ts";
 import { scriptOutline } from "../../src/domain/source/script/outline.ts";
@@ -13,7 +13,7 @@ const plain = (outline: Outline, pick: (one: Import) => Import): Outline => ({
   imports: outline.imports.map(pick).map((one) => Struct.omit(one, ["narrowed"])),
 });
 const widest = (outline: Outline) => plain(outline, (one) => one);
-const narrowest = (outline: Outline) => plain(outline, (one) => one.narrowed?.() ?? one);
+const narrowest = (outline: Outline) => plain(outline, narrow);
 const withoutNames = (one: Import) => ({ ...one, names: [] });
 const isOpen = ({ names }: Import) => names.some(({ name, rest }) => (rest?.[0] ?? name) === ANY_NAME);
 

@@ -85,6 +85,9 @@ export interface Outline {
 /** All that can be said of a file that is too large or too deep to parse. */
 export const UNREADABLE: Outline = { exports: [], imports: [], complete: false };
 
+/** With as few names in excess as can be told without the tree. */
+export const narrow = (imported: Import): Import => imported.narrowed?.() ?? imported;
+
 /** A measure of the memory that an outline takes. */
 export function entriesIn({ exports, imports, mentions = [] }: Outline): number {
   return imports.reduce((sum, { names }) => sum + 1 + names.length, 1 + exports.length + mentions.length);

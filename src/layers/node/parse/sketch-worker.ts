@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import { parentPort } from "node:worker_threads";
 import * as oxc from "oxc-parser";
 import { LIMITS } from "../../../domain/limits.ts";
+import { narrow } from "../../../domain/source/outline.ts";
 import { mayOverflowParser } from "../../../domain/source/script/depth.ts";
 import { dialectsOf } from "../../../domain/source/script/dialects.ts";
 import { recordOutline } from "../../../domain/source/script/record.ts";
@@ -28,7 +29,7 @@ function sketch(path: string): string | undefined {
     const text = decodeSaved(fs.readFileSync(path));
     const record = mayOverflowParser(text) ? undefined : lazyRecord(oxc, text, dialectsOf(path)[0] ?? {});
     const outline = record && recordOutline(record, text);
-    return outline && JSON.stringify({ ...outline, imports: outline.imports.map((one) => one.narrowed?.() ?? one) });
+    return outline && JSON.stringify({ ...outline, imports: outline.imports.map(narrow) });
   } catch {
     return undefined;
   }

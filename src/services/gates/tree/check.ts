@@ -9,7 +9,7 @@ import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/re
 import { type MetGap, otherLanguageOf } from "../../../domain/gates/unchecked.ts";
 import { isReadonly, type Violation } from "../../../domain/gates/violation.ts";
 import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
-import type { Outline } from "../../../domain/source/outline.ts";
+import { narrow, type Outline } from "../../../domain/source/outline.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Git, GitError } from "../../ports/git.ts";
@@ -36,9 +36,7 @@ const isSuspect = Effect.fnUntraced(function* (
   const chain = yield* view.chainAt(parent(path));
   const breaks = (one: PlacedImport): boolean => importViolations(chain, path, one, view.gateSettings).length > 0;
   const doubtful = new Set(placed.filter(breaks).map(({ specifier }) => specifier));
-  const imports = outline.imports
-    .filter(({ specifier }) => doubtful.has(specifier))
-    .map((one) => one.narrowed?.() ?? one);
+  const imports = outline.imports.filter(({ specifier }) => doubtful.has(specifier)).map(narrow);
   return imports.length > 0 && (yield* placeImports(view, path, { ...outline, imports })).some(breaks);
 });
 
