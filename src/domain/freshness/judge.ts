@@ -1,6 +1,6 @@
 // What all the knowledge of a file adds up to, and which changes that allows.
 import { GONE, type Knowledge, type KnownAt, type Origin } from "./knowledge.ts";
-import { follow, merge, missing, type Range, untouched, without } from "./ranges.ts";
+import { follow, merge, type Range, untouched, without } from "./ranges.ts";
 
 const EVERY_LINE: Range = [1, Infinity];
 
@@ -26,30 +26,38 @@ function carry({ seen, open }: View, { splices, unseen }: Origin): Pick<View, "s
   return { seen: untouched(without(seen, besideRemovals), splices), open: untouched(open, splices) };
 }
 
+/** What `known` makes of `view`, which `last` gave. `views` has the latest of each content. Every result is a new object. */
+function nextView(known: KnownAt, view: View, last: KnownAt | undefined, views: ReadonlyMap<string, View>): View {
+  const { id, seen, open, from } = known;
+  if (id === GONE) return { ...NOTHING };
+  const believed = view.behind ?? (isNothing(view) ? undefined : last);
+  // A few lines of a file that someone has put back do not tell the model that it was put back.
+  const isGlimpse = open !== undefined && from === undefined && id !== last?.id && id !== believed?.id;
+  const earlier = isGlimpse ? undefined : views.get(id);
+  const origin = from === undefined ? NOTHING : (views.get(from.id) ?? NOTHING);
+  const carried = from === undefined ? NOTHING : carry(origin, from);
+  const isChangeShown = from !== undefined && from.unseen !== true;
+  const behind = isChangeShown ? origin.behind : earlier === undefined ? believed : earlier.behind;
+  return {
+    seen: merge([...(earlier?.seen ?? []), ...carried.seen, ...seen]),
+    open: merge([...(earlier?.open ?? []), ...carried.open, ...seen, ...(open ?? [EVERY_LINE])]),
+    behind: open === undefined ? undefined : behind,
+  };
+}
+
+/** A history mostly grows at its end, so each step is worked out once. The same view before it means the same past. */
+const steps = new WeakMap<KnownAt, { readonly before: View; readonly after: View }>();
+
 /** The view of the content that was heard of last. */
 function latestView(knowledgeOf: ReadonlyArray<KnownAt>): View {
   const views = new Map<string, View>();
   let view = NOTHING;
   let last: KnownAt | undefined;
   for (const known of knowledgeOf) {
-    const { id, seen, open, from } = known;
-    const believed = view.behind ?? (isNothing(view) ? undefined : last);
-    // A few lines of a file that someone has put back do not tell the model that it was put back.
-    const isGlimpse = open !== undefined && from === undefined && id !== last?.id && id !== believed?.id;
-    const earlier = isGlimpse ? undefined : views.get(id);
-    const origin = from === undefined ? NOTHING : (views.get(from.id) ?? NOTHING);
-    const carried = from === undefined ? NOTHING : carry(origin, from);
-    const isChangeShown = from !== undefined && from.unseen !== true;
-    const behind = isChangeShown ? origin.behind : earlier === undefined ? believed : earlier.behind;
-    view =
-      id === GONE
-        ? NOTHING
-        : {
-            seen: merge([...(earlier?.seen ?? []), ...carried.seen, ...seen]),
-            open: merge([...(earlier?.open ?? []), ...carried.open, ...seen, ...(open ?? [EVERY_LINE])]),
-            behind: open === undefined ? undefined : behind,
-          };
-    views.set(id, view);
+    let step = steps.get(known);
+    if (step?.before !== view) steps.set(known, (step = { before: view, after: nextView(known, view, last, views) }));
+    view = step.after;
+    views.set(known.id, view);
     last = known;
   }
   return view;
@@ -103,6 +111,5 @@ export function addsKnowledge(knowledgeOf: ReadonlyArray<KnownAt>, known: Knowle
   if (knowledgeOf.at(-1)?.id !== known.id) return true;
   if (known.id === GONE) return false;
   const { seen, open } = latestView(knowledgeOf);
-  const widens = (before: ReadonlyArray<Range>) => (range: Range) => missing(before, range).length > 0;
-  return known.seen.some(widens(seen)) || (known.open ?? [EVERY_LINE]).some(widens(open));
+  return without(known.seen, seen).length > 0 || without(known.open ?? [EVERY_LINE], open).length > 0;
 }

@@ -9,10 +9,10 @@ export function merge(ranges: ReadonlyArray<Range>): ReadonlyArray<Range> {
   const filled = ranges.filter((range) => range[0] <= range[1]);
   if (filled.length <= 1) return filled;
   const merged: Array<Range> = [];
-  for (const [first, last] of filled.sort((a, b) => a[0] - b[0])) {
+  for (const range of filled.sort((a, b) => a[0] - b[0])) {
     const previous = merged.at(-1);
-    if (previous === undefined || first > previous[1] + 1) merged.push([first, last]);
-    else merged[merged.length - 1] = [previous[0], Math.max(previous[1], last)];
+    if (previous === undefined || range[0] > previous[1] + 1) merged.push(range);
+    else merged[merged.length - 1] = [previous[0], Math.max(previous[1], range[1])];
   }
   return merged;
 }

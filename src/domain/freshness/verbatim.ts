@@ -13,11 +13,15 @@ const END_MARK = /(?:\^M)?\$$/;
 /** A line that stands more often than this is tried only in the next places. */
 const MOST_PLACES = 32;
 
-/** Without what does not survive the way through a shell: BOMs, and CRs or blanks at a line's end. */
-export function plainLines(text: string): ReadonlyArray<string> {
+function untrimmedLines(text: string): ReadonlyArray<string> {
   const lines = text.replaceAll("\uFEFF", "").split("\n");
   if (lines.at(-1) === "") lines.pop();
-  return lines.map((line) => line.trimEnd());
+  return lines;
+}
+
+/** Without what does not survive the way through a shell: BOMs, and CRs or blanks at a line's end. */
+export function plainLines(text: string): ReadonlyArray<string> {
+  return untrimmedLines(text).map((line) => line.trimEnd());
 }
 
 /** One way to read some output. It has an entry for each of its lines; a diff's removed lines are `undefined`. */
@@ -96,7 +100,7 @@ function runLength(file: ReadonlyArray<string>, at: number, lines: ReadonlyArray
 /** Gives each stretch of output the one place in the file where the most of it fits, the next in order if several do. */
 function placeByText(
   file: ReadonlyArray<string>,
-  placesOf: (line: string) => ReadonlyArray<number> | undefined,
+  placesOf: ReadonlyMap<string, ReadonlyArray<number>>,
   reading: Reading,
   isPlaced: ReadonlySet<number>,
 ): Verbatim {
@@ -106,7 +110,7 @@ function placeByText(
   let next = 0;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
-    const places = line === "" || isPlaced.has(kept[index] ?? -1) ? undefined : placesOf(line);
+    const places = line === "" || isPlaced.has(kept[index] ?? -1) ? undefined : placesOf.get(line);
     if (places === undefined || (places.length > 1 && !SAYS_SOMETHING.test(line))) continue;
     const ahead = Math.max(
       0,
@@ -131,20 +135,28 @@ function placeByText(
   return { seen, open };
 }
 
-/** `file` is in `plainLines`. */
-export function linesShown(file: ReadonlyArray<string>, printouts: ReadonlyArray<Printout>): Verbatim {
+/** A search numbers all that it shows, and then no other line of the file is looked at. */
+export function linesShown(text: string, printouts: ReadonlyArray<Printout>): Verbatim {
+  const saved = untrimmedLines(text);
+  const lineAt = (number: number): string | undefined => saved[number - 1]?.trimEnd();
+  let file: ReadonlyArray<string> | undefined;
   let places: ReturnType<typeof placesByLine> | undefined;
-  const placesOf = (line: string): ReadonlyArray<number> | undefined => (places ??= placesByLine(file)).get(line);
-  const found = printouts.flatMap(({ numbered, readings }): Array<Verbatim> => {
+  const [seen, open] = [new Array<Range>(), new Array<Range>()];
+  for (const { numbered, readings } of printouts) {
     const inPlace = numbered.filter(({ number, rest }) => {
-      const line = file[number - 1];
+      const line = lineAt(number);
       if (line === undefined || !rest.endsWith(line)) return false;
       return (line === "" || rest !== line) && AFTER_NUMBER.test(rest.slice(0, rest.length - line.length));
     });
-    const hasText = inPlace.some(({ number }) => file[number - 1] !== "");
-    const seen = hasText ? inPlace.map(({ number }): Range => [number, number]) : [];
+    if (inPlace.some(({ number }) => lineAt(number) !== ""))
+      for (const { number } of inPlace) seen.push([number, number]);
     const isPlaced = new Set(inPlace.map(({ index }) => index));
-    return [{ seen, open: [] }, ...readings.map((reading) => placeByText(file, placesOf, reading, isPlaced))];
-  });
-  return { seen: merge(found.flatMap(({ seen }) => seen)), open: merge(found.flatMap(({ open }) => open)) };
+    for (const reading of readings.filter(({ length }) => length > isPlaced.size)) {
+      file ??= saved.map((line) => line.trimEnd());
+      const found = placeByText(file, (places ??= placesByLine(file)), reading, isPlaced);
+      seen.push(...found.seen);
+      open.push(...found.open);
+    }
+  }
+  return { seen: merge(seen), open: merge(open) };
 }

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import { linesByName, namesIn, outputLines } from "../../domain/freshness/output-names.ts";
 import { missing, type Range } from "../../domain/freshness/ranges.ts";
 import { countLines, showsWholeFile } from "../../domain/freshness/shown.ts";
-import { linesShown, plainLines, printout, type Printout } from "../../domain/freshness/verbatim.ts";
+import { linesShown, printout, type Printout } from "../../domain/freshness/verbatim.ts";
 import { MB } from "../../domain/limits.ts";
 import { resolve } from "../../domain/paths/paths.ts";
 import { fromBytes } from "../../domain/text/text.ts";
@@ -83,7 +83,7 @@ export const shownBy = Effect.fnUntraced(function* (
     const { seen, open } =
       isNamed && mayBeWhole && showsWholeFile(output, text, isConcatenated)
         ? { seen: [everyLine()], open: [] }
-        : linesShown(plainLines(text), [
+        : linesShown(text, [
             ...names.map((name) => printout(byName.get(name) ?? [])),
             ...(isNamed ? [(all ??= printout(lines))] : []),
           ]);

@@ -2,9 +2,11 @@ import { describe, expect, it } from "@effect/vitest";
 import * as Arbitrary from "effect/Arbitrary";
 import { difference, splicesBetween } from "../../../src/domain/freshness/difference.ts";
 import { linesAimedAt } from "../../../src/domain/freshness/edits.ts";
-import { judge } from "../../../src/domain/freshness/judge.ts";
+import { belief, judge } from "../../../src/domain/freshness/judge.ts";
+import { GONE, type KnownAt } from "../../../src/domain/freshness/knowledge.ts";
 import { follow, missing, type Range, untouched } from "../../../src/domain/freshness/ranges.ts";
 import { linesShownByRead, showsWholeFile } from "../../../src/domain/freshness/shown.ts";
+import { linesShown, printout } from "../../../src/domain/freshness/verbatim.ts";
 import { toBytes } from "../../../src/domain/text/text.ts";
 import { numberedLines } from "../../support/calls.ts";
 import { below, many, pick, runs } from "../../support/arbitrary.ts";
@@ -97,6 +99,41 @@ describe("the verdict", () => {
       known: { call: 2 },
     });
   });
+
+  it("forgets a read that has left the context, though it was judged with it before", () => {
+    const [top, gone, bottom] = [known("x", [[1, 4]]), known(GONE, [], 2), known("x", [[5, 9]], 3)];
+    expect(judge([top, gone, bottom], "x", WRITE)).toEqual({ _tag: "Fresh" });
+    expect(judge([bottom], "x", WRITE)).toEqual({ _tag: "Partial", unread: [[1, 4]] });
+  });
+
+  it.prop(
+    "does not depend on what was judged before",
+    {
+      results: many(6, Arbitrary.all([pick(["x", "y", GONE]), below(9), pick(["read", "search", "edit", "command"])])),
+      contexts: many(4, below(64), 2),
+    },
+    ({ results, contexts }) => {
+      const all = results.map(([id, line, how], call): KnownAt => {
+        const from = { id: id === "x" ? "y" : "x", splices: [[1 + line, 1, 1] as const] };
+        const more = {
+          read: {},
+          search: { open: [] },
+          edit: { from },
+          command: { open: [], from: { ...from, unseen: true as const } },
+        };
+        return { ...known(id, [[1 + line, 3 + line]], call), ...more[how] };
+      });
+      const verdicts = (history: ReadonlyArray<KnownAt>) => [
+        belief(history),
+        ...["x", "y"].flatMap((id) => [judge(history, id, WRITE), judge(history, id, { _tag: "Edit", aim: [[1, 9]] })]),
+      ];
+      for (const kept of contexts) {
+        const history = all.filter((_, index) => (kept >> index) % 2 === 0);
+        expect(verdicts(history)).toEqual(verdicts(structuredClone(history)));
+      }
+    },
+    runs(300),
+  );
 });
 
 describe("what a read showed", () => {
@@ -128,6 +165,11 @@ describe("what a read showed", () => {
     expect(showsWholeFile("one\n", "one\ntwo\n", true)).toBe(false);
     expect(showsWholeFile("onetwo", "one", true)).toBe(true);
   });
+});
+
+it.each(["\n", "\r\n", " \n"])("a line's number tells it from its twin, where lines end in %j", (end) => {
+  const text = ["\uFEFFtwin", "other", "twin", ""].join(end);
+  expect(linesShown(text, [printout(["3:twin"])])).toEqual({ seen: [[3, 3]], open: [] });
 });
 
 it("a diff is small up to 40 changed lines, and never for binary content", () => {
