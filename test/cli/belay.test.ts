@@ -53,6 +53,16 @@ describe("belay", () => {
     });
   });
 
+  it("checks where it may start no thread", () => {
+    const { run } = project({ ...bank, "src/shop/cart.ts": 'import { a } from "../bank/book.ts";\n' });
+    const allowed = "--no-warnings --permission --allow-fs-read=* --allow-addons --allow-child-process";
+    expect(run(`NODE_OPTIONS="${allowed}" belay check`)).toEqual({
+      status: 1,
+      stdout: expect.stringContaining("src/shop/cart.ts:1: error: the import a"),
+      stderr: "",
+    });
+  });
+
   it("is adopted on real code, and then finds a planted violation", () => {
     const { root, run, write } = project({});
     for (const name of ["encoding", "process", "sql", "workers"]) {

@@ -6,7 +6,7 @@ import { scratchDirectory, writeFiles } from "../support/scratch.ts";
 function reading(files: Record<string, string | Uint8Array>, names = Object.keys(files), entry?: string) {
   const root = scratchDirectory();
   writeFiles(root, files);
-  const thread = startSketchThread(entry === undefined ? undefined : pathToFileURL(`${root}/${entry}`));
+  const thread = startSketchThread(entry === undefined ? undefined : pathToFileURL(`${root}/${entry}`))!;
   onTestFinished(() => thread.close());
   thread.begin(names.map((name) => `${root}/${name}`));
   return (name: string) => thread.take(`${root}/${name}`);

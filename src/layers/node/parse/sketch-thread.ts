@@ -11,9 +11,16 @@ export interface SketchThread extends Reader {
   close(): void;
 }
 
-/** If the thread fails, every file is left to the caller. */
-export function startSketchThread(entry: URL = workerUrl("sketch-worker", import.meta.url)): SketchThread {
-  const worker = new Worker(entry, { execArgv: [], resourceLimits: RESOURCES });
+/** If the thread fails, every file is left to the caller. There is none where the system allows no more threads. */
+export function startSketchThread(entry: URL = workerUrl("sketch-worker", import.meta.url)): SketchThread | undefined {
+  try {
+    return readerOn(new Worker(entry, { execArgv: [], resourceLimits: RESOURCES }));
+  } catch {
+    return undefined;
+  }
+}
+
+function readerOn(worker: Worker): SketchThread {
   const asked = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const arrived = new Map<number, string | undefined>();
   let places = new Map<string, number>();

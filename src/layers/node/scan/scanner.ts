@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { ScanError, type Scanner, type TreeOptions, TreeScanner } from "../../../services/ports/tree-scanner.ts";
+import { messageOf } from "../errors.ts";
 import { type Halt, type Haltable, startHaltable } from "./halt.ts";
 import type { Reply, Request, Start } from "./tree-worker.ts";
 import { workerUrl } from "./worker-url.ts";
@@ -53,14 +54,17 @@ export const scannerInThread = Effect.fnUntraced(function* (
 
   return (name, ...args) =>
     Effect.callback((resume) => {
-      if (isClosed) return resume(Effect.fail(new ScanError({ message: "the scanning thread has ended" })));
+      const fail = (message: string): void => resume(Effect.fail(new ScanError({ message })));
+      if (isClosed) return fail("the scanning thread has ended");
+      try {
+        thread ??= start();
+      } catch (error) {
+        return fail(`the scanning thread could not start: ${messageOf(error)}`);
+      }
       const id = nextId++;
-      const { worker } = (thread ??= start());
-      waiting.set(id, (reply) =>
-        resume("fault" in reply ? Effect.fail(new ScanError({ message: reply.fault })) : Effect.succeed(reply.value)),
-      );
-      worker.ref();
-      worker.postMessage({ id, name, args } satisfies Request);
+      waiting.set(id, (reply) => ("fault" in reply ? fail(reply.fault) : resume(Effect.succeed(reply.value))));
+      thread.worker.ref();
+      thread.worker.postMessage({ id, name, args } satisfies Request);
     });
 });
 
