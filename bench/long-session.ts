@@ -1,5 +1,6 @@
 // Time and memory over 5,000 calls. pi's own cost grows with the conversation, so ours is timed by itself.
 import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { bash, edit, read } from "../test/support/calls.ts";
 import { startPiProcess } from "../test/support/pi-process.ts";
 import { median, ms, report } from "./figures.ts";
@@ -7,6 +8,8 @@ import { addSubject } from "./project.ts";
 import { probe, PROBE, type Setting } from "./setting.ts";
 
 const [RUNS, MESSAGES_OF_A_RUN, CALLS_OF_A_MESSAGE] = [50, 10, 10];
+/** Edits with no pause make oxc reserve 2 GB of addresses, which Node counts as held until oxc lets go after 10 s. */
+const PARSER_IDLE_MS = 11_000;
 
 export async function measureLongSession({ scratch, directory, installed }: Setting): Promise<void> {
   const stopwatched = [
@@ -37,6 +40,7 @@ export async function measureLongSession({ scratch, directory, installed }: Sett
     perCall.push(Number(await guarded.pi.command("/stopwatch")) / (MESSAGES_OF_A_RUN * CALLS_OF_A_MESSAGE));
     memory.push((await probe(guarded.pi)).megabytes - (await probe(bare.pi)).megabytes);
   }
+  await pause(PARSER_IDLE_MS);
   const live = Number(await guarded.pi.command("/live")) - Number(await bare.pi.command("/live"));
   for (const { pi } of [bare, guarded]) await pi.stop();
 
