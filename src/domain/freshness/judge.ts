@@ -26,15 +26,21 @@ function carry({ seen, open }: View, { splices, unseen }: Origin): Pick<View, "s
   return { seen: untouched(without(seen, besideRemovals), splices), open: untouched(open, splices) };
 }
 
-/** What `known` makes of `view`, which `last` gave. `views` has the latest of each content. Every result is a new object. */
-function nextView(known: KnownAt, view: View, last: KnownAt | undefined, views: ReadonlyMap<string, View>): View {
-  const { id, seen, open, from } = known;
-  if (id === GONE) return { ...NOTHING };
+/** A history, and the view after each of its entries. */
+interface Past {
+  readonly entries: Array<KnownAt>;
+  readonly views: Array<View>;
+}
+
+function nextView({ entries, views }: Past, { id, seen, open, from }: KnownAt): View {
+  if (id === GONE) return NOTHING;
+  const viewOf = (content: string): View | undefined => views[entries.findLastIndex((known) => known.id === content)];
+  const [last, view = NOTHING] = [entries.at(-1), views.at(-1)];
   const believed = view.behind ?? (isNothing(view) ? undefined : last);
   // A few lines of a file that someone has put back do not tell the model that it was put back.
   const isGlimpse = open !== undefined && from === undefined && id !== last?.id && id !== believed?.id;
-  const earlier = isGlimpse ? undefined : views.get(id);
-  const origin = from === undefined ? NOTHING : (views.get(from.id) ?? NOTHING);
+  const earlier = isGlimpse ? undefined : viewOf(id);
+  const origin = from === undefined ? NOTHING : (viewOf(from.id) ?? NOTHING);
   const carried = from === undefined ? NOTHING : carry(origin, from);
   const isChangeShown = from !== undefined && from.unseen !== true;
   const behind = isChangeShown ? origin.behind : earlier === undefined ? believed : earlier.behind;
@@ -45,22 +51,23 @@ function nextView(known: KnownAt, view: View, last: KnownAt | undefined, views: 
   };
 }
 
-/** A history mostly grows at its end, so each step is worked out once. The same view before it means the same past. */
-const steps = new WeakMap<KnownAt, { readonly before: View; readonly after: View }>();
+/** By their first entry. A history mostly grows at its end, so only that is worked out anew. */
+const pasts = new WeakMap<KnownAt, Past>();
 
 /** The view of the content that was heard of last. */
 function latestView(knowledgeOf: ReadonlyArray<KnownAt>): View {
-  const views = new Map<string, View>();
-  let view = NOTHING;
-  let last: KnownAt | undefined;
-  for (const known of knowledgeOf) {
-    let step = steps.get(known);
-    if (step?.before !== view) steps.set(known, (step = { before: view, after: nextView(known, view, last, views) }));
-    view = step.after;
-    views.set(known.id, view);
-    last = known;
+  const [first] = knowledgeOf;
+  if (first === undefined) return NOTHING;
+  const past = pasts.get(first) ?? { entries: [], views: [] };
+  pasts.set(first, past);
+  let same = 0;
+  while (same < knowledgeOf.length && past.entries[same] === knowledgeOf[same]) same++;
+  past.entries.length = past.views.length = same;
+  for (const known of knowledgeOf.slice(same)) {
+    past.views.push(nextView(past, known));
+    past.entries.push(known);
   }
-  return view;
+  return past.views.at(-1) ?? NOTHING;
 }
 
 /** Whether an edit may go anywhere in the content `id`. */

@@ -92,7 +92,9 @@ function stampOf(path: string, now: number): string {
 }
 
 function realPath(path: string, linksLeft: number): string {
-  const real = unlessMissing(() => fs.realpathSync.native(toNative(path), "buffer"));
+  const real = unlessMissing(() => fs.realpathSync.native(toNative(path)));
+  // As in a listing, a string is faster but loses bytes that are not UTF-8.
+  if (real?.includes("\uFFFD") === true) return fromNative(fs.realpathSync.native(toNative(path), "buffer"));
   if (real !== undefined) return fromNative(real);
   if (parent(path) === path) return path;
   const directory = realPath(parent(path), linksLeft);

@@ -101,9 +101,11 @@ describe("the verdict", () => {
   });
 
   it("forgets a read that has left the context, though it was judged with it before", () => {
-    const [top, gone, bottom] = [known("x", [[1, 4]]), known(GONE, [], 2), known("x", [[5, 9]], 3)];
-    expect(judge([top, gone, bottom], "x", WRITE)).toEqual({ _tag: "Fresh" });
-    expect(judge([bottom], "x", WRITE)).toEqual({ _tag: "Partial", unread: [[1, 4]] });
+    const [top, middle, bottom] = [known("x", [[1, 3]]), known("x", [[4, 6]], 2), known("x", [[7, 9]], 3)];
+    expect(judge([top, middle, bottom], "x", WRITE)).toEqual({ _tag: "Fresh" });
+    expect(judge([top, middle], "x", WRITE)).toEqual({ _tag: "Partial", unread: [[7, 9]] });
+    expect(judge([top, bottom], "x", WRITE)).toEqual({ _tag: "Partial", unread: [[4, 6]] });
+    expect(judge([middle, bottom], "x", WRITE)).toEqual({ _tag: "Partial", unread: [[1, 3]] });
   });
 
   it.prop(
