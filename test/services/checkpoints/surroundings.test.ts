@@ -29,6 +29,21 @@ it("works in a linked worktree, by its repository's exclude file, and outlives a
   expect(lines.at(-1)).toBe(`  git reset ${project.sh("git rev-parse --short=10 HEAD").trim()}`);
 });
 
+// In a first run, since a later one begins with a walk that may find the write sooner.
+it.runIf(process.platform === "linux").for([
+  ["takes back one of the same size", "echo two 1<> ../other; rm ../other", "one\n"],
+  ["takes back a longer one", "echo two >> ../other; rm ../other", "one\n"],
+  ["keeps a shorter one, which may be the user's save under way", ": > ../other; rm ../other", ""],
+  ["keeps one to a file that still has another name", "echo two >> ../other", "one\ntwo\n"],
+])("of writes that raise no event, it %s", async ([, write, left]) => {
+  const project = fresh("echo one > a");
+  const agent = project.start();
+  await agent.run(project.script(`ln a ../other; ${write}`));
+  expect(project.text("a")).not.toBe("one\n");
+  await agent.undo();
+  expect(project.text("a")).toBe(left);
+});
+
 it("leaves out its own store where the root holds it, and needs no git", async () => {
   const project = fresh("echo 1 > a; mkdir -p agent/sessions");
   const agent = project.start({ agentDirectory: project.path("agent"), variables: { PATH: "/nowhere" } });

@@ -208,11 +208,6 @@ describe("in a hostile git environment", () => {
     expect(fs.statSync(project.path("a")).nlink).toBe(3);
   });
 
-  it("finds a write that raises no event", async () => {
-    const { before, after } = await undoAfter("echo 1 > a", "ln a ../away/a; echo 2 >> ../away/a; rm ../away/a");
-    expect(after).toEqual(before);
-  });
-
   it("misses nothing when events overflow the kernel's queue", async () => {
     const flood = "for n in $(seq 9000); do echo >&3; echo >&4; done 3> x 4> y";
     const { before, after } = await undoAfter("mkdir d; echo 1 > d/a", `${flood}; rm -r d; mkdir d`, "echo 2 > d/b");

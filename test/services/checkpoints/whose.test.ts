@@ -150,9 +150,9 @@ it("gives the run a write that raised no event only if its time lies within one 
   const attribution = Effect.runSync(Effect.provide(Effect.service(Attribution), Attribution.layer));
   attribution.open("call", { step } as RunLog, NO_CLUES);
   attribution.close("call", { from: 100, to: 200 }, new Set());
-  const differences = [50, 150, 201].map((silentAt) => ({ path: `/${silentAt}`, silentAt }));
+  const differences = [50, 150, 200.9, 201].map((silentAt) => ({ path: `/${silentAt}`, silentAt }));
   Effect.runSync(attribution.absorb({ from: 200, at: 300, until: 301, differences }));
-  expect(recorded).toEqual(["/150"]);
+  expect(recorded).toEqual(["/150", "/200.9"]);
 });
 
 describe("an undo is never silent", () => {

@@ -51,9 +51,9 @@ async function look(afresh: boolean, keepsRescued?: boolean): Promise<Look> {
   const late = await watcher?.peek();
   const differences = seen.differences.map((difference) => {
     const { path, before, after } = difference;
-    // A write through `mmap` cannot change the size. A save that is half done does, and its event is yet to come.
+    // A save that is half done has cut the file short. It still has its old time, and its event is yet to come.
     const isRewrite =
-      before?.kind === "file" && after?.kind === "file" && after.inode === undefined && before.size === after.size;
+      before?.kind === "file" && after?.kind === "file" && after.inode === undefined && after.size >= before.size;
     const isSilent = isRewrite && isUnheard(path, hints) && isUnheard(path, late);
     return isSilent ? { ...difference, silentAt: statOrNothing(nodeDisk, path)?.changed } : difference;
   });

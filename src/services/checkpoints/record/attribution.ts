@@ -66,8 +66,9 @@ function make(): Attribution["Service"] {
   let unaudited: { readonly run: RunLog; readonly spans: ReadonlyArray<Span> } | undefined;
 
   const betweenCalls = Effect.fnUntraced(function* ({ differences, ...times }: ScanResult) {
+    // The clock drops the fraction of a millisecond, which a file's time has.
     const isOfProgram = (time: number): boolean =>
-      unaudited?.spans.some(({ from, to }) => time > from - STAMP_LAG_MS && time < to) === true;
+      unaudited?.spans.some(({ from, to }) => time > from - STAMP_LAG_MS && Math.floor(time) <= to) === true;
     const silent = differences.filter(({ silentAt }) => silentAt !== undefined && isOfProgram(silentAt));
     if (unaudited !== undefined)
       yield* unaudited.run.step({ ...times, wide: true, changes: attribute(silent, NO_EVIDENCE) });
