@@ -6,7 +6,7 @@ import { expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { startHaltable } from "../../src/layers/node/scan/halt.ts";
 import { scannerInThread } from "../../src/layers/node/scan/scanner.ts";
-import { workerUrl } from "../../src/layers/node/scan/worker-url.ts";
+import { startThread, workerUrl } from "../../src/layers/node/scan/thread.ts";
 import { openGitBlobs } from "../../src/layers/node/store/blobs.ts";
 import { scratchDirectory } from "../support/scratch.ts";
 
@@ -42,7 +42,7 @@ it.live.each(["its scope closes", "the process exits"])("a scanning thread finis
         const scan = yield* scannerInThread(
           optionsAt("/"),
           (settings, halting) =>
-            new Worker(BUSY_THREAD, { ...settings, eval: true, workerData: { module, halting, done } }),
+            new Worker(BUSY_THREAD, { ...settings, execArgv: [], eval: true, workerData: { module, halting, done } }),
         );
         yield* scan("covers", "/");
         if (ending !== "the process exits") return undefined;
@@ -66,7 +66,7 @@ it.for(["deflating", "inflating a loose object", "inflating from a pack"])(
     const thread = startHaltable((halting) => {
       // Halts it at once, with no `terminate` to follow.
       halting[0] = 2;
-      return new Worker(workerUrl("tree-worker"), { execArgv: [], workerData: { options: optionsAt(root), halting } });
+      return startThread(workerUrl("tree-worker"), { workerData: { options: optionsAt(root), halting } });
     });
     const ask = async (name: string, ...args: Array<unknown>) => {
       thread.worker.postMessage({ id: 0, name, args });

@@ -1,8 +1,7 @@
-import { Worker } from "node:worker_threads";
 import { expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { scannerInThread } from "../../src/layers/node/scan/scanner.ts";
-import { workerUrl } from "../../src/layers/node/scan/worker-url.ts";
+import { startThread, workerUrl } from "../../src/layers/node/scan/thread.ts";
 import { scratchDirectory } from "../support/scratch.ts";
 
 // Only a ScanError has the run marked as blind, so that undo says what it lacks.
@@ -12,7 +11,7 @@ it.live("a thread that cannot start is a failed scan, and the next request tries
     let tries = 0;
     const scan = yield* scannerInThread(options, (settings, halting) => {
       if (++tries === 1) throw new Error("EAGAIN");
-      return new Worker(workerUrl("tree-worker"), { ...settings, workerData: { options, halting } });
+      return startThread(workerUrl("tree-worker"), { ...settings, workerData: { options, halting } });
     });
     expect(yield* Effect.flip(scan("look", true))).toMatchObject({
       _tag: "ScanError",

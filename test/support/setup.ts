@@ -1,3 +1,4 @@
+import { enableCompileCache } from "node:module";
 import * as Arbitrary from "effect/Arbitrary";
 
 const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
@@ -5,4 +6,6 @@ if (major < 22 || (major === 22 && minor < 19)) {
   throw new Error(`The tests need Node 22.19 or newer, not ${process.version}. Run "npm ci" with install scripts on.`);
 }
 process.env.PI_OFFLINE = "1";
+// As pi does. Without it, about one thread start in a hundred crashes the process: see `startThread`.
+enableCompileCache(`${import.meta.dirname}/../../node_modules/.cache/node`);
 Arbitrary.configureGlobal({ check: { seed: 1 } });

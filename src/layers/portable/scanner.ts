@@ -1,5 +1,5 @@
 // The tree is synchronous and the port is not, so the tree runs in a thread that waits for this one to ask the port.
-import { MessageChannel, Worker, type WorkerOptions } from "node:worker_threads";
+import { MessageChannel, type Worker, type WorkerOptions } from "node:worker_threads";
 import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
@@ -10,7 +10,7 @@ import { Hasher } from "../../services/ports/hasher.ts";
 import { type TreeOptions, TreeScanner } from "../../services/ports/tree-scanner.ts";
 import { messageOf } from "../node/errors.ts";
 import { scannerInThread } from "../node/scan/scanner.ts";
-import { workerUrl } from "../node/scan/worker-url.ts";
+import { startThread, workerUrl } from "../node/scan/thread.ts";
 import { type ErrandRunner, type Errands, errandsOn } from "./errands.ts";
 import type { Start } from "./files-worker.ts";
 
@@ -33,7 +33,7 @@ function startWorker(
   });
   ours.unref();
   const workerData: Start = { options, port, answered };
-  return new Worker(workerUrl("files-worker", import.meta.url), { ...settings, workerData, transferList: [port] });
+  return startThread(workerUrl("files-worker", import.meta.url), { ...settings, workerData, transferList: [port] });
 }
 
 export const treeScannerOnFiles: Layer.Layer<TreeScanner, never, Files | Hasher> = Layer.effect(

@@ -1,7 +1,7 @@
 // It loads no Effect runtime, so that the thread can start while that loads.
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { Reader } from "../../../services/ports/read-ahead.ts";
-import { workerUrl } from "../scan/worker-url.ts";
+import { startThread, workerUrl } from "../scan/thread.ts";
 import type { Job, Sketch } from "./sketch-worker.ts";
 
 /** The stack is the main thread's, which `mayOverflowParser` counts on. A larger young generation only costs memory. */
@@ -14,7 +14,7 @@ export interface SketchThread extends Reader {
 /** If the thread fails, every file is left to the caller. There is none where the system allows no more threads. */
 export function startSketchThread(entry: URL = workerUrl("sketch-worker", import.meta.url)): SketchThread | undefined {
   try {
-    return readerOn(new Worker(entry, { execArgv: [], resourceLimits: RESOURCES }));
+    return readerOn(startThread(entry, { resourceLimits: RESOURCES }));
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { type ResourceLimits, Worker, type WorkerOptions } from "node:worker_threads";
+import type { ResourceLimits, Worker, WorkerOptions } from "node:worker_threads";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
@@ -6,7 +6,7 @@ import { ScanError, type Scanner, type TreeOptions, TreeScanner } from "../../..
 import { messageOf } from "../errors.ts";
 import { type Halt, type Haltable, startHaltable } from "./halt.ts";
 import type { Reply, Request, Start } from "./tree-worker.ts";
-import { workerUrl } from "./worker-url.ts";
+import { startThread, workerUrl } from "./thread.ts";
 
 /** Tight limits make V8 collect a walk's garbage instead of growing. */
 function limitsFor({ maxFiles }: TreeOptions): ResourceLimits {
@@ -24,9 +24,7 @@ export const scannerInThread = Effect.fnUntraced(function* (
   let [nextId, isClosed] = [0, false];
 
   const start = (): Haltable => {
-    const started = startHaltable((halting) =>
-      newWorker({ execArgv: [], resourceLimits: limitsFor(options) }, halting),
-    );
+    const started = startHaltable((halting) => newWorker({ resourceLimits: limitsFor(options) }, halting));
     const settle = (reply: Reply<never>): void => {
       const resume = waiting.get(reply.id);
       waiting.delete(reply.id);
@@ -70,9 +68,7 @@ export const scannerInThread = Effect.fnUntraced(function* (
 
 export const nodeTreeScanner: Layer.Layer<TreeScanner> = Layer.succeed(TreeScanner, {
   open: (options) =>
-    scannerInThread(
-      options,
-      (settings, halting) =>
-        new Worker(workerUrl("tree-worker"), { ...settings, workerData: { options, halting } satisfies Start }),
+    scannerInThread(options, (settings, halting) =>
+      startThread(workerUrl("tree-worker"), { ...settings, workerData: { options, halting } satisfies Start }),
     ),
 });

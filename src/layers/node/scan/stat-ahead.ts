@@ -1,12 +1,12 @@
 // Shares a walk with a second thread. That one stats the paths of the previous walk from the last to the first, and
 // the walk takes its answers from where the two meet. Nothing waits for it, so its failure only costs time.
 import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
+import type { Worker } from "node:worker_threads";
 import type { Disk, Stat } from "../../tree/disk.ts";
 import { StatBoard } from "./stat-board.ts";
 import type { Round } from "./stat-worker.ts";
 import { statFrom } from "./disk.ts";
-import { workerUrl } from "./worker-url.ts";
+import { startThread, workerUrl } from "./thread.ts";
 
 /** A walk of fewer is over before anyone notices. */
 const LEAST_PATHS = 4000;
@@ -68,7 +68,7 @@ export class StatAhead {
   #share(paths: ReadonlyArray<string>): void {
     try {
       const resourceLimits = { maxYoungGenerationSizeMb: 1 };
-      this.#worker ??= new Worker(workerUrl("stat-worker"), { execArgv: [], resourceLimits }).on("error", () => {});
+      this.#worker ??= startThread(workerUrl("stat-worker"), { resourceLimits }).on("error", () => {});
       this.#worker.unref();
       const memory = StatBoard.memoryFor(paths.length);
       this.#worker.postMessage({ paths, memory } satisfies Round);
