@@ -230,7 +230,7 @@ describe("in a hostile git environment", () => {
   });
 
   it("leaves the user's later edits in another file and in the same file, and stops at the same line", async () => {
-    project.sh("rm -rf ./*; seq 9 | tee same line > other");
+    project.sh("find . -mindepth 1 -delete; echo '*.db' > .gitignore; seq 9 | tee same line > other");
     await agent.run(project.bash("sed -i s/2/agent/ same line"), project.edit(".env", "made by an edit\n"));
     project.sh("sed -i s/8/user/ same other; sed -i s/agent/user/ line");
     const edited = project.tree();
