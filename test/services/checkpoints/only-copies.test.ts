@@ -49,6 +49,15 @@ describe("an undo keeps what is left of an unsaved file", () => {
     expect(text("out/x")).toBeUndefined();
   });
 
+  it.for(["", "-- data/small"])("whose saved copy an earlier /undo %s has used", async (paths) => {
+    await reset(`${SURVEY}; seq 9 > data/small`);
+    await agent.run(bash("rm data/small; touch other"));
+    await agent.undo(paths);
+    await agent.run(script("cat data/small > out/x; rm data/small"));
+    expect(remarksOf(await agent.undo("1"))).toContain(`kept out/x (${ONLY})`);
+    expect([text("out/x"), text("other")]).toEqual([sh("seq 9"), undefined]);
+  });
+
   it("with --all too", async () => {
     await reset(SURVEY);
     await agent.run(script("cat data/deep/survey > out/x; rm data/deep/survey"));

@@ -32,9 +32,13 @@ export function isNewContent({ before, after }: Change): boolean {
 const contentOf = (entry: Entry | undefined): string | undefined => (entry?.kind === "file" ? entry.id : undefined);
 
 interface Recorded {
+  readonly id: string;
   readonly steps: ReadonlyArray<Step>;
   readonly changes: ReadonlyArray<Change>;
 }
+
+/** Whether an earlier undo has taken back what a run did to a path. */
+type IsTaken = (run: string, path: string) => boolean;
 
 function timedLosses({ steps, changes }: Recorded): Array<{ readonly path: string; readonly at: number }> {
   const lost = new Set(lossesIn(changes));
@@ -46,13 +50,13 @@ function timedLosses({ steps, changes }: Recorded): Array<{ readonly path: strin
  * The files that commands of the `undone` runs made, and that something lost then or later may have gone into. Any
  * program of those runs may have read what they lost. What other runs lost, it must have named.
  */
-function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Recorded>): Set<string> {
+function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Recorded>, isTaken: IsTaken): Set<string> {
   const found = new Set<string>();
   const losses = [...all].flatMap(timedLosses);
   if (losses.length === 0) return found;
   const lastOwn = undone.flatMap(timedLosses).reduce((last, { at }) => Math.max(last, at), -Infinity);
   const firsts = Map.groupBy(
-    undone.flatMap(({ changes }) => changes),
+    undone.flatMap(({ id, changes }) => changes.filter(({ path }) => !isTaken(id, path))),
     ({ path }) => path,
   );
   const comingBack = new Set(Array.from(firsts.values(), ([first]) => contentOf(first?.before)));
@@ -73,8 +77,9 @@ function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Recorded>): S
 export function keepingOnlyCopies(
   undone: ReadonlyArray<Recorded>,
   all: Iterable<Recorded>,
+  isTaken: IsTaken,
 ): (change: Change) => Change {
-  const paths = onlyCopies(undone, all);
+  const paths = onlyCopies(undone, all, isTaken);
   return (change) =>
     paths.has(change.path) && change.before === undefined ? { ...change, hold: change.hold ?? "only-copy" } : change;
 }

@@ -40,6 +40,7 @@ export const gather = Effect.fnUntraced(function* (
   const mark = keepingOnlyCopies(
     entries.filter((entry) => entry._tag === "Run"),
     history.runs.values(),
+    (run, path) => taken.has(run, path),
   );
   const selected: Array<EntryChanges> = [];
   for (const entry of entries) {
