@@ -53,7 +53,7 @@ export async function playLiveHistory(seed: number, ground: Playground, tally: R
   /** Each is a list of calls that keeps a copy of every survey in the project. */
   const deeds = (): Array<Deed> => {
     const [from, to, database] = [random.pick(filesIn("data")), `out/x${++stamps}`, random.pick(DATABASES)];
-    const copy = () => ground.write(to, `packed ${text(from)}`);
+    const copy = () => ground.write(to, `${random.pick(["packed ", ""])}${text(from)}`);
     const source = random.pick(["src/a", "src/b", `src/n${stamps}`]);
     const made = random.pick(filesIn("out"));
     const move = (a: string, b: string) => () => (ground.write(b, ""), ground.remove(b), ground.move(a, b));
