@@ -6,6 +6,6 @@ if (major < 22 || (major === 22 && minor < 19)) {
   throw new Error(`The tests need Node 22.19 or newer, not ${process.version}. Run "npm ci" with install scripts on.`);
 }
 process.env.PI_OFFLINE = "1";
-// As pi does. Without it, about one thread start in a hundred crashes the process: see `startThread`.
+// As pi does. Our threads need it: see `startThread`.
 enableCompileCache(`${import.meta.dirname}/../../node_modules/.cache/node`);
 Arbitrary.configureGlobal({ check: { seed: 1 } });
