@@ -26,21 +26,23 @@ function carry({ seen, open }: View, { splices, unseen }: Origin): Pick<View, "s
   return { seen: untouched(without(seen, besideRemovals), splices), open: untouched(open, splices) };
 }
 
-/** A history, and the view after each of its entries. */
+/** A history, and the latest view of each content in it. */
 interface Past {
   readonly entries: Array<KnownAt>;
-  readonly views: Array<View>;
+  readonly views: Map<string, View>;
 }
 
-function nextView({ entries, views }: Past, { id, seen, open, from }: KnownAt): View {
+const viewAfter = ({ entries, views }: Past): View => views.get(entries.at(-1)?.id ?? GONE) ?? NOTHING;
+
+function nextView(past: Past, { id, seen, open, from }: KnownAt): View {
   if (id === GONE) return NOTHING;
-  const viewOf = (content: string): View | undefined => views[entries.findLastIndex((known) => known.id === content)];
-  const [last, view = NOTHING] = [entries.at(-1), views.at(-1)];
+  const { entries, views } = past;
+  const [last, view] = [entries.at(-1), viewAfter(past)];
   const believed = view.behind ?? (isNothing(view) ? undefined : last);
   // A few lines of a file that someone has put back do not tell the model that it was put back.
   const isGlimpse = open !== undefined && from === undefined && id !== last?.id && id !== believed?.id;
-  const earlier = isGlimpse ? undefined : viewOf(id);
-  const origin = from === undefined ? NOTHING : (viewOf(from.id) ?? NOTHING);
+  const earlier = isGlimpse ? undefined : views.get(id);
+  const origin = from === undefined ? NOTHING : (views.get(from.id) ?? NOTHING);
   const carried = from === undefined ? NOTHING : carry(origin, from);
   const isChangeShown = from !== undefined && from.unseen !== true;
   const behind = isChangeShown ? origin.behind : earlier === undefined ? believed : earlier.behind;
@@ -58,16 +60,14 @@ const pasts = new WeakMap<KnownAt, Past>();
 function latestView(knowledgeOf: ReadonlyArray<KnownAt>): View {
   const [first] = knowledgeOf;
   if (first === undefined) return NOTHING;
-  const past = pasts.get(first) ?? { entries: [], views: [] };
-  pasts.set(first, past);
-  let same = 0;
-  while (same < knowledgeOf.length && past.entries[same] === knowledgeOf[same]) same++;
-  past.entries.length = past.views.length = same;
-  for (const known of knowledgeOf.slice(same)) {
-    past.views.push(nextView(past, known));
+  let past = pasts.get(first);
+  if (past === undefined || past.entries.some((known, index) => known !== knowledgeOf[index]))
+    pasts.set(first, (past = { entries: [], views: new Map() }));
+  for (const known of knowledgeOf.slice(past.entries.length)) {
+    past.views.set(known.id, nextView(past, known));
     past.entries.push(known);
   }
-  return past.views.at(-1) ?? NOTHING;
+  return viewAfter(past);
 }
 
 /** Whether an edit may go anywhere in the content `id`. */

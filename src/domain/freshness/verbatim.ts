@@ -151,7 +151,8 @@ export function linesShown(text: string, printouts: ReadonlyArray<Printout>): Ve
     if (inPlace.some(({ number }) => lineAt(number) !== ""))
       for (const { number } of inPlace) seen.push([number, number]);
     const isPlaced = new Set(inPlace.map(({ index }) => index));
-    for (const reading of readings.filter(({ length }) => length > isPlaced.size)) {
+    for (const reading of readings) {
+      if (reading.every((line = "", index) => line === "" || isPlaced.has(index))) continue;
       file ??= saved.map((line) => line.trimEnd());
       const found = placeByText(file, (places ??= placesByLine(file)), reading, isPlaced);
       seen.push(...found.seen);
