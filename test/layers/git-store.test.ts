@@ -7,6 +7,7 @@ import { type Measure, measureDisk, Room } from "../../src/layers/node/store/dis
 import { openGitBlobs } from "../../src/layers/node/store/blobs.ts";
 import { makeObjectStore } from "../../src/layers/node/store/object-store.ts";
 import { scratchDirectory } from "../support/scratch.ts";
+import { loosePath, renew } from "../../src/layers/node/store/loose.ts";
 
 const MB = 2 ** 20;
 
@@ -119,4 +120,17 @@ it("reads a pack that was torn, and then written again under the same name", () 
   expect(blobs.inventory().has(packed)).toBe(false);
   saveAll();
   expect([blobs.inventory().has(packed), blobs.get(packed)]).toEqual([true, contents.at(-1)]);
+});
+
+it("keeps an object that another process renews between a sweep's check and its move", () => {
+  const { store, blobs, holds } = setUp();
+  const id = blobs.put(Buffer.from("needed again"));
+  blobs.flush();
+  const path = loosePath(store, id);
+  fs.utimesSync(path, 1000, 1000);
+  // The sweep reads its horizon just after the object's time, which is the moment that the race needs.
+  const horizon = { valueOf: () => (fs.existsSync(path) && renew(path), 2_000_000) };
+  // @ts-expect-error: a number cannot act when it is read.
+  blobs.retain(new Set(), horizon);
+  return expect(holds(id)).resolves.toBe(true);
 });

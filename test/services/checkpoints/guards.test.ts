@@ -1,6 +1,7 @@
 // Checks that stand between an undo and the user's work. Each test fails when its check is taken out.
 import { expect, it } from "vitest";
 import { program, started } from "../../support/checkpoints.ts";
+import { fileError } from "../../../src/layers/testing/memory-disk.ts";
 
 /** The user acts once an undo has saved its plan, just before it carries it out. */
 function afterThePlan({ disk, store }: ReturnType<typeof started>["project"], act: () => void) {
@@ -43,4 +44,18 @@ it("changes nothing while a call runs", async () => {
   expect([status, lines, project.text("a")]).toEqual(["failed", ["Cannot undo while a tool call is running."], "2"]);
   await end();
   expect([(await agent.undo("1")).status, project.text("a")]).toEqual(["done", "1"]);
+});
+
+it("puts back the content of a hard-linked file whose write fails half way", async () => {
+  const { project, agent, disk, path } = started({ a: "old\n" });
+  disk.node(path("a"))!.links = 2;
+  await agent.run(project.edit("a", "the agent's\n"));
+  await agent.idle();
+  disk.intercept = (operation, file) => {
+    if (operation !== "write" || file !== path("a")) return;
+    disk.intercept = undefined;
+    disk.write(file, "o");
+    throw fileError("Other", file, "input/output error");
+  };
+  expect([(await agent.undo()).status, project.text("a")]).toEqual(["failed", "the agent's\n"]);
 });
