@@ -51,6 +51,8 @@ export function* runBuiltin(scope: Scope, program: string, args: ReadonlyArray<F
   if (/^(?:test|\[\[?)$/.test(program)) return yield* test(scope, args);
   if (/^(?:true|false|:|echo)$/.test(program)) return program !== "false";
   scope.exited ||= program === "exit";
+  if (program === "source" || program === ".") scope.run.inherited.clear();
+  if (program === "wait" && args.length === 0) scope.run.found.jobWrites = undefined;
   if (/^(?:continue|break)$/.test(program)) {
     scope.run.reach.jumps++;
     if (scope.round !== undefined) scope.round.filtered = true;

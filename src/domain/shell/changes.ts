@@ -5,6 +5,7 @@ import { believe, unknown, unproved } from "./reach.ts";
 import type { ShellWrite } from "./script.ts";
 import { type Field, isSure, pathIn, type Scope } from "./state.ts";
 import { type Intent, type Transfer, transferEnds, type Verb } from "./writers.ts";
+import { sweep } from "./sweeps.ts";
 
 const DEVICE = /^\/(?:dev\/(?!shm\/)|proc\/self\/fd\/)/;
 
@@ -14,7 +15,8 @@ function record(scope: Scope, write: ShellWrite, becomes: EntryKind | "missing" 
   const { found, disk } = scope.run;
   if (DEVICE.test(write.path)) return;
   const key = `${write.kind} ${write.path}`;
-  if (!found.writes.has(key)) found.writes.set(key, write);
+  const earlier = found.writes.get(key);
+  if (earlier === undefined || (earlier.onlyMetadata && !write.onlyMetadata)) found.writes.set(key, write);
   if (!write.keepsContent && write.kind !== "removal") scope.run.overwritten.add(write.path);
   found.hereDocuments.delete(write.path);
   if (becomes !== undefined) disk.assume(write.path, becomes);
@@ -24,6 +26,7 @@ function* makeDirectory(scope: Scope, path: string): Reading<void> {
   for (const directory of ancestors(path)) {
     if ((yield* scope.run.disk.kind(directory, true)) !== "missing") return;
     scope.run.disk.assume(directory, "directory");
+    scope.run.found.made.push(directory);
   }
 }
 
@@ -149,8 +152,17 @@ export function* applyIntent(scope: Scope, intent: Intent, by: string): Reading<
     if (intent.suffix && (yield* scope.run.disk.kind(path, true)) === "file") {
       record(scope, { path: path + intent.suffix, kind: "entry", by }, "file");
     }
-    if (target?.endsWith("/") && (yield* scope.run.disk.kind(path, false)) === "link") unproved(scope);
-    const write = intent.keepsContent ? { path, by, keepsContent: true as const } : { path, by };
+    if (target?.endsWith("/") && (yield* scope.run.disk.kind(path, false)) === "link") {
+      unproved(scope);
+      // `rm -r link/` empties the directory that the link leads to.
+      if (intent.verb === "removeTree") sweep(scope, path, true);
+    }
+    const write = {
+      path,
+      by,
+      ...(intent.keepsContent === true && { keepsContent: intent.keepsContent }),
+      ...(intent.onlyMetadata === true && { onlyMetadata: intent.onlyMetadata }),
+    };
     if (!(yield* change(scope, intent.verb, write)) && !SINK.test(path)) unproved(scope);
   }
 }

@@ -10,7 +10,7 @@ import { unknown, unproved } from "./reach.ts";
 import type { Streams } from "./redirects.ts";
 import { assign, type Field, isSkipped, isSure, pathIn, type Scope, type Status, valueOf } from "./state.ts";
 import type { Word } from "./statements.ts";
-import { noteSweeps, noteUnlistedRemovals, reachOfPattern } from "./sweeps.ts";
+import { noteSweeps, noteUnknownRemovals, noteUnlistedRemovals, reachOfPattern } from "./sweeps.ts";
 import { programName, unwrap } from "./wrappers.ts";
 import { intentsOf } from "./writers.ts";
 
@@ -132,10 +132,13 @@ export function* runProgram(invoked: Invoked, streams: Streams): Reading<Status>
   const { by, intents } = intentsOf(program, args);
   if (!noteReader(invoked, streams)) {
     noteActor(acting, intents, streams);
+    if (invoked.program === "git" && !isSkipped(scope))
+      scope.run.found.git.push({ action: program.slice("git ".length), args, directory: scope.directory });
     yield* noteSweeps(acting);
   }
   for (const intent of intents) yield* applyIntent(scope, intent, by);
   noteUnlistedRemovals(acting, intents);
+  noteUnknownRemovals(acting, intents);
   noteHereDocuments(invoked, streams);
   const status = yield* runBuiltin(scope, program, args);
   scope.run.pristine &&= isSkipped(scope) || (isHarmless(program) && !streams.diverted);

@@ -11,6 +11,9 @@ import { type Intent, transferEnds } from "./writers.ts";
 const MAX_HANDED = 2000;
 const QUOTED_PATH = /(["'`])([\p{L}\p{N}_./~@][^"'`\n]{0,500}?)\\?(?=\1)/gu;
 
+const REWRITES_OPERANDS = /^--(?:fix|write|in-place|apply|autocorrect)(?:-all|-only|-unsafe)?$/;
+const NAMES_OUTPUT = /^(?:-o|--out(?:put)?(?:-?[fF]ile)?)$/;
+
 /** Programs that touch only what they are given, and the options with which they go further. */
 const ON_NAMED_PATHS: Readonly<Record<string, RegExp>> = {
   tar: /^(?:-?[a-zA-Z]*[TIF][a-zA-Z]*$|--(?:rem|del|files|to-c|use|checkpoint-|rec))/,
@@ -22,24 +25,28 @@ const ON_NAMED_PATHS: Readonly<Record<string, RegExp>> = {
 };
 const COMPRESSOR = /^(?:g(?:un)?zip|b(?:un)?zip2|(?:un)?xz|(?:un)?zstd)$/;
 
-function hand(scope: Scope, word: Field): void {
-  const { handed } = scope.run.found;
+function hand(scope: Scope, word: Field, isAimed: boolean): void {
+  const { handed, aimed } = scope.run.found;
   const path = handed.size < MAX_HANDED && !word?.includes("\n") ? pathIn(scope, word) : undefined;
-  if (path !== undefined) handed.add(path);
+  if (path === undefined) return;
+  handed.add(path);
+  if (isAimed) aimed.add(path);
 }
 
 /** Says whether the text quotes anything. */
 function handQuoted(scope: Scope, code: string): boolean {
   const quoted = [...code.matchAll(QUOTED_PATH)];
-  for (const [, , text] of quoted) hand(scope, text);
+  for (const [, , text] of quoted) hand(scope, text, true);
   return quoted.length > 0;
 }
 
 export function handAll({ args, unshown, settings, scope }: Invoked, { code }: Streams): void {
-  for (const word of [...args, ...settings]) {
+  const rewritesOperands = args.some((arg = "") => REWRITES_OPERANDS.test(arg));
+  for (const [index, word] of [...args, ...settings].entries()) {
     if (word === undefined || handQuoted(scope, word)) continue;
     const value = word.replace(/^[\w.-]+=/, "").replace(/^(?:file:(?:\/\/)?|sqlite3?:(?:\/\/\/)?)/, "");
-    if (!value.startsWith("-") && !value.includes("://")) hand(scope, value);
+    const isOutput = NAMES_OUTPUT.test(word.includes("=") ? word.slice(0, word.indexOf("=")) : (args[index - 1] ?? ""));
+    if (!value.startsWith("-") && !value.includes("://")) hand(scope, value, rewritesOperands || isOutput);
   }
   for (const text of unshown) handQuoted(scope, text.slice(1, -1));
   if (code !== undefined) handQuoted(scope, code);
@@ -87,5 +94,5 @@ export function noteActor(invoked: Invoked, intents: ReadonlyArray<Intent>, stre
   else if (use !== "exact") unproved(scope);
   scope.run.reach.readOnly = false;
   if (use === "other") handAll(invoked, streams);
-  else for (const target of intents.flatMap(targetsOf)) hand(scope, target);
+  else for (const target of intents.flatMap(targetsOf)) hand(scope, target, true);
 }

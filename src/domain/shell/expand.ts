@@ -7,6 +7,9 @@ import { type Field, pathIn, type Scope, valueOf } from "./state.ts";
 import { FIELD_BREAK, patternOf, unquoted } from "./words.ts";
 
 const MAX_WILDCARD_LENGTH = 1024;
+const MKTEMP = /^"?(?:\$\(|`)mktemp\b[^;&|()`]*[)`]"?$/;
+/** Stands for the name that `mktemp` picks, so that `dir=$(mktemp -d); rm -rf "$dir"` has a target that nobody misses. */
+const NEW_TEMPORARY = "/tmp/tmp.XXXXXXXXXX";
 
 function hasWildcard(pattern: string): boolean {
   const active = pattern.replace(/\\[^]/g, "x");
@@ -79,6 +82,7 @@ export function* expandWord(scope: Scope, text: string, wildcards?: Array<string
 export function expandValue(scope: Scope, text: string): Field {
   const { budget } = scope.run;
   if (!budget.spend("expandedCharacters", text.length)) return undefined;
+  if (MKTEMP.test(text)) return NEW_TEMPORARY;
   const pattern = patternOf(text, (name) => valueOf(scope, name), false);
   return pattern !== undefined && budget.spend("expandedCharacters", pattern.length) ? unquoted(pattern) : undefined;
 }

@@ -210,6 +210,15 @@ function* runChain(scope: Scope, { pipelines }: Chain): Reading<Status> {
   return status;
 }
 
+function* runJob(scope: Scope, chain: Chain): Reading<Status> {
+  const { found, reach } = scope.run;
+  const earlier = found.writes.size;
+  const status = yield* runChain({ ...scope }, chain);
+  const writes = [...found.writes.values()].slice(earlier).map(({ path }) => path);
+  if (!reach.readOnly) found.jobWrites = [...(found.jobWrites ?? []), ...writes];
+  return status;
+}
+
 function* runBlock(scope: Scope, block: Block): Reading<Status> {
   const { run } = scope;
   let status: Status;
@@ -217,7 +226,7 @@ function* runBlock(scope: Scope, block: Block): Reading<Status> {
   else {
     for (const chain of block) {
       if (!run.budget.spend("commands", 0)) break;
-      status = yield* runChain(chain.background ? { ...scope } : scope, chain);
+      status = yield* (chain.background ? runJob : runChain)(scope, chain);
     }
   }
   run.depth--;

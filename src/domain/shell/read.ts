@@ -14,12 +14,24 @@ export interface Surroundings {
   readonly home: string;
   readonly platform: string;
   readonly dialect: Dialect;
+  /** The variables that the shell inherits. */
+  readonly environment: Readonly<Record<string, string | undefined>>;
 }
 
-export function* readScript(
-  command: string,
-  { directory, home, platform, dialect }: Surroundings,
-): Reading<ShellScript> {
+/** Shells set these anew, and `HOME` is given apart. */
+const SET_BY_THE_SHELL = /^(?:HOME|OLDPWD|SHLVL|_|IFS)$/;
+
+function inheritedFrom({ environment, dialect }: Surroundings): Map<string, string> {
+  const inherited = new Map<string, string>();
+  for (const [name, value] of Object.entries(environment)) {
+    if (value && !SET_BY_THE_SHELL.test(name))
+      inherited.set(dialect === "bash" ? name : `env:${name.toLowerCase()}`, value);
+  }
+  return inherited;
+}
+
+export function* readScript(command: string, surroundings: Surroundings): Reading<ShellScript> {
+  const { directory, home, platform, dialect } = surroundings;
   const budget = makeBudget();
   const found: Findings = {
     commands: [],
@@ -29,6 +41,11 @@ export function* readScript(
     entered: new Set(),
     diverts: new Set(),
     handed: new Set(),
+    aimed: new Set(),
+    made: [],
+    unknownRemovals: [],
+    jobWrites: undefined,
+    git: [],
     moves: [],
     sweeps: new Map(),
     entersUnknown: false,
@@ -53,6 +70,8 @@ export function* readScript(
     found,
     reach,
     overwritten,
+    // Reading the environment takes longer than reading most commands.
+    inherited: command.includes("$") ? inheritedFrom(surroundings) : new Map<string, string>(),
     exported: new Set<string>(),
     pristine: true,
     depth: 0,
@@ -86,6 +105,7 @@ export function* readScript(
     confined: budget.complete && reach.confined,
     opaque: !budget.complete || reach.opaque,
     handed: [...found.handed],
+    aimed: [...found.aimed],
     sweeps: [...found.sweeps].map(([path, isWhole]) => ({ path, isWhole })),
   };
 }

@@ -22,6 +22,25 @@ export interface ShellWrite {
   readonly by: string;
   /** It destroys no bytes: `>>`, `tee -a`, `touch`, `chmod`. Unset if the command also overwrites the path. */
   readonly keepsContent?: true;
+  /** It changes no bytes at all: `touch`, `chmod`, `chown`. */
+  readonly onlyMetadata?: true;
+}
+
+/** A use of git that may change the repository. */
+export interface GitCommand {
+  /** The subcommand, such as `commit`; empty where the text does not show it. */
+  readonly action: string;
+  readonly args: ReadonlyArray<string | undefined>;
+  /** Where it runs, following `cd` and `-C`. */
+  readonly directory: string | undefined;
+}
+
+/** A recursive removal whose target neither the text nor the environment shows, as in `rm -rf "$(cat list)"`. */
+export interface UnknownRemoval {
+  /** As the command has it. */
+  readonly text: string;
+  /** The directory that the word plainly starts with: `/tmp` for `/tmp/build-$$`. */
+  readonly within: string | undefined;
 }
 
 /** A place where a command removes, moves or overwrites files that it does not name one by one. */
@@ -58,6 +77,14 @@ export interface ShellScript {
   readonly opaque: boolean;
   /** Paths given to a program that is not known to only read them, or quoted in inline code. They need not exist. */
   readonly handed: ReadonlyArray<string>;
+  /** Those of `handed` that it means to change: quoted in inline code, after `--output`, or given with `--fix`. */
+  readonly aimed: ReadonlyArray<string>;
+  /** The directories that it plainly makes. */
+  readonly made: ReadonlyArray<string>;
+  readonly unknownRemovals: ReadonlyArray<UnknownRemoval>;
+  /** Set if it leaves a job running, by `&` with no `wait`: the paths that the job plainly writes or removes. */
+  readonly jobWrites: ReadonlyArray<string> | undefined;
+  readonly git: ReadonlyArray<GitCommand>;
   /** Each plain move. `to` is the path of the arrival itself, if the text shows it. */
   readonly moves: ReadonlyArray<{ readonly from: string; readonly to: string | undefined }>;
   /** Where it removes, moves or overwrites files that `writes` does not list.  */
@@ -80,6 +107,11 @@ export const UNREAD_SCRIPT: ShellScript = {
   confined: false,
   opaque: true,
   handed: [],
+  aimed: [],
+  made: [],
+  unknownRemovals: [],
+  jobWrites: undefined,
+  git: [],
   moves: [],
   sweeps: [],
 };

@@ -2,7 +2,7 @@
 import type { Budget } from "./budget.ts";
 import { type ShellDisk, locate } from "./disk.ts";
 import { noteAssignment, type Reach } from "./reach.ts";
-import type { ShellCommand, ShellScript, ShellWrite, Sweep } from "./script.ts";
+import type { GitCommand, ShellCommand, ShellScript, ShellWrite, Sweep, UnknownRemoval } from "./script.ts";
 import type { Block } from "./statements.ts";
 
 /** A word after expansion; `undefined` where the text does not show it. */
@@ -19,6 +19,11 @@ export interface Findings {
   readonly entered: Set<string>;
   readonly diverts: Set<ShellScript["diverts"][number]>;
   readonly handed: Set<string>;
+  readonly aimed: Set<string>;
+  readonly made: Array<string>;
+  readonly unknownRemovals: Array<UnknownRemoval>;
+  jobWrites: Array<string> | undefined;
+  readonly git: Array<GitCommand>;
   readonly moves: Array<ShellScript["moves"][number]>;
   /** Whether each is whole. */
   readonly sweeps: Map<string, boolean>;
@@ -38,6 +43,8 @@ export interface ReadingState {
   /** The names of the variables that it exports. */
   readonly exported: Set<string>;
   readonly overwritten: Set<string>;
+  /** The environment's variables, less those that the script may have set. */
+  readonly inherited: Map<string, string>;
   /** Nothing has run yet that could have changed the disk. */
   pristine: boolean;
   depth: number;
@@ -66,12 +73,21 @@ export function pathIn(scope: Scope, word: Field): string | undefined {
 }
 
 export function valueOf(scope: Scope, name: string): Field {
-  return name === "PWD" ? scope.directory : scope.variables.get(name);
+  if (name === "PWD") return scope.directory;
+  return scope.variables.get(name) ?? inheritedValue(scope, name);
+}
+
+/** The shell's environment may differ from ours, so such a value shows where to look but proves nothing. */
+export function inheritedValue({ run }: Scope, name: string): Field {
+  const value = run.inherited.get(name);
+  run.reach.guessed ||= value !== undefined;
+  return value;
 }
 
 export function assign(scope: Scope, name: string, value: Field): void {
   if (name === "PATH") scope.run.found.setsPath = true;
   noteAssignment(scope, name, value);
+  scope.run.inherited.delete(name);
   if (value === scope.variables.get(name)) return;
   const variables = new Map(scope.variables);
   variables.delete(name);

@@ -6,7 +6,7 @@ import { readArguments } from "./options.ts";
 import type { Reading } from "./questions.ts";
 import { unknown } from "./reach.ts";
 import type { Sweep } from "./script.ts";
-import { type Field, isSure, pathIn, type Scope } from "./state.ts";
+import { type Field, isSkipped, isSure, pathIn, type Scope } from "./state.ts";
 import { isPosixShell, programName, unwrap } from "./wrappers.ts";
 import { type Intent, intentsOf, transferEnds } from "./writers.ts";
 
@@ -51,6 +51,26 @@ export function noteUnlistedRemovals({ scope, wildcards }: Invoked, intents: Rea
   }
 }
 
+const removesTree = (intent: Intent): boolean => !("args" in intent) && intent.verb === "removeTree";
+
+/** Notes a recursive removal that has a target which nothing shows: no word, no wildcard, and no `find` that feeds it. */
+export function noteUnknownRemovals(invoked: Invoked, intents: ReadonlyArray<Intent>): void {
+  const { program, scope, unshown, wildcards } = invoked;
+  const unplaced = intents
+    .filter(removesTree)
+    .flatMap(removedBy)
+    .filter((word) => word !== "" && pathIn(scope, word) === undefined);
+  const isShownElsewhere = scope.fed.length > 0 || (wildcards.length > 0 && !scope.run.budget.complete);
+  // What `git rm` removes is in git.
+  if (unplaced.length === 0 || isShownElsewhere || isSkipped(scope) || program === "git rm") return;
+  for (const text of unshown.length > 0 ? unshown : unplaced.map((word) => word ?? program)) {
+    const searched = /^"?\$\(find ([^\s$`"'*?-][^\s$`"'*?]*) [^|;&]*\)"?$/.exec(text)?.[1];
+    const start = /^"?([^$`"'*?~]*\/)/.exec(text)?.[1];
+    if (pathIn(scope, searched) !== undefined) sweep(scope, pathIn(scope, searched), false);
+    else scope.run.found.unknownRemovals.push({ text, within: pathIn(scope, start) });
+  }
+}
+
 /** Whether a command that is run for each file found destroys it. */
 function destroys(scope: Scope, words: ReadonlyArray<Field>): boolean {
   const [word = "", ...args] = unwrap({ ...scope }, words).words;
@@ -70,9 +90,10 @@ function placesOf(scope: Scope, { roots, isWhole }: Search): Array<Sweep> {
 
 /** Where the files lie whose names a stage of a pipeline prints. */
 export function listedBy({ program, args, scope }: Invoked): ReadonlyArray<Sweep> {
-  return program === "find"
-    ? placesOf(scope, readSearch(args))
-    : scope.fed.map(({ path }) => ({ path, isWhole: false }));
+  if (program === "find") return placesOf(scope, readSearch(args));
+  const listed = program === "ls" ? readArguments(args, {}).operands : undefined;
+  const places = listed?.length === 0 ? ["."] : (listed ?? scope.fed.map(({ path }) => path));
+  return places.flatMap((word) => pathIn(scope, word) ?? []).map((path) => ({ path, isWhole: false }));
 }
 
 function* repositoryOf(scope: Scope): Reading<Field> {
@@ -121,6 +142,9 @@ export function* noteSweeps({ program, args: words, scope }: Invoked): Reading<v
   } else if (program === "xargs") {
     const { operands } = readArguments(words, { valued: XARGS_VALUED, attached: "il", ordered: true });
     if (destroys(scope, [...operands, "{}"])) for (const { path, isWhole } of scope.fed) sweep(scope, path, isWhole);
+    const [name = "", ...args] = operands;
+    if (scope.fed.length === 0 && !isSkipped(scope) && intentsOf(programName(name), args).intents.some(removesTree))
+      scope.run.found.unknownRemovals.push({ text: `xargs ${operands.join(" ")}`, within: undefined });
   } else if (program === "git clean") {
     const args = readArguments(words, { valued: "e exclude" });
     if (!args.has("x X") || args.has("n dry-run h help")) return;

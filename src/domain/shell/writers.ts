@@ -19,6 +19,7 @@ interface Change {
   /** Each target's old content is kept under its name with this suffix. */
   readonly suffix?: Field;
   readonly keepsContent?: boolean;
+  readonly onlyMetadata?: boolean;
 }
 
 export type Intent = Change | Transfer;
@@ -35,6 +36,9 @@ interface Writer extends OptionSyntax {
 
 const on = (verb: Verb, targets: ReadonlyArray<Field>, suffix?: Field): Array<Intent> => [{ verb, targets, suffix }];
 const keeping = (verb: Verb, targets: ReadonlyArray<Field>): Array<Intent> => [{ verb, targets, keepsContent: true }];
+const ofMetadata = (verb: Verb, targets: ReadonlyArray<Field>): Array<Intent> => [
+  { verb, targets, keepsContent: true, onlyMetadata: true },
+];
 /** With `*` or `/` it is a template for the backup's name. */
 const backupSuffix = (args: Arguments): Field =>
   args.values("i I in-place").find((value) => /^[^*/]+$/.test(value ?? ""));
@@ -99,7 +103,7 @@ const AWK: Writer = {
 
 const OWNER: Writer = {
   valued: "reference from",
-  intents: (args) => keeping("modify", afterScript(args, "reference")),
+  intents: (args) => ofMetadata("modify", afterScript(args, "reference")),
 };
 
 const compressor = (suffix: string): Writer => ({
@@ -172,7 +176,7 @@ const WRITERS: Readonly<Record<string, Writer>> = {
   tee: { intents: (args) => (args.has("a append") ? keeping : on)("write", args.operands) },
   touch: {
     valued: "r reference d date t A time",
-    intents: (args) => keeping(args.has("c no-create") ? "modify" : "write", files(args.operands)),
+    intents: (args) => ofMetadata(args.has("c no-create") ? "modify" : "write", files(args.operands)),
   },
   truncate: {
     valued: "s size r reference",

@@ -41,7 +41,9 @@ export class Shell extends Context.Service<
       };
 
       const readAlone = Effect.fnUntraced(function* (command: string, directory: string, dialect: Dialect) {
-        const reading = readScript(command, { directory, home, platform, dialect });
+        // What a prefix exports is not followed, so there the environment may not be the shell's.
+        const environment = /\b(?:export|source)\b/.test(prefixNow()) ? {} : variables;
+        const reading = readScript(command, { directory, home, platform, dialect, environment });
         let step = reading.next();
         for (; !step.done; step = reading.next()) yield* answer(step.value);
         return step.value;

@@ -7,8 +7,8 @@ import { testFoundation } from "../../../src/layers/testing/foundation.ts";
 
 const FILES = { a: "", b: "", "dev.log": "", "src/a": "", "src/x.ts": "", "data/one": "", ".git/HEAD": "" };
 
-function reader(files: Record<string, string> = FILES) {
-  const world = testFoundation({ files });
+function reader(files: Record<string, string> = FILES, variables: Record<string, string> = {}) {
+  const world = testFoundation({ files, variables });
   const shell = Effect.runSync(Effect.service(Shell).pipe(Effect.provide(Shell.layer), Effect.provide(world.layer)));
   const read = (command: string) => Effect.runSync(shell.read(command, world.root));
   const short = (path: string) => shortPath(world.root, path);
@@ -270,3 +270,53 @@ describe("keepsContent", () => {
     );
   });
 });
+
+describe("a recursive removal", () => {
+  const { read: inEnvironment } = reader(FILES, { DIR: "data", EMPTY: "" });
+  const unknownIn = (command: string) => inEnvironment(command).unknownRemovals.map(({ text }) => text);
+
+  it.each(table`
+rm -rf "$UNSET"
+rm -rf "$(realpath ../storage)"
+rm -rf "$EMPTY"/*
+DIR=$(cat a); rm -rf "$DIR"
+source a; rm -r "$DIR"
+cd "$UNSET" && rm -rf build
+for d in $(cat a); do rm -r "$d"; done
+cat a | xargs rm -rf
+`)("has a target that nothing shows: %s", (command) => expect(unknownIn(command)).toHaveLength(1));
+
+  it.each(table`
+rm -rf "$DIR" src/* ""
+rm -f "$UNSET"
+t=$(mktemp -d); cd "$t" && rm -rf x "$t"
+find . -name __pycache__ | xargs rm -rf
+find data -type d | while read d; do rm -r "$d"; done
+ls data | xargs rm -r
+rm -rf $(find . -name __pycache__)
+false && rm -rf "$UNSET"
+`)("has targets that can be worked out: %s", (command) => expect(unknownIn(command)).toEqual([]));
+
+  it("takes its target from the environment, which proves nothing", () => {
+    const { writes, confined } = inEnvironment('rm -rf "$DIR"');
+    expect([writes.map(({ path }) => short(path)), confined]).toEqual([["data"], false]);
+  });
+
+  it("knows the directory that an unknown target starts with", () => {
+    expect(read("rm -rf /tmp/build-$$").unknownRemovals).toEqual([{ text: "/tmp/build-$$", within: "/tmp" }]);
+  });
+});
+
+it.each([
+  ["pytest src/a", []],
+  ["eslint --fix src/x.ts", ["src/x.ts"]],
+  ["gen a -o b --output=src/a", ["b", "src/a"]],
+  [`node -e 'write("data/one")' a`, ["data/one"]],
+])("tells what %s means to change", (command, aimed) => expect(read(command).aimed.map(short)).toEqual(aimed));
+
+it.each([
+  ["echo 0 > a; nohup ./job > dev.log 2>&1 &", ["dev.log"]],
+  ["./server &", []],
+  ["./one & ./two & wait", undefined],
+  ["sleep 5 &", undefined],
+])("tells what the job of %s writes", (command, writes) => expect(read(command).jobWrites?.map(short)).toEqual(writes));

@@ -9,7 +9,7 @@ import { unknown, unproved } from "../reach.ts";
 import type { Streams } from "../redirects.ts";
 import type { Sweep } from "../script.ts";
 import { assign, type Field, join, pathIn, type Scope, type Status } from "../state.ts";
-import { noteUnlistedRemovals, reachOfPattern, sweep } from "../sweeps.ts";
+import { noteUnknownRemovals, noteUnlistedRemovals, reachOfPattern, sweep } from "../sweeps.ts";
 import { programName } from "../wrappers.ts";
 import { type Argument, bind, type Bound, type Cmdlet, cmdletNamed } from "./cmdlets.ts";
 import { type Command, parsePowerShell, type Script, type Word } from "./syntax.ts";
@@ -86,6 +86,7 @@ function* runCmdlet(invoked: Invoked, cmdlet: Cmdlet, bound: Bound): Reading<Rea
     for (const intent of intents) yield* applyIntent(scope, intent, cmdlet.name);
     const wildcards = placesOf(scope, isExact ? [] : (given ?? []).filter(hasWildcard), bound);
     noteUnlistedRemovals({ ...invoked, wildcards }, intents);
+    noteUnknownRemovals({ ...invoked, wildcards }, intents);
   }
   scope.run.pristine = false;
   return undefined;

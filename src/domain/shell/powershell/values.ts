@@ -1,14 +1,15 @@
 // What PowerShell's words stand for.
 import * as Glob from "effect/Glob";
 import type { Reading } from "../questions.ts";
-import { type Field, pathIn, type Scope } from "../state.ts";
+import { type Field, inheritedValue, pathIn, type Scope } from "../state.ts";
 import type { Part, Word } from "./syntax.ts";
 
 const MAX_LENGTH = 4096;
 
-function variable({ directory, variables }: Scope, name: string): Field {
-  if (name === "pwd") return directory;
-  return variables.get(/^(?:home|env:(?:home|userprofile))$/.test(name) ? "HOME" : name);
+function variable(scope: Scope, name: string): Field {
+  if (name === "pwd") return scope.directory;
+  const own = scope.variables.get(/^(?:home|env:(?:home|userprofile))$/.test(name) ? "HOME" : name);
+  return own ?? inheritedValue(scope, name);
 }
 
 /** A list in brackets, as in `@("a", "b")`, and `(Join-Path a b)`. */
