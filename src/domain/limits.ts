@@ -9,5 +9,8 @@ export const LIMITS = {
   yamlAliases: 100,
   rules: 5000,
   globExpansions: 1000,
+  /** The length of all globs of one file, once their braces are expanded. */
+  expandedGlobCharacters: 128 * KB,
+  complaintsPerFile: 20,
   sourceBytes: 5 * MB,
 } as const;

@@ -37,6 +37,20 @@ export function excessOf(pattern: string): string | undefined {
   return expansions(pattern) > most ? `its braces expand to more than ${most} patterns` : undefined;
 }
 
+/** Like `excessOf`, for the globs of one file in turn. Each glob that it accepts leaves less for the next. */
+export type GlobBudget = (pattern: string) => string | undefined;
+
+export function globBudget(): GlobBudget {
+  let left: number = LIMITS.expandedGlobCharacters;
+  return (pattern) => {
+    const size = expansions(pattern) * pattern.length;
+    const excess =
+      excessOf(pattern) ?? (size > left ? "the braces in this file expand to too many patterns" : undefined);
+    if (excess === undefined) left -= size;
+    return excess;
+  };
+}
+
 const longestWord = (text: string): string =>
   (text.match(/[\w-]+/g) ?? []).reduce((longest, word) => (word.length > longest.length ? word : longest), "");
 
@@ -54,17 +68,18 @@ function requiredWords(pattern: string): Array<Array<string>> {
 
 /**
  * A glob that matches dot files, in which `[id]` is both a class and, as web frameworks use it, itself.
- * The failure says why the pattern is refused.
+ * The failure says why the pattern is refused. The globs of one file should share a `globBudget`.
  */
-export function compileGlob(pattern: string): Result.Result<Matcher, string> {
-  const excess = excessOf(pattern);
+export function compileGlob(pattern: string, budget: GlobBudget = globBudget()): Result.Result<Matcher, string> {
+  const excess = budget(pattern);
   if (excess !== undefined) return Result.fail(excess);
   const literal = (text: string): string => text.replace(/(?<!\\)[[\]]/g, "\\$&");
   const lastSegment = pattern.lastIndexOf("/") + 1;
   const literalDirectories = literal(pattern.slice(0, lastSegment)) + pattern.slice(lastSegment);
   const readings = [...new Set([pattern, literal(pattern), literalDirectories])];
-  const globs = readings.map((reading) => Glob.make(reading, { dot: true }));
+  let compiled: ReadonlyArray<Glob.Glob> | undefined;
+  const globs = (): ReadonlyArray<Glob.Glob> => (compiled ??= readings.map((one) => Glob.make(one, { dot: true })));
   const required = requiredWords(pattern);
   const mayMatch = (path: string): boolean => required.every((words) => words.some((word) => path.includes(word)));
-  return Result.succeed((path) => mayMatch(path) && globs.some((glob) => Glob.match(glob, path)));
+  return Result.succeed((path) => mayMatch(path) && globs().some((glob) => Glob.match(glob, path)));
 }

@@ -1,7 +1,8 @@
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
+import { LIMITS } from "../limits.ts";
 import type { Problem } from "../text/problem.ts";
-import { knownKey, lineOfKey, readJsonObject } from "./json.ts";
+import { type JsonObject, knownKey, lineOfKey, readJsonObject } from "./json.ts";
 import {
   BUILT_IN_ADAPTERS,
   type Config,
@@ -43,6 +44,9 @@ interface Assignment {
   readonly isOlderForm: boolean;
 }
 
+/** The keys of a settings file that are ours. */
+const OUR_SETTINGS_KEYS = ["belay", "module-gate", "module-gates"] as const;
+
 type Complain = (keys: ReadonlyArray<string>, message: string) => void;
 
 const OLDER_GATE_KEYS: Readonly<Record<string, string>> = {
@@ -74,7 +78,7 @@ function* assignmentsIn(source: SettingsFile, json: object, complain: Complain):
     return;
   }
   for (const [key, value] of Object.entries(json)) {
-    const top = knownKey(key, ["belay", "module-gate", "module-gates"]);
+    const top = knownKey(key, OUR_SETTINGS_KEYS);
     if (top === "belay") {
       const names = [...PART_NAMES, ...Object.keys(GENERAL)];
       for (const { name, value: section, keys } of entriesOf(value, names, [key], complain)) {
@@ -110,6 +114,12 @@ function toolEntries(part: Part, value: unknown): ReadonlyArray<readonly [string
   return named.length === entries.length ? named : undefined;
 }
 
+/** What a settings file holds under our keys, for comparing two versions of it. A file that cannot be read holds nothing. */
+export function ourSettingsIn(text: string): JsonObject {
+  const json = text.length > LIMITS.documentBytes ? {} : Result.getOrElse(readJsonObject(text), () => ({}));
+  return Object.fromEntries(Object.entries(json).filter(([key]) => knownKey(key, OUR_SETTINGS_KEYS) !== undefined));
+}
+
 /** Later files win over earlier ones, and any `belay` key wins over the forms of the extensions that we replace. */
 export function resolveSettings(sources: ReadonlyArray<SettingsFile>): ResolvedSettings {
   const problems: Array<Problem> = [];
@@ -123,12 +133,15 @@ export function resolveSettings(sources: ReadonlyArray<SettingsFile>): ResolvedS
       });
       return [];
     }
-    const complain: Complain = (keys, message) =>
-      void problems.push({
+    let complaints = 0;
+    const complain: Complain = (keys, message) => {
+      if (++complaints > LIMITS.complaintsPerFile) return;
+      problems.push({
         file: source.file,
         line: lineOfKey(source.text, keys),
         message: `${keys.join(".")}: ${message}`,
       });
+    };
     return Array.from(assignmentsIn(source, json.success, complain), (assignment) => ({ ...assignment, complain }));
   });
 
@@ -140,11 +153,13 @@ export function resolveSettings(sources: ReadonlyArray<SettingsFile>): ResolvedS
     if (name === "tools" && (part === "rtk" || part === "freshness")) {
       const entries = toolEntries(part, value);
       if (entries === undefined) complain(keys, "it must be an object with an entry for each tool");
+      const tools = new Map<string, unknown>(Object.entries(config[part].tools));
       for (const [tool, entry] of entries ?? []) {
         const read = readToolEntry((part === "rtk" ? ShellAdapter : WritingTool).fields, entry);
         if (Result.isFailure(read)) complain([...keys, tool], `the whole entry is ignored: ${read.failure}`);
-        else Object.assign(config[part], { tools: { ...config[part].tools, [tool]: read.success } });
+        else tools.set(tool, read.success);
       }
+      Object.assign(config[part], { tools: Object.fromEntries(tools) });
       for (const [tool, adapter] of Object.entries(config.rtk.tools))
         if (adapter !== false) shellTools.set(tool, adapter);
     } else {

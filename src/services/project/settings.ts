@@ -21,6 +21,8 @@ export class Settings extends Context.Service<
     /** Every known shell tool, also those that `config.rtk.tools` keeps from being rewritten. */
     readonly shellTools: ReadonlyMap<string, ShellAdapter>;
     readonly problems: ReadonlyArray<Problem>;
+    /** The settings as they would be if the project's settings file held this text. */
+    configWith(projectText: string): Config;
     /** The part's `enabled`, or what the user has switched it to since. */
     isOn(part: Part): boolean;
     setOn(part: Part, on: boolean): void;
@@ -62,23 +64,25 @@ const load = Effect.fnUntraced(function* (
 
   yield* add(child(agentDirectory, "pi-rtk.json"), "rtk", ["rtk"]);
   yield* add(child(agentDirectory, "settings.json"), "user", PARTS);
+  const userSources = [...sources];
   // Gate settings govern only the project's own files, so they need no trust.
-  yield* add(child(project.root, PROJECT_SETTINGS), "project", trusted ? PARTS : ["gates"]);
-  if (overrides !== undefined) {
-    sources.push({
-      file: "the settings option",
-      text: JSON.stringify({ belay: overrides }),
-      kind: "user",
-      parts: PARTS,
-    });
-  }
+  const projectParts: ReadonlyArray<Part> = trusted ? PARTS : ["gates"];
+  yield* add(child(project.root, PROJECT_SETTINGS), "project", projectParts);
+  const optionSources: Array<SettingsFile> =
+    overrides === undefined
+      ? []
+      : [{ file: "the settings option", text: JSON.stringify({ belay: overrides }), kind: "user", parts: PARTS }];
 
-  const { config, shellTools, problems } = resolveSettings(sources);
+  const { config, shellTools, problems } = resolveSettings([...sources, ...optionSources]);
   const switches = new Map(PARTS.map((part) => [part, config[part].enabled !== false]));
   return {
     config,
     shellTools,
     problems: [...unread, ...problems],
+    configWith: (text) => {
+      const own = { file: PROJECT_SETTINGS, text, kind: "project", parts: projectParts } as const;
+      return resolveSettings([...userSources, own, ...optionSources]).config;
+    },
     isOn: (part) => switches.get(part) === true,
     setOn: (part, on) => void switches.set(part, on),
   };

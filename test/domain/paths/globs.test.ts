@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, it } from "@effect/vitest";
 import * as Glob from "effect/Glob";
 import * as Result from "effect/Result";
-import { compileGlob } from "../../../src/domain/paths/globs.ts";
+import { compileGlob, globBudget } from "../../../src/domain/paths/globs.ts";
 import { many, runs, textOf } from "../../support/arbitrary.ts";
 
 const WORDS = ["a", "bc", "a-b", ".", "/", "/"];
@@ -22,4 +22,15 @@ describe("a compiled glob", () => {
     },
     runs(6000),
   );
+});
+
+it("shares one budget among the globs of a file, of which a refused glob takes nothing", () => {
+  const budget = globBudget();
+  const thousand = "{a,b,c,d,e,f,g,h,i,j}".repeat(3);
+  expect([thousand, thousand, thousand, "*.{ts,js}"].map(budget)).toEqual([
+    undefined,
+    undefined,
+    "the braces in this file expand to too many patterns",
+    undefined,
+  ]);
 });

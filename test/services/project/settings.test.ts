@@ -1,6 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { describeProblem } from "../../../src/domain/text/problem.ts";
+import { ourSettingsIn } from "../../../src/domain/settings/resolve.ts";
 import { DEFAULTS } from "../../../src/domain/settings/schema.ts";
 import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import { ProjectFiles } from "../../../src/services/project/project-files.ts";
@@ -27,6 +28,20 @@ function load(files: Record<string, object | string>, options: TestOptions = {})
 describe("settings", () => {
   it("are the defaults where there is no file", () => {
     expect(load({})).toMatchObject({ config: DEFAULTS, problems: [] });
+  });
+
+  it("earn at most 20 complaints for one file, and its good keys still count", () => {
+    const unknown = Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [`k${n}`, 1]));
+    const { problems, config } = load({ [PROJECT]: { belay: { gates: { ...unknown, shell: "off" } } } });
+    expect([problems.length, config.gates.shell]).toEqual([20, "off"]);
+  });
+
+  it("are told from the other keys of their file, in any spelling", () => {
+    expect(ourSettingsIn('{ "theme": "dark", "Module_Gates": {}, "belay": 1 }')).toEqual({
+      Module_Gates: {},
+      belay: 1,
+    });
+    expect(ourSettingsIn('{ "belay": 1, }')).toEqual({});
   });
 
   it("take the project over the user, and belay over the older keys", () => {
