@@ -2,13 +2,15 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { LIMITS } from "../../domain/limits.ts";
-import { child } from "../../domain/paths/paths.ts";
+import { child, isWithin, resolve } from "../../domain/paths/paths.ts";
+import { isInGitDirectory } from "../../domain/paths/secrets.ts";
 import type { Problem } from "../../domain/text/problem.ts";
 import { resolveSettings, type SettingsFile } from "../../domain/settings/resolve.ts";
 import { type Config, type ConfigInput, type Part, PARTS, type ShellAdapter } from "../../domain/settings/schema.ts";
 import { decodeSaved, formatSize } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { realOrSame } from "./peek.ts";
 import { Project } from "./project.ts";
 
 export const PROJECT_SETTINGS = ".pi/settings.json";
@@ -74,6 +76,18 @@ const load = Effect.fnUntraced(function* (
       : [{ file: "the settings option", text: JSON.stringify({ belay: overrides }), kind: "user", parts: PARTS }];
 
   const { config, shellTools, problems } = resolveSettings([...sources, ...optionSources]);
+  const top = project.repository ?? project.root;
+  const { sourceRoot } = config.gates;
+  const ofUser =
+    sourceRoot === null ? null : resolveSettings([...userSources, ...optionSources]).config.gates.sourceRoot;
+  // A cloned project must not have us search the user's home directory for descriptors, and quote them.
+  if (sourceRoot !== null && sourceRoot !== ofUser) {
+    const real = yield* realOrSame(files, resolve(project.root, sourceRoot.replaceAll("\\", "/")));
+    if (!isWithin(top, real) || isInGitDirectory(top, real)) {
+      Object.assign(config.gates, { sourceRoot: ofUser });
+      unread.push({ file: PROJECT_SETTINGS, message: "gates.sourceRoot is not used: it leads outside the repository" });
+    }
+  }
   const switches = new Map(PARTS.map((part) => [part, config[part].enabled !== false]));
   return {
     config,

@@ -7,7 +7,9 @@ import { baseName, child, isWithin, parent } from "../../domain/paths/paths.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { Git } from "../ports/git.ts";
 import { Hasher } from "../ports/hasher.ts";
+import { Project } from "../project/project.ts";
 import { Host } from "../session/host.ts";
 import { HostFiles } from "./host-files.ts";
 import {
@@ -16,7 +18,8 @@ import {
   type ContextFile,
   contextFile,
   expandImports,
-  launchFence,
+  type FenceNeeds,
+  fenceOfInstructions,
   OF_A_DEPENDENCY,
   type Reach,
   readDocument,
@@ -25,7 +28,7 @@ import {
   whySkipped,
 } from "./passages.ts";
 
-type Ports = Environment | Files | Hasher;
+type Ports = FenceNeeds | Hasher;
 
 /** The CLAUDE.md, AGENTS.md and RULES.md of directories. */
 export class ContextFiles extends Context.Service<
@@ -60,8 +63,7 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
   const files = yield* Files;
   const host = yield* HostFiles;
   const { contextFiles: hostNames = [] } = yield* Host;
-  const ports = Context.pick(Environment, Files, Hasher)(yield* Effect.context<Ports>());
-  const reach: Reach = { fence: launchFence(launchDirectory), cutAt: CONTEXT_CUT_AT };
+  const ports = Context.pick(Environment, Files, Git, Hasher, Project)(yield* Effect.context<Ports>());
   const cache = new Lru<string, Entry>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
   const declined = new Set<string>();
 
@@ -73,6 +75,14 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
     });
 
   const load = Effect.fnUntraced(function* (path: string): Effect.fn.Return<Entry, never, Ports> {
+    const fence = yield* fenceOfInstructions;
+    const reach: Reach = {
+      fence: (from, realPath) =>
+        isWithin(launchDirectory, realPath)
+          ? fence(from, realPath)
+          : Effect.succeed("it leads outside the launch directory"),
+      cutAt: CONTEXT_CUT_AT,
+    };
     const stamps: Stamps = new Map();
     const read = yield* Effect.result(readDocument(path, reach, stamps));
     const document = Result.getOrUndefined(read);

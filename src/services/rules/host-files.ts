@@ -5,6 +5,7 @@ import { importsOf } from "../../domain/rules/passage.ts";
 import { decodeSaved, toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { Git } from "../ports/git.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { realOrSame } from "../project/peek.ts";
 import { Project } from "../project/project.ts";
@@ -13,13 +14,14 @@ import {
   type ContextFile,
   contextFile,
   expandImports,
+  type FenceNeeds,
+  fenceOfInstructions,
   keyOf,
-  repositoryFence,
   skippedFile,
   whySkipped,
 } from "./passages.ts";
 
-type Needs = Environment | Files | Hasher | Project;
+type Needs = FenceNeeds | Hasher;
 
 export interface HostFile {
   readonly path: string;
@@ -49,11 +51,9 @@ export class HostFiles extends Context.Service<
 }
 
 const make: Effect.Effect<HostFiles["Service"], never, Needs> = Effect.gen(function* () {
-  const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const hasher = yield* Hasher;
-  const ports = Context.pick(Environment, Files, Hasher)(yield* Effect.context<Needs>());
-  const reach = { fence: repositoryFence((yield* Project).repository, launchDirectory), cutAt: CONTEXT_CUT_AT };
+  const ports = Context.pick(Environment, Files, Git, Hasher, Project)(yield* Effect.context<Needs>());
   let loaded: ReadonlyArray<HostFile> = [];
   let paths = new Set<string>();
   let keys = new Set<string>();
@@ -63,6 +63,7 @@ const make: Effect.Effect<HostFiles["Service"], never, Needs> = Effect.gen(funct
     const documents = yield* Effect.forEach(given, ({ path, content }) =>
       Effect.map(realOrSame(files, path), (realPath) => ({ realPath, text: decodeSaved(toBytes(content)) })),
     );
+    const reach = { fence: yield* fenceOfInstructions, cutAt: CONTEXT_CUT_AT };
     const real = documents.map(({ realPath }) => realPath);
     const found: Array<ContextFile> = [];
     for (const document of documents) {

@@ -3,7 +3,7 @@ import { LIMITS } from "../../domain/limits.ts";
 import { child, isWithin } from "../../domain/paths/paths.ts";
 import { type Folder, ruleName } from "../../domain/rules/folders.ts";
 import type { FileError, Files } from "../ports/files.ts";
-import { outside, type Reach, unreadable } from "./passages.ts";
+import { type Reach, unreadable } from "./passages.ts";
 
 export interface FolderListing {
   readonly folder: Folder;
@@ -40,7 +40,7 @@ export const listFolder: (files: Files["Service"], folder: Folder, reach: Reach)
       const [top] = entered;
       // A link to a directory above the folder is a cycle too, and would make a rule of every Markdown file there.
       if (entered.has(real) || (top !== undefined && isWithin(real, top))) return;
-      const refusal = outside(reach, real);
+      const refusal = reach.fence && (yield* reach.fence(directory, real, "directory"));
       if (refusal !== undefined) return skip(directory, refusal);
       if (entered.add(real).size > MOST_DIRECTORIES) {
         return skip(directory, `only ${MOST_DIRECTORIES} directories of a rule folder are searched`);

@@ -2,34 +2,21 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { LIMITS } from "../../domain/limits.ts";
-import { isWithin, parent, resolve } from "../../domain/paths/paths.ts";
+import { parent, resolve } from "../../domain/paths/paths.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { findImports } from "../../domain/rules/imports.ts";
 import { type Import, keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
 import { decodeSaved, formatSize, fromBytes, toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
+import type { Git } from "../ports/git.ts";
 import { Hasher } from "../ports/hasher.ts";
+import { type Fence, openFence } from "../project/fence.ts";
 import { peek } from "../project/peek.ts";
-
-/** Nothing outside `directory` is read, nor the dependencies in it. `name` is what messages call it. */
-interface Fence {
-  readonly directory: string;
-  readonly name: string;
-  readonly launchDirectory: string;
-}
-
-export function launchFence(launchDirectory: string): Fence {
-  return { directory: launchDirectory, name: "the launch directory", launchDirectory };
-}
-
-export function repositoryFence(repository: string | undefined, launchDirectory: string): Fence {
-  return repository === undefined
-    ? launchFence(launchDirectory)
-    : { directory: repository, name: "the repository", launchDirectory };
-}
+import type { Project } from "../project/project.ts";
 
 export interface Reach {
+  /** `undefined` for the user's own rules, whose links and imports may lead anywhere. */
   readonly fence: Fence | undefined;
   /** Longer texts are cut at this many bytes. Without it, a file over the limit for a document is refused. */
   readonly cutAt?: number;
@@ -83,11 +70,15 @@ const SURELY_A_FILE = /^[.~]{0,2}\/|\.(?:mdc?|txt)$/i;
 export const unreadable = ({ message, path }: FileError): string =>
   `it cannot be read: ${message.replace(`${path}: `, "")}`;
 
-export function outside({ fence }: Reach, realPath: string): string | undefined {
-  if (fence === undefined) return undefined;
-  if (!isWithin(fence.directory, realPath)) return `it leads outside ${fence.name}`;
-  return isInDependency(realPath, fence.launchDirectory) ? OF_A_DEPENDENCY : undefined;
-}
+export type FenceNeeds = Environment | Files | Git | Project;
+
+/** The project's fence, which for rules and context files also keeps out the text of installed dependencies. */
+export const fenceOfInstructions: Effect.Effect<Fence, never, FenceNeeds> = Effect.gen(function* () {
+  const { launchDirectory } = yield* Environment;
+  const fence = yield* openFence;
+  return (from, realPath, kind) =>
+    isInDependency(realPath, launchDirectory) ? Effect.succeed(OF_A_DEPENDENCY) : fence(from, realPath, kind);
+});
 
 function cut(text: string, most: number, fileSize: number): string {
   const bytes = toBytes(text);
@@ -105,15 +96,16 @@ export const readDocument: (
   path: string,
   reach: Reach,
   stamps: Stamps,
+  importedBy?: string,
 ) => Effect.Effect<Document | undefined, string, Files> = Effect.fnUntraced(
-  function* (path: string, reach: Reach, stamps: Stamps) {
+  function* (path: string, reach: Reach, stamps: Stamps, importedBy: string = path) {
     const files = yield* Files;
     stamps.set(path, (yield* files.stamps([path])).join());
     const info = yield* files.stat(path);
     if (info === undefined || info.kind === "directory") return undefined;
     const realPath = yield* files.realPath(path);
     const { cutAt } = reach;
-    const refusal = outside(reach, realPath);
+    const refusal = reach.fence && (yield* reach.fence(importedBy, realPath));
     if (refusal !== undefined) return yield* Effect.fail(refusal);
     if (cutAt === undefined && info.size > LIMITS.documentBytes) {
       return yield* Effect.fail(`it is larger than ${formatSize(LIMITS.documentBytes)}`);
@@ -136,7 +128,7 @@ const locate = Effect.fnUntraced(function* (target: string, from: string, reach:
   for (const path of paths) {
     // Each stamp costs a look at every touch, and a word may be one that no disk takes for a name.
     if (!SURELY_A_FILE.test(target) && (yield* peek(files, path)) === undefined) continue;
-    const document = yield* readDocument(path, reach, stamps);
+    const document = yield* readDocument(path, reach, stamps, from);
     if (document !== undefined) return document;
   }
   return undefined;

@@ -13,6 +13,7 @@ import { notOfHost, type Rule, type RuleSet, settle } from "../../domain/rules/r
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { Git } from "../ports/git.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { peekLink } from "../project/peek.ts";
 import { Host } from "../session/host.ts";
@@ -21,9 +22,9 @@ import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { listFolder } from "./list-folder.ts";
 import { type LoadedRule, loadRule } from "./load-rule.ts";
-import { areUnchanged, type Reach, repositoryFence } from "./passages.ts";
+import { areUnchanged, type FenceNeeds, fenceOfInstructions, type Reach } from "./passages.ts";
 
-type Needs = Environment | Files | Hasher | Project | Settings;
+type Needs = FenceNeeds | Hasher | Settings;
 
 /** The rules that are known, kept in step with the disk. */
 export class RuleIndex extends Context.Service<
@@ -58,12 +59,11 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
   const files = yield* Files;
   const { ruleFolders = [] } = yield* Host;
   const project = yield* Project;
-  const ports = Context.pick(Environment, Files, Hasher)(yield* Effect.context<Needs>());
+  const ports = Context.pick(Environment, Files, Git, Hasher, Project)(yield* Effect.context<Needs>());
   const { unscopedClaudeRules } = (yield* Settings).config.rules;
   const lock = yield* Semaphore.make(1);
   const { launchDirectory } = environment;
   const top = project.repository ?? launchDirectory;
-  const fence = repositoryFence(project.repository, launchDirectory);
   const ofUser = userFolders(environment);
 
   const nestedBases = new Set<string>();
@@ -78,8 +78,6 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
     return shared > 0 ? oneLine(`${"../".repeat(shared)}${inside}`) : project.show(path);
   };
 
-  const reachOf = ({ origin, base }: Folder): Reach => (origin === "user" ? { fence: undefined } : { fence, base });
-
   /** Launched in the home directory, `.claude/rules` is still the user's folder, whose links may lead anywhere. */
   const folders = (): ReadonlyArray<Folder> => [
     ...ancestors(launchDirectory, top)
@@ -91,6 +89,8 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
 
   const scan = Effect.gen(function* () {
     searched.clear();
+    const fence = yield* Effect.provideContext(fenceOfInstructions, ports);
+    const reachOf = ({ origin, base }: Folder): Reach => (origin === "user" ? { fence: undefined } : { fence, base });
     const listings = yield* Effect.forEach(folders(), (folder) => listFolder(files, folder, reachOf(folder)));
     // A visit must not take rules out of the system prompt, so nested folders share only what is left.
     const counts = (nested: boolean): Array<number> =>

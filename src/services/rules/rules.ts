@@ -20,6 +20,7 @@ import type { ModelContext } from "../session/model-context.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import type { Git } from "../ports/git.ts";
 import type { Hasher } from "../ports/hasher.ts";
 import { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
@@ -36,7 +37,7 @@ import { type ContextMessage, Visits } from "./visits.ts";
 
 export type { Delivery } from "./due.ts";
 
-type Needs = ModelContext | Environment | Files | Hasher | Project | ProjectFiles | Settings | Warnings;
+type Needs = ModelContext | Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Warnings;
 type Inner = ContextFiles | Due | HostFiles | RuleIndex | Visits;
 
 /** Rule files and directory context. */

@@ -5,6 +5,7 @@ import { onTestFinished } from "vitest";
 import { makeMark } from "../../../src/domain/call/mark.ts";
 import type { Action } from "../../../src/domain/call/tool-call.ts";
 import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
+import { MemoryRepository } from "../../../src/layers/testing/memory-git.ts";
 import { ModelContext } from "../../../src/services/session/model-context.ts";
 import { type Delivery, Rules } from "../../../src/services/rules/rules.ts";
 import { Shell } from "../../../src/services/shell/shell.ts";
@@ -17,12 +18,15 @@ export const scoped = (globs: string, body: string, more = "") => markdown(`glob
 export const filesIn = (text: string | undefined) =>
   [...(text ?? "").matchAll(/<belay-\w+ file="([^"]*)">/g)].map(([, file]) => file);
 
-/** Plays the host of `Rules` in a project in memory, which is a repository unless `repository` is false. */
+/** Plays the host of `Rules` in a project in memory, whose files are committed unless `repository` is false. */
 export async function session(options: TestOptions & { links?: Record<string, string>; repository?: boolean } = {}) {
   const world = testFoundation(options);
-  if (options.repository !== false) world.disk.makeDirectory(world.path(".git"));
   for (const [name, target] of Object.entries(options.links ?? {})) world.disk.makeLink(world.path(name), target);
-  const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.mergeAll(Rules.layer, Shell.layer), world.layer));
+  const git = new MemoryRepository(world.disk, world.root);
+  if (options.repository !== false) git.commit();
+  const runtime = ManagedRuntime.make(
+    Layer.provideMerge(Layer.mergeAll(Rules.layer, Shell.layer), Layer.merge(world.layer, git.layer)),
+  );
   onTestFinished(() => runtime.dispose());
   const run = <A, E>(effect: Effect.Effect<A, E>) => runtime.runPromise(effect);
   const [rules, shell, model] = await runtime.runPromise(Effect.all([Rules, Shell, ModelContext]));

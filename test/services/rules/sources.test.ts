@@ -181,8 +181,8 @@ describe("links and imports", () => {
     const s = await session({
       repository: false,
       files: {
-        ".pi/rules/a.md": scoped("*", "@near.txt\n@docs/far.md\n@Override\n@lost.md\n@../../../secret"),
-        ".pi/rules/near.txt": "Near\n@a.md",
+        ".pi/rules/a.md": scoped("*", "@near.markdown\n@docs/far.md\n@Override\n@lost.md\n@../../../secret"),
+        ".pi/rules/near.markdown": "Near\n@a.md",
         "docs/far.md": "Far",
         "/secret": "Secret",
       },
