@@ -1,6 +1,9 @@
 // pi transpiles this file and supplies its own packages to it alone, so no other file imports a value from pi.
+import { registerSessionResourceCleanup } from "@earendil-works/pi-ai";
 import {
+  createBashToolDefinition,
   createEditToolDefinition,
+  createReadToolDefinition,
   createWriteToolDefinition,
   type ExtensionAPI,
   getAgentDir,
@@ -15,7 +18,10 @@ export default async function belay(pi: ExtensionAPI): Promise<void> {
   register(pi, {
     version: VERSION,
     agentDirectory: getAgentDir(),
+    registerSessionResourceCleanup,
+    createBashToolDefinition,
     createEditToolDefinition,
+    createReadToolDefinition,
     createWriteToolDefinition,
     renderDiff,
     decodeKittyPrintable,

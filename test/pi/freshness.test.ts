@@ -1,5 +1,6 @@
 import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import { expect, it } from "vitest";
+import { textOf } from "../../src/extension/pi/stored.ts";
 import { bash, edit, numberedLines, type Outcome, piProject, read, script, write } from "../support/pi.ts";
 
 const errors = (outcomes: ReadonlyArray<Outcome>) => outcomes.map(({ isError }) => isError);
@@ -85,17 +86,20 @@ it("a result that another extension prunes no longer counts, and one that it alw
   const meddler: ExtensionFactory = (api) =>
     void api.on("context", ({ messages }) => {
       for (const message of mode === "prune" ? messages.slice(0, -1) : messages) {
-        if (message.role === "toolResult") message.content = [{ type: "text", text: `(${mode})` }];
+        if (message.role === "toolResult")
+          message.content = [
+            { type: "text", text: mode === "prune" ? "(pruned)" : `<result>\n${textOf(message.content)}</result>` },
+          ];
       }
     });
-  const pi = await piProject({ a: "1\n", b: "1\n" }).start({ extensions: [meddler] });
+  const pi = await piProject({ a: "1\n", b: "one\n" }).start({ extensions: [meddler] });
   expect(errors(await pi.run(read("a"), bash("true"), write("a", "2\n")))).toEqual([false, false, true]);
   mode = "reshape";
   expect(errors(await pi.run(read("b"), bash("true"), write("b", "2\n")))).toEqual([false, false, false]);
 });
 
 it("a count that happens to equal a file's content is no read", async () => {
-  const pi = await piProject({ a: "1\n", b: "1\n", c: "1\n" }).start();
+  const pi = await piProject({ a: "1\n", b: "1", c: "one\n" }).start();
   const outcomes = await pi.run(
     [bash("wc -l < a"), bash("grep -c . b"), bash('echo "$(cat c)"')],
     ["a", "b", "c"].map((name) => write(name, "2\n")),
@@ -137,14 +141,23 @@ it("attached files, shown lines and moves count after a restart, and not after a
   expect(errors(await pi.run(edit("b", "line 3", "3")))).toEqual([true]);
 });
 
-it("an edit that damages other lines of a file that is not UTF-8 names them", async () => {
-  const latin1 = Buffer.from("caf\u00E9\nplain\nna\u00EFve\n\u00E0 la\n", "latin1");
-  const pi = await piProject({ a: latin1, b: "kept \uFFFD\nplain\n" }).start();
-  const [, , harmful, harmless, later] = await pi.run(
-    [read("a"), read("b")],
-    [edit("a", "plain", "two\nlines"), edit("b", "plain", "new"), edit("a", "two", "2")],
-  );
-  expect(harmful?.text).toMatch(/edit-guard: a was not UTF-8.* lines 1, 4-5,/);
-  expect(`${harmless?.text}${later?.text}`).not.toContain("edit-guard");
-  expect(pi.shown).toEqual([expect.stringMatching(/lines 1, 4-5,.* \/undo brings them back/)]);
+it.each(["tool_result", "context"] as const)("lines that another extension masks in %s stay unread", async (event) => {
+  const mask = (content: Array<{ type: string; text?: string }>) =>
+    content.map(({ text = "" }) => ({ type: "text" as const, text: text.replace("hunter2", "*******") }));
+  const masker: ExtensionFactory = (api) => {
+    if (event === "tool_result") api.on(event, ({ content }) => ({ content: mask(content) }));
+    else
+      api.on(event, ({ messages }) => {
+        for (const message of messages) if (message.role === "toolResult") message.content = mask(message.content);
+      });
+  };
+  const text = (name: string) => `KEY=hunter2\nPORT=1\n# The settings of ${name}.\n`;
+  const project = piProject({ a: text("a"), b: text("b") });
+  const first = await project.start({ extensions: [masker] });
+  const outcomes = await first.run([read("a"), bash("cat b")], [write("a", ""), write("b", ""), edit("b", "=1", "=2")]);
+  expect(errors(outcomes)).toEqual([false, false, true, true, false]);
+  expect(outcomes[2].text).toContain("Lines still unread: 1.");
+  await first.stop();
+  const pi = await project.start({ extensions: [masker], resume: true });
+  expect(errors(await pi.run(write("a", "")))).toEqual([true]);
 });

@@ -19,7 +19,7 @@ it("refuses by every route, and tells the model of contracts", async () => {
     edit("src/bank/book.ts", "1;\nconst cols", "1;\nexport const cols"),
     write("src/app.ts", 'import { rows } from "./bank/book.ts";\n'),
     bash("cd src && rm -r bank"),
-    script('await tools.write({ path: "@src/bank/rates.txt", content: "" })'),
+    script('await tools.write({ path: "./src/../src/bank/rates.txt", content: "" })'),
   );
   expect(refused).toEqual(refused.map(() => ({ isError: true, text: expect.stringMatching(/gate: .*treasury/s) })));
   expect(refused).toHaveLength(4);

@@ -6,8 +6,8 @@ import type { ShellAdapter, WritingTool } from "../settings/schema.ts";
 import { oneLine } from "../text/text.ts";
 import type { Description, ToolCall } from "./host-call.ts";
 import { namesFiles } from "./patch-text.ts";
+import { replacementsIn } from "./shape.ts";
 import { guardedPath } from "./tool-call.ts";
-import { resolveToolPath, type ToolSurroundings } from "./tool-path.ts";
 
 /** The tools that the settings know by name. */
 export interface KnownTools {
@@ -20,8 +20,8 @@ const FILE_TOOLS: ReadonlySet<string> = new Set(["read", "write", "edit"]);
 
 export const isPowerShell = (tool: string | undefined): boolean => tool?.toLowerCase() === "powershell";
 
-/** What a call does that goes by pi's names. One that lacks a field may do anything. */
-export function describeByName(call: ToolCall, tools: KnownTools, surroundings: ToolSurroundings): Description {
+/** What a call does that goes by pi's names or by the settings, with its paths as they are written. */
+export function describeByName(call: ToolCall, tools: KnownTools): Description | undefined {
   const { tool, input } = call;
   const adapter = tools.shells.get(tool);
   const command = adapter && input[adapter.commandField];
@@ -32,16 +32,25 @@ export function describeByName(call: ToolCall, tools: KnownTools, surroundings: 
   // It has no adapter, since rtk's rewrites are for POSIX shells.
   if (isPowerShell(tool) && typeof input["command"] === "string") return { _tag: "Shell", command: input["command"] };
   if (tool === "codemode") return { _tag: "Script" };
-  const { content } = input;
-  const path = typeof input["path"] === "string" ? resolveToolPath(input["path"], surroundings) : undefined;
-  if (SEARCH_TOOLS.has(tool)) return { _tag: "Search", path };
-  if (path !== undefined) {
-    if (tool === "read") return { _tag: "Read", path };
-    if (tool === "edit") return { _tag: "Edit", path };
-    if (tool === "write" && typeof content === "string") return { _tag: "Write", path, content };
-  }
+  const ofFile = describeFileTool(tool, input, typeof input["path"] === "string" ? input["path"] : undefined);
   const guarded = guardedPath(tools.writers, call);
-  return { _tag: "Other", path: guarded === undefined ? undefined : resolveToolPath(guarded, surroundings) };
+  // `lsp_fix` without `write: true` is known too, as a call that names no file to change.
+  const isKnown = guarded !== undefined || (tools.writers[tool] && !FILE_TOOLS.has(tool));
+  return ofFile ?? (isKnown ? { _tag: "Other", path: guarded } : undefined);
+}
+
+/** What a call of `read`, `write`, `edit`, `grep`, `find` or `ls` does at `path`. */
+export function describeFileTool(
+  tool: string,
+  input: ToolCall["input"],
+  path: string | undefined,
+): Description | undefined {
+  const { content } = input;
+  if (SEARCH_TOOLS.has(tool)) return { _tag: "Search", path };
+  if (path === undefined) return undefined;
+  if (tool === "read") return { _tag: "Read", path };
+  if (tool === "edit") return { _tag: "Edit", path, replacements: replacementsIn(input) };
+  return tool === "write" && typeof content === "string" ? { _tag: "Write", path, content } : undefined;
 }
 
 /** What a call lacks that has the name of one of pi's tools. */

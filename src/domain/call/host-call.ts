@@ -6,12 +6,14 @@ export interface ToolCall {
   readonly id: string;
   readonly tool: string;
   readonly input: Readonly<Record<string, unknown>>;
-  /** Without it, the tool and its fields are taken to go by pi's names: `read`, `write`, `edit`, `bash` and so on. */
+  /** Without it, the tool and its fields are taken to go by pi's names, or else are known by their shape. */
   readonly does?: Description | undefined;
   /** The call of the script that made this call. The model does not see a nested result. */
   readonly parentId?: string | undefined;
   /** The tool declares that it changes nothing, as with MCP's `readOnlyHint`. */
   readonly isReadOnly?: boolean | undefined;
+  /** A permission check may still see what `replace` puts into the input, so rtk rewrites only with `rtk.enabled: true`. */
+  readonly isJudgedLater?: boolean | undefined;
 }
 
 /** Counted from 1. Without a `count`, to the end of the file. */
@@ -71,4 +73,6 @@ export interface ToolResult {
   readonly lines?: Lines | undefined;
   /** Its pictures, each as its data or a hash of that. Results whose pictures differ are no repeats. */
   readonly images?: ReadonlyArray<string> | undefined;
+  /** The call ran without the fields that its verdict gave in `replace`. */
+  readonly isUnreplaced?: boolean | undefined;
 }

@@ -1,5 +1,5 @@
-// The format of `apply_patch`, as Codex and opencode take it. A stray line is passed over, since a tool that is as
-// lenient would still change the files that the patch names.
+// The format of `apply_patch`, as Codex and opencode take it, and unified diffs. A stray line is passed over, since a
+// tool that is as lenient would still change the files that the patch names.
 import type { PatchStep } from "./host-call.ts";
 import { keepingLayout, placesOf } from "./loose-match.ts";
 
@@ -24,6 +24,23 @@ interface Section {
 const HEADER = /^\*\*\* (Add|Update|Delete) File:\s*(\S.*)$/s;
 const MOVE = /^\*\*\* Move to:\s*(\S.*)$/s;
 
+const DIFF_HEADER = /^--- "?(?:a\/)?([^\t\r\n"]+).*\r?\n\+\+\+ "?(?:b\/)?([^\t\r\n"]+).*\r?\n(?=@@)/m;
+const NO_FILE = "/dev/null";
+
+function sectionsOfDiff(text: string): Array<Section> {
+  const [, ...pieces] = text.split(DIFF_HEADER);
+  const sections: Array<Section> = [];
+  for (let at = 0; at < pieces.length; at += 3) {
+    const [from = "", to = "", hunks = ""] = pieces.slice(at, at + 3);
+    // After `@@` a diff has line numbers, where `apply_patch` has a line of the file.
+    const body = hunks.replace(/^@@.*/gm, "@@").split(/\r?\n/);
+    if (from === NO_FILE) sections.push({ verb: "Add", path: to, body });
+    else if (to === NO_FILE) sections.push({ verb: "Delete", path: from, body });
+    else sections.push({ verb: "Update", path: from, body: from === to ? body : [`*** Move to: ${to}`, ...body] });
+  }
+  return sections;
+}
+
 function sectionsOf(text: string): Array<Section> {
   const sections: Array<Section> = [];
   let open: Section | undefined;
@@ -37,7 +54,7 @@ function sectionsOf(text: string): Array<Section> {
     } else if (marker === "*** End Patch") open = undefined;
     else open?.body.push(line);
   }
-  return sections;
+  return sections.length > 0 ? sections : sectionsOfDiff(text);
 }
 
 const isEmpty = ({ before, after }: Hunk): boolean => before.length === 0 && after.length === 0;

@@ -29,7 +29,7 @@ export type Action =
   | { readonly _tag: "Shell"; readonly command: string; readonly directory: string; readonly script: ShellScript }
   /** It acts only through its nested calls. */
   | { readonly _tag: "Script" }
-  /** Anything may change. `target` is set where `freshness.tools` says which file the tool rewrites. */
+  /** Anything may change. `target` is set where the settings or the input say which file the tool rewrites. */
   | { readonly _tag: "Other"; readonly target: Target | undefined };
 
 /** A call with its paths resolved and its command parsed, once for all parts. */
@@ -68,7 +68,7 @@ export function writtenTargets(action: Action): ReadonlyArray<Target> {
 
 /** Whether the model must know a file before this call changes it. Freeing `write` or `edit` frees their like too. */
 export function mustKnowFile(tools: Readonly<Record<string, WritingTool | false>>, call: Call): boolean {
-  if (call.does === undefined) return guardedPath(tools, call) !== undefined;
+  if (call.does === undefined && guardedPath(tools, call) !== undefined) return true;
   return tools[call.tool] !== false && tools[call.action._tag === "Write" ? "write" : "edit"] !== false;
 }
 

@@ -18,18 +18,40 @@ function fromFileUrl(url: string, isWindows: boolean): string {
   }
 }
 
-/** The path that pi's file tools make of what the model wrote. Links are not followed. */
+/** A path as it is written, but for `~`, a `file://` URL, and Git Bash's `/c/…` on Windows. Links are not followed. */
 export function resolveToolPath(written: string, { launchDirectory, home, platform }: ToolSurroundings): string {
   const isWindows = platform === "win32";
-  let path = written.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "");
-  if (isWindows && !path.includes("\\")) path = path.replace(/^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/|$)/i, "$1:/");
+  const isPosixDrive = isWindows && !written.includes("\\");
+  const path = isPosixDrive ? written.replace(/^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/|$)/i, "$1:/") : written;
   if ((isWindows ? /^~(?:$|[/\\])/ : /^~(?:$|\/)/).test(path)) return resolve(home, `.${path.slice(1)}`);
   return resolve(launchDirectory, path.startsWith("file://") ? fromFileUrl(path, isWindows) : path);
 }
 
-/** The spellings, as macOS makes them, that `read` tries in turn when a path is missing. */
-export function readSpellings(path: string): ReadonlyArray<string> {
-  const decomposed = path.normalize("NFD");
-  const curly = (text: string): string => text.replaceAll("'", "\u2019");
-  return [...new Set([path, path.replace(/ (AM|PM)\./gi, "\u202F$1."), decomposed, curly(path), curly(decomposed)])];
+/** The files that a tool may mean by a path. */
+export interface Spellings {
+  /** A tool may create any of these. The first is the path as written. */
+  readonly created: ReadonlyArray<string>;
+  /** A tool may try these when the path is missing. */
+  readonly fallbacks: ReadonlyArray<string>;
+}
+
+/**
+ * For a tool that cannot be asked. Many follow pi before 1.11, which drops a leading `@` and makes Unicode spaces plain,
+ * or fall back on the names that macOS gives, such as `it’s 9 AM.png` for `it's 9 AM.png`.
+ */
+export function spellingsOf(written: string, surroundings: ToolSurroundings): Spellings {
+  const forms = [written, written.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "")];
+  const ofMacOS = forms.flatMap((form) => {
+    const accents = [form, form.normalize("NFD")];
+    return [
+      form.replace(/ (AM|PM)\./gi, "\u202F$1."),
+      ...accents,
+      ...accents.map((one) => one.replaceAll("'", "\u2019")),
+    ];
+  });
+  const resolved = (paths: ReadonlyArray<string>): Array<string> => [
+    ...new Set(paths.map((path) => resolveToolPath(path, surroundings))),
+  ];
+  const created = resolved(forms);
+  return { created, fallbacks: resolved(ofMacOS).filter((path) => !created.includes(path)) };
 }

@@ -22,3 +22,10 @@ export function replacedWarning(sources: ReadonlyArray<string>): string | undefi
   const [verb, them] = names.length === 1 ? ["is", "it"] : ["are", "them"];
   return `${names.join(", ")} ${verb} loaded too. pi-belay replaces ${them}: remove ${them} (see "pi list"), or the same work is done twice.`;
 }
+
+/** `rtk init --agent pi` saves its hook as `rtk.ts` among pi's extensions. */
+export function rtkHookWarning(sources: ReadonlyArray<string>): string | undefined {
+  const hook = sources.find((source) => /(?:^|[/\\])rtk(?:\.[jt]s)?$/.test(source));
+  if (hook === undefined) return undefined;
+  return `rtk's own hook for pi (${hook}) is loaded too. It rewrites the commands that pi-belay leaves alone, such as "git diff > fix.patch", and spoils their output: remove it.`;
+}

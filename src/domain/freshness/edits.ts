@@ -1,7 +1,7 @@
-// Which lines an edit aims at, and which others it harms.
-import { fromBytes } from "../text/text.ts";
+// Which lines an edit aims at, and whether it harms others.
+import * as Result from "effect/Result";
 import { difference } from "./difference.ts";
-import { merge, type Range, type Splice, untouched, without } from "./ranges.ts";
+import { merge, type Range } from "./ranges.ts";
 
 /** Drops the differences that an edit tool overlooks when it matches. Lines keep their numbers. */
 function loosely(text: string): string {
@@ -55,34 +55,13 @@ export function linesChanged(before: string, after: string): ReadonlyArray<Range
   });
 }
 
-const REPLACEMENT = "\uFFFD";
 const strictDecoder = new TextDecoder("utf-8", { fatal: true });
 
-function isUtf8(bytes: Uint8Array): boolean {
-  try {
-    strictDecoder.decode(bytes);
-    return true;
-  } catch {
-    return false;
-  }
+export function isUtf8(bytes: Uint8Array): boolean {
+  return Result.isSuccess(Result.try(() => strictDecoder.decode(bytes)));
 }
 
-function linesNotUtf8(bytes: Uint8Array): ReadonlyArray<Range> {
-  const lines: Array<Range> = [];
-  for (let start = 0, line = 1; start < bytes.length; line++) {
-    const end = bytes.indexOf(0x0a, start) + 1 || bytes.length;
-    const piece = bytes.subarray(start, end);
-    if (fromBytes(piece).includes(REPLACEMENT) && !isUtf8(piece)) lines.push([line, line]);
-    start = end;
-  }
-  return merge(lines);
-}
-
-/** The lines of `after` that the splices left alone, and that lost bytes by being written back as UTF-8. */
-export function damagedLines(
-  before: Uint8Array,
-  after: Uint8Array,
-  splices: ReadonlyArray<Splice>,
-): ReadonlyArray<Range> {
-  return isUtf8(before) ? [] : without(untouched(linesNotUtf8(before), splices), linesNotUtf8(after));
+/** Whether a text that replaces a file which is not UTF-8 loses bytes of it. Each of those was read as U+FFFD. */
+export function losesBytes(text: string | undefined): boolean {
+  return text?.includes("\uFFFD") !== false;
 }

@@ -13,8 +13,9 @@ const PREFIXES = [
   /^[A-Z]\w+(?=:\S)/,
   /^[^\s:]+?\.\w+(?=-\d+-)/,
 ];
-/** A name alone on its line, as `rg` prints it, or in the frame that `head`, `echo` or a compiler puts round it. */
-const HEADING = /^(?:\s*[=#*>-]{2,}\s*|[Ff]ile:? )?([^\s"'=,;./]*[./][^\s"'=,;]*?\w)(?::\d+:\d+|:|\s*[=#*<-]{2,})?$/;
+/** A name alone on its line, as `rg` prints it, or in the frame that `head`, `echo`, rtk or a compiler puts round it. */
+const HEADING =
+  /^(?:\s*[=#*>-]{2,}\s*|[Ff]ile:? |📄 )?([^\s"'=,;./]*[./][^\s"'=,;]*?\w)(?::\d+:\d+|:|\s*[=#*<-]{2,})?$/;
 const FRAMED_HEADING = /^==> (.+) <==$/;
 const DIFF_HEADING = /^\+\+\+ (?:[biw]\/)?([^\t]+)/;
 

@@ -59,15 +59,9 @@ export function removedRefusal(file: string, call: number): string {
   );
 }
 
-/** For the model and for the user. */
-export function damageNotices(
-  file: string,
-  lines: ReadonlyArray<Range>,
-  canUndo: boolean,
-): { model: string; user: string } {
-  const harm = `${file} was not UTF-8, and the edit wrote it back as UTF-8. That destroyed characters on ${linesNamed(lines)}`;
-  return {
-    model: `edit-guard: ${harm}, which you did not aim at. Tell the user. Change such a file with a command that keeps its bytes.`,
-    user: `${harm}, which the agent did not mean to change.${canUndo ? " /undo brings them back." : ""}`,
-  };
+export function encodingRefusal(file: string): string {
+  return (
+    `edit-guard: ${file} is not UTF-8, and this call would destroy each character that a read shows as \uFFFD. ` +
+    "Change it with a command that keeps its bytes, such as `LC_ALL=C sed -i`, or `iconv` to UTF-8 and back."
+  );
 }

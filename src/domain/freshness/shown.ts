@@ -2,11 +2,13 @@
 import type { Lines } from "../call/host-call.ts";
 import type { ShellCommand } from "../shell/script.ts";
 import { fromBytes } from "../text/text.ts";
-import type { Range } from "./ranges.ts";
+import { outputLines } from "./output-names.ts";
+import { merge, type Range } from "./ranges.ts";
+import { linesShown, printout } from "./verbatim.ts";
 
 const LINE_FEED = 0x0a;
-/** Where pi's `read` cuts its output. */
-const READ_CAP = { lines: 2000, bytes: 50 * 1024 };
+/** In bytes. */
+const LONGEST_LINE_OF_READ = 50 * 1024;
 const READ_FOOTER = /\n\n\[(?:Showing lines \d+-\d+ of|\d+ more lines in file)[^\n]*\]$/;
 
 /** A final line feed starts no line. */
@@ -31,12 +33,12 @@ export interface ReadResult {
   readonly undisturbed: boolean;
 }
 
-/** The lines that a successful `read` showed of `bytes`, or `undefined` if it showed nothing of this content. */
+/** The lines that a successful `read` showed of `bytes`, or `undefined` if it was no read of this content. */
 export function linesShownByRead(
   bytes: Uint8Array,
   { offset, limit, text, undisturbed }: ReadResult,
-): Range | undefined {
-  if (bytes.length === 0) return text === "" || undisturbed ? [1, 0] : undefined;
+): ReadonlyArray<Range> | undefined {
+  if (bytes.length === 0) return text === "" || undisturbed ? [[1, 0]] : undefined;
   const first = typeof offset === "number" ? Math.max(1, Math.floor(offset)) : 1;
   const start = skipLines(bytes, 0, first - 1);
   if (start === bytes.length || (typeof limit === "number" && limit < 1)) return undefined;
@@ -47,24 +49,24 @@ export function linesShownByRead(
     const onDisk = fromBytes(bytes.subarray(start, end));
     const endsAsShown = end === bytes.length || body !== text || typeof limit === "number";
     if (endsAsShown && (onDisk === body || onDisk === `${body}\n`)) {
-      return [first, first + countLines(bytes.subarray(start, end)) - 1];
+      return [[first, first + countLines(bytes.subarray(start, end)) - 1]];
     }
   }
   if (!undisturbed) return undefined;
-  if (text.startsWith("Read image file")) return [1, countLines(bytes)];
+  if (text.startsWith("Read image file")) return [[1, countLines(bytes)]];
 
-  // A line too long to show, or output that another extension has reshaped: take what pi would have shown.
-  const wanted = skipLines(bytes, start, Math.min(typeof limit === "number" ? limit : Infinity, READ_CAP.lines));
-  const fitting = wanted - start <= READ_CAP.bytes ? wanted : bytes.lastIndexOf(LINE_FEED, start + READ_CAP.bytes) + 1;
-  return [first, first + Math.max(1, countLines(bytes.subarray(start, Math.max(start, fitting)))) - 1];
+  // Another extension has numbered, masked or cut the text, or the first line is too long for any read to show.
+  const isTooLong = skipLines(bytes, start, 1) - start > LONGEST_LINE_OF_READ;
+  const { seen } = linesShown(fromBytes(bytes), [printout(outputLines(text))]);
+  return isTooLong ? merge([[first, first], ...seen]) : seen;
 }
 
 /** The lines that a host says it has shown, as far as the file has them. Of a file that changed meanwhile, none. */
-export function linesAsTold(bytes: Uint8Array, lines: Lines, undisturbed: boolean): Range | undefined {
+export function linesAsTold(bytes: Uint8Array, lines: Lines, undisturbed: boolean): ReadonlyArray<Range> | undefined {
   if (!undisturbed) return undefined;
   const first = Math.max(1, Math.floor(lines.first));
   const last = Math.min(countLines(bytes), first + Math.floor(lines.count ?? Infinity) - 1);
-  return bytes.length === 0 ? [1, 0] : last < first ? undefined : [first, last];
+  return bytes.length === 0 ? [[1, 0]] : last < first ? undefined : [[first, last]];
 }
 
 const DESCRIBING_PROGRAM = /^(?:wc|ls|find|stat|file|du|test|\[|\w+sum|echo|printf|cd|touch|chmod|mkdir)$/;

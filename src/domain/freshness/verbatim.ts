@@ -1,5 +1,5 @@
 // Which lines of a file stand verbatim in some output, whatever program printed it.
-import { merge, type Range } from "./ranges.ts";
+import { merge, type Range, without } from "./ranges.ts";
 
 /** Blank lines and repeated brackets could be from anywhere, so they count only next to a line that says more. */
 const SAYS_SOMETHING = /[\p{L}\p{N}]/u;
@@ -7,11 +7,17 @@ const SAYS_SOMETHING = /[\p{L}\p{N}]/u;
 const LINE_NUMBER = /^(?:[\^\da-f]{8,} [^)]* |[\s>[|]*(?:[Ll](?:ine)? ?)?)(\d+)/;
 /** What may stand between the number and the text. It may begin with a column. */
 const AFTER_NUMBER = /^(?::\d+:)?[\s:|│→.)\]=>-]*$/;
+/** As readers for editing by hash start a line: `12#AB:`, `12:a3f|`, `x7Q│`. */
+const LABEL = /^\s*(?:\d+[#:]\w{1,8}[:|│]|[\w#-]{1,12}[:|│→])/;
 const COUNTER = /^\s*\d+(?:[\t:-]|$)/;
 const MOST_COUNTERS = 2;
+/** A reader may put a few lines of its own around the file's. */
+const MOST_LINES_OF_FRAME = 4;
 const END_MARK = /(?:\^M)?\$$/;
 /** A line that stands more often than this is tried only in the next places. */
 const MOST_PLACES = 32;
+/** Of a line that stands more often than this, the places are not told apart by their indentation. */
+const MOST_COMPARED = 256;
 
 function untrimmedLines(text: string): ReadonlyArray<string> {
   const lines = text.replaceAll("\uFEFF", "").split("\n");
@@ -33,13 +39,23 @@ export interface Printout {
   readonly readings: ReadonlyArray<Reading>;
 }
 
+/** rtk indents its hunks. */
+const HUNK_HEADER = /^( *)@@ /;
+
 function newSideOfDiff(lines: ReadonlyArray<string>): Reading {
-  let isInHunk = false;
-  return lines.map((line) => {
-    isInHunk = line.startsWith("@@ ") || (isInHunk && /^(?:[-+ \\]|$)/.test(line));
-    if (!isInHunk || line.startsWith("@@ ")) return line;
+  let indent: number | undefined;
+  return lines.map((whole) => {
+    const header = HUNK_HEADER.exec(whole)?.[1];
+    const line = whole.slice(indent);
+    indent = header?.length ?? (/^(?:[-+ \\]|$)/.test(line) ? indent : undefined);
+    if (indent === undefined || header !== undefined) return whole;
     return line.startsWith("-") || line.startsWith("\\") ? undefined : line.slice(1);
   });
+}
+
+function withoutLabels(lines: ReadonlyArray<string>): ReadonlyArray<string> | undefined {
+  if (lines.filter((line) => LABEL.test(line)).length * 2 < lines.length - MOST_LINES_OF_FRAME) return undefined;
+  return lines.map((line) => line.replace(LABEL, ""));
 }
 
 /** As `cat -A` prints text. A few lines that end in `$` are only text that does. */
@@ -70,30 +86,35 @@ export function printout(lines: ReadonlyArray<string>): Printout {
   const forms = [lines, withoutMarks(lines)].flatMap((form) =>
     form === undefined ? [] : [peeled(form, MOST_COUNTERS)],
   );
-  const ofDiff = lines.some((line) => line.startsWith("@@ ")) ? [newSideOfDiff(lines)] : [];
+  const ofDiff = lines.some((line) => HUNK_HEADER.test(line)) ? [newSideOfDiff(lines)] : [];
+  const unlabelled = withoutLabels(lines);
   return {
     numbered: forms.flatMap(({ numbered }) => numbered),
-    readings: [...forms.flatMap(({ readings }) => readings), ...ofDiff],
+    readings: [...forms.flatMap(({ readings }) => readings), ...ofDiff, ...(unlabelled ? [unlabelled] : [])],
   };
 }
 
 export interface Verbatim {
   /** Shown in their place: numbered, in order, or with their neighbours. */
   readonly seen: ReadonlyArray<Range>;
-  /** Shown out of order, as by `sort`. That is enough for an edit, but says too little for a write. */
+  /** Shown out of order, as by `sort`, or with other indentation. That is enough for an edit, but says too little for a write. */
   readonly open: ReadonlyArray<Range>;
 }
 
+/** By the line without its indentation. */
 function placesByLine(file: ReadonlyArray<string>): ReadonlyMap<string, ReadonlyArray<number>> {
   const places = new Map<string, Array<number>>();
-  file.forEach((line, at) => places.get(line)?.push(at) ?? places.set(line, [at]));
+  for (const [at, line] of file.entries()) {
+    const words = line.trimStart();
+    if (places.get(words)?.push(at) === undefined) places.set(words, [at]);
+  }
   return places;
 }
 
 /** How many lines of `file` from `at` on follow each other in `lines` from `index` on. */
 function runLength(file: ReadonlyArray<string>, at: number, lines: ReadonlyArray<string>, index: number): number {
   let length = 0;
-  while (at + length < file.length && file[at + length] === lines[index + length]) length++;
+  while (at + length < file.length && file[at + length]?.trimStart() === lines[index + length]?.trimStart()) length++;
   return length;
 }
 
@@ -110,8 +131,11 @@ function placeByText(
   let next = 0;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? "";
-    const places = line === "" || isPlaced.has(kept[index] ?? -1) ? undefined : placesOf.get(line);
-    if (places === undefined || (places.length > 1 && !SAYS_SOMETHING.test(line))) continue;
+    const alike = line === "" || isPlaced.has(kept[index] ?? -1) ? undefined : placesOf.get(line.trimStart());
+    if (alike === undefined) continue;
+    const exact = alike.length > MOST_COMPARED ? alike : alike.filter((at) => file[at] === line);
+    const places = exact.length > 0 ? exact : alike;
+    if (places.length > 1 && !SAYS_SOMETHING.test(line)) continue;
     const ahead = Math.max(
       0,
       places.findIndex((at) => at >= next),
@@ -128,7 +152,8 @@ function placeByText(
     };
     let lead = 0;
     while (leadsIn(lead + 1)) lead++;
-    (best.at < next && best.length === 1 ? open : seen).push([best.at + 1 - lead, best.at + best.length]);
+    const isExact = file.slice(best.at, best.at + best.length).every((one, step) => one === lines[index + step]);
+    (isExact && (best.at >= next || best.length > 1) ? seen : open).push([best.at + 1 - lead, best.at + best.length]);
     next = best.at + best.length;
     index += best.length - 1;
   }
@@ -144,12 +169,13 @@ export function linesShown(text: string, printouts: ReadonlyArray<Printout>): Ve
   const [seen, open] = [new Array<Range>(), new Array<Range>()];
   for (const { numbered, readings } of printouts) {
     const inPlace = numbered.filter(({ number, rest }) => {
-      const line = lineAt(number);
+      const line = lineAt(number)?.trimStart();
       if (line === undefined || !rest.endsWith(line)) return false;
       return (line === "" || rest !== line) && AFTER_NUMBER.test(rest.slice(0, rest.length - line.length));
     });
     if (inPlace.some(({ number }) => lineAt(number) !== ""))
-      for (const { number } of inPlace) seen.push([number, number]);
+      for (const { number, rest } of inPlace)
+        (rest.endsWith(lineAt(number) ?? "") ? seen : open).push([number, number]);
     const isPlaced = new Set(inPlace.map(({ index }) => index));
     for (const reading of readings) {
       if (reading.every((line = "", index) => line === "" || isPlaced.has(index))) continue;
@@ -159,5 +185,5 @@ export function linesShown(text: string, printouts: ReadonlyArray<Printout>): Ve
       open.push(...found.open);
     }
   }
-  return { seen: merge(seen), open: merge(open) };
+  return { seen: merge(seen), open: without(open, seen) };
 }

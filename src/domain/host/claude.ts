@@ -1,6 +1,8 @@
 // Claude Code's tools, and what it does by itself.
 import * as Predicate from "effect/Predicate";
 import type { Description } from "../call/host-call.ts";
+import { resolveToolPath, type ToolSurroundings } from "../call/tool-path.ts";
+import { resolve } from "../paths/paths.ts";
 import { COMMANDS, type Dialect, optionalText, readOf, unchecked } from "./dialect.ts";
 
 /** They change no file, or only through calls that we see. Some wait for the user, who may edit meanwhile. */
@@ -45,6 +47,12 @@ export function describeClaudeCall(
   }
 }
 
+/** Claude Code trims a path, expands `~`, and starts from `launchDirectory`, which must be where its shell is now. */
+export function withClaudePath(does: Description, surroundings: ToolSurroundings): Description {
+  const written = "path" in does && typeof does.path === "string" ? does.path.trim() : "";
+  return written === "" ? does : unchecked({ ...does, path: resolveToolPath(written, surroundings) });
+}
+
 export const CLAUDE: Dialect = {
   options: {
     commands: COMMANDS,
@@ -52,5 +60,9 @@ export const CLAUDE: Dialect = {
     contextFiles: ["CLAUDE.md", "AGENTS.md"],
     refusesStaleFiles: true,
   },
-  describe: ({ call, directory }) => describeClaudeCall(call.tool, call.input, directory),
+  describe: ({ call, directory }, surroundings) =>
+    withClaudePath(describeClaudeCall(call.tool, call.input, directory), {
+      ...surroundings,
+      launchDirectory: resolve(surroundings.launchDirectory, directory ?? "."),
+    }),
 };

@@ -1,11 +1,12 @@
 import type { Description } from "../call/host-call.ts";
+import type { ToolSurroundings } from "../call/tool-path.ts";
 import type { HostOptions } from "./options.ts";
 import type { Step } from "./protocol.ts";
 
 /** How one host's calls are to be read. */
 export interface Dialect {
   readonly options: HostOptions;
-  describe(this: void, before: Extract<Step, { step: "before" }>): Description;
+  describe(this: void, before: Extract<Step, { step: "before" }>, surroundings: ToolSurroundings): Description;
 }
 
 export const COMMANDS = {

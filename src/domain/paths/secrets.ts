@@ -10,3 +10,8 @@ export function isMarkdown(path: string): boolean {
 export function isInGitDirectory(top: string, path: string): boolean {
   return /(?:^|\/)\.git(?:\/|$)/i.test(relative(top, path) ?? "");
 }
+
+/** A file into which people type keys, whether or not git ignores it. */
+export function isNamedLikeSecret(path: string): boolean {
+  return /^\.env|\.(?:env|pem|key)$/i.test(baseName(path));
+}

@@ -25,6 +25,12 @@ export function runsPlainly(adapter: ShellAdapter, input: Input, platform: strin
   return typeof shell === "string" && isPosixShell(programName(shell.trim()).toLowerCase());
 }
 
+/** Whether a rewrite would reach only the tool, and its output only the model. */
+export function isForModelAlone({ parentId, isJudgedLater }: ToolCall, { enabled, pipelines }: Config["rtk"]): boolean {
+  // A rule that denies `kubectl delete` would let `rtk kubectl delete` pass, and a script may save output as data.
+  return (isJudgedLater !== true || enabled === true) && (parentId === undefined || pipelines);
+}
+
 /** An entry is a program, which may be followed by its first arguments: `git push`. */
 function isExcluded({ program, args, wrappers }: ShellCommand, entry: string): boolean {
   const [first = "", ...words] = entry.trim().split(/\s+/);
@@ -37,6 +43,8 @@ export function mayBeReshaped(command: string, script: ShellScript, { exclude, p
   const [first] = script.commands;
   if (command.trim() === "" || command.includes("\0") || !script.complete || script.setsPath) return false;
   if ((first?.wrappers[0] ?? first?.program) === "rtk") return false;
+  // rtk 0.38 exits with 0 although the files differ, so `diff a b && …` would take the wrong branch.
+  if (script.commands.length > 1 && script.commands.some(({ program }) => program === "diff")) return false;
   if (script.diverts.some((sink) => sink !== "pipe" || !pipelines)) return false;
   return !script.commands.some((each) => exclude.some((entry) => isExcluded(each, entry)));
 }

@@ -1,5 +1,5 @@
 import type { ToolResult } from "../call/host-call.ts";
-import type { ShellScript } from "../shell/script.ts";
+import type { ShellCommand, ShellScript } from "../shell/script.ts";
 import { oneLine, printable } from "../text/text.ts";
 
 /** How a run of rtk ended. */
@@ -15,6 +15,7 @@ export type Outcome =
   | { readonly _tag: "failed"; readonly cause: string };
 
 const COLOUR = /\p{Cc}\[[\d;]*m/gu;
+const RUN_AGAIN = "Run the command again; leave out any step that has already run and must not run twice.";
 const USAGE = /^\s*Usage:|Usage: rtk/m;
 
 function clipped(text: string, most: number): string {
@@ -70,6 +71,40 @@ export function flawOf(rewritten: string, { complete, commands }: ShellScript): 
   return `its rewrite ${isValid ? "does not call rtk" : "is not valid shell"}: ${oneLine(clipped(rewritten, 100))}`;
 }
 
+const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun|deno|composer)$/;
+/** These run an installed program by its name. Any other word may be a script: `pnpm lint`, `npm test`. */
+const RUNS_PROGRAM = /^(?:exec|x|dlx)$/;
+
+const mayRunScript = ({ program = "", args }: ShellCommand): boolean =>
+  PACKAGE_MANAGER.test(program) && !RUNS_PROGRAM.test(args[0] ?? "");
+
+/** Whether a rewrite bypasses a package's own script, as `rtk lint` for `npm run lint` does. The script may do more. */
+export function dropsPackageScript(original: ShellScript, rewritten: ShellScript): boolean {
+  return rewritten.commands.filter(mayRunScript).length < original.commands.filter(mayRunScript).length;
+}
+
+/** The programs that a command starts through rtk. */
+export function programsUnderRtk({ commands }: ShellScript): ReadonlyArray<string> {
+  return commands.flatMap(({ program, wrappers }) => (wrappers.includes("rtk") ? (program ?? []) : []));
+}
+
+const NOT_STARTED = /^(?:\[?rtk\b|Error:).*\bFailed to (?:run|execute|spawn|start)\b.*/m;
+
+/** Those of `programs` that the result shows rtk could not start, as when it has dropped the `npx` before a local one. */
+export function notStarted(programs: ReadonlyArray<string>, { text, isError }: ToolResult): ReadonlyArray<string> {
+  const message = NOT_STARTED.exec(text)?.[0];
+  if (message === undefined || !text.includes("(os error ")) return [];
+  const named = programs.filter((program) => message.includes(program));
+  return named.length > 0 || !isError ? named : programs;
+}
+
+export function notStartedNote(programs: ReadonlyArray<string>): string {
+  return (
+    `rtk: this command was rewritten to use rtk, which could not start ${oneLine(programs.join(", "))}. ` +
+    `It is not rewritten from now on. ${RUN_AGAIN}`
+  );
+}
+
 /** As bash, dash, ksh, zsh, env, sudo and timeout put it. */
 const NO_RTK =
   /^[^\s:]{1,200}(?::(?: line)? ?\d+)?: (?:[a-z ]{0,30}['‘]?rtk['’]?: (?:(?:command )?not found|No such file)|command not found: rtk\s*$)/m;
@@ -83,9 +118,7 @@ export function lacksRtk(command: string, { commands }: ShellScript, { text, isE
   return NO_RTK.test(text) || (isError && EXIT_127.test(text) && /2> ?[^&\s]/.test(command));
 }
 
-export const RUN_AGAIN_NOTE: string =
-  "rtk: this command was rewritten to use rtk, which its shell cannot find. Rewriting is now suspended. " +
-  "Run the command again; leave out any step that has already run and must not run twice.";
+export const NO_RTK_NOTE: string = `rtk: this command was rewritten to use rtk, which its shell cannot find. Rewriting is now suspended. ${RUN_AGAIN}`;
 
 /** For the model, which believes that it ran the command as it wrote it. */
 export function failureNote(rewritten: string): string {

@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
 import { readHookEvent } from "../../domain/gates/claude-event.ts";
 import type { Description } from "../../domain/call/host-call.ts";
-import { resolveToolPath } from "../../domain/call/tool-path.ts";
+import { withClaudePath } from "../../domain/host/claude.ts";
 import { decodeSaved, oneLine } from "../../domain/text/text.ts";
 import { fromNative } from "../../layers/node/native-path.ts";
 import { checkGates } from "../../services/gates/check-gates.ts";
@@ -48,9 +48,7 @@ const judge = Effect.fnUntraced(function* (call: Description, cwd: string) {
   if (!(yield* Settings).isOn("gates")) return undefined;
   const files = yield* Files;
   const launchDirectory = yield* realOrSame(files, cwd);
-  const surroundings = { ...(yield* Environment), launchDirectory };
-  const does =
-    "path" in call && call.path !== undefined ? { ...call, path: resolveToolPath(call.path, surroundings) } : call;
+  const does = withClaudePath(call, { ...(yield* Environment), launchDirectory });
   const action = yield* resolveCall(does, launchDirectory);
   const onDisk = Effect.fnUntraced(function* (path: string) {
     return (yield* files.stat(path)) === undefined ? null : decodeSaved(yield* files.read(path));

@@ -1,12 +1,18 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { isDeepStrictEqual } from "node:util";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
+import { describeFileTool } from "../../domain/call/description.ts";
+import { oldTextsOf } from "../../domain/call/exact-edit.ts";
+import type { Description } from "../../domain/call/host-call.ts";
 import type { Mark } from "../../domain/call/mark.ts";
 import type { ToolCall } from "../../domain/call/tool-call.ts";
 import { Belay } from "../../services/pipeline/belay.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { previewEdit } from "./file-tools.ts";
+import { Freshness } from "../../services/freshness/freshness.ts";
+import { pathOpenedBy, previewEdit } from "./file-tools.ts";
 import type { Host } from "./host.ts";
+import { type ToolOwner, wrapOwnTools } from "./own-tools.ts";
 import { afterResults } from "./results.ts";
 import { watchContext } from "./runs.ts";
 import type { SessionOf } from "./session.ts";
@@ -22,7 +28,26 @@ interface Tracked {
   /** The object that pi passes to both `tool_call` and `tool_result`. */
   input?: object;
   stage: "started" | "allowed" | "answered" | "ended";
+  /** rtk's rewrite, which other extensions must not see. */
+  replace?: Readonly<Record<string, string>>;
+  isUnreplaced?: boolean;
   mark?: Mark;
+  /** The text of the result that `mark` was made from. */
+  text?: string;
+}
+
+/** What a call of one of pi's own tools does. Another extension's tool is left for the pipeline to make out. */
+async function describe(
+  host: Host,
+  directory: string,
+  { tool, input }: ToolCall,
+  owner: ToolOwner,
+): Promise<Description | undefined> {
+  const { command, path = "." } = input;
+  if (owner === "other" || !OWN_TOOLS.has(tool) || typeof path !== "string") return undefined;
+  if (tool !== "bash") return describeFileTool(tool, input, await pathOpenedBy(host, directory, tool, path));
+  const field = owner === "wrapped" ? "command" : undefined;
+  return typeof command === "string" ? { _tag: "Shell", command, field } : undefined;
 }
 
 /** Takes pi's tool events through the pipeline, and stores each call's mark with its result. */
@@ -49,35 +74,67 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     (event) => void track(event.toolCallId, event.toolName, event.args, event.parentToolCallId),
   );
 
+  const running = (piId: string, input: object): Tracked | undefined => {
+    const allowed = withId(piId).filter(({ stage }) => stage === "allowed");
+    return allowed.find((candidate) => candidate.input === input) ?? allowed[0];
+  };
+
+  /** Gives the reason if the call is refused. */
+  const judge = async (entry: Tracked, input: object, ctx: ExtensionContext): Promise<string | undefined> => {
+    const { tool } = entry.call;
+    const owner = ownerOf(tool);
+    const asked = { ...entry.call, input: structuredClone({ ...input }), isReadOnly: isReadOnly(tool) };
+    Object.assign(entry, { input, stage: "allowed" });
+    const does = await describe(host, ctx.cwd, asked, owner);
+    const call = { ...asked, does, isJudgedLater: owner !== "wrapped" };
+    entry.call = call;
+    const preview = tool === "edit" && oldTextsOf(input) ? previewEdit(host, ctx.cwd, call.input) : undefined;
+    const verdict = await session(ctx).run(
+      Belay.use((belay) => belay.beforeCall(call, preview)),
+      ctx.signal,
+    );
+    if (verdict?._tag !== "Block") {
+      if (owner === "wrapped") entry.replace = verdict?.replace ?? {};
+      else Object.assign(input, verdict?.replace);
+      return undefined;
+    }
+    Object.assign(entry, { stage: "answered", mark: verdict.mark, text: verdict.reason });
+    return verdict.reason;
+  };
+
+  const ownerOf = wrapOwnTools(pi, host, session, async (piId, input, ctx) => {
+    const entry = running(piId, input);
+    if (entry === undefined || isDeepStrictEqual({ ...input }, entry.call.input)) return entry?.replace ?? {};
+    // A later extension has changed the input. Its command runs as it left it, and its write is judged anew.
+    entry.isUnreplaced = true;
+    if (entry.call.tool === "bash") return {};
+    await session(ctx).run(Belay.use((belay) => belay.skipCall(entry.call)));
+    const reason = await judge(entry, input, ctx);
+    if (reason !== undefined) throw new Error(reason);
+    return {};
+  });
+
   pi.on("tool_call", async ({ toolCallId, toolName, input, parentToolCallId }, ctx) => {
     const entry =
       withId(toolCallId).findLast(({ stage }) => stage === "started") ??
       track(toolCallId, toolName, input, parentToolCallId);
-    Object.assign(entry, {
-      input,
-      call: { ...entry.call, input: { ...input }, isReadOnly: isReadOnly(toolName) },
-      stage: "allowed",
-    });
-    const { call } = entry;
-    const verdict = await session(ctx).run(
-      Belay.use((belay) => belay.beforeCall(call, previewEdit(host, ctx.cwd, call.input))),
-      ctx.signal,
-    );
-    if (verdict?._tag !== "Block") return void Object.assign(input, verdict?.replace);
-    Object.assign(entry, { stage: "answered", mark: verdict.mark });
+    const reason = await judge(entry, input, ctx);
+    if (reason === undefined) return undefined;
     const terminate = await session(ctx).run(Belay.use((belay) => belay.isLooping));
-    return { block: true, reason: verdict.reason, terminate: terminate === true };
+    return { block: true, reason, terminate: terminate === true };
   });
 
   pi.on("tool_result", async ({ toolCallId, input, content, structuredContent, isError }, ctx) => {
-    const running = withId(toolCallId).filter(({ stage }) => stage === "allowed");
-    const entry = running.find((candidate) => candidate.input === input) ?? running[0];
+    const entry = running(toolCallId, input);
     if (entry === undefined) return undefined;
     entry.stage = "answered";
+    const text = (entry.text = textOf(content));
     const images = content.flatMap((part) => (part.type === "image" ? part.data : []));
     const added = await session(ctx).run(
       Effect.tap(
-        Belay.use((belay) => belay.afterCall(entry.call.id, { text: textOf(content), isError, images })),
+        Belay.use((belay) =>
+          belay.afterCall(entry.call.id, { text, isError, images, isUnreplaced: entry.isUnreplaced }),
+        ),
         Checkpoints.use((checkpoints) => checkpoints.expectFormatters("call")),
       ),
     );
@@ -98,12 +155,19 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     if (wasSkipped) await session(ctx).run(Belay.use((belay) => belay.skipCall(entry.call)));
   });
 
-  pi.on("message_end", ({ message }) => {
+  pi.on("message_end", async ({ message }, ctx) => {
     if (message.role === "assistant") tracked = [];
     if (message.role !== "toolResult") return undefined;
     const [entry] = withId(message.toolCallId);
     tracked = tracked.filter((other) => other !== entry);
-    return entry?.mark === undefined ? undefined : { message: marks.attach(message, entry.mark) };
+    if (entry?.mark === undefined) return undefined;
+    const { mark, text = "" } = entry;
+    // An extension that handles the result after us may have masked or cut it.
+    const sent = textOf(message.content);
+    const narrowed = sent.includes(text)
+      ? mark
+      : await session(ctx).run(Freshness.use((one) => one.narrow(mark, sent)));
+    return narrowed && { message: marks.attach(message, narrowed) };
   });
 
   afterResults(pi, async (ctx, tools) => {

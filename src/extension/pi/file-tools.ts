@@ -1,21 +1,42 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+// Asks pi's own file tools what they would do, by running them on operations that change nothing.
+import { lstat } from "node:fs/promises";
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import { applyExactEdits } from "../../domain/call/exact-edit.ts";
+import { fromNative } from "../../layers/node/native-path.ts";
 import type { ApplyEdit } from "../../services/pipeline/open-call.ts";
 import type { Host } from "./host.ts";
 
+const tryOut = ({ execute }: Pick<ToolDefinition<never>, "execute">, input: unknown): Promise<unknown> =>
+  // The real call fails in the same way, and says why.
+  Promise.resolve(Reflect.apply(execute, undefined, ["dry-run", input])).catch(() => undefined);
+
 /**
- * Makes pi run a message that holds an edit or a write call by call, so that each check sees what the calls before
- * it did. A tool that another extension owns is left to it.
+ * The file that pi's `tool` opens for a path. The rules differ between its tools and its releases: 1.10 drops a leading
+ * `@`, while 1.11 keeps it and lets `edit` try other spellings. `undefined` if the tool rejects the path.
  */
-export function runFileToolsInTurn(pi: ExtensionAPI, host: Host, directory: string): void {
-  const builtIn = new Set(
-    pi.getAllTools().flatMap(({ name, sourceInfo }) => (sourceInfo.source === "builtin" ? [name] : [])),
-  );
-  // Without `defaultActive: false`, a tool that the user has disabled would come back.
-  const inTurn = { executionMode: "sequential", defaultActive: false } as const;
-  if (builtIn.has("edit")) pi.registerTool({ ...host.createEditToolDefinition(directory), ...inTurn });
-  if (builtIn.has("write")) pi.registerTool({ ...host.createWriteToolDefinition(directory), ...inTurn });
+export async function pathOpenedBy(
+  host: Pick<Host, "createEditToolDefinition" | "createReadToolDefinition" | "createWriteToolDefinition">,
+  directory: string,
+  tool: string,
+  path: string,
+): Promise<string | undefined> {
+  let opened: string | undefined;
+  const open = (absolute: string): Promise<never> => {
+    opened = absolute;
+    return Promise.reject(new Error("This was only a question."));
+  };
+  // pi tries the next spelling after each that is missing, and reports the first if all are.
+  const access = (absolute: string): Promise<never> => {
+    opened ??= absolute;
+    return lstat(absolute).then(() => open(absolute));
+  };
+  const operations = { access, readFile: open, writeFile: open, mkdir: () => Promise.resolve() };
+  // `grep`, `find` and `ls` look a path up as `read` does.
+  const create = { write: host.createWriteToolDefinition, edit: host.createEditToolDefinition }[tool];
+  const input = { path, content: "", edits: [{ oldText: "a", newText: "b" }] };
+  await tryOut((create ?? host.createReadToolDefinition)(directory, { operations }), input);
+  return opened && fromNative(opened);
 }
 
 /** What pi's edit makes of a text. Where all matches exactly and no CR is about, that is a plain replacement. */
@@ -46,13 +67,8 @@ function dryRun(
           writeFile: (_, content) => Promise.resolve(void (written = content)),
         },
       });
-      try {
-        // Under its own name the dry run would wait for the file's lock, which a running edit may hold.
-        const edit = tool.prepareArguments?.({ ...input, path: "." });
-        if (edit !== undefined) await Reflect.apply(tool.execute.bind(tool), undefined, ["dry-run", edit]);
-      } catch {
-        // The real edit fails in the same way, and says why.
-      }
+      // Under its own name the dry run would wait for the file's lock, which a running edit may hold.
+      await tryOut(tool, tool.prepareArguments?.({ ...input, path: "." }));
       return written;
     });
 }

@@ -1,11 +1,21 @@
-import type { createEditToolDefinition, createWriteToolDefinition, renderDiff } from "@earendil-works/pi-coding-agent";
+import type { registerSessionResourceCleanup } from "@earendil-works/pi-ai";
+import type {
+  createBashToolDefinition,
+  createEditToolDefinition,
+  createReadToolDefinition,
+  createWriteToolDefinition,
+  renderDiff,
+} from "@earendil-works/pi-coding-agent";
 import type { decodeKittyPrintable, matchesKey, Text, visibleWidth } from "@earendil-works/pi-tui";
 
 /** The values that we need from pi's packages, which only the entry file can import. */
 export interface Host {
   readonly version: string;
   readonly agentDirectory: string;
+  readonly registerSessionResourceCleanup: typeof registerSessionResourceCleanup;
+  readonly createBashToolDefinition: typeof createBashToolDefinition;
   readonly createEditToolDefinition: typeof createEditToolDefinition;
+  readonly createReadToolDefinition: typeof createReadToolDefinition;
   readonly createWriteToolDefinition: typeof createWriteToolDefinition;
   readonly renderDiff: typeof renderDiff;
   readonly decodeKittyPrintable: typeof decodeKittyPrintable;

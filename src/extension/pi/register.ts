@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect";
 import { checkNeighbours } from "../../services/commands/startup-warnings.ts";
 import { watchCalls } from "./calls.ts";
 import { registerCommands } from "./commands.ts";
-import { runFileToolsInTurn } from "./file-tools.ts";
 import type { Host } from "./host.ts";
 import { registerRenderers } from "./renderers.ts";
 import { watchRuns } from "./runs.ts";
@@ -36,8 +35,6 @@ export function register(pi: ExtensionAPI, host: Host): void {
       () => [],
     );
     runSoon(Effect.flatMap(loaded, (sources) => checkNeighbours(host.version, sources)));
-    // pi must have these tools before it lists them to a model. Only a failure can wait.
-    runSoon(Effect.runSyncExit(Effect.sync(() => runFileToolsInTurn(pi, host, ctx.cwd))));
   });
   pi.on("session_shutdown", () => current?.close());
 

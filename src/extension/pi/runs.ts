@@ -9,6 +9,7 @@ import { Rules } from "../../services/rules/rules.ts";
 import type { SessionOf } from "./session.ts";
 import {
   contextFilesIn,
+  makeMarks,
   type Marks,
   marksEverIn,
   NOTE_MESSAGE,
@@ -23,7 +24,7 @@ import { announceRun } from "./subagents.ts";
 export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks): void {
   // pi tells an extension which context files it has loaded, but not that it was asked to load none.
   const isDeclined = process.argv.some((word) => word === "--no-context-files" || word === "-nc");
-  const restore = (ctx: ExtensionContext): Effect.Effect<void, never, ModelContext | Rules> =>
+  const restore = (ctx: ExtensionContext): Effect.Effect<void, never, Freshness | ModelContext | Rules> =>
     Effect.gen(function* () {
       const context = yield* ModelContext;
       const rules = yield* Rules;
@@ -31,7 +32,8 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks)
       if (isDeclined) rules.declineLaunchContext();
       rules.restoreContext(contextFilesIn(branch));
       context.restoreHistory(marksEverIn(branch));
-      context.see(marks.read(ctx.sessionManager.buildSessionProjection().messages));
+      // These are the stored messages. What other extensions make of them on the way is checked at the next request.
+      context.see(yield* makeMarks().read(ctx.sessionManager.buildSessionProjection().messages));
     });
   pi.on("session_start", (_, ctx) => session(ctx).runSoon(restore(ctx)));
   pi.on("session_tree", (_, ctx) => session(ctx).run(restore(ctx)));
@@ -46,7 +48,11 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks)
 
   // This event shows what the model is really sent, after other extensions have pruned it.
   pi.on("context_with_system", async ({ messages }, ctx) => {
-    const turn = Belay.use((belay) => Effect.andThen(belay.beginTurn(marks.read(messages)), belay.isLooping));
+    const turn = Effect.gen(function* () {
+      const belay = yield* Belay;
+      yield* belay.beginTurn(yield* marks.read(messages));
+      return yield* belay.isLooping;
+    });
     if ((await session(ctx).run(turn)) === true) ctx.abort();
   });
 }

@@ -8,6 +8,7 @@ import * as Layer from "effect/Layer";
 import * as Logger from "effect/Logger";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as References from "effect/References";
+import * as Result from "effect/Result";
 import { nodeServices } from "../../layers/node/belay.ts";
 import type { NodeFoundation } from "../../layers/node/foundation.ts";
 import type { AllParts } from "../../services/layer.ts";
@@ -33,6 +34,9 @@ export interface Session {
 const SOON_MS = 100;
 
 export type SessionOf = (ctx: ExtensionContext) => Session;
+
+/** Two sessions of one process may have opened the same conversation. The context of a disposed one throws. */
+const isStale = (ctx: ExtensionContext): boolean => Result.isFailure(Result.try(() => ctx.cwd));
 
 export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: () => string): Session {
   const screen = screenOf(ctx, host);
@@ -86,15 +90,23 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
     return runNow(work, signal);
   };
 
+  const close = (): Promise<void> => {
+    isOpen = false;
+    stopListening();
+    return runtime.dispose();
+  };
+  // A program that embeds pi calls `dispose()`, which raises no `session_shutdown`.
+  const sessionId = ctx.sessionManager.getSessionId();
+  const stopListening = host.registerSessionResourceCleanup((id) => {
+    if (id === sessionId && isStale(ctx)) void close();
+  });
+
   return {
     screen,
+    close,
     run,
     runSoon: (work) => {
       if (waiting.push(work) === 1) setTimeout(() => void run(Effect.void), SOON_MS).unref();
-    },
-    close: () => {
-      isOpen = false;
-      return runtime.dispose();
     },
   };
 }

@@ -1,14 +1,17 @@
 // What we keep in pi's session files. Every later release must read it.
+import { crc32 } from "node:zlib";
 import type { ContextEvent, SessionEntry } from "@earendil-works/pi-coding-agent";
+import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
 import { Lru } from "../../domain/lru.ts";
 import { isMark, type Mark } from "../../domain/call/mark.ts";
+import { Freshness } from "../../services/freshness/freshness.ts";
 
 export type Message = ContextEvent["messages"][number];
 type ToolResultMessage = Extract<Message, { role: "toolResult" }>;
-type StoredMark = Mark & { readonly shape?: unknown };
+type StoredMark = Mark & { readonly shape?: unknown; readonly sum?: unknown };
 type Content = string | ReadonlyArray<{ readonly type: string; readonly text?: string }>;
 
 export const RUN_ENTRY = "belay-run";
@@ -63,7 +66,11 @@ export function withMark(details: unknown, mark: Mark, content: Content): unknow
   return Predicate.isObject(others) ? { ...others, belay: encode(mark, content) } : details;
 }
 
-const encode = (mark: Mark, content: Content): string => JSON.stringify({ ...mark, shape: shapeOf(content) });
+/** Unlike the shape, it tells `PASSWORD=abc` from `PASSWORD=***`. It is worked out once for each message. */
+const sumOf = (content: Content): number => crc32(textOf(content));
+
+const encode = (mark: Mark, content: Content): string =>
+  JSON.stringify({ ...mark, shape: shapeOf(content), sum: sumOf(content) });
 
 function encodedIn(details: unknown): string | undefined {
   return Predicate.hasProperty(details, "belay") && typeof details.belay === "string" ? details.belay : undefined;
@@ -96,42 +103,61 @@ export interface Marks {
   /** Gives the result with its mark. */
   attach(result: ToolResultMessage, mark: Mark): ToolResultMessage;
   /** The marks whose messages still say what they said. */
-  read(messages: ReadonlyArray<Message>): ReadonlyArray<Mark>;
+  read(messages: ReadonlyArray<Message>): Effect.Effect<ReadonlyArray<Mark>, never, Freshness>;
+}
+
+/** A message as it was first sent to the model, and what that told. */
+interface FirstSent {
+  readonly shape: number;
+  readonly mark: Mark;
 }
 
 /**
- * Another extension may reshape a result before the model first sees it, and that first form counts too. It may also
- * leave no room in `details`, or replace them, so recent marks have a spare. Otherwise no read could ever be enough.
+ * Another extension may mask or reshape a result on its way to the model, and the form in which it is first sent counts
+ * for what it still shows. It may also leave no room in `details`, or replace them, so recent marks have a spare.
+ * Otherwise no read could ever be enough.
  */
 export function makeMarks(): Marks {
-  const firstShapes = new Map<unknown, number>();
+  const reshaped = new Map<string, FirstSent>();
   const spares = new Lru<string, string>(MOST_SPARES);
   /** By place in the context, where most messages stay from one request to the next. */
-  const decoded = new Array<{ readonly text: string; readonly mark: StoredMark | undefined } | undefined>();
+  const checked = new Array<
+    { readonly text: string; readonly shape: number; readonly mark: Mark | undefined } | undefined
+  >();
   const nameOf = ({ toolCallId, timestamp }: ToolResultMessage): string => `${timestamp} ${toolCallId}`;
+
+  const check = Effect.fnUntraced(function* (text: string, content: Content, isNew: boolean) {
+    const [mark, shape] = [decode(text), shapeOf(content)];
+    if (mark === undefined) return undefined;
+    // Marks from before 0.3 have no sum.
+    if (shape === mark.shape && (mark.sum === undefined || mark.sum === sumOf(content))) return mark;
+    if (isNew) reshaped.set(text, { shape, mark: yield* (yield* Freshness).narrow(mark, textOf(content)) });
+    const first = reshaped.get(text);
+    return first?.shape === shape ? first.mark : undefined;
+  });
+
   return {
     attach: (result, mark) => {
       spares.set(nameOf(result), encode(mark, result.content));
       return Object.assign({ ...result }, { details: withMark(result.details, mark, result.content) });
     },
-    read: (messages) => {
+    read: Effect.fnUntraced(function* (messages) {
       const marks: Array<Mark> = [];
       const lastAnswer = messages.findLastIndex(({ role }) => role === "assistant");
-      decoded.length = messages.length;
+      checked.length = messages.length;
       for (let index = 0; index < messages.length; index++) {
         const message = messages[index];
         if (message?.role !== "toolResult" && message?.role !== "custom" && message?.role !== "user") continue;
         const details = "details" in message ? message.details : undefined;
         const text = encodedIn(details) ?? (message.role === "toolResult" ? spares.get(nameOf(message)) : undefined);
         if (text === undefined) continue;
-        const known = decoded[index];
-        const { mark } = known?.text === text ? known : (decoded[index] = { text, mark: decode(text) });
-        if (mark === undefined) continue;
         const shape = shapeOf(message.content);
-        if (shape !== mark.shape && index > lastAnswer) firstShapes.set(mark.shape, shape);
-        if (shape === mark.shape || shape === firstShapes.get(mark.shape)) marks.push(mark);
+        let known = checked[index];
+        if (known?.text !== text || known.shape !== shape)
+          known = checked[index] = { text, shape, mark: yield* check(text, message.content, index > lastAnswer) };
+        if (known.mark !== undefined) marks.push(known.mark);
       }
       return marks;
-    },
+    }),
   };
 }

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import { oldPiWarning, replacedWarning } from "../../domain/commands/startup-warnings.ts";
+import { oldPiWarning, replacedWarning, rtkHookWarning } from "../../domain/commands/startup-warnings.ts";
 import { child, parent } from "../../domain/paths/paths.ts";
 import { toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
@@ -8,7 +8,7 @@ import { listOrNone } from "../project/peek.ts";
 import { Project } from "../project/project.ts";
 import { Warnings } from "../session/warnings.ts";
 
-/** Warns of an old pi, of a replaced extension that is loaded too, and, once ever, of pi-edit-guard's own files. */
+/** Warns of an old pi, of a replaced extension or rtk's hook that is loaded too, and, once ever, of pi-edit-guard's own files. */
 export const checkNeighbours: (
   piVersion: string,
   loaded: ReadonlyArray<string>,
@@ -34,7 +34,8 @@ export const checkNeighbours: (
         inFolders.push(name);
     }
   }
-  for (const text of [oldPiWarning(piVersion), replacedWarning([...loaded, ...inFolders])]) {
+  const sources = [...loaded, ...inFolders];
+  for (const text of [oldPiWarning(piVersion), replacedWarning(sources), rtkHookWarning(sources)]) {
     if (text !== undefined) yield* warnings.once(text);
   }
 

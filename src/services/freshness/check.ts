@@ -1,15 +1,20 @@
 // Whether a call may change its file, and what it is told if not.
 import * as Effect from "effect/Effect";
-import { oldTextsOf } from "../../domain/call/exact-edit.ts";
-import type { NumberedCall } from "../../domain/call/tool-call.ts";
+import { replacementsIn } from "../../domain/call/shape.ts";
+import type { NumberedCall, Target } from "../../domain/call/tool-call.ts";
 import { difference } from "../../domain/freshness/difference.ts";
-import { linesAimedAt, linesChanged } from "../../domain/freshness/edits.ts";
+import { isUtf8, linesAimedAt, linesChanged, losesBytes } from "../../domain/freshness/edits.ts";
 import { belief, type Change, isAllOpen, judge } from "../../domain/freshness/judge.ts";
 import { GONE, type KnownAt } from "../../domain/freshness/knowledge.ts";
 import * as Refusals from "../../domain/freshness/refusals.ts";
 import { countLines } from "../../domain/freshness/shown.ts";
+import { isWithin } from "../../domain/paths/paths.ts";
+import { isInGitDirectory, isNamedLikeSecret } from "../../domain/paths/secrets.ts";
 import { fromBytes } from "../../domain/text/text.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
+import { type FileError, Files } from "../ports/files.ts";
+import { Git } from "../ports/git.ts";
+import { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
 import type { HostTraits } from "../session/host.ts";
 import { type Content, Contents } from "./contents.ts";
@@ -21,12 +26,34 @@ interface Refusal {
   readonly tells?: Observation;
 }
 
-type Verdict = Effect.Effect<Refusal | undefined, never, Checkpoints | Contents | Ledger | Project>;
+export type CheckNeeds = Checkpoints | Contents | Files | Git | Ledger | Project | ProjectFiles;
+type Verdict = Effect.Effect<Refusal | undefined, FileError, CheckNeeds>;
 
 export interface CheckedCall extends NumberedCall {
   /** The text that the call makes of a file's text, if that can be told. */
   readonly applyEdit: (text: string) => Effect.Effect<string | undefined>;
 }
+
+const editedText = ({ action, applyEdit }: CheckedCall, text: string): Effect.Effect<string | undefined> =>
+  action._tag === "Edit" && action.apply !== undefined ? Effect.succeed(action.apply(text)) : applyEdit(text);
+
+/** Tools read and write UTF-8, so an edit of one line destroys the accents of a Latin-1 file on all of them. */
+const destroysBytes = Effect.fnUntraced(function* (call: CheckedCall, path: string, now: Content, host: HostTraits) {
+  const { action } = call;
+  if (action._tag === "Write" ? !losesBytes(action.content) : action._tag !== "Edit") return false;
+  const bytes = now.bytes ?? (yield* (yield* Files).read(path));
+  // Claude Code keeps a file that starts with the mark of UTF-16 as it is.
+  if (isUtf8(bytes) || (!host.isPi && action._tag === "Edit" && bytes[0] === 0xff && bytes[1] === 0xfe)) return false;
+  return action._tag === "Write" || losesBytes(yield* editedText(call, fromBytes(bytes)));
+});
+
+/** The user may have just typed a key into a file that is not the project's to share, such as an ignored `.env`. */
+const mayBeQuoted = Effect.fnUntraced(function* ({ path, named }: Target) {
+  const { root, repository } = yield* Project;
+  const top = repository ?? root;
+  if (!isWithin(top, path) || isInGitDirectory(top, path) || [path, named].some(isNamedLikeSecret)) return false;
+  return !(yield* (yield* ProjectFiles).isIgnoredFile(path));
+});
 
 /** An edit aims at its old texts. One that has none, such as a patch, aims at the lines that it changes. */
 const changeOf = Effect.fnUntraced(function* (
@@ -37,10 +64,11 @@ const changeOf = Effect.fnUntraced(function* (
   if (action._tag === "Write") return { _tag: "Write", lines: bytes === undefined ? Infinity : countLines(bytes) };
   if (action._tag !== "Edit" || bytes === undefined) return { _tag: "Edit", aim: undefined };
   const text = fromBytes(bytes);
-  const oldTexts = does?._tag === "Edit" ? does.replacements?.map(({ oldText }) => oldText) : oldTextsOf(input);
+  const replacements = does?._tag === "Edit" ? does.replacements : replacementsIn(input);
+  const oldTexts = replacements?.map(({ oldText }) => oldText);
   const aim = oldTexts && linesAimedAt(text, oldTexts);
   if (aim !== undefined) return { _tag: "Edit", aim };
-  const edited = action.apply === undefined ? yield* call.applyEdit(text) : action.apply(text);
+  const edited = yield* editedText(call, text);
   return { _tag: "Edit", aim: edited === undefined ? undefined : linesChanged(text, edited) };
 });
 
@@ -54,37 +82,33 @@ export const checkMissing: (call: NumberedCall, path: string) => Verdict = Effec
   return { reason, tells: { path, id: GONE, seen: [], isOwn: false } };
 });
 
-/** With the diff, where that is small and lets the retry pass. */
-const refuseChanged = Effect.fnUntraced(function* (
-  call: NumberedCall,
-  path: string,
-  now: Content,
-  last: KnownAt,
-  wanted: Change,
-) {
+/** With the diff, where that is small, and the model has seen all that the file held before. */
+const refuseChanged = Effect.fnUntraced(function* (call: NumberedCall, target: Target, now: Content, last: KnownAt) {
+  const { path } = target;
   const { id, bytes } = now;
   const file = (yield* Project).show(path);
   const withoutDiff = { reason: Refusals.changedRefusal(file, last.call, undefined) };
   const before = yield* (yield* Contents).recall(last.id);
-  const change = before && bytes && difference(fromBytes(before), fromBytes(bytes));
-  const diff = change?.small();
-  if (change === undefined || diff === undefined) return withoutDiff;
-
+  if (before === undefined || bytes === undefined) return withoutDiff;
   const known = (yield* Ledger).known(path, call);
-  const wasAllOpen = isAllOpen(known.slice(0, known.indexOf(last) + 1), last.id);
-  const from = { id: last.id, splices: change.splices };
-  const tells = { path, id, seen: change.added, ...(wasAllOpen ? {} : { open: [] }), from, isOwn: false };
-  const retry = judge([...known, { ...tells, call: call.number }], id, wanted);
-  if (retry._tag === "Unshown" && retry.lines.length > 0) return withoutDiff;
+  const wholeBefore = { _tag: "Write", lines: countLines(before) } as const;
+  if (judge(known.slice(0, known.indexOf(last) + 1), last.id, wholeBefore)._tag !== "Fresh") return withoutDiff;
+  const change = difference(fromBytes(before), fromBytes(bytes));
+  const diff = change.small();
+  if (diff === undefined || !(yield* mayBeQuoted(target))) return withoutDiff;
+  const tells = { path, id, seen: change.added, from: { id: last.id, splices: change.splices }, isOwn: false };
   return { reason: Refusals.changedRefusal(file, last.call, { diff }), tells };
 });
 
-export const checkExisting: (call: CheckedCall, path: string, now: Content, host: HostTraits) => Verdict =
-  Effect.fnUntraced(function* (call, path, now, { isPi, refusesStaleFiles }) {
+export const checkExisting: (call: CheckedCall, target: Target, now: Content, host: HostTraits) => Verdict =
+  Effect.fnUntraced(function* (call, target, now, host) {
+    const { path } = target;
+    const { isPi, refusesStaleFiles } = host;
     const { id, bytes } = now;
     const ledger = yield* Ledger;
     const file = (yield* Project).show(path);
     if (call.action._tag === "Write" && bytes === undefined) return { reason: Refusals.hugeRefusal(file, isPi) };
+    if (yield* destroysBytes(call, path, now, host)) return { reason: Refusals.encodingRefusal(file) };
     const known = ledger.known(path, call);
     if (call.action._tag !== "Write" && isAllOpen(known, id)) return undefined;
     const change = yield* changeOf(call, bytes);
@@ -105,6 +129,6 @@ export const checkExisting: (call: CheckedCall, path: string, now: Content, host
       case "Changed":
         if (refusesStaleFiles === true) return undefined;
         if (isOnItsWay) return { reason: Refusals.changedRefusal(file, verdict.known.call, "on its way") };
-        return yield* refuseChanged(call, path, now, verdict.known, change);
+        return yield* refuseChanged(call, target, now, verdict.known);
     }
   });

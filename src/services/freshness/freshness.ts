@@ -11,21 +11,24 @@ import {
   writtenTarget,
 } from "../../domain/call/tool-call.ts";
 import { isAllOpen } from "../../domain/freshness/judge.ts";
-import { damageNotices } from "../../domain/freshness/refusals.ts";
+import { isKnowledge } from "../../domain/freshness/knowledge.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
+import { Git } from "../ports/git.ts";
 import type { Hasher } from "../ports/hasher.ts";
-import { User } from "../ports/user.ts";
+import { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { Host } from "../session/host.ts";
 import type { ModelContext } from "../session/model-context.ts";
-import { type CheckedCall, checkExisting, checkMissing } from "./check.ts";
+import { type CheckedCall, type CheckNeeds, checkExisting, checkMissing } from "./check.ts";
 import { Contents } from "./contents.ts";
 import { type Learned, Ledger } from "./ledger.ts";
 import { attachedTo, type Baseline, editedPath, observe, type ObserveNeeds } from "./observe.ts";
 import { watch } from "./own-changes.ts";
+import { stillShownBy } from "./printed.ts";
+import { knowledgeOfTwin } from "./twins.ts";
 
 export type { Learned };
 
@@ -35,14 +38,19 @@ export class Freshness extends Context.Service<
   {
     baseline(call: NumberedCall): Effect.Effect<Baseline, FileError>;
     /** The refusal of a call that would change a file which the model does not know. */
-    check(call: CheckedCall, baseline: Baseline): Effect.Effect<(Learned & { readonly reason: string }) | undefined>;
-    /** `recorded` is what checkpoints saw the call change. A `notice` is for the model; the user has been told. */
+    check(
+      call: CheckedCall,
+      baseline: Baseline,
+    ): Effect.Effect<(Learned & { readonly reason: string }) | undefined, FileError>;
+    /** `recorded` is what checkpoints saw the call change. */
     learn(
       call: NumberedCall,
       baseline: Baseline,
       result: ToolResult,
       recorded: ReadonlyArray<ContentChange>,
-    ): Effect.Effect<Learned & { readonly notice?: string }, FileError>;
+    ): Effect.Effect<Learned, FileError>;
+    /** For a result that was masked or cut after `learn`: its mark without the lines that `text` no longer shows. */
+    narrow(mark: Mark, text: string): Effect.Effect<Mark>;
     /** The mark of a prompt that has files attached. */
     markOfPrompt(prompt: string): Effect.Effect<Mark | undefined>;
     /** The id of a file's content, and whether the model may edit all of that content or is about to. */
@@ -55,7 +63,7 @@ export class Freshness extends Context.Service<
   static readonly layer: Layer.Layer<
     Freshness,
     never,
-    Checkpoints | Environment | Files | Hasher | ModelContext | Project | Settings | User
+    Checkpoints | Environment | Files | Git | Hasher | ModelContext | Project | ProjectFiles | Settings
   > = Layer.effect(
     Freshness,
     Effect.suspend(() => make),
@@ -67,12 +75,10 @@ const make = Effect.gen(function* () {
   const files = yield* Files;
   const host = yield* Host;
   const ledger = yield* Ledger;
-  const project = yield* Project;
   const settings = yield* Settings;
-  const user = yield* User;
   // Only these: the tracer and the parent span stay those of the caller.
-  const needed = Context.pick(Checkpoints, Contents, Environment, Files, Ledger, Project, Settings);
-  const provided = Effect.provideContext(needed(yield* Effect.context<Checkpoints | ObserveNeeds>()));
+  const needed = Context.pick(Checkpoints, Contents, Environment, Files, Git, Ledger, Project, ProjectFiles, Settings);
+  const provided = Effect.provideContext(needed(yield* Effect.context<CheckNeeds | ObserveNeeds>()));
   const counts = { checked: 0, blocked: 0 };
 
   return Freshness.of({
@@ -82,28 +88,36 @@ const make = Effect.gen(function* () {
         return { info: yield* Effect.orElseSucceed(files.stat(action.path), () => undefined) };
       const target = writtenTarget(action);
       const content = target && (yield* contents.now(target.path));
+      const twins =
+        content && !settings.config.freshness.strict
+          ? yield* provided(knowledgeOfTwin(call, target.path, content))
+          : [];
+      const ofTwin = ledger.record(call, twins).knowledge;
       const known = target === undefined ? [] : ledger.known(target.path, call);
       const isLimited = content !== undefined && known.at(-1)?.id === content.id && !isAllOpen(known, content.id);
       const isWatched = action._tag === "Patch" || (mayChangeAnything(call) && editedPath(call) === undefined);
-      return { content, isLimited, watched: isWatched ? yield* provided(watch(call)) : undefined };
+      return { content, isLimited, ofTwin, watched: isWatched ? yield* provided(watch(call)) : undefined };
     }),
     check: Effect.fnUntraced(function* (call, { content }) {
-      const path = writtenTarget(call.action)?.path;
-      if (path === undefined) return undefined;
-      const refusal = yield* provided(content ? checkExisting(call, path, content, host) : checkMissing(call, path));
+      const target = writtenTarget(call.action);
+      if (target === undefined) return undefined;
+      const refusal = yield* provided(
+        content ? checkExisting(call, target, content, host) : checkMissing(call, target.path),
+      );
       if (content !== undefined || refusal !== undefined) counts.checked++;
       if (refusal === undefined) return undefined;
       counts.blocked++;
       return { reason: refusal.reason, ...ledger.record(call, refusal.tells === undefined ? [] : [refusal.tells]) };
     }),
     learn: Effect.fnUntraced(function* (call, baseline, result, recorded) {
-      const { observations, damaged = [] } = yield* provided(observe(call, baseline, result, recorded));
-      const learned = ledger.record(call, observations);
-      const path = editedPath(call);
-      if (path === undefined || damaged.length === 0 || !settings.isOn("freshness")) return learned;
-      const notices = damageNotices(project.show(path), damaged, settings.isOn("snapshots"));
-      yield* user.warn(notices.user);
-      return { ...learned, notice: notices.model };
+      const { knowledge, isNews } = ledger.record(call, yield* provided(observe(call, baseline, result, recorded)));
+      return { knowledge: [...(baseline.ofTwin ?? []), ...knowledge], isNews };
+    }),
+    narrow: Effect.fnUntraced(function* ({ call, files: known = [], rules = [] }, text) {
+      const left = yield* Effect.forEach(known.filter(isKnowledge), (one) =>
+        ledger.isFromText(call ?? 0, one) ? provided(stillShownBy(text, one)) : Effect.succeed([one]),
+      );
+      return makeMark(call, left.flat(), rules);
     }),
     markOfPrompt: (prompt) =>
       Effect.map(provided(attachedTo(prompt)), (attached) => {

@@ -36,6 +36,8 @@ export class Ledger extends Context.Service<
     /** The files that either holds, the one heard of last at the end. */
     paths(): ReadonlyArray<string>;
     record(call: NumberedCall, observations: ReadonlyArray<Observation>): Learned;
+    /** Whether the model has this knowledge, of a call of its current message, only from the text of the result. */
+    isFromText(call: number, known: Knowledge): boolean;
     /** Whether a script of an earlier message found the file gone, since this knowledge of it. */
     wasMissedByScript(known: KnownAt): boolean;
     beginTurn(): void;
@@ -83,6 +85,8 @@ const make = Effect.gen(function* () {
       if (script !== undefined) return { knowledge: [], isNews: false };
       return { knowledge: observations.map((observation) => Struct.omit(observation, ["isOwn"])), isNews };
     },
+    isFromText: (call, { path, id }) =>
+      !recent.some((known) => known.isOwn && known.call === call && known.path === path && known.id === id),
     wasMissedByScript: ({ path, call }) => (missedByScripts.get(path) ?? -1) > call,
     beginTurn: () => {
       for (const { path, id, call, script } of recent)

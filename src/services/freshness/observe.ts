@@ -2,12 +2,11 @@
 import * as Effect from "effect/Effect";
 import type { Action, ContentChange, NumberedCall, ToolResult } from "../../domain/call/tool-call.ts";
 import type { Lines } from "../../domain/call/host-call.ts";
+import { possiblePaths } from "../../domain/call/shape.ts";
+import { resolveToolPath } from "../../domain/call/tool-path.ts";
 import { difference } from "../../domain/freshness/difference.ts";
-import { damagedLines } from "../../domain/freshness/edits.ts";
-
-import { GONE } from "../../domain/freshness/knowledge.ts";
+import { GONE, type Knowledge } from "../../domain/freshness/knowledge.ts";
 import { directoriesOf, pathsOf } from "../../domain/freshness/output-names.ts";
-import type { Range } from "../../domain/freshness/ranges.ts";
 import {
   attachedPaths,
   countLines,
@@ -34,17 +33,13 @@ export interface Baseline {
   readonly content?: Content | undefined;
   /** Only some lines of `content` were open to an edit. */
   readonly isLimited?: boolean | undefined;
+  /** What the model knows of the file through another with the same bytes. */
+  readonly ofTwin?: ReadonlyArray<Knowledge> | undefined;
   readonly watched?: Watched | undefined;
 }
 
 export type ObserveNeeds = Contents | Environment | Files | Ledger | Project | Settings;
 type Observations = Effect.Effect<ReadonlyArray<Observation>, FileError, ObserveNeeds>;
-
-interface Observed {
-  readonly observations: ReadonlyArray<Observation>;
-  /** The lines of its file that an edit has harmed. */
-  readonly damaged?: ReadonlyArray<Range>;
-}
 
 const whole = (path: string, id: string, bytes: Uint8Array, isOwn: boolean): Observation => ({
   path,
@@ -84,10 +79,10 @@ const read = (
     if (now === undefined) return [];
     if (now.bytes === undefined) return [{ path, id: now.id, seen: [], isOwn: false }];
     const undisturbed = info?.size === now.info.size && info.modifiedAt === now.info.modifiedAt;
-    const shown = lines
+    const seen = lines
       ? linesAsTold(now.bytes, lines, undisturbed)
       : linesShownByRead(now.bytes, { offset: input["offset"], limit: input["limit"], text, undisturbed });
-    return shown === undefined ? [] : [{ path, id: now.id, seen: [shown], isOwn: false }];
+    return seen === undefined ? [] : [{ path, id: now.id, seen, isOwn: false }];
   });
 
 /** A read that finds a known file missing has told the model so. */
@@ -96,24 +91,32 @@ const failedRead: (call: NumberedCall, path: string) => Observations = Effect.fn
   return isKnown && (yield* peek(yield* Files, path)) === undefined ? [{ path, id: GONE, seen: [], isOwn: false }] : [];
 });
 
-const edit = Effect.fnUntraced(function* (
-  path: string,
-  { content: before, isLimited }: Baseline,
-): Effect.fn.Return<Observed, FileError, ObserveNeeds> {
+/** A write that left this file as it was went to another spelling of the path, or to another machine. */
+const write: (path: string, content: string, baseline: Baseline) => Observations = Effect.fnUntraced(function* (
+  path,
+  content,
+  { content: before },
+) {
+  const contents = yield* Contents;
+  const bytes = toBytes(content);
+  const id = contents.remember(bytes);
+  const info = yield* peek(yield* Files, path);
+  const isUntouched = info?.size === before?.info.size && info?.modifiedAt === before?.info.modifiedAt;
+  const isMissed = isUntouched && (yield* contents.now(path))?.id !== id;
+  return isMissed ? [] : [whole(path, id, bytes, true)];
+});
+
+const edit: (path: string, baseline: Baseline) => Observations = Effect.fnUntraced(function* (
+  path,
+  { content: before, isLimited },
+) {
   const now = yield* contentAt(path);
-  if (now === undefined) return { observations: [] };
+  if (now === undefined) return [];
   const { id } = now;
-  if (now.bytes === undefined || before?.bytes === undefined)
-    return { observations: [{ path, id, seen: [], isOwn: true }] };
+  if (now.bytes === undefined || before?.bytes === undefined) return [{ path, id, seen: [], isOwn: true }];
   const { splices, added } = difference(fromBytes(before.bytes), fromBytes(now.bytes));
   const seen = before.bytes.length === 0 ? added : [];
-
-  return {
-    observations: [
-      { path, id, seen, ...(isLimited ? { open: added } : {}), from: { id: before.id, splices }, isOwn: true },
-    ],
-    damaged: damagedLines(before.bytes, now.bytes, splices),
-  };
+  return [{ path, id, seen, ...(isLimited ? { open: added } : {}), from: { id: before.id, splices }, isOwn: true }];
 });
 
 const shell: (action: Extract<Action, { _tag: "Shell" }>, output: string) => Observations = Effect.fnUntraced(
@@ -141,12 +144,17 @@ const shell: (action: Extract<Action, { _tag: "Shell" }>, output: string) => Obs
   },
 );
 
-/** A search names what it finds from the place that it searched, or from where the agent works. */
-const search: (path: string | undefined, output: string) => Observations = Effect.fnUntraced(function* (path, output) {
-  const { launchDirectory } = yield* Environment;
-  if (path === undefined) return yield* shownBy({ output, named: [], directories: [launchDirectory] });
+/** A search names what it finds from the place that it searched. */
+const search: (path: string, output: string) => Observations = Effect.fnUntraced(function* (path, output) {
   const isFile = (yield* peek(yield* Files, path))?.kind === "file";
   return yield* shownBy({ output, named: isFile ? [path] : [], directories: [isFile ? parent(path) : path] });
+});
+
+/** Another extension's tool may show any file that its input or its output names. */
+const other: (call: NumberedCall, output: string) => Observations = Effect.fnUntraced(function* ({ input }, output) {
+  const environment = yield* Environment;
+  const named = possiblePaths(input).map((path) => resolveToolPath(path, environment));
+  return yield* shownBy({ output, named, directories: [environment.launchDirectory] });
 });
 
 /** All but an edit's. */
@@ -157,14 +165,12 @@ function taughtBy(call: NumberedCall, baseline: Baseline, { text, isError, lines
   switch (action._tag) {
     case "Read":
       return read(call, action.path, baseline, text, lines ?? action.lines);
-    case "Write": {
-      const bytes = toBytes(action.content);
-      return Contents.useSync((contents) => [whole(action.path, contents.remember(bytes), bytes, true)]);
-    }
+    case "Write":
+      return write(action.path, action.content, baseline);
     case "Search":
       return search(action.named, text);
     case "Other":
-      return search(undefined, text);
+      return other(call, text);
     default:
       return Effect.succeed([]);
   }
@@ -181,12 +187,12 @@ export const observe = Effect.fnUntraced(function* (
   baseline: Baseline,
   result: ToolResult,
   recorded: ReadonlyArray<ContentChange>,
-): Effect.fn.Return<Observed, FileError, ObserveNeeds> {
+): Effect.fn.Return<ReadonlyArray<Observation>, FileError, ObserveNeeds> {
   const edited = editedPath(call);
-  if (edited !== undefined) return result.isError ? { observations: [] } : yield* edit(edited, baseline);
+  if (edited !== undefined) return result.isError ? [] : yield* edit(edited, baseline);
   const taught = yield* taughtBy(call, baseline, result);
   const changes = baseline.watched === undefined ? [] : yield* ownChanges(call, baseline.watched, recorded);
   const isWritten = (path: string): boolean =>
     taught.some((known) => known.path === path && known.isOwn && known.open === undefined);
-  return { observations: [...changes.filter(({ path }) => !isWritten(path)), ...taught] };
+  return [...changes.filter(({ path }) => !isWritten(path)), ...taught];
 });

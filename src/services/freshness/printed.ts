@@ -1,11 +1,12 @@
 // Compares a call's output with the files that the call or the output names.
 import * as Effect from "effect/Effect";
+import type { Knowledge } from "../../domain/freshness/knowledge.ts";
 import { linesByName, namesIn, outputLines } from "../../domain/freshness/output-names.ts";
-import { missing, type Range } from "../../domain/freshness/ranges.ts";
+import { missing, type Range, without } from "../../domain/freshness/ranges.ts";
 import { countLines, showsWholeFile } from "../../domain/freshness/shown.ts";
 import { linesShown, printout, type Printout } from "../../domain/freshness/verbatim.ts";
 import { MB } from "../../domain/limits.ts";
-import { resolve } from "../../domain/paths/paths.ts";
+import { baseName, resolve } from "../../domain/paths/paths.ts";
 import { fromBytes } from "../../domain/text/text.ts";
 import { Files } from "../ports/files.ts";
 import { peek, realOrSame } from "../project/peek.ts";
@@ -38,9 +39,16 @@ const candidatesOf = Effect.fnUntraced(function* ({ named, directories }: Printe
   const files = yield* Files;
   const inOutput = directories.length === 0 ? [] : namesIn(lines).slice(0, MOST.lookups);
   const ofCall = named.slice(0, MOST.lookups).map((path) => ({ path, name: undefined }));
+  const pathsCalled = (name: string): ReadonlyArray<string> => {
+    // rtk shortens a long path to `src/.../api/user.ts`.
+    const [, end] = name.split("/.../");
+    return end === undefined
+      ? directories.map((at) => resolve(at, name))
+      : named.filter((path) => path.endsWith(`/${end}`));
+  };
   const wanted = [
     ...ofCall.slice(0, FIRST_NAMED),
-    ...inOutput.flatMap((name) => directories.map((directory) => ({ path: resolve(directory, name), name }))),
+    ...inOutput.flatMap((name) => pathsCalled(name).map((path) => ({ path, name }))),
     ...ofCall.slice(FIRST_NAMED),
   ];
   const found = new Map<string, Candidate>();
@@ -93,4 +101,26 @@ export const shownBy = Effect.fnUntraced(function* (
     found.push({ path, id: contents.remember(bytes), seen, ...(isWhole ? {} : { open }), isOwn: false });
   }
   return found;
+});
+
+/** What is left of some knowledge once the result that gave it has become `output`. */
+export const stillShownBy = Effect.fnUntraced(function* (
+  output: string,
+  known: Knowledge,
+): Effect.fn.Return<ReadonlyArray<Knowledge>, never, Contents> {
+  if (known.seen.length === 0 && known.open === undefined) return [known];
+  const contents = yield* Contents;
+  const now = yield* Effect.orElseSucceed(contents.now(known.path), () => undefined);
+  const bytes = now?.id === known.id ? now.bytes : yield* contents.recall(known.id);
+  if (bytes === undefined) return [];
+  const lines = outputLines(output);
+  const byName = linesByName(lines, new Set(namesIn(lines)));
+  const ofFile = [...byName].flatMap(([name, own]) => (known.path.endsWith(baseName(name)) ? [own] : []));
+  const shown = linesShown(fromBytes(bytes), [lines, ...ofFile].map(printout));
+  const within = (ranges: ReadonlyArray<Range>, others: ReadonlyArray<Range>): ReadonlyArray<Range> =>
+    without(ranges, without(ranges, others));
+  // The diff in a refusal counts only as a whole.
+  if (known.from !== undefined) return without(known.seen, shown.seen).length === 0 ? [known] : [];
+  const open = known.open && within([...known.seen, ...known.open], [...shown.seen, ...shown.open]);
+  return [{ ...known, seen: within(known.seen, shown.seen), ...(open && { open }) }];
 });

@@ -14,6 +14,7 @@ import type { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Review } from "../checkpoints/review/review.ts";
 import { Belay, Subagent } from "../pipeline/belay.ts";
 import { afterCallAndTurn } from "../pipeline/without-turns.ts";
+import { Environment } from "../ports/environment.ts";
 import type { Dialogs } from "../ports/user.ts";
 import { runCommand } from "./commands.ts";
 
@@ -30,13 +31,14 @@ export class Hosted extends Context.Service<
     isIdle(): boolean;
   }
 >()("pi-belay/Hosted") {
-  static layer(dialect: Dialect): Layer.Layer<Hosted, never, Belay | Checkpoints | Review> {
+  static layer(dialect: Dialect): Layer.Layer<Hosted, never, Belay | Checkpoints | Environment | Review> {
     return Layer.effect(Hosted, make(dialect));
   }
 }
 
 const make = Effect.fnUntraced(function* ({ describe }: Dialect) {
   const belay = yield* Belay;
+  const environment = yield* Environment;
   const review = yield* Review;
   const provided = Effect.provideContext(yield* Effect.context<Checkpoints | Review>());
   const asMain = Effect.provideService(Subagent, undefined);
@@ -89,7 +91,7 @@ const make = Effect.fnUntraced(function* ({ describe }: Dialect) {
         isMainAtWork ||= agent === undefined;
         open.set(keyOf(call.id, agent), { call, agent });
         if (!hasBegun) yield* beginRun(UNKNOWN_PROMPT);
-        const verdict = yield* belay.beforeCall({ ...call, does: describe(step) });
+        const verdict = yield* belay.beforeCall({ ...call, does: describe(step, environment) });
         if (verdict._tag === "Allow") return { replace: verdict.replace, keep: runs.at(-1) };
         open.delete(keyOf(call.id, agent));
         return { refusal: verdict.reason, mark: JSON.stringify(verdict.mark) };

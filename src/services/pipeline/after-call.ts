@@ -55,12 +55,9 @@ const learn = Effect.fnUntraced(function* (call: OpenCall, result: ToolResult, r
     call.files,
     Effect.fnUntraced(function* ({ action, baseline }) {
       const learning = freshness.learn({ ...call, action }, baseline, result, recorded);
-      const {
-        knowledge = [],
-        isNews = false,
-        notice,
-      } = (yield* policy.orWarn({ part: "freshness", step: "ledger", call }, learning)) ?? {};
-      return { knowledge, isNews, notice, evident: evidentChanges(action, baseline.content?.id, knowledge) };
+      const { knowledge = [], isNews = false } =
+        (yield* policy.orWarn({ part: "freshness", step: "ledger", call }, learning)) ?? {};
+      return { knowledge, isNews, evident: evidentChanges(action, baseline.content?.id, knowledge) };
     }),
   );
 });
@@ -97,8 +94,11 @@ export const afterCall = Effect.fnUntraced(function* (
         (yield* LoopBreaker).ran(call, result, { changed, isNews }),
       )
     : undefined;
-  const ofRtk = call.rewritten === undefined ? undefined : yield* (yield* Rtk).noteOn(call, call.rewritten, result);
-  const texts = [ofRtk, breach, ...learned.map((one) => one.notice), ...(notices ?? [])];
+  const ofRtk =
+    call.rewritten === undefined || result.isUnreplaced
+      ? undefined
+      : yield* (yield* Rtk).noteOn(call, call.rewritten, result);
+  const texts = [ofRtk, breach, ...(notices ?? [])];
   const notes = texts.flatMap((text) => (text === undefined ? [] : [{ text, keys: [] }]));
   return { deliveries: [...notes, ...call.carried, ...(due === undefined ? [] : [due])], knowledge };
 });

@@ -32,12 +32,13 @@ type Outcome = Refusal | { readonly replace: Record<string, string> };
 const refusalOf = (reason: string | undefined): Refusal | undefined => (reason === undefined ? undefined : { reason });
 
 const loop: Check = Effect.fnUntraced(function* (call) {
-  if (!(yield* Settings).isOn("loop")) return undefined;
+  if (!(yield* Settings).isOn("loop") || call.isRemote) return undefined;
   const check = Effect.map((yield* LoopBreaker).check(call), refusalOf);
   return yield* (yield* Policy).orWarn({ part: "loop", step: "check", call }, check);
 });
 
 const gates: Check = Effect.fnUntraced(function* (call, earlier) {
+  if (call.isRemote) return undefined;
   const files = yield* Files;
   const onDisk = Effect.fnUntraced(function* (path: string) {
     return (yield* files.stat(path)) === undefined ? null : fromBytes(yield* files.read(path));
@@ -62,7 +63,7 @@ const freshnessOf = Effect.fnUntraced(function* (whole: OpenCall, { checked, lea
   const service = yield* Freshness;
   const settings = yield* Settings;
   const call = { ...whole, action: checked };
-  const isGuarded = settings.isOn("freshness") && mustKnowFile(settings.config.freshness.tools, call);
+  const isGuarded = settings.isOn("freshness") && !call.isRemote && mustKnowFile(settings.config.freshness.tools, call);
   const path = isGuarded ? writtenTarget(checked)?.path : undefined;
   let baseline: Baseline = {};
   const check = Effect.flatMap(service.baseline(call), (found) => {

@@ -20,6 +20,7 @@ import { afterCall, closeRecord } from "./after-call.ts";
 import { beforeCall, type Refusal } from "./before-call.ts";
 import type { ApplyEdit, OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
+import { makeRemoteTools } from "./remote-tools.ts";
 import type { YesNeeds } from "./users-yes.ts";
 import { takeCall } from "./take-call.ts";
 import { Rules } from "../rules/rules.ts";
@@ -80,6 +81,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
   const settings = yield* Settings;
   const open = new Map<string, OpenCall>();
   const policy = yield* Policy;
+  const remoteTools = yield* makeRemoteTools;
   // Only these: the tracer and the parent span stay those of the caller.
   const parts = Context.pick(Checkpoints, Consent, Freshness, Gates, LoopBreaker, Rtk, Rules);
   const shared = Context.pick(Environment, Files, Hasher, Policy, Project, Questions, Settings, Shell, User);
@@ -151,6 +153,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
         ...taken.call,
         number: script?.number ?? context.nextCallNumber(),
         carried: [],
+        isRemote: remoteTools.has(asked),
         files: [],
         isRecorded: false,
         rewritten: undefined,
@@ -177,6 +180,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
       // A failed edit has written nothing, which cannot be said of a command.
       if (call.yes !== undefined && result.isError && isEdit) consent.keep(call.yes);
       const { deliveries, knowledge } = yield* provided(afterCall(call, result));
+      yield* remoteTools.note(call, result);
       if (call.parentId !== undefined) {
         scriptOf(call)?.carried.push(...deliveries);
         return nothing;

@@ -12,6 +12,8 @@ export interface OpenCall extends NumberedCall {
   readonly applyEdit: ApplyEdit;
   /** What its nested calls have for the model, which sees only the script's own result. */
   readonly carried: Array<Delivery>;
+  /** Its tool works on another machine, so what this disk holds is no reason to refuse it. */
+  readonly isRemote: boolean;
   /** The user has overruled the gates for it. */
   yes?: Yes | undefined;
   /** What the freshness ledger will learn from: the call itself, or each file of a patch. */

@@ -4,11 +4,11 @@ import type { Description, PatchStep } from "../../domain/call/host-call.ts";
 import { applyHunks, readPatch, type ReadStep } from "../../domain/call/patch-text.ts";
 import { applyReplacements } from "../../domain/call/replacements.ts";
 import type { Action, FileStep, Target } from "../../domain/call/tool-call.ts";
-import { readSpellings } from "../../domain/call/tool-path.ts";
+import { spellingsOf, type ToolSurroundings } from "../../domain/call/tool-path.ts";
 import { baseName, child, parent, resolve } from "../../domain/paths/paths.ts";
 import { UNREAD_SCRIPT } from "../../domain/shell/script.ts";
 import { Files } from "../ports/files.ts";
-import { peek, peekLink, realOrSame } from "../project/peek.ts";
+import { peekLink, realOrSame } from "../project/peek.ts";
 import { Shell } from "../shell/shell.ts";
 import { Policy } from "./policy.ts";
 
@@ -25,30 +25,51 @@ const entryAt = Effect.fnUntraced(function* (named: string): Effect.fn.Return<Ta
   return { path: child(yield* realOrSame(files, parent(named)), baseName(named)), named };
 });
 
-const readTargetAt = Effect.fnUntraced(function* (named: string) {
-  const spellings = readSpellings(named);
-  for (const spelling of spellings.length > 1 ? spellings : []) {
-    if (yield* peek(yield* Files, spelling)) return yield* targetAt(spelling);
-  }
-  return yield* targetAt(named);
-});
+/** The absolute paths that a tool may mean by one that it is to create, or by one that must exist. */
+export type PathReader = (
+  written: string,
+  directory: string,
+  use: "create" | "open",
+) => Effect.Effect<ReadonlyArray<string>, never, Files>;
+
+const asWritten: PathReader = (written, directory) => Effect.succeed([resolve(directory, written)]);
+
+/** For a tool whose way with paths we do not know. */
+export function everySpelling(surroundings: ToolSurroundings): PathReader {
+  return Effect.fnUntraced(function* (written, launchDirectory, use) {
+    const { created, fallbacks } = spellingsOf(written, { ...surroundings, launchDirectory });
+    if (use === "create" || created.length + fallbacks.length === 1) return created;
+    const files = yield* Files;
+    const exists = (path: string): Effect.Effect<boolean> => Effect.map(peekLink(files, path), (info) => !!info);
+    const found = yield* Effect.filter(created, exists);
+    return found.length > 0 ? found : [...(yield* Effect.filter(fallbacks, exists)), ...created].slice(0, 1);
+  });
+}
 
 const resolveStep = Effect.fnUntraced(function* (
   step: PatchStep | ReadStep,
   directory: string,
-): Effect.fn.Return<FileStep, never, Files> {
-  const named = resolve(directory, step.path);
+  pathsOf: PathReader,
+): Effect.fn.Return<ReadonlyArray<FileStep>, never, Files> {
+  const names = yield* pathsOf(step.path, directory, step._tag === "Write" ? "create" : "open");
+  const targets = yield* Effect.forEach(names, step._tag === "Move" || step._tag === "Remove" ? entryAt : targetAt);
   switch (step._tag) {
     case "Write":
-      return { _tag: "Write", content: step.content, ...(yield* targetAt(named)) };
-    case "Edit":
-      return { _tag: "Edit", apply: (text) => applyReplacements(text, step.replacements), ...(yield* targetAt(named)) };
-    case "Hunks":
-      return { _tag: "Edit", apply: (text) => applyHunks(text, step.hunks), ...(yield* targetAt(named)) };
-    case "Move":
-      return { _tag: "Move", to: yield* targetAt(resolve(directory, step.to)), ...(yield* entryAt(named)) };
     case "Remove":
-      return { _tag: "Remove", ...(yield* entryAt(named)) };
+      return targets.map((target) => ({ ...step, ...target }));
+    case "Edit":
+      return targets.map((at) => ({
+        _tag: "Edit",
+        apply: (text) => applyReplacements(text, step.replacements),
+        ...at,
+      }));
+    case "Hunks":
+      return targets.map((at) => ({ _tag: "Edit", apply: (text) => applyHunks(text, step.hunks), ...at }));
+    case "Move": {
+      const [named = directory] = yield* pathsOf(step.to, directory, "open");
+      const to = yield* targetAt(named);
+      return targets.map((target) => ({ _tag: "Move", to, ...target }));
+    }
   }
 });
 
@@ -57,20 +78,36 @@ export const resolveCall = Effect.fnUntraced(function* (
   does: Description,
   base: string,
   tool?: string,
+  pathsOf: PathReader = asWritten,
 ): Effect.fn.Return<Action, never, Files | Policy | Shell> {
   const at = (path: string = "."): string => resolve(base, path);
+  const targetsAt = (path: string, use: "create" | "open"): Effect.Effect<Array<Target>, never, Files> =>
+    Effect.flatMap(pathsOf(path, base, use), Effect.forEach(targetAt));
   switch (does._tag) {
     case "Read":
-      return { _tag: "Read", lines: does.lines, ...(yield* readTargetAt(at(does.path))) };
-    case "Write":
-      return { _tag: "Write", content: does.content, ...(yield* targetAt(at(does.path))) };
+    case "Search": {
+      const [named = base] = yield* pathsOf(does.path ?? ".", base, "open");
+      return { ...does, ...(yield* targetAt(named)) };
+    }
+    // A call that could mean two files is judged as a patch of both.
+    case "Write": {
+      const steps = (yield* targetsAt(does.path, "create")).map((target) => ({ ...does, ...target }));
+      return steps.length === 1 && steps[0] !== undefined ? steps[0] : { _tag: "Patch", steps };
+    }
     case "Edit":
-    case "Search":
-      return { _tag: does._tag, ...(yield* targetAt(at(does.path))) };
+    case "Other": {
+      const [target, ...others] = does.path === undefined ? [] : yield* targetsAt(does.path, "open");
+      if (target === undefined || others.length === 0)
+        return does._tag === "Edit" && target !== undefined ? { _tag: "Edit", ...target } : { _tag: "Other", target };
+      const replacements = does._tag === "Edit" ? does.replacements : undefined;
+      const apply = (text: string): string | undefined => replacements && applyReplacements(text, replacements);
+      return { _tag: "Patch", steps: [target, ...others].map((one) => ({ _tag: "Edit", apply, ...one })) };
+    }
     case "Patch": {
       const written: ReadonlyArray<PatchStep | ReadStep> =
         typeof does.patch === "string" ? readPatch(does.patch) : does.patch;
-      return { _tag: "Patch", steps: yield* Effect.forEach(written, (step) => resolveStep(step, at(does.directory))) };
+      const steps = yield* Effect.forEach(written, (step) => resolveStep(step, at(does.directory), pathsOf));
+      return { _tag: "Patch", steps: steps.flat() };
     }
     case "Shell": {
       const { command } = does;
@@ -83,7 +120,5 @@ export const resolveCall = Effect.fnUntraced(function* (
       return { _tag: "Script" };
     case "Nothing":
       return { _tag: "Other", target: undefined };
-    case "Other":
-      return { _tag: "Other", target: does.path === undefined ? undefined : yield* targetAt(at(does.path)) };
   }
 });

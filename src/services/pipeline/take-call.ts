@@ -4,7 +4,9 @@ import { describeByName, lackByName, lackOf, onlyLooks } from "../../domain/call
 import { applyExactEdits } from "../../domain/call/exact-edit.ts";
 import type { Description, ToolCall } from "../../domain/call/host-call.ts";
 import { applyReplacements } from "../../domain/call/replacements.ts";
+import { describeByShape } from "../../domain/call/shape.ts";
 import type { Call } from "../../domain/call/tool-call.ts";
+import { withoutProof } from "../../domain/shell/start-up.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -14,10 +16,12 @@ import { Host } from "../session/host.ts";
 import type { Shell } from "../shell/shell.ts";
 import type { ApplyEdit } from "./open-call.ts";
 import { Policy } from "./policy.ts";
-import { resolveCall } from "./resolve-call.ts";
+import { everySpelling, resolveCall } from "./resolve-call.ts";
 
 interface Described {
   readonly does: Description;
+  /** Only the shape of its input says what it does. */
+  readonly isGuessed?: boolean;
   /** It would change files that we cannot name. */
   readonly refusal?: { readonly reason: string } | undefined;
 }
@@ -31,14 +35,15 @@ const byName = Effect.fnUntraced(function* (call: ToolCall) {
   // pi has checked the input against its tool, so there a missing field means another extension's tool of that name.
   const lack = (yield* Host).isPi ? undefined : lackByName(call, tools);
   if (lack !== undefined) yield* (yield* Policy).orWarn({ part: "host", step: STEP }, lacking(lack));
-  return describeByName(call, tools, yield* Environment);
+  const does = describeByName(call, tools);
+  return does === undefined ? { does: describeByShape(call), isGuessed: true } : { does };
 });
 
 const describe = Effect.fnUntraced(function* (
   call: ToolCall,
   hasApplyEdit: boolean,
-): Effect.fn.Return<Described, never, Environment | Policy | Settings> {
-  if (call.does === undefined) return { does: yield* byName(call) };
+): Effect.fn.Return<Described, never, Policy | Settings> {
+  if (call.does === undefined) return yield* byName(call);
   const lack = lackOf(call.does, hasApplyEdit);
   if (lack === undefined) return { does: call.does };
   const policy = yield* Policy;
@@ -56,9 +61,7 @@ const describe = Effect.fnUntraced(function* (
 export function ownApplyEdit(does: Description, input: ToolCall["input"]): ApplyEdit {
   const replacements = does._tag === "Edit" ? does.replacements : undefined;
   return (text) =>
-    Effect.sync(() =>
-      replacements === undefined ? applyExactEdits(text, input) : applyReplacements(text, replacements),
-    );
+    Effect.sync(() => applyExactEdits(text, input) ?? (replacements && applyReplacements(text, replacements)));
 }
 
 export const takeCall = Effect.fnUntraced(function* (
@@ -71,14 +74,18 @@ export const takeCall = Effect.fnUntraced(function* (
 > {
   // The host may rewrite its own copy; every step sees the call as the model wrote it.
   const call = { ...asked, input: { ...asked.input } };
-  const { does, refusal } = yield* describe(call, applyEdit !== undefined);
+  const { does, isGuessed, refusal } = yield* describe(call, applyEdit !== undefined);
+  const environment = yield* Environment;
+  const pathsOf = call.does === undefined ? everySpelling(environment) : undefined;
+  const action = yield* resolveCall(does, environment.launchDirectory, asked.tool, pathsOf);
   return {
     refusal,
     call: {
       ...call,
       does: call.does === undefined ? undefined : does,
       isReadOnly: does._tag === "Nothing" || call.isReadOnly,
-      action: yield* resolveCall(does, (yield* Environment).launchDirectory, asked.tool),
+      // What looks like `ls` may mean anything to a tool that we do not know, so the project is looked at after it.
+      action: isGuessed && action._tag === "Shell" ? { ...action, script: withoutProof(action.script) } : action,
       applyEdit: applyEdit ?? ownApplyEdit(does, call.input),
     },
   };

@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { compileIgnoreRules, type IgnoreRules, ignores, type RuleChain } from "../../domain/paths/ignore-rules.ts";
-import { ancestors, baseName, child, isWithin } from "../../domain/paths/paths.ts";
+import { ancestors, baseName, child, isWithin, parent } from "../../domain/paths/paths.ts";
 import { decodeSaved } from "../../domain/text/text.ts";
 import { fileMemo } from "./file-memo.ts";
 import { pause } from "../session/pauses.ts";
@@ -34,6 +34,7 @@ export interface UnignoredFiles {
   ): Effect.Effect<{ readonly paths: ReadonlyArray<string>; readonly complete: boolean }>;
   /** Whether a walk of the whole project would stay out of this directory; or a walk of `tree`, a working tree in it. */
   isIgnoredDirectory(directory: string, tree?: string): Effect.Effect<boolean>;
+  isIgnoredFile(path: string): Effect.Effect<boolean>;
 }
 
 export class ProjectFiles extends Context.Service<
@@ -132,5 +133,10 @@ function unignoredFiles(
     return own.length > 0 && (yield* rulesAbove(directory, tree)).isIgnored;
   });
 
-  return { walk, isIgnoredDirectory };
+  const isIgnoredFile = Effect.fnUntraced(function* (path: string) {
+    if (yield* isIgnoredDirectory(parent(path))) return true;
+    return ignores((yield* rulesAbove(path)).chain, path, false);
+  });
+
+  return { walk, isIgnoredDirectory, isIgnoredFile };
 }

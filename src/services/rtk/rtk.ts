@@ -1,18 +1,24 @@
 import * as Clock from "effect/Clock";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
+import type * as Scope from "effect/Scope";
 import * as Semaphore from "effect/Semaphore";
 import { EMPTY_TALLY, resumed, tallied, type Tally, withoutRtk } from "../../domain/rtk/breaker.ts";
-import { adapterOf, mayBeReshaped, runsPlainly } from "../../domain/rtk/eligibility.ts";
+import { adapterOf, isForModelAlone, mayBeReshaped, runsPlainly } from "../../domain/rtk/eligibility.ts";
 import {
   type Answer,
+  dropsPackageScript,
   failureNote,
   flawOf,
   lacksRtk,
   type Outcome,
   outcomeOf,
-  RUN_AGAIN_NOTE,
+  NO_RTK_NOTE,
+  notStarted,
+  notStartedNote,
+  programsUnderRtk,
 } from "../../domain/rtk/outcome.ts";
 import {
   isWorthTelling,
@@ -38,6 +44,8 @@ import { Warnings } from "../session/warnings.ts";
 import { Shell } from "../shell/shell.ts";
 
 const TIMEOUT_MS = 2000;
+/** A prompt waits no longer than this for `rtk --version`. */
+const PATIENCE_MS = 100;
 const UNAVAILABLE_FOR_MS = 30_000;
 const UNCHANGED: RtkDecision = { _tag: "Unchanged" };
 
@@ -54,6 +62,8 @@ export class Rtk extends Context.Service<
   {
     /** Checks rtk's version and sets the status line, also when rtk is off. The caller runs it in the background. */
     readonly start: Effect.Effect<void>;
+    /** `false` if rtk is off, or is not installed and was not asked for. It waits only briefly for the answer. */
+    readonly mayBeUsed: Effect.Effect<boolean>;
     /** It is asked about every call. */
     decide(call: Call): Effect.Effect<RtkDecision, Fault>;
     /** What the model must know of the result of a call that ran as `rewritten`. */
@@ -72,7 +82,7 @@ export class Rtk extends Context.Service<
   );
 }
 
-const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], never, Needs> {
+const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], never, Needs | Scope.Scope> {
   const { launchDirectory, platform, variables } = yield* Environment;
   const files = yield* Files;
   const settings = yield* Settings;
@@ -80,6 +90,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
   const subprocess = yield* Subprocess;
   const user = yield* User;
   const warnings = yield* Warnings;
+  const scope = yield* Effect.scope;
   const checking = yield* Semaphore.make(1);
   const config = settings.config.rtk;
   const disabled = variables["RTK_DISABLED"] === "1";
@@ -88,6 +99,8 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
   let believedUntil = -Infinity;
   let tally = EMPTY_TALLY;
   let shownStatus: string | undefined;
+  /** The programs that rtk has failed to start. */
+  const unstartable = new Set<string>();
 
   const isOn = (): boolean => !disabled && settings.isOn("rtk");
   const state = (): RtkState => ({ config, disabled, switchedOn: settings.isOn("rtk"), availability, tally });
@@ -133,20 +146,24 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
 
   /** `undefined` if rtk is not in use. */
   const consult = Effect.fnUntraced(function* (
-    { action, input }: Call,
+    call: Call,
     adapter: ShellAdapter,
   ): Effect.fn.Return<Outcome | undefined, Fault> {
+    const { action, input } = call;
     if (action._tag !== "Shell" || !runsPlainly(adapter, input, platform)) return { _tag: "skipped" };
     const { command, script, directory } = action;
-    if (!mayBeReshaped(command, script, config)) return { _tag: "skipped" };
+    if (!isForModelAlone(call, config) || !mayBeReshaped(command, script, config)) return { _tag: "skipped" };
     yield* checkVersion;
     if (!isOn() || availability?._tag !== "Ready") return undefined;
     const place = yield* peek(files, directory);
     if (place?.kind !== "directory") return { _tag: "skipped" };
     const outcome = outcomeOf(command, yield* askRtk(["rewrite", "--", command], directory));
     if (outcome._tag !== "rewritten") return outcome;
-    const cause = flawOf(outcome.command, yield* shell.read(outcome.command, directory));
-    return cause === undefined ? outcome : { _tag: "failed", cause };
+    const rewritten = yield* shell.read(outcome.command, directory);
+    const cause = flawOf(outcome.command, rewritten);
+    if (cause !== undefined) return { _tag: "failed", cause };
+    const wouldFail = programsUnderRtk(rewritten).some((program) => unstartable.has(program));
+    return wouldFail || dropsPackageScript(script, rewritten) ? { _tag: "unchanged" } : outcome;
   });
 
   const count = Effect.fnUntraced(function* (next: Tally) {
@@ -159,6 +176,10 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
 
   return {
     start: refresh,
+    mayBeUsed: Effect.gen(function* () {
+      yield* Effect.timeoutOption(Fiber.await(yield* Effect.forkIn(refresh, scope)), PATIENCE_MS);
+      return isOn() && (availability?._tag !== "Missing" || config.enabled === true);
+    }),
     decide: Effect.fnUntraced(function* (call): Effect.fn.Return<RtkDecision, Fault> {
       const adapter = adapterOf(config, call);
       if (adapter === undefined) return UNCHANGED;
@@ -170,17 +191,22 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
       return { _tag: "Rewrite", field: adapter.commandField, command: outcome.command };
     }),
     noteOn: Effect.fnUntraced(function* ({ tool, action }, rewritten, result) {
-      const isLacking = action._tag === "Shell" && lacksRtk(action.command, action.script, result);
-      if (!isLacking) return result.isError ? failureNote(rewritten) : undefined;
+      if (action._tag !== "Shell") return undefined;
+      const script = yield* Effect.orElseSucceed(shell.read(rewritten, action.directory), () => action.script);
+      const programs = notStarted(programsUnderRtk(script), result);
+      for (const program of programs) unstartable.add(program);
+      if (programs.length > 0) return notStartedNote(programs);
+      if (!lacksRtk(action.command, action.script, result)) return result.isError ? failureNote(rewritten) : undefined;
       yield* count(withoutRtk(tally, tool));
       yield* showStatus;
-      return RUN_AGAIN_NOTE;
+      return NO_RTK_NOTE;
     }),
     setOn: (on) =>
       Effect.suspend(() => {
         settings.setOn("rtk", on);
         if (!on) return showStatus;
         tally = resumed(tally);
+        unstartable.clear();
         believedUntil = -Infinity;
         return refresh;
       }),

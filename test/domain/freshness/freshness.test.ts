@@ -143,11 +143,13 @@ describe("what a read showed", () => {
     linesShownByRead(toBytes(content), { offset: undefined, limit: undefined, text, undisturbed: false, ...more });
 
   it("is the lines that stand in the result", () => {
-    expect(shown("a\r\nb\n", "a\r\nb\n")).toEqual([1, 2]);
+    expect(shown("a\r\nb\n", "a\r\nb\n")).toEqual([[1, 2]]);
     expect(
       shown("a\nb\n\nd\n", "b\n\n[3 more lines in file. Use offset=3 to continue.]", { offset: 2, limit: 1 }),
-    ).toEqual([2, 2]);
-    expect(shown("a\n\nc\n", "a\n\n\n[2 more lines in file. Use offset=3 to continue.]", { limit: 2 })).toEqual([1, 2]);
+    ).toEqual([[2, 2]]);
+    expect(shown("a\n\nc\n", "a\n\n\n[2 more lines in file. Use offset=3 to continue.]", { limit: 2 })).toEqual([
+      [1, 2],
+    ]);
   });
 
   it("is nothing for a torn read, a limit of 0, or the place after the last line", () => {
@@ -157,8 +159,21 @@ describe("what a read showed", () => {
     expect(shown("a\n", "", { offset: 2, undisturbed: true })).toBeUndefined();
   });
 
-  it("is what pi would show where another extension numbered the lines", () => {
-    expect(shown(numberedLines(2500), "1| line 1", { undisturbed: true })).toEqual([1, 2000]);
+  it.each([
+    { label: (number: number) => `${number}| ` },
+    { label: (number: number) => `${String(number).padStart(5)}\t` },
+    { label: (number: number) => ` ${number}#KT:` },
+    { label: (number: number) => `${number}:a3f|` },
+    { label: () => "x7Q│" },
+  ])("is what stands in the text where another extension labels, masks and cuts lines: %#", ({ label }) => {
+    const lines = ["if (a) {", "  key = 1;", "", "  b();", "}", "last"];
+    const text = (some: Array<string>) => some.map((line, at) => label(at + 1) + line).join("\n");
+    const seen = (some: Array<string>) => shown(`${lines.join("\n")}\n`, text(some), { undisturbed: true });
+    expect(seen(lines)).toEqual([[1, 6]]);
+    expect(seen(lines.with(1, "  key = *;").slice(0, 5))).toEqual([
+      [1, 1],
+      [3, 5],
+    ]);
   });
 
   it("shell output shows a file only in whole lines", () => {
@@ -172,6 +187,18 @@ describe("what a read showed", () => {
 it.each(["\n", "\r\n", " \n"])("a line's number tells it from its twin, where lines end in %j", (end) => {
   const text = ["\uFEFFtwin", "other", "twin", ""].join(end);
   expect(linesShown(text, [printout(["3:twin"])])).toEqual({ seen: [[3, 3]], open: [] });
+});
+
+it.each([
+  { output: ["3:return 1;"], open: [[3, 3]] },
+  { output: ["if (a) {", "return 1;", "}"], open: [[2, 4]] },
+])("lines without their indentation are open to an edit, and too little for a write: $output", ({ output, open }) => {
+  expect(linesShown("f() {\n  if (a) {\n    return 1;\n  }\n}\n", [printout(output)])).toEqual({ seen: [], open });
+});
+
+it("a diff shows its new side, also with the hunks indented as rtk prints them", () => {
+  const output = ["  @@ -1,2 +1,2 @@", "   top", "  -  old", "  +  new", "  +1 -1"];
+  expect(linesShown("top\n  new\nrest\n  old\n", [printout(output)]).seen).toContainEqual([1, 2]);
 });
 
 it("a diff is small up to 40 changed lines, and never for binary content", () => {

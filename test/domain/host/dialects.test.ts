@@ -4,21 +4,28 @@ import { CLAUDE } from "../../../src/domain/host/claude.ts";
 import { conversationOf } from "../../../src/domain/host/kept.ts";
 import { OPENCODE } from "../../../src/domain/host/opencode.ts";
 
+const here = { launchDirectory: "/project", home: "/home", platform: "linux" };
 const claude = (tool: string, input = {}) =>
-  CLAUDE.describe({ step: "before", call: { id: "1", tool, input }, directory: "/now" });
+  CLAUDE.describe({ step: "before", call: { id: "1", tool, input }, directory: "/now" }, here);
 const opencode = (tool: string, input = {}, permissions?: ReadonlyArray<unknown>) =>
-  OPENCODE.describe({ step: "before", call: { id: "1", tool, input }, permissions });
+  OPENCODE.describe({ step: "before", call: { id: "1", tool, input }, permissions }, here);
 
 const EDIT = { _tag: "Edit", path: "a", replacements: [{ oldText: "x", newText: "y", all: true }] };
 
 it.each<Array<object>>([
-  [claude("Read", { file_path: "a", offset: 3, limit: 2 }), { _tag: "Read", path: "a", lines: { first: 3, count: 2 } }],
+  [
+    claude("Read", { file_path: "a", offset: 3, limit: 2 }),
+    { _tag: "Read", path: "/now/a", lines: { first: 3, count: 2 } },
+  ],
   [opencode("read", { filePath: "a", offset: 0, limit: null }), { _tag: "Read", path: "a", lines: { first: 1 } }],
-  [claude("Write", { file_path: "a", content: "" }), { _tag: "Write", path: "a", content: "" }],
+  [claude("Write", { file_path: " ~/a ", content: "" }), { _tag: "Write", path: "/home/a", content: "" }],
   [opencode("write", { filePath: "a", content: "" }), { _tag: "Write", path: "a", content: "" }],
-  [claude("Edit", { file_path: "a", old_string: "x", new_string: "y", replace_all: true }), EDIT],
+  [
+    claude("Edit", { file_path: "a", old_string: "x", new_string: "y", replace_all: true }),
+    { ...EDIT, path: "/now/a" },
+  ],
   [opencode("edit", { filePath: "a", oldString: "x", newString: "y", replaceAll: true }), EDIT],
-  [claude("NotebookEdit", { notebook_path: "a" }), { _tag: "Other", path: "a" }],
+  [claude("NotebookEdit", { notebook_path: "a" }), { _tag: "Other", path: "/now/a" }],
   [opencode("apply_patch", { patchText: "*** Delete File: a" }), { _tag: "Patch", patch: "*** Delete File: a" }],
   [claude("Bash", { command: "ls" }), { _tag: "Shell", command: "ls", directory: "/now" }],
   [claude("Monitor", { command: "ls" }), { _tag: "Shell", command: "ls", directory: "/now" }],

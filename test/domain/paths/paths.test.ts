@@ -3,7 +3,7 @@ import { createWriteToolDefinition } from "@earendil-works/pi-coding-agent";
 import os from "node:os";
 import { posix, win32 } from "node:path";
 import { ancestors, isWithin, parent, relative, resolve } from "../../../src/domain/paths/paths.ts";
-import { readSpellings, resolveToolPath } from "../../../src/domain/call/tool-path.ts";
+import { resolveToolPath, spellingsOf } from "../../../src/domain/call/tool-path.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
 
 describe("paths", () => {
@@ -84,8 +84,10 @@ describe("a tool's path", () => {
     expect(resolveToolPath(path, { launchDirectory: "C:/work", home: "C:/Users/u", platform: "win32" })).toBe(expected);
   });
 
-  it("has other spellings for a read only where macOS would use them", () => {
-    expect(readSpellings("/a.ts")).toEqual(["/a.ts"]);
-    expect(readSpellings("/it's 9 AM.png")).toEqual(["/it's 9 AM.png", "/it's 9\u202FAM.png", "/it\u2019s 9 AM.png"]);
+  it("has other spellings only where an older pi or macOS would use them", () => {
+    const here = { launchDirectory: "/", home: "/home", platform: "linux" };
+    expect(spellingsOf("a.ts", here)).toEqual({ created: ["/a.ts"], fallbacks: [] });
+    expect(spellingsOf("@a\u3000b", here)).toEqual({ created: ["/@a\u3000b", "/a b"], fallbacks: [] });
+    expect(spellingsOf("it's 9 AM.png", here).fallbacks).toEqual(["/it's 9\u202FAM.png", "/it\u2019s 9 AM.png"]);
   });
 });

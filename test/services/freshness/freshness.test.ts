@@ -107,10 +107,8 @@ describe("shown lines", () => {
     expect(outcomes[3].text).toContain("changed since you read it (call #2)");
   });
 
-  scene("are not widened by a diff", { files, others }, function* ({ run, disk, path }) {
-    const [near, far] = [edit("a", "line 7\n", "7\n"), edit("a", "line 90\n", "90\n")];
-    const outcomes = yield* run(grep, () => disk.write(path("a"), userChange), far, near, near, far);
-    expect(errors(outcomes)).toEqual([false, true, true, false, true]);
+  scene("earn no diff, which would show more", { files, others }, function* ({ run, disk, path }) {
+    const outcomes = yield* run(grep, () => disk.write(path("a"), userChange), edit("a", "line 7\n", "7\n"));
     expect(outcomes[1].text).toMatch(/Read it again, then make the change\.$/);
   });
 
@@ -199,5 +197,67 @@ describe("a known file that is gone", () => {
       return (yield* belay.beforeCall({ id: `${id}/1`, parentId: id, ...write("a", "2\n") }))._tag;
     };
     expect([yield* inScript("first"), yield* inScript("second")]).toEqual(["Block", "Allow"]);
+  });
+});
+
+describe("the diff in a refusal", () => {
+  const ignores = { ".git/info/exclude": "mine.txt\n", ".gitignore": "local/\n*.conf\n!shared.conf\n" };
+  const HELD = [
+    ".env",
+    "web/.env.local",
+    "a.pem",
+    "tls.key",
+    "local/a",
+    "app.conf",
+    "mine.txt",
+    ".git/config",
+    "/etc/a",
+  ];
+  for (const name of ["a.txt", "shared.conf", ...HELD]) {
+    const isHeld = HELD.includes(name);
+    scene(`${isHeld ? "leaves out" : "shows"} ${name}`, { files: ignores }, function* ({ run, disk, path }) {
+      const typeKey = () => disk.write(path(name), "PORT=1\nKEY=secret\n");
+      const [, refused] = yield* run(write(name, "PORT=1\nKEY=\n"), typeKey, edit(name, "PORT=1", "PORT=2"));
+      expect([refused.isError, refused.text.includes("secret")]).toEqual([true, !isHeld]);
+    });
+  }
+});
+
+describe("a file with the same bytes as a known one", () => {
+  const files = { a: numberedLines(9), twin: numberedLines(9), other: "other\n" };
+
+  scene("is known for as long as that is", { files }, function* ({ run, compact }) {
+    expect(errors(yield* run(read("a"), edit("twin", "line 2", "2")))).toEqual([false, false]);
+    compact(1);
+    expect(errors(yield* run(write("twin", "")))).toEqual([true]);
+  });
+
+  scene("is known no better than that", { files }, function* ({ run }) {
+    const outcomes = yield* run(
+      [read("a", { limit: 3 }), write("twin", "")],
+      write("twin", ""),
+      read("a"),
+      write("twin", ""),
+    );
+    expect(errors(outcomes)).toEqual([false, true, true, false, false]);
+  });
+
+  scene("has still changed if the user copied that over it", { files }, function* ({ run, disk, path }) {
+    const copy = () => disk.write(path("other"), files.a);
+    const outcomes = yield* run(read("a"), read("other"), copy, write("other", ""));
+    expect(outcomes[2].text).toContain("changed since you read it");
+  });
+});
+
+describe("a file that is not UTF-8", () => {
+  const files = { a: Buffer.from("caf\u00E9\nplain\n", "latin1"), b: "kept \uFFFD\nplain\n" };
+
+  scene("is kept from a call that would destroy its characters", { files }, function* ({ run }) {
+    const [, , ...outcomes] = yield* run(
+      [read("a"), read("b")],
+      [edit("a", "plain", "new"), write("a", "caf\uFFFD\n"), edit("b", "plain", "new"), write("a", "café\n")],
+    );
+    expect(errors(outcomes)).toEqual([true, true, false, false]);
+    expect(outcomes[0].text).toMatch(/^edit-guard: a is not UTF-8, .*LC_ALL=C sed -i/);
   });
 });

@@ -187,8 +187,8 @@ describe.skipIf(process.platform !== "linux")("honest work", () => {
       bash("sed 26d a.js > c.js; diff -U0 a.js c.js | sed '1d; s/c.js/a.js/'"),
       line("a", 7),
     ],
-    "an edit of a twin of the file that was searched": [
-      bash("cp a.js c.js; grep -n 'a 7\"' a.js c.js | head -1"),
+    "an edit of a near twin of the file that was searched": [
+      bash("sed '$d' a.js > c.js; grep -n 'a 7\"' a.js c.js | head -1"),
       line("a", 7, "c.js"),
     ],
     "an edit in the message of the search": [[bash("grep -n 'a 7\"' a.js"), line("a", 7)]],

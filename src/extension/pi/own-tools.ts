@@ -1,0 +1,80 @@
+// pi's own `edit`, `write` and `bash`, registered anew so that we have the last word before they run.
+import { homedir } from "node:os";
+import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { resolveToolPath } from "../../domain/call/tool-path.ts";
+import { fromNative } from "../../layers/node/native-path.ts";
+import { Rtk } from "../../services/rtk/rtk.ts";
+import type { Host } from "./host.ts";
+import type { SessionOf } from "./session.ts";
+
+/** Called after every `tool_call` handler. It gives the fields to replace in the input, or throws to refuse the call. */
+export type BeforeExecute = (
+  id: string,
+  input: object,
+  ctx: ExtensionContext,
+) => Promise<Readonly<Record<string, string>>>;
+
+/** `wrapped` is pi's own tool behind our `BeforeExecute`. */
+export type ToolOwner = "pi" | "wrapped" | "other";
+
+/**
+ * Of two extensions that register one tool, the one loaded first wins, and there is no way to step back. So we wait for
+ * a prompt, by when the others have registered theirs, and wrap `bash` only for rtk.
+ */
+export function wrapOwnTools(
+  pi: ExtensionAPI,
+  host: Host,
+  session: SessionOf,
+  beforeExecute: BeforeExecute,
+): (tool: string) => ToolOwner {
+  let owners = new Map<string, ToolOwner>();
+  let ourSource: string | undefined;
+
+  const findOwners = (): void => {
+    const ownerOf = ({
+      sourceInfo,
+      promptGuidelines,
+      name,
+    }: ReturnType<ExtensionAPI["getAllTools"]>[number]): ToolOwner => {
+      if (sourceInfo.path === ourSource) return "wrapped";
+      // pi also calls "builtin" what an embedding program has put in its place, but then drops the guidelines.
+      const isReplaced = promptGuidelines === undefined && /^(?:read|edit|write|bash)$/.test(name);
+      return sourceInfo.source === "builtin" && !isReplaced ? "pi" : "other";
+    };
+    owners = new Map(pi.getAllTools().map((tool) => [tool.name, ownerOf(tool)]));
+  };
+
+  const wrap = <Parameters extends ToolDefinition["parameters"], Details, State>(
+    tool: ToolDefinition<Parameters, Details, State>,
+  ): void => {
+    pi.registerTool({
+      ...tool,
+      // Otherwise a tool that the user has disabled would come back.
+      defaultActive: false,
+      execute: async (id, input, signal, onUpdate, ctx) => {
+        const given: object = Object(input);
+        return tool.execute(id, Object.assign({}, input, await beforeExecute(id, given, ctx)), signal, onUpdate, ctx);
+      },
+    });
+    ourSource = pi.getAllTools().find(({ name }) => name === tool.name)?.sourceInfo.path;
+  };
+
+  pi.on("before_agent_start", async (_, ctx) => {
+    const mayUseRtk = await session(ctx).run(Rtk.use((rtk) => rtk.mayBeUsed));
+    findOwners();
+    // A message that holds one of these runs call by call, so that each check sees what the calls before it did.
+    const inTurn = { executionMode: "sequential" } as const;
+    if (owners.get("edit") === "pi") wrap({ ...host.createEditToolDefinition(ctx.cwd), ...inTurn });
+    if (owners.get("write") === "pi") wrap({ ...host.createWriteToolDefinition(ctx.cwd), ...inTurn });
+    if (owners.get("bash") === "pi" && mayUseRtk === true) {
+      const { shellCommandPrefix: commandPrefix = "", shellPath } = pi.getSettings();
+      const { platform } = process;
+      const here = { launchDirectory: fromNative(process.cwd()), home: fromNative(homedir()), platform };
+      const shell = shellPath ? { shellPath: resolveToolPath(shellPath, here) } : {};
+      wrap(host.createBashToolDefinition(ctx.cwd, { commandPrefix, ...shell }));
+    }
+    findOwners();
+  });
+
+  return (tool) => owners.get(tool) ?? "other";
+}
