@@ -1,5 +1,5 @@
 // The mod and the plugin as belay install leaves them, with the real child. The test plays each host's part.
-import { spawnSync } from "node:child_process";
+import { execSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
@@ -19,6 +19,7 @@ function project(files: Record<string, string> = {}) {
   const variables = {
     HOME: home,
     CLAUDE_CONFIG_DIR: "",
+    XDG_CONFIG_HOME: "",
     PI_CODING_AGENT_DIR: `${home}/agent`,
     NODE_COMPILE_CACHE: `${CHECKOUT}/node_modules/.cache/node`,
   };
@@ -167,6 +168,19 @@ it("of two mods in one session the first guards, and so does one in a session th
     refusals.push((await call("Bash", { command: "touch fixed/x" })).deny);
   }
   expect(refusals).toEqual([expect.stringContaining("readonly"), undefined]);
+});
+
+it("the user's plugin guards a new worktree of the project, and no other directory", async () => {
+  const { belay, root, home } = project();
+  const [worktree, other] = [`${scratchDirectory()}/fix`, scratchDirectory()];
+  const commit = "git -c user.name=u -c user.email=u@example.invalid commit -qm start --allow-empty";
+  execSync(`git init -q && ${commit}`, { cwd: root });
+  belay("install", "opencode");
+  execSync(`git worktree add -q ${worktree}`, { cwd: root });
+  execSync(`git init -q && ${commit} && git worktree add -q fix`, { cwd: other });
+  const { PiBelay } = await import(fs.globSync(`${home}/.config/opencode/plugins/*.js`)[0]);
+  const isGuarded = async (top: string) => "tool.execute.before" in (await PiBelay({ directory: top, worktree: top }));
+  expect(await Promise.all([worktree, other, `${other}/fix`].map(isGuarded))).toEqual([true, false, false]);
 });
 
 it("the plugin knows what the model has by the stored results, and undoes without a request", async () => {

@@ -1,4 +1,5 @@
 // The real programs, guarded by the packed package.
+import { execSync } from "node:child_process";
 import fs from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
 import type { HostName } from "../../src/domain/host/protocol.ts";
@@ -166,6 +167,18 @@ describe.each(["claude", "opencode"] as const)("%s", (host) => {
     expect(textOf("b.txt")).toBe("1\n");
     expect(before).toHaveLength(1);
     await expect.poll(guards, { timeout: 30_000 }).toEqual([]);
+  });
+
+  it("guards a worktree that is made after the install", async () => {
+    const { prompt, write, textOf, at, home } = guarded(host);
+    const commit = "git -c user.name=u -c user.email=u@example.invalid commit -qm start";
+    execSync(`git add src && ${commit} && git worktree add -q ../fix`, {
+      cwd: at("."),
+      env: { ...process.env, HOME: home },
+    });
+    const { main } = await prompt([write("../fix/src/pay/rates/eu.txt", "1\n")], { directory: "../fix" });
+    expect(main[1].news).toMatch(/gate: .*readonly/);
+    expect(textOf("../fix/src/pay/rates/eu.txt")).toBeUndefined();
   });
 
   it.each([

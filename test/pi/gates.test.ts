@@ -87,3 +87,22 @@ it("takes the user's yes from /gates allow, and undo takes back what --always ad
   await pi.command("/gates allow");
   expect((await pi.run(erase!, purge!)).map(({ isError }) => isError)).toEqual([true, false]);
 });
+
+it.each([true, false])(
+  "runs a filter of the repository's own git configuration only with trust: %s",
+  async (trusted) => {
+    const project = piProject({ ...files, ".gitattributes": "*.txt filter=own.v1\n" });
+    const git = (...args: Array<string>) =>
+      execFileSync("git", ["-c", "user.name=u", "-c", "user.email=u@example.invalid", ...args], { cwd: project.root });
+    for (const args of [
+      ["init", "-q"],
+      ["add", "-A"],
+      ["commit", "-qm", "start"],
+    ])
+      git(...args);
+    git("config", "filter.own.v1.clean", `touch ${project.base}/ran; cat`);
+    git("config", "filter.own.v1.required", "true");
+    const [breach] = await (await project.start({ trusted })).run(bash("sh bump.sh"));
+    expect([breach.text.includes("gate:"), project.text("../ran") !== undefined]).toEqual([true, trusted]);
+  },
+);

@@ -50,7 +50,9 @@ export function describeClaudeCall(
 /** Claude Code trims a path, expands `~`, and starts from `launchDirectory`, which must be where its shell is now. */
 export function withClaudePath(does: Description, surroundings: ToolSurroundings): Description {
   const written = "path" in does && typeof does.path === "string" ? does.path.trim() : "";
-  return written === "" ? does : unchecked({ ...does, path: resolveToolPath(written, surroundings) });
+  if (written === "") return does;
+  // It knows no `file://` URL, and makes a directory named `file:`.
+  return unchecked({ ...does, path: resolveToolPath(written.replace(/^(?=file:)/, "./"), surroundings) });
 }
 
 export const CLAUDE: Dialect = {
@@ -58,6 +60,7 @@ export const CLAUDE: Dialect = {
     commands: COMMANDS,
     ruleFolders: [".claude/rules"],
     contextFiles: ["CLAUDE.md", "AGENTS.md"],
+    otherContextFiles: [".claude/CLAUDE.md", "CLAUDE.local.md"],
     refusesStaleFiles: true,
   },
   describe: ({ call, directory }, surroundings) =>

@@ -14,6 +14,8 @@ export interface HostOptions {
   readonly ruleFolders?: ReadonlyArray<string> | undefined;
   /** The names of context files, of which it loads the first that a directory has. */
   readonly contextFiles?: ReadonlyArray<string> | undefined;
+  /** The context files that it loads beside that one, such as `CLAUDE.local.md`. */
+  readonly otherContextFiles?: ReadonlyArray<string> | undefined;
   /** It refuses by itself to change a file that has changed since it was read. */
   readonly refusesStaleFiles?: boolean | undefined;
   /** With `false`, each call is a turn of its own, and `beginTurn` and `endTurn` need not be called. */

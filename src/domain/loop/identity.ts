@@ -8,11 +8,7 @@ const TIMEOUT_OPTION = / --?(?:(?:test-?|connect-)?timeout|max-time)[= ]\d[\d.]*
 
 function essenceOfInput(input: unknown): unknown {
   if (!Predicate.isObject(input)) return input;
-  // Some hosts have the model describe each command, which it does in other words each time.
-  const hasCommand = Object.keys(input).some((field) => COMMAND_FIELD.test(field));
-  const fields = Object.entries(input).filter(
-    ([field]) => !TIME_LIMIT_FIELD.test(field) && !(hasCommand && field === "description"),
-  );
+  const fields = Object.entries(input).filter(([field]) => !TIME_LIMIT_FIELD.test(field));
   return Object.fromEntries(
     fields.map(([field, value]) =>
       COMMAND_FIELD.test(field) && typeof value === "string"
@@ -23,8 +19,8 @@ function essenceOfInput(input: unknown): unknown {
 }
 
 /** Equal for calls whose tool and arguments are equal, in any key order and whatever their time limit. */
-export function callIdentity(tool: string, ...inputs: ReadonlyArray<unknown>): string {
-  return JSON.stringify([tool, ...inputs.map(essenceOfInput)], (_, value: unknown) =>
+export function callIdentity(tool: string, input: unknown): string {
+  return JSON.stringify([tool, essenceOfInput(input)], (_, value: unknown) =>
     Predicate.isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
   );
 }

@@ -22,6 +22,13 @@ export function isWait({ tool, input, action }: Call): boolean {
   return waits || commands.some(({ program = "", args }) => INTERPRETER.test(program) && args.some(sleeps));
 }
 
+/** Whether a command plainly acts on what no look at the files shows: a directory, a mode, git's index. */
+export function actsUnseen({ action }: Call): boolean {
+  if (action._tag !== "Shell") return false;
+  const { writes, made, git } = action.script;
+  return writes.length + made.length + git.length > 0;
+}
+
 const takesBack = ({ program = "", args }: ShellCommand): boolean =>
   VERSION_CONTROL.test(program) && args.some((word = "") => TAKING_BACK.test(word));
 

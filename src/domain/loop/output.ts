@@ -5,9 +5,12 @@ const anyOf = (flags: string, patterns: ReadonlyArray<RegExp>): RegExp =>
 
 const COLOUR = /\p{Cc}\[[\d;]*m/gu;
 
-/** What a host puts into every result anew: the file that holds a long output, and how long a script took. */
+/** What a host or rtk puts into every result anew: the file that holds a long output, and how long a script took. */
 export function withoutHostNoise(output: string): string {
-  return output.replace(/pi-[a-z]{1,16}-[0-9a-f]{8,}|^Wall time:? [\d.]+ seconds$|^Chunk ID: \w+$/gm, "");
+  return output.replace(
+    /pi-[a-z]{1,16}-[0-9a-f]{8,}|^Wall time:? [\d.]+ seconds$|^Chunk ID: \w+$|^\[full output\b.*\]$/gm,
+    "",
+  );
 }
 
 /** A test's own values stay, even where they are times. */

@@ -32,7 +32,7 @@ function expansions(pattern: string): number {
 }
 
 /** Why a pattern is refused, if it is. */
-export function excessOf(pattern: string): string | undefined {
+function excessOf(pattern: string): string | undefined {
   const most = LIMITS.globExpansions;
   return expansions(pattern) > most ? `its braces expand to more than ${most} patterns` : undefined;
 }

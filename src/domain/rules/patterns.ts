@@ -1,11 +1,13 @@
 // What the author of a rule meant by a pattern.
 import * as Result from "effect/Result";
-import { compileGlob, excessOf, hasWildcard, type Matcher } from "../paths/globs.ts";
+import { compileGlob, type GlobBudget, globBudget, hasWildcard, type Matcher } from "../paths/globs.ts";
 import { splitItems } from "./pattern-list.ts";
 
 export interface Pattern {
   readonly written: string;
   readonly excludes: boolean;
+  /** It matches at any depth, as `*.ts` does in an `.mdc` file. */
+  readonly isFloating: boolean;
   /** Takes a path from the rule's base directory, in NFC. */
   readonly matches: Matcher;
   /** Every matching path holds one of these texts, which may be empty. */
@@ -68,17 +70,27 @@ function lazyMatcher(glob: string): Matcher {
 }
 
 /** With `anyDepth`, a pattern without a slash matches in every directory. The failure says why it is refused. */
-export function compilePattern(written: string, anyDepth: boolean): Result.Result<Pattern, string> {
+export function compilePattern(
+  written: string,
+  anyDepth: boolean,
+  budget: GlobBudget = globBudget(),
+): Result.Result<Pattern, string> {
   const excludes = written.startsWith("!");
   const pattern = (excludes ? written.slice(1).trim() : written).normalize("NFC");
   if (/^\.\.[/\\]/.test(pattern)) return Result.fail("it leads out of the directory that its rule covers");
   const readings = new Set([pattern, ...alternatives(pattern.replaceAll("\\", "/"))]);
   const globs = [...new Set([...readings].flatMap((reading) => globsOf(reading, anyDepth)))];
-  const refusal = globs.map(excessOf).find((reason) => reason !== undefined);
+  const refusal = globs.map(budget).find((reason) => reason !== undefined);
   if (refusal !== undefined) return Result.fail(refusal);
   const matchers = globs.map(lazyMatcher);
   const matches: Matcher = (path) => matchers.some((matcher) => matcher(path));
-  return Result.succeed({ written, excludes, matches, clues: globs.flatMap(cluesOf) });
+  return Result.succeed({
+    written,
+    excludes,
+    isFloating: globs.every((glob) => glob.startsWith("**/")),
+    matches,
+    clues: globs.flatMap(cluesOf),
+  });
 }
 
 /** An exclusion wins wherever it stands. Exclusions alone mean every other file. */
@@ -87,4 +99,17 @@ export function matchesPatterns(patterns: ReadonlyArray<Pattern>, path: string):
     patterns.some(({ excludes, matches }) => !excludes && matches(path)) ||
     (patterns.length > 0 && patterns.every(({ excludes }) => excludes));
   return isIncluded && !patterns.some(({ excludes, matches }) => excludes && matches(path));
+}
+
+/** The pattern with `**` and a slash before it, where its author may have meant that, as with `*.spec.ts`. */
+export function atAnyDepth({ written, isFloating }: Pattern): Pattern | undefined {
+  if (isFloating || /^\.?\//.test(written)) return undefined;
+  return Result.getOrUndefined(compilePattern(`**/${written}`, false));
+}
+
+/** Whether a pattern may match below a directory that holds these names. It cannot if its first part matches none. */
+export function mayMatchAmong({ written, matches }: Pattern, names: ReadonlyArray<string>): boolean {
+  const [first = written] = written.split("/");
+  const start = first === written ? matches : Result.getOrUndefined(compilePattern(first, false))?.matches;
+  return names.some((name) => start?.(name) !== false);
 }

@@ -1,5 +1,6 @@
 // The text of a rule file into what it asks for.
 import * as Result from "effect/Result";
+import { globBudget } from "../paths/globs.ts";
 import { splitFrontmatter, type Unreadable } from "../text/frontmatter.ts";
 import { plainKey, readFields, type WrittenField } from "./fields.ts";
 import { readPatternList } from "./pattern-list.ts";
@@ -96,6 +97,7 @@ function readPatterns(
 ): Pick<RuleFile, "globs" | "patterns"> {
   const globs: Array<string> = [];
   const patterns: Array<Pattern> = [];
+  const budget = globBudget();
   const firstKey = new Map<string, WrittenField>();
   for (const field of fields) {
     const list = readPatternList(field);
@@ -104,7 +106,7 @@ function readPatterns(
       // A file that serves several tools repeats its patterns under the key of each.
       if (!firstKey.has(glob)) firstKey.set(glob, field);
       if (firstKey.get(glob) === field) globs.push(glob);
-      const pattern = compilePattern(glob, dialect.cursor || plainKey(field.key) === "applyto");
+      const pattern = compilePattern(glob, dialect.cursor || plainKey(field.key) === "applyto", budget);
       if (Result.isSuccess(pattern)) patterns.push(pattern.success);
       else warn(field.line, `the pattern ${clipped(glob)} is left out: ${pattern.failure}`);
     }

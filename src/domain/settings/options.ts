@@ -60,6 +60,7 @@ const HOST: OptionCheck = groupOf<HostOptions>({
   commands: groupOf<NonNullable<HostOptions["commands"]>>({ undo: TEXT, redo: TEXT, checkpoints: TEXT }),
   ruleFolders: NAMES,
   contextFiles: NAMES,
+  otherContextFiles: NAMES,
   refusesStaleFiles: FLAG,
   hasTurns: FLAG,
 });

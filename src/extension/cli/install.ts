@@ -1,12 +1,13 @@
 // `belay install` and `belay uninstall`, for the project in the working directory.
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as Result from "effect/Result";
 import { withMod } from "../../domain/host/claude-settings.ts";
-import { modFiles, pluginFile, SIGNATURE } from "../../domain/host/installed.ts";
+import { modFiles, pluginFile, SIGNATURE, worktreePluginFile } from "../../domain/host/installed.ts";
 import type { HostName } from "../../domain/host/protocol.ts";
 import { printable } from "../../domain/text/text.ts";
 import { EXIT, type Outcome } from "./terminal.ts";
@@ -51,9 +52,11 @@ function remove(path: string, folders: number): void {
     remove(folder, folders - 1);
 }
 
+const nameOfProject = (): string => `pi-belay-${createHash("sha256").update(process.cwd()).digest("hex").slice(0, 8)}`;
+
 /** Claude Code loads no mod from a project that it has not been told to trust, so each project's lies with the user. */
 function modOfProject(): { readonly name: string; readonly folder: string } {
-  const name = `pi-belay-${createHash("sha256").update(process.cwd()).digest("hex").slice(0, 8)}`;
+  const name = nameOfProject();
   return { name, folder: join(process.env["CLAUDE_CONFIG_DIR"] || join(homedir(), ".claude"), "skills", name) };
 }
 
@@ -92,20 +95,32 @@ function uninstallClaude(): ReadonlyArray<string> {
   return [...done, `Removed ${folder}.`];
 }
 
+const worktreePlugin = (): string =>
+  join(process.env["XDG_CONFIG_HOME"] || join(homedir(), ".config"), "opencode/plugins", `${nameOfProject()}.js`);
+
+/** The `.git` that all worktrees of the project share. A project without one may get it later. */
+function sharedGitDirectory(): string {
+  const { status, stdout } = spawnSync("git", ["rev-parse", "--git-common-dir"], { encoding: "utf8" });
+  return status === 0 ? fs.realpathSync(stdout.trim()) : join(fs.realpathSync("."), ".git");
+}
+
 function installOpencode(argv: ReadonlyArray<string>): ReadonlyArray<string> {
   if (read(PLUGIN)?.startsWith(SIGNATURE) === false)
     throw new Error(`${PLUGIN} was not written by belay install. Nothing is changed.`);
-  write(PLUGIN, pluginFile(shipped("opencode/plugin.ts").href, argv));
+  const { href } = shipped("opencode/plugin.ts");
+  write(worktreePlugin(), worktreePluginFile(href, argv, sharedGitDirectory(), resolve(PLUGIN)));
+  write(PLUGIN, pluginFile(href, argv));
   return [
+    `Wrote ${worktreePlugin()}: it guards this project's git worktrees, and nothing else.`,
     `Wrote ${PLUGIN}.`,
     "Do not commit it: it names paths of this machine. opencode is guarded here from its next start.",
   ];
 }
 
 function uninstallOpencode(): ReadonlyArray<string> {
-  if (read(PLUGIN)?.startsWith(SIGNATURE) !== true) return [];
-  remove(PLUGIN, 2);
-  return [`Removed ${PLUGIN}.`];
+  const ours = [PLUGIN, worktreePlugin()].filter((path) => read(path)?.startsWith(SIGNATURE) === true);
+  for (const path of ours) remove(path, path === PLUGIN ? 2 : 3);
+  return ours.map((path) => `Removed ${path}.`);
 }
 
 const report = (lines: ReadonlyArray<string>): Outcome => ({

@@ -10,7 +10,7 @@ import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as References from "effect/References";
 import * as Result from "effect/Result";
 import { nodeServices } from "../../layers/node/belay.ts";
-import type { NodeFoundation } from "../../layers/node/foundation.ts";
+import type { NodeFoundation, NodeOptions } from "../../layers/node/foundation.ts";
 import type { AllParts } from "../../services/layer.ts";
 import { describeFault } from "../../services/pipeline/policy.ts";
 import { CommandToAllow } from "../../services/pipeline/users-yes.ts";
@@ -43,7 +43,7 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
   let isOpen = true;
   // Once pi has replaced the session, its old context throws.
   const whileOpen = (show: () => void): Effect.Effect<void> => Effect.ignore(Effect.try(() => isOpen && show()));
-  const services = nodeServices({
+  const options: NodeOptions = {
     directory: ctx.cwd,
     agentDirectory: host.agentDirectory,
     // pi asks only about settings in the launch directory. Without any it says "trusted", which is no consent to those above.
@@ -53,7 +53,8 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
       setStatus: (key, text) => whileOpen(() => screen.setStatus(key, text)),
       dialogs: screen.dialogs,
     },
-  });
+  };
+  const services = nodeServices(options, ctx.isProjectTrusted());
   // Effect's default logger writes to standard output, which is pi's screen or its protocol.
   const ofPi = Layer.mergeAll(
     Logger.layer([]),

@@ -13,6 +13,7 @@ import { gitOnSubprocess } from "../git/git.ts";
 import { nodeCheckpointPorts } from "./checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "./foundation.ts";
 import { nodeSourcePorts } from "./source-ports.ts";
+import { withoutRepositoryFilters } from "./without-filters.ts";
 
 export type NodeBelayOptions = NodeOptions & EmbeddingOptions;
 
@@ -26,9 +27,13 @@ export const NODE_CHECKS: OptionChecks<NodeBelayOptions> = {
 };
 
 /** @internal Every service, on Node. One layer serves one conversation. */
-export function nodeServices(options: NodeOptions = {}): Layer.Layer<AllParts | NodeFoundation> {
+export function nodeServices(
+  options: NodeOptions = {},
+  mayRunFilters: boolean = options.trusted !== false,
+): Layer.Layer<AllParts | NodeFoundation> {
+  const git = mayRunFilters ? gitOnSubprocess : Layer.provide(gitOnSubprocess, Layer.fresh(withoutRepositoryFilters));
   return allParts.pipe(
-    Layer.provide([nodeCheckpointPorts, gitOnSubprocess, nodeSourcePorts]),
+    Layer.provide([nodeCheckpointPorts, git, nodeSourcePorts]),
     Layer.provideMerge(nodeFoundation(options)),
   );
 }

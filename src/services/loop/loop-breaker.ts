@@ -5,7 +5,8 @@ import { NO_ATTEMPTS } from "../../domain/loop/attempts.ts";
 import { judgeAttempt } from "../../domain/loop/judge-attempt.ts";
 import * as Loop from "../../domain/loop/streaks.ts";
 import { callIdentity } from "../../domain/loop/identity.ts";
-import { failureOf, isWait } from "../../domain/loop/intent.ts";
+import { IdleCalls } from "../../domain/loop/idle.ts";
+import { actsUnseen, failureOf, isWait } from "../../domain/loop/intent.ts";
 import { essenceOfFailure, withoutHostNoise } from "../../domain/loop/output.ts";
 import { isWithin } from "../../domain/paths/paths.ts";
 import { counted, oneLine } from "../../domain/text/text.ts";
@@ -69,6 +70,7 @@ const make = Effect.gen(function* () {
   const user = yield* User;
   const limits = settings.config.loop;
   const counts = { blocked: 0, notices: 0, stops: 0 };
+  const idle = new IdleCalls();
   let history = Loop.NO_REPEATS;
   let attempts = NO_ATTEMPTS;
   let generation = 0;
@@ -76,7 +78,9 @@ const make = Effect.gen(function* () {
   let hasUnseenEdits = false;
   let stopped = false;
 
-  const keyOf = ({ tool, input, does }: ToolCall): string => hasher.blobId(callIdentity(tool, input, does));
+  // A host that says which command a call runs may have the model describe it too, in other words each time.
+  const keyOf = ({ tool, input, does }: ToolCall): string =>
+    hasher.blobId(callIdentity(tool, does?._tag === "Shell" ? does : [callIdentity(tool, input), does]));
   const inContext = (call: number): boolean => context.holds(call);
 
   const contentsWrittenBy = Effect.fnUntraced(function* ({ action }: NumberedCall) {
@@ -141,6 +145,7 @@ const make = Effect.gen(function* () {
       history = Loop.NO_REPEATS;
       attempts = NO_ATTEMPTS;
       stopped = false;
+      idle.reset();
     },
     check: Effect.fnUntraced(function* (call) {
       if (call.parentId !== undefined) return undefined;
@@ -176,9 +181,15 @@ const make = Effect.gen(function* () {
       if (judged.toRead !== undefined) history = Loop.allowingRead(history, judged.toRead);
       if (call.parentId !== undefined) {
         if (hasChanged) history = Loop.afterChange(history);
+        if (hasChanged) idle.reset();
         return [];
       }
 
+      const lastResult = history.results.get(key);
+      const isProgress =
+        hasChanged || (lastResult === undefined ? !isError && actsUnseen(call) : lastResult !== result);
+      const shown = [essence, ...images.map((image) => hasher.blobId(image))].join("\n");
+      const ofIdleness = idle.note({ call: number, input: call.input, text: shown, hasChanged: isProgress }, inContext);
       const reads = action._tag === "Read" ? action.path : undefined;
       const step = Loop.afterRun(history, { key, call: number, result, reads, hasChanged }, limits, inContext);
       yield* take(call, step);
@@ -186,7 +197,8 @@ const make = Effect.gen(function* () {
         const files = yield* filesOf(call, isError);
         history = Loop.withFiles(history, key, files);
       }
-      const notices = step.notice === undefined ? judged.notices : [...judged.notices, step.notice];
+      const notice = step.notice ?? ofIdleness;
+      const notices = notice === undefined ? judged.notices : [...judged.notices, notice];
       counts.notices += notices.length;
       return notices;
     }),

@@ -30,7 +30,7 @@ import {
 
 type Ports = FenceNeeds | Hasher;
 
-/** The CLAUDE.md, AGENTS.md and RULES.md of directories. */
+/** The CLAUDE.md, AGENTS.md and like files of directories. */
 export class ContextFiles extends Context.Service<
   ContextFiles,
   {
@@ -48,7 +48,9 @@ export class ContextFiles extends Context.Service<
 const OVERRIDE = "AGENTS.override.md";
 /** pi loads the override in place of either. */
 const REPLACEABLE = ["CLAUDE.md", "AGENTS.md"];
-const NAMES = [OVERRIDE, ...REPLACEABLE, "RULES.md"];
+/** They are written for Copilot and Cursor, and mostly repeat any other file of their directory. */
+const LAST_RESORTS = [".github/copilot-instructions.md", ".cursorrules"];
+const NAMES = [OVERRIDE, ...REPLACEABLE, "RULES.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ...LAST_RESORTS];
 const CACHE_BYTES = 8 * 1024 * 1024;
 const ENTRY_BYTES = 512;
 
@@ -62,7 +64,7 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const host = yield* HostFiles;
-  const { contextFiles: hostNames = [] } = yield* Host;
+  const { contextFiles: hostNames = [], otherContextFiles = [] } = yield* Host;
   const ports = Context.pick(Environment, Files, Git, Hasher, Project)(yield* Effect.context<Ports>());
   const cache = new Lru<string, Entry>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
   const declined = new Set<string>();
@@ -111,25 +113,31 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
 
   return {
     declineLaunchFiles: () => {
-      for (const name of [OVERRIDE, ...REPLACEABLE]) declined.add(child(launchDirectory, name));
+      for (const name of NAMES) if (name !== "RULES.md") declined.add(child(launchDirectory, name));
     },
     inDirectory: Effect.fnUntraced(function* (directory) {
       if (!isWithin(launchDirectory, directory)) return [];
       const entries = yield* current(NAMES.map((name) => child(directory, name)).filter((path) => !host.hasPath(path)));
-      const override = child(directory, OVERRIDE);
-      const hasOverride = host.hasPath(override) || entries.some(({ file }) => file?.path === override);
+      const isNamed = (names: ReadonlyArray<string>, path: string): boolean =>
+        names.some((name) => child(directory, name) === path);
+      const present = NAMES.filter((name) => {
+        const path = child(directory, name);
+        return host.hasPath(path) || entries.some(({ file }) => file?.path === path);
+      });
+      const [preferred] = present.filter((name) => !LAST_RESORTS.includes(name));
       const found = entries.flatMap(({ file, realPath }) =>
         file === undefined || host.hasPath(realPath ?? file.path) ? [] : [file],
       );
-      const [ofHost] = hostNames.flatMap((name) => found.filter(({ path }) => path === child(directory, name)));
-      // Another file may have the same text, or be imported by it.
-      host.addTexts(ofHost?.keys ?? []);
+      const first = hostNames.find((name) => found.some(({ path }) => isNamed([name], path)));
+      const ofHost = found.filter(({ path }) => isNamed([first ?? [], otherContextFiles].flat(), path));
+      // Another file may have the same text, or be imported by one of these.
+      host.addTexts(ofHost.flatMap(({ keys }) => keys));
       return found.flatMap((file) => {
         const { path } = file;
-        if (file === ofHost) return [];
+        if (ofHost.includes(file)) return [];
         if (declined.has(path)) return skippedFile(path, "pi's context files are switched off");
-        const isReplaced = hasOverride && REPLACEABLE.includes(baseName(path));
-        return isReplaced ? skippedFile(path, `${OVERRIDE} takes its place`) : file;
+        const isReplaced = isNamed(preferred === OVERRIDE ? [...REPLACEABLE, ...LAST_RESORTS] : LAST_RESORTS, path);
+        return isReplaced && preferred !== undefined ? skippedFile(path, `${preferred} takes its place`) : file;
       });
     }),
   };

@@ -16,7 +16,7 @@ import {
   expandImports,
   type FenceNeeds,
   fenceOfInstructions,
-  keyOf,
+  keyOfFile,
   skippedFile,
   whySkipped,
 } from "./passages.ts";
@@ -73,7 +73,7 @@ const make: Effect.Effect<HostFiles["Service"], never, Needs> = Effect.gen(funct
     }
     loaded = given.map(({ path, content }) => ({ path, content }));
     paths = new Set([...real, ...given.map(({ path }) => path)]);
-    keys = new Set(documents.map(({ text }) => keyOf(hasher, text)));
+    keys = new Set(documents.map(({ text }) => keyOfFile(hasher, text)));
     imports = found;
   }, Effect.provideContext(ports));
 

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
+import { LIMITS } from "../../domain/limits.ts";
 import { extension } from "../../domain/paths/paths.ts";
 import type { Problem } from "../../domain/text/problem.ts";
 import type { Folder } from "../../domain/rules/folders.ts";
@@ -53,7 +54,7 @@ export const loadRule: (source: RuleSource) => Effect.Effect<LoadedRule, never, 
         const line = at < 0 ? undefined : lineAt(text, at);
         return { file, line, message: whySkipped(one) };
       }),
-    ];
+    ].slice(0, LIMITS.complaintsPerFile);
     const size = toBytes(wholeText(passage)).length;
     const rule = { ...place, ...settings, realPath, passage, keys: keysOf(passage), size, problems };
     return { rule: Result.succeed(rule), stamps };

@@ -6,6 +6,7 @@ import { parent, resolve } from "../../domain/paths/paths.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { findImports } from "../../domain/rules/imports.ts";
 import { type Import, keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
+import { splitFrontmatter } from "../../domain/text/frontmatter.ts";
 import { decodeSaved, formatSize, fromBytes, toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
@@ -89,6 +90,12 @@ function cut(text: string, most: number, fileSize: number): string {
 
 export function keyOf(hasher: Hasher["Service"], text: string): string {
   return hasher.blobId(text.trim()).slice(0, 16);
+}
+
+/** A rule goes by its text without the frontmatter, also where a context file imports it or links to it. */
+export function keyOfFile(hasher: Hasher["Service"], text: string): string {
+  const body = Result.getOrUndefined(splitFrontmatter(text))?.body.trim();
+  return keyOf(hasher, body || text);
 }
 
 /** `undefined` where there is no such file. The failure is the reason why it is skipped. */
@@ -188,7 +195,7 @@ export const expandImports: (
         const mentioned = yield* follow("mention", `@${target}`, target, document);
         if (mentioned !== undefined) pieces.push(mentioned);
       }
-      return { key: hasWords ? keyOf(hasher, text) : undefined, pieces };
+      return { key: hasWords ? keyOfFile(hasher, text) : undefined, pieces };
     },
   );
   return { passage: yield* passageOf(root), skipped };

@@ -25,13 +25,14 @@ import type { Hasher } from "../ports/hasher.ts";
 import { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
+import { Host } from "../session/host.ts";
 import { Warnings } from "../session/warnings.ts";
 import { ContextFiles } from "./context-files.ts";
 import { footprintOf, kindOf } from "./footprint.ts";
 import { type Delivery, Due } from "./due.ts";
 import { type HostFile, HostFiles } from "./host-files.ts";
 import { RuleIndex } from "./rule-index.ts";
-import { survey } from "./unmatched.ts";
+import { survey, tooShallowPatterns } from "./unmatched.ts";
 import { deliverRules, holdForRules } from "./touches.ts";
 import { type ContextMessage, Visits } from "./visits.ts";
 
@@ -90,6 +91,7 @@ export class Rules extends Context.Service<
 const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(function* () {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
+  const { isPi } = yield* Host;
   const { root } = yield* Project;
   const warnings = yield* Warnings;
   const { navigation } = (yield* Settings).config.rules;
@@ -127,7 +129,13 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
   );
 
   return {
-    start: Effect.flatMap(ruleIndex.covering([]), announce),
+    start: Effect.gen(function* () {
+      const found = yield* ruleIndex.covering([]);
+      // Warnings make one line at the start, and `/rules` has them all.
+      if (found.problems.length > 0) return yield* announce(found);
+      const problems = yield* withServices(tooShallowPatterns(found));
+      if (problems[0] !== undefined) yield* warnings.once(warningLine(problems[0], problems.length));
+    }),
     setHostContext: (loaded) => hostFiles.set(loaded),
     declineLaunchContext: () => contextFiles.declineLaunchFiles(),
     restoreContext: (shown) => {
@@ -139,6 +147,8 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
         rules.filter(isInPrompt),
         (rule) => rule.channel,
       );
+      // This finds what another host than pi sends by itself from there, such as a rule that its CLAUDE.md imports.
+      if (!isPi) yield* contextFiles.inDirectory(launchDirectory);
       const composer = new Composer((key) => !hostFiles.hasText(key));
       const imports = contextBlocks(navigation ? hostFiles.imports() : [], composer, launchDirectory);
       const blocks = ruleBlocks(always, composer, launchDirectory);

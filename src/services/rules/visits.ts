@@ -142,7 +142,8 @@ const make: Effect.Effect<Visits["Service"], never, Needs> = Effect.gen(function
     },
     take,
     recall: Effect.fnUntraced(function* (paths) {
-      for (const directory of new Set(paths.map(parent))) {
+      // `.claude/CLAUDE.md` belongs to the directory above its own.
+      for (const directory of new Set(paths.flatMap((path) => [parent(path), parent(parent(path))]))) {
         for (const file of yield* filesIn(directory)) {
           if (!met.has(file.path)) record(file, paths.includes(file.path));
         }

@@ -45,7 +45,6 @@ it.each([
   [{ command: "grep 'timeout 30 ' a" }, { command: "grep 'timeout 60 ' a" }, false],
   [{ content: "timeout 30 make" }, { content: "timeout 60 make" }, false],
   [{ values: { timeout: 1 } }, { values: { timeout: 2 } }, false],
-  [{ command: "make", description: "Build" }, { command: "make", description: "Build again" }, true],
   [{ title: "Bug", description: "one" }, { title: "Bug", description: "two" }, false],
 ])("%j and %j are identical: %s", (one, other, isSame) => {
   expect(callIdentity("t", one) === callIdentity("t", other)).toBe(isSame);

@@ -122,3 +122,45 @@ describe("the loop breaker", () => {
     runs(80),
   );
 });
+
+describe("calls that differ, but neither change nor show anything", () => {
+  const noticed = (outcomes: ReadonlyArray<{ text: string }>) =>
+    outcomes.flatMap(({ text }, index) => (text.includes("edit-guard: your last") ? [index + 1] : []));
+  const times = (count: number, make: (index: number) => Step) =>
+    Array.from({ length: count }, (_, index) => make(index));
+  const answering = (text: (input: Record<string, unknown>) => string) => ({
+    others: ({ input }: { input: Record<string, unknown> }) => ({ text: text(input), isError: false }),
+  });
+
+  scene(
+    "earn a notice at every sixth",
+    answering(({ command }) => String(command).slice(5)),
+    function* ({ run }) {
+      expect(noticed(yield* run(...times(13, (index) => bash(`echo try ${index}`))))).toEqual([6, 12]);
+    },
+  );
+
+  scene(
+    "count from the last new line, and anew after a prompt",
+    answering(() => "same"),
+    function* ({ run }) {
+      const asks = (count: number) => times(count, (index) => call("status", { description: `Try ${index}` }));
+      expect(noticed(yield* run(...asks(7)))).toEqual([7]);
+      expect(noticed(yield* run(...asks(5)))).toEqual([]);
+    },
+  );
+
+  scene(
+    "are not those that show a line which has left the context",
+    answering(() => "same"),
+    function* ({ run, compact }) {
+      expect(
+        noticed(yield* run(...times(8, (id) => call("status", { id })).flatMap((one) => [one, () => compact()]))),
+      ).toEqual([]);
+    },
+  );
+
+  scene("are not commands that act where no look reaches", {}, function* ({ run }) {
+    expect(noticed(yield* run(...times(8, (index) => bash(`git add ${index}`))))).toEqual([]);
+  });
+});

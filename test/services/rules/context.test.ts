@@ -128,3 +128,51 @@ describe("imports", () => {
     expect(await s.prompt()).toBeUndefined();
   });
 });
+
+describe("other tools' context files", () => {
+  const files = { ".github/copilot-instructions.md": "Copilot", ".cursorrules": "Cursor", a: "" };
+
+  it("are sent where a directory has no other", async () => {
+    const s = await session({ files });
+    await s.read("a");
+    expect(filesIn(await s.endTurn())).toEqual([".github/copilot-instructions.md", ".cursorrules"]);
+  });
+
+  it("are listed as skipped beside Claude Code's", async () => {
+    const s = await session({ files: { ...files, ".claude/CLAUDE.md": "Claude", "CLAUDE.local.md": "Mine" } });
+    await s.read("a");
+    expect(filesIn(await s.endTurn())).toEqual([".claude/CLAUDE.md", "CLAUDE.local.md"]);
+    expect(await s.run(s.rules.contextReport)).toContain("  .cursorrules: .claude/CLAUDE.md takes its place");
+  });
+});
+
+it.each([always("Once"), scoped("*", "Once")])(
+  "a rule that the host's context file imports is sent once: %j",
+  async (rule) => {
+    const s = await session({ files: { ".cursor/rules/a.mdc": rule, a: "" } });
+    await s.run(s.rules.setHostContext([{ path: s.path("CLAUDE.md"), content: "@.cursor/rules/a.mdc" }]));
+    expect(`${await s.prompt()}${await s.read("a")}`.match(/Once/g)).toHaveLength(1);
+  },
+);
+
+it("a pattern that would match only at another depth earns a warning, at the start too", async () => {
+  const rules = {
+    ".pi/rules/a.md": scoped("*.spec.ts, api/**, src/*.ts, *.none, /*.spec.ts, src/**", "Text"),
+    ".cursor/rules/b.mdc": scoped("*.spec.ts", "Text"),
+    "/home/user/.claude/rules/c.md": scoped("*.spec.ts", "Text"),
+  };
+  const s = await session({ files: { ...rules, "src/api/a.spec.ts": "", "web/src/b.ts": "" } });
+  await s.run(s.rules.start);
+  expect(s.warnings).toEqual([
+    "rules: .pi/rules/a.md: *.spec.ts matches no file, but **/*.spec.ts would (and 1 more warning). See /rules.",
+  ]);
+  expect(await s.problems()).toEqual(
+    ["*.spec.ts", "api/**", "src/*.ts"].map((glob) => `.pi/rules/a.md: ${glob} matches no file, but **/${glob} would`),
+  );
+});
+
+it("the patterns of one rule share a budget, and it earns 20 complaints", async () => {
+  const globs = Array.from({ length: 200 }, (_, index) => `${index}/${"{a,b}".repeat(9)}`);
+  const s = await session({ files: { ".pi/rules/a.md": scoped(globs.join(", "), "Text") } });
+  expect(await s.problems()).toEqual(Array(20).fill(expect.stringContaining("expand to too many patterns")));
+});

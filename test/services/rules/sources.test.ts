@@ -181,7 +181,7 @@ describe("links and imports", () => {
     const s = await session({
       repository: false,
       files: {
-        ".pi/rules/a.md": scoped("*", "@near.markdown\n@docs/far.md\n@Override\n@lost.md\n@../../../secret"),
+        ".pi/rules/a.md": scoped("**", "@near.markdown\n@docs/far.md\n@Override\n@lost.md\n@../../../secret"),
         ".pi/rules/near.markdown": "Near\n@a.md",
         "docs/far.md": "Far",
         "/secret": "Secret",
@@ -222,7 +222,7 @@ describe("files that cannot be used", () => {
   });
 
   it("takes a rule of 1 MB and no more", async () => {
-    const ofSize = (bytes: number) => scoped("*", "").padEnd(bytes, "x");
+    const ofSize = (bytes: number) => scoped("**", "").padEnd(bytes, "x");
     const s = await session({
       files: {
         ".pi/rules/a.md": ofSize(2 ** 20),
