@@ -46,7 +46,7 @@ export function checkContract(descriptor: string, { path, before = [], after = [
   const file = resolve("/", path);
   const exported = (names: ReadonlyArray<string>): Array<Export> =>
     names.map((name) => ({ name, modifier: "export", line: 1 }));
-  const frozen = readonlyViolation([module], file, { ...DEFAULTS.gates, sourceRoot: "/", needsFrontmatter: false });
+  const frozen = readonlyViolation([module], file, { ...DEFAULTS.gates, sourceRoot: "/" });
   const limit = exportLimit([module], file);
   const found = frozen
     ? [frozen]

@@ -187,9 +187,9 @@ describe("belay hook claude", () => {
         stdout: "",
         stderr: expect.stringMatching(/^pi-belay \(gates\): the check failed, and the work goes on .*MODULE.md.*\n$/),
       });
-      writeFiles(root, { "MODULE.md": markdown("readonly: src/app.ts") });
+      writeFiles(root, { "RULES.md": markdown("readonly: src/app.ts") });
       const outer = path.join(root, "outer");
-      writeFiles(outer, { ".pi/settings.json": '{"belay":{"gates":{"sourceRoot":".."}}}' });
+      writeFiles(outer, { ".pi/settings.json": '{"belay":{"gates":{"descriptorFileName":"RULES.md"}}}' });
       expect(run(`CLAUDE_PROJECT_DIR=${outer} belay hook claude`, input)).toMatchObject({
         status: 2,
         stderr: expect.stringContaining("readonly"),

@@ -60,14 +60,17 @@ const PLANTERS: Record<string, (inside: string, outside: string, name: string, m
   },
   jvm(inside, outside, name) {
     const packageOf = (file: string) => captured(file, /^package ([\w.]+)/m);
-    append(path.join(path.dirname(inside), `${name}.java`), `package ${packageOf(inside)};\npublic class ${name} {}`);
+    // A Scala package object lies in a folder below the package that its file declares.
+    const folder = `/${packageOf(inside).replaceAll(".", "/")}/`;
+    const home = inside.includes(folder) ? inside.slice(0, inside.lastIndexOf(folder)) + folder : path.dirname(inside);
+    append(path.join(home, `${name}.java`), `package ${packageOf(inside)};\npublic class ${name} {}`);
     const text = `package ${packageOf(outside)};\nimport ${packageOf(inside)}.${name};\nclass Use${name} {}`;
     return append(path.join(path.dirname(outside), `Use${name}.java`), text);
   },
 };
 
-/** Returns the importer. `sources` are the project's files without its tests, as absolute paths. */
-export function plant(root: string, module: string, sources: Array<string>, name: string): string {
+/** Returns the importing file, which lies in `importer` if that is given. `sources` are the project's files without its tests, as absolute paths. */
+export function plant(root: string, module: string, sources: Array<string>, name: string, importer?: string): string {
   const isInside = (file: string) => file.startsWith(`${module}/`);
   // Build scripts and examples are no part of what a package compiles.
   const inSrcFirst = (files: Array<string>) =>
@@ -75,6 +78,8 @@ export function plant(root: string, module: string, sources: Array<string>, name
   const [{ language, files } = { language: "script", files: [] }] = Object.entries(LANGUAGES)
     .map(([language, pattern]) => ({ language, files: inSrcFirst(sources.filter((file) => pattern.test(file))) }))
     .sort((a, b) => b.files.filter(isInside).length - a.files.filter(isInside).length);
-  const outside = files.find((file) => !isInside(file)) ?? path.join(root, "outside");
+  const outside =
+    files.find((file) => (importer === undefined ? !isInside(file) : file.startsWith(`${importer}/`))) ??
+    path.join(importer ?? root, "outside");
   return PLANTERS[language]!(files.find(isInside)!, outside, name, module);
 }

@@ -4,11 +4,12 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { readDescriptor } from "../../src/domain/gates/descriptor.ts";
 import { plant } from "./plant.ts";
 
 const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py|go|rs|java|kt|scala)$/;
 const TEST = /(?:^|\/)(?:tests?|__tests__|testdata|src\/\w+Test)\/|[._](?:test|spec)\.\w+$|(?:^|\/)test_|Tests?\.\w+$/;
-const MOST_REFUSED = 0.08;
+const MOST_REFUSED = 0.04;
 
 const [repository, count = "30", ...initArguments] = process.argv.slice(2);
 if (repository === undefined) throw new Error("Usage: replay.ts REPOSITORY [COMMITS [INIT-ARGUMENT...]]");
@@ -58,18 +59,30 @@ const ofDrafts = fresh.violations.length + fresh.warnings.filter((text) => text.
 const sources = git("ls-files")
   .filter(isSource)
   .map((file) => path.join(root, file));
-const names = descriptors.map((_, index) => `Planted${index}`);
+/** A new name of `module`, which a file of `importer` takes, or any outsider. The contract of `descriptor` must refuse that. */
+const plants = descriptors.flatMap((descriptor) => {
+  const { exposes, visible, interfaceFile, deny } = readDescriptor(
+    fs.readFileSync(path.join(root, descriptor)),
+  ).contract;
+  const own = path.join(root, path.dirname(descriptor));
+  const hidden = (exposes ?? visible ?? interfaceFile) === undefined ? [] : [{ module: own, importer: undefined }];
+  const backward = deny.slice(0, 1).map(({ bare }) => ({ module: path.join(own, bare), importer: own }));
+  return [...hidden, ...backward].map((one) => ({ ...one, descriptor }));
+});
 const untracked = new Set(git("ls-files", "--others"));
-for (const [index, file] of descriptors.entries())
-  plant(root, path.join(root, path.dirname(file)), sources, names[index]!);
+const planted = plants.map(({ module, importer }, index) => plant(root, module, sources, `Planted${index}`, importer));
 const found = checkSince("HEAD");
-const missed = descriptors.filter((_, index) => !found.some(({ name }) => name === names[index]));
-for (const file of missed) console.log(`planted import missed: ${file}`);
+const missed = plants.filter(
+  ({ descriptor, importer }, index) =>
+    !found.some(({ file, name, ...one }) =>
+      importer === undefined
+        ? name === `Planted${index}`
+        : one.descriptor === descriptor && !name.startsWith("Planted") && path.join(root, file) === planted[index],
+    ),
+);
+for (const { descriptor, importer } of missed)
+  console.log(`planted import missed: ${importer === undefined ? "into" : "out of"} ${descriptor}`);
 for (const file of git("ls-files", "--others")) if (!untracked.has(file)) fs.rmSync(path.join(root, file));
-
-/** Whether the word stood anywhere in the module when it was drafted. */
-const stoodAtStart = (name: string, descriptor: string) =>
-  spawnSync("git", ["grep", "-qwF", "-e", name, start, "--", path.dirname(descriptor)], options).status === 0;
 
 let touching = 0;
 let refused = 0;
@@ -82,13 +95,18 @@ for (const commit of commits) {
   refused++;
   console.log(`refused: ${git("log", "-1", "--format=%h %s").join()}`);
   const distinct = new Map(violations.map((one) => [`${one.name} ${one.descriptor}`, one]));
-  for (const { file, name, descriptor } of distinct.values())
-    console.log(`  ${file}: ${name} (${descriptor}, ${stoodAtStart(name, descriptor) ? "old" : "new"} name)`);
+  for (const { file, name, descriptor } of distinct.values()) console.log(`  ${file}: ${name} (${descriptor})`);
 }
 
-const caught = descriptors.length - missed.length;
+const caught = (isBackward: boolean) => {
+  const [all, lost] = [plants, missed].map(
+    (list) => list.filter(({ importer }) => (importer !== undefined) === isBackward).length,
+  );
+  return `${all! - lost!} of ${all}`;
+};
 console.log(
   `${git("rev-parse", "--short", "HEAD").join()}: ${descriptors.length} modules, ${ofDrafts} findings on fresh drafts, ` +
-    `${refused} of ${touching} commits refused, ${caught} of ${descriptors.length} planted imports caught`,
+    `${refused} of ${touching} commits refused; caught ${caught(false)} unlisted names and ${caught(true)} backward imports`,
 );
-process.exitCode = refused > touching * MOST_REFUSED || missed.length > 0 || caught === 0 || ofDrafts > 0 ? 1 : 0;
+const fails = refused > touching * MOST_REFUSED || missed.length > 0 || plants.length === 0 || ofDrafts > 0;
+process.exitCode = fails ? 1 : 0;

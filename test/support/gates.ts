@@ -25,7 +25,7 @@ import { Shell } from "../../src/services/shell/shell.ts";
 import { Sources } from "../../src/services/source/sources.ts";
 import { scratchDirectory, writeFiles } from "./scratch.ts";
 
-async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
+export async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
   const parsed: Array<string> = [];
   const noting = (sources: Sources["Service"]): Sources["Service"] => ({
     ...sources,
@@ -58,6 +58,7 @@ async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
 
   const audited = async (action: Action, act: () => unknown) => {
     const before = await look();
+    await run(gates.prepareAudit(action));
     await act();
     const after = await look();
     const changes = [...new Set([...before.keys(), ...after.keys()])]
@@ -97,7 +98,6 @@ async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
     async shell(command: string, act: () => unknown = () => {}) {
       const script = await run(shell.read(command, root));
       const refusal = await refusalOf(gates.checkShell(command, script));
-      await run(gates.prepareAudit(script));
       return refusal ?? (await audited({ _tag: "Shell", command, directory: root, script }, act))?.notice(undefined);
     },
     reminder: () => run(gates.reminder),
@@ -140,8 +140,10 @@ export function realRepository(files: Record<string, string>) {
   const sh = (command: string) => execFileSync("bash", ["-ec", command], { cwd: root, env, stdio: "pipe" }).toString();
   writeFiles(root, files);
   sh("git init -qb main; git add -A; git commit -qm first --allow-empty");
-  const layer = Layer.provideMerge(gitOnSubprocess, nodeFoundation({ directory: root, home, variables: env }));
-  return { root, home, env, sh, layer };
+  const warnings: Array<string> = [];
+  const user = { warn: (text: string) => Effect.sync(() => void warnings.push(text)), setStatus: () => Effect.void };
+  const layer = Layer.provideMerge(gitOnSubprocess, nodeFoundation({ directory: root, home, variables: env, user }));
+  return { root, home, env, sh, layer, warnings };
 }
 
 export async function gatedForReal(files: Record<string, string>) {

@@ -47,7 +47,7 @@ export function compareOutlines(path: string, text: string): "exact" | "rough" |
   const eager = recordOutline({ ...module, comments }, text);
   assert.deepEqual(quick && narrowest(quick), eager && narrowest(eager));
   if (quick === undefined) return "tree";
-  const exact = scriptOutline({ program, complete: true }, text, false);
+  const exact = scriptOutline({ program, comments, complete: true }, text, false);
   if (quick.isRough === true) for (const rough of [widest(quick), narrowest(quick)]) assertCovers(rough, exact);
   else assert.deepEqual(quick, exact);
   return quick.isRough === true ? "rough" : "exact";

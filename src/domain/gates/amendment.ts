@@ -2,54 +2,74 @@
 import * as Result from "effect/Result";
 import { splitFrontmatter } from "../text/frontmatter.ts";
 import { encodingOf, toBytes } from "../text/text.ts";
-import { type Contract, importKey, type Listed } from "./contract.ts";
+import { type Contract, importKey, type Listed, textsOf } from "./contract.ts";
 import { entryFor, readDescriptor } from "./descriptor.ts";
-import { waysToInsert } from "./list-insertion.ts";
+import { waysToInsert, waysToRemove } from "./list-edits.ts";
 import type { Violation } from "./violation.ts";
+import { describeException } from "./visibility.ts";
 
-type ListKey = "visible" | "exposes" | "imports.allow";
+type ListKey = "visible" | "exposes" | "interface" | "imports.allow" | "imports.deny";
 
-/** One entry more in a list of a descriptor. */
+/** One entry more in a list of a descriptor, or one less in `imports.deny`. */
 export interface Amendment {
   readonly file: string;
   readonly key: ListKey;
   readonly entry: string;
   readonly modifier?: string | undefined;
+  /** For `interface`: the one name that outsiders may take from the file `entry`. */
+  readonly name?: string | undefined;
+  readonly isRemoval?: boolean;
 }
 
 /** `undefined` where no list can allow it. */
-export function amendmentsFor({ rule, module, name, lacking = [] }: Violation): Array<Amendment> | undefined {
-  const { file } = module;
+export function amendmentsFor(violation: Violation): Array<Amendment> | undefined {
+  const { rule, module, name, lacking = [], entries = [], exception } = violation;
+  const { file, contract } = module;
+  if (module.isHeld === true) return undefined;
   switch (rule) {
     case "unlisted":
       return [{ file, key: "visible", entry: name }];
     case "hidden":
-      return [{ file, key: importKey(module.contract), entry: name }];
+      return [{ file, key: importKey(contract), entry: name }];
     case "modifier":
       return lacking.map((modifier) => ({ file, key: "visible", entry: name, modifier }));
+    case "interfaceFile":
+      return (
+        contract.interfaceFile && exception && [{ file, key: "interface", entry: exception.path, name: exception.name }]
+      );
     case "not-allowed":
+      return lacking.map((entry) => ({ file, key: "imports.allow", entry }));
+    case "denied":
+      // Nothing is narrower than the denied entry, and `deny` wins a tie.
+      if (lacking.length === 0) return entries.map((entry) => ({ file, key: "imports.deny", entry, isRemoval: true }));
+      // A first entry in `allow` would refuse all other imports.
+      if (contract.allow === undefined)
+        return lacking.map((entry) => ({ file, key: "imports.deny", entry: `!${entry}` }));
       return lacking.map((entry) => ({ file, key: "imports.allow", entry }));
     default:
       return undefined;
   }
 }
 
-export function describeEntry({ entry, modifier }: Pick<Amendment, "entry" | "modifier">): string {
-  return modifier === undefined ? entry : `${modifier} ${entry}`;
+export function describeEntry({ entry, modifier, name }: Pick<Amendment, "entry" | "modifier" | "name">): string {
+  return modifier === undefined ? describeException({ path: entry, name }) : `${modifier} ${entry}`;
 }
 
 /** Every entry of a contract, after its key. */
 function entriesOf(contract: Contract): Array<string> {
   const spelled = ({ text, modifier }: Listed): string => describeEntry({ entry: text, modifier });
   const lists = {
-    generated: contract.generated.map(({ text }) => text),
+    generated: textsOf(contract.generated),
     exposes: contract.exposes?.map(spelled),
-    readonly: contract.readonly.map(({ text }) => text),
-    sealed: contract.sealed.map(({ text }) => text),
+    readonly: textsOf(contract.readonly),
+    sealed: textsOf(contract.sealed),
     visible: contract.visible?.map(spelled),
-    interface: contract.interfaceFile && [contract.interfaceFile.path],
-    "imports.allow": contract.allow,
-    "imports.deny": contract.deny,
+    interface: contract.interfaceFile && [
+      contract.interfaceFile.path,
+      ...contract.interfaceExceptions.map(describeException),
+    ],
+    "imports.allow": contract.allow && textsOf(contract.allow),
+    "imports.deny": textsOf(contract.deny),
   };
   return Object.entries(lists).flatMap(([key, entries = []]) => entries.map((entry) => `${key} ${entry}`));
 }
@@ -89,8 +109,10 @@ function asScalar(text: string): string {
   return isPlain && !/^(?:true|false|null|\.\d.*|\.inf|\.nan)$/i.test(text) ? text : JSON.stringify(text);
 }
 
-function asItem({ key, entry, modifier }: Amendment): string {
-  const isBare = key === "imports.allow" || typeof entryFor(entry) === "string";
+function asItem({ key, entry, modifier, name }: Amendment): string {
+  if (key === "interface")
+    return `{ path: ${asScalar(entry)}${name === undefined ? "" : `, name: ${asScalar(name)}`} }`;
+  const isBare = key.startsWith("imports.") || typeof entryFor(entry) === "string";
   const named = `${isBare ? "path" : "name"}: ${asScalar(entry)}`;
   if (modifier !== undefined) return `{ ${named}, modifier: ${asScalar(modifier)} }`;
   return isBare ? asScalar(entry) : `{ ${named} }`;
@@ -105,11 +127,14 @@ function editsOf(bytes: Uint8Array, amendment: Amendment): Array<Uint8Array> {
   if (frontmatter === undefined) return [];
   const start = readable.indexOf("\n", opening) + 1;
   const lineEnd = /\r\n?|\n/.exec(units.text.slice(opening))?.[0] ?? "\n";
-  const entry = { item: asItem(amendment), word: amendment.entry };
-  return waysToInsert(frontmatter.text, amendment.key.split("."), entry, lineEnd).map((insertions) =>
+  const keys = amendment.key.split(".");
+  const ways = amendment.isRemoval
+    ? waysToRemove(frontmatter.text, keys, units.of(amendment.entry))
+    : waysToInsert(frontmatter.text, keys, { item: asItem(amendment), word: amendment.entry }, lineEnd);
+  return ways.map((edits) =>
     units.bytes(
-      insertions.reduceRight(
-        (whole, { at, text }) => whole.slice(0, start + at) + units.of(text) + whole.slice(start + at),
+      edits.reduceRight(
+        (whole, { at, upTo = at, text }) => whole.slice(0, start + at) + units.of(text) + whole.slice(start + upTo),
         units.text,
       ),
     ),
@@ -117,15 +142,16 @@ function editsOf(bytes: Uint8Array, amendment: Amendment): Array<Uint8Array> {
 }
 
 /**
- * The descriptor with this entry, and every byte that it had. `undefined` if no insertion gives just that one entry
- * more, as where two keys share a list through a YAML alias.
+ * The descriptor with this entry, or without it, and every other byte that it had. `undefined` if no edit changes just
+ * that one entry, as where two keys share a list through a YAML alias.
  */
 export function amend(bytes: Uint8Array, amendment: Amendment): Uint8Array | undefined {
   const before = readDescriptor(bytes);
   const had = entriesOf(before.contract);
-  const added = `${amendment.key} ${describeEntry(amendment)}`;
-  if (had.includes(added)) return bytes;
-  const wanted = [...had, added].sort().join("\0");
+  const entry = `${amendment.key} ${describeEntry(amendment)}`;
+  const isRemoval = amendment.isRemoval === true;
+  if (had.includes(entry) !== isRemoval) return bytes;
+  const wanted = (isRemoval ? had.filter((one) => one !== entry) : [...had, entry]).sort().join("\0");
   return editsOf(bytes, amendment).find((edited) => {
     const { contract, flaws } = readDescriptor(edited);
     return flaws.length <= before.flaws.length && entriesOf(contract).sort().join("\0") === wanted;

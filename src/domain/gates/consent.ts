@@ -35,6 +35,8 @@ const WHY: Readonly<Record<Exclude<Rule, "hidden">, string>> = {
   descriptor: "a descriptor",
   frontmatter: "a descriptor's frontmatter",
   "new-descriptor": "a new descriptor inside a module",
+  settings: "the settings of pi-belay",
+  ignored: "it would make git ignore the module",
   unlisted: "not in visible",
   modifier: "in visible with another modifier",
   sealed: "the file is sealed",
@@ -99,12 +101,22 @@ function describeAttempt(attempt: Attempt, isOfDescriptor: boolean, show: Show):
   return isOfDescriptor ? [`${size}:`, ...excerpt(lines)] : [`${size}.`];
 }
 
-/** `refund to visible`, for each list. A descriptor is named unless it is the `known` one. */
-function describeAmendments(amendments: ReadonlyArray<Amendment>, show: Show, known?: string): string {
-  const lists = Map.groupBy(amendments, ({ key, file }) => (file === known ? key : `${key} in ${show(file)}`));
-  return oneLine(
-    [...lists].map(([list, own]) => `${someOf(own.map(describeEntry), MOST_NAMES)} to ${list}`).join("; "),
-  );
+/** `adds refund to visible`, for each list. A descriptor is named unless it is the `known` one. */
+function describeAmendments(
+  amendments: ReadonlyArray<Amendment>,
+  verbs: Record<"add" | "remove", string>,
+  show: Show,
+  known?: string,
+): string {
+  const changes = Map.groupBy(amendments, ({ isRemoval }) => isRemoval === true);
+  const sentences = [...changes].map(([isRemoval, all]) => {
+    const lists = Map.groupBy(all, ({ key, file }) => (file === known ? key : `${key} in ${show(file)}`));
+    const entries = [...lists].map(
+      ([list, own]) => `${someOf(own.map(describeEntry), MOST_NAMES)} ${isRemoval ? "from" : "to"} ${list}`,
+    );
+    return `${isRemoval ? verbs.remove : verbs.add} ${entries.join("; ")}`;
+  });
+  return oneLine(sentences.join(", and "));
 }
 
 /** A line for each way in which a contract is broken, so that many violations take little room. */
@@ -128,10 +140,13 @@ export function consentQuestion(
   show: Show,
 ): { readonly title: string; readonly lines: ReadonlyArray<string> } {
   const { file = "", prose = "" } = violations[0]?.module ?? {};
+  const subject = violations[0]?.rule === "settings" ? "settings in" : "contract of";
   const [paragraph = ""] = prose.replace(/^#.*\n+/, "").split(/\n\s*\n/, 1);
-  const adds = amendments && `"${CHOICES.always}" adds ${describeAmendments(amendments, show, file)}.`;
+  const adds =
+    amendments &&
+    `"${CHOICES.always}" ${describeAmendments(amendments, { add: "adds", remove: "removes" }, show, file)}.`;
   return {
-    title: `Let the agent ${isOfDescriptor ? "change" : "break"} the contract of ${oneLine(show(file))}?`,
+    title: `Let the agent ${isOfDescriptor ? "change" : "break"} the ${subject} ${oneLine(show(file))}?`,
     lines: [
       ...(paragraph === "" || isOfDescriptor ? [] : [`> ${clipped(paragraph.replace(/\s+/g, " "))}`]),
       ...firstOf(describeViolations(violations, show, file), MOST_KINDS),
@@ -156,7 +171,7 @@ export const CLOSINGS = {
 export const NOTHING_REFUSED = "The gates have refused nothing that waits for your yes.";
 
 export const CANNOT_BE_LISTED =
-  "No entry in visible, exposes or imports.allow would allow the last refused change, so nothing was added. " +
+  "No entry in a contract would allow the last refused change, so nothing was added. " +
   "Edit the descriptor yourself, or let the change through once with /gates allow.";
 
 export function allowedReport(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
@@ -168,5 +183,6 @@ export function allowedReport(violations: ReadonlyArray<Violation>, show: Show):
 }
 
 export function amendedReport(amendments: ReadonlyArray<Amendment>, show: Show): string {
-  return `Added ${describeAmendments(amendments, show)}. Tell the agent to send the change again.`;
+  const done = describeAmendments(amendments, { add: "added", remove: "removed" }, show);
+  return `${done.charAt(0).toUpperCase()}${done.slice(1)}. Tell the agent to send the change again.`;
 }

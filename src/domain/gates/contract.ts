@@ -1,5 +1,6 @@
 import { relative } from "../paths/paths.ts";
 import type { Config } from "../settings/schema.ts";
+import type { Unreadable } from "../text/frontmatter.ts";
 
 /** An entry of `readonly`, `generated` or `sealed`. */
 export interface Pattern {
@@ -19,6 +20,26 @@ export interface Listed {
   readonly modifier: string | undefined;
 }
 
+/** An entry of `imports.allow` or `imports.deny`. */
+export interface DependencyEntry {
+  readonly text: string;
+  readonly line: number;
+  /** It starts with `!`, and so takes something out of the denied rest. */
+  readonly isException: boolean;
+  /** What it names, without that `!` and without an ending that means "and all below", such as Go's `/...`. */
+  readonly bare: string;
+  /** It is a path from the descriptor, and not a package. */
+  readonly isPath: boolean;
+  /** For a path with wildcards, such as `../../*-api`: the way up, and the test for paths from there. */
+  readonly glob?: { readonly up: string; matches(path: string): boolean };
+}
+
+/** An import that may go round the `interface` file: of one name, or without `name` of anything in that file. */
+export interface InterfaceException {
+  readonly path: string;
+  readonly name: string | undefined;
+}
+
 export interface Contract {
   readonly readonly: ReadonlyArray<Pattern>;
   readonly generated: ReadonlyArray<Pattern>;
@@ -29,9 +50,22 @@ export interface Contract {
   readonly exposes: ReadonlyArray<Listed> | undefined;
   /** The `interface` file, relative to the descriptor. */
   readonly interfaceFile: { readonly path: string; readonly line: number } | undefined;
-  readonly allow: ReadonlyArray<string> | undefined;
-  readonly deny: ReadonlyArray<string>;
+  readonly interfaceExceptions: ReadonlyArray<InterfaceException>;
+  readonly allow: ReadonlyArray<DependencyEntry> | undefined;
+  readonly deny: ReadonlyArray<DependencyEntry>;
 }
+
+export const NO_CONTRACT: Contract = {
+  readonly: [],
+  generated: [],
+  sealed: [],
+  visible: undefined,
+  exposes: undefined,
+  interfaceFile: undefined,
+  interfaceExceptions: [],
+  allow: undefined,
+  deny: [],
+};
 
 export interface Flaw {
   readonly line: number;
@@ -46,6 +80,8 @@ export interface Descriptor {
   /** The text that sets the contract; `undefined` for a file of prose alone. */
   readonly frontmatter: string | undefined;
   readonly flaws: ReadonlyArray<Flaw>;
+  /** Why none of the contract could be read, if that is so. */
+  readonly unreadable?: Unreadable | undefined;
 }
 
 export interface Module extends Descriptor {
@@ -54,6 +90,10 @@ export interface Module extends Descriptor {
   readonly file: string;
   /** The path of the file that `gates.impliedInterface` makes outsiders import. Unlike `interface`, it frees no export. */
   readonly impliedInterface?: string | undefined;
+  /** The real path of the descriptor, which differs from `file` if that is a link. */
+  readonly realFile?: string | undefined;
+  /** A command has changed or removed the descriptor. This is its earlier contract, which holds until the next prompt. */
+  readonly isHeld?: boolean;
 }
 
 export const IMPLIED_INTERFACES: ReadonlyArray<string> = ["index.ts", "index.tsx", "index.js", "index.jsx", "mod.rs"];
@@ -63,13 +103,16 @@ export type Chain = ReadonlyArray<Module>;
 
 /** The settings, as they come out in one project. */
 export interface GateSettings extends Omit<Config["gates"], "sourceRoot"> {
+  /** The directory that the setting names. Unset, it is the whole repository. */
   readonly sourceRoot: string;
-  /** Gates cover the whole project, where a file without frontmatter is no descriptor. */
-  readonly needsFrontmatter: boolean;
 }
 
 /** A path for a message. */
 export type Show = (path: string) => string;
+
+export function textsOf(entries: ReadonlyArray<{ readonly text: string }>): Array<string> {
+  return entries.map(({ text }) => text);
+}
 
 export function pathIn(module: Module, path: string): string {
   return relative(module.directory, path) ?? "";

@@ -3,7 +3,16 @@ import * as Result from "effect/Result";
 import { type Field, readYamlFields, splitFrontmatter, type Unreadable } from "../text/frontmatter.ts";
 import { LIMITS } from "../limits.ts";
 import { decodeSaved, formatSize } from "../text/text.ts";
-import type { Contract, Descriptor, Flaw, Listed, Pattern } from "./contract.ts";
+import { hasConflictMarkers } from "./broken-text.ts";
+import {
+  type Contract,
+  type Descriptor,
+  type InterfaceException,
+  type Listed,
+  NO_CONTRACT,
+  type Pattern,
+} from "./contract.ts";
+import { readDependencyEntries } from "./dependency-entries.ts";
 import { FieldReader } from "./field-reader.ts";
 import { compilePattern, tidyPath } from "./patterns.ts";
 
@@ -11,17 +20,6 @@ const KEYS = ["readonly", "generated", "visible", "exposes", "sealed", "interfac
 
 /** `name` is for a name that would be misread as a path. */
 const ENTRY_KEYS = ["path", "modifier", "name"];
-
-const NO_CONTRACT: Contract = {
-  readonly: [],
-  generated: [],
-  sealed: [],
-  visible: undefined,
-  exposes: undefined,
-  interfaceFile: undefined,
-  allow: undefined,
-  deny: [],
-};
 
 /** `undefined` after a flaw for a path that leaves the module. */
 function ownPath(reader: FieldReader, field: Field, text: string): string | undefined {
@@ -34,7 +32,7 @@ function ownPath(reader: FieldReader, field: Field, text: string): string | unde
 function readPatterns(reader: FieldReader, field: Field, ignoresCase: boolean): Array<Pattern> {
   return reader.texts(field).flatMap((text) => {
     if (ownPath(reader, field, text) === undefined) return [];
-    const compiled = compilePattern(text, ignoresCase);
+    const compiled = compilePattern(text, ignoresCase, reader.globBudget);
     if (Result.isSuccess(compiled)) return [{ text, line: field.line, matches: compiled.success }];
     reader.fail(field, `a pattern in ${field.key} is not used: ${compiled.failure}`);
     return [];
@@ -59,12 +57,29 @@ export function entryFor(name: string): string | { readonly name: string } {
   return /^[\p{L}\p{N}_$*-]+$/u.test(name) ? name : { name };
 }
 
-function readInterfaceFile(reader: FieldReader, fields: ReadonlyArray<Field>): Contract["interfaceFile"] {
-  const [first, second] = fields.flatMap((field) => reader.texts(field).map((text) => ({ field, text })));
-  if (first === undefined) return undefined;
-  if (second !== undefined) reader.fail(second.field, `interface takes one file; only "${first.text}" is used`);
-  const path = ownPath(reader, first.field, first.text);
-  return path === undefined ? undefined : { path, line: first.field.line };
+function readInterfaceException(reader: FieldReader, field: Field): Array<InterfaceException> {
+  const parts = reader.members(field, ["path", "name"]);
+  const text = reader.text(field, parts.get("path")?.[0]?.value);
+  const path = text === undefined ? undefined : ownPath(reader, field, text);
+  const name = parts.get("name")?.[0]?.value;
+  return path === undefined ? [] : [{ path, name: name === undefined ? undefined : (reader.text(field, name) ?? "") }];
+}
+
+function readInterface(
+  reader: FieldReader,
+  fields: ReadonlyArray<Field>,
+): Pick<Contract, "interfaceFile" | "interfaceExceptions"> {
+  const items = fields.flatMap((field) => reader.items(field).map((value) => ({ ...field, value })));
+  const [first, second] = items.filter(({ value }) => !Predicate.isObject(value));
+  const exceptions = items.filter(({ value }) => Predicate.isObject(value));
+  const text = first && reader.text(first, first.value);
+  const path = first && text !== undefined ? ownPath(reader, first, text) : undefined;
+  if (second !== undefined) reader.fail(second, `interface takes one file; only "${text}" is used`);
+  if (first === undefined && exceptions[0] !== undefined) reader.fail(exceptions[0], "interface names no file");
+  return {
+    interfaceFile: first && path !== undefined ? { path, line: first.line } : undefined,
+    interfaceExceptions: exceptions.flatMap((field) => readInterfaceException(reader, field)),
+  };
 }
 
 function readContract(reader: FieldReader, fields: ReadonlyArray<Field>, ignoresCase: boolean): Contract {
@@ -83,15 +98,33 @@ function readContract(reader: FieldReader, fields: ReadonlyArray<Field>, ignores
     sealed: patterns("sealed"),
     visible: names("visible"),
     exposes: names("exposes"),
-    interfaceFile: readInterfaceFile(reader, byKey.get("interface") ?? []),
-    allow: reader.stated(importFields("allow"))?.flatMap((field) => reader.texts(field)),
-    deny: importFields("deny").flatMap((field) => reader.texts(field)),
+    ...readInterface(reader, byKey.get("interface") ?? []),
+    allow: reader.stated(importFields("allow"))?.flatMap((field) => readDependencyEntries(reader, field)),
+    deny: importFields("deny").flatMap((field) => readDependencyEntries(reader, field)),
   };
 }
 
-function unguarded({ line, message }: Unreadable, frontmatter: string | undefined, prose = ""): Descriptor {
-  const flaw: Flaw = { line, message: `${message}; this module is not guarded`, isError: true };
-  return { contract: NO_CONTRACT, prose, frontmatter, flaws: [flaw] };
+function unguarded(unreadable: Unreadable, frontmatter: string | undefined, prose = ""): Descriptor {
+  const flaw = { line: unreadable.line, message: `${unreadable.message}; this module is not guarded`, isError: true };
+  return { contract: NO_CONTRACT, prose, frontmatter, flaws: [flaw], unreadable };
+}
+
+/** A descriptor that cannot be read, with the contract of an earlier version. `version` says which that is. */
+export function withEarlierContract(broken: Descriptor, earlier: Descriptor, version: string): Descriptor {
+  const { line = 1, message = "" } = broken.unreadable ?? {};
+  return {
+    ...broken,
+    contract: earlier.contract,
+    frontmatter: broken.frontmatter ?? earlier.frontmatter,
+    flaws: [{ line, message: `${message}; ${version} stays in force`, isError: true }],
+  };
+}
+
+/** A descriptor that may be a secret, such as a link to `~/.netrc`. Its contract holds, and no message quotes the file. */
+export function withoutItsText(descriptor: Descriptor, reason: string): Descriptor {
+  const isError = descriptor.flaws.some((flaw) => flaw.isError);
+  const message = `its text is not sent to the model${isError ? ", and has an error" : ""}: ${reason}`;
+  return { ...descriptor, prose: "", flaws: [{ line: 1, message, isError }] };
 }
 
 /** Reads a descriptor. It never fails: what cannot be understood becomes a flaw and sets no rule. */
@@ -105,7 +138,16 @@ export function readDescriptor(bytes: Uint8Array, ignoresCase: boolean = false):
   if (Result.isFailure(split)) return unguarded(split.failure, text);
   const { frontmatter, body } = split.success;
   const prose = body.trim();
-  if (frontmatter === undefined) return { contract: NO_CONTRACT, prose, frontmatter, flaws: strayContract(text) };
+  if (frontmatter === undefined || frontmatter.text.trim() === "") {
+    const unreadable = strayContract(text);
+    const flaws = unreadable === undefined ? [] : [{ ...unreadable, isError: false }];
+    return { contract: NO_CONTRACT, prose, frontmatter: frontmatter?.text, flaws, unreadable };
+  }
+  // Inside a `[list]` of several lines, YAML would read the markers as entries.
+  if (hasConflictMarkers(frontmatter.text)) {
+    const line = text.split("\n").findIndex((one) => one.startsWith("<<<<<<<")) + 1;
+    return unguarded({ line, message: "the frontmatter holds a merge conflict" }, frontmatter.text, prose);
+  }
   const fields = readYamlFields(frontmatter);
   if (Result.isFailure(fields)) return unguarded(fields.failure, frontmatter.text, prose);
   const reader = new FieldReader(frontmatter.text);
@@ -113,11 +155,11 @@ export function readDescriptor(bytes: Uint8Array, ignoresCase: boolean = false):
   return { contract, prose, frontmatter: frontmatter.text, flaws: reader.flaws };
 }
 
-/** A contract below a title, or without its opening `---`, would silently be prose. */
-function strayContract(text: string): Array<Flaw> {
+/** A contract below a title or a doubled `---`, or without its opening `---`, would silently be prose. */
+function strayContract(text: string): Unreadable | undefined {
   const lines = text.split("\n", 12);
   const index = lines.findIndex((line) => KEYS.some((key) => line.toLowerCase().startsWith(`${key}:`)));
-  if (index < 0 || lines.slice(0, index).some((line) => line.startsWith("```"))) return [];
+  if (index < 0 || lines.slice(0, index).some((line) => line.startsWith("```"))) return undefined;
   const message = "this is read as prose; a contract stands between two --- lines at the top of the file";
-  return [{ line: index + 1, message, isError: false }];
+  return { line: index + 1, message };
 }

@@ -39,7 +39,7 @@ export function isManifest(name: string): boolean {
 }
 
 export interface Layout {
-  /** The directory that gates cover, or will. */
+  /** The project, or the part of it that gates cover. */
   readonly top: string;
   /** Source files that are not exempt. */
   readonly sources: ReadonlyArray<string>;
@@ -62,7 +62,7 @@ function byFolder(directory: string, paths: ReadonlyArray<string>): Map<string, 
 }
 
 /** The packages below `top` that have code of their own. */
-export function packagesIn(layout: Layout): Array<string> {
+function packagesIn(layout: Layout): Array<string> {
   const { top } = layout;
   const code = codeOf(layout);
   const byLayout = code.flatMap((path) => JVM_MODULE.exec(relative(top, path) ?? "")?.[1] ?? []);
@@ -78,32 +78,67 @@ export function packagesIn(layout: Layout): Array<string> {
 /** `main/java/com/acme` is no folder of the design, but the way to them. */
 function jvmFolders(directory: string, paths: ReadonlyArray<string>): Array<string> {
   const folders = byFolder(directory, paths);
-  const main = folders.get(child(directory, "main"));
-  if (baseName(directory) === "src" && main !== undefined) return jvmFolders(child(directory, "main"), main);
   const isPassage = (folders.size === 1 || baseName(directory) === "main") && !paths.map(parent).includes(directory);
   if (isPassage) return [...folders].flatMap(([folder, inside]) => jvmFolders(folder, inside));
   return folders.size > 1 ? [...folders.keys()].filter((folder) => !isBeside(directory, folder)) : [directory];
 }
 
 /**
- * Each package, and each top folder that is not made of packages. Beside a workspace's packages a folder counts only
- * if it is the root package's `src`, or if code outside it imports it.
+ * Each package, and each top folder that is not made of packages; without a workspace, those of `src` too. Beside a
+ * workspace's packages or beside `src`, a folder counts only if code outside it imports it.
  */
 export function placesToDraft(layout: Layout, isImported: (directory: string) => boolean): Array<string> {
   const { top } = layout;
   const packages = packagesIn(layout);
   const hasMembers = layout.isWorkspace && packages.length > 0;
-  const places = [...byFolder(top, codeOf(layout))].flatMap(([folder, paths]) => {
+  const folders = byFolder(top, codeOf(layout));
+  const src = child(top, "src");
+  const places = [...folders].flatMap(([folder, paths]) => {
     const inner = packages.filter((home) => isWithin(folder, home));
     const packaged = paths.filter((path) => inner.some((home) => isWithin(home, path)));
-    if (packaged.length > (hasMembers ? 0 : paths.length / 2)) return inner;
+    const isBesideSrc = folders.has(src) && folder !== src;
+    if (packaged.length > (hasMembers ? 0 : paths.length / 2))
+      return isBesideSrc && !hasMembers ? inner.filter(isImported) : inner;
     if (isBeside(top, folder)) return [];
-    if (hasMembers) return baseName(folder) === "src" || isImported(folder) ? [folder] : [];
+    if (folder === src) return hasMembers ? [src] : placesToDraft({ ...layout, top: src }, isImported);
+    if (hasMembers || isBesideSrc) return isImported(folder) ? [folder] : [];
     const jvm = paths.filter((path) => JVM_FILE.test(path));
-    const isPassage = jvm.length > 0 && /^(?:src|main|com|org|net|io)$/.test(baseName(folder));
+    const isPassage = jvm.length > 0 && /^(?:main|com|org|net|io)$/.test(baseName(folder));
     return isPassage ? jvmFolders(folder, jvm) : [folder];
   });
   return places.sort();
+}
+
+/** A module with nearly all the files, or with most of them and many, is the project. A contract around it says little. */
+const isMain = (files: number, total: number): boolean => files >= total * 0.8 || (files > total / 2 && files >= 50);
+
+/** The folders of a directory that holds nearly all of this code; and again the folders of such a one among them. */
+export function foldersOfMainPlace(layout: Layout, places: ReadonlyArray<string>): Array<string> {
+  const code = codeOf(layout).filter((path) => places.some((place) => isWithin(place, path)));
+  const inside = (place: string): Array<string> =>
+    code.filter((path) => isWithin(place, path) && !isBeside(place, parent(path)));
+  const total = new Set(places.flatMap(inside)).size;
+  const main = places.findLast((place) => isMain(inside(place).length, total));
+  if (main === undefined) return [];
+  const folders = [...byFolder(main, inside(main)).keys()].sort();
+  return [...folders, ...foldersOfMainPlace(layout, folders)];
+}
+
+/** Code that all the rest draws on. It gains names with nearly every change, so a list of them would only be a nuisance. */
+const SHARED = new RegExp(
+  `(?:^|[-_.])(?:${[
+    "libs?|pkg|internal|commons?|shared|utils?|utilities|helpers?|support",
+    "types|constants|errors|components|composables|hooks",
+  ].join("|")})$`,
+  "i",
+);
+
+/** By its name; or, whatever it is called, because many of its siblings import it, and at least a third of them. */
+export function isSharedCode(
+  directory: string,
+  { importers, siblings }: { readonly importers: number; readonly siblings: number },
+): boolean {
+  return SHARED.test(baseName(directory)) || (importers >= 5 && importers >= siblings / 3);
 }
 
 const ENTRY_FILE = /^(?:index\.[cm]?[jt]sx?|lib\.rs|mod\.rs|__init__\.pyi?)$/;

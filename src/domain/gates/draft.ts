@@ -1,18 +1,25 @@
 // What a draft says, and what the user is told of it.
-import * as Predicate from "effect/Predicate";
-import * as Result from "effect/Result";
 import { stringify } from "yaml";
-import { isWithin, relative } from "../paths/paths.ts";
-import { readJsonObject } from "../settings/json.ts";
+import { ancestors, isWithin, parent, relative } from "../paths/paths.ts";
 import type { Gap } from "../source/gaps.ts";
-import { counted } from "../text/text.ts";
+import { counted, oneLine, someOf } from "../text/text.ts";
 import type { Show } from "./contract.ts";
+import { pathEntry } from "./dependencies.ts";
+import { withoutExtension } from "./dependency-entries.ts";
 import { entryFor } from "./descriptor.ts";
+import { isSharedCode } from "./draft-places.ts";
 import type { Finding } from "./report.ts";
 
-export type Draft =
+/** What outsiders may take from a module. */
+export type DraftedLimit =
   | { readonly key: "interface"; readonly path: string }
   | { readonly key: "exposes" | "visible"; readonly names: ReadonlyArray<string> };
+
+export interface Draft {
+  readonly limit: DraftedLimit | undefined;
+  /** Entries for `imports.deny`. */
+  readonly deny: ReadonlyArray<string>;
+}
 
 /** One import that leads somewhere in the project. */
 export interface Use {
@@ -28,19 +35,61 @@ export interface Offer {
   readonly names: ReadonlyArray<string>;
 }
 
+/** Rust's `pay.rs` counts as part of the directory `pay`. */
 export function entersFromOutside(directory: string, { importer, place }: Use): boolean {
-  return isWithin(directory, place) && !isWithin(directory, importer);
+  return (isWithin(directory, place) || place === `${directory}.rs`) && !isWithin(directory, importer);
 }
 
-/** The contract that today's imports keep. */
-export function draftFor(directory: string, uses: ReadonlyArray<Use>, offer: Offer, isStrict: boolean): Draft {
+/** The limit that today's imports keep. Shared code gets no list. */
+export function limitFor(
+  directory: string,
+  uses: ReadonlyArray<Use>,
+  offer: Offer,
+  { isStrict, isShared }: { readonly isStrict: boolean; readonly isShared: boolean },
+): DraftedLimit | undefined {
   const entering = uses.filter((use) => entersFromOutside(directory, use));
   const { soleEntry } = offer;
   if (!isStrict && soleEntry !== undefined && entering.every(({ place }) => place === soleEntry)) {
     return { key: "interface", path: relative(directory, soleEntry) ?? soleEntry };
   }
-  const names = new Set([...entering.flatMap((use) => use.names), ...offer.names.filter((name) => name !== "*")]);
+  if (isShared) return undefined;
+  const names = new Set([...entering.flatMap((use) => use.names), ...offer.names]);
+  names.delete("*");
   return { key: isStrict ? "visible" : "exposes", names: [...names].sort() };
+}
+
+/** How a module stands to its siblings today. Two modules are siblings if the same module, or none, is the nearest around both. */
+export interface SiblingRelations {
+  /** The entries for the siblings that import it and that it does not import. */
+  readonly deny: ReadonlyArray<string>;
+  readonly isShared: boolean;
+}
+
+export function relationsAmong(
+  modules: ReadonlyArray<string>,
+  uses: ReadonlyArray<Use>,
+): (module: string) => SiblingRelations {
+  const all = new Set(modules);
+  // The entry `../views` also covers views.rs or views.ts beside that folder.
+  const around = (path: string): Array<string> =>
+    [withoutExtension(path), ...ancestors(path)].filter((one) => all.has(one));
+  const imported = new Map(modules.map((module) => [module, new Set<string>()]));
+  for (const { importer, place } of uses) {
+    for (const from of around(importer)) for (const to of around(place)) imported.get(from)?.add(to);
+  }
+  const imports = (from: string, to: string): boolean => imported.get(from)?.has(to) === true;
+  const outer = (module: string): string | undefined => ancestors(parent(module)).find((one) => all.has(one));
+  return (module) => {
+    const siblings = [...all].filter((other) => other !== module && outer(other) === outer(module));
+    const importers = siblings.filter((other) => imports(other, module));
+    return {
+      deny: importers
+        .filter((other) => !imports(module, other))
+        .map((other) => pathEntry(module, other))
+        .sort(),
+      isShared: isSharedCode(module, { importers: importers.length, siblings: siblings.length }),
+    };
+  };
 }
 
 /** For each import of a file that leads nowhere, the configuration whose missing part may hold its alias. */
@@ -61,54 +110,44 @@ export function aliasWarnings(configs: ReadonlyArray<string>, show: Show): Array
 }
 
 /** It is quoted in every refusal, until someone writes what the module is for. */
-const PROSE: Readonly<Record<Draft["key"], string>> = {
+const PROSE: Readonly<Record<DraftedLimit["key"] | "deny", string>> = {
   interface: "Code outside this package imports its entry file only. Export from there what others need.",
   exposes: "Code outside this directory imports the listed names only. Its own files export and import freely.",
   visible: "Code outside this directory imports the listed names only, and its files add no other export.",
+  deny: "The denied modules depend on this one, so this one does not depend on them.",
 };
 
-export function draftDescriptor(draft: Draft): string {
-  const value = draft.key === "interface" ? draft.path : draft.names.map(entryFor);
-  return `---\n${stringify({ [draft.key]: value }, { lineWidth: 0 })}---\n\n${PROSE[draft.key]}\n`;
-}
-
-/** A project's settings with gates over all of it; `undefined` if they have no place to say so. */
-export function withWholeProject(text: string): string | undefined {
-  const settings = Result.getOrUndefined(readJsonObject(text));
-  const belay = settings?.belay ?? {};
-  const gates = Predicate.isObject(belay) ? (belay.gates ?? {}) : undefined;
-  if (settings === undefined || !Predicate.isObject(gates)) return undefined;
-  const widened = { ...settings, belay: { ...belay, gates: { ...gates, sourceRoot: "" } } };
-  const written = `${JSON.stringify(widened, undefined, /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2)}\n`;
-  return text.includes("\r\n") ? written.replaceAll("\n", "\r\n") : written;
+export function draftDescriptor({ limit, deny }: Draft): string {
+  const hasDeny = deny.length > 0 || limit === undefined;
+  const contract = {
+    ...(limit && { [limit.key]: limit.key === "interface" ? limit.path : limit.names.map(entryFor) }),
+    ...(hasDeny && { imports: { deny } }),
+  };
+  const prose = [...(limit ? [PROSE[limit.key]] : []), ...(hasDeny ? [PROSE.deny] : [])];
+  return `---\n${stringify(contract, { lineWidth: 0 })}---\n\n${prose.join("\n")}\n`;
 }
 
 export interface Drafts {
   readonly written: ReadonlyArray<{ readonly file: string; readonly draft: Draft }>;
   /** Descriptors that were there already. */
   readonly kept: ReadonlyArray<string>;
-  /** The settings file, if gates had to be set to cover the whole project. */
-  readonly widened?: string | undefined;
   readonly findings: ReadonlyArray<Finding>;
 }
 
-function summaryOf(draft: Draft): string {
-  if (draft.key === "interface") return `interface ${draft.path}`;
-  return draft.key === "exposes"
-    ? `exposes ${counted(draft.names.length, "name")}`
-    : counted(draft.names.length, "visible name");
+function summaryOf({ limit, deny }: Draft): string {
+  const parts = deny.length === 0 ? [] : [`denies ${someOf(deny, 3)}`];
+  if (limit?.key === "interface") parts.unshift(`interface ${limit.path}`);
+  else if (limit?.key === "exposes") parts.unshift(`exposes ${counted(limit.names.length, "name")}`);
+  else if (limit?.key === "visible") parts.unshift(counted(limit.names.length, "visible name"));
+  return oneLine(parts.join("; ")) || "no limits yet";
 }
 
 /** `command` is how this user calls us: `belay` or `/gates`. */
-export function draftReport({ written, kept, widened, findings }: Drafts, command: string, show: Show): Array<string> {
+export function draftReport({ written, kept, findings }: Drafts, command: string, show: Show): Array<string> {
   const lines = [
     ...written.map(({ file, draft }) => `Wrote ${show(file)}: ${summaryOf(draft)}`),
     ...kept.map((file) => `Kept ${show(file)}, which was there already.`),
   ];
-  if (widened !== undefined) {
-    lines.push(`Set gates.sourceRoot to "" in ${show(widened)}, since packages lie outside src. Commit that too.`);
-  }
-  if (written.length === 1 && kept.length === 0) lines.push(`To keep its folders apart too: ${command} init DIR...`);
   if (written.length > 0) lines.push("Next: say below each frontmatter what the module is for.");
   if (lines.length + findings.length === 0)
     lines.push(`No package or top folder holds source. Try: ${command} init DIR`);

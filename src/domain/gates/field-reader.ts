@@ -1,9 +1,10 @@
 import * as Predicate from "effect/Predicate";
+import { LIMITS } from "../limits.ts";
+import { type GlobBudget, globBudget } from "../paths/globs.ts";
 import type { Field } from "../text/frontmatter.ts";
 import { nearest } from "../text/text.ts";
 import type { Flaw } from "./contract.ts";
 
-const MOST_FLAWS = 20;
 /** A word processor or a chat puts these in place of the quotes that YAML knows. */
 const TYPOGRAPHIC_QUOTES = /^[“”„‘’‚«»](.*)[“”‘’«»"']$/su;
 
@@ -22,6 +23,7 @@ function splitOutsideBraces(text: string): Array<string> {
 /** Reads the values of one frontmatter as people type them, and collects what is wrong with them. */
 export class FieldReader {
   readonly flaws: Array<Flaw> = [];
+  readonly globBudget: GlobBudget = globBudget();
   readonly #source: string;
   #spellings: ReadonlyMap<string, string> | undefined;
 
@@ -95,8 +97,10 @@ export class FieldReader {
   }
 
   #note(flaw: Flaw): void {
-    const isKnown = this.flaws.some(({ line, message }) => line === flaw.line && message === flaw.message);
-    const ofItsKind = this.flaws.filter(({ isError }) => isError === flaw.isError);
-    if (!isKnown && ofItsKind.length < MOST_FLAWS) this.flaws.push(flaw);
+    if (this.flaws.some(({ line, message }) => line === flaw.line && message === flaw.message)) return;
+    if (this.flaws.length < LIMITS.complaintsPerFile) return void this.flaws.push(flaw);
+    // An error decides the exit code, so it takes the place of a warning.
+    const warning = flaw.isError ? this.flaws.findLastIndex(({ isError }) => !isError) : -1;
+    if (warning >= 0) this.flaws[warning] = flaw;
   }
 }

@@ -2,8 +2,9 @@ import { extension, isWithin, parent } from "../paths/paths.ts";
 import type { ResolvedImport } from "../source/outline.ts";
 import { languageOf } from "../source/registry.ts";
 import { PLATFORMS } from "../source/script/files.ts";
-import { type Chain, limitsDependencies, type Module, type GateSettings } from "./contract.ts";
-import { dependencyViolation, withoutExtension } from "./dependencies.ts";
+import { type Chain, limitsDependencies, type Module, type GateSettings, pathIn } from "./contract.ts";
+import { dependencyViolation, placeOf } from "./dependencies.ts";
+import { withoutExtension } from "./dependency-entries.ts";
 import type { Violation } from "./violation.ts";
 import { entranceOf, exposedIn, isInterfaceFile, namesOf } from "./visibility.ts";
 
@@ -21,15 +22,19 @@ function arePlatformTwins(a: string, b: string): boolean {
   return one === other && stems.some((stem) => stem !== one);
 }
 
-/** Whether an import takes this name, or the file itself, from the module's `interface` file. */
+/** Whether an import takes this name, or the file itself, from the module's `interface` file or by an exception to it. */
 function usesInterfaceFile(module: Module, { target, interfaceNames }: PlacedImport, name?: string): boolean {
   const interfaceFile = entranceOf(module);
   if (interfaceFile === undefined || target._tag === "Package" || target.path === undefined) return true;
+  const stem = withoutExtension(pathIn(module, target.path));
+  const { interfaceExceptions } = module.contract;
+  if (interfaceExceptions.some((one) => withoutExtension(one.path) === stem && (one.name ?? name) === name))
+    return true;
   // Nobody chose an implied one, so it does not stand before a style sheet, or the code of another language.
   if (module.impliedInterface !== undefined && languageOf(target.path) !== languageOf(interfaceFile)) return true;
   if (target._tag === "Missing") {
-    const stem = withoutExtension(interfaceFile);
-    return [parent(interfaceFile), stem].includes(target.path) || withoutExtension(target.path) === stem;
+    const wanted = withoutExtension(interfaceFile);
+    return [parent(interfaceFile), wanted].includes(target.path) || withoutExtension(target.path) === wanted;
   }
   if (!target.isDirectory) {
     const { path } = target;
@@ -49,15 +54,17 @@ function entryViolations(path: string, imported: PlacedImport): Array<Violation>
     .filter((module) => isOutsider(module, path) && isOutsider(module, imported.through ?? path))
     .map((module) => ({ module, listed: exposedIn(imported.chain, module) }))
     .reverse();
+  const goesRound = (module: Module, line: number, name?: string): Violation => {
+    const exception = { path: pathIn(module, placeOf(imported) ?? "") || ".", name };
+    return { rule: "interfaceFile", path, line, name: name ?? imported.specifier, module, exception };
+  };
   if (imported.names.length === 0) {
     const shut = entered.find(({ module }) => !usesInterfaceFile(module, imported));
-    return shut === undefined
-      ? []
-      : [{ rule: "interfaceFile", path, line: imported.line, name: imported.specifier, module: shut.module }];
+    return shut === undefined ? [] : [goesRound(shut.module, imported.line)];
   }
   return imported.names.flatMap(({ name, line }): Array<Violation> => {
     for (const { module, listed } of entered) {
-      if (!usesInterfaceFile(module, imported, name)) return [{ rule: "interfaceFile", path, line, name, module }];
+      if (!usesInterfaceFile(module, imported, name)) return [goesRound(module, line, name)];
       if (listed === undefined || listed.some((entry) => entry.name === name)) continue;
       return [{ rule: "hidden", path, line, name, module, entries: namesOf(listed) }];
     }

@@ -13,12 +13,16 @@ const MOST_QUOTED = 3;
 const LAST_RESORT = "If you cannot comply, rethink the design, or put the trade-off to the user.";
 const ASK_FOR_CONTRACT = "Only the user changes a contract: tell them what you need.";
 
+const HELD = "When a command changes a descriptor, the earlier contract holds too, until the user's next prompt.";
+
 const ADVICE: Readonly<Record<Rule, string>> = {
   readonly: "Leave readonly paths as they are, and make the change somewhere else.",
   generated: "Change what the file is generated from, and run its generator.",
   descriptor: ASK_FOR_CONTRACT,
   frontmatter: "You may edit the prose below the frontmatter, and nothing else of a descriptor.",
   "new-descriptor": ASK_FOR_CONTRACT,
+  settings: "Only the user changes these settings: tell them what you need. You may edit the file's other keys.",
+  ignored: "Write the pattern so that it leaves the module out; a leading / ties it to one directory.",
   unlisted: "Keep a new name private to its file, or build on one that is listed.",
   modifier: "Declare the export with the modifier that is listed.",
   sealed: "Work within the exports that the sealed file already has.",
@@ -28,8 +32,16 @@ const ADVICE: Readonly<Record<Rule, string>> = {
   "not-allowed": "Do without that dependency here, or have the caller pass in what it provides.",
 };
 
-function sentence({ rule, name, module, entries = [] }: Violation, show: Show): string {
-  const file = show(module.file);
+function sentence(violation: Violation, show: Show): string {
+  const { passedOnBy } = violation;
+  return (
+    ruleSentence(violation, show) +
+    (passedOnBy === undefined ? "" : `: ${show(passedOnBy)} passes on all that this file exports`)
+  );
+}
+
+function ruleSentence({ rule, name, module, entries = [] }: Violation, show: Show): string {
+  const file = show(module.file) + (module.isHeld === true ? " as it was before a command changed it" : "");
   const list = entries.length === 0 ? "it is empty" : someOf(entries, MOST_ENTRIES);
   switch (rule) {
     case "readonly":
@@ -42,6 +54,10 @@ function sentence({ rule, name, module, entries = [] }: Violation, show: Show): 
       return "the frontmatter of a module's descriptor is readonly";
     case "new-descriptor":
       return `descriptors are readonly, and a new one would open the module of ${file}`;
+    case "settings":
+      return "its belay, module-gate and module-gates keys are readonly";
+    case "ignored":
+      return `it makes git ignore ${show(module.directory)}, which ends the contract of ${file}`;
     case "unlisted":
       return `the new export ${name} is not in the visible list of ${file} (${list})`;
     case "modifier":
@@ -90,7 +106,8 @@ function compose(
 ): string {
   const modules = new Map(violations.map(({ module }) => [module.file, module]));
   const quotes = [...modules.values()].filter(({ prose }) => prose !== "").slice(0, MOST_QUOTED);
-  const advice = [...new Set(next), closing].join(" ");
+  const held = violations.some(({ module }) => module.isHeld) ? [HELD] : [];
+  const advice = [...new Set(next), ...held, closing].join(" ");
   const lines = [`gate: ${head}`, ...listed(violations, show), advice, ...quotes.flatMap((one) => quoted(one, show))];
   return insideTag(lines.join("\n"));
 }
@@ -118,11 +135,12 @@ export function shellRefusal(
 }
 
 function mending(violations: ReadonlyArray<Violation>): Array<string> {
-  return violations.map((violation) =>
-    isReadonly(violation)
+  return violations.map((violation) => {
+    if (violation.rule === "ignored") return ADVICE.ignored;
+    return isReadonly(violation)
       ? "Put each readonly path back as it was: you may write its exact old content, and remove a file that is new."
-      : "Take the new exports and imports out again.",
-  );
+      : "Take the new exports and imports out again.";
+  });
 }
 
 export interface Reverted {
@@ -159,7 +177,15 @@ export function breachSummary(violations: ReadonlyArray<Violation>, show: Show):
 export function descriptorsChanged(paths: ReadonlyArray<string>, show: Show): string {
   return (
     `gate: ${someOf(paths.map(show), 3)} changed during a call that does not name it. That is taken for your own ` +
-    "edit, and stays. If it was not you, check the contract."
+    "edit, and stays. What it said before holds too, until your next prompt. If it was not you, check the file."
+  );
+}
+
+/** For the user. An ignore rule or git's index has changed, and the descriptors themselves have not. */
+export function descriptorsIgnored(paths: ReadonlyArray<string>, show: Show): string {
+  return (
+    `gate: after the last call, git ignores the directory of ${someOf(paths.map(show), 3)} and does not track the ` +
+    "file. That ends its contract at your next prompt. To keep it, run git add --force on the file."
   );
 }
 

@@ -1,5 +1,5 @@
 import * as Result from "effect/Result";
-import { compileGlob, hasWildcard, type Matcher } from "../paths/globs.ts";
+import { compileGlob, type GlobBudget, hasWildcard, type Matcher } from "../paths/globs.ts";
 import { isWithin } from "../paths/paths.ts";
 
 /** A path as people type it, with `./`, a leading or trailing `/`, or Windows separators, in its plain form. */
@@ -22,14 +22,18 @@ function orAnyParent(matches: Matcher): Matcher {
 }
 
 /** A file, a directory with all below it, a prefix that ends in `*`, or a glob. The failure says what is wrong. */
-export function compilePattern(text: string, ignoresCase: boolean): Result.Result<Matcher, string> {
+export function compilePattern(
+  text: string,
+  ignoresCase: boolean,
+  budget?: GlobBudget,
+): Result.Result<Matcher, string> {
   const fold = (path: string): string => (ignoresCase ? path.toLowerCase() : path).normalize();
   const pattern = fold(tidyPath(text));
   if (pattern === "") return Result.succeed(() => true);
   if (!hasWildcard(pattern)) return Result.succeed((path) => isWithin(pattern, fold(path)));
   // Reading the prefix as plain text serves names that hold a bracket.
   const prefix = pattern.endsWith("*") ? pattern.slice(0, -1) : `${pattern}/`;
-  return Result.map(compileGlob(pattern), (glob) => {
+  return Result.map(compileGlob(pattern, budget), (glob) => {
     const matches = orAnyParent((folded) => folded === pattern || folded.startsWith(prefix) || glob(folded));
     return (path) => matches(fold(path));
   });

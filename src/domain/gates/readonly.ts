@@ -1,5 +1,17 @@
-import { baseName } from "../paths/paths.ts";
-import { type Chain, isDescriptorName, type Module, pathIn, type Pattern, type GateSettings } from "./contract.ts";
+import * as Equal from "effect/Equal";
+import { LIMITS } from "../limits.ts";
+import { baseName, child, parent } from "../paths/paths.ts";
+import { ourSettingsIn } from "../settings/resolve.ts";
+import { decodeSaved } from "../text/text.ts";
+import {
+  type Chain,
+  isDescriptorName,
+  type Module,
+  NO_CONTRACT,
+  pathIn,
+  type Pattern,
+  type GateSettings,
+} from "./contract.ts";
 import { readDescriptor } from "./descriptor.ts";
 import type { Violation } from "./violation.ts";
 
@@ -43,16 +55,36 @@ export function isGenerated(chain: Chain, path: string): boolean {
   return lockedBy("generated", chain, path) !== undefined;
 }
 
-/** Whether some content of the file would keep the contract. */
-export function dependsOnContent({ rule }: Violation, gateSettings: GateSettings): boolean {
-  return rule === "frontmatter" || (rule === "new-descriptor" && gateSettings.needsFrontmatter);
+/** Whether some content of the file would keep the contract. `needsFrontmatter`: prose alone is no descriptor there. */
+export function dependsOnContent({ rule }: Violation, needsFrontmatter: boolean): boolean {
+  return rule === "frontmatter" || (rule === "new-descriptor" && needsFrontmatter);
 }
 
 /** Whether the file keeps the contract after all with this content, which is `undefined` for a removal. */
-export function isExcused(violation: Violation, content: Uint8Array | undefined, gateSettings: GateSettings): boolean {
+export function isExcused(violation: Violation, content: Uint8Array | undefined, needsFrontmatter: boolean): boolean {
   // Clearing generated files away is the first step of making them anew.
   if (content === undefined) return violation.rule === "new-descriptor" || violation.rule === "generated";
-  if (!dependsOnContent(violation, gateSettings)) return false;
+  if (!dependsOnContent(violation, needsFrontmatter)) return false;
   const kept = violation.rule === "frontmatter" ? violation.module.frontmatter : undefined;
   return readDescriptor(content).frontmatter === kept;
+}
+
+/** Whether two versions of a settings file differ in our keys. No content stands for a missing file. */
+export function changesOurSettings(before: Uint8Array | undefined, after: Uint8Array | undefined): boolean {
+  const [old, now] = [before, after].map((bytes) =>
+    bytes === undefined || bytes.length > LIMITS.documentBytes ? {} : ourSettingsIn(decodeSaved(bytes)),
+  );
+  return !Equal.equals(old, now);
+}
+
+/** A settings file is guarded as a descriptor is, and stands in the place of one. */
+export function settingsViolation(path: string): Violation {
+  const module = { contract: NO_CONTRACT, prose: "", frontmatter: "", flaws: [], directory: parent(path), file: path };
+  return { rule: "settings", path, line: 1, name: baseName(path), module };
+}
+
+/** The directories in which a descriptor with this content would list names, through entries such as `sub/Name`. */
+export function directoriesOpenedBy(directory: string, content: Uint8Array): Array<string> {
+  const { visible = [], exposes = [] } = readDescriptor(content).contract;
+  return [...visible, ...exposes].filter(({ via }) => via !== "").map(({ via }) => child(directory, via));
 }

@@ -2,11 +2,11 @@
 import { baseName, isWithin } from "../paths/paths.ts";
 import { describeProblem, type Problem } from "../text/problem.ts";
 import { counted, oneLine, someOf } from "../text/text.ts";
-import type { Chain, Listed, Module, GateSettings, Show } from "./contract.ts";
+import { type Chain, type Listed, type Module, type GateSettings, type Show, textsOf } from "./contract.ts";
 import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";
 import type { Violation } from "./violation.ts";
-import { entranceOf, exposedIn, interfaceFileOf, namesOf } from "./visibility.ts";
+import { describeException, entranceOf, exposedIn, interfaceFileOf, namesOf } from "./visibility.ts";
 
 export interface Finding extends Problem {
   /** Something could not be read, so a rule that its author meant is not in force. */
@@ -90,17 +90,20 @@ function contractRows({ contract, impliedInterface }: Module): Array<string> {
   const stated = (entries: ReadonlyArray<string>): ReadonlyArray<string> | undefined =>
     entries.length > 0 ? entries : undefined;
   const rows = Object.entries({
-    readonly: stated(contract.readonly.map(({ text }) => text)),
-    generated: stated(contract.generated.map(({ text }) => text)),
+    readonly: stated(textsOf(contract.readonly)),
+    generated: stated(textsOf(contract.generated)),
     visible: contract.visible?.map(spelled),
     exposes: contract.exposes?.map(({ text }) => text),
-    sealed: stated(contract.sealed.map(({ text }) => text)),
+    sealed: stated(textsOf(contract.sealed)),
     interface:
       impliedInterface === undefined
-        ? contract.interfaceFile && [contract.interfaceFile.path]
+        ? contract.interfaceFile && [
+            contract.interfaceFile.path,
+            ...contract.interfaceExceptions.map(describeException),
+          ]
         : [`${baseName(impliedInterface)} (implied)`],
-    allow: contract.allow,
-    deny: stated(contract.deny),
+    allow: contract.allow && textsOf(contract.allow),
+    deny: stated(textsOf(contract.deny)),
   }).flatMap(([label, entries]) => (entries === undefined ? [] : row(label, some(entries, MOST_IN_LIST))));
   return rows.length > 0 ? rows : ["  no limits"];
 }
@@ -118,9 +121,9 @@ export function listContracts(
   modules: ReadonlyArray<Module>,
   findings: ReadonlyArray<Finding>,
   gateSettings: GateSettings,
-  show: Show,
+  { root, show }: { readonly root: string; readonly show: Show },
 ): Array<string> {
-  const where = gateSettings.needsFrontmatter ? "the project" : show(gateSettings.sourceRoot);
+  const where = isWithin(gateSettings.sourceRoot, root) ? "the project" : show(gateSettings.sourceRoot);
   const head =
     modules.length === 0
       ? `No contracts in ${where}. Write a ${gateSettings.descriptorFileName}, or run /gates init.`
@@ -155,10 +158,14 @@ function importRows({ chain }: Subject, show: Show): Array<string> {
     const by = `(${show(module.file)})`;
     const names = listed === undefined ? "anything" : some(namesOf(listed), MOST_IN_EXPLANATION);
     const through = interfaceFile === undefined ? "" : `, only from ${show(interfaceFile)}`;
-    const outsiders = `of ${show(module.directory)} may import ${names}${through} ${by}`;
+    const exceptions = module.contract.interfaceExceptions.map(describeException);
+    const also = exceptions.length === 0 ? "" : `, and ${some(exceptions, MOST_IN_EXPLANATION)}`;
+    const outsiders = `of ${show(module.directory)} may import ${names}${through}${also} ${by}`;
     return [
-      ...(allow === undefined ? [] : row("imports", `from outside, only ${some(allow, MOST_IN_EXPLANATION)} ${by}`)),
-      ...(deny.length === 0 ? [] : row("imports", `never ${some(deny, MOST_IN_EXPLANATION)} ${by}`)),
+      ...(allow === undefined
+        ? []
+        : row("imports", `from outside, only ${some(textsOf(allow), MOST_IN_EXPLANATION)} ${by}`)),
+      ...(deny.length === 0 ? [] : row("imports", `never ${some(textsOf(deny), MOST_IN_EXPLANATION)} ${by}`)),
       ...(interfaceFile === undefined && listed === undefined ? [] : row("outsiders", outsiders)),
     ];
   });
@@ -166,7 +173,7 @@ function importRows({ chain }: Subject, show: Show): Array<string> {
 
 function lockRows({ file, contract }: Module, show: Show): Array<string> {
   return (["readonly", "generated"] as const).flatMap((key) => {
-    const entries = contract[key].map(({ text }) => text);
+    const entries = textsOf(contract[key]);
     return entries.length === 0 ? [] : row(key, `${some(entries, MOST_IN_EXPLANATION)} (${show(file)})`);
   });
 }

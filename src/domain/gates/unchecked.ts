@@ -84,7 +84,20 @@ function describeGap(gap: MetGap, others: number, show: Show): Omit<Finding, "is
       return { file: show(gap.path), line: gap.line, message };
     }
     case "Unfollowed": {
-      const message = `${gap.cause} is not followed, so it may hide a violation${also}`;
+      const message = `${gap.cause} is not followed, so it may hide a violation${others === 0 ? "" : ` (also in ${counted(others, "more place")})`}`;
+      return { file: show(gap.path), line: gap.line, message };
+    }
+    case "Unlinked": {
+      const message = `"${gap.specifier}" is taken for a package and not checked, though ${show(gap.cause)} puts it in this repository${also}`;
+      return { file: show(gap.path), line: gap.line, message };
+    }
+    case "Escapes": {
+      const message = `"${gap.specifier}" is passed on whole, so the names taken from ${show(gap.cause)} are unchecked${also}`;
+      return { file: show(gap.path), line: gap.line, message };
+    }
+    case "Beside": {
+      const module = show(gap.cause);
+      const message = `"${gap.specifier}" is unchecked, since ${module}.rs lies outside ${module}; as ${module}/mod.rs it would break the contract${also}`;
       return { file: show(gap.path), line: gap.line, message };
     }
     case "NoConfig":

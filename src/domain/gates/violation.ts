@@ -1,4 +1,4 @@
-import type { Module } from "./contract.ts";
+import type { InterfaceException, Module } from "./contract.ts";
 
 /** Each way to break a contract, and the gate that it belongs to. */
 export const GATE_OF = {
@@ -7,6 +7,8 @@ export const GATE_OF = {
   descriptor: "readonly",
   frontmatter: "readonly",
   "new-descriptor": "readonly",
+  settings: "readonly",
+  ignored: "readonly",
   unlisted: "export",
   modifier: "export",
   sealed: "sealed",
@@ -30,8 +32,12 @@ export interface Violation {
   readonly entries?: ReadonlyArray<string>;
   /** What is depended on, however its specifier is spelled. */
   readonly subject?: string;
-  /** What the list would need to allow just this: a modifier, or entries of `imports.allow`. */
+  /** The sealed file or the interface file that gains the export through its `export *`. */
+  readonly passedOnBy?: string;
+  /** What the list would need to allow just this: a modifier, or entries of `imports`. */
   readonly lacking?: ReadonlyArray<string>;
+  /** What `interface` would need to allow just this. */
+  readonly exception?: InterfaceException;
 }
 
 /** Equal for the same breach in two versions of a file, wherever it stands in them. */

@@ -1,5 +1,5 @@
 import { child, extension, isWithin } from "../paths/paths.ts";
-import { type Chain, type Contract, importKey, type Listed, type Module } from "./contract.ts";
+import { type Chain, type Contract, importKey, type InterfaceException, type Listed, type Module } from "./contract.ts";
 
 type Names = ReadonlyArray<Listed> | undefined;
 
@@ -27,6 +27,11 @@ export function exposedIn(chain: Chain, module: Module): Names {
 
 export function interfaceFileOf({ directory, contract }: Module): string | undefined {
   return contract.interfaceFile === undefined ? undefined : child(directory, contract.interfaceFile.path);
+}
+
+export function describeException({ path, name }: InterfaceException): string {
+  const place = path || ".";
+  return name === undefined ? place : `${name} of ${place}`;
 }
 
 /** The one file that outsiders may import, stated or implied. */

@@ -12,7 +12,12 @@ export function hasWildcard(pattern: string): boolean {
 /** How many patterns the braces stand for, found without expanding them. */
 function expansions(pattern: string): number {
   const open: Array<{ before: number; alternatives: number }> = [];
-  let current = 1;
+  // The range `{1..12}` stands for twelve patterns.
+  const ranges = Array.from(
+    pattern.matchAll(/\{(-?\d+)\.\.(-?\d+)\}/g),
+    ([, a, b]) => Math.abs(Number(a) - Number(b)) + 1,
+  );
+  let current = ranges.reduce((product, size) => product * size, 1);
   for (let index = 0; index < pattern.length; index++) {
     const character = pattern[index];
     const group = open.at(-1);
@@ -43,7 +48,9 @@ export type GlobBudget = (pattern: string) => string | undefined;
 export function globBudget(): GlobBudget {
   let left: number = LIMITS.expandedGlobCharacters;
   return (pattern) => {
-    const size = expansions(pattern) * pattern.length;
+    // Of `{a,b,c}`, each expansion holds a third.
+    const typical = pattern.replace(/\{[^{}]*\}/g, (group) => group.slice(0, group.length / group.split(",").length));
+    const size = expansions(pattern) * typical.length;
     const excess =
       excessOf(pattern) ?? (size > left ? "the braces in this file expand to too many patterns" : undefined);
     if (excess === undefined) left -= size;

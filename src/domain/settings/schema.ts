@@ -47,7 +47,7 @@ export const SECTIONS = {
     }),
     sourceRoot: Schema.NullOr(Schema.String).annotate({
       description:
-        'The directory that gates cover; "" is the whole project. Unset: src if it exists, else the project.',
+        'The directory that gates cover; "" is the whole project. Unset, every descriptor counts, wherever it lies.',
     }),
     shell: Schema.Literals(["report", "revert", "off"]).annotate({
       description: "What happens when a shell command or another tool breaks a contract.",

@@ -10,6 +10,8 @@ export type Reading<A> = Generator<void, A, void>;
 export interface SourceDisk {
   /** The project's real path. */
   readonly root: string;
+  /** The top of the repository, which may hold several projects; without one, the project. */
+  readonly top: string;
   kind(path: string): Reading<"file" | "directory" | undefined>;
   realPath(path: string): Reading<string>;
   list(directory: string): Reading<Listing>;

@@ -23,6 +23,8 @@ export interface Language {
   readonly extensions: ReadonlyArray<string>;
   /** `"script"` is TypeScript and JavaScript, which have a parser of their own; a `"component"` holds such scripts. */
   readonly syntax: Syntax | "script" | "component";
+  /** A file can pass on all exports of another, as `export *` does. */
+  readonly hasStarExports?: boolean;
   /** Nothing for a path that turns out to be no import; several where the names live in different files. */
   readonly resolve: (disk: SourceDisk, file: SourceFile, imported: Import) => Reading<ReadonlyArray<ResolvedImport>>;
   /** What kept these imports of the file from being followed. No verdict waits for it. */

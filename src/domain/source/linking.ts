@@ -1,8 +1,9 @@
 // A file's exports and imports as they are once other files are taken into account.
+import { parent, resolve } from "../paths/paths.ts";
 import type { SourceDisk, Reading } from "./disk.ts";
 import type { Gap } from "./gaps.ts";
 import type { SourceFile } from "./language.ts";
-import type { Export, ImportedName, ResolvedImport } from "./outline.ts";
+import { type Export, type ImportedName, type ResolvedImport, WHOLE_MODULE } from "./outline.ts";
 import { languageOf } from "./registry.ts";
 import { distinctNames, keyOf, localFile } from "./targets.ts";
 
@@ -61,7 +62,11 @@ export function* linkImports(disk: SourceDisk, file: SourceFile): Reading<Readon
       groups.set(key, group);
     }
   }
-  return [...groups.values()].map(({ first, names }) => ({ ...first, names: distinctNames(names) }));
+  return [...groups.values()].map(({ first, names }) => {
+    const distinct = distinctNames(names);
+    const whole = distinct.find(({ name }) => name === WHOLE_MODULE);
+    return { ...first, names: distinct.filter((one) => one !== whole), ...(whole && { escapesAt: whole.line }) };
+  });
 }
 
 export function* gapsIn(
@@ -70,5 +75,9 @@ export function* gapsIn(
   imports: ReadonlyArray<ResolvedImport>,
 ): Reading<Array<Gap>> {
   const gaps = languageOf(file.path)?.gaps;
-  return gaps === undefined ? [] : yield* gaps(disk, file, imports);
+  const computed = (file.outline.computedLoads ?? []).map(({ line, prefix }): Gap => {
+    const below = /^\.\.?\//.test(prefix) ? parent(resolve(parent(file.path), `${prefix}*`)) : undefined;
+    return { _tag: "Unfollowed", cause: "an import of a computed name", line, below };
+  });
+  return [...(gaps === undefined ? [] : yield* gaps(disk, file, imports)), ...computed];
 }

@@ -12,6 +12,8 @@ export interface Span {
 export interface Mention extends ImportedName {
   readonly rest: ReadonlyArray<string>;
   readonly start: number;
+  /** Its value is only looked at, and not handed to other code. */
+  readonly staysHere?: boolean;
 }
 
 export interface Spelling {

@@ -1,3 +1,6 @@
+/** A text without this passes on no other file's exports as a whole. */
+export const STAR_EXPORT: RegExp = /\bexport\s*(?:type\s*)?\*|\bexports\s*[=,)]|::\s*\*/;
+
 export interface Export {
   /** A default export goes by its declared name, or `default`. */
   readonly name: string;
@@ -13,6 +16,9 @@ export interface Export {
   readonly standsFor?: string;
   readonly line: number;
 }
+
+/** In place of an imported name: the module itself is handed on, as in `f(pay)`, so anything may be taken from it. */
+export const WHOLE_MODULE = "\u0001";
 
 export interface ImportedName {
   readonly name: string;
@@ -62,6 +68,8 @@ export interface Import {
   readonly line: number;
   readonly form?: ImportForm;
   readonly pattern?: FilePattern;
+  /** It may be no import at all, as `options.require("port")` is not. It counts only if it leads somewhere known. */
+  readonly isGuess?: boolean;
   /** In a rough outline: the same with fewer names in excess, at the cost of a search through the file. */
   readonly narrowed?: () => Import;
 }
@@ -74,6 +82,8 @@ export interface Outline {
   readonly complete: boolean;
   /** Names that the file uses but does not declare, where an import could be bringing them. */
   readonly mentions?: ReadonlyArray<ImportedName>;
+  /** Its loads of a name that is computed, each with the fixed start of that name. */
+  readonly computedLoads?: ReadonlyArray<{ readonly line: number; readonly prefix: string }>;
   /** The package that the file says it is in. */
   readonly packageName?: string;
   /** It exports through `exports`, `module.exports` or `export =`. */
@@ -121,4 +131,6 @@ export interface ResolvedImport extends Import {
   readonly target: ImportTarget;
   /** The file that passes on the whole module or crate in which the target lies. */
   readonly through?: string;
+  /** The first line on which the file hands the whole module on. */
+  readonly escapesAt?: number;
 }

@@ -65,7 +65,8 @@ export function* resolvePath(
   }
   // A module that only leads on to its sub-modules is not itself imported.
   const leadsOn = found.length > 0 && found.every(({ target }) => keyOf(target) !== keyOf(bare.target));
-  return leadsOn ? found : [at(bare, path, imported), ...found];
+  const whole = isWildcard ? imported.names : [];
+  return leadsOn && whole.length === 0 ? found : [{ ...at(bare, path, imported), names: whole }, ...found];
 }
 
 /** Cuts a path in the code after its first capitalised segment: the rest are members of that type. */

@@ -6,9 +6,9 @@ export function packageTarget(name: string, alias: string = name): ImportTarget 
   return alias === name ? { _tag: "Package", name } : { _tag: "Package", name, alias };
 }
 
-/** Whether a real path is the project's own, and neither outside it nor installed into it. */
+/** Whether a real path is the repository's own, and neither outside it nor installed into it. */
 export function isOwn(disk: SourceDisk, realPath: string): boolean {
-  const inside = relative(disk.root, realPath);
+  const inside = relative(disk.top, realPath);
   return inside !== undefined && !`/${inside}/`.includes("/node_modules/");
 }
 

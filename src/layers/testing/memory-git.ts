@@ -114,7 +114,8 @@ export class MemoryRepository {
     for (const step of ancestors(path, this.#root).reverse()) {
       if (chain !== undefined && ignores(chain, step, step !== path)) return true;
       if (step === path) break;
-      const rules = compileIgnoreRules(this.#disk.text(child(step, ".gitignore")) ?? "");
+      const texts = [".git/info/exclude", ".gitignore"].map((name) => this.#disk.text(child(step, name)) ?? "");
+      const rules = compileIgnoreRules(texts.join("\n"));
       chain = { directory: step, rules, weaker: chain };
     }
     return false;

@@ -1,7 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { Call } from "../../domain/call/tool-call.ts";
+import type { Action, Call } from "../../domain/call/tool-call.ts";
 import type { Violation } from "../../domain/gates/violation.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import { Environment } from "../ports/environment.ts";
@@ -20,6 +20,7 @@ import { type Audit, audit, needsAudit, prepareAudit, reminder } from "./calls/a
 import { Breaches } from "./calls/breaches.ts";
 import { checkShell, checkWrites, covers, type PlannedWrite } from "./calls/enforcement.ts";
 import { GitOrigin } from "./calls/git-origin.ts";
+import { HeldContracts } from "./calls/held-contracts.ts";
 import type { Objection } from "./calls/objection.ts";
 import { Verdicts } from "./calls/verdicts.ts";
 import { Notices } from "./contracts/notices.ts";
@@ -33,6 +34,8 @@ export class Gates extends Context.Service<
   {
     /** Scans for descriptors and tells the user of their problems. The caller runs it in the background. */
     readonly start: Effect.Effect<void, Fault>;
+    /** The user has sent a prompt. Contracts that a command has changed no longer hold in their old form. */
+    readonly beginRun: Effect.Effect<void>;
     readonly promptSection: Effect.Effect<string | undefined, Fault>;
     /** Whether the project has a contract that a call could break unseen. */
     readonly needsAudit: Effect.Effect<boolean, Fault>;
@@ -41,10 +44,11 @@ export class Gates extends Context.Service<
     /** Judges a write, an edit, or the files of a patch as one change. */
     checkWrites(writes: ReadonlyArray<PlannedWrite>): Effect.Effect<Objection | undefined, Fault>;
     checkShell(command: string, script: ShellScript): Effect.Effect<Objection | undefined, Fault>;
-    /** Just before a command runs: notes the state of git, which `audit` may have to know. */
-    prepareAudit(script: ShellScript): Effect.Effect<void, Fault>;
+    /** Just before a call runs: notes the contracts and the state of git, which `audit` may have to know. */
+    prepareAudit(action: Action): Effect.Effect<void, Fault>;
     /**
-     * Judges what a call changed, by the contracts as they were before it. It is called for writes and edits too.
+     * Judges what a call changed, by the contracts as they were before it. It is called for writes and edits too, and
+     * when no change was recorded.
      * The user has said yes to the `allowed` violations.
      */
     audit(
@@ -73,6 +77,7 @@ export class Gates extends Context.Service<
         Environment,
         GitOrigin,
         Hasher,
+        HeldContracts,
         Notices,
         Settings,
         User,
@@ -80,17 +85,22 @@ export class Gates extends Context.Service<
       );
       return Gates.of({
         start: provide(start),
+        beginRun: provide(HeldContracts.useSync((held) => held.release())),
         promptSection: provide(promptSection),
         needsAudit: provide(needsAudit),
         covers: (path) => provide(covers(path)),
         checkWrites: (writes) => provide(checkWrites(writes)),
         checkShell: (command, script) => provide(checkShell(command, script)),
-        prepareAudit: (script) => provide(prepareAudit(script)),
+        prepareAudit: (action) => provide(prepareAudit(action)),
         audit: (call, changes, allowed = []) => provide(audit(call, changes, allowed)),
         reminder: provide(reminder),
         report: (path) => provide(report(path)),
         summary: provide(summary),
       });
     }),
-  ).pipe(Layer.provide([Breaches.layer, GitOrigin.layer, Notices.layer, Verdicts.layer]), Layer.provide(judging));
+  ).pipe(
+    Layer.provide([Breaches.layer, GitOrigin.layer, Notices.layer, Verdicts.layer]),
+    Layer.provide(HeldContracts.layer),
+    Layer.provide(judging),
+  );
 }

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import { promptText } from "../../domain/gates/messages.ts";
 import { readonlyViolation } from "../../domain/gates/readonly.ts";
 import { explainPath, listContracts, summarise } from "../../domain/gates/report.ts";
-import { parent, resolve } from "../../domain/paths/paths.ts";
+import { isWithin, parent, resolve } from "../../domain/paths/paths.ts";
 import { Environment } from "../ports/environment.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Files } from "../ports/files.ts";
@@ -13,9 +13,10 @@ import { Sources } from "../source/sources.ts";
 import { Verdicts } from "./calls/verdicts.ts";
 import { AnyContract } from "./contracts/any-contract.ts";
 import { danglingNames } from "./contracts/dangling.ts";
-import { scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "./contracts/lint.ts";
+import { scanDescriptors, uncoveredDescriptors } from "./contracts/lint.ts";
 import { Modules, type View } from "./contracts/modules.ts";
 import { Notices } from "./contracts/notices.ts";
+import { unmatchedEntries } from "./contracts/unmatched.ts";
 import type { Judging } from "./judge/judge.ts";
 
 export const start: Effect.Effect<void, Fault, Judging | Notices> = Effect.gen(function* () {
@@ -23,10 +24,12 @@ export const start: Effect.Effect<void, Fault, Judging | Notices> = Effect.gen(f
   const modules = yield* Modules;
   const notices = yield* Notices;
   const view = yield* modules.view();
-  if (!(yield* anyContract.hasContracts(view, "prompt"))) return;
+  const { root } = yield* Project;
+  const reachesAbove = view.sourceRoot !== root && isWithin(view.sourceRoot, root);
+  if (!(yield* anyContract.hasContracts(view, "prompt")) && !reachesAbove) return;
   const scan = yield* scanDescriptors(view);
   yield* notices.tell(scan.findings);
-  yield* notices.tell(yield* danglingNames(scan.modules, { isQuick: true }));
+  yield* notices.tell(yield* danglingNames(scan.modules));
 });
 
 export const promptSection: Effect.Effect<string | undefined, Fault, AnyContract | Modules> = Effect.gen(function* () {
@@ -40,13 +43,12 @@ export const promptSection: Effect.Effect<string | undefined, Fault, AnyContract
 });
 
 const reportAll = Effect.fnUntraced(function* (view: View) {
-  const { show } = yield* Project;
   const sources = yield* Sources;
   const scan = yield* scanDescriptors(view);
   yield* sources.refresh;
   const findings = [...scan.findings, ...(yield* uncoveredDescriptors(view)), ...(yield* danglingNames(scan.modules))];
-  for (const module of scan.modules) findings.push(...(yield* unmatchedPatterns(module)));
-  return listContracts(scan.modules, findings, view.gateSettings, show);
+  for (const module of scan.modules) findings.push(...(yield* unmatchedEntries(module)));
+  return listContracts(scan.modules, findings, view.gateSettings, yield* Project);
 });
 
 const reportOn = Effect.fnUntraced(function* (view: View, typed: string) {
@@ -61,7 +63,7 @@ const reportOn = Effect.fnUntraced(function* (view: View, typed: string) {
     ? "directory"
     : !sources.isSource(path)
       ? "other"
-      : modules.isExempt(path, (yield* view.treeAt(parent(path)))?.top)
+      : modules.isExempt(path, yield* view.treeAt(parent(path)))
         ? "exempt"
         : "source";
   return explainPath(

@@ -35,7 +35,7 @@ const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArra
   const policy = yield* Policy;
   const settings = yield* Settings;
   const mode = settings.config.gates.shell;
-  if (!settings.isOn("gates") || mode === "off" || changes.length === 0) return undefined;
+  if (!settings.isOn("gates") || mode === "off") return undefined;
   const judge = (yield* Gates).audit(call, changes, call.yes?.violations);
   const found = yield* policy.orWarn({ part: "gates", step: "audit", call }, judge);
   if (found === undefined) return undefined;

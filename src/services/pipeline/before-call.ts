@@ -118,9 +118,9 @@ const checkpoint: Check = Effect.fnUntraced(function* (call) {
 
 /** After every step that may wait for the user, who can use git meanwhile. */
 const gitState: Check = Effect.fnUntraced(function* (call) {
-  if (call.action._tag !== "Shell" || !(yield* Settings).isOn("gates")) return undefined;
-  const note = (yield* Gates).prepareAudit(call.action.script);
-  yield* (yield* Policy).orWarn({ part: "gates", step: "look at git", call }, note);
+  if (isInert(call) || !(yield* Settings).isOn("gates")) return undefined;
+  const note = (yield* Gates).prepareAudit(call.action);
+  yield* (yield* Policy).orWarn({ part: "gates", step: "look at git and the contracts", call }, note);
   return undefined;
 });
 

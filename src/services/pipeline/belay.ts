@@ -120,6 +120,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
 
   const beginShared = Effect.fnUntraced(function* (prompt: string) {
     consent.beginRun();
+    yield* gates.beginRun;
     return yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
   });
 

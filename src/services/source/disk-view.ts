@@ -9,6 +9,7 @@ import { languageOf } from "../../domain/source/registry.ts";
 import { decodeSaved } from "../../domain/text/text.ts";
 import type { Fault } from "../ports/fault.ts";
 import type { Files } from "../ports/files.ts";
+import type { Project } from "../project/project.ts";
 import type { Outliner } from "./outliner.ts";
 
 /** The text of another file as the caller wants it seen: `null` for absent, `undefined` for what is on disk. */
@@ -27,7 +28,7 @@ const MOST_CHARACTERS = 8_000_000;
 const MOST_LEARNT_ENTRIES = 500_000;
 
 export function diskView(
-  root: string,
+  { root, repository: top = root }: Project["Service"],
   files: Files["Service"],
   outliner: Outliner["Service"],
   overlay?: Overlay,
@@ -77,6 +78,7 @@ export function diskView(
 
   const disk: SourceDisk = {
     root,
+    top,
     *kind(path) {
       const kind = (yield* stat(path))?.kind;
       if (kind === "directory") return kind;

@@ -50,12 +50,12 @@ export class Sources extends Context.Service<
     Sources,
     Effect.gen(function* () {
       const files = yield* Files;
-      const { root } = yield* Project;
+      const project = yield* Project;
       const outliner = yield* Outliner;
       // Calls that pass the same overlay share what they learn of the disk.
       let views = new WeakMap<object, DiskView>();
       const through = (overlay: Overlay | undefined): DiskView => {
-        const view = views.get(overlay ?? files) ?? diskView(root, files, outliner, overlay);
+        const view = views.get(overlay ?? files) ?? diskView(project, files, outliner, overlay);
         views.set(overlay ?? files, view);
         return view;
       };

@@ -41,3 +41,16 @@ describe("adding an entry", () => {
     (yaml) => expect(amended(yaml)).toBeUndefined(),
   );
 });
+
+it.each([
+  ["deny: [a, b, c] # why", "deny: [a, c] # why"],
+  ["deny: [a, b]", "deny: [a]"],
+  ['deny: ["b"]', "deny: []"],
+  ["deny: b # why", "deny: [] # why"],
+  ["deny: [\n    a,\n    b,\n    ]", "deny: [\n    a,\n    ]"],
+  ["deny:\n    - b\n    - a", "deny:\n    - a"],
+  ["deny:\n    - a\n    - b # why", "deny:\n    - a\n    # why"],
+  ["deny:\n    - b", "deny:"],
+])("removes an entry from %j, and keeps the comments", (before, after) => {
+  expect(amended(`imports:\n  ${before}`, "b", { key: "imports.deny", isRemoval: true })).toBe(`imports:\n  ${after}`);
+});

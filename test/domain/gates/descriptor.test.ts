@@ -21,7 +21,7 @@ describe("a descriptor", () => {
       contract.readonly[0]?.text,
       contract.visible?.[0]?.name,
       contract.interfaceFile?.path,
-      contract.deny,
+      contract.deny.map(({ text }) => text),
       prose,
       flaws,
     ];
@@ -66,6 +66,19 @@ describe("a descriptor", () => {
     ["visible: a\nVisible: b", "warning 3: visible stands twice; both apply"],
     ["readonly: a/../../b", 'warning 2: "a/../../b" in readonly lies outside this module, so it has no effect'],
     ["readonly: [{ a: 1 }]", "error 2: an entry of readonly is not a name or a path, and is not used"],
+    ...["/src/pay", "pg@8", "std::{fs,net}", "java.sql.", "a b"].map((entry) => [
+      `imports: { deny: ["${entry}"] }`,
+      `warning 2: "${entry}" in imports.deny can match nothing: it is no package's name, and a path starts with a dot`,
+    ]),
+    [
+      'imports: { allow: ["!a"] }',
+      'warning 2: "!a" in imports.allow can match nothing: only deny takes an exception with !',
+    ],
+    ["interface: [{ path: a.ts }]", "error 2: interface names no file"],
+    [
+      "visible: [a,\n<<<<<<< HEAD\n b\n=======\n>>>>>>> x\n ]",
+      "error 3: the frontmatter holds a merge conflict; this module is not guarded",
+    ],
     ["imports: [effect]", "error 2: imports takes the keys allow and deny"],
     ["interface: [a, b]", 'error 2: interface takes one file; only "a" is used'],
     ["sealed: []\nreadonly: [*.snap]", "error 3: a value that starts with * needs quotes; this module is not guarded"],
@@ -146,9 +159,13 @@ describe("a descriptor", () => {
 
   it("reads back every name of a draft", () => {
     const names = ["*", "$", "False", "null", "a", "default", "yes", "ß", "+:", "a, b"].sort();
-    const { contract, flaws } = readDescriptor(toBytes(draftDescriptor({ key: "visible", names })));
+    const { contract, flaws } = readDescriptor(
+      toBytes(draftDescriptor({ limit: { key: "visible", names }, deny: [] })),
+    );
     expect([contract.visible?.map(({ name }) => name), flaws]).toEqual([names, []]);
-    expect(readDescriptor(toBytes(draftDescriptor({ key: "exposes", names: [] }))).contract.exposes).toEqual([]);
+    expect(
+      readDescriptor(toBytes(draftDescriptor({ limit: { key: "exposes", names: [] }, deny: [] }))).contract.exposes,
+    ).toEqual([]);
   });
 });
 
@@ -168,4 +185,20 @@ describe("a readonly entry", () => {
     const [pattern] = read(`readonly: ["${entry}"]`).contract.readonly;
     expect([...matched, ...others].filter((path) => pattern?.matches(path))).toEqual(matched);
   });
+});
+
+it.each(["{a,b,c,d,e,f,g,h,i,j}".repeat(3), "{1..999}"])(
+  "shares one budget among globs like %s, and complains once",
+  (braces) => {
+    const entries = Array.from({ length: 800 }, (_, n) => `  - "${braces}${n}*"`);
+    const { contract, flaws } = readDescriptor(toBytes(markdown(`readonly:\n${entries.join("\n")}`)));
+    expect(contract.readonly.length).toBeLessThan(20);
+    expect(flaws).toMatchObject([{ isError: true, message: expect.stringContaining("too many patterns") }]);
+  },
+);
+
+it("earns at most 20 complaints, among which an error always stands", () => {
+  const unknown = Array.from({ length: 50 }, (_, n) => `k${n}: 1`);
+  const { flaws } = readDescriptor(toBytes(markdown(`${unknown.join("\n")}\nimports: [a]`)));
+  expect([flaws.length, flaws.filter(({ isError }) => isError).length]).toEqual([20, 1]);
 });

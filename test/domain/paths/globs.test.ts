@@ -26,7 +26,7 @@ describe("a compiled glob", () => {
 
 it("shares one budget among the globs of a file, of which a refused glob takes nothing", () => {
   const budget = globBudget();
-  const thousand = "{a,b,c,d,e,f,g,h,i,j}".repeat(3);
+  const thousand = "{a,b,c,d,e,f,g,h,i,j}".repeat(3) + "x".repeat(50);
   expect([thousand, thousand, thousand, "*.{ts,js}"].map(budget)).toEqual([
     undefined,
     undefined,

@@ -33,7 +33,10 @@ describe("a working tree inside the project", () => {
       ...tree("w"),
     });
     expect(await project.write("w/src/a.lock", "")).toContain("readonly");
-    expect(await project.write("w/lib/a", "")).toBeUndefined();
+    expect(await project.write("w/lib/a", "")).toContain("readonly");
+    const narrow = await gated({ "w/lib/MODULE.md": markdown("readonly: ."), ...tree("w") }, { sourceRoot: "src" });
+    expect(await narrow.write("w/src/pay/rates", "")).toContain("readonly");
+    expect(await narrow.write("w/lib/a", "")).toBeUndefined();
   });
 
   it("is told from a mere copy by its .git", async () => {

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import { readDescriptor } from "../../../src/domain/gates/descriptor.ts";
 import { fileError } from "../../../src/layers/testing/memory-disk.ts";
 import { Checkpoints } from "../../../src/services/checkpoints/checkpoints.ts";
+import { Inspector } from "../../../src/services/gates/tree/inspector.ts";
 import { allowLastRefused } from "../../../src/services/pipeline/users-yes.ts";
 import type { Dialogs } from "../../../src/services/ports/user.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
@@ -49,6 +50,36 @@ describe("the dialog", () => {
       expect(disk.text(path("src/pay/MODULE.md"))).toBe(PAY.replace("charge", "charge, refund"));
       yield* (yield* Checkpoints).undo({ runs: ids }, { yes: true });
       expect([disk.text(path("src/pay/MODULE.md")), disk.text(path("src/pay/refund.ts"))]).toEqual([PAY, undefined]);
+    });
+  });
+
+  it.effect.each([
+    ["interface: index.ts", "interface: [index.ts, { path: card.ts, name: a }]", "adds a of card.ts to interface"],
+    [
+      "imports: { deny: [../pay] }",
+      'imports: { deny: [../pay, "!../pay/card.ts"] }',
+      "adds !../pay/card.ts to imports.deny",
+    ],
+    [
+      "imports: { deny: [../pay], allow: [] }",
+      "imports: { deny: [../pay], allow: [../pay/card.ts] }",
+      "adds ../pay/card.ts to imports.allow",
+    ],
+    [
+      "imports: { deny: [../pay/card.ts, ../pay/vault.ts] }",
+      "imports: { deny: [../pay/vault.ts] }",
+      "removes ../pay/card.ts from imports.deny",
+    ],
+  ] as const)("offers a lasting yes under %j", ([before, after, offer]) => {
+    const { asked, dialogs } = answering(ADD);
+    const descriptor = before.startsWith("interface") ? "src/pay/MODULE.md" : "src/app/MODULE.md";
+    const code = { "src/pay/index.ts": "", "src/pay/card.ts": "export let a;", "src/pay/vault.ts": "export let a;" };
+    const taking = (file: string) => write(`src/app/${file}`, `import { a } from "../pay/${file}";`);
+    return play({ files: { ...code, [descriptor]: markdown(before) }, dialogs }, function* ({ run, disk, path }) {
+      expect(errors(yield* run(taking("card.ts"), taking("card.ts"), taking("vault.ts")))).toEqual([true, false, true]);
+      expect(asked.join()).toContain(`"Add to the contract" ${offer}.`);
+      expect(disk.text(path(descriptor))).toBe(markdown(after));
+      expect((yield* (yield* Inspector).check()).violations).toEqual([]);
     });
   });
 
@@ -222,7 +253,7 @@ it.effect.prop(
     ];
     const entries = (bytes: Uint8Array) => {
       const { visible = [], exposes = [], allow = [] } = readDescriptor(bytes).contract;
-      return [...[...visible, ...exposes].map(({ text }) => text), ...allow];
+      return [...visible, ...exposes, ...allow].map(({ text }) => text);
     };
     const project = { ...descriptors, "src/lib/deep/all.ts": `export let ${NAMES.join()};` };
     return play({ files: project, dialogs: answering(ADD).dialogs }, function* ({ run, disk, path }) {

@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
 import { gatesCandidates, parseGatesArguments } from "../../../src/domain/commands/gates-arguments.ts";
-import { draftReport } from "../../../src/domain/gates/draft.ts";
 import { shortPath } from "../../../src/domain/paths/paths.ts";
 import { gated } from "../../support/gates.ts";
 import { markdown } from "../../support/scratch.ts";
@@ -14,13 +13,15 @@ async function drafted(files: Record<string, string>, directories: Array<string>
   const drafts = await project.run(project.inspector.draft({ directories: directories.map(project.path) }));
   const { violations, findings } = await project.run(project.inspector.check());
   expect([...violations, ...findings.filter(({ file }) => file.endsWith("MODULE.md"))]).toEqual([]);
+  const byModule = drafts.written.map(({ file, draft }) => ({
+    module: name(file).replace("/MODULE.md", ""),
+    ...draft,
+  }));
   const contracts = Object.fromEntries(
-    drafts.written.map(({ file, draft }) => [
-      name(file).replace("/MODULE.md", ""),
-      draft.key === "interface" ? draft.path : draft.names,
-    ]),
+    byModule.map(({ module, limit }) => [module, limit?.key === "interface" ? limit.path : limit?.names]),
   );
-  return { ...project, drafts, contracts };
+  const denials = Object.fromEntries(byModule.map(({ module, deny }) => [module, deny]));
+  return { ...project, drafts, contracts, denials };
 }
 
 const code = {
@@ -77,7 +78,10 @@ describe("without a workspace", () => {
   });
 
   it("keeps a descriptor in any letter case, and writes nothing if a directory will not do", async () => {
-    const { run, inspector, disk, path } = await gated({ ...code, "src/bank/module.md": "Mine." });
+    const { run, inspector, disk, path } = await gated(
+      { ...code, "src/bank/module.md": "Mine." },
+      { sourceRoot: "src" },
+    );
     const before = disk.tree("/project");
     expect((await run(inspector.draft({ directories: [path("src/bank")] }))).kept).toEqual([
       path("src/bank/module.md"),
@@ -186,25 +190,70 @@ describe("in a workspace", () => {
     expect(contracts).toEqual({ a: ["Api"] });
   });
 
-  const withSrc = { ...npm, "src/main.ts": "" };
-
-  it("makes gates cover packages that lie outside src, and keeps the other settings", async () => {
-    const project = await drafted({ ...withSrc, ".pi/settings.json": '{\r\n\t"theme": "dark"\r\n}' });
+  it("drafts the packages beside src, and writes no settings", async () => {
+    const project = await drafted({ ...npm, "src/main.ts": "" });
     expect(Object.keys(project.contracts)).toEqual(["packages/core", "packages/ui", "src"]);
-    const settings = project.disk.text("/project/.pi/settings.json") ?? "";
-    expect(JSON.parse(settings)).toEqual({ theme: "dark", belay: { gates: { sourceRoot: "" } } });
-    expect(settings).toContain('{\r\n\t"theme"');
-    expect(draftReport(project.drafts, "belay", name).join()).toContain('Set gates.sourceRoot to ""');
+    expect(project.disk.text("/project/.pi/settings.json")).toBeUndefined();
     expect(await project.write("src/a.ts", 'import { c } from "../packages/ui/b.ts";')).toContain("exposes list");
   });
+});
 
-  it.each<Record<string, string>>([{ "src/a/MODULE.md": "Prose." }, { "config/MODULE.md": markdown("readonly: .") }])(
-    "leaves the source root where a change would end or wake a descriptor: %o",
-    async (descriptor) => {
-      const { run, inspector, disk } = await gated({ ...withSrc, ...descriptor });
-      const { findings } = await run(inspector.draft({ directories: [] }));
-      expect(findings.map(({ message }) => message).join()).toContain("to draft packages/core, packages/ui, set");
-      expect(disk.text("/project/.pi/settings.json")).toBeUndefined();
+describe("the direction of dependencies", () => {
+  it("denies the siblings that import a module and that it does not import", async () => {
+    const { denials } = await drafted({
+      "src/a/a.ts": 'import "../b/b.ts";\nimport "../c/c.ts";',
+      "src/b/b.ts": 'import type { A } from "../a/a.ts";\nimport "../c/c.ts";',
+      "src/c/c.ts": "",
+      "src/c/c.test.ts": 'import "../a/a.ts";',
+      "src/d/d.ts": "",
+    });
+    expect(denials).toEqual({ "src/a": [], "src/b": [], "src/c": ["../a", "../b"], "src/d": [] });
+    expect((await drafted(npm)).denials).toEqual({ "packages/core": ["../ui"], "packages/ui": [] });
+  });
+
+  it("counts Rust's file beside a directory as that module", async () => {
+    const { denials } = await drafted({
+      "src/lib.rs": "mod a;\nmod b;",
+      "src/a.rs": "pub fn one() {}",
+      "src/a/x.rs": "use crate::b::y::two;",
+      "src/b/mod.rs": "use crate::a::one;",
+      "src/b/y.rs": "pub fn two() {}",
+    });
+    expect(denials).toEqual({ "src/a": [], "src/b": [] });
+  });
+
+  it.each(["lib", "utils", "shop-common"])("is all that the shared code in %s gets", async (folder) => {
+    const project = await drafted({
+      [`src/${folder}/round.ts`]: "export let round, clamp;",
+      "src/pay/card.ts": `import { round } from "../${folder}/round.ts";`,
+    });
+    expect(await project.write("src/pay/fee.ts", `import { clamp } from "../${folder}/round.ts";`)).toBeUndefined();
+    expect(await project.write(`src/${folder}/retry.ts`, 'import "../pay/card.ts";')).toContain("imports.deny");
+  });
+
+  it("takes a module that many of its siblings import for shared code, whatever its name", async () => {
+    const usedBy = async (count: number) => {
+      const users = Array.from({ length: count }, (_, n) => [`src/m${n}/a.ts`, 'import { a } from "../kernel/a.ts";']);
+      return (await drafted({ "src/kernel/a.ts": "export let a;", ...Object.fromEntries(users) })).contracts[
+        "src/kernel"
+      ];
+    };
+    expect([await usedBy(4), await usedBy(5)]).toEqual([["a"], undefined]);
+  });
+
+  it.each(["shop", "src/shop", "lib/shop"])(
+    "is all that the folders of %s get, if it holds all the code",
+    async (top) => {
+      const project = await drafted({
+        "pyproject.toml": '[tool.setuptools.packages.find]\nwhere = ["lib"]',
+        [`${top}/__init__.py`]: "",
+        [`${top}/models/user.py`]: "User = Role = 1",
+        [`${top}/views/page.py`]: "from shop.models.user import User\nPage = 1",
+        [`${top}/tests/helper.py`]: "from shop.views.page import Page",
+      });
+      expect(Object.entries(project.denials).slice(1)).toEqual([[`${top}/models`, ["../views"]]]);
+      expect(await project.write(`${top}/views/role.py`, "from ..models.user import Role")).toBeUndefined();
+      expect(await project.write(`${top}/models/role.py`, "from ..views.page import Page")).toContain("imports.deny");
     },
   );
 });

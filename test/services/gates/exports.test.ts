@@ -171,3 +171,29 @@ describe("text that does not parse", () => {
     expect(await project.write("src/a.ts", `${whole}export const theirs = 2;\n`)).toBeUndefined();
   });
 });
+
+it.each([
+  ["sealed: api.*", "ts", 'export * from "./inner/all.ts";', "inner/all.ts", "export let fee;", "sealed"],
+  [
+    "interface: api.ts\nvisible: [pay]",
+    "ts",
+    'export * from "./inner/all.ts";',
+    "inner/all.ts",
+    "export let fee;",
+    "visible list",
+  ],
+  ["sealed: api.rs", "rs", "pub use crate::all::*;", "all.rs", "pub fn fee() {}", "sealed"],
+])(
+  "refuses an export that `export *` would bring into a file under %j",
+  async (contract, ending, star, inner, fee, why) => {
+    const project = await gated({
+      "src/MODULE.md": markdown(contract),
+      [`src/api.${ending}`]: star,
+      [`src/${inner}`]: "",
+      "src/lib.rs": "",
+    });
+    const [reason] = reasons(await project.check(`src/${inner}`, `\n${fee}`));
+    expect(reason).toMatch(new RegExp(`^src/${inner}:2: .*fee.*${why}.*: src/api.${ending} passes on all`));
+    expect(await project.check(`src/apart.${ending}`, fee)).toBeUndefined();
+  },
+);

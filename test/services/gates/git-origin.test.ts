@@ -26,6 +26,8 @@ describe("content that git brings in", () => {
     [
       [TOPIC, "git checkout -q topic"],
       [TOPIC, "git switch -"],
+      [TOPIC, "git sparse-checkout set docs"],
+      [`${TOPIC}; git sparse-checkout set docs`, "git sparse-checkout disable"],
       [TOPIC, 'git -C src reset --hard "$(git rev-parse topic)"'],
       [TOPIC, "git checkout topic -- src && git commit -qm take"],
       [TOPIC, "git restore --source=topic src"],
@@ -65,7 +67,7 @@ describe("content that git brings in", () => {
   )("is no breach: $command (%#)", async ({ before, command }) => {
     const project = await gatedForReal(files);
     project.sh(before);
-    const state = () => project.sh("cat src/locked/*");
+    const state = () => project.sh("cat src/locked/* || true");
     const was = state();
     expect(await project.bash(command)).toBeUndefined();
     expect(state()).not.toBe(was);

@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { asAnnotations, asJson, asText, type CheckResult } from "../../../src/domain/gates/check-output.ts";
 import { shortPath } from "../../../src/domain/paths/paths.ts";
-import { gated } from "../../support/gates.ts";
-import { markdown } from "../../support/scratch.ts";
+import { describeProblem } from "../../../src/domain/text/problem.ts";
+import { drive, gated, gatedForReal, realRepository } from "../../support/gates.ts";
+import { markdown, writeFiles } from "../../support/scratch.ts";
 
 const name = (path: string) => shortPath("/project", path);
 const text = (result: CheckResult) => asText(result, name, (_, plain) => plain);
@@ -25,14 +26,17 @@ const files = {
 
 describe("check", () => {
   it("finds violations and each kind of warning", async () => {
-    const project = await gated({
-      ...files,
-      ".gitignore": "dist",
-      "dist/a.js": 'import { rows } from "../src/bank/book.ts";',
-      "lib/MODULE.md": markdown("visible: []"),
-      "src/door/MODULE.md": markdown('interface: index.ts\nvisible: ghost\nsealed: "*.rs"'),
-      "src/shop/bad.ts": 'import "fs";\nimport { rows } from "../bank/book.ts";\nlet a = (;',
-    });
+    const project = await gated(
+      {
+        ...files,
+        ".gitignore": "dist",
+        "dist/a.js": 'import { rows } from "../src/bank/book.ts";',
+        "lib/MODULE.md": markdown("visible: []"),
+        "src/door/MODULE.md": markdown('interface: index.ts\nvisible: ghost\nsealed: "*.rs"'),
+        "src/shop/bad.ts": 'import "fs";\nimport { rows } from "../bank/book.ts";\nlet a = (;',
+      },
+      { sourceRoot: "src" },
+    );
     expect(text(await project.run(project.inspector.check()))).toMatchInlineSnapshot(`
       "lib/MODULE.md: warning: this lies outside the source root, src, and has no effect; see gates.sourceRoot
       src/door/MODULE.md:3: warning: visible lists what nothing exports: ghost
@@ -44,6 +48,40 @@ describe("check", () => {
       src/shop/bad.ts:2: error: the import rows is not in the visible list of src/bank/MODULE.md (post, open)
       Checked 4 files against 3 contracts: 2 violations, 6 warnings."
     `);
+  });
+
+  it("names each of two descriptors with the same text", async () => {
+    const same = markdown("visible: [a, b]");
+    const project = await gated({
+      "a/MODULE.md": same,
+      "a/a.ts": "export let a;",
+      "b/MODULE.md": same,
+      "b/b.ts": "export let b;",
+    });
+    expect((await project.run(project.inspector.check())).findings.map(describeProblem)).toEqual([
+      "a/MODULE.md:2: visible lists what nothing exports: b",
+      "b/MODULE.md:2: visible lists what nothing exports: a",
+    ]);
+  });
+
+  it.each([
+    ["../bnak", "matches nothing"],
+    ["../*/none.ts", "matches nothing"],
+    ["./cart.ts", "has no effect: imports inside a module are always free"],
+    ["src/bank", "names no known package; for the folder, write ../bank"],
+    ["bank", "names no known package; for the folder, write ../bank"],
+    ["std::fs", "matches nothing: this module's code writes / between names"],
+    ...["../bank/book", "../*/book.ts", "../../dist/a.js", "assets", "pg"].map((entry) => [entry, undefined]),
+  ])("says of the entry %s in imports.deny: %s", async (entry, flaw) => {
+    const project = await gated({
+      ...code,
+      ".gitignore": "dist",
+      "package.json": '{ "dependencies": { "assets": "1" } }',
+      "src/shop/MODULE.md": markdown(`imports: { deny: ["${entry}"] }`),
+    });
+    expect((await project.run(project.inspector.check())).findings.map(({ message }) => message)).toEqual(
+      flaw === undefined ? [] : [`"${entry}" in imports.deny ${flaw}`],
+    );
   });
 
   it("parses only the files that a contract can concern", async () => {
@@ -109,6 +147,33 @@ describe("check since a revision", () => {
     const { put, run, inspector } = await gated({ ".git/HEAD": "", "lib/MODULE.md": markdown("readonly: a") });
     put({ "src/new.txt": "", "lib/a": "" });
     expect(brief(await run(inspector.checkSince("HEAD", false)))).toEqual(["readonly lib/a a"]);
+  });
+
+  it.each([
+    [{ belay: { gates: { exempt: ["src/new.ts"] } } }],
+    [{ belay: { gates: { imports: "off" } } }],
+    [{ "module-gate": { moduleDescriptorFileName: "OTHER.md" } }],
+    [{ "module-gates": { sourceRoot: "tools" } }],
+  ])("takes the settings from the revision, and not %j", async (settings) => {
+    const { root, layer } = realRepository(files);
+    writeFiles(root, {
+      "src/new.ts": 'import { rows } from "./bank/book.ts";',
+      ".pi/settings.json": JSON.stringify(settings),
+    });
+    const { run, inspector } = await drive(root, layer);
+    const rules = async (isPersons: boolean) =>
+      (await run(inspector.checkSince("HEAD", isPersons))).violations.map(({ rule }) => rule);
+    expect([await rules(false), await rules(true)]).toEqual([["settings", "hidden"], []]);
+  });
+
+  it("takes the ignore rules from the revision, and sees through a descriptor's link", async () => {
+    const { run, inspector, sh } = await gatedForReal({ ...files, "shop.md": files["src/shop/MODULE.md"] });
+    sh("ln -sf ../../shop.md src/shop/MODULE.md; git commit -qam link");
+    sh(
+      `printf 'bank/\\nnew.ts\\n' > .gitignore; echo 'import "fs";' > src/shop/new.ts; echo 2 > src/bank/rates.txt; echo > shop.md`,
+    );
+    const { violations } = await run(inspector.checkSince("HEAD", false));
+    expect(violations.map(({ rule }) => rule)).toEqual(["descriptor", "readonly", "denied"]);
   });
 
   it("fails on a revision that does not exist, and outside git", async () => {

@@ -43,7 +43,7 @@ it("tells of each problem once, also of one that comes later", async () => {
   expect(project.warnings).toEqual([
     'gate: src/bank/MODULE.md:4: unknown key "readonIy"; the nearest valid one is "readonly"',
     "gate: src/bank/MODULE.md:3: visible lists what nothing exports: gone, sub/post",
-    "gate: src/MODULE.md:1: the frontmatter has no closing ---; this module is not guarded",
+    "gate: src/MODULE.md:1: the frontmatter has no closing ---; its last readable version stays in force",
   ]);
 });
 
@@ -58,7 +58,7 @@ it("gathers many problems in one short notice", async () => {
 });
 
 it("reports the contracts and their problems", async () => {
-  const { run, gates, check } = await gated(files);
+  const { run, gates, check } = await gated(files, { sourceRoot: "src" });
   expect((await run(gates.report())).join("\n")).toMatchInlineSnapshot(`
     "2 contracts in src (shell: report, imports: check)
 
@@ -83,7 +83,7 @@ it("reports the contracts and their problems", async () => {
 });
 
 it("explains a path", async () => {
-  const { run, gates } = await gated(files);
+  const { run, gates } = await gated(files, { sourceRoot: "src" });
   const explained = await Promise.all(
     ["src/bank/api.ts", "src/bank/rates.json", "src/bank", "src/a.test.ts", "lib/a.ts"].map((path) =>
       run(gates.report(path)),
@@ -130,4 +130,27 @@ it("explains a path", async () => {
     lib/a.ts lies outside the source root, src, so no contract covers it. What
     it imports from a module must be open to it."
   `);
+});
+
+it("parses few files for a listed name that nothing exports, however many mention it", async () => {
+  const users = Array.from({ length: 60 }, (_, n) => [`src/a/f${n}.ts`, "let a: Token;"]);
+  const project = await gated({ ...Object.fromEntries(users), "src/b/MODULE.md": markdown("exposes: [Token]") });
+  await project.run(project.gates.start);
+  expect([project.parsed, project.warnings]).toEqual([
+    [],
+    ["gate: src/b/MODULE.md:2: exposes lists what nothing exports: Token"],
+  ]);
+  project.put({ "src/a/MODULE.md": markdown("visible: [Token]") });
+  await project.run(project.gates.report());
+  expect(project.parsed).toHaveLength(20);
+});
+
+it("does not report a name that a build will write", async () => {
+  const project = await gated({
+    "src/lezer/MODULE.md": markdown("exposes: [Token, parser]"),
+    "src/lezer/query.grammar": "@top Query { Token }",
+    "src/app.ts": 'import { parser } from "./lezer/built.js";',
+  });
+  await project.run(project.gates.start);
+  expect(project.warnings).toEqual([]);
 });

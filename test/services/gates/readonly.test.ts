@@ -132,6 +132,19 @@ describe("descriptors", () => {
     expect(await project.check("lib/a")).toContain("readonly");
   });
 
+  it("quotes no file that a descriptor must not bring before the model, and keeps its contract", async () => {
+    const secret = markdown("readonly: a\nhunter2: 1", "password hunter2");
+    const linked = await gated({ "/home/user/.netrc": secret, "src/a": "" });
+    linked.disk.makeLink(linked.path("src/MODULE.md"), "/home/user/.netrc");
+    const named = await gated({ "src/.env": secret }, { descriptorFileName: ".env" });
+    const told = [await linked.check("src/a"), await named.check("src/a"), await linked.sneak({ src: null })];
+    expect(told).toEqual(told.map(() => expect.stringContaining("readonly")));
+    expect([...told, ...linked.warnings, ...named.warnings].join()).not.toContain("hunter2");
+    expect(linked.warnings.slice(0, 1)).toEqual([
+      "gate: src/MODULE.md:1: its text is not sent to the model: it leads outside the launch directory",
+    ]);
+  });
+
   it("keeps covering the whole project when the agent makes a src directory", async () => {
     const project = await gated({ "lib/MODULE.md": markdown("readonly: [a]") });
     await project.run(project.gates.start);

@@ -1,6 +1,6 @@
-import { ancestors, baseName, child, parent, relative, resolve } from "../../paths/paths.ts";
+import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths/paths.ts";
 import type { SyntaxNode } from "../../syntax.ts";
-import { type SourceDisk, nearestFile, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, nearestFile, type Reading, remembered, subdirectories } from "../disk.ts";
 import { type Gap, noFile, unknown } from "../gaps.ts";
 import type { Language, SourceFile } from "../language.ts";
 import {
@@ -176,6 +176,22 @@ const STANDARD_LIBRARY = new Set(
   strconv strings structs sync syscall testing text time unicode unique unsafe uuid weak`.split(/\s+/),
 );
 
+const MOST_SEARCHED = 2000;
+
+/** Every Go module of the repository. Go takes one from its proxy unless `go.work` or a `replace` line points to it. */
+const modulesBelow = remembered(function* (disk, top): Reading<ReadonlyArray<{ name: string; manifest: string }>> {
+  const found = [];
+  const pending = [top];
+  for (const directory of pending) {
+    const manifest = child(directory, "go.mod");
+    const text = (yield* disk.list(directory)).files.includes("go.mod") ? yield* disk.text(manifest) : undefined;
+    for (const [name] of directives(text ?? "", "module")) if (name !== undefined) found.push({ name, manifest });
+    const below = pending.length < MOST_SEARCHED ? yield* subdirectories(disk, directory) : [];
+    pending.push(...below.filter((path) => !/\/(?:vendor|testdata)$/.test(path)));
+  }
+  return found;
+});
+
 function* gaps(disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<ResolvedImport>): Reading<Array<Gap>> {
   const manifest = yield* nearestFile(disk, parent(file.path), "go.mod");
   const required = directives(manifest === undefined ? "" : ((yield* disk.text(manifest)) ?? ""), "require");
@@ -185,7 +201,9 @@ function* gaps(disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<Resolv
     if (target._tag === "Missing" && target.path !== undefined) found.push(yield* noFile(disk, imported, target.path));
     const segments = specifier.split("/");
     if (target._tag !== "Package" || STANDARD_LIBRARY.has(segments[0] ?? "")) continue;
-    if (!required.some(([name]) => name !== undefined && relative(name, specifier) !== undefined))
+    const cause = (yield* modulesBelow(disk, disk.top)).find(({ name }) => isWithin(name, specifier))?.manifest;
+    if (cause !== undefined) found.push({ _tag: "Unlinked", cause, specifier, line: imported.line });
+    else if (!required.some(([name]) => name !== undefined && isWithin(name, specifier)))
       found.push(unknown(imported, segments.slice(0, segments[0]?.includes(".") ? 3 : 1).join("/")));
   }
   return found;

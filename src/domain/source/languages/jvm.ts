@@ -15,7 +15,14 @@ import {
   type Spelling,
   unshadowed,
 } from "../mentions.ts";
-import type { Export, Import, ImportedName, Outline, ResolvedImport } from "../outline.ts";
+import {
+  type Export,
+  type Import,
+  type ImportedName,
+  type Outline,
+  type ResolvedImport,
+  WHOLE_MODULE,
+} from "../outline.ts";
 import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
 import { localFile } from "../targets.ts";
 import { codeOf, wordsIn } from "../tokens.ts";
@@ -27,6 +34,8 @@ export interface Clause {
   readonly path: ReadonlyArray<string>;
   readonly name: string;
   readonly line: number;
+  /** Scala's `import pay.given` takes instances whose names the file never writes. */
+  readonly takesGivens?: boolean;
 }
 
 export interface JvmFile {
@@ -82,9 +91,10 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
   );
   const selected = file.hasExtensions === true ? selectedNames(text, names, file) : [];
   const membersOf = membersFinder(mentions);
-  const imports = clauses.map(({ path, name, line }): Import => {
+  const imports = clauses.map(({ path, name, line, takesGivens }): Import => {
     const base = { specifier: path.join("."), typeOnly: false, line };
-    if (name === "*") return { ...base, names: [], form: "wildcard" };
+    if (name === "*")
+      return { ...base, names: takesGivens ? [{ name: WHOLE_MODULE, line, typeOnly: false }] : [], form: "wildcard" };
     return { ...base, names: path.some(isCapitalised) && !name.endsWith("Kt") ? [] : membersOf(name) };
   });
   const bound = new Set([...clauses.map(({ name }) => name), ...hidden]);

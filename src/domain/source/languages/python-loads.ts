@@ -1,7 +1,8 @@
 // Python's imports that are calls, and those that only a type checker makes.
 import type { SyntaxNode } from "../../syntax.ts";
 import { type Mention, membersFinder } from "../mentions.ts";
-import type { Import } from "../outline.ts";
+import { type Import, WHOLE_MODULE } from "../outline.ts";
+import { withWholeModule } from "./python-mentions.ts";
 
 /** A name, and what the file renames it to. */
 function spellings(text: string, name: string): Set<string> {
@@ -64,7 +65,7 @@ function anchored(name: string, anchor: string | undefined): string {
   return [...above.slice(0, above.length - dots + 1), name.slice(dots)].filter((part) => part !== "").join(".");
 }
 
-/** `import_module` and `__import__` with a fixed name. `mentions` includes those of local variables. */
+/** `import_module` and `__import__` with a fixed name; with a computed one, the specifier is empty. `mentions` includes those of local variables. */
 export function loadsIn(
   root: SyntaxNode,
   text: string,
@@ -79,8 +80,9 @@ export function loadsIn(
       ? argumentsOf(call, ["name", "package", "locals", "fromlist"])
       : [];
     const name = literal(first);
-    if (name === undefined) return [];
+    if (first === undefined) return [];
     const { start, end, line } = call;
+    if (name === undefined) return [{ specifier: "", names: [], line, start }];
     const before = text.slice(Math.max(0, start - 100), start);
     const after = text.slice(end, end + 200);
     const selected = (/getattr\(\s*$/.test(before) ? /^\s*,\s*["'](\w+)["']/ : /^\.(?!__)(\w+)/).exec(after)?.[1];
@@ -90,12 +92,15 @@ export function loadsIn(
     const listed = list?.findAll(["string"]).flatMap((one) => literal(one) ?? []) ?? [];
     // Without a list, `__import__("a.b")` yields `a`.
     const yieldsIt = callee !== "__import__" || listed.length > 0 || !name.includes(".");
-    const taken = [...listed, ...(selected === undefined ? [] : [selected])].map((one) => ({
+    const isDropped = /(?:^|\n)[ \t]*$/.test(before);
+    const used =
+      selected ?? (variable === undefined && !isDropped && !after.startsWith(".") ? WHOLE_MODULE : undefined);
+    const taken = [...listed, ...(used === undefined ? [] : [used])].map((one) => ({
       name: one,
       line,
       typeOnly: false,
     }));
-    const names = yieldsIt ? [...taken, ...membersFinder(later)(variable ?? "")] : [];
+    const names = yieldsIt ? [...taken, ...membersFinder(later.map(withWholeModule))(variable ?? "")] : [];
     return [{ specifier: anchored(name, literal(anchor)), names, line, start }];
   });
 }

@@ -52,7 +52,7 @@ const searchPath = remembered(function* (disk, directory): Reading<SearchPath> {
 /** The roots of the repository's other projects that hold a top-level module, by its name. */
 const rootsHolding = remembered(function* (disk, name): Reading<ReadonlyArray<{ home: string; root: string }>> {
   const found: Array<{ home: string; root: string }> = [];
-  for (const home of (yield* projectsBelow(disk, disk.root)).homes) {
+  for (const home of (yield* projectsBelow(disk, disk.top)).homes) {
     for (const root of new Set([child(home, "src"), home, ...(yield* namedRoots(disk, home))])) {
       const { files, directories } = yield* disk.list(root);
       if (directories.includes(name) || files.includes(`${name}.py`)) found.push({ home, root });

@@ -1,12 +1,16 @@
 // The Python projects of a repository, and the packages that they declare.
-import { ancestors, baseName, child } from "../../paths/paths.ts";
+import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
 import { memberDirectories, type Reading, remembered, type SourceDisk, subdirectories } from "../disk.ts";
 import { tomlAt } from "../toml.ts";
 
 export const PROJECT_FILES: ReadonlyArray<string> = ["pyproject.toml", "setup.py", "setup.cfg"];
 
 /** The keys of `pyproject.toml` that name other projects, or directories that hold packages. */
-const NAMES_A_ROOT = /^tool\..*\.(?:members|path|where|from|pythonpath|package-dir)$/;
+const NAMES_A_ROOT = /^tool\..*\.(?:members|path|where|from|pythonpath|package-dir|python-source|module-root|sources)$/;
+/** Those that name a package's own directory, as hatch's `packages = ["python/shop"]` does. */
+const NAMES_A_PACKAGE = /^tool\..*\.(?:(?:packages|package-dir)(?:\..*)?|only-include)$/;
+/** The directories in `package_dir = {"": "python"}`, `find_packages("python")` or `where = python`, among other words. */
+const SETUP_DIRECTORIES = /\b(?:package_dir|where|find_(?:namespace_)?packages)\s*[=(][^]{0,120}/g;
 const HOLDS_NO_PROJECT = /^(?:__pycache__|site-packages|build|dist|target|vendor|tests?|testdata|fixtures)$/;
 const MOST_DEPTH = 5;
 const MOST_DIRECTORIES = 2000;
@@ -31,13 +35,25 @@ const PACKAGE_OF: Readonly<Record<string, string>> = {
   sklearn: "scikit_learn",
 };
 
-export function* namedRoots(disk: SourceDisk, home: string): Reading<Array<string>> {
+/** The directories from which the project at `home` takes packages, whatever its build tool. */
+export const namedRoots = remembered(function* (disk, home): Reading<ReadonlyArray<string>> {
   const named: Array<string> = [];
   for (const [key, patterns] of yield* tomlAt(disk, child(home, "pyproject.toml"))) {
     if (NAMES_A_ROOT.test(key)) named.push(...(yield* memberDirectories(disk, home, patterns)));
+    else if (NAMES_A_PACKAGE.test(key)) named.push(...patterns.map((path) => parent(resolve(home, path))));
   }
-  return named.flatMap((directory) => [child(directory, "src"), directory]);
-}
+  for (const name of ["setup.py", "setup.cfg"]) {
+    const words = (yield* disk.text(child(home, name)))
+      ?.match(SETUP_DIRECTORIES)
+      ?.join()
+      .match(/(?<=[=:(]\s*["']?)\w[\w./-]*/g);
+    for (const path of (words ?? []).map((word) => resolve(home, word))) {
+      const isPackage = (yield* disk.kind(child(path, "__init__.py"))) === "file";
+      if ((yield* disk.kind(path)) === "directory") named.push(isPackage ? parent(path) : path);
+    }
+  }
+  return [...new Set(named)].flatMap((directory) => [child(directory, "src"), directory]);
+});
 
 interface Holdings {
   /** The directories of all the projects. */
@@ -98,15 +114,23 @@ export function* isRequired(disk: SourceDisk, directory: string, module: string)
 /** Whether one of those packages may well hold the module, as `PyYAML` holds `yaml`. */
 export function* mayBeRequired(disk: SourceDisk, directory: string, module: string): Reading<boolean> {
   // A likeness of names is too little where the repository has such a package itself.
-  if ((yield* projectsBelow(disk, disk.root)).packages.has(module)) return yield* isRequired(disk, directory, module);
+  const { homes, packages } = yield* projectsBelow(disk, disk.top);
+  // The name of one of our projects is no requirement. If it leads nowhere, its packages lie where we did not look.
+  const ours = new Set<string | undefined>();
+  for (const home of homes) ours.add(yield* declaredName(disk, home));
+  if (packages.has(module)) return !ours.has(normal(module)) && (yield* isRequired(disk, directory, module));
   const own = normal(module).replace(/^_|s$/g, "");
   const parts = [own, PACKAGE_OF[normal(module)] ?? own];
   const lists = yield* listedAbove(disk, directory);
-  return lists.some((words) => [...words].some((word) => parts.some((part) => word.includes(part))));
+  return lists.some((words) => [...words].some((word) => !ours.has(word) && parts.some((part) => word.includes(part))));
+}
+
+function* declaredName(disk: SourceDisk, home: string): Reading<string | undefined> {
+  const toml = yield* tomlAt(disk, child(home, "pyproject.toml"));
+  const [name] = toml.get("project.name") ?? toml.get("tool.poetry.name") ?? [];
+  return name && normal(name);
 }
 
 export function* isNamedAfter(disk: SourceDisk, home: string, module: string): Reading<boolean> {
-  const toml = yield* tomlAt(disk, child(home, "pyproject.toml"));
-  const [name = baseName(home)] = toml.get("project.name") ?? toml.get("tool.poetry.name") ?? [];
-  return normal(name).includes(normal(module));
+  return ((yield* declaredName(disk, home)) ?? normal(baseName(home))).includes(normal(module));
 }

@@ -16,6 +16,7 @@ import {
 import type { Export, Import, Outline } from "../outline.ts";
 import { resolvePath } from "../qualified.ts";
 import { branchesForTypes, loadsIn } from "./python-loads.ts";
+import { mentionsInAnnotations, selectedBy, withWholeModule } from "./python-mentions.ts";
 import { locateModule, pythonGaps } from "./python-modules.ts";
 
 const SPELLING: Spelling = { names: ["identifier"], comments: ["comment"], separator: ".", afterLabel: /^=(?!=)/ };
@@ -182,14 +183,6 @@ function besideImports(
   );
 }
 
-/** Python gives these to every module, so they are nothing that one exports. */
-const MODULE_ATTRIBUTE = /^__(?:all|annotations|builtins|cached|class|dict|doc|file|loader|name|package|path|spec)__$/;
-
-function withoutModuleAttribute(mention: Mention): Mention {
-  const cut = mention.rest.findIndex((name) => MODULE_ATTRIBUTE.test(name));
-  return cut < 0 ? mention : { ...mention, rest: mention.rest.slice(0, cut) };
-}
-
 function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const statements = root.findAll(["import_statement", "import_from_statement"]);
   const isForTypes = covering(branchesForTypes(root, text));
@@ -197,15 +190,19 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const isLocal = covering(functions);
   const bindings = bindingsOf(root);
   // `except ImportError: store = None` leaves the import its name, so the module's own bindings only count against `*`.
-  const written = mentionsIn(root, text, SPELLING, statements).map(withoutModuleAttribute);
+  const written = [
+    ...mentionsIn(root, text, SPELLING, statements).map((one) => selectedBy(text, one)),
+    ...mentionsInAnnotations(root),
+  ];
   const mentions = unshadowed(
     written,
     functions,
     bindings.filter(({ start }) => isLocal(start)),
   );
-  const membersOf = membersFinder(mentions);
+  const membersOf = membersFinder(mentions.map(withWholeModule));
   const imports = statements.flatMap((statement) => importsOf(statement, isForTypes(statement.start), membersOf));
-  const loads = loadsIn(root, text, written).map(({ start, ...load }) => ({ ...load, typeOnly: isForTypes(start) }));
+  const calls = loadsIn(root, text, written).map(({ start, ...load }) => ({ ...load, typeOnly: isForTypes(start) }));
+  const loads = calls.filter(({ specifier }) => specifier !== "");
   const exports = exportsOf(root);
   const own = new Set([
     ...bindings.filter(({ start }) => !isLocal(start)).map(({ name }) => name),
@@ -218,6 +215,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   return {
     exports,
     imports: [...imports, ...besideImports(statements, imports, mentions), ...loads],
+    computedLoads: calls.filter(({ specifier }) => specifier === "").map(({ line }) => ({ line, prefix: "" })),
     mentions: hasWildcard ? distinctMentions([...mentions, ...listed].filter(({ name }) => !own.has(name))) : [],
   };
 }

@@ -13,6 +13,7 @@ import {
 import type { Export, Import, Outline } from "../outline.ts";
 import { isCapitalised, upToType } from "../qualified.ts";
 import { resolveRust, rustGaps } from "./rust-imports.ts";
+import { itemsInMacro, type MacroItem, type UseLeaf } from "./rust-macros.ts";
 
 const SEGMENTS = ["identifier", "type_identifier", "crate", "self", "super", "metavariable"];
 const SPELLING: Spelling = {
@@ -34,18 +35,11 @@ const ITEMS = [
 ];
 const BINDERS = ["let_declaration", "parameter", "for_expression", "let_condition"];
 
-/** One path of a `use`, with the name that it gets: `*` for a glob. */
-interface Leaf {
-  readonly path: ReadonlyArray<string>;
-  readonly name: string;
-  readonly node: SyntaxNode;
-}
-
 const segmentOf = (text: string): string => (text === "$crate" ? "crate" : plainName(text));
 const segmentsOf = (node: SyntaxNode | undefined): Array<string> =>
   node?.findAll([...SEGMENTS, "primitive_type"]).map(({ text }) => segmentOf(text)) ?? [];
 
-function leavesOf(node: SyntaxNode | undefined, prefix: ReadonlyArray<string>): Array<Leaf> {
+function leavesOf(node: SyntaxNode | undefined, prefix: ReadonlyArray<string>): Array<UseLeaf> {
   if (node === undefined || !node.named || SPELLING.comments.includes(node.kind)) return [];
   switch (node.kind) {
     case "use_declaration":
@@ -101,20 +95,25 @@ function exportedMacros(root: SyntaxNode): Array<Export> {
 }
 
 function exportsOf(scope: SyntaxNode): Array<Export> {
+  const passedOn = (leaves: ReadonlyArray<UseLeaf>, modifier: string): Array<Export> =>
+    leaves.flatMap(({ path, name, node: { line } }): Array<Export> => {
+      if (name !== "*") return [{ name, modifier, line, standsFor: path.join("::") }];
+      const names = namesInside(scope.children, path);
+      return names?.map((one) => ({ name: one, modifier, line })) ?? [{ name, modifier, line, from: path.join("::") }];
+    });
+  const inMacro = ({ modifier, declares }: MacroItem): Array<Export> => {
+    if (modifier === undefined) return [];
+    if (!("kind" in declares)) return passedOn(declares, modifier);
+    return declares.kind === "identifier" ? [{ name: plainName(declares.text), modifier, line: declares.line }] : [];
+  };
   return scope.children
     .flatMap((item): Array<Export> => {
       const modifier = modifierOf(item);
       const body = item.kind === "foreign_mod_item" ? item.field("body") : undefined;
       if (body !== undefined) return exportsOf(body);
-      if (modifier === undefined) return [];
+      if (modifier === undefined) return itemsInMacro(item).flatMap(inMacro);
       if (!isUse(item)) return [{ name: nameOf(item), modifier, line: item.field("name")?.line ?? item.line }];
-      return leavesOf(item, []).flatMap(({ path, name, node: { line } }): Array<Export> => {
-        if (name !== "*") return [{ name, modifier, line, standsFor: path.join("::") }];
-        const names = namesInside(scope.children, path);
-        return (
-          names?.map((one) => ({ name: one, modifier, line })) ?? [{ name, modifier, line, from: path.join("::") }]
-        );
-      });
+      return passedOn(leavesOf(item, []), modifier);
     })
     .filter(({ name }) => name !== "" && name !== "_");
 }
@@ -139,14 +138,21 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   ]);
   const modules = found.filter(({ kind }) => kind === "mod_item");
   const around = inlineModules(modules);
+  const inMacros = root.children.flatMap(itemsInMacro);
   const moduleNames = new Set(modules.map(nameOf));
   const macros = new Set(found.filter(({ kind }) => kind === "macro_definition").map(nameOf));
   const declared = new Set(found.filter(({ kind }) => ITEMS.includes(kind)).map(nameOf));
   const patterns = found.filter(({ kind }) => BINDERS.includes(kind)).map((node) => node.field("pattern")?.text ?? "");
   const variables = new Set(patterns.flatMap((pattern) => pattern.match(/\b[a-z_]\w*/g) ?? []));
-  const uses = found.filter(isUse).flatMap((use) => leavesOf(use, []).map((leaf) => ({ ...leaf, use })));
+  const statements = [
+    ...found
+      .filter(isUse)
+      .map((use) => ({ start: use.start, end: use.end, modifier: modifierOf(use), leaves: leavesOf(use, []) })),
+    ...inMacros.flatMap(({ declares, ...use }) => ("kind" in declares ? [] : [{ ...use, leaves: declares }])),
+  ];
+  const uses = statements.flatMap(({ leaves, modifier }) => leaves.map((leaf) => ({ ...leaf, modifier })));
   const aliases = new Map(uses.filter(({ name, path }) => name !== path[0]).map((leaf) => [leaf.name, leaf]));
-  const skipped = found.filter((node) => isUse(node) || node.kind === "visibility_modifier");
+  const skipped = [...statements, ...found.filter(({ kind }) => kind === "visibility_modifier")];
   const mentions = mentionsIn(root, text, SPELLING, skipped).map((one) => ({ ...one, name: segmentOf(one.name) }));
 
   /** The path as the file's own top level would write it. */
@@ -165,12 +171,12 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   };
 
   const membersOf = membersFinder(mentions);
-  const imports = uses.flatMap(({ path: written, name, node, use }): Array<Import> => {
+  const imports = uses.flatMap(({ path: written, name, node, modifier }): Array<Import> => {
     const path = fromTop(written, node.start);
     if (isCapitalised(path[0] ?? "Empty") || macros.has(path.join("::"))) return [];
     const base = { specifier: path.join("::"), typeOnly: false, line: node.line };
     if (name !== "*") return [{ ...base, names: isCapitalised(name) ? [] : membersOf(name) }];
-    return [{ ...base, names: [], form: modifierOf(use) === undefined ? "wildcard" : "all" }];
+    return [{ ...base, names: [], form: modifier === undefined ? "wildcard" : "all" }];
   });
   const bound = new Set(uses.map(({ name }) => name));
   const free = mentions.filter(({ name }) => !bound.has(name));
@@ -216,6 +222,7 @@ export const rust: Language = {
       UNKNOWN_SYNTAX.reduce((mended, unknown) => mended.replace(unknown, blank), text).replace(/\buse<>/g, "Sized"),
     outline,
   },
+  hasStarExports: true,
   resolve: resolveRust,
   gaps: rustGaps,
 };

@@ -43,7 +43,13 @@ function clausesOf(statement: SyntaxNode): Array<Clause> {
         line,
       });
     } else if (kind === "namespace_selectors") for (const one of selector.children) select(path, one);
-    else if (selector.named && !kind.endsWith("comment")) clauses.push({ path, name: "*", line });
+    else if (selector.named && !kind.endsWith("comment"))
+      clauses.push({
+        path,
+        name: "*",
+        line,
+        takesGivens: selector.text.startsWith("given") || kind.endsWith("type") || kind === "type_identifier",
+      });
   };
   let parts: Array<SyntaxNode> = [];
   for (const part of [...statement.children, undefined]) {
@@ -107,11 +113,11 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const own = new Set(declared.map((name) => plainName(name.text)));
   const aliases = new Map<string, ReadonlyArray<string>>();
   // An import may start from an earlier one, or from a value of the file's own.
-  const written = statements.flatMap(clausesOf).flatMap(({ path: [head = "", ...rest], name, line }) => {
+  const written = statements.flatMap(clausesOf).flatMap(({ path: [head = "", ...rest], ...clause }) => {
     const path = [...(aliases.get(head) ?? [head]), ...rest];
     if (own.has(head) && (/^\p{Lu}/u.test(head) || rest.length === 0)) return [];
-    aliases.set(name, path);
-    return [{ path, name, line }];
+    aliases.set(clause.name, path);
+    return [{ ...clause, path }];
   });
   const packagePath = [...chained, ...sole]
     .flatMap((clause) => clause.field("name")?.findAll(["identifier"]) ?? [])

@@ -1,7 +1,7 @@
 import type { SourceDisk, Reading } from "../disk.ts";
 import type { Language } from "../language.ts";
-import type { FilePattern, Import, ImportedName, ResolvedImport } from "../outline.ts";
-import { scriptGaps } from "../script/gaps.ts";
+import { type FilePattern, type Import, type ImportedName, type ResolvedImport, WHOLE_MODULE } from "../outline.ts";
+import { leadsSomewhere, scriptGaps } from "../script/gaps.ts";
 import { ANY_NAME } from "../script/members.ts";
 import { matchedFiles } from "../script/patterns.ts";
 import { scriptTarget } from "../script/specifiers.ts";
@@ -24,11 +24,16 @@ function* namesIn(disk: SourceDisk, path: string, imported: Import): Reading<Rea
     const [member] = taken.rest ?? [];
     if (taken.name !== "default") {
       // After `module.exports = Pay`, `require("./pay").create` is a member of `Pay`.
-      const isOfMain = form === "value" && isCommonJs && main !== undefined && !others.has(taken.name);
+      const isOfMain =
+        form === "value" && isCommonJs && main !== undefined && !others.has(taken.name) && taken.name !== WHOLE_MODULE;
       return [isOfMain ? { ...taken, name: main } : taken];
     }
     // The default export of a CommonJS file is otherwise the object that holds all the others.
-    if (isCommonJs && member !== undefined && (main === undefined || member === ANY_NAME || others.has(member)))
+    if (
+      isCommonJs &&
+      member !== undefined &&
+      (main === undefined || member === ANY_NAME || member === WHOLE_MODULE || others.has(member))
+    )
       return [{ ...taken, name: member }];
     return member !== undefined || (isCommonJs && main === undefined) ? [] : [{ ...taken, name: main ?? "default" }];
   });
@@ -57,9 +62,12 @@ function* matchedBy(
 export const typescript: Language = {
   extensions: [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"],
   syntax: "script",
+  hasStarExports: true,
   *resolve(disk, file, imported) {
     if (imported.pattern !== undefined) return yield* matchedBy(disk, file.path, imported, imported.pattern);
     const target = yield* scriptTarget(disk, file.path, imported.specifier, imported.form === "value");
+    if (imported.isGuess === true && !(yield* leadsSomewhere(disk, file.path, resolved(imported, target, []))))
+      return [];
     const path = localFile(target);
     return [resolved(imported, target, path === undefined ? imported.names : yield* namesIn(disk, path, imported))];
   },

@@ -69,10 +69,13 @@ function blocksOf(kind: string, text: string): Array<Block> {
 function usesIn(markup: string, script: string): string {
   const namespaces = new Set([...script.matchAll(/\*\s*as\s+([\w$]+)\s+from\b/g)].map(([, name]) => name));
   const kept =
-    /(?<=[{"]\s*|#await\s+|=>\s*)import\((?:"[^"\\\n]+"|'[^'\\\n]+')\)|(?<![\w$.])([\w$]+)\.[A-Za-z_$][\w$]*|\n/g;
+    /(?<=[{"]\s*|#await\s+|=>\s*)import\((?:"[^"\\\n]+"|'[^'\\\n]+')\)|(?<![\w$.])([\w$]+)\.[A-Za-z_$][\w$]*|(?<=[{("]|\.{3})([\w$]+)(?=[})",[])|\n/g;
   const uses = [...markup.replace(/<!--[^]*?(?:-->|$)/g, blank).matchAll(kept)];
+  // What the markup does with a module that it holds whole cannot be told, as if it were passed to a function.
   return uses
-    .map(([use, owner]) => (use === "\n" ? use : owner === undefined || namespaces.has(owner) ? `;${use};` : ""))
+    .map(([use, owner, name = owner]) =>
+      use === "\n" ? use : name === undefined || namespaces.has(name) ? `;_(${use});` : "",
+    )
     .join("");
 }
 
@@ -116,6 +119,7 @@ export function componentOutline(
   return {
     exports: [{ name, modifier: "export", isDefault: true, line: 1 }, ...others],
     imports: scripts.flatMap(({ outline }) => outline.imports),
+    computedLoads: scripts.flatMap(({ outline }) => outline.computedLoads ?? []),
     complete: isClosed && scripts.every(({ outline }) => outline.complete),
   };
 }

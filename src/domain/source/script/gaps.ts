@@ -7,13 +7,16 @@ import type { ResolvedImport } from "../outline.ts";
 import { VIRTUAL } from "./aliases.ts";
 import { denoMapped, importMapFiles } from "./deno.ts";
 import { isBrokenJson, splitSpecifier } from "./manifests.ts";
-import { declaredVersion, isLocked, packageDirectory } from "./packages.ts";
+import { declaration, isLocked, packageDirectory } from "./packages.ts";
 import { tsconfigsFor } from "./tsconfig.ts";
 
 /** A scheme, as in `node:fs` and `virtual:pwa`, or what a runtime brings along. */
 const BUILT_IN = /^(?:[a-z][\w+-]+:|(?:bun|vscode|k6|meteor)(?:\/|$))/;
 /** The types that SvelteKit and React Router write for each route. */
 const ROUTE_TYPES = /\/(?:\$types|\+types\/)/;
+
+/** The packages that let a file use another's exports without any import. */
+const AUTO_IMPORTERS = ["nuxt", "unplugin-auto-import", "unplugin-vue-components"];
 
 const configGapsIn = remembered(function* (disk, directory): Reading<ReadonlyArray<Gap>> {
   const gaps: Array<Gap> = [];
@@ -25,6 +28,10 @@ const configGapsIn = remembered(function* (disk, directory): Reading<ReadonlyArr
     const path = yield* nearestFile(disk, directory, ...names);
     if (path !== undefined && (yield* isBrokenJson(disk, path))) gaps.push({ _tag: "BrokenConfig", cause: path });
   }
+  for (const name of AUTO_IMPORTERS) {
+    if ((yield* declaration(disk, directory, name)) !== undefined)
+      gaps.push({ _tag: "Unfollowed", cause: `what ${name} imports by itself`, line: 1 });
+  }
   return gaps;
 });
 
@@ -34,8 +41,7 @@ const isKnownPackage = remembered(function* (disk, key): Reading<boolean> {
   const { name } = splitSpecifier(specifier);
   const types = `@types/${name.replace(/^@(.*)\//, "$1__")}`;
   return (
-    (yield* declaredVersion(disk, directory, name)) !== undefined ||
-    (yield* declaredVersion(disk, directory, types)) !== undefined ||
+    (yield* declaration(disk, directory, types)) !== undefined ||
     (yield* packageDirectory(disk, directory, name)) !== undefined ||
     (yield* denoMapped(disk, directory, specifier)) !== undefined ||
     (yield* isLocked(disk, directory, name))
@@ -57,8 +63,17 @@ function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): Readi
   }
   const isOutside = specifier.startsWith(".") || rootOf(specifier) !== "";
   if (isOutside || target.alias !== undefined || BUILT_IN.test(target.name)) return undefined;
-  const isKnown = yield* isKnownPackage(disk, `${parent(file)}\0${target.name}`);
-  return isKnown ? undefined : unknown(imported, splitSpecifier(target.name).name);
+  const { name } = splitSpecifier(target.name);
+  const { home, version } = (yield* declaration(disk, parent(file), name)) ?? {};
+  if (home !== undefined && version?.startsWith("workspace:") === true)
+    return { _tag: "Unlinked", cause: child(home, "package.json"), specifier, line: imported.line };
+  const isKnown = home !== undefined || (yield* isKnownPackage(disk, `${parent(file)}\0${target.name}`));
+  return isKnown ? undefined : unknown(imported, name);
+}
+
+/** To a file, or to a package that is built in or declared. */
+export function* leadsSomewhere(disk: SourceDisk, file: string, imported: ResolvedImport): Reading<boolean> {
+  return imported.specifier.startsWith(".") || (yield* gapOf(disk, file, imported)) === undefined;
 }
 
 export function* scriptGaps(

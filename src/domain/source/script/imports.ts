@@ -1,11 +1,10 @@
 import type { Node } from "oxc-parser";
-import type { Import, ImportedName } from "../outline.ts";
+import { type Import, type ImportedName, WHOLE_MODULE } from "../outline.ts";
 import type { ScriptUses } from "./uses.ts";
 import { keyOf, nameOf, outer, type Position } from "./walk.ts";
 
 /** Helpers that compilers put around `require()`. */
-export const INTEROP = "importStar|importDefault|toESM|interopRequire(?:Default|Wildcard)";
-const INTEROP_NAME = new RegExp(`^_*(?:${INTEROP})$`);
+const INTEROP_NAME = /^_*(?:importStar|importDefault|toESM|interopRequire(?:Default|Wildcard))$/;
 
 function named(survey: ScriptUses, name: string | undefined, node: Node, typeOnly = false): Array<ImportedName> {
   return name === undefined ? [] : [{ name, line: survey.lineAt(node.start), typeOnly }];
@@ -16,6 +15,34 @@ function isInType(place: Position): boolean {
   while (user?.node.type === "TSQualifiedName" || user?.node.type === "MemberExpression") user = user.parent;
   return /^TS(?:Type(?:Reference|Query)|ClassImplements|InterfaceHeritage)$/.test(user?.node.type ?? "");
 }
+
+/** Whether the code around an expression hands its value to code that we do not follow. */
+function isHandedOn({ node, parent }: Position): boolean {
+  const user = parent?.node;
+  switch (user?.type) {
+    case "CallExpression":
+    case "NewExpression":
+      return user.callee !== node;
+    case "Property":
+    case "PropertyDefinition":
+      return user.value === node && parent?.parent?.node.type !== "ObjectPattern";
+    case "ArrowFunctionExpression":
+      return user.body === node;
+    case "ConditionalExpression":
+      return user.test !== node;
+    case "LogicalExpression":
+      return user.operator !== "&&" || user.right === node;
+    case "ForInStatement":
+      return user.right === node;
+    default:
+      return /^(?:(?:Array|Yield|Sequence)Expression|ReturnStatement|SpreadElement|JSX(?:SpreadAttribute|ExpressionContainer))$/.test(
+        user?.type ?? "",
+      );
+  }
+}
+
+const wholeIfHandedOn = (survey: ScriptUses, place: Position): Array<ImportedName> =>
+  isHandedOn(place) ? named(survey, WHOLE_MODULE, place.node) : [];
 
 /** What the code around an expression takes from the module that it yields, or promises. */
 type Taker = (survey: ScriptUses, expression: Position, aliases: number) => Array<ImportedName>;
@@ -33,7 +60,7 @@ function takenThrough(
 ): Array<ImportedName> {
   const found = new Map<string, ImportedName>();
   const keyFor = (one: ImportedName): string => (one.typeOnly ? ` ${one.name}` : one.name);
-  for (const use of aliases > MOST_ALIASES ? [] : survey.usesOf(name)) {
+  for (const use of survey.usesOf(name)) {
     // Finding a scope is the costly part, so it is left out for a member that is already known.
     const fresh = take(survey, use, aliases).filter((one) => !found.has(keyFor(one)));
     if (fresh.length === 0) continue;
@@ -53,10 +80,15 @@ function takenBy(
   aliases: number,
   take?: Taker,
 ): Array<ImportedName> {
-  if (pattern?.type === "ObjectPattern") return pattern.properties.flatMap((one) => named(survey, keyOf(one), one));
-  if (pattern?.type !== "Identifier") return [];
+  if (pattern === undefined || pattern === null) return [];
+  if (pattern.type === "ObjectPattern")
+    return pattern.properties.flatMap((one) => named(survey, keyOf(one) ?? WHOLE_MODULE, one));
+  const whole = named(survey, WHOLE_MODULE, pattern);
+  if (pattern.type !== "Identifier" || aliases >= MOST_ALIASES) return whole;
+  const isPassedOn =
+    owner.parent?.parent?.node.type === "ExportNamedDeclaration" || survey.usesOf(pattern.name).some(isExported);
   const scope = survey.scopeOf({ node: pattern, parent: owner }, pattern.name);
-  return takenThrough(survey, pattern.name, scope, aliases + 1, take);
+  return [...takenThrough(survey, pattern.name, scope, aliases + 1, take), ...(isPassedOn && !scope ? whole : [])];
 }
 
 /** The `a` of `(typeof module)["a"]`. */
@@ -66,16 +98,16 @@ function indexed(survey: ScriptUses, query: Position | undefined): Array<Importe
   return named(survey, nameOf(user.indexType.literal), user, true);
 }
 
-/** `members.ts` must know each place that counts here. */
 function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array<ImportedName> {
-  const { node, parent } = outer(module);
+  const place = outer(module);
+  const { node, parent } = place;
   if (parent === undefined) return [];
   const user = parent.node;
   switch (user.type) {
     case "MemberExpression":
     case "JSXMemberExpression": {
       if (user.object !== node) return [];
-      const member = user.type === "MemberExpression" ? keyOf(user) : user.property.name;
+      const member = user.type === "MemberExpression" ? (keyOf(user) ?? WHOLE_MODULE) : user.property.name;
       return named(survey, member, user.property, isInType(module));
     }
     case "TSQualifiedName":
@@ -88,12 +120,16 @@ function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array
     case "CallExpression":
     case "NewExpression":
       if (user.callee === node) return named(survey, "default", user);
-      return INTEROP_NAME.test(nameOf(user.callee) ?? "") ? takenFrom(survey, parent, aliases) : [];
+      return INTEROP_NAME.test(nameOf(user.callee) ?? "")
+        ? takenFrom(survey, parent, aliases)
+        : wholeIfHandedOn(survey, place);
     case "ClassDeclaration":
     case "ClassExpression":
       return user.superClass === node ? named(survey, "default", node) : [];
+    case "AwaitExpression":
+      return takenFrom(survey, parent, aliases);
     default:
-      return indexed(survey, parent);
+      return [...indexed(survey, parent), ...wholeIfHandedOn(survey, place)];
   }
 }
 
@@ -110,7 +146,7 @@ function takenLater(survey: ScriptUses, promise: Position, aliases: number, inde
   }
   if (user.node.type === "VariableDeclarator" && user.node.init === node && index === undefined)
     return takenBy(survey, user.node.id, user, aliases, takenLater);
-  if (above.node.type !== "CallExpression") return [];
+  if (above.node.type !== "CallExpression") return wholeIfHandedOn(survey, outer(promise));
   if (user.node.type === "ArrayExpression" && index === undefined && keyOf(above.node.callee) === "all") {
     const elements: ReadonlyArray<Node | null> = user.node.elements;
     return takenLater(survey, above, aliases, elements.indexOf(node));
@@ -118,13 +154,18 @@ function takenLater(survey: ScriptUses, promise: Position, aliases: number, inde
   const method = keyOf(user.node);
   if (method === "catch" || method === "finally") return takenLater(survey, above, aliases, index);
   const [callback] = above.node.arguments;
-  if (method !== "then" || callback === undefined || !("params" in callback)) return [];
+  if (method !== "then" || callback === undefined) return wholeIfHandedOn(survey, outer(promise));
+  if (!("params" in callback)) return named(survey, WHOLE_MODULE, callback);
   return takenBy(survey, element(callback.params[0]), { node: callback, parent: above }, aliases);
 }
 
-function loaded(survey: ScriptUses, { place, specifier }: ScriptUses["loads"][number], isStar: boolean): Array<Import> {
+function loaded(
+  survey: ScriptUses,
+  { place, specifier, isGuess }: ScriptUses["loads"][number],
+  isStar: boolean,
+): Array<Import> {
   const { node } = place;
-  const base = { specifier, typeOnly: false, line: survey.lineAt(node.start) };
+  const base = { specifier, typeOnly: false, line: survey.lineAt(node.start), ...(isGuess && { isGuess }) };
   if (node.type === "ImportExpression") return [{ ...base, names: takenLater(survey, place, 0) }];
   if (node.type === "TSImportType") {
     let first: Node | null = node.qualifier;

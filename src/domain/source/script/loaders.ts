@@ -5,9 +5,18 @@ import { inner, isMember, keyOf, nameOf, type Position, type ScopeFinder, string
 
 /** A text without any of these uses none of the rarer ways. */
 export const RARE_LOADER =
-  /\b(?:createRequire|getBuiltinModule|(?:meta|Astro)\s*\.\s*(?:glob|require|webpackContext)|require\s*\.\s*context)/;
+  /\b(?:createRequire|getBuiltinModule|(?:meta|Astro)\s*\.\s*(?:glob|require|webpackContext)|require\s*(?:\.\s*(?:context|call|bind)\b|[:;,)]|$|["']\])|__non_webpack_require__)/m;
 
 const calledName = (callee: Node): string | undefined => nameOf(inner(callee)) ?? keyOf(inner(callee));
+
+/** `require`, also as a member of one of Node's own objects: `module.require`, `require.main.require`, `globalThis.require`. */
+export function isRequire(callee: Node): boolean {
+  let node = inner(callee);
+  if (node.type === "SequenceExpression") node = inner(node.expressions.at(-1) ?? node);
+  if (!/^(?:require|__non_webpack_require__)$/.test(calledName(node) ?? "")) return false;
+  while (node.type === "MemberExpression") node = inner(node.object);
+  return node.type === "Identifier" && /^(?:\w*require_*|module|process|global(?:This)?|window|self)$/.test(node.name);
+}
 
 function isOfImportMeta(callee: Node, member: RegExp): boolean {
   const bare = inner(callee);
@@ -16,7 +25,7 @@ function isOfImportMeta(callee: Node, member: RegExp): boolean {
   );
 }
 
-/** Gives the test for a callee that works like `require`: what `createRequire` made, under any name, and its kin. */
+/** Gives the test for a callee that works like `require`: what `createRequire` made, a variable that holds either, and their kin. */
 export function requireTest(program: Program, scopeOf: ScopeFinder): (callee: Node, call: Position) => boolean {
   const makers = new Set(["createRequire"]);
   const assigned: Array<{ readonly name: string; readonly value: Node; readonly place: Position }> = [];
@@ -26,6 +35,8 @@ export function requireTest(program: Program, scopeOf: ScopeFinder): (callee: No
   walk(program, (_, node, parent) => {
     if (node.type === "ImportSpecifier" && nameOf(node.imported) === "createRequire") makers.add(node.local.name);
     if (node.type === "Property" && keyOf(node) === "createRequire") makers.add(nameOf(node.value) ?? "createRequire");
+    if (node.type === "Property" && keyOf(node) === "require" && parent?.node.type === "ObjectPattern")
+      assign(node.value, node.key, { node, parent });
     if (node.type === "VariableDeclarator") assign(node.id, node.init, { node, parent });
     if (node.type === "AssignmentExpression") assign(node.left, node.right, { node, parent });
   });
@@ -33,7 +44,12 @@ export function requireTest(program: Program, scopeOf: ScopeFinder): (callee: No
     const call = inner(value);
     return call.type === "CallExpression" && makers.has(calledName(call.callee) ?? "");
   };
-  const made = assigned.filter(({ value }) => isMade(value));
+  const isAlias = (written: Node): boolean => {
+    const value = inner(written);
+    const callee = value.type === "CallExpression" ? inner(value.callee) : undefined;
+    return isRequire(callee?.type === "MemberExpression" && keyOf(callee) === "bind" ? callee.object : value);
+  };
+  const made = assigned.filter(({ value }) => isMade(value) || isAlias(value));
   return (callee, call) =>
     isMade(callee) ||
     calledName(callee) === "getBuiltinModule" ||

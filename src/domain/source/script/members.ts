@@ -1,6 +1,5 @@
 // What a script can take from a module that it imports whole, told without its tree.
 import { matchAt, matchesAt } from "../../text/text.ts";
-import { INTEROP } from "./imports.ts";
 
 /** Stands for names that only the tree can tell. No contract lists it. */
 export const ANY_NAME = "\0";
@@ -9,11 +8,8 @@ export const ANY_NAME = "\0";
 const OTHER_BEFORE = /(?<=[\w$"'`]|(?<!\.)\.)/y;
 const OTHER_AFTER = /[\w$"'`]/y;
 const MEMBER = /\s*\.\s*([\w$]+)(?![\w$\\\u0080-\uffff])/y;
-/** Every other place from which `takenFrom` gets a name has one of these before it or after it. */
-const TAKES_BEFORE = /(?<=(?:[=>]|\b(?:new|extends|default))\s*)/y;
-const TAKES_AFTER = /\s*(?:[.[()!<]|\?\.|(?:as|satisfies)\b)/y;
-/** A compiler's helper, or an escape that could spell a name. */
-const UNCLEAR = new RegExp(String.raw`${INTEROP}|\\u(?:00(?:24|3\d|[4-7][\da-fA-F])|\{)`);
+/** An escape that could spell a name. */
+const UNCLEAR = /\\u(?:00(?:24|3\d|[4-7][\da-fA-F])|\{)/;
 
 /**
  * Finds all that `code`, which has no comments, selects from a variable, and perhaps more: a string, or another
@@ -27,9 +23,7 @@ export function membersAtMost(code: string): (local: string) => Array<string> {
     for (let at = code.indexOf(local); at >= 0; at = code.indexOf(local, at + 1)) {
       const end = at + local.length;
       if (matchesAt(OTHER_AFTER, code, end) || matchesAt(OTHER_BEFORE, code, at)) continue;
-      const member = matchAt(MEMBER, code, end)?.[1];
-      if (member !== undefined) members.add(member);
-      else if (matchesAt(TAKES_AFTER, code, end) || matchesAt(TAKES_BEFORE, code, at)) members.add(ANY_NAME);
+      members.add(matchAt(MEMBER, code, end)?.[1] ?? ANY_NAME);
     }
     return [...members];
   };

@@ -1,5 +1,7 @@
 import type { Node, Program } from "oxc-parser";
+import type { Span } from "../mentions.ts";
 import type { Outline } from "../outline.ts";
+import { commentImports } from "./comment-imports.ts";
 import { commonJsOffers, defaultOffer, type Offer, wholeOffers } from "./common-js.ts";
 import { scriptImports } from "./imports.ts";
 import { isRough, type ModuleRecord, recordOutline } from "./record.ts";
@@ -9,6 +11,7 @@ import { boundBy, nameOf } from "./walk.ts";
 export interface ScriptTree {
   /** It may be built only when asked for. */
   readonly program: Program;
+  readonly comments: ReadonlyArray<Span>;
   readonly record?: ModuleRecord;
   /** False if the parser met an error. The program may then stop short of the text's end. */
   readonly complete: boolean;
@@ -46,7 +49,7 @@ export function scriptOutline(tree: ScriptTree, text: string, mayBeRough: boolea
   return quick ?? treeOutline(tree, text);
 }
 
-function treeOutline({ program, complete }: ScriptTree, text: string): Outline {
+function treeOutline({ program, comments, complete }: ScriptTree, text: string): Outline {
   const found = survey(program, text);
   const commonJs = commonJsOffers(found);
   const offers = [...program.body.flatMap((statement) => offersOf(found, statement)), ...(commonJs ?? [])];
@@ -55,7 +58,8 @@ function treeOutline({ program, complete }: ScriptTree, text: string): Outline {
     exports: offers
       .sort((a, b) => a.node.start - b.node.start)
       .map(({ node, ...offer }) => ({ ...offer, modifier: "export", line: found.lineAt(node.start) })),
-    imports: scriptImports(found, passedOn),
+    imports: [...scriptImports(found, passedOn), ...commentImports(text, comments, found.lineAt)],
+    ...(found.computedLoads.length > 0 && { computedLoads: found.computedLoads }),
     complete,
     isCommonJs: commonJs !== undefined || program.body.some(({ type }) => type === "TSExportAssignment"),
   };

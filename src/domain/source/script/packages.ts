@@ -1,6 +1,7 @@
 // The packages that a project declares, and where they lie.
 import * as Result from "effect/Result";
-import { ancestors, baseName, child, isWithin, resolve } from "../../paths/paths.ts";
+import { ancestors, baseName, child, isWithin, parent, resolve } from "../../paths/paths.ts";
+import type { JsonObject } from "../../settings/json.ts";
 import { readYamlFields } from "../../text/frontmatter.ts";
 import { memberDirectories, nearestFile, type Reading, remembered, type SourceDisk } from "../disk.ts";
 import { isOwn } from "../targets.ts";
@@ -33,26 +34,50 @@ const workspacesOf = remembered(function* (disk, directory): Reading<ReadonlyArr
 });
 
 function homesAbove(disk: SourceDisk, directory: string): Array<string> {
-  return ancestors(directory).filter((path) => isWithin(disk.root, path) || !isWithin(disk.root, directory));
+  return ancestors(directory).filter((path) => isWithin(disk.top, path) || !isWithin(disk.top, directory));
 }
 
-function* declaration(
+/** The catalogs of the workspace at `home`, by name, as pnpm, Yarn or Bun lists them. */
+const catalogsIn = remembered(function* (disk, home): Reading<JsonObject> {
+  const text = (yield* disk.text(child(home, "pnpm-workspace.yaml"))) ?? (yield* disk.text(child(home, ".yarnrc.yml")));
+  const fields = Result.getOrElse(readYamlFields({ text: text ?? "", line: 1 }), () => []);
+  const manifest = (yield* manifestIn(disk, home)) ?? {};
+  const lists = {
+    ...manifest,
+    ...objectOf(manifest.workspaces),
+    ...Object.fromEntries(fields.map(({ key, value }) => [key, value])),
+  };
+  return { default: lists.catalog, ...objectOf(lists.catalogs) };
+});
+
+/** `catalog:` and `catalog:next` stand for what that catalog asks for. */
+function* behindCatalog(disk: SourceDisk, home: string, name: string, version: string): Reading<string> {
+  const catalog = /^catalog:(.*)/.exec(version)?.[1];
+  for (const above of catalog === undefined ? [] : homesAbove(disk, home)) {
+    const [listed] = stringsOf(objectOf((yield* catalogsIn(disk, above))[catalog || "default"])[name]);
+    if (listed !== undefined) return listed;
+  }
+  return version;
+}
+
+const manifestsAbove: (disk: SourceDisk, directory: string) => Reading<ReadonlyArray<readonly [string, JsonObject]>> =
+  remembered(function* (disk, directory) {
+    const manifest = yield* manifestIn(disk, directory);
+    const above = parent(directory) === directory ? [] : yield* manifestsAbove(disk, parent(directory));
+    return manifest === undefined ? above : [[directory, manifest] as const, ...above];
+  });
+
+/** The directory of the nearest `package.json` that lists a package, and what it asks for. */
+export function* declaration(
   disk: SourceDisk,
   directory: string,
   name: string,
 ): Reading<{ readonly home: string; readonly version: string } | undefined> {
-  for (const home of ancestors(directory)) {
-    const manifest = yield* manifestIn(disk, home);
-    if (manifest === undefined) continue;
+  for (const [home, manifest] of yield* manifestsAbove(disk, directory)) {
     const [version] = DEPENDENCIES.flatMap((field) => stringsOf(objectOf(manifest[field])[name]));
-    if (version !== undefined) return { home, version };
+    if (version !== undefined) return { home, version: yield* behindCatalog(disk, home, name, version) };
   }
   return undefined;
-}
-
-/** What the nearest `package.json` that lists a package asks for. */
-export function* declaredVersion(disk: SourceDisk, directory: string, name: string): Reading<string | undefined> {
-  return (yield* declaration(disk, directory, name))?.version;
 }
 
 /** Whether the lock file knows the package of a specifier, which then comes with another. */

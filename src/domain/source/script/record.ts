@@ -4,6 +4,7 @@ import { matchesAt } from "../../text/text.ts";
 import { lineFinder } from "../lines.ts";
 import type { Span } from "../mentions.ts";
 import type { Export, Import, ImportedName, Outline } from "../outline.ts";
+import { commentImports } from "./comment-imports.ts";
 import { stringEnd } from "./depth.ts";
 import { RARE_LOADER } from "./loaders.ts";
 import { ANY_NAME, membersAtMost } from "./members.ts";
@@ -167,7 +168,10 @@ export function recordOutline(record: ModuleRecord, text: string): Outline | und
   ];
   return {
     exports: offered.map((entry) => exportOf(entry, lineAt)),
-    imports: imports.sort((a, b) => a.at - b.at).flatMap(({ found }) => found),
+    imports: [
+      ...imports.sort((a, b) => a.at - b.at).flatMap(({ found }) => found),
+      ...commentImports(text, record.comments, lineAt),
+    ],
     complete: true,
     isCommonJs: false,
     ...(isRough(record) && { isRough: true }),

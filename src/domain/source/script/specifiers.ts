@@ -7,7 +7,7 @@ import { usualPaths } from "./aliases.ts";
 import { denoMapped, registryName } from "./deno.ts";
 import { entryOf, fileOrDirectory, packageFile, type Search } from "./files.ts";
 import { manifestIn, mapped, objectOf, splitSpecifier } from "./manifests.ts";
-import { declaredVersion, isLocked, packageDirectory } from "./packages.ts";
+import { declaration, isLocked, packageDirectory } from "./packages.ts";
 import { tsconfigsFor } from "./tsconfig.ts";
 
 const NODE_MODULES = new Set(
@@ -63,7 +63,7 @@ function* relativeTarget(disk: SourceDisk, importer: Importer, specifier: string
 function* dependencyTarget(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget | undefined> {
   const { name, subpath } = splitSpecifier(specifier);
   if (NODE_MODULES.has(name) && NODE_SUBPATH.test(subpath)) return packageTarget(`node:${specifier}`);
-  const version = yield* declaredVersion(disk, parent(importer.file), name);
+  const version = (yield* declaration(disk, parent(importer.file), name))?.version;
   const renamed = registryName(version ?? "");
   if (renamed !== undefined && /^@?[a-z]/i.test(renamed)) return packageTarget(renamed + subpath.slice(1), specifier);
   const home = yield* packageDirectory(disk, parent(importer.file), name);

@@ -1,11 +1,11 @@
-import type { Node, Program } from "oxc-parser";
+import type { CallExpression, Node, Program } from "oxc-parser";
 import { lineFinder } from "../lines.ts";
-import type { FilePattern } from "../outline.ts";
-import { patternOf, RARE_LOADER, requireTest } from "./loaders.ts";
+import type { FilePattern, Outline } from "../outline.ts";
+import { isRequire, patternOf, RARE_LOADER, requireTest } from "./loaders.ts";
 import {
   inner,
   isMember,
-  isNamed,
+  keyOf,
   type Position,
   type ScopeFinder,
   scopeFinder,
@@ -18,7 +18,8 @@ import {
 export interface ScriptUses {
   readonly program: Program;
   /** `require()`, `import()` and its type-level form, each with a fixed specifier. */
-  readonly loads: ReadonlyArray<{ readonly place: Position; readonly specifier: string }>;
+  readonly loads: ReadonlyArray<{ readonly place: Position; readonly specifier: string; readonly isGuess: boolean }>;
+  readonly computedLoads: NonNullable<Outline["computedLoads"]>;
   readonly patterns: ReadonlyArray<{ readonly start: number; readonly pattern: FilePattern }>;
   /** Assignments and calls that may be adding to CommonJS exports. */
   readonly writes: ReadonlyArray<Position>;
@@ -33,19 +34,20 @@ export interface ScriptUses {
 }
 
 // The text only rules work out. Whatever is found is found in the tree.
-export const MAY_LOAD = /\b(?:require|import)\s*(?:[(/<]|\?\.)/;
+export const MAY_LOAD = /\b(?:require|import)\s*(?:[(/<]|\?\.|\.\s*(?:defer|source)\b)/;
 export const MAY_WRITE = /\bexports\b|^this\b/m;
 
 export function requiredBy(node: Node): string | undefined {
   const call = inner(node);
   if (call.type !== "CallExpression" || call.arguments.length !== 1) return undefined;
-  const isRequire = isNamed(call.callee, "require") || isMember(call.callee, "module", "require");
-  return isRequire ? stringOf(call.arguments[0]) : undefined;
+  return isRequire(call.callee) ? stringOf(call.arguments[0]) : undefined;
 }
 
-function loadedBy(node: Node): string | undefined {
-  if (node.type === "ImportExpression" || node.type === "TSImportType") return stringOf(node.source);
-  return node.type === "CallExpression" ? requiredBy(node) : undefined;
+/** What a computed name is sure to start with: the `./pages/` of `"./pages/" + name`. */
+function fixedStartOf(written: Node): string {
+  let node = inner(written);
+  while (node.type === "BinaryExpression" && node.operator === "+") node = inner(node.left);
+  return (node.type === "TemplateLiteral" ? node.quasis[0]?.value.cooked : stringOf(node)) ?? "";
 }
 
 /** The modules whose members are told by their uses. */
@@ -76,24 +78,37 @@ export function survey(program: Program, text: string): ScriptUses {
   const writes: Array<Position> = [];
   const whole = wholeImports(program);
   const uses: Uses = new Map();
-  const mayLoad = MAY_LOAD.test(text);
   const mayWrite = MAY_WRITE.test(text);
   const scopeOf = scopeFinder();
   const patterns: Array<ScriptUses["patterns"][number]> = [];
-  const isRequire = RARE_LOADER.test(text) ? requireTest(program, scopeOf) : undefined;
-  const rarelyLoadedBy = (node: Node, parent: Position | undefined): string | undefined => {
-    if (isRequire === undefined || node.type !== "CallExpression") return undefined;
-    const pattern = patternOf(node);
-    if (pattern !== undefined) patterns.push({ start: node.start, pattern });
-    return isRequire(node.callee, { node, parent }) ? stringOf(node.arguments[0]) : undefined;
+  const lineAt = lineFinder(text);
+  const computedLoads: Array<ScriptUses["computedLoads"][number]> = [];
+  const isRareLoader = RARE_LOADER.test(text) ? requireTest(program, scopeOf) : undefined;
+  const noteLoad = (place: Position, argument: Node | undefined, isGuess = false): void => {
+    const specifier = stringOf(argument);
+    if (specifier !== undefined) loads.push({ place, specifier, isGuess });
+    else if (argument !== undefined && !isGuess)
+      computedLoads.push({ line: lineAt(argument.start), prefix: fixedStartOf(argument) });
   };
+  const noteCall = (call: CallExpression, place: Position): void => {
+    const pattern = isRareLoader && patternOf(call);
+    if (pattern !== undefined) patterns.push({ start: call.start, pattern });
+    const { callee, arguments: given } = call;
+    const bare = inner(callee);
+    if ((given.length === 1 && isRequire(callee)) || isRareLoader?.(callee, place) === true) noteLoad(place, given[0]);
+    else if (keyOf(bare) === "require" && given.length === 1) noteLoad(place, given[0], true);
+    else if (bare.type === "MemberExpression" && keyOf(bare) === "call" && isRequire(bare.object))
+      noteLoad(place, given[1]);
+  };
+  const mayLoad = isRareLoader !== undefined || MAY_LOAD.test(text);
   const visit: Visitor = (type, node, parent) => {
     if (type === "Identifier" || type === "JSXIdentifier") return noteUse(uses, node, parent, whole);
     if (mayWrite && (type === "AssignmentExpression" || type === "CallExpression")) writes.push({ node, parent });
-    const specifier = (mayLoad ? loadedBy(node) : undefined) ?? (isRequire && rarelyLoadedBy(node, parent));
-    if (specifier !== undefined) loads.push({ place: { node, parent }, specifier });
+    if (!mayLoad) return;
+    if (node.type === "CallExpression") noteCall(node, { node, parent });
+    else if (node.type === "ImportExpression" || node.type === "TSImportType") noteLoad({ node, parent }, node.source);
   };
-  if (mayLoad || mayWrite || isRequire !== undefined || whole.size > 0) walk(program, visit);
+  if (mayLoad || mayWrite || whole.size > 0) walk(program, visit);
   // Any other name is seldom asked for, and takes a second walk.
   const others: Uses = new Map();
   const usesOf = (name: string): ReadonlyArray<Position> => {
@@ -112,12 +127,13 @@ export function survey(program: Program, text: string): ScriptUses {
   return {
     program,
     loads,
+    computedLoads: computedLoads.sort((a, b) => a.line - b.line),
     patterns,
     writes,
     usesOf,
     exported: new Set(exported),
     variables: variablesOf(program),
     scopeOf,
-    lineAt: lineFinder(text),
+    lineAt,
   };
 }

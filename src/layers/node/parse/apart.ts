@@ -5,14 +5,15 @@ import * as Effect from "effect/Effect";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
 import { runProgram } from "../subprocess.ts";
 
-/** Gives the parser's errors and tree as JSON, or `undefined` if it ran out of stack or time. */
+/** Gives the parser's errors, comments and tree as JSON, or `undefined` if it ran out of stack or time. */
 export type ParseApart = (binding: string, text: string, options: object) => Effect.Effect<string | undefined>;
 
 const TIMEOUT_MS = 10_000;
 const PARSE = `
 function parse(binding, text, options) {
   const result = require(binding).parseSync("", text, options);
-  return '{"errors":' + JSON.stringify(result.errors) + ',"program":' + result.program + "}";
+  const { errors, comments } = result;
+  return JSON.stringify({ errors, comments }).slice(0, -1) + ',"program":' + result.program + "}";
 }`;
 
 const CHILD = `${PARSE}

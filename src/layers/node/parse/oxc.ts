@@ -20,7 +20,7 @@ const BULK_CHARACTERS = 2 * 1024 * 1024;
 const PAUSE_MS = 500;
 const MOST_CUTS = 4;
 
-type Parsed = Pick<Oxc.ParseResult, "program" | "errors"> & Partial<Pick<Oxc.ParseResult, "module" | "comments">>;
+type Parsed = Pick<Oxc.ParseResult, "program" | "errors" | "comments"> & Partial<Pick<Oxc.ParseResult, "module">>;
 
 function wholeTree(parsed: Parsed): ScriptTree {
   const { module, comments } = parsed;
@@ -28,7 +28,8 @@ function wholeTree(parsed: Parsed): ScriptTree {
     get program() {
       return parsed.program;
     },
-    ...(module && comments && { record: { ...module, comments } }),
+    comments,
+    ...(module && { record: { ...module, comments } }),
     complete: true,
   };
 }
@@ -77,9 +78,9 @@ export const scriptParser = (apart: ParseApart): Layer.Layer<ScriptParser> =>
       const binding = yield* Effect.try({ try: resolveBinding, catch: unavailable });
       const json = yield* apart(binding, text, options);
       if (json === undefined) return undefined;
-      const reply = (): { errors: Parsed["errors"]; program: { node: Oxc.Program } } => JSON.parse(json);
-      const { errors, program } = yield* Effect.try({ try: reply, catch: unavailable });
-      return { errors, program: program.node };
+      const reply = (): Omit<Parsed, "program"> & { program: { node: Oxc.Program } } => JSON.parse(json);
+      const { program, ...rest } = yield* Effect.try({ try: reply, catch: unavailable });
+      return { ...rest, program: program.node };
     });
 
     const parse = Effect.fnUntraced(function* (
@@ -101,6 +102,7 @@ export const scriptParser = (apart: ParseApart): Layer.Layer<ScriptParser> =>
           get program() {
             return parseHere(parser, text, usual).program;
           },
+          comments: record.comments,
           record,
           complete: true,
         };
@@ -118,7 +120,7 @@ export const scriptParser = (apart: ParseApart): Layer.Layer<ScriptParser> =>
         part = beforeError(part, parsed);
         parsed = yield* read(part, usual);
       }
-      return parsed === undefined ? undefined : { program: parsed.program, complete: false };
+      return parsed === undefined ? undefined : { program: parsed.program, comments: parsed.comments, complete: false };
     });
 
     return ScriptParser.of({ parse });

@@ -42,12 +42,8 @@ export const amendmentsToPass = Effect.fnUntraced(function* (
     const descriptors = found.size > known ? yield* amendedDescriptors([...found.values()]) : undefined;
     if (descriptors === undefined) return undefined;
     // A view takes a descriptor as it was `before` a change, which serves for any other content too.
-    const tried = [...descriptors].map(([path, bytes]) => ({
-      path,
-      before: fileOf(Effect.succeed(bytes)),
-      after: undefined,
-    }));
-    left = yield* judgeChanges(yield* modules.view(tried), changes);
+    const undone = [...descriptors].map(([path, bytes]) => ({ path, before: fileOf(Effect.succeed(bytes)) }));
+    left = yield* judgeChanges(yield* modules.view({ undone }), changes);
   }
   return [...found.values()];
 });

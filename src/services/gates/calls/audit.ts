@@ -1,13 +1,18 @@
 // The gates after a call: the audit of what it changed, and the reminder.
 import * as Effect from "effect/Effect";
-import { type Call, writtenTargets } from "../../../domain/call/tool-call.ts";
+import { type Action, type Call, writtenTargets } from "../../../domain/call/tool-call.ts";
 import { isCovered } from "../../../domain/gates/consent.ts";
 import { bringsContent, gitCalls } from "../../../domain/gates/git-origin.ts";
-import { breachNotice, breachSummary, descriptorsChanged, reminderText } from "../../../domain/gates/messages.ts";
+import {
+  breachNotice,
+  breachSummary,
+  descriptorsChanged,
+  descriptorsIgnored,
+  reminderText,
+} from "../../../domain/gates/messages.ts";
 import { isNamedBy } from "../../../domain/gates/named.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { baseName } from "../../../domain/paths/paths.ts";
-import type { ShellScript } from "../../../domain/shell/script.ts";
 import { printable } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { User } from "../../ports/user.ts";
@@ -19,6 +24,7 @@ import { Modules } from "../contracts/modules.ts";
 import { judgeChanges, type Judging } from "../judge/judge.ts";
 import { Breaches } from "./breaches.ts";
 import { GitOrigin } from "./git-origin.ts";
+import { HeldContracts, judgeInEach } from "./held-contracts.ts";
 import { ANY_CONTENT, Verdicts } from "./verdicts.ts";
 
 /** What a call that has already run did against the contracts. */
@@ -42,11 +48,27 @@ export const needsAudit: Effect.Effect<boolean, Fault, AnyContract | Modules | S
 });
 
 export const prepareAudit = Effect.fnUntraced(function* (
-  script: ShellScript,
-): Effect.fn.Return<void, Fault, AnyContract | GitOrigin | Modules | Settings> {
-  if (script.readOnly || !(yield* watchesShell)) return;
+  action: Action,
+): Effect.fn.Return<void, Fault, AnyContract | GitOrigin | HeldContracts | Modules | Settings> {
+  const script = action._tag === "Shell" ? action.script : undefined;
+  if ((script === undefined ? action._tag !== "Other" : script.readOnly) || !(yield* watchesShell)) return;
+  yield* (yield* HeldContracts).watch(action);
   // The search for a contract is worth its time only where it may spare a process.
-  if (!gitCalls(script).some(bringsContent) || (yield* needsAudit)) yield* (yield* GitOrigin).prepare(script);
+  if (script !== undefined && (!gitCalls(script).some(bringsContent) || (yield* needsAudit)))
+    yield* (yield* GitOrigin).prepare(script);
+});
+
+/** Tells the user of the changed contracts and settings that no checkpoint recorded, and that the audit so cannot judge. */
+const holdContracts = Effect.fnUntraced(function* (
+  { action }: Call,
+  changes: ReadonlyArray<ChangedFile>,
+  allowed: ReadonlyArray<Violation>,
+) {
+  const { show } = yield* Project;
+  const user = yield* User;
+  const { changed, ignored } = yield* (yield* HeldContracts).hold(action, changes, allowed);
+  if (changed.length > 0) yield* user.warn(printable(descriptorsChanged(changed, show)));
+  if (ignored.length > 0) yield* user.warn(printable(descriptorsIgnored(ignored, show)));
 });
 
 const wasPassed = (passed: Verdicts["Service"]["passed"], { action }: Call, { path, after }: ChangedFile): boolean => {
@@ -60,17 +82,24 @@ export const audit = Effect.fnUntraced(function* (
   call: Call,
   changes: ReadonlyArray<ChangedFile>,
   allowed: ReadonlyArray<Violation>,
-): Effect.fn.Return<Audit | undefined, Fault, Breaches | GitOrigin | Judging | Settings | User | Verdicts> {
+): Effect.fn.Return<
+  Audit | undefined,
+  Fault,
+  Breaches | GitOrigin | HeldContracts | Judging | Settings | User | Verdicts
+> {
   const anyContract = yield* AnyContract;
   const breaches = yield* Breaches;
   const gitOrigin = yield* GitOrigin;
+  const held = yield* HeldContracts;
   const modules = yield* Modules;
   const { show } = yield* Project;
   if (!(yield* watchesShell)) return undefined;
   const { counts, passed } = yield* Verdicts;
   const restored = yield* breaches.follow(changes);
   const open = changes.filter((change) => !wasPassed(passed, call, change) && !restored.has(change.path));
-  const judged = open.length === 0 ? [] : yield* judgeChanges(yield* modules.view(changes), open);
+  const views = open.length === 0 ? [] : yield* held.views(held.before(call.action, changes));
+  const judged = yield* judgeInEach(views, (view) => judgeChanges(view, open));
+  yield* holdContracts(call, changes, allowed);
   const isAllowed = isCovered(allowed);
   const found = judged.filter((violation) => !isAllowed(violation));
   breaches.forgive(allowed);
@@ -83,7 +112,7 @@ export const audit = Effect.fnUntraced(function* (
     open.filter(({ path }) => suspects.has(path)),
   );
   const unexplained = [...suspects].filter((path) => !brought.has(path));
-  const mayBeUsers = (path: string): boolean => modules.isDescriptorName(baseName(path)) && !isNamedBy(call, path);
+  const mayBeUsers = (path: string): boolean => modules.setsContracts(path) && !isNamedBy(call, path);
   const users = unexplained.filter(mayBeUsers);
   if (users.length > 0) yield* (yield* User).warn(printable(descriptorsChanged(users, show)));
   const paths = new Set(unexplained.filter((path) => !mayBeUsers(path)));

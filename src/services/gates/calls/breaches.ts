@@ -7,9 +7,9 @@ import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { identify, versionOnDisk } from "../../project/versions.ts";
-import { Modules } from "../contracts/modules.ts";
 import { judgeChanges, type Judging, JUDGING } from "../judge/judge.ts";
 import { providerOf } from "../provider.ts";
+import { HeldContracts, judgeInEach } from "./held-contracts.ts";
 
 const MOST_BREACHES = 5000;
 
@@ -39,7 +39,7 @@ export class Breaches extends Context.Service<
     readonly takeUnreminded: Effect.Effect<Array<Violation>, Fault>;
   }
 >()("pi-belay/Breaches") {
-  static readonly layer: Layer.Layer<Breaches, never, Hasher | Judging> = Layer.effect(
+  static readonly layer: Layer.Layer<Breaches, never, Hasher | HeldContracts | Judging> = Layer.effect(
     Breaches,
     Effect.suspend(() => make),
   );
@@ -47,7 +47,7 @@ export class Breaches extends Context.Service<
 
 const make = Effect.gen(function* () {
   const provide = yield* providerOf(...JUDGING);
-  const modules = yield* Modules;
+  const held = yield* HeldContracts;
   const files = yield* Files;
   const hasher = yield* Hasher;
   const breaches = new Map<string, Breach>();
@@ -112,9 +112,9 @@ const make = Effect.gen(function* () {
       if (now === left) untouched.add(path);
     }
     // Judged afresh, since the user may have accepted a breach by changing the contract.
-    const view = yield* modules.view(changes.filter(({ path }) => untouched.has(path)));
+    const views = yield* held.views({ undone: changes.filter(({ path }) => untouched.has(path)) });
     const due = changes.filter(({ path }) => breaches.get(path)?.reminded === false);
-    const standing = (yield* judgeChanges(view, due)).filter(
+    const standing = (yield* judgeInEach(views, (view) => judgeChanges(view, due))).filter(
       (violation) =>
         breaches.get(violation.path)?.keys.has(keyOf(violation)) === true &&
         (untouched.has(violation.path) || !isReadonly(violation)),

@@ -95,6 +95,25 @@ export const broughtInto = Effect.fnUntraced(function* (
   );
 });
 
+/** The files that a sparse checkout has taken off the disk. HEAD holds each as it was, and git does not miss it. */
+export const leftOutOfCheckout = Effect.fnUntraced(function* (
+  repository: string,
+  changes: ReadonlyArray<ChangedFile>,
+): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
+  const git = yield* Git;
+  const removed = changes.filter(({ after }) => after === undefined);
+  if (removed.length === 0) return [];
+  const missed = new Set(yield* git.changedSince(repository, "HEAD"));
+  const unmissed = removed.filter(({ path }) => !missed.has(path));
+  const heads = yield* readCommitted(
+    git,
+    repository,
+    ["HEAD"],
+    unmissed.map(({ path }) => path),
+  );
+  return yield* explained(repository, unmissed, ({ old }) => Effect.succeed(heads.some(old.isIn)));
+});
+
 /** The files that came with a clone, a submodule or a linked working tree. */
 export const checkedOut = Effect.fnUntraced(function* (
   repository: string,

@@ -4,7 +4,7 @@ import type { Target } from "../../../domain/call/tool-call.ts";
 import { type Attempt, identityOf } from "../../../domain/gates/consent.ts";
 import { shellRefusal, writeRefusal } from "../../../domain/gates/messages.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
-import { baseName, parent } from "../../../domain/paths/paths.ts";
+import { parent } from "../../../domain/paths/paths.ts";
 import type { ShellScript } from "../../../domain/shell/script.ts";
 import { decodeSaved, toBytes } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -14,7 +14,7 @@ import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
-import { Modules } from "../contracts/modules.ts";
+import { Modules, type View } from "../contracts/modules.ts";
 import { Notices } from "../contracts/notices.ts";
 import { type Judging, JUDGING } from "../judge/judge.ts";
 import { sourceGatesFor } from "../judge/source-gates.ts";
@@ -22,6 +22,7 @@ import { providerOf } from "../provider.ts";
 import { amendmentsToPass } from "./amendments.ts";
 import { watchesShell } from "./audit.ts";
 import { Breaches } from "./breaches.ts";
+import { HeldContracts, judgeInEach } from "./held-contracts.ts";
 import type { Objection } from "./objection.ts";
 import { readonlyForShell, readonlyForTarget } from "./plain-writes.ts";
 import { ANY_CONTENT, Verdicts } from "./verdicts.ts";
@@ -46,7 +47,7 @@ const objection = Effect.fnUntraced(function* (
   const { counts } = yield* Verdicts;
   return {
     ...known,
-    isOfDescriptor: known.violations.every(({ path }) => modules.isDescriptorName(baseName(path))),
+    isOfDescriptor: known.violations.every(({ path }) => modules.setsContracts(path)),
     refuse: (closing) =>
       Effect.sync(() => {
         counts.refusals++;
@@ -82,7 +83,7 @@ const attemptAt = Effect.fnUntraced(function* ({ path, before, after }: ChangedF
 
 export const checkWrites = Effect.fnUntraced(function* (
   writes: ReadonlyArray<PlannedWrite>,
-): Effect.fn.Return<Objection | undefined, Fault, Breaches | Hasher | Judging | Notices | Verdicts> {
+): Effect.fn.Return<Objection | undefined, Fault, Breaches | Hasher | HeldContracts | Judging | Notices | Verdicts> {
   const breaches = yield* Breaches;
   const { show } = yield* Project;
   const { passed } = yield* Verdicts;
@@ -93,16 +94,20 @@ export const checkWrites = Effect.fnUntraced(function* (
     Effect.map(breaches.wouldRestore(path, after), (restores) => !restores),
   );
   if (open.length === 0) return undefined;
-  const view = yield* (yield* Modules).view();
-  const judgeSource = yield* sourceGatesFor(view, changes);
-  const violations: Array<Violation> = [];
-  for (const { target, change } of open) {
-    const locked = yield* readonlyForTarget(view, target, change.after);
-    if (locked !== undefined) violations.push(locked);
-    // A yes to a readonly file is none to the exports and imports that the change adds to it.
-    if (locked?.rule !== "generated") violations.push(...(yield* judgeSource(change)));
-  }
-  yield* (yield* Notices).tellOfFlaws(view);
+  const notices = yield* Notices;
+  const judge = Effect.fnUntraced(function* (view: View) {
+    const judgeSource = yield* sourceGatesFor(view, changes);
+    const found: Array<Violation> = [];
+    for (const { target, change } of open) {
+      const locked = yield* readonlyForTarget(view, target, change.after);
+      if (locked !== undefined) found.push(locked);
+      // A yes to a readonly file is none to the exports and imports that the change adds to it.
+      if (locked?.rule !== "generated") found.push(...(yield* judgeSource(change)));
+    }
+    yield* notices.tellOfFlaws(view);
+    return found;
+  });
+  const violations = yield* judgeInEach(yield* (yield* HeldContracts).views(), judge);
   if (violations.length === 0) {
     for (const { target, judgedId } of open) {
       const id = judgedId();
@@ -122,26 +127,28 @@ export const checkWrites = Effect.fnUntraced(function* (
 export const checkShell = Effect.fnUntraced(function* (
   command: string,
   script: ShellScript,
-): Effect.fn.Return<Objection | undefined, Fault, Breaches | Judging | Notices | Settings | Verdicts> {
+): Effect.fn.Return<Objection | undefined, Fault, Breaches | HeldContracts | Judging | Notices | Settings | Verdicts> {
   const breaches = yield* Breaches;
-  const modules = yield* Modules;
   const notices = yield* Notices;
   const { show } = yield* Project;
   if (script.writes.length === 0 || !(yield* watchesShell)) return undefined;
-  const view = yield* modules.view();
-  const found = new Map<string, Violation>();
   let first: { readonly by: string; readonly mayRestore: boolean } | undefined;
-  for (const write of script.writes) {
-    for (const violation of yield* readonlyForShell(view, script, write)) {
-      first ??= { by: write.by, mayRestore: yield* breaches.stands(violation.path) };
-      found.set(identityOf(violation), violation);
+  const judge = Effect.fnUntraced(function* (view: View) {
+    const found = new Map<string, Violation>();
+    for (const write of script.writes) {
+      for (const violation of yield* readonlyForShell(view, script, write)) {
+        first ??= { by: write.by, mayRestore: yield* breaches.stands(violation.path) };
+        found.set(identityOf(violation), violation);
+      }
     }
-  }
-  yield* notices.tellOfFlaws(view);
-  if (first === undefined) return undefined;
-  const violations = [...found.values()];
+    yield* notices.tellOfFlaws(view);
+    return [...found.values()];
+  });
+  const violations = yield* judgeInEach(yield* (yield* HeldContracts).views(), judge);
+  const cause = first;
+  if (cause === undefined) return undefined;
   const attempt = Effect.succeed({ _tag: "Command", command } as const);
   return yield* objection({ violations, attempt, amendments: Effect.undefined }, (closing) =>
-    shellRefusal(violations, first, show, closing),
+    shellRefusal(violations, cause, show, closing),
   );
 });

@@ -12,7 +12,7 @@ import { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile } from "../../project/changed-file.ts";
 import { repositoryOf } from "../judge/committed.ts";
 import { providerOf } from "../provider.ts";
-import { broughtInto, broughtUnseen, checkedOut } from "./brought.ts";
+import { broughtInto, broughtUnseen, checkedOut, leftOutOfCheckout } from "./brought.ts";
 import { type Reflogs, type Traces, watchTraces } from "./git-traces.ts";
 
 /** Tells which changes are content that git brought in from a commit or a stash. Where git cannot say, none are. */
@@ -77,8 +77,10 @@ const make = Effect.gen(function* () {
       const rest = own.filter(({ path }) => !plain.has(path));
       found.push([...plain]);
       if (traces === undefined) found.push(yield* Effect.orElseSucceed(checkedOut(repository, rest), () => []));
-      else if (traces.ran && rest.length > 0)
+      else if (traces.ran && rest.length > 0) {
         found.push(yield* Effect.orElseSucceed(broughtUnseen(repository, rest, traces), () => []));
+        found.push(yield* Effect.orElseSucceed(leftOutOfCheckout(repository, rest), () => []));
+      }
     }
     return new Set(found.flat());
   });

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect";
 import { isOwnWork, type Move, movesSince, ownCommits } from "../../../domain/gates/git-traces.ts";
-import { child, resolve } from "../../../domain/paths/paths.ts";
-import { fromBytes } from "../../../domain/text/text.ts";
+import { child } from "../../../domain/paths/paths.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
+import { gitDirectories } from "../judge/committed.ts";
 
 const MOST_STASHES = 4;
 const MOST_MOVES = 500;
@@ -30,16 +30,6 @@ export interface Reflogs {
   readonly stashes: ReadonlyArray<Move>;
 }
 
-/** In a linked working tree or a submodule, `.git` names git's directory, which names the one that has the stashes. */
-const gitDirectories = Effect.fnUntraced(function* (repository: string) {
-  const files = yield* Files;
-  const textOf = Effect.fnUntraced(function* (path: string) {
-    return (yield* files.stat(path))?.kind === "file" ? fromBytes(yield* files.read(path)).trim() : "";
-  });
-  const own = resolve(repository, (yield* textOf(child(repository, ".git"))).replace("gitdir: ", "") || ".git");
-  return { own, common: resolve(own, yield* textOf(child(own, "commondir"))) };
-});
-
 /** Whether no commit was ever made in a working tree, as in a new clone. */
 export const isPristine = Effect.fnUntraced(function* (repository: string): Effect.fn.Return<boolean, Fault, Git> {
   const moves = yield* (yield* Git).reflog(repository, "HEAD", MOST_MOVES);
@@ -56,7 +46,7 @@ export const watchTraces = Effect.fnUntraced(function* (
 ): Effect.fn.Return<{ readonly reflogs: Reflogs; readonly traces: Effect.Effect<Traces, Fault> }, Fault, Files | Git> {
   const files = yield* Files;
   const git = yield* Git;
-  const { own, common } = yield* gitDirectories(repository);
+  const { own, common } = yield* gitDirectories(files, repository);
   const tables = [own, common].map((directory) => child(directory, "reftable/tables.list"));
   const stamp = (yield* files.stamps([child(own, "logs/HEAD"), child(common, "logs/refs/stash"), ...tables])).join("");
   const ask = (most: number): Effect.Effect<Omit<Reflogs, "stamp">, Fault> =>

@@ -8,7 +8,7 @@ import type { Fault } from "../../ports/fault.ts";
 export interface Objection {
   readonly violations: ReadonlyArray<Violation>;
   readonly attempt: Effect.Effect<Attempt, Fault>;
-  /** It writes nothing but a descriptor, which only the user can allow. */
+  /** It writes nothing but a descriptor or our settings, which only the user can allow. */
   readonly isOfDescriptor: boolean;
   /** The entries with which the contracts on the disk would let it pass; `undefined` if there are none such. */
   readonly amendments: Effect.Effect<ReadonlyArray<Amendment> | undefined, Fault>;

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import type { Target } from "../../../domain/call/tool-call.ts";
 import { gitCalls } from "../../../domain/gates/git-origin.ts";
+import { changesOurSettings, settingsViolation } from "../../../domain/gates/readonly.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { ancestors, baseName, child, isWithin, parent, relative } from "../../../domain/paths/paths.ts";
 import type { ShellScript, ShellWrite } from "../../../domain/shell/script.ts";
@@ -11,6 +12,7 @@ import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import type { FileVersion } from "../../project/changed-file.ts";
 import { listOrNone } from "../../project/peek.ts";
+import type { Project } from "../../project/project.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
 import { Modules, type View } from "../contracts/modules.ts";
 import { readonlyAt } from "../judge/judge.ts";
@@ -26,7 +28,7 @@ export const readonlyForTarget = Effect.fnUntraced(function* (
   view: View,
   { path, named }: Target,
   after: FileVersion | undefined,
-): Effect.fn.Return<Violation | undefined, Fault, Files> {
+): Effect.fn.Return<Violation | undefined, Fault, Files | Modules | Project> {
   const files = yield* Files;
   const names = new Set([path]);
   for (const above of named === path ? [] : ancestors(parent(named))) {
@@ -45,23 +47,31 @@ const below = Effect.fnUntraced(function* (view: View, top: string) {
   const breaches = yield* Breaches;
   const files = yield* Files;
   const modules = yield* Modules;
-  // A working tree may go as a whole: its contracts bind what is done inside it.
-  const area = yield* view.areaAt(parent(top));
-  const { sourceRoot } = area;
+  const { sourceRoot } = view;
   const queue = isWithin(top, sourceRoot) ? [sourceRoot] : isWithin(sourceRoot, top) ? [top] : [];
   const violations: Array<Violation> = [];
   let restores = false;
+  const judge = Effect.fnUntraced(function* (path: string) {
+    const violation = yield* readonlyAt(view, path, undefined);
+    if (violation === undefined) return;
+    if (yield* breaches.wouldRestore(path, undefined)) restores = true;
+    else violations.push(violation);
+  });
+  for (const path of modules.settingsFiles) if (isWithin(top, path)) yield* judge(path);
+  const known = [...modules.seen().keys()];
+  const ownTree = yield* view.treeAt(parent(top));
   for (const directory of queue) {
-    const hasLists = (yield* view.chainAt(directory)).some(({ contract }) => contract.readonly.length > 0);
-    if (!hasLists && (yield* area.isIgnored(directory))) continue;
+    // A working tree may go as a whole: its contracts bind what is done inside it.
+    const isOtherTree = (yield* view.treeAt(directory)) !== ownTree;
+    const chain = yield* view.chainAt(isOtherTree ? parent((yield* view.treeAt(directory)) ?? top) : directory);
+    const hasLists = chain.some(({ contract }) => contract.readonly.length > 0);
+    const mayHoldModules =
+      !isOtherTree && (known.some((one) => isWithin(directory, one)) || !(yield* view.isIgnored(directory)));
+    if (!hasLists && !mayHoldModules) continue;
     for (const { name, kind } of yield* listOrNone(files, directory)) {
       const path = child(directory, name);
       if (kind === "directory" && name !== "node_modules" && name !== ".git") queue.push(path);
-      if (kind === "directory" || !(hasLists || modules.isDescriptorName(name))) continue;
-      const violation = yield* readonlyAt(view, path, undefined);
-      if (violation === undefined) continue;
-      if (yield* breaches.wouldRestore(path, undefined)) restores = true;
-      else violations.push(violation);
+      if (kind !== "directory" && (hasLists || modules.isDescriptorName(name))) yield* judge(path);
     }
     yield* Effect.yieldNow;
   }
@@ -83,12 +93,21 @@ const copiesBack = Effect.fnUntraced(function* (script: ShellScript, { by }: She
   return false;
 });
 
+/** Settings take effect at the next start, so a write of unknown content is refused if the file or the command has our keys. */
+const blindSettingsWrite = Effect.fnUntraced(function* (view: View, { commands }: ShellScript, path: string) {
+  if (!(yield* Modules).isSettingsFile(path) || view.gateSettings.descriptorReadonly === "off") return undefined;
+  const namesKey = commands.some(({ args }) =>
+    args.some((arg) => /(?<![\w/-])(?:belay|module.?gates?)\b/i.test(arg ?? "")),
+  );
+  return namesKey || changesOurSettings(yield* view.bytesAt(path), undefined) ? settingsViolation(path) : undefined;
+});
+
 /** For one plain write of a command. Putting back what a breach replaced is let through. */
 export const readonlyForShell = Effect.fnUntraced(function* (
   view: View,
   script: ShellScript,
   write: ShellWrite,
-): Effect.fn.Return<ReadonlyArray<Violation>, Fault, Breaches | Files | Modules> {
+): Effect.fn.Return<ReadonlyArray<Violation>, Fault, Breaches | Files | Modules | Project> {
   const breaches = yield* Breaches;
   const files = yield* Files;
   const named = write.path;
@@ -110,7 +129,9 @@ export const readonlyForShell = Effect.fnUntraced(function* (
   const given = script.hereDocuments.find((document) => document.path === named)?.content;
   const known = given === undefined ? undefined : fileOf(Effect.succeed(toBytes(given)));
   const after = known ?? (write.by === ">" ? OTHER_CONTENT : UNKNOWN_CONTENT);
-  const violation = yield* readonlyForTarget(view, { path, named }, after);
+  const violation =
+    (yield* readonlyForTarget(view, { path, named }, after)) ??
+    (known === undefined && write.keepsContent !== true ? yield* blindSettingsWrite(view, script, path) : undefined);
   if (violation === undefined) return [];
   const restores = yield* known === undefined ? copiesBack(script, write, path) : breaches.wouldRestore(path, known);
   return restores ? [] : [violation];

@@ -3,8 +3,8 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
-import { parent } from "../../../domain/paths/paths.ts";
-import { ProjectFiles } from "../../project/project-files.ts";
+import { ancestors, baseName, isWithin, parent } from "../../../domain/paths/paths.ts";
+import { Project } from "../../project/project.ts";
 import { Modules, type View } from "./modules.ts";
 
 /** A project of up to this many files is searched again while a call or a prompt waits; a larger one behind its back. */
@@ -20,7 +20,7 @@ export class AnyContract extends Context.Service<
     invalidate(): void;
   }
 >()("pi-belay/AnyContract") {
-  static readonly layer: Layer.Layer<AnyContract, never, Modules | ProjectFiles> = Layer.effect(
+  static readonly layer: Layer.Layer<AnyContract, never, Modules | Project> = Layer.effect(
     AnyContract,
     Effect.suspend(() => make),
   );
@@ -28,41 +28,46 @@ export class AnyContract extends Context.Service<
 
 const make = Effect.gen(function* () {
   const modules = yield* Modules;
-  const projectFiles = yield* ProjectFiles;
+  const { root } = yield* Project;
   const scope = yield* Effect.scope;
   const lock = yield* Semaphore.make(1);
-  /** The directory of some module. */
-  let witness: string | undefined;
   let emptySearch: { readonly files: number; at: number } | undefined;
 
   // A descriptor that cannot be read still counts.
   const isModule = (view: View, directory: string): Effect.Effect<boolean> =>
     Effect.match(view.moduleAt(directory), { onSuccess: (module) => module !== undefined, onFailure: () => true });
 
+  const someModule = Effect.fnUntraced(function* (view: View, directories: Iterable<string>) {
+    for (const directory of directories) if (yield* isModule(view, directory)) return true;
+    return false;
+  });
+
+  /** Of the project alone. The scan at the start meets the contracts in the rest of its repository. */
   const search = Effect.fnUntraced(function* (view: View) {
+    const top = isWithin(view.sourceRoot, root) ? root : view.sourceRoot;
+    const isFirst = emptySearch === undefined;
     let files = 0;
     const keep = (name: string): boolean => ++files > 0 && modules.isDescriptorName(name);
     // The first file of that name is nearly always a descriptor.
     for (const most of [1, Infinity]) {
-      const { paths } = yield* projectFiles.walk(view.gateSettings.sourceRoot, { keep, most, ignoredFiles: true });
-      for (const directory of paths.map(parent)) {
-        if (!(yield* isModule(view, directory))) continue;
-        witness = directory;
-        emptySearch = undefined;
-        return true;
-      }
+      const { paths } = yield* view.unignored.walk(top, { keep, most, ignoredFiles: true });
+      if (yield* someModule(view, paths.map(parent))) return true;
       if (paths.length === 0) break;
     }
-    witness = undefined;
+    // Asking git takes a process, and a small project is searched at every call.
+    const tracked = isFirst ? yield* modules.trackedThoughIgnored : [];
+    const named = tracked.filter((path) => modules.isDescriptorName(baseName(path)));
+    if (yield* someModule(view, [...named.map(parent), ...ancestors(top, view.sourceRoot)])) return true;
     emptySearch = { files, at: yield* Clock.currentTimeMillis };
     return false;
   });
 
   /** What can be said without a search. */
   const recall = Effect.fnUntraced(function* (view: View, occasion: "call" | "prompt") {
-    witness = view.met()[0]?.directory ?? witness;
-    if (witness !== undefined) emptySearch = undefined;
-    if (witness !== undefined && (yield* isModule(view, witness))) return true;
+    if (view.met().length > 0 || (yield* someModule(view, modules.seen().keys()))) {
+      emptySearch = undefined;
+      return true;
+    }
     if (emptySearch === undefined || emptySearch.files <= FILES_TO_WAIT_FOR[occasion]) return undefined;
     const now = yield* Clock.currentTimeMillis;
     if (now - emptySearch.at > PAUSE_MS[occasion]) {
@@ -73,7 +78,7 @@ const make = Effect.gen(function* () {
   });
 
   const hasContracts: AnyContract["Service"]["hasContracts"] = Effect.fnUntraced(function* (view, occasion) {
-    for (const { path } of view.undone) yield* isModule(view, parent(path));
+    if (yield* someModule(view, view.undone.map(parent))) return true;
     const known = yield* recall(view, occasion);
     if (known !== undefined) return known;
     const earlier = emptySearch;

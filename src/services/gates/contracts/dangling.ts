@@ -1,9 +1,11 @@
-// Listed names that lead nowhere.
+// Listed names that nothing exports. A name that something imports is not reported either, since a language lets more be
+// imported than we call exported: Python's `__version__`, or what a build will write.
 import * as Effect from "effect/Effect";
-import type { Listed, Module } from "../../../domain/gates/contract.ts";
+import { type Listed, type Module, textsOf } from "../../../domain/gates/contract.ts";
 import { placeOf } from "../../../domain/gates/dependencies.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
 import { baseName, isWithin, resolve } from "../../../domain/paths/paths.ts";
+import { STAR_EXPORT } from "../../../domain/source/outline.ts";
 import { someOf } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
@@ -11,70 +13,90 @@ import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { pause } from "../../session/pauses.ts";
 import { Sources } from "../../source/sources.ts";
-import { readSource } from "../judge/source-files.ts";
+import { sourceOrEmpty } from "../judge/source-files.ts";
 
 const MOST_NAMED = 10;
 const FIRST_FILES = 50;
+/** Without a check's results: the files to parse for one name, and the files to search for importers. */
+const MOST_PARSED = 20;
+const MOST_SEARCHED = 400;
 const WORD = /[\p{L}\p{N}_$]+/gu;
+/** What a generator reads may hold the names that it will export: a grammar, a schema, an interface definition. */
+const GENERATOR_INPUT = /\.(?:proto|graphql|gql|grammar|g4|peg(?:js|gy)|y|prisma|thrift|avsc|fbs|wit|pyx|idl)$/;
 
-interface Wanted extends Listed {
+interface WantedName extends Listed {
   readonly module: Module;
   readonly key: "visible" | "exposes";
   /** The directory that should export it. */
   readonly place: string;
+  /** How many files that mention it were parsed in vain. */
+  misses: number;
 }
 
-export interface Search {
-  /** The exports of files that are already parsed. */
-  readonly known?: ReadonlyMap<string, ReadonlyArray<string>>;
-  /** Takes any mention in the module for a name of `exposes`. Drafts list so many that parsing for them would show. */
-  readonly isQuick?: boolean;
+/** What a check of the whole project has learnt. */
+export interface CheckedSources {
+  /** The exports of each file that it has parsed. */
+  readonly exported: ReadonlyMap<string, ReadonlyArray<string>>;
+  /** The files that may import this name. */
+  importersOf(name: string): Iterable<string>;
 }
 
-const textAt = (path: string): Effect.Effect<string, never, Files> =>
-  Effect.match(readSource(path), { onSuccess: (text) => text ?? "", onFailure: () => "" });
+const liesIn = (directory: string, path: string): boolean => isWithin(directory, path) || path === `${directory}.rs`;
 
-function mentionedIn(text: string, wanted: ReadonlyArray<Wanted>): Array<Wanted> {
-  const words = new Set(text.match(WORD));
-  return wanted.filter(({ name }) => (name.match(WORD) ?? []).every((word) => words.has(word)));
+function mentionedIn(text: string, wanted: ReadonlyArray<WantedName>): Array<WantedName> {
+  const present = wanted.filter(({ name }) => text.includes(name));
+  const words = new Set(present.length === 0 ? [] : text.match(WORD));
+  return present.filter(({ name }) => (name.match(WORD) ?? []).every((word) => words.has(word)));
 }
 
-const exportedBy = Effect.fnUntraced(function* (path: string, wanted: ReadonlyArray<Wanted>, search: Search) {
+const exportedBy = Effect.fnUntraced(function* (
+  path: string,
+  wanted: ReadonlyArray<WantedName>,
+  checked?: CheckedSources,
+) {
   const sources = yield* Sources;
-  const among = (names: Iterable<string>): Array<Wanted> => {
+  const among = (names: Iterable<string>): Array<WantedName> => {
     const all = new Set(names);
     return wanted.filter(({ name }) => all.has(name));
   };
+  if (GENERATOR_INPUT.test(path)) return mentionedIn(yield* sourceOrEmpty(path), wanted);
   // A bundler gives JSON, styles and images a default export.
   if (!sources.isSource(path)) return among(/\.md$/i.test(path) ? [] : ["default"]);
-  const known = search.known?.get(path);
+  const known = checked?.exported.get(path);
   if (known !== undefined) return among(known);
   yield* pause;
-  const text = yield* textAt(path);
+  const text = yield* sourceOrEmpty(path);
   // A component goes by its file's name.
   const mentioned = mentionedIn(`${baseName(path)} ${text}`, wanted);
-  if (search.isQuick === true && wanted.every(({ key }) => key === "exposes")) return mentioned;
-  const mayBringMore = wanted.some(({ name }) => name === "default") || /export\s*\*|exports\s*=/.test(text);
+  // Drafts list so many names in `exposes` that parsing for them would slow pi's start.
+  const isGranted = ({ key, misses }: WantedName): boolean =>
+    checked === undefined && (key === "exposes" || misses >= MOST_PARSED);
+  if (wanted.every(isGranted)) return mentioned;
+  const mayBringMore = wanted.some(({ name }) => name === "default") || STAR_EXPORT.test(text);
   if (mentioned.length === 0 && !mayBringMore) return [];
   const outline = yield* sources.outline(path, text);
   const exported = among((yield* sources.exportsOf(path, outline)).map(({ name }) => name));
+  for (const entry of mentioned) entry.misses++;
   // A parse error may hide any name that the text holds.
-  return outline.complete ? exported : [...exported, ...mentioned];
+  return [...exported, ...mentioned.filter((entry) => !outline.complete || isGranted(entry))];
 });
 
-const notExported = Effect.fnUntraced(function* (module: Module, key: Wanted["key"], search: Search) {
+const notExported = Effect.fnUntraced(function* (module: Module, key: WantedName["key"], checked?: CheckedSources) {
   const projectFiles = yield* ProjectFiles;
   const listed = module.contract[key] ?? [];
   const missing = new Set(
-    listed.map((entry) => ({ ...entry, module, key, place: resolve(module.directory, entry.via) })),
+    listed.map((entry) => ({ ...entry, module, key, place: resolve(module.directory, entry.via), misses: 0 })),
   );
   let searched = 0;
   // Most names are found near the top, which spares the walk through the rest.
-  for (const most of missing.size === 0 ? [] : [FIRST_FILES, Infinity]) {
+  for (const most of missing.size === 0 ? [] : checked ? [Infinity] : [FIRST_FILES, Infinity]) {
     const { paths, complete } = yield* projectFiles.walk(module.directory, { most, ignoredFiles: true });
-    for (const path of paths.slice(searched)) {
-      const here = [...missing].filter(({ place }) => isWithin(place, path));
-      for (const found of here.length === 0 ? [] : yield* exportedBy(path, here, search)) missing.delete(found);
+    // Rust keeps a module's own code beside its directory.
+    const all = most === Infinity || complete ? [...paths, `${module.directory}.rs`] : paths;
+    const isParsed = (path: string): number => Number(checked?.exported.has(path) === true);
+    for (const path of all.slice(searched).sort((a, b) => isParsed(b) - isParsed(a))) {
+      const here = [...missing].filter(({ place }) => liesIn(place, path));
+      for (const found of here.length === 0 ? [] : yield* exportedBy(path, here, checked)) missing.delete(found);
     }
     if (missing.size === 0 || (!complete && most === Infinity)) return [];
     if (complete) break;
@@ -83,48 +105,48 @@ const notExported = Effect.fnUntraced(function* (module: Module, key: Wanted["ke
   return [...missing];
 });
 
-/** A language lets more be imported than we call exported: Python's `__version__`, or a file that a build will write. */
-const notImported = Effect.fnUntraced(function* (wanted: ReadonlyArray<Wanted>) {
+const notImported = Effect.fnUntraced(function* (wanted: ReadonlyArray<WantedName>, checked?: CheckedSources) {
   const sources = yield* Sources;
   const missing = new Set(wanted);
   if (missing.size === 0) return [];
-  const { paths } = yield* (yield* ProjectFiles).walk((yield* Project).root, {
-    keep: (name) => sources.isSource(name),
-  });
+  const keep = (name: string): boolean => sources.isSource(name);
+  const paths =
+    checked === undefined
+      ? (yield* (yield* ProjectFiles).walk((yield* Project).root, { keep, most: MOST_SEARCHED })).paths
+      : new Set(wanted.flatMap(({ name }) => [...checked.importersOf(name)]));
   for (const path of paths) {
     if (missing.size === 0) break;
     yield* pause;
-    const text = yield* textAt(path);
-    // A default import does not say so.
-    const likely = mentionedIn(`default ${text}`, [...missing]);
+    const text = yield* sourceOrEmpty(path);
+    // A default import does not say so. Nearly every import names the module's directory.
+    const likely = mentionedIn(`default ${text}`, [...missing]).filter(
+      ({ place }) => checked !== undefined || (!isWithin(place, path) && text.includes(baseName(place))),
+    );
     if (likely.length === 0) continue;
     for (const imported of yield* sources.importsOf(path, yield* sources.outline(path, text))) {
       const at = placeOf(imported);
       const taken = likely.filter(({ name }) => imported.names.some((one) => one.name === name));
-      for (const entry of taken) if (at !== undefined && isWithin(entry.place, at)) missing.delete(entry);
+      for (const entry of taken) if (at !== undefined && liesIn(entry.place, at)) missing.delete(entry);
     }
   }
   return [...missing];
 });
 
-/** The entries of `visible` and `exposes` that nothing exports, and nothing imports. */
+/** One warning for each `visible` or `exposes` with such names. Without a check's results, the work for it is bounded. */
 export const danglingNames = Effect.fnUntraced(function* (
   modules: ReadonlyArray<Module>,
-  search: Search = {},
+  checked?: CheckedSources,
 ): Effect.fn.Return<Array<Finding>, Fault, Files | Project | ProjectFiles | Sources> {
-  const { show } = yield* Project;
-  const unexported: Array<Wanted> = [];
-  for (const module of modules) {
-    for (const key of ["visible", "exposes"] as const) unexported.push(...(yield* notExported(module, key, search)));
+  const { root, show } = yield* Project;
+  const unexported: Array<WantedName> = [];
+  for (const module of modules.filter(({ directory }) => isWithin(root, directory))) {
+    for (const key of ["visible", "exposes"] as const) unexported.push(...(yield* notExported(module, key, checked)));
   }
-  const lists = Map.groupBy(yield* notImported(unexported), ({ module, key }) => module.contract[key]);
+  const lists = Map.groupBy(yield* notImported(unexported, checked), ({ module, key }) => `${key} ${module.file}`);
   return [...lists.values()].flatMap((entries) =>
     entries.slice(0, 1).map(({ module, key, line }) => {
-      const names = someOf(
-        entries.map(({ text }) => text),
-        MOST_NAMED,
-      );
-      return { file: show(module.file), line, message: `${key} lists what nothing exports: ${names}`, isError: false };
+      const message = `${key} lists what nothing exports: ${someOf(textsOf(entries), MOST_NAMED)}`;
+      return { file: show(module.file), line, message, isError: false };
     }),
   );
 });

@@ -2,15 +2,17 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type Descriptor, isDescriptorName } from "../../../domain/gates/contract.ts";
-import { readDescriptor } from "../../../domain/gates/descriptor.ts";
+import { readDescriptor, withEarlierContract } from "../../../domain/gates/descriptor.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { Lru } from "../../../domain/lru.ts";
-import { child } from "../../../domain/paths/paths.ts";
+import { baseName, child, parent } from "../../../domain/paths/paths.ts";
 import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
+import { Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { fileMemo } from "../../project/file-memo.ts";
 import { Settings } from "../../project/settings.ts";
+import { gitDirectories, readCommitted, repositoryOf } from "../judge/committed.ts";
 
 const LISTING_BYTES = 1024 * 1024;
 const REMEMBERED_BYTES = 16 * 1024 * 1024;
@@ -21,7 +23,7 @@ interface Sized {
   readonly size: number;
 }
 
-/** Descriptor files on the disk. Nothing that it remembers outlives a change. */
+/** Descriptor files, on the disk and in git. */
 export class Descriptors extends Context.Service<
   Descriptors,
   {
@@ -32,11 +34,16 @@ export class Descriptors extends Context.Service<
     /** Enough of a file to tell whether it is too large; `undefined` if no regular file is there. */
     read(path: string): Effect.Effect<Uint8Array | undefined, FileError>;
     parse(bytes: Uint8Array): Descriptor;
-    /** `read` and `parse` in one. */
-    at(path: string): Effect.Effect<Descriptor | undefined, FileError>;
+    /** `read` and `parse` in one, with the path at the end of the file's links. */
+    at(
+      path: string,
+    ): Effect.Effect<{ readonly descriptor: Descriptor; readonly realFile: string } | undefined, FileError>;
+    /** This version of a file; or, if it cannot be read, with the contract of the last one that could, or the committed one. */
+    inForce(path: string, descriptor: Descriptor): Effect.Effect<Descriptor>;
+    isTracked(path: string): Effect.Effect<boolean>;
   }
 >()("pi-belay/Descriptors") {
-  static readonly layer: Layer.Layer<Descriptors, never, Environment | Files | Hasher | Settings> = Layer.effect(
+  static readonly layer: Layer.Layer<Descriptors, never, Environment | Files | Git | Hasher | Settings> = Layer.effect(
     Descriptors,
     Effect.suspend(() => make),
   );
@@ -44,6 +51,7 @@ export class Descriptors extends Context.Service<
 
 const make = Effect.gen(function* () {
   const files = yield* Files;
+  const git = yield* Git;
   const hasher = yield* Hasher;
   const { descriptorFileName } = (yield* Settings).config.gates;
   const { platform } = yield* Environment;
@@ -75,10 +83,54 @@ const make = Effect.gen(function* () {
   };
   const load = fileMemo(
     files,
-    (path) => Effect.map(read(path), (bytes) => bytes && parseSized(bytes)),
+    Effect.fnUntraced(function* (path: string) {
+      const bytes = yield* read(path);
+      return bytes && { ...parseSized(bytes), realFile: yield* files.realPath(path) };
+    }),
     REMEMBERED_BYTES,
     (found) => found?.size ?? 0,
   );
+
+  const lastReadable = new Map<string, Descriptor>();
+  /** By the broken version, so that git is asked once for each. */
+  const committed = new WeakMap<Descriptor, Map<string, Descriptor | undefined>>();
+
+  const readFromHead = Effect.fnUntraced(function* (path: string) {
+    const repository = yield* repositoryOf(files, parent(path));
+    if (repository === undefined) return undefined;
+    const [head] = yield* Effect.orElseSucceed(readCommitted(git, repository, ["HEAD"], [path]), () => []);
+    const bytes = head?.get(path)?.bytes;
+    return bytes && parseSized(bytes).descriptor;
+  });
+
+  const inForce = Effect.fnUntraced(function* (path: string, descriptor: Descriptor) {
+    if (descriptor.unreadable === undefined) {
+      lastReadable.set(path, descriptor);
+      return descriptor;
+    }
+    const last = lastReadable.get(path);
+    if (last?.frontmatter !== undefined) return withEarlierContract(descriptor, last, "its last readable version");
+    const asked = committed.get(descriptor) ?? new Map<string, Descriptor | undefined>();
+    committed.set(descriptor, asked);
+    if (!asked.has(path)) asked.set(path, yield* readFromHead(path));
+    const head = asked.get(path);
+    const isUsable = head?.frontmatter !== undefined && head.unreadable === undefined;
+    return isUsable ? withEarlierContract(descriptor, head, "its committed version") : descriptor;
+  });
+
+  /** By working tree: the descriptors that git tracked while its index had this stamp. */
+  const tracked = new Map<string, { readonly stamp: string; readonly paths: ReadonlySet<string> }>();
+
+  const isTracked = Effect.fnUntraced(function* (path: string) {
+    const repository = yield* repositoryOf(files, parent(path));
+    if (repository === undefined) return false;
+    const [stamp = ""] = yield* files.stamps([child((yield* gitDirectories(files, repository)).own, "index")]);
+    if (stamp === "" || tracked.get(repository)?.stamp !== stamp) {
+      const paths = (yield* git.tracked(repository, "all")).filter((one) => isName(baseName(one)));
+      tracked.set(repository, { stamp, paths: new Set(paths) });
+    }
+    return tracked.get(repository)?.paths.has(path) === true;
+  });
 
   return Descriptors.of({
     ignoresCase,
@@ -86,6 +138,8 @@ const make = Effect.gen(function* () {
     namedIn: fileMemo(files, list, LISTING_BYTES),
     read,
     parse: (bytes) => parseSized(bytes).descriptor,
-    at: (path) => Effect.map(load(path), (found) => found?.descriptor),
+    at: load,
+    inForce,
+    isTracked,
   });
 });

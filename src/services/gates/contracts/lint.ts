@@ -1,16 +1,12 @@
-// What is wrong with the descriptors themselves.
+// Finding all descriptors, and those of them that cannot be read or have no effect.
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
-import { type Module, pathIn } from "../../../domain/gates/contract.ts";
-import { tidyPath } from "../../../domain/gates/patterns.ts";
+import type { Module } from "../../../domain/gates/contract.ts";
 import { type Finding, flawsOf } from "../../../domain/gates/report.ts";
-import { interfaceFileOf } from "../../../domain/gates/visibility.ts";
-import { hasWildcard } from "../../../domain/paths/globs.ts";
-import { isWithin, parent, resolve } from "../../../domain/paths/paths.ts";
+import { baseName, isWithin, parent } from "../../../domain/paths/paths.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { peekLink } from "../../project/peek.ts";
-import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { pause } from "../../session/pauses.ts";
 import { Modules, type View } from "./modules.ts";
@@ -21,28 +17,25 @@ interface Scan {
   readonly findings: ReadonlyArray<Finding>;
 }
 
-const warning = (file: string, line: number | undefined, message: string): Finding => ({
-  file,
-  line,
-  message,
-  isError: false,
-});
-
-const exists = (path: string): Effect.Effect<boolean, never, Files> =>
-  Files.use((files) => Effect.map(peekLink(files, path), (info) => info !== undefined));
-
-const namedBelow = Effect.fnUntraced(function* (directory: string) {
+/** The files with a descriptor's name at or below a directory. */
+const namedBelow = Effect.fnUntraced(function* (view: View, top: string) {
   const modules = yield* Modules;
+  const { root } = yield* Project;
   const keep = (name: string): boolean => modules.isDescriptorName(name);
-  return (yield* (yield* ProjectFiles).walk(directory, { keep, ignoredFiles: true })).paths;
+  // A walk from above misses a project that lies in an ignored place.
+  const starts = top !== root && isWithin(top, root) ? [top, root] : [top];
+  const walks = yield* Effect.forEach(starts, (start) => view.unignored.walk(start, { keep, ignoredFiles: true }));
+  const tracked = (yield* modules.trackedThoughIgnored).filter((path) => keep(baseName(path)));
+  return [...walks.flatMap(({ paths }) => paths), ...tracked, ...view.undone].filter((path) => isWithin(top, path));
 });
 
-/** Every module, and what could not be read. */
+/** Every module at or below `top`, and what could not be read. */
 export const scanDescriptors = Effect.fnUntraced(function* (
   view: View,
-): Effect.fn.Return<Scan, never, Modules | Project | ProjectFiles> {
+  top: string = view.sourceRoot,
+): Effect.fn.Return<Scan, never, Modules | Project> {
   const { show } = yield* Project;
-  const paths = [...(yield* namedBelow(view.gateSettings.sourceRoot)), ...view.undone.map(({ path }) => path)];
+  const paths = yield* namedBelow(view, top);
   const found: Array<Module> = [];
   const findings: Array<Finding> = [];
   for (const [directory, file] of new Map(paths.map((path) => [parent(path), path]))) {
@@ -54,36 +47,6 @@ export const scanDescriptors = Effect.fnUntraced(function* (
   }
   found.sort((a, b) => (a.directory < b.directory ? -1 : 1));
   return { modules: found, findings: [...findings, ...found.flatMap((module) => flawsOf(module, show))] };
-});
-
-/** Paths and patterns that match nothing. */
-export const unmatchedPatterns = Effect.fnUntraced(function* (
-  module: Module,
-): Effect.fn.Return<Array<Finding>, never, Files | Project | ProjectFiles> {
-  const { show } = yield* Project;
-  const projectFiles = yield* ProjectFiles;
-  const { directory, file, contract } = module;
-  const found: Array<Finding> = [];
-  let inside: ReadonlyArray<string> | undefined;
-  for (const key of ["readonly", "generated", "sealed"] as const) {
-    for (const pattern of contract[key]) {
-      if (yield* exists(resolve(directory, tidyPath(pattern.text)))) continue;
-      if (hasWildcard(pattern.text)) {
-        inside ??= (yield* projectFiles.walk(directory, { ignoredFiles: true })).paths.map((path) =>
-          pathIn(module, path),
-        );
-        yield* pause;
-        if (inside.some((path) => pattern.matches(path))) continue;
-      }
-      found.push(warning(show(file), pattern.line, `"${pattern.text}" in ${key} matches nothing`));
-    }
-  }
-  const interfaceFile = interfaceFileOf(module);
-  if (interfaceFile === undefined || (yield* exists(interfaceFile))) return found;
-  return [
-    ...found,
-    warning(show(file), contract.interfaceFile?.line, `the interface file ${show(interfaceFile)} does not exist`),
-  ];
 });
 
 const hasFrontmatter = (path: string): Effect.Effect<boolean, never, Files> =>
@@ -98,17 +61,21 @@ const hasFrontmatter = (path: string): Effect.Effect<boolean, never, Files> =>
 /** Descriptors outside the source root, and a source root that is not there. */
 export const uncoveredDescriptors = Effect.fnUntraced(function* (
   view: View,
-): Effect.fn.Return<Array<Finding>, never, Files | Modules | Project | ProjectFiles> {
+): Effect.fn.Return<Array<Finding>, never, Files | Modules | Project> {
   const { root, show } = yield* Project;
-  const { sourceRoot } = view.gateSettings;
+  const { sourceRoot } = view;
   if (isWithin(sourceRoot, root)) return [];
   const outside = yield* Effect.filter(
-    (yield* namedBelow(root)).filter((path) => !isWithin(sourceRoot, path)),
+    (yield* namedBelow(view, root)).filter((path) => !isWithin(sourceRoot, path)),
     (path) => Effect.match(view.moduleAt(parent(path)), { onSuccess: (module) => !module, onFailure: () => false }),
   );
   const message = `this lies outside the source root, ${show(sourceRoot)}, and has no effect; see gates.sourceRoot`;
-  const found = (yield* Effect.filter(outside, hasFrontmatter)).map((path) => warning(show(path), undefined, message));
-  if (yield* exists(sourceRoot)) return found;
+  const found = (yield* Effect.filter(outside, hasFrontmatter)).map((path) => ({
+    file: show(path),
+    message,
+    isError: false,
+  }));
+  if (yield* peekLink(yield* Files, sourceRoot)) return found;
   return [
     { file: show(sourceRoot), message: "gates.sourceRoot names this directory, which does not exist", isError: true },
     ...found,

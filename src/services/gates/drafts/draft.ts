@@ -3,20 +3,22 @@ import * as Effect from "effect/Effect";
 import type { Module } from "../../../domain/gates/contract.ts";
 import { placeOf } from "../../../domain/gates/dependencies.ts";
 import { readDescriptor } from "../../../domain/gates/descriptor.ts";
-import { type Layout, placesToDraft } from "../../../domain/gates/draft-places.ts";
+import { foldersOfMainPlace, type Layout, placesToDraft } from "../../../domain/gates/draft-places.ts";
 import {
   aliasWarnings,
   configsBehind,
+  relationsAmong,
   draftDescriptor,
-  draftFor,
   type Drafts,
   entersFromOutside,
+  limitFor,
   type Use,
 } from "../../../domain/gates/draft.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
-import { child, isWithin, parent } from "../../../domain/paths/paths.ts";
+import { child, isWithin } from "../../../domain/paths/paths.ts";
 import type { Outline } from "../../../domain/source/outline.ts";
-import { someOf, toBytes } from "../../../domain/text/text.ts";
+import { localFile } from "../../../domain/source/targets.ts";
+import { toBytes } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
@@ -27,8 +29,9 @@ import { AnyContract } from "../contracts/any-contract.ts";
 import { scanDescriptors } from "../contracts/lint.ts";
 import { Modules } from "../contracts/modules.ts";
 import type { Judging } from "../judge/judge.ts";
+import { exportedNamesAt } from "../judge/source-files.ts";
 import { listSources, parseEach, type Progress } from "../tree/walk.ts";
-import { packagesLeftOut, readLayout, widening } from "./layout.ts";
+import { readLayout } from "./layout.ts";
 import { offerOf } from "./offers.ts";
 
 export interface DraftRequest {
@@ -66,16 +69,19 @@ const readUses = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, prog
     configs.push(...configsBehind(yield* sources.gapsIn(importer, outline, imports)));
     for (const imported of imports) {
       const place = placeOf(imported);
-      if (place !== undefined) uses.push({ importer, place, names: imported.names.map(({ name }) => name) });
+      if (place === undefined) continue;
+      // What is passed on whole may give away all that it exports.
+      const passedOn = imported.escapesAt === undefined ? [] : yield* exportedNamesAt(localFile(imported.target));
+      uses.push({ importer, place, names: [...imported.names.map(({ name }) => name), ...(passedOn ?? [])] });
     }
   });
   yield* sources.refresh;
   return { uses, configs, unread: yield* parseEach(paths, visit, progress) };
 });
 
-/** The drafts for these directories, of which none is written yet. */
+/** The drafts for these directories, of which none is written yet. The `folders` get only their direction. */
 const plan = Effect.fnUntraced(function* (
-  places: ReadonlyArray<string>,
+  { places, folders }: Readonly<Record<"places" | "folders", ReadonlyArray<string>>>,
   { layout, uses, existing }: { layout: Layout; uses: ReadonlyArray<Use>; existing: ReadonlyArray<Module> },
   { directories, strict = false }: DraftRequest,
 ) {
@@ -83,24 +89,33 @@ const plan = Effect.fnUntraced(function* (
   const modules = yield* Modules;
   const { show } = yield* Project;
   const { descriptorFileName } = (yield* Settings).config.gates;
-  const offers = yield* Effect.forEach(places, (place) =>
+  const all = [...new Set([...places, ...folders])].sort();
+  // The nearest descriptor decides on exports, so one without `visible` would free its folder of the list above it.
+  const offers = yield* Effect.forEach(strict ? all : places, (place) =>
     Effect.map(offerOf(place, layout, uses), (offer) => ({ place, ...offer })),
   );
+  const relationsOf = relationsAmong([...all, ...existing.map(({ directory }) => directory)], uses);
   const written: Array<Drafts["written"][number]> = [];
   const kept: Array<string> = [];
   const findings: Array<Finding> = [];
-  for (const { place, soleEntry } of offers) {
+  for (const place of all) {
     const own = (yield* files.list(place)).find(({ name }) => modules.isDescriptorName(name));
     const above = existing.findLast(({ directory }) => isWithin(directory, place));
     // What an inner module offers has to pass the outer one.
     const inside = offers.filter((offer) => isWithin(place, offer.place));
-    const offer = { soleEntry: inside.length > 1 ? undefined : soleEntry, names: inside.flatMap(({ names }) => names) };
-    const draft = draftFor(place, uses, offer, strict);
+    const offer = {
+      soleEntry: inside.length > 1 ? undefined : inside[0]?.soleEntry,
+      names: inside.flatMap(({ names }) => names),
+    };
+    const isListed = inside.some((one) => one.place === place);
+    const { deny, isShared } = relationsOf(place);
+    const draft = { limit: isListed ? limitFor(place, uses, offer, { isStrict: strict, isShared }) : undefined, deny };
     if (own !== undefined) {
       const file = child(place, own.name);
       if (existing.some(({ directory }) => directory === place)) kept.push(file);
       else findings.push(warning(show(file), NAME_TAKEN));
-    } else if (directories.length === 0 && above?.contract.visible !== undefined) {
+    } else if (!places.includes(place) && draft.deny.length === 0) continue;
+    else if (directories.length === 0 && above?.contract.visible !== undefined) {
       findings.push(
         warning(show(place), `not drafted, as that would free it of the visible list of ${show(above.file)}`),
       );
@@ -116,19 +131,12 @@ export const draft = Effect.fnUntraced(function* (
   progress?: Progress,
 ): Effect.fn.Return<Drafts, Fault, Judging | Settings> {
   const files = yield* Files;
-  const modules = yield* Modules;
-  const { root, show } = yield* Project;
-  const view = yield* modules.view();
+  const { show } = yield* Project;
+  const view = yield* (yield* Modules).view();
   const listed = yield* listSources(view);
   const existing = (yield* scanDescriptors(view)).modules;
   const asked = [...new Set(yield* Effect.forEach(request.directories, (path) => files.realPath(path)))];
-
-  const covered = yield* readLayout(view, listed.paths);
-  const leftOut = (yield* packagesLeftOut(covered)).filter(
-    (home) => asked.length === 0 || asked.some((path) => isWithin(home, path) || isWithin(path, home)),
-  );
-  const settings = leftOut.length === 0 ? undefined : yield* widening(view, existing);
-  const layout = settings === undefined ? covered : { ...covered, top: root };
+  const layout = yield* readLayout(view, listed.paths);
   const refusals = yield* Effect.forEach(asked, (directory) => objections(layout.top, directory));
   const errors = [...listed.findings, ...refusals.flat()];
   if (errors.length > 0) return nothing(errors);
@@ -136,21 +144,10 @@ export const draft = Effect.fnUntraced(function* (
   const { uses, configs, unread } = yield* readUses(listed.paths, progress);
   const isImported = (directory: string): boolean => uses.some((use) => entersFromOutside(directory, use));
   const places = asked.length > 0 ? asked : placesToDraft(layout, isImported);
-  const { written, kept, findings } = yield* plan(places, { layout, uses, existing }, request);
-  if (settings === undefined && leftOut.length > 0) {
-    const packages = someOf(leftOut.map(show), 3);
-    findings.push(warning(show(layout.top), `gates cover only this; to draft ${packages}, set gates.sourceRoot to ""`));
-  }
-
+  const folders = asked.length > 0 ? [] : foldersOfMainPlace(layout, places);
+  const { written, kept, findings } = yield* plan({ places, folders }, { layout, uses, existing }, request);
   if (written.length > 0) findings.push(...aliasWarnings(configs, show));
-
-  const widened = written.length > 0 ? settings : undefined;
-  if (widened !== undefined) {
-    yield* files.makeDirectory(parent(widened.file));
-    yield* files.write(widened.file, widened.bytes);
-    modules.coverProject();
-  }
   for (const one of written) yield* files.write(one.file, toBytes(draftDescriptor(one.draft)), { exclusive: true });
   (yield* AnyContract).invalidate();
-  return { written, kept, widened: widened?.file, findings: [...findings, ...unread] };
+  return { written, kept, findings: [...findings, ...unread] };
 });

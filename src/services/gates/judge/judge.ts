@@ -19,6 +19,7 @@ import { Sources } from "../../source/sources.ts";
 import { AnyContract } from "../contracts/any-contract.ts";
 import { Modules, type View } from "../contracts/modules.ts";
 import { LastParsed } from "./last-parsed.ts";
+import { looseningAt } from "./loosening.ts";
 import { sourceGatesFor } from "./source-gates.ts";
 
 /** What the judge remembers. Layers that are built together share it. */
@@ -36,21 +37,25 @@ function keepsContent({ before, after }: ChangedFile): boolean {
   return before?.blobId !== undefined && before.blobId === after?.blobId && before.kind === after.kind;
 }
 
+const lockAt = Effect.fnUntraced(function* (view: View, path: string, after: FileVersion | undefined) {
+  const violation = readonlyViolation(yield* view.chainAt(parent(path)), path, view.gateSettings);
+  if (violation === undefined) return undefined;
+  const isNew = violation.rule === "new-descriptor";
+  if (isNew && (yield* view.isHidden(path))) return undefined;
+  const needsFrontmatter = isNew && (yield* view.needsFrontmatter(parent(path)));
+  if (after === undefined) return isExcused(violation, undefined, needsFrontmatter) ? undefined : violation;
+  if (after.kind === "link" || !dependsOnContent(violation, needsFrontmatter)) return violation;
+  const content = yield* after.bytes;
+  return content === undefined || isExcused(violation, content, needsFrontmatter) ? undefined : violation;
+});
+
 /** What it would break to give `path` this content, or to remove it. Content that is not known is let through. */
 export const readonlyAt = Effect.fnUntraced(function* (
   view: View,
   path: string,
   after: FileVersion | undefined,
-): Effect.fn.Return<Violation | undefined, Fault> {
-  const { gateSettings } = view;
-  const violation = readonlyViolation(yield* view.chainAt(parent(path)), path, gateSettings);
-  if (violation === undefined) return undefined;
-  if (violation.rule === "new-descriptor" && (yield* (yield* view.areaAt(parent(path))).isIgnored(parent(path))))
-    return undefined;
-  if (after === undefined) return isExcused(violation, undefined, gateSettings) ? undefined : violation;
-  if (after.kind === "link" || !dependsOnContent(violation, gateSettings)) return violation;
-  const content = yield* after.bytes;
-  return content === undefined || isExcused(violation, content, gateSettings) ? undefined : violation;
+): Effect.fn.Return<Violation | undefined, Fault, Modules | Project> {
+  return (yield* lockAt(view, path, after)) ?? (yield* looseningAt(view, path, after));
 });
 
 /** What these changes add to the ways in which the contracts of the view are broken. */

@@ -23,6 +23,10 @@ export const readSource = Effect.fnUntraced(function* (
   return info?.kind === "file" && info.size <= LIMITS.sourceBytes ? decodeSaved(yield* files.read(path)) : undefined;
 });
 
+/** For a search, to which a file that cannot be read holds nothing. */
+export const sourceOrEmpty = (path: string): Effect.Effect<string, never, Files> =>
+  Effect.match(readSource(path), { onSuccess: (text) => text ?? "", onFailure: () => "" });
+
 /** Each `export *` that cannot be resolved stays a `*` of its own, with its specifier. */
 export const resolvedExports = Effect.fnUntraced(function* (
   path: string,
@@ -41,6 +45,17 @@ export const resolvedExports = Effect.fnUntraced(function* (
       ),
   );
   return [...named, ...unresolved];
+});
+
+/** All that a module which is passed on whole can give away. `undefined` if that cannot be told. */
+export const exportedNamesAt = Effect.fnUntraced(function* (
+  path: string | undefined,
+): Effect.fn.Return<Array<string> | undefined, Fault, Files | Sources> {
+  const sources = yield* Sources;
+  if (path === undefined) return undefined;
+  if (!sources.isSource(path)) return [];
+  const outline = yield* sources.outline(path, yield* sourceOrEmpty(path));
+  return outline.complete ? (yield* sources.exportsOf(path, outline)).map(({ name }) => name) : undefined;
 });
 
 const interfaceNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {

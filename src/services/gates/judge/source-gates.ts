@@ -2,7 +2,13 @@
 import * as Effect from "effect/Effect";
 import { hasConflictMarkers, notShownIn, onNewLines } from "../../../domain/gates/broken-text.ts";
 import { limitsDependencies } from "../../../domain/gates/contract.ts";
-import { exportLimit, type ExportLimit, type Holdings, newViolations } from "../../../domain/gates/exports.ts";
+import {
+  addedExports,
+  exportLimit,
+  type ExportLimit,
+  type Holdings,
+  newViolations,
+} from "../../../domain/gates/exports.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { isWithin, parent } from "../../../domain/paths/paths.ts";
@@ -18,6 +24,7 @@ import { type Overlay, Sources } from "../../source/sources.ts";
 import { AnyContract } from "../contracts/any-contract.ts";
 import { Modules, type View } from "../contracts/modules.ts";
 import { type Baseline, LastParsed } from "./last-parsed.ts";
+import { mayBePassedOn, passedOnJudge } from "./passed-on.ts";
 import { importViolationsIn, placeImports, resolvedExports } from "./source-files.ts";
 
 type JudgeOne = (change: ChangedFile) => Effect.Effect<ReadonlyArray<Violation>, Fault, Files | Sources>;
@@ -26,6 +33,8 @@ type JudgeOne = (change: ChangedFile) => Effect.Effect<ReadonlyArray<Violation>,
 interface Reach {
   readonly limit: ExportLimit | undefined;
   readonly imports: boolean;
+  /** A sealed file or an interface file may pass its exports on. */
+  readonly isPassedOn: boolean;
 }
 
 function textOf(version: FileVersion | undefined): Effect.Effect<string | undefined, Fault> {
@@ -53,6 +62,7 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   const warnings = yield* Warnings;
   const earlier = overlayOf(changes, "before");
   const later = overlayOf(changes, "after");
+  const judgePassedOn = passedOnJudge(view, earlier, later);
   let hasContracts: boolean | undefined;
   let removed: Array<Holdings & { readonly directory: string | undefined }> | undefined;
   let isFresh = false;
@@ -60,7 +70,7 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   const reachOf = Effect.fnUntraced(function* (path: string) {
     if (!sources.isSource(path)) return undefined;
     const tree = yield* view.treeAt(parent(path));
-    if (modules.isExempt(path, tree?.top)) return undefined;
+    if (modules.isExempt(path, tree)) return undefined;
     const chain = yield* view.chainAt(parent(path));
     const limit = exportLimit(chain, path);
     const isOurs = isWithin(project.root, path) || isWithin(view.gateSettings.sourceRoot, path);
@@ -70,7 +80,8 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
       (tree !== undefined ||
         chain.some(limitsDependencies) ||
         (hasContracts ??= yield* anyContract.hasContracts(view, "call")));
-    return limit === undefined && !imports ? undefined : { limit, imports };
+    const isPassedOn = mayBePassedOn(chain, path);
+    return limit === undefined && !imports && !isPassedOn ? undefined : { limit, imports, isPassedOn };
   });
 
   const holdingsOf = Effect.fnUntraced(function* (path: string, reach: Reach, outline: Outline, overlay: Overlay) {
@@ -141,6 +152,16 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
         found = onNewLines(found, text, old);
         if (found.length === 0 && !hasConflictMarkers(text)) lastParsed.keepThrough(path, text, baseline);
       }
+    }
+    if (reach.isPassedOn && outline.complete && found.length === 0) {
+      const { outlines } = yield* lastParsed.of(path, (yield* textOf(before)) ?? "");
+      found = yield* judgePassedOn(
+        path,
+        addedExports(
+          outlines.flatMap(({ exports }) => exports),
+          outline.exports,
+        ),
+      );
     }
     if (outline.complete && found.length === 0) yield* lastParsed.keepParsed(path, after, outline);
     return found;

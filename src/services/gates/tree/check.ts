@@ -1,4 +1,4 @@
-// `belay check`: the contracts against a whole tree, or against its changes since a commit.
+// `belay check`: the contracts against a whole tree.
 import * as Effect from "effect/Effect";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import { limitsDependencies, limitsOutsiders } from "../../../domain/gates/contract.ts";
@@ -6,24 +6,22 @@ import { exportViolations, visibleLimit } from "../../../domain/gates/exports.ts
 import { importViolations, type PlacedImport } from "../../../domain/gates/imports.ts";
 import { isGenerated } from "../../../domain/gates/readonly.ts";
 import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/report.ts";
-import { type MetGap, otherLanguageOf } from "../../../domain/gates/unchecked.ts";
-import { isReadonly, type Violation } from "../../../domain/gates/violation.ts";
-import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
+import { type MetGap } from "../../../domain/gates/unchecked.ts";
+import type { Violation } from "../../../domain/gates/violation.ts";
+import { isWithin, parent } from "../../../domain/paths/paths.ts";
 import { narrow, type Outline } from "../../../domain/source/outline.ts";
+import { ANY_NAME } from "../../../domain/source/script/members.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
-import { Git, GitError } from "../../ports/git.ts";
-import { Hasher } from "../../ports/hasher.ts";
-import type { ChangedFile } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
-import { identify, versionOnDisk } from "../../project/versions.ts";
 import { Sources } from "../../source/sources.ts";
 import { danglingNames } from "../contracts/dangling.ts";
-import { scanDescriptors, uncoveredDescriptors, unmatchedPatterns } from "../contracts/lint.ts";
+import { scanDescriptors, uncoveredDescriptors } from "../contracts/lint.ts";
 import { Modules, type View } from "../contracts/modules.ts";
-import { judgeChanges, type Judging } from "../judge/judge.ts";
-import { importViolationsIn, placeImports, readSource } from "../judge/source-files.ts";
-import { gapsOf, limitsImports, uncheckedWarnings } from "./unchecked.ts";
+import { unmatchedEntries } from "../contracts/unmatched.ts";
+import type { Judging } from "../judge/judge.ts";
+import { importViolationsIn, placeImports, sourceOrEmpty } from "../judge/source-files.ts";
+import { gapsOf, uncheckedWarnings } from "./unchecked.ts";
 import { listSources, parseEach, type Progress } from "./walk.ts";
 
 /** Whether a rough outline breaks a contract. Only the imports that do so as they stand are worth narrowing. */
@@ -63,16 +61,22 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const unlisted: Array<Array<Violation>> = [];
   const gaps: Array<Array<MetGap>> = [];
   const exported = new Map<string, ReadonlyArray<string>>();
+  const importers = new Map<string, Array<string>>();
+  const importersOf = (name: string): Array<string> =>
+    checksImports ? [name, ANY_NAME].flatMap((one) => importers.get(one) ?? []) : listed.paths;
   const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
     if (checksImports) {
       const imports = yield* placeImports(view, path, outline);
-      // A rough outline can clear a file, but only the exact one can convict it.
-      if (outline.isRough !== true) violations.push(yield* importViolationsIn(view, path, imports));
-      else if (yield* isSuspect(view, path, outline, imports)) {
-        const exact = yield* placeImports(view, path, yield* sources.outline(path, (yield* readSource(path)) ?? ""));
-        violations.push(yield* importViolationsIn(view, path, exact));
+      for (const { names } of imports.filter((imported) => imported.chain.length > 0)) {
+        for (const { name } of names) if (importers.get(name)?.push(path) === undefined) importers.set(name, [path]);
       }
-      gaps.push(yield* gapsOf(path, outline, imports));
+      // A rough outline can clear a file, but only the exact one can convict it.
+      const isCleared = outline.isRough === true && !(yield* isSuspect(view, path, outline, imports));
+      const exact =
+        outline.isRough === true && !isCleared ? yield* sources.outline(path, yield* sourceOrEmpty(path)) : undefined;
+      const placed = exact === undefined ? imports : yield* placeImports(view, path, exact);
+      if (!isCleared) violations.push(yield* importViolationsIn(view, path, placed));
+      gaps.push(yield* gapsOf(view, path, exact ?? outline, placed));
     }
     const chain = yield* view.chainAt(parent(path));
     if (!chain.some(limitsOutsiders)) return;
@@ -86,8 +90,8 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const unread = yield* parseEach(wanted, visit, progress, "sketch");
 
   const findings = [scan.findings, listed.findings, yield* uncoveredDescriptors(view)];
-  findings.push(yield* danglingNames(scan.modules, { known: exported }));
-  for (const module of scan.modules) findings.push(yield* unmatchedPatterns(module));
+  findings.push(yield* danglingNames(scan.modules, { exported, importersOf }));
+  for (const module of scan.modules) findings.push(yield* unmatchedEntries(module));
   findings.push(yield* uncheckedWarnings(view, scan.modules, gaps.flat(), listed.others));
   return {
     violations: violations.flatMap((found) => found.sort((a, b) => a.line - b.line)),
@@ -95,72 +99,6 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
     files: listed.paths.length,
     contracts: scan.modules.length,
   };
-});
-
-const changesSince = Effect.fnUntraced(function* (revision: string) {
-  const files = yield* Files;
-  const git = yield* Git;
-  const modules = yield* Modules;
-  const project = yield* Project;
-  const sources = yield* Sources;
-  const { repository, root } = project;
-  if (repository === undefined) return yield* new GitError({ message: `${root} is not in a git repository` });
-  const [commit] = yield* git.commits(repository, [revision]);
-  if (commit === undefined) {
-    return yield* new GitError({ message: `"${revision}" names no commit; a shallow clone may lack it` });
-  }
-  const { sourceRoot } = (yield* modules.view()).gateSettings;
-  const changed = yield* git.changedSince(repository, commit);
-  const paths = changed.filter((path) => isWithin(root, path) || isWithin(sourceRoot, path)).sort();
-  const old = yield* git.files(repository, commit, paths);
-  const isRead = (path: string): boolean => sources.isSource(path) || modules.isDescriptorName(baseName(path));
-  const contents = yield* git.contents(
-    repository,
-    paths.filter(isRead).flatMap((path) => old.get(path)?.id ?? []),
-  );
-  const changes: Array<ChangedFile> = [];
-  for (const path of paths) {
-    const held = old.get(path);
-    const before = held && { kind: held.kind, blobId: held.id, bytes: Effect.succeed(contents.get(held.id)) };
-    const after = yield* versionOnDisk(files, path);
-    if (before !== undefined || after !== undefined) changes.push({ path, before, after });
-  }
-  return { changes, hadSrc: (yield* git.files(repository, commit, [child(root, "src")])).size > 0 };
-});
-
-export const checkSince = Effect.fnUntraced(function* (
-  revision: string,
-  allowContractChanges: boolean,
-  progress?: Progress,
-): Effect.fn.Return<CheckResult, Fault, Git | Hasher | Judging> {
-  const hasher = yield* Hasher;
-  const modules = yield* Modules;
-  const sources = yield* Sources;
-  const { changes, hadSrc } = yield* changesSince(revision);
-  const view = yield* allowContractChanges ? modules.view() : modules.view(changes, hadSrc);
-  const judged = changes.filter(({ path }) => !(allowContractChanges && modules.isDescriptorName(baseName(path))));
-  const scan = yield* scanDescriptors(view);
-  const written = judged.filter(({ path, after }) => after && !modules.isExempt(path)).map(({ path }) => path);
-  const parsed = scan.modules.length === 0 ? [] : written.filter((path) => sources.isSource(path));
-  const followsImports = view.gateSettings.imports === "check" && scan.modules.some(limitsImports);
-  const gaps: Array<Array<MetGap>> = [];
-  const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
-    if (followsImports) gaps.push(yield* gapsOf(path, outline, yield* sources.importsOf(path, outline)));
-  });
-  yield* sources.refresh;
-  const unread = yield* parseEach(parsed, visit, progress);
-  const others = written.filter((path) => otherLanguageOf(path) !== undefined);
-  const unchecked = yield* uncheckedWarnings(view, scan.modules, gaps.flat(), others);
-  const byPath = new Map(judged.map((change) => [change.path, change]));
-  // A file that one commit changed and the working tree has changed back is no change.
-  const violations = yield* Effect.filter(yield* judgeChanges(view, judged), (violation) =>
-    Effect.gen(function* () {
-      const { before, after } = byPath.get(violation.path) ?? {};
-      return !isReadonly(violation) || (yield* identify(hasher, before)) !== (yield* identify(hasher, after));
-    }),
-  );
-  const findings = [...scan.findings, ...(yield* uncoveredDescriptors(view)), ...unchecked, ...unread];
-  return { violations, findings, files: changes.length, contracts: scan.modules.length };
 });
 
 export const errorsAround = Effect.fnUntraced(function* (

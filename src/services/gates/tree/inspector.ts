@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import type { Drafts } from "../../../domain/gates/draft.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
-import type { Environment } from "../../ports/environment.ts";
+import { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
@@ -17,7 +17,8 @@ import type { Sources } from "../../source/sources.ts";
 import { draft, type DraftRequest } from "../drafts/draft.ts";
 import { JUDGING, judging } from "../judge/judge.ts";
 import { providerOf } from "../provider.ts";
-import { check, checkSince, errorsAround } from "./check.ts";
+import { checkSince } from "./check-since.ts";
+import { check, errorsAround } from "./check.ts";
 import { graph, type Graph } from "./graph.ts";
 import type { Progress } from "./walk.ts";
 
@@ -47,7 +48,7 @@ export class Inspector extends Context.Service<
   > = Layer.effect(
     Inspector,
     Effect.gen(function* () {
-      const provide = yield* providerOf(...JUDGING, Git, Hasher, Settings);
+      const provide = yield* providerOf(...JUDGING, Environment, Git, Hasher, Settings);
       return Inspector.of({
         check: (...args) => provide(check(...args)),
         checkSince: (...args) => provide(checkSince(...args)),

@@ -1,27 +1,65 @@
 // What a check had to pass over.
 import * as Effect from "effect/Effect";
 import { limitsDependencies, limitsOutsiders, type Module } from "../../../domain/gates/contract.ts";
+import { withoutExtension } from "../../../domain/gates/dependency-entries.ts";
+import { importViolations, type PlacedImport } from "../../../domain/gates/imports.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
 import { gapWarnings, isLoss, type MetGap, otherLanguageWarnings } from "../../../domain/gates/unchecked.ts";
-import { parent } from "../../../domain/paths/paths.ts";
-import type { Outline, ResolvedImport } from "../../../domain/source/outline.ts";
+import { isWithin, parent, rootOf } from "../../../domain/paths/paths.ts";
+import type { Outline } from "../../../domain/source/outline.ts";
+import { ANY_NAME } from "../../../domain/source/script/members.ts";
+import { localFile } from "../../../domain/source/targets.ts";
 import type { Fault } from "../../ports/fault.ts";
+import type { Files } from "../../ports/files.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
 import type { View } from "../contracts/modules.ts";
+import { exportedNamesAt } from "../judge/source-files.ts";
 
 export function limitsImports(module: Module): boolean {
   return limitsOutsiders(module) || limitsDependencies(module);
 }
 
+/** An import that is passed on whole is a gap if some module on its way leaves one of its exports unlisted. */
+const escapeOf = Effect.fnUntraced(function* (view: View, path: string, imported: PlacedImport) {
+  const { escapesAt: line, specifier, target } = imported;
+  if (line === undefined || imported.chain.length === 0) return [];
+  const exported = yield* exportedNamesAt(localFile(target));
+  const names = (exported ?? [ANY_NAME])
+    .filter((name) => name !== "*")
+    .map((name) => ({ name, line, typeOnly: false }));
+  const hidden = importViolations([], path, { ...imported, names }, view.gateSettings).find(
+    ({ rule }) => rule === "hidden",
+  );
+  return hidden === undefined ? [] : [{ _tag: "Escapes", cause: hidden.module.directory, specifier, line } as const];
+});
+
+/** Rust keeps a module's own code in `pay.rs`, which lies beside the directory `pay` and so outside its contract. */
+const besideModule = Effect.fnUntraced(function* (view: View, path: string, imported: PlacedImport) {
+  if (!path.endsWith(".rs")) return [];
+  const moduleBeside = (file: string | undefined): Effect.Effect<Module | undefined, Fault> =>
+    file?.endsWith(".rs") === true ? view.moduleAt(withoutExtension(file)) : Effect.undefined;
+  const [from, to] = [yield* moduleBeside(path), yield* moduleBeside(localFile(imported.target))];
+  const [found] = [
+    ...(from ? importViolations([from], path, { ...imported, chain: [] }, view.gateSettings) : []),
+    ...(to ? importViolations([], path, { ...imported, chain: [to] }, view.gateSettings) : []),
+  ].filter(({ rule }) => rule !== "interfaceFile");
+  return found === undefined
+    ? []
+    : [{ _tag: "Beside", cause: found.module.directory, specifier: found.name, line: found.line } as const];
+});
+
 export const gapsOf = Effect.fnUntraced(function* (
+  view: View,
   path: string,
   outline: Outline,
-  imports: ReadonlyArray<ResolvedImport>,
-): Effect.fn.Return<Array<MetGap>, Fault, Sources> {
-  const sources = yield* Sources;
-  return (yield* sources.gapsIn(path, outline, imports)).map((gap) => ({ ...gap, path }));
+  imports: ReadonlyArray<PlacedImport>,
+): Effect.fn.Return<Array<MetGap>, Fault, Files | Sources> {
+  const gaps = [...(yield* (yield* Sources).gapsIn(path, outline, imports))];
+  for (const imported of imports.filter(({ escapesAt }) => escapesAt !== undefined || path.endsWith(".rs")))
+    gaps.push(...(yield* escapeOf(view, path, imported)), ...(yield* besideModule(view, path, imported)));
+  return gaps.map((gap) => ({ ...gap, path }));
 });
 
 /** `others` are the source files in languages that we cannot read. */
@@ -40,6 +78,14 @@ export const uncheckedWarnings = Effect.fnUntraced(function* (
   const lost = yield* Effect.filter(others, (path) =>
     Effect.map(view.chainAt(parent(path)), (chain) => isLoss(chain, path, root, view.gateSettings.sourceRoot)),
   );
-  const open = gaps.filter(({ cause }) => !unbuilt.has(cause));
+  const mayCross = ({ path }: MetGap, below: string): boolean =>
+    modules.some((module) =>
+      isWithin(module.directory, path)
+        ? limitsDependencies(module) && !isWithin(module.directory, below)
+        : limitsOutsiders(module) && (isWithin(below, module.directory) || isWithin(module.directory, below)),
+    );
+  const open = gaps.filter((gap) =>
+    gap._tag === "Unfollowed" ? mayCross(gap, gap.below ?? rootOf(root)) : !unbuilt.has(gap.cause),
+  );
   return [...gapWarnings(open, show), ...otherLanguageWarnings(lost, show)];
 });

@@ -8,7 +8,6 @@ import type { Outline } from "../../../domain/source/outline.ts";
 import { formatSize } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
-import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
 import { Modules, type View } from "../contracts/modules.ts";
@@ -18,21 +17,22 @@ export type Progress = (done: number, total: number) => void;
 
 /** All that are not exempt, in the order of their paths. `others` are in languages that we cannot read. */
 export const listSources = Effect.fnUntraced(function* ({
-  gateSettings: { sourceRoot },
+  sourceRoot,
+  unignored,
 }: View): Effect.fn.Return<
   { readonly paths: Array<string>; readonly others: Array<string>; readonly findings: Array<Finding> },
   never,
-  Modules | Project | ProjectFiles | Sources
+  Modules | Project | Sources
 > {
   const modules = yield* Modules;
-  const project = yield* Project;
-  const projectFiles = yield* ProjectFiles;
+  const { root } = yield* Project;
   const sources = yield* Sources;
-  const tops = isWithin(project.root, sourceRoot) ? [project.root] : [project.root, sourceRoot];
-  const walks = yield* Effect.forEach(tops, (top) =>
-    projectFiles.walk(top, { keep: (name) => sources.isSource(name) || otherLanguageOf(name) !== undefined }),
-  );
-  const all = [...new Set(walks.flatMap((walk) => walk.paths))].filter((path) => !modules.isExempt(path)).sort();
+  const tops = isWithin(root, sourceRoot) || isWithin(sourceRoot, root) ? [root] : [root, sourceRoot];
+  const keep = (name: string): boolean => sources.isSource(name) || otherLanguageOf(name) !== undefined;
+  const walks = yield* Effect.forEach(tops, (top) => unignored.walk(top, { keep }));
+  const tracked = (yield* modules.trackedThoughIgnored).filter((path) => keep(path) && isWithin(root, path));
+  const found = new Set([...walks.flatMap((walk) => walk.paths), ...tracked]);
+  const all = [...found].filter((path) => !modules.isExempt(path)).sort();
   const cut = { file: ".", message: "the project has too many files, and some were not read", isError: true };
   const paths = all.filter((path) => sources.isSource(path));
   const others = all.filter((path) => !sources.isSource(path));
