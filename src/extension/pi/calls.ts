@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
@@ -28,6 +27,8 @@ interface Tracked {
   /** The object that pi passes to both `tool_call` and `tool_result`. */
   input?: object;
   stage: "started" | "allowed" | "answered" | "ended";
+  /** The input as it was judged, as JSON. */
+  judged?: string;
   /** rtk's rewrite, which other extensions must not see. */
   replace?: Readonly<Record<string, string>>;
   isUnreplaced?: boolean;
@@ -83,8 +84,9 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
   const judge = async (entry: Tracked, input: object, ctx: ExtensionContext): Promise<string | undefined> => {
     const { tool } = entry.call;
     const owner = ownerOf(tool);
-    const asked = { ...entry.call, input: structuredClone({ ...input }), isReadOnly: isReadOnly(tool) };
+    const asked = { ...entry.call, input: { ...input }, isReadOnly: isReadOnly(tool) };
     Object.assign(entry, { input, stage: "allowed" });
+    const judged = owner === "wrapped" ? JSON.stringify(input) : undefined;
     const does = await describe(host, ctx.cwd, asked, owner);
     const call = { ...asked, does, isJudgedLater: owner !== "wrapped" };
     entry.call = call;
@@ -94,7 +96,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
       ctx.signal,
     );
     if (verdict?._tag !== "Block") {
-      if (owner === "wrapped") entry.replace = verdict?.replace ?? {};
+      if (owner === "wrapped") Object.assign(entry, { judged, replace: verdict?.replace });
       else Object.assign(input, verdict?.replace);
       return undefined;
     }
@@ -104,7 +106,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
 
   const ownerOf = wrapOwnTools(pi, host, session, async (piId, input, ctx) => {
     const entry = running(piId, input);
-    if (entry === undefined || isDeepStrictEqual({ ...input }, entry.call.input)) return entry?.replace ?? {};
+    if (entry === undefined || JSON.stringify(input) === entry.judged) return entry?.replace ?? {};
     // A later extension has changed the input. Its command runs as it left it, and its write is judged anew.
     entry.isUnreplaced = true;
     if (entry.call.tool === "bash") return {};

@@ -1,6 +1,7 @@
 // pi's own `edit`, `write` and `bash`, registered anew so that we have the last word before they run.
 import { homedir } from "node:os";
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import * as Effect from "effect/Effect";
 import { resolveToolPath } from "../../domain/call/tool-path.ts";
 import { fromNative } from "../../layers/node/native-path.ts";
 import { Rtk } from "../../services/rtk/rtk.ts";
@@ -59,14 +60,13 @@ export function wrapOwnTools(
     ourSource = pi.getAllTools().find(({ name }) => name === tool.name)?.sourceInfo.path;
   };
 
-  pi.on("before_agent_start", async (_, ctx) => {
-    const mayUseRtk = await session(ctx).run(Rtk.use((rtk) => rtk.mayBeUsed));
+  const wrapAll = (ctx: ExtensionContext, mayUseRtk: boolean): void => {
     findOwners();
     // A message that holds one of these runs call by call, so that each check sees what the calls before it did.
     const inTurn = { executionMode: "sequential" } as const;
     if (owners.get("edit") === "pi") wrap({ ...host.createEditToolDefinition(ctx.cwd), ...inTurn });
     if (owners.get("write") === "pi") wrap({ ...host.createWriteToolDefinition(ctx.cwd), ...inTurn });
-    if (owners.get("bash") === "pi" && mayUseRtk === true) {
+    if (owners.get("bash") === "pi" && mayUseRtk) {
       const { shellCommandPrefix: commandPrefix = "", shellPath } = pi.getSettings();
       const { platform } = process;
       const here = { launchDirectory: fromNative(process.cwd()), home: fromNative(homedir()), platform };
@@ -74,7 +74,10 @@ export function wrapOwnTools(
       wrap(host.createBashToolDefinition(ctx.cwd, { commandPrefix, ...shell }));
     }
     findOwners();
-  });
+  };
+  pi.on("before_agent_start", (_, ctx) =>
+    session(ctx).run(Rtk.use((rtk) => Effect.map(rtk.mayBeUsed, (mayUseRtk) => wrapAll(ctx, mayUseRtk)))),
+  );
 
   return (tool) => owners.get(tool) ?? "other";
 }
