@@ -22,17 +22,18 @@ export async function measureWalk(setting: Setting): Promise<void> {
     maxFileBytes: 1e7,
     maxFiles: 1e6,
     maxWatches: 0,
+    ignoredBudget: { bytes: 0, files: 0 },
   };
   const treeOn = (disk: Disk): Tree => {
     const tree = new Tree(options, disk, openGitBlobs);
     tree.attach(store, undefined);
-    tree.look(true);
+    tree.look({ afresh: true });
     return tree;
   };
   const ahead = new StatAhead(nodeDisk);
   const [helped, alone] = [treeOn(ahead.disk), treeOn(nodeDisk)];
-  const on = { walk: () => ahead.walk(() => helped.look(false)), samples: new Array<number>() };
-  const off = { walk: () => alone.look(false), samples: new Array<number>() };
+  const on = { walk: () => ahead.walk(() => helped.look({})), samples: new Array<number>() };
+  const off = { walk: () => alone.look({}), samples: new Array<number>() };
   for (let round = 0; round < ROUNDS; round++) {
     for (const { walk, samples } of rotated([on, off], round)) {
       await pause(20);

@@ -12,6 +12,7 @@ export {
   type CommittedFile,
   Git,
   GitError,
+  type GitStates,
   type ListedCommit,
   type ReflogEntry,
   type StagedPath,

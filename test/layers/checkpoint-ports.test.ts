@@ -8,7 +8,9 @@ import { fromBytes, toBytes } from "../../src/domain/text/text.ts";
 import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
 import { nodeFiles } from "../../src/layers/node/files.ts";
 import { nodeHasher } from "../../src/layers/node/hasher.ts";
-import { checkpointPortsOnFiles } from "../../src/layers/portable/checkpoint-ports.ts";
+import { nodeProcesses } from "../../src/layers/node/processes.ts";
+import { objectStoreOnFiles } from "../../src/layers/portable/object-store.ts";
+import { treeScannerOnFiles } from "../../src/layers/portable/scanner.ts";
 import { memoryFiles } from "../../src/layers/testing/memory-files.ts";
 import { nodeFoundation } from "../../src/layers/node/foundation.ts";
 import { loosePath } from "../../src/layers/node/store/loose.ts";
@@ -30,7 +32,10 @@ const TRACKED = [".gitignore", "a", "out/kept"];
 
 const endedProcess = (self: string) => self.replace(/^\d+/, String(spawnSync("true").pid));
 const onFiles = (files: Layer.Layer<Files>) => ({
-  layer: Layer.provideMerge(checkpointPortsOnFiles, Layer.merge(files, nodeHasher)),
+  layer: Layer.provideMerge(
+    Layer.mergeAll(objectStoreOnFiles, treeScannerOnFiles, nodeProcesses),
+    Layer.merge(files, nodeHasher),
+  ),
   ended: endedProcess,
   objectPath: loosePath,
 });
@@ -105,13 +110,25 @@ describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%
     const { root, home, layer } = WORLDS[name]();
     return Effect.gen(function* () {
       const [objects, files, hasher, store] = [yield* ObjectStore, yield* Files, yield* Hasher, yield* storeIn(home)];
-      const options = { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 103, maxWatches: 100 };
+      const options = {
+        root,
+        skipped: [],
+        exclude: [],
+        maxFileBytes: 1e6,
+        maxFiles: 103,
+        maxWatches: 100,
+        ignoredBudget: { bytes: 0, files: 0 },
+      };
       const scan = yield* (yield* TreeScanner).open(options);
       const many = Array.from({ length: 100 }, (_, n) => `${root}/${n}`);
       for (const path of many) yield* files.write(path, toBytes(contentOf(path)));
       yield* scan("attach", store, undefined);
       yield* scan("setRules", { ignores: [], tracked: [`${root}/out/kept`] });
-      expect(yield* scan("look", true)).toMatchObject({ differences: [], isTooLarge: false, repositories: [root] });
+      expect(yield* scan("look", { afresh: true })).toMatchObject({
+        differences: [],
+        isTooLarge: false,
+        repositories: [root],
+      });
       expect([yield* scan("covers", `${root}/out/kept`), yield* scan("covers", `${root}/.git/HEAD`)]).toEqual([
         true,
         false,
@@ -119,7 +136,7 @@ describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%
       const first = yield* scan("snapshot");
 
       for (const path of many) yield* files.remove(path);
-      const { differences } = yield* scan("look", false);
+      const { differences } = yield* scan("look", {});
       expect(differences.map(({ path }) => path).sort()).toEqual(many.toSorted());
       expect(new Set(yield* scan("compare", first, []))).toEqual(new Set(differences));
       const retainedSets = [yield* scan("snapshot"), first].map((tree) => ({ blobs: [], trees: [tree] }));
@@ -136,7 +153,7 @@ describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%
       expect(yield* scan("compare", first, [])).toBeUndefined();
 
       for (const path of [...many, `${root}/one too many`]) yield* files.write(path, toBytes(""));
-      expect((yield* scan("look", false)).isTooLarge).toBe(true);
+      expect((yield* scan("look", {})).isTooLarge).toBe(true);
     }).pipe(Effect.provide(layer));
   });
 
@@ -144,7 +161,15 @@ describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%
     const { root, home, layer } = WORLDS[name]();
     return Effect.gen(function* () {
       const files = yield* Files;
-      const options = { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 9, maxWatches: 9 };
+      const options = {
+        root,
+        skipped: [],
+        exclude: [],
+        maxFileBytes: 1e6,
+        maxFiles: 9,
+        maxWatches: 9,
+        ignoredBudget: { bytes: 0, files: 0 },
+      };
       const scan = yield* (yield* TreeScanner).open(options);
       const outside = `${home}/notes`;
       const request = {
@@ -152,19 +177,20 @@ describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%
         spared: [],
         maxBytes: 1e6,
         maxFiles: 9,
+        runAgeMs: 0,
       } as const;
       let text = "";
       const change = Effect.suspend(() => files.write(outside, toBytes((text += "x"))));
       const pathsIn = ({ differences }: Look) => differences.map(({ path }) => path);
       yield* scan("attach", yield* storeIn(home), undefined);
       yield* change;
-      yield* scan("look", true);
+      yield* scan("look", { afresh: true });
 
       yield* scan("rescue", request, false);
       yield* change;
-      expect(pathsIn(yield* scan("look", false, true))).toEqual([outside]);
+      expect(pathsIn(yield* scan("look", { keepsRescued: true }))).toEqual([outside]);
       yield* change;
-      expect(pathsIn(yield* scan("look", false, false))).toEqual([]);
+      expect(pathsIn(yield* scan("look", { keepsRescued: false }))).toEqual([]);
 
       yield* scan("rescue", request, false);
       yield* scan("rescue", { ...request, endangered: [] }, false);
@@ -177,14 +203,22 @@ describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%
     const { root, home, layer } = WORLDS[name]();
     return Effect.gen(function* () {
       const [objects, hasher] = [yield* ObjectStore, yield* Hasher];
-      const options = { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 9, maxWatches: 9 };
+      const options = {
+        root,
+        skipped: [],
+        exclude: [],
+        maxFileBytes: 1e6,
+        maxFiles: 9,
+        maxWatches: 9,
+        ignoredBudget: { bytes: 0, files: 0 },
+      };
       const scan = yield* (yield* TreeScanner).open(options);
       yield* scan("attach", `${home}/store`, undefined);
-      expect((yield* scan("look", true)).fault).toMatch(/no such/);
+      expect((yield* scan("look", { afresh: true })).fault).toMatch(/no such/);
       expect((yield* Effect.flip(scan("snapshot")))._tag).toBe("ScanError");
       const store = yield* storeIn(home);
       yield* scan("audit");
-      expect(yield* scan("look", false)).toMatchObject({ differences: [], fault: undefined });
+      expect(yield* scan("look", {})).toMatchObject({ differences: [], fault: undefined });
       expect(yield* objects.get(store, hasher.blobId("one\n"))).toBeDefined();
     }).pipe(Effect.provide(layer));
   });

@@ -21,12 +21,20 @@ it.live.each([
     },
   };
   return Hasher.useSync((hasher) => {
-    const options = { root, skipped: [], exclude: [], maxFileBytes: 99, maxFiles: 9, maxWatches: 0 };
+    const options = {
+      root,
+      skipped: [],
+      exclude: [],
+      maxFileBytes: 99,
+      maxFiles: 9,
+      maxWatches: 0,
+      ignoredBudget: { bytes: 0, files: 0 },
+    };
     const tree = new Tree(options, coarse, (store) => memoryBlobs(disk, hasher, () => now, store));
-    tree.look(true);
+    tree.look({ afresh: true });
     for (const text of ["two", "six"]) {
       disk.write(path("a"), text);
-      expect(tree.look(false).differences).toMatchObject([{ path: path("a"), after: { id: hasher.blobId(text) } }]);
+      expect(tree.look({}).differences).toMatchObject([{ path: path("a"), after: { id: hasher.blobId(text) } }]);
     }
   }).pipe(Effect.provide(layer));
 });

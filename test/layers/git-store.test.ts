@@ -48,7 +48,10 @@ describe("the reserve of a disk", () => {
       const saved: Array<boolean> = [];
       for (const path of Array.from({ length: count }, () => file(Math.floor(size)))) {
         if (saver === "call") saved.push(await canSave(path));
-        else expect(blobs.saveFile(path, undefined)).toMatchObject({ size: Math.floor(size) });
+        else
+          expect(blobs.saveFile({ path: path, stat: { size: 0, modified: 0 } })).toMatchObject({
+            size: Math.floor(size),
+          });
       }
       if (saver === "call") expect(saved.at(-1)).toBe(false);
       else expect(blobs.flush().fault).toBe(`${store}: the disk is nearly full`);
@@ -69,11 +72,11 @@ describe("the reserve of a disk", () => {
   it("does not stop small files, nor a large one that is saved already", async () => {
     const { disk, file, canSave, holds, blobs } = setUp();
     const known = file(2 * MB);
-    blobs.saveFile(known, undefined);
+    blobs.saveFile({ path: known, stat: { size: 0, modified: 0 } });
     blobs.flush();
     disk.capacity = 2.5 * MB;
     expect([await canSave(file(2 * MB)), await canSave(known), await canSave(file(9000))]).toEqual([false, true, true]);
-    blobs.saveFile(file(2 * MB), undefined);
+    blobs.saveFile({ path: file(2 * MB), stat: { size: 0, modified: 0 } });
     const small = blobs.put(randomBytes(9000));
     expect([blobs.flush().fault, await holds(small)]).toEqual([expect.stringContaining("nearly full"), true]);
   });

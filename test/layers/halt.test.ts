@@ -17,6 +17,7 @@ const optionsAt = (root: string) => ({
   maxFileBytes: 1e6,
   maxFiles: 99,
   maxWatches: 0,
+  ignoredBudget: { bytes: 0, files: 0 },
 });
 
 /** It is busy from its first request until it is halted, and for a while after. */
@@ -74,7 +75,9 @@ it.for(["deflating", "inflating a loose object", "inflating from a pack"])(
     };
     const answers = [
       await ask("attach", store, undefined),
-      await (work === "deflating" ? ask("look", true) : ask("compare", ids.at(work.endsWith("pack") ? -1 : 0), [])),
+      await (work === "deflating"
+        ? ask("look", { afresh: true })
+        : ask("compare", ids.at(work.endsWith("pack") ? -1 : 0), [])),
     ];
     await thread.end();
     expect(answers).toEqual(["message", "exit"]);

@@ -9,7 +9,7 @@ import * as Layer from "effect/Layer";
 import { nodeFiles } from "../../src/layers/node/files.ts";
 import { nodeHasher } from "../../src/layers/node/hasher.ts";
 import { idOf, loosePath, renew } from "../../src/layers/node/store/loose.ts";
-import { checkpointPortsOnFiles } from "../../src/layers/portable/checkpoint-ports.ts";
+import { treeScannerOnFiles } from "../../src/layers/portable/scanner.ts";
 import { FileError } from "../../src/services/ports/files.ts";
 import { TreeScanner } from "../../src/services/ports/tree-scanner.ts";
 import { diskProject } from "../support/checkpoints.ts";
@@ -42,11 +42,19 @@ function sample(distance: Distance) {
   writeFiles(root, { "d/a": "one\n" });
   for (const name of ["objects", "tmp"]) fs.mkdirSync(`${store}/${name}`, { recursive: true });
   const open = Effect.gen(function* () {
-    const options = { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 9, maxWatches: 9 };
+    const options = {
+      root,
+      skipped: [],
+      exclude: [],
+      maxFileBytes: 1e6,
+      maxFiles: 9,
+      maxWatches: 9,
+      ignoredBudget: { bytes: 0, files: 0 },
+    };
     const scan = yield* (yield* TreeScanner).open(options);
     yield* scan("attach", store, undefined);
     return scan;
-  }).pipe(Effect.provide(Layer.provide(checkpointPortsOnFiles, [farFiles(nodeFiles, distance), nodeHasher])));
+  }).pipe(Effect.provide(Layer.provide(treeScannerOnFiles, [farFiles(nodeFiles, distance), nodeHasher])));
   return { root, store, open, object: loosePath(store, idOf(Buffer.from("one\n"))) };
 }
 
@@ -57,7 +65,7 @@ it.live("sweeps nothing when the port fails to read a snapshot", () =>
     let isDown = false;
     const { open, object } = sample({ before: (method) => (isDown && method === "read" ? lost : undefined) });
     const scan = yield* open;
-    yield* scan("look", true);
+    yield* scan("look", { afresh: true });
     const held = [{ blobs: [], trees: [yield* scan("snapshot")] }];
     isDown = true;
     expect((yield* Effect.flip(scan("sweep", held, Infinity))).message).toBe("connection lost");
@@ -69,7 +77,7 @@ it.live("keeps a new object though the port's clock is behind ours", () =>
   Effect.gen(function* () {
     const { open, object } = sample({ clockAhead: -3_600_000 });
     const scan = yield* open;
-    yield* scan("look", true);
+    yield* scan("look", { afresh: true });
     yield* scan("sweep", [], Date.now() - 600_000);
     expect(fs.existsSync(object)).toBe(true);
     yield* scan("sweep", [], Date.now() + 600_000);
@@ -85,13 +93,13 @@ it.live.each(["read", "list", "lstat"])("takes no failed %s for a removal, and s
         isDown && method === failing && String(path).includes("/project/d") ? lost : undefined,
     });
     const scan = yield* open;
-    yield* scan("look", true);
+    yield* scan("look", { afresh: true });
     fs.writeFileSync(`${root}/d/a`, "two\n");
     isDown = true;
-    const { differences } = yield* scan("look", false);
+    const { differences } = yield* scan("look", {});
     expect(differences.filter(({ after }) => after === undefined)).toEqual([]);
     isDown = false;
-    yield* scan("look", false);
+    yield* scan("look", {});
     expect(fs.existsSync(loosePath(store, idOf(Buffer.from("two\n"))))).toBe(true);
   }),
 );
@@ -110,7 +118,7 @@ it.live("ends its thread and its requests when it closes, though the port hangs"
     const { open } = sample({ before: (method) => (method === "list" ? hang : undefined) });
     const looking = yield* Effect.scoped(
       Effect.gen(function* () {
-        const fiber = yield* Effect.forkDetach((yield* open)("look", true));
+        const fiber = yield* Effect.forkDetach((yield* open)("look", { afresh: true }));
         yield* Deferred.await(asked);
         return fiber;
       }),
@@ -126,7 +134,7 @@ it.live("keeps an object that another process renews between a sweep's check and
   });
   return Effect.gen(function* () {
     const scan = yield* open;
-    yield* scan("look", true);
+    yield* scan("look", { afresh: true });
     fs.utimesSync(object, 1000, 1000);
     yield* scan("sweep", [], Date.now() - 60_000);
     expect(fs.statSync(object).mtimeMs).toBeGreaterThan(1_000_000);

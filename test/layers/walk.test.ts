@@ -17,12 +17,20 @@ describe("the listing of directories", () => {
     const hasher = Effect.runSync(Effect.provide(Effect.service(Hasher), layer));
     disk.makeDirectory(`${home}/store/objects`);
     const tree = new Tree(
-      { root, skipped: [], exclude: [], maxFileBytes: 1e6, maxFiles: 99, maxWatches: 0 },
+      {
+        root,
+        skipped: [],
+        exclude: [],
+        maxFileBytes: 1e6,
+        maxFiles: 99,
+        maxWatches: 0,
+        ignoredBudget: { bytes: 0, files: 0 },
+      },
       { ...treeDisk(disk), datedDevice: () => datedDevice },
       (store) => memoryBlobs(disk, hasher, () => 0, store),
     );
     tree.attach(`${home}/store`, undefined);
-    tree.look(true);
+    tree.look({ afresh: true });
     disk.write(`${root}/a/one`, "changed");
     disk.write(`${root}/b/three`, "new");
     return (afresh: boolean) => {
@@ -30,7 +38,7 @@ describe("the listing of directories", () => {
       disk.intercept = (operation, path) => {
         if (operation === "list") listed.push(path.slice(root.length));
       };
-      const changed = tree.look(afresh).differences.map(({ path }) => path.slice(root.length));
+      const changed = tree.look({ afresh }).differences.map(({ path }) => path.slice(root.length));
       return { listed, changed: changed.sort() };
     };
   }

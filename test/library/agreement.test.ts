@@ -58,11 +58,14 @@ const converse = Effect.fnUntraced(function* (hands: Hands) {
   told.push(sections, yield* belay.reminder);
   yield* belay.endRun;
   const { status, lines, note } = yield* undo.undo([id], { yes: true });
-  const commits: ReadonlyArray<string> = lines.join().match(/\b[\da-f]{8}\b/g) ?? [];
+  const commits: ReadonlyArray<string> = lines.join().match(/\b[\da-f]{8,10}\b/g) ?? [];
   return [
     ...told,
     status,
-    lines.map((line) => line.replace(/\b[\da-f]{8}\b/g, (one) => `#${commits.indexOf(one)}`)),
+    // The git in memory keeps no states, so it offers no `--git`.
+    lines
+      .filter((line) => !line.includes("--git"))
+      .map((line) => line.replace(/\b[\da-f]{8,10}\b/g, (one) => `#${commits.indexOf(one)}`)),
     note,
   ];
 });

@@ -83,6 +83,7 @@ it("reads the entries of undos and forks at version 1", async () => {
     left: ["r2aaaaaa", "r1aaaaaa"],
     undos: ["u1aaaaaa", "u1aaaaaa"],
     since: 1_700_000_000_000,
+    promptsAfter: expect.any(Function),
   });
   expect(rewoundFrom(ctx, "u1aaaaaa")?.id).toBe("e4");
 });

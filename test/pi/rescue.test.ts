@@ -48,12 +48,11 @@ describe("past the budget", () => {
     expect([project.text("data/rows.csv"), pi.shown]).toEqual([left, [question]]);
   });
 
-  it("only warns an RPC client that has not asked for questions", async () => {
+  it("refuses it for an RPC client that has not asked for questions, and names the settings", async () => {
     const { project, pi } = await start();
-    pi.confirms = false;
-    await pi.run(REMOVAL);
-    expect(project.text("data/rows.csv")).toBeUndefined();
-    expect(pi.shown).toEqual([expect.stringMatching(/^A command runs without undo: data cannot be saved/)]);
+    const [outcome] = await pi.run(REMOVAL);
+    expect(outcome).toEqual({ isError: true, text: expect.stringMatching(/rescueMB.*exclude/) });
+    expect([project.text("data/rows.csv"), pi.shown]).toEqual([ROWS, []]);
   });
 
   it.for(["the run is aborted", "the time is up"])("takes the question away and runs nothing when %s", async (end) => {

@@ -77,9 +77,9 @@ it("names the run in PI_BELAY_RUN only while a call runs", async () => {
   const outcomes = await pi.run(call("delegate", {}), note, bash("echo $PI_BELAY_RUN"), call("unknown", {}));
   note();
   const entry = pi.session.sessionManager.getEntries().find((one) => one.type === "custom");
-  expect(entry).toMatchObject({ customType: "belay-run", data: { id: seen[0] } });
-  expect(outcomes[1]?.text.trim()).toBe(`${seen[0]} ${process.pid}`);
-  expect(seen).toEqual([expect.any(String), inherited, inherited]);
+  expect(entry).toMatchObject({ customType: "belay-run", data: { id: seen[0]?.split(" ")[0] } });
+  expect(outcomes[1]?.text.trim()).toBe(seen[0]);
+  expect(seen).toEqual([expect.stringMatching(` ${process.pid}$`), inherited, inherited]);
 });
 
 it("leaves conversations that are kept in the project alone", async () => {

@@ -25,6 +25,8 @@ import type { Git } from "../../src/services/ports/git.ts";
 import type { Dialogs } from "../../src/services/ports/user.ts";
 import { Settings } from "../../src/services/project/settings.ts";
 import { Shell } from "../../src/services/shell/shell.ts";
+import type { Holder } from "../../src/domain/checkpoints/undo/held.ts";
+import { nodeFiles } from "../../src/layers/node/files.ts";
 
 /** A call, and what the tool then does. `command` is only what the call says. */
 export type Deed = { readonly act: () => unknown } & ({ readonly target: string } | { readonly command: string });
@@ -110,6 +112,7 @@ export type Driver = ReturnType<typeof drive>;
 export function memoryProject(options: TestOptions = {}) {
   const { disk, root, agentDirectory, path: at } = testFoundation(options);
   const alive = new Set<string>();
+  const holders: Array<Holder> = [];
   const repository = new MemoryRepository(disk, root);
   let [time, started] = [new Date(2030, 0, 2, 3, 4).getTime(), 0];
   let isPatient = false;
@@ -126,12 +129,15 @@ export function memoryProject(options: TestOptions = {}) {
   return {
     disk,
     repository,
+    holders,
     root,
     path: at,
     tree: () => disk.tree(root),
     text: (name: string) => disk.text(at(name)),
     write: (name: string, content: string | Uint8Array) => disk.write(at(name), content),
     pass: (milliseconds: number) => void (time += milliseconds),
+    /** A program that takes three seconds. */
+    slow: (act: () => unknown, command?: string) => program(() => ((time += 3000), act()), command),
     /** From now on no time limit is reached. */
     bePatient: () => void (isPatient = true),
     get store() {
@@ -145,7 +151,7 @@ export function memoryProject(options: TestOptions = {}) {
     start(runs?: Array<string>, more: TestOptions = {}) {
       const process = `process ${++started}`;
       const world = testFoundation({ ...options, files: {}, disk, ...more });
-      const ports = Layer.merge(testCheckpointPorts(disk, { process, alive }), repository.layer);
+      const ports = Layer.merge(testCheckpointPorts(disk, { process, alive, holders }), repository.layer);
       const layer = ports.pipe(Layer.provideMerge(world.layer), Layer.provideMerge(Layer.succeed(Clock.Clock, clock)));
       alive.add(process);
       /** It dies without a word. */
@@ -162,6 +168,9 @@ export function started(files: Record<string, string> = {}, options: TestOptions
     project.write(name, project.text(name)!.replace(from, to));
   return { project, agent: project.start(), replace, disk: project.disk, path: project.path };
 }
+
+/** A user who says yes to every question. */
+export const AGREES: Dialogs = { confirm: () => Effect.succeed(true), choose: () => Effect.undefined };
 
 /** A shell call whose text shows nothing of what it does. */
 export const program = (act: () => unknown, command = "./program"): Deed => ({ command, act });
@@ -187,7 +196,7 @@ export const COMMIT = "git init -q; git add -A; git commit -qm first";
 /** The rows of a report that say what was not taken back. */
 export const remarksOf = ({ lines }: { lines: ReadonlyArray<string> }) =>
   lines
-    .filter((line) => /^ {2}(kept|missing|conflict|problem)/.test(line))
+    .filter((line) => /^ {2}(kept|unsure|missing|conflict|problem)/.test(line))
     .map((line) => line.trim().replace(/ +/, " "));
 
 /** A project and a home directory in `base`. */
@@ -248,7 +257,9 @@ export function diskProject(base: string) {
       };
       const variables = { ...env, ...options.variables };
       const foundation = nodeFoundation({ directory: root, home, agentDirectory, ...options, user, variables });
-      const ports = files ? Layer.provideMerge(checkpointPortsOnFiles, files) : nodeCheckpointPorts;
+      const ports = files
+        ? Layer.provideMerge(checkpointPortsOnFiles, files)
+        : Layer.provideMerge(nodeCheckpointPorts, nodeFiles);
       const driver = drive(
         Layer.provideMerge(Layer.merge(ports, gitOnSubprocess), foundation),
         options.directory ?? root,

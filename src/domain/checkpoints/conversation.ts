@@ -2,6 +2,7 @@
 import * as Result from "effect/Result";
 import { oneLine } from "../text/text.ts";
 import type { History, RecordedRun, Undo } from "./store/history.ts";
+import { GIT_PATH } from "./git/state.ts";
 
 /** What a host knows of a conversation, by the ids that it has kept. */
 export interface Conversation {
@@ -13,6 +14,13 @@ export interface Conversation {
   readonly undos?: ReadonlyArray<string> | undefined;
   /** It is no older than this, so older journals say nothing of it. */
   readonly since?: number | undefined;
+  /** The prompts that came after a run's, oldest first. Without it, only those that led to a recorded call are known. */
+  readonly promptsAfter?: ((run: string) => ReadonlyArray<LaterPrompt>) | undefined;
+}
+
+export interface LaterPrompt {
+  readonly text: string;
+  readonly run: string | undefined;
 }
 
 export const WHOLE_PROJECT: Conversation = { runs: [], left: "all" };
@@ -55,13 +63,14 @@ export function timeline(history: History, conversation: Conversation): Array<Ch
     .filter((run) => isOurs(run.id) && !onBranch.has(run.id) && !isDelegated(history, run))
     .map((run): Checkpoint => ({ name: run.id, isNumbered: false, run }));
   const found: Array<Checkpoint> = [];
+  let placed = 0;
   for (const [index, id] of ids.entries()) {
     const run = history.runs.get(id);
     if (run === undefined) continue;
-    const earlier = left.findLastIndex((other) => other.run.at < run.at) + 1;
-    found.push(...left.splice(0, earlier), { name: String(index + 1), isNumbered: true, run });
+    for (let other; (other = left[placed]) !== undefined && other.run.at < run.at; placed++) found.push(other);
+    found.push({ name: String(index + 1), isNumbered: true, run });
   }
-  return [...found, ...left];
+  return found.concat(left.slice(placed));
 }
 
 /** Those made in the conversation, and those of its runs wherever they were made. Oldest first. */
@@ -81,7 +90,9 @@ export function nameOfAll(names: ReadonlyArray<string>): string {
 }
 
 /** What an undo took back or brought back, as this conversation calls it. */
-export function subjectOf(history: History, conversation: Conversation, { takes }: Undo): string {
+export function subjectOf(history: History, conversation: Conversation, undo: Undo): string {
+  // The git commands of later runs may have gone back with it.
+  const takes = undo.takes.filter(({ paths }) => paths?.[0] !== GIT_PATH);
   const numbers = new Map(numberedIds(history, conversation).map((id, index) => [id, String(index + 1)]));
   const [first] = takes;
   const reversed = first && history.undos.get(first.id);
@@ -97,7 +108,7 @@ function lookUpOne(
 ): Result.Result<{ readonly entry: RecordedRun | Undo; readonly what: string }, string> {
   const ids = numberedIds(history, conversation);
   const id = (/^[1-9]\d*$/.test(name) ? ids[Number(name) - 1] : undefined) ?? name;
-  const run = history.runs.get(id);
+  const run = history.runs.get(id) ?? history.quietRuns.get(id);
   if (run !== undefined) return Result.succeed({ entry: run, what: `checkpoint ${ids.indexOf(id) + 1 || id}` });
   const undo = [...history.undos.values()].find(({ number }) => number !== undefined && `pre-undo-${number}` === name);
   if (undo !== undefined) return Result.succeed({ entry: undo, what: name });

@@ -13,6 +13,12 @@ export function databaseFiles(path: string): Array<string> {
   return [main, `${main}-wal`, `${main}-shm`, `${main}-journal`];
 }
 
+export const SQLITE_HEADER = "SQLite format 3\0";
+
+export function hasDatabaseName(path: string): boolean {
+  return /\.(?:db|sqlite3?|duckdb|mdb)$/.test(path) || COMPANION.test(path);
+}
+
 export function isFileLike(entry: Entry | undefined): boolean {
   return entry?.kind === "file" || (entry?.kind === "uncaptured" && entry.isFile);
 }

@@ -13,6 +13,8 @@ export interface FileEntry extends Owned {
   readonly mode: number;
   /** Set where the file has other names, which only a write in place reaches. */
   readonly inode?: string | undefined;
+  /** The file kept changing while it was copied, so the copy may mix two states. */
+  readonly unsound?: boolean | undefined;
 }
 
 export const REASONS = [
@@ -44,11 +46,11 @@ export const UNCAPTURED: Readonly<Record<Uncaptured["reason"], string>> = {
   large: "over the size cap",
   unreadable: "unreadable",
   special: "not a regular file",
-  ignored: "ignored by git",
+  ignored: "in an ignored directory that was left out",
   excluded: "in snapshots.exclude",
   repository: "a repository's own data",
   outside: "not covered where it was",
-  live: "ignored, and may be live data",
+  live: "live data",
   cache: "can be built or installed again",
   session: "a conversation of pi's",
   budget: "over snapshots.rescueMB",
@@ -60,11 +62,14 @@ export type Entry =
   | ({ readonly kind: "directory"; readonly mode: number } & Owned)
   | Uncaptured;
 
-/** A busy ignored file above this size is not copied at each change: a log would crowd out everything else. */
+/** Live data above this size is not copied at each change: a log would crowd out everything else. */
 export const LIVE_BYTES: number = 1024 * 1024;
 
-/** Why a change is not simply taken back. `decide.ts` has the words for each. After `unended`, `after` says nothing. */
-export const HOLDS = ["live", "only-copy", "shared", "disputed", "foreign", "moved", "unended"] as const;
+/**
+ * Why a change is not simply taken back; `decide.ts` has the words for each. The first four are answers of `whose.ts`.
+ * After `unended`, `after` says nothing.
+ */
+export const HOLDS = ["foreign", "unsure", "live", "output", "only-copy", "moved", "unended"] as const;
 export type Hold = (typeof HOLDS)[number];
 
 export interface Change {
@@ -72,7 +77,11 @@ export interface Change {
   readonly before?: Entry | undefined;
   readonly after?: Entry | undefined;
   readonly hold?: Hold | undefined;
-  /** An untracked file that git ignores. Programs write to those all day, so a later change is no conflict. */
+  /** When the look that found it began. Like `during`, it is filled in as the journals are read. */
+  readonly at?: number | undefined;
+  /** Of an unsure change: the command that was running. */
+  readonly during?: string | undefined;
+  /** Git ignores it and the command did not overwrite it by name, so a later change is no conflict. */
   readonly ignored?: boolean | undefined;
   /** `before` is a copy from earlier than the call. */
   readonly stale?: boolean | undefined;
@@ -80,10 +89,19 @@ export interface Change {
   readonly database?: string | undefined;
 }
 
+/** Whether a change is the agent's or may be, as opposed to someone else's, live data or a command's own output. */
+export function mayBeAgents({ hold }: Change): boolean {
+  return hold !== "foreign" && hold !== "live" && hold !== "output";
+}
+
 /** A change that a look at the disk found. */
 export interface Difference extends Change {
   /** Its content is older than the look before, and no other path that we hold has it. */
   readonly isOld?: boolean | undefined;
+  /** By the clock that stamps files. Nothing tells when a path went. */
+  readonly changedAt?: number | undefined;
+  /** It is larger than it was. */
+  readonly hasGrown?: boolean | undefined;
   /** When it happened, if it raised no event, as a write through `mmap` does not. */
   readonly silentAt?: number | undefined;
 }

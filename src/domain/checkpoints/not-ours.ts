@@ -15,6 +15,11 @@ export function isRepositoryData(path: string): boolean {
   return repositoryDataAt(path) === path;
 }
 
+/** A hook or a configuration file in `.git`: the user wrote it, and git can do without it. */
+export function isGitSetting(path: string): boolean {
+  return /\/\.git\/(?:hooks(?:\/.+)?|config|info\/(?:exclude|attributes))$/.test(path);
+}
+
 const SESSION_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_.+\.jsonl$/;
 export const SESSION_HEADER_BYTES = 2048;
 
@@ -32,27 +37,49 @@ export function isSession(path: string, start: string, root: string): boolean {
   return written !== undefined && isWithin(root, resolve(root, written.replace(/\\(.)/g, "$1")));
 }
 
-const CACHES = names(`node_modules bower_components jspm_packages .pnpm-store .npm .venv venv site-packages __pycache__
-  .tox .nox .eggs .cache .mypy_cache .pytest_cache .ruff_cache .hypothesis .gradle .dart_tool .build DerivedData Pods
-  .next .nuxt .svelte-kit .astro .angular .turbo .parcel-cache .vite .docusaurus .expo .nyc_output .zig-cache
-  .stack-work dist-newstyle elm-stuff .bloop .metals htmlcov test-results playwright-report storybook-static`);
-/** These may be anything, such as the `target` of a data set, unless they lie where a project is built. */
-const OUTPUTS = names("build _build dist target obj coverage vendor deps _site zig-out .output");
-const CACHE_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
-const PROJECT_MARKS = [".git", "package.json", "Cargo.toml", "pyproject.toml", "pom.xml", "go.mod", "Makefile"];
+/** Names that only a tool would give a directory. */
+const TOOL_DIRECTORIES = names(`node_modules bower_components jspm_packages .pnpm-store .npm .venv site-packages
+  __pycache__ .tox .nox .eggs .mypy_cache .pytest_cache .ruff_cache .hypothesis .gradle .dart_tool DerivedData .next
+  .nuxt .svelte-kit .astro .angular .turbo .parcel-cache .vite .docusaurus .expo .nyc_output .zig-cache zig-out
+  .stack-work dist-newstyle elm-stuff .bloop .metals htmlcov playwright-report storybook-static`);
+/** Files with which a tool marks a directory as its own. */
+const MARKS = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt", "build.ninja", "project.assets.json"];
+const BUILDS = `package.json deno.json pyproject.toml setup.py go.mod Cargo.toml Makefile CMakeLists.txt meson.build
+  build.gradle build.gradle.kts pubspec.yaml`;
+/** A person might choose these names too, as for the `target` of a data set. Each needs one of its manifests beside it. */
+const OUTPUTS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    build: BUILDS,
+    dist: BUILDS,
+    coverage: `${BUILDS} Gemfile`,
+    ".cache": BUILDS,
+    "test-results": "package.json",
+    ".output": "package.json",
+    target: "Cargo.toml pom.xml build.sbt project.clj dbt_project.yml",
+    vendor: "go.mod composer.json Gemfile Cargo.toml",
+    deps: "mix.exs rebar.config",
+    _build: "mix.exs rebar.config dune-project conf.py",
+    _site: "_config.yml package.json _quarto.yml",
+    obj: "Makefile",
+    ".build": "Package.swift",
+    Pods: "Podfile",
+  }),
+);
 
-export interface Neighbourhood {
-  /** Whether a path, given from the directory, exists. */
-  readonly has: (relativePath: string) => boolean;
-  readonly isAmongSources: boolean;
+/** Whether a directory can be built or installed again. `has` says whether a path, given from the directory, exists. */
+export function isRebuildable(directory: string, has: (relativePath: string) => boolean): boolean {
+  const name = baseName(directory);
+  if (TOOL_DIRECTORIES.has(name) || name.endsWith(".egg-info") || MARKS.some((mark) => has(mark))) return true;
+  const manifests = OUTPUTS.get(name)?.split(/\s+/) ?? [];
+  return manifests.some((manifest) => has(`../${manifest}`));
 }
 
-/** Whether a directory that we do not cover can be built or installed again. */
-export function isRebuildable(directory: string, { has, isAmongSources }: Neighbourhood): boolean {
-  const name = baseName(directory);
-  if (CACHES.has(name) || name.endsWith(".egg-info") || CACHE_MARKS.some((mark) => has(mark))) return true;
-  const isOutput = OUTPUTS.has(name) || name.startsWith("cmake-build-");
-  return isOutput && (isAmongSources || PROJECT_MARKS.some((mark) => has(`../${mark}`)));
+const TOOL_FILE =
+  /(?:\/\.(?:coverage|eslintcache|stylelintcache|DS_Store|phpunit\.result\.cache)|\.(?:tsbuildinfo|py[co]|class|o))$/;
+
+/** Whether a file has a name that only a tool would give it, such as `.coverage`. */
+export function hasToolsName(path: string): boolean {
+  return TOOL_FILE.test(path);
 }
 
 /** The directories above `path` that it does not share with the project, outermost first. */

@@ -165,12 +165,23 @@ export function reminderText(violations: ReadonlyArray<Violation>, show: Show): 
   return compose(head, violations, mending(violations), show);
 }
 
-/** One line for the user. */
-export function breachSummary(violations: ReadonlyArray<Violation>, show: Show): string {
+function contractsAndFiles(violations: ReadonlyArray<Violation>, show: Show): string {
   const paths = [...new Set(violations.map(({ path }) => path))];
   const files = [...new Set(violations.map(({ module }) => module.file))];
-  const where = `${counted(paths.length, "file")}: ${someOf(paths.map(show), 3)}`;
-  return `gate: the agent broke the contract of ${someOf(files.map(show), 2)} in ${where}`;
+  return `the contract of ${someOf(files.map(show), 2)} in ${counted(paths.length, "file")}: ${someOf(paths.map(show), 3)}`;
+}
+
+/** One line for the user. */
+export function breachSummary(violations: ReadonlyArray<Violation>, show: Show): string {
+  return `gate: the agent broke ${contractsAndFiles(violations, show)}`;
+}
+
+/** For the user alone, about a change that may be their own, such as a save during the agent's tests. */
+export function unsureBreach(violations: ReadonlyArray<Violation>, show: Show): string {
+  return (
+    `gate: a change made while the agent's command ran breaks ${contractsAndFiles(violations, show)}. ` +
+    "It may be your own, so it stays. If it was not you, /undo with the file's path takes it back."
+  );
 }
 
 /** For the user alone, since the model has nothing to mend. */

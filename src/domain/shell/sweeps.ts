@@ -143,6 +143,12 @@ export function* noteSweeps({ program, args: words, scope }: Invoked): Reading<v
     const { operands } = readArguments(words, { valued: XARGS_VALUED, attached: "il", ordered: true });
     if (destroys(scope, [...operands, "{}"])) for (const { path, isWhole } of scope.fed) sweep(scope, path, isWhole);
     const [name = "", ...args] = operands;
+    if (name === "git" && !isSkipped(scope))
+      scope.run.found.git.push({
+        action: args[0] ?? "",
+        args: [...args.slice(1), undefined],
+        directory: scope.directory,
+      });
     if (scope.fed.length === 0 && !isSkipped(scope) && intentsOf(programName(name), args).intents.some(removesTree))
       scope.run.found.unknownRemovals.push({ text: `xargs ${operands.join(" ")}`, within: undefined });
   } else if (program === "git clean") {

@@ -61,6 +61,10 @@ const OPTIONS = {
   strict: { type: "boolean" },
   yes: { type: "boolean", short: "y" },
   force: { type: "boolean" },
+  keep: { type: "boolean" },
+  unsure: { type: "boolean" },
+  git: { type: "boolean" },
+  all: { type: "boolean" },
   only: { type: "boolean" },
   base: { type: "string" },
   "allow-contract-changes": { type: "boolean" },
@@ -71,8 +75,8 @@ const TAKES: Partial<Record<CommandName, ReadonlyArray<string>>> = {
   init: ["strict"],
   rules: ["format"],
   checkpoints: ["format"],
-  undo: ["yes", "force", "only"],
-  redo: ["yes", "force"],
+  undo: ["yes", "keep", "force", "unsure", "git", "all", "only"],
+  redo: ["yes", "keep", "force"],
 };
 
 const commandNamed = (word: string | undefined): CommandName | undefined => NAMES.find((name) => name === word);
@@ -88,7 +92,7 @@ function onCheckpoints(
   name: "checkpoints" | "show" | "undo" | "redo",
   words: ReadonlyArray<string>,
   paths: ReadonlyArray<string> | undefined,
-  { format = "text", ...flags }: { readonly format?: string } & Pick<UndoRequest, "yes" | "force" | "only">,
+  { format = "text", ...flags }: { readonly format?: string } & UndoRequest,
 ): CheckpointsCommand {
   if (name === "show") {
     const [target, path, surplus] = [...words, ...(paths ?? [])];

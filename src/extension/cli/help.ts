@@ -33,14 +33,18 @@ first. With an id or a range it prints the diff, of the named paths if any.`,
   show: `Usage: belay show ID PATH
 
 Prints the file's bytes as they were before that checkpoint.`,
-  undo: `Usage: belay undo [ID | ID..ID] [--yes] [--force] [-- PATH...]
+  undo: `Usage: belay undo [ID | ID..ID] [options] [-- PATH...]
 
 Takes back a checkpoint, by default the latest that stands. Your own edits and
 later checkpoints stay. It asks first, and without a terminal only previews.
 
   -y, --yes  Do not ask
-  --force    Overwrite conflicts; what is there is saved first`,
-  redo: `Usage: belay redo [--yes] [--force] [-- PATH...]
+  --keep     In a conflict, keep the later change
+  --force    In a conflict, take the old text; what is there is saved first
+  --unsure   Take back too what you may have changed while a command ran
+  --git      Take back HEAD, branches, tags, the stash and the index too
+  --all      Restore every covered path, whoever changed it`,
+  redo: `Usage: belay redo [--yes] [--keep | --force] [-- PATH...]
 
 Reverses the project's latest undo; again, the one before.`,
   check: `Usage: belay check [--format text|json|github]

@@ -1,8 +1,8 @@
 // Which runs and undos are this conversation's, by the entries that we keep in pi's session file.
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import * as Schema from "effect/Schema";
-import type { Conversation } from "../../domain/checkpoints/conversation.ts";
-import { runsIn } from "./stored.ts";
+import type { Conversation, LaterPrompt } from "../../domain/checkpoints/conversation.ts";
+import { runsIn, textOf } from "./stored.ts";
 
 export const UNDO_ENTRY = "belay-undo";
 export const LEFT_ENTRY = "belay-left";
@@ -39,6 +39,21 @@ export function runIdsIn(entries: ReadonlyArray<SessionEntry>): Array<string> {
   return runsIn(entries).map(({ id }) => id);
 }
 
+function promptsAfter(branch: ReadonlyArray<SessionEntry>, run: string): Array<LaterPrompt> {
+  const prompts: Array<LaterPrompt> = [];
+  const start = branch.findIndex((entry) => runIdsIn([entry]).includes(run));
+  // A message that steers a run comes before that run's answer, and is no prompt of its own.
+  let hasAnswered = false;
+  for (const entry of start < 0 ? [] : branch.slice(start + 1)) {
+    const message = entry.type === "message" ? entry.message : undefined;
+    if (message?.role === "assistant") hasAnswered = message.stopReason !== "toolUse";
+    if (message?.role === "user" && hasAnswered) prompts.push({ text: textOf(message.content), run: undefined });
+    const [id, last] = [runIdsIn([entry])[0], prompts.at(-1)];
+    if (id !== undefined && last !== undefined) prompts[prompts.length - 1] = { ...last, run: id };
+  }
+  return prompts;
+}
+
 export function conversationOf({
   sessionManager,
 }: ExtensionContext): Conversation & { readonly left: ReadonlyArray<string>; readonly since: number } {
@@ -47,6 +62,7 @@ export function conversationOf({
   return {
     runs: runIdsIn(sessionManager.getBranch()),
     left: [...runIdsIn(entries), ...forks.flatMap(({ runs }) => runs)],
+    promptsAfter: (run) => promptsAfter(sessionManager.getBranch(), run),
     undos: dataOf(entries, UNDO_ENTRY, isUndoEntry).map(({ id }) => id),
     // The first run begins a moment before the first entry is written, which the reader's slack covers.
     since: Math.min(Date.parse(entries[0]?.timestamp ?? "") || Date.now(), ...forks.map(({ since }) => since)),

@@ -6,6 +6,7 @@ import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { Review } from "../../services/checkpoints/review/review.ts";
 import type { Ask, Outcome } from "../../services/checkpoints/undo/outcome.ts";
 import { guardStatus } from "../../services/commands/guard.ts";
+import { Belay } from "../../services/pipeline/belay.ts";
 import type { Fault } from "../../services/ports/fault.ts";
 import {
   conversationOf,
@@ -128,6 +129,10 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
     if (content !== undefined)
       pi.sendMessage({ customType: NOTE_MESSAGE, content, display: false }, { deliverAs: "steer" });
   });
+  pi.on("user_bash", ({ command, cwd }, ctx) =>
+    session(ctx).run(Belay.use((belay) => Effect.as(belay.noteUsersCommand(command, cwd), undefined))),
+  );
+
   pi.on("agent_settled", (_, ctx) => showStatus(ctx));
 
   return { undo, showStatus };

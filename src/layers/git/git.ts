@@ -2,18 +2,18 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { isOwnWork } from "../../domain/gates/git-traces.ts";
 import { ancestors, child, relative } from "../../domain/paths/paths.ts";
-import { fromBytes, toBytes } from "../../domain/text/text.ts";
+import { toBytes } from "../../domain/text/text.ts";
 import {
   type CommittedChange,
   type CommittedFile,
   Git,
-  GitError,
+  type GitError,
   type ReflogEntry,
   type StagedPath,
 } from "../../services/ports/git.ts";
 import type { Subprocess } from "../../services/ports/subprocess.ts";
-import { fromNative } from "../node/native-path.ts";
-import { makeRunGit } from "./run.ts";
+import { lines, makeRunGit, records } from "./run.ts";
+import { statesOn } from "./states.ts";
 
 /** Windows takes a command line of 32,000 characters. */
 const MOST_ARGUMENT_CHARACTERS = 16_000;
@@ -23,19 +23,8 @@ const REFLOG_ENTRIES = 500;
 const CONVERSIONS = ["filter", "ident", "working-tree-encoding"];
 const REBASE_STEP = /^[^:]*\((?:start|pick|reword|edit|squash|fixup|continue|merge|reset)\):/;
 
-const lines = (values: ReadonlyArray<string>): Uint8Array => toBytes(values.map((value) => `${value}\n`).join(""));
-
 const fits = (names: ReadonlyArray<string>): boolean =>
   names.join(" ").length < MOST_ARGUMENT_CHARACTERS && names.every((name) => name.isWellFormed());
-
-/** The records of `-z` output. */
-function records(output: Buffer): Array<string> {
-  const found: Array<string> = [];
-  for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start)) {
-    found.push(fromNative(output.subarray(start, end)));
-  }
-  return found;
-}
 
 function blobs(output: Buffer): Map<string, Uint8Array> {
   const found = new Map<string, Uint8Array>();
@@ -52,30 +41,18 @@ function blobs(output: Buffer): Map<string, Uint8Array> {
 const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
   Git,
   Effect.gen(function* () {
-    const runGit = yield* makeRunGit;
-    const run = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer | GitError, GitError> =>
-      runGit(...call).pipe(
-        Effect.mapError(({ message }) => new GitError({ message })),
-        Effect.map(({ code, stdout, stderr }) =>
-          code === 0
-            ? Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length)
-            : new GitError({ message: `git ${call[1][0]}: ${fromBytes(stderr).trim()}` }),
-        ),
-      );
-    const git = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer, GitError> =>
-      Effect.flatMap(run(...call), (output) => (output instanceof GitError ? output : Effect.succeed(output)));
-
+    const git = yield* makeRunGit;
     const resolveAll = (repository: string, names: ReadonlyArray<string>): Effect.Effect<Buffer, GitError> =>
       git(repository, ["cat-file", "--batch-check=%(objectname)"], lines(names.map((name) => `${name}^{commit}`)));
 
-    const orNothing = (...call: Parameters<typeof runGit>): Effect.Effect<Buffer> =>
+    const orNothing = (...call: Parameters<typeof git>): Effect.Effect<Buffer> =>
       Effect.orElseSucceed(git(...call), () => Buffer.alloc(0));
 
     const reflog = Effect.fnUntraced(function* (repository: string, ref: string, most: number) {
       const options = ["-z", "--no-show-signature", "--ignore-missing", `-n${most}`, "--format=%H %gs"];
-      const output = yield* run(repository, ["log", "--walk-reflogs", ...options, ref, "--"]);
       // A repository without a commit has no reflog.
-      return (output instanceof GitError ? [] : records(output)).map((record): ReflogEntry => ({
+      const output = yield* orNothing(repository, ["log", "--walk-reflogs", ...options, ref, "--"]);
+      return records(output).map((record): ReflogEntry => ({
         commit: record.split(" ", 1).join(),
         action: record.slice(record.indexOf(" ") + 1),
       }));
@@ -90,6 +67,11 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
 
     return Git.of({
       reflog,
+      states: statesOn(git, reflog),
+      isIgnored: (repository, path) => {
+        const args = ["ls-files", "-z", "-coi", "--exclude-standard", "--", relative(repository, path) ?? "."];
+        return Effect.map(orNothing(repository, args), (output) => output.length > 0);
+      },
 
       filteredIds: Effect.fnUntraced(function* (repository, files) {
         const named = files.map((file) => ({ ...file, name: relative(repository, file.path) ?? "" }));

@@ -11,6 +11,7 @@ import { decodeName, fromNative, toNative } from "./native-path.ts";
 import { birthOf, kindIn, nodeDisk } from "./scan/disk.ts";
 import { measureDisk } from "./store/disk-room.ts";
 import { linkType, meansHeld } from "./windows.ts";
+import { flushPath } from "./flush.ts";
 
 const SYNCHRONOUS_BYTES = 1024 * 1024;
 const MOST_LINKS = 40;
@@ -180,5 +181,6 @@ export const nodeFiles: Layer.Layer<Files> = Layer.succeed(Files, {
     attempt(path, (native) => fs.symlinkSync(toNative(target), native, linkType(target, process.platform, isFile))),
   setMode: (path, mode) => attempt(path, (native) => fs.chmodSync(native, mode)),
   setOwner: (path, { uid, gid }) => attempt(path, (native) => fs.lchownSync(native, uid, gid)),
+  flush: (path) => attemptAsync(path, () => flushPath(path)),
   space: (path) => Effect.sync(() => measureDisk(path)),
 });

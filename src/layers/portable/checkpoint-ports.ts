@@ -5,10 +5,10 @@ import type { Hasher } from "../../services/ports/hasher.ts";
 import { nodeProcesses } from "../node/processes.ts";
 import { objectStoreOnFiles } from "./object-store.ts";
 import { treeScannerOnFiles } from "./scanner.ts";
+import type { Environment } from "../../services/ports/environment.ts";
+import type { Subprocess } from "../../services/ports/subprocess.ts";
+import { openFilesOfSystem } from "./open-files.ts";
 
 /** The store and the scan through `Files` alone. Journals are written by processes like this one, wherever they lie. */
-export const checkpointPortsOnFiles: Layer.Layer<CheckpointPorts, never, Files | Hasher> = Layer.mergeAll(
-  objectStoreOnFiles,
-  treeScannerOnFiles,
-  nodeProcesses,
-);
+export const checkpointPortsOnFiles: Layer.Layer<CheckpointPorts, never, Environment | Files | Hasher | Subprocess> =
+  Layer.mergeAll(openFilesOfSystem, objectStoreOnFiles, treeScannerOnFiles, nodeProcesses);

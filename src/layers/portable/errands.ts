@@ -83,12 +83,13 @@ export function errandsOn(files: Port, hasher: Hasher["Service"]): ErrandRunner 
     read: (path, length) => (length === undefined ? files.read(path) : files.read(path, { start: 0, length })),
     saveFiles: Effect.fnUntraced(function* (unread) {
       const into = yield* beginJob;
-      const saveFile = Effect.fnUntraced(function* ({ path, known }: Unread): Effect.fn.Return<[string, Content]> {
-        const bytes = yield* contentOf(files, path);
-        if (typeof bytes === "string") return [path, bytes];
+      const saveFile = Effect.fnUntraced(function* (file: Unread): Effect.fn.Return<[string, Content]> {
+        const content = yield* contentOf(files, file);
+        if (typeof content === "string") return [file.path, content];
+        const { bytes, unsound } = content;
         const id = hasher.blobId(bytes);
-        if (id !== known) yield* save(into, id, bytes);
-        return [path, { id, size: bytes.length }];
+        if (id !== file.known && file.isHashOnly !== true) yield* save(into, id, bytes);
+        return [file.path, { id, size: bytes.length, unsound }];
       });
       return new Map(yield* Effect.forEach(unread, saveFile, AT_ONCE));
     }),

@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import * as Effect from "effect/Effect";
 import type { DirectoryEntry, FileError, FileInfo, Files } from "../../services/ports/files.ts";
+import type { Unread } from "../tree/disk.ts";
 
 export type Port = Files["Service"];
 
@@ -30,8 +31,21 @@ export function probe(files: Port, store: string): Effect.Effect<FileInfo | unde
   });
 }
 
-export function contentOf(files: Port, path: string): Effect.Effect<Uint8Array | "missing" | "unreadable"> {
-  return Effect.catch(files.read(path), ({ reason }) =>
-    Effect.succeed(reason === "NotFound" ? ("missing" as const) : ("unreadable" as const)),
-  );
-}
+/** A smaller file is read in one piece, so it is not worth another request to see whether it held still. */
+const ONE_PIECE_BYTES = 64 * 1024;
+const ATTEMPTS = 3;
+
+/** Reads a file again if it changed meanwhile. It is `unsound` if that kept happening. */
+export const contentOf = Effect.fnUntraced(
+  function* (files: Port, { path, stat }: Unread) {
+    let { size, modified } = stat;
+    for (let attempt = 1; ; attempt++) {
+      const bytes = yield* files.read(path);
+      const after = bytes.length <= ONE_PIECE_BYTES ? undefined : yield* files.lstat(path);
+      const isSound = after === undefined || (after.modifiedAt === modified && after.size === size);
+      if (isSound || attempt === ATTEMPTS) return { bytes, unsound: isSound ? undefined : (true as const) };
+      [size, modified] = [after.size, after.modifiedAt];
+    }
+  },
+  Effect.catch(({ reason }) => Effect.succeed(reason === "NotFound" ? ("missing" as const) : ("unreadable" as const))),
+);

@@ -2,13 +2,15 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type FileInfo, Files } from "../../services/ports/files.ts";
 import { Hasher } from "../../services/ports/hasher.ts";
-import { ObjectStore } from "../../services/ports/object-store.ts";
+import { ObjectStore, StoreError } from "../../services/ports/object-store.ts";
 import { JOB_SHARE } from "../node/store/disk-room.ts";
-import { inspect } from "../tree/disk.ts";
-import { contentOf, type Port, probe } from "./far-side.ts";
+import { fileEntry, inspect } from "../tree/disk.ts";
+import { AT_ONCE, contentOf, unlessMissing, type Port, probe } from "./far-side.ts";
 import { type Objects, objectsOf } from "./objects.ts";
 import { statIn, targetIn } from "./sighting.ts";
 import { sight } from "./stats.ts";
+import { parent } from "../../domain/paths/paths.ts";
+import { loosePath } from "../node/store/loose.ts";
 
 function makeObjectStore(files: Port, hasher: Hasher["Service"]): ObjectStore["Service"] {
   let objects: Objects | undefined;
@@ -27,11 +29,21 @@ function makeObjectStore(files: Port, hasher: Hasher["Service"]): ObjectStore["S
       if (store !== undefined) self ??= (yield* Effect.orElseSucceed(probe(files, store), () => undefined))?.owner;
       const [seen] = yield* sight(files, [path], self);
       const found = inspect({ stat: () => statIn(seen), readLink: () => targetIn(seen) }, path, maxBytes);
-      if (typeof found !== "function") return found;
-      const bytes = yield* contentOf(files, path);
-      if (typeof bytes === "string") return found(bytes);
-      return found({ id: store === undefined ? hasher.blobId(bytes) : yield* put(store, bytes), size: bytes.length });
+      if (found === undefined || "kind" in found) return found;
+      const content = yield* contentOf(files, found);
+      if (typeof content === "string") return fileEntry(found.stat, content);
+      const { bytes, unsound } = content;
+      const id = store === undefined ? hasher.blobId(bytes) : yield* put(store, bytes);
+      return fileEntry(found.stat, { id, size: bytes.length, unsound });
     }),
+    flush: (store, ids) => {
+      const paths = ids.map((id) => loosePath(store, id));
+      const all = paths.length === 0 ? [] : new Set([...paths, ...paths.map(parent), `${store}/objects`]);
+      return Effect.forEach(all, (path) => unlessMissing(files.flush?.(path) ?? Effect.void), AT_ONCE).pipe(
+        Effect.mapError(({ message }) => new StoreError({ message })),
+        Effect.asVoid,
+      );
+    },
     get: Effect.fnUntraced(function* (store, id) {
       const bytes = yield* Effect.orElseSucceed(objectsIn(store).get(id), () => undefined);
       // Renewed, so that no sweep takes it while this process is at work.

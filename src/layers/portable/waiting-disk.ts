@@ -1,7 +1,7 @@
 // The tree's synchronous disk and store, for a thread that waits while another runs its errands.
 import { child, parent } from "../../domain/paths/paths.ts";
 import { idOf, orNothing } from "../node/store/loose.ts";
-import { type Blobs, type Content, type Disk, RACY_MS } from "../tree/disk.ts";
+import { type Blobs, type Content, type Disk, RACY_MS, type Unread } from "../tree/disk.ts";
 import type { Errands } from "./errands.ts";
 import { type Sighting, statIn, targetIn } from "./sighting.ts";
 
@@ -15,6 +15,9 @@ export type Ask = <Name extends keyof Errands>(
 const MOST_SINGLE_STATS = 8;
 /** The tree allows for the clock that stamps files to lag. Ours is that very clock, so all before it is past. */
 const LEAD_MS = RACY_MS - 0.5;
+
+/** Without what else the tree keeps beside a file, which could not pass between threads. */
+const plain = ({ path, stat, known, isHashOnly }: Unread): Unread => ({ path, stat, known, isHashOnly });
 
 export interface WaitingDisk {
   readonly disk: Disk;
@@ -61,15 +64,11 @@ export function waitingDisk(ask: Ask): WaitingDisk {
   const blobs: Blobs = {
     saveAhead: (files) => {
       if (files.length === 0) return;
-      const contents = ask(
-        "saveFiles",
-        files.map(({ path, known }) => ({ path, known })),
-      );
-      for (const [path, content] of contents) saved.set(path, content);
+      for (const [path, content] of ask("saveFiles", files.map(plain))) saved.set(path, content);
     },
-    saveFile: (path, known) => {
-      const content = saved.get(path) ?? ask("saveFiles", [{ path, known }]).get(path);
-      saved.delete(path);
+    saveFile: (file) => {
+      const content = saved.get(file.path) ?? ask("saveFiles", [plain(file)]).get(file.path);
+      saved.delete(file.path);
       return content ?? "unreadable";
     },
     put: (bytes) => {

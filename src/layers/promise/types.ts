@@ -23,6 +23,9 @@ export interface UndoRequest {
   readonly yes?: boolean | undefined;
   /** Overwrite conflicts. */
   readonly force?: boolean | undefined;
+  readonly keep?: boolean | undefined;
+  readonly unsure?: boolean | ReadonlyArray<string> | undefined;
+  readonly git?: boolean | undefined;
   /** Restore every covered path, whoever changed it. */
   readonly all?: boolean | undefined;
   /** Keep the runs that came after the target. */

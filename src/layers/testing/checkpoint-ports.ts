@@ -7,16 +7,20 @@ import { Hasher } from "../../services/ports/hasher.ts";
 import { ObjectStore, StoreError } from "../../services/ports/object-store.ts";
 import { Processes } from "../../services/ports/processes.ts";
 import { ScanError, type Scanner, TreeScanner } from "../../services/ports/tree-scanner.ts";
-import { type Blobs, inspect } from "../tree/disk.ts";
+import { type Blobs, fileEntry, inspect } from "../tree/disk.ts";
 import { Tree } from "../tree/tree.ts";
 import type { MemoryDisk } from "./memory-disk.ts";
 import { memoryBlobs, treeDisk } from "./memory-store.ts";
+import type { Holder } from "../../domain/checkpoints/undo/held.ts";
+import { OpenFiles } from "../../services/ports/open-files.ts";
 
 export interface CheckpointFacts {
   /** The name of this process. Default: `test`. */
   readonly process?: string;
   /** The other processes that are alive. */
   readonly alive?: ReadonlySet<string>;
+  /** The files that processes have open. It is read at each question. */
+  readonly holders?: ReadonlyArray<Holder>;
 }
 
 /** The ports of checkpoints on a disk in memory. The walk is the real one; only the watcher is missing. */
@@ -47,12 +51,17 @@ export function testCheckpointPorts(
       capture: (store, path, maxBytes) =>
         saving(store, (blobs) => {
           const found = inspect(view, path, maxBytes);
-          return typeof found === "function" ? found(blobs.saveFile(path, undefined)) : found;
+          return found === undefined || "kind" in found ? found : fileEntry(found.stat, blobs.saveFile(found));
         }),
       put: (store, bytes) => saving(store, (blobs) => blobs.put(bytes)),
+      flush: (store, ids) =>
+        Effect.sync(() => ids.forEach((id) => disk.intercept?.("flush", `${store}/objects/${id}`))),
       get: (store, id) => Effect.sync(() => memoryBlobs(disk, hasher, now, store, true).get(id)),
     }).pipe(
       Context.add(TreeScanner, { open: (options) => Effect.sync(() => scannerOf(new Tree(options, view, openBlobs))) }),
+      Context.add(OpenFiles, {
+        holders: (paths) => Effect.sync(() => facts.holders?.filter(({ path }) => paths.includes(path)) ?? []),
+      }),
       Context.add(Processes, {
         self: Effect.succeed(self),
         isAlive: (process) => Effect.sync(() => process === self || (facts.alive?.has(process) ?? false)),

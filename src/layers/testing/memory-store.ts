@@ -85,10 +85,11 @@ export function memoryBlobs(
     return id;
   };
   return {
-    saveFile: (path, known) => {
+    saveFile: ({ path, known, isHashOnly = false }) => {
       if (refusal("read", path) !== undefined) return "unreadable";
       const node = disk.node(path);
-      return node?.kind === "file" ? { id: put(node.bytes, known), size: node.bytes.length } : "missing";
+      if (node?.kind !== "file") return "missing";
+      return { id: isHashOnly ? hasher.blobId(node.bytes) : put(node.bytes, known), size: node.bytes.length };
     },
     put,
     flush: () => {

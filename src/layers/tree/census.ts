@@ -7,13 +7,15 @@ export interface Census {
   /** Files with several names: a write through one raises no event for the others. */
   readonly linked: Set<string>;
   readonly repositories: Set<string>;
-  /** Large ignored files that we have seen change. */
-  readonly busy: Set<string>;
-  /** Ignored directories that somebody would miss. */
-  readonly ignored: Set<string>;
+  /** Live data of which we hold only an earlier copy. */
+  readonly stale: Set<string>;
+  /** The ignored directories that are over the budget. */
+  readonly leftOut: Set<string>;
+  /** What is left of the budget for ignored directories. A removal gives nothing back until all is judged afresh. */
+  room: { bytes: number; files: number };
   /** When the last scan began, by the disk's clock. */
   scannedAt: number;
-  /** Ignore rules have changed since everything was last judged afresh. */
+  /** Since everything was last judged afresh, ignore rules have changed or an ignored directory has outgrown the budget. */
   rulesDrifted: boolean;
 }
 
@@ -21,8 +23,9 @@ export const emptyCensus = (): Census => ({
   files: 0,
   linked: new Set(),
   repositories: new Set(),
-  busy: new Set(),
-  ignored: new Set(),
+  stale: new Set(),
+  leftOut: new Set(),
+  room: { bytes: 0, files: 0 },
   scannedAt: 0,
   rulesDrifted: true,
 });
@@ -34,15 +37,21 @@ function isCounted(node: Node | undefined): boolean {
   return entry.isFile && entry.reason === "unreadable";
 }
 
-function isIgnoredDirectory(node: Node | undefined): boolean {
-  return node?.entry.kind === "uncaptured" && node.entry.reason === "ignored" && !node.entry.isFile;
+function toggle(paths: Set<string>, path: string, isMember: boolean): void {
+  if (isMember) paths.add(path);
+  else if (paths.size > 0) paths.delete(path);
 }
 
 /** `node` has taken the place of `old`. */
 export function recount(census: Census, path: string, old: Node | undefined, node: Node | undefined): void {
+  const uncaptured = node?.entry.kind === "uncaptured" ? node.entry : undefined;
   census.files += Number(isCounted(node)) - Number(isCounted(old));
-  if (node === undefined) for (const paths of [census.linked, census.busy]) paths.delete(path);
-  if (isIgnoredDirectory(node)) census.ignored.add(path);
-  else if (isIgnoredDirectory(old)) census.ignored.delete(path);
-  if (path.endsWith("/.git")) census.repositories[node === undefined ? "delete" : "add"](parent(path));
+  if (node === undefined) census.linked.delete(path);
+  toggle(census.stale, path, uncaptured?.reason === "live");
+  toggle(
+    census.leftOut,
+    path,
+    (uncaptured?.reason === "ignored" && !uncaptured.isFile) || node?.folder?.leftOutAs === "ignored",
+  );
+  if (path.endsWith("/.git")) toggle(census.repositories, parent(path), node !== undefined);
 }

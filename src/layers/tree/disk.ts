@@ -2,6 +2,7 @@
 import { resolve } from "../../domain/paths/paths.ts";
 import type { Entry, FileEntry, Uncaptured } from "../../domain/checkpoints/entry.ts";
 import { isRebuildable, isSession, mayBeSession, SESSION_HEADER_BYTES } from "../../domain/checkpoints/not-ours.ts";
+import { mainFileOf } from "../../domain/checkpoints/database.ts";
 
 export interface Stat {
   readonly kind: "file" | "directory" | "link" | "other";
@@ -30,19 +31,28 @@ export interface Disk {
   datedDevice(store: string): number | undefined;
 }
 
-export type Content = { readonly id: string; readonly size: number } | "missing" | "unreadable";
+/** An `unsound` copy is of a file that changed during each attempt to read it. */
+export type Content =
+  | { readonly id: string; readonly size: number; readonly unsound?: true | undefined }
+  | "missing"
+  | "unreadable";
 
 /** The room that each object takes, by id. */
 export type Inventory = Pick<ReadonlyMap<string, number>, "get" | "has">;
 
 export interface Unread {
   readonly path: string;
+  /** As it was seen before the read. */
+  readonly stat: Pick<Stat, "size" | "modified">;
+  /** Content with this id is not written again. */
   readonly known?: string | undefined;
+  /** Only its id is wanted, and none of its bytes may reach the store. */
+  readonly isHashOnly?: boolean | undefined;
 }
 
 export interface Blobs {
-  /** Content with the id `known` is not written again. A fault of the store is kept for `flush`. */
-  saveFile(path: string, known: string | undefined): Content;
+  /** A fault of the store is kept for `flush`. */
+  saveFile(file: Unread): Content;
   /** `saveFile` is about to be asked for each of these, which a slow disk had better do all at once. */
   saveAhead?(files: ReadonlyArray<Unread>): void;
   put(bytes: Uint8Array): string;
@@ -81,9 +91,8 @@ export function listOrNothing(disk: Disk, directory: string): ReadonlyArray<stri
 }
 
 /** Whether a directory that we do not cover can be built or installed again. */
-export function isCache(disk: Disk, directory: string, isAmongSources: boolean): boolean {
-  const has = (path: string): boolean => statOrNothing(disk, resolve(directory, path)) !== undefined;
-  return isRebuildable(directory, { has, isAmongSources });
+export function isCache(disk: Disk, directory: string): boolean {
+  return isRebuildable(directory, (path) => statOrNothing(disk, resolve(directory, path)) !== undefined);
 }
 
 export function isSessionFile(disk: Disk, path: string, stat: Stat, root: string): boolean {
@@ -131,19 +140,45 @@ export function fileEntry(stat: Stat, content: Content): FileEntry | Uncaptured 
   if (content === "missing") return undefined;
   if (content === "unreadable") return uncaptured(stat, "unreadable");
   const inode = stat.links > 1 ? String(stat.inode) : undefined;
-  return { kind: "file", id: content.id, size: content.size, mode: stat.mode, inode, owner: stat.owner };
+  const { id, size, unsound } = content;
+  return { kind: "file", id, size, mode: stat.mode, inode, owner: stat.owner, ...(unsound && { unsound }) };
 }
 
-/** What is at one path. For a file it gives the step that is left: to turn its content into the entry. */
+/** A file whose content is yet to be read. */
+export interface Sighted extends Unread {
+  readonly stat: Stat;
+}
+
+/** The entry for what is at one path, or for a file the stat with which to read it. */
 export function inspect(
   disk: Pick<Disk, "stat" | "readLink">,
   path: string,
   maxBytes: number,
-): Entry | undefined | ((content: Content) => Entry | undefined) {
+): Entry | Sighted | undefined {
   try {
     const stat = disk.stat(path);
-    return stat && (entryWithoutContent(disk, path, stat, maxBytes) ?? ((content) => fileEntry(stat, content)));
+    return stat && (entryWithoutContent(disk, path, stat, maxBytes) ?? { path, stat });
   } catch {
     return UNREADABLE;
   }
+}
+
+/**
+ * Saves files, and gives their entries in order. The files of a database are one thing, so their copies are unsound if
+ * any of them changed before all were read.
+ */
+export function saveFiles(disk: Disk, blobs: Blobs, files: ReadonlyArray<Sighted>): Array<Entry | undefined> {
+  blobs.saveAhead?.(files);
+  const contents = files.map((file) => blobs.saveFile(file));
+  const databases = new Set(files.flatMap(({ path }) => (mainFileOf(path) === path ? [] : mainFileOf(path))));
+  const hasMoved = ({ path, stat }: Sighted): boolean => {
+    const now = statOrNothing(disk, path);
+    return now?.modified !== stat.modified || now.size !== stat.size;
+  };
+  const members = databases.size === 0 ? [] : files.filter(({ path }) => databases.has(mainFileOf(path)));
+  const torn = new Set(members.filter(hasMoved).map(({ path }) => mainFileOf(path)));
+  return files.map(({ path, stat }, index) => {
+    const entry = fileEntry(stat, contents[index] ?? "unreadable");
+    return entry?.kind === "file" && torn.has(mainFileOf(path)) ? { ...entry, unsound: true } : entry;
+  });
 }

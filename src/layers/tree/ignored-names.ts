@@ -1,4 +1,4 @@
-// The names in ignored directories. We hold no copy of what is there, but we must know when a program removes it.
+// The names in the ignored directories that are over the budget. We hold no copy of what is there, but we must know when a program removes it.
 import { child } from "../../domain/paths/paths.ts";
 import type { Difference } from "../../domain/checkpoints/entry.ts";
 import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
@@ -77,7 +77,7 @@ export class IgnoredNames {
       const isDirectory = stat?.kind === "directory";
       if (stat === undefined || (stat.kind !== "file" && !isDirectory) || coverage.excludes(path, isDirectory))
         continue;
-      if (isDirectory ? isCache(this.#disk, path, false) : isSessionFile(this.#disk, path, stat, this.#root)) continue;
+      if (isDirectory ? isCache(this.#disk, path) : isSessionFile(this.#disk, path, stat, this.#root)) continue;
       names.set(name, isDirectory && !isRepositoryData(path));
     }
     return { stamp, names, isWhole: true };

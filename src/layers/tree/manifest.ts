@@ -27,6 +27,8 @@ export interface Folder {
   readonly children: Map<string, Node>;
   /** The id of its listing, until something below it changes. */
   listing?: string | undefined;
+  /** It is entered only for the files that git tracks in it. This is why the others are not saved. */
+  leftOutAs?: "cache" | "ignored" | undefined;
   ignoreFile?: { readonly text: string; readonly rules: IgnoreRules } | undefined;
 }
 
@@ -128,12 +130,12 @@ export function markUnsaved(folder: Folder, has: (id: string) => boolean): boole
   return found;
 }
 
-const BY_RULE: ReadonlyArray<string> = ["ignored", "cache", "excluded", "repository"];
+const BY_RULE: ReadonlyArray<string> = ["ignored", "cache", "excluded", "repository", "live"];
 
 const isSession = (node: Node | undefined): boolean =>
   node?.entry.kind === "uncaptured" && node.entry.reason === "session";
 
-/** An ignore rule came or went, and the thing itself is as it was. */
+/** An ignore rule came or went, or live data was copied at last, and the thing itself is as it was. */
 function isMerelyRejudged(old: Node, now: Node): boolean {
   const isByRule = ({ entry }: Node): boolean => entry.kind === "uncaptured" && BY_RULE.includes(entry.reason);
   if (isByRule(old) === isByRule(now)) return false;
@@ -144,8 +146,8 @@ function isMerelyRejudged(old: Node, now: Node): boolean {
 export function differenceOf(path: string, old: Node | undefined, now: Node | undefined): Difference | undefined {
   if (same(old?.entry, now?.entry) || (old && now && isMerelyRejudged(old, now))) return undefined;
   if (isSession(old) || isSession(now)) return undefined;
-  const ignored = (old ?? now)?.ignored === true && (now ?? old)?.folder === undefined;
-  return { path, before: old?.entry, after: now?.entry, ignored };
+  const hasGrown = old !== undefined && now !== undefined && old.size < now.size;
+  return { path, before: old?.entry, after: now?.entry, ignored: (old ?? now)?.ignored, ...(hasGrown && { hasGrown }) };
 }
 
 /** Whether what is now below a path was provably absent, or else is now provably gone. */

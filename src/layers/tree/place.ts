@@ -13,10 +13,12 @@ export interface Place {
   readonly judging: "new" | "loosen" | "afresh";
   /** Whether a child that we did not know was provably absent. */
   readonly isKnown: boolean;
+  /** This scan has found that all of an ignored directory above fits the budget. */
+  readonly isMeasured?: boolean | undefined;
 }
 
 export function placeIn(outer: Place, directory: string, node: Node, folder: Folder): Place {
   const rules = folder.ignoreFile?.rules;
   const chain = rules === undefined ? outer.chain : { directory, rules, weaker: outer.chain };
-  return { folder, chain, ignored: node.ignored, judging: outer.judging, isKnown: outer.isKnown };
+  return { ...outer, folder, chain, ignored: node.ignored };
 }

@@ -5,18 +5,29 @@ import { type Change, type Difference, type Entry, same } from "../../domain/che
 import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
 import type { Endangered, Threat } from "../../domain/checkpoints/record/rescue.ts";
 import type { Rescued, RescueRequest } from "../../services/ports/tree-scanner.ts";
-import { type Blobs, entryWithoutContent, fileEntry, isRacy, type Stat, statOrNothing, uncaptured } from "./disk.ts";
-import { type Allowance, type Found, type Ground, measure, type Part, partsOf, reasonsAbove } from "./uncovered.ts";
+import { type Blobs, entryWithoutContent, isRacy, saveFiles, type Stat, statOrNothing, uncaptured } from "./disk.ts";
+import {
+  type Allowance,
+  type Found,
+  type Ground,
+  isAllMadeSince,
+  measure,
+  type Part,
+  partsOf,
+  reasonsAbove,
+} from "./uncovered.ts";
 
 /** What may well stay as it is gets this share of the budget, since it is copied before every such command. */
 const SMALL_SHARE = 0.1;
-const BY_URGENCY: ReadonlyArray<Threat> = ["destroyed", "swept", "appended", "sifted", "made", "named"];
+const BY_URGENCY: ReadonlyArray<Threat> = ["destroyed", "swept", "appended", "sifted", "touched", "made", "named"];
 
 interface Followed {
   readonly entry: Entry | undefined;
   /** Empty where it changed too lately to tell. */
   readonly stamp: string;
   readonly ignored: boolean;
+  /** The store does not hold the content that `entry` names. */
+  readonly isHashOnly?: boolean;
   /** Of what is not saved: whether only its going is news, or any change, or whether it is taken for changed. */
   readonly news?: "gone" | "changed" | "assumed";
 }
@@ -36,6 +47,13 @@ const overBudget = (stat: Stat): Entry => ({
 /** A sweep such as `git clean` takes what is ignored, and hardly ever a large tracked file. */
 const isDoomed = (threat: Threat, { reason }: Part): boolean =>
   threat === "destroyed" || (threat === "swept" && reason !== "large");
+
+/** Of a file that was only hashed, a change of mode can be taken back, and a change of content cannot. */
+function stateBefore({ entry, isHashOnly }: Followed, now: Followed): Entry | undefined {
+  if (isHashOnly !== true || entry?.kind !== "file" || (now.entry?.kind === "file" && now.entry.id === entry.id))
+    return entry;
+  return { kind: "uncaptured", reason: "outside", isFile: true, stamp: entry.id };
+}
 
 export class Rescuer {
   readonly #ground: Ground;
@@ -71,8 +89,9 @@ export class Rescuer {
     const spared: Array<string> = [];
     const pending = request.endangered.toSorted((a, b) => BY_URGENCY.indexOf(a.threat) - BY_URGENCY.indexOf(b.threat));
     const met = new Set<string>();
+    const runStart = this.#ground.disk.now() - request.runAgeMs;
 
-    const take = (part: Part, threat: Threat): void => {
+    const take = (part: Part, threat: Threat, survives: boolean): void => {
       const { path, reason } = part;
       const stat = met.has(path) ? undefined : statOrNothing(this.#ground.disk, path);
       if (stat === undefined || this.#isSpared(path) || (isRepositoryData(path) && threat !== "destroyed")) return;
@@ -83,8 +102,10 @@ export class Rescuer {
       const found = measure(this.#ground, path, isWanted ? allowance : allowanceOf(request, Infinity), isClosed);
       const [top] = found ?? [];
       if (top?.reason === "cache") spared.push(path);
-      if (isDoomed(threat, part) && top?.reason === undefined) (found === undefined ? unsaved : doomed).push(path);
-      if (found === undefined && isDoomed(threat, part)) {
+      const isMissed = isDoomed(threat, part) && (found !== undefined || !isAllMadeSince(this.#ground, path, runStart));
+      if (isMissed && !survives && top?.reason === undefined) (found === undefined ? unsaved : doomed).push(path);
+      if (found === undefined && isDoomed(threat, part) && !isMissed) spared.push(path);
+      else if (found === undefined && isMissed) {
         this.#follow(path, {
           entry: overBudget(stat),
           stamp: "",
@@ -95,25 +116,25 @@ export class Rescuer {
         this.#follow(path, { entry: uncaptured(stat, reason), stamp: "", ignored, news: "gone" });
       } else {
         const unmet = found.filter((one) => !met.has(one.path));
-        blobs.saveAhead?.(unmet.filter((one) => one.reason === undefined && one.stat.kind === "file"));
-        for (const item of unmet) {
-          const followed = this.#capture(item, ignored, blobs);
-          this.#follow(item.path, followed);
-          saved.push({ path: item.path, before: followed.entry });
+        const isHashOnly = threat === "touched";
+        for (const [below, followed] of this.#capture(unmet, { ignored, isHashOnly }, blobs)) {
+          this.#follow(below, followed);
+          if (!isHashOnly) saved.push({ path: below, before: followed.entry });
         }
-        if (stat.kind === "file") pending.push(...this.#companionsOf(path, threat));
+        if (stat.kind === "file" && !isHashOnly) pending.push(...this.#companionsOf(path, threat));
       }
       for (const item of isWanted ? (found ?? [{ path }]) : []) met.add(item.path);
     };
 
     const reasonAbove = reasonsAbove(this.#ground);
-    for (const { path, threat } of pending) {
+    for (const { path, threat, movedTo } of pending) {
       const reason = this.#isSpared(path) ? "cache" : reasonAbove(path);
       if (reason === "cache") spared.push(path);
       if (reason !== undefined) continue;
       if (!this.#targets.has(path)) this.#targets.set(path, threat);
       const parts = threat === "named" || threat === "made" ? this.#ownPart(path) : partsOf(this.#ground, path);
-      for (const part of parts) take(part, threat);
+      const survives = movedTo !== undefined && !this.#isSpared(movedTo) && reasonAbove(movedTo) === undefined;
+      for (const part of parts) take(part, threat, survives);
     }
     const { written, fault } = blobs.flush();
     return { saved, unsaved: fault === undefined ? unsaved : [...unsaved, ...doomed], spared, written, fault };
@@ -132,7 +153,7 @@ export class Rescuer {
       const old = before.get(path);
       if (old === undefined && seen?.before?.kind === "uncaptured" && seen.before.reason !== "live") continue;
       if (old?.news === "gone" && seen !== undefined) continue;
-      const was = old === undefined ? seen?.before : old.entry;
+      const was = old === undefined ? seen?.before : stateBefore(old, now);
       const after =
         seen?.after !== undefined && now.entry?.kind === "uncaptured" && now.news === undefined
           ? seen.after
@@ -157,7 +178,7 @@ export class Rescuer {
     const isCutOff = above !== undefined && above.entry?.kind !== "directory" && above.news === undefined;
     const stat = isCutOff ? undefined : statOrNothing(this.#ground.disk, path);
     if (old === undefined || (stat !== undefined && old.stamp !== "" && old.stamp === this.#stampOf(stat))) return;
-    const { entry, ignored, news } = old;
+    const { entry, ignored, news, isHashOnly = false } = old;
     if (stat === undefined) this.#followed.set(path, { entry: undefined, stamp: "", ignored });
     else if (news === "assumed") {
       this.#followed.set(path, { ...old, entry: { ...uncaptured(stat, "budget"), stamp: "swept" }, news: "gone" });
@@ -172,7 +193,8 @@ export class Rescuer {
           : fits
             ? undefined
             : "large";
-      this.#followed.set(path, this.#capture({ path, stat, reason }, ignored, blobs));
+      for (const [, now] of this.#capture([{ path, stat, reason }], { ignored, isHashOnly }, blobs))
+        this.#followed.set(path, now);
     }
   }
 
@@ -199,25 +221,36 @@ export class Rescuer {
         const stat = statOrNothing(this.#ground.disk, path);
         const found =
           stat && (measure(this.#ground, path, allowance, isClosed) ?? [{ path, stat, reason: "budget" } as const]);
-        for (const item of found?.filter((one) => !this.#followed.has(one.path)) ?? []) {
+        const arrivals = (found ?? []).flatMap((item): Array<Found> => {
           const { kind, size } = item.stat;
           // Over the cap, only what may be a saved file in a new place is worth a copy.
           const isLarge = kind === "file" && size > this.#maxFileBytes && !savedSizes.has(size);
           const left = item.reason ?? (isRepositoryData(item.path) ? "repository" : isLarge ? "large" : undefined);
-          const followed = this.#capture({ ...item, reason: left }, reason !== "large", blobs);
-          if (left !== "session") this.#followed.set(item.path, followed);
-        }
+          return left === "session" || this.#followed.has(item.path) ? [] : [{ ...item, reason: left }];
+        });
+        for (const [below, followed] of this.#capture(arrivals, { ignored: reason !== "large" }, blobs))
+          this.#followed.set(below, followed);
       }
     }
   }
 
-  #capture({ path, stat, reason }: Found, ignored: boolean, blobs: Blobs): Followed {
-    const entry =
-      reason === undefined
-        ? (entryWithoutContent(this.#ground.disk, path, stat, Infinity) ??
-          fileEntry(stat, blobs.saveFile(path, undefined)))
-        : uncaptured(stat, reason);
-    return { entry, stamp: this.#stampOf(stat), ignored };
+  #capture(
+    found: ReadonlyArray<Found>,
+    traits: Pick<Followed, "ignored" | "isHashOnly">,
+    blobs: Blobs,
+  ): Array<readonly [string, Followed]> {
+    const { disk } = this.#ground;
+    const files = found.filter(({ stat, reason }) => reason === undefined && stat.kind === "file");
+    const unread = files.map(({ path, stat }) => ({ path, stat, isHashOnly: traits.isHashOnly }));
+    const contents = new Map(saveFiles(disk, blobs, unread).map((entry, index) => [files[index], entry]));
+    return found.map((item) => {
+      const { path, stat, reason } = item;
+      const entry =
+        reason === undefined
+          ? (contents.get(item) ?? entryWithoutContent(disk, path, stat, Infinity))
+          : uncaptured(stat, reason);
+      return [path, { entry, stamp: this.#stampOf(stat), ...traits }];
+    });
   }
 
   /** The part that is the path itself, if it is one. */

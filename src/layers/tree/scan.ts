@@ -1,16 +1,17 @@
 // One pass that brings the manifest up to date. It stats first and reads afterwards, so a project that turns out to be
 // too large has cost no writes.
 import { child } from "../../domain/paths/paths.ts";
-import { type Difference, type Entry, type FileEntry, LIVE_BYTES } from "../../domain/checkpoints/entry.ts";
+import { type Difference, type Entry, LIVE_BYTES, type Uncaptured } from "../../domain/checkpoints/entry.ts";
 import { compileIgnoreRules } from "../../domain/paths/ignore-rules.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
 import { type Census, recount } from "./census.ts";
-import type { Coverage, Verdict } from "./coverage.ts";
+import type { Coverage } from "./coverage.ts";
 import {
   type Blobs,
   type Disk,
   entryWithoutContent,
-  fileEntry,
+  saveFiles,
+  type Sighted,
   isCache,
   isRacy,
   isSessionFile,
@@ -29,10 +30,12 @@ import {
   UNSAVED,
 } from "./manifest.ts";
 import { type Place, placeIn } from "./place.ts";
+import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
+import { BudgetRound } from "./budget.ts";
 
 export const IGNORE_FILE = ".gitignore";
-/** Live data that has rested this long is copied anew. */
-const RESTED_MS = 10 * 60 * 1000;
+/** An ignore file with which a directory ignores all of itself, as `.pytest_cache` does. */
+const IGNORES_ALL = /^(?:(?:#.*)?\r?\n)*\*\s*$/;
 
 export interface Watches {
   add(directory: string): void;
@@ -48,6 +51,13 @@ export interface Surroundings {
   readonly census: Census;
   /** On this device, a directory whose times are unchanged is not listed again. */
   readonly datedDevice: number | undefined;
+  readonly uncopied: ReadonlySet<string>;
+}
+
+/** Why a path is not saved, if it is not, and whether git ignores it. */
+interface Verdict {
+  readonly reason: Uncaptured["reason"] | undefined;
+  readonly ignored: boolean;
 }
 
 export class TooManyFiles extends Error {}
@@ -56,20 +66,24 @@ export class Scan {
   /** It met a file that has newly gained a name, so another name may have changed unseen. */
   metNewLink = false;
   readonly #around: Surroundings;
-  readonly #startedAt: number;
+  readonly startedAt: number;
   /** What is known already may be counted twice for a while, as when a directory moves. */
   readonly #mostFiles: number;
-  readonly #unread: Array<{ path: string; name: string; folder: Folder; stat: Stat; known: string | undefined }> = [];
+  readonly #unread: Array<Sighted & { name: string; folder: Folder }> = [];
+  readonly #budget: BudgetRound;
+  readonly #changedAt = new Map<string, number>();
   readonly #replaced: Array<{ path: string; old: Node | undefined; now: () => Node | undefined }> = [];
 
   constructor(around: Surroundings) {
     this.#around = around;
-    this.#startedAt = around.disk.now();
-    this.#mostFiles = around.census.files + around.options.maxFiles;
+    this.startedAt = around.disk.now();
+    this.#mostFiles = around.census.files + around.options.maxFiles + around.options.ignoredBudget.files;
+    this.#budget = new BudgetRound({ ...around, root: around.options.root }, around.census);
   }
 
   /** Updates one child of a directory, and all that lies below it. */
-  visit(place: Place, path: string, name: string): void {
+  visit(given: Place, path: string, name: string): void {
+    const place = this.#budget.placeOf(path) ?? given;
     const { children } = place.folder;
     const old = children.get(name);
     const node = this.#around.coverage.skips(path, name) ? undefined : this.#examine(place, path, name, old);
@@ -83,26 +97,32 @@ export class Scan {
     if (place.isKnown) this.#replaced.push({ path, old, now: () => node && children.get(name) });
   }
 
+  /** Shares out the budget among the ignored directories that it has met. It gives those, to be visited again. */
+  admit(): ReadonlyArray<string> {
+    return this.#budget.decide();
+  }
+
   /** Reads the files that may have changed. */
   finish(): Array<Difference> {
-    const { blobs, census, options } = this.#around;
-    if (census.files > options.maxFiles) throw new TooManyFiles();
-    blobs.saveAhead?.(this.#unread);
-    for (const { path, name, folder, stat, known } of this.#unread) {
-      const node = folder.children.get(name);
-      const entry = node && fileEntry(stat, blobs.saveFile(path, known));
-      if (node !== undefined && entry?.kind === "uncaptured") node.changed = RACY;
-      if (node !== undefined && entry !== undefined) node.entry = entry;
-      else if (folder.children.delete(name)) census.files--;
+    const { blobs, census, disk, options } = this.#around;
+    const inIgnoredDirectories = options.ignoredBudget.files - census.room.files;
+    if (census.files - inIgnoredDirectories > options.maxFiles) throw new TooManyFiles();
+    const entries = saveFiles(disk, blobs, this.#unread);
+    for (const [index, { path, name, folder }] of this.#unread.entries()) {
+      const [node, entry] = [folder.children.get(name), entries[index]];
+      if (node === undefined) continue;
+      if (entry?.kind !== "file" || entry.unsound) node.changed = RACY;
+      if (entry !== undefined) node.entry = entry;
+      else if (folder.children.delete(name)) this.#count(path, node, undefined);
     }
     // A name that was visited twice is compared from its first state.
     const first = new Map(this.#replaced.toReversed().map((replaced) => [replaced.path, replaced.old]));
     const last = new Map(this.#replaced.map(({ path, now }) => [path, now]));
     const old = this.#withOldContent(first);
-    census.scannedAt = this.#startedAt;
     return [...last].flatMap(([path, now]) => {
       const difference = differenceOf(path, first.get(path), now());
-      return difference === undefined ? [] : old.has(path) ? { ...difference, isOld: true } : difference;
+      if (difference === undefined) return [];
+      return { ...difference, changedAt: this.#changedAt.get(path), ...(old.has(path) && { isOld: true }) };
     });
   }
 
@@ -118,7 +138,7 @@ export class Scan {
   }
 
   #examine(place: Place, path: string, name: string, old: Node | undefined): Node | undefined {
-    const { disk, census, options } = this.#around;
+    const { disk, census, coverage, options, uncopied } = this.#around;
     let stat: Stat | undefined;
     try {
       stat = disk.stat(path);
@@ -140,52 +160,76 @@ export class Scan {
       this.metNewLink = true;
     }
     const isSame = old !== undefined && isUnchanged(old, stat);
-    if (isSame && old.folder === undefined && place.judging === "new" && !census.busy.has(path)) return old;
+    if (isSame && old.folder === undefined && place.judging === "new" && !census.stale.has(path)) return old;
+    // A port that has no change time gives a negative stand-in.
+    if (place.isKnown && !isSame) this.#changedAt.set(path, stat.changed > 0 ? stat.changed : stat.modified);
 
-    const { reason, ignored } = this.#judge(place, path, stat, old);
-    if (reason !== undefined) {
-      const isRebuildable = reason === "ignored" && stat.kind === "directory" && isCache(disk, path, !place.ignored);
-      return this.#settled(old, this.#node(uncaptured(stat, isRebuildable ? "cache" : reason), ignored, stat));
-    }
+    const verdict = this.#judge(place, path, stat, old);
+    if (verdict === "waits") return old;
+    const { reason, ignored } = verdict;
+    const leftOutAs = reason === "cache" || reason === "ignored" ? reason : undefined;
+    if (reason !== undefined && !(leftOutAs !== undefined && coverage.isTracked(path)))
+      return this.#settled(old, this.#node(uncaptured(stat, reason), ignored, stat));
     if (isSessionFile(disk, path, stat, options.root))
       return this.#settled(old, this.#node({ ...uncaptured(stat, "session"), stamp: "session" }, ignored, stat));
     const entry = entryWithoutContent(disk, path, stat, options.maxFileBytes);
     if (stat.links === 1) census.linked.delete(path);
-    if (entry?.kind === "directory") return this.#enter(place, path, old, this.#node(entry, ignored, stat), stat);
+    if (entry?.kind === "directory")
+      return this.#enter(place, path, old, this.#node(entry, ignored, stat), stat, leftOutAs);
     if (entry !== undefined) return this.#settled(old, this.#node(entry, ignored, stat));
     if (isSame && old.entry.kind === "file") return old.ignored === ignored ? old : { ...old, ignored };
-    const copy = ignored ? this.#copyThatMustDo(path, old, stat) : undefined;
-    if (copy !== undefined) return this.#settled(old, this.#node({ ...uncaptured(stat, "live"), copy }, ignored, stat));
+
+    const copy = old?.entry.kind === "uncaptured" ? old.entry.copy : old?.entry;
+    const isAsCopied = old?.entry.kind === "file" && old.size === stat.size && old.modified === stat.modified;
+    if (copy?.kind === "file" && stat.size > LIVE_BYTES && uncopied.has(path) && !isAsCopied)
+      return this.#settled(old, this.#node({ ...uncaptured(stat, "live"), copy }, ignored, stat));
+    if (place.ignored && old !== undefined && stat.size > old.size) this.#budget.grow(stat.size - old.size);
     const known = old?.entry.kind === "file" && old.changed !== UNSAVED ? old.entry.id : undefined;
     // Keeping the original would teach V8 that stats live long, and it would put those of every later walk in its old heap.
     this.#unread.push({ path, name, folder: place.folder, stat: { ...stat }, known });
     return this.#node(uncaptured(stat, "unreadable"), ignored, stat);
   }
 
-  /** The earlier copy of a large ignored file that keeps changing. Its first change is still copied. */
-  #copyThatMustDo(path: string, old: Node | undefined, stat: Stat): FileEntry | undefined {
-    if (old === undefined || stat.size <= LIVE_BYTES) return undefined;
-    const { busy } = this.#around.census;
-    const hasChanged = old.size !== stat.size || old.modified !== stat.modified;
-    const isStale = old.entry.kind === "uncaptured" && old.entry.copy !== undefined;
-    const keepsChanging = (isStale || (hasChanged && busy.has(path))) && stat.modified > this.#startedAt - RESTED_MS;
-    if (hasChanged || isStale) busy.add(path);
-    if (!keepsChanging) return undefined;
-    return old.entry.kind === "uncaptured" ? old.entry.copy : old.entry.kind === "file" ? old.entry : undefined;
-  }
-
-  #judge({ chain, ignored, judging }: Place, path: string, stat: Stat, old: Node | undefined): Verdict {
+  /** An ignored directory that is new to us `waits` until all of them have been met. */
+  #judge(place: Place, path: string, stat: Stat, old: Node | undefined): Verdict | "waits" {
+    const { coverage, disk, census, options } = this.#around;
     const isDirectory = stat.kind === "directory";
+    const isAfresh = place.judging === "afresh";
     const wasCovered = isDirectory
       ? old?.folder !== undefined
-      : old?.entry.kind === "file" || old?.entry.kind === "link";
-    const isKept = old !== undefined && wasCovered && judging !== "afresh";
-    if (isKept && (judging === "new" || !old.ignored)) return { reason: undefined, ignored: old.ignored };
-    const verdict = this.#around.coverage.judge(path, isDirectory, chain, ignored);
-    return isKept && verdict.reason !== undefined ? { reason: undefined, ignored: old.ignored } : verdict;
+      : old?.entry.kind === "file" || old?.entry.kind === "link" || census.stale.has(path);
+    const kept = wasCovered && !isAfresh ? old : undefined;
+    if (kept !== undefined && (place.judging === "new" || !kept.ignored))
+      return { reason: kept.folder?.leftOutAs, ignored: kept.ignored };
+    if (path === options.root) return { reason: undefined, ignored: false };
+    if (isRepositoryData(path)) return { reason: "repository", ignored: false };
+    if (coverage.excludes(path, isDirectory)) return { reason: "excluded", ignored: false };
+    const ignored =
+      coverage.isIgnored(path, isDirectory, place.chain, place.ignored) ||
+      (isDirectory && IGNORES_ALL.test(this.#ignoreText(child(path, IGNORE_FILE)) ?? ""));
+    if (!ignored) return { reason: undefined, ignored };
+    if (kept !== undefined) return { reason: kept.folder?.leftOutAs, ignored };
+    if (isDirectory && isCache(disk, path)) return { reason: "cache", ignored };
+    if (place.folder.leftOutAs !== undefined) return { reason: place.folder.leftOutAs, ignored };
+    if (place.ignored && place.isMeasured === true) return { reason: undefined, ignored };
+
+    if (!isDirectory) {
+      const fits = !place.ignored || stat.size > options.maxFileBytes || this.#budget.takeFile(stat.size);
+      return { reason: fits ? undefined : "ignored", ignored };
+    }
+    if (!isAfresh && census.leftOut.has(path) && old?.inode === stat.inode) return { reason: "ignored", ignored };
+    const fits = this.#budget.fits(path, place);
+    return fits === undefined ? "waits" : { reason: fits ? undefined : "ignored", ignored };
   }
 
-  #enter(place: Place, path: string, old: Node | undefined, node: Node, stat: Stat): Node | undefined {
+  #enter(
+    place: Place,
+    path: string,
+    old: Node | undefined,
+    node: Node,
+    stat: Stat,
+    leftOutAs: Folder["leftOutAs"],
+  ): Node | undefined {
     const { disk, watches, census, datedDevice } = this.#around;
     // The watch comes before the listing, so that nothing falls between the two.
     if (old?.folder === undefined || old.changed !== stat.changed || old.inode !== stat.inode) watches?.add(path);
@@ -203,8 +247,11 @@ export class Scan {
       folder.ignoreFile = text === undefined ? undefined : { text, rules: compileIgnoreRules(text) };
       if (judging !== "afresh") [judging, census.rulesDrifted] = ["loosen", true];
     }
-    node.folder = folder;
-    const inner = { ...placeIn(place, path, node, folder), judging, isKnown: place.isKnown && hidesNothing(old) };
+    const isAsBefore = old?.folder === folder && folder.leftOutAs === leftOutAs;
+    [node.folder, folder.leftOutAs] = [folder, leftOutAs];
+    const isMeasured = (place.ignored && place.isMeasured === true) || this.#budget.isAdmitted(path);
+    const isKnown = place.isKnown && hidesNothing(old);
+    const inner = { ...placeIn(place, path, node, folder), judging, isKnown, isMeasured };
     const prefix = child(path, "");
     let known = 0;
     for (const name of names) {
@@ -212,7 +259,7 @@ export class Scan {
       if (folder.children.has(name)) known++;
     }
     if (known < folder.children.size) this.#dropUnlisted(inner, prefix, new Set(names));
-    const isAlike = old?.folder === folder && old.ignored === node.ignored && isSameDirectory(old.entry, node.entry);
+    const isAlike = isAsBefore && old.ignored === node.ignored && isSameDirectory(old.entry, node.entry);
     return isAlike ? Object.assign(old, node) : node;
   }
 
@@ -259,7 +306,7 @@ export class Scan {
   }
 
   #node(entry: Entry, ignored: boolean, { size, modified, changed, inode, mode }: Stat): Node {
-    const trusted = isRacy(changed, this.#startedAt) ? RACY : changed;
+    const trusted = isRacy(changed, this.startedAt) ? RACY : changed;
     return { entry, ignored, size, modified, changed: trusted, inode, mode, folder: undefined };
   }
 }

@@ -1,10 +1,11 @@
 // The manifest of one project, on any disk.
 import { isWithin, relative } from "../../domain/paths/paths.ts";
 import { withDatabases } from "../../domain/checkpoints/database.ts";
-import type { Difference, Entry } from "../../domain/checkpoints/entry.ts";
+import type { Difference } from "../../domain/checkpoints/entry.ts";
 import type { Retained } from "../../domain/checkpoints/store/retention.ts";
 import type {
   Look,
+  LookRequest,
   OuterRules,
   Rescued,
   RescueRequest,
@@ -22,8 +23,8 @@ import { Rescuer } from "./rescuer.ts";
 import { Scan, TooManyFiles, type Watches } from "./scan.ts";
 import { suspectsBelow } from "./suspects.ts";
 
-const entryOf = (found: ReturnType<typeof Manifest.find>): Entry | undefined =>
-  typeof found === "string" ? undefined : found.entry;
+const nodeOf = (found: ReturnType<typeof Manifest.find>): Manifest.Node | undefined =>
+  typeof found === "string" ? undefined : found;
 
 export class Tree implements TreeOperations {
   readonly #options: TreeOptions;
@@ -79,7 +80,7 @@ export class Tree implements TreeOperations {
   }
 
   /** `hints` are the only paths that can have changed. Without them it walks. */
-  look(afresh: boolean, keepsRescued: boolean = false, hints?: Iterable<string>): Look {
+  look({ afresh = false, keepsRescued = false, only, uncopied }: LookRequest, hints?: Iterable<string>): Look {
     if (!keepsRescued) this.#rescuer.release();
     // What the store has lost must be saved again before a call can destroy the original.
     const isLost = this.#lastSnapshot !== undefined && this.#blobs.get(this.#lastSnapshot) === undefined;
@@ -99,22 +100,25 @@ export class Tree implements TreeOperations {
     };
     const [options, disk, blobs, coverage] = [this.#options, this.#disk, this.#blobs, this.#coverage];
     const datedDevice = afresh ? undefined : this.#datedDevice;
-    const scan = new Scan({ options, disk, blobs, census, coverage, datedDevice, watches: this.#watches });
+    if (isAfresh) census.room = { ...options.ignoredBudget };
+    const around = { options, disk, blobs, census, coverage, datedDevice, watches: this.#watches };
+    const scan = new Scan({ ...around, uncopied: new Set(uncopied) });
     try {
-      const canFollow = hints !== undefined && judging === "new" && !this.#mustWalk && this.#isRootInPlace();
-      if (canFollow) {
-        const named = [...hints, ...census.linked, ...census.busy].filter((path) => this.#inside(path) !== undefined);
-        follow(scan, top, options.root, named);
-      }
+      const named = only ?? (hints && [...hints, ...census.stale]);
+      const canFollow = named !== undefined && judging === "new" && !this.#mustWalk && this.#isRootInPlace();
+      const isInside = (path: string): boolean => this.#inside(path) !== undefined;
+      if (canFollow) follow(scan, top, options.root, [...named, ...census.linked].filter(isInside));
       if (!canFollow || scan.metNewLink) scan.visit(top, options.root, ROOT);
+      for (let decided; (decided = scan.admit()).length > 0;) follow(scan, top, options.root, decided);
       const scanned = scan.finish();
+      if (only === undefined) census.scannedAt = scan.startedAt;
       if (isAfresh) census.rulesDrifted = false;
       [this.#hasLooked, this.#mustWalk, this.#hasNewRules] = [true, false, false];
       const vanished = this.#ignoredNames.vanished().filter(({ path }) => this.#find(path) === "unknown");
-      if (afresh) this.#ignoredNames.note(census.ignored, coverage);
+      if (afresh) this.#ignoredNames.note(census.leftOut, coverage);
       const differences = this.#withRescued([...this.#withoutKnownContent(scanned), ...vanished]);
       const { written, fault } = blobs.flush();
-      const repositories = [...census.repositories];
+      const repositories = [...census.repositories].filter((top) => nodeOf(this.#find(top))?.ignored !== true);
       return { differences: top.isKnown ? differences : [], isTooLarge: false, repositories, written, fault };
     } catch (error) {
       for (const [path, node] of this.#nodes()) if (node.folder !== undefined) this.#watches?.remove(path);
@@ -135,7 +139,7 @@ export class Tree implements TreeOperations {
 
   #withRescued(differences: ReadonlyArray<Difference>): ReadonlyArray<Difference> {
     const merged = this.#rescuer.revisit(differences, this.#blobs);
-    return withDatabases(merged, (path) => this.#rescuer.entryAt(path) ?? entryOf(this.#find(path)));
+    return withDatabases(merged, (path) => this.#rescuer.entryAt(path) ?? nodeOf(this.#find(path))?.entry);
   }
 
   /** A copy of a file that was here before is not the only one, however old it looks. */
@@ -163,6 +167,10 @@ export class Tree implements TreeOperations {
     return suspectsBelow(ground, this.#options.root, this.#root());
   }
 
+  leftOut(): ReadonlyArray<string> {
+    return [...this.#census.leftOut].sort();
+  }
+
   covers(path: string): boolean {
     const found = this.#find(path);
     return found === "absent" || (found !== "unknown" && Manifest.hidesNothing(found) && found.entry.kind !== "link");
@@ -177,11 +185,13 @@ export class Tree implements TreeOperations {
     throw new Error(fault);
   }
 
-  compare(snapshot: string, paths: ReadonlyArray<string>): ReadonlyArray<Difference> | undefined {
+  compare(snapshot: string, paths: ReadonlyArray<string>, until?: string): ReadonlyArray<Difference> | undefined {
     const then = Manifest.loadFolder(this.#blobs, snapshot);
-    if (then.listing === undefined || !this.#hasLooked) return undefined;
+    const later = until === undefined ? this.#top : Manifest.loadFolder(this.#blobs, until);
+    const isReadable = until === undefined ? this.#hasLooked : later.listing !== undefined;
+    if (then.listing === undefined || !isReadable) return undefined;
     const differences: Array<Difference> = [];
-    Manifest.compareNodes(this.#options.root, then.children.get(ROOT), this.#root(), differences);
+    Manifest.compareNodes(this.#options.root, then.children.get(ROOT), later.children.get(ROOT), differences);
     const differing = new Set(differences.map(({ path }) => path));
     for (const path of paths) {
       const inside = differing.has(path) ? undefined : this.#inside(path);
@@ -190,7 +200,9 @@ export class Tree implements TreeOperations {
       const node = found === "absent" ? undefined : found;
       differences.push({ path, before: node?.entry, after: node?.entry, ignored: node?.ignored });
     }
-    return withDatabases(differences, (path) => entryOf(this.#find(path)));
+    const entryAt = (path: string): Manifest.Node["entry"] | undefined =>
+      nodeOf(Manifest.find(later.children.get(ROOT), this.#inside(path) ?? ".."))?.entry;
+    return withDatabases(differences, entryAt);
   }
 
   weigh(retainedSets: ReadonlyArray<Retained>): ReadonlyArray<number> {

@@ -1,15 +1,18 @@
 // What lies at a path that the manifest does not hold, found within an allowance and without reading any file.
-import { child, isWithin, parent } from "../../domain/paths/paths.ts";
+import { child, isWithin } from "../../domain/paths/paths.ts";
 import type { Uncaptured } from "../../domain/checkpoints/entry.ts";
-import { ownAncestors, repositoryDataAt } from "../../domain/checkpoints/not-ours.ts";
+import { isGitSetting, ownAncestors, repositoryDataAt } from "../../domain/checkpoints/not-ours.ts";
 import type { Coverage } from "./coverage.ts";
 import { type Disk, isCache, isSessionFile, listOrNothing, type Stat, statOrNothing } from "./disk.ts";
 import { descend, type Node } from "./manifest.ts";
 
-export interface Ground {
+export interface Reach {
   readonly root: string;
   readonly disk: Disk;
   readonly coverage: Coverage;
+}
+
+export interface Ground extends Reach {
   /** What the last look found at a path. */
   readonly find: (path: string) => Node | "absent" | "unknown";
 }
@@ -36,17 +39,14 @@ export interface Allowance {
   directories: number;
 }
 
-function reasonToLeave({ disk, coverage, root, find }: Ground, path: string, stat: Stat): Found["reason"] {
+function reasonToLeave({ disk, coverage, root }: Reach, path: string, stat: Stat): Found["reason"] {
   const isDirectory = stat.kind === "directory";
   if (stat.kind === "other") return "special";
   // Inside a repository's own data, a name such as `refs/heads/build` says nothing.
   if (repositoryDataAt(path) !== undefined || isWithin(path, root)) return undefined;
   if (coverage.excludes(path, isDirectory)) return "excluded";
   if (!isDirectory) return isSessionFile(disk, path, stat, root) ? "session" : undefined;
-  const above = find(parent(path));
-  const isAmongSources =
-    parent(path) === root || (typeof above !== "string" && above.folder !== undefined && !above.ignored);
-  return isCache(disk, path, isAmongSources) ? "cache" : undefined;
+  return isCache(disk, path) ? "cache" : undefined;
 }
 
 /** Tells why nothing at a path is saved, going by the directories that it lies in. It asks about each only once. */
@@ -62,7 +62,7 @@ export function reasonsAbove(ground: Ground): (path: string) => Found["reason"] 
     return known.get(directory);
   };
   return (path) =>
-    (repositoryDataAt(path) ?? path) === path
+    (repositoryDataAt(path) ?? path) === path || isGitSetting(path)
       ? ownAncestors(path, ground.root).reduce<Found["reason"]>((found, above) => found ?? reasonFor(above), undefined)
       : "repository";
 }
@@ -85,7 +85,7 @@ export function* partsOf(ground: Ground, path: string): Generator<Part> {
  * `isClosed` keeps it out of a directory.
  */
 export function measure(
-  ground: Ground,
+  ground: Reach,
   top: string,
   allowance: Allowance,
   isClosed: (path: string) => boolean,
@@ -110,4 +110,17 @@ export function measure(
   }
   allowance.bytes -= bytes;
   return found;
+}
+
+/** Whether all that lies at a path was made after `time`. A file that was moved there keeps its older birth. */
+export function isAllMadeSince(reach: Reach, top: string, time: number): boolean {
+  const pending = [top];
+  for (let path; (path = pending.pop()) !== undefined;) {
+    const stat = statOrNothing(reach.disk, path);
+    if (stat === undefined || reasonToLeave(reach, path, stat) !== undefined) continue;
+    const names = stat.kind === "directory" ? listOrNothing(reach.disk, path) : [];
+    if (stat.born < time || names === undefined) return false;
+    for (const name of names) pending.push(child(path, name));
+  }
+  return true;
 }

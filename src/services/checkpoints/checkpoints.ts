@@ -6,6 +6,7 @@ import type { Conversation } from "../../domain/checkpoints/conversation.ts";
 import type { Move } from "../../domain/checkpoints/undo/moves.ts";
 import type { Asked } from "../../domain/checkpoints/undo/select.ts";
 import type { Call } from "../../domain/call/tool-call.ts";
+import type { ShellScript } from "../../domain/shell/script.ts";
 import type { ChangedFile } from "../project/changed-file.ts";
 import type { Fault } from "../ports/fault.ts";
 import type { Environment } from "../ports/environment.ts";
@@ -13,6 +14,7 @@ import type { Files } from "../ports/files.ts";
 import type { Git } from "../ports/git.ts";
 import type { Hasher } from "../ports/hasher.ts";
 import type { ObjectStore } from "../ports/object-store.ts";
+import type { OpenFiles } from "../ports/open-files.ts";
 import type { Processes } from "../ports/processes.ts";
 import type { TreeScanner } from "../ports/tree-scanner.ts";
 import type { User } from "../ports/user.ts";
@@ -42,7 +44,7 @@ import type { UndoNeeds } from "./undo/prepare.ts";
 import { undo } from "./undo/undoer.ts";
 
 /** The ports that only checkpoints use. */
-export type CheckpointPorts = ObjectStore | Processes | TreeScanner;
+export type CheckpointPorts = ObjectStore | OpenFiles | Processes | TreeScanner;
 
 /** The record of what each call changed, and undo. */
 export class Checkpoints extends Context.Service<
@@ -55,6 +57,8 @@ export class Checkpoints extends Context.Service<
     beginCall(call: Call): Effect.Effect<string | undefined, Fault>;
     /** What the call changed. It follows every `beginCall`, also when the call was then refused or cancelled. */
     endCall(call: Call): Effect.Effect<ReadonlyArray<ChangedFile>, Fault>;
+    /** The user runs this command themselves. What it plainly writes is theirs, also while a call runs. */
+    noteUsersCommand(script: ShellScript): Effect.Effect<void>;
     /**
      * The host lets its other extensions handle the latest result, or the run's end. What they do to that call's or
      * run's files is the run's work, until `endFormatters`, the next call or the run's end.
@@ -111,11 +115,12 @@ const make = Effect.gen(function* () {
     endRun: runs.end,
     beginCall: (call) => calls.begin(call),
     endCall: (call) => Effect.map(calls.end(call), (changes) => changedFiles.from(changes)),
+    noteUsersCommand: (script) => calls.noteUsersCommand(script),
     expectFormatters: (of) => runs.expectFormatters(of),
     endFormatters: runs.endFormatters,
     generation: Effect.sync(() => attribution.generation()),
     look: Effect.fnUntraced(function* (path) {
-      const isSeen = (yield* runs.look) && (yield* observer.scanner("covers", path));
+      const isSeen = (yield* runs.look()) && (yield* observer.scanner("covers", path));
       return isSeen ? attribution.generation() : undefined;
     }),
     content: (blobId) => provided(stored(blobId)),

@@ -81,7 +81,9 @@ export const afterCall = Effect.fnUntraced(function* (
   const changes = yield* closeRecord(call);
   const breach = yield* audit(call, changes);
   const recorded = changes.map(({ path, before, after }) => ({ path, before: before?.blobId, after: after?.blobId }));
-  const learned = yield* learn(call, result, recorded);
+  // What the user may have saved meanwhile is no change that the agent knows of.
+  const own = recorded.filter((_, index) => changes[index]?.isUnsure !== true);
+  const learned = yield* learn(call, result, own);
   const knowledge = learned.flatMap((one) => one.knowledge);
   const changed = call.isRecorded ? recorded : learned.flatMap((one) => one.evident);
   // Rules are chosen before the loop breaker speaks, since a delivered rule is a change, but they are shown last.

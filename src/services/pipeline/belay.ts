@@ -51,6 +51,8 @@ export class Belay extends Context.Service<
     afterCall(id: string, result: ToolResult): Effect.Effect<Addition>;
     /** For a call that the host itself refused or dropped, whether or not it came to `beforeCall`. */
     skipCall(call: ToolCall): Effect.Effect<void>;
+    /** Before a shell command that the user runs themselves. What it plainly writes is theirs, also while a call runs. */
+    noteUsersCommand(command: string, directory: string): Effect.Effect<void>;
     /** After the last result of a message: the context of the directories that the agent has visited. */
     readonly endTurn: Effect.Effect<ContextMessage | undefined>;
     /** The agent is in a loop, and the host should end the run. The user has been told. */
@@ -197,6 +199,11 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
       return { text: texts.size === 0 ? undefined : [...texts].join("\n\n"), mark };
     }),
     skipCall: (call) => Effect.andThen(drop(call.id), countRefusal(call, false)),
+    noteUsersCommand: (command, directory) =>
+      provided(Shell.use((shell) => shell.read(command, directory))).pipe(
+        Effect.flatMap((script) => checkpoints.noteUsersCommand(script)),
+        Effect.ignore,
+      ),
     endTurn: Effect.gen(function* () {
       if (!settings.isOn("rules")) return undefined;
       const message = yield* policy.orWarn({ part: "rules", step: "directory context" }, rules.takeContext);

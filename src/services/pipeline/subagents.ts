@@ -59,6 +59,7 @@ const make = Effect.gen(function* () {
     beforeCall: (call, applyEdit) => asCaller((belay) => belay.beforeCall(call, applyEdit)),
     afterCall: (id, result) => asCaller((belay) => belay.afterCall(id, result)),
     skipCall: (call) => asCaller((belay) => belay.skipCall(call)),
+    noteUsersCommand: (command, directory) => asCaller((belay) => belay.noteUsersCommand(command, directory)),
     endTurn: asCaller((belay) => belay.endTurn),
     isLooping: asCaller((belay) => belay.isLooping),
     reminder: asCaller((belay, isMain) => (isMain ? belay.reminder : Effect.undefined)),

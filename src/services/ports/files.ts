@@ -78,6 +78,8 @@ export class Files extends Context.Service<
     setMode(path: string, mode: number): Effect.Effect<void, FileError>;
     /** Does not follow a link. */
     setOwner(path: string, owner: FileInfo["owner"]): Effect.Effect<void, FileError>;
+    /** Waits until a file, or a directory's list of names, is on the disk. With it, a rescue outlasts a power cut. */
+    flush?(path: string): Effect.Effect<void, FileError>;
     /** Of the disk that holds `path`, in bytes. With it, the store never takes the last free space. */
     space?(path: string): Effect.Effect<{ readonly free: number; readonly total: number } | undefined>;
   }

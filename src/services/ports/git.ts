@@ -1,6 +1,9 @@
 import * as Context from "effect/Context";
 import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
+import type { Uncommitted } from "../../domain/checkpoints/git/commands.ts";
+import type { ListedCommit, StagedPath } from "../../domain/checkpoints/git/report.ts";
+import type { GitRefs, SlotChange, StashEntry } from "../../domain/checkpoints/git/state.ts";
 
 export class GitError extends Data.TaggedError("GitError")<{ readonly message: string }> {}
 
@@ -22,19 +25,48 @@ export interface ReflogEntry {
   readonly action: string;
 }
 
-export interface ListedCommit {
-  readonly id: string;
-  /** A remote's branch holds it. */
-  readonly isPushed: boolean;
+export type { ListedCommit, StagedPath };
+
+/** What undo needs to record a repository's state and to put it back. Names of files are from the repository's top. */
+export interface GitStates {
+  /** Its `head` names no operation, and `operationRefs` are the refs that one keeps, such as `CHERRY_PICK_HEAD`. */
+  refs(repository: string): Effect.Effect<GitRefs & { readonly operationRefs: ReadonlyMap<string, string> }, GitError>;
+  /** Where the index differs from a commit, or from no files at all. */
+  staged(repository: string, commit: string | undefined): Effect.Effect<ReadonlyArray<SlotChange>, GitError>;
+  treeChanges(
+    repository: string,
+    from: string | undefined,
+    to: string | undefined,
+  ): Effect.Effect<ReadonlyArray<SlotChange>, GitError>;
+  /** An untracked directory is one name. */
+  uncommitted(repository: string, which: Uncommitted): Effect.Effect<ReadonlyArray<string>, GitError>;
+  /** Those of these commits that a remote's branch holds. */
+  pushed(repository: string, commits: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, GitError>;
+  /** The branches that the repository's other working trees have checked out. */
+  checkedOutElsewhere(repository: string): Effect.Effect<ReadonlyArray<string>, GitError>;
+  /**
+   * A pack of these objects and all that they lead to, less what remote branches and `kept` lead to: some commits, or
+   * all branches and tags. There is none if that leaves nothing, or more than `maxBytes`.
+   */
+  pack(
+    repository: string,
+    ids: ReadonlyArray<string>,
+    limits: { readonly kept: ReadonlyArray<string> | "refs"; readonly maxBytes: number },
+  ): Effect.Effect<Uint8Array | undefined, GitError>;
+  /** The rest write, and run no hook. */
+  unpack(repository: string, pack: Uint8Array): Effect.Effect<void, GitError>;
+  /** It fails if a ref is not at its `before`. `HEAD` among them is detached. */
+  moveRefs(repository: string, refs: ReadonlyArray<SlotChange>): Effect.Effect<void, GitError>;
+  /** It changes no file, and not the index. */
+  attachHead(repository: string, branch: string): Effect.Effect<void, GitError>;
+  /** Gives each entry its `after`. */
+  setIndex(repository: string, entries: ReadonlyArray<SlotChange>): Effect.Effect<void, GitError>;
+  storeStash(repository: string, entry: StashEntry): Effect.Effect<void, GitError>;
+  /** The latest is at place 0. */
+  dropStash(repository: string, place: number): Effect.Effect<void, GitError>;
 }
 
-/** A path at which the index differs from HEAD, and how the index there stands to the working tree. */
-export interface StagedPath {
-  readonly path: string;
-  readonly index: "same" | "differs" | "absent";
-}
-
-/** What a project's own git knows. It only reads. `repository` is the top of a working tree; paths are absolute. */
+/** What a project's own git knows. Only `states` writes. `repository` is the top of a working tree; paths are absolute. */
 export class Git extends Context.Service<
   Git,
   {
@@ -81,5 +113,9 @@ export class Git extends Context.Service<
     filteredContent(repository: string, path: string, id: string): Effect.Effect<Uint8Array, GitError>;
     /** Each path that differs between a commit and the working tree, new files too, and perhaps some changed back. */
     changedSince(repository: string, commit: string): Effect.Effect<ReadonlyArray<string>, GitError>;
+    /** Whether git ignores a file, by the user's own excludes too. */
+    isIgnored?(repository: string, path: string): Effect.Effect<boolean>;
+    /** Without it, undo follows only HEAD and its branch, and has no `--git`. */
+    readonly states?: GitStates | undefined;
   }
 >()("pi-belay/Git") {}

@@ -15,6 +15,8 @@ export class ObjectStore extends Context.Service<
      */
     capture(store: string | undefined, path: string, maxBytes: number): Effect.Effect<Entry | undefined, StoreError>;
     put(store: string, bytes: Uint8Array): Effect.Effect<string, StoreError>;
+    /** Waits until these objects are on the disk, so that a power cut cannot take them. */
+    flush(store: string, ids: ReadonlyArray<string>): Effect.Effect<void, StoreError>;
     /** The bytes are checked against the id: a damaged object is missing. */
     get(store: string, id: string): Effect.Effect<Uint8Array | undefined>;
   }

@@ -16,6 +16,8 @@ export interface TreeOptions {
   readonly exclude: ReadonlyArray<string>;
   readonly maxFileBytes: number;
   readonly maxFiles: number;
+  /** What the ignored directories may take together. Each is covered whole or not at all, the smallest first. */
+  readonly ignoredBudget: { readonly bytes: number; readonly files: number };
   /** Past this many directories, changes are found by walking alone. */
   readonly maxWatches: number;
 }
@@ -36,6 +38,18 @@ export interface RescueRequest {
   readonly spared: ReadonlyArray<string>;
   readonly maxBytes: number;
   readonly maxFiles: number;
+  /** How long ago the run began. What was made since is not missed, however large it is. */
+  readonly runAgeMs: number;
+}
+
+export interface LookRequest {
+  /** What is covered stays covered, whatever the ignore rules come to say, until a look with this. */
+  readonly afresh?: boolean | undefined;
+  readonly keepsRescued?: boolean | undefined;
+  /** Look at nothing but these paths and what lies below them. */
+  readonly only?: ReadonlyArray<string> | undefined;
+  /** Live data. If one of these is large and has changed, its earlier copy must do. */
+  readonly uncopied?: ReadonlyArray<string> | undefined;
 }
 
 export interface Rescued {
@@ -54,7 +68,7 @@ export interface Look {
   readonly differences: ReadonlyArray<Difference>;
   /** There are more than `maxFiles`: nothing is known, and the next look is a first one. */
   readonly isTooLarge: boolean;
-  /** The directories that hold a `.git`. */
+  /** The directories that hold a `.git`, but for ignored ones. */
   readonly repositories: ReadonlyArray<string>;
   /** Bytes that it added to the store. */
   readonly written: number;
@@ -68,8 +82,9 @@ export interface TreeOperations {
   /** The next look saves every file again. */
   distrust(): void;
   setRules(rules: OuterRules): void;
-  /** What is covered stays covered, whatever the ignore rules come to say, until a look with `afresh`. */
-  look(afresh: boolean, keepsRescued?: boolean): Look;
+  look(request: LookRequest): Look;
+  /** The ignored directories that are over the budget. */
+  leftOut(): ReadonlyArray<string>;
   /**
    * Saves what the last look does not hold of these paths. Each look then follows them too, until a look or a rescue
    * comes without `keepsRescued`.
@@ -84,10 +99,10 @@ export interface TreeOperations {
   /** Saves the last look, and gives its id. */
   snapshot(): string;
   /**
-   * From a snapshot to the last look, with `paths` too wherever the snapshot shows their state.
+   * From a snapshot to the last look, or to the snapshot `until`, with `paths` too wherever the snapshot shows their state.
    * `undefined` if the snapshot cannot be read.
    */
-  compare(snapshot: string, paths: ReadonlyArray<string>): ReadonlyArray<Difference> | undefined;
+  compare(snapshot: string, paths: ReadonlyArray<string>, until?: string): ReadonlyArray<Difference> | undefined;
   /** The bytes that each holding adds to those before it. */
   weigh(retainedSets: ReadonlyArray<Retained>): ReadonlyArray<number>;
   /** Drops the objects that no holding needs and that were last written before `horizon`. */

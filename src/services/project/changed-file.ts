@@ -15,4 +15,6 @@ export interface ChangedFile {
   readonly path: string;
   readonly before: FileVersion | undefined;
   readonly after: FileVersion | undefined;
+  /** It changed while the call ran, but the user or another program may have done it. */
+  readonly isUnsure?: boolean | undefined;
 }

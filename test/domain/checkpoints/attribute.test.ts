@@ -1,6 +1,10 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Schema from "effect/Schema";
-import { attribute, type Evidence, NO_EVIDENCE } from "../../../src/domain/checkpoints/record/attribute.ts";
+import { attribute } from "../../../src/domain/checkpoints/record/attribute.ts";
+import { type Evidence, NO_EVIDENCE } from "../../../src/domain/checkpoints/record/evidence.ts";
+import { type Circumstances, factsOf } from "../../../src/domain/checkpoints/record/facts.ts";
+import { differsOnlyInLayout } from "../../../src/domain/checkpoints/record/layout.ts";
+import { type ChangeFacts, whose } from "../../../src/domain/checkpoints/record/whose.ts";
 import { withDatabases } from "../../../src/domain/checkpoints/database.ts";
 import type { Change, Difference, Entry } from "../../../src/domain/checkpoints/entry.ts";
 import { keepTogether } from "../../../src/domain/checkpoints/undo/together.ts";
@@ -10,24 +14,90 @@ const file = (id: string): Entry => ({ kind: "file", id, size: 1, mode: 0o644 })
 const directory: Entry = { kind: "directory", mode: 0o755 };
 const uncaptured = (reason: "cache" | "ignored"): Entry => ({ kind: "uncaptured", reason, isFile: false, stamp: "1" });
 const PLAIN: Evidence = { ...NO_EVIDENCE, isOpaque: false };
-const log = { path: "/p/log", before: file("1"), after: file("2"), ignored: true };
+const source = { path: "/p/a.py", before: file("1"), after: file("2") };
+const log = { ...source, path: "/p/log", ignored: true };
+const grown = { ...log, hasGrown: true };
 const old = { path: "/p/new", after: file("2"), isOld: true };
+const wal = { ...log, path: "/p/db-wal", database: "state" };
+const SLOW = { durationMs: 3000 };
 
-it.for<[string, Difference, Partial<Evidence>, Change["hold"]]>([
-  ["an ignored file that changes by itself", log, { isOpaque: true }, "live"],
-  ["one that is written", log, { writes: ["/p/log"] }, undefined],
-  ["one that is handed to a program", log, { handed: ["/p/log"] }, undefined],
-  ["one below what is handed", log, { handed: ["/p"] }, "live"],
-  ["one that a script removes", { ...log, after: undefined }, { isOpaque: true }, undefined],
-  ["a companion that a script removes", { ...log, path: "/p/db-wal", after: undefined }, { isOpaque: true }, "live"],
-  ["a companion of what is handed", { ...log, path: "/p/db-wal" }, { handed: ["/p/db"] }, undefined],
-  ["a file beyond a command's reach", { ...log, ignored: false }, { isConfined: true, writes: ["/p/a"] }, "foreign"],
-  ["an old file that a script brings", old, { isOpaque: true }, "only-copy"],
-  ["an old file that a known program brings", old, {}, undefined],
-  ["a move from where we see nothing", old, { moves: [{ from: "/x", to: "/p/new", source: "present" }] }, "only-copy"],
-  ["a move from a cache", old, { isOpaque: true, moves: [{ from: "/x", to: "/p/new", source: "spared" }] }, undefined],
-])("attributes %s", ([, difference, evidence, hold]) => {
-  expect(attribute([difference], { ...PLAIN, ...evidence }).map((change) => change.hold)).toEqual([hold]);
+function holdsOf(differences: Array<Difference>, evidence: Partial<Evidence> = {}, more: Partial<Circumstances> = {}) {
+  const all = { ...PLAIN, ...evidence };
+  return attribute(factsOf(differences, all, { durationMs: 100, ...more }), all).map(({ hold }) => hold ?? "agent");
+}
+
+it.for<[string, Difference, Partial<Evidence>, Partial<Circumstances>, string]>([
+  ["a file beyond a command's reach", source, { isConfined: true, writes: ["/p/b"] }, {}, "foreign"],
+  ["what the user's own command writes", source, { writes: ["/p"] }, { usersWrites: ["/p/a.py"] }, "foreign"],
+  ["what a slow command plainly writes", source, { writes: ["/p"] }, SLOW, "agent"],
+  ["what its inline code names", source, { aimed: ["/p/a.py"] }, SLOW, "agent"],
+  ["the test file that it is merely given", source, { handed: ["/p/a.py"] }, SLOW, "unsure"],
+  ["a new file that it is given", { ...source, before: undefined }, { handed: ["/p/a.py"] }, SLOW, "agent"],
+  ["what git wrote", source, {}, { ...SLOW, changedByGit: new Set(["/p/a.py"]) }, "agent"],
+  ["an installer's lock file", { ...source, path: "/p/uv.lock" }, { installs: true }, SLOW, "agent"],
+  ["a source file during an install", source, { installs: true }, SLOW, "unsure"],
+  ["a removal while HEAD moved unasked", { ...source, after: undefined }, {}, { hasGitMovedUnasked: true }, "unsure"],
+  ["a file that keeps changing", source, {}, { keepsChanging: () => true }, "live"],
+  ["the removal of such a file", { ...source, after: undefined }, {}, { keepsChanging: () => true }, "agent"],
+  ["an ignored file that grows", grown, {}, {}, "live"],
+  ["one that is handed to a program", grown, { handed: ["/p/log"] }, {}, "agent"],
+  ["one below what is handed", grown, { handed: ["/p"] }, {}, "live"],
+  ["one that a quick script rewrites", log, {}, {}, "agent"],
+  ["one that the same command wrote last", log, {}, { isLastOutput: () => true }, "output"],
+  ["one with a tool's name", { ...log, path: "/p/.coverage" }, {}, SLOW, "output"],
+  [
+    "a removal between the calls of a run with a job",
+    { ...source, after: undefined },
+    {},
+    { durationMs: undefined },
+    "unsure",
+  ],
+  ["a removal during a slow command", { ...source, after: undefined }, {}, SLOW, "agent"],
+  ["a change during a quick one", source, {}, { durationMs: 1999 }, "agent"],
+  ["a save during a slow one", source, {}, { durationMs: 2000 }, "unsure"],
+  ["a companion that a script removes", { ...wal, after: undefined }, {}, {}, "live"],
+  ["the log of a database that is handed", wal, { handed: ["/p/db"] }, {}, "agent"],
+  ["its shared memory", { ...wal, path: "/p/db-shm" }, { handed: ["/p/db"] }, {}, "live"],
+  ["an old file that a script brings", old, { isOpaque: true }, {}, "only-copy"],
+  ["an old file that a known program brings", old, {}, {}, "agent"],
+  [
+    "a move from where we see nothing",
+    old,
+    { moves: [{ from: "/x", to: "/p/new", source: "present" }] },
+    {},
+    "only-copy",
+  ],
+  [
+    "a move from a cache",
+    old,
+    { isOpaque: true, moves: [{ from: "/x", to: "/p/new", source: "spared" }] },
+    {},
+    "agent",
+  ],
+])("attributes %s", ([, difference, evidence, circumstances, whose]) => {
+  expect(holdsOf([difference], evidence, circumstances)).toEqual([whose]);
+});
+
+it("gives a slow command ten files that changed within a second, and not a save before them or nine files", () => {
+  const at = (changedAt: number) => ({ ...source, path: `/p/${changedAt}`, changedAt });
+  const burst = Array.from({ length: 10 }, (_, n) => at(5000 + n * 100));
+  expect(holdsOf([at(1000), ...burst], {}, SLOW)).toEqual(["unsure", ...Array(10).fill("agent")]);
+  expect(holdsOf(burst.slice(1), {}, SLOW)).toEqual(Array(9).fill("unsure"));
+});
+
+it.for([
+  ["f( a,b );\n", "f(a, b)\n", true],
+  ["x = 'a'", 'x = "a"', true],
+  [
+    "import b from 'b';\nimport { z, a } from 'a';\nrun();",
+    "import { a, z } from 'a';\nimport b from 'b';\nrun();",
+    true,
+  ],
+  ["a + b", "a - b", false],
+  ["one\ntwo\n", "two\none\n", false],
+  ["ab", "a b", false],
+] as const)("from %j to %j, only the layout changed: %s", ([before, after, expected]) => {
+  expect(differsOnlyInLayout(before, after)).toBe(expected);
 });
 
 it.for<[string, Array<Change>, boolean]>([
@@ -47,6 +117,8 @@ it.for<[string, Array<Change>, boolean]>([
 ])("is %s a checkpoint?", ([, changes, expected]) => {
   expect(makesCheckpoint(changes)).toBe(expected);
 });
+
+const FACTS = Object.keys([...factsOf([source], PLAIN, SLOW).values()][0]!);
 
 describe("whatever the changes", () => {
   const FILES = ["/p/db", "/p/db-wal", "/p/db-shm"];
@@ -75,18 +147,12 @@ describe("whatever the changes", () => {
     { arbitrary: { runs: 500 } },
   );
 
-  it.prop(
-    "an ignored file that no command names or can remove is live data",
-    { changes: Schema.Array(Schema.Tuple([Schema.Literals(FILES), Content, Content])) },
-    ({ changes }) => {
-      const side = (id: string) => (id ? file(id) : undefined);
-      const differences = changes.map(([path, before, after]) => ({
-        path,
-        before: side(before),
-        after: side(after),
-        ignored: true,
-      }));
-      expect(attribute(differences, PLAIN).filter(({ hold }) => hold !== "live")).toEqual([]);
-    },
-  );
+  const Facts = Schema.Struct(
+    Object.fromEntries(FACTS.map((name) => [name, Schema.Boolean])),
+  ) as unknown as Schema.Codec<ChangeFacts>;
+
+  it.prop("the agent never gets a change of a slow command that nothing ties to it", { facts: Facts }, ({ facts }) => {
+    const untied = { ...facts, isAimedAt: false, isGone: false, isLayoutOnly: false, isQuick: false, isInBurst: false };
+    expect(whose(untied)).not.toBe("agent");
+  });
 });

@@ -2,7 +2,16 @@ import * as Result from "effect/Result";
 import { expect, it } from "vitest";
 import { parseUndoArguments } from "../../../src/domain/checkpoints/undo/request.ts";
 
-const NONE = { yes: false, force: false, only: false, all: false, rewind: false };
+const NONE = {
+  yes: false,
+  force: false,
+  keep: false,
+  unsure: false,
+  git: false,
+  only: false,
+  all: false,
+  rewind: false,
+};
 
 it.for([
   ["", {}],
@@ -22,6 +31,7 @@ it.for([
   ['-- "a', "A quote is not closed."],
   ["--rewind -- a", "--rewind takes back whole runs, so it cannot be used with paths."],
 ] as const)("refuses /undo %s", ([text, message]) => {
-  const usage = "Usage: /undo [n | n..m | id] [--yes] [--force] [--only] [--all] [--rewind] [-- path...]";
+  const usage =
+    "Usage: /undo [n | n..m | id] [--yes] [--keep | --force] [--unsure] [--git] [--only] [--all] [--rewind] [-- path...]";
   expect(parseUndoArguments(text)).toEqual(Result.fail(`${message}\n${usage}`));
 });

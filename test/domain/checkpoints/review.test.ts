@@ -8,7 +8,7 @@ import { wantOf } from "../../../src/domain/checkpoints/browser/wants.ts";
 import { countsOf, diffOf } from "../../../src/domain/checkpoints/review/diff.ts";
 import { type FileChange, fileChanges } from "../../../src/domain/checkpoints/review/files.ts";
 import { unifiedLines } from "../../../src/domain/checkpoints/review/unified.ts";
-import { readHistory } from "../../../src/domain/checkpoints/store/history.ts";
+import { readHistory } from "../../support/history.ts";
 import { fitted } from "../../../src/domain/checkpoints/undo/report.ts";
 import { takenIn } from "../../../src/domain/checkpoints/undo/taken.ts";
 import { oneLine } from "../../../src/domain/text/text.ts";

@@ -41,17 +41,11 @@ describe("two commands of two processes that overlap", () => {
   }
 
   it.for([true, false])("are told apart by what they name (both have ended: %s)", async (hasEnded) => {
-    expect(await overlap("touch ours", "touch theirs", hasEnded)).toEqual([
-      "  kept      theirs (changed by another pi)",
-      "  removed   ours",
-    ]);
+    expect(await overlap("touch ours", "touch theirs", hasEnded)).toEqual(["  removed   ours"]);
   });
 
   it("keep what either may have made", async () => {
-    expect(await overlap("touch ours; ./ours", "./program")).toEqual([
-      "  kept      theirs (another pi ran a command at the same time)",
-      "  removed   ours",
-    ]);
+    expect(await overlap("touch ours; ./ours", "./program")).toEqual(["  removed   ours", "  unsure    theirs"]);
   });
 });
 
@@ -61,9 +55,9 @@ it.for([
   [`python3 - <<END\nopen("/project/conf/.env", "w")\nEND`, "old"],
   [`python3 -c "open('.env', 'w')"`, "new"],
   [`./program "leave conf/.env alone"`, "new"],
-])("after %j and an undo, the ignored file is %s", async ([command, expected]) => {
+])("after a slow %j and an undo, the ignored file is %s", async ([command, expected]) => {
   const { project, agent } = started({ ".gitignore": ".env", "conf/.env": "old" });
-  await agent.run(program(() => project.write("conf/.env", "new"), command));
+  await agent.run(project.slow(() => project.write("conf/.env", "new"), command));
   await agent.undo();
   expect(project.text("conf/.env")).toBe(expected);
 });

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
 import { nodeFiles } from "../../../src/layers/node/files.ts";
-import { diskProject } from "../../support/checkpoints.ts";
+import { AGREES, diskProject } from "../../support/checkpoints.ts";
 import { farFiles } from "../../support/far-files.ts";
 import { playHistory } from "../../support/histories.ts";
 import { LIVE_SETTINGS, playLiveHistory } from "../../support/live-histories.ts";
@@ -28,7 +28,7 @@ it.for([
         root: project.root,
         tree: project.tree,
         start: (runs: Array<string>) =>
-          project.start({ variables, settings: isLive ? LIVE_SETTINGS : {} }, runs, files),
+          project.start({ variables, user: { dialogs: AGREES }, settings: isLive ? LIVE_SETTINGS : {} }, runs, files),
         write: (name: string, content: string) => {
           fs.mkdirSync(path.dirname(at(name)), { recursive: true });
           fs.writeFileSync(at(name), content);

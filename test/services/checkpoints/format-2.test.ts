@@ -20,8 +20,8 @@ it("opens and undoes a store of format 2", async () => {
   const agent = project.start({ settings }, runs);
   expect(remarksOf(await agent.undo("1"))).toEqual([
     "kept copy (may be the only copy of something uncaptured)",
-    "missing data/lost (not captured, so cannot be restored: ignored by git)",
-    "kept dev.log (ignored, and may be live data)",
+    "missing data/lost (not captured, so cannot be restored: in an ignored directory that was left out)",
+    "kept dev.log (live data)",
   ]);
   expect(["a", "data/db", "data/db-wal"].map(project.text)).toEqual(["old\n", "main\n", "log\n"]);
   await project.stopAll();

@@ -18,8 +18,8 @@ it("keeps a new file that the user rewrites between the plan and its removal", a
   await agent.idle();
   afterThePlan(project, () => project.write("new", "by the user"));
   const { status, lines } = await agent.undo();
-  expect([status, project.text("new")]).toEqual(["failed", "by the user"]);
-  expect(lines.join("\n")).toContain("new changed during the undo");
+  expect([status, project.text("new")]).toEqual(["done", "by the user"]);
+  expect(lines.join("\n")).toContain("kept      new (it keeps changing)");
 });
 
 it("writes nothing through a directory that becomes a link during the undo", async () => {

@@ -45,7 +45,7 @@ it("waits for a file that is held for a moment", async () => {
 it("keeps what the holder wrote while the undo waited", async () => {
   const { project, agent } = await afterRun({ a: "1" }, { a: "2" });
   hold(project, ["a"], () => (project.write("a", "saved by the editor"), true));
-  expect([(await agent.undo()).status, project.text("a")]).toEqual(["failed", "saved by the editor"]);
+  expect([(await agent.undo()).status, project.text("a")]).toEqual(["done", "saved by the editor"]);
 });
 
 it("names the files that stay held, restores the rest, and finishes later", async () => {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { memoryProject } from "../../support/checkpoints.ts";
+import { AGREES, memoryProject } from "../../support/checkpoints.ts";
 import { playHistory } from "../../support/histories.ts";
 import { LIVE_SETTINGS, playLiveHistory } from "../../support/live-histories.ts";
 
@@ -10,7 +10,7 @@ const PLATFORMS = ["linux", "darwin", "linux", "win32"] as const;
 async function play(history: typeof playHistory, settings = {}) {
   const tally: Record<string, number> = {};
   for (let seed = FIRST; seed < FIRST + HISTORIES; seed++) {
-    const project = memoryProject({ platform: PLATFORMS[seed % PLATFORMS.length]!, settings });
+    const project = memoryProject({ platform: PLATFORMS[seed % PLATFORMS.length]!, settings, dialogs: AGREES });
     const { disk, path } = project;
     const ground = {
       ...project,

@@ -4,6 +4,8 @@ import { describe, expect, it } from "vitest";
 import { program, remarksOf, started } from "../../support/checkpoints.ts";
 import { sharedProject } from "../../support/shared-project.ts";
 
+type World = ReturnType<typeof started>;
+
 describe("an ignored file", () => {
   const files = { ".gitignore": "*.log\n*.db*", "dev.log": "up\n", a: "old" };
 
@@ -24,7 +26,7 @@ describe("an ignored file", () => {
   it.for([
     ["./clean", "up\n"],
     ["git clean -fdx", "up\n"],
-    ["curl -o b localhost", undefined],
+    ["touch b", undefined],
   ] as const)("that vanishes during %s is %j after an undo", async ([command, expected]) => {
     const { project, agent, disk, path } = started(files);
     await agent.run(project.edit("a", "new"), { command, act: () => disk.remove(path("dev.log")) });
@@ -32,21 +34,25 @@ describe("an ignored file", () => {
     expect(project.text("dev.log")).toBe(expected);
   });
 
-  it("is no conflict when it has changed since the agent wrote it", async () => {
+  it.for([
+    ["./reset", "kept dev.log (ignored, and changed since)", "old"],
+    [": > dev.log", "conflict dev.log (changed since, and cannot be merged)", "new"],
+  ] as const)("that has changed since %s emptied it is: %s", async ([command, remark, a]) => {
     const { project, agent } = started(files);
-    await agent.run(project.edit("a", "new"), { command: ": > dev.log", act: () => project.write("dev.log", "") });
+    await agent.run(project.edit("a", "new"), { command, act: () => project.write("dev.log", "") });
     project.write("dev.log", "request\n");
-    expect([remarksOf(await agent.undo()), project.text("a")]).toEqual([
-      ["kept dev.log (ignored, and changed since)"],
-      "old",
-    ]);
+    expect([remarksOf(await agent.undo()), project.text("a")]).toEqual([[remark], a]);
   });
 
   describe("that is large and keeps changing", () => {
     const version = (n: number) => `${n}`.padEnd(1_100_000);
+    /** A server writes it during each of four calls, and the run goes on. */
     async function busy() {
       const world = started({ ...files, "dev.db": version(0) });
-      for (let n = 1; n <= 4; n++) await world.agent.run(program(() => world.project.write("dev.db", version(n))));
+      world.project.holders.push({ path: world.path("dev.db"), pid: "7", program: "server", isWriting: true });
+      await world.agent.beginRun();
+      for (let n = 1; n <= 4; n++) await world.agent.calls(program(() => world.project.write("dev.db", version(n))));
+      world.project.holders.length = 0;
       const copies = () =>
         Object.values(world.disk.tree(world.project.store)).filter(({ length }) => length > 1_000_000).length;
       return { ...world, copies };
@@ -55,19 +61,28 @@ describe("an ignored file", () => {
     it("is not copied at each change, and undo says that its copy is old", async () => {
       const { project, agent, disk, path, copies } = await busy();
       expect(copies()).toBe(2);
-      await agent.run(program(() => disk.remove(path("dev.db"))));
-      expect((await agent.undo()).lines[1]).toBe(
-        "  restored  dev.db (from a copy older than the run, as it keeps changing)",
-      );
+      await agent.calls(program(() => disk.remove(path("dev.db"))));
+      expect((await agent.undo()).lines).toContain("  restored  dev.db (from an older copy, as it keeps changing)");
       expect(project.text("dev.db")?.trim()).toBe("1");
+    });
+
+    it.for([
+      ["once it has come to rest", ({ project }: World): unknown => project.pass(2000)],
+      ["in each run", ({ agent }: World): unknown => agent.beginRun()],
+    ] as const)("is copied anew before a script %s", async ([, between]) => {
+      const world = await busy();
+      await between(world);
+      await world.agent.calls(program(() => world.disk.remove(world.path("dev.db"))));
+      await world.agent.undo();
+      expect(world.project.text("dev.db")?.trim()).toBe("4");
     });
 
     it.for(["sqlite3 dev.db vacuum", "git clean -fdX", "cp other dev.db"])(
       "is copied anew before %s",
       async (command) => {
         const { project, agent } = await busy();
-        await agent.run({ command, act: () => project.write("dev.db", version(5)) });
-        expect((await agent.undo()).lines[1]).toBe("  restored  dev.db");
+        await agent.calls({ command, act: () => project.write("dev.db", version(5)) });
+        expect((await agent.undo()).lines).toContain("  restored  dev.db");
         expect(project.text("dev.db")?.trim()).toBe("4");
       },
     );

@@ -1,9 +1,12 @@
 // Whatever a program does with a file that we cannot save, an undo leaves a copy of it. On the real disk.
 import { describe, expect, it } from "vitest";
-import { COMMIT, remarksOf } from "../../support/checkpoints.ts";
+import { AGREES, COMMIT, remarksOf } from "../../support/checkpoints.ts";
 import { sharedProject } from "../../support/shared-project.ts";
 
-const { agent, reset, both, bash, script, sh, text } = sharedProject({ settings: { snapshots: { rescueMB: 0.001 } } });
+const { agent, reset, both, bash, script, sh, text } = sharedProject({
+  settings: { snapshots: { rescueMB: 0.001 } },
+  user: { dialogs: AGREES },
+});
 const SURVEY = `echo data/ > .gitignore; mkdir -p data/deep out; seq 1000 | tee data/deep/survey > ../away/survey; seq 9 >> ../away/survey`;
 const ONLY = "may be the only copy of something uncaptured";
 
@@ -86,7 +89,7 @@ describe("a moved directory", () => {
     ["a repository, by a script", `mkdir lib; cd lib; echo 1 > a; ${COMMIT}`, script("mv lib pkg")],
     [
       "ignored files, by a script",
-      "echo /lib/up > .gitignore; mkdir -p lib/up; echo 1 > lib/a; seq 9 > lib/up/b",
+      "echo /lib/up > .gitignore; mkdir -p lib/up; echo 1 > lib/a; seq 999 > lib/up/b",
       script("mv lib pkg"),
     ],
   ] as const)("stays whole with %s", async ([, setUp, deed]) => {

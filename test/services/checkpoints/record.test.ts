@@ -49,12 +49,12 @@ describe("the record of a call", () => {
   });
 
   it("tells a searcher whether anything has changed, where it can tell", async () => {
-    const { project, agent, path } = started({ ".gitignore": "out/", "out/a": "", a: "" });
+    const { project, agent, path } = started({ ".gitignore": ".next/", ".next/a": "", a: "" });
     const look = (name: string) => agent.use((c) => c.look(path(name)));
     expect(await look(".")).toBeUndefined();
     await agent.run(() => agent.idle());
     const first = await look(".");
-    expect([await look("a"), await look("out/a"), await look("/elsewhere")]).toEqual([first, undefined, undefined]);
+    expect([await look("a"), await look(".next/a"), await look("/elsewhere")]).toEqual([first, undefined, undefined]);
     project.write("a", "user");
     expect(await look(".")).toBeGreaterThan(first!);
   });
@@ -119,7 +119,7 @@ describe("reports", () => {
     expect(await agent.summary()).toEqual([
       "1 checkpoint",
       expect.stringMatching(/^store: \/home\/user\/\.pi\/agent\/pi-belay\/project-\w{16} \([\d.]+ KB\)$/),
-      "not covered for shell commands: ignored directories, .git, files over 50 MB, paths outside the project",
+      "not covered for shell commands: .git, files over 50 MB, paths outside the project",
       expect.stringMatching(/^rescued even so: up to 200 MB that a command plainly .* but not caches/),
     ]);
   });

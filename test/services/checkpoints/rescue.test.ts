@@ -1,10 +1,11 @@
 // What a command plainly destroys is saved first, wherever it lies. On the real disk.
 import fs from "node:fs";
 import * as Effect from "effect/Effect";
-import { describe, expect, it } from "vitest";
-import { COMMIT, diskProject, memoryProject, remarksOf, treeOf } from "../../support/checkpoints.ts";
+import { beforeEach, describe, expect, it } from "vitest";
+import { AGREES, COMMIT, diskProject, memoryProject, remarksOf, started, treeOf } from "../../support/checkpoints.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
 import { sharedProject } from "../../support/shared-project.ts";
+import type { Question } from "../../../src/services/ports/user.ts";
 
 const DATA =
   "printf 'data/\\nnode_modules/\\n' > .gitignore; mkdir -p data/raw; echo 1 > data/a; echo 2 > data/raw/b; ln -s a data/l";
@@ -15,7 +16,10 @@ describe.for([
   ["by walking", { PI_BELAY_WATCH: "0" }],
 ] as const)("rescue, %s", ([, variables]) => {
   const settings = { snapshots: { maxFileMB: 0.1, rescueMB: 1, exclude: ["*.key"] } };
-  const { agent, reset, both, bash, sh, path, text } = sharedProject({ variables, settings });
+  const questions: Array<string> = [];
+  const dialogs = { ...AGREES, confirm: ({ lines }: Question) => Effect.sync(() => questions.push(lines[1]!) > 0) };
+  const { agent, reset, both, bash, sh, path, text } = sharedProject({ variables, settings, user: { dialogs } });
+  beforeEach(() => void (questions.length = 0));
 
   it.for([
     ["an ignored directory", DATA, "rm -rf data"],
@@ -30,6 +34,13 @@ describe.for([
     ["a move of that", "mkdir -p a/out; echo out > .gitignore; echo 1 | tee a/x a/out/y", "mv a b"],
     ["files outside", "mkdir ../away/d; echo 1 | tee ../away/d/a ../away/b", "rm -r ../away/d; echo 2 > ../away/b"],
     ["a file behind a link", "echo 1 > ../away/a; ln -s ../away l; ln -s ../away/a m", "echo 2 > m; rm l/a"],
+    ["what lies behind a link with a slash", "echo 1 > ../away/a; ln -s ../away l", "rm -rf l/ || true"],
+    [
+      "a folder with a cache's name",
+      "mkdir -p ../away/c/test-results; echo 1 > ../away/c/test-results/a",
+      "rm -r ../away/c",
+    ],
+    ["a change of mode outside", "echo 1 > ../away/key", "chmod 600 ../away/key"],
     ["a file over the cap", `${BIG} > big`, "rm big"],
     ["a move of that", `${BIG} > big`, "mv big other"],
     ["git clean", `${DATA}; ${COMMIT}`, "git clean -fdxq"],
@@ -42,7 +53,7 @@ describe.for([
     await agent.run(bash(command));
     const after = both();
     const undone = await agent.undo();
-    expect([undone.status, remarksOf(undone), both(), agent.warnings]).toEqual(["done", [], before, []]);
+    expect([undone.status, remarksOf(undone), both(), questions]).toEqual(["done", [], before, []]);
     await agent.undo(/pre-undo-\d+/.exec(undone.lines.join())![0]);
     expect(both()).toEqual(after);
   });
@@ -55,7 +66,7 @@ describe.for([
   });
 
   it("saves nothing that can be built again or is excluded, and misses none of it", async () => {
-    await reset(`printf 'node_modules\\ndist\\nenv\\ndata\\n' > .gitignore; mkdir node_modules dist env data; touch env/pyvenv.cfg
+    await reset(`printf 'node_modules\\ndist\\nenv\\ndata\\n' > .gitignore; mkdir node_modules dist env data; touch env/pyvenv.cfg package.json
       for f in node_modules/a dist/a env/a data/my.key; do head -c 2000000 /dev/urandom > $f; done; echo 1 > data/a`);
     await agent.run(bash("rm -rf node_modules dist env"));
     expect(await agent.list()).toContain("No checkpoints in this conversation.");
@@ -63,7 +74,7 @@ describe.for([
     expect(remarksOf(await agent.undo())).toEqual([
       "missing data/my.key (not captured, so cannot be restored: in snapshots.exclude)",
     ]);
-    expect([text("data/a"), text("new"), agent.warnings]).toEqual(["1\n", undefined, []]);
+    expect([text("data/a"), text("new"), questions]).toEqual(["1\n", undefined, []]);
   });
 
   it("puts a repository back whole, and only where there is none", async () => {
@@ -71,9 +82,7 @@ describe.for([
     const git = treeOf(path(".git"));
     await agent.run(bash("rm -rf .git; git init -q --template=; echo 2 > a"));
     const fresh = treeOf(path(".git"));
-    expect(remarksOf(await agent.undo("--force"))).toEqual([
-      "kept .git (undo never writes into a repository's own data)",
-    ]);
+    expect(remarksOf(await agent.undo("--force"))).toEqual(["kept .git (another repository is in its place)"]);
     expect([treeOf(path(".git")), text("a")]).toEqual([fresh, "1\n"]);
     sh("rm -rf .git");
     expect((await agent.undo("1 -- .git")).lines.slice(1, -1)).toEqual(["  restored  .git/"]);
@@ -95,13 +104,11 @@ describe.for([
     expect(await agent.list()).toContain("No checkpoints in this conversation.");
   });
 
-  it("warns where nobody can be asked, and undo stops at the loss once", async () => {
+  it("asks past the budget, and undo stops at the loss once", async () => {
     await reset(`${DATA}; head -c 2000000 /dev/zero > data/model`);
     await agent.run(bash("echo 1 > wanted"));
     await agent.run(bash("rm -r data"));
-    expect(agent.warnings).toEqual([
-      "A command runs without undo: data cannot be saved first: more than 1 MB (snapshots.rescueMB) or 20,000 files.",
-    ]);
+    expect(questions).toEqual(["data cannot be saved first: more than 1 MB (snapshots.rescueMB) or 20,000 files."]);
     const first = await agent.undo();
     expect([first.status, remarksOf(first), text("wanted")]).toEqual([
       "nothing",
@@ -109,6 +116,19 @@ describe.for([
       "1\n",
     ]);
     expect([(await agent.undo()).lines[0], text("wanted")]).toEqual(["Undid checkpoint 1.", undefined]);
+  });
+
+  it.for([
+    ["a move", "true", "mv data kept", 0],
+    ["a move and a removal", "true", "mv data gone; rm -r gone", 1],
+    ["a move into build output", "mkdir node_modules", "mv data node_modules/", 1],
+    ["the removal of what the run made", "cp -r data ../away/copy", "rm -r ../away/copy", 0],
+    ["the removal of what the run moved", "mkdir ../away/new; ./x || mv data ../away/new/", "rm -r ../away/new", 1],
+    ["shred", "true", "shred -u data/a", 1],
+  ] as const)("past the budget, %s is asked about so often: %s, %s, %i", async ([, first, command, times]) => {
+    await reset(`${DATA}; head -c 2000000 /dev/zero > data/model`);
+    await agent.run(() => agent.idle(), bash(`./x || true; ${first}`), bash(command));
+    expect(questions.length).toBe(times);
   });
 
   it("takes nothing for new in a directory that it could not look through", async () => {
@@ -187,8 +207,9 @@ describe("in memory", () => {
     [false, false, 0],
   ] as const)("with ask: %s, and a remote user: %s, asks %i times", async ([ask, isRemote, times]) => {
     const { agent, questions, remove } = asked(Effect.succeed(true), { ask }, isRemote);
-    await remove("data");
-    expect([questions.length, agent.warnings.length]).toEqual([times, 1 - times]);
+    const refusal = await remove("data").catch(({ message }) => message);
+    expect([questions.length, agent.warnings]).toEqual([times, []]);
+    expect(refusal).toEqual(times === 1 ? undefined : expect.stringMatching(/Nobody can be asked.*rescueMB.*exclude/));
   });
 
   it("does not look at more files than it may save", async () => {
@@ -201,8 +222,38 @@ describe("in memory", () => {
     project.disk.intercept = (operation, path) => {
       if (/data\/\d+\/\d+$/.test(path) && (operation === "lstat" || operation === "read")) seen[operation]++;
     };
-    await agent.begin({ command: "rm -r data", act: () => {} });
-    expect([seen.read, seen.lstat <= 20_001, agent.warnings.length]).toEqual([0, true, 1]);
+    await expect(agent.begin({ command: "rm -r data", act: () => {} })).rejects.toThrow("20,000 files");
+    expect([seen.read, seen.lstat <= 20_001]).toEqual([0, true]);
+  });
+
+  it("asks the model to name an unknown target, and the user when it is sent again", async () => {
+    const { agent, questions } = asked(Effect.succeed(true));
+    const deed = { command: 'rm -rf "$(cat list)"', act: () => {} };
+    await agent.beginRun();
+    await expect(agent.calls(deed)).rejects.toThrow(/\$\(cat list\).* Name the path plainly/);
+    expect(questions).toEqual([]);
+    await agent.calls(deed, { command: "rm -rf /tmp/build-$$", act: () => {} });
+    expect(questions).toEqual([expect.stringContaining("the text does not show where")]);
+  });
+
+  it("saves no bytes of a file whose mode alone changes, nor to undo that", async () => {
+    const { project, agent, disk } = started({ "/keys/id": "SECRET" });
+    await agent.run({ command: "chmod 600 /keys/id", act: () => disk.setMode("/keys/id", 0o600) });
+    await agent.undo();
+    expect(disk.tree("/keys")).toEqual({ id: "644 SECRET" });
+    expect(JSON.stringify(disk.tree(project.store))).not.toContain("SECRET");
+  });
+
+  it("flushes what it saves before the command runs, and what an undo saves before it is overwritten", async () => {
+    const { project, agent, disk } = started({ "/away/a": "mine" });
+    const events: Array<string> = [];
+    disk.intercept = (operation, path) => {
+      if (operation === "flush") events.push(`flush ${disk.text(path)}`);
+      if (operation === "rename" && path.startsWith("/away")) events.push("overwrite");
+    };
+    await agent.run({ command: "echo > /away/a", act: () => (events.push("run"), project.write("/away/a", "agent")) });
+    await agent.undo();
+    expect(events).toEqual(["flush mine", "run", "flush agent", "overwrite"]);
   });
 
   it("rescues where the project is too large to be covered", async () => {

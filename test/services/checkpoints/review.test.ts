@@ -178,6 +178,7 @@ describe("the advice about git", () => {
       "echo 1 > a; git commit -qam one; echo 2 > a",
       "git commit -qam two",
     );
+    await advice();
     sh((await advice()).join("\n"));
     expect(sh("git log --format=%s; git status --porcelain")).toBe("first\n");
   });

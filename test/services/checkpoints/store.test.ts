@@ -35,7 +35,7 @@ describe("a store that cannot be used", () => {
     const first = project.start();
     await first.run(project.edit("a", "1"));
     await first.stop();
-    project.write(`${project.store}/format.json`, '{"version":3}');
+    project.write(`${project.store}/format.json`, '{"version":4}');
     const before = project.disk.tree(project.store);
     const agent = project.start(first.runs);
     await agent.run(
@@ -46,7 +46,7 @@ describe("a store that cannot be used", () => {
     await expect(agent.undo()).rejects.toThrow("the checkpoint store cannot be read");
     await agent.stop();
     expect(project.disk.tree(project.store)).toEqual(before);
-    expect(agent.warnings).toEqual([expect.stringContaining("has format 3, which needs a newer pi-belay")]);
+    expect(agent.warnings).toEqual([expect.stringContaining("has format 4, which needs a newer pi-belay")]);
   });
 });
 
@@ -125,6 +125,10 @@ describe("pruning", () => {
     project.pass(31 * DAY);
     const agent = project.start(first.runs);
     await agent.run(project.edit("a", "new"));
+    await agent.idle();
+    expect(await agent.list(), "a clock that has just jumped may be wrong").toHaveLength(3);
+    project.pass(DAY + 1);
+    await agent.run();
     await agent.idle();
     expect((await agent.list()).slice(1)).toEqual([expect.stringMatching(/^ {2}2 /), "Pruned: 1 older checkpoint."]);
     expect((await agent.undo("1")).lines).toEqual(["Checkpoint 1 is gone: it was pruned for its age or for room."]);
@@ -252,7 +256,7 @@ describe("the format", () => {
     expect(format().version).toBe(1);
     const others = [project.start(), project.start(), project.start()];
     await Promise.all(others.map((other, n) => other.run(project.edit(`other-${n}`, ""))));
-    expect(format()).toMatchObject({ version: 2, id, root: project.root, keepDays: 30 });
+    expect(format()).toMatchObject({ version: 3, id, root: project.root, keepDays: 30 });
     expect(fs.readdirSync(store).filter((name) => name.startsWith("format"))).toEqual(["format.json"]);
     expect((await agent.undo("1")).status).toBe("done");
     expect(project.sh("cat a.txt; readlink link; stat -c %a notes; cat notes/* | wc -l")).toBe("one\na.txt\n750\n40\n");
@@ -280,7 +284,7 @@ describe("the format", () => {
     const project = memoryProject();
     await project.start().run(project.edit("a", "1"));
     const file = `${project.store}/format.json`;
-    const newer = project.text(file)!.replace('"version":2', '"version":3');
+    const newer = project.text(file)!.replace('"version":3', '"version":4');
     project.disk.intercept = (operation, path) => {
       if (operation === "write" && path.startsWith(file)) project.write(file, newer);
     };

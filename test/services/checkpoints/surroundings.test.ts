@@ -22,10 +22,12 @@ it("works in a linked worktree, by its repository's exclude file, and outlives a
   const project = fresh(`echo 1 > a; ${COMMIT}; echo '*.db' > .git/info/exclude; git worktree add -q ../linked`);
   const agent = project.start({ directory: `${project.base}/linked` });
   project.sh("cd ../linked; echo loose > a; git add a; git reset -q; echo 1 > dev.db");
-  await agent.run(program(() => project.sh("cd ../linked; rm a; echo 2 > dev.db; git commit -qam second")));
+  await agent.run(
+    program(() => project.sh("cd ../linked; rm a; echo 2 >> dev.db; git commit -qam second"), "./x; git commit"),
+  );
   project.sh("git gc -q --prune=now");
   const { lines } = await agent.undo();
-  expect(["../linked/a", "../linked/dev.db"].map(project.text)).toEqual(["loose\n", "2\n"]);
+  expect(["../linked/a", "../linked/dev.db"].map(project.text)).toEqual(["loose\n", "1\n2\n"]);
   expect(lines.at(-1)).toBe(`  git reset ${project.sh("git rev-parse --short=10 HEAD").trim()}`);
 });
 
@@ -130,7 +132,7 @@ it("reports a first commit and a change of branch", async () => {
   await agent.run(project.bash(`touch a; ${COMMIT}`));
   expect((await agent.undo()).lines.at(-1)).toBe(`  git revert ${project.sh("git rev-parse --short=10 HEAD").trim()}`);
   await agent.run(project.bash("touch b; git checkout -qb topic"));
-  expect((await agent.undo()).lines.at(-1)).toMatch(/from (\w{8}) \(main\) to \1 \(topic\)\. /);
+  expect((await agent.undo()).lines.slice(-2)).toEqual(["  git switch -- main", "  git branch -d -- topic"]);
 });
 
 it.for([

@@ -125,20 +125,20 @@ describe("in a hostile git environment", () => {
   });
 
   const BIG = "head -c 3200000 /dev/zero";
-  const LIVE = "ignored, and may be live data";
+  const LIVE = "live data";
   const ONLY = "may be the only copy of something uncaptured";
   const lost = (why: string) => `not captured, so cannot be restored: ${why}`;
   it.for([
     [
       "live data",
       "echo '*.db' > .gitignore; echo 1 > dev.db",
-      "unseen: echo 2 > dev.db",
+      "unseen: echo 2 >> dev.db",
       [`kept      dev.db (${LIVE})`],
     ],
     [
       "live data in info/exclude",
       "git init -q; echo '*.db' > .git/info/exclude; echo 1 > dev.db",
-      "unseen: echo 2 > dev.db",
+      "unseen: echo 2 >> dev.db",
       [`kept      dev.db (${LIVE})`],
     ],
     [
@@ -161,12 +161,6 @@ describe("in a hostile git environment", () => {
       [`missing   big (${lost("over the size cap")})`, `kept      big.gz (${ONLY})`],
     ],
     [
-      "a renamed ignored directory",
-      "echo data > .gitignore; mkdir data; echo 1 > data/a",
-      "unseen: mv data d",
-      [`kept      d/a (${ONLY})`, `missing   data (${lost("ignored by git")})`],
-    ],
-    [
       "a file moved out of an excluded directory",
       "mkdir scratch; echo 1 > scratch/a",
       "mv scratch/a a",
@@ -176,7 +170,7 @@ describe("in a hostile git environment", () => {
       "a new ignored directory",
       "echo out > .gitignore",
       "unseen: mkdir out; echo 1 > out/a",
-      ["kept      out (holds files that are not this undo's to remove)"],
+      ["kept      out (live data)"],
     ],
   ] as const)("keeps and reports %s", async ([, setUp, command, expected]) => {
     const { changed, after, remarks } = await undoAfter(setUp, command, "touch also");

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { program, started } from "../../support/checkpoints.ts";
+import { program, remarksOf, started } from "../../support/checkpoints.ts";
 
 const TEXT = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
 
@@ -125,13 +125,10 @@ describe("what an undo takes back", () => {
   it("includes live data only when the user names it", async () => {
     const { project, agent } = started({ ".gitignore": ".env", ".env": "old" });
     await agent.run(
-      program(() => project.write(".env", "script")),
+      program(() => project.write(".env", "old, and more")),
       project.edit("a", "1"),
     );
-    expect((await agent.undo()).lines.slice(1, -1)).toEqual([
-      "  kept      .env (ignored, and may be live data)",
-      "  removed   a",
-    ]);
+    expect((await agent.undo()).lines.slice(1, -1)).toEqual(["  kept      .env (live data)", "  removed   a"]);
     await agent.undo("1 -- .env");
     expect(project.text(".env")).toBe("old");
   });
@@ -146,11 +143,14 @@ describe("what an undo takes back", () => {
       );
     await agent.run(program(() => meanwhile().then(() => project.write("ours", "1"))));
     expect((await agent.undo()).lines.slice(1, -1)).toEqual([
-      "  kept      edited (changed by another pi)",
-      "  kept      made (another pi ran a command at the same time)",
+      "  kept      edited (changed by someone else while the command ran)",
       "  removed   ours",
+      "Changed while `./program` ran, perhaps by you, so kept:",
+      "  unsure    made",
+      "To take it back too: /undo 1 --unsure, or name paths after --.",
     ]);
-    await agent.undo(`${other.runs[0]} -- .`);
+    await agent.undo("1 --unsure");
+    await agent.undo(`${other.runs[0]} -- edited`);
     expect(project.tree()).toEqual({});
   });
 });
@@ -173,8 +173,8 @@ describe("an undo changes nothing", () => {
       "  conflict  a (changed since, and cannot be merged)",
       "  conflict  b (removed since)",
       "  conflict  new (changed since)",
-      "Add --force to overwrite them; what is there now is saved first.",
-      "Or name the other paths after --.",
+      "Add --keep to keep the later change in each, or --force to take the old text.",
+      "Either way the other lines are merged, and what is there now is saved first.",
     ]);
     expect(project.tree()).toEqual(before);
   });
@@ -214,9 +214,7 @@ describe("an undo changes nothing", () => {
     disk.intercept = (operation) => {
       if (operation === "setMode") project.write("a", "user!");
     };
-    expect((await agent.undo()).lines[0]).toBe(
-      "The undo of checkpoint 1 did not finish: /project/a changed during the undo",
-    );
+    expect(remarksOf(await agent.undo())).toEqual(["kept a (it keeps changing)"]);
     expect(project.tree()).toEqual({ a: "644 user!" });
   });
 
@@ -253,9 +251,23 @@ describe("a call that never ended", () => {
     const next = project.start(agent.runs);
     expect((await next.undo()).lines).toEqual(["Cannot undo checkpoint 1: it is still running in another pi."]);
     agent.kill();
-    expect((await next.undo()).lines[1]).toBe("  conflict  changed (changed; its call never ended)");
-    expect((await next.undo("--force")).lines).toContain("  kept      new (new since a call that never ended)");
-    expect(project.tree()).toEqual({ gone: "644 old", changed: "644 old", mine: "644 user", new: "644 somebody" });
-    expect((await next.undo()).status).toBe("nothing");
+    expect(remarksOf(await next.undo())).toEqual(["unsure changed", "unsure new"]);
+    expect(project.tree()).toEqual({ gone: "644 old", changed: "644 somebody", mine: "644 user", new: "644 somebody" });
+    await next.undo("1 --unsure");
+    expect(project.tree()).toEqual({ gone: "644 old", changed: "644 old", mine: "644 user" });
+  });
+
+  it("owns nothing that changed after the next look at the project", async () => {
+    const { project, agent, disk, path } = started({ gone: "old", later: "old", edited: "old" });
+    await agent.beginRun();
+    await agent.begin(program(() => undefined));
+    await agent.begin(project.edit("edited", "never written"));
+    disk.remove(path("gone"));
+    agent.kill();
+    const next = project.start(agent.runs);
+    await next.run(() => next.idle());
+    for (const name of ["later", "edited"]) disk.remove(path(name));
+    await next.undo("1");
+    expect(project.tree()).toEqual({ gone: "644 old" });
   });
 });

@@ -17,6 +17,8 @@ async function withStore(keepDays = 30) {
   const { store } = project;
   const isThereAfter = async (days: number) => {
     project.pass(days * DAY);
+    // As if pi had been used every day meanwhile.
+    project.disk.remove(`${STORES}/clock.json`);
     const other = project.start([], { launchDirectory: "/other", settings: { snapshots: { keepDays: 1 } } });
     await other.run();
     await other.idle();
@@ -32,7 +34,7 @@ describe("another project's store", () => {
     const { project, owner, isThereAfter } = await withStore(10);
     await owner.stop();
     expect([await isThereAfter(9), await isThereAfter(2)]).toEqual([true, false]);
-    expect(Object.keys(project.disk.tree(STORES)).filter((path) => !path.startsWith("other-"))).toEqual([]);
+    expect(Object.keys(project.disk.tree(STORES)).filter((path) => !/^(?:other-|clock)/.test(path))).toEqual([]);
   });
 
   it("stays while its process lives", async () => {
@@ -114,8 +116,8 @@ it("takes what was set aside or abandoned too, and nothing else that lies among 
   const staying = {
     [`old-${hash}.backup/format.json`]: format,
     "notes/format.json": format,
-    [`newer-${hash}/format.json`]: '{"version":3,"keepDays":5}',
-    [`newer-${hash}.damaged-17/format.json`]: '{"version":3}',
+    [`newer-${hash}/format.json`]: '{"version":4,"keepDays":5}',
+    [`newer-${hash}.damaged-17/format.json`]: '{"version":4}',
     [`photos-${hash}/a.jpg`]: "",
     [`file-${hash}`]: "",
     [`lately-${hash}/format.json`]: format,
@@ -126,7 +128,7 @@ it("takes what was set aside or abandoned too, and nothing else that lies among 
   const agent = project.start();
   await agent.run();
   await agent.idle();
-  const left = fs.readdirSync(stores).filter((name) => !name.startsWith("project-"));
+  const left = fs.readdirSync(stores).filter((name) => !name.startsWith("project-") && name !== "clock.json");
   expect(left.sort()).toEqual([...Object.keys(staying).map((path) => path.split("/")[0]!), `linked-${hash}`].sort());
   expect([fs.readdirSync(`${project.home}/far`), agent.warnings]).toEqual([["format.json"], []]);
 });

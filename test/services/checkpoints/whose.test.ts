@@ -4,13 +4,17 @@ import { describe, expect, it } from "vitest";
 import type { Step } from "../../../src/domain/checkpoints/store/segments.ts";
 import { Attribution } from "../../../src/services/checkpoints/record/attribution.ts";
 import type { RunLog } from "../../../src/services/checkpoints/store/run-log.ts";
-import { NO_CLUES } from "../../../src/services/checkpoints/record/shell-evidence.ts";
+import * as Layer from "effect/Layer";
+import { NO_EVIDENCE } from "../../../src/domain/checkpoints/record/evidence.ts";
+import { testCheckpointPorts } from "../../../src/layers/testing/checkpoint-ports.ts";
+import { testFoundation } from "../../../src/layers/testing/foundation.ts";
+import { Store } from "../../../src/services/checkpoints/store/store.ts";
 import { program, remarksOf, started } from "../../support/checkpoints.ts";
 
 describe("what the user saves during a command", () => {
   it.for([
     ["cat a | grep x", []],
-    ["sleep 9; touch b", ["kept mine (changed while the command ran, but not by it)"]],
+    ["sleep 9; touch b", []],
   ] as const)("stays, where that is %s", async ([command, remarks]) => {
     const { project, agent } = started({ a: "old", mine: "draft" });
     await agent.run(project.edit("a", "new"), { command, act: () => project.write("mine", "work") });
@@ -57,7 +61,7 @@ describe("another conversation's work is not this one's", () => {
     await other.beginRun();
     await other.begin(program(() => {}));
     await agent.run(program(() => project.write("built", "")));
-    expect(remarksOf(await agent.undo())).toEqual(["kept built (another pi ran a command at the same time)"]);
+    expect(remarksOf(await agent.undo())).toEqual(["unsure built"]);
     other.kill();
     expect((await agent.undo()).lines[1]).toBe("  removed   built");
   });
@@ -144,14 +148,18 @@ it("does not remove a file that has become a conversation", async () => {
   expect(project.text("chat.jsonl")).toBeDefined();
 });
 
-it("gives the run a write that raised no event only if its time lies within one of the run's programs", () => {
+it("gives the run a write that raised no event only if its time lies within one of the run's programs", async () => {
   const recorded: Array<string> = [];
   const step = ({ changes }: Step) => Effect.sync(() => void recorded.push(...changes.map(({ path }) => path)));
-  const attribution = Effect.runSync(Effect.provide(Effect.service(Attribution), Attribution.layer));
-  attribution.open("call", { step } as RunLog, NO_CLUES);
-  attribution.close("call", { from: 100, to: 200 }, new Set());
+  const run = { step, drift: () => Effect.void } as unknown as RunLog;
+  const { disk, layer } = testFoundation();
+  const layers = Attribution.layer.pipe(Layer.provide([Store.layer, testCheckpointPorts(disk)]), Layer.provide(layer));
+  const attribution = await Effect.runPromise(Effect.provide(Effect.service(Attribution), layers));
+  const clues = { caption: "", evidence: NO_EVIDENCE, endangered: [], shredded: [], named: [], readsMore: true };
+  attribution.open("call", { run, clues, lookedAt: 99, startedAt: 100, endedAt: 200 });
+  attribution.close("call", new Set());
   const differences = [50, 150, 200.9, 201].map((silentAt) => ({ path: `/${silentAt}`, silentAt }));
-  Effect.runSync(attribution.absorb({ from: 200, at: 300, until: 301, differences }));
+  await Effect.runPromise(attribution.absorb({ kind: "whole", from: 200, at: 300, until: 301, differences }));
   expect(recorded).toEqual(["/150", "/200.9"]);
 });
 
@@ -181,12 +189,15 @@ describe("an undo is never silent", () => {
     expect(disk.node(project.root)).toBeUndefined();
   });
 
-  it("about a file that a script removed from an ignored directory", async () => {
-    const { project, agent, disk, path } = started({ ".gitignore": "data", "data/deep/a": "1", "data/b": "2" });
+  it("about a file that a script removed from an ignored directory that is over the budget", async () => {
+    const { project, agent, disk, path } = started(
+      { ".gitignore": "data", "data/deep/a": "1", "data/b": "2".repeat(2000) },
+      { settings: { snapshots: { rescueMB: 0.001 } } },
+    );
     await agent.run(project.edit("wanted", ""));
     await agent.run(program(() => disk.remove(path("data/deep/a"))));
     expect(remarksOf(await agent.undo())).toEqual([
-      "missing data/deep/a (not captured, so cannot be restored: ignored by git)",
+      "missing data/deep/a (not captured, so cannot be restored: in an ignored directory that was left out)",
     ]);
     expect(project.text("wanted")).toBe("");
   });

@@ -19,7 +19,7 @@ describe("the loop breaker", () => {
 
   scene(
     "blocks a search of tracked files until one changes, and only notes one of others",
-    { files: { ".gitignore": "out/\n", "out/a": "", a: "" } },
+    { files: { ".gitignore": "out/\n", "out/CACHEDIR.TAG": "", a: "" } },
     function* ({ run, disk, path }) {
       const [inside, ignored] = [call("grep", { pattern: "x" }), call("grep", { pattern: "x", path: "out" })];
       expect(errors(yield* run(inside, inside, inside, () => disk.write(path("b"), ""), inside))).toEqual([

@@ -34,7 +34,7 @@ const remarksOn = (
     "b.ts": "b\n",
     "long.txt": numberedLines(200),
     ".gitignore": "out/\n",
-    "out/x": "",
+    "out/CACHEDIR.TAG": "",
   };
   return play({ files, others }, function* ({ run, disk, path, warnings }) {
     perform = ({ writes = {} }) => Object.entries(writes).forEach(([file, text]) => disk.write(path(file), text));

@@ -11,7 +11,7 @@ export function isUnsaved(entry: Entry | undefined): boolean {
 }
 
 function destroys({ before, after, hold, stale }: Change): boolean {
-  if (hold !== undefined && hold !== "disputed") return false;
+  if (hold !== undefined && hold !== "unsure") return false;
   if (stale === true) return after === undefined;
   if (before?.kind !== "uncaptured" || !isUnsaved(before)) return false;
   if (after === undefined || before.reason === "budget") return true;

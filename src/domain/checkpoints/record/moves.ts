@@ -2,12 +2,24 @@
 import { ancestors, isWithin } from "../../paths/paths.ts";
 import type { Difference } from "../entry.ts";
 import { isUnsaved } from "./losses.ts";
+import { withAncestors } from "../../paths/path-sets.ts";
 
 export interface Move {
   readonly from: string;
   readonly to: string | undefined;
   /** `spared` lies in the temporary directory or in build output, which nobody misses. `missing` is yet to be made. */
   readonly source: "present" | "spared" | "missing";
+}
+
+/** Where a command moves a path to, unless it may go on to remove some of it there, as it does what is `doomed`. */
+export function restingPlaceOf(
+  path: string,
+  moves: ReadonlyArray<Move>,
+  doomed: ReadonlyArray<string>,
+): string | undefined {
+  const to = moves.find(({ from }) => from === path)?.to;
+  const isSafe = to !== undefined && doomed.every((other) => !isWithin(other, to) && !isWithin(to, other));
+  return isSafe ? to : undefined;
 }
 
 /** Each costs a pass over the changes. */
@@ -40,6 +52,6 @@ export function stayingMoves(
       if (to !== undefined) pairs.push([from, to]);
     }
   }
-  const holders = new Set(stuck.flatMap((path) => ancestors(path)));
+  const holders = withAncestors(stuck);
   return pairs.filter((places) => places.some((place) => holders.has(place))).flat();
 }

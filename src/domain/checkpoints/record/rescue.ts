@@ -1,5 +1,5 @@
 // What a command is about to destroy, and the words for what cannot be saved of it.
-import { formatSize, someOf } from "../../text/text.ts";
+import { formatSize, oneLine, someOf } from "../../text/text.ts";
 import type { Show } from "../undo/report.ts";
 
 export const MOST_RESCUED_FILES = 20_000;
@@ -7,45 +7,75 @@ export const MOST_RESCUED_FILES = 20_000;
 /**
  * What a command plainly does at a path. What is `destroyed` or `swept` is saved, or else put to the user. What is
  * `appended` to, or `sifted` by a filter, is saved if it is small. Of what is `named` we only learn whether it vanishes.
- * A directory that is `made` is only noted.
+ * Of what is `touched`, as by `chmod`, we note the mode and save no bytes. A directory that is `made` is only noted.
  */
-export type Threat = "destroyed" | "swept" | "appended" | "sifted" | "named" | "made";
+export type Threat = "destroyed" | "swept" | "appended" | "sifted" | "touched" | "named" | "made";
 
 export interface Endangered {
   readonly path: string;
   readonly threat: Threat;
+  /** It is only moved, and stays there. If that is no place that we spare, it needs no question. */
+  readonly movedTo?: string | undefined;
 }
 
-export interface Unsaved {
-  readonly paths: ReadonlyArray<string>;
-  /** Why the store took nothing, where the budget is not the cause. */
-  readonly fault: string | undefined;
-  readonly budgetBytes: number;
-}
+/** Why a command would do something that undo cannot take back. */
+export type Risk =
+  /** `fault` says why the store took nothing, where the budget is not the cause. */
+  | {
+      readonly _tag: "Unsaved";
+      readonly paths: ReadonlyArray<string>;
+      readonly fault: string | undefined;
+      readonly budgetBytes: number;
+    }
+  | { readonly _tag: "Shredded"; readonly paths: ReadonlyArray<string> }
+  /** `words` are as the command has them. */
+  | { readonly _tag: "UnknownTarget"; readonly words: ReadonlyArray<string> };
 
 const MOST_NAMED = 5;
+const SHOWN_LENGTH = 200;
 
-function causeOf({ paths, fault, budgetBytes }: Unsaved, show: Show): string {
-  const limit = `more than ${formatSize(budgetBytes)} (snapshots.rescueMB) or ${MOST_RESCUED_FILES.toLocaleString("en")} files`;
-  return `${someOf(paths.map(show), MOST_NAMED)} cannot be saved first: ${fault ?? limit}.`;
+/** The first line of a command, cut to `length`. */
+export function commandCaption(command: string, length: number): string {
+  const [first = ""] = command.trim().split("\n", 1);
+  return first.length > length || first !== command.trim() ? `${first.slice(0, length)} …` : first;
 }
 
-export function rescueQuestion(command: string, unsaved: Unsaved, show: Show): { title: string; lines: Array<string> } {
-  const [first = ""] = command.trim().split("\n", 1);
-  const shown = first.length > 200 || first !== command.trim() ? `${first.slice(0, 200)} …` : first;
+function causeOf(risk: Risk, show: Show): string {
+  if (risk._tag === "UnknownTarget") {
+    const words = risk.words.map((word) => oneLine(commandCaption(word, SHOWN_LENGTH)));
+    return `What it removes cannot be saved first: the text does not show where ${someOf(words, MOST_NAMED)} leads.`;
+  }
+  const paths = someOf(risk.paths.map(show), MOST_NAMED);
+  if (risk._tag === "Shredded") return `It shreds ${paths}, so no copy is made first.`;
+  const files = MOST_RESCUED_FILES.toLocaleString("en");
+  const limit = `more than ${formatSize(risk.budgetBytes)} (snapshots.rescueMB) or ${files} files`;
+  return `${paths} cannot be saved first: ${risk.fault ?? limit}.`;
+}
+
+export function riskQuestion(
+  command: string,
+  risks: ReadonlyArray<Risk>,
+  show: Show,
+): { title: string; lines: Array<string> } {
   return {
     title: "Run this command without undo?",
-    lines: [`  ${shown}`, causeOf(unsaved, show), "/undo will not bring back what it removes or overwrites there."],
+    lines: [
+      `  ${commandCaption(command, SHOWN_LENGTH)}`,
+      ...risks.map((risk) => causeOf(risk, show)),
+      "/undo may not bring back what it removes or overwrites there.",
+    ],
   };
 }
 
-export function rescueRefusal(unsaved: Unsaved, show: Show): string {
-  return (
-    `edit-guard: The command was not run. ${causeOf(unsaved, show)} The user did not agree to go on without undo. ` +
-    "Leave those paths as they are, by any means, or ask the user what they want."
-  );
-}
+const NEXT_STEPS = {
+  namePlainly: "Name the path plainly, and send the command again.",
+  declined:
+    "The user did not agree to go on without undo. Leave those paths as they are, by any means, or ask the user what they want.",
+  nobodyToAsk:
+    "Nobody can be asked here whether to go on without undo. Leave those paths as they are, by any means, and tell the " +
+    "user. They can run it themselves, raise snapshots.rescueMB, or list the paths under snapshots.exclude.",
+};
 
-export function rescueWarning(unsaved: Unsaved, show: Show): string {
-  return `A command runs without undo: ${causeOf(unsaved, show)}`;
+export function riskRefusal(risks: ReadonlyArray<Risk>, next: keyof typeof NEXT_STEPS, show: Show): string {
+  return `edit-guard: The command was not run. ${risks.map((risk) => causeOf(risk, show)).join(" ")} ${NEXT_STEPS[next]}`;
 }

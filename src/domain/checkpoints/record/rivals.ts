@@ -1,87 +1,107 @@
 // Whose change it is, when another conversation was at work while a shell call ran.
-import { below } from "./attribute.ts";
-import { type Change, type Hold, keyOf } from "../entry.ts";
+import { below } from "../../paths/path-sets.ts";
+import { type Change, type Hold, keyOf, mayBeAgents } from "../entry.ts";
 import type { Journal, JournalRecord } from "../store/journal.ts";
 import type { Step } from "../store/segments.ts";
 
-interface Span {
+/** A stretch of time in which a conversation did something. */
+interface Deed {
   /** A conversation, with the subagents that work for it. */
   readonly team: string;
   readonly from: number;
   readonly to: number;
+  /** An edit proves who brought a path to one state, and an undo owns its paths. A look saw changes, and a command ran. */
+  readonly kind: "edit" | "undo" | "look" | "command";
+  readonly changes: ReadonlyArray<Change>;
+  /** Of a command: what it plainly writes. */
+  readonly writes?: ReadonlyArray<string> | undefined;
+  /** Of a command: it may change anything, and has not yet said what it saw. */
+  readonly isUnheard?: boolean | undefined;
 }
 
-interface Sighting extends Span {
-  /** An edit proves who brought a path to one state, and an undo owns its paths. A command was merely running. */
-  readonly by: "edit" | "undo" | "command";
-  readonly state: string;
-}
+/** Gives the deeds that overlap a stretch of time. */
+export type Rivals = (from: number, to: number) => ReadonlyArray<Deed>;
 
-interface Command extends Span {
-  readonly names: (path: string) => boolean;
-  /** It may change anything, and has not yet said what it saw. */
-  readonly isUnheard: boolean;
-}
-
-export interface Rivals {
-  readonly sightings: ReadonlyMap<string, ReadonlyArray<Sighting>>;
-  readonly commands: ReadonlyArray<Command>;
-}
-
-/** `teamOf` names a run's team. */
-export function rivalsIn(journals: ReadonlyArray<Journal>, teamOf: (journal: string, run?: string) => string): Rivals {
-  const sightings = new Map<string, Array<Sighting>>();
-  const commands: Array<Command> = [];
-  const see = (changes: ReadonlyArray<Change>, span: Omit<Sighting, "state">): void => {
-    for (const { path, after, hold } of changes) {
-      if (hold === "foreign" || hold === "live") continue;
-      const sighting = { ...span, state: keyOf(after) };
-      if (sightings.get(path)?.push(sighting) === undefined) sightings.set(path, [sighting]);
+function deedsIn({ name, records, isAtWork }: Journal, teamOf: (journal: string, run?: string) => string): Array<Deed> {
+  const deeds: Array<Deed> = [];
+  const ends = new Map<string, number>();
+  let next: JournalRecord | undefined;
+  /** Work that was begun before this moment, and has no end on record, was over by then. */
+  let overBy = isAtWork === true ? Infinity : undefined;
+  for (const record of records.toReversed()) {
+    const { t, at } = record;
+    const team = teamOf(name, "run" in record ? record.run : undefined);
+    if (t === "finish") overBy = at;
+    if (t === "undone") ends.set(record.id, at);
+    if (t === "undo") {
+      const to = ends.get(record.id) ?? next?.at ?? overBy ?? at;
+      deeds.push({ team, kind: "undo", from: at, to, changes: record.changes });
     }
-  };
-  for (const { name, records, isAtWork } of journals) {
-    const ends = new Map<string, number>();
-    let next: JournalRecord | undefined;
-    /** Work that was begun before this moment, and has no end on record, was over by then. */
-    let overBy = isAtWork === true ? Infinity : undefined;
-    for (const record of records.toReversed()) {
-      const { t, at } = record;
-      const team = teamOf(name, "run" in record ? record.run : undefined);
-      if (t === "finish") overBy = at;
-      if (t === "undone") ends.set(record.id, at);
-      if (t === "undo")
-        see(record.changes, { team, by: "undo", from: at, to: ends.get(record.id) ?? next?.at ?? overBy ?? at });
-      if (t === "step") {
-        see(record.changes, { team, by: record.wide ? "command" : "edit", from: record.from, to: record.until ?? at });
-        if (record.ends !== undefined) ends.set(`${record.run} ${record.ends}`, at);
-      }
-      if (t === "call" && record.wide) {
-        const end = ends.get(`${record.run} ${record.call}`);
-        const isUnheard = end === undefined && record.confined !== true;
-        // A call with no end in a process that is gone may have died long ago, so it claims only its start.
-        commands.push({ team, from: at, to: end ?? overBy ?? at, names: below(record.writes ?? []), isUnheard });
-      }
-      next = record;
+    if (t === "step") {
+      const { wide, from, until = at, changes } = record;
+      if (changes.length > 0) deeds.push({ team, kind: wide ? "look" : "edit", from, to: until, changes });
+      if (record.ends !== undefined) ends.set(`${record.run} ${record.ends}`, at);
     }
+    if (t === "call" && record.wide) {
+      const end = ends.get(`${record.run} ${record.call}`);
+      const isUnheard = end === undefined && record.confined !== true;
+      // A call with no end in a process that is gone may have died long ago, so it claims only its start.
+      deeds.push({
+        team,
+        kind: "command",
+        from: at,
+        to: end ?? overBy ?? at,
+        changes: [],
+        writes: record.writes,
+        isUnheard,
+      });
+    }
+    next = record;
   }
-  return { sightings, commands };
+  return deeds;
 }
 
-/** An edit or an undo is proof. Next counts what the commands name. Where two may have done it, nobody has. */
-export function markRivalry(step: Step, team: string, { sightings, commands }: Rivals): Step {
-  if (!step.wide) return step;
-  const overlaps = ({ from, to }: Span): boolean => from < (step.until ?? step.at) && to > step.from;
-  const isRival = (span: Span): boolean => span.team !== team && overlaps(span);
-  const ours = commands.filter((command) => command.team === team && overlaps(command));
-  const theirs = commands.filter(isRival);
+/** `teamOf` names a run's team. A question costs a binary search and the deeds nearby, however long the history is. */
+export function rivalsIn(journals: ReadonlyArray<Journal>, teamOf: (journal: string, run?: string) => string): Rivals {
+  const deeds = journals.flatMap((journal) => deedsIn(journal, teamOf)).sort((a, b) => a.from - b.from);
+  let latest = -Infinity;
+  /** The latest end among the deeds up to each index. It only rises, so it can be searched. */
+  const latestEnds = deeds.map(({ to }) => (latest = Math.max(latest, to)));
+  return (from, to) => {
+    let [low, high] = [0, deeds.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((latestEnds[middle] ?? Infinity) > from) high = middle;
+      else low = middle + 1;
+    }
+    const found: Array<Deed> = [];
+    for (let deed; (deed = deeds[low++]) !== undefined && deed.from < to;) if (deed.to > from) found.push(deed);
+    return found;
+  };
+}
+
+/** An edit or an undo is proof. Next counts what the commands name. Where two may have done it, it is unsure. */
+export function markRivalry(step: Step, team: string, rivals: Rivals): Step {
+  const deeds = step.wide && step.changes.length > 0 ? rivals(step.from, step.until ?? step.at) : [];
+  const theirs = deeds.filter((deed) => deed.team !== team);
+  if (theirs.length === 0) return step;
+  const isOurs = below(deeds.flatMap(({ team: own, writes = [] }) => (own === team ? writes : [])));
+  const isTheirs = below(theirs.flatMap(({ writes = [] }) => writes));
+  const isAnyUnheard = theirs.some(({ isUnheard }) => isUnheard === true);
+  const sightings = Map.groupBy(
+    theirs.flatMap(({ kind, changes }) =>
+      changes.filter(mayBeAgents).map(({ path, after }) => ({ kind, path, after })),
+    ),
+    ({ path }) => path,
+  );
   const holdOf = ({ path, after, hold }: Change): Hold | undefined => {
-    const seen = sightings.get(path)?.filter(isRival) ?? [];
-    if (seen.some(({ by, state }) => by === "undo" || (by === "edit" && state === keyOf(after)))) return "shared";
-    const isOurs = ours.some(({ names }) => names(path));
-    const isTheirs = theirs.some(({ names }) => names(path));
-    if (isTheirs && !isOurs) return "shared";
-    if (hold !== undefined || (isOurs && !isTheirs)) return hold;
-    return seen.length > 0 || theirs.some(({ isUnheard }) => isUnheard) ? "disputed" : undefined;
+    const seen = sightings.get(path) ?? [];
+    const isProved = seen.some(
+      (one) => one.kind === "undo" || (one.kind === "edit" && keyOf(one.after) === keyOf(after)),
+    );
+    if (isProved || (isTheirs(path) && !isOurs(path))) return "foreign";
+    if (hold !== undefined || (isOurs(path) && !isTheirs(path))) return hold;
+    return seen.length > 0 || isAnyUnheard ? "unsure" : undefined;
   };
   return { ...step, changes: step.changes.map((change) => ({ ...change, hold: holdOf(change) })) };
 }

@@ -1,5 +1,6 @@
 // When calls that run side by side may share a look at the project, and which of them reports what it found.
-import { below, type Evidence } from "./attribute.ts";
+import { below } from "../../paths/path-sets.ts";
+import type { Evidence } from "./evidence.ts";
 
 /** A quicker look is not worth sharing. */
 const LEAST_MS = 10;
@@ -20,8 +21,14 @@ export function leeway({ at, until }: LookTimes): number {
   return until - at < LEAST_MS ? 0 : Math.min(until - at, MOST_MS);
 }
 
+const CLAIMS = { provablyNot: 0, possible: 1, given: 2, written: 3 };
+
 /** How likely it is, by its text, that a command changed a path. Only the order of the numbers counts. */
 export function claimOf({ writes, handed, isConfined }: Evidence): (path: string) => number {
   const [isWritten, given] = [below(writes), new Set(handed)];
-  return (path) => (isWritten(path) ? 3 : isConfined ? 0 : given.has(path) ? 2 : 1);
+  return (path) => {
+    if (isWritten(path)) return CLAIMS.written;
+    if (isConfined) return CLAIMS.provablyNot;
+    return given.has(path) ? CLAIMS.given : CLAIMS.possible;
+  };
 }

@@ -4,9 +4,9 @@ import type { Journal } from "../store/journal.ts";
 /** A host sets it while a call runs, so that a child process knows the run that it works for. */
 export const PARENT_RUN_VARIABLE = "PI_BELAY_RUN";
 
-/** `pid` is given for a shell call: a conversation that begins in that very process is none of the command's children. */
-export function parentRunValue(run: string, pid: number | undefined): string {
-  return pid === undefined ? run : `${run} ${pid}`;
+/** With the `pid`, since another session of that very process works for a user of its own. */
+export function parentRunValue(run: string, pid: number): string {
+  return `${run} ${pid}`;
 }
 
 export function parentRunIn(value: string | undefined, ownPid: number): string | undefined {

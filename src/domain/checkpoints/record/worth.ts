@@ -1,34 +1,33 @@
 // Which of a run's changes are worth keeping, and whether they make it a checkpoint.
-import { ancestors, parent } from "../../paths/paths.ts";
-import { below } from "./attribute.ts";
-import type { Change, Entry } from "../entry.ts";
+import { below, withAncestors } from "../../paths/path-sets.ts";
+import { parent } from "../../paths/paths.ts";
+import { type Change, type Entry, mayBeAgents } from "../entry.ts";
 import { isUnsaved, lossesIn } from "./losses.ts";
 import type { Step } from "../store/segments.ts";
 
 const isUncaptured = (entry: Entry | undefined): boolean => entry?.kind === "uncaptured";
 
-/** Nothing of the agent's to take back or to mourn: others' work, a cache that went, an ignored directory that came. */
-function isTrifle({ before, after, hold }: Change): boolean {
-  if (hold === "live" || hold === "shared" || hold === "foreign") return true;
-  if (before !== undefined) return isUncaptured(before) && !isUnsaved(before);
-  return after?.kind === "uncaptured" && (after.reason === "ignored" || !isUnsaved(after));
+/** Whether there is something to take back or a loss to name. Others' work is neither, nor is a cache that comes or goes. */
+function counts(change: Change): boolean {
+  const { before, after } = change;
+  if (!mayBeAgents(change)) return false;
+  if (before !== undefined) return !isUncaptured(before) || isUnsaved(before);
+  return after?.kind !== "uncaptured" || (after.reason !== "ignored" && isUnsaved(after));
 }
 
-/** A directory that was made only to hold trifles is one too. */
+/** A new directory does not count if it was made for what does not count, as `logs/` for a log. */
 export function makesCheckpoint(changes: ReadonlyArray<Change>): boolean {
-  const holders = new Set(changes.filter(isTrifle).flatMap(({ path }) => ancestors(parent(path))));
-  return changes.some(
-    (change) =>
-      !isTrifle(change) &&
-      !(change.before === undefined && change.after?.kind === "directory" && holders.has(change.path)),
-  );
+  const holders = withAncestors(changes.flatMap((change) => (counts(change) ? [] : parent(change.path))));
+  const isHolder = ({ path, before, after }: Change): boolean =>
+    before === undefined && after?.kind === "directory" && holders.has(path);
+  return changes.some((change) => counts(change) && !isHolder(change));
 }
 
 /**
  * A run that makes what we do not cover, such as a clone, and then removes it has changed nothing, though the removal
  * was rescued. Where the run also lost something, that may be what it made, and the rescued copy all that is left.
  */
-export function withoutPassingThings(steps: ReadonlyArray<Step>): ReadonlyArray<Step> {
+export function withoutMadeAndRemoved(steps: ReadonlyArray<Step>): ReadonlyArray<Step> {
   const changes = steps.toSorted((a, b) => a.at - b.at).flatMap((step) => step.changes);
   if (!changes.some(({ before, after }) => before === undefined && isUncaptured(after))) return steps;
   const passing = [...Map.groupBy(changes, ({ path }) => path)].flatMap(([path, chain]) => {

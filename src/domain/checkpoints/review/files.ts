@@ -1,6 +1,6 @@
 // Recorded changes as the files that a person looks through.
 import { baseName } from "../../paths/paths.ts";
-import { type Change, type Entry, type FileEntry } from "../entry.ts";
+import { type Change, type Entry, type FileEntry, mayBeAgents } from "../entry.ts";
 import { segmentsByPath } from "../store/segments.ts";
 import { widen } from "../undo/merge.ts";
 import { filesIn } from "../undo/report.ts";
@@ -43,7 +43,7 @@ function withRenames(
 
 /** The net change of each path, in order of paths. Content that only moved is a rename. */
 export function fileChanges(changes: ReadonlyArray<Change>): Array<FileChange> {
-  const all = [...segmentsByPath(changes)].flatMap(([path, segments]) =>
+  const all = [...segmentsByPath(changes.filter(mayBeAgents))].flatMap(([path, segments]) =>
     segments.length === 0 ? [] : [{ path, before: segments[0]?.before, after: segments.at(-1)?.after, segments }],
   );
   const files = filesIn(all).sort(byPath);

@@ -3,7 +3,7 @@ import * as Option from "effect/Option";
 import * as Schema from "effect/Schema";
 
 export const FORMAT_FILE = "format.json";
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 export interface Format {
   readonly version: number;

@@ -1,11 +1,13 @@
 // What the journals of a store say, taken together.
-import { below } from "../record/attribute.ts";
+import { below } from "../../paths/path-sets.ts";
+import { child } from "../../paths/paths.ts";
+import { type GitMove, type GitStep, movesOrDrops } from "../git/state.ts";
 import type { Change, Entry } from "../entry.ts";
 import type { Journal, JournalRecord, Take, MadeWritable } from "./journal.ts";
 import { markRivalry, rivalsIn } from "../record/rivals.ts";
 import { netChanges, type Step } from "./segments.ts";
 import { employersIn } from "../record/subagents.ts";
-import { makesCheckpoint, withoutPassingThings } from "../record/worth.ts";
+import { makesCheckpoint, withoutMadeAndRemoved } from "../record/worth.ts";
 
 export type { Journal };
 
@@ -22,12 +24,17 @@ export interface RecordedRun {
   /** What its calls and its subagents changed, step by step and in all. */
   readonly steps: ReadonlyArray<Step>;
   readonly changes: ReadonlyArray<Change>;
+  readonly git: ReadonlyArray<GitStep>;
+  /** A command of it installed or removed packages. */
+  readonly installs: boolean;
   /** The run that it worked for, as a subagent. */
   readonly employer: string | undefined;
   /** Every sighting of a change since the run began, the agent's or not, oldest first. */
   readonly sightings: ReadonlyArray<Recorded<"step" | "drift">>;
   /** Calls that began and never ended. */
   readonly unended: ReadonlyArray<Recorded<"call">>;
+  /** The first snapshot that another process took after this run's had died. */
+  readonly aftermath: Recorded<"snapshot"> | undefined;
   readonly finished: boolean;
 }
 
@@ -45,36 +52,28 @@ export interface Undo {
   readonly unlocked: ReadonlyArray<MadeWritable>;
   /** `before` is what it saved. */
   readonly changes: ReadonlyArray<Change>;
+  readonly git?: ReadonlyArray<GitMove> | undefined;
   readonly finished: boolean;
-}
-
-/** What a run did that no undo takes back. One that changed no file may have done it too. */
-export interface Aftermath {
-  readonly run: string;
-  readonly at: number;
-  /** The commit that was checked out when it began and when it ended, if those differ. */
-  readonly head: { readonly from: string | undefined; readonly to: string } | undefined;
-  readonly installs: boolean;
 }
 
 export interface History {
   /** The runs that changed something, or may have. Both maps are by id, oldest first. */
   readonly runs: ReadonlyMap<string, RecordedRun>;
   readonly undos: ReadonlyMap<string, Undo>;
+  /** The runs that made calls and are no checkpoints. They may have staged files, or changed live data. */
+  readonly quietRuns: ReadonlyMap<string, RecordedRun>;
   /** The ids of pruned checkpoints, which keep their numbers. */
   readonly dropped: ReadonlySet<string>;
   /** The ids of runs with a shell call that was not captured, whether or not they are checkpoints. */
   readonly blind: ReadonlySet<string>;
   /** The ids of runs of which an undo has said that it found nothing to take back. */
   readonly passed: ReadonlySet<string>;
-  /** Oldest first. */
-  readonly aftermaths: ReadonlyArray<Aftermath>;
   readonly nextUndo: number;
   /** Some line of a journal cannot be read. */
   readonly isDamaged: boolean;
 }
 
-type LoneRun = Omit<RecordedRun, "changes" | "employer">;
+type LoneRun = Omit<RecordedRun, "changes" | "employer" | "aftermath">;
 
 function runsOf({ name, records }: Journal): Array<LoneRun> {
   const groups = Map.groupBy(records, (record) => ("run" in record ? record.run : undefined));
@@ -101,6 +100,8 @@ function runsOf({ name, records }: Journal): Array<LoneRun> {
         prompt: start.t === "run" ? start.prompt : "",
         baseline: own.find((record) => record.t === "snapshot"),
         steps,
+        git: own.filter((record) => record.t === "git"),
+        installs: own.some((record) => record.t === "finish" && record.installs === true),
         sightings: own.filter((record) => record.t === "step" || record.t === "drift"),
         unended,
         finished,
@@ -109,79 +110,126 @@ function runsOf({ name, records }: Journal): Array<LoneRun> {
   });
 }
 
-/** The runs that are checkpoints, with what other conversations did told apart and what subagents did added. */
-function checkpointsOf(journals: ReadonlyArray<Journal>): Array<RecordedRun> {
+/** For each journal whose writer was killed, the first snapshot that knew of that. */
+function aftermathsIn(journals: ReadonlyArray<Journal>): Map<string, Recorded<"snapshot">> {
+  const snapshots = journals.flatMap(({ records }) => records.filter((record) => record.t === "snapshot"));
+  const latestFirst = snapshots.filter(({ ended }) => ended !== undefined).sort((a, b) => b.at - a.at);
+  return new Map(latestFirst.flatMap((snapshot) => (snapshot.ended ?? []).map((name) => [name, snapshot])));
+}
+
+/** All runs, with what other conversations did told apart and what subagents did added. It pauses after each. */
+function* runsIn(journals: ReadonlyArray<Journal>): Generator<void, Array<RecordedRun>> {
   const employers = employersIn(journals);
   const teamOf = (journal: string, run: string = ""): string => employers.get(run)?.journal ?? journal;
   const rivals = rivalsIn(journals, teamOf);
-  const runs = journals.flatMap(runsOf).map((run) => {
-    return { ...run, steps: run.steps.map((step) => markRivalry(step, teamOf(run.journal, run.id), rivals)) };
-  });
+  const aftermaths = aftermathsIn(journals);
+  const runs: Array<LoneRun> = [];
+  for (const journal of journals) {
+    for (const run of runsOf(journal)) {
+      runs.push({ ...run, steps: run.steps.map((step) => markRivalry(step, teamOf(run.journal, run.id), rivals)) });
+      yield;
+    }
+  }
   const subagents = Map.groupBy(runs, ({ id }) => employers.get(id)?.run);
-  return runs.flatMap((run) => {
+  const found: Array<RecordedRun> = [];
+  for (const run of runs) {
     const delegated = (subagents.get(run.id) ?? []).flatMap(({ id, steps }) =>
       steps.filter(({ at }) => at < (employers.get(id)?.until ?? 0)),
     );
-    const steps = withoutPassingThings([...run.steps, ...delegated]);
-    const changes = netChanges(steps);
-    const employer = employers.get(run.id)?.run;
-    return makesCheckpoint(changes) || run.unended.length > 0 ? [{ ...run, steps, changes, employer }] : [];
-  });
+    const steps = withoutMadeAndRemoved([...run.steps, ...delegated]);
+    // A subagent's git command looks like a script's to the call that started it, which has it on record as unsure.
+    const ofSubagents = (subagents.get(run.id) ?? []).flatMap(({ git }) => git);
+    const isExplained = ({ unsure, from, at }: GitStep): boolean =>
+      unsure === true && ofSubagents.some((step) => step.from >= from && step.at <= at);
+    const git = [...run.git.filter((step) => !isExplained(step)), ...ofSubagents].sort((a, b) => a.at - b.at);
+    const fromStashes = git.flatMap(({ repository, applied }) =>
+      applied.flatMap(({ names }) => names.map((name) => child(repository, name))),
+    );
+    const changes = netChanges(steps, new Set(fromStashes));
+    const aftermath = run.finished ? undefined : aftermaths.get(run.journal);
+    found.push({ ...run, steps, changes, git, aftermath, employer: employers.get(run.id)?.run });
+    yield;
+  }
+  return found;
 }
 
-/** An undo that was run again after an interruption has several records, which add up. */
-function undosOf(journals: ReadonlyArray<Journal>): Map<string, Undo> {
+function isCheckpoint({ changes, unended, git }: RecordedRun): boolean {
+  return makesCheckpoint(changes) || unended.length > 0 || git.some(movesOrDrops);
+}
+
+/** What an undo had to pass over is no part of it. */
+function without(undo: Undo, left: ReadonlyArray<string>): Undo {
+  const isLeft = new Set(left);
+  const takes = undo.takes.map(({ paths, except = [], ...take }) =>
+    paths === undefined
+      ? { ...take, except: [...except, ...left] }
+      : { ...take, paths: paths.filter((path) => !isLeft.has(path)) },
+  );
+  return { ...undo, takes, changes: undo.changes.filter(({ path }) => !isLeft.has(path)) };
+}
+
+/**
+ * In the order in which they were made, which their numbers tell even where a clock was wrong. An undo that was run
+ * again after an interruption has several records, which add up.
+ */
+function undosOf(journals: ReadonlyArray<Journal>): Array<Undo> {
   const undos = new Map<string, Undo>();
   const records = journals.flatMap(({ name, records }) =>
     records.flatMap((record) => (record.t === "undo" || record.t === "undone" ? [{ ...record, journal: name }] : [])),
   );
-  let highest = 0;
+  let latest = 0;
+  const places = new Map<string, number>();
   for (const record of records.sort((a, b) => a.at - b.at)) {
     const earlier = undos.get(record.id);
-    if (record.t === "undone") {
-      if (earlier !== undefined) undos.set(record.id, { ...earlier, finished: true });
-      continue;
-    }
-    // Two processes that undo at one moment pick the same number.
-    const number = earlier?.number ?? (record.number && Math.max(record.number, highest + 1));
-    highest = Math.max(highest, number ?? 0);
-    const changes = [...(earlier?.changes ?? []), ...record.changes];
-    undos.set(record.id, { ...record, _tag: "Undo", number, changes, finished: false });
+    if (record.t === "undo") {
+      const changes = [...(earlier?.changes ?? []), ...record.changes];
+      undos.set(record.id, {
+        ...record,
+        _tag: "Undo",
+        number: earlier?.number ?? record.number,
+        changes,
+        finished: false,
+      });
+      latest = record.number ?? latest;
+      places.set(record.id, places.get(record.id) ?? latest);
+    } else if (earlier !== undefined)
+      undos.set(record.id, { ...(record.left ? without(earlier, record.left) : earlier), finished: true });
   }
-  return undos;
+  let highest = 0;
+  return (
+    [...undos.values()]
+      .sort((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0))
+      // Two processes that undo at one moment pick the same number.
+      .map((undo) => ({ ...undo, number: undo.number && (highest = Math.max(undo.number, highest + 1)) }))
+  );
 }
 
-function aftermathsOf({ records }: Journal): Array<Aftermath> {
-  const commitOf = (head: string | undefined): string | undefined => head?.split(" ")[0];
-  const baselines = new Map(records.filter((record) => record.t === "snapshot").map((record) => [record.run, record]));
-  return records.flatMap((record) => {
-    if (record.t !== "finish") return [];
-    const baseline = baselines.get(record.run);
-    const from = commitOf(baseline?.head);
-    const to = commitOf(record.head);
-    const head = baseline === undefined || to === undefined || to === from ? undefined : { from, to };
-    const installs = record.installs === true;
-    return head !== undefined || installs ? [{ run: record.run, at: record.at, head, installs }] : [];
-  });
-}
-
-export function readHistory(journals: ReadonlyArray<Journal>): History {
+/** It pauses often, so that a long history need not hold up the caller's thread. */
+export function* readingHistory(journals: ReadonlyArray<Journal>): Generator<void, History> {
   const drops = journals.flatMap(({ records }) => records.filter((record) => record.t === "dropped"));
   const dropped = new Set(drops.map(({ id }) => id));
-  const runs = checkpointsOf(journals).sort((a, b) => a.at - b.at);
-  const undos = [...undosOf(journals).values()];
-  const kept = <A extends RecordedRun | Undo>(entries: ReadonlyArray<A>): Map<string, A> =>
+  const runs = Map.groupBy(
+    (yield* runsIn(journals)).sort((a, b) => a.at - b.at),
+    isCheckpoint,
+  );
+  yield;
+  const undos = undosOf(journals);
+  const kept = <A extends RecordedRun | Undo>(entries: ReadonlyArray<A> = []): Map<string, A> =>
     new Map(entries.filter(({ id }) => !dropped.has(id)).map((entry) => [entry.id, entry]));
   const highest = [...undos, ...drops].reduce((most, { number = 0 }) => Math.max(most, number), 0);
-  const isDamaged = journals.some(({ records }) => records.some(({ t }) => t === "damaged"));
-  const blind = new Set(
-    journals.flatMap(({ records }) => records.flatMap((line) => (line.t === "blind" ? line.run : []))),
+  const marks = journals.flatMap(({ records }) =>
+    records.filter(({ t }) => t === "damaged" || t === "blind" || t === "passed"),
   );
-  const passed = new Set(
-    journals.flatMap(({ records }) => records.flatMap((line) => (line.t === "passed" ? line.id : []))),
-  );
-  const aftermaths = journals.flatMap(aftermathsOf).sort((a, b) => a.at - b.at);
-  return { runs: kept(runs), undos: kept(undos), dropped, blind, passed, aftermaths, nextUndo: highest + 1, isDamaged };
+  return {
+    runs: kept(runs.get(true)),
+    quietRuns: kept(runs.get(false)),
+    undos: kept(undos),
+    dropped,
+    blind: new Set(marks.flatMap((mark) => (mark.t === "blind" ? mark.run : []))),
+    passed: new Set(marks.flatMap((mark) => (mark.t === "passed" ? mark.id : []))),
+    nextUndo: highest + 1,
+    isDamaged: marks.some(({ t }) => t === "damaged"),
+  };
 }
 
 /** Whether it removed a path, or plainly set about that in a call that never ended. */

@@ -5,12 +5,21 @@ import * as Schema from "effect/Schema";
 import { Boolean as Flag, Finite as Number, Literal, optional, String as Text, Struct } from "effect/Schema";
 import { child, relative } from "../../paths/paths.ts";
 import { type Change, HOLDS, REASONS } from "../entry.ts";
+import { GitMove, GitStep } from "../git/state.ts";
 
 const Id = Text.check(Schema.isPattern(/^[0-9a-f]{40}$/u));
 const owner = optional(Text);
 
 const Entry = Schema.Union([
-  Struct({ kind: Literal("file"), id: Id, size: Number, mode: Number, inode: optional(Text), owner }),
+  Struct({
+    kind: Literal("file"),
+    id: Id,
+    size: Number,
+    mode: Number,
+    inode: optional(Text),
+    unsound: optional(Flag),
+    owner,
+  }),
   Struct({ kind: Literal("link"), target: Text, owner }),
   Struct({ kind: Literal("directory"), mode: Number, owner }),
   Struct({ kind: Literal("uncaptured"), reason: Schema.Literals(REASONS), isFile: Flag, stamp: Text }),
@@ -29,7 +38,7 @@ const changes = Schema.Array(
 );
 /** `earlier` counts the changes that stand on the `more` lines before this one. */
 const bulk = { changes, earlier: optional(Number) };
-const Take = Struct({ id: Text, paths, back: optional(Flag) });
+const Take = Struct({ id: Text, paths, except: paths, back: optional(Flag) });
 const MadeWritable = Struct({ path: Text, mode: Number });
 const at = Number;
 
@@ -37,7 +46,7 @@ const Record = Schema.Union([
   Struct({ t: Literal("open"), at, process: Text }),
   Struct({ t: Literal("rest"), at }),
   Struct({ t: Literal("close"), at }),
-  Struct({ t: Literal("snapshot"), at, tree: Id, run: optional(Text), head: optional(Text) }),
+  Struct({ t: Literal("snapshot"), at, tree: Id, run: optional(Text), ended: paths }),
   Struct({ t: Literal("run"), at, run: Text, prompt: Text, parent: optional(Text) }),
   Struct({
     t: Literal("call"),
@@ -47,6 +56,7 @@ const Record = Schema.Union([
     wide: Flag,
     writes: paths,
     confined: optional(Flag),
+    command: optional(Text),
     ...bulk,
   }),
   Struct({
@@ -58,12 +68,14 @@ const Record = Schema.Union([
     wide: Flag,
     opaque: optional(Flag),
     named: paths,
+    command: optional(Text),
     ends: optional(Number),
     ...bulk,
   }),
   Struct({ t: Literal("drift"), at, run: Text, ...bulk }),
+  Struct({ t: Literal("git"), run: Text, ...GitStep.fields }),
   Struct({ t: Literal("blind"), at, run: Text }),
-  Struct({ t: Literal("finish"), at, run: Text, head: optional(Text), installs: optional(Flag) }),
+  Struct({ t: Literal("finish"), at, run: Text, installs: optional(Flag) }),
   Struct({
     t: Literal("undo"),
     at,
@@ -73,9 +85,10 @@ const Record = Schema.Union([
     takes: Schema.Array(Take),
     moved: optional(Flag),
     unlocked: Schema.Array(MadeWritable),
+    git: optional(Schema.Array(GitMove)),
     ...bulk,
   }),
-  Struct({ t: Literal("undone"), at, id: Text }),
+  Struct({ t: Literal("undone"), at, id: Text, left: paths }),
   Struct({ t: Literal("passed"), at, id: Text }),
   Struct({ t: Literal("dropped"), at, id: Text, number: optional(Number) }),
 ]);
@@ -90,7 +103,7 @@ export interface Journal {
   readonly isAtWork?: boolean | undefined;
 }
 
-/** A run or an earlier undo that an undo takes back, whole or at the given paths; or a run that it brings `back`. */
+/** A run or an earlier undo that an undo takes back, at the given `paths` or at all `except` some; or a run that it brings `back`. */
 export type Take = typeof Take.Type;
 /** A read-only directory that an undo makes writable for a while, with the mode that it had. */
 export type MadeWritable = typeof MadeWritable.Type;
@@ -101,6 +114,8 @@ const decodeLine = Schema.decodeUnknownOption(
 );
 
 function mapPaths(record: JournalRecord, map: (path: string) => string): JournalRecord {
+  if (record.t === "undone") return { ...record, left: record.left?.map(map) };
+  if (record.t === "git") return { ...record, repository: map(record.repository) };
   if (!("changes" in record)) return record;
   const mapped = record.changes.map(({ path, before, after, hold, ignored, stale, database }) => {
     return { path: map(path), before, after, hold, ignored, stale, database };
@@ -108,9 +123,10 @@ function mapPaths(record: JournalRecord, map: (path: string) => string): Journal
   if (record.t === "step") return { ...record, changes: mapped, named: record.named?.map(map) };
   if (record.t === "call") return { ...record, changes: mapped, writes: record.writes?.map(map) };
   if (record.t !== "undo") return { ...record, changes: mapped };
-  const takes = record.takes.map((take) => ({ ...take, paths: take.paths?.map(map) }));
+  const takes = record.takes.map((take) => ({ ...take, paths: take.paths?.map(map), except: take.except?.map(map) }));
   const unlocked = record.unlocked.map(({ path, mode }) => ({ path: map(path), mode }));
-  return { ...record, changes: mapped, takes, unlocked };
+  const git = record.git?.map((move) => ({ ...move, repository: map(move.repository) }));
+  return { ...record, changes: mapped, takes, unlocked, git };
 }
 
 /** Each line starts with its line feed, so that one torn by a crash cannot spoil the next. */
@@ -148,4 +164,20 @@ export function* decodeJournal(root: string, text: string): Generator<JournalRec
     else yield mapPaths({ ...record, changes: more.slice(-record.earlier), earlier: undefined }, absolute);
     more = [];
   }
+}
+
+/** The last record of a type, or of any type, found without decoding the others. */
+export function lastRecordOf(root: string, text: string, type?: JournalRecord["t"]): JournalRecord | undefined {
+  const start = text.lastIndexOf(type === undefined ? "\n" : `\n{"t":"${type}"`);
+  const [record] =
+    start < 0
+      ? []
+      : decodeJournal(
+          root,
+          text
+            .slice(start + 1)
+            .split("\n", 1)
+            .join(),
+        );
+  return record;
 }

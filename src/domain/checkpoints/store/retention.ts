@@ -1,5 +1,7 @@
 // What a store must keep, and what it may drop.
-import { blobsOf } from "../entry.ts";
+import { blobsOfMove } from "../git/state.ts";
+import { segmentsByPath } from "./segments.ts";
+import { blobsOf, mayBeAgents } from "../entry.ts";
 import { type History, type Journal, lastSeen, type RecordedRun, type Undo } from "./history.ts";
 
 /** Objects that are needed together: blobs, and snapshots with all that they hold. */
@@ -13,12 +15,25 @@ export const DAY_MS: number = 24 * 60 * 60 * 1000;
 /** Covers coarse file times, and the moment between the write of an object and the record that names it. */
 export const GRACE_MS = 3000;
 
-export function retainedBy(entry: RecordedRun | Undo): Retained {
-  const changed = entry.changes.flatMap(({ before, after }) => [before, after]);
-  if (entry._tag === "Undo") return { blobs: blobsOf(changed), trees: [] };
-  const open = entry.unended.flatMap(({ changes }) => changes.map(({ before }) => before));
-  const seen = entry.unended.length > 0 ? [...lastSeen(entry).values()] : [];
-  return { blobs: blobsOf([...changed, ...open, ...seen]), trees: entry.baseline ? [entry.baseline.tree] : [] };
+/** What an undo of an entry cannot do without: each path's first and last state, but for live data and commands' output. */
+export function essentialsOf(entry: RecordedRun | Undo): Retained {
+  const segments = [...segmentsByPath(entry.changes.filter(mayBeAgents)).values()].flat();
+  // Undo finds what git brought among the states in between.
+  const changes = (entry.git?.length ?? 0) > 0 ? entry.changes : segments;
+  const blobs = [
+    ...blobsOf(changes.flatMap(({ before, after }) => [before, after])),
+    ...(entry.git ?? []).flatMap(blobsOfMove),
+  ];
+  if (entry._tag === "Undo" || entry.unended.length === 0) return { blobs, trees: [] };
+  const open = entry.unended.flatMap(({ changes: targets }) => targets.map(({ before }) => before));
+  const trees = [entry.baseline, entry.aftermath].flatMap((snapshot) => snapshot?.tree ?? []);
+  return { blobs: [...blobs, ...blobsOf([...open, ...lastSeen(entry).values()])], trees };
+}
+
+/** What goes first when the store is full: the states in between, live data, and the baseline that `--all` restores. */
+export function extrasOf(entry: RecordedRun | Undo): Retained {
+  const trees = entry._tag === "Run" && entry.baseline ? [entry.baseline.tree] : [];
+  return { blobs: blobsOf(entry.changes.flatMap(({ before, after }) => [before, after])), trees };
 }
 
 function latestSnapshot(journals: ReadonlyArray<Journal>): { tree: string; at: number } | undefined {
@@ -36,7 +51,8 @@ function retainedByLastRun({ records }: Journal): Retained {
   const latest = new Map(sightings.flatMap(({ changes }) => changes.map(({ path, after }) => [path, after] as const)));
   const steps = sightings.flatMap(({ t, changes }) => (t === "step" ? changes : []));
   const blobs = blobsOf([...latest.values(), ...steps.flatMap(({ before, after }) => [before, after])]);
-  return { blobs, trees: start?.t === "snapshot" ? [start.tree] : [] };
+  const ofGit = records.flatMap((record) => (record.t === "git" && record.run === run ? blobsOfMove(record) : []));
+  return { blobs: [...blobs, ...ofGit], trees: start?.t === "snapshot" ? [start.tree] : [] };
 }
 
 /**
@@ -67,7 +83,7 @@ export function inUse(
   return { retained: { blobs: retainedSets.flatMap(({ blobs }) => blobs), trees }, horizon: horizon - GRACE_MS };
 }
 
-/** How many holdings, newest first, fit beside `inUse`. A project that fills the store by itself still leaves them half. */
+/** How many holdings, in their order, fit beside `inUse`. A project that fills the store by itself still leaves them half. */
 export function countFitting(inUse: number, weights: ReadonlyArray<number>, maxBytes: number): number {
   let room = Math.max(maxBytes - inUse, maxBytes / 2);
   const first = weights.findIndex((weight) => (room -= weight) < 0);
@@ -86,9 +102,12 @@ export function spentJournals(
   kept: ReadonlyArray<RecordedRun | Undo>,
 ): Array<string> {
   const ids = new Set(kept.map(({ id }) => id));
-  const latest = latestSnapshot(journals);
+  const needed = new Set([
+    latestSnapshot(journals),
+    ...kept.map((entry) => (entry._tag === "Run" ? entry.aftermath : undefined)),
+  ]);
   const matters = (record: Journal["records"][number]): boolean =>
-    record === latest ||
+    (record.t === "snapshot" && needed.has(record)) ||
     record.t === "dropped" ||
     (record.t === "run" && ids.has(record.run)) ||
     ("id" in record && ids.has(record.id));

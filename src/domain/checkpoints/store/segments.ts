@@ -10,7 +10,9 @@ export interface Step {
   /** Where it made files: the paths that its commands `named`, and whether they may have read others. */
   readonly opaque?: boolean | undefined;
   readonly named?: ReadonlyArray<string> | undefined;
-  /** It looked at the whole project, and not at one call's target. */
+  /** The start of the command that was running. */
+  readonly command?: string | undefined;
+  /** It looked at the project, and not at one call's target. */
   readonly wide: boolean;
   readonly changes: ReadonlyArray<Change>;
 }
@@ -19,6 +21,8 @@ export interface Step {
 export interface Segment extends Change {
   /** The keys of the states between `before` and `after`. */
   readonly passed: ReadonlySet<string>;
+  /** Why `before` is not the state that the agent found, but that with what git has brought. */
+  readonly stays?: string | undefined;
 }
 
 interface Timed {
@@ -43,18 +47,25 @@ function coalesce(sightings: ReadonlyArray<Timed>): Array<Change> {
   return joined.map(({ change }) => change);
 }
 
-/** The changes of some steps, oldest first for each path. Paths that ended as they began are left out. */
-export function netChanges(steps: ReadonlyArray<Step>): Array<Change> {
-  const sightings = steps.flatMap(({ from, at, changes }) => changes.map((change) => ({ from, at, change })));
+/** The changes of some steps, oldest first for each path. Paths that ended as they began are left out, but for those `kept`. */
+export function netChanges(steps: ReadonlyArray<Step>, kept: ReadonlySet<string> = new Set()): Array<Change> {
+  const sightings = steps.flatMap(({ from, at, command, changes }) =>
+    changes.map((change) => ({
+      from,
+      at,
+      change: { ...change, at, during: change.hold === "unsure" ? command : undefined },
+    })),
+  );
   return [...Map.groupBy(sightings, ({ change }) => change.path).values()]
     .map(coalesce)
-    .filter((chain) => segmentsOf(chain).length > 0)
+    .filter((chain) => segmentsOf(chain).length > 0 || kept.has(chain[0]?.path ?? ""))
     .flat();
 }
 
 function continues(last: Change, next: Change): boolean {
   if (last.hold === "unended" || next.hold === "unended" || !same(last.after, next.before)) return false;
-  const cameAndWent = last.hold === "live" && last.before === undefined && next.after === undefined;
+  const cameAndWent =
+    (last.hold === "live" || last.hold === "output") && last.before === undefined && next.after === undefined;
   return last.hold === next.hold || cameAndWent;
 }
 

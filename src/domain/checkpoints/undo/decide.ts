@@ -1,8 +1,8 @@
 // What taking back one segment means for a path in a given state.
-import { type Entry, type FileEntry, keyOf, same, UNCAPTURED } from "../entry.ts";
+import { type Change, type Entry, type FileEntry, keyOf, same, UNCAPTURED } from "../entry.ts";
 import type { Segment } from "../store/segments.ts";
 import type { PathGoal } from "./plan.ts";
-import { insistence } from "./named-paths.ts";
+import type { MergeSide } from "./merge.ts";
 
 export type Decision =
   | { readonly _tag: "Become"; readonly entry: Entry | undefined }
@@ -14,17 +14,18 @@ export type Decision =
       readonly theirs: FileEntry;
       readonly mode: number;
     }
-  | { readonly _tag: "Keep"; readonly why: string }
+  | { readonly _tag: "Keep"; readonly why: string; readonly during?: string | undefined }
   | { readonly _tag: "Conflict"; readonly why: string };
 
 const HELD = {
   live: UNCAPTURED.live,
   "only-copy": "may be the only copy of something uncaptured",
-  shared: "changed by another pi",
-  disputed: "another pi ran a command at the same time",
-  foreign: "changed while the command ran, but not by it",
+  output: "the command's own output",
+  foreign: "changed by someone else while the command ran",
   moved: "moved with something that cannot go back, so it stays whole",
 } as const;
+
+const UNSURE = "may be your own change";
 
 const become = (entry: Entry | undefined): Decision => ({ _tag: "Become", entry });
 const keep = (why: string): Decision => ({ _tag: "Keep", why });
@@ -68,11 +69,10 @@ function decideSegment(segment: Segment, now: Entry | undefined): Decision {
       before.reason === "live" ? HELD.live : `not captured, so cannot be restored: ${UNCAPTURED[before.reason]}`,
     );
   }
-  if (hold === "unended") {
-    if (now === undefined) return become(before);
-    return before === undefined ? keep("new since a call that never ended") : conflict("changed; its call never ended");
-  }
-  if (hold !== undefined) return now === undefined ? become(now) : keep(HELD[hold]);
+  if (hold === "unended" && now === undefined) return become(before);
+  if (hold !== undefined && now === undefined && before === undefined) return become(now);
+  if (hold === "unsure" || hold === "unended") return { _tag: "Keep", why: UNSURE, during: segment.during ?? "" };
+  if (hold !== undefined) return keep(HELD[hold]);
   if (after?.kind === "uncaptured") {
     // An ignored directory that the run made goes if it is empty, like any other.
     const isNewDirectory = before === undefined && after.reason === "ignored" && now?.kind === "directory";
@@ -88,37 +88,72 @@ function decideSegment(segment: Segment, now: Entry | undefined): Decision {
 }
 
 export interface Wanted {
-  readonly force?: boolean | undefined;
+  /** Who wins a conflict: `theirs` is the old side, as with `--force`, and `ours` what is there now, as with `--keep`. */
+  readonly prefer?: ((path: string) => MergeSide | undefined) | undefined;
   /** There is one change for each path, which becomes its `before` whatever is there. */
   readonly overwrite?: boolean | undefined;
-  /** Paths that the user named, which are taken back even where they would be kept. */
-  readonly insisted?: ReadonlyArray<string> | undefined;
+  /** Whether the user has picked a change that would be kept. */
+  readonly isInsisted?: ((change: Change) => boolean) | undefined;
 }
 
 /** What taking back a segment means for a path that has got as far as `soFar`. */
-export function decide(segment: Segment, soFar: PathGoal, { overwrite, insisted }: Wanted): Decision {
-  const isInsisted = segment.hold !== "unended" && insisted !== undefined && insistence(insisted)(segment);
-  const after = overwrite === true ? soFar.entry : segment.after;
-  return decideSegment({ ...segment, after, hold: isInsisted ? undefined : segment.hold }, soFar.entry);
+export function decide(segment: Segment, { entry: now }: PathGoal, { overwrite, isInsisted }: Wanted): Decision {
+  const { before, hold } = segment;
+  const isPicked = isInsisted?.(segment) === true;
+  if (before?.kind === "file" && before.unsound && now !== undefined && !same(now, before) && !isPicked)
+    return keep("our copy of it is unsound, since it kept changing; name its path to get that copy");
+  // Live data has gone on changing, and nothing is known of what an unended call left. Picking either means "as it was".
+  const isWholesale =
+    overwrite === true ||
+    (isPicked &&
+      (hold === "live" ||
+        hold === "output" ||
+        hold === "unended" ||
+        (segment.after?.kind === "uncaptured" && segment.after.reason === "live")));
+  return decideSegment(
+    { ...segment, after: isWholesale ? now : segment.after, hold: isPicked ? undefined : hold },
+    now,
+  );
 }
 
-/**
- * One step of taking back a path's segments, newest first. `merged` is the outcome of a `Merge`, if the lines allowed
- * one. Where the goal `isFinal`, the earlier segments are not taken back.
- */
+/** Who wins if a segment meets a conflict. An ignored file that the command did not name is no conflict: it stays, unless it is picked. */
+export function winnerFor(
+  segment: Segment,
+  soFar: PathGoal,
+  { prefer, isInsisted }: Wanted,
+): MergeSide | "kept" | undefined {
+  // What is kept for a later change is no conflict for an earlier one.
+  if (soFar.kept !== undefined) return "kept";
+  if (segment.ignored === true) return isInsisted?.(segment) === true ? "theirs" : "kept";
+  return prefer?.(segment.path);
+}
+
+/** The lines of a `Merge`, if they allowed one. `hadConflict` says that the winner had to settle some of them. */
+export interface Merged {
+  readonly entry: Entry;
+  readonly hadConflict: boolean;
+}
+
+/** One step of taking back a path's segments, newest first. Where the goal `isFinal`, the earlier ones are not taken back. */
 export function advance(
   soFar: PathGoal,
   segment: Segment,
   decision: Decision,
-  { merged, force }: { readonly merged: Entry | undefined; readonly force: boolean },
+  { merged, winner }: { readonly merged: Merged | undefined; readonly winner: ReturnType<typeof winnerFor> },
 ): PathGoal & { readonly isFinal?: true } {
   if (decision._tag === "Become") return { ...soFar, entry: decision.entry, isStale: segment.stale };
-  if (decision._tag === "Keep") return { ...soFar, kept: decision.why };
-  if (merged !== undefined) return { ...soFar, entry: merged, how: soFar.how ?? "merge" };
-  // What is kept for a later change is no conflict for an earlier one.
-  if (soFar.kept !== undefined) return { ...soFar, isFinal: true };
-  if (force) return { ...soFar, entry: segment.before, how: "overwrite", isStale: segment.stale };
-  if (segment.ignored === true) return { ...soFar, kept: "ignored, and changed since" };
+  if (decision._tag === "Keep") return { ...soFar, kept: decision.why, during: decision.during };
+  if (merged?.hadConflict === false) return { ...soFar, entry: merged.entry, how: soFar.how ?? "merge" };
   const why = decision._tag === "Conflict" ? decision.why : "changed since, and cannot be merged";
-  return { ...soFar, conflict: why, isFinal: true };
+  switch (winner) {
+    case "theirs":
+      return { ...soFar, entry: merged?.entry ?? segment.before, how: "overwrite", isStale: segment.stale };
+    case "ours":
+      if (merged === undefined) return { ...soFar, kept: why, isFinal: true };
+      return { ...soFar, entry: merged.entry, how: "merge", kept: "the lines that were changed since", isFinal: true };
+    case "kept":
+      return { ...soFar, kept: soFar.kept ?? "ignored, and changed since", isFinal: true };
+    case undefined:
+      return { ...soFar, conflict: why, isFinal: true };
+  }
 }

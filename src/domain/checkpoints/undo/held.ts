@@ -3,6 +3,21 @@ import { isWithin } from "../../paths/paths.ts";
 import { mainFileOf } from "../database.ts";
 import type { Change } from "../entry.ts";
 import type { Operation } from "./plan.ts";
+import { oneLine } from "../../text/text.ts";
+
+/** A process that has a file open. */
+export interface Holder {
+  readonly path: string;
+  readonly pid: string;
+  readonly program: string;
+  readonly isWriting: boolean;
+}
+
+export const RESTLESS = "it keeps changing";
+
+export function heldOpenBy({ program, pid }: Holder): string {
+  return `open in ${oneLine(program) || "another program"}, process ${pid}; stop that and undo again`;
+}
 
 export function isOfOneDatabase(a: Change, b: Change): boolean {
   return a.database !== undefined && mainFileOf(a.path) === mainFileOf(b.path);

@@ -6,6 +6,9 @@ const CHUNK = 8192;
 /** Bounds the search, which costs the count of lines times the count of edits allowed. */
 const SEARCH_BUDGET = 4_000_000;
 
+/** `ours` is the file as it is now, and `theirs` the state that an undo goes back to. */
+export type MergeSide = "ours" | "theirs";
+
 interface Hunk {
   readonly start: number;
   end: number;
@@ -61,21 +64,43 @@ function hunksOf(base: string, changed: string): Array<Hunk> {
   return hunks;
 }
 
-/** Both sides' changes to `base`, or `undefined` where they collide or the content is not text. */
-export function merge(base: Uint8Array, ours: Uint8Array, theirs: Uint8Array): Uint8Array | undefined {
+/** The stretch of `text` from `start` to `end`, with these hunks of it replaced. */
+function applied(text: string, { start, end }: Omit<Hunk, "text">, hunks: ReadonlyArray<Hunk>): string {
+  let [result, at] = ["", start];
+  for (const hunk of hunks) [result, at] = [result + text.slice(at, hunk.start) + hunk.text, hunk.end];
+  return result + text.slice(at, end);
+}
+
+/**
+ * Both sides' changes to `base`. Where they collide, the side `prefer` wins those lines. It gives `undefined` for a
+ * collision with no side preferred, and for content that is not text.
+ */
+export function merge(
+  base: Uint8Array,
+  ours: Uint8Array,
+  theirs: Uint8Array,
+  prefer?: MergeSide,
+): Uint8Array | undefined {
   if (![base, ours, theirs].every(isMergeable)) return undefined;
   const text = widen(base);
-  const hunks = [...hunksOf(text, widen(ours)), ...hunksOf(text, widen(theirs))].sort((a, b) => a.start - b.start);
-  let merged = "";
-  let last: Hunk | undefined;
-  for (const hunk of hunks) {
-    if (last !== undefined && hunk.start <= last.end) {
-      if (hunk.start === last.start && hunk.end === last.end && hunk.text === last.text) continue;
-      return undefined;
-    }
-    merged += text.slice(last?.end ?? 0, hunk.start) + hunk.text;
-    last = hunk;
+  const hunksBy = (side: MergeSide, bytes: Uint8Array): Array<Hunk & { side: MergeSide }> =>
+    hunksOf(text, widen(bytes)).map((hunk) => ({ ...hunk, side }));
+  const stretches: Array<{ start: number; end: number; ours: Array<Hunk>; theirs: Array<Hunk> }> = [];
+  for (const hunk of [...hunksBy("ours", ours), ...hunksBy("theirs", theirs)].sort((a, b) => a.start - b.start)) {
+    const last = stretches.at(-1);
+    const stretch =
+      last !== undefined && hunk.start <= last.end ? last : { start: hunk.start, end: hunk.end, ours: [], theirs: [] };
+    if (stretch !== last) stretches.push(stretch);
+    stretch.end = Math.max(stretch.end, hunk.end);
+    stretch[hunk.side].push(hunk);
   }
-  merged += text.slice(last?.end ?? 0);
-  return narrow(merged);
+  const merged: Array<Hunk> = [];
+  for (const stretch of stretches) {
+    const texts = { ours: applied(text, stretch, stretch.ours), theirs: applied(text, stretch, stretch.theirs) };
+    const isOneSided = stretch.ours.length === 0 || stretch.theirs.length === 0 || texts.ours === texts.theirs;
+    const winner = isOneSided ? (stretch.ours.length === 0 ? "theirs" : "ours") : prefer;
+    if (winner === undefined) return undefined;
+    merged.push({ start: stretch.start, end: stretch.end, text: texts[winner] });
+  }
+  return narrow(applied(text, { start: 0, end: text.length }, merged));
 }

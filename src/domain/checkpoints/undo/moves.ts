@@ -47,8 +47,8 @@ export function bringingBack(
   taken: Taken,
 ): { readonly changes: ReadonlyArray<Change>; readonly takes: ReadonlyArray<Take> } {
   const moved = runs.map(({ id, changes }) => {
-    const own = changes.filter(({ path }) => taken.takerOf(id, path)?.moved === true);
-    return { id, own, isWhole: own.length === changes.length };
+    const byTaker = Map.groupBy(changes, ({ path }) => taken.takerOf(id, path)?.moved === true);
+    return { id, own: byTaker.get(true) ?? [], others: byTaker.get(false) ?? [] };
   });
   return {
     changes: moved
@@ -56,11 +56,7 @@ export function bringingBack(
       .filter(({ hold }) => hold === undefined)
       .map(({ path, before, after, ignored, database }) => ({ path, before: after, after: before, ignored, database }))
       .reverse(),
-    takes: moved.map(({ id, own, isWhole }) => ({
-      id,
-      paths: isWhole ? undefined : own.map(({ path }) => path),
-      back: true,
-    })),
+    takes: moved.map(({ id, others }) => ({ id, except: others.map(({ path }) => path), back: true })),
   };
 }
 

@@ -1,5 +1,6 @@
 // From what each path should become to changes that are possible without recursion and without following a link.
-import { ancestors, child, parent } from "../../paths/paths.ts";
+import { below, withAncestors } from "../../paths/path-sets.ts";
+import { child, parent } from "../../paths/paths.ts";
 import { withDatabases } from "../database.ts";
 import { type Change, type Entry, same, UNCAPTURED } from "../entry.ts";
 import type { MadeWritable } from "../store/journal.ts";
@@ -25,6 +26,8 @@ export interface PathGoal {
   readonly entry: Entry | undefined;
   readonly how?: "merge" | "overwrite" | undefined;
   readonly kept?: string | undefined;
+  /** It is kept because it is unsure, and this command was running. */
+  readonly during?: string | undefined;
   readonly conflict?: string | undefined;
   /** What comes back is a copy from earlier than the run. */
   readonly isStale?: boolean | undefined;
@@ -32,7 +35,9 @@ export interface PathGoal {
 
 export interface Remark {
   readonly path: string;
+  /** Empty where it goes without saying. */
   readonly why: string;
+  readonly during?: string | undefined;
   /** There is nothing at the path, and nothing to put there. */
   readonly isGone?: boolean | undefined;
 }
@@ -63,7 +68,7 @@ export function writableMode(mode: number): number {
 
 /** Moves the directories that would still hold something from `changes` to `kept`. */
 function sparingDirectories(changes: Map<string, Restoration>, present: Present, kept: Array<Remark>): void {
-  const explained = new Set(kept.flatMap(({ path }) => ancestors(parent(path))));
+  const explained = withAncestors(kept.map(({ path }) => parent(path)));
   for (const { path, before, after } of [...changes.values()].sort(byPath).reverse()) {
     if (!isDirectory(before) || isDirectory(after)) continue;
     const goes = (name: string): boolean => {
@@ -76,19 +81,24 @@ function sparingDirectories(changes: Map<string, Restoration>, present: Present,
     if (after === undefined && explained.has(path)) continue;
     const loss = after === undefined ? "" : `, so the ${after.kind} is not restored`;
     kept.push({ path, why: `holds files that are not this undo's to remove${loss}` });
-    for (const above of ancestors(path)) explained.add(above);
+    for (let above = path; !explained.has(above); above = parent(above)) explained.add(above);
   }
 }
 
 /** Adds the missing directories above what is restored, and gives the paths that cannot be reached. */
 function reach(changes: Map<string, Restoration>, present: Present): Array<Remark> {
   const blocked: Array<Remark> = [];
+  const reached = new Set<string>();
   for (const { path, after } of [...changes.values()].sort(byPath)) {
     if (after === undefined) continue;
-    for (const above of ancestors(parent(path)).reverse()) {
+    const unchecked: Array<string> = [];
+    for (let above = parent(path); !reached.has(above) && above !== unchecked.at(-1); above = parent(above))
+      unchecked.push(above);
+    for (const above of unchecked.reverse()) {
       const now = present.entries.get(above);
       const change = changes.get(above);
       const final = change === undefined ? now : change.after;
+      if (final === undefined || isDirectory(final)) reached.add(above);
       if (isDirectory(final)) continue;
       if (final !== undefined) {
         blocked.push({ path, why: `its directory is now ${final.kind === "link" ? "a link" : "something else"}` });
@@ -117,8 +127,8 @@ function obstaclesTo(changes: ReadonlyArray<Restoration>, present: Present): Arr
 
 export function makePlan(goals: ReadonlyArray<PathGoal>, present: Present): Plan {
   const remarks = (field: "kept" | "conflict"): Array<Remark> =>
-    goals.flatMap(({ path, entry, [field]: why }) => {
-      return why === undefined ? [] : [{ path, why, isGone: field === "kept" && entry === undefined }];
+    goals.flatMap(({ path, entry, during, [field]: why }) => {
+      return why === undefined ? [] : [{ path, why, during, isGone: field === "kept" && entry === undefined }];
     });
   const kept = remarks("kept");
   const wanted = new Map<string, Restoration>();
@@ -166,9 +176,8 @@ export function operationsFor(changes: ReadonlyArray<Change>): Array<Operation> 
   const removals = changes
     .filter(({ before, after }) => before && (after === undefined || isDirectory(before) !== isDirectory(after)))
     .reverse();
-  const isInTheWay = ({ path }: Change): boolean =>
-    ancestors(path).some((above) => claimed.has(above.toLowerCase()) && removed.has(above));
-  const removed = new Set(removals.map(({ path }) => path));
+  const isBelowClaimed = below(removals.flatMap(({ path }) => (claimed.has(path.toLowerCase()) ? path : [])));
+  const isInTheWay = ({ path }: Change): boolean => isBelowClaimed(path);
   const as = (action: Operation["action"], list: ReadonlyArray<Change>): Array<Operation> =>
     list.map((change) => ({ action, change }));
   return [
@@ -184,4 +193,10 @@ export function operationsFor(changes: ReadonlyArray<Change>): Array<Operation> 
     ),
     ...as("set-mode", changes.filter(({ after }) => isDirectory(after)).reverse()),
   ];
+}
+
+/** The paths at which the disk was in another state for the second plan than for the first. */
+export function movedBetween(a: Plan, b: Plan): Array<string> {
+  const earlier = new Map(a.changes.map(({ path, before }) => [path, before]));
+  return b.changes.flatMap(({ path, before }) => (earlier.has(path) && !same(earlier.get(path), before) ? path : []));
 }

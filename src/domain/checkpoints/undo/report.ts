@@ -2,25 +2,42 @@
 import { counted, insideTag, oneLine, someOf } from "../../text/text.ts";
 import type { Change } from "../entry.ts";
 import { repositoryDataAt } from "../not-ours.ts";
-import type { History } from "../store/history.ts";
+import type { History, RecordedRun } from "../store/history.ts";
 import type { Plan, Remark, Restoration } from "./plan.ts";
 import type { Task } from "./select.ts";
+import { quoteWord } from "../../commands/words.ts";
+import type { GitPlan } from "../git/plan.ts";
+import { moveRows } from "../git/report.ts";
+import type { GitMove } from "../git/state.ts";
+import { commandCaption } from "../record/rescue.ts";
+import { NEW_REPOSITORY } from "./together.ts";
 
 export type Show = (path: string) => string;
 
 /** A task, with how its host shows a path. */
 export interface Wording extends Task {
   readonly show: Show;
+  /** What the user types after `/undo` to select the same runs again. */
+  readonly target?: string | undefined;
+}
+
+/** The plan for the files, and with `--git` those for the repositories. */
+export interface WholePlan extends Plan {
+  readonly git: ReadonlyArray<GitPlan>;
 }
 
 const MOST_REPORTED = 200;
 const MOST_IN_NOTE = 50;
+/** Of paths that are kept for one and the same reason, such as a build's output. */
+const MOST_ALIKE = 8;
+const MOST_PROMPTS = 3;
 
 const VERBS = {
   restore: ["restore", "restored"],
   remove: ["remove", "removed"],
   merge: ["merge", "merged"],
   overwrite: ["overwrite", "overwrote"],
+  salvage: ["salvage", "salvaged"],
 } as const;
 
 const TASKS = {
@@ -31,7 +48,10 @@ const TASKS = {
 } as const;
 
 const row = (verb: string, text: string): string => `  ${verb.padEnd(9)} ${text}`;
-const verbOf = ({ how, after }: Restoration): keyof typeof VERBS => how ?? (after === undefined ? "remove" : "restore");
+function verbOf({ how, before, after }: Restoration): keyof typeof VERBS {
+  if (after?.kind === "file" && after.unsound && !(before?.kind === "file" && before.id === after.id)) return "salvage";
+  return how ?? (after === undefined ? "remove" : "restore");
+}
 
 function bounded(rows: ReadonlyArray<string>): Array<string> {
   const hidden = rows.length - MOST_REPORTED;
@@ -72,16 +92,21 @@ export function filesIn<C extends Change>(changes: ReadonlyArray<C>): Array<C> {
   return files.length > 0 ? files : named;
 }
 
+function cautionOf(change: Restoration): string | undefined {
+  if (verbOf(change) === "salvage") return "from an unsound copy: it kept changing while it was saved, so check it";
+  return change.isStale === true ? "from an older copy, as it keeps changing" : undefined;
+}
+
 /** Those that need a second look come first, so that no cut hides them. */
 function changeRows(changes: ReadonlyArray<Restoration>, tense: 0 | 1, show: Show): Array<string> {
-  const weight = ({ how, isStale }: Restoration): number => Number(how === "overwrite" || isStale === true);
+  const weight = (change: Restoration): number => Number(cautionOf(change) !== undefined || change.how === "overwrite");
   return worthNaming(changes)
     .sort((a, b) => weight(b) - weight(a))
     .map((change) => {
-      const { path, before, after, isStale } = change;
+      const { path, before, after } = change;
       const name = show(path) + ((after ?? before)?.kind === "directory" ? "/" : "");
-      const text = isStale === true ? `${name} (from a copy older than the run, as it keeps changing)` : name;
-      return row(VERBS[verbOf(change)][tense], text);
+      const caution = cautionOf(change);
+      return row(VERBS[verbOf(change)][tense], caution === undefined ? name : `${name} (${caution})`);
     });
 }
 
@@ -91,18 +116,75 @@ function remarkRows(verb: string, remarks: ReadonlyArray<Remark>, show: Show): A
   );
 }
 
+/** The unsure paths stand apart, under the command that was running. */
+function keptRows(verb: string, kept: ReadonlyArray<Remark>, show: Show): Array<string> {
+  const sure = Map.groupBy(
+    kept.filter(({ during }) => during === undefined),
+    ({ why }) => why,
+  );
+  return [...sure].flatMap(([why, alike]) => {
+    const shown = alike.length > MOST_ALIKE + 1 ? alike.slice(0, MOST_ALIKE) : alike;
+    const rest = shown === alike ? [] : [row(verb, `${counted(alike.length - shown.length, "more path")} (${why})`)];
+    return [...remarkRows(verb, shown, show), ...rest];
+  });
+}
+
+function unsureLines({ show, target }: Wording, kept: ReadonlyArray<Remark>): Array<string> {
+  const unsure = kept.filter(({ during }) => during !== undefined);
+  const lines = [...Map.groupBy(unsure, ({ during = "" }) => during)].flatMap(([command, remarks]) => [
+    `Changed while ${command === "" ? "a call" : `\`${oneLine(command)}\``} ran, perhaps by you, so kept:`,
+    ...bounded(remarks.map(({ path }) => row("unsure", show(path)))),
+  ]);
+  const hint = `To take ${unsure.length === 1 ? "it" : "them"} back too: /undo ${target} --unsure, or name paths after --.`;
+  return unsure.length === 0 || target === undefined ? lines : [...lines, hint];
+}
+
+export function gitRows(move: GitMove): Array<string> {
+  return bounded(moveRows(move).map(([label, text]) => row(label, text)));
+}
+
+/** A plan's `move` goes from now to then, so its rows say what the undo itself does. */
+function gitLines({ git }: WholePlan, tense: 0 | 1): Array<string> {
+  const rows = git.flatMap(({ move, kept }) => [
+    ...bounded(kept.map(({ what, why }) => row(tense === 0 ? "keep" : "kept", `${oneLine(what)} (${why})`))),
+    ...gitRows(move),
+  ]);
+  return rows.length === 0 ? [] : ["In git:", ...rows];
+}
+
+function repositoryLines({ show, target }: Wording, { kept }: Plan): Array<string> {
+  const paths = kept.flatMap(({ path, why }) => (why === NEW_REPOSITORY && target !== undefined ? show(path) : []));
+  return paths.map(
+    (path) =>
+      `The old ${path} is saved. To get it back, move the new one away, then: /undo ${target} -- ${quoteWord(path)}`,
+  );
+}
+
+/** `prompts` are oldest first. */
+export function passedOverLines(prompts: ReadonlyArray<string>): Array<string> {
+  const captions = prompts.toReversed().map((prompt) => `"${oneLine(commandCaption(prompt, 40))}"`);
+  const subject = counted(prompts.length, "later prompt");
+  return prompts.length === 0
+    ? []
+    : [`Passed over ${subject} with nothing to take back: ${someOf(captions, MOST_PROMPTS)}.`];
+}
+
+export const GIT_STAYS = "What the agent did to git stays. With --git it goes back too.";
+
 export function titleOf({ verb, what }: Task): string {
   return `${TASKS[verb].title} ${what}?`;
 }
 
-export function previewLines(plan: Plan, show: Show): Array<string> {
+export function previewLines(wording: Wording, plan: WholePlan): Array<string> {
   const byVerb = Map.groupBy(filesIn(plan.changes), verbOf);
   const counts = Array.from(byVerb, ([verb, { length }]) => `${length} to ${verb}`);
   if (plan.kept.length > 0) counts.push(`${plan.kept.length} to keep`);
   return [
-    `${counts.join(", ")}:`,
-    ...remarkRows("keep", plan.kept, show),
-    ...bounded(changeRows(plan.changes, 0, show)),
+    ...(counts.length === 0 ? [] : [`${counts.join(", ")}:`]),
+    ...keptRows("keep", plan.kept, wording.show),
+    ...bounded(changeRows(plan.changes, 0, wording.show)),
+    ...unsureLines(wording, plan.kept),
+    ...gitLines(plan, 0),
   ];
 }
 
@@ -110,12 +192,16 @@ export function previewOnlyLines({ verb, what }: Task, preview: ReadonlyArray<st
   return [`A preview of ${TASKS[verb].doing} ${what}.`, ...preview, "Add --yes to do it."];
 }
 
-export function barrenLines({ verb, what, show }: Wording, plan: Plan): Array<string> {
+export function barrenLines(wording: Wording, plan: WholePlan): Array<string> {
+  const { verb, what, show } = wording;
   const same = verb === "undo" ? "its files are as they were before it" : "the files are like that already";
-  const why = plan.kept.length === 0 ? same : "none of its changes can go back";
+  const why = plan.kept.length === 0 ? same : "all its changes are kept";
   return [
     `No file was changed. Nothing of ${what} is ${TASKS[verb].done}: ${why}.`,
-    ...remarkRows("kept", plan.kept, show),
+    ...keptRows("kept", plan.kept, show),
+    ...unsureLines(wording, plan.kept),
+    ...repositoryLines(wording, plan),
+    ...gitLines(plan, 1),
   ];
 }
 
@@ -138,9 +224,8 @@ export function conflictLines(wording: Wording, plan: Plan): Array<string> {
   return [
     cannot(wording, `${counted(plan.conflicts.length, "conflict")}. Nothing was changed.`),
     ...remarkRows("conflict", plan.conflicts, wording.show),
-    ...(wording.verb === "restore"
-      ? ["With --force, the command below overwrites them; what is there now is saved first."]
-      : ["Add --force to overwrite them; what is there now is saved first.", "Or name the other paths after --."]),
+    `${wording.verb === "restore" ? "In the command below, add" : "Add"} --keep to keep the later change in each, or --force to take the old text.`,
+    "Either way the other lines are merged, and what is there now is saved first.",
   ];
 }
 
@@ -154,15 +239,19 @@ export function obstacleLines({ verb, what, show }: Wording, obstacles: Readonly
 
 /** `isRedoable` says that a redo would reverse it, as it does the undo of runs. */
 export function doneLines(
-  { verb, what, show }: Wording,
-  plan: Plan,
+  wording: Wording,
+  plan: WholePlan,
   { savedAs, isRedoable }: { readonly savedAs: string; readonly isRedoable: boolean },
 ): Array<string> {
+  const { verb, what, show } = wording;
   const but = plan.kept.length === 0 ? "" : `, but for ${counted(plan.kept.length, "path")}`;
   return [
     `${TASKS[verb].did} ${what}${but}.`,
-    ...remarkRows("kept", plan.kept, show),
+    ...keptRows("kept", plan.kept, show),
     ...bounded(changeRows(plan.changes, 1, show)),
+    ...unsureLines(wording, plan.kept),
+    ...repositoryLines(wording, plan),
+    ...gitLines(plan, 1),
     `${isRedoable ? "/redo or " : ""}/undo ${savedAs} reverses this.`,
   ];
 }
@@ -186,13 +275,10 @@ export function recordedAs({ verb, what }: Task): string {
   return `${verb === "reverse" ? "reversal" : verb} of ${what}`;
 }
 
-export function headLine(then: string | undefined, now: string): string {
-  const isSameBranch = then?.split(" ")[1] === now.split(" ")[1];
-  const nameOf = (head: string): string => {
-    const [commit = "", branch] = head.split(" ");
-    return commit.slice(0, 8) + (isSameBranch || branch === undefined ? "" : ` (${oneLine(branch)})`);
-  };
-  return `HEAD has moved since, from ${then === undefined ? "no commit" : nameOf(then)} to ${nameOf(now)}. Undo never moves it.`;
+export function packageLines(runs: ReadonlyArray<RecordedRun>): Array<string> {
+  return runs.some(({ installs }) => installs)
+    ? ["The installed packages stayed as the agent left them. Install again to match the files."]
+    : [];
 }
 
 /** `runs` are those that the user may believe to be taken back. */
@@ -208,11 +294,20 @@ export function troubleLines({ isDamaged }: History, trouble: string | undefined
   ];
 }
 
-/** Nothing if no file changed. */
-export function noteForModel({ verb, what }: Task, changes: ReadonlyArray<Change>, show: Show): string | undefined {
-  if (changes.length === 0) return undefined;
+/** Nothing if neither a file nor git changed. */
+export function noteForModel(
+  { verb, what }: Task,
+  { changes, git = [] }: { readonly changes: ReadonlyArray<Change>; readonly git?: ReadonlyArray<GitMove> | undefined },
+  show: Show,
+): string | undefined {
+  if (changes.length + git.length === 0) return undefined;
   const paths = [...new Set(filesIn(changes).map(({ path }) => path))].map(show);
-  const named = insideTag(someOf(paths, MOST_IN_NOTE));
   const undone = verb === "redo" ? `their undo of ${what}` : what;
-  return `edit-guard: The user undid ${undone}. These paths changed, so read them again before you rely on them: ${named}`;
+  return [
+    `edit-guard: The user undid ${undone}.`,
+    ...(git.length === 0 ? [] : ["Git's HEAD, branches, stash or index changed with it."]),
+    ...(paths.length === 0
+      ? []
+      : [`These paths changed, so read them again before you rely on them: ${insideTag(someOf(paths, MOST_IN_NOTE))}`]),
+  ].join(" ");
 }

@@ -13,14 +13,29 @@ export interface UndoRequest {
   readonly paths?: ReadonlyArray<string> | undefined;
   /** Do not ask. */
   readonly yes?: boolean | undefined;
-  /** Overwrite conflicts. */
+  /** In a conflict, take the old side. The file's other lines are merged. */
   readonly force?: boolean | undefined;
+  /** In a conflict, keep what is there now. The file's other lines are merged. */
+  readonly keep?: boolean | undefined;
+  /** Take back the unsure changes too: all of them, or those at these absolute paths. */
+  readonly unsure?: boolean | ReadonlyArray<string> | undefined;
+  /** Take back what the runs did to HEAD, branches, tags, the stash and the index too. */
+  readonly git?: boolean | undefined;
   /** Restore every covered path, whoever changed it. */
   readonly all?: boolean | undefined;
   /** Keep the runs that came after the target. */
   readonly only?: boolean | undefined;
   /** Reverse the latest undo of these runs that is not yet reversed. It takes no target. */
   readonly redo?: boolean | undefined;
+}
+
+/** What is wrong with a request, in whatever way it was made. */
+export function contradictionIn({ keep, force, git, paths }: UndoRequest): string | undefined {
+  if (keep === true && force === true)
+    return "--keep and --force settle a conflict in opposite ways. Give one of them.";
+  return git === true && paths !== undefined
+    ? "--git takes back whole runs, so it cannot be used with paths."
+    : undefined;
 }
 
 export interface DiffRequest {
@@ -35,14 +50,14 @@ interface Typed {
 }
 
 export const FLAGS = {
-  undo: ["--yes", "--force", "--only", "--all", "--rewind"],
-  redo: ["--yes", "--force"],
+  undo: ["--yes", "--keep", "--force", "--unsure", "--git", "--only", "--all", "--rewind"],
+  redo: ["--yes", "--keep", "--force"],
   checkpoints: ["--all"],
 } as const;
 
 const USAGES: Readonly<Record<keyof typeof FLAGS, string>> = {
-  undo: "[n | n..m | id] [--yes] [--force] [--only] [--all] [--rewind] [-- path...]",
-  redo: "[--yes] [--force] [-- path...]",
+  undo: "[n | n..m | id] [--yes] [--keep | --force] [--unsure] [--git] [--only] [--all] [--rewind] [-- path...]",
+  redo: "[--yes] [--keep | --force] [-- path...]",
   checkpoints: "[--all] | (n | n..m | id) [-- path...]",
 };
 
@@ -89,6 +104,9 @@ export function parseUndoArguments(text: string): Result.Result<UndoRequest & { 
     paths,
     yes: flags.includes("--yes"),
     force: flags.includes("--force"),
+    keep: flags.includes("--keep"),
+    unsure: flags.includes("--unsure"),
+    git: flags.includes("--git"),
     only: flags.includes("--only"),
     all: flags.includes("--all"),
     rewind: flags.includes("--rewind"),
@@ -98,7 +116,13 @@ export function parseUndoArguments(text: string): Result.Result<UndoRequest & { 
 export function parseRedoArguments(text: string): Result.Result<UndoRequest, string> {
   const typed = read("redo", text, ({ target }) => target && "It reverses the latest undo, and takes no number.");
   return Result.map(typed, ({ paths, flags }) => {
-    return { redo: true, paths, yes: flags.includes("--yes"), force: flags.includes("--force") };
+    return {
+      redo: true,
+      paths,
+      yes: flags.includes("--yes"),
+      force: flags.includes("--force"),
+      keep: flags.includes("--keep"),
+    };
   });
 }
 

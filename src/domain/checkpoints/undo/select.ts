@@ -2,6 +2,9 @@
 import * as Result from "effect/Result";
 import {
   type Conversation,
+  holds,
+  isDelegated,
+  type LaterPrompt,
   lookUp,
   type Named,
   nameOfAll,
@@ -15,6 +18,9 @@ import { type Move, runsToFollow } from "./moves.ts";
 import { within } from "./named-paths.ts";
 import type { UndoRequest } from "./request.ts";
 import type { Taken } from "./taken.ts";
+import { mayBeAgents } from "../entry.ts";
+import { hasGitStanding } from "./standing.ts";
+import { makesCheckpoint } from "../record/worth.ts";
 
 /** What a report calls an undo: "undo checkpoint 2", "restore the files". */
 export interface Task {
@@ -23,6 +29,8 @@ export interface Task {
 }
 
 export interface Selection extends Named, Task {
+  /** What the user types after `/undo` to select the same again. */
+  readonly target?: string | undefined;
   /** Runs that a move took back, and that now come back. Oldest first. */
   readonly brought?: ReadonlyArray<RecordedRun> | undefined;
 }
@@ -47,6 +55,42 @@ export function runsSince({ entries }: Selection, { runs }: Conversation): Array
   return first < 0 ? ids : runs.slice(first);
 }
 
+/**
+ * The selected runs, and the runs that changed no file up to the next that did and stands. "Commit it" is often a
+ * prompt of its own, and git can go back only in order.
+ */
+export function withQuietRuns({ history, taken, conversation }: Known, { entries }: Selection): Array<RecordedRun> {
+  const selected = entries.filter((entry) => entry._tag === "Run");
+  const [first, last] = [selected[0], selected.at(-1)];
+  if (first === undefined || last === undefined) return [];
+  const isOurs = holds(conversation);
+  const later = [...history.runs.values(), ...history.quietRuns.values()]
+    .filter((run) => run.at > first.at && isOurs(run.id) && !isDelegated(history, run))
+    .sort((a, b) => a.at - b.at);
+  const next = later.find(
+    (run) => run.at > last.at && makesCheckpoint(run.changes) && taken.statusOf(run) !== "undone",
+  );
+  const between = later.filter((run) => run.at < (next?.at ?? Infinity) && !makesCheckpoint(run.changes));
+  return [...new Set([...selected, ...between])].sort((a, b) => a.at - b.at);
+}
+
+/** The later prompts that a bare `/undo` goes past: they changed no file, or have nothing more to give. */
+export function promptsPassedOver(
+  { history, taken, conversation }: Known,
+  { entries: [first] }: Selection,
+): Array<string> {
+  if (first?._tag !== "Run") return [];
+  const isOurs = holds(conversation);
+  const recorded = (): Array<LaterPrompt> =>
+    [...history.runs.values(), ...history.quietRuns.values()]
+      .filter((run) => run.at > first.at && isOurs(run.id) && !isDelegated(history, run))
+      .sort((a, b) => a.at - b.at)
+      .map(({ id, prompt }) => ({ text: prompt, run: id }));
+  const later = conversation.promptsAfter?.(first.id) ?? recorded();
+  // The user knows of a prompt that they have undone.
+  return later.flatMap(({ text, run = "" }) => (taken.wasTakenWhole(run) ? [] : text));
+}
+
 /** The latest undo of runs that is not reversed. The reversal of an undo is a redo, and so is not among them. */
 export function latestUndo(
   { history, taken, conversation }: Known,
@@ -54,7 +98,9 @@ export function latestUndo(
 ): Undo | undefined {
   return undosIn(history, conversation).findLast(
     (undo) =>
-      undo.takes.some(({ id }) => history.runs.has(id)) && taken.statusOf(undo) !== "undone" && !barren.has(undo.id),
+      undo.takes.some(({ id }) => history.runs.has(id) || history.quietRuns.has(id)) &&
+      taken.statusOf(undo) !== "undone" &&
+      !barren.has(undo.id),
   );
 }
 
@@ -70,20 +116,34 @@ function selectRedo(known: Known, barren: ReadonlySet<string>): Result.Result<Se
 
 function selectLatest(
   { history, taken, conversation }: Known,
-  { paths, all }: UndoRequest,
+  { paths, all, git }: UndoRequest,
   barren: ReadonlySet<string>,
 ): Result.Result<Selection, string> {
-  const stands = (run: RecordedRun): boolean =>
-    taken.statusOf(run) !== "undone" &&
-    !barren.has(run.id) &&
-    (paths === undefined ||
-      all === true ||
-      run.unended.length > 0 ||
-      within(run.changes, paths).some(({ path }) => !taken.has(run.id, path)));
+  const hasPathsLeft = (run: RecordedRun, named: ReadonlyArray<string>): boolean =>
+    within(run.changes, named).some(
+      (change) => !taken.has(run.id, change.path) && (mayBeAgents(change) || named.includes(change.path)),
+    );
+  const stands = (run: RecordedRun): boolean => {
+    if (barren.has(run.id)) return false;
+    const isStanding = taken.statusOf(run) !== "undone";
+    if (paths === undefined) return isStanding || (git === true && hasGitStanding(run, taken));
+    return hasPathsLeft(run, paths) || (isStanding && (all === true || run.unended.length > 0));
+  };
   const checkpoints = timeline(history, conversation);
   const latest = checkpoints.findLast(({ run }) => stands(run));
-  if (latest !== undefined)
-    return Result.succeed({ verb: "undo", what: `checkpoint ${latest.name}`, entries: [latest.run] });
+  // A run that changed only live data or its own output is no checkpoint, but naming the path takes that back too.
+  const isOurs = holds(conversation);
+  const quiet = [...(paths === undefined ? [] : history.quietRuns.values())].findLast(
+    (run) => run.at > (latest?.run.at ?? 0) && isOurs(run.id) && stands(run),
+  );
+  if (quiet !== undefined)
+    return Result.succeed({ verb: "undo", what: `checkpoint ${quiet.id}`, target: quiet.id, entries: [quiet] });
+  if (latest !== undefined) {
+    const isFollowed =
+      latest.isNumbered && checkpoints.some(({ run }) => run.at > latest.run.at && taken.statusOf(run) !== "undone");
+    const target = isFollowed ? `${latest.name} --only` : latest.name;
+    return Result.succeed({ verb: "undo", what: `checkpoint ${latest.name}`, target, entries: [latest.run] });
+  }
   if (checkpoints.length + numberedIds(history, conversation).length === 0) {
     const owner = conversation.left === "all" ? "project" : "conversation";
     return Result.fail(`Nothing to undo: this ${owner} has no checkpoint.`);
@@ -113,6 +173,10 @@ export function select(known: Known, asked: Asked, barren: ReadonlySet<string>):
   if (asked.redo === true) return selectRedo(known, barren);
   if (target === undefined) return selectLatest(known, asked, barren);
   return Result.map(lookUp(history, conversation, target), (named) => {
-    return { verb: "undo", ...(asked.only === true || target.includes("..") ? named : withLater(known, named)) };
+    return {
+      verb: "undo",
+      target: asked.only === true ? `${target} --only` : target,
+      ...(asked.only === true || target.includes("..") ? named : withLater(known, named)),
+    };
   });
 }

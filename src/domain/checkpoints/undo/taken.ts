@@ -1,10 +1,14 @@
-// Which changes stand undone. Reversing an undo makes what it took back stand again.
+// Which changes stand undone, path by path. Reversing an undo makes what it took back stand again.
+import { type Change, mayBeAgents } from "../entry.ts";
+import { GIT_PATH } from "../git/state.ts";
 import type { History, RecordedRun, Undo } from "../store/history.ts";
 
 export interface Taken {
   has(id: string, path: string): boolean;
   /** The undo that took it back. */
   takerOf(id: string, path: string): Undo | undefined;
+  /** An undo of all of it is in force, and has named whatever it left. */
+  wasTakenWhole(id: string): boolean;
   statusOf(entry: RecordedRun | Undo): "standing" | "partly undone" | "undone";
 }
 
@@ -14,44 +18,62 @@ interface Marks {
   readonly paths: Map<string, Undo | undefined>;
 }
 
-type Paths = ReadonlyArray<string> | undefined;
+/** The listed `paths`, or all, less the exceptions. */
+interface Extent {
+  readonly paths?: ReadonlyArray<string> | undefined;
+  readonly except?: ReadonlyArray<string> | undefined;
+}
 
-function intersect(a: Paths, b: Paths): Paths {
-  if (a === undefined || b === undefined) return a ?? b;
-  const inB = new Set(b);
-  return a.filter((path) => inB.has(path));
+function intersect(a: Extent, b: Extent): Extent {
+  const except = new Set([...(a.except ?? []), ...(b.except ?? [])]);
+  const inB = b.paths && new Set(b.paths);
+  const paths = (a.paths ?? b.paths)?.filter((path) => !except.has(path) && inB?.has(path) !== false);
+  return paths === undefined ? { except: [...except] } : { paths };
+}
+
+/** The paths by which an entry's state is told: the first kind of which it has any. What an undo would keep comes last. */
+function tellingPaths(entry: RecordedRun | Undo): Array<string> {
+  const canGoBack = ({ hold, before, after }: Change): boolean =>
+    hold === undefined && before?.kind !== "uncaptured" && after?.kind !== "uncaptured";
+  const plain = entry.changes.filter(canGoBack);
+  const files = plain.filter(({ before, after }) => (after ?? before)?.kind !== "directory");
+  const changes = [files, plain, entry.changes.filter(mayBeAgents)].find(({ length }) => length > 0) ?? [];
+  return changes.length > 0 || (entry.git?.length ?? 0) === 0 ? changes.map(({ path }) => path) : [GIT_PATH];
 }
 
 export function takenIn({ undos }: History): Taken {
   const marks = new Map<string, Marks>();
-  /** An undo comes into force, or goes out of it, at these paths. */
-  const apply = (undo: Undo, at: Paths, isInForce: boolean): void => {
-    for (const take of undo.takes) {
-      const paths = intersect(take.paths, at);
-      const taker = isInForce === (take.back === true) ? undefined : undo;
-      const own = paths === undefined ? { whole: taker, paths: new Map() } : marks.get(take.id);
-      const next = own ?? { whole: undefined, paths: new Map() };
-      for (const path of paths ?? []) next.paths.set(path, taker);
-      marks.set(take.id, next);
-      const reversed = undos.get(take.id);
-      if (reversed !== undefined) apply(reversed, paths, !isInForce);
-    }
-  };
-  for (const undo of [...undos.values()].sort((a, b) => a.at - b.at)) if (undo.finished) apply(undo, undefined, true);
-
   const takerOf = (id: string, path: string): Undo | undefined => {
     const own = marks.get(id);
     return own?.paths.has(path) === true ? own.paths.get(path) : own?.whole;
   };
+  /** An undo comes into force, or goes out of it, within an extent. */
+  const apply = (undo: Undo, within: Extent, isInForce: boolean): void => {
+    for (const take of undo.takes) {
+      const extent = intersect(take, within);
+      const taker = isInForce === (take.back === true) ? undefined : undo;
+      const own = extent.except
+        ? { whole: taker, paths: new Map(extent.except.map((path) => [path, takerOf(take.id, path)])) }
+        : (marks.get(take.id) ?? { whole: undefined, paths: new Map() });
+      for (const path of extent.paths ?? []) own.paths.set(path, taker);
+      marks.set(take.id, own);
+      const reversed = undos.get(take.id);
+      if (reversed !== undefined) apply(reversed, extent, !isInForce);
+    }
+  };
+  for (const undo of undos.values()) if (undo.finished) apply(undo, {}, true);
+
   const has = (id: string, path: string): boolean => takerOf(id, path) !== undefined;
+  const wasTakenWhole = (id: string): boolean => marks.get(id)?.whole !== undefined;
   return {
     has,
     takerOf,
+    wasTakenWhole,
     statusOf: (entry) => {
       if (!marks.has(entry.id)) return "standing";
-      const states = entry.changes.map(({ path }) => has(entry.id, path));
-      if (entry._tag === "Run" && entry.unended.length > 0) states.push(marks.get(entry.id)?.whole !== undefined);
-      if (!states.includes(true)) return "standing";
+      const states = tellingPaths(entry).map((path) => has(entry.id, path));
+      if (entry._tag === "Run" && entry.unended.length > 0) states.push(wasTakenWhole(entry.id));
+      if (!states.includes(true)) return wasTakenWhole(entry.id) ? "partly undone" : "standing";
       return states.includes(false) ? "partly undone" : "undone";
     },
   };

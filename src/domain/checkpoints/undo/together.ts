@@ -1,7 +1,7 @@
 // Paths that go back together or not at all: a repository's own data, and the files of a database.
 import { databaseFiles, databaseState, isFileLike, mainFileOf } from "../database.ts";
 import { type Change, type Entry, same } from "../entry.ts";
-import { repositoryDataAt } from "../not-ours.ts";
+import { isGitSetting, repositoryDataAt } from "../not-ours.ts";
 import type { PathGoal } from "./plan.ts";
 
 export interface Scene {
@@ -10,7 +10,11 @@ export interface Scene {
   readonly now: (path: string) => Entry | undefined;
   /** The user wants this path back, whatever became of it. */
   readonly isForced: (path: string) => boolean;
+  /** With `--git`, hooks and configuration files in `.git` go back too. */
+  readonly mayWriteGit?: boolean | undefined;
 }
+
+export const NEW_REPOSITORY = "another repository is in its place";
 
 const stays = (path: string, { now }: Scene, why: string): PathGoal => ({ path, entry: now(path), kept: why });
 
@@ -19,7 +23,14 @@ function wholeRepository(top: string, goals: ReadonlyArray<PathGoal>, scene: Sce
   const own = goals.find(({ path }) => path === top);
   const isWhole = own?.entry !== undefined && goals.every(({ kept, conflict }) => (kept ?? conflict) === undefined);
   if (!isThere && isWhole) return goals;
-  const why = isThere ? "undo never writes into a repository's own data" : "a repository's data goes back only whole";
+  const areSettings = goals.every(({ path }) => isGitSetting(path));
+  if (isThere && areSettings && scene.mayWriteGit === true) return goals;
+  const inPlace = areSettings
+    ? "only --git writes into .git"
+    : own === undefined
+      ? "undo never writes into a repository's own data"
+      : NEW_REPOSITORY;
+  const why = isThere ? inPlace : "a repository's data goes back only whole";
   const unmet = goals.filter(({ path, entry, conflict }) => conflict !== undefined || !same(entry, scene.now(path)));
   if (unmet.length === 0) return own === undefined ? [] : [own];
   return own === undefined ? unmet.map(({ path }) => stays(path, scene, why)) : [stays(top, scene, why)];
@@ -64,9 +75,10 @@ function wholeDatabase(
   }
   return goals.flatMap((target) => {
     const isAsWanted = target.conflict === undefined && same(target.entry, scene.now(target.path));
+    const reason = goals.find(({ kept }) => kept !== undefined)?.kept;
     return isAsWanted
       ? target
-      : stays(target.path, scene, "the files of this database cannot all go back to one moment");
+      : stays(target.path, scene, reason ?? "the files of this database cannot all go back to one moment");
   });
 }
 

@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { ancestors } from "../../../domain/paths/paths.ts";
-import type { Look, TreeOperations, TreeOptions } from "../../../services/ports/tree-scanner.ts";
+import type { Look, LookRequest, TreeOperations, TreeOptions } from "../../../services/ports/tree-scanner.ts";
 import { statOrNothing } from "../../tree/disk.ts";
 import { Tree } from "../../tree/tree.ts";
 import { messageOf } from "../errors.ts";
@@ -37,13 +37,15 @@ const tree = new Tree(options, ahead.disk, openGitBlobs, watcher);
 let suspects: Array<string> = [];
 let queue = Promise.resolve();
 
-async function look(afresh: boolean, keepsRescued?: boolean): Promise<Look> {
+async function look(request: LookRequest): Promise<Look> {
+  // The watcher's events stay for the next look at the whole project.
+  if (request.only !== undefined) return tree.look(request);
   const hints = await watcher?.take();
   const suspected = new Set(suspects);
   suspects = [];
   // A watch must be in place before what it covers is seen, which a second thread would not wait for.
-  if (watcher?.isWorking !== true) return ahead.walk(() => tree.look(afresh, keepsRescued));
-  const seen = tree.look(afresh, keepsRescued, hints && [...hints, ...suspected]);
+  if (watcher?.isWorking !== true) return ahead.walk(() => tree.look(request));
+  const seen = tree.look(request, hints && [...hints, ...suspected]);
   const isUnheard = (path: string, heard: ReadonlySet<string> | undefined): boolean =>
     suspected.has(path) && heard !== undefined && !ancestors(path).some((above) => heard.has(above));
   if (!seen.differences.some(({ path }) => isUnheard(path, hints))) return seen;

@@ -58,8 +58,9 @@ export function openGitBlobs(directory: string | undefined, measure: Measure = m
     });
 
   return {
-    saveFile: (path, known): Content => {
-      const saveSmall = (id: string, bytes: Uint8Array): void => (id === known ? undefined : save(id, bytes));
+    saveFile: ({ path, known, isHashOnly = false }): Content => {
+      const saveSmall = (id: string, bytes: Uint8Array): void =>
+        id === known || isHashOnly ? undefined : save(id, bytes);
       const read = (store: string | undefined): Content => toEnd(saveFile({ store, room, buffer, saveSmall }, path));
       const readIfRoom = (store: string): Content | undefined => {
         try {
@@ -70,7 +71,7 @@ export function openGitBlobs(directory: string | undefined, measure: Measure = m
           return undefined;
         }
       };
-      const content = writing(readIfRoom);
+      const content = isHashOnly ? undefined : writing(readIfRoom);
       if (content === undefined) return read(undefined);
       if (typeof content !== "string" && content.size > SMALL_BYTES && content.id !== known) written += content.size;
       return content;

@@ -5,16 +5,18 @@ import * as zlib from "node:zlib";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { ObjectStore, StoreError } from "../../../services/ports/object-store.ts";
-import { inspect } from "../../tree/disk.ts";
+import { fileEntry, inspect } from "../../tree/disk.ts";
 import { messageOf } from "../errors.ts";
 import { JOB_SHARE, type Measure, measureDisk, Room } from "./disk-room.ts";
 import { idOf, loosePath, renew, SMALL_BYTES, withoutHeader, writeLoose } from "./loose.ts";
 import { GitObjects } from "./objects.ts";
 import { saveFile } from "./save.ts";
 import { nodeDisk } from "../scan/disk.ts";
+import { flushPath } from "../flush.ts";
 
 /** Saves that follow one another this closely are one job. */
 const JOB_GAP_MS = 1000;
+const FLUSHES_AT_ONCE = 32;
 
 const attempt = <A>(operation: () => A): Effect.Effect<A, StoreError> =>
   Effect.try({ try: operation, catch: (error) => new StoreError({ message: messageOf(error) }) });
@@ -59,19 +61,28 @@ export function makeObjectStore(measure: Measure): ObjectStore["Service"] {
   return {
     capture: Effect.fnUntraced(function* (store, path, maxBytes) {
       const found = inspect(nodeDisk, path, maxBytes);
-      if (typeof found !== "function") return found;
+      if (found === undefined || "kind" in found) return found;
       const buffer = (scratch ??= Buffer.allocUnsafe(SMALL_BYTES + 1));
       const room = roomNow();
       const saveSmall = (id: string, bytes: Uint8Array): void => {
         if (store !== undefined) writeLoose(store, room, id, bytes);
       };
-      return found((yield* drive(saveFile({ store, room, buffer, saveSmall }, path))) ?? "unreadable");
+      return fileEntry(found.stat, (yield* drive(saveFile({ store, room, buffer, saveSmall }, path))) ?? "unreadable");
     }),
     put: (store, bytes) =>
       attempt(() => {
         const id = idOf(bytes);
         writeLoose(store, roomNow(), id, bytes);
         return id;
+      }),
+    flush: (store, ids) =>
+      Effect.tryPromise({
+        try: async () => {
+          const holders = new GitObjects(store).filesHolding(ids);
+          for (let start = 0; start < holders.length; start += FLUSHES_AT_ONCE)
+            await Promise.all(holders.slice(start, start + FLUSHES_AT_ONCE).map(flushPath));
+        },
+        catch: (error) => new StoreError({ message: messageOf(error) }),
       }),
     get: (store, id) =>
       Effect.try(() => nodeDisk.stat(loosePath(store, id))?.size ?? 0).pipe(

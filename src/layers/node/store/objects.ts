@@ -8,6 +8,7 @@ import { PackReader, PackWriter } from "./pack.ts";
 import { worthMoving } from "./pack-index.ts";
 import { isWholeStream } from "./save.ts";
 import { DAY_MS } from "../scan/disk.ts";
+import { parent } from "../../../domain/paths/paths.ts";
 
 const namesIn = (directory: string): Array<string> => orNothing(() => fs.readdirSync(directory)) ?? [];
 const statOf = (path: string): fs.Stats | undefined => orNothing(() => fs.statSync(path));
@@ -64,6 +65,17 @@ export class GitObjects {
       found = fromPacks(this.#openPacks(names));
     }
     return found;
+  }
+
+  /** The files and directories that must be on the disk for these objects to outlast a power cut. A pack serves many. */
+  filesHolding(ids: ReadonlyArray<string>): Array<string> {
+    const packs = this.#openPacks();
+    const files = ids.flatMap((id) => {
+      const pack = packs.find(({ index }) => orNothing(() => index.offsetOf(id)) !== undefined);
+      if (pack !== undefined) return [`${pack.name}.pack`, `${pack.name}.idx`];
+      return fs.existsSync(loosePath(this.store, id)) ? [loosePath(this.store, id)] : [];
+    });
+    return files.length === 0 ? [] : [...new Set([...files, ...files.map(parent), `${this.store}/objects`])];
   }
 
   /** `has` vouches for an object, since what it denies is saved again. `get` only weighs. */

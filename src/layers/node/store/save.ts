@@ -43,12 +43,13 @@ export function isWholeStream(path: string, length: number): boolean {
   return hasChecksum && readRange(path, lastAt, BLOCK_HEADER_BYTES).equals(expected);
 }
 
-/** Streams a large file into an object, or only hashes it. `undefined` if the file shrank meanwhile. */
+/** Streams a large file into an object, or only hashes it. `undefined` if it shrank, or the copy is not `isWanted`. */
 function* stream(
   store: string | undefined,
   room: Room,
   source: number,
   size: number,
+  isWanted: () => boolean,
 ): Generator<void, string | undefined> {
   const temporary = store === undefined ? undefined : temporaryPath(store);
   let sink = temporary === undefined ? undefined : fs.openSync(temporary, "wx", 0o600);
@@ -75,6 +76,7 @@ function* stream(
       emit(length, position === size);
       if (blocks % BLOCKS_PER_PAUSE === 0) yield;
     }
+    if (!isWanted()) return undefined;
     const id = hash.digest("hex");
     if (store === undefined || temporary === undefined || sink === undefined) return id;
     fs.writeFileSync(sink, block.subarray(0, block.writeUInt32BE(sum)));
@@ -94,12 +96,13 @@ function* saveLarge(
   room: Room,
   source: number,
   size: number,
+  isWanted: () => boolean,
 ): Generator<void, string | undefined> {
   try {
-    return yield* stream(store, room, source, size);
+    return yield* stream(store, room, source, size, isWanted);
   } catch (error) {
     if (store === undefined || !(error instanceof DiskFull)) throw error;
-    const id = yield* stream(undefined, room, source, size);
+    const id = yield* stream(undefined, room, source, size, isWanted);
     if (id === undefined || renewIf(loosePath(store, id), () => idOf(readLoose(loosePath(store, id))) === id))
       return id;
     throw error;
@@ -126,17 +129,20 @@ export function* saveFile({ store, room, buffer, saveSmall }: Saver, path: strin
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const stats = fs.fstatSync(source);
       if (!stats.isFile()) break;
+      const isLast = attempt === ATTEMPTS - 1;
+      const isStill = (): boolean => fs.fstatSync(source).mtimeMs === stats.mtimeMs;
       if (stats.size > SMALL_BYTES) {
-        const id = yield* saveLarge(store, room, source, stats.size);
-        if (id !== undefined) return { id, size: stats.size };
+        const id = yield* saveLarge(store, room, source, stats.size, () => isLast || isStill());
+        if (id !== undefined) return { id, size: stats.size, unsound: isLast && !isStill() ? true : undefined };
         continue;
       }
       const size = fs.readSync(source, buffer, 0, buffer.length, 0);
-      if (size !== stats.size && attempt < ATTEMPTS - 1) continue;
-      if (size < stats.size || size > SMALL_BYTES) break;
+      const isSound = size === stats.size && isStill();
+      if (!isSound && !isLast) continue;
+      if (size > SMALL_BYTES) break;
       const id = idOf(buffer.subarray(0, size));
       saveSmall(id, buffer.subarray(0, size));
-      return { id, size };
+      return { id, size, unsound: isSound ? undefined : true };
     }
     return "unreadable";
   } catch (error) {

@@ -1,19 +1,30 @@
-// Gives each change that a look finds to the calls that were under way, or to nobody.
+// Gives each change that a look finds to the calls that were under way, to a job that one left running, or to nobody.
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { type Change, type Difference, type Entry, same } from "../../../domain/checkpoints/entry.ts";
-import { attribute, joinEvidence, NO_EVIDENCE } from "../../../domain/checkpoints/record/attribute.ts";
+import { type Change, type Difference, type Entry, mayBeAgents, same } from "../../../domain/checkpoints/entry.ts";
+import { attribute } from "../../../domain/checkpoints/record/attribute.ts";
+import { joinEvidence, NO_EVIDENCE } from "../../../domain/checkpoints/record/evidence.ts";
+import { factsOf } from "../../../domain/checkpoints/record/facts.ts";
+import { LiveData } from "../../../domain/checkpoints/record/live-data.ts";
 import { isNewContent } from "../../../domain/checkpoints/record/losses.ts";
 import { claimOf } from "../../../domain/checkpoints/record/sharing.ts";
+import { below } from "../../../domain/paths/path-sets.ts";
+import type { Files } from "../../ports/files.ts";
 import type { RunLog } from "../store/run-log.ts";
+import { inquire, type InquiryNeeds } from "./inquiry.ts";
+import { makeOutputs } from "./outputs.ts";
 import type { Clues } from "./shell-evidence.ts";
 
 /** A file's time stamp lags behind the clock by up to this. */
 const STAMP_LAG_MS = 10;
 
+/** A run's first look, a later one at the whole project, or one at a few paths. */
+export type LookKind = "survey" | "whole" | "part";
+
 /** What changed between the starts of two looks. */
 export interface ScanResult {
+  readonly kind: LookKind;
   readonly from: number;
   readonly at: number;
   /** When the second was over. */
@@ -21,13 +32,20 @@ export interface ScanResult {
   readonly differences: ReadonlyArray<Difference>;
 }
 
-interface Span {
-  readonly from: number;
-  readonly to: number;
+/** A command or a tool that may change files. */
+export interface Activity {
+  readonly run: RunLog;
+  readonly clues: Clues;
+  /** When the look before it began, and when it was let run. */
+  readonly lookedAt: number;
+  readonly startedAt: number;
+  readonly endedAt?: number | undefined;
+  /** What it did to git, once it has ended. */
+  readonly git?: { readonly hasMovedUnasked: boolean; readonly changedFiles: ReadonlySet<string> } | undefined;
 }
 
 interface Closed {
-  /** What has changed and was not reported yet, whoever did it, unless another open call is likelier to have. */
+  /** What has changed and was not reported yet, unless another open call is likelier to have done it. */
   readonly seen: ReadonlyArray<Change>;
   /** The same period's changes, as they were attributed. */
   readonly attributed: ReadonlyArray<Change>;
@@ -39,89 +57,197 @@ export class Attribution extends Context.Service<
     /** Grows with every change seen. */
     generation(): number;
     hasOpenCalls(): boolean;
+    /** A job that a call left running may still change files. */
+    hasJobs(): boolean;
     /** The run whose baseline is the latest. What changes between its calls is noted there as drift. */
     surveyed(run: RunLog | undefined): void;
+    /** From now on its jobs own only what they plainly write. */
+    readonly endRun: Effect.Effect<void>;
     /** Runs `audit` if a program has run since the last one. */
     auditing(audit: Effect.Effect<unknown>): Effect.Effect<void>;
-    open(call: string, run: RunLog, clues: Clues): void;
+    open(call: string, activity: Activity): void;
+    /** The call's tool has returned, and the look after it is yet to come. */
+    ended(call: string, end: Pick<Activity, "endedAt" | "git">): void;
     /** An edit under way will report the `deferred` paths. */
-    close(call: string, span: Span, deferred: ReadonlySet<string>): Closed;
+    close(call: string, deferred: ReadonlySet<string>): Closed;
     /** Changes known without a look at the whole project. */
     report(changes: ReadonlyArray<Change>): void;
-    absorb(scan: ScanResult): Effect.Effect<void>;
+    /** A `!` command of the user's is about to write these. */
+    usersCommandWrites(paths: ReadonlyArray<string>): void;
+    /** The live data that a look need not copy. */
+    uncopied(kind: LookKind): ReadonlyArray<string>;
+    /** Gives the live data that has come to rest. */
+    absorb(scan: ScanResult): Effect.Effect<ReadonlyArray<string>>;
   }
 >()("pi-belay/Attribution") {
-  static readonly layer: Layer.Layer<Attribution> = Layer.sync(Attribution, make);
+  static readonly layer: Layer.Layer<Attribution, never, Files | InquiryNeeds> = Layer.effect(
+    Attribution,
+    Effect.suspend(() => make),
+  );
 }
 
-function make(): Attribution["Service"] {
-  const open = new Map<string, { readonly run: RunLog; readonly clues: Clues }>();
-  const unreported = new Map<string, Change>();
-  /** What edits have reported while a shell call was open, and which that call need not report again. */
-  const reported = new Map<string, Entry | undefined>();
-  let attributed: ReadonlyArray<Change> = [];
+const make = Effect.gen(function* () {
+  const provided = Effect.provideContext(yield* Effect.context<InquiryNeeds>());
+  const outputs = yield* makeOutputs;
+  const liveData = new LiveData();
+  const open = new Map<string, Activity>();
+  /** For the results of the open calls. */
+  const pending = {
+    seen: new Map<string, Change>(),
+    attributed: new Array<Change>(),
+    usersWrites: new Array<string>(),
+  };
+  /** What edits and undos have left at their paths: until a look sees it, and `unsent` until the open calls have ended. */
+  const reported = { states: new Map<string, Entry | undefined>(), unsent: new Map<string, Entry | undefined>() };
+  /** Calls that have ended: those that left a job running, and the programs that no walk has checked the watcher on. */
+  const past = { jobs: new Array<Activity>(), isRunOver: false, unaudited: new Array<Activity>() };
   let generation = 0;
   let surveyed: RunLog | undefined;
-  /** The last run that ran a program, and when, until a walk has shown that the watcher missed nothing of it. */
-  let unaudited: { readonly run: RunLog; readonly spans: ReadonlyArray<Span> } | undefined;
 
-  const betweenCalls = Effect.fnUntraced(function* ({ differences, ...times }: ScanResult) {
-    // The clock drops the fraction of a millisecond, which a file's time has.
-    const isOfProgram = (time: number): boolean =>
-      unaudited?.spans.some(({ from, to }) => time > from - STAMP_LAG_MS && Math.floor(time) <= to) === true;
-    const silent = differences.filter(({ silentAt }) => silentAt !== undefined && isOfProgram(silentAt));
-    if (unaudited !== undefined)
-      yield* unaudited.run.step({ ...times, wide: true, changes: attribute(silent, NO_EVIDENCE) });
-    if (surveyed !== undefined) yield* surveyed.drift(differences);
+  /** Records the changes as a step of the run, but for those of others, which it gives back too. */
+  const judge = Effect.fnUntraced(function* (
+    activities: ReadonlyArray<Activity>,
+    { from, at, until, differences }: ScanResult,
+    durationMs: number | undefined,
+  ) {
+    const run = activities.at(-1)?.run;
+    if (run === undefined || differences.length === 0) return [];
+    const clues = activities.map((activity) => activity.clues);
+    const evidence = joinEvidence(clues.map((one) => one.evidence));
+    const hasIgnored = differences.some(({ ignored }) => ignored === true);
+    const wroteLast = hasIgnored ? yield* outputs.wroteLast(evidence.programs) : undefined;
+    const facts = yield* provided(
+      inquire(
+        factsOf(differences, evidence, {
+          durationMs,
+          usersWrites: pending.usersWrites,
+          hasGitMovedUnasked: activities.some(({ git }) => git?.hasMovedUnasked === true),
+          changedByGit: new Set(activities.flatMap(({ git }) => [...(git?.changedFiles ?? [])])),
+          keepsChanging: (path) => liveData.keepsChanging(path),
+          isLastOutput: (change) => change.ignored === true && wroteLast?.(change) === true,
+        }),
+      ),
+    );
+    const all = attribute(facts, evidence);
+    const changes = all.filter(({ hold }) => hold !== "foreign");
+    const appended = new Set(
+      [...facts].flatMap(([{ path }, own]) => (own.isIgnored && own.isNewOrAppended ? path : [])),
+    );
+    liveData.sawInCall(changes, appended, at);
+    // What a server writes meanwhile is not the command's output.
+    const busy = new Set([...facts].flatMap(([{ path }, own]) => (own.isHeldOpen || own.keepsChanging ? path : [])));
+    const written = changes.filter(({ path, ignored }) => ignored === true && !busy.has(path));
+    if (hasIgnored) yield* outputs.note(evidence.programs, written);
+    const sources = { opaque: clues.some(({ readsMore }) => readsMore), named: clues.flatMap(({ named }) => named) };
+    const command = (clues.find((one) => !one.evidence.isConfined) ?? clues[0])?.caption;
+    yield* run.step({ from, at, until, wide: true, command, changes, ...(changes.some(isNewContent) && sources) });
+    yield* run.drift(all.filter(({ hold }) => hold === "foreign"));
+    return all;
   });
 
-  return {
+  const duringCalls = Effect.fnUntraced(function* (scan: ScanResult) {
+    const calls = [...open.values()];
+    const from = Math.max(scan.from, Math.min(...calls.map(({ lookedAt }) => lookedAt)));
+    const durationMs = Math.max(...calls.map(({ startedAt, endedAt = scan.at }) => endedAt - startedAt));
+    const changes = yield* judge(calls, { ...scan, from }, durationMs);
+    pending.attributed = pending.attributed.concat(changes);
+    for (const change of changes) {
+      const earlier = pending.seen.get(change.path);
+      pending.seen.set(change.path, earlier === undefined ? change : { ...change, before: earlier.before });
+    }
+  });
+
+  /** `unexplained` are the differences that no edit has made. */
+  const betweenCalls = Effect.fnUntraced(function* (scan: ScanResult, unexplained: ReadonlyArray<Difference>) {
+    // The clock drops the fraction of a millisecond, which a file's time has.
+    const wasRunning =
+      (time: number) =>
+      ({ startedAt, endedAt = Infinity }: Activity): boolean =>
+        time > startedAt - STAMP_LAG_MS && Math.floor(time) <= endedAt;
+    const byProgram = Map.groupBy(scan.differences, ({ silentAt }) =>
+      silentAt === undefined ? undefined : past.unaudited.findLast(wasRunning(silentAt)),
+    );
+    for (const [program, differences] of byProgram) {
+      if (program !== undefined)
+        yield* judge([program], { ...scan, differences }, (program.endedAt ?? scan.at) - program.startedAt);
+    }
+
+    const jobs = past.jobs.map((job) => ({ ...job, clues: job.clues.job ?? job.clues }));
+    const isWritten = below(jobs.flatMap(({ clues }) => clues.evidence.writes));
+    const isOver = past.isRunOver || scan.kind === "survey";
+    const differences = jobs.length === 0 ? [] : unexplained.filter(({ path }) => !isOver || isWritten(path));
+    // Its step must not overlap an edit of the same file, or the two would be taken for one change.
+    yield* judge(jobs, { ...scan, from: scan.at, differences }, undefined);
+    if (surveyed !== undefined) yield* surveyed.drift(scan.differences);
+    if (scan.kind === "whole") return liveData.sawBetweenCalls(unexplained, scan.at);
+    if (scan.kind === "survey") liveData.sawBetweenRuns(unexplained);
+    if (scan.kind === "survey") Object.assign(past, { jobs: [], isRunOver: false });
+    return [];
+  });
+
+  return Attribution.of({
     generation: () => generation,
     hasOpenCalls: () => open.size > 0,
+    hasJobs: () => past.jobs.length > 0,
     surveyed: (run) => void (surveyed = run),
+    endRun: Effect.andThen(
+      Effect.sync(() => (past.isRunOver = true)),
+      outputs.save,
+    ),
     auditing: Effect.fnUntraced(function* (audit) {
-      const due = unaudited;
-      if (due === undefined) return;
+      const due = new Set(past.unaudited);
+      if (due.size === 0) return;
       yield* audit;
-      if (unaudited === due) unaudited = undefined;
+      past.unaudited = past.unaudited.filter((program) => !due.has(program));
     }),
-    open: (call, run, clues) => void open.set(call, { run, clues }),
-    close: (call, span, deferred) => {
-      const { run, clues } = open.get(call) ?? {};
-      if (run !== undefined && clues?.evidence.isConfined === false)
-        unaudited = { run, spans: [...(unaudited?.run === run ? unaudited.spans : []), span] };
+    open: (call, activity) => void open.set(call, activity),
+    ended: (call, end) => {
+      const activity = open.get(call);
+      if (activity !== undefined) open.set(call, { ...activity, ...end });
+    },
+    close: (call, deferred) => {
+      const activity = open.get(call);
       open.delete(call);
-      const own = claimOf(clues?.evidence ?? NO_EVIDENCE);
+      if (activity?.clues.evidence.isConfined === false) past.unaudited.push(activity);
+      if (activity?.clues.job !== undefined) Object.assign(past, { jobs: [...past.jobs, activity], isRunOver: false });
+      const own = claimOf(activity?.clues.evidence ?? NO_EVIDENCE);
       const others = Array.from(open.values(), (other) => claimOf(other.clues.evidence));
       const isOwn = ({ path }: Change): boolean => others.every((claim) => claim(path) <= own(path));
-      const seen = [...unreported.values()].filter(isOwn).flatMap((change) => {
-        unreported.delete(change.path);
-        const before = reported.has(change.path) ? reported.get(change.path) : change.before;
-        reported.delete(change.path);
-        return deferred.has(change.path) || same(before, change.after) ? [] : [{ ...change, before }];
+      const seen = [...pending.seen.values()].filter(isOwn).flatMap((change) => {
+        pending.seen.delete(change.path);
+        const before = reported.unsent.has(change.path) ? reported.unsent.get(change.path) : change.before;
+        reported.unsent.delete(change.path);
+        const isLeftOut = deferred.has(change.path) || change.hold === "foreign" || same(before, change.after);
+        return isLeftOut ? [] : [{ ...change, before }];
       });
-      const closed = { seen, attributed };
-      attributed = [];
-      if (open.size === 0) reported.clear();
+      const closed = { seen, attributed: pending.attributed.filter(mayBeAgents) };
+      pending.attributed = [];
+      if (open.size === 0) reported.unsent.clear();
+      if (open.size === 0) pending.usersWrites = [];
       return closed;
     },
     report: (changes) => {
       if (changes.length > 0) generation++;
-      if (open.size > 0) for (const { path, after } of changes) reported.set(path, after);
+      for (const { path, after } of changes) {
+        reported.states.set(path, after);
+        if (open.size > 0) reported.unsent.set(path, after);
+      }
     },
+    usersCommandWrites: (paths) => {
+      if (open.size > 0) pending.usersWrites = pending.usersWrites.concat(paths);
+    },
+    uncopied: (kind) =>
+      kind === "part" ? [] : kind === "survey" ? liveData.uncopiedBetweenRuns() : liveData.uncopied(),
     absorb: (scan) => {
-      const { differences, ...times } = scan;
-      if (differences.length > 0) generation++;
-      const calls = [...open.values()];
-      const run = calls.at(-1)?.run;
-      if (run === undefined) return betweenCalls(scan);
-      for (const { path, before, after } of differences)
-        unreported.set(path, { before, ...unreported.get(path), path, after });
-      const clues = calls.map((call) => call.clues);
-      const changes = attribute(differences, joinEvidence(clues.map(({ evidence }) => evidence)));
-      attributed = attributed.concat(changes);
-      const sources = { opaque: clues.some(({ readsMore }) => readsMore), named: clues.flatMap(({ named }) => named) };
-      return run.step({ ...times, wide: true, changes, ...(changes.some(isNewContent) && sources) });
+      if (scan.differences.length > 0) generation++;
+      const unexplained = scan.differences.flatMap((difference) => {
+        const { path, after } = difference;
+        const before = reported.states.has(path) ? reported.states.get(path) : difference.before;
+        reported.states.delete(path);
+        return same(before, after) ? [] : [{ ...difference, before }];
+      });
+      if (scan.kind !== "part") reported.states.clear();
+      return open.size > 0 ? Effect.as(duringCalls(scan), []) : betweenCalls(scan, unexplained);
     },
-  };
-}
+  });
+});

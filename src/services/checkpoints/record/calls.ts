@@ -3,7 +3,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Latch from "effect/Latch";
 import * as Layer from "effect/Layer";
-import { installsPackages } from "../../../domain/checkpoints/undo/advice.ts";
+import type { ShellScript } from "../../../domain/shell/script.ts";
 import { type Call, mayChangeAnything, namedPaths, writtenTargets } from "../../../domain/call/tool-call.ts";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import { leeway, type LookTimes } from "../../../domain/checkpoints/record/sharing.ts";
@@ -14,23 +14,27 @@ import { Attribution } from "./attribution.ts";
 import { Observer } from "./observer.ts";
 import { rescue, type RescueNeeds } from "./rescue.ts";
 import { Runs, type RunUnderWay } from "./runs.ts";
-import { cluesOf, NO_CLUES } from "./shell-evidence.ts";
+import { type Clues, cluesOf, landings } from "./shell-evidence.ts";
 import { captureTarget, changedTargets, type TargetNeeds } from "./targets.ts";
 import { pathsToFollow } from "./uncovered-edits.ts";
 import { WorkingTrees } from "./working-trees.ts";
+import type { GitFindings } from "../git/git-recorder.ts";
+import { Settings } from "../../project/settings.ts";
 
 interface OpenCall {
   readonly run: RunUnderWay;
   readonly number: number;
   readonly from: number;
   readonly targets: ReadonlyArray<Change>;
-  /** The whole project was looked at before it. */
+  /** The project was looked at before it: all of it, or with `confined` all that the command can change. */
   readonly isWide: boolean;
+  readonly confined: { readonly script: ShellScript; readonly clues: Clues } | undefined;
   /** A look will tell what it did, if only to the paths that were rescued. */
   readonly isLookedAt: boolean;
-  /** The look that it began on, if it is wide. Calls that began on one look try to end on one. */
+  /** The look at the whole project that it began on. Calls that began on one look try to end on one. */
   readonly look: LookTimes | undefined;
   readonly ended: Latch.Latch;
+  readonly findGit: Effect.Effect<GitFindings> | undefined;
 }
 
 type Needs = Attribution | Journals | RescueNeeds | Runs | TargetNeeds | Warnings | WorkingTrees;
@@ -41,7 +45,8 @@ export class Calls extends Context.Service<
     /** Gives a refusal if the user does not want the call to run without undo. */
     begin(call: Call): Effect.Effect<string | undefined>;
     end(call: Call): Effect.Effect<ReadonlyArray<Change>>;
-    isAnyOpen(): boolean;
+    /** The user runs this with `!`. What it plainly writes is theirs, also while a call of the agent's runs. */
+    noteUsersCommand(script: ShellScript): Effect.Effect<void>;
   }
 >()("pi-belay/Calls") {
   static readonly layer: Layer.Layer<Calls, never, Needs> = Layer.effect(
@@ -50,11 +55,15 @@ export class Calls extends Context.Service<
   );
 }
 
+/** All that a confined command can change. */
+const reachOf = ({ evidence }: Clues): Array<string> => [...evidence.writes, ...evidence.made];
+
 const make = Effect.gen(function* () {
   const attribution = yield* Attribution;
   const journals = yield* Journals;
   const observer = yield* Observer;
   const runs = yield* Runs;
+  const settings = yield* Settings;
   const store = yield* Store;
   const warnings = yield* Warnings;
   const workingTrees = yield* WorkingTrees;
@@ -86,11 +95,17 @@ const make = Effect.gen(function* () {
           workingTrees.cover,
           Effect.sync(() => observer.isReady()),
         )
-      : runs.look;
+      : runs.look();
   });
 
   /** A look that begins once they have all ended serves them all. */
-  const lookAfter = Effect.fnUntraced(function* ({ look }: OpenCall, endedAt: number) {
+  const lookAfter = Effect.fnUntraced(function* ({ look, confined }: OpenCall, endedAt: number) {
+    if (confined !== undefined) {
+      const { writes } = confined.clues.evidence;
+      // A write lands elsewhere after `mv a A` on a disk that ignores case, and only a listing shows that.
+      const landed = yield* provided(landings(confined.script));
+      if (landed.every((path, index) => path === writes[index])) return yield* observer.lookAt(reachOf(confined.clues));
+    }
     const others = look === undefined || leeway(look) === 0 ? [] : begunOn(look);
     if (look !== undefined && others.length > 0)
       yield* Effect.timeoutOption(
@@ -103,30 +118,46 @@ const make = Effect.gen(function* () {
   const record = Effect.fnUntraced(function* (call: Call, run: RunUnderWay) {
     const { id, action } = call;
     const isBroad = mayChangeAnything(call);
-    const isWide = isBroad && (yield* lookBefore);
-    const prepared =
-      isBroad && action._tag === "Shell"
-        ? yield* rescue(action.command, yield* cluesOf(action.script))
-        : { clues: NO_CLUES, saved: [] };
-    if ("refusal" in prepared) return prepared.refusal;
-    const { clues, saved } = prepared;
-    if (action._tag === "Shell" && installsPackages(action.script)) run.log.noteInstall();
+    let clues = isBroad ? yield* cluesOf(call, (path) => run.formatted.ofRun.has(path)) : undefined;
+    const confined = action._tag === "Shell" && clues?.evidence.isConfined === true ? { ...action, clues } : undefined;
+    const lookedAt = journals.now();
+    const isWide = isBroad && (yield* confined === undefined ? lookBefore : runs.look(reachOf(confined.clues)));
+    const prepared = clues !== undefined && action._tag === "Shell" ? yield* rescue(action, clues, run) : undefined;
+    if (prepared !== undefined && "refusal" in prepared) return prepared.refusal;
+    clues = prepared?.clues ?? clues;
+    if (clues?.evidence.installs === true) run.log.noteInstall();
     const storeId = yield* journals.wake;
     const from = journals.now();
     if (isBroad && !isWide) yield* goBlind(run);
     const followed = isBroad ? yield* pathsToFollow(run.uncoveredEdits, isWide) : [];
     const paths = new Set([...writtenTargets(action).map(({ path }) => path), ...followed]);
-    const isLookedAt = isWide || clues.endangered.length > 0;
+    const isLookedAt = isWide || (clues?.endangered.length ?? 0) > 0;
     if (paths.size === 0 && !isLookedAt) return undefined;
     const captured = yield* Effect.forEach(paths, (path) => captureTarget(path, storeId !== undefined));
     // Several new files may share a missing directory.
     const targets = [...new Map(captured.flat().map((change) => [change.path, change])).values()];
+    const commands = action._tag === "Shell" ? action.script.git : [];
+    const mayMoveGit =
+      clues !== undefined && confined === undefined && settings.isOn("snapshots") && storeId !== undefined;
+    const findGit = mayMoveGit ? yield* runs.git.watch({ caption: clues?.caption ?? "", commands }) : undefined;
     const register = Effect.map(
-      run.log.call(storeId, [...targets, ...saved], isWide ? clues.evidence : undefined),
+      run.log.call(storeId, targets, prepared?.saved ?? [], isWide ? clues : undefined),
       (number) => {
-        const look = isWide ? observer.lastLook() : undefined;
-        open.set(id, { run, number, from, targets, isWide, isLookedAt, look, ended: Latch.makeUnsafe() });
-        if (isLookedAt) attribution.open(id, run.log, clues);
+        const look = isWide && confined === undefined ? observer.lastLook() : undefined;
+        open.set(id, {
+          run,
+          number,
+          from,
+          targets,
+          isWide,
+          confined,
+          isLookedAt,
+          look,
+          findGit,
+          ended: Latch.makeUnsafe(),
+        });
+        if (isLookedAt && clues !== undefined)
+          attribution.open(id, { run: run.log, clues, lookedAt: look?.at ?? lookedAt, startedAt: journals.now() });
       },
     );
     return yield* Effect.as(Effect.uninterruptible(register), undefined);
@@ -134,7 +165,9 @@ const make = Effect.gen(function* () {
 
   return Calls.of({
     begin: Effect.fnUntraced(function* (call) {
-      workingTrees.named(namedPaths(call.action));
+      const gitRunsIn =
+        call.action._tag === "Shell" ? call.action.script.git.flatMap(({ directory }) => directory ?? []) : [];
+      workingTrees.named([...namedPaths(call.action), ...gitRunsIn]);
       yield* runs.endFormatters;
       if (writtenTargets(call.action).length === 0 && !mayChangeAnything(call)) return undefined;
       const run = yield* runs.forCall;
@@ -148,6 +181,9 @@ const make = Effect.gen(function* () {
       open.delete(id);
       const { run, number, from, targets, isWide, isLookedAt } = call;
       const at = journals.now();
+      attribution.ended(id, { endedAt: at });
+      const git = yield* call.findGit ?? Effect.undefined;
+      attribution.ended(id, { git });
       yield* call.ended.open;
       const own =
         targets.length === 0 ? [] : yield* provided(changedTargets(targets, (yield* journals.wake) !== undefined));
@@ -155,14 +191,16 @@ const make = Effect.gen(function* () {
       run.uncoveredEdits.note(own);
       for (const { after } of own) store.growth.bytes += after?.kind === "file" ? after.size : 0;
       if (isLookedAt && !(yield* lookAfter(call, at)) && isWide) yield* goBlind(run);
+      for (const step of git?.steps ?? []) yield* run.log.git({ ...step, from, at: journals.now() });
       yield* run.log.end(number, { from, at, wide: false, changes: own });
       yield* runs.pruneIfDue;
       const deferred = new Set([...open.values()].flatMap((other) => other.targets.map(({ path }) => path)));
-      const { seen = [], attributed = [] } = isLookedAt ? attribution.close(id, { from, to: at }, deferred) : {};
+      const { seen = [], attributed = [] } = isLookedAt ? attribution.close(id, deferred) : {};
       run.formatted.note([...attributed, ...own]);
       yield* release;
       return [...own, ...seen];
     }, Effect.uninterruptible),
-    isAnyOpen: () => open.size > 0,
+    noteUsersCommand: (script) =>
+      Effect.map(provided(landings(script)), (paths) => attribution.usersCommandWrites(paths)),
   });
 });

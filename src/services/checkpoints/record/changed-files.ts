@@ -53,7 +53,12 @@ const make = Effect.gen(function* () {
     from: (changes) =>
       changes.flatMap((change) => {
         const { path } = change;
-        const file = { path, before: versionOf(path, change.before), after: versionOf(path, change.after) };
+        const sides = { before: versionOf(path, change.before), after: versionOf(path, change.after) };
+        const file = {
+          path,
+          ...sides,
+          ...((change.hold === "unsure" || change.hold === "live") && { isUnsure: true }),
+        };
         origins.set(file, change);
         return file.before === undefined && file.after === undefined ? [] : [file];
       }),

@@ -2,13 +2,14 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { ancestors, child, isWithin, resolve } from "../../../domain/paths/paths.ts";
+import { ancestors, child, isWithin } from "../../../domain/paths/paths.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
 import type { OuterRules } from "../../ports/tree-scanner.ts";
 import { peek } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
+import { gitDirectories } from "../../project/git-directories.ts";
 
 const MOST_REPOSITORIES = 100;
 
@@ -16,7 +17,9 @@ export class GitIgnores extends Context.Service<
   GitIgnores,
   {
     /** Gives rules only if they differ from the last that it gave. It runs git only where an index has changed. */
-    changed(nested: ReadonlyArray<string>, workingTrees: ReadonlyArray<string>): Effect.Effect<OuterRules | undefined>;
+    changed(nested: ReadonlyArray<string>): Effect.Effect<OuterRules | undefined>;
+    /** These lie in ignored places, and are covered from now on. It says whether any of them is new. */
+    addWorkingTrees(tops: ReadonlyArray<string>): boolean;
     /** An ignore file has changed, and with it perhaps which tracked files are ignored. */
     invalidate(): void;
     /** The next answer is given even if it is the same. */
@@ -36,15 +39,13 @@ const make = Effect.gen(function* () {
   let known = new Map<string, { readonly stamp: string; readonly tracked: ReadonlyArray<string> }>();
   let last: OuterRules | undefined;
   let invalidations = 0;
+  let workingTrees: ReadonlyArray<string> = [];
 
   const textOf = (path: string): Effect.Effect<string> =>
     Effect.orElseSucceed(Effect.map(files.read(path), fromBytes), () => "");
 
-  /** In a linked worktree or a submodule, `.git` is a file that says where the rest is. */
   const readRepository = Effect.fnUntraced(function* (top: string, above: string) {
-    const pointer = /^gitdir: (.+)/.exec(yield* textOf(child(top, ".git")))?.[1];
-    const own = resolve(top, pointer ?? ".git");
-    const common = resolve(own, (yield* textOf(child(own, "commondir"))).trim());
+    const { own, common } = yield* Effect.provideService(gitDirectories(top), Files, files);
     const text = yield* textOf(child(common, "info/exclude"));
     const index = yield* peek(files, child(own, "index"));
     // Our ignore rules reach into a nested repository, whose git does not know them.
@@ -56,12 +57,14 @@ const make = Effect.gen(function* () {
   });
 
   return GitIgnores.of({
-    changed: Effect.fnUntraced(function* (nested, workingTrees) {
+    changed: Effect.fnUntraced(function* (nested) {
       const outside = repository === undefined ? [] : ancestors(root, repository).slice(1).reverse();
       const above = yield* Effect.forEach(outside, (directory) =>
         Effect.map(textOf(child(directory, ".gitignore")), (text) => ({ directory, text })),
       );
-      const tops = [...new Set([...(repository === undefined ? [] : [repository]), ...nested.toSorted()])];
+      const tops = [
+        ...new Set([...(repository === undefined ? [] : [repository]), ...[...nested, ...workingTrees].sort()]),
+      ];
       const aboveText = JSON.stringify(above);
       const read = yield* Effect.forEach(tops.slice(0, MOST_REPOSITORIES), (top) => readRepository(top, aboveText), {
         concurrency: 4,
@@ -77,6 +80,11 @@ const make = Effect.gen(function* () {
       last = rules;
       return isSame ? undefined : rules;
     }),
+    addWorkingTrees: (tops) => {
+      const added = tops.filter((top) => !workingTrees.includes(top));
+      if (added.length > 0) workingTrees = [...workingTrees, ...added];
+      return added.length > 0;
+    },
     invalidate: () => invalidations++,
     forget: () => (last = undefined),
   });

@@ -8,8 +8,8 @@ import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.t
 import type { LookTimes } from "../../../domain/checkpoints/record/sharing.ts";
 import { MB } from "../../../domain/limits.ts";
 import { Environment } from "../../ports/environment.ts";
-import { Git } from "../../ports/git.ts";
 import {
+  type Look,
   type Rescued,
   type RescueRequest,
   type ScanError,
@@ -21,9 +21,15 @@ import { Settings } from "../../project/settings.ts";
 import { Journals } from "../store/journals.ts";
 import { GitIgnores } from "./git-ignores.ts";
 import { Store } from "../store/store.ts";
-import { Attribution } from "./attribution.ts";
-
-const RETRY_MS = 5 * 60 * 1000;
+import { Attribution, type LookKind } from "./attribution.ts";
+import { MOST_RESCUED_FILES } from "../../../domain/checkpoints/record/rescue.ts";
+import {
+  firstSight,
+  gapOf,
+  isRescuing,
+  sightAfter,
+  type SightEvent,
+} from "../../../domain/checkpoints/record/sight.ts";
 
 export class Observer extends Context.Service<
   Observer,
@@ -36,6 +42,8 @@ export class Observer extends Context.Service<
     survey(run: string | undefined): Effect.Effect<void>;
     /** False if it could not, as before the first survey. */
     readonly look: Effect.Effect<boolean>;
+    /** The same, at these paths alone and with no walk. */
+    lookAt(paths: ReadonlyArray<string>): Effect.Effect<boolean>;
     /** The same, but a look that began after `time` will do. */
     lookSince(time: number): Effect.Effect<boolean>;
     /** The last look at the whole project, unless it can no longer be relied on. */
@@ -56,7 +64,7 @@ export class Observer extends Context.Service<
   static readonly layer: Layer.Layer<
     Observer,
     never,
-    Attribution | Environment | Git | GitIgnores | Journals | Project | Settings | Store | TreeScanner
+    Attribution | Environment | GitIgnores | Journals | Project | Settings | Store | TreeScanner
   > = Layer.effect(
     Observer,
     Effect.suspend(() => make),
@@ -68,11 +76,10 @@ const make = Effect.gen(function* () {
   const journals = yield* Journals;
   const store = yield* Store;
   const { agentDirectory, home, variables } = yield* Environment;
-  const { root, repository } = yield* Project;
-  const git = yield* Git;
+  const { root } = yield* Project;
   const gitIgnores = yield* GitIgnores;
   const scope = yield* Effect.scope;
-  const { exclude, maxFileMB, maxFiles } = (yield* Settings).config.snapshots;
+  const { exclude, maxFileMB, maxFiles, rescueMB } = (yield* Settings).config.snapshots;
   const skipped = isWithin(agentDirectory, root)
     ? [parent(store.directory), child(agentDirectory, "sessions")]
     : [agentDirectory];
@@ -83,146 +90,150 @@ const make = Effect.gen(function* () {
     exclude,
     maxFileBytes: maxFileMB * MB,
     maxFiles,
+    ignoredBudget: { bytes: rescueMB * MB, files: MOST_RESCUED_FILES },
     maxWatches,
   });
   const lock = yield* Semaphore.make(1);
-  const isHome = isWithin(root, home) || parent(root) === root;
-  let gap = isHome ? "this is your home directory, or holds it" : undefined;
-  let isReady = false;
-  let isDistrusted = false;
-  /** The store that the scanner writes to. A scanner that has failed may be a new one, which knows none. */
-  let attachment: { readonly id: string | undefined } | undefined;
-  let nested: ReadonlyArray<string> = [];
-  let lookedAt = 0;
-  let last: LookTimes | undefined;
-  let workingTrees: ReadonlyArray<string> = [];
-  let isRescuing = false;
-  /** Counting a project that was too large takes seconds, which is too much for every prompt. */
-  let retryAt = 0;
+  let sight = firstSight(isWithin(root, home) || parent(root) === root);
+  /** What the scanner has been told. One that has failed may be a new one, which knows no store. */
+  let told: { readonly store?: { readonly id: string | undefined }; readonly mustDistrust?: true } = {};
 
-  const giveUp = (reason: string): false => {
-    gap = reason;
-    isReady = false;
-    attachment = undefined;
+  const happened = (event: SightEvent): void => void (sight = sightAfter(sight, event));
+  const giveUp = (_tag: "Failed" | "FoundTooLarge", why: string): false => {
+    happened({ _tag, why, at: journals.now() });
+    told = {};
     return false;
   };
+
   const exclusively = <A>(work: Effect.Effect<A, ScanError>): Effect.Effect<A | false> =>
     lock
-      .withPermit(Effect.catch(work, ({ message }) => Effect.sync(() => giveUp(`the scan failed: ${message}`))))
+      .withPermit(
+        Effect.catch(work, ({ message }) => Effect.sync(() => giveUp("Failed", `the scan failed: ${message}`))),
+      )
       .pipe(Effect.forkIn(scope, { startImmediately: true }), Effect.flatMap(Fiber.join));
 
   const attachIfDue = Effect.gen(function* () {
     const id = yield* journals.wake;
-    if (attachment !== undefined && id === attachment.id) return;
-    const tree = id === undefined || isReady ? undefined : yield* journals.lastSnapshot;
+    if (told.store !== undefined && id === told.store.id) return;
+    const tree = id === undefined || sight._tag === "Ready" ? undefined : yield* journals.lastSnapshot;
     // Named in our journal before it is read, so that no sweep takes it from under us.
     if (tree !== undefined) yield* journals.note({ t: "snapshot", at: journals.now(), tree });
     yield* scanner("attach", id === undefined ? undefined : store.directory, tree);
-    attachment = { id };
+    told = { ...told, store: { id } };
   });
 
-  const look = Effect.fnUntraced(function* (afresh: boolean): Effect.fn.Return<boolean, ScanError> {
+  const noteWrites = ({ written, fault }: Pick<Look, "written" | "fault">): Effect.Effect<void> => {
+    store.growth.bytes += written;
+    return fault === undefined ? Effect.void : store.complain({ message: fault });
+  };
+
+  const look = Effect.fnUntraced(function* (
+    kind: LookKind,
+    only?: ReadonlyArray<string>,
+  ): Effect.fn.Return<boolean, ScanError> {
     yield* attachIfDue;
-    if (isDistrusted) yield* scanner("distrust");
-    isDistrusted = false;
-    const from = lookedAt;
+    const { mustDistrust, ...rest } = told;
+    told = rest;
+    if (mustDistrust) yield* scanner("distrust");
+    const from = sight._tag === "Ready" ? sight.last.at : 0;
     const at = journals.now();
-    const seen = yield* scanner("look", afresh, isRescuing);
-    const { differences, fault, isTooLarge, repositories: found, written } = seen;
-    if (isTooLarge) retryAt = at + RETRY_MS;
-    if (isTooLarge) return giveUp(`the project has more than ${maxFiles} files (snapshots.maxFiles)`);
-    if (fault !== undefined) yield* store.complain({ message: fault });
+    const request = {
+      afresh: kind === "survey",
+      keepsRescued: isRescuing(sight),
+      only,
+      uncopied: attribution.uncopied(kind),
+    };
+    const seen = yield* scanner("look", request);
+    const { differences, repositories } = seen;
+    if (seen.isTooLarge)
+      return giveUp("FoundTooLarge", `the project has more than ${maxFiles} files (snapshots.maxFiles)`);
+    yield* noteWrites(seen);
     if (differences.some(({ path }) => baseName(path) === ".gitignore")) gitIgnores.invalidate();
-    isReady = true;
-    gap = undefined;
-    nested = found;
-    lookedAt = at;
-    store.growth.bytes += written;
-    last = { at, until: journals.now() };
-    yield* attribution.absorb({ from, ...last, differences });
-    return true;
+    const times = { at, until: journals.now() };
+    if (kind !== "part") happened({ _tag: "Looked", times, repositories });
+    const rested = yield* attribution.absorb({ kind, from, ...times, differences });
+    return rested.length === 0 || (yield* look("part", rested));
   });
 
-  const lookAtRescued = Effect.gen(function* () {
-    const from = lookedAt;
+  const lookAtRescued = Effect.fnUntraced(function* (from: number) {
     const at = journals.now();
-    const { differences, written } = yield* scanner("lookAtRescued");
-    lookedAt = at;
-    store.growth.bytes += written;
-    yield* attribution.absorb({ from, at, until: journals.now(), differences });
+    const seen = yield* scanner("lookAtRescued");
+    happened({ _tag: "LookedAtRescued", at });
+    yield* noteWrites(seen);
+    yield* attribution.absorb({ kind: "part", from, at, until: journals.now(), differences: seen.differences });
     return false;
   });
 
   const rescue = Effect.fnUntraced(function* (request: RescueRequest) {
     yield* attachIfDue;
-    if (!isReady && !isRescuing) lookedAt = journals.now();
-    const wasRescuing = isRescuing;
-    isRescuing = true;
-    const rescued = yield* scanner("rescue", request, wasRescuing);
-    if (rescued.fault !== undefined) yield* store.complain({ message: rescued.fault });
-    store.growth.bytes += rescued.written;
-    return rescued;
+    const wasRescuing = isRescuing(sight);
+    happened({ _tag: "Rescued", at: journals.now() });
+    return yield* Effect.tap(scanner("rescue", request, wasRescuing), noteWrites);
   });
 
+  const repositories = (): ReadonlyArray<string> => (sight._tag === "Ready" ? sight.repositories : []);
+
   const updateRules = Effect.gen(function* () {
-    const rules = yield* gitIgnores.changed([...new Set([...nested, ...workingTrees])], workingTrees);
+    const rules = yield* gitIgnores.changed(repositories());
     if (rules !== undefined) yield* scanner("setRules", rules);
     return rules !== undefined;
   });
 
-  const snapshot = Effect.fnUntraced(function* (run?: string, head?: string) {
-    if (!isReady || attachment?.id === undefined) return false;
+  const snapshot = Effect.fnUntraced(function* (run?: string, ended?: ReadonlyArray<string>) {
+    if (sight._tag !== "Ready" || told.store?.id === undefined) return false;
     const tree = yield* Effect.catch(scanner("snapshot"), (fault) => Effect.as(store.complain(fault), undefined));
-    if (tree !== undefined) yield* journals.note({ t: "snapshot", at: journals.now(), tree, run, head });
+    if (tree !== undefined) yield* journals.note({ t: "snapshot", at: journals.now(), tree, run, ended });
     return true;
   });
 
   const cover = Effect.fnUntraced(function* (found: ReadonlyArray<string>) {
-    const added = isReady ? found.filter((top) => !nested.includes(top) && !workingTrees.includes(top)) : [];
-    if (added.length === 0) return;
-    workingTrees = [...workingTrees, ...added];
-    if (yield* updateRules) yield* look(false);
+    const ignored = sight._tag === "Ready" ? found.filter((top) => !repositories().includes(top)) : [];
+    if (gitIgnores.addWorkingTrees(ignored) && (yield* updateRules)) yield* look("whole");
   });
 
   const survey = Effect.fnUntraced(function* (run: string | undefined) {
-    if (!isReady) gitIgnores.forget();
+    const isFirst = sight._tag !== "Ready";
+    if (isFirst) gitIgnores.forget();
     // The scanner starts, and loads the last snapshot, while git answers.
     const attached = yield* Effect.forkChild(attachIfDue);
     yield* updateRules;
     yield* Fiber.join(attached);
-    const top = repository ?? (nested.includes(root) ? root : undefined);
-    const head = yield* Effect.forkChild(top === undefined ? Effect.undefined : git.head(top));
+    const ended = isFirst ? yield* journals.abandoned : [];
     // The look may itself find new repositories and ignore files.
-    if (!(yield* look(true)) || ((yield* updateRules) && !(yield* look(true)))) return false;
-    return yield* snapshot(run, yield* Fiber.join(head));
+    if (!(yield* look("survey")) || ((yield* updateRules) && !(yield* look("survey")))) return false;
+    return yield* snapshot(run, ended.length === 0 ? undefined : ended);
   });
 
-  const lastLook = (): LookTimes | undefined => (isReady && !isDistrusted ? last : undefined);
-  const lookSince = (time: number): Effect.Effect<boolean> =>
+  const lastLook = (): LookTimes | undefined => (sight._tag === "Ready" && !told.mustDistrust ? sight.last : undefined);
+  const ifReady = (work: () => Effect.Effect<boolean, ScanError>): Effect.Effect<boolean> =>
     exclusively(
       Effect.suspend(() => {
-        if (!isReady) return isRescuing ? lookAtRescued : Effect.succeed(false);
-        return (lastLook()?.at ?? time) > time ? Effect.succeed(true) : look(false);
+        if (sight._tag === "Ready") return work();
+        return sight._tag === "RescueOnly" ? lookAtRescued(sight.lookedAt) : Effect.succeed(false);
       }),
     );
+  const lookSince = (time: number): Effect.Effect<boolean> =>
+    ifReady(() => ((lastLook()?.at ?? time) > time ? Effect.succeed(true) : look("whole")));
 
   return Observer.of({
     scanner,
-    isReady: () => isReady,
-    gap: () => gap,
-    survey: (run) => (isHome || journals.now() < retryAt ? Effect.void : Effect.asVoid(exclusively(survey(run)))),
+    isReady: () => sight._tag === "Ready",
+    gap: () => gapOf(sight)?.why,
+    survey: (run) =>
+      journals.now() < (gapOf(sight)?.retryAt ?? 0) ? Effect.void : Effect.asVoid(exclusively(survey(run))),
     look: Effect.suspend(() => lookSince(journals.now())),
+    lookAt: (paths) => ifReady(() => look("part", paths)),
     lookSince,
     lastLook,
     rescue: (request) =>
       Effect.map(
         exclusively(rescue(request)),
-        (rescued) => rescued || { saved: [], unsaved: [], spared: [], written: 0, fault: gap },
+        (rescued) => rescued || { saved: [], unsaved: [], spared: [], written: 0, fault: gapOf(sight)?.why },
       ),
-    release: () => void (isRescuing = false),
+    release: () => happened({ _tag: "Released", at: journals.now() }),
     cover: (found) => Effect.asVoid(exclusively(cover(found))),
-    audit: Effect.suspend(() => (isReady ? Effect.ignore(scanner("audit")) : Effect.void)),
+    audit: Effect.suspend(() => (sight._tag === "Ready" ? Effect.ignore(scanner("audit")) : Effect.void)),
     snapshot: Effect.asVoid(exclusively(snapshot())),
-    distrust: Effect.sync(() => (isDistrusted = true)),
+    distrust: Effect.sync(() => void (told = { ...told, mustDistrust: true })),
   });
 });

@@ -7,10 +7,9 @@ import * as Layer from "effect/Layer";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import { PARENT_RUN_VARIABLE, parentRunIn } from "../../../domain/checkpoints/record/subagents.ts";
 import { Environment } from "../../ports/environment.ts";
-import { Git } from "../../ports/git.ts";
 import { Processes } from "../../ports/processes.ts";
 import { User } from "../../ports/user.ts";
-import { Project } from "../../project/project.ts";
+import type { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
 import { Journals } from "../store/journals.ts";
 import { Pruner } from "../store/pruner.ts";
@@ -22,11 +21,14 @@ import { Observer } from "./observer.ts";
 import type { TargetNeeds } from "./targets.ts";
 import { UncoveredEdits } from "./uncovered-edits.ts";
 import { WorkingTrees } from "./working-trees.ts";
+import type { RescuedRun } from "./rescue.ts";
+import type { Git } from "../../ports/git.ts";
+import { type GitRecorder, makeGitRecorder } from "../git/git-recorder.ts";
 
 const STATUS_KEY = "belay-snapshot";
 const BASELINE_GRACE_MS = 500;
 
-export interface RunUnderWay {
+export interface RunUnderWay extends RescuedRun {
   readonly log: RunLog;
   readonly uncoveredEdits: UncoveredEdits;
   readonly formatted: Formatted;
@@ -52,14 +54,15 @@ export class Runs extends Context.Service<
   {
     begin(prompt: string): Effect.Effect<string>;
     readonly end: Effect.Effect<void>;
+    readonly git: GitRecorder;
     /** A call that comes outside a run resumes the last, or begins one. */
     readonly forCall: Effect.Effect<RunUnderWay>;
-    /** Looks now, once the first snapshot is there. False if it could not. */
-    readonly look: Effect.Effect<boolean>;
+    /** Looks now, at these paths or at the whole project, once the first snapshot is there. False if it could not. */
+    look(only?: ReadonlyArray<string>): Effect.Effect<boolean>;
     expectFormatters(of: "call" | "run"): Effect.Effect<void>;
     readonly endFormatters: Effect.Effect<void>;
     readonly pruneIfDue: Effect.Effect<void>;
-    /** Waits until the last run's shell calls are fully on record. */
+    /** Waits until the last run's shell calls, and what its jobs have done so far, are fully on record. */
     readonly settled: Effect.Effect<void>;
     /** Waits for all work in the background. */
     readonly idle: Effect.Effect<void>;
@@ -77,9 +80,8 @@ export class Runs extends Context.Service<
 
 const make = Effect.gen(function* () {
   const attribution = yield* Attribution;
-  const git = yield* Git;
+  const git = yield* makeGitRecorder;
   const journals = yield* Journals;
-  const { repository, root } = yield* Project;
   const observer = yield* Observer;
   const pruner = yield* Pruner;
   const settings = yield* Settings;
@@ -103,6 +105,7 @@ const make = Effect.gen(function* () {
     const isFirst = !observer.isReady();
     const work = Effect.gen(function* () {
       attribution.surveyed(undefined);
+      yield* git.refresh;
       yield* observer.survey(run.log.id);
       attribution.surveyed(run.log);
       yield* atRest(Effect.andThen(isFirst ? Effect.void : observer.audit, pruner.tidyIfDue("at rest")));
@@ -113,12 +116,13 @@ const make = Effect.gen(function* () {
   const start = Effect.fnUntraced(function* (prompt: string) {
     yield* current?.log.finish() ?? Effect.void;
     const log = yield* provided(beginRunLog(prompt, parent));
-    current = { log, uncoveredEdits: new UncoveredEdits(), formatted: new Formatted() };
+    const followed = { uncoveredEdits: new UncoveredEdits(), formatted: new Formatted() };
+    current = { log, startedAt: journals.now(), refusedOnce: new Set(), ...followed };
     isRunning = true;
     return current;
   });
 
-  const lookAfterSurvey = Effect.fnUntraced(function* (run: RunUnderWay) {
+  const lookAfterSurvey = Effect.fnUntraced(function* (run: RunUnderWay, only: ReadonlyArray<string> | undefined) {
     const surveyed = Fiber.join(yield* survey(run));
     if (observer.gap() !== undefined) return false;
     if (observer.isReady()) yield* surveyed;
@@ -127,7 +131,7 @@ const make = Effect.gen(function* () {
       yield* Effect.ensuring(Effect.andThen(shown, surveyed), user.setStatus(STATUS_KEY, undefined));
     }
     yield* workingTrees.cover;
-    return yield* observer.look;
+    return yield* only === undefined ? observer.look : observer.lookAt(only);
   });
 
   const endFormatters = Effect.gen(function* () {
@@ -144,6 +148,7 @@ const make = Effect.gen(function* () {
   });
 
   return Runs.of({
+    git,
     begin: Effect.fnUntraced(function* (prompt) {
       const run = yield* start(prompt);
       if (settings.isOn("snapshots")) yield* survey(run);
@@ -154,7 +159,9 @@ const make = Effect.gen(function* () {
       if (run === undefined || !isRunning) return;
       yield* endFormatters;
       isRunning = false;
-      yield* run.log.finish(git.head(repository ?? root));
+      if (attribution.hasJobs()) yield* observer.look;
+      yield* attribution.endRun;
+      yield* run.log.finish();
       // An edit does not wait for the baseline, which should not hold what the user does next, nor die with the process.
       if (run.survey !== undefined && run.survey.pollUnsafe() === undefined && run.log.hasCalls())
         yield* Effect.timeoutOption(Fiber.await(run.survey), BASELINE_GRACE_MS);
@@ -167,7 +174,7 @@ const make = Effect.gen(function* () {
       isRunning = true;
       return current === undefined ? start("") : Effect.succeed(current);
     }),
-    look: Effect.suspend(() => (current === undefined ? observer.look : lookAfterSurvey(current))),
+    look: (only) => Effect.suspend(() => (current === undefined ? observer.look : lookAfterSurvey(current, only))),
     expectFormatters: Effect.fnUntraced(function* (of) {
       if (current !== undefined && isRunning && settings.isOn("snapshots"))
         yield* provided(expectFormatters(current.formatted, of));
@@ -177,7 +184,10 @@ const make = Effect.gen(function* () {
       if (pruner.isDue("in a run"))
         yield* inBackground(Effect.andThen(observer.snapshot, pruner.tidyIfDue("in a run")));
     }),
-    settled: Effect.suspend(() => (settling === undefined ? Effect.void : Fiber.join(settling))),
+    settled: Effect.gen(function* () {
+      if (settling !== undefined) yield* Fiber.join(settling);
+      if (attribution.hasJobs()) yield* observer.look;
+    }),
     idle: FiberSet.awaitEmpty(background),
     restored: Effect.fnUntraced(function* (changes, inRun) {
       attribution.report(changes);

@@ -4,12 +4,13 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
 import { type Conversation, subjectOf, undosIn } from "../../../domain/checkpoints/conversation.ts";
-import { type History, readHistory } from "../../../domain/checkpoints/store/history.ts";
+import type { History } from "../../../domain/checkpoints/store/history.ts";
 import { noteForModel } from "../../../domain/checkpoints/undo/report.ts";
 import { type Taken, takenIn } from "../../../domain/checkpoints/undo/taken.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Project } from "../../project/project.ts";
 import { Journals, type Reading } from "../store/journals.ts";
+import { historyOf } from "../store/history.ts";
 
 /** Covers coarse file times. */
 const SLACK_MS = 60_000;
@@ -51,7 +52,7 @@ const make = Effect.gen(function* () {
     const readings = yield* journals.readSince(since - SLACK_MS, earlier);
     const isSame = readings.length === earlier.length && readings.every((one, index) => one === earlier[index]);
     if (last !== undefined && isSame) return last;
-    const history = readHistory(readings);
+    const history = yield* historyOf(readings);
     return (last = { readings, history, taken: takenIn(history) });
   }, oneReader.withPermits(1));
 
@@ -72,7 +73,7 @@ const make = Effect.gen(function* () {
         told.add(undo.id);
         const reversed = history.undos.get(undo.takes[0]?.id ?? "");
         const what = subjectOf(history, conversation, reversed ?? undo);
-        return noteForModel({ verb: reversed ? "redo" : "undo", what }, undo.changes, show) ?? [];
+        return noteForModel({ verb: reversed ? "redo" : "undo", what }, undo, show) ?? [];
       });
       return notes.length === 0 ? undefined : notes.join("\n");
     }),

@@ -12,27 +12,29 @@ import {
   sizeOf,
 } from "../../../domain/checkpoints/review/listing.ts";
 import { bulkLine, Page, unifiedLines } from "../../../domain/checkpoints/review/unified.ts";
-import { readHistory, type RecordedRun, type Undo } from "../../../domain/checkpoints/store/history.ts";
-import { below } from "../../../domain/checkpoints/record/attribute.ts";
+import type { RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
+import { below } from "../../../domain/paths/path-sets.ts";
 import { troubleLines } from "../../../domain/checkpoints/undo/report.ts";
 import type { DiffRequest } from "../../../domain/checkpoints/undo/request.ts";
 import type { Known } from "../../../domain/checkpoints/undo/select.ts";
 import { takenIn } from "../../../domain/checkpoints/undo/taken.ts";
 import { relative } from "../../../domain/paths/paths.ts";
-import { counted, formatSize, oneLine } from "../../../domain/text/text.ts";
+import { counted, formatSize, oneLine, someOf } from "../../../domain/text/text.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
 import { Observer } from "../record/observer.ts";
-import { Journals } from "../store/journals.ts";
+import type { Journals } from "../store/journals.ts";
 import { Store } from "../store/store.ts";
 import { countOf, type DiffNeeds, diffsOf, filesOf } from "./diffs.ts";
 import { spellingsOf } from "./typed-paths.ts";
+import { wholeHistory as history } from "../store/history.ts";
 
 /** A list counts the lines of this many changes at most, the newest first. */
 const MOST_COUNTED = 2000;
+const MOST_LEFT_OUT = 10;
 
 export type ReportNeeds = DiffNeeds | Environment | Files | Journals | Observer | Project | Settings;
 
@@ -44,11 +46,6 @@ export interface Described {
   readonly files: ReadonlyArray<string>;
   readonly undone: boolean;
 }
-
-const history = Effect.map(
-  Journals.use(({ readAll }) => readAll),
-  readHistory,
-);
 
 export function knownOf(conversation: Conversation): Effect.Effect<Known, Fault, Journals> {
   return Effect.map(history, (read) => ({ history: read, taken: takenIn(read), conversation }));
@@ -142,11 +139,20 @@ export const summary = Effect.fnUntraced(function* (
   const { exclude, maxFileMB, rescueMB } = (yield* Settings).config.snapshots;
   const known = yield* history;
   const kept = timeline(known, conversation).filter(({ isNumbered }) => isNumbered);
-  const gap = (yield* Observer).gap();
-  const gaps = ["ignored directories", ".git", `files over ${maxFileMB} MB`, "paths outside the project"];
-  if (exclude.length > 0) gaps.push("snapshots.exclude");
-  const spared = ["caches", "build output", "temporary files", "single paths in .git"];
-  if (exclude.length > 0) spared.push("snapshots.exclude");
+  const observer = yield* Observer;
+  const { show } = yield* Project;
+  const gap = observer.gap();
+  const leftOut = observer.isReady() ? yield* Effect.orElseSucceed(observer.scanner("leftOut"), () => []) : [];
+  const gaps = [".git", `files over ${maxFileMB} MB`, "paths outside the project"];
+  if (leftOut.length > 0)
+    gaps.unshift(
+      `${someOf(
+        leftOut.map((path) => `${show(path)}/`),
+        MOST_LEFT_OUT,
+      )} (ignored, and over snapshots.rescueMB)`,
+    );
+  const spared = ["caches", "build output", "temporary files"];
+  for (const list of exclude.length > 0 ? [gaps, spared] : []) list.push("snapshots.exclude");
   return [
     counted(kept.length, "checkpoint"),
     `store: ${oneLine(store.directory)} (${formatSize(yield* store.size)})`,

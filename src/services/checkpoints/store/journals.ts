@@ -8,7 +8,12 @@ import { idFrom } from "../../../domain/checkpoints/store/format.ts";
 import { child } from "../../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
 import type { Journal } from "../../../domain/checkpoints/store/history.ts";
-import { decodeJournal, encodeRecord, type JournalRecord } from "../../../domain/checkpoints/store/journal.ts";
+import {
+  decodeJournal,
+  encodeRecord,
+  type JournalRecord,
+  lastRecordOf,
+} from "../../../domain/checkpoints/store/journal.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import type { StoreError } from "../../ports/object-store.ts";
@@ -23,6 +28,10 @@ const DROPPED = "dropped.jsonl";
 const LAST_UNDO = "last-undo";
 const RECORDS_PER_TURN = 50;
 const TICK_MS = 0.001;
+/** A record that lies further ahead was written under a wrong clock, which must not become ours. */
+const MOST_SKEW_MS = 60_000;
+const MOST_CHECKED = 20;
+const TAIL_BYTES = 64;
 
 /** A journal as far as it was read. */
 export interface Reading extends Journal {
@@ -46,6 +55,10 @@ export class Journals extends Context.Service<
     append(record: JournalRecord): Effect.Effect<void, FileError>;
     /** Like `append`, but a fault is the store's one warning. It says whether the record was written. */
     note(record: JournalRecord): Effect.Effect<boolean>;
+    /** Waits until our journal is on the disk. A fault is the store's one warning. */
+    readonly flush: Effect.Effect<void>;
+    /** Among the latest journals, those whose writer died at work, as a killed pi does. */
+    readonly abandoned: Effect.Effect<ReadonlyArray<string>>;
     noteDropped(id: string, number: number | undefined): Effect.Effect<void, FileError>;
     readonly readAll: Effect.Effect<ReadonlyArray<Journal>, FileError | StoreError>;
     /** Those written to since a time. Of one that was read `earlier`, only what has been added is decoded. */
@@ -108,10 +121,11 @@ const make = Effect.gen(function* () {
 
   const decode = Effect.fnUntraced(function* (text: string) {
     const records: Array<JournalRecord> = [];
+    const plausibleUntil = clock.currentTimeMillisUnsafe() + MOST_SKEW_MS;
     let isWhole = true;
     for (const record of decodeJournal(root, text)) {
       isWhole = record !== undefined && record.t !== "damaged";
-      if (record !== undefined) latest = Math.max(latest, record.at);
+      if (record !== undefined && record.at < plausibleUntil) latest = Math.max(latest, record.at);
       if (record !== undefined && records.push(record) % RECORDS_PER_TURN !== 0) continue;
       if (records.length > 0) yield* Effect.yieldNow;
     }
@@ -133,14 +147,27 @@ const make = Effect.gen(function* () {
     return { name, records, isAtWork: opened?.t === "open" && (yield* processes.isAlive(opened.process)) === true };
   });
 
-  const lastSnapshot = Effect.gen(function* () {
+  const newestFirst = Effect.gen(function* () {
     const dated = yield* Effect.forEach(yield* names, (name) =>
-      Effect.map(files.lstat(child(directory, name)), (info) => ({ name, at: info?.modifiedAt ?? 0 })),
+      Effect.map(files.lstat(child(directory, name)), (info) => ({
+        name,
+        at: info?.modifiedAt ?? 0,
+        size: info?.size ?? 0,
+      })),
     );
-    for (const { name } of dated.sort((a, b) => b.at - a.at)) {
-      const text = yield* textOf(name);
-      const start = text.lastIndexOf('\n{"t":"snapshot"');
-      const [record] = start < 0 ? [] : decodeJournal(root, text.slice(start + 1));
+    return dated.sort((a, b) => b.at - a.at);
+  });
+
+  const isAbandoned = Effect.fnUntraced(function* ({ name, size }: { name: string; size: number }) {
+    const tail = fromBytes(yield* bytesOf(name, { start: Math.max(0, size - TAIL_BYTES), length: TAIL_BYTES }));
+    if (name === own || /\{"t":"(?:close|rest)",[^\n]*$/.test(tail)) return false;
+    const opened = lastRecordOf(root, yield* textOf(name), "open");
+    return opened?.t === "open" && (yield* processes.isAlive(opened.process)) === false;
+  });
+
+  const lastSnapshot = Effect.gen(function* () {
+    for (const { name } of yield* newestFirst) {
+      const record = lastRecordOf(root, yield* textOf(name), "snapshot");
       if (record?.t === "snapshot") return record.tree;
     }
     return undefined;
@@ -170,6 +197,14 @@ const make = Effect.gen(function* () {
     }),
     append,
     note,
+    flush: Effect.forEach([child(directory, own), directory], (path) => files.flush?.(path) ?? Effect.void).pipe(
+      Effect.catch(store.complain),
+      Effect.asVoid,
+    ),
+    abandoned: newestFirst.pipe(
+      Effect.flatMap((all) => Effect.filter(all.slice(0, MOST_CHECKED), isAbandoned)),
+      Effect.match({ onSuccess: (found) => found.map(({ name }) => name), onFailure: () => [] }),
+    ),
     noteDropped: (id, number) => write(DROPPED, { t: "dropped", at: now(), id, number }),
     readAll: Effect.gen(function* () {
       return (yield* store.openExisting) === undefined ? [] : yield* Effect.forEach(yield* names, read);

@@ -2,15 +2,16 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { child } from "../../../domain/paths/paths.ts";
-import { fromBytes, oneLine, toBytes } from "../../../domain/text/text.ts";
-import { type Journal, readHistory, type RecordedRun, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import { child, parent } from "../../../domain/paths/paths.ts";
+import { formatSize, fromBytes, oneLine, toBytes } from "../../../domain/text/text.ts";
+import type { Journal, RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
 import {
   countFitting,
   DAY_MS,
   entriesOf,
   GRACE_MS,
-  retainedBy,
+  essentialsOf,
+  extrasOf,
   inUse,
   spentJournals,
 } from "../../../domain/checkpoints/store/retention.ts";
@@ -25,6 +26,9 @@ import { Journals } from "./journals.ts";
 import { Observer } from "../record/observer.ts";
 import { Store } from "./store.ts";
 import { dropUnusedStores } from "./unused-stores.ts";
+import { expiryTime } from "./expiry-time.ts";
+import { historyOf } from "./history.ts";
+import { blobsOfMove } from "../../../domain/checkpoints/git/state.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
 
@@ -78,17 +82,23 @@ const make = Effect.gen(function* () {
 
   const readAll = Effect.tap(Effect.andThen(ownTurn, journals.readAll), ownTurn);
 
-  const sort = (all: ReadonlyArray<Journal>, ended: ReadonlyMap<string, number>, now: number) => {
+  const sort = Effect.fnUntraced(function* (
+    all: ReadonlyArray<Journal>,
+    ended: ReadonlyMap<string, number>,
+    since: number,
+  ) {
     const live = new Set(all.filter(({ name, records }) => ended.get(name) !== records.length).map(({ name }) => name));
-    const entries = entriesOf(readHistory(all));
+    const history = yield* historyOf(all);
+    const entries = entriesOf(history);
     const isUnderWay = (entry: RecordedRun | Undo): boolean => !entry.finished && live.has(entry.journal);
-    return {
-      live,
-      entries,
-      isUnderWay,
-      young: entries.filter((entry) => entry.at > now - keepMs || isUnderWay(entry)),
-    };
-  };
+    const young = entries.filter((entry) => entry.at > since || isUnderWay(entry));
+    return { live, entries, isUnderWay, young, quiet: [...history.quietRuns.values()].filter(({ at }) => at > since) };
+  });
+
+  const trustedNow = Effect.provideContext(
+    Effect.suspend(() => expiryTime(parent(store.directory), journals.now())),
+    ports,
+  );
 
   /** Whether it dropped a checkpoint. */
   const tidy = Effect.gen(function* () {
@@ -98,7 +108,8 @@ const make = Effect.gen(function* () {
     if ((yield* store.openExisting) === undefined) return false;
     const first = yield* readAll;
     const ended = yield* endedAmong(first, now);
-    const found = sort(first, ended, now);
+    const since = (yield* trustedNow) - keepMs;
+    const found = yield* sort(first, ended, since);
     const sweptAt = yield* Effect.orElseSucceed(Effect.map(files.read(sweptFile), fromBytes), () => undefined);
     const noteSwept = files.write(sweptFile, toBytes(String(now)), { mode: 0o600 });
     if (sweptAt === undefined) yield* noteSwept;
@@ -108,17 +119,33 @@ const make = Effect.gen(function* () {
 
     // A process may have recorded a whole run between our reading its journal and our finding that it has ended.
     const all = yield* readAll;
-    const { live, entries, isUnderWay, young } = sort(all, ended, now);
+    const { live, entries, isUnderWay, young, quiet } = yield* sort(all, ended, since);
     const { retained, horizon } = inUse(all, live, now);
-    const [used = 0, ...weights] = size > maxBytes ? yield* scanner("weigh", [retained, ...young.map(retainedBy)]) : [];
-    const fitting = size > maxBytes ? countFitting(used, weights, maxBytes) : young.length;
+    const essentials = young.map(essentialsOf);
+    const extras = [...young, ...quiet].sort((a, b) => b.at - a.at).map(extrasOf);
+    const isFull = size > maxBytes;
+    const [used = 0, ...weights] = isFull ? yield* scanner("weigh", [retained, ...essentials, ...extras]) : [];
+    const fitting = isFull ? countFitting(used, weights, maxBytes) : Infinity;
     const kept = new Set(young.filter((entry, index) => index < fitting || isUnderWay(entry)));
+    if (used > maxBytes) {
+      const text = `This project alone takes ${formatSize(used)} in the checkpoint store, which is over snapshots.maxStoreMB (${maxStoreMB}). Raise that, or list large files under snapshots.exclude.`;
+      yield* warnings.once(text, "project over maxStoreMB");
+    }
     // The record comes first, so that no listed checkpoint lacks its objects.
     for (const entry of entries.toReversed()) {
       if (!kept.has(entry)) yield* journals.noteDropped(entry.id, entry._tag === "Undo" ? entry.number : undefined);
     }
-    for (const name of spentJournals(all, live, [...kept])) yield* Effect.ignore(journals.remove(name));
-    yield* scanner("sweep", [retained, ...Array.from(kept, retainedBy)], horizon);
+    for (const name of spentJournals(all, live, [...kept, ...quiet])) yield* Effect.ignore(journals.remove(name));
+    yield* scanner(
+      "sweep",
+      [
+        retained,
+        ...Array.from(kept, essentialsOf),
+        ...extras.slice(0, Math.max(0, fitting - young.length)),
+        ...quiet.flatMap(({ git }) => ({ blobs: git.flatMap(blobsOfMove), trees: [] })),
+      ],
+      horizon,
+    );
     yield* noteSwept;
     size = yield* store.size;
     return kept.size < entries.length;
@@ -153,7 +180,7 @@ const make = Effect.gen(function* () {
       );
       if (occasion === "in a run" || journals.now() - othersCheckedAt < intervalMs) return;
       othersCheckedAt = journals.now();
-      yield* Effect.provideContext(dropUnusedStores(store.directory), ports);
+      yield* Effect.provideContext(dropUnusedStores(store.directory, yield* trustedNow), ports);
     }),
   });
 });

@@ -1,11 +1,12 @@
 // Writes one run into the journal, while checkpoints are switched on.
 import * as Effect from "effect/Effect";
-import type { Evidence } from "../../../domain/checkpoints/record/attribute.ts";
+import type { Evidence } from "../../../domain/checkpoints/record/evidence.ts";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
 import type { JournalRecord } from "../../../domain/checkpoints/store/journal.ts";
 import type { Step } from "../../../domain/checkpoints/store/segments.ts";
 import { Settings } from "../../project/settings.ts";
 import { Journals } from "./journals.ts";
+import type { GitStep } from "../../../domain/checkpoints/git/state.ts";
 
 const PROMPT_LENGTH = 200;
 const MOST_WRITES = 50;
@@ -13,12 +14,18 @@ const MOST_WRITES = 50;
 export interface RunLog {
   readonly id: string;
   /**
-   * Gives the call's number. `targets` hold only `before`, and `wide` comes with a call around which the project is
-   * looked at. A run with no call leaves no trace, not even its prompt.
+   * Gives the call's number. `targets` and `rescued` hold only `before`, and `wide` comes with a call around which the
+   * project is looked at. A run with no call leaves no trace, not even its prompt.
    */
-  call(storeId: string | undefined, targets: ReadonlyArray<Change>, wide?: Evidence): Effect.Effect<number>;
+  call(
+    storeId: string | undefined,
+    targets: ReadonlyArray<Change>,
+    rescued: ReadonlyArray<Change>,
+    wide?: { readonly caption: string; readonly evidence: Evidence },
+  ): Effect.Effect<number>;
   hasCalls(): boolean;
   step(step: Step): Effect.Effect<void>;
+  git(step: GitStep): Effect.Effect<void>;
   /** Ends a call, with the changes of its target. */
   end(call: number, step: Step): Effect.Effect<void>;
   /** What somebody else changed between calls. Only the recovery of a call that never ends needs it. */
@@ -26,8 +33,7 @@ export interface RunLog {
   readonly blind: Effect.Effect<void>;
   /** A command of the run installs or removes packages. */
   noteInstall(): void;
-  /** `head` is asked only after a call that may have moved it. */
-  finish(head?: Effect.Effect<string | undefined>): Effect.Effect<void>;
+  finish(): Effect.Effect<void>;
 }
 
 /** `parent` is the run that this process works for, as a subagent. */
@@ -43,7 +49,6 @@ export const beginRunLog = Effect.fnUntraced(function* (
   let declaredIn: string | undefined;
   let calls = 0;
   let isBlind = false;
-  let isWide = false;
   let installs: true | undefined;
   /** A step could not be written. The next call then stays unended, so that undo knows of the gap. */
   let hasGap = false;
@@ -52,17 +57,16 @@ export const beginRunLog = Effect.fnUntraced(function* (
 
   return {
     id: run,
-    call: Effect.fnUntraced(function* (storeId, targets, wide) {
+    call: Effect.fnUntraced(function* (storeId, targets, rescued, wide) {
       const call = ++calls;
       if (!settings.isOn("snapshots")) return call;
       if (declaredIn !== storeId)
         yield* note({ t: "run", at: startedAt, run, prompt: prompt.trim().slice(0, PROMPT_LENGTH), parent });
       declaredIn = storeId;
-      isWide ||= wide !== undefined;
       recordedCalls.add(call);
-      const claimed = wide === undefined ? [] : [...wide.writes, ...wide.handed];
+      const claimed = wide === undefined ? [] : [...wide.evidence.writes, ...wide.evidence.aimed];
       const writes = claimed.length === 0 ? undefined : claimed.slice(0, MOST_WRITES);
-      const confined = (wide?.isConfined === true && claimed.length <= MOST_WRITES) || undefined;
+      const confined = (wide?.evidence.isConfined === true && claimed.length <= MOST_WRITES) || undefined;
       yield* note({
         t: "call",
         at: journals.now(),
@@ -71,8 +75,11 @@ export const beginRunLog = Effect.fnUntraced(function* (
         wide: wide !== undefined,
         writes,
         confined,
-        changes: targets,
+        command: wide?.caption,
+        changes: [...targets, ...rescued],
       });
+      // The rescued copies are on the disk by now, and are of use only with the record that names them.
+      if (rescued.some(({ before }) => before?.kind === "file")) yield* journals.flush;
       return call;
     }),
     hasCalls: () => calls > 0,
@@ -80,6 +87,7 @@ export const beginRunLog = Effect.fnUntraced(function* (
       if (step.changes.length === 0 || !settings.isOn("snapshots")) return;
       if (!(yield* journals.note({ t: "step", run, ...step }))) hasGap = true;
     }),
+    git: (step) => note({ t: "git", run, ...step }),
     end: (call, step) => {
       const ends = hasGap ? undefined : call;
       hasGap = false;
@@ -96,11 +104,10 @@ export const beginRunLog = Effect.fnUntraced(function* (
       return note({ t: "blind", at: journals.now(), run });
     }),
     noteInstall: () => void (installs = true),
-    finish: Effect.fnUntraced(function* (askHead = Effect.undefined) {
+    finish: Effect.fnUntraced(function* () {
       if (declaredIn === undefined) return;
-      const head = isWide ? yield* askHead : undefined;
       declaredIn = undefined;
-      yield* journals.note({ t: "finish", at: journals.now(), run, head, installs });
+      yield* journals.note({ t: "finish", at: journals.now(), run, installs });
     }),
   };
 });

@@ -1,10 +1,9 @@
 // Drops the stores beside ours that nothing has used for their own `keepDays`.
-import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
 import { LIMITS } from "../../../domain/limits.ts";
 import { child, parent } from "../../../domain/paths/paths.ts";
 import { decodeSaved, fromBytes } from "../../../domain/text/text.ts";
-import { decodeJournal } from "../../../domain/checkpoints/store/journal.ts";
+import { lastRecordOf } from "../../../domain/checkpoints/store/journal.ts";
 import {
   FORMAT_FILE,
   parseStoreName,
@@ -51,10 +50,7 @@ const writersOf = Effect.fnUntraced(function* (journals: ReadonlyArray<string>) 
   let recordedAt = 0;
   for (const path of journals) {
     const text = fromBytes(yield* files.read(path));
-    const recordAt = (start: number) =>
-      start < 0 ? undefined : [...decodeJournal("/", text.slice(start + 1).split("\n", 1)[0] ?? "")][0];
-    const opened = recordAt(text.lastIndexOf('\n{"t":"open"'));
-    const last = recordAt(text.lastIndexOf("\n"));
+    const [opened, last] = [lastRecordOf("/", text, "open"), lastRecordOf("/", text)];
     recordedAt = Math.max(recordedAt, opened?.at ?? 0, last?.at ?? 0);
     if (opened?.t === "open" && last?.t !== "close") writers.push(yield* processes.isAlive(opened.process));
     yield* pause;
@@ -62,9 +58,8 @@ const writersOf = Effect.fnUntraced(function* (journals: ReadonlyArray<string>) 
   return { writers, recordedAt };
 });
 
-const mayDrop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined) {
+const mayDrop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined, now: number) {
   const files = yield* Files;
-  const now = yield* Clock.currentTimeMillis;
   const entries = yield* files.list(directory);
   const names = entries.map(({ name }) => name);
   const format = yield* formatOf(directory);
@@ -106,18 +101,19 @@ const removeAll = Effect.fnUntraced(function* (directory: string): Effect.fn.Ret
  * The bin is made before the last check, and a process that opens a store first marks it as used and then removes its
  * empty bins. So either we see the mark, or the move finds no bin, or that process finds no store and begins one.
  */
-const drop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined) {
+const drop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined, now: number) {
   const files = yield* Files;
-  if (!(yield* mayDrop(directory, store, stage))) return;
+  if (!(yield* mayDrop(directory, store, stage, now))) return;
   const bin = stagedName(store, "dropped", yield* randomName);
   yield* files.makeDirectory(bin, 0o700);
-  if (yield* mayDrop(directory, store, stage)) yield* Effect.ignore(files.rename(directory, child(bin, "store")));
+  if (yield* mayDrop(directory, store, stage, now)) yield* Effect.ignore(files.rename(directory, child(bin, "store")));
   yield* removeAll(bin);
 });
 
 /** What cannot be read or removed stays for the next time. */
 export const dropUnusedStores = Effect.fnUntraced(function* (
   own: string,
+  now: number,
 ): Effect.fn.Return<void, never, Environment | Files | Processes> {
   const stores = parent(own);
   for (const { name, kind } of yield* Effect.orElseSucceed((yield* Files).list(stores), () => [])) {
@@ -126,6 +122,6 @@ export const dropUnusedStores = Effect.fnUntraced(function* (
     if (parsed === undefined || kind !== "directory" || directory === own) continue;
     yield* pause;
     if (parsed.stage === "dropped") yield* Effect.ignore(removeAll(directory));
-    else yield* Effect.ignore(drop(directory, child(stores, parsed.store), parsed.stage));
+    else yield* Effect.ignore(drop(directory, child(stores, parsed.store), parsed.stage, now));
   }
 });

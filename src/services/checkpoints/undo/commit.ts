@@ -1,12 +1,18 @@
 // Saves a plan, carries it out and checks it.
 import * as Effect from "effect/Effect";
-import type { Change } from "../../../domain/checkpoints/entry.ts";
-import { type History, readHistory, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import { blobsOf, type Change } from "../../../domain/checkpoints/entry.ts";
+import type { History, Undo } from "../../../domain/checkpoints/store/history.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Journals } from "../store/journals.ts";
 import { plan, type Planned, type PlanNeeds } from "./planner.ts";
 import { Runs } from "../record/runs.ts";
 import { restore, type RestoreNeeds } from "./restorer.ts";
+import { blobsOfMove } from "../../../domain/checkpoints/git/state.ts";
+import { ObjectStore } from "../../ports/object-store.ts";
+import type { GitStateNeeds } from "../git/read-state.ts";
+import { rewind } from "../git/rewind.ts";
+import { wholeHistory } from "../store/history.ts";
+import { Store } from "../store/store.ts";
 
 export interface Committed {
   readonly id: string;
@@ -20,18 +26,31 @@ export interface Committed {
 /** It fails only while nothing has been changed. */
 export const commit = Effect.fnUntraced(function* (
   planned: Planned,
-  { what, takes, moved }: Pick<Undo, "what" | "takes" | "moved">,
+  {
+    what,
+    takes,
+    moved,
+    git,
+    packs = [],
+  }: Pick<Undo, "what" | "takes" | "moved" | "git"> & { readonly packs?: ReadonlyArray<string> },
   history: History,
   resumed?: Undo,
-): Effect.fn.Return<Committed, Fault, Journals | RestoreNeeds> {
+): Effect.fn.Return<Committed, Fault, GitStateNeeds | Journals | RestoreNeeds> {
   const journals = yield* Journals;
   const id = resumed?.id ?? (yield* journals.newId);
   const number = resumed?.number ?? history.nextUndo;
   const changes = resumed === undefined ? planned.changes : planned.unsaved;
   const { unlocked } = planned;
-  yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, moved, unlocked, changes });
-  const { fault, left } = yield* restore({ id, changes: planned.changes, unlocked });
-  if (fault === undefined) yield* journals.note({ t: "undone", at: journals.now(), id });
+  const saved = [...blobsOf(changes.map(({ before }) => before)), ...(git ?? []).flatMap(blobsOfMove)];
+  yield* (yield* ObjectStore).flush((yield* Store).directory, saved);
+  yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, moved, unlocked, changes, git });
+  yield* journals.flush;
+  const { fault: ofFiles, left } = yield* restore({ id, changes: planned.changes, unlocked });
+  const rewinding = Effect.forEach(git ?? [], (move) => rewind(move, packs));
+  const fault =
+    ofFiles ?? (yield* Effect.match(rewinding, { onSuccess: () => undefined, onFailure: ({ message }) => message }));
+  if (fault === undefined)
+    yield* journals.note({ t: "undone", at: journals.now(), id, left: left.size > 0 ? [...left] : undefined });
   yield* journals.announceUndo(id);
   return {
     id,
@@ -50,7 +69,7 @@ export const revert = Effect.fnUntraced(function* (
   if ((yield* journals.wake) === undefined) return undefined;
   const planned = yield* plan({ changes });
   if (planned.changes.length === 0 || planned.obstacles.length > 0) return undefined;
-  const history = readHistory(yield* journals.readAll);
+  const history = yield* wholeHistory;
   const { savedAs, done } = yield* commit(planned, { what: "a breach of contract, put back", takes: [] }, history);
   yield* (yield* Runs).restored(done, true);
   const paths = done.flatMap(({ path, after }) => (after?.kind === "directory" ? [] : [path]));

@@ -5,7 +5,7 @@ import type { History, RecordedRun, Undo } from "../../../domain/checkpoints/sto
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { keepingOnlyCopies } from "../../../domain/checkpoints/record/losses.ts";
 import { within } from "../../../domain/checkpoints/undo/named-paths.ts";
-import { type EntryChanges, type Scope, standing } from "../../../domain/checkpoints/undo/standing.ts";
+import { type EntryChanges, standing, type UndoScope } from "../../../domain/checkpoints/undo/standing.ts";
 import type { Taken } from "../../../domain/checkpoints/undo/taken.ts";
 import { changesSince, sightedPaths, unendedChanges } from "../../../domain/checkpoints/undo/whole-tree.ts";
 import { Observer } from "../record/observer.ts";
@@ -17,23 +17,24 @@ export interface Gathered {
   readonly caveats: ReadonlyArray<string>;
 }
 
-/** From a run's baseline to the project as a full walk finds it now. */
+/** From a run's baseline to the project as the snapshot `until` has it, or else as a full walk finds it now. */
 const sinceBaseline = Effect.fnUntraced(function* (
   run: RecordedRun | undefined,
   paths: ReadonlyArray<string>,
+  until?: string,
 ): Effect.fn.Return<ReadonlyArray<Difference> | undefined, never, Observer> {
   if (run?.baseline === undefined) return undefined;
   const observer = yield* Observer;
   yield* observer.audit;
   if (!(yield* observer.look)) yield* observer.survey(undefined);
-  return yield* Effect.orElseSucceed(observer.scanner("compare", run.baseline.tree, paths), () => undefined);
+  return yield* Effect.orElseSucceed(observer.scanner("compare", run.baseline.tree, paths, until), () => undefined);
 });
 
 export const gather = Effect.fnUntraced(function* (
   history: History,
   entries: ReadonlyArray<RecordedRun | Undo>,
   taken: Taken,
-  scope: Scope,
+  scope: UndoScope,
 ): Effect.fn.Return<Gathered, never, Observer> {
   const { paths, all } = scope;
   const caveats = new Set<string>();
@@ -45,10 +46,15 @@ export const gather = Effect.fnUntraced(function* (
   const selected: Array<EntryChanges> = [];
   for (const entry of entries) {
     let changes = entry.changes.map(mark);
-    if (entry._tag === "Run" && (all || paths !== undefined || taken.statusOf(entry) !== "undone")) {
+    if (
+      entry._tag === "Run" &&
+      (all || paths !== undefined || (scope.unsure ?? false) !== false || taken.statusOf(entry) !== "undone")
+    ) {
       const isCutShell = entry.unended.some(({ wide }) => wide);
-      const differences = isCutShell ? yield* sinceBaseline(entry, sightedPaths(entry)) : [];
-      if (differences === undefined) caveats.add("A command never ended, and what it changed cannot be told.");
+      const isToBeCompared = isCutShell || (entry.unended.length > 0 && entry.aftermath !== undefined);
+      const differences = isToBeCompared ? yield* sinceBaseline(entry, sightedPaths(entry), entry.aftermath?.tree) : [];
+      if (differences === undefined && isCutShell)
+        caveats.add("A command never ended, and what it changed cannot be told.");
       changes = [...changes, ...unendedChanges(entry, differences ?? [])];
     }
     selected.push({ entry, changes });

@@ -1,8 +1,15 @@
 // Works out what each path of an undo should become.
 import * as Effect from "effect/Effect";
-import { advance, type Decision, decide, type Wanted } from "../../../domain/checkpoints/undo/decide.ts";
+import {
+  advance,
+  type Decision,
+  decide,
+  type Merged,
+  type Wanted,
+  winnerFor,
+} from "../../../domain/checkpoints/undo/decide.ts";
 import { type Change, type Entry, same } from "../../../domain/checkpoints/entry.ts";
-import { merge } from "../../../domain/checkpoints/undo/merge.ts";
+import { merge, type MergeSide } from "../../../domain/checkpoints/undo/merge.ts";
 import { isInPlace, makePlan, type Plan, type Remark, type PathGoal } from "../../../domain/checkpoints/undo/plan.ts";
 import { type Segment, segmentsByPath } from "../../../domain/checkpoints/store/segments.ts";
 import { keepTogether } from "../../../domain/checkpoints/undo/together.ts";
@@ -14,6 +21,16 @@ import { probe } from "./probe.ts";
 import { isSessionFile } from "../record/session-files.ts";
 import { Store } from "../store/store.ts";
 import { stored } from "../store/stored.ts";
+import type { StayingGit } from "../../../domain/checkpoints/git/brought.ts";
+import { RESTLESS } from "../../../domain/checkpoints/undo/held.ts";
+import type { Fault } from "../../ports/fault.ts";
+import type { Git } from "../../ports/git.ts";
+import type { Hasher } from "../../ports/hasher.ts";
+import type { OpenFiles } from "../../ports/open-files.ts";
+import { keepingBrought } from "../git/keep-brought.ts";
+import { heldOpen } from "./open-files.ts";
+import { isRepositoryData } from "../../../domain/checkpoints/not-ours.ts";
+import { below, withAncestors } from "../../../domain/paths/path-sets.ts";
 
 const LOST = "its content is missing from the store, or damaged";
 
@@ -22,15 +39,26 @@ export interface UndoGoal extends Wanted {
   readonly changes: ReadonlyArray<Change>;
   /** The changes of an unfinished undo that this one resumes or reverses. */
   readonly interrupted?: ReadonlyArray<Change> | undefined;
+  /** What the runs did to git, and how much of that stays. */
+  readonly git?: StayingGit | undefined;
+  readonly mayWriteGit?: boolean | undefined;
+  /** Paths that have been seen to change again and again while the user read the preview. */
+  readonly restless?: ReadonlySet<string> | undefined;
+  /** The user has named this path, so its database goes back even if its other files must go. */
+  readonly isNamed?: ((path: string) => boolean) | undefined;
 }
 
 export interface Planned extends Plan {
   /** The changes that the interrupted undo has not recorded already. */
   readonly unsaved: ReadonlyArray<Change>;
   readonly isStoreDamaged: boolean;
+  /** The paths whose changes it does not really take back, so that a later undo can. */
+  readonly standing: ReadonlySet<string>;
+  /** Something is kept only because a process has it open. */
+  readonly waitsForProcess: boolean;
 }
 
-export type PlanNeeds = Files | ObjectStore | Project | Settings | Store;
+export type PlanNeeds = Files | Git | Hasher | ObjectStore | OpenFiles | Project | Settings | Store;
 
 /** Whether an interrupted undo left the path at its goal, or on the way there. */
 const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: Change, now: Entry | undefined) {
@@ -45,23 +73,19 @@ const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: Change,
   return written !== undefined && written.every((byte, index) => byte === whole?.[index]);
 });
 
-const mergeLines = Effect.fnUntraced(function* ({
-  base,
-  ours,
-  theirs,
-  mode,
-}: Extract<Decision, { _tag: "Merge" }>): Effect.fn.Return<
-  Entry | "lost" | undefined,
-  StoreError,
-  ObjectStore | Store
-> {
+const mergeLines = Effect.fnUntraced(function* (
+  { base, ours, theirs, mode }: Extract<Decision, { _tag: "Merge" }>,
+  prefer: MergeSide | undefined,
+): Effect.fn.Return<Merged | "lost" | undefined, StoreError, ObjectStore | Store> {
   const baseBytes = yield* stored(base.id);
   const ourBytes = yield* stored(ours.id);
   const theirBytes = yield* stored(theirs.id);
   if (baseBytes === undefined || ourBytes === undefined || theirBytes === undefined) return "lost";
-  const bytes = merge(baseBytes, ourBytes, theirBytes);
+  const clean = merge(baseBytes, ourBytes, theirBytes);
+  const bytes = clean ?? (prefer && merge(baseBytes, ourBytes, theirBytes, prefer));
   if (bytes === undefined) return undefined;
-  return { ...ours, id: yield* (yield* ObjectStore).put((yield* Store).directory, bytes), size: bytes.length, mode };
+  const id = yield* (yield* ObjectStore).put((yield* Store).directory, bytes);
+  return { entry: { ...ours, id, size: bytes.length, mode }, hadConflict: clean === undefined };
 });
 
 /** Takes back a path's segments, newest first. Nothing if content that a merge needs is lost. */
@@ -72,26 +96,42 @@ const goalFor = Effect.fnUntraced(function* (
   wanted: Wanted,
 ) {
   let soFar: ReturnType<typeof advance> = { path, entry: now };
+  let hadEffect = chain.length === 0;
   for (const segment of chain.toReversed()) {
+    if (segment.stays !== undefined && same(segment.before, segment.after)) continue;
     const decision = decide(segment, soFar, wanted);
-    const merged: Entry | "lost" | undefined = decision._tag === "Merge" ? yield* mergeLines(decision) : undefined;
+    const winner = winnerFor(segment, soFar, wanted);
+    const merged: Merged | "lost" | undefined =
+      decision._tag === "Merge" ? yield* mergeLines(decision, winner === "kept" ? undefined : winner) : undefined;
     if (merged === "lost") return undefined;
-    soFar = advance(soFar, segment, decision, { merged, force: wanted.force === true });
+    const next = advance(soFar, segment, decision, { merged, winner });
+    hadEffect ||= !same(next.entry, soFar.entry);
+    soFar = next;
     if (soFar.isFinal) break;
   }
-  return soFar.conflict === undefined ? soFar : { path, entry: now, conflict: soFar.conflict };
+  const kept = soFar.kept ?? chain.find(({ stays }) => stays !== undefined)?.stays;
+  const goal: PathGoal =
+    soFar.conflict === undefined ? { ...soFar, kept } : { path, entry: now, conflict: soFar.conflict };
+  return { goal, hadEffect };
 });
 
-export const plan = Effect.fnUntraced(function* (goal: UndoGoal): Effect.fn.Return<Planned, StoreError, PlanNeeds> {
+/** A file that changes even while we plan will not hold still for any undo, so it is no conflict. */
+const hasMovedOn = Effect.fnUntraced(function* (path: string, seen: Entry | undefined) {
+  return seen?.kind === "file" && !same(seen, yield* (yield* ObjectStore).capture(undefined, path, seen.size));
+});
+
+export const plan = Effect.fnUntraced(function* (goal: UndoGoal): Effect.fn.Return<Planned, Fault, PlanNeeds> {
   const changes = yield* Effect.filter(goal.changes, ({ path }) => Effect.map(isSessionFile(path), (is) => !is));
-  const chains =
+  const recordedChains =
     goal.overwrite === true
       ? new Map(changes.map((change) => [change.path, [{ ...change, passed: new Set<string>() }]]))
       : segmentsByPath(changes);
+  const chains = goal.git === undefined ? recordedChains : yield* keepingBrought(recordedChains, changes, goal.git);
   const present = yield* probe(chains);
   const interrupted = new Map(goal.interrupted?.map((change) => [change.path, change]));
-  const goals: Array<PathGoal> = [];
+  const wanted: Array<PathGoal> = [];
   const lost: Array<Remark> = [];
+  const standing = new Set<string>();
   /** As the paths were before an interrupted undo began on them. */
   const starts = new Map(present.entries);
   for (const [path, chain] of chains) {
@@ -99,22 +139,59 @@ export const plan = Effect.fnUntraced(function* (goal: UndoGoal): Effect.fn.Retu
     if (earlier !== undefined && (yield* isUnderWay(earlier, starts.get(path)))) starts.set(path, earlier.before);
     const target = yield* goalFor(path, chain, starts.get(path), goal);
     if (target === undefined) lost.push({ path, why: LOST });
-    else goals.push(target);
+    else wanted.push(target.goal);
+    if (target?.hadEffect === false) standing.add(path);
   }
+
+  const atStake = wanted.filter(
+    ({ path, entry, conflict }) => conflict !== undefined || !same(entry, present.entries.get(path)),
+  );
+  const held = yield* heldOpen(
+    atStake.map(({ path }) => path),
+    present.entries,
+  );
+  const goals = yield* Effect.forEach(
+    wanted,
+    Effect.fnUntraced(function* (target) {
+      const { path, conflict } = target;
+      const now = present.entries.get(path);
+      const isRestless =
+        goal.restless?.has(path) === true || (conflict !== undefined && (yield* hasMovedOn(path, now)));
+      const kept = held.get(path) ?? (isRestless ? RESTLESS : undefined);
+      return kept === undefined ? target : { path, entry: now, kept };
+    }),
+  );
+
   const isForced = (path: string): boolean =>
-    goal.force === true || goal.overwrite === true || goal.insisted?.includes(path) === true;
+    !held.has(path) && (goal.prefer?.(path) === "theirs" || goal.overwrite === true || goal.isNamed?.(path) === true);
+  const scene = { changes, now: (path: string) => starts.get(path), isForced, mayWriteGit: goal.mayWriteGit };
   const possible: Array<PathGoal> = [];
   const recorded = new Set<string>();
-  for (const target of keepTogether(goals, { changes, now: (path) => starts.get(path), isForced })) {
+  for (const target of keepTogether(goals, scene)) {
     const { path, entry } = target;
     const earlier = interrupted.get(path);
-    const needs = entry?.kind === "file" && !same(entry, present.entries.get(path)) ? entry.id : undefined;
+    const now = present.entries.get(path);
+    const needs = entry?.kind === "file" && !(now?.kind === "file" && now.id === entry.id) ? entry.id : undefined;
     if (needs !== undefined && (yield* stored(needs)) === undefined) lost.push({ path, why: LOST });
     else possible.push(target);
     if (earlier !== undefined && same(starts.get(path), earlier.before) && same(entry, earlier.after))
       recorded.add(path);
   }
+
   const planned = makePlan(possible, present);
-  const unsaved = planned.changes.filter(({ path }) => !recorded.has(path));
-  return { ...planned, obstacles: [...lost, ...planned.obstacles], unsaved, isStoreDamaged: lost.length > 0 };
+  const keptAndAbove = withAncestors(planned.kept.map(({ path }) => path));
+  const isInKeptRepository = below(planned.kept.flatMap(({ path }) => (isRepositoryData(path) ? path : [])));
+  const changed = new Set(planned.changes.map(({ path }) => path));
+  for (const path of chains.keys()) {
+    const isDone = changed.has(path) && present.entries.get(path)?.kind !== "file";
+    if ((keptAndAbove.has(path) && !isDone) || isInKeptRepository(path)) standing.add(path);
+  }
+  return {
+    ...planned,
+    obstacles: [...lost, ...planned.obstacles],
+    unsaved: planned.changes.filter(({ path }) => !recorded.has(path)),
+    isStoreDamaged: lost.length > 0,
+    standing,
+    waitsForProcess: held.size > 0,
+  };
 });

@@ -2,21 +2,27 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import type { Conversation } from "../../../domain/checkpoints/conversation.ts";
-import { readHistory, type RecordedRun, removes, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import { type RecordedRun, removes, type Undo } from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { bringingBack } from "../../../domain/checkpoints/undo/moves.ts";
 import * as Report from "../../../domain/checkpoints/undo/report.ts";
-import { type Asked, type Known, runsSince, select, type Selection } from "../../../domain/checkpoints/undo/select.ts";
+import {
+  type Asked,
+  type Known,
+  runsSince,
+  select,
+  type Selection,
+  withQuietRuns,
+} from "../../../domain/checkpoints/undo/select.ts";
 import { takenIn } from "../../../domain/checkpoints/undo/taken.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
-import { Git } from "../../ports/git.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
-import { Calls } from "../record/calls.ts";
-import { Observer } from "../record/observer.ts";
-import { Runs } from "../record/runs.ts";
+import type { Calls } from "../record/calls.ts";
+import type { Observer } from "../record/observer.ts";
+import type { Runs } from "../record/runs.ts";
 import { spellingsOf } from "../review/typed-paths.ts";
 import { Journals } from "../store/journals.ts";
 import { Store } from "../store/store.ts";
@@ -24,8 +30,11 @@ import { gather } from "./gather.ts";
 import { type Outcome, stop } from "./outcome.ts";
 import type { PlanNeeds, UndoGoal } from "./planner.ts";
 import { cleanUp } from "./restorer.ts";
+import { insistence } from "../../../domain/checkpoints/undo/named-paths.ts";
+import { historyOf } from "../store/history.ts";
+import { GIT_PATH } from "../../../domain/checkpoints/git/state.ts";
 
-export type UndoNeeds = Calls | Environment | Git | Journals | Observer | PlanNeeds | Runs;
+export type UndoNeeds = Calls | Environment | Journals | Observer | PlanNeeds | Runs;
 
 /** An undo that is ready to be planned. */
 export interface Job {
@@ -34,50 +43,48 @@ export interface Job {
   readonly wording: Report.Wording;
   readonly takes: ReadonlyArray<Take>;
   readonly goal: UndoGoal;
+  /** The absolute paths that the user named. */
+  readonly paths: ReadonlyArray<string> | undefined;
+  /** The selected runs, with those among them that are no checkpoints. */
+  readonly runs: ReadonlyArray<RecordedRun>;
   readonly resumed: Undo | undefined;
   readonly remarks: ReadonlyArray<string>;
   readonly firstRun: string | undefined;
 }
 
-const idsOf = (takes: ReadonlyArray<Take>): string => takes.map(({ id }) => id).join();
+/** What the journals say, and which of their entries another pi is still working on. */
+export interface Reading extends Known {
+  readonly isElsewhere: (entry: RecordedRun | Undo) => boolean;
+}
 
-/** The history, and which of its entries another pi is still working on. */
-const read = Effect.gen(function* () {
+export const readForUndo = Effect.fnUntraced(function* (
+  conversation: Conversation,
+): Effect.fn.Return<Reading, Fault, Journals> {
   const journals = yield* Journals;
   const all = yield* journals.readAll;
   const others = new Set<string>();
   for (const journal of all) {
     if (journal.name !== journals.own && (yield* journals.isLive(journal)) === true) others.add(journal.name);
   }
+  const history = yield* historyOf(all);
   return {
-    history: readHistory(all),
-    isElsewhere: (entry: RecordedRun | Undo) => !entry.finished && others.has(entry.journal),
+    history,
+    taken: takenIn(history),
+    conversation,
+    isElsewhere: (entry) => !entry.finished && others.has(entry.journal),
   };
-});
-
-const headLines = Effect.fnUntraced(function* ({ entries: [first] }: Selection) {
-  const { repository, root } = yield* Project;
-  const baseline = first?._tag === "Run" ? first.baseline : undefined;
-  const now = baseline && (yield* (yield* Git).head(repository ?? root));
-  return now === undefined || now === baseline?.head ? [] : [Report.headLine(baseline?.head, now)];
 });
 
 /** Selects the runs and gathers their changes, or says why there is no undo. */
 export const prepare = Effect.fnUntraced(function* (
-  conversation: Conversation,
+  known: Reading,
   asked: Asked,
   barren: ReadonlySet<string>,
 ): Effect.fn.Return<Job | Outcome, Fault, UndoNeeds> {
   const store = yield* Store;
   const { root, show } = yield* Project;
   const all = asked.all === true;
-  if ((yield* Calls).isAnyOpen()) return stop("failed", "Cannot undo while a tool call is running.");
-  yield* (yield* Runs).settled;
-  // It needs the baseline, which an edit did not wait for.
-  if (all) yield* (yield* Observer).look;
-  const { history, isElsewhere } = yield* read;
-  const taken = takenIn(history);
-  const known = { history, taken, conversation };
+  const { history, taken, conversation, isElsewhere } = known;
   const troubles = Report.troubleLines(history, store.trouble(), (yield* Settings).isOn("snapshots"));
   const paths = asked.paths && (yield* Effect.forEach(asked.paths, (typed) => spellingsOf(typed, history))).flat();
   const selected = select(known, { ...asked, paths }, barren);
@@ -87,7 +94,7 @@ export const prepare = Effect.fnUntraced(function* (
   const { verb, entries } = selection;
   const what =
     paths === undefined || selection.what.startsWith("part of") ? selection.what : `part of ${selection.what}`;
-  const wording = { verb, what, show };
+  const wording = { verb, what, show, target: entries[0]?._tag === "Run" ? selection.target : undefined };
   if (entries.some(isElsewhere)) return stop("failed", Report.cannot(wording, "it is still running in another pi."));
   if ((yield* (yield* Journals).wake) === undefined)
     return stop("failed", ...Report.cannotSaveLines(wording, store.trouble()));
@@ -97,7 +104,8 @@ export const prepare = Effect.fnUntraced(function* (
   );
   yield* Effect.forEach(stopped, cleanUp);
   const first = paths === undefined ? entries.find(({ id }) => conversation.runs.includes(id)) : undefined;
-  const gathered = yield* gather(history, entries, taken, { paths, all });
+  const scope = { paths, all, unsure: asked.unsure, git: asked.git === true };
+  const gathered = yield* gather(history, entries, taken, scope);
   const brought = bringingBack(selection.brought ?? [], taken);
   const changes = [...brought.changes, ...gathered.changes];
   const takes = [...gathered.takes, ...brought.takes];
@@ -109,10 +117,22 @@ export const prepare = Effect.fnUntraced(function* (
   const removedProject = entries.some((entry) => removes(entry, root));
   if (!removedProject && (yield* (yield* Files).stat(root)) === undefined)
     return stop("failed", ...Report.movedProjectLines(wording, root));
+  // An undo with `--git` may also take the git commands of runs that were not selected.
+  const idsOf = (some: ReadonlyArray<Take>): string =>
+    some.flatMap(({ id, paths: own }) => (own?.[0] === GIT_PATH ? [] : id)).join();
   const resumed = stopped.findLast((entry) => takes.length > 0 && idsOf(entry.takes) === idsOf(takes));
   const interrupted = (resumed ?? stopped.find(({ id }) => id === entries[0]?.id))?.changes;
-  const goal = { changes, force: asked.force, overwrite: all, insisted: paths, interrupted };
-  const blind = Report.blindLines(history, runsSince(selection, conversation));
-  const remarks = [...gathered.caveats, ...blind, ...troubles, ...(yield* headLines(selection))];
-  return { known, selection, wording, takes, goal, resumed, remarks, firstRun: first?.id };
+  const side = asked.force === true ? "theirs" : asked.keep === true ? "ours" : undefined;
+  const goal: UndoGoal = {
+    changes,
+    interrupted,
+    prefer: () => side,
+    overwrite: all,
+    isInsisted: insistence(scope),
+    isNamed: (path) => paths?.includes(path) === true,
+    mayWriteGit: scope.git || entries[0]?._tag === "Undo",
+  };
+  const remarks = [...gathered.caveats, ...Report.blindLines(history, runsSince(selection, conversation)), ...troubles];
+  const runs = withQuietRuns(known, selection);
+  return { known, selection, wording, takes, goal, paths, runs, resumed, remarks, firstRun: first?.id };
 });

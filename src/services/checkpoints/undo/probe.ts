@@ -1,6 +1,7 @@
 // Looks at the paths of an undo and at what lies around them, and saves what is there.
 import * as Effect from "effect/Effect";
-import { ancestors, baseName, child, parent } from "../../../domain/paths/paths.ts";
+import { withAncestors } from "../../../domain/paths/path-sets.ts";
+import { baseName, child, parent } from "../../../domain/paths/paths.ts";
 import { databaseFiles } from "../../../domain/checkpoints/database.ts";
 import { type Entry } from "../../../domain/checkpoints/entry.ts";
 import { type Present } from "../../../domain/checkpoints/undo/plan.ts";
@@ -20,6 +21,11 @@ function capFor(segments: ReadonlyArray<Segment> | undefined, cap: number): numb
   return segments.some(({ before, after }) => isLarge(before) || isLarge(after)) ? Infinity : cap;
 }
 
+/** Taking that back replaces no bytes, so none are saved: the file may be a key that `chmod` was run on. */
+function changesOnlyMode({ before, after }: Segment): boolean {
+  return before?.kind === "file" && after?.kind === "file" && before.id === after.id;
+}
+
 export const probe = Effect.fnUntraced(function* (
   chains: ReadonlyMap<string, ReadonlyArray<Segment>>,
 ): Effect.fn.Return<Present, StoreError, Files | ObjectStore | Settings | Store> {
@@ -31,12 +37,14 @@ export const probe = Effect.fnUntraced(function* (
   const names = new Map<string, Set<string>>();
   const shadowed = new Set<string>();
   const folded = new Map<string, Set<string>>();
-  for (const path of [...new Set([...chains.keys()].flatMap((known) => ancestors(known)))].sort()) {
+  for (const path of [...withAncestors(chains.keys())].sort()) {
     const above = parent(path);
     const name = baseName(path);
     if (above !== path && entries.get(above)?.kind !== "directory") continue;
     const isMisspelled = names.get(above)?.has(name) === false && folded.get(above)?.has(name.toLowerCase()) === true;
-    const entry = yield* objects.capture(store.directory, path, isMisspelled ? -1 : capFor(chains.get(path), cap));
+    const into =
+      (chains.get(path)?.length ?? 0) > 0 && chains.get(path)?.every(changesOnlyMode) ? undefined : store.directory;
+    const entry = yield* objects.capture(into, path, isMisspelled ? -1 : capFor(chains.get(path), cap));
     if (entry !== undefined && isMisspelled) shadowed.add(path);
     else entries.set(path, entry);
     if (entries.get(path)?.kind !== "directory") continue;

@@ -1,5 +1,6 @@
 // The only code that changes the user's files. It checks each path again just before it does, and stops at a fault.
-// Only a file that another program holds open is passed over.
+// Only a file that has changed again, or that another program holds open, is passed over.
+import * as Data from "effect/Data";
 import * as Effect from "effect/Effect";
 import { child, parent } from "../../../domain/paths/paths.ts";
 import { type Change, type Entry, type FileEntry, same, temporaryName } from "../../../domain/checkpoints/entry.ts";
@@ -7,7 +8,7 @@ import type { MadeWritable } from "../../../domain/checkpoints/store/journal.ts"
 import { heldFault, isOfOneDatabase, reversed, waitsFor } from "../../../domain/checkpoints/undo/held.ts";
 import { isInPlace, type Operation, operationsFor, writableMode } from "../../../domain/checkpoints/undo/plan.ts";
 import type { Fault } from "../../ports/fault.ts";
-import { FileError, Files } from "../../ports/files.ts";
+import { FileError, type FileInfo, Files } from "../../ports/files.ts";
 import { ObjectStore, StoreError } from "../../ports/object-store.ts";
 import type { Store } from "../store/store.ts";
 import { stored } from "../store/stored.ts";
@@ -36,6 +37,32 @@ const isReal = (directory: string): Step<boolean> =>
     (real) => real.normalize() === directory.normalize(),
   );
 
+/**
+ * `isReal` for many directories. Resolving a path costs a stat for each directory above it, so a directory that was
+ * found real is known again by its inode, and a new one by that of its parent.
+ */
+function realDirectories(): (directory: string) => Step<boolean> {
+  const inodes = new Map<string, FileInfo["inode"]>();
+  const inodeAt = (path: string): Step<FileInfo["inode"]> =>
+    Files.use((files) =>
+      Effect.map(files.lstat(path), (info) => (info?.kind === "directory" ? info.inode : undefined)),
+    );
+  const isKnown = (path: string): Step<boolean> =>
+    inodes.get(path) === undefined
+      ? Effect.succeed(false)
+      : Effect.map(inodeAt(path), (inode) => inode === inodes.get(path));
+  return Effect.fnUntraced(function* (directory) {
+    if (yield* isKnown(directory)) return true;
+    const inode = yield* inodeAt(directory);
+    const isIt = (inode !== undefined && (yield* isKnown(parent(directory)))) || (yield* isReal(directory));
+    if (isIt) inodes.set(directory, inode);
+    return isIt;
+  });
+}
+
+/** The file is no longer as the plan found it. */
+class Moved extends Data.TaggedError("Moved")<{ readonly message: string }> {}
+
 /** Only root may give a file away, and content matters more than its owner. */
 const setOwner = (path: string, entry: Entry): Step<void> => {
   const [uid, gid] = (entry.kind === "uncaptured" ? undefined : entry.owner)?.split(":").map(Number) ?? [];
@@ -56,12 +83,12 @@ const relock = ({ path, mode }: MadeWritable): Step<void> =>
       yield* files.setMode(path, mode);
   });
 
-const carryOut = Effect.fnUntraced(function* ({
-  id,
-  changes,
-  unlocked,
-}: Job): Effect.fn.Return<void, Fault, RestoreNeeds> {
+const carryOut = Effect.fnUntraced(function* (
+  { id, changes, unlocked }: Job,
+  passedOver: Set<string>,
+): Effect.fn.Return<void, Fault, RestoreNeeds> {
   const files = yield* Files;
+  const isStillReal = realDirectories();
   /** Files written in place, by inode: their other names have changed with them. */
   const rewritten = new Map<string, FileEntry>();
   const removed = new Set<string>();
@@ -70,7 +97,8 @@ const carryOut = Effect.fnUntraced(function* ({
     const expected = removed.has(path) ? undefined : planned;
     const now = yield* entryAt(path, expected);
     const isAsPlanned = expected?.kind === "directory" ? now?.kind === "directory" : same(now, expected);
-    if (!isAsPlanned) yield* refuse(`${path} changed during the undo`);
+    if (now?.kind === "uncaptured" && now.reason === "unreadable") return yield* refuse(`${path} cannot be read`);
+    if (!isAsPlanned) return yield* new Moved({ message: `${path} changed during the undo` });
     return now;
   });
 
@@ -120,7 +148,8 @@ const carryOut = Effect.fnUntraced(function* ({
   }: Operation): Effect.fn.Return<void, Fault, RestoreNeeds> {
     const { path, before, after } = change;
     if (action === "remove" && removed.has(path)) return;
-    if (!(yield* isReal(action === "set-mode" ? path : parent(path)))) yield* refuse(`${path} now lies behind a link`);
+    if (!(yield* isStillReal(action === "set-mode" ? path : parent(path))))
+      yield* refuse(`${path} now lies behind a link`);
     if (action === "remove") {
       yield* check(change);
       yield* before?.kind === "directory" ? files.removeDirectory(path) : files.remove(path);
@@ -140,34 +169,44 @@ const carryOut = Effect.fnUntraced(function* ({
     for (const operation of operations)
       if (operation.action === "remove" && !mustWait(operation)) yield* perform(operation);
   });
-  /** `false` if the file stays held. Each try checks it anew, since who holds it may write to it. */
-  const insist = (operation: Operation, tries: number): Step<boolean> =>
-    Effect.catch(Effect.as(perform(operation), true), (fault) => {
+  /** Each try checks the file anew, since who holds it may write to it. */
+  const insist = (operation: Operation, tries: number): Step<"done" | "held" | "moved"> =>
+    Effect.catch(Effect.as(perform(operation), "done" as const), (fault) => {
+      const isOfFile = operation.change.before?.kind === "file";
+      if (fault instanceof Moved && isOfFile) return Effect.as(dropTemporary(operation), "moved" as const);
       if (!(fault instanceof FileError)) return Effect.fail(fault);
       if (fault.reason === "NoSpace" && operation.action === "put")
-        return Effect.andThen(makeRoom(operation), Effect.as(perform(operation), true));
+        return Effect.andThen(makeRoom(operation), Effect.as(perform(operation), "done" as const));
       if (fault.isHeld !== true) return Effect.fail(fault);
-      if (tries === 0) return Effect.as(dropTemporary(operation), false);
+      if (tries === 0) return Effect.as(dropTemporary(operation), "held" as const);
       const pause = Effect.andThen(Effect.sleep(PATIENCE.pauseMs), dropTemporary(operation));
       return Effect.andThen(pause, insist(operation, tries - 1));
     });
   for (const { path, mode } of unlocked) yield* files.setMode(path, writableMode(mode));
+  // Operations go deepest first in places, so each directory is first checked from the top.
+  for (const directory of [...new Set(changes.map(({ path }) => parent(path)))].sort())
+    yield* Effect.ignore(isStillReal(directory));
   const done: Array<Change> = [];
+  const locked: Array<string> = [];
   for (const operation of operations) {
     const { change } = operation;
-    if (held.length === MOST_HELD || mustWait(operation)) continue;
-    if (yield* insist(operation, held.length < PATIENCE.files ? PATIENCE.tries : 0)) done.push(change);
-    else {
-      held.push(change);
-      for (const part of done.filter((other) => isOfOneDatabase(other, change))) {
-        removed.delete(part.path);
-        yield* perform(reversed(part));
-      }
+    const tries = locked.length < PATIENCE.files ? PATIENCE.tries : 0;
+    const outcome = held.length === MOST_HELD || mustWait(operation) ? "waits" : yield* insist(operation, tries);
+    if (outcome === "done") done.push(change);
+    else passedOver.add(change.path);
+    if (outcome === "done" || outcome === "waits") continue;
+    held.push(change);
+    if (outcome === "held") locked.push(change.path);
+    for (const part of done.filter((other) => isOfOneDatabase(other, change))) {
+      removed.delete(part.path);
+      passedOver.add(part.path);
+      yield* perform(reversed(part));
     }
   }
   const changed = new Set(changes.map(({ path }) => path));
   for (const directory of unlocked.toReversed()) if (!changed.has(directory.path)) yield* relock(directory);
-  if (held.length > 0) yield* refuse(heldFault(held.map(({ path }) => path)));
+  if (locked.length > 0) yield* refuse(heldFault(locked));
+  if (held.length === MOST_HELD) yield* refuse(`${MOST_HELD} files changed during the undo`);
 });
 
 /** Where case is ignored, a removed name still finds its successor, so spelling is checked too. */
@@ -191,11 +230,12 @@ export const cleanUp = Effect.fnUntraced(function* ({
   for (const directory of unlocked.toReversed()) yield* Effect.ignore(relock(directory));
 });
 
-/** `left` are the paths that are not as planned afterwards. */
+/** `left` are the paths that are not as planned afterwards. With no `fault`, they would not hold still. */
 export const restore = Effect.fnUntraced(function* (
   job: Job,
 ): Effect.fn.Return<{ readonly fault: string | undefined; readonly left: ReadonlySet<string> }, never, RestoreNeeds> {
-  const fault = yield* Effect.match(carryOut(job), {
+  const passedOver = new Set<string>();
+  const fault = yield* Effect.match(carryOut(job, passedOver), {
     onSuccess: () => undefined,
     onFailure: ({ message }) => message,
   });
@@ -207,5 +247,6 @@ export const restore = Effect.fnUntraced(function* (
     if (gone.has(parent(change.path)) && !left.has(parent(change.path))) continue;
     if (!(yield* Effect.orElseSucceed(isAsPlanned(change), () => false))) left.add(change.path);
   }
-  return { fault: fault ?? (left.size > 0 ? "some paths are not as they should be afterwards" : undefined), left };
+  const isUnexplained = [...left].some((path) => !passedOver.has(path));
+  return { fault: fault ?? (isUnexplained ? "some paths are not as they should be afterwards" : undefined), left };
 });

@@ -2,60 +2,108 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import type { Conversation } from "../../../domain/checkpoints/conversation.ts";
+import { isEmptyMove } from "../../../domain/checkpoints/git/state.ts";
 import { promptLines } from "../../../domain/checkpoints/review/listing.ts";
-import { type History, readHistory } from "../../../domain/checkpoints/store/history.ts";
-import { aftermathsOf } from "../../../domain/checkpoints/undo/advice.ts";
-import { relevant, settledOf } from "../../../domain/checkpoints/undo/named-paths.ts";
-import { samePlan } from "../../../domain/checkpoints/undo/plan.ts";
+import type { History } from "../../../domain/checkpoints/store/history.ts";
+import { RESTLESS } from "../../../domain/checkpoints/undo/held.ts";
+import { relevant } from "../../../domain/checkpoints/undo/named-paths.ts";
+import { movedBetween, samePlan } from "../../../domain/checkpoints/undo/plan.ts";
 import * as Report from "../../../domain/checkpoints/undo/report.ts";
-import type { Asked } from "../../../domain/checkpoints/undo/select.ts";
+import { contradictionIn } from "../../../domain/checkpoints/undo/request.ts";
+import { type Asked, promptsPassedOver } from "../../../domain/checkpoints/undo/select.ts";
+import { settledTakes } from "../../../domain/checkpoints/undo/standing.ts";
+import { oneLine } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
+import { adviseOnGit } from "../git/advice.ts";
+import { Calls } from "../record/calls.ts";
 import { Observer } from "../record/observer.ts";
 import { Runs } from "../record/runs.ts";
+import { wholeHistory } from "../store/history.ts";
 import { Journals } from "../store/journals.ts";
-import { advise } from "./advice.ts";
 import { commit } from "./commit.ts";
+import { type GitPart, gitPartOf, savedMoves } from "./git-part.ts";
 import { type Ask, type Outcome, stop } from "./outcome.ts";
 import { plan, type Planned } from "./planner.ts";
-import { type Job, prepare, type UndoNeeds } from "./prepare.ts";
+import { type Job, prepare, readForUndo, type UndoNeeds } from "./prepare.ts";
+import type { Change } from "../../../domain/checkpoints/entry.ts";
 
-const historyNow: Effect.Effect<History, Fault, Journals> = Journals.use(({ readAll }) =>
-  Effect.map(readAll, readHistory),
-);
+interface Feasible extends Planned {
+  readonly gitPart: GitPart;
+}
+
+const movesOf = ({ gitPart }: Feasible): string => JSON.stringify(gitPart.plans.map(({ move }) => move));
+const changesNothing = ({ changes, gitPart }: Feasible): boolean =>
+  changes.length === 0 && gitPart.plans.every(({ move }) => isEmptyMove(move));
+const shownOf = (planned: Feasible, { paths }: Job): Report.WholePlan => {
+  return { ...planned, kept: relevant(planned.kept, paths), git: planned.gitPart.plans };
+};
 
 /** The plan, or why it cannot be carried out. */
-const feasiblePlan = Effect.fnUntraced(function* ({
-  wording,
-  takes,
-  goal,
-}: Job): Effect.fn.Return<Planned | Outcome, Fault, UndoNeeds> {
-  const result = yield* Effect.result(plan(goal));
+const feasiblePlan = Effect.fnUntraced(function* (
+  job: Job,
+  { git = false, all = false }: Asked,
+): Effect.fn.Return<Feasible | Outcome, Fault, UndoNeeds> {
+  const { wording, takes, goal } = job;
+  const refuse = (why: string): Outcome =>
+    stop("failed", Report.cannot(wording, `${oneLine(why)}. Nothing was changed.`));
+  const gitPart = yield* Effect.result(gitPartOf(job, git));
+  if (Result.isFailure(gitPart)) return refuse(gitPart.failure.message);
+  const result = yield* Effect.result(plan({ ...goal, git: all ? undefined : gitPart.success.staying }));
+  if (Result.isFailure(result) && result.failure._tag === "GitError")
+    return refuse(
+      `what git brought cannot be told from the agent's edits (${result.failure.message}); --all restores every path`,
+    );
   if (Result.isFailure(result)) return stop("failed", ...Report.cannotSaveLines(wording, result.failure.message));
   const planned = result.success;
   if (planned.isStoreDamaged) {
-    const { dropped } = yield* historyNow;
-    if (takes.some(({ id }) => dropped.has(id)))
-      return stop("failed", Report.cannot(wording, "it has just been pruned for room. Nothing was changed."));
+    const { dropped } = yield* wholeHistory;
+    if (takes.some(({ id }) => dropped.has(id))) return refuse("it has just been pruned for room");
     yield* (yield* Observer).distrust;
   } else if (planned.conflicts.length > 0) return stop("conflict", ...Report.conflictLines(wording, planned));
-  return planned.obstacles.length > 0 ? stop("failed", ...Report.obstacleLines(wording, planned.obstacles)) : planned;
+  if (planned.obstacles.length > 0) return stop("failed", ...Report.obstacleLines(wording, planned.obstacles));
+  return { ...planned, gitPart: gitPart.success };
+});
+
+/** What stays in git and among the installed packages. */
+const adviceOn = Effect.fnUntraced(function* (
+  { wording, runs, paths }: Job,
+  { gitPart }: Feasible,
+  restored: ReadonlyArray<Change>,
+) {
+  if (runs.length === 0) return [];
+  const command = wording.target && `/undo ${wording.target}`;
+  const isIndexBack = gitPart.plans.length > 0;
+  const ofGit = yield* adviseOnGit(gitPart.advised, isIndexBack ? [] : restored, command);
+  return [...ofGit, ...Report.packageLines(paths === undefined ? runs : [])];
 });
 
 const carryOut = Effect.fnUntraced(function* (
-  { known, selection, wording, takes, goal, resumed, remarks, firstRun }: Job,
+  job: Job,
   { move, rewind }: Asked,
-  planned: Planned,
+  planned: Feasible,
   history: History,
 ): Effect.fn.Return<Outcome, Fault, UndoNeeds> {
+  const { selection, wording, paths, resumed, remarks, firstRun } = job;
   const { show } = wording;
-  const moved = move !== undefined || rewind === true || undefined;
-  const record = { what: Report.recordedAs(wording), takes: settledOf(takes, planned.kept), moved };
+  const reversed = selection.entries.find((entry) => entry._tag === "Undo");
+  // A file that is already as a redo wants it leaves nothing to redo later.
+  const standing = reversed === undefined ? planned.standing : new Set(planned.kept.map(({ path }) => path));
+  const changesOf = (id: string): ReadonlyArray<Change> =>
+    (history.runs.get(id) ?? history.quietRuns.get(id) ?? history.undos.get(id))?.changes ?? [];
+  const git = yield* savedMoves(planned.gitPart);
+  const record = {
+    what: Report.recordedAs(wording),
+    takes: settledTakes(job.takes, changesOf, standing, planned.gitPart.taken),
+    moved: move !== undefined || rewind === true || undefined,
+    git: git.length === 0 ? undefined : git,
+    packs: planned.gitPart.packs,
+  };
   const committed = yield* Effect.result(commit(planned, record, history, resumed));
   if (Result.isFailure(committed)) return stop("failed", ...Report.cannotSaveLines(wording, committed.failure.message));
   const { id, savedAs, fault, left, done } = committed.success;
   yield* (yield* Runs).restored(done, false);
   const changed = [...done, ...(resumed?.changes.filter(({ path }) => !left.has(path)) ?? [])];
-  const note = Report.noteForModel(wording, changed, show);
+  const note = Report.noteForModel(wording, { changes: changed, git }, show);
   if (fault !== undefined)
     return {
       status: "failed",
@@ -64,44 +112,89 @@ const carryOut = Effect.fnUntraced(function* (
       id,
     };
 
-  const reversed = selection.entries.find((entry) => entry._tag === "Undo");
-  const isWhole = goal.insisted === undefined;
-  const shown = { ...planned, kept: relevant(planned.kept, goal.insisted) };
-  const advice = reversed ? [] : yield* advise(isWhole ? aftermathsOf(known, selection) : [], changed);
+  const kept = [...planned.kept, ...Array.from(left, (path) => ({ path, why: RESTLESS }))];
+  const shown = shownOf({ ...planned, kept, changes: planned.changes.filter(({ path }) => !left.has(path)) }, job);
+  const advice = yield* adviceOn(job, planned, changed);
   const lines = [...Report.doneLines(wording, shown, { savedAs, isRedoable: !reversed }), ...remarks, ...advice];
-  return { status: "done", lines, note, firstRun, id, reversed: isWhole ? reversed?.id : undefined };
+  return { status: "done", lines, note, firstRun, id, reversed: paths === undefined ? reversed?.id : undefined };
 });
 
-/** What has been said to have nothing to take back does not stand in the way of what came before it. */
+/**
+ * Whether a bare `/undo` skips the selected run: an earlier undo has said what of it stays, and no more of it can go
+ * back now. `--force` and `--keep` do not count, since they are meant for the run before it.
+ */
+const isSpent = Effect.fnUntraced(function* (job: Job, asked: Asked) {
+  const { history, taken } = job.known;
+  const id = job.selection.entries[0]?.id ?? "";
+  const wasReported = history.passed.has(id);
+  if (asked.target !== undefined || asked.move !== undefined || job.resumed !== undefined) return false;
+  if (!wasReported && (asked.paths !== undefined || !taken.wasTakenWhole(id))) return false;
+  const planned = yield* feasiblePlan({ ...job, goal: { ...job.goal, prefer: undefined } }, asked);
+  if ("status" in planned) return planned.status === "conflict" && asked.paths === undefined;
+  return changesNothing(planned) && (wasReported || !planned.waitsForProcess);
+});
+
+/** The job for the first selection that is not spent. */
+const jobFor = Effect.fnUntraced(function* (conversation: Conversation, asked: Asked) {
+  const contradiction = contradictionIn(asked);
+  if (contradiction !== undefined) return stop("failed", contradiction);
+  if ((yield* Calls).isAnyOpen()) return stop("failed", "Cannot undo while a tool call is running.");
+  yield* (yield* Runs).settled;
+  // It needs the baseline, which an edit did not wait for.
+  if (asked.all === true) yield* (yield* Observer).look;
+  const reading = yield* readForUndo(conversation);
+  for (const spent = new Set<string>(); ;) {
+    const job = yield* prepare(reading, asked, spent);
+    if ("status" in job) return job;
+    const isBare = asked.target === undefined && asked.paths === undefined && job.selection.verb === "undo";
+    const passed = isBare ? Report.passedOverLines(promptsPassedOver(reading, job.selection)) : [];
+    if (!(yield* isSpent(job, asked))) return { ...job, remarks: [...passed, ...job.remarks] };
+    for (const { id } of job.selection.entries) spent.add(id);
+  }
+});
+
 export const undo = Effect.fnUntraced(function* (
   conversation: Conversation,
   asked: Asked,
   ask?: Ask,
-  barren: ReadonlySet<string> = new Set(),
 ): Effect.fn.Return<Outcome, Fault, UndoNeeds> {
   const journals = yield* Journals;
-  const job = yield* prepare(conversation, asked, barren);
+  const job = yield* jobFor(conversation, asked);
   if ("status" in job) return job;
-  const { known, selection, wording, takes, goal, remarks, firstRun } = job;
-  for (let agreed: Planned | undefined; ;) {
-    const planned = yield* feasiblePlan(job);
+  const { known, selection, wording, takes, paths, remarks, firstRun } = job;
+  /** A file that changes behind two previews in a row would have the user asked for ever. */
+  const [moved, restless] = [new Set<string>(), new Set<string>()];
+  for (let agreed: Feasible | undefined; ;) {
+    let planned = yield* feasiblePlan({ ...job, goal: { ...job.goal, restless } }, asked);
     if ("status" in planned) return planned;
-    const shown = { ...planned, kept: relevant(planned.kept, goal.insisted) };
-    if (planned.changes.length === 0 && job.resumed === undefined) {
+    const again = agreed === undefined ? [] : movedBetween(agreed, planned);
+    for (const path of again) (moved.has(path) ? restless : moved).add(path);
+    if (agreed !== undefined && again.some((path) => restless.has(path))) {
+      agreed = { ...agreed, changes: agreed.changes.filter(({ path }) => !restless.has(path)) };
+      planned = yield* feasiblePlan({ ...job, goal: { ...job.goal, restless } }, asked);
+      if ("status" in planned) return planned;
+    }
+
+    const shown = shownOf(planned, job);
+    if (changesNothing(planned) && job.resumed === undefined) {
       // Nobody has asked for an undo, so nobody is told, and no run is passed over later.
       if (asked.move !== undefined) return stop("nothing");
-      const [latest = ""] = selection.entries.map(({ id }) => id);
-      if (asked.target === undefined && known.history.passed.has(latest))
-        return yield* undo(conversation, asked, ask, new Set([...barren, latest]));
-      for (const { id } of goal.insisted === undefined ? takes : [])
+      for (const { id } of paths === undefined ? takes : [])
         yield* journals.note({ t: "passed", at: journals.now(), id });
-      return { status: "nothing", lines: [...Report.barrenLines(wording, shown), ...remarks], firstRun };
+      const lines = [...Report.barrenLines(wording, shown), ...remarks, ...(yield* adviceOn(job, planned, []))];
+      return { status: "nothing", lines, firstRun };
     }
     if (asked.yes === true) return yield* carryOut(job, asked, planned, known.history);
     // Another pi may have taken the next number while we asked.
-    if (agreed !== undefined && samePlan(agreed, planned))
-      return yield* carryOut(job, asked, planned, yield* historyNow);
-    const preview = [...promptLines(known, selection), ...Report.previewLines(shown, wording.show), ...remarks];
+    if (agreed !== undefined && samePlan(agreed, planned) && movesOf(agreed) === movesOf(planned))
+      return yield* carryOut(job, asked, planned, yield* wholeHistory);
+    const staysInGit = planned.gitPart.advised.some(({ unsure }) => unsure !== true) ? [Report.GIT_STAYS] : [];
+    const preview = [
+      ...promptLines(known, selection),
+      ...Report.previewLines(wording, shown),
+      ...staysInGit,
+      ...remarks,
+    ];
     if (ask === undefined) return stop("previewed", ...Report.previewOnlyLines(wording, preview));
     const title = `${agreed === undefined ? "" : "Files changed meanwhile. "}${Report.titleOf(wording)}`;
     if (!(yield* ask(title, preview, Report.filesIn(planned.changes).length)))

@@ -9,6 +9,7 @@ import {
   descriptorsChanged,
   descriptorsIgnored,
   reminderText,
+  unsureBreach,
 } from "../../../domain/gates/messages.ts";
 import { isNamedBy } from "../../../domain/gates/named.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
@@ -115,7 +116,11 @@ export const audit = Effect.fnUntraced(function* (
   const mayBeUsers = (path: string): boolean => modules.setsContracts(path) && !isNamedBy(call, path);
   const users = unexplained.filter(mayBeUsers);
   if (users.length > 0) yield* (yield* User).warn(printable(descriptorsChanged(users, show)));
-  const paths = new Set(unexplained.filter((path) => !mayBeUsers(path)));
+  const unsure = new Set(open.flatMap(({ path, isUnsure }) => (isUnsure === true ? path : [])));
+  const others = new Set(unexplained.filter((path) => !mayBeUsers(path)));
+  const doubtful = found.filter(({ path }) => others.has(path) && unsure.has(path));
+  if (doubtful.length > 0) yield* (yield* User).warn(printable(unsureBreach(doubtful, show)));
+  const paths = new Set([...others].filter((path) => !unsure.has(path)));
   const violations = found.filter(({ path }) => paths.has(path));
   if (violations.length === 0) return undefined;
   yield* breaches.record(open, violations);

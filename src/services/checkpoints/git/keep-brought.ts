@@ -1,0 +1,185 @@
+// Moves the goal of an undo past what git brought, so that only the agent's own edits go back.
+import * as Effect from "effect/Effect";
+import { type Change, type Entry, keyOf, same } from "../../../domain/checkpoints/entry.ts";
+import {
+  type Arrival,
+  arrivalsIn,
+  arrivalsOf,
+  type StayingGit,
+  type Version,
+} from "../../../domain/checkpoints/git/brought.ts";
+import type { Segment } from "../../../domain/checkpoints/store/segments.ts";
+import { merge, narrow, widen } from "../../../domain/checkpoints/undo/merge.ts";
+import { withAncestors } from "../../../domain/paths/path-sets.ts";
+import { isWithin, parent } from "../../../domain/paths/paths.ts";
+import { fromBytes } from "../../../domain/text/text.ts";
+import type { Fault } from "../../ports/fault.ts";
+import { type CommittedFile, Git } from "../../ports/git.ts";
+import { Hasher } from "../../ports/hasher.ts";
+import { ObjectStore } from "../../ports/object-store.ts";
+import { Store } from "../store/store.ts";
+import { stored } from "../store/stored.ts";
+
+type Needs = Git | Hasher | ObjectStore | Store;
+type Chains = ReadonlyMap<string, ReadonlyArray<Segment>>;
+type FileAt = (
+  repository: string,
+  commit: string | undefined,
+  path: string,
+) => Effect.Effect<CommittedFile | undefined, Fault>;
+
+/** Whether a file that we saw is what a checkout of a committed one gives, with its line ends and filters. */
+const isCheckoutOf = Effect.fnUntraced(function* (
+  repository: string,
+  path: string,
+  entry: Entry | undefined,
+  file: CommittedFile,
+) {
+  const hasher = yield* Hasher;
+  if (entry?.kind === "link") return file.kind === "link" && hasher.blobId(entry.target) === file.id;
+  if (entry?.kind !== "file" || file.kind !== "file") return false;
+  const content = entry.id === file.id ? undefined : yield* stored(entry.id);
+  if (content === undefined) return entry.id === file.id;
+  if (hasher.blobId(narrow(widen(content).replaceAll("\r\n", "\n"))) === file.id) return true;
+  return (yield* (yield* Git).filteredIds(repository, [{ path, content }])).get(path) === file.id;
+});
+
+/** A committed file as it lay on the disk: one of the states that we `saw`, or else checked out into our store. */
+const entryFor = Effect.fnUntraced(function* (
+  repository: string,
+  path: string,
+  file: CommittedFile | undefined,
+  saw: ReadonlyArray<Entry | undefined>,
+): Effect.fn.Return<Entry | undefined, Fault, Needs> {
+  if (file === undefined) return undefined;
+  const exact = saw.find((entry) => entry?.kind === "file" && entry.id === file.id && file.kind === "file");
+  if (exact !== undefined) return exact;
+  for (const entry of saw) if (yield* isCheckoutOf(repository, path, entry, file)) return entry;
+  const bytes = yield* (yield* Git).filteredContent(repository, path, file.id);
+  if (file.kind === "link") return { kind: "link", target: fromBytes(bytes) };
+  const id = yield* (yield* ObjectStore).put((yield* Store).directory, bytes);
+  return { kind: "file", id, size: bytes.length, mode: saw.find((entry) => entry?.kind === "file")?.mode ?? 0o644 };
+});
+
+const hasSameContent = (a: Entry | undefined, b: Entry | undefined): boolean =>
+  a?.kind === "file" && b?.kind === "file" ? a.id === b.id : same(a, b);
+
+/** `state` with git's change from one version to another. Where the two collide, uncommitted work wins over git's. */
+const withArrival = Effect.fnUntraced(function* (
+  state: Entry | undefined,
+  from: Entry | undefined,
+  to: Entry | undefined,
+  wasCommitted: boolean,
+) {
+  if (hasSameContent(state, from)) return to;
+  if (state?.kind === "file" && from?.kind === "file" && to?.kind === "file") {
+    const [base, ours, theirs] = [yield* stored(from.id), yield* stored(state.id), yield* stored(to.id)];
+    const bytes = base && ours && theirs && merge(base, ours, theirs, wasCommitted ? "theirs" : "ours");
+    if (bytes)
+      return { ...state, id: yield* (yield* ObjectStore).put((yield* Store).directory, bytes), size: bytes.length };
+  }
+  return wasCommitted ? to : state;
+});
+
+/** The segment's `before` with what arrived during it, and the reason if that differs. */
+const rebase = Effect.fnUntraced(function* (
+  { path, before }: Segment,
+  arrivals: ReadonlyArray<Arrival>,
+  chain: ReadonlyArray<Change>,
+  { fileAt, startOf }: { readonly fileAt: FileAt; readonly startOf: (repository: string) => string | undefined },
+) {
+  let [state, why]: [Entry | undefined, string | undefined] = [before, undefined];
+  for (const arrival of arrivals) {
+    const { repository } = arrival;
+    const [from, to] = yield* Effect.forEach([arrival.from, arrival.to], (version) =>
+      "commit" in version ? fileAt(repository, version.commit, path) : Effect.undefined,
+    );
+    if ("commit" in arrival.from && from?.id === to?.id) continue;
+    const entryOf = (
+      version: Version,
+      file: CommittedFile | undefined,
+      saw: Array<Entry | undefined>,
+    ): Effect.Effect<Entry | undefined, Fault, Needs> =>
+      "entry" in version ? Effect.succeed(version.entry) : entryFor(repository, path, file, saw);
+    const seen = [before, ...chain.flatMap((change) => [change.before, change.after])];
+    const atStart = yield* fileAt(repository, startOf(repository), path);
+    const wasCommitted =
+      atStart === undefined ? before === undefined : yield* isCheckoutOf(repository, path, before, atStart);
+    const sides = [
+      yield* entryOf(arrival.from, from, seen),
+      yield* entryOf(arrival.to, to, seen.toReversed()),
+    ] as const;
+    [state, why] = [yield* withArrival(state, ...sides, wasCommitted), arrival.why];
+  }
+  return { state, why: same(state, before) ? undefined : why };
+});
+
+/**
+ * Gives each segment the state to go back to while git stays as it is. Where git goes back too, an earlier undo may
+ * have left a file at that state, which is then no change of the user's. `changes` are what the chains were made of.
+ */
+export const keepingBrought = Effect.fnUntraced(function* (
+  chains: Chains,
+  changes: ReadonlyArray<Change>,
+  git: StayingGit,
+): Effect.fn.Return<Chains, Fault, Needs> {
+  const { steps } = git;
+  if (
+    !steps.some(
+      ({ brought, applied, head }) => brought.length + applied.length > 0 || head.after.operation !== undefined,
+    )
+  )
+    return chains;
+  const port = yield* Git;
+  const trees = new Map<string, ReadonlyMap<string, CommittedFile>>();
+  const fileAt: FileAt = Effect.fnUntraced(function* (repository, commit, path) {
+    if (commit === undefined) return undefined;
+    if (!trees.has(commit))
+      trees.set(
+        commit,
+        yield* port.files(
+          repository,
+          commit,
+          [...chains.keys()].filter((one) => isWithin(repository, one)),
+        ),
+      );
+    return trees.get(commit)?.get(path);
+  });
+  const lookups = {
+    fileAt,
+    startOf: (repository: string) => steps.find((step) => step.repository === repository)?.head.before.commit,
+  };
+  const staying = arrivalsIn(git);
+  const ifAllStayed = git.staying.size === steps.length ? undefined : arrivalsIn({ ...git, staying: new Set(steps) });
+  const byPath = Map.groupBy(changes, ({ path }) => path);
+
+  const found = new Map<string, Array<Segment>>();
+  for (const [path, segments] of chains) {
+    const chain = byPath.get(path) ?? [];
+    const [arrivals, earlier] = [staying(path, chain), ifAllStayed?.(path, chain) ?? []];
+    // Work that came out of a stash and was then discarded leaves the file as it began, and so makes no segment.
+    const [first] = chain;
+    const all =
+      segments.length > 0 || first === undefined
+        ? segments
+        : [{ ...first, after: first.before, passed: new Set<string>() }];
+    const own: Array<Segment> = [];
+    for (const [place, segment] of all.entries()) {
+      const { state, why } = yield* rebase(segment, arrivalsOf(segment, all[place + 1], arrivals), chain, lookups);
+      const left = yield* rebase(segment, arrivalsOf(segment, all[place + 1], earlier), chain, lookups);
+      const passed = new Set([...segment.passed, ...(left.why === undefined ? [] : [keyOf(left.state)])]);
+      if (why !== undefined || segments.length > 0) own.push({ ...segment, before: state, passed, stays: why });
+    }
+    found.set(path, own);
+  }
+
+  // A directory that git emptied and removed comes back only with a file that does.
+  const emptied = withAncestors(
+    [...found].flatMap(([path, [first]]) => (first?.stays && first.before === undefined ? parent(path) : [])),
+  );
+  for (const [path, [first, second]] of found) {
+    if (emptied.has(path) && second === undefined && first?.before?.kind === "directory" && first.after === undefined)
+      found.set(path, [{ ...first, before: undefined, stays: "" }]);
+  }
+  return found;
+});
