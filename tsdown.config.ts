@@ -5,7 +5,7 @@ import { defineConfig } from "tsdown";
 const entries = {
   extension: "src/extension/pi/register.ts",
   belay: "src/extension/cli/main.ts",
-  "sketch-worker": "src/layers/node/parse/sketch-worker.ts",
+  "outline-worker": "src/layers/node/parse/outline-worker.ts",
   "stat-worker": "src/layers/node/scan/stat-worker.ts",
   "tree-worker": "src/layers/node/scan/tree-worker.ts",
 };

@@ -15,7 +15,7 @@ export interface SyntaxNode {
   readonly children: ReadonlyArray<SyntaxNode>;
   field(name: string): SyntaxNode | undefined;
   fields(name: string): ReadonlyArray<SyntaxNode>;
-  /** All nodes of these kinds at or below this one, in source order. The kinds must exist in the grammar. */
+  /** All named nodes of these kinds at or below this one, in source order. */
   findAll(kinds: ReadonlyArray<string>): ReadonlyArray<SyntaxNode>;
 }
 
@@ -24,3 +24,6 @@ export interface SyntaxTree {
   /** False if the parser met an error or had to invent a token. */
   readonly complete: boolean;
 }
+
+/** Parses by one grammar. */
+export type Parse = (text: string) => SyntaxTree;

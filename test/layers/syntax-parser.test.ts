@@ -7,7 +7,7 @@ it.layer(nodeSyntaxParser)("SyntaxParser", (it) => {
   it.effect("gives offsets into the string, whatever its characters", () =>
     Effect.gen(function* () {
       const text = "// ñ 🧗\npub fn é() {}";
-      const [name] = (yield* (yield* SyntaxParser).parse("rust", text)).root.findAll(["identifier"]);
+      const [name] = (yield* (yield* SyntaxParser).load("rust"))(text).root.findAll(["identifier"]);
       expect([name?.line, text.slice(name?.start, name?.end), name?.text]).toEqual([2, "é", "é"]);
     }),
   );
@@ -19,7 +19,7 @@ it.layer(nodeSyntaxParser)("SyntaxParser", (it) => {
     ["java", "class A { int a = 1; }", true],
   ] as const)("knows whether %j parsed whole", ([grammar, text, complete]) =>
     Effect.gen(function* () {
-      expect((yield* (yield* SyntaxParser).parse(grammar, text)).complete).toBe(complete);
+      expect((yield* (yield* SyntaxParser).load(grammar))(text).complete).toBe(complete);
     }),
   );
 });

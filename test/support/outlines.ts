@@ -1,19 +1,12 @@
 import assert from "node:assert/strict";
-import * as Struct from "effect/Struct";
 import * as oxc from "oxc-parser";
-import { type Import, narrow, type Outline } from "../../src/domain/source/outline.ts";
+import { type Import, type Outline } from "../../src/domain/source/outline.ts";
 import { dialectsOf } from "../../src/domain/source/script/dialects.ts";
 import { ANY_NAME } from "../../src/domain/source/script/members.ts";
 import { scriptOutline } from "../../src/domain/source/script/outline.ts";
 import { recordOutline } from "../../src/domain/source/script/record.ts";
 import { lazyRecord } from "../../src/layers/node/parse/lazy-record.ts";
 
-const plain = (outline: Outline, pick: (one: Import) => Import): Outline => ({
-  ...outline,
-  imports: outline.imports.map(pick).map((one) => Struct.omit(one, ["narrowed"])),
-});
-const widest = (outline: Outline) => plain(outline, (one) => one);
-const narrowest = (outline: Outline) => plain(outline, narrow);
 const withoutNames = (one: Import) => ({ ...one, names: [] });
 const isOpen = ({ names }: Import) => names.some(({ name, rest }) => (rest?.[0] ?? name) === ANY_NAME);
 
@@ -45,10 +38,10 @@ export function compareOutlines(path: string, text: string): "exact" | "rough" |
   if (lazy === undefined) return "invalid";
   const quick = recordOutline(lazy, text);
   const eager = recordOutline({ ...module, comments }, text);
-  assert.deepEqual(quick && narrowest(quick), eager && narrowest(eager));
+  assert.deepEqual(quick, eager);
   if (quick === undefined) return "tree";
   const exact = scriptOutline({ program, comments, complete: true }, text, false);
-  if (quick.isRough === true) for (const rough of [widest(quick), narrowest(quick)]) assertCovers(rough, exact);
+  if (quick.isRough === true) assertCovers(quick, exact);
   else assert.deepEqual(quick, exact);
   return quick.isRough === true ? "rough" : "exact";
 }

@@ -70,8 +70,6 @@ export interface Import {
   readonly pattern?: FilePattern;
   /** It may be no import at all, as `options.require("port")` is not. It counts only if it leads somewhere known. */
   readonly isGuess?: boolean;
-  /** In a rough outline: the same with fewer names in excess, at the cost of a search through the file. */
-  readonly narrowed?: () => Import;
 }
 
 /** What a source file offers and what it takes. */
@@ -94,9 +92,6 @@ export interface Outline {
 
 /** All that can be said of a file that is too large or too deep to parse. */
 export const UNREADABLE: Outline = { exports: [], imports: [], complete: false };
-
-/** With as few names in excess as can be told without the tree. */
-export const narrow = (imported: Import): Import => imported.narrowed?.() ?? imported;
 
 /** A measure of the memory that an outline takes. */
 export function entriesIn({ exports, imports, mentions = [] }: Outline): number {

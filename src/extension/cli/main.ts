@@ -1,20 +1,18 @@
 #!/usr/bin/env node
 // The `belay` command. Nothing heavy loads until the arguments are known to need it.
-import { availableParallelism } from "node:os";
 import manifest from "../../../package.json" with { type: "json" };
 import { printable } from "../../domain/text/text.ts";
-import { type CheckCommand, type Command, readArguments } from "./arguments.ts";
+import { type Command, type ProjectCommand, readArguments } from "./arguments.ts";
 import { helpFor } from "./help.ts";
 import { EXIT, type Outcome, print } from "./terminal.ts";
 
-/** The thread that reads ahead starts first, and is ready by the time that all else has loaded. */
-async function check(command: CheckCommand): Promise<Outcome> {
-  const isWorthIt = command.base === undefined && availableParallelism() > 1;
-  const reader = isWorthIt ? (await import("../../layers/node/parse/sketch-thread.ts")).startSketchThread() : undefined;
+/** For a command that reads the whole project. Its first thread starts now, and is ready when all else has loaded. */
+async function withThreads(command: ProjectCommand): Promise<Outcome> {
+  const threads = (await import("../../layers/node/parse/outline-threads.ts")).startOutlineThreads();
   try {
-    return await (await import("./project-commands.ts")).runInProject(command, reader);
+    return await (await import("./project-commands.ts")).runInProject(command, threads);
   } finally {
-    reader?.close();
+    threads.close();
   }
 }
 
@@ -39,9 +37,13 @@ async function run(command: Command): Promise<Outcome> {
     case "serve":
       await (await import("../child/serve.ts")).serve(command.host);
       return { code: EXIT.clean };
-    case "check":
-      return check(command);
     default:
+      if (
+        command.name === "init" ||
+        command.name === "graph" ||
+        (command.name === "check" && command.base === undefined)
+      )
+        return withThreads(command);
       return (await import("./project-commands.ts")).runInProject(command);
   }
 }

@@ -13,7 +13,7 @@ import { Inspector } from "../../services/gates/tree/inspector.ts";
 import type { Progress } from "../../services/gates/tree/walk.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
-import { ReadAhead, type Reader } from "../../services/ports/read-ahead.ts";
+import { ReadAhead, type OutlineReader } from "../../services/ports/read-ahead.ts";
 import { Project } from "../../services/project/project.ts";
 import { Rules } from "../../services/rules/rules.ts";
 import type { Settings } from "../../services/project/settings.ts";
@@ -89,7 +89,7 @@ const perform = Effect.fnUntraced(function* (
 });
 
 /** Runs a command in the project around the working directory. A fault rejects. */
-export function runInProject(command: ProjectCommand, reader?: Reader): Promise<Outcome> {
+export function runInProject(command: ProjectCommand, reader?: OutlineReader): Promise<Outcome> {
   const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Inspector.layer, Rules.layer), servicesIn("."));
   const progress = progressLine();
   const work = perform(command, progress.update).pipe(Effect.provideService(ReadAhead, reader), Effect.provide(layer));

@@ -9,6 +9,7 @@ import { languageOf } from "../../domain/source/registry.ts";
 import { decodeSaved } from "../../domain/text/text.ts";
 import type { Fault } from "../ports/fault.ts";
 import type { Files } from "../ports/files.ts";
+import { ReadAhead } from "../ports/read-ahead.ts";
 import type { Project } from "../project/project.ts";
 import type { Outliner } from "./outliner.ts";
 
@@ -26,6 +27,11 @@ export interface DiskView {
 const MOST_ANSWERS = 200_000;
 const MOST_CHARACTERS = 8_000_000;
 const MOST_LEARNT_ENTRIES = 500_000;
+
+const peekAhead = Effect.fnUntraced(function* (path: string) {
+  const reader = yield* ReadAhead;
+  return reader && (yield* Effect.promise(() => reader.peek(path)));
+});
 
 export function diskView(
   { root, repository: top = root }: Project["Service"],
@@ -75,6 +81,11 @@ export function diskView(
   });
 
   const learnt = new Lru<string, Outline>(MOST_LEARNT_ENTRIES, entriesIn);
+  /** Only a file's own imports are resolved by its mentions, which are most of its outline. */
+  const learn = (path: string, { mentions: _, ...outline }: Outline): Outline => {
+    learnt.set(path, outline);
+    return outline;
+  };
 
   const disk: SourceDisk = {
     root,
@@ -106,9 +117,11 @@ export function diskView(
     *outline(path) {
       const known = learnt.get(path);
       if (known !== undefined || languageOf(path) === undefined) return known;
+      const ahead = overlay === undefined ? yield* wait(peekAhead(path)) : undefined;
+      if (ahead !== undefined) return learn(path, ahead);
       const text = yield* disk.text(path);
       if (text === undefined) return (yield* disk.kind(path)) === "file" ? UNREADABLE : undefined;
-      return yield* wait(outliner.outline(path, text, true));
+      return learn(path, yield* wait(outliner.outline(path, text, true)));
     },
     exports: kept(function* (path): Reading<ReadonlyArray<Export>> {
       const outline = yield* disk.outline(path);
@@ -124,6 +137,6 @@ export function diskView(
         yield* awaited;
       }
     }),
-    learn: (path, outline) => learnt.set(path, outline),
+    learn,
   };
 }

@@ -3,16 +3,14 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
-import type { Syntax } from "../../domain/source/language.ts";
 import { type Outline, UNREADABLE } from "../../domain/source/outline.ts";
+import { grammarOutline, unlessTooDeep } from "../../domain/source/outlining.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import { componentOutline, componentScripts } from "../../domain/source/script/components.ts";
 import { scriptOutline } from "../../domain/source/script/outline.ts";
-import { skeletonOf, withSkeleton } from "../../domain/source/skeleton.ts";
-import type { SyntaxTree } from "../../domain/syntax.ts";
 import { toBytes } from "../../domain/text/text.ts";
 import { ScriptParser } from "../ports/script-parser.ts";
-import { type ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
+import { ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
 
 /** In characters of source, which an outline's strings keep alive. One judgement may be of a whole project. */
 const KEPT_DURING_JUDGEMENT = 48_000_000;
@@ -49,39 +47,11 @@ function isTooLarge(text: string): boolean {
   );
 }
 
-/** A tree can be deeper than the stack of the code that reads it. */
-function unlessTooDeep(read: () => Outline): Outline {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof RangeError) return UNREADABLE;
-    throw error;
-  }
-}
-
 const make = Effect.gen(function* () {
   const scripts = yield* ScriptParser;
   const grammars = yield* SyntaxParser;
   const current = new Lru<string, Versions>(KEPT_DURING_JUDGEMENT, weigh);
   const recent = new Lru<string, Versions>(KEPT_BETWEEN_JUDGEMENTS, weigh);
-
-  const readWith = Effect.fnUntraced(function* ({ grammar, mend, isMisread, outline }: Syntax, text: string) {
-    const parse = (source: string): Effect.Effect<SyntaxTree, ParserError> =>
-      Effect.map(grammars.parse(grammar, source), ({ root, complete }) => ({
-        root,
-        complete: complete && isMisread?.(root) !== true,
-      }));
-    const tree = yield* parse(text);
-    const mended = tree.complete ? text : (mend?.(text) ?? text);
-    const { root, complete } = mended === text ? tree : yield* parse(mended);
-    const skeleton = complete || grammar === "python" ? undefined : skeletonOf(mended, grammar);
-    const bare = skeleton === undefined || skeleton === mended ? undefined : yield* parse(skeleton);
-    return unlessTooDeep(() => {
-      const whole = outline(root, mended);
-      if (skeleton === undefined || bare?.complete !== true) return { ...whole, complete };
-      return withSkeleton(mended, whole, outline(bare.root, skeleton));
-    });
-  });
 
   const readScript = Effect.fnUntraced(function* (path: string, text: string, mayBeRough: boolean) {
     const tree = yield* scripts.parse(path, text);
@@ -101,8 +71,12 @@ const make = Effect.gen(function* () {
     if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
     const text = (written.includes("\r") ? written.replace(/\r\n?/g, "\n") : written).replace(/^\uFEFF/, "");
     if (syntax === "component") return yield* readComponent(path, text);
-    if (syntax !== "script") return yield* readWith(syntax, text.endsWith("\n") ? text : `${text}\n`);
-    return yield* readScript(path, text, mayBeRough);
+    if (syntax === "script") return yield* readScript(path, text, mayBeRough);
+    const parse = yield* grammars.load(syntax.grammar);
+    return yield* Effect.try({
+      try: () => grammarOutline(syntax, text, parse),
+      catch: (error) => new ParserError({ message: `${path}: the ${syntax.grammar} parser failed: ${String(error)}` }),
+    });
   });
 
   const versionsOf = (path: string): Versions => current.get(path) ?? recent.get(path) ?? [];

@@ -23,12 +23,12 @@ export class Sources extends Context.Service<
     isSource(path: string): boolean;
     /** Of a file for which `isSource` holds. Recent results are remembered. */
     outline(path: string, text: string): Effect.Effect<Outline, Fault>;
-    /** The same for the text that is on the disk. It may be rough, which is much cheaper. */
+    /** The same for the text that is on the disk. It may be rough, which is much cheaper, and is not remembered. */
     sketch(path: string, text: string): Effect.Effect<Outline, Fault>;
-    /** Begins to sketch these files elsewhere, if that is possible. */
-    sketchAhead(paths: ReadonlyArray<string>): Effect.Effect<void>;
-    /** What came of that. They must be asked for in their order. */
-    sketchedAhead(path: string): Effect.Effect<Outline | undefined>;
+    /** Begins to outline these files on other threads, if that is possible. */
+    readAhead(paths: ReadonlyArray<string>, mayBeRough: boolean): Effect.Effect<void>;
+    /** What came of that, if anything. The files must be taken in their order. */
+    takeReadAhead(path: string): Effect.Effect<Outline | undefined>;
     /** With each `export *` replaced by the names it brings, or by `*` if that cannot be told. */
     exportsOf(path: string, outline: Outline, overlay?: Overlay): Effect.Effect<ReadonlyArray<Export>, Fault>;
     /**
@@ -63,16 +63,12 @@ export class Sources extends Context.Service<
         isSource: (path) => languageOf(path) !== undefined,
         outline: (path, text) => outliner.outline(path, text, false),
         sketch: (path, text) =>
-          Effect.map(outliner.sketch(path, text), (outline) => {
-            const kept = apartFromText(outline);
-            through(undefined).learn(path, kept);
-            return { ...kept, imports: outline.imports };
-          }),
-        sketchAhead: (paths) =>
-          Effect.map(Effect.service(ReadAhead), (reader) =>
-            reader?.begin(paths.filter((path) => languageOf(path)?.syntax === "script")),
+          Effect.tap(outliner.sketch(path, text), (outline) =>
+            Effect.sync(() => through(undefined).learn(path, apartFromText(outline))),
           ),
-        sketchedAhead: Effect.fnUntraced(function* (path) {
+        readAhead: (paths, mayBeRough) =>
+          Effect.map(Effect.service(ReadAhead), (reader) => reader?.begin(paths, mayBeRough)),
+        takeReadAhead: Effect.fnUntraced(function* (path) {
           const reader = yield* ReadAhead;
           const outline = reader && (yield* Effect.promise(() => reader.take(path)));
           if (outline !== undefined) through(undefined).learn(path, outline);

@@ -37,7 +37,6 @@ const SCOPES = [
   "default_case",
   "communication_case",
 ];
-const COMMENT_OR_LITERAL = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/g;
 const SPECS = ["var_spec", "const_spec", "type_spec", "type_alias"];
 const PARAMETERS = ["parameter_declaration", "variadic_parameter_declaration"];
 const ASSIGNERS = ["short_var_declaration", "range_clause", "receive_statement", "type_switch_statement"];
@@ -213,10 +212,8 @@ export const go: Language = {
   extensions: [".go"],
   syntax: {
     grammar: "go",
-    // An empty raw string leaves a node of no width, which looks like a missing token.
-    // The grammar also lets `new` take nothing but a type.
-    mend: (text) =>
-      text.replace(COMMENT_OR_LITERAL, (token) => (token === "``" ? '""' : token)).replace(/\bnew\(/g, "nex("),
+    // The grammar lets `new` take nothing but a type.
+    mend: (text) => text.replace(/\bnew\(/g, "nex("),
     outline,
   },
   *resolve(disk, file, imported) {

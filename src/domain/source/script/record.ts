@@ -133,11 +133,6 @@ export function isRough({ staticImports }: ModuleRecord): boolean {
   return staticImports.some(takesWhole);
 }
 
-/** A function of its own, so that what it gives keeps neither the record nor the table of lines alive. */
-function narrower(statement: ImportStatement, membersOf: (local: string) => Array<string>, text: string): () => Import {
-  return () => importOf(statement, membersOf, lineFinder(text.slice(0, statement.end)));
-}
-
 /** Of a text that parsed without error. `undefined` if only the tree can tell. */
 export function recordOutline(record: ModuleRecord, text: string): Outline | undefined {
   const { staticImports, staticExports } = record;
@@ -157,11 +152,9 @@ export function recordOutline(record: ModuleRecord, text: string): Outline | und
   const importStarts = new Set(staticImports.map(({ start }) => start));
   const exporting = new Set(staticExports.map(({ start }) => start));
   const selected = membersAtMost(rest);
-  const atMost = (one: ImportStatement): Import => {
-    const any = importOf(one, () => [ANY_NAME], lineAt);
-    const mayNarrow = takesWhole(one) && !exporting.has(one.start);
-    return mayNarrow ? { ...any, narrowed: narrower(one, selected, text) } : any;
-  };
+  // A module that is imported whole and exported again gives away any name.
+  const atMost = (one: ImportStatement): Import =>
+    importOf(one, exporting.has(one.start) ? () => [ANY_NAME] : selected, lineAt);
   const imports = [
     ...staticImports.map((one) => ({ at: one.start, found: [atMost(one)] })),
     ...staticExports.map((one) => ({ at: one.start, found: importStarts.has(one.start) ? [] : passedOn(one, lineAt) })),

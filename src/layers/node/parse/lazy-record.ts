@@ -1,6 +1,7 @@
 // oxc can leave its result in native memory, and hand over only what is asked for. Its types do not describe that yet.
 import type * as Oxc from "oxc-parser";
 import type { Span } from "../../../domain/source/mentions.ts";
+import type { ScriptTree } from "../../../domain/source/script/outline.ts";
 import type { ModuleRecord, Named } from "../../../domain/source/script/record.ts";
 
 type LazyName = string | { readonly value?: string; readonly start: number };
@@ -70,4 +71,19 @@ export function lazyRecord(oxc: typeof Oxc, text: string, options: Oxc.ParserOpt
   } finally {
     result.dispose();
   }
+}
+
+/** The same as a tree that is built only if the record does not suffice. */
+export function lazyTree(oxc: typeof Oxc, text: string, options: Oxc.ParserOptions): ScriptTree | undefined {
+  const record = lazyRecord(oxc, text, options);
+  return (
+    record && {
+      get program() {
+        return oxc.parseSync("", text, { ...options, rawTransfer: true }).program;
+      },
+      comments: record.comments,
+      record,
+      complete: true,
+    }
+  );
 }

@@ -10,7 +10,7 @@ import { ScriptParser } from "../../../services/ports/script-parser.ts";
 import { ParserError } from "../../../services/ports/syntax-parser.ts";
 import { messageOf } from "../errors.ts";
 import type { ParseApart } from "./apart.ts";
-import { lazyRecord } from "./lazy-record.ts";
+import { lazyTree } from "./lazy-record.ts";
 
 /**
  * Raw transfer builds a tree several times faster than JSON does, but reserves gigabytes of address space. It is
@@ -96,17 +96,8 @@ export const scriptParser = (apart: ParseApart): Layer.Layer<ScriptParser> =>
 
       const [usual = {}, ...others] = dialectsOf(path);
       burst = (performance.now() - lastUsed > PAUSE_MS ? 0 : burst) + text.length;
-      const record = isRisky ? undefined : inBulk(() => lazyRecord(parser, text, usual));
-      if (record !== undefined) {
-        return {
-          get program() {
-            return parseHere(parser, text, usual).program;
-          },
-          comments: record.comments,
-          record,
-          complete: true,
-        };
-      }
+      const lazy = isRisky ? undefined : inBulk(() => lazyTree(parser, text, usual));
+      if (lazy !== undefined) return lazy;
       let parsed = yield* read(text, usual);
       if (parsed === undefined) return undefined;
       if (parsed.errors.length === 0) return wholeTree(parsed);

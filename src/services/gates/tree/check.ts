@@ -3,13 +3,11 @@ import * as Effect from "effect/Effect";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import { limitsDependencies, limitsOutsiders } from "../../../domain/gates/contract.ts";
 import { exportViolations, visibleLimit } from "../../../domain/gates/exports.ts";
-import { importViolations, type PlacedImport } from "../../../domain/gates/imports.ts";
 import { isGenerated } from "../../../domain/gates/readonly.ts";
 import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/report.ts";
 import { type MetGap } from "../../../domain/gates/unchecked.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { isWithin, parent } from "../../../domain/paths/paths.ts";
-import { narrow, type Outline } from "../../../domain/source/outline.ts";
 import { ANY_NAME } from "../../../domain/source/script/members.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
@@ -22,21 +20,7 @@ import { unmatchedEntries } from "../contracts/unmatched.ts";
 import type { Judging } from "../judge/judge.ts";
 import { importViolationsIn, placeImports, sourceOrEmpty } from "../judge/source-files.ts";
 import { gapsOf, uncheckedWarnings } from "./unchecked.ts";
-import { listSources, parseEach, type Progress } from "./walk.ts";
-
-/** Whether a rough outline breaks a contract. Only the imports that do so as they stand are worth narrowing. */
-const isSuspect = Effect.fnUntraced(function* (
-  view: View,
-  path: string,
-  outline: Outline,
-  placed: ReadonlyArray<PlacedImport>,
-) {
-  const chain = yield* view.chainAt(parent(path));
-  const breaks = (one: PlacedImport): boolean => importViolations(chain, path, one, view.gateSettings).length > 0;
-  const doubtful = new Set(placed.filter(breaks).map(({ specifier }) => specifier));
-  const imports = outline.imports.filter(({ specifier }) => doubtful.has(specifier)).map(narrow);
-  return imports.length > 0 && (yield* placeImports(view, path, { ...outline, imports })).some(breaks);
-});
+import { listSources, parseEach, type Progress, type Visit } from "./walk.ts";
 
 export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.fn.Return<CheckResult, Fault, Judging> {
   const modules = yield* Modules;
@@ -44,7 +28,6 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const sources = yield* Sources;
   const view = yield* modules.view();
   const listed = yield* listSources(view);
-  yield* sources.sketchAhead(listed.paths);
   const scan = yield* scanDescriptors(view);
   const guarded = scan.modules.filter(limitsOutsiders);
   const checksImports = view.gateSettings.imports === "check";
@@ -64,19 +47,18 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const importers = new Map<string, Array<string>>();
   const importersOf = (name: string): Array<string> =>
     checksImports ? [name, ANY_NAME].flatMap((one) => importers.get(one) ?? []) : listed.paths;
-  const visit = Effect.fnUntraced(function* (path: string, outline: Outline) {
+  const visit: Visit = Effect.fnUntraced(function* (path, outline) {
     if (checksImports) {
       const imports = yield* placeImports(view, path, outline);
       for (const { names } of imports.filter((imported) => imported.chain.length > 0)) {
         for (const { name } of names) if (importers.get(name)?.push(path) === undefined) importers.set(name, [path]);
       }
+      const found = yield* importViolationsIn(view, path, imports);
       // A rough outline can clear a file, but only the exact one can convict it.
-      const isCleared = outline.isRough === true && !(yield* isSuspect(view, path, outline, imports));
-      const exact =
-        outline.isRough === true && !isCleared ? yield* sources.outline(path, yield* sourceOrEmpty(path)) : undefined;
-      const placed = exact === undefined ? imports : yield* placeImports(view, path, exact);
-      if (!isCleared) violations.push(yield* importViolationsIn(view, path, placed));
-      gaps.push(yield* gapsOf(view, path, exact ?? outline, placed));
+      if (outline.isRough === true && found.length > 0)
+        return yield* visit(path, yield* sources.outline(path, yield* sourceOrEmpty(path)));
+      violations.push(found);
+      gaps.push(yield* gapsOf(view, path, outline, imports));
     }
     const chain = yield* view.chainAt(parent(path));
     if (!chain.some(limitsOutsiders)) return;

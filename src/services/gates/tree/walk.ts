@@ -13,6 +13,7 @@ import { Sources } from "../../source/sources.ts";
 import { Modules, type View } from "../contracts/modules.ts";
 import { readSource } from "../judge/source-files.ts";
 
+export type Visit = (path: string, outline: Outline) => Effect.Effect<void, Fault, Files | Sources>;
 export type Progress = (done: number, total: number) => void;
 
 /** All that are not exempt, in the order of their paths. `others` are in languages that we cannot read. */
@@ -42,7 +43,7 @@ export const listSources = Effect.fnUntraced(function* ({
 /** Parses each file for `visit`, and gives what kept a file from being read whole. */
 export const parseEach = Effect.fnUntraced(function* (
   paths: ReadonlyArray<string>,
-  visit: (path: string, outline: Outline) => Effect.Effect<void, Fault, Files | Sources>,
+  visit: Visit,
   progress?: Progress,
   reading: "outline" | "sketch" = "outline",
 ): Effect.fn.Return<Array<Finding>, Fault, Files | Project | Sources> {
@@ -50,24 +51,23 @@ export const parseEach = Effect.fnUntraced(function* (
   const project = yield* Project;
   const sources = yield* Sources;
   const findings: Array<Finding> = [];
+  const read = Effect.fnUntraced(function* (path: string, warn: (message: string) => undefined) {
+    const text = yield* Effect.catch(readSource(path), ({ message }) =>
+      Effect.succeed(warn(`not checked: ${message.replace(`${path}: `, "")}`)),
+    );
+    if (text !== undefined) return yield* sources[reading](path, text);
+    const size = (yield* files.lstat(path))?.size ?? 0;
+    return size > LIMITS.sourceBytes
+      ? warn(`not checked: it is larger than ${formatSize(LIMITS.sourceBytes)}`)
+      : undefined;
+  });
+  yield* sources.readAhead(paths, reading === "sketch");
   for (const [index, path] of paths.entries()) {
     const warn = (message: string): undefined =>
       void findings.push({ file: project.show(path), message, isError: false });
     progress?.(index, paths.length);
-    const sketched = reading === "sketch" ? yield* sources.sketchedAhead(path) : undefined;
-    if (sketched !== undefined) {
-      yield* visit(path, sketched);
-      continue;
-    }
-    const text = yield* Effect.catch(readSource(path), ({ message }) =>
-      Effect.succeed(warn(`not checked: ${message.replace(`${path}: `, "")}`)),
-    );
-    if (text === undefined) {
-      const size = (yield* files.lstat(path))?.size ?? 0;
-      if (size > LIMITS.sourceBytes) warn(`not checked: it is larger than ${formatSize(LIMITS.sourceBytes)}`);
-      continue;
-    }
-    const outline = yield* sources[reading](path, text);
+    const outline = (yield* sources.takeReadAhead(path)) ?? (yield* read(path, warn));
+    if (outline === undefined) continue;
     if (!outline.complete) warn("did not parse, so some of its exports and imports may not have been seen");
     yield* visit(path, outline);
   }
