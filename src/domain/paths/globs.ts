@@ -62,8 +62,9 @@ const longestWord = (text: string): string =>
   (text.match(/[\w-]+/g) ?? []).reduce((longest, word) => (word.length > longest.length ? word : longest), "");
 
 /** Lists of words, one of each of which every match holds. They rule most paths out far faster than matching does. */
-function requiredWords(pattern: string): Array<Array<string>> {
-  if (/^!|\\|\.\./.test(pattern)) return [];
+function requiredWords(written: string): Array<Array<string>> {
+  if (/^!|\\|\.\./.test(written)) return [];
+  const pattern = written.replace(/\[\w-\w\]/g, "?");
   const pieces = pattern.split(/[[\]{}()]/);
   const choices = /\(|\{[^}]*\{|\[[^\]]*[{}]|\[[!^]?\]|\[:/.test(pattern)
     ? []

@@ -27,18 +27,26 @@ export interface Listing {
   readonly directories: ReadonlyArray<string>;
 }
 
+/** Keeps each answer, by its key, for as long as `owner` lives. The owner must be something that only this disk has given. */
+export function rememberedFor<Owner extends object, A>(
+  find: (disk: SourceDisk, owner: Owner, key: string) => Reading<A>,
+): (disk: SourceDisk, owner: Owner, key: string) => Reading<A> {
+  const byOwner = new WeakMap<Owner, Map<string, { readonly value: A }>>();
+  return function* (disk, owner, key) {
+    let answers = byOwner.get(owner);
+    if (answers === undefined) byOwner.set(owner, (answers = new Map<string, { readonly value: A }>()));
+    let answer = answers.get(key);
+    if (answer === undefined) answers.set(key, (answer = { value: yield* find(disk, owner, key) }));
+    return answer.value;
+  };
+}
+
 /** Keeps each answer, by its key, for as long as the disk that gave it lives. A new look at the files is a new disk. */
 export function remembered<A>(
   find: (disk: SourceDisk, key: string) => Reading<A>,
 ): (disk: SourceDisk, key: string) => Reading<A> {
-  const byDisk = new WeakMap<SourceDisk, Map<string, { readonly value: A }>>();
-  return function* (disk, key) {
-    let answers = byDisk.get(disk);
-    if (answers === undefined) byDisk.set(disk, (answers = new Map<string, { readonly value: A }>()));
-    let answer = answers.get(key);
-    if (answer === undefined) answers.set(key, (answer = { value: yield* find(disk, key) }));
-    return answer.value;
-  };
+  const recall = rememberedFor((disk, _: SourceDisk, key) => find(disk, key));
+  return (disk, key) => recall(disk, disk, key);
 }
 
 export function* firstFile(disk: SourceDisk, paths: Iterable<string>): Reading<string | undefined> {

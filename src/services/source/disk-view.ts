@@ -49,16 +49,20 @@ export function diskView(
     return answer.value;
   }
 
+  /** A full table is emptied. An `Lru` would reorder itself at every hit, which took 7% of a check in Java. */
   function kept<A>(
     find: (path: string) => Reading<A>,
     capacity = MOST_ANSWERS,
-    weigh?: (value: A) => number,
+    weigh: (value: A) => number = () => 1,
   ): (path: string) => Reading<A> {
-    const answers = new Lru<string, { readonly value: A }>(capacity, ({ value }) => weigh?.(value) ?? 1);
+    const answers = new Map<string, { readonly value: A }>();
+    let weight = 0;
     return function* (path) {
       const known = answers.get(path);
       if (known !== undefined) return known.value;
       const value = yield* find(path);
+      if (weight > capacity) answers.clear();
+      weight = (answers.size === 0 ? 0 : weight) + weigh(value);
       answers.set(path, { value });
       return value;
     };
@@ -82,7 +86,8 @@ export function diskView(
 
   const learnt = new Lru<string, Outline>(MOST_LEARNT_ENTRIES, entriesIn);
   /** Only a file's own imports are resolved by its mentions, which are most of its outline. */
-  const learn = (path: string, { mentions: _, ...outline }: Outline): Outline => {
+  const learn = (path: string, whole: Outline): Outline => {
+    const outline = { ...whole, mentions: [] };
     learnt.set(path, outline);
     return outline;
   };

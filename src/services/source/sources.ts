@@ -25,6 +25,8 @@ export class Sources extends Context.Service<
     outline(path: string, text: string): Effect.Effect<Outline, Fault>;
     /** The same for the text that is on the disk. It may be rough, which is much cheaper, and is not remembered. */
     sketch(path: string, text: string): Effect.Effect<Outline, Fault>;
+    /** Of the file as it was on the disk when first asked for since `refresh`. Only its exports and imports, which may be rough. */
+    outlineOnDisk(path: string): Effect.Effect<Outline | undefined, Fault>;
     /** Begins to outline these files on other threads, if that is possible. */
     readAhead(paths: ReadonlyArray<string>, mayBeRough: boolean): Effect.Effect<void>;
     /** What came of that, if anything. The files must be taken in their order. */
@@ -66,6 +68,7 @@ export class Sources extends Context.Service<
           Effect.tap(outliner.sketch(path, text), (outline) =>
             Effect.sync(() => through(undefined).learn(path, apartFromText(outline))),
           ),
+        outlineOnDisk: (path) => Effect.suspend(() => through(undefined).run((disk) => disk.outline(path))),
         readAhead: (paths, mayBeRough) =>
           Effect.map(Effect.service(ReadAhead), (reader) => reader?.begin(paths, mayBeRough)),
         takeReadAhead: Effect.fnUntraced(function* (path) {

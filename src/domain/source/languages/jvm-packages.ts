@@ -1,6 +1,6 @@
 // Where the packages of Java, Kotlin and Scala lie on disk. The three can import from one another.
 import { ancestors, baseName, child, isWithin, parent } from "../../paths/paths.ts";
-import { type SourceDisk, type Reading, remembered, subdirectories } from "../disk.ts";
+import { type SourceDisk, type Reading, remembered, rememberedFor, subdirectories } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { declaringFile, isCapitalised, type Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
@@ -95,15 +95,26 @@ const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<Sour
   return [...own, ...above.flatMap((path) => byDistance.get(path) ?? [])];
 });
 
-export function* rootsFor(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<SourceRoot>> {
-  const own = rootOfFile(file);
+/** The key is a source root's directory, a NUL, and its prefix. All files of a root get the same list. */
+const rootsAround = remembered(function* (disk, key): Reading<ReadonlyArray<SourceRoot>> {
+  const [home = "", packageName = ""] = key.split("\0");
+  const own = { directory: home, prefix: packageName === "" ? [] : packageName.split(".") };
   const source = ancestors(own.directory, disk.root).find((directory) => directory.endsWith("/src"));
   const others = yield* buildRoots(disk, source === undefined || source === disk.root ? disk.root : parent(source));
   return [
     own,
     ...others.filter(({ directory, prefix }) => directory !== own.directory || prefix.length !== own.prefix.length),
   ];
+});
+
+export function rootsFor(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<SourceRoot>> {
+  const { directory, prefix } = rootOfFile(file);
+  return rootsAround(disk, `${directory}\0${prefix.join(".")}`);
 }
+
+const sourcesIn = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
+  return (yield* disk.list(directory)).files.filter((file) => SOURCE.test(file));
+});
 
 function* locateInRoot(
   disk: SourceDisk,
@@ -120,9 +131,9 @@ function* locateInRoot(
   if (depth < least) return undefined;
   const name = path[depth];
   if (name === undefined) return { target: yield* targetAt(disk, directory, ""), depth };
-  const sources = (yield* disk.list(directory)).files.filter((file) => SOURCE.test(file));
+  const sources = yield* sourcesIn(disk, directory);
   // Java sees the top-level functions of `Pay.kt` as the class `PayKt`.
-  const namesake = sources.find((file) => file === `${name}.java` || file.replace(/\.kt$/, "Kt") === name);
+  const namesake = [`${name}.java`, name.replace(/Kt$/, ".kt")].find((file) => sources.includes(file));
   const others = sources.filter((file) => !file.endsWith(".java")).map((file) => child(directory, file));
   const likely = others.filter((file) => file.endsWith(`/${name}.kt`) || file.endsWith(`/${name}.scala`));
   const file =
@@ -137,6 +148,35 @@ function* locateInRoot(
   return { target: { _tag: "Missing", path: child(yield* disk.realPath(directory), name) }, depth };
 }
 
+/** The roots by the top-level packages that they hold. Most dotted names in code, such as `buffer.release`, start with none. */
+const byTopPackage = rememberedFor(function* (
+  disk,
+  roots: ReadonlyArray<SourceRoot>,
+): Reading<Map<string, Array<SourceRoot>>> {
+  const byName = new Map<string, Array<SourceRoot>>();
+  for (const root of roots) {
+    const names = root.prefix.length > 0 ? root.prefix.slice(0, 1) : (yield* disk.list(root.directory)).directories;
+    for (const name of names) byName.set(name, [...(byName.get(name) ?? []), root]);
+  }
+  return byName;
+});
+
+/** The key is `least`, and then the path, with a NUL before each segment. */
+const locationIn = rememberedFor(function* (
+  disk,
+  roots: ReadonlyArray<SourceRoot>,
+  key,
+): Reading<Location | undefined> {
+  const [least, ...path] = key.split("\0");
+  let gap: Location | undefined;
+  for (const root of roots) {
+    const found = yield* locateInRoot(disk, root, path, Number(least));
+    if (found?.target._tag === "Local") return found;
+    gap ??= found;
+  }
+  return gap;
+});
+
 /**
  * At least `least` segments must be packages. A package can be spread over several roots, so a file in any of them
  * beats a gap in the first.
@@ -147,13 +187,8 @@ export function* locateInRoots(
   path: ReadonlyArray<string>,
   least = 1,
 ): Reading<Location | undefined> {
-  let gap: Location | undefined;
-  for (const root of roots) {
-    const found = yield* locateInRoot(disk, root, path, least);
-    if (found?.target._tag === "Local") return found;
-    gap ??= found;
-  }
-  return gap;
+  const holding = (yield* byTopPackage(disk, roots, "")).get(path[0] ?? "");
+  return holding && (yield* locationIn(disk, holding, [least, ...path].join("\0")));
 }
 
 const HOLDS_NO_IMPORTED = /\/(?:resources|tests?|javatests|\w+Tests?|test[A-Z]\w*)$/;
@@ -169,7 +204,10 @@ const declaredBelow = remembered(function* (disk, top): Reading<ReadonlyMap<stri
     }
     for (const name of (yield* disk.list(directory)).files.filter((file) => SOURCE.test(file))) {
       const path = child(directory, name);
-      const declared = (yield* disk.text(path))?.match(/(?<=^package )(?!object\b)[\w.]+/gm)?.join(".");
+      const declared = (yield* disk.text(path))
+        ?.match(/^package (?!object\b)[\w.]+/gm)
+        ?.join(".")
+        .replaceAll("package ", "");
       if (declared !== undefined && found.get(declared)?.push(path) === undefined) found.set(declared, [path]);
     }
   }

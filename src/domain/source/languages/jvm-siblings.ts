@@ -1,6 +1,6 @@
 // A package may be spread over the modules of a build. A name from its other parts is taken without an import.
 import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
-import { firstFile, type Reading, type SourceDisk } from "../disk.ts";
+import { firstFile, type Reading, remembered, rememberedFor, type SourceDisk } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import type { Import, ImportedName, ResolvedImport } from "../outline.ts";
 import { isCapitalised } from "../qualified.ts";
@@ -12,17 +12,25 @@ function moduleOf(disk: SourceDisk, { directory }: SourceRoot): string {
   return source === undefined ? directory : parent(source);
 }
 
-/** Whether the build file of `module` names the `other`; `undefined` if it has none. */
-function* dependsOn(disk: SourceDisk, module: string, other: string): Reading<boolean | undefined> {
+const plain = (name: string): string => name.replace(/[-_]/g, "").toLowerCase();
+
+/** The other modules that the build file of a module names; `undefined` if it has none. */
+const modulesNamedBy = remembered(function* (disk, module): Reading<ReadonlySet<string> | undefined> {
   const names = ["build.gradle.kts", "build.gradle", "pom.xml"];
   const path = yield* firstFile(
     disk,
     names.map((name) => child(module, name)),
   );
   const text = path === undefined ? undefined : yield* disk.text(path);
-  const plain = (name: string): string => name.replace(/[-_]/g, "").toLowerCase();
-  const named = text?.match(/(?<=project\([^()]*[:"']|projects\.(?:\w+\.)*|<artifactId>)[\w-]+/g) ?? [];
-  return text === undefined ? undefined : named.some((name) => plain(name) === plain(baseName(other)));
+  // `project(":libs:pay")`, `projects.libs.pay` or `<artifactId>pay`
+  const mentions = text?.match(/project\([^()]*|projects(?:\.\w+)+|<artifactId>[\w-]+/g) ?? [];
+  return text === undefined
+    ? undefined
+    : new Set(mentions.flatMap((one) => one.match(/(?<=[:"'.>])[\w-]+/g) ?? []).map(plain));
+});
+
+function* dependsOn(disk: SourceDisk, module: string, other: string): Reading<boolean | undefined> {
+  return (yield* modulesNamedBy(disk, module))?.has(plain(baseName(other)));
 }
 
 function* declaringIn(
@@ -40,22 +48,41 @@ function* declaringIn(
   return isTaken ? path : undefined;
 }
 
-export function* fromOwnPackage(disk: SourceDisk, file: SourceFile, imported: Import): Reading<Array<ResolvedImport>> {
-  const own = imported.specifier.split(".");
-  const roots = yield* rootsFor(disk, file);
-  const byModule = Map.groupBy(roots, (root) => moduleOf(disk, root));
-  const [[home, homeRoots] = ["", []], ...others] = byModule;
-  const found: Array<ResolvedImport> = [];
-  const taken = new Set<string>();
-  for (const [module, all] of others) {
+/** The source roots of one other module that hold a part of a package. */
+interface PackagePart {
+  readonly parts: ReadonlyArray<SourceRoot>;
+  /** A small name may as well be an inherited member, so it counts only if nothing speaks against the dependency. */
+  readonly takesSmall: boolean;
+}
+
+interface SpreadPackage {
+  readonly homeRoots: ReadonlyArray<SourceRoot>;
+  readonly others: ReadonlyArray<PackagePart>;
+}
+
+const partsOf = rememberedFor(function* (disk, roots: ReadonlyArray<SourceRoot>, name): Reading<SpreadPackage> {
+  const own = name.split(".");
+  const [[home, homeRoots] = ["", []], ...modules] = Map.groupBy(roots, (root) => moduleOf(disk, root));
+  const others: Array<PackagePart> = [];
+  for (const [module, all] of modules) {
     const parts: Array<SourceRoot> = [];
     for (const root of all.filter((one) => !isForTests(one))) {
       if ((yield* disk.kind(resolve(root.directory, own.slice(root.prefix.length).join("/")))) === "directory")
         parts.push(root);
     }
-    if (parts.length === 0 || (yield* dependsOn(disk, module, home)) === true) continue;
-    // A small name may as well be an inherited member, so it counts only if nothing speaks against the dependency.
-    const takesSmall = (yield* dependsOn(disk, home, module)) !== false;
+    if (parts.length > 0 && (yield* dependsOn(disk, module, home)) !== true)
+      others.push({ parts, takesSmall: (yield* dependsOn(disk, home, module)) !== false });
+  }
+  return { homeRoots, others };
+});
+
+export function* fromOwnPackage(disk: SourceDisk, file: SourceFile, imported: Import): Reading<Array<ResolvedImport>> {
+  const own = imported.specifier.split(".");
+  const roots = yield* rootsFor(disk, file);
+  const { homeRoots, others } = yield* partsOf(disk, roots, imported.specifier);
+  const found: Array<ResolvedImport> = [];
+  const taken = new Set<string>();
+  for (const { parts, takesSmall } of others) {
     for (const mention of file.outline.mentions ?? []) {
       const { name, line } = mention;
       if (taken.has(name) || !(takesSmall || isCapitalised(name))) continue;

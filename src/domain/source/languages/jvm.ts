@@ -56,6 +56,7 @@ export interface JvmFile {
 
 /** How the names of libraries begin. Any other path in the code is an import only if it leads into the project. */
 const LIBRARY = /^(?:javax?|jakarta|jdk|sun|kotlinx?|scala|androidx?|com|org|net|io)\.(?:[a-z]\w*\.)*[A-Z]/;
+const NO_ROOTS: ReadonlyArray<never> = [];
 const PLATFORM = /^(?:java|kotlin|scala)\./;
 
 /** Where a grammar stumbles, it leaves names out of the tree. */
@@ -123,7 +124,7 @@ export function* resolveJvm(
   outer: ReadonlyArray<ReadonlyArray<string>> = [],
 ): Reading<ReadonlyArray<ResolvedImport>> {
   if (imported.form === "own-package") return yield* fromOwnPackage(disk, file, imported);
-  const roots = PLATFORM.test(imported.specifier) ? [] : yield* rootsFor(disk, file);
+  const roots = PLATFORM.test(imported.specifier) ? NO_ROOTS : yield* rootsFor(disk, file);
   const written = imported.specifier.split(".");
   const own = file.outline.packageName?.split(".") ?? [];
   function* locate(path: ReadonlyArray<string>): Reading<Location | undefined> {

@@ -19,7 +19,7 @@ export interface Vocabulary {
 
 export function vocabularyOf(language: Language): Vocabulary {
   // tree-sitter numbers its errors 65535. Here they come right after the grammar's own kinds.
-  const kinds = [...Array.from(language.types, (kind = "") => kind), "ERROR"];
+  const kinds = [...language.types, "ERROR"];
   const isNamed = kinds.map((kind, id) => kind === "ERROR" || language.nodeTypeIsNamed(id));
   const masks = new Map<string, Uint8Array>();
   return {

@@ -37,8 +37,8 @@ interface WantedName extends Listed {
 export interface CheckedSources {
   /** The exports of each file that it has parsed. */
   readonly exported: ReadonlyMap<string, ReadonlyArray<string>>;
-  /** The files that may import this name. */
-  importersOf(name: string): Iterable<string>;
+  /** By name, the places in modules from which it is imported. `undefined` if imports were not followed. */
+  readonly imported: ReadonlyMap<string, ReadonlySet<string>> | undefined;
 }
 
 const liesIn = (directory: string, path: string): boolean => isWithin(directory, path) || path === `${directory}.rs`;
@@ -105,22 +105,19 @@ const notExported = Effect.fnUntraced(function* (module: Module, key: WantedName
   return [...missing];
 });
 
-const notImported = Effect.fnUntraced(function* (wanted: ReadonlyArray<WantedName>, checked?: CheckedSources) {
+const notImported = Effect.fnUntraced(function* (wanted: ReadonlyArray<WantedName>) {
   const sources = yield* Sources;
   const missing = new Set(wanted);
   if (missing.size === 0) return [];
   const keep = (name: string): boolean => sources.isSource(name);
-  const paths =
-    checked === undefined
-      ? (yield* (yield* ProjectFiles).walk((yield* Project).root, { keep, most: MOST_SEARCHED })).paths
-      : new Set(wanted.flatMap(({ name }) => [...checked.importersOf(name)]));
+  const { paths } = yield* (yield* ProjectFiles).walk((yield* Project).root, { keep, most: MOST_SEARCHED });
   for (const path of paths) {
     if (missing.size === 0) break;
     yield* pause;
     const text = yield* sourceOrEmpty(path);
     // A default import does not say so. Nearly every import names the module's directory.
     const likely = mentionedIn(`default ${text}`, [...missing]).filter(
-      ({ place }) => checked !== undefined || (!isWithin(place, path) && text.includes(baseName(place))),
+      ({ place }) => !isWithin(place, path) && text.includes(baseName(place)),
     );
     if (likely.length === 0) continue;
     for (const imported of yield* sources.importsOf(path, yield* sources.outline(path, text))) {
@@ -142,7 +139,12 @@ export const danglingNames = Effect.fnUntraced(function* (
   for (const module of modules.filter(({ directory }) => isWithin(root, directory))) {
     for (const key of ["visible", "exposes"] as const) unexported.push(...(yield* notExported(module, key, checked)));
   }
-  const lists = Map.groupBy(yield* notImported(unexported, checked), ({ module, key }) => `${key} ${module.file}`);
+  const imported = checked?.imported;
+  const dangling =
+    imported === undefined
+      ? yield* notImported(unexported)
+      : unexported.filter(({ name, place }) => ![...(imported.get(name) ?? [])].some((at) => liesIn(place, at)));
+  const lists = Map.groupBy(dangling, ({ module, key }) => `${key} ${module.file}`);
   return [...lists.values()].flatMap((entries) =>
     entries.slice(0, 1).map(({ module, key, line }) => {
       const message = `${key} lists what nothing exports: ${someOf(textsOf(entries), MOST_NAMED)}`;

@@ -7,6 +7,7 @@ import { entryFilesOf, exportedFiles, type Layout } from "../../../domain/gates/
 import type { Offer, Use } from "../../../domain/gates/draft.ts";
 import { baseName, child, isWithin } from "../../../domain/paths/paths.ts";
 import { readJsonObject } from "../../../domain/settings/json.ts";
+import { UNREADABLE } from "../../../domain/source/outline.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
 import { Sources } from "../../source/sources.ts";
@@ -33,7 +34,7 @@ const javaEntries = Effect.fnUntraced(function* (directory: string, { sources }:
 
 const offeredBy = Effect.fnUntraced(function* (directory: string, entry: string, uses: ReadonlyArray<Use>) {
   const sources = yield* Sources;
-  const outline = yield* sources.outline(entry, (yield* textAt(entry)) ?? "");
+  const outline = (yield* sources.outlineOnDisk(entry)) ?? UNREADABLE;
   const names = (yield* sources.exportsOf(entry, outline)).map(({ name }) => name);
   if (!baseName(entry).startsWith("__init__.")) return names;
   // A Python package passes on what it imports from its own modules.

@@ -50,12 +50,12 @@ export const resolvedExports = Effect.fnUntraced(function* (
 /** All that a module which is passed on whole can give away. `undefined` if that cannot be told. */
 export const exportedNamesAt = Effect.fnUntraced(function* (
   path: string | undefined,
-): Effect.fn.Return<Array<string> | undefined, Fault, Files | Sources> {
+): Effect.fn.Return<Array<string> | undefined, Fault, Sources> {
   const sources = yield* Sources;
   if (path === undefined) return undefined;
   if (!sources.isSource(path)) return [];
-  const outline = yield* sources.outline(path, yield* sourceOrEmpty(path));
-  return outline.complete ? (yield* sources.exportsOf(path, outline)).map(({ name }) => name) : undefined;
+  const outline = yield* sources.outlineOnDisk(path);
+  return outline?.complete === true ? (yield* sources.exportsOf(path, outline)).map(({ name }) => name) : undefined;
 });
 
 const interfaceNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {

@@ -2,20 +2,20 @@
 import * as Effect from "effect/Effect";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import { limitsDependencies, limitsOutsiders } from "../../../domain/gates/contract.ts";
+import { placeOf } from "../../../domain/gates/dependencies.ts";
 import { exportViolations, visibleLimit } from "../../../domain/gates/exports.ts";
 import { isGenerated } from "../../../domain/gates/readonly.ts";
 import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/report.ts";
 import { type MetGap } from "../../../domain/gates/unchecked.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { isWithin, parent } from "../../../domain/paths/paths.ts";
-import { ANY_NAME } from "../../../domain/source/script/members.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
 import { danglingNames } from "../contracts/dangling.ts";
 import { scanDescriptors, uncoveredDescriptors } from "../contracts/lint.ts";
-import { Modules, type View } from "../contracts/modules.ts";
+import { Modules } from "../contracts/modules.ts";
 import { unmatchedEntries } from "../contracts/unmatched.ts";
 import type { Judging } from "../judge/judge.ts";
 import { importViolationsIn, placeImports, sourceOrEmpty } from "../judge/source-files.ts";
@@ -44,20 +44,20 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const unlisted: Array<Array<Violation>> = [];
   const gaps: Array<Array<MetGap>> = [];
   const exported = new Map<string, ReadonlyArray<string>>();
-  const importers = new Map<string, Array<string>>();
-  const importersOf = (name: string): Array<string> =>
-    checksImports ? [name, ANY_NAME].flatMap((one) => importers.get(one) ?? []) : listed.paths;
+  const imported = new Map<string, Set<string>>();
   const visit: Visit = Effect.fnUntraced(function* (path, outline) {
     if (checksImports) {
       const imports = yield* placeImports(view, path, outline);
-      for (const { names } of imports.filter((imported) => imported.chain.length > 0)) {
-        for (const { name } of names) if (importers.get(name)?.push(path) === undefined) importers.set(name, [path]);
-      }
       const found = yield* importViolationsIn(view, path, imports);
       // A rough outline can clear a file, but only the exact one can convict it.
       if (outline.isRough === true && found.length > 0)
         return yield* visit(path, yield* sources.outline(path, yield* sourceOrEmpty(path)));
       violations.push(found);
+      for (const one of imports) {
+        const place = placeOf(one);
+        if (place === undefined) continue;
+        for (const { name } of one.names) imported.set(name, (imported.get(name) ?? new Set<string>()).add(place));
+      }
       gaps.push(yield* gapsOf(view, path, outline, imports));
     }
     const chain = yield* view.chainAt(parent(path));
@@ -72,7 +72,7 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
   const unread = yield* parseEach(wanted, visit, progress, "sketch");
 
   const findings = [scan.findings, listed.findings, yield* uncoveredDescriptors(view)];
-  findings.push(yield* danglingNames(scan.modules, { exported, importersOf }));
+  findings.push(yield* danglingNames(scan.modules, { exported, imported: checksImports ? imported : undefined }));
   for (const module of scan.modules) findings.push(yield* unmatchedEntries(module));
   findings.push(yield* uncheckedWarnings(view, scan.modules, gaps.flat(), listed.others));
   return {
