@@ -45,6 +45,7 @@ export class Calls extends Context.Service<
     /** Gives a refusal if the user does not want the call to run without undo. */
     begin(call: Call): Effect.Effect<string | undefined>;
     end(call: Call): Effect.Effect<ReadonlyArray<Change>>;
+    isAnyOpen(): boolean;
     /** The user runs this with `!`. What it plainly writes is theirs, also while a call of the agent's runs. */
     noteUsersCommand(script: ShellScript): Effect.Effect<void>;
   }
@@ -200,6 +201,7 @@ const make = Effect.gen(function* () {
       yield* release;
       return [...own, ...seen];
     }, Effect.uninterruptible),
+    isAnyOpen: () => open.size > 0,
     noteUsersCommand: (script) =>
       Effect.map(provided(landings(script)), (paths) => attribution.usersCommandWrites(paths)),
   });
