@@ -95,14 +95,14 @@ describe("an object that an undo has read", () => {
   it("outlives a sweep that knew nothing of the undo", async () => {
     const { blobs, holds, loose, unread, packed, large } = aged();
     for (const id of [loose, packed, large]) await holds(id);
-    blobs.retain(new Set(), Date.now() - 60_000);
+    blobs.remove({ allBut: new Set() }, Date.now() - 60_000);
     expect(await Promise.all([loose, packed, large, unread].map(holds))).toEqual([true, true, true, false]);
   });
 
   it("outlives a sweep that was thinning its pack just then", async () => {
     const { store, objects, holds, packed, kept } = aged();
     const readMeanwhile: Measure = () => void Effect.runSync(objects.get(store, packed));
-    openGitBlobs(store, readMeanwhile).retain(new Set([kept]), Date.now() - 60_000);
+    openGitBlobs(store, readMeanwhile).remove({ allBut: new Set([kept]) }, Date.now() - 60_000);
     expect([await holds(packed), await holds(kept)]).toEqual([true, true]);
   });
 });
@@ -134,6 +134,6 @@ it("keeps an object that another process renews between a sweep's check and its 
   // The sweep reads its horizon just after the object's time, which is the moment that the race needs.
   const horizon = { valueOf: () => (fs.existsSync(path) && renew(path), 2_000_000) };
   // @ts-expect-error: a number cannot act when it is read.
-  blobs.retain(new Set(), horizon);
+  blobs.remove({ allBut: new Set() }, horizon);
   return expect(holds(id)).resolves.toBe(true);
 });

@@ -29,6 +29,7 @@ export const REASONS = [
   "cache",
   "session",
   "budget",
+  "forgotten",
 ] as const;
 
 /** Something is there, but we hold no copy of it. */
@@ -54,6 +55,7 @@ export const UNCAPTURED: Readonly<Record<Uncaptured["reason"], string>> = {
   cache: "can be built or installed again",
   session: "a conversation of pi's",
   budget: "over snapshots.rescueMB",
+  forgotten: "removed from the store at your wish",
 };
 
 export type Entry =

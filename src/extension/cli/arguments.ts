@@ -14,6 +14,7 @@ const NAMES = [
   "show",
   "undo",
   "redo",
+  "forget",
   "install",
   "uninstall",
   "serve",
@@ -42,7 +43,8 @@ export type CheckpointsCommand =
       readonly format: "text" | "json";
     }
   | { readonly name: "show"; readonly target: string; readonly path: string }
-  | { readonly name: "undo"; readonly request: UndoRequest };
+  | { readonly name: "undo"; readonly request: UndoRequest }
+  | { readonly name: "forget"; readonly paths: ReadonlyArray<string>; readonly yes: boolean };
 
 export type Command =
   | CheckpointsCommand
@@ -76,6 +78,7 @@ const TAKES: Partial<Record<CommandName, ReadonlyArray<string>>> = {
   rules: ["format"],
   checkpoints: ["format"],
   undo: ["yes", "keep", "force", "unsure", "git", "all", "only"],
+  forget: ["yes"],
   redo: ["yes", "keep", "force"],
 };
 
@@ -133,6 +136,12 @@ function read(args: Array<string>): Command {
   if (name === "checkpoints" || name === "show" || name === "undo" || name === "redo") {
     const paths = args.includes("--") ? args.slice(args.indexOf("--") + 1) : undefined;
     return onCheckpoints(name, operands.slice(0, operands.length - (paths?.length ?? 0)), paths, values);
+  }
+  if (name === "forget") {
+    // An empty list of paths, as from a search that found none, must not mean the whole store.
+    if (operands.includes("") || args.at(-1) === "--")
+      throw new Error("name a path, or leave out -- to remove the whole store");
+    return { name, paths: operands, yes: values.yes === true };
   }
   if (name === "init") return { name, directories: operands, strict: values.strict === true };
   if (name === "install" || name === "serve") return { name, host: hostIn(name, operands) };

@@ -38,7 +38,10 @@ const perform = Effect.fnUntraced(function* (
   command: CheckpointsCommand,
 ): Effect.fn.Return<Outcome, Fault, Checkpoints | Review> {
   const review = yield* Review;
+  const ask = process.stdin.isTTY && process.stdout.isTTY ? askOnTerminal : undefined;
   switch (command.name) {
+    case "forget":
+      return { code: EXIT.clean, stdout: textOf((yield* (yield* Checkpoints).forget(command, ask)).lines) };
     case "show":
       return answered(yield* review.contentBefore(command.target, command.path), (bytes) => bytes);
     case "checkpoints": {
@@ -51,7 +54,6 @@ const perform = Effect.fnUntraced(function* (
       return answered(yield* review.diff(WHOLE_PROJECT, { target, paths }), (lines) => lines.map(paintDiff).join("\n"));
     }
     case "undo": {
-      const ask = process.stdin.isTTY && process.stdout.isTTY ? askOnTerminal : undefined;
       const { target } = command.request;
       const named = target === undefined ? undefined : yield* review.described(target);
       if (named !== undefined && Result.isFailure(named)) return answered(named, () => undefined);

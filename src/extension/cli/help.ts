@@ -8,6 +8,7 @@ Commands:
   checkpoints    List what agents changed in this project, or show a diff
   show           Print a file as it was before a checkpoint
   undo, redo     Take a checkpoint back, or reverse that
+  forget         Remove some files' copies from the store, or all of it
   check          Find imports that break a contract
   check --base   Judge the changes since a git revision
   init           Draft contracts from what is imported today
@@ -47,6 +48,11 @@ later checkpoints stay. It asks first, and without a terminal only previews.
   redo: `Usage: belay redo [--yes] [--keep | --force] [-- PATH...]
 
 Reverses the project's latest undo; again, the one before.`,
+  forget: `Usage: belay forget [--yes] [PATH...]
+
+Removes every copy of these files or directories from the project's store, and
+with no path the whole store. Your files stay as they are. It asks first, and
+without a terminal only previews.`,
   check: `Usage: belay check [--format text|json|github]
                    [--base REV [--allow-contract-changes]]
 

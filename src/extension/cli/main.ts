@@ -29,6 +29,7 @@ async function run(command: Command): Promise<Outcome> {
     case "checkpoints":
     case "show":
     case "undo":
+    case "forget":
       return (await import("./checkpoints.ts")).runOnCheckpoints(command);
     case "install":
       return (await import("./install.ts")).install(command.host, new URL(import.meta.url));

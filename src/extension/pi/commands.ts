@@ -14,6 +14,8 @@ import type { Asked } from "../../domain/checkpoints/undo/select.ts";
 import { Review } from "../../services/checkpoints/review/review.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { pathsStartingLike } from "../../services/commands/completions.ts";
+import type { Ask } from "../../services/checkpoints/undo/outcome.ts";
+import { Settings } from "../../services/project/settings.ts";
 import type { Fault } from "../../services/ports/fault.ts";
 import { Gates } from "../../services/gates/gates.ts";
 import { checkLines, draftLines } from "../../services/gates/tree/commands.ts";
@@ -117,10 +119,21 @@ export function registerCommands(pi: ExtensionAPI, host: Host, session: SessionO
     Effect.tap(Effect.service(Rules), (rules) => rules.setHostContext(ctx.getSystemPromptOptions().contextFiles ?? []));
 
   add("guard", {
-    description: "Show pi-belay's six parts, or switch them on and off",
+    description: "Show pi-belay's six parts, switch them on and off, or forget stored copies",
     parse: parseGuardArguments,
-    candidates: (text) => Effect.succeed(complete(text, guardCandidates(text))),
-    run: (change, { ctx }) => (change === undefined ? guardReport(conversationOf(ctx)) : switchParts(change)),
+    candidates: Effect.fnUntraced(function* (text) {
+      return complete(text, /^\s*forget\s/.test(text) ? yield* pathsStartingLike(text) : guardCandidates(text));
+    }),
+    run: Effect.fnUntraced(function* (request, { ctx, screen }) {
+      if (request._tag === "Report") return yield* guardReport(conversationOf(ctx));
+      if (request._tag === "Switch") return yield* switchParts(request);
+      yield* Effect.promise(() => ctx.waitForIdle());
+      // Nothing reverses it, so the dialog is one that starts on No.
+      const { dialogs } = screen;
+      const seconds = (yield* Settings).config.askSeconds;
+      const ask: Ask | undefined = dialogs && ((title, lines) => dialogs.confirm({ title, lines, seconds }));
+      return (yield* (yield* Checkpoints).forget(request, ask)).lines;
+    }),
   });
 
   add("gates", {

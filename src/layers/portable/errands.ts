@@ -10,6 +10,7 @@ import { AT_ONCE, contentOf, type Port, probe } from "./far-side.ts";
 import { type Objects, objectsOf, type Writer } from "./objects.ts";
 import type { Sighting } from "./sighting.ts";
 import { sight } from "./stats.ts";
+import type { Removal } from "../tree/disk.ts";
 import { sweep } from "./sweep.ts";
 
 export interface Errands {
@@ -25,7 +26,7 @@ export interface Errands {
   get(id: string): Uint8Array | undefined;
   whole(ids: ReadonlyArray<string>): Set<string> | undefined;
   sizes(): Map<string, number> | undefined;
-  retain(ids: ReadonlySet<string>, horizon: number): void;
+  remove(which: Removal, horizon: number): void;
 }
 
 export type ErrandRunner = {
@@ -102,6 +103,6 @@ export function errandsOn(files: Port, hasher: Hasher["Service"]): ErrandRunner 
     get: (id) => objects?.get(id) ?? Effect.undefined,
     whole: (ids) => objects?.whole(ids) ?? Effect.undefined,
     sizes: () => objects?.sizes ?? Effect.undefined,
-    retain: (ids, horizon) => (objects === undefined ? Effect.void : sweep(files, objects, ids, horizon)),
+    remove: (which, horizon) => (objects === undefined ? Effect.void : sweep(files, objects, which, horizon)),
   };
 }

@@ -6,6 +6,7 @@ import type { FileError } from "../../services/ports/files.ts";
 import { THINNING_SHARE } from "../node/store/disk-room.ts";
 import { loosePath } from "../node/store/loose.ts";
 import { worthMoving } from "../node/store/pack-index.ts";
+import { isRemoved, type Removal } from "../tree/disk.ts";
 import { AT_ONCE, entriesIn, type Port, probe, temporaryIn, unlessMissing } from "./far-side.ts";
 import type { Objects } from "./objects.ts";
 import type { Pack } from "./packs.ts";
@@ -14,7 +15,7 @@ import type { Pack } from "./packs.ts";
 export const sweep = Effect.fnUntraced(function* (
   files: Port,
   objects: Objects,
-  ids: ReadonlySet<string>,
+  which: Removal,
   ourHorizon: number,
 ): Effect.fn.Return<void, FileError> {
   const { store } = objects;
@@ -44,7 +45,7 @@ export const sweep = Effect.fnUntraced(function* (
 
   const thin = Effect.fnUntraced(function* (pack: Pack) {
     const sizes = (yield* isOlder(`${pack.name}.idx`, horizon)) ? yield* pack.sizes : undefined;
-    const needed = sizes && worthMoving(sizes, ids);
+    const needed = sizes && worthMoving(sizes, which);
     if (needed === undefined) return;
     const write = yield* objects.writer(THINNING_SHARE);
     const loosen = (id: string) =>
@@ -55,7 +56,7 @@ export const sweep = Effect.fnUntraced(function* (
     if (yield* removeIfOlder(`${pack.name}.idx`)) yield* files.remove(`${pack.name}.pack`);
   });
 
-  const unneeded = (yield* objects.looseIds).filter((id) => !ids.has(id));
+  const unneeded = (yield* objects.looseIds).filter((id) => isRemoved(which, id));
   yield* Effect.forEach(unneeded, (id) => removeIfOlder(loosePath(store, id)), AT_ONCE);
   for (const pack of yield* objects.packs) yield* Effect.ignore(thin(pack));
 

@@ -94,10 +94,10 @@ export function waitingDisk(ask: Ask): WaitingDisk {
       let sizes: Map<string, number> | undefined;
       return { has: (id) => whole?.has(id) === true, get: (id) => (sizes ??= ask("sizes"))?.get(id) };
     },
-    retain: (ids, horizon) => {
-      // A listing that could not be read names objects that `ids` lacks.
+    remove: (which, horizon) => {
+      // A listing that could not be read names objects that would be taken for unneeded.
       if (failedRead !== undefined) throw failedRead;
-      ask("retain", ids, horizon);
+      ask("remove", which, horizon);
     },
   };
 

@@ -102,6 +102,8 @@ export interface Agent {
   afterCall(id: string, result: ToolResult): Promise<Addition>;
   /** For a call that the host itself refused or dropped. */
   skipCall(call: ToolCall): Promise<void>;
+  /** Before a shell command that the user runs themselves. What it plainly writes is theirs, also while a call runs. */
+  noteUsersCommand(command: string, directory: string): Promise<void>;
   /** After the last result of a message. */
   endTurn(): Promise<ContextMessage | undefined>;
   /** The agent is in a loop, and the host should end the run. */

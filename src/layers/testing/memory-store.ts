@@ -3,7 +3,7 @@ import { child } from "../../domain/paths/paths.ts";
 import { fromBytes } from "../../domain/text/text.ts";
 import { FileError } from "../../services/ports/files.ts";
 import type { Hasher } from "../../services/ports/hasher.ts";
-import { type Blobs, type Disk, RACY_MS } from "../tree/disk.ts";
+import { type Blobs, type Disk, isRemoved, RACY_MS } from "../tree/disk.ts";
 import { fileError, type MemoryDisk, type MemoryNode } from "./memory-disk.ts";
 
 const inodes = new WeakMap<MemoryNode, number>();
@@ -105,9 +105,9 @@ export function memoryBlobs(
     },
     inventory: () =>
       new Map(Array.from(objects() ?? [], ([id, node]) => [id, node.kind === "file" ? node.bytes.length : 0])),
-    retain: (ids, horizon) => {
+    remove: (which, horizon) => {
       for (const [id, node] of objects() ?? []) {
-        if (!ids.has(id) && (writtenAt.get(node) ?? 0) < horizon) objects()?.delete(id);
+        if (isRemoved(which, id) && (writtenAt.get(node) ?? 0) < horizon) objects()?.delete(id);
       }
     },
   };

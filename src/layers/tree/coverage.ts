@@ -1,13 +1,14 @@
 // Which paths a snapshot covers.
-import { ancestors, baseName, child, isWithin } from "../../domain/paths/paths.ts";
+import { ancestors, isWithin } from "../../domain/paths/paths.ts";
 import { isTemporaryName } from "../../domain/checkpoints/entry.ts";
+import { excluding } from "../../domain/checkpoints/exclusions.ts";
 import { compileIgnoreRules, ignores, type RuleChain } from "../../domain/paths/ignore-rules.ts";
 import type { OuterRules, TreeOptions } from "../../services/ports/tree-scanner.ts";
 
 export interface Coverage {
   readonly chain: RuleChain | undefined;
   skips(path: string, name: string): boolean;
-  /** By `snapshots.exclude`. Outside the project a pattern meets the name alone. */
+  /** By `snapshots.exclude`. */
   excludes(path: string, isDirectory: boolean): boolean;
   /** Whether it is or holds a file that git tracks, or a working tree that a call has named. */
   isTracked(path: string): boolean;
@@ -19,7 +20,6 @@ export interface Coverage {
 const ALWAYS_IGNORED = "__pycache__/";
 
 export function makeCoverage({ root, skipped, exclude }: TreeOptions, outer: OuterRules): Coverage {
-  const excluded: RuleChain = { directory: root, rules: compileIgnoreRules(exclude.join("\n")), weaker: undefined };
   const tracked = new Set<string>();
   const { workingTrees = [] } = outer;
   for (const path of [...outer.tracked, ...workingTrees]) for (const above of ancestors(path, root)) tracked.add(above);
@@ -27,12 +27,9 @@ export function makeCoverage({ root, skipped, exclude }: TreeOptions, outer: Out
   for (const { directory, text } of [{ directory: root, text: ALWAYS_IGNORED }, ...outer.ignores])
     chain = { directory, rules: compileIgnoreRules(text), weaker: chain };
 
-  const excludes = (path: string, isDirectory: boolean): boolean =>
-    exclude.length > 0 && ignores(excluded, isWithin(root, path) ? path : child(root, baseName(path)), isDirectory);
-
   return {
     chain,
-    excludes,
+    excludes: excluding(exclude),
     skips: (path, name) => isTemporaryName(name) || skipped.includes(path),
     isTracked: (path) => tracked.has(path),
     isIgnored: (path, isDirectory, rules, isInIgnored) => {

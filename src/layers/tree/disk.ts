@@ -61,8 +61,14 @@ export interface Blobs {
   get(id: string): Uint8Array | undefined;
   /** `has` is asked only about the ids that `wanted` gives. */
   inventory(wanted?: () => Iterable<string>): Inventory;
-  /** Drops the other objects, unless they were written since `horizon`. */
-  retain(ids: ReadonlySet<string>, horizon: number): void;
+  /** An object that was written since `horizon` stays all the same. */
+  remove(which: Removal, horizon: number): void;
+}
+
+export type Removal = { readonly only: ReadonlySet<string> } | { readonly allBut: ReadonlySet<string> };
+
+export function isRemoved(which: Removal, id: string): boolean {
+  return "only" in which ? which.only.has(id) : !which.allBut.has(id);
 }
 
 export const RACY_MS = 50;

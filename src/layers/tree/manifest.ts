@@ -3,6 +3,7 @@ import { child } from "../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
 import { type Difference, type Entry, same } from "../../domain/checkpoints/entry.ts";
 import type { IgnoreRules } from "../../domain/paths/ignore-rules.ts";
+import { contentId, type Copy } from "../../domain/checkpoints/store/forgotten.ts";
 import type { Retained } from "../../domain/checkpoints/store/retention.ts";
 import type { Blobs, Stat } from "./disk.ts";
 
@@ -107,6 +108,23 @@ export function collect(blobs: Blobs, retained: Retained, ids: Set<string>, onNe
   };
   retained.trees.forEach(addListing);
   retained.blobs.forEach(add);
+}
+
+/** Each file of some snapshots, once for each listing that it is in. */
+export function copiesIn(blobs: Blobs, root: string, snapshots: ReadonlyArray<string>): Array<Copy> {
+  const copies: Array<Copy> = [];
+  const met = new Set<string>();
+  const visit = (id: string, directory: string | undefined): void => {
+    if (met.has(`${id} ${directory}`)) return;
+    met.add(`${id} ${directory}`);
+    for (const [name, entry, , detail] of readRows(blobs, id) ?? []) {
+      const [path, content] = [directory === undefined ? root : child(directory, name), contentId(entry)];
+      if (typeof detail === "string") visit(detail, path);
+      else if (content !== undefined) copies.push({ path, id: content });
+    }
+  };
+  for (const snapshot of snapshots) visit(snapshot, undefined);
+  return copies;
 }
 
 /** The objects that a folder is thought to be saved in. */

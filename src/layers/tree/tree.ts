@@ -2,6 +2,7 @@
 import { isWithin, relative } from "../../domain/paths/paths.ts";
 import { withDatabases } from "../../domain/checkpoints/database.ts";
 import type { Difference } from "../../domain/checkpoints/entry.ts";
+import type { Copy } from "../../domain/checkpoints/store/forgotten.ts";
 import type { Retained } from "../../domain/checkpoints/store/retention.ts";
 import type {
   Look,
@@ -218,7 +219,16 @@ export class Tree implements TreeOperations {
   sweep(retainedSets: ReadonlyArray<Retained>, horizon: number): void {
     const ids = new Set<string>();
     for (const retained of retainedSets) Manifest.collect(this.#blobs, retained, ids);
-    this.#blobs.retain(ids, horizon);
+    this.#blobs.remove({ allBut: ids }, horizon);
+  }
+
+  copiesIn(snapshots: ReadonlyArray<string>): ReadonlyArray<Copy> {
+    return Manifest.copiesIn(this.#blobs, this.#options.root, snapshots);
+  }
+
+  remove(ids: ReadonlyArray<string>): void {
+    this.#blobs.remove({ only: new Set(ids) }, Infinity);
+    this.audit();
   }
 
   #root(): Manifest.Node | undefined {

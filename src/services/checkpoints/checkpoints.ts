@@ -33,6 +33,8 @@ import { Recent } from "./review/recent.ts";
 import * as Reports from "./review/reports.ts";
 import { Review } from "./review/review.ts";
 import { coveredProject } from "./store/covered-project.ts";
+import { Exclusions } from "./store/exclusions.ts";
+import { forget, type ForgetRequest } from "./store/forget.ts";
 import { Journals } from "./store/journals.ts";
 import { Pruner } from "./store/pruner.ts";
 import { Store } from "./store/store.ts";
@@ -81,6 +83,8 @@ export class Checkpoints extends Context.Service<
     undo(conversation: Conversation, asked: Asked, ask?: Ask): Effect.Effect<Outcome, Fault>;
     /** Offers to let the files follow a conversation that has just moved. */
     follow(conversation: Conversation, move: Move): Effect.Effect<Outcome, Fault>;
+    /** Removes the copies of some paths, or the whole store. Without `ask` and without `request.yes`, it only previews. */
+    forget(request: ForgetRequest, ask?: Ask): Effect.Effect<Outcome, Fault>;
     /** Waits for the work in the background: the first snapshot, the walk after a run, and pruning. */
     readonly idle: Effect.Effect<void>;
   }
@@ -95,7 +99,7 @@ export class Checkpoints extends Context.Service<
     Layer.provide([Pruner.layer, WorkingTrees.layer]),
     Layer.provide(Observer.layer),
     Layer.provide([Attribution.layer, GitIgnores.layer, Journals.layer]),
-    Layer.provide(Store.layer),
+    Layer.provide([Exclusions.layer, Store.layer]),
     // The store is named after this project, which may be wider than that of the contracts.
     Layer.provide(Layer.effect(Project, coveredProject)),
   );
@@ -132,6 +136,11 @@ const make = Effect.gen(function* () {
       ),
     undo: (conversation, asked, ask) => restoring.withPermit(runs.atWork(provided(undo(conversation, asked, ask)))),
     follow: (conversation, move) => restoring.withPermit(runs.atWork(provided(follow(conversation, move)))),
+    forget: (request, ask) => {
+      const work = Effect.andThen(runs.idle, provided(forget(request, ask)));
+      // Coming to rest writes to the store, which must not follow its removal.
+      return restoring.withPermit(request.paths.length === 0 ? work : runs.atWork(work));
+    },
     idle: runs.idle,
   });
 });

@@ -3,7 +3,9 @@ import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
 import type { Change, Difference } from "../../domain/checkpoints/entry.ts";
+import type { Exclusion } from "../../domain/checkpoints/exclusions.ts";
 import type { Endangered } from "../../domain/checkpoints/record/rescue.ts";
+import type { Copy } from "../../domain/checkpoints/store/forgotten.ts";
 import type { Retained } from "../../domain/checkpoints/store/retention.ts";
 
 export class ScanError extends Data.TaggedError("ScanError")<{ readonly message: string }> {}
@@ -12,8 +14,7 @@ export interface TreeOptions {
   readonly root: string;
   /** Directories that are treated as if they were not there. */
   readonly skipped: ReadonlyArray<string>;
-  /** As the lines of a `.gitignore` in the root. */
-  readonly exclude: ReadonlyArray<string>;
+  readonly exclude: ReadonlyArray<Exclusion>;
   readonly maxFileBytes: number;
   readonly maxFiles: number;
   /** What the ignored directories may take together. Each is covered whole or not at all, the smallest first. */
@@ -107,6 +108,9 @@ export interface TreeOperations {
   weigh(retainedSets: ReadonlyArray<Retained>): ReadonlyArray<number>;
   /** Drops the objects that no holding needs and that were last written before `horizon`. */
   sweep(retainedSets: ReadonlyArray<Retained>, horizon: number): void;
+  copiesIn(snapshots: ReadonlyArray<string>): ReadonlyArray<Copy>;
+  /** Drops these objects, whatever needs them. The next look saves again what it still covers. */
+  remove(ids: ReadonlyArray<string>): void;
 }
 
 export type Scanner = <Name extends keyof TreeOperations>(

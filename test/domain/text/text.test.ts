@@ -71,9 +71,9 @@ describe("globs", () => {
 
 describe("commands", () => {
   it("takes /guard's words in either order", () => {
-    expect(parseGuardArguments("loop OFF")).toEqual(Result.succeed({ on: false, parts: ["loop"] }));
-    expect(parseGuardArguments(" on ")).toEqual(Result.succeed({ on: true, parts: PARTS }));
-    expect(parseGuardArguments("off all")).toEqual(Result.succeed({ on: false, parts: PARTS }));
+    expect(parseGuardArguments("loop OFF")).toEqual(Result.succeed({ _tag: "Switch", on: false, parts: ["loop"] }));
+    expect(parseGuardArguments(" on ")).toEqual(Result.succeed({ _tag: "Switch", on: true, parts: PARTS }));
+    expect(parseGuardArguments("off all")).toEqual(Result.succeed({ _tag: "Switch", on: false, parts: PARTS }));
     for (const text of ["loop", "on off", "off nothing"])
       expect(Result.isFailure(parseGuardArguments(text))).toBe(true);
   });

@@ -4,6 +4,15 @@ import * as Schema from "effect/Schema";
 
 export const FORMAT_FILE = "format.json";
 export const FORMAT_VERSION = 3;
+/** The user's `snapshots.exclude` as the store was last swept of it, one pattern to a line. */
+export const EXCLUDED_FILE = "excluded";
+
+/** These keep a directory out of a repository of dot files, and out of backups. The tag's first line is a standard. */
+export const PRIVATE_MARKS: Readonly<Record<string, string>> = {
+  ".gitignore": "*\n",
+  "CACHEDIR.TAG":
+    "Signature: 8a477f597d28d172789f06886806bc55\n# pi-belay's checkpoints: plain copies of files, secrets included.\n",
+};
 
 export interface Format {
   readonly version: number;

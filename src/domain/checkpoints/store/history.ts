@@ -3,6 +3,7 @@ import { below } from "../../paths/path-sets.ts";
 import { child } from "../../paths/paths.ts";
 import { type GitMove, type GitStep, movesOrDrops } from "../git/state.ts";
 import type { Change, Entry } from "../entry.ts";
+import { type Forgotten, forgottenIn, journalsLessForgotten } from "./forgotten.ts";
 import type { Journal, JournalRecord, Take, MadeWritable } from "./journal.ts";
 import { markRivalry, rivalsIn } from "../record/rivals.ts";
 import { netChanges, type Step } from "./segments.ts";
@@ -64,6 +65,7 @@ export interface History {
   readonly quietRuns: ReadonlyMap<string, RecordedRun>;
   /** The ids of pruned checkpoints, which keep their numbers. */
   readonly dropped: ReadonlySet<string>;
+  readonly forgotten: Forgotten;
   /** The ids of runs with a shell call that was not captured, whether or not they are checkpoints. */
   readonly blind: ReadonlySet<string>;
   /** The ids of runs of which an undo has said that it found nothing to take back. */
@@ -205,7 +207,9 @@ function undosOf(journals: ReadonlyArray<Journal>): Array<Undo> {
 }
 
 /** It pauses often, so that a long history need not hold up the caller's thread. */
-export function* readingHistory(journals: ReadonlyArray<Journal>): Generator<void, History> {
+export function* readingHistory(written: ReadonlyArray<Journal>): Generator<void, History> {
+  const forgotten = forgottenIn(written);
+  const journals = journalsLessForgotten(written, forgotten);
   const drops = journals.flatMap(({ records }) => records.filter((record) => record.t === "dropped"));
   const dropped = new Set(drops.map(({ id }) => id));
   const runs = Map.groupBy(
@@ -225,6 +229,7 @@ export function* readingHistory(journals: ReadonlyArray<Journal>): Generator<voi
     quietRuns: kept(runs.get(false)),
     undos: kept(undos),
     dropped,
+    forgotten,
     blind: new Set(marks.flatMap((mark) => (mark.t === "blind" ? mark.run : []))),
     passed: new Set(marks.flatMap((mark) => (mark.t === "passed" ? mark.id : []))),
     nextUndo: highest + 1,

@@ -91,6 +91,7 @@ const Record = Schema.Union([
   Struct({ t: Literal("undone"), at, id: Text, left: paths }),
   Struct({ t: Literal("passed"), at, id: Text }),
   Struct({ t: Literal("dropped"), at, id: Text, number: optional(Number) }),
+  Struct({ t: Literal("forgotten"), at, ids: Schema.Array(Id) }),
 ]);
 
 /** `damaged` is never written: it stands for a line that cannot be read. */

@@ -109,6 +109,7 @@ export function spentJournals(
   const matters = (record: Journal["records"][number]): boolean =>
     (record.t === "snapshot" && needed.has(record)) ||
     record.t === "dropped" ||
+    record.t === "forgotten" ||
     (record.t === "run" && ids.has(record.run)) ||
     ("id" in record && ids.has(record.id));
   return journals.filter(({ name, records }) => !live.has(name) && !records.some(matters)).map(({ name }) => name);

@@ -91,6 +91,6 @@ export function openGitBlobs(directory: string | undefined, measure: Measure = m
     },
     get: (id) => objects?.get(id),
     inventory: () => objects?.inventory() ?? new Map(),
-    retain: (ids, horizon) => objects?.retain(ids, horizon, measure),
+    remove: (which, horizon) => objects?.remove(which, horizon, measure),
   };
 }

@@ -1,6 +1,6 @@
 // Reading and sweeping the objects of a store.
 import * as fs from "node:fs";
-import { type Inventory, isRacy } from "../../tree/disk.ts";
+import { type Inventory, isRacy, isRemoved, type Removal } from "../../tree/disk.ts";
 import { codeOf } from "../errors.ts";
 import { DiskFull, type Measure, Room, THINNING_SHARE } from "./disk-room.ts";
 import { idOf, loosePath, orNothing, readLoose, renew, SMALL_BYTES, temporaryPath } from "./loose.ts";
@@ -103,13 +103,13 @@ export class GitObjects {
     return isWhole === true;
   }
 
-  retain(ids: ReadonlySet<string>, horizon: number, measure: Measure): void {
+  remove(which: Removal, horizon: number, measure: Measure): void {
     for (const id of this.#looseIds()) {
-      if (!ids.has(id) && this.#removeIfOlder(loosePath(this.store, id), horizon)) this.#wholeAt.delete(id);
+      if (isRemoved(which, id) && this.#removeIfOlder(loosePath(this.store, id), horizon)) this.#wholeAt.delete(id);
     }
     for (const pack of this.#openPacks()) {
       try {
-        if (isOlder(`${pack.name}.idx`, horizon)) this.#thin(pack, ids, horizon, new Room(measure, THINNING_SHARE));
+        if (isOlder(`${pack.name}.idx`, horizon)) this.#thin(pack, which, horizon, new Room(measure, THINNING_SHARE));
       } catch (error) {
         if (!(error instanceof DiskFull)) throw error;
       }
@@ -125,18 +125,18 @@ export class GitObjects {
   #removeIfOlder(path: string, horizon: number): boolean {
     if (!isOlder(path, horizon)) return false;
     const doomed = temporaryPath(this.store);
-    const isRemoved = orNothing(() => {
+    const isGone = orNothing(() => {
       fs.renameSync(path, doomed);
       const isStillOld = isOlder(doomed, horizon);
       if (isStillOld) fs.rmSync(doomed);
       else fs.renameSync(doomed, path);
       return isStillOld;
     });
-    return isRemoved === true;
+    return isGone === true;
   }
 
-  #thin(pack: PackReader, ids: ReadonlySet<string>, horizon: number, room: Room): void {
-    const needed = orNothing(() => worthMoving(pack.sizes(), ids));
+  #thin(pack: PackReader, which: Removal, horizon: number, room: Room): void {
+    const needed = orNothing(() => worthMoving(pack.sizes(), which));
     if (needed === undefined) return;
     if (needed.length > 0) {
       const writer = new PackWriter(this.store, room);

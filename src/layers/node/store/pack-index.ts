@@ -1,5 +1,6 @@
 // Where the objects of a pack lie. It reads no file, so that it serves any disk.
 import { createHash } from "node:crypto";
+import { isRemoved, type Removal } from "../../tree/disk.ts";
 
 export const ID_BYTES = 20;
 export const FANOUT_START = 8;
@@ -65,10 +66,11 @@ export function streamAt(offset: number, header: Buffer): { readonly start: numb
   return { start: offset + length, length: size + OVERHEAD };
 }
 
-/** What must be moved out for a pack to go; `undefined` until a quarter of it is waste. */
-export function worthMoving(sizes: ReadonlyMap<string, number>, ids: ReadonlySet<string>): Array<string> | undefined {
+/** What must be moved out for a pack to go. A sweep leaves it until a quarter is waste, but a secret must go at once. */
+export function worthMoving(sizes: ReadonlyMap<string, number>, which: Removal): Array<string> | undefined {
   const all = [...sizes];
-  const needed = all.filter(([id]) => ids.has(id));
+  const needed = all.filter(([id]) => !isRemoved(which, id));
   const total = (some: typeof all): number => some.reduce((sum, [, size]) => sum + size, 0);
-  return total(needed) > 0.75 * total(all) ? undefined : needed.map(([id]) => id);
+  const isWorthIt = "only" in which ? needed.length < all.length : total(needed) <= 0.75 * total(all);
+  return isWorthIt ? needed.map(([id]) => id) : undefined;
 }

@@ -1,6 +1,7 @@
 // Another extension may tidy the run's files while the host handles a result or the run's end. That is the run's work.
 import * as Effect from "effect/Effect";
 import { type Change, type Entry, LIVE_BYTES } from "../../../domain/checkpoints/entry.ts";
+import { contentId } from "../../../domain/checkpoints/store/forgotten.ts";
 import type { Step } from "../../../domain/checkpoints/store/segments.ts";
 import { Journals } from "../store/journals.ts";
 import { captureTarget, changedTargets, type TargetNeeds } from "./targets.ts";
@@ -19,7 +20,9 @@ export class Formatted {
   note(changes: ReadonlyArray<Change>): void {
     // Of calls that end on one look, the first notes all.
     if (changes.length > 0) this.ofCall = new Map();
-    for (const { path, after, hold } of changes.slice(-MOST_FILES)) {
+    for (const { path, before, after, hold } of changes.slice(-MOST_FILES)) {
+      // A `chmod` gives a formatter nothing to tidy, and must not lead to a copy of a key.
+      if (!this.ofRun.has(path) && contentId(before) === contentId(after) && before?.kind === after?.kind) continue;
       this.ofRun.delete(path);
       this.expected?.files.delete(path);
       if (after?.kind !== "file" || after.size > LIVE_BYTES || hold !== undefined) continue;

@@ -18,6 +18,7 @@ import {
 } from "../../ports/tree-scanner.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
+import { Exclusions } from "../store/exclusions.ts";
 import { Journals } from "../store/journals.ts";
 import { GitIgnores } from "./git-ignores.ts";
 import { Store } from "../store/store.ts";
@@ -35,6 +36,8 @@ export class Observer extends Context.Service<
   Observer,
   {
     readonly scanner: Scanner;
+    /** Gives the scanner the store, for work on the store that needs no look. */
+    readonly attach: Effect.Effect<void>;
     isReady(): boolean;
     /** Why the project as a whole cannot be covered, if the last attempt showed that. */
     gap(): string | undefined;
@@ -64,7 +67,7 @@ export class Observer extends Context.Service<
   static readonly layer: Layer.Layer<
     Observer,
     never,
-    Attribution | Environment | GitIgnores | Journals | Project | Settings | Store | TreeScanner
+    Attribution | Environment | Exclusions | GitIgnores | Journals | Project | Settings | Store | TreeScanner
   > = Layer.effect(
     Observer,
     Effect.suspend(() => make),
@@ -79,7 +82,7 @@ const make = Effect.gen(function* () {
   const { root } = yield* Project;
   const gitIgnores = yield* GitIgnores;
   const scope = yield* Effect.scope;
-  const { exclude, maxFileMB, maxFiles, rescueMB } = (yield* Settings).config.snapshots;
+  const { maxFileMB, maxFiles, rescueMB } = (yield* Settings).config.snapshots;
   const skipped = isWithin(agentDirectory, root)
     ? [parent(store.directory), child(agentDirectory, "sessions")]
     : [agentDirectory];
@@ -87,7 +90,7 @@ const make = Effect.gen(function* () {
   const scanner = yield* (yield* TreeScanner).open({
     root,
     skipped,
-    exclude,
+    exclude: (yield* Exclusions).all,
     maxFileBytes: maxFileMB * MB,
     maxFiles,
     ignoredBudget: { bytes: rescueMB * MB, files: MOST_RESCUED_FILES },
@@ -217,6 +220,7 @@ const make = Effect.gen(function* () {
 
   return Observer.of({
     scanner,
+    attach: Effect.asVoid(exclusively(attachIfDue)),
     isReady: () => sight._tag === "Ready",
     gap: () => gapOf(sight)?.why,
     survey: (run) =>

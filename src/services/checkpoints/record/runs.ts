@@ -11,6 +11,7 @@ import { Processes } from "../../ports/processes.ts";
 import { User } from "../../ports/user.ts";
 import type { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
+import { Exclusions } from "../store/exclusions.ts";
 import { Journals } from "../store/journals.ts";
 import { Pruner } from "../store/pruner.ts";
 import { beginRunLog, type RunLog } from "../store/run-log.ts";
@@ -38,6 +39,7 @@ export interface RunUnderWay extends RescuedRun {
 type Needs =
   | Attribution
   | Environment
+  | Exclusions
   | Git
   | Journals
   | Observer
@@ -80,6 +82,7 @@ export class Runs extends Context.Service<
 
 const make = Effect.gen(function* () {
   const attribution = yield* Attribution;
+  const exclusions = yield* Exclusions;
   const git = yield* makeGitRecorder;
   const journals = yield* Journals;
   const observer = yield* Observer;
@@ -108,6 +111,7 @@ const make = Effect.gen(function* () {
       yield* git.refresh;
       yield* observer.survey(run.log.id);
       attribution.surveyed(run.log);
+      yield* exclusions.warnOfTracked;
       yield* atRest(Effect.andThen(isFirst ? Effect.void : observer.audit, pruner.tidyIfDue("at rest")));
     });
     return (run.survey = yield* inBackground(work));

@@ -27,6 +27,7 @@ import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
 import { Observer } from "../record/observer.ts";
 import type { Journals } from "../store/journals.ts";
+import { Exclusions } from "../store/exclusions.ts";
 import { Store } from "../store/store.ts";
 import { countOf, type DiffNeeds, diffsOf, filesOf } from "./diffs.ts";
 import { spellingsOf } from "./typed-paths.ts";
@@ -36,7 +37,7 @@ import { wholeHistory as history } from "../store/history.ts";
 const MOST_COUNTED = 2000;
 const MOST_LEFT_OUT = 10;
 
-export type ReportNeeds = DiffNeeds | Environment | Files | Journals | Observer | Project | Settings;
+export type ReportNeeds = Exclusions | DiffNeeds | Environment | Files | Journals | Observer | Project | Settings;
 
 /** A checkpoint as a program sees it. Paths are from the project's root. */
 export interface Described {
@@ -136,7 +137,8 @@ export const summary = Effect.fnUntraced(function* (
   conversation: Conversation,
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, ReportNeeds> {
   const store = yield* Store;
-  const { exclude, maxFileMB, rescueMB } = (yield* Settings).config.snapshots;
+  const hasExclusions = (yield* Exclusions).all.some(({ patterns }) => patterns.length > 0);
+  const { maxFileMB, rescueMB } = (yield* Settings).config.snapshots;
   const known = yield* history;
   const kept = timeline(known, conversation).filter(({ isNumbered }) => isNumbered);
   const observer = yield* Observer;
@@ -152,7 +154,7 @@ export const summary = Effect.fnUntraced(function* (
       )} (ignored, and over snapshots.rescueMB)`,
     );
   const spared = ["caches", "build output", "temporary files"];
-  for (const list of exclude.length > 0 ? [gaps, spared] : []) list.push("snapshots.exclude");
+  for (const list of hasExclusions ? [gaps, spared] : []) list.push("snapshots.exclude");
   return [
     counted(kept.length, "checkpoint"),
     `store: ${oneLine(store.directory)} (${formatSize(yield* store.size)})`,

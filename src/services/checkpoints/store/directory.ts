@@ -7,12 +7,14 @@ import * as Result from "effect/Result";
 import { baseName, child, parent } from "../../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
 import {
+  EXCLUDED_FILE,
   type Format,
   FORMAT_FILE,
   FORMAT_VERSION,
   formatText,
   idFrom,
   parseStoreName,
+  PRIVATE_MARKS,
   readFormat,
   stagedName,
 } from "../../../domain/checkpoints/store/format.ts";
@@ -48,7 +50,8 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
 ): Effect.fn.Return<StoreDirectory, never, Files | Project | Settings> {
   const files = yield* Files;
   const { root } = yield* Project;
-  const { keepDays } = (yield* Settings).config.snapshots;
+  const settings = yield* Settings;
+  const { keepDays } = settings.config.snapshots;
   let claimed: string | undefined;
 
   const formatFor = (id: string): Effect.Effect<string> =>
@@ -61,6 +64,7 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
     const contents = {
       HEAD: "ref: refs/heads/none\n",
       [FORMAT_FILE]: yield* formatFor(id),
+      [EXCLUDED_FILE]: settings.configWith("{}").snapshots.exclude.join("\n"),
     };
     yield* files.makeDirectory(parent(directory), PRIVATE);
     const discard = Effect.andThen(
@@ -134,12 +138,20 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
     }
   });
 
+  /** The directory above holds the other stores, which may be older than the marks, and the logs. */
+  const markPrivate = Effect.forEach([parent(directory), directory], (marked) =>
+    Effect.forEach(Object.entries(PRIVATE_MARKS), ([name, text]) =>
+      Effect.ignore(files.write(child(marked, name), toBytes(text), { mode: 0o600, exclusive: true })),
+    ),
+  );
+
   /** Once for each process, or two with different settings would take turns for ever. */
   const claim = Effect.gen(function* () {
     const found = yield* examine;
     if (typeof found === "string" || found.version > FORMAT_VERSION) return found;
     if (found.id === claimed && found.version === FORMAT_VERSION) return found;
     const renewed = yield* Effect.result(renew(found.id));
+    yield* markPrivate;
     yield* removeBins;
     const after = yield* examine;
     // An older pi-belay would misread what we write, and sweep what it names.

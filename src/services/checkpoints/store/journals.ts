@@ -60,6 +60,7 @@ export class Journals extends Context.Service<
     /** Among the latest journals, those whose writer died at work, as a killed pi does. */
     readonly abandoned: Effect.Effect<ReadonlyArray<string>>;
     noteDropped(id: string, number: number | undefined): Effect.Effect<void, FileError>;
+    noteForgotten(ids: ReadonlyArray<string>): Effect.Effect<void, FileError>;
     readonly readAll: Effect.Effect<ReadonlyArray<Journal>, FileError | StoreError>;
     /** Those written to since a time. Of one that was read `earlier`, only what has been added is decoded. */
     readSince(
@@ -206,6 +207,7 @@ const make = Effect.gen(function* () {
       Effect.match({ onSuccess: (found) => found.map(({ name }) => name), onFailure: () => [] }),
     ),
     noteDropped: (id, number) => write(DROPPED, { t: "dropped", at: now(), id, number }),
+    noteForgotten: (ids) => write(DROPPED, { t: "forgotten", at: now(), ids }),
     readAll: Effect.gen(function* () {
       return (yield* store.openExisting) === undefined ? [] : yield* Effect.forEach(yield* names, read);
     }),

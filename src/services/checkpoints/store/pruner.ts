@@ -17,7 +17,6 @@ import {
 } from "../../../domain/checkpoints/store/retention.ts";
 import { MB } from "../../../domain/limits.ts";
 import { ownTurn } from "../../session/pauses.ts";
-import type { Environment } from "../../ports/environment.ts";
 import { Files } from "../../ports/files.ts";
 import type { Processes } from "../../ports/processes.ts";
 import { Settings } from "../../project/settings.ts";
@@ -27,6 +26,7 @@ import { Observer } from "../record/observer.ts";
 import { Store } from "./store.ts";
 import { dropUnusedStores } from "./unused-stores.ts";
 import { expiryTime } from "./expiry-time.ts";
+import { type ForgetNeeds, forgetNewlyExcluded } from "./forget.ts";
 import { historyOf } from "./history.ts";
 import { blobsOfMove } from "../../../domain/checkpoints/git/state.ts";
 
@@ -42,11 +42,7 @@ export class Pruner extends Context.Service<
     tidyIfDue(occasion: Occasion): Effect.Effect<void>;
   }
 >()("pi-belay/Pruner") {
-  static readonly layer: Layer.Layer<
-    Pruner,
-    never,
-    Environment | Files | Journals | Observer | Processes | Settings | Store | Warnings
-  > = Layer.effect(
+  static readonly layer: Layer.Layer<Pruner, never, ForgetNeeds | Processes | Settings | Warnings> = Layer.effect(
     Pruner,
     Effect.suspend(() => make),
   );
@@ -67,7 +63,8 @@ const make = Effect.gen(function* () {
   let checkedAt = -Infinity;
   let isTidying = false;
   const intervalMs = Math.min(HOUR_MS, keepMs);
-  const ports = yield* Effect.context<Environment | Files | Processes>();
+  const ports = yield* Effect.context<ForgetNeeds | Processes>();
+  const startedAt = journals.now();
   let othersCheckedAt = -Infinity;
 
   /** How many records each journal has whose writer has ended. One that we cannot ask lives for a day after its last. */
@@ -106,6 +103,7 @@ const make = Effect.gen(function* () {
     growth.bytes = 0;
     checkedAt = now;
     if ((yield* store.openExisting) === undefined) return false;
+    yield* Effect.provideContext(forgetNewlyExcluded(startedAt), ports);
     const first = yield* readAll;
     const ended = yield* endedAmong(first, now);
     const since = (yield* trustedNow) - keepMs;

@@ -1,7 +1,7 @@
 // Drops the stores beside ours that nothing has used for their own `keepDays`.
 import * as Effect from "effect/Effect";
 import { LIMITS } from "../../../domain/limits.ts";
-import { child, parent } from "../../../domain/paths/paths.ts";
+import { baseName, child, parent } from "../../../domain/paths/paths.ts";
 import { decodeSaved, fromBytes } from "../../../domain/text/text.ts";
 import { lastRecordOf } from "../../../domain/checkpoints/store/journal.ts";
 import {
@@ -16,6 +16,7 @@ import { pause } from "../../session/pauses.ts";
 import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Processes } from "../../ports/processes.ts";
+import { listOrNone } from "../../project/peek.ts";
 import { randomName } from "./directory.ts";
 
 const REMOVALS_PER_TURN = 20;
@@ -107,6 +108,27 @@ const drop = Effect.fnUntraced(function* (directory: string, store: string, stag
   const bin = stagedName(store, "dropped", yield* randomName);
   yield* files.makeDirectory(bin, 0o700);
   if (yield* mayDrop(directory, store, stage, now)) yield* Effect.ignore(files.rename(directory, child(bin, "store")));
+  yield* removeAll(bin);
+});
+
+/** A project's store, and those of its own that were set aside. */
+export const directoriesOfStore = Effect.fnUntraced(function* (
+  store: string,
+): Effect.fn.Return<Array<string>, never, Files> {
+  const entries = yield* listOrNone(yield* Files, parent(store));
+  const own = entries.filter(
+    ({ name, kind }) => kind === "directory" && parseStoreName(name)?.store === baseName(store),
+  );
+  return own.map(({ name }) => child(parent(store), name));
+});
+
+/** It is moved away first, so that another process finds it whole or not at all. */
+export const removeStore = Effect.fnUntraced(function* (
+  store: string,
+  directory: string,
+): Effect.fn.Return<void, FileError, Files> {
+  const bin = stagedName(store, "dropped", yield* randomName);
+  yield* (yield* Files).rename(directory, bin);
   yield* removeAll(bin);
 });
 

@@ -1,6 +1,7 @@
 // From the selected runs to the changes that an undo takes back.
 import * as Effect from "effect/Effect";
 import type { Change, Difference } from "../../../domain/checkpoints/entry.ts";
+import { lessForgotten } from "../../../domain/checkpoints/store/forgotten.ts";
 import type { History, RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { keepingOnlyCopies } from "../../../domain/checkpoints/record/losses.ts";
@@ -19,6 +20,7 @@ export interface Gathered {
 
 /** From a run's baseline to the project as the snapshot `until` has it, or else as a full walk finds it now. */
 const sinceBaseline = Effect.fnUntraced(function* (
+  { forgotten }: History,
   run: RecordedRun | undefined,
   paths: ReadonlyArray<string>,
   until?: string,
@@ -27,7 +29,9 @@ const sinceBaseline = Effect.fnUntraced(function* (
   const observer = yield* Observer;
   yield* observer.audit;
   if (!(yield* observer.look)) yield* observer.survey(undefined);
-  return yield* Effect.orElseSucceed(observer.scanner("compare", run.baseline.tree, paths, until), () => undefined);
+  const { tree, at } = run.baseline;
+  const differences = yield* Effect.orElseSucceed(observer.scanner("compare", tree, paths, until), () => undefined);
+  return differences?.map((difference) => lessForgotten(difference, at, forgotten));
 });
 
 export const gather = Effect.fnUntraced(function* (
@@ -52,7 +56,9 @@ export const gather = Effect.fnUntraced(function* (
     ) {
       const isCutShell = entry.unended.some(({ wide }) => wide);
       const isToBeCompared = isCutShell || (entry.unended.length > 0 && entry.aftermath !== undefined);
-      const differences = isToBeCompared ? yield* sinceBaseline(entry, sightedPaths(entry), entry.aftermath?.tree) : [];
+      const differences = isToBeCompared
+        ? yield* sinceBaseline(history, entry, sightedPaths(entry), entry.aftermath?.tree)
+        : [];
       if (differences === undefined && isCutShell)
         caveats.add("A command never ended, and what it changed cannot be told.");
       changes = [...changes, ...unendedChanges(entry, differences ?? [])];
@@ -64,6 +70,7 @@ export const gather = Effect.fnUntraced(function* (
 
   const first = entries[0]?._tag === "Run" ? entries[0] : undefined;
   const differences = yield* sinceBaseline(
+    history,
     first,
     recorded.map(({ path }) => path),
   );
