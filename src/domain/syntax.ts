@@ -1,13 +1,21 @@
 /** The tree-sitter grammars that we load. */
 export type Grammar = "go" | "java" | "kotlin" | "python" | "rust" | "scala";
 
-/** A read-only view of a tree-sitter node, so that the domain needs no parser package. */
-export interface SyntaxNode {
-  readonly kind: string;
-  readonly text: string;
-  /** Offsets into the JavaScript string that was parsed. */
+/** Offsets into a JavaScript string. */
+export interface Span {
   readonly start: number;
   readonly end: number;
+}
+
+/** A part of a text to leave out, and what stands in its place. */
+export interface Cut extends Span {
+  readonly filler?: string | undefined;
+}
+
+/** A read-only view of a tree-sitter node, so that the domain needs no parser package. */
+export interface SyntaxNode extends Span {
+  readonly kind: string;
+  readonly text: string;
   /** Counted from 1. */
   readonly line: number;
   /** False for punctuation and keywords. */
@@ -25,5 +33,11 @@ export interface SyntaxTree {
   readonly complete: boolean;
 }
 
-/** Parses by one grammar. */
-export type Parse = (text: string) => SyntaxTree;
+/** Parses by one grammar. The `cuts`, in their order, are left out, and the nodes still have their places in the whole text. */
+export type Parse = (text: string, cuts?: ReadonlyArray<Cut>) => SyntaxTree;
+
+/** The text with `fill` in place of each cut. */
+export function withCuts(text: string, cuts: ReadonlyArray<Cut>, fill: (cut: Cut) => string): string {
+  const pieces = cuts.map((cut, index) => text.slice(cuts[index - 1]?.end ?? 0, cut.start) + fill(cut));
+  return pieces.join("") + text.slice(cuts.at(-1)?.end ?? 0);
+}

@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
+import * as Effect from "effect/Effect";
 import * as oxc from "oxc-parser";
 import { type Import, type Outline } from "../../src/domain/source/outline.ts";
 import { dialectsOf } from "../../src/domain/source/script/dialects.ts";
 import { ANY_NAME } from "../../src/domain/source/script/members.ts";
 import { scriptOutline } from "../../src/domain/source/script/outline.ts";
 import { recordOutline } from "../../src/domain/source/script/record.ts";
+import { keyOf } from "../../src/domain/source/targets.ts";
 import { lazyRecord } from "../../src/layers/node/parse/lazy-record.ts";
+import type { Sources } from "../../src/services/source/sources.ts";
 
 const withoutNames = (one: Import) => ({ ...one, names: [] });
 const isOpen = ({ names }: Import) => names.some(({ name, rest }) => (rest?.[0] ?? name) === ANY_NAME);
@@ -45,3 +48,25 @@ export function compareOutlines(path: string, text: string): "exact" | "rough" |
   else assert.deepEqual(quick, exact);
   return quick.isRough === true ? "rough" : "exact";
 }
+
+/** What a file's rough outline lacks and adds beside its exact one, once both are resolved. */
+export const compareReadings = Effect.fnUntraced(function* (sources: Sources["Service"], path: string, text: string) {
+  const factsOf = Effect.fnUntraced(function* (outline: Outline) {
+    const imports = (yield* sources.importsOf(path, outline)).flatMap(({ target, names, escapesAt }) =>
+      ["", ...names.map(({ name }) => name), ...(escapesAt ? ["whole"] : [])].map((name) => `${keyOf(target)} ${name}`),
+    );
+    const exports = outline.exports.map(({ name, modifier, line }) => `export ${modifier} ${name} on line ${line}`);
+    return new Set([
+      ...imports,
+      ...exports,
+      ...(outline.computedLoads ?? []).map(({ line }) => `load on line ${line}`),
+    ]);
+  });
+  const sketch = yield* sources.sketch(path, text);
+  const [rough, exact] = [yield* factsOf(sketch), yield* factsOf(yield* sources.outline(path, text))];
+  return {
+    isRough: sketch.isRough === true,
+    missing: [...exact].filter((fact) => !rough.has(fact)),
+    excess: [...rough].filter((fact) => !exact.has(fact)),
+  };
+});

@@ -27,26 +27,33 @@ export interface Listing {
   readonly directories: ReadonlyArray<string>;
 }
 
-/** Keeps each answer, by its key, for as long as `owner` lives. The owner must be something that only this disk has given. */
-export function rememberedFor<Owner extends object, A>(
-  find: (disk: SourceDisk, owner: Owner, key: string) => Reading<A>,
-): (disk: SourceDisk, owner: Owner, key: string) => Reading<A> {
+type Finder<Owner, Keys extends ReadonlyArray<string>, A> = (
+  disk: SourceDisk,
+  owner: Owner,
+  ...keys: Keys
+) => Reading<A>;
+
+/** Keeps each answer, by its keys, for as long as `owner` lives. The owner must be something that only this disk has given. */
+export function rememberedFor<Owner extends object, Keys extends ReadonlyArray<string>, A>(
+  find: Finder<Owner, Keys, A>,
+): Finder<Owner, Keys, A> {
   const byOwner = new WeakMap<Owner, Map<string, { readonly value: A }>>();
-  return function* (disk, owner, key) {
+  return function* (disk, owner, ...keys) {
     let answers = byOwner.get(owner);
     if (answers === undefined) byOwner.set(owner, (answers = new Map<string, { readonly value: A }>()));
+    const key = keys.length === 1 ? (keys[0] ?? "") : keys.join("\0");
     let answer = answers.get(key);
-    if (answer === undefined) answers.set(key, (answer = { value: yield* find(disk, owner, key) }));
+    if (answer === undefined) answers.set(key, (answer = { value: yield* find(disk, owner, ...keys) }));
     return answer.value;
   };
 }
 
-/** Keeps each answer, by its key, for as long as the disk that gave it lives. A new look at the files is a new disk. */
+/** Keeps each answer, by its keys, for as long as the disk that gave it lives. A new look at the files is a new disk. */
 export function remembered<A>(
-  find: (disk: SourceDisk, key: string) => Reading<A>,
-): (disk: SourceDisk, key: string) => Reading<A> {
-  const recall = rememberedFor((disk, _: SourceDisk, key) => find(disk, key));
-  return (disk, key) => recall(disk, disk, key);
+  find: (disk: SourceDisk, key: string, ...more: Array<string>) => Reading<A>,
+): (disk: SourceDisk, key: string, ...more: Array<string>) => Reading<A> {
+  const recall = rememberedFor((disk, _: SourceDisk, key: string, ...more: Array<string>) => find(disk, key, ...more));
+  return (disk, key, ...more) => recall(disk, disk, key, ...more);
 }
 
 export function* firstFile(disk: SourceDisk, paths: Iterable<string>): Reading<string | undefined> {

@@ -1,4 +1,5 @@
-import type { Grammar, SyntaxNode } from "../syntax.ts";
+import type { Grammar, Span, SyntaxNode } from "../syntax.ts";
+import type { BodyRules } from "./abridge.ts";
 import type { SourceDisk, Reading } from "./disk.ts";
 import type { Gap } from "./gaps.ts";
 import type { Import, Outline, ResolvedImport } from "./outline.ts";
@@ -15,7 +16,10 @@ export interface Syntax {
   readonly mend?: (text: string) => string;
   /** Tells a tree in which the grammar has gone wrong without saying so. That counts as a parse error. */
   readonly isMisread?: (root: SyntaxNode) => boolean;
-  readonly outline: (root: SyntaxNode, text: string) => Omit<Outline, "complete">;
+  /** `unparsed` are the names in the bodies that the tree lacks. */
+  readonly outline: (root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>) => Omit<Outline, "complete">;
+  /** Lets a rough outline of this text be read without parsing most bodies. */
+  readonly bodies?: (text: string) => BodyRules | undefined;
 }
 
 export interface Language {

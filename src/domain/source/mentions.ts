@@ -1,12 +1,7 @@
 // The dotted names that code uses, for the languages that tree-sitter reads.
-import type { SyntaxNode } from "../syntax.ts";
+import { type Span, type SyntaxNode, withCuts } from "../syntax.ts";
 import { countAtMost, lineFinder } from "./lines.ts";
 import type { ImportedName } from "./outline.ts";
-
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
 
 /** `a.b.c` as the name `a` with the rest `b`, `c`. */
 export interface Mention extends ImportedName {
@@ -52,15 +47,10 @@ export function covering(spans: ReadonlyArray<Span>): (offset: number) => boolea
   return (offset) => (reaches[countAtMost(starts, offset) - 1] ?? 0) > offset;
 }
 
-function withoutComments(text: string, comments: ReadonlyArray<Span>): string {
-  let code = "";
-  let done = 0;
-  for (const { start, end } of comments) {
-    if (start < done) continue;
-    code += text.slice(done, start) + " ".repeat(end - start);
-    done = end;
-  }
-  return code + text.slice(done);
+/** The names of a tree and those of the bodies that it lacks, in source order. */
+export function namesIn(root: SyntaxNode, { names }: Spelling, unparsed: ReadonlyArray<Span>): ReadonlyArray<Span> {
+  const parsed = root.findAll(names);
+  return unparsed.length === 0 ? parsed : [...parsed, ...unparsed].sort((a, b) => a.start - b.start);
 }
 
 /** Every name outside `skipped` that does not select from something else, with the names that it selects. */
@@ -69,9 +59,11 @@ export function mentionsIn(
   text: string,
   spelling: Spelling,
   skipped: ReadonlyArray<Span>,
-  names: ReadonlyArray<Span> = root.findAll(spelling.names),
+  names: ReadonlyArray<Span>,
 ): Array<Mention> {
-  const code = withoutComments(text, root.findAll(spelling.comments));
+  // A Rust comment has others inside it.
+  const comments = root.findAll(spelling.comments).filter(({ start }, at, all) => start >= (all[at - 1]?.end ?? 0));
+  const code = withCuts(text, comments, ({ start, end }) => " ".repeat(end - start));
   const isSkipped = covering(skipped);
   const lineAt = lineFinder(text);
   const mentions: Array<Mention> = [];

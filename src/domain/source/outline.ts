@@ -1,5 +1,5 @@
 /** A text without this passes on no other file's exports as a whole. */
-export const STAR_EXPORT: RegExp = /\bexport\s*(?:type\s*)?\*|\bexports\s*[=,)]|::\s*\*/;
+export const STAR_EXPORT: RegExp = /\bexport\s*(?:type\s*)?\*|\bexports\s*[=,)]|\bpub(?:\([^)]*\))?\s+use\b[^;]*\*/;
 
 export interface Export {
   /** A default export goes by its declared name, or `default`. */
@@ -103,10 +103,10 @@ export function apartFromText(outline: Outline): Outline {
   return JSON.parse(JSON.stringify(outline));
 }
 
-/** Whether they differ at most in their lines. */
+/** Whether they differ at most in where things stand. */
 export function saySame(a: Outline, b: Outline): boolean {
   const [one, other] = [a, b].map((outline) =>
-    JSON.stringify(outline, (key, value: unknown) => (key === "line" ? undefined : value)),
+    JSON.stringify(outline, (key, value: unknown) => (key === "line" || key === "start" ? undefined : value)),
   );
   return one === other;
 }

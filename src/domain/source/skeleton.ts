@@ -1,7 +1,7 @@
 // Grammars lag behind their languages, mostly inside bodies and parameters, which hold no export. Where a file reads
 // well without those, a stumble has hidden nothing.
-import type { Grammar } from "../syntax.ts";
-import { blank, type Span } from "./mentions.ts";
+import { type Cut, type Grammar, withCuts } from "../syntax.ts";
+import { blank } from "./mentions.ts";
 import type { Import, Outline } from "./outline.ts";
 import { codeOf } from "./tokens.ts";
 
@@ -17,11 +17,6 @@ const INNER_IMPORT: Partial<Record<Grammar, RegExp>> = {
 /** What ends a line of Scala 3 before an indented body, and what stands in for that body. */
 const OPENER = /(?:[:=]|=>|\bwith|\bmatch)(?= *$)/;
 const WITHOUT_BODY: Readonly<Record<string, string>> = { ":": "", "=": "= 0", "=>": "=> 0", with: "= 0", match: "" };
-
-/** A part to leave out, and what to write in its place. */
-interface Cut extends Span {
-  readonly filler?: string | undefined;
-}
 
 function bracketedBodies(code: string): Array<Cut> {
   const cuts: Array<Cut> = [];
@@ -52,22 +47,17 @@ function indentedBodies(code: string): Array<Cut> {
   return cuts;
 }
 
-function without(text: string, cuts: ReadonlyArray<Cut>, rest: (cut: Cut) => string): string {
-  const pieces = cuts.map((cut, index) => text.slice(cuts[index - 1]?.end ?? 0, cut.start) + rest(cut));
-  return pieces.join("") + text.slice(cuts.at(-1)?.end ?? 0);
-}
-
 /** The top level of a text and all its imports, with every line in place. */
 export function skeletonOf(text: string, grammar: Grammar): string {
   const leaveOut = (whole: string, find: (code: string) => Array<Cut>): string => {
     const code = codeOf(whole, grammar);
-    return without(whole, find(code), ({ start, end, filler = "" }) => {
+    return withCuts(whole, find(code), ({ start, end, filler = "" }) => {
       const body = code.slice(start, end);
       const isMacro = /!\s*\w*\s*.$/.test(code.slice(Math.max(0, start - 80), start));
       const pattern = isMacro || code[start - 1] === "(" ? undefined : INNER_IMPORT[grammar];
       const imports = pattern === undefined ? [] : [...body.matchAll(pattern)];
       const kept = imports.map(({ 0: found, index }) => ({ start: index, end: index + found.length }));
-      return filler + without(blank(body), kept, (one) => body.slice(one.start, one.end));
+      return filler + withCuts(blank(body), kept, (one) => body.slice(one.start, one.end));
     });
   };
   const braced = leaveOut(text, bracketedBodies);

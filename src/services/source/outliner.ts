@@ -74,7 +74,7 @@ const make = Effect.gen(function* () {
     if (syntax === "script") return yield* readScript(path, text, mayBeRough);
     const parse = yield* grammars.load(syntax.grammar);
     return yield* Effect.try({
-      try: () => grammarOutline(syntax, text, parse),
+      try: () => grammarOutline(syntax, text, parse, mayBeRough),
       catch: (error) => new ParserError({ message: `${path}: the ${syntax.grammar} parser failed: ${String(error)}` }),
     });
   });

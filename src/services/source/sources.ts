@@ -23,8 +23,10 @@ export class Sources extends Context.Service<
     isSource(path: string): boolean;
     /** Of a file for which `isSource` holds. Recent results are remembered. */
     outline(path: string, text: string): Effect.Effect<Outline, Fault>;
-    /** The same for the text that is on the disk. It may be rough, which is much cheaper, and is not remembered. */
+    /** The same, but it may be rough, which is much cheaper, and is not remembered. */
     sketch(path: string, text: string): Effect.Effect<Outline, Fault>;
+    /** Spares resolution from reading a file whose text on the disk has this outline. */
+    learn(path: string, outline: Outline): void;
     /** Of the file as it was on the disk when first asked for since `refresh`. Only its exports and imports, which may be rough. */
     outlineOnDisk(path: string): Effect.Effect<Outline | undefined, Fault>;
     /** Begins to outline these files on other threads, if that is possible. */
@@ -64,10 +66,8 @@ export class Sources extends Context.Service<
       return Sources.of({
         isSource: (path) => languageOf(path) !== undefined,
         outline: (path, text) => outliner.outline(path, text, false),
-        sketch: (path, text) =>
-          Effect.tap(outliner.sketch(path, text), (outline) =>
-            Effect.sync(() => through(undefined).learn(path, apartFromText(outline))),
-          ),
+        sketch: outliner.sketch,
+        learn: (path, outline) => through(undefined).learn(path, apartFromText({ ...outline, mentions: [] })),
         outlineOnDisk: (path) => Effect.suspend(() => through(undefined).run((disk) => disk.outline(path))),
         readAhead: (paths, mayBeRough) =>
           Effect.map(Effect.service(ReadAhead), (reader) => reader?.begin(paths, mayBeRough)),

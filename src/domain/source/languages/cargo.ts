@@ -12,6 +12,8 @@ const CRATE_FOLDERS = ["src/bin", "tests", "examples", "benches"];
 
 const crateName = (name: string): string => name.replaceAll("-", "_");
 
+export const manifestAbove = remembered((disk, directory) => nearestFile(disk, directory, "Cargo.toml"));
+
 /** The crates that code below a `Cargo.toml` can name, with the directories of those that are not from a registry. */
 export const cratesOf = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string | undefined>> {
   const crates = new Map<string, string | undefined>();
@@ -54,14 +56,21 @@ export function* packageNamed(disk: SourceDisk, manifest: string, crate: string)
 function* crateDirectory(disk: SourceDisk, manifest: string, name: string): Reading<string | undefined> {
   const crates = yield* cratesOf(disk, manifest);
   if (crates.has(name)) return crates.get(name);
-  const homes = [...crates.values()].filter((home) => home !== undefined);
+  return (yield* localCratesNear(disk, manifest)).get(name);
+}
+
+const localCratesNear = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string>> {
+  const homes = [...(yield* cratesOf(disk, manifest)).values()].filter((home) => home !== undefined);
   for (const directory of ancestors(parent(manifest))) {
     const members = (yield* tomlAt(disk, child(directory, "Cargo.toml"))).get("workspace.members") ?? [];
     homes.push(...(yield* memberDirectories(disk, directory, members)));
   }
-  for (const home of homes) if ((yield* cratesOf(disk, child(home, "Cargo.toml"))).get(name) === home) return home;
-  return undefined;
-}
+  const byName = new Map<string, string>();
+  for (const home of homes.reverse()) {
+    for (const [name, at] of yield* cratesOf(disk, child(home, "Cargo.toml"))) if (at === home) byName.set(name, home);
+  }
+  return byName;
+});
 
 function* libraryOf(disk: SourceDisk, home: string): Reading<string> {
   return resolve(home, (yield* tomlAt(disk, child(home, "Cargo.toml"))).get("lib.path")?.[0] ?? "src/lib.rs");
@@ -69,7 +78,7 @@ function* libraryOf(disk: SourceDisk, home: string): Reading<string> {
 
 /** The file that `crate` means in `file`. It need not exist. */
 const crateRootOf = remembered(function* (disk, file): Reading<string> {
-  const manifest = yield* nearestFile(disk, parent(file), "Cargo.toml");
+  const manifest = yield* manifestAbove(disk, parent(file));
   const home = manifest === undefined ? disk.root : parent(manifest);
   const toml = yield* tomlAt(disk, child(home, "Cargo.toml"));
   const named = ["lib.path", "bin.path"].flatMap((key) => toml.get(key) ?? []).map((path) => resolve(home, path));
@@ -142,11 +151,15 @@ export function* unaliased(disk: SourceDisk, file: string, name: string): Readin
   return (yield* aliasesIn(disk, yield* crateRootOf(disk, file))).get(name) ?? name;
 }
 
-export function* locateInCrates(
+export function locateInCrates(
   disk: SourceDisk,
   file: string,
   path: ReadonlyArray<string>,
 ): Reading<Location | undefined> {
+  return locationOf(disk, file, ...path);
+}
+
+const locationOf = remembered(function* (disk, file, ...path): Reading<Location | undefined> {
   const head = yield* unaliased(disk, file, path[0] ?? "");
   if (/^(?:std|core|alloc|proc_macro)$/.test(head)) return undefined;
   const root = yield* crateRootOf(disk, file);
@@ -157,7 +170,7 @@ export function* locateInCrates(
     const ups = path.findLastIndex((segment) => segment === "super") + 1;
     return yield* descend(disk, root, here.slice(0, -ups), path, ups);
   }
-  const manifest = (yield* nearestFile(disk, parent(file), "Cargo.toml")) ?? child(disk.root, "Cargo.toml");
+  const manifest = (yield* manifestAbove(disk, parent(file))) ?? child(disk.root, "Cargo.toml");
   if (!(yield* cratesOf(disk, manifest)).has(head)) {
     // A child module that the file has yet to declare.
     const below = yield* descend(disk, root, here, path, 0);
@@ -165,4 +178,4 @@ export function* locateInCrates(
   }
   const home = yield* crateDirectory(disk, manifest, head);
   return home === undefined ? undefined : yield* descend(disk, yield* libraryOf(disk, home), [], path, 1);
-}
+});

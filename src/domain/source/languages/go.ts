@@ -1,5 +1,6 @@
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths/paths.ts";
-import type { SyntaxNode } from "../../syntax.ts";
+import type { Span, SyntaxNode } from "../../syntax.ts";
+import { type BodyRules, bracedBodies } from "../abridge.ts";
 import { type SourceDisk, nearestFile, type Reading, remembered, subdirectories } from "../disk.ts";
 import { type Gap, noFile, unknown } from "../gaps.ts";
 import type { Language, SourceFile } from "../language.ts";
@@ -11,6 +12,7 @@ import {
   distinctMentions,
   membersFinder,
   mentionsIn,
+  namesIn,
   type Spelling,
   unshadowed,
 } from "../mentions.ts";
@@ -72,7 +74,7 @@ function likelyName(specifier: string): string {
   return baseName(specifier.replace(/[/.]v\d+$/, "")).replace(/^go-|[-.]go$|-/g, "");
 }
 
-function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>): Omit<Outline, "complete"> {
   const headers = childrenOf(root, "import_declaration", "package_clause");
   const specs = headers.flatMap((header) => header.findAll(["import_spec"]));
   const hasDot = specs.some((spec) => spec.field("name")?.text === ".");
@@ -81,7 +83,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const members = hasDot
     ? root.findAll(["field_declaration", "method_declaration", "method_elem"]).flatMap(namesOf)
     : [];
-  const written = mentionsIn(root, text, SPELLING, [...headers, ...members]);
+  const written = mentionsIn(root, text, SPELLING, [...headers, ...members], namesIn(root, SPELLING, unparsed));
   const bindings = root.findAll([...SPECS, ...FUNCTIONS, ...ASSIGNERS]).flatMap(bindingsOf);
   const own = new Set(topLevel.map((name) => name.text));
   const used = unshadowed(written, scopes, bindings).filter(
@@ -146,6 +148,15 @@ function* packageDirectory(disk: SourceDisk, file: string, specifier: string): R
   return undefined;
 }
 
+const sourcesIn = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
+  const { files } = yield* disk.list(directory);
+  return files.filter((name) => /(?<!_test)\.go$/.test(name)).map((name) => child(directory, name));
+});
+
+const declaringInPackage = remembered(function* (disk, directory, name): Reading<string | undefined> {
+  return yield* declaringFile(disk, yield* sourcesIn(disk, directory), name);
+});
+
 function* namesUsed(
   disk: SourceDisk,
   file: SourceFile,
@@ -175,6 +186,10 @@ const STANDARD_LIBRARY = new Set(
   strconv strings structs sync syscall testing text time unicode unique unsafe uuid weak`.split(/\s+/),
 );
 
+const requiredBy = remembered(function* (disk, manifest): Reading<ReadonlyArray<ReadonlyArray<string>>> {
+  return directives((yield* disk.text(manifest)) ?? "", "require");
+});
+
 const MOST_SEARCHED = 2000;
 
 /** Every Go module of the repository. Go takes one from its proxy unless `go.work` or a `replace` line points to it. */
@@ -193,7 +208,7 @@ const modulesBelow = remembered(function* (disk, top): Reading<ReadonlyArray<{ n
 
 function* gaps(disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<ResolvedImport>): Reading<Array<Gap>> {
   const manifest = yield* nearestFile(disk, parent(file.path), "go.mod");
-  const required = directives(manifest === undefined ? "" : ((yield* disk.text(manifest)) ?? ""), "require");
+  const required = manifest === undefined ? [] : yield* requiredBy(disk, manifest);
   const found: Array<Gap> = [];
   for (const imported of imports) {
     const { target, specifier } = imported;
@@ -208,6 +223,23 @@ function* gaps(disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<Resolv
   return found;
 }
 
+function bodies(text: string): BodyRules | undefined {
+  const imports = text.match(/^import\s*(?:\([^]*?^\)|.*)/gm)?.join() ?? "";
+  // A dot import may bring any name.
+  if (/[\s(]\.\s*"/.test(imports)) return undefined;
+  const names = Array.from(imports.matchAll(/(?:(\w+) +)?"(.*?)"/g), ([, alias = "import", path = ""]) =>
+    alias === "import" ? likelyName(path) : alias,
+  );
+  return {
+    // Of a function, or of a value such as `var rates = Table{`.
+    find: bracedBodies(/^(?:func|var|\)) .*(?<!\b(?:struct|interface) *)\{(?= *$)/),
+    needsTree: /^import\b/m,
+    imported: names.filter((name) => /^\w+$/.test(name)),
+    // A package may have another name than its directory.
+    others: /\w+\.\s*[^a-z\s]/,
+  };
+}
+
 export const go: Language = {
   extensions: [".go"],
   syntax: {
@@ -215,6 +247,7 @@ export const go: Language = {
     // The grammar lets `new` take nothing but a type.
     mend: (text) => text.replace(/\bnew\(/g, "nex("),
     outline,
+    bodies,
   },
   *resolve(disk, file, imported) {
     const directory = yield* packageDirectory(disk, file.path, imported.specifier);
@@ -223,11 +256,10 @@ export const go: Language = {
         ? packageTarget(imported.specifier)
         : yield* targetAt(disk, directory, imported.specifier);
     if (whole._tag !== "Local") return [resolved(imported, whole, imported.names)];
-    const { files } = yield* disk.list(whole.path);
-    const sources = files.filter((name) => /(?<!_test)\.go$/.test(name)).map((name) => child(whole.path, name));
+    const sources = yield* sourcesIn(disk, whole.path);
     const found: Array<ResolvedImport> = [];
     for (const used of yield* namesUsed(disk, file, imported, sources)) {
-      const source = yield* declaringFile(disk, sources, used.name);
+      const source = yield* declaringInPackage(disk, whole.path, used.name);
       if (source !== undefined)
         found.push(resolved(imported, yield* targetAt(disk, source, imported.specifier), [used]));
       else if (imported.form !== "wildcard") found.push(resolved(imported, whole, [used]));

@@ -1,4 +1,5 @@
-import type { SyntaxNode } from "../../syntax.ts";
+import type { Span, SyntaxNode } from "../../syntax.ts";
+import { type BodyRules, bracedBodies } from "../abridge.ts";
 import type { Language } from "../language.ts";
 import { blank, childOf, childrenOf } from "../mentions.ts";
 import type { Outline } from "../outline.ts";
@@ -24,11 +25,12 @@ const pathOf = (header: SyntaxNode | undefined): Array<string> =>
     ?.findAll(["identifier"])
     .map(({ text }) => text) ?? [];
 
-function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>): Omit<Outline, "complete"> {
   const statements = childrenOf(root, "import_declaration");
   const header = childOf(root, "package_declaration");
   const open = childrenOf(root, ...TYPES).filter((type) => childOf(childOf(type, "modifiers"), "public") !== undefined);
   return jvmOutline(root, text, {
+    unparsed,
     spelling: {
       names: ["identifier", "type_identifier"],
       comments: ["line_comment", "block_comment"],
@@ -56,9 +58,21 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   });
 }
 
+function bodies(text: string): BodyRules {
+  // Only a variable with the name of a top-level package, such as `io`, could be taken for the start of a full name.
+  const tops = Array.from(text.matchAll(/^(?:package|import) (?:static )?(\w+)\./gm), ([, top = ""]) => top);
+  return {
+    find: bracedBodies(/(?:\)\s*(?:throws [\w\s.,]+)?|(?<!\.)\b(?:class|interface|enum) \w[^;{}()]*)\{/),
+    needsTree: /(?<!\.)\b(?:class|interface|enum|record)\s+\w/,
+    imported: [...new Set(tops)],
+    // A type or a full name. Only a wildcard import from a Kotlin file brings other names.
+    others: /Kt\.\*;/.test(text) ? /[^]/ : /[^a-z]|\w+(?:\s*\.\s*[a-z]\w*)*\s*\.\s*[^a-z\s]/,
+  };
+}
+
 export const java: Language = {
   extensions: [".java"],
-  syntax: { grammar: "java", mend: (text) => text.replace(/^import module [\w.]+;/gm, blank), outline },
+  syntax: { grammar: "java", mend: (text) => text.replace(/^import module [\w.]+;/gm, blank), outline, bodies },
   resolve: resolveJvm,
   gaps: jvmGaps,
 };

@@ -95,10 +95,9 @@ const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<Sour
   return [...own, ...above.flatMap((path) => byDistance.get(path) ?? [])];
 });
 
-/** The key is a source root's directory, a NUL, and its prefix. All files of a root get the same list. */
-const rootsAround = remembered(function* (disk, key): Reading<ReadonlyArray<SourceRoot>> {
-  const [home = "", packageName = ""] = key.split("\0");
-  const own = { directory: home, prefix: packageName === "" ? [] : packageName.split(".") };
+/** All files of a source root get the same list. */
+const rootsAround = remembered(function* (disk, home, ...ownPrefix): Reading<ReadonlyArray<SourceRoot>> {
+  const own = { directory: home, prefix: ownPrefix };
   const source = ancestors(own.directory, disk.root).find((directory) => directory.endsWith("/src"));
   const others = yield* buildRoots(disk, source === undefined || source === disk.root ? disk.root : parent(source));
   return [
@@ -109,7 +108,7 @@ const rootsAround = remembered(function* (disk, key): Reading<ReadonlyArray<Sour
 
 export function rootsFor(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<SourceRoot>> {
   const { directory, prefix } = rootOfFile(file);
-  return rootsAround(disk, `${directory}\0${prefix.join(".")}`);
+  return rootsAround(disk, directory, ...prefix);
 }
 
 const sourcesIn = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
@@ -161,13 +160,12 @@ const byTopPackage = rememberedFor(function* (
   return byName;
 });
 
-/** The key is `least`, and then the path, with a NUL before each segment. */
 const locationIn = rememberedFor(function* (
   disk,
   roots: ReadonlyArray<SourceRoot>,
-  key,
+  least: string,
+  ...path: Array<string>
 ): Reading<Location | undefined> {
-  const [least, ...path] = key.split("\0");
   let gap: Location | undefined;
   for (const root of roots) {
     const found = yield* locateInRoot(disk, root, path, Number(least));
@@ -187,8 +185,8 @@ export function* locateInRoots(
   path: ReadonlyArray<string>,
   least = 1,
 ): Reading<Location | undefined> {
-  const holding = (yield* byTopPackage(disk, roots, "")).get(path[0] ?? "");
-  return holding && (yield* locationIn(disk, holding, [least, ...path].join("\0")));
+  const holding = (yield* byTopPackage(disk, roots)).get(path[0] ?? "");
+  return holding && (yield* locationIn(disk, holding, String(least), ...path));
 }
 
 const HOLDS_NO_IMPORTED = /\/(?:resources|tests?|javatests|\w+Tests?|test[A-Z]\w*)$/;

@@ -60,7 +60,7 @@ interface SpreadPackage {
   readonly others: ReadonlyArray<PackagePart>;
 }
 
-const partsOf = rememberedFor(function* (disk, roots: ReadonlyArray<SourceRoot>, name): Reading<SpreadPackage> {
+const partsOf = rememberedFor(function* (disk, roots: ReadonlyArray<SourceRoot>, name: string): Reading<SpreadPackage> {
   const own = name.split(".");
   const [[home, homeRoots] = ["", []], ...modules] = Map.groupBy(roots, (root) => moduleOf(disk, root));
   const others: Array<PackagePart> = [];

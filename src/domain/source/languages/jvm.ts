@@ -1,5 +1,5 @@
 // What Java, Kotlin and Scala have in common: each language only reads its declarations and import clauses.
-import type { SyntaxNode } from "../../syntax.ts";
+import type { Span, SyntaxNode } from "../../syntax.ts";
 import type { SourceDisk, Reading } from "../disk.ts";
 import type { Gap } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
@@ -7,10 +7,10 @@ import { lineFinder } from "../lines.ts";
 import {
   bindingOf,
   covering,
-  type Span,
   distinctMentions,
   membersFinder,
   mentionsIn,
+  namesIn,
   plainName,
   type Spelling,
   unshadowed,
@@ -40,6 +40,8 @@ export interface Clause {
 
 export interface JvmFile {
   readonly spelling: Spelling;
+  /** The names in the bodies that the tree lacks. */
+  readonly unparsed?: ReadonlyArray<Span>;
   readonly packagePath: ReadonlyArray<string>;
   readonly exports: ReadonlyArray<Export>;
   readonly clauses: ReadonlyArray<Clause>;
@@ -60,10 +62,8 @@ const NO_ROOTS: ReadonlyArray<never> = [];
 const PLATFORM = /^(?:java|kotlin|scala)\./;
 
 /** Where a grammar stumbles, it leaves names out of the tree. */
-function namesIn(root: SyntaxNode, text: string, { names }: Spelling): ReadonlyArray<Span> {
-  const found = root.findAll(names);
-  if (root.findAll(["ERROR"]).length === 0) return found;
-  return [...found, ...wordsIn(codeOf(text))].sort((a, b) => a.start - b.start);
+function namesOutsideTree(root: SyntaxNode, text: string, { unparsed = [] }: JvmFile): ReadonlyArray<Span> {
+  return root.findAll(["ERROR"]).length === 0 ? unparsed : wordsIn(codeOf(text));
 }
 
 function selectedNames(text: string, names: ReadonlyArray<Span>, file: JvmFile): Array<ImportedName> {
@@ -83,7 +83,7 @@ function selectedNames(text: string, names: ReadonlyArray<Span>, file: JvmFile):
 
 export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<Outline, "complete"> {
   const { clauses, hidden = [] } = file;
-  const names = namesIn(root, text, file.spelling);
+  const names = namesIn(root, file.spelling, namesOutsideTree(root, text, file));
   // The name of a function or class belongs to the scope around it, so scopes are bodies, not whole declarations.
   const mentions = unshadowed(
     mentionsIn(root, text, file.spelling, file.headers, names),

@@ -61,13 +61,22 @@ const rootsHolding = remembered(function* (disk, name): Reading<ReadonlyArray<{ 
   return found;
 });
 
-/** Whether a package's `__init__` puts a name in the place of its sub-module, as in `from .charge import charge`. */
-function* isRebound(disk: SourceDisk, file: string | undefined, name: string): Reading<boolean> {
-  const outline = file === undefined ? undefined : yield* disk.outline(file);
-  return (
-    outline?.imports.some(({ form, specifier }) => form === "member" && specifier.endsWith(`.${name}.${name}`)) === true
-  );
-}
+/** The names that a package's `__init__` puts in the place of its sub-modules, as in `from .charge import charge`. */
+const reboundIn = remembered(function* (disk, file): Reading<ReadonlySet<string>> {
+  const members = ((yield* disk.outline(file))?.imports ?? []).filter(({ form }) => form === "member");
+  return new Set(members.flatMap(({ specifier }) => /\.([^.]+)\.\1$/.exec(specifier)?.[1] ?? []));
+});
+
+/** The module at a path without its extension. A folder without `__init__.py` is one that has no file. */
+const moduleAt = remembered(function* (disk, stem): Reading<{ readonly file: string | undefined } | undefined> {
+  const found = yield* firstFile(disk, filesOf(stem));
+  const there = found ?? ((yield* disk.kind(stem)) === "directory" ? stem : undefined);
+  // Python heeds letter case where the disk does not: `Card` is not `card.py`.
+  const real = there === undefined ? undefined : yield* disk.realPath(there);
+  return real === undefined || (real !== there && real.toLowerCase() === there?.toLowerCase())
+    ? undefined
+    : { file: found };
+});
 
 /** Follows `path` below `base`. Its first `modules` segments can only be modules. */
 function* descend(
@@ -81,14 +90,11 @@ function* descend(
   let depth = 0;
   for (const name of path) {
     const stem = child(directory, name);
-    const found = yield* firstFile(disk, filesOf(stem));
-    const there = found ?? ((yield* disk.kind(stem)) === "directory" ? stem : undefined);
-    // Python heeds letter case where the disk does not: `Card` is not `card.py`.
-    const real = there === undefined ? undefined : yield* disk.realPath(there);
-    if (real === undefined || (real !== there && real.toLowerCase() === there?.toLowerCase())) break;
-    if (depth >= modules && (yield* isRebound(disk, file, name))) break;
+    const found = yield* moduleAt(disk, stem);
+    if (found === undefined) break;
+    if (depth >= modules && file !== undefined && (yield* reboundIn(disk, file)).has(name)) break;
     directory = stem;
-    file = found;
+    file = found.file;
     depth = depth + 1;
   }
   const isFile = file !== undefined;
@@ -154,11 +160,12 @@ function* locateInRoots(
   let best: Found | undefined;
   for (const root of roots) {
     const top = child(root, path[0] ?? "");
-    const topFile = yield* firstFile(disk, filesOf(top));
+    const module = yield* moduleAt(disk, top);
+    if (module === undefined) continue;
+    const topFile = module.file;
     if (topFile === file && !file.includes("/__init__.")) continue;
     // Only a package has modules below it.
     if (modules > 1 && topFile !== undefined && parent(topFile) === root) continue;
-    if (topFile === undefined && (yield* disk.kind(top)) !== "directory") continue;
     const { isFile, ...location } = yield* descend(disk, root, path, modules);
     const found = { location, isFile: isFile && location.target._tag === "Local", isNamespace: topFile === undefined };
     if (found.isFile) return found;

@@ -112,7 +112,7 @@ export function* isRequired(disk: SourceDisk, directory: string, module: string)
 }
 
 /** Whether one of those packages may well hold the module, as `PyYAML` holds `yaml`. */
-export function* mayBeRequired(disk: SourceDisk, directory: string, module: string): Reading<boolean> {
+export const mayBeRequired = remembered(function* (disk, directory, module): Reading<boolean> {
   // A likeness of names is too little where the repository has such a package itself.
   const { homes, packages } = yield* projectsBelow(disk, disk.top);
   // The name of one of our projects is no requirement. If it leads nowhere, its packages lie where we did not look.
@@ -123,7 +123,7 @@ export function* mayBeRequired(disk: SourceDisk, directory: string, module: stri
   const parts = [own, PACKAGE_OF[normal(module)] ?? own];
   const lists = yield* listedAbove(disk, directory);
   return lists.some((words) => [...words].some((word) => !ours.has(word) && parts.some((part) => word.includes(part))));
-}
+});
 
 function* declaredName(disk: SourceDisk, home: string): Reading<string | undefined> {
   const toml = yield* tomlAt(disk, child(home, "pyproject.toml"));

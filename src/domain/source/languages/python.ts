@@ -1,4 +1,4 @@
-import type { SyntaxNode } from "../../syntax.ts";
+import type { Span, SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
 import {
   type Binding,
@@ -10,11 +10,13 @@ import {
   type Mention,
   membersFinder,
   mentionsIn,
+  namesIn,
   type Spelling,
   unshadowed,
 } from "../mentions.ts";
 import type { Export, Import, Outline } from "../outline.ts";
 import { resolvePath } from "../qualified.ts";
+import { pythonBodies } from "./python-bodies.ts";
 import { branchesForTypes, loadsIn } from "./python-loads.ts";
 import { mentionsInAnnotations, selectedBy, withWholeModule } from "./python-mentions.ts";
 import { locateModule, pythonGaps } from "./python-modules.ts";
@@ -183,7 +185,7 @@ function besideImports(
   );
 }
 
-function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>): Omit<Outline, "complete"> {
   const statements = root.findAll(["import_statement", "import_from_statement"]);
   const isForTypes = covering(branchesForTypes(root, text));
   const functions = root.findAll(["function_definition", "lambda", ...COMPREHENSIONS]);
@@ -191,7 +193,9 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const bindings = bindingsOf(root);
   // `except ImportError: store = None` leaves the import its name, so the module's own bindings only count against `*`.
   const written = [
-    ...mentionsIn(root, text, SPELLING, statements).map((one) => selectedBy(text, one)),
+    ...mentionsIn(root, text, SPELLING, statements, namesIn(root, SPELLING, unparsed)).map((one) =>
+      selectedBy(text, one),
+    ),
     ...mentionsInAnnotations(root),
   ];
   const mentions = unshadowed(
@@ -232,6 +236,7 @@ export const python: Language = {
           head.replaceAll("=", ","),
         ),
     outline,
+    bodies: pythonBodies,
   },
   *resolve(disk, file, imported) {
     const { specifier, form } = imported;

@@ -1,19 +1,19 @@
 // Where Rust's paths lead: into a crate, past a facade that passes a module or a crate on, or to a dependency.
 import { parent } from "../../paths/paths.ts";
-import { nearestFile, type Reading, type SourceDisk } from "../disk.ts";
+import type { Reading, SourceDisk } from "../disk.ts";
 import { type Gap, unknown } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
 import { lineFinder } from "../lines.ts";
 import type { Import, ResolvedImport } from "../outline.ts";
 import { isCapitalised, resolvePath } from "../qualified.ts";
 import { localFile, packageTarget } from "../targets.ts";
-import { cratesOf, locateInCrates, packageNamed, unaliased } from "./cargo.ts";
+import { cratesOf, locateInCrates, manifestAbove, packageNamed, unaliased } from "./cargo.ts";
 
 const BUILT_IN = /^(?:std|core|alloc|proc_macro|test)$/;
 const MOST_FACADES = 4;
 
 function manifestOf(disk: SourceDisk, file: string): Reading<string | undefined> {
-  return nearestFile(disk, parent(file), "Cargo.toml");
+  return manifestAbove(disk, parent(file));
 }
 
 function* isDependency(disk: SourceDisk, file: string, crate: string): Reading<boolean> {
@@ -109,6 +109,7 @@ const SPLICED = /^[ \t]*(?:#\[(?:cfg_attr\(.*, *)?path *= *|include!\()"(?:\.\/)
 const MACRO_USE = /^#\[macro_use\]\s*extern crate (\w+)/gm;
 
 function* unfollowedIn(disk: SourceDisk, file: string, text: string): Reading<Array<Gap>> {
+  if (!/path *=|include!|#\[macro_use/.test(text)) return [];
   const lineAt = lineFinder(text);
   const found = [...text.matchAll(SPLICED)].map(({ 0: written, index }) => ({
     cause: written.includes("include!") ? "include!" : "#[path]",

@@ -1,4 +1,5 @@
-import type { SyntaxNode } from "../../syntax.ts";
+import type { Span, SyntaxNode } from "../../syntax.ts";
+import { type BodyRules, bracedBodies } from "../abridge.ts";
 import type { Language } from "../language.ts";
 import {
   blank,
@@ -7,6 +8,7 @@ import {
   type Mention,
   membersFinder,
   mentionsIn,
+  namesIn,
   plainName,
   type Spelling,
 } from "../mentions.ts";
@@ -127,7 +129,7 @@ function inlineModules(modules: ReadonlyArray<SyntaxNode>): (offset: number) => 
   return (offset) => spans.filter(({ start, end }) => start <= offset && offset < end).map(({ name }) => name);
 }
 
-function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
+function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>): Omit<Outline, "complete"> {
   const found = root.findAll([
     "use_declaration",
     "extern_crate_declaration",
@@ -153,7 +155,10 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const uses = statements.flatMap(({ leaves, modifier }) => leaves.map((leaf) => ({ ...leaf, modifier })));
   const aliases = new Map(uses.filter(({ name, path }) => name !== path[0]).map((leaf) => [leaf.name, leaf]));
   const skipped = [...statements, ...found.filter(({ kind }) => kind === "visibility_modifier")];
-  const mentions = mentionsIn(root, text, SPELLING, skipped).map((one) => ({ ...one, name: segmentOf(one.name) }));
+  const mentions = mentionsIn(root, text, SPELLING, skipped, namesIn(root, SPELLING, unparsed)).map((one) => ({
+    ...one,
+    name: segmentOf(one.name),
+  }));
 
   /** The path as the file's own top level would write it. */
   const fromTop = (written: ReadonlyArray<string>, offset: number, hops = 0): ReadonlyArray<string> => {
@@ -213,6 +218,26 @@ const UNKNOWN_SYNTAX = [
   /#\[inline(?:\(\w+\))?\]/g,
 ];
 
+function bodies(text: string): BodyRules {
+  // A glob may bring any name that the file does not declare. That of a test module only brings the file's own.
+  const hasGlob = /[:{,]\s*\*\s*[;,}]/.test(text.replace(/^[ \t]+use super::\*;/gm, ""));
+  return {
+    // A `;` in the head stands in the type of an array.
+    find: bracedBodies(
+      new RegExp(
+        String.raw`\b(?:${hasGlob ? "fn" : "fn|impl|trait|struct|enum"})\b(?:[^;{}]|;(?=[^;{}[\]]{0,40}\])){0,2000}\{`,
+      ),
+    ),
+    // Items, and a path that starts with `::` after a keyword.
+    needsTree: hasGlob
+      ? /(?<!['*.])\b(?:use|mod|extern|macro_rules|fn|struct|enum|union|trait|type|const|static|pub)\b|\w\s+::/
+      : /\b(?:use|mod|extern crate|macro_rules|pub\s*\(in)\b|\w\s+::/,
+    // A variable hides no module.
+    imported: [],
+    others: hasGlob ? /[^]/ : /[\w$#]+\s*::/,
+  };
+}
+
 export const rust: Language = {
   extensions: [".rs"],
   syntax: {
@@ -221,6 +246,7 @@ export const rust: Language = {
     mend: (text) =>
       UNKNOWN_SYNTAX.reduce((mended, unknown) => mended.replace(unknown, blank), text).replace(/\buse<>/g, "Sized"),
     outline,
+    bodies,
   },
   hasStarExports: true,
   resolve: resolveRust,

@@ -1,5 +1,5 @@
 // The imports that stand in a script's comments: JSDoc's, and TypeScript's `/// <reference>`.
-import type { Span } from "../mentions.ts";
+import type { Span } from "../../syntax.ts";
 import type { Import, ImportedName } from "../outline.ts";
 
 /** A text without any of these has none. */

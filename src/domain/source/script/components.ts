@@ -1,6 +1,7 @@
 // Vue, Svelte and Astro files: the scripts in their markup, and one outline from those of the scripts.
 import { baseName, extension } from "../../paths/paths.ts";
-import { blank, type Span } from "../mentions.ts";
+import type { Span } from "../../syntax.ts";
+import { blank } from "../mentions.ts";
 import type { Outline } from "../outline.ts";
 
 export interface ComponentScript {

@@ -35,9 +35,7 @@ const configGapsIn = remembered(function* (disk, directory): Reading<ReadonlyArr
   return gaps;
 });
 
-/** The key is a directory, a NUL, and a specifier. */
-const isKnownPackage = remembered(function* (disk, key): Reading<boolean> {
-  const [directory = "", specifier = ""] = key.split("\0");
+const isKnownPackage = remembered(function* (disk, directory, specifier): Reading<boolean> {
   const { name } = splitSpecifier(specifier);
   const types = `@types/${name.replace(/^@(.*)\//, "$1__")}`;
   return (
@@ -67,7 +65,7 @@ function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): Readi
   const { home, version } = (yield* declaration(disk, parent(file), name)) ?? {};
   if (home !== undefined && version?.startsWith("workspace:") === true)
     return { _tag: "Unlinked", cause: child(home, "package.json"), specifier, line: imported.line };
-  const isKnown = home !== undefined || (yield* isKnownPackage(disk, `${parent(file)}\0${target.name}`));
+  const isKnown = home !== undefined || (yield* isKnownPackage(disk, parent(file), target.name));
   return isKnown ? undefined : unknown(imported, name);
 }
 

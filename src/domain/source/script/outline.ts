@@ -1,5 +1,5 @@
 import type { Node, Program } from "oxc-parser";
-import type { Span } from "../mentions.ts";
+import type { Span } from "../../syntax.ts";
 import type { Outline } from "../outline.ts";
 import { commentImports } from "./comment-imports.ts";
 import { commonJsOffers, defaultOffer, type Offer, wholeOffers } from "./common-js.ts";

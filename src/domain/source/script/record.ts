@@ -2,7 +2,7 @@
 // is most of the cost of reading a file. Whatever the list could miss or blur is left to the tree.
 import { matchesAt } from "../../text/text.ts";
 import { lineFinder } from "../lines.ts";
-import type { Span } from "../mentions.ts";
+import type { Span } from "../../syntax.ts";
 import type { Export, Import, ImportedName, Outline } from "../outline.ts";
 import { commentImports } from "./comment-imports.ts";
 import { stringEnd } from "./depth.ts";

@@ -39,18 +39,15 @@ function* firstTarget(
   return isEmptyDirectory ? { _tag: "Missing", path: child(target.path, "index") } : target;
 }
 
-/** The files of one directory import much the same. The key is all that the answer depends on, between NULs. */
-const targetFromDirectory = remembered((disk, key) => {
-  const [directory = "", suffixes = "", conditions = "", ...rest] = key.split("\0");
-  const specifier = rest.join("\0");
+/** The files of one directory import much the same. */
+const targetFromDirectory = remembered((disk, directory, suffixes, conditions, specifier) => {
   const search = { suffixes: suffixes.split(","), conditions: conditions.split(",") };
   return firstTarget(disk, [resolve(directory, specifier)], specifier, search);
 });
 
 function* relativeTarget(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget> {
   const { file, suffixes, conditions } = importer;
-  const key = `${parent(file)}\0${suffixes.join()}\0${conditions.join()}\0${specifier}`;
-  const target = yield* targetFromDirectory(disk, key);
+  const target = yield* targetFromDirectory(disk, parent(file), suffixes.join(), conditions.join(), specifier);
   if (target._tag !== "Missing") return target;
   const path = resolve(parent(file), specifier);
   const roots = (yield* tsconfigsFor(disk, file)).flatMap(({ rootDirs }) => rootDirs);

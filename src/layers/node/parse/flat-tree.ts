@@ -2,8 +2,8 @@
 // property of each node, and a search of it builds an object for each node. The copy is made in one walk, and lets the
 // tree be freed at once.
 import type { Language, TreeCursor } from "web-tree-sitter";
-import { lineFinder } from "../../../domain/source/lines.ts";
-import type { SyntaxNode } from "../../../domain/syntax.ts";
+import { countAtMost, lineFinder } from "../../../domain/source/lines.ts";
+import type { Cut, SyntaxNode } from "../../../domain/syntax.ts";
 
 // A node is a row of four numbers, and the rows are in source order. `AFTER` is the row after the node's last descendant.
 const [KIND_AND_FIELD, START, END, AFTER, ROW] = [0, 1, 2, 3, 4];
@@ -100,8 +100,30 @@ class FlatNode implements SyntaxNode {
   }
 }
 
+/** Turns offsets in a text with these cuts into offsets in the whole text. A node in a filler gets all of its cut. */
+function moveIntoWholeText(rows: Uint32Array, cuts: ReadonlyArray<Cut>): void {
+  let removed = 0;
+  const fillers = cuts.map(({ start, end, filler = "" }) => {
+    const at = start - removed;
+    removed += end - start - filler.length;
+    return { start, end, at, after: at + filler.length, removed };
+  });
+  const starts = fillers.map(({ at }) => at);
+  for (let row = 0; row < rows.length; row += ROW) {
+    const [start = 0, end = 0] = [rows[row + START], rows[row + END]];
+    const [first, last] = [fillers[countAtMost(starts, start) - 1], fillers[countAtMost(starts, end - 1) - 1]];
+    if (first !== undefined) rows[row + START] = start < first.after ? first.start : start + first.removed;
+    if (last !== undefined) rows[row + END] = end <= last.after ? last.end : end + last.removed;
+  }
+}
+
 /** The root of a copy of the tree that `cursor` stands at the top of, and that has `size` nodes. */
-export function flatCopy(cursor: TreeCursor, size: number, text: string, vocabulary: Vocabulary): SyntaxNode {
+export function flatCopy(
+  cursor: TreeCursor,
+  size: number,
+  { text, cuts }: { readonly text: string; readonly cuts: ReadonlyArray<Cut> },
+  vocabulary: Vocabulary,
+): SyntaxNode {
   const rows = new Uint32Array(size * ROW);
   const errorKind = vocabulary.kinds.length - 1;
   /** The rows of the nodes above the cursor. */
@@ -116,5 +138,6 @@ export function flatCopy(cursor: TreeCursor, size: number, text: string, vocabul
     if (cursor.gotoFirstChild()) open.push(row);
     else while (!cursor.gotoNextSibling() && cursor.gotoParent()) rows[(open.pop() ?? 0) + AFTER] = next;
   } while (open.length > 0);
+  if (cuts.length > 0) moveIntoWholeText(rows, cuts);
   return new FlatNode({ rows, text, vocabulary, lineAt: lineFinder(text) }, 0);
 }

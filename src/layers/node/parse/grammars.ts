@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import path from "node:path";
 import type * as TreeSitter from "web-tree-sitter";
-import type { Grammar, Parse } from "../../../domain/syntax.ts";
+import { type Grammar, type Parse, withCuts } from "../../../domain/syntax.ts";
 import { flatCopy, vocabularyOf } from "./flat-tree.ts";
 
 // web-tree-sitter has one instance for a whole thread, and can unload no grammar. So all sessions share these.
@@ -21,13 +21,13 @@ async function makeParser(grammar: Grammar): Promise<Parse> {
   const language = await Language.load(path.join(home, "grammars", `${grammar}.wasm`));
   const vocabulary = vocabularyOf(language);
   const parser = new Parser().setLanguage(language);
-  return (text) => {
-    const tree = parser.parse(text);
+  return (text, cuts = []) => {
+    const tree = parser.parse(withCuts(text, cuts, ({ filler = "" }) => filler));
     if (tree === null) throw new Error(`the ${grammar} parser gave no tree`);
     const cursor = tree.walk();
     try {
       const { descendantCount, hasError } = tree.rootNode;
-      return { root: flatCopy(cursor, descendantCount, text, vocabulary), complete: !hasError };
+      return { root: flatCopy(cursor, descendantCount, { text, cuts }, vocabulary), complete: !hasError };
     } finally {
       cursor.delete();
       tree.delete();

@@ -1,6 +1,6 @@
 // oxc can leave its result in native memory, and hand over only what is asked for. Its types do not describe that yet.
 import type * as Oxc from "oxc-parser";
-import type { Span } from "../../../domain/source/mentions.ts";
+import type { Span } from "../../../domain/syntax.ts";
 import type { ScriptTree } from "../../../domain/source/script/outline.ts";
 import type { ModuleRecord, Named } from "../../../domain/source/script/record.ts";
 

@@ -14,6 +14,7 @@ import { lazyTree } from "./lazy-record.ts";
 
 export interface OutlineJob {
   readonly paths: ReadonlyArray<string>;
+  /** For scripts. The other languages are always read roughly, which lists too many names only in odd cases. */
   readonly mayBeRough: boolean;
   /** Shared: 1 for each file that a thread has claimed. */
   readonly claimed: Int32Array;
@@ -46,7 +47,7 @@ async function outlineOf(path: string, mayBeRough: boolean): Promise<Outline | u
   if (syntax === undefined || syntax === "component" || !info.isFile() || info.size > LIMITS.sourceBytes)
     return undefined;
   const text = decodeSaved(fs.readFileSync(path));
-  if (syntax !== "script") return grammarOutline(syntax, text, await loadGrammar(syntax.grammar));
+  if (syntax !== "script") return grammarOutline(syntax, text, await loadGrammar(syntax.grammar), true);
   oxc ??= await import("oxc-parser");
   const tree = mayOverflowParser(text) ? undefined : lazyTree(oxc, text, dialectsOf(path)[0] ?? {});
   return tree && scriptOutline(tree, text, mayBeRough);

@@ -84,8 +84,12 @@ const exportedBy = Effect.fnUntraced(function* (
 const notExported = Effect.fnUntraced(function* (module: Module, key: WantedName["key"], checked?: CheckedSources) {
   const projectFiles = yield* ProjectFiles;
   const listed = module.contract[key] ?? [];
+  const isImported = ({ name, place }: WantedName): boolean =>
+    [...(checked?.imported?.get(name) ?? [])].some((at) => liesIn(place, at));
   const missing = new Set(
-    listed.map((entry) => ({ ...entry, module, key, place: resolve(module.directory, entry.via), misses: 0 })),
+    listed
+      .map((entry) => ({ ...entry, module, key, place: resolve(module.directory, entry.via), misses: 0 }))
+      .filter((entry) => !isImported(entry)),
   );
   let searched = 0;
   // Most names are found near the top, which spares the walk through the rest.
@@ -139,11 +143,7 @@ export const danglingNames = Effect.fnUntraced(function* (
   for (const module of modules.filter(({ directory }) => isWithin(root, directory))) {
     for (const key of ["visible", "exposes"] as const) unexported.push(...(yield* notExported(module, key, checked)));
   }
-  const imported = checked?.imported;
-  const dangling =
-    imported === undefined
-      ? yield* notImported(unexported)
-      : unexported.filter(({ name, place }) => ![...(imported.get(name) ?? [])].some((at) => liesIn(place, at)));
+  const dangling = checked?.imported === undefined ? yield* notImported(unexported) : unexported;
   const lists = Map.groupBy(dangling, ({ module, key }) => `${key} ${module.file}`);
   return [...lists.values()].flatMap((entries) =>
     entries.slice(0, 1).map(({ module, key, line }) => {

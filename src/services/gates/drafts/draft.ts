@@ -16,7 +16,6 @@ import {
 } from "../../../domain/gates/draft.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
 import { child, isWithin } from "../../../domain/paths/paths.ts";
-import type { Outline } from "../../../domain/source/outline.ts";
 import { localFile } from "../../../domain/source/targets.ts";
 import { toBytes } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -30,7 +29,7 @@ import { scanDescriptors } from "../contracts/lint.ts";
 import { Modules } from "../contracts/modules.ts";
 import type { Judging } from "../judge/judge.ts";
 import { exportedNamesAt } from "../judge/source-files.ts";
-import { listSources, parseEach, type Progress } from "../tree/walk.ts";
+import { listSources, parseEach, type Progress, type Visit } from "../tree/walk.ts";
 import { readLayout } from "./layout.ts";
 import { offerOf } from "./offers.ts";
 
@@ -64,8 +63,9 @@ const readUses = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, prog
   const sources = yield* Sources;
   const uses: Array<Use> = [];
   const configs: Array<string> = [];
-  const visit = Effect.fnUntraced(function* (importer: string, outline: Outline) {
+  const visit: Visit = Effect.fnUntraced(function* (importer, outline) {
     const imports = yield* sources.importsOf(importer, outline);
+    if (outline.isRough === true && imports.some((one) => one.escapesAt && placeOf(one))) return "needs-exact";
     configs.push(...configsBehind(yield* sources.gapsIn(importer, outline, imports)));
     for (const imported of imports) {
       const place = placeOf(imported);
@@ -74,6 +74,7 @@ const readUses = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, prog
       const passedOn = imported.escapesAt === undefined ? [] : yield* exportedNamesAt(localFile(imported.target));
       uses.push({ importer, place, names: [...imported.names.map(({ name }) => name), ...(passedOn ?? [])] });
     }
+    return undefined;
   });
   yield* sources.refresh;
   return { uses, configs, unread: yield* parseEach(paths, visit, progress) };

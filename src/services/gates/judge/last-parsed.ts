@@ -18,7 +18,7 @@ import { readCommitted, repositoryOf } from "./committed.ts";
 /** What a file is taken to have had before a change. */
 export interface Baseline {
   readonly outlines: ReadonlyArray<Outline>;
-  /** Text that did not parse and whose past is unknown: it had whatever it shows signs of. */
+  /** Set if no earlier version parsed. A name then counts as old if a line of this text seems to declare it. */
   readonly brokenText?: string | undefined;
 }
 
@@ -32,8 +32,10 @@ export class LastParsed extends Context.Service<
     outlineOf(path: string, version: FileVersion | undefined): Effect.Effect<Outline | undefined, Fault>;
     /** The file now holds a version that parses. */
     keepParsed(path: string, version: FileVersion | undefined, outline: Outline): Effect.Effect<void, Fault>;
-    /** The agent made the file this text, which does not parse. What it may hide is still to be judged. */
-    keepThrough(path: string, text: string, baseline: Baseline): void;
+    /** The agent has made the file this text, which does not parse. Its repair will be judged against `baseline`. */
+    keepBroken(path: string, text: string, baseline: Baseline): void;
+    /** Whether the agent's last version of the file did not parse. */
+    isBroken(path: string): boolean;
   }
 >()("pi-belay/LastParsed") {
   static readonly layer: Layer.Layer<LastParsed, never, Files | Git | Hasher | Sources> = Layer.effect(
@@ -89,7 +91,8 @@ const make = Effect.gen(function* () {
     }),
     keepParsed: (path, version, outline) =>
       Effect.map(identify(hasher, version), (id) => kept.set(path, { outlines: [outline], id })),
-    keepThrough: (path, text, { outlines, brokenText }) =>
+    isBroken: (path) => kept.get(path)?.brokenId !== undefined,
+    keepBroken: (path, text, { outlines, brokenText }) =>
       kept.set(path, { outlines, brokenText, brokenId: hasher.blobId(text) }),
   });
 });

@@ -12,8 +12,8 @@ import {
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { isWithin, parent } from "../../../domain/paths/paths.ts";
-import { type Outline, saySame } from "../../../domain/source/outline.ts";
-import { languageOf } from "../../../domain/source/registry.ts";
+import { type Outline, saySame, STAR_EXPORT } from "../../../domain/source/outline.ts";
+import { isSameCode } from "../../../domain/source/same-code.ts";
 import { decodeSaved, formatSize } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
@@ -28,6 +28,9 @@ import { mayBePassedOn, passedOnJudge } from "./passed-on.ts";
 import { importViolationsIn, placeImports, resolvedExports } from "./source-files.ts";
 
 type JudgeOne = (change: ChangedFile) => Effect.Effect<ReadonlyArray<Violation>, Fault, Files | Sources>;
+
+/** About 2,000 lines. */
+const LONG_TEXT = 64_000;
 
 /** Which of the two gates apply to a file. */
 interface Reach {
@@ -65,7 +68,6 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   const judgePassedOn = passedOnJudge(view, earlier, later);
   let hasContracts: boolean | undefined;
   let removed: Array<Holdings & { readonly directory: string | undefined }> | undefined;
-  let isFresh = false;
 
   const reachOf = Effect.fnUntraced(function* (path: string) {
     if (!sources.isSource(path)) return undefined;
@@ -109,22 +111,66 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
     return found.map((one) => (one.directory === home ? one : { ...one, exports: [] }));
   });
 
-  /** What the baseline and the moved files do not account for. */
-  const beyond = Effect.fnUntraced(function* (change: ChangedFile, reach: Reach, baseline: Baseline, has: Holdings) {
+  /** The violations in what a file `has` now that it did not have before, nor any file that it may have been moved from. */
+  const addedViolations = Effect.fnUntraced(function* (
+    change: ChangedFile,
+    reach: Reach,
+    baseline: Baseline,
+    has: Holdings,
+  ) {
     const { path, before } = change;
     const had = yield* Effect.forEach(baseline.outlines, (outline) => holdingsOf(path, reach, outline, earlier));
     return newViolations(path, reach.limit, before === undefined ? yield* movedInto(reach) : had, has);
   });
 
-  /** Most edits change no import and no export. Other languages are resolved by more of a file than its outline. */
-  const addsNothing = Effect.fnUntraced(function* ({ path, before }: ChangedFile, outline: Outline) {
-    if (changes.length > 1 || languageOf(path)?.syntax !== "script") return false;
-    const old = yield* lastParsed.outlineOf(path, before);
+  /** The first short cut: a formatter or a comment has left the code as it was, so nothing is parsed. */
+  const keepsCode = Effect.fnUntraced(function* ({ path, before }: ChangedFile, text: string) {
+    // A repair may be one of layout alone. And `export *` takes whatever the other changed files now export.
+    if (lastParsed.isBroken(path) || (changes.length > 1 && STAR_EXPORT.test(text))) return false;
+    const old = yield* textOf(before);
+    return old !== undefined && isSameCode(path, old, text);
+  });
+
+  /** The second: where there is much to read, a rough outline without any violation clears the file. */
+  const clearingSketch = Effect.fnUntraced(function* (path: string, reach: Reach, text: string) {
+    if (reach.isPassedOn || (changes.length === 1 && text.length < LONG_TEXT)) return undefined;
+    const sketch = yield* sources.sketch(path, text);
+    const isClear =
+      sketch.complete &&
+      newViolations(path, reach.limit, [], yield* holdingsOf(path, reach, sketch, later)).length === 0;
+    return isClear ? sketch : undefined;
+  });
+
+  /** The third: most edits change no import and no export, so nothing is resolved. */
+  const keepsOutline = Effect.fnUntraced(function* ({ path, before }: ChangedFile, outline: Outline) {
+    const old = changes.length > 1 ? undefined : yield* lastParsed.outlineOf(path, before);
     return old !== undefined && saySame(old, outline);
   });
 
+  const judgeOutline = Effect.fnUntraced(function* (change: ChangedFile, reach: Reach, text: string, outline: Outline) {
+    const { path, before } = change;
+    const has = yield* holdingsOf(path, reach, outline, later);
+    // The earlier version is parsed only where the verdict, or a later one, depends on it.
+    if (outline.complete && !reach.isPassedOn && newViolations(path, reach.limit, [], has).length === 0) return [];
+    const old = before?.kind === "file" ? yield* textOf(before) : "";
+    if (old === undefined) return [];
+    const baseline = yield* lastParsed.of(path, old);
+    const added = yield* addedViolations(change, reach, baseline, has);
+    const found = baseline.brokenText === undefined ? added : notShownIn(added, text, baseline.brokenText);
+    if (outline.complete) {
+      const had = baseline.outlines.flatMap(({ exports }) => exports);
+      return reach.isPassedOn ? [...found, ...(yield* judgePassedOn(path, addedExports(had, outline.exports)))] : found;
+    }
+    // A parse error can make an old line look like an export. The repair will show whether it is one.
+    const certain = onNewLines(found, text, old);
+    if (certain.length === 0 && !hasConflictMarkers(text)) lastParsed.keepBroken(path, text, baseline);
+    return certain;
+  });
+
+  const refreshOnce = yield* Effect.cached(sources.refresh);
+
   return Effect.fnUntraced(function* (change: ChangedFile) {
-    const { path, before, after } = change;
+    const { path, after } = change;
     const reach = after?.kind === "file" ? yield* reachOf(path) : undefined;
     const bytes = reach === undefined || after === undefined ? undefined : yield* after.bytes;
     if (reach === undefined || bytes === undefined) return [];
@@ -133,36 +179,13 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
       yield* warnings.once(`gate: ${project.show(path)} is ${size}, so its exports and imports are not checked`);
       return [];
     }
-    if (!isFresh) yield* sources.refresh;
-    isFresh = true;
     const text = decodeSaved(bytes);
-    const outline = yield* sources.outline(path, text);
-    if (yield* addsNothing(change, outline)) return yield* Effect.as(lastParsed.keepParsed(path, after, outline), []);
-    const has = yield* holdingsOf(path, reach, outline, later);
-    let found = newViolations(path, reach.limit, [], has);
-    // The earlier version is parsed only where the verdict, or a later one, depends on it.
-    if (found.length > 0 || !outline.complete) {
-      const old = before?.kind === "file" ? yield* textOf(before) : "";
-      if (old === undefined) return [];
-      const baseline = yield* lastParsed.of(path, old);
-      found = yield* beyond(change, reach, baseline, has);
-      if (baseline.brokenText !== undefined) found = notShownIn(found, text, baseline.brokenText);
-      if (!outline.complete) {
-        // A parse error can make an old line look like an export. The repair will show whether it is one.
-        found = onNewLines(found, text, old);
-        if (found.length === 0 && !hasConflictMarkers(text)) lastParsed.keepThrough(path, text, baseline);
-      }
-    }
-    if (reach.isPassedOn && outline.complete && found.length === 0) {
-      const { outlines } = yield* lastParsed.of(path, (yield* textOf(before)) ?? "");
-      found = yield* judgePassedOn(
-        path,
-        addedExports(
-          outlines.flatMap(({ exports }) => exports),
-          outline.exports,
-        ),
-      );
-    }
+    if (yield* keepsCode(change, text)) return [];
+    yield* refreshOnce;
+    const sketch = yield* clearingSketch(path, reach, text);
+    const outline = sketch ?? (yield* sources.outline(path, text));
+    const isClear = sketch !== undefined || (yield* keepsOutline(change, outline));
+    const found = isClear ? [] : yield* judgeOutline(change, reach, text, outline);
     if (outline.complete && found.length === 0) yield* lastParsed.keepParsed(path, after, outline);
     return found;
   });

@@ -18,7 +18,7 @@ import { scanDescriptors, uncoveredDescriptors } from "../contracts/lint.ts";
 import { Modules } from "../contracts/modules.ts";
 import { unmatchedEntries } from "../contracts/unmatched.ts";
 import type { Judging } from "../judge/judge.ts";
-import { importViolationsIn, placeImports, sourceOrEmpty } from "../judge/source-files.ts";
+import { importViolationsIn, placeImports } from "../judge/source-files.ts";
 import { gapsOf, uncheckedWarnings } from "./unchecked.ts";
 import { listSources, parseEach, type Progress, type Visit } from "./walk.ts";
 
@@ -49,24 +49,25 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
     if (checksImports) {
       const imports = yield* placeImports(view, path, outline);
       const found = yield* importViolationsIn(view, path, imports);
-      // A rough outline can clear a file, but only the exact one can convict it.
-      if (outline.isRough === true && found.length > 0)
-        return yield* visit(path, yield* sources.outline(path, yield* sourceOrEmpty(path)));
+      const met = yield* gapsOf(view, path, outline, imports);
+      const isSuspect = found.length > 0 || met.some(({ _tag }) => _tag === "Escapes" || _tag === "Beside");
+      if (outline.isRough === true && isSuspect) return "needs-exact";
       violations.push(found);
       for (const one of imports) {
         const place = placeOf(one);
         if (place === undefined) continue;
         for (const { name } of one.names) imported.set(name, (imported.get(name) ?? new Set<string>()).add(place));
       }
-      gaps.push(yield* gapsOf(view, path, outline, imports));
+      gaps.push(met);
     }
     const chain = yield* view.chainAt(parent(path));
-    if (!chain.some(limitsOutsiders)) return;
+    if (!chain.some(limitsOutsiders)) return undefined;
     const exports = yield* sources.exportsOf(path, outline);
     const names = exports.map(({ name }) => name);
     if (outline.complete) exported.set(path, names);
     const limit = visibleLimit(chain, path);
     if (limit !== undefined && !isGenerated(chain, path)) unlisted.push(exportViolations(limit, path, exports));
+    return undefined;
   });
   yield* sources.refresh;
   const unread = yield* parseEach(wanted, visit, progress, "sketch");

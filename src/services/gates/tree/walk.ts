@@ -11,9 +11,10 @@ import { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
 import { Modules, type View } from "../contracts/modules.ts";
-import { readSource } from "../judge/source-files.ts";
+import { readSource, sourceOrEmpty } from "../judge/source-files.ts";
 
-export type Visit = (path: string, outline: Outline) => Effect.Effect<void, Fault, Files | Sources>;
+/** A rough outline can clear a file, but only the exact one can convict it. So a visit may ask for that one instead. */
+export type Visit = (path: string, outline: Outline) => Effect.Effect<"needs-exact" | void, Fault, Files | Sources>;
 export type Progress = (done: number, total: number) => void;
 
 /** All that are not exempt, in the order of their paths. `others` are in languages that we cannot read. */
@@ -55,7 +56,11 @@ export const parseEach = Effect.fnUntraced(function* (
     const text = yield* Effect.catch(readSource(path), ({ message }) =>
       Effect.succeed(warn(`not checked: ${message.replace(`${path}: `, "")}`)),
     );
-    if (text !== undefined) return yield* sources[reading](path, text);
+    if (text !== undefined) {
+      const outline = yield* sources[reading](path, text);
+      sources.learn(path, outline);
+      return outline;
+    }
     const size = (yield* files.lstat(path))?.size ?? 0;
     return size > LIMITS.sourceBytes
       ? warn(`not checked: it is larger than ${formatSize(LIMITS.sourceBytes)}`)
@@ -69,7 +74,8 @@ export const parseEach = Effect.fnUntraced(function* (
     const outline = (yield* sources.takeReadAhead(path)) ?? (yield* read(path, warn));
     if (outline === undefined) continue;
     if (!outline.complete) warn("did not parse, so some of its exports and imports may not have been seen");
-    yield* visit(path, outline);
+    if ((yield* visit(path, outline)) === "needs-exact")
+      yield* visit(path, yield* sources.outline(path, yield* sourceOrEmpty(path)));
   }
   return findings;
 });
