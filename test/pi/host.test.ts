@@ -138,3 +138,13 @@ describe("in pi", () => {
     expect(output).toMatch(/unknown key "lop"; did you mean "loop"\?[^]*snapshots +on/);
   });
 });
+
+it("ends its work when a program that embeds pi disposes of the session", async () => {
+  const pi = await piProject({ a: "" }).start();
+  const threads = () => Reflect.get(process.report.getReport(), "workers").length;
+  const before = threads();
+  await pi.run(bash("touch b"));
+  expect(threads()).toBeGreaterThan(before);
+  pi.session.dispose();
+  await expect.poll(threads, { timeout: 20_000 }).toBeLessThanOrEqual(before);
+});

@@ -52,7 +52,10 @@ const mayBeQuoted = Effect.fnUntraced(function* ({ path, named }: Target) {
   const { root, repository } = yield* Project;
   const top = repository ?? root;
   if (!isWithin(top, path) || isInGitDirectory(top, path) || [path, named].some(isNamedLikeSecret)) return false;
-  return !(yield* (yield* ProjectFiles).isIgnoredFile(path));
+  if (yield* (yield* ProjectFiles).isIgnoredFile(path)) return false;
+  // Only git knows the user's global ignore file.
+  const git = yield* Git;
+  return repository === undefined || git.isIgnored === undefined || !(yield* git.isIgnored(repository, path));
 });
 
 /** An edit aims at its old texts. One that has none, such as a patch, aims at the lines that it changes. */

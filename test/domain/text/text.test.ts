@@ -6,7 +6,7 @@ import { applyExactEdits } from "../../../src/domain/call/exact-edit.ts";
 import { compileGlob } from "../../../src/domain/paths/globs.ts";
 import { wrap } from "../../../src/domain/text/layout.ts";
 import { Lru } from "../../../src/domain/lru.ts";
-import { oldPiWarning, replacedWarning } from "../../../src/domain/commands/startup-warnings.ts";
+import { oldPiWarning, replacedWarning, rtkHookWarning } from "../../../src/domain/commands/startup-warnings.ts";
 import { PARTS } from "../../../src/domain/settings/schema.ts";
 import { decodeSaved, insideTag, nearest, oneLine, printable } from "../../../src/domain/text/text.ts";
 import { below, many, runs } from "../../support/arbitrary.ts";
@@ -98,6 +98,11 @@ describe("neighbours", () => {
     expect(["0.99.1", "1.5.0", "1.5.1", "1.10.0", "dev"].map((version) => oldPiWarning(version) !== undefined)).toEqual(
       [true, true, false, false, false],
     );
+  });
+
+  it("knows rtk's own hook by its file", () => {
+    expect(rtkHookWarning(["npm:pi-rtk", "/x/extensions/rtk.ts"])).toContain("(/x/extensions/rtk.ts)");
+    expect(rtkHookWarning(["npm:pi-rtk", "/rtk/a.ts"])).toBeUndefined();
   });
 
   it("knows the replaced extensions by package or path", () => {

@@ -261,3 +261,15 @@ describe("a file that is not UTF-8", () => {
     expect(outcomes[0].text).toMatch(/^edit-guard: a is not UTF-8, .*LC_ALL=C sed -i/);
   });
 });
+
+scene(
+  "rtk's grep opens its lines, though it strips their indentation and shortens the path",
+  {
+    files: { "src/a/b/c.ts": "f() {\n  const limit = 10;\n  return limit;\n}\n" },
+    others: () => ({ text: "1 matches in 1 files:\n\nsrc/.../b/c.ts:2:const limit = 10;", isError: false }),
+  },
+  function* ({ run }) {
+    const [shown, other] = [edit("src/a/b/c.ts", "= 10", "= 20"), edit("src/a/b/c.ts", "return", "yield")];
+    expect(errors(yield* run(bash("grep -n const src/a/b/c.ts"), other, shown))).toEqual([false, true, false]);
+  },
+);

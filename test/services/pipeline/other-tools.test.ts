@@ -1,5 +1,6 @@
 import { describe, expect, it } from "@effect/vitest";
 import { describeByShape } from "../../../src/domain/call/shape.ts";
+import { Belay } from "../../../src/services/pipeline/belay.ts";
 import { call, edit, read, type ScriptedCall, write } from "../../support/calls.ts";
 import { errors, scene } from "../../support/scene.ts";
 import { markdown } from "../../support/scratch.ts";
@@ -71,9 +72,45 @@ describe("another extension's tool", () => {
     expect(warnings).toEqual([expect.stringMatching(/put succeeded but left no file here.* Undo/)]);
   });
 
+  scene(
+    "that replaces write takes its siblings along, but no call that its host describes",
+    { files },
+    function* ({ run }) {
+      const belay = yield* Belay;
+      const before = (id: string, more = {}) => belay.beforeCall({ id, ...write(id, ""), ...more });
+      yield* run();
+      yield* before("new");
+      yield* belay.afterCall("new", { text: "Done.", isError: false });
+      const described = yield* before("kept", { does: { _tag: "Write", path: "kept", content: "" } });
+      const sibling = yield* belay.beforeCall({ id: "2", ...edit("kept", "old", "new") });
+      expect([described._tag, sibling._tag]).toEqual(["Block", "Allow"]);
+    },
+  );
+
   let act = () => {};
   const acting = () => (act(), { text: "Done.", isError: false });
+  scene(
+    "teaches nothing of the spelling that it did not write",
+    { files, others: acting },
+    function* ({ run, disk, path }) {
+      const keepsTheAt = () => (act = () => disk.write(path("@new"), "new\n"));
+      expect(errors(yield* run(keepsTheAt, call("put", { path: "@new", content: "new\n" }), write("new", "")))).toEqual(
+        [false, false],
+      );
+    },
+  );
+
+  scene(
+    "is audited after a command that in a shell would only read",
+    { files, others: acting },
+    function* ({ run, disk, path }) {
+      const [ran] = yield* run(() => (act = () => disk.write(path("kept"), "")), call("tasks", { command: "ls" }));
+      expect(ran.text).toContain("gate: This call broke a module contract");
+    },
+  );
+
   scene("is guarded again once it writes here", { files, others: acting }, function* ({ run, disk, path }) {
+    act = () => {};
     const put = (name: string) => call("put", { path: name, content: "new\n" });
     const writeHere = () => (act = () => disk.write(path("here"), "new\n"));
     expect(errors(yield* run(put("new"), writeHere, put("here"), put("free")))).toEqual([false, false, true]);

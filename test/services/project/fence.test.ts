@@ -15,6 +15,7 @@ function project() {
   git.commit();
   world.disk.write(world.path(".gitignore"), "*.env\n*.local.md\n");
   world.disk.makeLink(world.path("clone/link"), "..");
+  world.disk.makeLink(world.path("rules"), "clone");
   return { ...world, layer: Layer.merge(world.layer, git.layer) };
 }
 
@@ -22,6 +23,7 @@ it.effect.each([
   { from: "AGENTS.md", to: "package.json", reason: undefined },
   { from: "AGENTS.md", to: "CLAUDE.local.md", reason: undefined },
   { from: "AGENTS.md", to: "clone/README.md", reason: undefined },
+  { from: "rules/a.md", to: "clone/a.md", reason: undefined },
   { from: "AGENTS.md", to: "new.json", reason: NOT_SHARED },
   { from: "AGENTS.md", to: "once.env", reason: NOT_SHARED },
   { from: "AGENTS.md", to: ".git/notes.md", reason: "it lies in .git" },

@@ -307,3 +307,19 @@ describe("switches", () => {
     }),
   );
 });
+
+it.effect.each([
+  { command: "npm run lint", rewrite: "rtk lint", tag: "Unchanged" },
+  { command: "cd sub && pnpm lint && git status", rewrite: "cd sub && rtk lint && rtk git status", tag: "Unchanged" },
+  { command: "yarn test", rewrite: "rtk vitest", tag: "Unchanged" },
+  { command: "diff a b && rm b", rewrite: "rtk diff a b && rm b", tag: "Unchanged" },
+  { command: "npm run build", rewrite: "rtk npm run build", tag: "Rewrite" },
+  { command: "pnpm exec tsc", rewrite: "rtk tsc", tag: "Rewrite" },
+  { command: "diff a b", rewrite: "rtk diff a b", tag: "Rewrite" },
+])("$command as $rewrite: $tag", ({ command, rewrite, tag }) =>
+  Effect.gen(function* () {
+    const { installed, tags } = yield* setUp();
+    installed.rewrite = { code: 3, stdout: rewrite };
+    expect(yield* tags(command)).toEqual([tag]);
+  }),
+);
