@@ -66,8 +66,9 @@ descriptors that have drifted from the code.
   init: `Usage: belay init [--strict] [DIR...]
 
 Drafts a contract in each DIR that limits outsiders to what they import today,
-and what its entry file offers. Without DIR, in each package of a workspace, or
-else in each top folder of the source root. An existing descriptor is kept.
+and keeps it from importing the modules that depend on it. Without DIR, in each
+package of a workspace, or else in each top folder of the code. An existing
+descriptor is kept.
 
   --strict  Draft visible, which also limits the module's own new exports`,
   explain: `Usage: belay explain PATH

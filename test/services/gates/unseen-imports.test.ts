@@ -33,6 +33,7 @@ test.each([
   ["js", '/** @import * as pay from "../pay" */\n/** @type {pay.secret} */\nlet a;', "secret"],
   ["js", '/** @param {{ a: Array<import("../pay").secret> }} a */\nexports.f = (a) => a;', "secret"],
   ["vue", '<script>\n/** @type {import("pg").Pool} */\nlet a;\n</script>', "pg"],
+  ["svelte", "{#await import(`pg`)}{/await}", "pg"],
   ["ts", '/// <reference types="pg" />', "pg"],
   ["js", '(await import.defer("../pay")).secret;', "secret"],
   ["js", 'require.main.require("pg");', "pg"],

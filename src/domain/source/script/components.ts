@@ -70,7 +70,7 @@ function blocksOf(kind: string, text: string): Array<Block> {
 function usesIn(markup: string, script: string): string {
   const namespaces = new Set([...script.matchAll(/\*\s*as\s+([\w$]+)\s+from\b/g)].map(([, name]) => name));
   const kept =
-    /(?<=[{"]\s*|#await\s+|=>\s*)import\((?:"[^"\\\n]+"|'[^'\\\n]+')\)|(?<![\w$.])([\w$]+)\.[A-Za-z_$][\w$]*|(?<=[{("]|\.{3})([\w$]+)(?=[})",[])|\n/g;
+    /(?<=[{"]\s*|#await\s+|=>\s*)import\((?:"[^"\\\n]+"|'[^'\\\n]+'|`[^`\\\n$]+`)\)|(?<![\w$.])([\w$]+)\.[A-Za-z_$][\w$]*|(?<=[{("]|\.{3})([\w$]+)(?=[})",[])|\n/g;
   const uses = [...markup.replace(/<!--[^]*?(?:-->|$)/g, blank).matchAll(kept)];
   // What the markup does with a module that it holds whole cannot be told, as if it were passed to a function.
   return uses
@@ -91,6 +91,8 @@ function withoutReturns(code: string): string {
 export function componentScripts(path: string, text: string): { scripts: Array<ComponentScript>; isClosed: boolean } {
   const kind = extension(path);
   const blocks = blocksOf(kind, text);
+  // The markup is read as part of a script, so a component without one gets an empty one.
+  if (blocks.length === 0) blocks.push({ start: 0, end: 0, dialect: "js", isModule: false });
   const markup = blocks.reduce(
     (rest, { start, end }) => rest.slice(0, start) + blank(rest.slice(start, end)) + rest.slice(end),
     text,
