@@ -129,7 +129,7 @@ export function makeMarks(): Marks {
   const check = Effect.fnUntraced(function* (text: string, content: Content, isNew: boolean) {
     const [mark, shape] = [decode(text), shapeOf(content)];
     if (mark === undefined) return undefined;
-    // Marks from before 0.3 have no sum.
+    // The marks of 0.2.0 have no sum.
     if (shape === mark.shape && (mark.sum === undefined || mark.sum === sumOf(content))) return mark;
     if (isNew) reshaped.set(text, { shape, mark: yield* (yield* Freshness).narrow(mark, textOf(content)) });
     const first = reshaped.get(text);
