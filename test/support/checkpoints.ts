@@ -21,7 +21,7 @@ import type { ChangedFile } from "../../src/services/project/changed-file.ts";
 import { type CheckpointPorts, Checkpoints } from "../../src/services/checkpoints/checkpoints.ts";
 import { Review } from "../../src/services/checkpoints/review/review.ts";
 import { Files } from "../../src/services/ports/files.ts";
-import type { Git } from "../../src/services/ports/git.ts";
+import { Git } from "../../src/services/ports/git.ts";
 import type { Dialogs } from "../../src/services/ports/user.ts";
 import { Settings } from "../../src/services/project/settings.ts";
 import { Shell } from "../../src/services/shell/shell.ts";
@@ -248,6 +248,7 @@ export function diskProject(base: string) {
       options: Omit<NodeOptions, "user"> & { user?: { dialogs: Dialogs } } = {},
       runs?: Array<string>,
       files?: Layer.Layer<Files>,
+      changeGit: (git: Git["Service"]) => Git["Service"] = (git) => git,
     ) {
       const warnings: Array<string> = [];
       const user = {
@@ -261,7 +262,10 @@ export function diskProject(base: string) {
         ? Layer.provideMerge(checkpointPortsOnFiles, files)
         : Layer.provideMerge(nodeCheckpointPorts, nodeFiles);
       const driver = drive(
-        Layer.provideMerge(Layer.merge(ports, gitOnSubprocess), foundation),
+        Layer.provideMerge(
+          Layer.merge(ports, Layer.provide(Layer.effect(Git, Git.useSync(changeGit)), gitOnSubprocess)),
+          foundation,
+        ),
         options.directory ?? root,
         runs,
       );

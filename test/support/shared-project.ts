@@ -19,6 +19,8 @@ export function sharedProject(options: Parameters<ReturnType<typeof diskProject>
     sh,
     path,
     text,
+    edit: project.edit,
+    tree: project.tree,
     agent,
     /** The project and the directory `away` beside it. */
     both: () => ({ ...project.tree(), ...treeOf(base, "away/") }),

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { AGREES, memoryProject } from "../../support/checkpoints.ts";
 import { playHistory } from "../../support/histories.ts";
 import { LIVE_SETTINGS, playLiveHistory } from "../../support/live-histories.ts";
+import { playSharedHistory } from "../../support/shared-histories.ts";
 
 const HISTORIES = Number(process.env.SOAK_HISTORIES ?? 120);
 const FIRST = Number(process.env.SOAK_FIRST_SEED ?? 1);
@@ -39,3 +40,15 @@ it(`does no harm in ${HISTORIES} random histories with live data and unsaved fil
     expect.arrayContaining(["done", "reversed", "only copy", "one moment", "live data"]),
   );
 });
+
+it(
+  `takes back nothing of the user's that they did not pick, in ${HISTORIES} random histories`,
+  { timeout },
+  async () => {
+    const tally: Record<string, number> = {};
+    for (let seed = FIRST; seed < FIRST + HISTORIES; seed++)
+      await playSharedHistory(seed, memoryProject({ platform: PLATFORMS[seed % PLATFORMS.length]! }), tally);
+    if (process.env.SOAK_HISTORIES) console.log(tally);
+    expect(Object.keys(tally)).toEqual(expect.arrayContaining(["done", "conflict", "unsure", "redone"]));
+  },
+);

@@ -166,8 +166,10 @@ export const keepingBrought = Effect.fnUntraced(function* (
     const own: Array<Segment> = [];
     for (const [place, segment] of all.entries()) {
       const { state, why } = yield* rebase(segment, arrivalsOf(segment, all[place + 1], arrivals), chain, lookups);
-      const left = yield* rebase(segment, arrivalsOf(segment, all[place + 1], earlier), chain, lookups);
-      const passed = new Set([...segment.passed, ...(left.why === undefined ? [] : [keyOf(left.state)])]);
+      // `git gc` may have removed a commit that the run only passed through, and --git does not need it.
+      const ifLeft = rebase(segment, arrivalsOf(segment, all[place + 1], earlier), chain, lookups);
+      const left = yield* Effect.orElseSucceed(ifLeft, () => undefined);
+      const passed = new Set([...segment.passed, ...(left?.why === undefined ? [] : [keyOf(left.state)])]);
       if (why !== undefined || segments.length > 0) own.push({ ...segment, before: state, passed, stays: why });
     }
     found.set(path, own);
