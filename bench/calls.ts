@@ -5,7 +5,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { bash, edit, read } from "../test/support/calls.ts";
 import { type ProcessStep, startPiProcess } from "../test/support/pi-process.ts";
 import { median, ms, report, rotated, timed, times } from "./figures.ts";
-import { addSubject, shadowGit } from "./project.ts";
+import { addSubject, put, shadowGit } from "./project.ts";
 import { probe, PROBE, type Setting, targetAt, WRITING_CALL } from "./setting.ts";
 
 const [SETS, ROUNDS, MESSAGES_OF_A_KIND] = [3, 7, 4];
@@ -13,10 +13,11 @@ const [SETS, ROUNDS, MESSAGES_OF_A_KIND] = [3, 7, 4];
 /** The messages of a round, in their order. `n` keeps each from being a repeat. */
 const MESSAGES = {
   shell: (file: string, n: number) => bash(`echo // ${n} >> ${file}`),
+  script: (file: string, n: number) => bash(`sh append ${n} ${file}`),
   read: (file: string) => read(file),
   edit: (file: string, n: number) => edit(file, `counter = ${n};`, `counter = ${n + 1};`),
   readOnly: (file: string, n: number) => bash(`grep -n 'value${n} ' ${file} | head -n 5`),
-  five: (file: string, n: number) => [1, 2, 3, 4, 5].map((k) => bash(`echo ${n} >> ${file}.${k}.txt`)),
+  five: (file: string, n: number) => [1, 2, 3, 4, 5].map((k) => bash(`sh append ${n} ${file}.${k}.txt`)),
 } satisfies Record<string, (file: string, n: number) => ProcessStep>;
 
 type Kind = keyof typeof MESSAGES | "memory";
@@ -60,6 +61,7 @@ async function sampleCalls({ scratch, directory, files, installed }: Setting, sn
 /** Gives the time added to an edit. */
 export async function measureCalls(setting: Setting): Promise<number> {
   const { scratch, directory } = setting;
+  put(directory, "append", 'echo "// $1" >> "$2"\n');
   const snapshot = shadowGit(directory, path.join(scratch, "shadow.git"));
   snapshot();
   // V8 sizes a heap in steps of up to 64 MB, so one process says little.
@@ -81,11 +83,13 @@ export async function measureCalls(setting: Setting): Promise<number> {
   againstOne("Added to a read", added("watcher", "read"));
   againstOne("Added to an edit", added("watcher", "edit"), 15);
   againstOne("Added to a shell call", added("watcher", "shell"), 10);
+  againstOne("Added to a script", added("watcher", "script"));
   report("Memory added", `${added("watcher", "memory").toFixed(0)} MB`);
-  const [alone, five] = [added("walk", "shell"), added("walk", "five")];
+  const [alone, five] = [added("walk", "script"), added("walk", "five")];
   againstOne("No watcher: a read-only command", added("walk", "readOnly"), 20);
+  againstOne("No watcher: a plain write", added("walk", "shell"), 10);
   report(
-    "No watcher: a shell call",
+    "No watcher: a script",
     `${ms(alone)}, ${(alone / one).toFixed(2)} snapshots`,
     targetAt(setting, "at most 1.5", alone <= 1.5 * one),
   );

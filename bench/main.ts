@@ -1,4 +1,4 @@
-// npm run bench [-- --files 2000,20000 --only first,calls,walk,start,long,rescue,shown,browser,check]
+// npm run bench [-- --files 2000,20000 --only first,calls,walk,start,long,rescue,undo,shown,browser,check]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -14,12 +14,13 @@ import { makeProject } from "./project.ts";
 import { measureRescue } from "./rescue.ts";
 import { measureShown } from "./shown.ts";
 import { measureStart } from "./start.ts";
+import { measureUndo } from "./undo.ts";
 import { measureWalk } from "./walk.ts";
 
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "2000,20000,100000" },
-    only: { type: "string", default: "first,calls,walk,start,long,rescue,shown,browser,check" },
+    only: { type: "string", default: "first,calls,walk,start,long,rescue,undo,shown,browser,check" },
   },
 });
 const wants = (name: string): boolean => values.only.split(",").includes(name);
@@ -53,6 +54,10 @@ try {
       text: "within 2x",
       isMet: Math.max(...edits) <= 2 * Math.min(...edits),
     });
+  }
+  if (wants("undo")) {
+    console.log("\nUndo");
+    await measureUndo({ scratch: base, installed });
   }
   if (wants("shown")) {
     console.log("\nComparing output with files");

@@ -54,16 +54,20 @@ export async function measureRescue({ scratch, directory, files, installed }: Se
   for (let round = 0; round < ROUNDS; round++) {
     for (const { name, source, added, usual, decided, stored } of rotated([deep, flat, spared], round)) {
       const before = storedBytes(home);
-      const warnings = guarded.shown.length;
       for (const pi of rotated([bare, guarded], round)) {
         fs.renameSync(source, path.join(directory, name));
         // The first call waits for the walk with which a run begins.
-        await pi.run("Go on.", [WRITING_CALL, bash(`echo ${round} >> notes.txt`), bash(`rm -rf ${name}`)]);
+        const [, , outcome] = await pi.run("Go on.", [
+          WRITING_CALL,
+          bash(`echo ${round} >> notes.txt`),
+          bash(`rm -rf ${name}`),
+        ]);
         await pause(200 + files / 100);
-        fs.renameSync(removed, source);
+        // Nobody can be asked here, so what is past the budget is refused.
+        const isRefused = pi === guarded && name === "data";
+        if (outcome?.isError !== isRefused) throw new Error(`rm -rf ${name} led to: ${outcome?.text}`);
+        fs.renameSync(isRefused ? path.join(directory, name) : removed, source);
       }
-      if (guarded.shown.length - warnings !== Number(name === "data"))
-        throw new Error(`rm -rf ${name} led to: ${guarded.shown.slice(warnings).join("\n") || "no warning"}`);
       const addedTo = (step: number): number => (guarded.times()[step] ?? NaN) - (bare.times()[step] ?? NaN);
       usual.push(addedTo(1));
       added.push(addedTo(2));

@@ -54,6 +54,8 @@ export function makeObjectStore(measure: Measure): ObjectStore["Service"] {
     measuredAt = performance.now();
     return measure(store);
   };
+  const objectsIn = (store: string): GitObjects =>
+    (objects = objects?.store === store ? objects : new GitObjects(store));
   const roomNow = (): Room => {
     if (job === undefined || performance.now() - measuredAt > JOB_GAP_MS) job = new Room(measureInJob, JOB_SHARE);
     return job;
@@ -65,7 +67,8 @@ export function makeObjectStore(measure: Measure): ObjectStore["Service"] {
       const buffer = (scratch ??= Buffer.allocUnsafe(SMALL_BYTES + 1));
       const room = roomNow();
       const saveSmall = (id: string, bytes: Uint8Array): void => {
-        if (store !== undefined) writeLoose(store, room, id, bytes);
+        // What an undo is about to replace is mostly in a pack, from the look after the command that wrote it.
+        if (store !== undefined && objectsIn(store).get(id, true) === undefined) writeLoose(store, room, id, bytes);
       };
       return fileEntry(found.stat, (yield* drive(saveFile({ store, room, buffer, saveSmall }, path))) ?? "unreadable");
     }),
@@ -88,8 +91,7 @@ export function makeObjectStore(measure: Measure): ObjectStore["Service"] {
       Effect.try(() => nodeDisk.stat(loosePath(store, id))?.size ?? 0).pipe(
         Effect.flatMap((size) => {
           if (size > 2 * SMALL_BYTES) return Effect.tryPromise(() => readLarge(loosePath(store, id), id));
-          if (objects?.store !== store) objects = new GitObjects(store);
-          return Effect.succeed(objects.get(id, true));
+          return Effect.succeed(objectsIn(store).get(id, true));
         }),
         Effect.orElseSucceed(() => undefined),
       ),

@@ -10,6 +10,7 @@ import { isInPlace, type Operation, operationsFor, writableMode } from "../../..
 import type { Fault } from "../../ports/fault.ts";
 import { FileError, type FileInfo, Files } from "../../ports/files.ts";
 import { ObjectStore, StoreError } from "../../ports/object-store.ts";
+import { peekLink } from "../../project/peek.ts";
 import type { Store } from "../store/store.ts";
 import { stored } from "../store/stored.ts";
 
@@ -185,7 +186,7 @@ const carryOut = Effect.fnUntraced(function* (
   for (const { path, mode } of unlocked) yield* files.setMode(path, writableMode(mode));
   // Operations go deepest first in places, so each directory is first checked from the top.
   for (const directory of [...new Set(changes.map(({ path }) => parent(path)))].sort())
-    yield* Effect.ignore(isStillReal(directory));
+    if ((yield* peekLink(files, directory)) !== undefined) yield* Effect.ignore(isStillReal(directory));
   const done: Array<Change> = [];
   const locked: Array<string> = [];
   for (const operation of operations) {
