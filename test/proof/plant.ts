@@ -53,7 +53,7 @@ const PLANTERS: Record<string, (inside: string, outside: string, name: string, m
   rust(inside, outside, name) {
     append(inside, `pub struct ${name};`);
     const home = nearest(inside, "Cargo.toml");
-    const own = captured(path.join(home, "Cargo.toml"), /^name = "(.*)"/m).replaceAll("-", "_");
+    const own = captured(path.join(home, "Cargo.toml"), /^name *= "(.*)"/m).replaceAll("-", "_");
     const modules = path.relative(path.join(home, "src"), inside).replace(/(?:(?:^|\/)(?:mod|lib|main))?\.rs$/, "");
     const crate = nearest(outside, "Cargo.toml") === home ? "crate" : own;
     return append(outside, `use ${[crate, ...modules.split("/"), name].filter(Boolean).join("::")};`);

@@ -133,11 +133,14 @@ export function abridge(text: string, grammar: Grammar, rules: BodyRules): Abrid
     (a, b) => a.start - b.start || b.end - a.end,
   );
   let done = 0;
+  const outermost = all.filter(({ start, end }) => start >= done && (done = end) >= 0);
+  // A rough outline may have to be followed by the exact one, so it must save something.
+  if (outermost.reduce((saved, { start, end }) => saved + end - start, 0) < text.length / 10) return undefined;
   return {
     text: withCuts(text, comments, ({ start, end }) =>
       text.slice(start, end).replace(/.+/g, (line) => " ".repeat(line.length)),
     ),
-    cuts: all.filter(({ start, end }) => start >= done && (done = end) >= 0),
+    cuts: outermost,
     unparsed,
   };
 }
