@@ -1,5 +1,6 @@
 // Telling content that git brought in from content that the agent made.
-import type { ShellCommand, ShellScript } from "../shell/script.ts";
+import { resolve } from "../paths/paths.ts";
+import type { GitCommand, ShellScript } from "../shell/script.ts";
 import { fromBytes } from "../text/text.ts";
 
 /** They bring nothing from a commit into the working tree. Any other word may be an alias of one that does. */
@@ -9,45 +10,33 @@ const BRINGS_NOTHING = new Set(
     "mv push reflog remote rev-list rev-parse rm shortlog status tag"
   ).split(" "),
 );
-const TAKES_A_VALUE = new Set(["-C", "-c", "--git-dir", "--work-tree", "--namespace"]);
 const MOST_REVISIONS = 24;
 /** What git is merging in while it waits for conflicts to be resolved. */
 const UNDER_WAY = ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"];
 
-export interface GitCall {
-  readonly action: string | undefined;
-  readonly args: ReadonlyArray<string>;
-  readonly directory: string | undefined;
-  /** The values of `-C`. */
-  readonly steps: ReadonlyArray<string>;
+/** The uses of git that may change files. `git show REV:file > file` is one, though git itself only reads there. */
+export function gitCalls({ git, commands }: ShellScript): Array<GitCommand> {
+  const showing = commands.flatMap(({ program, args, directory }) => {
+    const at = program === "git" ? args.findIndex((arg) => arg === "show" || arg === "cat-file") : -1;
+    const start = args[0] === "-C" && directory !== undefined ? resolve(directory, args[1] ?? ".") : directory;
+    return at < 0 ? [] : [{ action: "show", args: args.slice(at + 1), directory: start }];
+  });
+  return [...git, ...showing];
 }
 
-function readGitCall({ args, directory }: ShellCommand): GitCall {
-  const steps: Array<string> = [];
-  let index = 0;
-  for (; args[index]?.startsWith("-"); index += TAKES_A_VALUE.has(args[index] ?? "") ? 2 : 1) {
-    if (args[index] === "-C") steps.push(args[index + 1] ?? ".");
-  }
-  return { action: args[index], args: args.slice(index + 1).filter((arg) => arg !== undefined), directory, steps };
-}
-
-export function gitCalls({ commands }: ShellScript): Array<GitCall> {
-  return commands.filter(({ program }) => program === "git").map(readGitCall);
-}
-
-export function bringsContent({ action }: GitCall): boolean {
-  return action === undefined || !BRINGS_NOTHING.has(action);
+export function bringsContent({ action }: GitCommand): boolean {
+  return !BRINGS_NOTHING.has(action);
 }
 
 /** It turns the agent's own work into a commit. */
-export function makesCommit({ action }: GitCall): boolean {
+export function makesCommit({ action }: GitCommand): boolean {
   return action === "commit" || action === "am";
 }
 
 /** The words of a call that may name a revision. */
-function namedRevisions({ action, args }: GitCall): Array<string> {
+function namedRevisions({ action, args }: GitCommand): Array<string> {
   const words = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-  const names = words.flatMap((word) => {
+  const names = words.flatMap((word = "") => {
     if (word === "-") return ["@{-1}"];
     if (action === "stash" && /^\d+$/.test(word)) return [`stash@{${word}}`];
     const value = word.replace(/^--(?:source|onto)=/, "");
@@ -57,7 +46,7 @@ function namedRevisions({ action, args }: GitCall): Array<string> {
 }
 
 /** The revisions that a call may take content from. Resolved before it runs, none can be the call's own work. */
-export function sourceRevisions(call: GitCall): Array<string> {
+export function sourceRevisions(call: GitCommand): Array<string> {
   const { action, args } = call;
   const named = namedRevisions(call);
   if (action === "stash") {
@@ -67,12 +56,13 @@ export function sourceRevisions(call: GitCall): Array<string> {
   }
   const implied = action === "revert" ? named.map((name) => `${name}^`) : [];
   if (["merge", "pull", "rebase"].includes(action ?? "")) implied.push("@{upstream}");
-  if (args.some((arg) => /^--(?:continue|skip|abort|ours|theirs)$/.test(arg))) implied.push("ORIG_HEAD", ...UNDER_WAY);
+  if (args.some((arg = "") => /^--(?:continue|skip|abort|ours|theirs)$/.test(arg)))
+    implied.push("ORIG_HEAD", ...UNDER_WAY);
   return ["HEAD", ...named, ...implied];
 }
 
 /** Sources that exist only once the calls have run: what they fetched, and what they are still merging in. */
-export function revisionsAfter(calls: ReadonlyArray<GitCall>): Array<string> {
+export function revisionsAfter(calls: ReadonlyArray<GitCommand>): Array<string> {
   const runs = (action: string): boolean => calls.some((call) => call.action === action);
   const commits = calls.some(makesCommit);
   const underWay = commits ? [] : UNDER_WAY;

@@ -2,12 +2,12 @@
 import * as Effect from "effect/Effect";
 import {
   type Committed,
-  type GitCall,
   isBroughtByCommand,
   isBroughtUnseen,
   makesCommit,
   revisionsAfter,
 } from "../../../domain/gates/git-origin.ts";
+import type { GitCommand } from "../../../domain/shell/script.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { type CommittedChange, Git } from "../../ports/git.ts";
 import type { Hasher } from "../../ports/hasher.ts";
@@ -65,7 +65,7 @@ export const broughtUnseen = Effect.fnUntraced(function* (
 export const broughtInto = Effect.fnUntraced(function* (
   repository: string,
   changes: ReadonlyArray<ChangedFile>,
-  calls: ReadonlyArray<GitCall>,
+  calls: ReadonlyArray<GitCommand>,
   named: ReadonlyArray<string>,
   traces: Traces | undefined,
 ): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {

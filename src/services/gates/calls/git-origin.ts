@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { bringsContent, gitCalls, sourceRevisions } from "../../../domain/gates/git-origin.ts";
-import { parent, resolve } from "../../../domain/paths/paths.ts";
+import { parent } from "../../../domain/paths/paths.ts";
 import type { ShellScript } from "../../../domain/shell/script.ts";
 import { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -45,8 +45,7 @@ const make = Effect.gen(function* () {
       const home = yield* repositoryOf(files, launchDirectory);
       const revisions = new Map<string, Array<string>>(home === undefined ? [] : [[home, []]]);
       for (const call of gitCalls(script).filter(bringsContent)) {
-        const directory = call.steps.reduce((from, step) => resolve(from, step), call.directory ?? launchDirectory);
-        const repository = yield* repositoryOf(files, yield* files.realPath(directory));
+        const repository = yield* repositoryOf(files, yield* files.realPath(call.directory ?? launchDirectory));
         if (repository === undefined) continue;
         revisions.set(repository, [...(revisions.get(repository) ?? []), ...sourceRevisions(call)]);
       }

@@ -83,7 +83,7 @@ const copiesBack = Effect.fnUntraced(function* (script: ShellScript, { by }: She
   const breaches = yield* Breaches;
   const files = yield* Files;
   if (!(yield* breaches.stands(path))) return false;
-  if (gitCalls(script).some(({ action }) => action === "show" || action === "cat-file")) return true;
+  if (gitCalls(script).some(({ action }) => action === "show")) return true;
   const copies =
     ["cp", "mv", "git mv", "install"].includes(by) || script.commands.some(({ program }) => program === "cat");
   for (const source of copies ? script.named.slice(0, MOST_RESTORE_SOURCES) : []) {
