@@ -39,7 +39,7 @@ it("judges a file whose imports are the same in the light of the others that cha
   const project = await gated({ ...bank, "src/bank/open.ts": "export let post;\n" });
   expect(await project.write("src/a.ts", barrel)).toBeUndefined();
   const notice = await project.sneak({
-    "src/a.ts": `${barrel}// one\n`,
+    "src/a.ts": `${barrel}\n`,
     "src/bank/open.ts": "export let post, key;\n",
   });
   expect(notice).toContain("src/a.ts:1: the import key");
@@ -81,4 +81,10 @@ it("sees a breach in one body of a long file, and takes no variable for one", as
   });
   expect(refused(await project.write("web/web.go", web("_ = pay.Secret")))).toEqual(["Secret"]);
   expect(await project.write("web/web.go", web("pay := f()\n_ = pay.Secret"))).toBeUndefined();
+});
+
+it("judges what a syntax error hid, also when the repair only joins two lines", async () => {
+  const project = await gated({ ...NOTHING_VISIBLE, "src/a/a.ts": "" });
+  expect(await project.write("src/a/a.ts", 'f("a\nb");\nexport const c = 1;\n')).toBeUndefined();
+  expect(refused(await project.write("src/a/a.ts", 'f("a b");\nexport const c = 1;\n'))).toEqual(["c"]);
 });
