@@ -17,10 +17,10 @@ import { sourceOrEmpty } from "../judge/source-files.ts";
 
 const MOST_NAMED = 10;
 const FIRST_FILES = 50;
-/** Without a check's results: the files to parse for one name, and the files to search for importers. */
+/** Without a check's results: the files to parse for one name or for importers, and the files to search for importers. */
 const MOST_PARSED = 20;
 const MOST_SEARCHED = 400;
-const WORD = /[\p{L}\p{N}_$]+/gu;
+const LETTER = /[\p{L}\p{N}_$]/u;
 /** What a generator reads may hold the names that it will export: a grammar, a schema, an interface definition. */
 const GENERATOR_INPUT = /\.(?:proto|graphql|gql|grammar|g4|peg(?:js|gy)|y|prisma|thrift|avsc|fbs|wit|pyx|idl)$/;
 
@@ -43,11 +43,22 @@ export interface CheckedSources {
 
 const liesIn = (directory: string, path: string): boolean => isWithin(directory, path) || path === `${directory}.rs`;
 
-function mentionedIn(text: string, wanted: ReadonlyArray<WantedName>): Array<WantedName> {
-  const present = wanted.filter(({ name }) => text.includes(name));
-  const words = new Set(present.length === 0 ? [] : text.match(WORD));
-  return present.filter(({ name }) => (name.match(WORD) ?? []).every((word) => words.has(word)));
+/** Whether `text` holds `word`, with no letter on either side, at some offset that `isWanted`. */
+function holdsWord(text: string, word: string, isWanted: (offset: number) => boolean = () => true): boolean {
+  for (let at = text.indexOf(word); at >= 0 && word !== ""; at = text.indexOf(word, at + word.length)) {
+    if (!LETTER.test(text.charAt(at - 1) + text.charAt(at + word.length)) && isWanted(at)) return true;
+  }
+  return false;
 }
+
+const mentionedIn = (text: string, wanted: ReadonlyArray<WantedName>): Array<WantedName> =>
+  wanted.filter(({ name }) => holdsWord(text, name));
+
+/** Nearly every import of a module names its directory, after a keyword or a sign. Prose has a word before it. */
+const mayImport = (text: string, directory: string): boolean =>
+  holdsWord(text, baseName(directory), (at) =>
+    /(?:\b(?:import|from|use) |[^\w ] *)$/.test(text.slice(Math.max(0, at - 20), at)),
+  );
 
 const exportedBy = Effect.fnUntraced(function* (
   path: string,
@@ -115,16 +126,22 @@ const notImported = Effect.fnUntraced(function* (wanted: ReadonlyArray<WantedNam
   if (missing.size === 0) return [];
   const keep = (name: string): boolean => sources.isSource(name);
   const { paths } = yield* (yield* ProjectFiles).walk((yield* Project).root, { keep, most: MOST_SEARCHED });
+  let parsed = 0;
   for (const path of paths) {
-    if (missing.size === 0) break;
+    if (missing.size === 0 || parsed === MOST_PARSED) break;
     yield* pause;
     const text = yield* sourceOrEmpty(path);
-    // A default import does not say so. Nearly every import names the module's directory.
-    const likely = mentionedIn(`default ${text}`, [...missing]).filter(
-      ({ place }) => !isWithin(place, path) && text.includes(baseName(place)),
-    );
+    // A default import does not say so.
+    const near = [...missing].filter(({ place }) => !isWithin(place, path) && mayImport(text, place));
+    const likely = mentionedIn(`default ${text}`, near);
     if (likely.length === 0) continue;
-    for (const imported of yield* sources.importsOf(path, yield* sources.outline(path, text))) {
+    parsed++;
+    const outline = yield* sources.sketch(path, text);
+    // To resolve an import may take parsing the whole package that it leads to.
+    const imports = outline.imports.filter(({ specifier, names }) =>
+      likely.some(({ place }) => `${specifier} ${names.map(({ name }) => name).join()}`.includes(baseName(place))),
+    );
+    for (const imported of yield* sources.importsOf(path, { ...outline, imports })) {
       const at = placeOf(imported);
       const taken = likely.filter(({ name }) => imported.names.some((one) => one.name === name));
       for (const entry of taken) if (at !== undefined && liesIn(entry.place, at)) missing.delete(entry);
