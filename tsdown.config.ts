@@ -26,6 +26,9 @@ export default defineConfig(
       codegen: { removeWhitespace: true, asciiOnly: true },
     },
     logLevel: "warn" as const,
-    deps: { alwaysBundle: [/^(?:effect|@effect\/.*|unbash|yaml)(?:\/|$)/], onlyBundle: false as const },
+    deps: {
+      alwaysBundle: [/^(?:effect|@effect\/.*|@earendil-works\/pi-tui|highlight\.js|unbash|yaml)(?:\/|$)/],
+      onlyBundle: false as const,
+    },
   })),
 );

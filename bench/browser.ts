@@ -18,8 +18,11 @@ export async function measureBrowser({ scratch, installed }: Pick<Setting, "scra
   const [directory, home] = [path.join(scratch, "browser"), path.join(scratch, "browser-home")];
   put(directory, "README.md", "");
   const agent = await startPiProcess({ directory, home, extensions: [installed] });
-  for (let run = 1; run < CHECKPOINTS; run++)
+  const code = Array.from({ length: 5000 }, (_, n) => `const value${n} = compute(${n}, "text"); // one\n`).join("");
+  put(directory, "long.ts", code);
+  for (let run = 1; run < CHECKPOINTS - 1; run++)
     await agent.run(`Prompt ${run}.`, [write(`src/f${run}.ts`, `line ${run}\n`.repeat(100))]);
+  await agent.run("Long diff.", [bash("sed -i '1~2s/one/two/' long.ts")]);
   await agent.run("Many files.", [bash("mkdir many; for n in $(seq 5000); do echo $n > many/$n; done")]);
   await agent.stop();
 
@@ -38,6 +41,8 @@ async function timeKeys(pi: Awaited<ReturnType<typeof startTerminal>>): Promise<
     runs: new Array<number>(),
     files: new Array<number>(),
     diff: new Array<number>(),
+    long: new Array<number>(),
+    lines: new Array<number>(),
   };
   for (let round = 0; round < ROUNDS; round++) {
     times.open.push(await timed("M-u", "Many files."));
@@ -45,9 +50,18 @@ async function timeKeys(pi: Awaited<ReturnType<typeof startTerminal>>): Promise<
     await timed("Enter", "1 of 5000");
     times.files.push(await timed("NPage", " of 5000"));
     await timed("Left", "Many files.");
-    times.runs.push(await timed("Down", "Prompt 499."));
+    times.runs.push(await timed("Down", "Long diff."));
     await timed("Enter", "enter diff");
-    times.diff.push(await timed("Enter", "line 499"));
+    times.long.push(await timed("Enter", "hunk 1 of 2500"));
+    for (const key of ["NPage", "]", "NPage", "End"]) times.lines.push(await timed(key, "value"));
+    for (const [key, text] of [
+      ["Left", "enter diff"],
+      ["Left", "Long diff."],
+      ["Down", "Prompt 498."],
+    ] as const)
+      await timed(key, text);
+    await timed("Enter", "enter diff");
+    times.diff.push(await timed("Enter", "line 498"));
     await pi.press("q", /^(?![^]*esc back)/);
   }
   const withWorst = (all: ReadonlyArray<number>): string => `${ms(median(all))}, at worst ${ms(Math.max(...all))}`;
@@ -56,4 +70,6 @@ async function timeKeys(pi: Awaited<ReturnType<typeof startTerminal>>): Promise<
   report("A key among 500 runs", withWorst(times.runs), inFrame(times.runs));
   report("A key among 5,000 files", withWorst(times.files), inFrame(times.files));
   report("Opening a diff", withWorst(times.diff));
+  report("Opening one of 5,000 lines", withWorst(times.long));
+  report("A key in it", withWorst(times.lines), inFrame(times.lines));
 }

@@ -16,6 +16,7 @@ const FILES = {
 
 export async function upload(file: Blob): Promise<string> {
   const response = await send("/files", file);
+  if (!response.ok) throw new Error(response.statusText);
   return response.url;
 }
 `,
@@ -34,21 +35,30 @@ const RETRY = `export async function retry<A>(times: number, work: () => Promise
 }
 `;
 
+interface Style {
+  colour: string;
+  ground: string | undefined;
+  isBold: boolean;
+  isInverse: boolean;
+}
+
 /** One line of `tmux capture-pane -e` as SVG. A colour lasts into the next line, so `style` is shared. */
-function drawLine(line: string, row: number, style: { colour: string; isBold: boolean; isInverse: boolean }): string {
+function drawLine(line: string, row: number, style: Style): string {
   let [column, svg] = [0, ""];
   for (const [index, piece] of line.split("\u001B[").entries()) {
     const [, codes = "", text = piece] = (index === 0 ? undefined : /^([\d;]*)m(.*)$/.exec(piece)) ?? [];
-    for (const [code, rgb] of codes.matchAll(/38;2;(\d+;\d+;\d+)|48;2;\d+;\d+;\d+|\d+/g)) {
-      if (rgb !== undefined) style.colour = `rgb(${rgb.replaceAll(";", ",")})`;
+    for (const [code, layer, rgb] of codes.matchAll(/([34])8;2;(\d+;\d+;\d+)|\d+/g)) {
+      if (rgb !== undefined) style[layer === "3" ? "colour" : "ground"] = `rgb(${rgb.replaceAll(";", ",")})`;
       if (code === "0" || code === "39") style.colour = INK;
+      if (code === "0" || code === "49") style.ground = undefined;
       if (["0", "1", "22"].includes(code)) style.isBold = code === "1";
       if (["0", "7", "27"].includes(code)) style.isInverse = code === "7";
     }
     const at = (start: number): number => MARGIN + (column + start) * CELL;
     const y = MARGIN + row * LINE;
-    if (style.isInverse)
-      svg += `<rect x="${at(0)}" y="${y}" width="${visibleWidth(text) * CELL}" height="${LINE}" fill="${style.colour}"/>`;
+    const ground = style.isInverse ? style.colour : style.ground;
+    if (ground !== undefined && text !== "")
+      svg += `<rect x="${at(0)}" y="${y}" width="${visibleWidth(text) * CELL}" height="${LINE}" fill="${ground}"/>`;
     // Each word has its own place, so that no viewer's font or handling of spaces moves a column.
     for (const { 0: word, index: start } of text.matchAll(/\S+/g)) {
       const escaped = word.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -68,7 +78,7 @@ const pi = await startTerminal({ directory, home: path.join(base, "home"), exten
 try {
   /** From the browser's first rule to its last. */
   const browser = (): Array<string> => {
-    const lines = pi.screen("-e").split("\n");
+    const lines = pi.screen("-e", "-N").split("\n");
     const isRule = (line: string): boolean => line.includes("────");
     return lines.slice(lines.findIndex(isRule), lines.findLastIndex(isRule) + 1);
   };
@@ -85,22 +95,23 @@ try {
       read("src/upload.ts"),
       edit("src/upload.ts", 'send("/files", file)', 'retry(3, () => send("/files", file))'),
       edit("src/upload.ts", '"./http.ts";\n', '"./http.ts";\nimport { retry } from "./retry.ts";\n'),
+      edit("src/upload.ts", "  return response.url;", '  console.log("DEBUG", response);\n  return response.url;'),
       bash("echo >> package-lock.json"),
     ],
     "3 checkpoints",
   );
   await pi.press("M-u", "3 stand");
-  await pi.press("Down", "> 2");
-  await pi.press("o", "Undo checkpoint 2?");
-  await pi.press("Enter", "Undid");
-  await pi.press("Enter", /4 files \+12 -2[^]*1 undone|1 undone[^]*4 files \+12 -2/);
-  await pi.press("Up", "src/upload.ts +2 -1");
+  await pi.shows(/not committed +6 files/);
   const runs = browser();
   await pi.press("Enter", "enter diff");
   await pi.press("Down", "> M src/upload.ts");
-  await pi.press("Enter", "response.url");
-  const lines = [...runs, ...browser().slice(1)];
-  const style = { colour: INK, isBold: false, isInverse: false };
+  await pi.press("Enter", "hunk 1 of 3");
+  await pi.press("]", "hunk 2 of 3");
+  await pi.press("]", "hunk 3 of 3");
+  const diff = browser();
+  await pi.press("x", "Undo 1 line");
+  const lines = [...runs, ...diff.slice(1), ...browser().slice(1)];
+  const style = { colour: INK, ground: undefined, isBold: false, isInverse: false };
   const [width, height] = [COLUMNS * CELL + 2 * MARGIN, lines.length * LINE + 2 * MARGIN];
   const svg = [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="ui-monospace, Menlo, Consolas, monospace" font-size="15">`,

@@ -7,7 +7,8 @@ import {
   createWriteToolDefinition,
   type ExtensionAPI,
   getAgentDir,
-  renderDiff,
+  getLanguageFromPath,
+  highlightCode,
   VERSION,
 } from "@earendil-works/pi-coding-agent";
 import { decodeKittyPrintable, matchesKey, Text, visibleWidth } from "@earendil-works/pi-tui";
@@ -23,7 +24,8 @@ export default async function belay(pi: ExtensionAPI): Promise<void> {
     createEditToolDefinition,
     createReadToolDefinition,
     createWriteToolDefinition,
-    renderDiff,
+    getLanguageFromPath,
+    highlightCode,
     decodeKittyPrintable,
     matchesKey,
     visibleWidth,

@@ -17,6 +17,8 @@ export {
   type ReflogEntry,
   type StagedPath,
 } from "./ports/git.ts";
+export type { Uncommitted } from "../domain/checkpoints/git/commands.ts";
+export type { Checkout, GitRefs, SlotChange, StashEntry } from "../domain/checkpoints/git/state.ts";
 export { type Exited, type Invocation, Subprocess, SubprocessError } from "./ports/subprocess.ts";
 export type { Dialogs, Question } from "./ports/user.ts";
 

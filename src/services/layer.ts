@@ -7,6 +7,7 @@ import { Gates } from "./gates/gates.ts";
 import { Inspector } from "./gates/tree/inspector.ts";
 import { LoopBreaker } from "./loop/loop-breaker.ts";
 import { DebugLog } from "./pipeline/debug-log.ts";
+import { GuardLog } from "./pipeline/guard-log.ts";
 import { Policy } from "./pipeline/policy.ts";
 import { Rtk } from "./rtk/rtk.ts";
 import { Rules } from "./rules/rules.ts";
@@ -18,7 +19,7 @@ import { Sources } from "./source/sources.ts";
 export const allParts = pipeline.pipe(
   Layer.provideMerge([Consent.layer, LoopBreaker.layer, Scans.layer]),
   Layer.provideMerge([Freshness.layer, Gates.layer, Inspector.layer, Rules.layer, Rtk.layer, Policy.layer]),
-  Layer.provideMerge([Checkpoints.layer, Sources.layer, Shell.layer, DebugLog.layer]),
+  Layer.provideMerge([Checkpoints.layer, Sources.layer, Shell.layer, DebugLog.layer, GuardLog.layer]),
 );
 
 export type AllParts = Layer.Success<typeof allParts>;

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { readArguments } from "../../src/extension/cli/arguments.ts";
-import { diskProject } from "../support/checkpoints.ts";
+import { COMMIT, diskProject } from "../support/checkpoints.ts";
 import { CHECKOUT, scratchEnvironment } from "../support/pi-process.ts";
 import { scratchDirectory } from "../support/scratch.ts";
 
@@ -29,7 +29,7 @@ it("lists, shows, undoes and redoes the project's checkpoints", async () => {
   });
   expect(belay("undo").stdout).toContain("Add --yes");
   expect(project.text("c")).toBe("made\n");
-  expect(belay("undo", "--yes").stdout).toContain("belay redo or belay undo pre-undo-1 reverses this.");
+  expect(belay("undo", "--yes").stdout).toContain("belay redo reverses this.");
   expect(JSON.parse(belay("checkpoints", "--format", "json").stdout).checkpoints).toEqual([
     { id: newer, time: expect.stringMatching(/^\d{4}-.*Z$/), prompt: "Newer", files: ["c"], undone: true },
     { id: older, time: expect.any(String), prompt: "Older", files: ["a"], undone: false },
@@ -43,9 +43,28 @@ it("lists, shows, undoes and redoes the project's checkpoints", async () => {
   });
 });
 
-it.for(["undo --", "undo a b", "redo abcdefgh", "show abcdefgh", "checkpoints -- a", "checkpoints --yes"])(
+it.for(["undo --", "undo a b", "redo abcdefgh", "show abcdefgh", "checkpoints --format patch", "checkpoints --yes"])(
   "refuses belay %s",
   (text) => {
     expect(readArguments(text.split(" ")).name).toBe("misuse");
   },
 );
+
+it("prints a patch that git applies to the commit before, whatever the files are", async () => {
+  const project = diskProject(scratchDirectory());
+  project.sh(String.raw`seq 20 > moved; printf 'caf\351\r\n' > crlf; head -c 999 /dev/urandom > bin; printf '\0' >> bin
+    echo x > tool; echo x2 > gone; ln -s tool link; echo x3 > to-link; printf unended > 'é "q"'; ${COMMIT}`);
+  const agent = project.start();
+  await agent.run(
+    project.script(String.raw`mkdir d; mv moved 'd/new name'; echo 21 >> 'd/new name'; printf 'th\351\r\n' >> crlf
+      head -c 333 /dev/urandom >> bin; chmod +x tool; rm gone; ln -sf crlf link; ln -sf tool to-link; touch empty
+      printf '\0new' > new.bin; printf ' still' >> 'é "q"'; echo 1 > $'\xff'`),
+  );
+  await project.stopAll();
+  const belay = `${process.execPath} ${CHECKOUT}/src/extension/cli/main.ts`;
+  project.sh(`${belay} checkpoints ${agent.runs[0]} --format patch > ../patch; git apply --cached ../patch`);
+  expect([project.sh("git diff --stat; git ls-files -o"), project.text("../patch")]).toEqual([
+    "",
+    expect.stringContaining("rename from moved"),
+  ]);
+});

@@ -39,8 +39,8 @@ it.for(["linux", ...(hasLsof ? ["darwin"] : []), "fake"] as const)(
       Layer.provide(onPlatform),
       Layer.provide(nodeFoundation({ directory, home: directory })),
     );
-    const ask = OpenFiles.use(({ holders }) =>
-      holders(["a log", "read", "closed", "missing"].map((name) => `${directory}/${name}`)),
+    const ask = OpenFiles.use((port) =>
+      port.holders(["a log", "read", "closed", "missing"].map((name) => `${directory}/${name}`)),
     );
     const found = await Effect.runPromise(
       kind === "fake" ? Effect.provide(ask, Layer.provide(fake, world.layer)) : Effect.provide(ask, real),

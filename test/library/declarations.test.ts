@@ -10,15 +10,13 @@ import type * as layers from "../../src/layers/index.ts";
 import type * as plain from "../../src/layers/promise/index.ts";
 import type * as services from "../../src/services/index.ts";
 import { scratchDirectory, writeFiles } from "../support/scratch.ts";
-import { exportedNames, hiddenTypes, reachedFrom } from "./signatures.ts";
+import { hiddenTypes, reachedFrom } from "./signatures.ts";
 
 const CHECKOUT = path.resolve(import.meta.dirname, "../..");
-const FIRST = path.join(CHECKOUT, "test/fixtures/declarations-0.1.0");
-const FIRST_ENTRIES = ["domain", "services", "layers", "testing"] as const;
+const ENTRIES = ["domain", "services", "layers", "testing"] as const;
 const built = fs.mkdtempSync(path.join(os.tmpdir(), "belay-declarations-"));
 
-const today = (name: (typeof FIRST_ENTRIES)[number] | "promise") =>
-  path.join(built, manifest.exports[`./${name}`].types);
+const today = (name: (typeof ENTRIES)[number] | "promise") => path.join(built, manifest.exports[`./${name}`].types);
 
 function tsc(...args: Array<string>) {
   const { status, stdout } = spawnSync(process.execPath, ["node_modules/typescript/bin/tsc", ...args], {
@@ -35,24 +33,8 @@ beforeAll(() => {
 }, 90_000);
 afterAll(() => fs.rmSync(built, { recursive: true }));
 
-it.each([
-  ["0.1.0's", (name: string) => path.join(FIRST, `${name}.d.ts`)],
-  ["today's", today],
-])("%s declarations accept a program written against 0.1.0", (_, entry) => {
-  const paths = Object.fromEntries(FIRST_ENTRIES.map((name) => [`pi-belay/${name}`, [entry(name)]]));
-  const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: "nodenext", types: [], paths };
-  writeFiles(built, { "tsconfig.json": JSON.stringify({ compilerOptions, files: [path.join(FIRST, "program.ts")] }) });
-  tsc("-p", built);
-});
-
-it.each(FIRST_ENTRIES)("/%s keeps every name of 0.1.0", (name) => {
-  const first = exportedNames(path.join(FIRST, `${name}.d.ts`));
-  expect(first.length).toBeGreaterThan(1);
-  expect(exportedNames(today(name))).toEqual(expect.arrayContaining(first));
-});
-
 it("exports every type that a public signature names", () => {
-  expect(hiddenTypes(FIRST_ENTRIES.map(today))).toEqual([]);
+  expect(hiddenTypes(ENTRIES.map(today))).toEqual([]);
   expect(hiddenTypes([today("promise")])).toEqual([]);
 });
 

@@ -307,7 +307,7 @@ describe("the option host", () => {
     yield* call({ _tag: "Other" }, { "src/pay/rates.txt": "2\n", a: "" });
     const told = [...warnings, yield* call({ _tag: "Shell" }), ...(yield* undo(run)).lines];
     told.push(...(yield* (yield* Undo).diff([run], "9")));
-    expect(told.join("\n")).toMatch(/"\/back pre-undo-1".*belay.gates.enabled.*\/back pre-undo-2.*belay checkpoints/s);
+    expect(told.join("\n")).toMatch(/"\/back pre-undo-1".*belay.gates.enabled.*belay redo.*belay checkpoints/s);
     expect(told.join("\n")).not.toMatch(/\/(undo|guard|checkpoints)/);
   });
 });

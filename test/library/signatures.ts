@@ -36,7 +36,7 @@ function find(file: string, name: string): Declared | undefined {
   return undefined;
 }
 
-export function exportedNames(entry: string): Array<string> {
+function exportedNames(entry: string): Array<string> {
   return bodyOf(entry)
     .filter(({ type }) => type === "ExportNamedDeclaration")
     .flatMap((one) =>

@@ -7,7 +7,7 @@ it("takes back a batch of edits and commands around the user's edit, and tells t
   const pi = await project.start();
   await pi.run(read("list.txt"), [edit("list.txt", "a", "A"), bash("mv old new"), write("new.txt", "1\n")]);
   project.write({ "list.txt": "A\nb\nc\nd\nmine\n" });
-  expect(await pi.command("/undo")).toMatch(/merged +list\.txt[^]*\/undo pre-undo-1 reverses this/);
+  expect(await pi.command("/undo")).toMatch(/merged +list\.txt[^]*\/redo reverses this/);
   expect(Object.keys(treeOf(project.root)).sort()).toEqual(["list.txt", "old", "old/note.txt"]);
   expect(project.text("list.txt")).toBe("a\nb\nc\nd\nmine\n");
   await pi.run();
@@ -38,4 +38,24 @@ it("reverses an undo after a rewind to the very start and a restart", async () =
   expect(await pi.command("/checkpoints")).toContain("pre-undo-1");
   await pi.command("/undo pre-undo-1 --yes");
   expect(project.text("work.txt")).toBe("work\n");
+});
+
+it("lists the runs that changed a path, and points a new conversation to the last one's work", async () => {
+  const project = piProject();
+  const pi = await project.start();
+  for (const name of ["Apple", "Birch"]) await pi.runAs(name, write(`${name}.txt`, "1"));
+  expect((await pi.command("/checkpoints -- Apple.txt")).match(/Apple|Birch/g)).toEqual(["Apple"]);
+  await pi.stop();
+  expect(await (await project.start()).command("/undo")).toMatch(
+    /earlier conversation is "Birch"\. \/undo \w{8} takes/,
+  );
+});
+
+it("tells in /guard log which part refused which call, and why", async () => {
+  const pi = await piProject({ "src/MODULE.md": "---\nreadonly: [rates]\n---\n", "notes.md": "mine" }).start();
+  await pi.run(write("src/rates", "1"), write("notes.md", "gone"), write("free", "1"));
+  expect((await pi.command("/guard log")).split("\n")).toEqual([
+    expect.stringMatching(/^\d\d:\d\d:\d\d {2}gates refused write src\/rates: .*readonly/),
+    expect.stringMatching(/freshness refused write notes\.md: .*read/),
+  ]);
 });

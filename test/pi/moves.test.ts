@@ -31,11 +31,17 @@ it("restores the files on the way back and forward, and /redo reverses that", as
   expect(files()).toEqual(["kept"]);
 });
 
-it("changes nothing in a conflict, and says so", async () => {
-  const { project, middle, goTo } = await twoRuns({ ask: true });
+it("shows both sides of a conflict, and changes nothing unless one is picked", async () => {
+  const { project, pi, middle, end, goTo } = await twoRuns({ ask: true });
   project.write({ dropped: "mine" });
-  expect(await goTo(middle)).toMatch(/1 conflict\. Nothing was changed\.[^]*\/undo \w{8} takes back/);
+  pi.picks = undefined;
+  expect(await goTo(middle)).toMatch(/now │ mine[^]*1 conflict\. Nothing was changed\.[^]*\/undo \w{8} takes back/);
   expect(project.text("dropped")).toBe("mine");
+  await goTo(end);
+  const picks = [1, 0];
+  Object.defineProperty(pi, "picks", { get: () => picks[Number(pi.shown.at(-1)?.includes("Restore the files too"))] });
+  await goTo(middle);
+  expect(project.text("dropped")).toBeUndefined();
 });
 
 it("names the undo where nobody can be asked, and a bare /undo takes the run that was left", async () => {
@@ -53,7 +59,7 @@ it("brings the conversation back with the redo of a rewind, also after a restart
   await pi.command("/undo --yes --rewind");
   await pi.stop();
   const again = await project.start({ resume: true });
-  expect(await again.command("/redo --yes")).toContain("The conversation is back where it was.");
+  expect(await again.command("/redo --yes")).toMatch(/^Redid checkpoint 2\.[^]*The conversation is back where it was/);
   await again.run();
   expect([files(), again.seen.conversation.includes("Zebra")]).toEqual([["dropped", "kept"], true]);
 });

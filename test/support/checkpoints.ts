@@ -92,7 +92,7 @@ export function drive(
     },
     redo: () => use((c) => c.undo({ runs }, { redo: true, yes: true })),
     review,
-    list: (all = false) => review((r) => r.list({ runs }, all)),
+    list: (all = false) => review((r) => r.list({ runs }, { all })),
     diff: async (target: string, ...paths: Array<string>) =>
       Result.getOrElse(
         await review((r) => r.diff({ runs }, { target, paths: paths.length > 0 ? paths : undefined })),

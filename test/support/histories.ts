@@ -144,7 +144,7 @@ export async function playHistory(seed: number, ground: Playground, tally: Recor
       for (const [name, lines] of usersLines) for (const line of lines) expect(after[name], name).toContain(line);
     }
     forgetMoved();
-    return { ...outcome, before, savedAs: /pre-undo-\d+(?= reverses)/.exec(outcome.lines.join())?.[0] };
+    return { ...outcome, before };
   };
 
   const takeBack = async () => {

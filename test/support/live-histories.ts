@@ -96,7 +96,7 @@ export async function playLiveHistory(seed: number, ground: Playground, tally: R
   const undo = async (agent: Driver, request: string) => {
     const before = ground.tree();
     const log = text("dev.log");
-    const { status, lines } = await agent.undo(request);
+    const { status, lines, savedAs } = await agent.undo(request);
     await agent.idle();
     count(status);
     for (const why of ["only copy", "one moment", "live data"]) if (lines.join().includes(why)) count(why);
@@ -105,7 +105,7 @@ export async function playLiveHistory(seed: number, ground: Playground, tally: R
     for (const database of DATABASES) expect(moments, lines.join("\n")).toContain(`${database} ${stateOf(database)}`);
     const everything = Object.values(ground.tree()).join();
     for (const survey of surveys) expect(everything, lines.join("\n")).toContain(survey);
-    return { before, savedAs: /pre-undo-\d+(?= reverses)/.exec(lines.join())?.[0] };
+    return { before, savedAs };
   };
 
   try {

@@ -34,7 +34,14 @@ export async function playSharedHistory(
   const serverWrites = () => project.write(DATABASE, `\0${++stamps}`);
 
   project.write(".gitignore", `data/\n.env\n${random.pick(["", DATABASE])}\n`);
-  for (const name of [...SOURCES, ...DATA]) project.write(name, [..."12345678"].map((n) => `${name} ${n}\n`).join(""));
+  for (const name of [...SOURCES, ...DATA])
+    project.write(
+      name,
+      "12345678"
+        .split("")
+        .map((n) => `${name} ${n}\n`)
+        .join(""),
+    );
   serverWrites();
   project.holders.push({ path: project.path(DATABASE), pid: "7", program: "server", isWriting: true });
   const agent = project.start();

@@ -11,20 +11,32 @@ export interface TerminalOptions {
   /** A scratch directory, which also holds pi's agent directory. */
   readonly home: string;
   readonly extension: string;
+  /** What Node runs in place of pi, and a text that shows that it has started. */
+  readonly instead?: { readonly args: ReadonlyArray<string>; readonly shows: string };
   readonly size?: readonly [columns: number, rows: number];
   readonly args?: ReadonlyArray<string>;
+  readonly env?: Readonly<Record<string, string>>;
 }
 
 const PATIENCE_MS = 45_000;
 
-export async function startTerminal({ directory, home, extension, size = [80, 24], args = [] }: TerminalOptions) {
+export async function startTerminal({
+  directory,
+  home,
+  extension,
+  size = [80, 24],
+  args = [],
+  env: more,
+  instead,
+}: TerminalOptions) {
   const scriptFile = path.join(home, "script.json");
   fs.mkdirSync(path.join(home, ".pi/agent"), { recursive: true });
-  const env = { ...scratchEnvironment(home), SCRIPT_FILE: scriptFile, COLORTERM: "truecolor" };
+  const env = { ...scratchEnvironment(home), SCRIPT_FILE: scriptFile, COLORTERM: "truecolor", ...more };
   const server = ["-u", "-f", "/dev/null", "-S", path.join(home, "tmux")];
   const tmux = (...command: Array<string>) => execFileSync("tmux", [...server, ...command], { env, encoding: "utf8" });
-  const pi = [process.execPath, PI, "--approve", "-e", extension, ...MODEL, ...args];
+  const pi = [process.execPath, ...(instead?.args ?? [PI, "--approve", "-e", extension, ...MODEL, ...args])];
   tmux("new-session", "-d", "-x", String(size[0]), "-y", String(size[1]), "-c", directory, ...pi);
+  tmux("set-option", "remain-on-exit", "on");
   // In control mode tmux tells of all output, so nothing has to poll.
   const control = spawn("tmux", [...server, "-C", "attach"], { env, stdio: ["pipe", "pipe", "ignore"] });
   control.stdout.setEncoding("utf8").resume();
@@ -45,7 +57,7 @@ export async function startTerminal({ directory, home, extension, size = [80, 24
     await shows(text.slice(-20));
     tmux("send-keys", "Enter");
   }
-  await shows("script").catch((error) => {
+  await shows(instead?.shows ?? "script").catch((error) => {
     tmux("kill-server");
     throw error;
   });

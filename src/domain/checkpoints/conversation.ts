@@ -112,6 +112,10 @@ function lookUpOne(
   if (run !== undefined) return Result.succeed({ entry: run, what: `checkpoint ${ids.indexOf(id) + 1 || id}` });
   const undo = [...history.undos.values()].find(({ number }) => number !== undefined && `pre-undo-${number}` === name);
   if (undo !== undefined) return Result.succeed({ entry: undo, what: name });
+  if (conversation.left === "all" && /^\d+$/.test(name))
+    return Result.fail(
+      `A number such as ${name} counts within one conversation of pi's. Here, name a checkpoint by its id, as /checkpoints lists it, or give none for the latest.`,
+    );
   return Result.fail(
     history.dropped.has(id)
       ? `Checkpoint ${name} is gone: it was pruned for its age or for room.`

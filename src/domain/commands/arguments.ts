@@ -12,10 +12,11 @@ export interface Switch {
 
 export type GuardRequest =
   | { readonly _tag: "Report" }
+  | { readonly _tag: "Log" }
   | ({ readonly _tag: "Switch" } & Switch)
   | { readonly _tag: "Forget"; readonly paths: ReadonlyArray<string>; readonly yes: boolean };
 
-const GUARD_USAGE = `Usage: /guard [on|off [${PARTS.join("|")}]]\n       /guard forget [--yes] [path...]`;
+const GUARD_USAGE = `Usage: /guard [on|off [${PARTS.join("|")}]]\n       /guard log\n       /guard forget [--yes] [path...]`;
 
 function parseForget(text: string): Result.Result<GuardRequest, string> {
   const words = splitWords(text)?.slice(1);
@@ -29,6 +30,7 @@ function parseForget(text: string): Result.Result<GuardRequest, string> {
 export function parseGuardArguments(text: string): Result.Result<GuardRequest, string> {
   const words = wordsOf(text.toLowerCase());
   if (words.length === 0) return Result.succeed({ _tag: "Report" });
+  if (words.join() === "log") return Result.succeed({ _tag: "Log" });
   if (words[0] === "forget") return parseForget(text);
   const [state, ...moreStates] = words.filter((word) => word === "on" || word === "off");
   const names = words.filter((word) => word !== state);
@@ -65,6 +67,6 @@ export function complete(text: string, candidates: ReadonlyArray<string>): Array
 
 export function guardCandidates(text: string): ReadonlyArray<string> {
   const finished = wordsOf(text.replace(/\S*$/, ""));
-  if (finished.length === 0) return ["on", "off", "forget", ...PART_NAMES];
+  if (finished.length === 0) return ["on", "off", "log", "forget", ...PART_NAMES];
   return finished.includes("on") || finished.includes("off") ? PART_NAMES : ["on", "off"];
 }

@@ -10,6 +10,7 @@ const NAMES = [
   "graph",
   "rules",
   "hook",
+  "review",
   "checkpoints",
   "show",
   "undo",
@@ -40,8 +41,9 @@ export type CheckpointsCommand =
       readonly name: "checkpoints";
       readonly target: string | undefined;
       readonly paths: ReadonlyArray<string> | undefined;
-      readonly format: "text" | "json";
+      readonly format: "text" | "json" | "patch";
     }
+  | { readonly name: "review" }
   | { readonly name: "show"; readonly target: string; readonly path: string }
   | { readonly name: "undo"; readonly request: UndoRequest }
   | { readonly name: "forget"; readonly paths: ReadonlyArray<string>; readonly yes: boolean };
@@ -109,9 +111,8 @@ function onCheckpoints(
   // An empty list of paths, as from a search that found none, must not mean all of them.
   if (paths?.length === 0 || paths?.includes("") === true) throw new Error("name a path after --");
   if (name !== "checkpoints") return { name: "undo", request: { ...flags, target, paths, redo: name === "redo" } };
-  if (paths !== undefined && (target === undefined || format !== "text"))
-    throw new Error("paths narrow the text of a diff, which needs an id");
-  return { name, target, paths, format: oneOf(format, ["text", "json"]) };
+  if (target === undefined && format === "patch") throw new Error("a patch needs an id");
+  return { name, target, paths, format: oneOf(format, ["text", "json", "patch"]) };
 }
 
 function hostIn(command: string, [word, surplus]: ReadonlyArray<string>): HostName {
@@ -164,6 +165,7 @@ function read(args: Array<string>): Command {
       if (operand !== "claude") throw new Error('the only hook is "claude"');
       return { name };
     case "graph":
+    case "review":
       return { name };
   }
 }

@@ -1,5 +1,6 @@
 // The commands for checkpoints, on the whole project's store.
 import { createInterface } from "node:readline/promises";
+import { deflateSync } from "node:zlib";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
@@ -9,9 +10,10 @@ import { printable } from "../../domain/text/text.ts";
 import { gitOnSubprocess } from "../../layers/git/git.ts";
 import { nodeCheckpointPorts } from "../../layers/node/checkpoint-ports.ts";
 import { nodeFoundation } from "../../layers/node/foundation.ts";
+import { toNative } from "../../layers/node/native-path.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { Review } from "../../services/checkpoints/review/review.ts";
-import type { Ask } from "../../services/checkpoints/undo/outcome.ts";
+import type { Confirm } from "../../services/checkpoints/undo/outcome.ts";
 import type { Fault } from "../../services/ports/fault.ts";
 import type { CheckpointsCommand } from "./arguments.ts";
 import { EXIT, type Outcome, paintDiff } from "./terminal.ts";
@@ -25,7 +27,7 @@ function answered<A>(answer: Result.Result<A, string>, write: (found: A) => Outc
 }
 
 /** The end of the input is a no. */
-const askOnTerminal: Ask = (title, preview) =>
+const askOnTerminal: Confirm = (title, preview) =>
   Effect.promise(async () => {
     const terminal = createInterface({ input: process.stdin, output: process.stdout });
     process.stdout.write(`${textOf(preview)}\n`);
@@ -42,15 +44,27 @@ const perform = Effect.fnUntraced(function* (
   switch (command.name) {
     case "forget":
       return { code: EXIT.clean, stdout: textOf((yield* (yield* Checkpoints).forget(command, ask)).lines) };
+    case "review":
+      if (ask === undefined)
+        return { code: EXIT.broken, stderr: "belay: review needs a terminal. belay checkpoints prints text." };
+      return { code: EXIT.clean, stdout: yield* (yield* Effect.promise(() => import("./review.ts"))).review };
     case "show":
       return answered(yield* review.contentBefore(command.target, command.path), (bytes) => bytes);
     case "checkpoints": {
       const { target, paths, format } = command;
       if (format === "json")
-        return answered(yield* review.described(target), (checkpoints) =>
+        return answered(yield* review.described(target, paths), (checkpoints) =>
           printable(JSON.stringify({ checkpoints }, undefined, 2)),
         );
-      if (target === undefined) return { code: EXIT.clean, stdout: textOf(yield* review.list(WHOLE_PROJECT, true)) };
+      if (target === undefined)
+        return { code: EXIT.clean, stdout: textOf(yield* review.list(WHOLE_PROJECT, { all: true, paths })) };
+      if (format === "patch") {
+        const bytesOfName = (name: string): Uint8Array => Buffer.from(toNative(name));
+        const patch = yield* review.patch({ target, paths }, { deflate: deflateSync, bytesOfName });
+        const leftOut = Result.getOrUndefined(patch)?.leftOut ?? [];
+        const why = `belay: not in the patch, since they lie outside the repository or were not saved: ${leftOut.join(", ")}`;
+        return { ...(leftOut.length > 0 && { stderr: why }), ...answered(patch, ({ bytes }) => bytes) };
+      }
       return answered(yield* review.diff(WHOLE_PROJECT, { target, paths }), (lines) => lines.map(paintDiff).join("\n"));
     }
     case "undo": {

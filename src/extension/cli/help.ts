@@ -5,6 +5,7 @@ const OVERVIEW = `Usage: belay <command> [options]
 Checkpoints, module contracts and rule files, outside pi.
 
 Commands:
+  review         Browse what agents changed, and take back any hunk of it
   checkpoints    List what agents changed in this project, or show a diff
   show           Print a file as it was before a checkpoint
   undo, redo     Take a checkpoint back, or reverse that
@@ -27,10 +28,15 @@ Exit codes: 0 clean, 1 violations or a conflict, 2 a broken descriptor,
 setting or call.`;
 
 const TOPICS: Readonly<Record<CommandName, string>> = {
-  checkpoints: `Usage: belay checkpoints [ID | ID..ID] [--format text|json] [-- PATH...]
+  checkpoints: `Usage: belay checkpoints [ID | ID..ID] [--format text|json|patch] [-- PATH...]
 
 Lists the project's checkpoints from every conversation and agent, newest
-first. With an id or a range it prints the diff, of the named paths if any.`,
+first, or those that changed the named paths. With an id or a range it prints
+the diff, and with --format patch a patch that git apply takes.`,
+  review: `Usage: belay review
+
+Opens the browser of checkpoints in this terminal; ? there lists the keys. The
+comments that you make on lines are printed when it closes.`,
   show: `Usage: belay show ID PATH
 
 Prints the file's bytes as they were before that checkpoint.`,

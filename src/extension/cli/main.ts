@@ -30,6 +30,7 @@ async function run(command: Command): Promise<Outcome> {
     case "show":
     case "undo":
     case "forget":
+    case "review":
       return (await import("./checkpoints.ts")).runOnCheckpoints(command);
     case "install":
       return (await import("./install.ts")).install(command.host, new URL(import.meta.url));

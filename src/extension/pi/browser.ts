@@ -1,13 +1,15 @@
 // Draws the browser of checkpoints in pi's terminal UI.
 import type { ExtensionCommandContext, Theme } from "@earendil-works/pi-coding-agent";
+import type { TUI } from "@earendil-works/pi-tui";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
-import { NAMED_KEYS } from "../../domain/checkpoints/browser/keys.ts";
-import type { Block, Span } from "../../domain/checkpoints/browser/view.ts";
+import type { Span } from "../../domain/checkpoints/browser/cells.ts";
 import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { Review } from "../../services/checkpoints/review/review.ts";
 import { stop } from "../../services/checkpoints/undo/outcome.ts";
 import type { Fault } from "../../services/ports/fault.ts";
+import { openInEditor } from "../terminal/editor.ts";
+import { keyOf } from "../terminal/keys.ts";
 import { conversationOf } from "./conversation.ts";
 import type { Host } from "./host.ts";
 import type { Undoing } from "./undo.ts";
@@ -24,16 +26,23 @@ const COLOURS = {
   warning: "warning",
   rule: "border",
 } as const;
+const GROUNDS = { added: "toolSuccessBg", removed: "toolErrorBg" } as const;
 
-function draw(blocks: ReadonlyArray<Block>, theme: Theme, { renderDiff }: Host): Array<string> {
-  const paint = ({ text, tone }: Span): string => theme.fg(COLOURS[tone], tone === "title" ? theme.bold(text) : text);
-  return blocks.flatMap((block) =>
-    "spans" in block
-      ? block.spans.map(paint).join("")
-      : renderDiff(block.diff.join("\n"))
-          .split("\n")
-          .map((line) => ` ${line}`),
-  );
+function paint({ text, tone, ink, ground, isMarked }: Span, theme: Theme): string {
+  if (isMarked === true) return theme.fg(COLOURS[ground ?? tone], theme.inverse(text));
+  const shaped = tone === "title" ? theme.bold(text) : text;
+  const coloured = ink === undefined ? theme.fg(COLOURS[tone], shaped) : `${ink}${text}\u001B[0m`;
+  return ground === undefined ? coloured : theme.bg(GROUNDS[ground], coloured);
+}
+
+async function lendTerminal<A>(tui: TUI | undefined, work: () => Promise<A>): Promise<A> {
+  tui?.stop();
+  try {
+    return await work();
+  } finally {
+    tui?.start();
+    tui?.requestRender(true);
+  }
 }
 
 export const showBrowser = Effect.fnUntraced(function* (
@@ -42,36 +51,43 @@ export const showBrowser = Effect.fnUntraced(function* (
   undoing: Undoing,
 ): Effect.fn.Return<void, Fault, Checkpoints | Review | Scope.Scope> {
   const provided = Effect.provideContext(yield* Effect.context<Checkpoints>());
-  let shown: { redraw(): void; close(): void } | undefined;
+  let shown: { readonly tui: TUI; close(draft: string): void } | undefined;
+  /** A rewind puts its prompt into pi's editor, which pi resets when the browser closes. */
+  let rewoundPrompt = "";
   const browsing = yield* (yield* Review).browse({
     conversation: () => conversationOf(ctx),
-    undo: (request, ask) =>
-      ctx.isIdle()
-        ? provided(undoing.undo(ctx, request, ask))
-        : Effect.succeed(stop("failed", "The agent is still at work. Stop it first.")),
-    redraw: () => shown?.redraw(),
-    close: () => shown?.close(),
+    canRewind: true,
+    undo: Effect.fnUntraced(function* (asked, ask) {
+      if (!ctx.isIdle()) return stop("failed", "The agent is still at work. Stop it first.");
+      const outcome = yield* provided(undoing.undo(ctx, asked, ask));
+      rewoundPrompt = ctx.ui.getEditorText();
+      return outcome;
+    }),
+    highlight: (code, path) => {
+      const language = host.getLanguageFromPath(path);
+      return language === undefined ? undefined : host.highlightCode(code, language);
+    },
+    edit: (path, line) => Effect.promise(() => openInEditor(path, line, (work) => lendTerminal(shown?.tui, work))),
+    redraw: () => shown?.tui.requestRender(),
+    close: (draft) => shown?.close(draft),
   });
   const runEnded = Effect.promise(() => ctx.waitForIdle());
   if (!ctx.isIdle()) yield* Effect.forkScoped(Effect.andThen(runEnded, browsing.reload));
-  yield* Effect.promise(() =>
-    ctx.ui.custom<void>((tui, theme, _, close) => {
-      shown = { redraw: () => tui.requestRender(), close };
+  const draft = yield* Effect.promise(() =>
+    ctx.ui.custom<string>((tui, theme, _, close) => {
+      shown = { tui, close };
       return {
         render: (width) =>
-          draw(
-            browsing.view({ width, height: tui.terminal.rows - ROWS_IN_USE, measure: host.visibleWidth }),
-            theme,
-            host,
-          ),
+          browsing
+            .view({ width, height: tui.terminal.rows - ROWS_IN_USE, measure: host.visibleWidth })
+            .map((line) => line.map((span) => paint(span, theme)).join("")),
         handleInput: (data) => {
-          const named = host.matchesKey(data, "ctrl+c")
-            ? "escape"
-            : NAMED_KEYS.find((key) => host.matchesKey(data, key));
-          browsing.press(named ?? host.decodeKittyPrintable(data) ?? data);
+          const key = keyOf(data, host);
+          if (key !== undefined) browsing.press(key);
         },
         handleMouse: ({ wheelDelta = 0 }) => {
-          for (let line = 0; line < Math.abs(wheelDelta); line++) browsing.press(wheelDelta < 0 ? "up" : "down");
+          for (let line = 0; line < Math.abs(wheelDelta); line++)
+            browsing.press({ name: wheelDelta < 0 ? "wheelUp" : "wheelDown" });
           return wheelDelta === 0 ? undefined : { handled: true };
         },
         // Or Page Up and Down scroll the chat behind it.
@@ -80,4 +96,7 @@ export const showBrowser = Effect.fnUntraced(function* (
       };
     }),
   );
+  const texts = [ctx.ui.getEditorText() || rewoundPrompt, draft].filter(Boolean);
+  if (draft || rewoundPrompt) ctx.ui.setEditorText(texts.join("\n\n"));
+  shown?.tui.requestRender();
 }, Effect.scoped);

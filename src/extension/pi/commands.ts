@@ -14,7 +14,7 @@ import type { Asked } from "../../domain/checkpoints/undo/select.ts";
 import { Review } from "../../services/checkpoints/review/review.ts";
 import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
 import { pathsStartingLike } from "../../services/commands/completions.ts";
-import type { Ask } from "../../services/checkpoints/undo/outcome.ts";
+import type { Confirm } from "../../services/checkpoints/undo/outcome.ts";
 import { Settings } from "../../services/project/settings.ts";
 import type { Fault } from "../../services/ports/fault.ts";
 import { Gates } from "../../services/gates/gates.ts";
@@ -22,6 +22,8 @@ import { checkLines, draftLines } from "../../services/gates/tree/commands.ts";
 import type { Progress } from "../../services/gates/tree/walk.ts";
 import { Rtk } from "../../services/rtk/rtk.ts";
 import { Rules } from "../../services/rules/rules.ts";
+import { logLines } from "../../domain/commands/guard-log.ts";
+import { GuardLog } from "../../services/pipeline/guard-log.ts";
 import { Scans } from "../../services/pipeline/startup-scans.ts";
 import { allowLastRefused } from "../../services/pipeline/users-yes.ts";
 import { guardReport, switchParts } from "../../services/commands/guard.ts";
@@ -119,19 +121,20 @@ export function registerCommands(pi: ExtensionAPI, host: Host, session: SessionO
     Effect.tap(Effect.service(Rules), (rules) => rules.setHostContext(ctx.getSystemPromptOptions().contextFiles ?? []));
 
   add("guard", {
-    description: "Show pi-belay's six parts, switch them on and off, or forget stored copies",
+    description: "Show pi-belay's state or its log, switch parts on and off, or forget stored copies",
     parse: parseGuardArguments,
     candidates: Effect.fnUntraced(function* (text) {
       return complete(text, /^\s*forget\s/.test(text) ? yield* pathsStartingLike(text) : guardCandidates(text));
     }),
     run: Effect.fnUntraced(function* (request, { ctx, screen }) {
       if (request._tag === "Report") return yield* guardReport(conversationOf(ctx));
+      if (request._tag === "Log") return logLines(yield* (yield* GuardLog).entries);
       if (request._tag === "Switch") return yield* switchParts(request);
       yield* Effect.promise(() => ctx.waitForIdle());
       // Nothing reverses it, so the dialog is one that starts on No.
       const { dialogs } = screen;
       const seconds = (yield* Settings).config.askSeconds;
-      const ask: Ask | undefined = dialogs && ((title, lines) => dialogs.confirm({ title, lines, seconds }));
+      const ask: Confirm | undefined = dialogs && ((title, lines) => dialogs.confirm({ title, lines, seconds }));
       return (yield* (yield* Checkpoints).forget(request, ask)).lines;
     }),
   });
@@ -191,8 +194,9 @@ export function registerCommands(pi: ExtensionAPI, host: Host, session: SessionO
         const diff = yield* review.diff(conversationOf(ctx), request);
         return Result.isFailure(diff) ? diff.failure : screen.diff(diff.success);
       }
-      if (ctx.mode === "tui" && !request.all) return yield* showBrowser(ctx, host, undoing);
-      return yield* review.list(conversationOf(ctx), request.all);
+      if (ctx.mode === "tui" && !request.all && request.paths === undefined)
+        return yield* showBrowser(ctx, host, undoing);
+      return yield* review.list(conversationOf(ctx), request);
     }),
   });
   // Only a command's context can move the conversation, as a redo may.

@@ -4,7 +4,8 @@ import type {
   createEditToolDefinition,
   createReadToolDefinition,
   createWriteToolDefinition,
-  renderDiff,
+  getLanguageFromPath,
+  highlightCode,
 } from "@earendil-works/pi-coding-agent";
 import type { decodeKittyPrintable, matchesKey, Text, visibleWidth } from "@earendil-works/pi-tui";
 
@@ -17,7 +18,8 @@ export interface Host {
   readonly createEditToolDefinition: typeof createEditToolDefinition;
   readonly createReadToolDefinition: typeof createReadToolDefinition;
   readonly createWriteToolDefinition: typeof createWriteToolDefinition;
-  readonly renderDiff: typeof renderDiff;
+  readonly getLanguageFromPath: typeof getLanguageFromPath;
+  readonly highlightCode: typeof highlightCode;
   readonly decodeKittyPrintable: typeof decodeKittyPrintable;
   readonly matchesKey: typeof matchesKey;
   readonly visibleWidth: typeof visibleWidth;

@@ -133,7 +133,21 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
     session(ctx).run(Belay.use((belay) => Effect.as(belay.noteUsersCommand(command, cwd), undefined))),
   );
 
-  pi.on("agent_settled", (_, ctx) => showStatus(ctx));
+  let runBefore: string | undefined;
+  pi.on("agent_start", (_, ctx) => void (runBefore ??= conversationOf(ctx).runs.at(-1) ?? ""));
+  pi.on("agent_settled", (_, ctx) => {
+    showStatus(ctx);
+    const conversation = ctx.mode === "tui" ? conversationOf(ctx) : undefined;
+    const run = conversation?.runs.at(-1);
+    const isNew = run !== runBefore;
+    runBefore = undefined;
+    if (conversation === undefined || run === undefined || !isNew) return;
+    const announce = Effect.flatMap(
+      Review.use((review) => review.sizeOfRun(conversation, run)),
+      (size) => Effect.try(() => size && session(ctx).screen.report([`${size}. Alt+U to review`])),
+    );
+    void session(ctx).run(Effect.ignore(announce));
+  });
 
   return { undo, showStatus };
 }

@@ -41,7 +41,7 @@ import { Store } from "./store/store.ts";
 import { stored } from "./store/stored.ts";
 import { revert } from "./undo/commit.ts";
 import { follow } from "./undo/follow.ts";
-import type { Ask, Outcome } from "./undo/outcome.ts";
+import type { Ask, Confirm, Outcome } from "./undo/outcome.ts";
 import type { UndoNeeds } from "./undo/prepare.ts";
 import { undo } from "./undo/undoer.ts";
 
@@ -84,7 +84,7 @@ export class Checkpoints extends Context.Service<
     /** Offers to let the files follow a conversation that has just moved. */
     follow(conversation: Conversation, move: Move): Effect.Effect<Outcome, Fault>;
     /** Removes the copies of some paths, or the whole store. Without `ask` and without `request.yes`, it only previews. */
-    forget(request: ForgetRequest, ask?: Ask): Effect.Effect<Outcome, Fault>;
+    forget(request: ForgetRequest, ask?: Confirm): Effect.Effect<Outcome, Fault>;
     /** Waits for the work in the background: the first snapshot, the walk after a run, and pruning. */
     readonly idle: Effect.Effect<void>;
   }
@@ -94,9 +94,9 @@ export class Checkpoints extends Context.Service<
     never,
     CheckpointPorts | Environment | Files | Git | Hasher | Project | Questions | Settings | User | Warnings
   > = Layer.suspend(() => Layer.merge(Layer.effect(Checkpoints, make), Review.layer)).pipe(
-    Layer.provide([Calls.layer, Recent.layer]),
+    Layer.provide(Calls.layer),
     Layer.provide([Runs.layer, ChangedFiles.layer]),
-    Layer.provide([Pruner.layer, WorkingTrees.layer]),
+    Layer.provide([Pruner.layer, Recent.layer, WorkingTrees.layer]),
     Layer.provide(Observer.layer),
     Layer.provide([Attribution.layer, GitIgnores.layer, Journals.layer]),
     Layer.provide([Exclusions.layer, Store.layer]),

@@ -38,7 +38,7 @@ const checkpoints = Effect.fnUntraced(function* (text: string, conversation: Con
   const request = parseCheckpointsArguments(text);
   if (Result.isFailure(request)) return report(request.failure);
   const review = yield* Review;
-  if ("all" in request.success) return report(...(yield* review.list(conversation, request.success.all)));
+  if ("all" in request.success) return report(...(yield* review.list(conversation, request.success)));
   const diff = yield* review.diff(conversation, request.success);
   // A file's lines are not ours to reword.
   return Result.isFailure(diff) ? report(diff.failure) : { text: printable(diff.success.join("\n")) };

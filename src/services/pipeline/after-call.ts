@@ -12,10 +12,11 @@ import type { ChangedFile } from "../project/changed-file.ts";
 import { Settings } from "../project/settings.ts";
 import { Rtk } from "../rtk/rtk.ts";
 import { type Delivery, Rules } from "../rules/rules.ts";
+import { GuardLog } from "./guard-log.ts";
 import type { OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
 
-type Needs = Checkpoints | Freshness | Gates | LoopBreaker | Policy | Rtk | Rules | Settings | User;
+type Needs = Checkpoints | Freshness | Gates | GuardLog | LoopBreaker | Policy | Rtk | Rules | Settings | User;
 
 interface Outcome {
   readonly deliveries: ReadonlyArray<Delivery>;
@@ -100,7 +101,17 @@ export const afterCall = Effect.fnUntraced(function* (
     call.rewritten === undefined || result.isUnreplaced
       ? undefined
       : yield* (yield* Rtk).noteOn(call, call.rewritten, result);
-  const texts = [ofRtk, breach, ...(notices ?? [])];
-  const notes = texts.flatMap((text) => (text === undefined ? [] : [{ text, keys: [] }]));
+  const notes: Array<Delivery> = [];
+  for (const [part, texts] of [
+    ["rtk", [ofRtk]],
+    ["gates", [breach]],
+    ["loop", notices ?? []],
+  ] as const) {
+    for (const text of texts) {
+      if (text === undefined) continue;
+      notes.push({ text, keys: [] });
+      yield* (yield* GuardLog).note(part, "notice", call, text);
+    }
+  }
   return { deliveries: [...notes, ...call.carried, ...(due === undefined ? [] : [due])], knowledge };
 });

@@ -13,6 +13,7 @@ import { Files } from "../ports/files.ts";
 import { Settings } from "../project/settings.ts";
 import { Rtk } from "../rtk/rtk.ts";
 import { Rules } from "../rules/rules.ts";
+import { GuardLog } from "./guard-log.ts";
 import type { OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
 import { withUsersSay, type YesNeeds } from "./users-yes.ts";
@@ -24,7 +25,18 @@ export interface Refusal extends Partial<Learned> {
   readonly keys?: ReadonlyArray<string>;
 }
 
-type Needs = Checkpoints | Files | Freshness | Gates | LoopBreaker | Policy | Rtk | Rules | Settings | YesNeeds;
+type Needs =
+  | Checkpoints
+  | Files
+  | Freshness
+  | Gates
+  | GuardLog
+  | LoopBreaker
+  | Policy
+  | Rtk
+  | Rules
+  | Settings
+  | YesNeeds;
 /** `earlier` are the calls under way that came before this one. */
 type Check = (call: OpenCall, earlier: ReadonlyArray<OpenCall>) => Effect.Effect<Refusal | undefined, never, Needs>;
 type Outcome = Refusal | { readonly replace: Record<string, string> };
@@ -133,14 +145,26 @@ const rtk = Effect.fnUntraced(function* (call: OpenCall): Effect.fn.Return<Outco
   return { replace: { [decision.field]: decision.command } };
 });
 
+const CHECKS = [
+  ["loop", loop],
+  ["gates", gates],
+  ["freshness", freshness],
+  ["rules", rules],
+  ["checkpoints", checkpoint],
+  ["gates", gitState],
+] as const;
+
 /** In their order. The first refusal wins. */
 export const beforeCall = Effect.fnUntraced(function* (
   call: OpenCall,
   earlier: ReadonlyArray<OpenCall>,
 ): Effect.fn.Return<Outcome, never, Needs> {
-  for (const check of [loop, gates, freshness, rules, checkpoint, gitState]) {
+  const log = yield* GuardLog;
+  for (const [part, check] of CHECKS) {
     const refusal = yield* check(call, earlier);
-    if (refusal !== undefined) return refusal;
+    if (refusal !== undefined) return yield* Effect.as(log.note(part, "refused", call, refusal.reason), refusal);
   }
-  return yield* rtk(call);
+  const outcome = yield* rtk(call);
+  if ("reason" in outcome) yield* log.note("rtk", "refused", call, outcome.reason);
+  return outcome;
 });

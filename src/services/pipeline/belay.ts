@@ -27,6 +27,7 @@ import { Rules } from "../rules/rules.ts";
 import { Scans } from "./startup-scans.ts";
 import { Settings } from "../project/settings.ts";
 import { Rtk } from "../rtk/rtk.ts";
+import { GuardLog } from "./guard-log.ts";
 import { Shell } from "../shell/shell.ts";
 
 export interface Run {
@@ -77,6 +78,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
   const context = yield* ModelContext;
   const freshness = yield* Freshness;
   const gates = yield* Gates;
+  const log = yield* GuardLog;
   const loop = yield* LoopBreaker;
   const rules = yield* Rules;
   const scans = yield* Scans;
@@ -86,13 +88,14 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
   const remoteTools = yield* makeRemoteTools;
   // Only these: the tracer and the parent span stay those of the caller.
   const parts = Context.pick(Checkpoints, Consent, Freshness, Gates, LoopBreaker, Rtk, Rules);
-  const shared = Context.pick(Environment, Files, Hasher, Policy, Project, Questions, Settings, Shell, User);
+  const shared = Context.pick(Environment, Files, GuardLog, Hasher, Policy, Project, Questions, Settings, Shell, User);
   const all = yield* Effect.context<
     | Checkpoints
     | Environment
     | Files
     | Freshness
     | Gates
+    | GuardLog
     | LoopBreaker
     | Policy
     | Rtk
@@ -164,6 +167,8 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
       const earlier = [...open.values()].filter(({ id }) => id !== call.id);
       open.set(call.id, call);
       const refusal: Refusal | undefined = (yield* isLooping) ? { reason: RUN_IS_ENDED } : taken.refusal;
+      if (refusal !== undefined)
+        yield* log.note(refusal === taken.refusal ? "call" : "loop", "refused", call, refusal.reason);
       const outcome = refusal ?? (yield* provided(beforeCall(call, earlier)));
       if ("replace" in outcome) return { _tag: "Allow", replace: outcome.replace };
       const { reason, knowledge = [], keys = [], isNews = false } = outcome;

@@ -1,18 +1,8 @@
 import { describe, expect, it } from "@effect/vitest";
-import * as Arbitrary from "effect/Arbitrary";
-import { numberedLines } from "../../../src/domain/checkpoints/browser/cells.ts";
-import { NAMED_KEYS, press } from "../../../src/domain/checkpoints/browser/keys.ts";
-import * as State from "../../../src/domain/checkpoints/browser/state.ts";
-import { view } from "../../../src/domain/checkpoints/browser/view.ts";
-import { wantOf } from "../../../src/domain/checkpoints/browser/wants.ts";
-import { countsOf, diffOf } from "../../../src/domain/checkpoints/review/diff.ts";
-import { type FileChange, fileChanges } from "../../../src/domain/checkpoints/review/files.ts";
+import { diffOf } from "../../../src/domain/checkpoints/review/diff.ts";
 import { unifiedLines } from "../../../src/domain/checkpoints/review/unified.ts";
-import { readHistory } from "../../support/history.ts";
 import { fitted } from "../../../src/domain/checkpoints/undo/report.ts";
-import { takenIn } from "../../../src/domain/checkpoints/undo/taken.ts";
-import { oneLine } from "../../../src/domain/text/text.ts";
-import { below, many, pick, runs, textOf } from "../../support/arbitrary.ts";
+import { below, textOf } from "../../support/arbitrary.ts";
 
 const file = (id: string) => ({ kind: "file", id, size: 1, mode: 0o644 }) as const;
 const change = { path: "/f", before: file("old"), after: file("new") };
@@ -68,87 +58,3 @@ it.prop(
     ).toBe(rows);
   },
 );
-
-describe("the browser", () => {
-  const measure = (text: string) => text.length + (text.match(/日/g)?.length ?? 0);
-  const words = textOf(60, ["a", " ", "日", "\u001B[2J", "\n", "long-word-"]);
-  const overviewOf = (prompts: ReadonlyArray<string>, name: string, left = 0) => {
-    const ids = prompts.map((_, n) => `run${n}`);
-    const records = prompts.flatMap((prompt, at) => {
-      const changes = Array.from({ length: 1 + at * 3 }, (_, n) => ({
-        path: `/${n}${name}`,
-        after: file(`${at} ${n}`),
-      }));
-      return [
-        { t: "run", at, run: ids[at], prompt } as const,
-        { t: "step", at, from: at, run: ids[at], wide: false, changes } as const,
-      ];
-    });
-    const history = readHistory([{ name: "j", records }]);
-    return State.overviewOf({
-      history,
-      taken: takenIn(history),
-      conversation: { runs: ids.slice(0, ids.length - left), left: ids },
-    });
-  };
-  function drive(overview: State.Overview, screen: State.Screen, text: string) {
-    const diffs = [diff(Buffer.from(""), Buffer.from(text))];
-    const loaded = {
-      files: new Map(),
-      totals: new Map(),
-      counts: new Map<FileChange, ReturnType<typeof countsOf>>(),
-      diff: undefined as State.Loaded["diff"],
-    };
-    let browser = State.opened(overview);
-    return (key: string) => {
-      for (let want = wantOf(browser, loaded, screen); want; want = wantOf(browser, loaded, screen)) {
-        if (want._tag === "Files")
-          loaded.files.set(State.keyOf(overview, want.row), fileChanges(State.changesOf(overview, want.row)));
-        else if ("row" in want) loaded.totals.set(State.keyOf(overview, want.row), { added: 12_345, removed: 67_890 });
-        else if (want._tag === "Count") loaded.counts.set(want.file, countsOf(diffs));
-        else loaded.diff = { file: want.file, width: screen.width, lines: numberedLines(diffs, screen) };
-      }
-      const blocks = view({ browser, loaded, screen, now: 0, show: oneLine });
-      const step = press(browser, key, loaded, screen);
-      browser = {
-        ...step.browser,
-        sheet: step.action ? { kind: "report", title: oneLine(text), lines: [text], top: 0 } : step.browser.sheet,
-      };
-      const lines = blocks.flatMap((block) =>
-        "diff" in block ? block.diff.map((line) => ` ${line}`) : block.spans.map((span) => span.text).join(""),
-      );
-      return { lines, action: step.action };
-    };
-  }
-
-  it.prop(
-    "fits any screen after any keys, with nothing that moves the cursor",
-    {
-      prompts: many(14, words),
-      name: words,
-      size: Arbitrary.all([pick([80, 200, 40, 20]), pick([20, 46, 8])]),
-      keys: many(25, pick([...NAMED_KEYS, "enter", "enter", "n", "p", "u", "o", "r", "x"])),
-    },
-    ({ prompts, name, size: [width, height], keys }) => {
-      const next = drive(overviewOf(prompts, name), { width, height, measure }, `${name}\n`.repeat(30));
-      for (const key of keys) {
-        const { lines } = next(key);
-        expect(lines.length).toBeLessThanOrEqual(height);
-        expect(lines.filter((line) => measure(line) > width || /\p{Cc}/u.test(line))).toEqual([]);
-      }
-    },
-    runs(40),
-  );
-
-  it.for([
-    [["down", "u"], { target: "2" }],
-    [["down", "o"], { target: "2", only: true }],
-    [["u"], { target: "run2..run2" }],
-    [["home", "u"], { target: "1" }],
-    [["end", "enter", "enter", "u"], { target: "1", only: true, paths: ["/0f"] }],
-    [["enter", "r"], { redo: true }],
-  ] as const)("asks after %j for %j", ([keys, request]) => {
-    const next = drive(overviewOf(["a", "b", "left"], "f", 1), { width: 80, height: 20, measure }, "");
-    expect(keys.map(next).at(-1)?.action).toEqual({ _tag: "Undo", request });
-  });
-});

@@ -45,7 +45,7 @@ describe("two commands of two processes that overlap", () => {
   });
 
   it("keep what either may have made", async () => {
-    expect(await overlap("touch ours; ./ours", "./program")).toEqual(["  removed   ours", "  unsure    theirs"]);
+    expect(await overlap("touch ours; ./ours", "./program")).toEqual(["  unsure    theirs", "  removed   ours"]);
   });
 });
 

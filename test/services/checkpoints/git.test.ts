@@ -2,6 +2,7 @@ import fs from "node:fs";
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
 import { GitError, type GitStates } from "../../../src/services/ports/git.ts";
+import { openBrowser } from "../../support/browser.ts";
 import { diskProject, program } from "../../support/checkpoints.ts";
 import { COLLECT_GARBAGE, gitState, REPOSITORY } from "../../support/git-histories.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
@@ -202,4 +203,35 @@ describe("in a project of its own", () => {
     expect(asked).toEqual([]);
     await project.stopAll();
   });
+});
+
+describe("the warning about uncommitted work", () => {
+  const DIRTY = `${REPOSITORY}; echo mine >> a; echo mine > plan; echo staged > b; git add b`;
+  it.for([
+    ["git reset -q --hard && git clean -fdq", "a, b, plan"],
+    ["git checkout -q -- a", "a"],
+    ["rm plan d/c", "plan"],
+    ["git stash -qu", undefined],
+    ["git add -A; git commit -qm all; git switch -q old", undefined],
+    ["mv plan notes; sed -i 1d a", undefined],
+    ["echo 1 > scratch", undefined],
+  ] as const)("after %s names %s", async ([command, named]) => {
+    await reset(DIRTY);
+    await agent.run(bash(command));
+    await agent.run(bash("rm -f scratch"));
+    expect(agent.warnings).toEqual(
+      named === undefined ? [] : [expect.stringContaining(`work in ${named}. It is saved`)],
+    );
+  });
+});
+
+it("leaves what is committed out of the browser's net change, and out of its undo", async () => {
+  await reset(REPOSITORY);
+  await agent.run(edit("a", "1\n"), edit("b", "1\n"), bash("git commit -qam all"));
+  await agent.run(edit("b", "2\n"));
+  const browser = await openBrowser(agent);
+  expect(await browser.press("home")).toMatch(/not committed +1 file +\+1 -1/);
+  await browser.press("u", "enter");
+  expect([text("a"), text("b")]).toEqual(["1\n", "1\n"]);
+  await browser.close();
 });

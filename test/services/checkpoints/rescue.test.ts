@@ -54,7 +54,7 @@ describe.for([
     const after = both();
     const undone = await agent.undo();
     expect([undone.status, remarksOf(undone), both(), questions]).toEqual(["done", [], before, []]);
-    await agent.undo(/pre-undo-\d+/.exec(undone.lines.join())![0]);
+    await agent.undo(undone.savedAs);
     expect(both()).toEqual(after);
   });
 

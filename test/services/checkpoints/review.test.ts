@@ -1,9 +1,6 @@
-// Diffs, completions, the browser and the advice about git, on recorded runs.
-import * as Effect from "effect/Effect";
+// Diffs, completions and the advice about git, on recorded runs.
 import { describe, expect, it, onTestFinished } from "vitest";
-import { Checkpoints } from "../../../src/services/checkpoints/checkpoints.ts";
-import { Review } from "../../../src/services/checkpoints/review/review.ts";
-import { COMMIT, diskProject, type Driver, program, started } from "../../support/checkpoints.ts";
+import { COMMIT, diskProject, program, started } from "../../support/checkpoints.ts";
 import { scratchDirectory } from "../../support/scratch.ts";
 
 const numbered = (count: number, word = "line") =>
@@ -77,73 +74,6 @@ it("completes a number with its prompt, and the paths that changed", async () =>
   expect(await offers("1 -- ")).toEqual([String.raw`1 -- my\ notes|`]);
   expect(await offers("-- s")).toEqual(["-- src/b|"]);
   expect([await offers("1"), await offers("1 "), await offers("1 --yes")]).toEqual([[], [], []]);
-});
-
-/** The screen after each key. */
-function browse(agent: Driver, ...keys: Array<string>) {
-  const screen = { width: 80, height: 20, measure: (text: string) => text.length };
-  const session = Effect.gen(function* () {
-    const checkpoints = yield* Checkpoints;
-    const conversation = () => ({ runs: agent.runs });
-    const browsing = yield* (yield* Review).browse({
-      conversation,
-      undo: (request, ask) => checkpoints.undo(conversation(), request, ask),
-      redraw: () => {},
-      close: () => {},
-    });
-    browsing.view(screen);
-    return yield* Effect.forEach(keys, (key) =>
-      Effect.gen(function* () {
-        yield* browsing.settled;
-        browsing.press(key);
-        yield* browsing.settled;
-        const blocks = browsing.view(screen);
-        return blocks
-          .flatMap((block) => ("diff" in block ? block.diff : block.spans.map(({ text }) => text).join("")))
-          .join("\n");
-      }),
-    );
-  });
-  return agent.runtime.runPromise(Effect.scoped(session));
-}
-
-describe("the browser", () => {
-  it("changes nothing before a yes, nor when it is closed at the question", async () => {
-    const { project, agent } = started();
-    await agent.run(project.edit("a", "1"));
-    const [question, list] = await browse(agent, "u", "escape", "o");
-    expect([question, list]).toEqual([
-      expect.stringContaining("Undo checkpoint 1?"),
-      expect.stringContaining("1 stands"),
-    ]);
-    expect(project.text("a")).toBe("1");
-    expect((await agent.undo()).status).toBe("done");
-  });
-
-  it("overwrites a conflict only after f and a yes", async () => {
-    const { project, agent } = started({ a: "0" });
-    await agent.run(project.edit("a", "1"));
-    project.write("a", "mine");
-    expect((await browse(agent, "u", "enter"))[0]).toMatch(/conflict +a .*\n f overwrite/);
-    expect(project.text("a")).toBe("mine");
-    await browse(agent, "u", "f", "y");
-    expect(project.text("a")).toBe("0");
-  });
-
-  it("takes back one run, or one file of the net change with both names of a rename", async () => {
-    const { project, agent, disk, path } = started({ old: numbered(9) });
-    await agent.run(project.edit("a", "1"));
-    await agent.run(
-      project.edit("new", numbered(9)),
-      program(() => disk.remove(path("old"))),
-    );
-    await agent.run(project.edit("z", "1"));
-    await browse(agent, "end", "o", "enter");
-    const screens = await browse(agent, "home", "enter", "u", "enter", "enter");
-    expect(screens[1]).toContain("> R old → new");
-    expect(screens[4]).toMatch(/1 file\n > A z/);
-    expect(Object.keys(project.tree()).sort()).toEqual(["old", "z"]);
-  });
 });
 
 describe("the advice about git", () => {

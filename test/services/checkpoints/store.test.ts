@@ -103,7 +103,7 @@ describe("where the project as a whole cannot be covered", () => {
     expect((await agent.undo()).lines).toEqual([
       "Undid checkpoint 2.",
       "  removed   y",
-      "/redo or /undo pre-undo-1 reverses this.",
+      "/redo reverses this.",
       "What shell commands changed was not captured, and stays.",
     ]);
     expect(agent.warnings).toEqual([

@@ -50,11 +50,7 @@ it("leaves out its own store where the root holds it, and needs no git", async (
   const project = fresh("echo 1 > a; mkdir -p agent/sessions");
   const agent = project.start({ agentDirectory: project.path("agent"), variables: { PATH: "/nowhere" } });
   await agent.run(project.bash("echo 2 > a; echo talk > agent/sessions/s"));
-  expect((await agent.undo()).lines).toEqual([
-    "Undid checkpoint 1.",
-    "  restored  a",
-    "/redo or /undo pre-undo-1 reverses this.",
-  ]);
+  expect((await agent.undo()).lines).toEqual(["Undid checkpoint 1.", "  restored  a", "/redo reverses this."]);
   expect([project.text("agent/sessions/s"), agent.warnings]).toEqual(["talk\n", []]);
 });
 
@@ -108,7 +104,7 @@ it("keeps what it could not read, and works in read-only directories, as a user 
     "  kept      secret (not captured, so cannot be restored: unreadable)",
     "  restored  locked/a",
     "  removed   locked/b",
-    "/redo or /undo pre-undo-1 reverses this.",
+    "/redo reverses this.",
   ]);
   expect(project.sh("stat -c %a locked; chmod 755 locked; cat secret locked/a")).toBe("555\n1\n1\n");
 });

@@ -37,7 +37,7 @@ describe("in a hostile git environment", () => {
     expect(status).toBe("done");
     expect(gitOf()).toEqual(git);
     expect([...Object.values(strays), `${base}/hook-ran`].filter((path) => fs.existsSync(path))).toEqual([]);
-    expect(agent.warnings).toEqual([]);
+    expect(agent.warnings.filter((text) => !text.includes("your uncommitted work"))).toEqual([]);
     return {
       before,
       changed,

@@ -15,7 +15,7 @@ describe("what an undo takes back", () => {
     await agent.run(program(replace("a", "9", "third")));
     expect(await agent.undo("1")).toMatchObject({
       status: "done",
-      lines: ["Undid checkpoints 1 to 2.", "  merged    a", "/redo or /undo pre-undo-1 reverses this."],
+      lines: ["Undid checkpoints 1 to 2.", "  merged    a", "/redo reverses this."],
       note: "edit-guard: The user undid checkpoints 1 to 2. These paths changed, so read them again before you rely on them: a",
       firstRun: agent.runs[0],
     });
@@ -144,10 +144,11 @@ describe("what an undo takes back", () => {
     await agent.run(program(() => meanwhile().then(() => project.write("ours", "1"))));
     expect((await agent.undo()).lines.slice(1, -1)).toEqual([
       "  kept      edited (changed by someone else while the command ran)",
-      "  removed   ours",
       "Changed while `./program` ran, perhaps by you, so kept:",
       "  unsure    made",
       "To take it back too: /undo 1 --unsure, or name paths after --.",
+      "In the files:",
+      "  removed   ours",
     ]);
     await agent.undo("1 --unsure");
     await agent.undo(`${other.runs[0]} -- edited`);

@@ -23,7 +23,7 @@ describe("a change during a slow command", () => {
     ["a removal", "./run", { f: undefined }],
     ["a change of layout", "./run", { f: "f(a,\n  b)\n" }],
     ["a file that inline code names", `python3 -c "open('f', 'w')"`, { f: "new" }],
-    ["one of ten at once", "./run", Object.fromEntries([..."fghijklmno"].map((name) => [name, "new"]))],
+    ["one of ten at once", "./run", Object.fromEntries("fghijklmno".split("").map((name) => [name, "new"]))],
   ] as const)("is the agent's if it is %s", async ([, command, changes]) => {
     const { project, agent, disk, path } = started({ f: "f(a, b)\n" });
     const act = () => {

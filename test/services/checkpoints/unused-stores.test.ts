@@ -34,7 +34,9 @@ describe("another project's store", () => {
     const { project, owner, isThereAfter } = await withStore(10);
     await owner.stop();
     expect([await isThereAfter(9), await isThereAfter(2)]).toEqual([true, false]);
-    expect(Object.keys(project.disk.tree(STORES)).filter((path) => !/^(?:other-|clock)/.test(path))).toEqual([]);
+    expect(
+      Object.keys(project.disk.tree(STORES)).filter((path) => !/^(?:other-|clock|\.gitignore|CACHEDIR)/.test(path)),
+    ).toEqual([]);
   });
 
   it("stays while its process lives", async () => {
@@ -128,7 +130,9 @@ it("takes what was set aside or abandoned too, and nothing else that lies among 
   const agent = project.start();
   await agent.run();
   await agent.idle();
-  const left = fs.readdirSync(stores).filter((name) => !name.startsWith("project-") && name !== "clock.json");
+  const left = fs
+    .readdirSync(stores)
+    .filter((name) => !name.startsWith("project-") && !["clock.json", ".gitignore", "CACHEDIR.TAG"].includes(name));
   expect(left.sort()).toEqual([...Object.keys(staying).map((path) => path.split("/")[0]!), `linked-${hash}`].sort());
   expect([fs.readdirSync(`${project.home}/far`), agent.warnings]).toEqual([["format.json"], []]);
 });

@@ -1,13 +1,41 @@
 // Text cut and broken to the columns of a terminal, where a character may take two.
 import { layOut } from "../../text/layout.ts";
-import { type Diff, shownLines } from "../review/diff.ts";
-import { MOST_LINES } from "../review/unified.ts";
-import type { Screen, Sheet } from "./state.ts";
+
+export interface Screen {
+  readonly width: number;
+  readonly height: number;
+  /** The columns that a text takes. */
+  readonly measure: (text: string) => number;
+}
+
+export type Tone = "plain" | "title" | "chosen" | "muted" | "added" | "removed" | "warning" | "rule";
+
+/** A piece of a line. The host gives each tone and ground a colour. */
+export interface Span {
+  readonly text: string;
+  readonly tone: Tone;
+  /** The escape sequences of the host's syntax colour, which it uses in place of the tone. */
+  readonly ink?: string | undefined;
+  readonly ground?: "added" | "removed" | undefined;
+  /** It is among the words that changed within their line. */
+  readonly isMarked?: boolean | undefined;
+}
+
+export type Line = ReadonlyArray<Span>;
+
+/** What one level of the browser shows between the rules. */
+export interface Pane {
+  readonly title: string;
+  readonly aside: string;
+  readonly body: ReadonlyArray<Line>;
+  /** The most useful first. Those that do not fit are left out. */
+  readonly keys: ReadonlyArray<string>;
+}
 
 type Measure = Screen["measure"];
 
-const graphemes = (text: string): Array<string> =>
-  Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+const segmenter = new Intl.Segmenter();
+const graphemes = (text: string): Array<string> => Array.from(segmenter.segment(text), ({ segment }) => segment);
 
 /** In pieces of at most `width` columns. */
 function broken(characters: ReadonlyArray<string>, width: number, measure: Measure): Array<Array<string>> {
@@ -30,45 +58,47 @@ export function clip(text: string, width: number, measure: Measure, side: "end" 
   if (measure(text) <= width) return text;
   if (width < 3) return "…".slice(0, Math.max(0, width));
   if (side === "end") return `${broken(graphemes(text.slice(0, width * 8)), width - 1, measure)[0]?.join("")}…`;
-  return `…${broken(graphemes(text).reverse(), width - 1, measure)[0]
-    ?.reverse()
-    .join("")}`;
+  const [last = []] = broken(graphemes(text).reverse(), width - 1, measure);
+  return `…${last.reverse().join("")}`;
 }
 
-function wrapped(text: string, width: number, measure: Measure): Array<string> {
+export function wrapped(text: string, width: number, measure: Measure): Array<string> {
   return measure(text) <= width ? [text] : broken(graphemes(text), width, measure).map((piece) => piece.join(""));
 }
 
-/** A title that is too long for its line is repeated in full. */
-export function sheetLines({ title, lines }: Sheet, { width, measure }: Screen): Array<string> {
-  const all = measure(title) > width - 2 ? [title, ...lines] : lines;
-  return layOut(all, width - 2).flatMap((line) => wrapped(line, width - 2, measure));
+/** A text as the lines that it takes within the margins. */
+export function paragraph(text: string, { width, measure }: Screen): Array<string> {
+  return layOut([text], width - 2).flatMap((piece) => wrapped(piece, width - 2, measure));
 }
 
-/** A file's diff as pi draws one: a sign, a line number and the text. A long line goes on without a number. */
-export function numberedLines(diffs: ReadonlyArray<Diff>, { width, measure }: Screen): Array<string> {
-  const ends = diffs
-    .flatMap(({ hunks }) => hunks.slice(-1))
-    .map((last) => Math.max(last.afterStart, last.beforeStart) + last.lines.length);
-  const digits = String(Math.max(0, ...ends)).length;
-  const found: Array<string> = [];
-  const add = (sign: string, number: number | undefined, text: string): void => {
-    for (const [index, piece] of wrapped(
-      text.replaceAll("\t", "   "),
-      Math.max(2, width - digits - 4),
-      measure,
-    ).entries())
-      found.push(`${sign}${String(index === 0 ? (number ?? "") : "").padStart(digits)} ${piece}`);
-  };
-  for (const { remark, hunks } of diffs) {
-    if (remark !== undefined) add(" ", undefined, remark);
-    for (const hunk of hunks) {
-      if (found.length > 0) add(" ", undefined, "...");
-      for (const { sign, number, text } of shownLines(hunk)) {
-        if (found.length >= MOST_LINES) return [...found, `Cut at ${MOST_LINES} lines.`];
-        add(sign === "\\" ? " " : sign, number, sign === "\\" ? `\\${text}` : text);
-      }
-    }
-  }
-  return found.length === 0 ? ["Its content is the same."] : found;
+export const span = (text: string, tone: Tone = "plain"): Span => ({ text, tone });
+export const widthOf = (spans: Line, { measure }: Screen): number =>
+  spans.reduce((sum, { text }) => sum + measure(text), 0);
+
+/** Cuts what does not fit the screen. */
+export function cut(spans: Line, { width, measure }: Screen): Line {
+  let room = width;
+  return spans.map((one) => {
+    const text = clip(one.text, room, measure);
+    room -= measure(text);
+    return { ...one, text };
+  });
+}
+
+/** `left` from the margin, and `right` against the other one. */
+export function line(screen: Screen, left: Line, right: Line = []): Line {
+  const gap = " ".repeat(right.length === 0 ? 0 : Math.max(1, screen.width - 2 - widthOf([...left, ...right], screen)));
+  return cut([span(" "), ...left, span(gap), ...right], screen);
+}
+
+export const rule = ({ width }: Screen): Line => [span("─".repeat(width), "rule")];
+export const pointer = (isChosen: boolean): Span => span(isChosen ? "> " : "  ", "chosen");
+
+export const placeOf = (top: number, room: number, count: number): string =>
+  count > room ? `lines ${top + 1}-${Math.min(count, top + room)} of ${count}` : "";
+
+/** The indices in view of a list, with the cursor as near the middle as the ends allow. */
+export function windowOf(cursor: number, count: number, room: number): Array<number> {
+  const start = Math.max(0, Math.min(cursor - Math.floor(room / 2), count - room));
+  return Array.from({ length: Math.min(room, count) }, (_, index) => start + index);
 }

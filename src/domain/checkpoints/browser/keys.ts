@@ -1,134 +1,139 @@
 // What a key does in the browser.
+import { oneLine } from "../../text/text.ts";
 import { pathsOf } from "../review/files.ts";
-import type { UndoRequest } from "../undo/request.ts";
-import { sheetLines } from "./cells.ts";
-import { type Browser, diffLinesOf, filesOfRow, type Loaded, roomOf, type Screen, type Sheet } from "./state.ts";
+import { AT_THE_TOP, diffBindings } from "./diff-keys.ts";
+import { HELP, type Sheet, sidesOf, switchesOf } from "./sheet.ts";
+import { sheetLayout } from "./sheet-view.ts";
+import { type Browser, chosenFile, filesOfRow, relisted, roomOf, type Scene, type Typing } from "./state.ts";
+import { type Bindings, type Key, moves, type Step, undoing } from "./step.ts";
+import { onlyThis, toHere } from "./targets.ts";
 
-export const NAMED_KEYS = [
-  "up",
-  "down",
-  "left",
-  "right",
-  "pageUp",
-  "pageDown",
-  "home",
-  "end",
-  "enter",
-  "escape",
-  "space",
-] as const;
+const ALIASES: Readonly<Record<string, string>> = { k: "up", j: "down", h: "left", l: "right", g: "home", G: "end" };
+/** A letter that comes so soon after one that means nothing here is part of a sentence that was meant for the agent. */
+const TYPING_MS = 700;
 
-export type Action =
-  | { readonly _tag: "Close" }
-  | { readonly _tag: "Undo"; readonly request: UndoRequest }
-  | { readonly _tag: "Answer"; readonly isYes: boolean };
-
-export interface Step {
-  readonly browser: Browser;
-  readonly action?: Action | undefined;
-}
-
-const ALIASES: Readonly<Record<string, string>> = {
-  k: "up",
-  j: "down",
-  h: "left",
-  l: "right",
-  g: "home",
-  G: "end",
-  space: "pageDown",
-};
-const WORKING: Sheet = { kind: "working", title: "Working…", lines: [], top: 0 };
-
-/** Where a key takes a position between 0 and `last`. Other keys leave it. */
-function moved(key: string, position: number, last: number, page: number): number {
-  const steps: Readonly<Record<string, number>> = {
-    up: -1,
-    down: 1,
-    pageUp: -page,
-    pageDown: page,
-    home: -Infinity,
-    end: Infinity,
+function sheetBindings(scene: Scene, sheet: Sheet): Bindings {
+  const { browser, show, canRewind } = scene;
+  const to = (changes: Partial<Sheet>): Step => ({ browser: { ...browser, sheet: { ...sheet, ...changes } } });
+  const switches = switchesOf(sheet, show, canRewind);
+  const { lines, room } = sheetLayout(scene, sheet);
+  const { up, down } = moves(sheet.chosen, switches.length - 1, 1, (chosen) => to({ chosen, top: 0 }));
+  const flip = (): Step => {
+    const asked = switches[sheet.chosen]?.flipped;
+    return sheet.kind === "conflict" && asked !== undefined ? to({ asked }) : undoing(browser, asked);
   };
-  return Math.max(0, Math.min(position + (steps[key] ?? 0), last));
-}
-
-function undoing(browser: Browser, request: UndoRequest | undefined): Step {
-  return request === undefined
-    ? { browser }
-    : { browser: { ...browser, sheet: WORKING }, action: { _tag: "Undo", request } };
-}
-
-/** Back to before the chosen run, or for the net row before the first that stands. */
-function toHere({ overview: { checkpoints, standing }, row }: Browser): UndoRequest | undefined {
-  const first = checkpoints[row - 1] ?? standing.at(-1);
-  if (first === undefined) return undefined;
-  // Only a number takes the later ones with it.
-  return { target: first.isNumbered ? first.name : `${first.name}..${checkpoints[0]?.name}` };
-}
-
-function onlyThis(browser: Browser): UndoRequest | undefined {
-  const target = browser.overview.checkpoints[browser.row - 1]?.name;
-  return target === undefined ? toHere(browser) : { target, only: true };
-}
-
-function onSheet(browser: Browser, sheet: Sheet, key: string, screen: Screen): Step {
-  if (sheet.kind === "working") return { browser };
-  const isYes = key === "enter" || key === "y";
-  if (isYes || key === "escape" || key === "n" || key === "q") {
-    return sheet.kind === "question"
-      ? { browser: { ...browser, sheet: WORKING }, action: { _tag: "Answer", isYes } }
+  const answer = (isYes: boolean): Step =>
+    sheet.kind === "question"
+      ? { browser: { ...browser, isWorking: true }, action: { _tag: "Answer", isYes } }
       : { browser: { ...browser, sheet: undefined } };
-  }
-  if (key === "f") return undoing(browser, sheet.refused && { ...sheet.refused, force: true });
-  const room = roomOf(browser, screen);
-  const top = moved(key, sheet.top, sheetLines(sheet, screen).length - room, room);
-  return { browser: { ...browser, sheet: { ...sheet, top } } };
+  const [yes, no] = [(): Step => answer(true), (): Step => answer(false)];
+  return {
+    ...moves(sheet.top, lines.length - room, room, (top) => to({ top })),
+    ...(switches.length > 0 && { space: flip }),
+    ...(switches.length > 1 && { up, down }),
+    enter: yes,
+    y: yes,
+    escape: no,
+    n: no,
+    ...(sheet.kind === "conflict" && {
+      enter: () => undoing(browser, { ...sheet.asked, sides: sidesOf(sheet) }),
+      f: () => undoing(browser, { ...sheet.asked, sides: undefined, force: true }),
+    }),
+  };
 }
 
-function onRuns(browser: Browser, key: string, room: number): Step {
-  const { checkpoints } = browser.overview;
-  if (key === "escape") return { browser, action: { _tag: "Close" } };
-  if (key === "u") return undoing(browser, toHere(browser));
-  if (key === "o") return undoing(browser, onlyThis(browser));
-  if ((key === "enter" || key === "right") && checkpoints.length > 0)
-    return { browser: { ...browser, level: "files", file: 0 } };
-  return { browser: { ...browser, row: moved(key, browser.row, checkpoints.length, room) } };
+function runsBindings(scene: Scene): Bindings {
+  const { browser, show } = scene;
+  const { filter, rows, row } = browser;
+  const open = (): Step => {
+    const file = filesOfRow(scene).findIndex((one) => filter && "path" in filter && pathsOf(one).includes(filter.path));
+    const level = rows.length === 0 ? "runs" : file < 0 ? "files" : "diff";
+    return { browser: { ...browser, level, file: Math.max(0, file), ...AT_THE_TOP } };
+  };
+  return {
+    ...moves(row, rows.length - 1, roomOf(scene), (next) => ({ browser: { ...browser, row: next } })),
+    enter: open,
+    right: open,
+    escape: () =>
+      filter === undefined
+        ? { browser, action: { _tag: "Close" } }
+        : { browser: relisted(browser, { filter: undefined }, show) },
+    u: () => undoing(browser, toHere(scene)),
+    o: () => undoing(browser, onlyThis(scene)),
+    "/": () => ({
+      browser: { ...browser, typing: { of: "filter", text: filter && "words" in filter ? filter.words : "" } },
+    }),
+  };
 }
 
-/** `typed` is one of `NAMED_KEYS`, or a character. */
-export function press(browser: Browser, typed: string, loaded: Loaded, screen: Screen): Step {
-  const key = ALIASES[typed] ?? typed;
-  const { level, sheet } = browser;
-  if (sheet !== undefined) return onSheet(browser, sheet, key, screen);
-  if (key === "q") return { browser, action: { _tag: "Close" } };
-  if (key === "r") return undoing(browser, { redo: true });
-  const room = roomOf(browser, screen);
-  if (level === "runs") return onRuns(browser, key, room);
-
-  const files = filesOfRow(browser, loaded);
-  const file = files[browser.file];
+function filesBindings(scene: Scene): Bindings {
+  const { browser, show } = scene;
   const to = (changes: Partial<Browser>): Step => ({ browser: { ...browser, ...changes } });
-  if (key === "escape" || key === "left") return to({ level: level === "diff" ? "files" : "runs" });
-  if (key === "u") {
-    const request = onlyThis(browser);
-    return undoing(browser, file && request && { ...request, paths: pathsOf(file) });
-  }
-  if (level === "files") {
-    if ((key === "enter" || key === "right") && file !== undefined) return to({ level: "diff", top: 0 });
-    return to({ file: moved(key, browser.file, files.length - 1, room) });
-  }
-  const neighbour = browser.file + (key === "n" ? 1 : key === "p" ? -1 : NaN);
-  if (files[neighbour] !== undefined) return to({ file: neighbour, top: 0 });
-  return to({ top: moved(key, browser.top, diffLinesOf(browser, loaded).length - room, room) });
+  const [files, file] = [filesOfRow(scene), chosenFile(scene)];
+  const isOfOneFile = browser.filter !== undefined && "path" in browser.filter;
+  const back = (): Step => to({ level: browser.level === "diff" && !isOfOneFile ? "files" : "runs" });
+  if (file === undefined) return { escape: back, left: back };
+  const open = (): Step => to({ level: "diff", file: files.indexOf(file), ...AT_THE_TOP });
+  return {
+    escape: back,
+    left: back,
+    u: () => undoing(browser, onlyThis(scene, file)),
+    f: () => ({ browser: { ...relisted(browser, { filter: { path: file.path } }, show), level: "runs" } }),
+    e: () => ({ browser, action: { _tag: "Edit", path: file.path, line: 1, content: undefined } }),
+    ...(browser.level === "diff"
+      ? diffBindings(scene)
+      : {
+          ...moves(files.indexOf(file), files.length - 1, roomOf(scene), (next) => to({ file: next })),
+          enter: open,
+          right: open,
+        }),
+  };
 }
 
-/** What an undo has to say. Its advice about flags is for the command; here there are keys. */
-export function reportSheet(
-  request: UndoRequest,
-  status: string,
-  [title = "", ...lines]: ReadonlyArray<string>,
-): Sheet | undefined {
-  if (status === "declined") return undefined;
-  if (status !== "conflict") return { kind: "report", title, lines, top: 0 };
-  return { kind: "report", title, lines: lines.filter((line) => line.startsWith(" ")), top: 0, refused: request };
+function typed({ browser, show }: Scene, typing: Typing, key: Key): Browser {
+  const name = "name" in key ? key.name : undefined;
+  const edits: Readonly<Record<string, string>> = {
+    space: `${typing.text} `,
+    backspace: Array.from(typing.text).slice(0, -1).join(""),
+    "ctrl+w": typing.text.replace(/\S*\s*$/, ""),
+    "ctrl+u": "",
+  };
+  const text = "text" in key ? typing.text + oneLine(key.text.replace(/\s/g, " ")) : (edits[key.name] ?? typing.text);
+  const next = { ...browser, typing: name === "enter" || name === "escape" ? undefined : { ...typing, text } };
+  if (typing.of === "filter")
+    return relisted(next, { filter: name === "escape" || text.trim() === "" ? undefined : { words: text } }, show);
+  if (name !== "enter") return next;
+  const others = browser.comments.filter((comment) => comment !== typing.on);
+  return {
+    ...next,
+    anchor: undefined,
+    comments: text.trim() === "" ? others : [...others, { ...typing.on, text: text.trim() }],
+  };
+}
+
+export function press(given: Scene, key: Key): Step {
+  const scene = { ...given, browser: { ...given.browser, notice: undefined } };
+  const { browser, now } = scene;
+  if (browser.typing !== undefined) return { browser: typed(scene, browser.typing, key) };
+  const name = "name" in key ? key.name : (ALIASES[key.text] ?? key.text);
+  if (name === "q") return { browser, action: { _tag: "Close" } };
+  if (browser.isWorking === true) return { browser };
+
+  const { sheet, level } = browser;
+  const everywhere: Bindings = {
+    r: () => undoing(browser, { redo: true }),
+    "?": () => ({ browser: { ...browser, sheet: HELP } }),
+  };
+  const bindings = sheet
+    ? sheetBindings(scene, sheet)
+    : { ...everywhere, ...(level === "runs" ? runsBindings : filesBindings)(scene) };
+  // A name is never typed text, so "up" from the clipboard is no arrow.
+  const step = "name" in key || key.text.length === 1 ? bindings[name]?.() : undefined;
+  const isInSentence = now - (browser.strayAt ?? -Infinity) < TYPING_MS && step?.action !== undefined && "text" in key;
+  if ("name" in key || (step !== undefined && !isInSentence)) return step ?? { browser };
+  // Whoever types a word at a question has not read it.
+  const stray = { ...browser, strayAt: now, notice: "That key does nothing here. ? lists the keys, and q closes." };
+  return sheet?.kind === "question"
+    ? { browser: { ...stray, isWorking: true }, action: { _tag: "Answer", isYes: false } }
+    : { browser: stray };
 }

@@ -1,109 +1,118 @@
 // The browser of checkpoints: where the user is in it, and what has been read for it.
-import { type Checkpoint, timeline } from "../conversation.ts";
-import type { Change } from "../entry.ts";
-import type { Counts } from "../review/diff.ts";
+import type { Counts, Diff } from "../review/diff.ts";
 import type { FileChange } from "../review/files.ts";
-import type { UndoRequest } from "../undo/request.ts";
-import { type Known, latestUndo } from "../undo/select.ts";
-import type { Taken } from "../undo/taken.ts";
+import type { Show } from "../undo/report.ts";
+import type { Screen } from "./cells.ts";
+import type { Comment } from "./comments.ts";
+import type { InkedLine } from "./ink.ts";
+import type { Page } from "./page.ts";
+import { type Filter, type Overview, type Row, rowsOf, type StandingChange } from "./rows.ts";
+import type { Sheet } from "./sheet.ts";
 
-export interface Overview {
-  /** Newest first. Row 0 is their net change, so each one's row is its index plus one. */
-  readonly checkpoints: ReadonlyArray<Checkpoint>;
-  readonly standing: ReadonlyArray<Checkpoint>;
-  readonly taken: Taken;
-  readonly canRedo: boolean;
-}
-
-/** A text that covers the browser until it is answered or read. */
-export interface Sheet {
-  readonly kind: "working" | "question" | "report";
-  readonly title: string;
-  readonly lines: ReadonlyArray<string>;
-  readonly top: number;
-  /** The undo that met a conflict. */
-  readonly refused?: UndoRequest | undefined;
-}
+/** A line of text that the user is typing. */
+export type Typing = { readonly text: string } & (
+  | { readonly of: "filter" }
+  | { readonly of: "comment"; readonly on: Comment }
+);
 
 export interface Browser {
   readonly overview: Overview;
+  readonly filter?: Filter | undefined;
+  readonly rows: ReadonlyArray<Row>;
   readonly level: "runs" | "files" | "diff";
   readonly row: number;
   readonly file: number;
-  /** The first line of the diff that is in view. */
+  /** In a diff: the first row in view, the stop at the cursor, and the stop at which a selection began. */
   readonly top: number;
+  /** Unset, the cursor is on the first change. */
+  readonly cursor?: number | undefined;
+  readonly anchor?: number | undefined;
+  readonly comments: ReadonlyArray<Comment>;
   readonly sheet?: Sheet | undefined;
+  readonly typing?: Typing | undefined;
+  /** It stands in place of the keys until the next key. */
+  readonly notice?: string | undefined;
+  /** An undo is being planned or carried out. */
+  readonly isWorking?: boolean | undefined;
+  /** When a character last came that means nothing here. */
+  readonly strayAt?: number | undefined;
 }
 
-/** It is read only as it comes into view. Rows go by `keyOf`. */
+/** It is read only as it comes into view. Rows go by their keys. */
 export interface Loaded {
-  readonly files: ReadonlyMap<string, ReadonlyArray<FileChange>>;
-  readonly totals: ReadonlyMap<string, Counts>;
-  readonly counts: ReadonlyMap<FileChange, Counts>;
-  readonly diff:
-    | { readonly file: FileChange; readonly width: number; readonly lines: ReadonlyArray<string> }
-    | undefined;
+  /** The changes of the net row. */
+  net?: ReadonlyArray<StandingChange> | undefined;
+  readonly files: Map<string, ReadonlyArray<FileChange>>;
+  readonly totals: Map<string, Counts>;
+  readonly counts: Map<FileChange, Counts>;
+  open?: { readonly file: FileChange; readonly width: number; readonly page: Page } | undefined;
+  /** By the number of a line in the diff's new file. */
+  readonly inks: WeakMap<Diff, Map<number, InkedLine | undefined>>;
 }
 
-export interface Screen {
-  readonly width: number;
-  readonly height: number;
-  /** The columns that a text takes. */
-  readonly measure: (text: string) => number;
+/** All that a key or a frame depends on. */
+export interface Scene {
+  readonly browser: Browser;
+  readonly loaded: Readonly<Loaded>;
+  readonly screen: Screen;
+  readonly now: number;
+  readonly show: Show;
+  /** The host has a conversation that can go back with an undo. */
+  readonly canRewind: boolean;
 }
 
-export const NET = "net";
 /** The title, two rules and the keys. */
 const FRAME_LINES = 4;
 /** A rule, and the files of the chosen run. */
 const STRIP_LINES = 2;
 
-export function overviewOf(known: Known): Overview {
-  const { history, conversation, taken } = known;
-  const checkpoints = timeline(history, conversation).reverse();
-  const standing = checkpoints.filter(({ run }) => taken.statusOf(run) !== "undone");
-  return { checkpoints, standing, taken, canRedo: latestUndo(known) !== undefined };
+export function nothingLoaded(): Loaded {
+  return { files: new Map(), totals: new Map(), counts: new Map(), inks: new WeakMap() };
 }
 
-export function opened(overview: Overview): Browser {
-  const [latest] = overview.standing;
-  const row =
-    latest === undefined ? Math.min(1, overview.checkpoints.length) : overview.checkpoints.indexOf(latest) + 1;
-  return { overview, level: "runs", row, file: 0, top: 0 };
+export function opened(overview: Overview, show: Show): Browser {
+  const rows = rowsOf(overview, undefined, show);
+  const first = overview.standing[0] ?? overview.checkpoints[0];
+  const row = Math.max(
+    0,
+    rows.findIndex(({ checkpoint }) => checkpoint === first),
+  );
+  return { overview, rows, level: "runs", row, file: 0, top: 0, comments: [] };
 }
 
-/** After an undo. The net change has other files then, so its diff is closed. */
-export function refreshed(browser: Browser, overview: Overview): Browser {
-  const id = keyOf(browser.overview, browser.row);
-  const row = overview.checkpoints.findIndex(({ run }) => run.id === id) + 1;
-  if (row > 0) return { ...browser, overview, row };
-  return { ...browser, overview, row, file: 0, level: browser.level === "runs" ? "runs" : "files" };
+/** With another overview or filter. The cursor stays on its run if that is still listed. */
+export function relisted(
+  browser: Browser,
+  changes: Partial<Pick<Browser, "overview" | "filter">>,
+  show: Show,
+): Browser {
+  const next = { ...browser, ...changes };
+  const rows = rowsOf(next.overview, next.filter, show);
+  const row = rows.findIndex(({ key }) => key === browser.rows[browser.row]?.key);
+  return row < 0 ? { ...next, rows, row: 0, level: "runs" } : { ...next, rows, row };
 }
 
-export function keyOf({ checkpoints }: Overview, row: number): string {
-  return checkpoints[row - 1]?.run.id ?? NET;
+export function filesOfRow({ browser, loaded }: Pick<Scene, "browser" | "loaded">): ReadonlyArray<FileChange> {
+  return loaded.files.get(browser.rows[browser.row]?.key ?? "") ?? [];
 }
 
-export function changesOf({ checkpoints, standing, taken }: Overview, row: number): ReadonlyArray<Change> {
-  const own = checkpoints[row - 1]?.run.changes;
-  return own ?? standing.toReversed().flatMap(({ run }) => run.changes.filter(({ path }) => !taken.has(run.id, path)));
-}
-
-export function filesOfRow({ overview, row }: Browser, { files }: Loaded): ReadonlyArray<FileChange> {
-  return files.get(keyOf(overview, row)) ?? [];
-}
-
-export function diffLinesOf(browser: Browser, loaded: Loaded): ReadonlyArray<string> {
-  return loaded.diff?.file === filesOfRow(browser, loaded)[browser.file] ? (loaded.diff?.lines ?? []) : [];
+/** The file at the cursor. After an undo the list may have become shorter. */
+export function chosenFile(scene: Pick<Scene, "browser" | "loaded">): FileChange | undefined {
+  const files = filesOfRow(scene);
+  return files[scene.browser.file] ?? files.at(-1);
 }
 
 /** How many lines of a list, a diff or a sheet are in view. */
-export function roomOf({ level, sheet }: Browser, { height }: Screen): number {
-  return Math.max(1, height - FRAME_LINES - (level === "runs" && sheet === undefined ? STRIP_LINES : 0));
+export function roomOf({ browser: { level, sheet }, screen }: Pick<Scene, "browser" | "screen">): number {
+  return Math.max(1, screen.height - FRAME_LINES - (level === "runs" && sheet === undefined ? STRIP_LINES : 0));
 }
 
-/** The indices in view of a list, with the cursor as near the middle as the ends allow. */
-export function windowOf(cursor: number, count: number, room: number): Array<number> {
-  const start = Math.max(0, Math.min(cursor - Math.floor(room / 2), count - room));
-  return Array.from({ length: Math.min(room, count) }, (_, index) => start + index);
+/** The open diff, with the cursor and the first row in view kept within it. */
+export function readingOf(scene: Scene): { page: Page; file: FileChange; cursor: number; top: number } | undefined {
+  const { browser, loaded } = scene;
+  if (loaded.open === undefined || loaded.open.file !== chosenFile(scene)) return undefined;
+  const { page, file } = loaded.open;
+  const wanted = browser.cursor ?? page.stops.findIndex(({ hunk }) => hunk !== undefined);
+  const cursor = Math.max(0, Math.min(wanted, page.stops.length - 1));
+  return { page, file, cursor, top: Math.max(0, Math.min(browser.top, page.rows.length - roomOf(scene))) };
 }

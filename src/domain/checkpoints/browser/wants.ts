@@ -1,34 +1,53 @@
 // What the browser needs to have read next. What the user waits for comes first.
+import { type Diff, MOST_TOTALLED } from "../review/diff.ts";
 import type { FileChange } from "../review/files.ts";
-import { type Browser, filesOfRow, keyOf, type Loaded, roomOf, type Screen, windowOf } from "./state.ts";
+import { windowOf } from "./cells.ts";
+import { rowsInView } from "./list-view.ts";
+import type { Row } from "./rows.ts";
+import { chosenFile, filesOfRow, readingOf, roomOf, type Scene } from "./state.ts";
 
 export type Want =
-  | { readonly _tag: "Files" | "Total"; readonly row: number }
-  | { readonly _tag: "Count" | "Diff"; readonly file: FileChange };
+  | { readonly _tag: "Files" | "Total"; readonly row: Row }
+  | { readonly _tag: "Count" | "Page"; readonly file: FileChange }
+  | { readonly _tag: "Ink"; readonly diff: Diff; readonly line: number };
 
-/** A run with more files has no total of lines. */
-const MOST_TOTALLED = 300;
 const FILES_IN_STRIP = 12;
 
-export function wantOf(browser: Browser, loaded: Loaded, screen: Screen): Want | undefined {
-  const { overview, level, row } = browser;
-  const room = roomOf(browser, screen);
-  const rows = [row, ...(level === "runs" ? windowOf(row, overview.checkpoints.length + 1, room).reverse() : [])];
-  const unread = rows.find((one) => !loaded.files.has(keyOf(overview, one)));
-  if (unread !== undefined) return { _tag: "Files", row: unread };
+/** The next page is coloured too, so that it needs no second frame when the user turns to it. */
+function wantOfDiff(scene: Scene): Want | undefined {
+  const { loaded, screen } = scene;
+  const [file, reading] = [chosenFile(scene), readingOf(scene)];
+  if (reading === undefined || loaded.open?.width !== screen.width) return file && { _tag: "Page", file };
+  for (const row of reading.page.rows.slice(reading.top, reading.top + 2 * roomOf(scene))) {
+    const stop = "stop" in row ? reading.page.stops[row.stop] : undefined;
+    const line = stop?.lines.find(({ sign }) => sign !== "-")?.now;
+    if (stop?.diff.bytes !== undefined && line !== undefined && loaded.inks.get(stop.diff)?.has(line) !== true)
+      return { _tag: "Ink", diff: stop.diff, line };
+  }
+  return undefined;
+}
 
-  const files = filesOfRow(browser, loaded);
-  const open = level === "diff" ? files[browser.file] : undefined;
-  if (open !== undefined && (loaded.diff?.file !== open || loaded.diff.width !== screen.width))
-    return { _tag: "Diff", file: open };
+export function wantOf(scene: Scene): Want | undefined {
+  const { browser, loaded } = scene;
+  const places = [browser.row, ...(browser.level === "runs" ? rowsInView(scene).reverse() : [])];
+  const rows = places.flatMap((place) => browser.rows[place] ?? []);
+  const unread = rows.find(({ key }) => !loaded.files.has(key));
+  // The net row waits for git, so what is known of the chosen run is shown before it.
+  if (unread !== undefined && (unread.checkpoint !== undefined || unread === rows[0]))
+    return { _tag: "Files", row: unread };
+  if (browser.level === "diff") return wantOfDiff(scene);
+
+  const files = filesOfRow(scene);
   const inView =
-    level === "runs" ? windowOf(0, files.length, FILES_IN_STRIP) : windowOf(browser.file, files.length, room);
+    browser.level === "runs"
+      ? windowOf(0, files.length, FILES_IN_STRIP)
+      : windowOf(browser.file, files.length, roomOf(scene));
   const file = inView.map((index) => files[index]).find((one) => one !== undefined && !loaded.counts.has(one));
   if (file !== undefined) return { _tag: "Count", file };
 
-  const untotalled = rows.find((one) => {
-    const key = keyOf(overview, one);
-    return !loaded.totals.has(key) && (loaded.files.get(key)?.length ?? 0) <= MOST_TOTALLED;
-  });
-  return untotalled === undefined ? undefined : { _tag: "Total", row: untotalled };
+  const untotalled = rows.find(
+    ({ key }) => !loaded.totals.has(key) && (loaded.files.get(key)?.length ?? Infinity) <= MOST_TOTALLED,
+  );
+  if (untotalled !== undefined) return { _tag: "Total", row: untotalled };
+  return unread && { _tag: "Files", row: unread };
 }

@@ -15,6 +15,8 @@ export interface Diff extends Change {
   readonly remark: string | undefined;
   /** Their text has one character for each byte. */
   readonly hunks: ReadonlyArray<TextDiff.Hunk>;
+  /** Both sides, where their lines are those of the hunks. With UTF-16 they are not. */
+  readonly bytes?: { readonly old: Uint8Array; readonly now: Uint8Array } | undefined;
 }
 
 export interface Counts {
@@ -29,6 +31,8 @@ export interface ShownLine {
   readonly text: string;
 }
 
+/** A run with more files has no total of lines. */
+export const MOST_TOTALLED = 300;
 const MOST_CHARACTERS = 1000;
 const LEAD_CHARACTERS = 60;
 const SIGNS = { Equal: " ", Insert: "+", Delete: "-" } as const;
@@ -84,7 +88,8 @@ export function diffOf({ path, before, after, oldBytes, newBytes }: Sides): Diff
   const [a = "", b = ""] = texts.map((text) => (isCrlf ? text.replaceAll("\r\n", "\n") : text));
   const hunks = TextDiff.hunks(diffLines(a, b));
   if (hunks.length === 0) return only(isAlike ? "only its encoding changed" : summary);
-  return { ...only(before && after && !isAlike ? summary : undefined), hunks };
+  const bytes = sides[0] === oldBytes && sides[1] === newBytes ? { old: oldBytes, now: newBytes } : undefined;
+  return { ...only(before && after && !isAlike ? summary : undefined), hunks, bytes };
 }
 
 export function countsOf(diffs: ReadonlyArray<Diff>): Counts {
@@ -104,7 +109,7 @@ export function countWords({ added, removed }: Counts): Array<string> {
 }
 
 /** A line that is not UTF-8 shows its bytes. */
-function readable(line: string): string {
+export function readable(line: string): string {
   const text = fromBytes(narrow(line));
   const isWhole = !text.includes("\uFFFD") || widen(toBytes(text)) === line;
   return isWhole ? text : line.replace(/[\x80-\xFF]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`);

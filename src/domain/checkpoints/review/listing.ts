@@ -5,7 +5,7 @@ import type { RecordedRun, Undo } from "../store/history.ts";
 import type { Known, Selection } from "../undo/select.ts";
 import type { Taken } from "../undo/taken.ts";
 import { type Counts, countWords } from "./diff.ts";
-import { type FileChange, fileChanges } from "./files.ts";
+import { type FileChange, fileChanges, pathsOf } from "./files.ts";
 
 export interface Listed {
   readonly name: string;
@@ -37,10 +37,10 @@ export function captionOf(entry: RecordedRun | Undo, width: number = Infinity): 
   return characters.length <= width ? characters.join("") : `${characters.slice(0, width - 1).join("")}…`;
 }
 
-/** `3 files`, or `2 folders` where there is nothing else. */
+/** A rename counts as two, as it does in an undo. `3 files`, or `2 folders` where there is nothing else. */
 export function sizeOf(files: ReadonlyArray<FileChange>): string {
   const isFolders = files.every(({ before, after }) => (after ?? before)?.kind === "directory");
-  return counted(files.length, files.length > 0 && isFolders ? "folder" : "file");
+  return counted(files.flatMap(pathsOf).length, files.length > 0 && isFolders ? "folder" : "file");
 }
 
 /** Nothing for one that simply stands. */
@@ -82,23 +82,31 @@ function section(title: string, rows: ReadonlyArray<Listed>, ...remarks: Array<s
   return { title, rows: rows.slice(-MOST_ROWS), remarks: [...hidden, ...remarks] };
 }
 
+type IsWanted = (entry: RecordedRun | Undo) => boolean;
+
+const NONE_AT_PATHS = "No checkpoint changed these paths.";
+
 /** A conversation's list, oldest first. With `all`, the rest of the project's follows. */
-export function sectionsOf(known: Known, all: boolean): Array<Section> {
+export function sectionsOf(known: Known, all: boolean, isWanted?: IsWanted): Array<Section> {
   const { history, conversation } = known;
-  const checkpoints = timeline(history, conversation);
+  const whole = timeline(history, conversation);
+  const checkpoints = whole.filter(({ run }) => isWanted?.(run) ?? true);
   const own = checkpoints.flatMap(({ name, run, isNumbered }) => (isNumbered ? [{ name, entry: run }] : []));
   const left = checkpoints.flatMap(({ run, isNumbered }) => (isNumbered ? [] : [byId(run)]));
-  const pruned = numberedIds(history, conversation).length - own.length;
+  const pruned = numberedIds(history, conversation).length - whole.filter(({ isNumbered }) => isNumbered).length;
   const isOurs = holds(conversation);
-  const others = [...history.runs.values()].filter((run) => !isOurs(run.id) && !isDelegated(history, run)).map(byId);
+  const others = [...history.runs.values()]
+    .filter((run) => !isOurs(run.id) && !isDelegated(history, run) && (isWanted?.(run) ?? true))
+    .map(byId);
+  const none = `No checkpoints ${left.length === 0 ? "in this conversation" : "on this branch"}${isWanted ? " changed these paths" : ""}.`;
   const remarks = [
-    ...(own.length === 0 ? [`No checkpoints ${left.length === 0 ? "in this conversation" : "on this branch"}.`] : []),
+    ...(own.length === 0 ? [none] : []),
     ...(pruned === 0 ? [] : [`Pruned: ${counted(pruned, "older checkpoint")}.`]),
   ];
   return [
     section("Checkpoints", own, ...remarks),
     section("Left behind on other branches", left),
-    section("Saved before an undo", undosListed(known, all)),
+    section("Saved before an undo", isWanted ? [] : undosListed(known, all)),
     all || others.length === 0
       ? section("Other conversations", others)
       : section("", [], `/checkpoints --all shows ${others.length} more from elsewhere.`),
@@ -106,12 +114,14 @@ export function sectionsOf(known: Known, all: boolean): Array<Section> {
 }
 
 /** The list of the whole project, newest first. */
-export function projectSections(known: Known): Array<Section> {
-  const rows = timeline(known.history, known.conversation).map(({ run }) => byId(run));
-  const remarks = rows.length === 0 ? ["This project has no checkpoints."] : [];
+export function projectSections(known: Known, isWanted?: IsWanted): Array<Section> {
+  const rows = timeline(known.history, known.conversation).flatMap(({ run }) =>
+    isWanted?.(run) === false ? [] : byId(run),
+  );
+  const remarks = rows.length > 0 ? [] : [isWanted ? NONE_AT_PATHS : "This project has no checkpoints."];
   return [
     { title: "Checkpoints", rows: rows.reverse(), remarks },
-    { title: "Saved before an undo", rows: undosListed(known, true).reverse(), remarks: [] },
+    { title: "Saved before an undo", rows: isWanted ? [] : undosListed(known, true).reverse(), remarks: [] },
   ];
 }
 

@@ -7,6 +7,7 @@ import { type Forgotten, forgottenIn, journalsLessForgotten } from "./forgotten.
 import type { Journal, JournalRecord, Take, MadeWritable } from "./journal.ts";
 import { markRivalry, rivalsIn } from "../record/rivals.ts";
 import { netChanges, type Step } from "./segments.ts";
+import { withTrims } from "./trims.ts";
 import { employersIn } from "../record/subagents.ts";
 import { makesCheckpoint, withoutMadeAndRemoved } from "../record/worth.ts";
 
@@ -36,6 +37,8 @@ export interface RecordedRun {
   readonly unended: ReadonlyArray<Recorded<"call">>;
   /** The first snapshot that another process took after this run's had died. */
   readonly aftermath: Recorded<"snapshot"> | undefined;
+  /** Some of its lines have been taken back, and `changes` are without them. */
+  readonly isTrimmed?: boolean | undefined;
   readonly finished: boolean;
 }
 
@@ -54,6 +57,8 @@ export interface Undo {
   /** `before` is what it saved. */
   readonly changes: ReadonlyArray<Change>;
   readonly git?: ReadonlyArray<GitMove> | undefined;
+  /** Of an undo of single lines: what that does to the change of the run that it takes from. */
+  readonly trims: ReadonlyArray<Change>;
   readonly finished: boolean;
 }
 
@@ -167,7 +172,8 @@ function without(undo: Undo, left: ReadonlyArray<string>): Undo {
       ? { ...take, except: [...except, ...left] }
       : { ...take, paths: paths.filter((path) => !isLeft.has(path)) },
   );
-  return { ...undo, takes, changes: undo.changes.filter(({ path }) => !isLeft.has(path)) };
+  const isDone = ({ path }: Change): boolean => !isLeft.has(path);
+  return { ...undo, takes, changes: undo.changes.filter(isDone), trims: undo.trims.filter(isDone) };
 }
 
 /**
@@ -178,6 +184,11 @@ function undosOf(journals: ReadonlyArray<Journal>): Array<Undo> {
   const undos = new Map<string, Undo>();
   const records = journals.flatMap(({ name, records }) =>
     records.flatMap((record) => (record.t === "undo" || record.t === "undone" ? [{ ...record, journal: name }] : [])),
+  );
+  const trims = new Map(
+    journals
+      .flatMap(({ records }) => records.filter((record) => record.t === "trim"))
+      .map(({ id, changes }) => [id, changes]),
   );
   let latest = 0;
   const places = new Map<string, number>();
@@ -190,6 +201,7 @@ function undosOf(journals: ReadonlyArray<Journal>): Array<Undo> {
         _tag: "Undo",
         number: earlier?.number ?? record.number,
         changes,
+        trims: trims.get(record.id) ?? [],
         finished: false,
       });
       latest = record.number ?? latest;
@@ -225,7 +237,7 @@ export function* readingHistory(written: ReadonlyArray<Journal>): Generator<void
     records.filter(({ t }) => t === "damaged" || t === "blind" || t === "passed"),
   );
   return {
-    runs: kept(runs.get(true)),
+    runs: withTrims(kept(runs.get(true)), kept(undos)),
     quietRuns: kept(runs.get(false)),
     undos: kept(undos),
     dropped,

@@ -88,6 +88,7 @@ const Record = Schema.Union([
     git: optional(Schema.Array(GitMove)),
     ...bulk,
   }),
+  Struct({ t: Literal("trim"), at, id: Text, ...bulk }),
   Struct({ t: Literal("undone"), at, id: Text, left: paths }),
   Struct({ t: Literal("passed"), at, id: Text }),
   Struct({ t: Literal("dropped"), at, id: Text, number: optional(Number) }),

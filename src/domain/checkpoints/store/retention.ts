@@ -21,7 +21,9 @@ export function essentialsOf(entry: RecordedRun | Undo): Retained {
   // Undo finds what git brought among the states in between.
   const changes = (entry.git?.length ?? 0) > 0 ? entry.changes : segments;
   const blobs = [
-    ...blobsOf(changes.flatMap(({ before, after }) => [before, after])),
+    ...blobsOf(
+      [...changes, ...(entry._tag === "Undo" ? entry.trims : [])].flatMap(({ before, after }) => [before, after]),
+    ),
     ...(entry.git ?? []).flatMap(blobsOfMove),
   ];
   if (entry._tag === "Undo" || entry.unended.length === 0) return { blobs, trees: [] };

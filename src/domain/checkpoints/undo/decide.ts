@@ -90,6 +90,8 @@ function decideSegment(segment: Segment, now: Entry | undefined): Decision {
 export interface Wanted {
   /** Who wins a conflict: `theirs` is the old side, as with `--force`, and `ours` what is there now, as with `--keep`. */
   readonly prefer?: ((path: string) => MergeSide | undefined) | undefined;
+  /** As in `MergeOptions`. */
+  readonly mayTouch?: boolean | undefined;
   /** There is one change for each path, which becomes its `before` whatever is there. */
   readonly overwrite?: boolean | undefined;
   /** Whether the user has picked a change that would be kept. */

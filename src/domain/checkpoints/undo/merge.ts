@@ -27,7 +27,7 @@ export function diffLines(before: string, after: string): Array<TextDiff.Edit<st
   return TextDiff.diffWith<string>((x, y) => x === y)(a, b, { maxEdits });
 }
 
-function splitLines(text: string): Array<string> {
+export function splitLines(text: string): Array<string> {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
@@ -71,25 +71,33 @@ function applied(text: string, { start, end }: Omit<Hunk, "text">, hunks: Readon
   return result + text.slice(at, end);
 }
 
-/**
- * Both sides' changes to `base`. Where they collide, the side `prefer` wins those lines. It gives `undefined` for a
- * collision with no side preferred, and for content that is not text.
- */
+export interface MergeOptions {
+  /** The side that wins the lines where both collide. */
+  readonly prefer?: MergeSide | undefined;
+  /** Changes of neighbouring lines are no collision. It is for lines that the user has picked one by one. */
+  readonly mayTouch?: boolean | undefined;
+}
+
+/** Both sides' changes to `base`. It gives `undefined` for a collision that no side wins, and for what is not text. */
 export function merge(
   base: Uint8Array,
   ours: Uint8Array,
   theirs: Uint8Array,
-  prefer?: MergeSide,
+  { prefer, mayTouch = false }: MergeOptions = {},
 ): Uint8Array | undefined {
   if (![base, ours, theirs].every(isMergeable)) return undefined;
   const text = widen(base);
   const hunksBy = (side: MergeSide, bytes: Uint8Array): Array<Hunk & { side: MergeSide }> =>
     hunksOf(text, widen(bytes)).map((hunk) => ({ ...hunk, side }));
   const stretches: Array<{ start: number; end: number; ours: Array<Hunk>; theirs: Array<Hunk> }> = [];
-  for (const hunk of [...hunksBy("ours", ours), ...hunksBy("theirs", theirs)].sort((a, b) => a.start - b.start)) {
+  for (const hunk of [...hunksBy("ours", ours), ...hunksBy("theirs", theirs)].sort(
+    (a, b) => a.start - b.start || a.end - b.end,
+  )) {
     const last = stretches.at(-1);
-    const stretch =
-      last !== undefined && hunk.start <= last.end ? last : { start: hunk.start, end: hunk.end, ours: [], theirs: [] };
+    // Two insertions at one place have no order, so they always collide.
+    const collides =
+      last !== undefined && (mayTouch ? hunk.start < last.end || hunk.end === last.start : hunk.start <= last.end);
+    const stretch = collides ? last : { start: hunk.start, end: hunk.end, ours: [], theirs: [] };
     if (stretch !== last) stretches.push(stretch);
     stretch.end = Math.max(stretch.end, hunk.end);
     stretch[hunk.side].push(hunk);

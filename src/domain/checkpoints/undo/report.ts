@@ -19,6 +19,8 @@ export interface Wording extends Task {
   readonly show: Show;
   /** What the user types after `/undo` to select the same runs again. */
   readonly target?: string | undefined;
+  /** No command can be typed where this is shown. */
+  readonly isGuided?: boolean | undefined;
 }
 
 /** The plan for the files, and with `--git` those for the repositories. */
@@ -169,7 +171,13 @@ export function passedOverLines(prompts: ReadonlyArray<string>): Array<string> {
     : [`Passed over ${subject} with nothing to take back: ${someOf(captions, MOST_PROMPTS)}.`];
 }
 
+export const CONVERSATION_GOES_BACK = "The conversation goes back too, to before that prompt.";
 export const GIT_STAYS = "What the agent did to git stays. With --git it goes back too.";
+
+/** The list of changes comes last, since a screen that is too small cuts from the end. */
+function beforeChanges(others: ReadonlyArray<string>, changes: ReadonlyArray<string>): Array<string> {
+  return [...others, ...(others.length > 0 && changes.length > 0 ? ["In the files:"] : []), ...changes];
+}
 
 export function titleOf({ verb, what }: Task): string {
   return `${TASKS[verb].title} ${what}?`;
@@ -182,9 +190,10 @@ export function previewLines(wording: Wording, plan: WholePlan): Array<string> {
   return [
     ...(counts.length === 0 ? [] : [`${counts.join(", ")}:`]),
     ...keptRows("keep", plan.kept, wording.show),
-    ...bounded(changeRows(plan.changes, 0, wording.show)),
-    ...unsureLines(wording, plan.kept),
-    ...gitLines(plan, 0),
+    ...beforeChanges(
+      [...(wording.isGuided === true ? [] : unsureLines(wording, plan.kept)), ...gitLines(plan, 0)],
+      bounded(changeRows(plan.changes, 0, wording.show)),
+    ),
   ];
 }
 
@@ -221,19 +230,27 @@ export function movedProjectLines(task: Task, root: string): Array<string> {
 }
 
 export function conflictLines(wording: Wording, plan: Plan): Array<string> {
-  return [
-    cannot(wording, `${counted(plan.conflicts.length, "conflict")}. Nothing was changed.`),
-    ...remarkRows("conflict", plan.conflicts, wording.show),
+  const advice = [
     `${wording.verb === "restore" ? "In the command below, add" : "Add"} --keep to keep the later change in each, or --force to take the old text.`,
     "Either way the other lines are merged, and what is there now is saved first.",
   ];
+  return [
+    cannot(wording, `${counted(plan.conflicts.length, "conflict")}. Nothing was changed.`),
+    ...remarkRows("conflict", plan.conflicts, wording.show),
+    ...(wording.isGuided === true ? [] : advice),
+  ];
 }
 
-export function obstacleLines({ verb, what, show }: Wording, obstacles: ReadonlyArray<Remark>): Array<string> {
+export function obstacleLines(
+  { verb, what, show, isGuided }: Wording,
+  obstacles: ReadonlyArray<Remark>,
+): Array<string> {
   return [
     `Cannot ${verb} ${what}. Nothing was changed.`,
     ...remarkRows("problem", obstacles, show),
-    "Mend these, or name the other paths after --. --force does not help.",
+    isGuided === true
+      ? "Mend these, or take back the other files one by one."
+      : "Mend these, or name the other paths after --. --force does not help.",
   ];
 }
 
@@ -248,16 +265,18 @@ export function doneLines(
   return [
     `${TASKS[verb].did} ${what}${but}.`,
     ...keptRows("kept", plan.kept, show),
-    ...bounded(changeRows(plan.changes, 1, show)),
-    ...unsureLines(wording, plan.kept),
-    ...repositoryLines(wording, plan),
-    ...gitLines(plan, 1),
-    `${isRedoable ? "/redo or " : ""}/undo ${savedAs} reverses this.`,
+    ...beforeChanges(
+      [...unsureLines(wording, plan.kept), ...repositoryLines(wording, plan), ...gitLines(plan, 1)],
+      bounded(changeRows(plan.changes, 1, show)),
+    ),
+    ...(wording.isGuided === true
+      ? []
+      : [isRedoable ? "/redo reverses this." : `/undo ${verb === "redo" ? "" : `${savedAs} `}reverses this.`]),
   ];
 }
 
 export function unfinishedLines(
-  { verb, what }: Wording,
+  { verb, what, isGuided }: Wording,
   cause: string,
   left: ReadonlyArray<string>,
   savedAs: string,
@@ -265,7 +284,7 @@ export function unfinishedLines(
   return [
     `The ${verb === "undo" ? verb : TASKS[verb].doing} of ${what} did not finish: ${oneLine(cause)}`,
     ...(left.length === 0 ? [] : [`Not restored: ${someOf(left, MOST_REPORTED)}`]),
-    `Run it again to finish it, or /undo ${savedAs} to go back.`,
+    isGuided === true ? "Do it again to finish it." : `Run it again to finish it, or /undo ${savedAs} to go back.`,
   ];
 }
 

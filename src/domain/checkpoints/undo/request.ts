@@ -43,6 +43,13 @@ export interface DiffRequest {
   readonly paths?: ReadonlyArray<string> | undefined;
 }
 
+export interface ListRequest {
+  /** Also the checkpoints of other conversations. */
+  readonly all: boolean;
+  /** Only those that changed one of these. */
+  readonly paths?: ReadonlyArray<string> | undefined;
+}
+
 interface Typed {
   readonly target: string | undefined;
   readonly paths: ReadonlyArray<string> | undefined;
@@ -58,7 +65,7 @@ export const FLAGS = {
 const USAGES: Readonly<Record<keyof typeof FLAGS, string>> = {
   undo: "[n | n..m | id] [--yes] [--keep | --force] [--unsure] [--git] [--only] [--all] [--rewind] [-- path...]",
   redo: "[--yes] [--keep | --force] [-- path...]",
-  checkpoints: "[--all] | (n | n..m | id) [-- path...]",
+  checkpoints: "[--all | n | n..m | id] [-- path...]",
 };
 
 const RUN = String.raw`(?:[1-9]\d{0,8}|[a-z][0-9a-z]{7})`;
@@ -127,14 +134,11 @@ export function parseRedoArguments(text: string): Result.Result<UndoRequest, str
 }
 
 /** A diff, or the list. */
-export function parseCheckpointsArguments(
-  text: string,
-): Result.Result<DiffRequest | { readonly all: boolean }, string> {
-  const typed = read("checkpoints", text, ({ target, paths, flags }) => {
-    if (target === undefined) return paths && "Name a checkpoint before the paths.";
-    return flags.length > 0 ? "--all is for the list." : undefined;
-  });
+export function parseCheckpointsArguments(text: string): Result.Result<DiffRequest | ListRequest, string> {
+  const typed = read("checkpoints", text, ({ target, flags }) =>
+    target !== undefined && flags.length > 0 ? "--all is for the list." : undefined,
+  );
   return Result.map(typed, ({ target, paths, flags }) =>
-    target === undefined ? { all: flags.length > 0 } : { target, paths },
+    target === undefined ? { all: flags.length > 0, paths } : { target, paths },
   );
 }

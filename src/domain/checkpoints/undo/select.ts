@@ -12,7 +12,10 @@ import {
   subjectOf,
   timeline,
   undosIn,
+  WHOLE_PROJECT,
 } from "../conversation.ts";
+import type { LinesRequest } from "../review/lines.ts";
+import type { MergeSide } from "./merge.ts";
 import type { History, RecordedRun, Undo } from "../store/history.ts";
 import { type Move, runsToFollow } from "./moves.ts";
 import { within } from "./named-paths.ts";
@@ -20,6 +23,8 @@ import type { UndoRequest } from "./request.ts";
 import type { Taken } from "./taken.ts";
 import { mayBeAgents } from "../entry.ts";
 import { hasGitStanding } from "./standing.ts";
+import { oneLine } from "../../text/text.ts";
+import { commandCaption } from "../record/rescue.ts";
 import { makesCheckpoint } from "../record/worth.ts";
 
 /** What a report calls an undo: "undo checkpoint 2", "restore the files". */
@@ -40,6 +45,12 @@ export interface Asked extends UndoRequest {
   readonly move?: Move | undefined;
   /** The host will take the conversation back too. */
   readonly rewind?: boolean | undefined;
+  /** Only these lines. `paths` names their file. */
+  readonly lines?: LinesRequest | undefined;
+  /** Who wins the conflict at each of these paths. */
+  readonly sides?: ReadonlyMap<string, MergeSide> | undefined;
+  /** The user is in the browser, so the outcome has both sides of each conflict, and names no command to type. */
+  readonly isGuided?: boolean | undefined;
 }
 
 export interface Known {
@@ -104,13 +115,19 @@ export function latestUndo(
   );
 }
 
+/** What an undo was called when it was made in this conversation. After a rewind, its runs have no numbers any more. */
+function nameOfUndone({ history, conversation }: Known, undo: Undo): string {
+  const name = conversation.undos?.includes(undo.id) === true ? /^undo of (.+)/.exec(undo.what)?.[1] : undefined;
+  return name ?? subjectOf(history, conversation, undo);
+}
+
 function selectRedo(known: Known, barren: ReadonlySet<string>): Result.Result<Selection, string> {
   const undo = latestUndo(known, barren);
   if (undo === undefined) return Result.fail("Nothing to redo: no undo is left to reverse.");
   return Result.succeed(
     undo.takes.some(({ back }) => back === true)
       ? { verb: "reverse", what: "the last restoring of the files", entries: [undo] }
-      : { verb: "redo", what: subjectOf(known.history, known.conversation, undo), entries: [undo] },
+      : { verb: "redo", what: nameOfUndone(known, undo), entries: [undo] },
   );
 }
 
@@ -145,8 +162,12 @@ function selectLatest(
     return Result.succeed({ verb: "undo", what: `checkpoint ${latest.name}`, target, entries: [latest.run] });
   }
   if (checkpoints.length + numberedIds(history, conversation).length === 0) {
-    const owner = conversation.left === "all" ? "project" : "conversation";
-    return Result.fail(`Nothing to undo: this ${owner} has no checkpoint.`);
+    if (conversation.left === "all") return Result.fail("Nothing to undo: this project has no checkpoint.");
+    const earlier = timeline(history, WHOLE_PROJECT).findLast(({ run }) => taken.statusOf(run) !== "undone")?.run;
+    const pointer =
+      earlier &&
+      ` The latest of an earlier conversation is "${oneLine(commandCaption(earlier.prompt, 40))}". /undo ${earlier.id} takes that back, and /checkpoints --all lists the others.`;
+    return Result.fail(`Nothing to undo: this conversation has no checkpoint.${pointer ?? ""}`);
   }
   return Result.fail(`Nothing to undo: no checkpoint ${paths ? "that changed these paths " : ""}is left standing.`);
 }

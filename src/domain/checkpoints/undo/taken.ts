@@ -41,7 +41,7 @@ function tellingPaths(entry: RecordedRun | Undo): Array<string> {
   return changes.length > 0 || (entry.git?.length ?? 0) === 0 ? changes.map(({ path }) => path) : [GIT_PATH];
 }
 
-export function takenIn({ undos }: History): Taken {
+export function takenIn({ undos }: Pick<History, "undos">): Taken {
   const marks = new Map<string, Marks>();
   const takerOf = (id: string, path: string): Undo | undefined => {
     const own = marks.get(id);
@@ -73,6 +73,7 @@ export function takenIn({ undos }: History): Taken {
       if (!marks.has(entry.id)) return "standing";
       const states = tellingPaths(entry).map((path) => has(entry.id, path));
       if (entry._tag === "Run" && entry.unended.length > 0) states.push(wasTakenWhole(entry.id));
+      if (entry._tag === "Run" && entry.isTrimmed === true) states.push(true);
       if (!states.includes(true)) return wasTakenWhole(entry.id) ? "partly undone" : "standing";
       return states.includes(false) ? "partly undone" : "undone";
     },

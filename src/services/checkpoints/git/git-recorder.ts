@@ -38,6 +38,8 @@ export interface GitFindings {
   readonly hasMovedUnasked: boolean;
   /** The files that git wrote. */
   readonly changedFiles: ReadonlySet<string>;
+  /** The files that had uncommitted changes, and have none now. */
+  readonly setBack: ReadonlySet<string>;
 }
 
 export interface GitRecorder {
@@ -48,7 +50,7 @@ export interface GitRecorder {
 }
 
 type Needs = GitStateNeeds | Project | Settings;
-const NOTHING: GitFindings = { steps: [], hasMovedUnasked: false, changedFiles: new Set() };
+const NOTHING: GitFindings = { steps: [], hasMovedUnasked: false, changedFiles: new Set(), setBack: new Set() };
 
 const stampsOf = Effect.fnUntraced(function* (repository: string) {
   const files = yield* Files;
@@ -139,7 +141,7 @@ export const makeGitRecorder: Effect.Effect<GitRecorder, never, Needs | Scope.Sc
     const finish = yield* watchCommands(repository, call);
     return Effect.gen(function* () {
       // After `rm -rf .git && git init` it is another repository, and rescue holds the old one.
-      if ((yield* identity) !== was) return { steps: [], written: [] };
+      if ((yield* identity) !== was) return { steps: [], written: [], setBack: [] };
       const now = (yield* stamps).join();
       const found = yield* finish;
       if (repository === home)
@@ -173,6 +175,7 @@ export const makeGitRecorder: Effect.Effect<GitRecorder, never, Needs | Scope.Sc
         steps,
         hasMovedUnasked: steps.some(movesHeadOrStash),
         changedFiles: new Set(found.flatMap(({ written }) => written)),
+        setBack: new Set(found.flatMap(({ setBack }) => setBack)),
       };
     });
   });

@@ -29,12 +29,12 @@ type FileAt = (
 ) => Effect.Effect<CommittedFile | undefined, Fault>;
 
 /** Whether a file that we saw is what a checkout of a committed one gives, with its line ends and filters. */
-const isCheckoutOf = Effect.fnUntraced(function* (
+export const isCheckoutOf = Effect.fnUntraced(function* (
   repository: string,
   path: string,
   entry: Entry | undefined,
   file: CommittedFile,
-) {
+): Effect.fn.Return<boolean, Fault, Needs> {
   const hasher = yield* Hasher;
   if (entry?.kind === "link") return file.kind === "link" && hasher.blobId(entry.target) === file.id;
   if (entry?.kind !== "file" || file.kind !== "file") return false;
@@ -74,7 +74,7 @@ const withArrival = Effect.fnUntraced(function* (
   if (hasSameContent(state, from)) return to;
   if (state?.kind === "file" && from?.kind === "file" && to?.kind === "file") {
     const [base, ours, theirs] = [yield* stored(from.id), yield* stored(state.id), yield* stored(to.id)];
-    const bytes = base && ours && theirs && merge(base, ours, theirs, wasCommitted ? "theirs" : "ours");
+    const bytes = base && ours && theirs && merge(base, ours, theirs, { prefer: wasCommitted ? "theirs" : "ours" });
     if (bytes)
       return { ...state, id: yield* (yield* ObjectStore).put((yield* Store).directory, bytes), size: bytes.length };
   }

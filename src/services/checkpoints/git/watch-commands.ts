@@ -117,7 +117,10 @@ export const watchCommands = Effect.fnUntraced(function* (repository: string, { 
       ...dirty.filter((name) => !remaining.has(name)),
       ...(own?.applied ?? []).flatMap(({ names }) => names),
     ];
+    const open = new Set([...stillDirty, ...after.staged.map(({ name }) => name)]);
+    const setBack = [...dirty, ...before.staged.map(({ name }) => name)].filter((name) => !open.has(name));
     return {
+      setBack: setBack.map((name) => child(repository, name)),
       state: after,
       steps: yield* Effect.forEach(steps, withPack),
       written: written.map((name) => child(repository, name)),

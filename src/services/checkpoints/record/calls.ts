@@ -197,6 +197,10 @@ const make = Effect.gen(function* () {
       yield* runs.pruneIfDue;
       const deferred = new Set([...open.values()].flatMap((other) => other.targets.map(({ path }) => path)));
       const { seen = [], attributed = [] } = isLookedAt ? attribution.close(id, deferred) : {};
+      for (const { path, before, after, hold, ignored } of attributed) {
+        const isWiped = after === undefined || git?.setBack.has(path) === true;
+        if (isWiped && before?.kind === "file" && hold === undefined && ignored !== true) run.wiped.set(path, before);
+      }
       run.formatted.note([...attributed, ...own]);
       yield* release;
       return [...own, ...seen];

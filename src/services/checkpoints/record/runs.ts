@@ -17,6 +17,7 @@ import { Pruner } from "../store/pruner.ts";
 import { beginRunLog, type RunLog } from "../store/run-log.ts";
 import { withoutMending } from "../store/store.ts";
 import { Attribution } from "./attribution.ts";
+import { type DiscardNeeds, warnOfDiscards, type Wiped } from "./discards.ts";
 import { collectFormatted, expectFormatters, Formatted } from "./formatters.ts";
 import { Observer } from "./observer.ts";
 import type { TargetNeeds } from "./targets.ts";
@@ -33,11 +34,13 @@ export interface RunUnderWay extends RescuedRun {
   readonly log: RunLog;
   readonly uncoveredEdits: UncoveredEdits;
   readonly formatted: Formatted;
+  readonly wiped: Wiped;
   survey?: Fiber.Fiber<void>;
 }
 
 type Needs =
   | Attribution
+  | DiscardNeeds
   | Environment
   | Exclusions
   | Git
@@ -90,7 +93,8 @@ const make = Effect.gen(function* () {
   const settings = yield* Settings;
   const user = yield* User;
   const workingTrees = yield* WorkingTrees;
-  const provided = Effect.provideContext(yield* Effect.context<Journals | Settings | TargetNeeds>());
+  const provided = Effect.provideContext(yield* Effect.context<DiscardNeeds | Journals | Settings | TargetNeeds>());
+  const startedAt = journals.now();
   const self = yield* (yield* Processes).self;
   const parent = parentRunIn((yield* Environment).variables[PARENT_RUN_VARIABLE], Number.parseInt(self));
   const background = yield* FiberSet.make<void, never>();
@@ -120,7 +124,7 @@ const make = Effect.gen(function* () {
   const start = Effect.fnUntraced(function* (prompt: string) {
     yield* current?.log.finish() ?? Effect.void;
     const log = yield* provided(beginRunLog(prompt, parent));
-    const followed = { uncoveredEdits: new UncoveredEdits(), formatted: new Formatted() };
+    const followed = { uncoveredEdits: new UncoveredEdits(), formatted: new Formatted(), wiped: new Map() };
     current = { log, startedAt: journals.now(), refusedOnce: new Set(), ...followed };
     isRunning = true;
     return current;
@@ -166,6 +170,8 @@ const make = Effect.gen(function* () {
       if (attribution.hasJobs()) yield* observer.look;
       yield* attribution.endRun;
       yield* run.log.finish();
+      yield* Effect.ignore(provided(warnOfDiscards(run.log.id, run.wiped, startedAt)));
+      run.wiped.clear();
       // An edit does not wait for the baseline, which should not hold what the user does next, nor die with the process.
       if (run.survey !== undefined && run.survey.pollUnsafe() === undefined && run.log.hasCalls())
         yield* Effect.timeoutOption(Fiber.await(run.survey), BASELINE_GRACE_MS);

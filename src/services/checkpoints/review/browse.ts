@@ -6,137 +6,202 @@ import * as Effect from "effect/Effect";
 import * as FiberHandle from "effect/FiberHandle";
 import * as Latch from "effect/Latch";
 import * as Scope from "effect/Scope";
-import { numberedLines } from "../../../domain/checkpoints/browser/cells.ts";
-import { press, reportSheet } from "../../../domain/checkpoints/browser/keys.ts";
-import * as State from "../../../domain/checkpoints/browser/state.ts";
-import { type Block, view } from "../../../domain/checkpoints/browser/view.ts";
+import type { Line, Screen } from "../../../domain/checkpoints/browser/cells.ts";
+import { draftOf } from "../../../domain/checkpoints/browser/comments.ts";
+import type { Highlight } from "../../../domain/checkpoints/browser/ink.ts";
+import { press } from "../../../domain/checkpoints/browser/keys.ts";
+import { overviewOf } from "../../../domain/checkpoints/browser/rows.ts";
+import { type Sheet, sheetOf } from "../../../domain/checkpoints/browser/sheet.ts";
+import {
+  type Browser,
+  nothingLoaded,
+  opened,
+  relisted,
+  type Scene,
+} from "../../../domain/checkpoints/browser/state.ts";
+import type { Action, Key } from "../../../domain/checkpoints/browser/step.ts";
+import { view } from "../../../domain/checkpoints/browser/view.ts";
 import { wantOf } from "../../../domain/checkpoints/browser/wants.ts";
 import type { Conversation } from "../../../domain/checkpoints/conversation.ts";
-import { type Counts, sumOf } from "../../../domain/checkpoints/review/diff.ts";
-import { bulkLast, type FileChange } from "../../../domain/checkpoints/review/files.ts";
-import type { UndoRequest } from "../../../domain/checkpoints/undo/request.ts";
+import { lineNow } from "../../../domain/checkpoints/review/lines.ts";
+import type { Asked } from "../../../domain/checkpoints/undo/select.ts";
+import { counted } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
+import { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
 import { type Ask, type Outcome, stop } from "../undo/outcome.ts";
-import { countOf, type DiffNeeds, diffsOf, filesOf } from "./diffs.ts";
+import { load, type LoaderNeeds } from "./loader.ts";
 import { Recent } from "./recent.ts";
 
 export interface BrowserHost {
   conversation(): Conversation;
+  /** Its conversation can go back with an undo. */
+  readonly canRewind: boolean;
   /** The host's own undo, which also tells the model. */
-  undo(request: UndoRequest, ask: Ask): Effect.Effect<Outcome, Fault>;
+  undo(asked: Asked, ask: Ask): Effect.Effect<Outcome, Fault>;
+  readonly highlight: Highlight;
+  /** Opens the user's editor, and waits for it. It gives the cause if it could not. */
+  edit(path: string, line: number): Effect.Effect<string | undefined>;
   redraw(): void;
-  close(): void;
+  /** `draft` holds the user's comments, and is empty if there are none. */
+  close(draft: string): void;
 }
 
 export interface Browsing {
   /** Like `press`, it waits for nothing. */
-  view(screen: State.Screen): ReadonlyArray<Block>;
-  press(key: string): void;
+  view(screen: Screen): ReadonlyArray<Line>;
+  press(key: Key): void;
   /** Reads the checkpoints again, as after a run that was still going. */
   readonly reload: Effect.Effect<void>;
   /** Waits until all that is in view has been read, and an undo has ended or asks its question. */
   readonly settled: Effect.Effect<void>;
 }
 
+export type BrowseNeeds = Files | LoaderNeeds | Recent;
+
+/** Lines that went back as the question showed them need no report, and the user reads on. */
+function aftermath(asked: Asked, { status, lines, offer }: Outcome): Pick<Browser, "sheet" | "notice"> {
+  if (status === "declined") return { sheet: undefined };
+  if (status === "done" && asked.lines !== undefined)
+    return { sheet: undefined, notice: `${lines[0]} r reverses that.` };
+  if (offer === undefined) return { sheet: sheetOf("report", lines) };
+  if (status !== "conflict") return { sheet: sheetOf("report", lines, asked, offer) };
+  const title = `${counted(offer.clashes.length, "conflict")}, so nothing was changed yet. Pick a side for each file.`;
+  return { sheet: sheetOf("conflict", [title], asked, offer) };
+}
+
 export const browse = Effect.fnUntraced(function* (
   host: BrowserHost,
   scope: Scope.Scope,
-): Effect.fn.Return<Browsing, Fault, DiffNeeds | Project | Recent> {
-  const { show } = yield* Project;
-  const recent = yield* Recent;
-  const clock = yield* Clock.Clock;
+): Effect.fn.Return<Browsing, Fault, BrowseNeeds> {
+  const [{ show }, clock, files, recent] = [yield* Project, yield* Clock.Clock, yield* Files, yield* Recent];
+  const provided = Effect.provideContext(yield* Effect.context<LoaderNeeds>());
   const reader = yield* Scope.provide(FiberHandle.make<void, never>(), scope);
-  const read = yield* FiberHandle.runtime(reader)<DiffNeeds>();
+  const read = yield* FiberHandle.runtime(reader)();
   const work = yield* Scope.provide(FiberHandle.makeRuntime<never, never, void>(), scope);
-  const isAtRest = yield* Latch.make(true);
-  const overview = Effect.suspend(() => {
-    const conversation = host.conversation();
-    return Effect.map(recent.read(conversation), (known) => State.overviewOf({ ...known, conversation }));
-  });
+  const isAtRest = yield* Latch.make(false);
+  const overviewSince = (since: number | undefined) =>
+    Effect.map(recent.read({ since }), (known) => overviewOf({ ...known, conversation: host.conversation() }));
 
-  let browser = State.opened(yield* overview);
-  let screen: State.Screen | undefined;
-  let answer: Deferred.Deferred<boolean> | undefined;
-  const files = new Map<string, ReadonlyArray<FileChange>>();
-  const totals = new Map<string, Counts>();
-  const counts = new Map<FileChange, Counts>();
-  let loaded: State.Loaded = { files, totals, counts, diff: undefined };
+  let browser = opened(yield* overviewSince(host.conversation().since), show);
+  let loaded = nothingLoaded();
+  let screen: Screen | undefined;
+  /** The question that is open, and what the user has asked for in place of the work under way. */
+  const pending: { answer?: Deferred.Deferred<boolean> | undefined; next?: Action | undefined; isBusy: boolean } = {
+    isBusy: false,
+  };
 
-  const count = Effect.fnUntraced(function* (file: FileChange) {
-    const found = counts.get(file) ?? (yield* countOf(file));
-    counts.set(file, found);
-    return found;
-  });
-  const readAll = Effect.fnUntraced(function* (on: State.Screen) {
-    for (let want = wantOf(browser, loaded, on); want !== undefined; want = wantOf(browser, loaded, on)) {
+  const sceneOn = (on: Screen, of: Browser = browser): Scene => {
+    return { browser: of, loaded, screen: on, now: clock.currentTimeMillisUnsafe(), show, canRewind: host.canRewind };
+  };
+  const readAll = Effect.fnUntraced(function* (on: Screen) {
+    for (let want = wantOf(sceneOn(on)); want !== undefined; want = wantOf(sceneOn(on))) {
       // The key that led here is answered first.
       yield* Effect.yieldNow;
-      if ("row" in want) {
-        const key = State.keyOf(browser.overview, want.row);
-        if (want._tag === "Files")
-          files.set(key, bulkLast(yield* filesOf(State.changesOf(browser.overview, want.row))));
-        else totals.set(key, sumOf(yield* Effect.forEach(files.get(key) ?? [], count)));
-      } else if (want._tag === "Count") yield* count(want.file);
-      else
-        loaded = {
-          ...loaded,
-          diff: { file: want.file, width: on.width, lines: numberedLines(yield* diffsOf(want.file), on) },
-        };
+      yield* provided(load(want, loaded, sceneOn(on), host.highlight));
       host.redraw();
     }
   });
   /** What was being read for the last state gives way. */
-  const become = (next: State.Browser): void => {
+  const become = (next: Browser): void => {
     browser = next;
     host.redraw();
     if (screen !== undefined) read(readAll(screen));
   };
 
+  /** The open diff is read anew before it replaces the old one, so that the screen does not blink. */
   const reload = Effect.gen(function* () {
-    const now = yield* Effect.orElseSucceed(overview, () => browser.overview);
-    yield* FiberHandle.clear(reader);
-    const growing = browser.overview.checkpoints.filter(({ run }) => !run.finished).map(({ run }) => run.id);
-    for (const key of [State.NET, ...growing]) {
-      files.delete(key);
-      totals.delete(key);
-    }
-    become(State.refreshed(browser, now));
+    const overview = yield* Effect.orElseSucceed(overviewSince(undefined), () => browser.overview);
+    const fresh = nothingLoaded();
+    const scene = screen && { ...sceneOn(screen, relisted(browser, { overview }, show)), loaded: fresh };
+    for (let want; scene?.browser.level === "diff" && (want = wantOf(scene)) !== undefined;)
+      yield* provided(load(want, fresh, scene, host.highlight));
+    loaded = fresh;
+    become(relisted(browser, { overview }, show));
   });
 
-  const ask: Ask = Effect.fnUntraced(function* (title, lines) {
-    answer = yield* Deferred.make<boolean>();
-    become({ ...browser, sheet: { kind: "question", title, lines, top: 0 } });
-    yield* isAtRest.open;
-    return yield* Deferred.await(answer);
-  });
-  const undo = Effect.fnUntraced(function* (request: UndoRequest) {
-    const { status, lines } = yield* Effect.catchCause(host.undo(request, ask), (cause) =>
+  const presentLine = (path: string, content: Uint8Array | undefined, line: number): Effect.Effect<number> =>
+    content === undefined
+      ? Effect.succeed(line)
+      : Effect.match(files.read(path), { onSuccess: (now) => lineNow(content, now, line), onFailure: () => line });
+
+  const undo = Effect.fnUntraced(function* (asked: Asked) {
+    const ask: Ask = Effect.fnUntraced(function* (title, lines, offer) {
+      if (pending.next !== undefined) return false;
+      const answer = (pending.answer = yield* Deferred.make<boolean>());
+      // After a switch was flipped, the cursor stays on it.
+      const chosen = browser.sheet?.kind === "conflict" ? 0 : (browser.sheet?.chosen ?? 0);
+      const sheet: Sheet = { ...sheetOf("question", [title, ...lines], asked, offer), chosen };
+      become({ ...browser, sheet, isWorking: false });
+      yield* isAtRest.open;
+      return yield* Deferred.await(answer);
+    });
+    const outcome = yield* Effect.catchCause(host.undo(asked, ask), (cause) =>
       Effect.succeed(stop("failed", `The undo failed: ${Cause.prettyErrors(cause)[0]?.message}`)),
     );
-    yield* reload;
-    become({ ...browser, sheet: reportSheet(request, status, lines) });
+    if (pending.next !== undefined) return;
+    if (outcome.status !== "declined") yield* reload;
+    browser = { ...browser, ...aftermath(asked, outcome), ...(outcome.status === "done" && { anchor: undefined }) };
+  });
+
+  const perform = Effect.fnUntraced(function* (action: Action) {
+    if (action._tag === "Undo") yield* undo(action.asked);
+    if (action._tag === "Edit") {
+      const notice = yield* host.edit(action.path, yield* presentLine(action.path, action.content, action.line));
+      browser = { ...browser, notice };
+    }
+    if (action._tag === "Close") {
+      const placed = yield* Effect.forEach(browser.comments, (comment) =>
+        Effect.map(presentLine(comment.path, comment.content, comment.lines[0]?.now ?? 1), (line) => ({
+          ...comment,
+          line,
+        })),
+      );
+      host.close(draftOf(placed, show));
+    }
+  });
+
+  /** One action at a time, so that closing never cuts an undo short. */
+  const performAll = Effect.gen(function* () {
+    for (let action = pending.next; action !== undefined; action = pending.next) {
+      pending.next = undefined;
+      yield* perform(action);
+    }
+    pending.isBusy = false;
+    become({ ...browser, isWorking: false });
     yield* isAtRest.open;
   });
+
+  const act = (action: Action): void => {
+    isAtRest.closeUnsafe();
+    const { answer, isBusy } = pending;
+    Object.assign(pending, { answer: undefined, isBusy: true, next: action._tag === "Answer" ? undefined : action });
+    if (answer !== undefined) Deferred.doneUnsafe(answer, Effect.succeed(action._tag === "Answer" && action.isYes));
+    if (!isBusy) work(performAll);
+  };
+
+  // The journals of earlier conversations may be many, so the browser opens without them.
+  const earlier = Effect.map(overviewSince(undefined), (overview) => {
+    if (overview.earlier.length !== browser.overview.earlier.length) become(relisted(browser, { overview }, show));
+  });
+  const isListed = yield* Latch.make(false);
+  yield* Effect.forkIn(Effect.andThen(Effect.yieldNow, Effect.andThen(Effect.ignore(earlier), isListed.open)), scope);
+  yield* isAtRest.open;
 
   return {
     view: (on) => {
       const isResized = on.width !== screen?.width || on.height !== screen.height;
       screen = on;
       if (isResized) read(readAll(on));
-      return view({ browser, loaded, screen, now: clock.currentTimeMillisUnsafe(), show });
+      return view(sceneOn(on));
     },
     press: (key) => {
       if (screen === undefined) return;
-      const { browser: next, action } = press(browser, key, loaded, screen);
+      const { browser: next, action } = press(sceneOn(screen), key);
       become(next);
-      if (action === undefined) return;
-      if (action._tag === "Close") return host.close();
-      isAtRest.closeUnsafe();
-      if (action._tag === "Undo") work(undo(action.request));
-      else if (answer !== undefined) Deferred.doneUnsafe(answer, Effect.succeed(action.isYes));
+      if (action !== undefined) act(action);
     },
     reload,
-    settled: Effect.andThen(isAtRest.await, FiberHandle.awaitEmpty(reader)),
+    settled: Effect.all([isListed.await, isAtRest.await, FiberHandle.awaitEmpty(reader)], { discard: true }),
   };
 });

@@ -1,7 +1,14 @@
 // Reads the stored content that a diff needs.
 import * as Effect from "effect/Effect";
 import type { Change, Entry } from "../../../domain/checkpoints/entry.ts";
-import { type Counts, countsOf, type Diff, diffOf, joined } from "../../../domain/checkpoints/review/diff.ts";
+import {
+  type Counts,
+  countsOf,
+  type Diff,
+  diffOf,
+  joined,
+  type Sides,
+} from "../../../domain/checkpoints/review/diff.ts";
 import {
   bulkOf,
   type FileChange,
@@ -27,9 +34,10 @@ export const filesOf = Effect.fnUntraced(function* (
   return contents.size === 0 ? files : withEditedRenames(files, contents);
 });
 
-export const diffsOf = Effect.fnUntraced(function* ({
+/** One pair of sides, or several where somebody else's change lies in the way. */
+export const sidesOf = Effect.fnUntraced(function* ({
   segments,
-}: FileChange): Effect.fn.Return<ReadonlyArray<Diff>, never, DiffNeeds> {
+}: FileChange): Effect.fn.Return<ReadonlyArray<Sides>, never, DiffNeeds> {
   const sides = yield* Effect.forEach(segments, (change) =>
     Effect.zipWith(bytesOf(change.before), bytesOf(change.after), (oldBytes, newBytes) => {
       return { ...change, oldBytes, newBytes };
@@ -37,8 +45,12 @@ export const diffsOf = Effect.fnUntraced(function* ({
   );
   // A key that was pressed meanwhile comes first.
   yield* Effect.yieldNow;
-  return joined(sides).map(diffOf);
+  return joined(sides);
 });
+
+export function diffsOf(file: FileChange): Effect.Effect<ReadonlyArray<Diff>, never, DiffNeeds> {
+  return Effect.map(sidesOf(file), (sides) => sides.map(diffOf));
+}
 
 export function countOf(file: FileChange): Effect.Effect<Counts, never, DiffNeeds> {
   return Effect.map(bulkOf(file) === undefined ? diffsOf(file) : Effect.succeed([]), countsOf);

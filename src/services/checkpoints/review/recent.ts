@@ -27,7 +27,7 @@ export class Recent extends Context.Service<
   Recent,
   {
     /** An undo must not rely on it: it does not see a journal that is damaged in place. */
-    read(conversation: Conversation): Effect.Effect<Known, Fault>;
+    read(conversation: Pick<Conversation, "since">): Effect.Effect<Known, Fault>;
     /** For the model: what was undone of this conversation from outside it. It costs one look at a file if nothing was. */
     news(listener: () => Listener): Effect.Effect<string | undefined, Fault>;
   }
@@ -47,7 +47,7 @@ const make = Effect.gen(function* () {
   let lastStamp = "";
   let toldUntil: number | undefined;
 
-  const read = Effect.fnUntraced(function* ({ since = 0 }: Conversation) {
+  const read = Effect.fnUntraced(function* ({ since = 0 }: Pick<Conversation, "since">) {
     const earlier = last?.readings ?? [];
     const readings = yield* journals.readSince(since - SLACK_MS, earlier);
     const isSame = readings.length === earlier.length && readings.every((one, index) => one === earlier[index]);

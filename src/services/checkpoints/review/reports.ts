@@ -1,9 +1,16 @@
 // What the commands show of the store. They change nothing.
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
-import { type Conversation, lookUp, timeline, WHOLE_PROJECT } from "../../../domain/checkpoints/conversation.ts";
+import {
+  type Conversation,
+  lookUp,
+  type Named,
+  timeline,
+  WHOLE_PROJECT,
+} from "../../../domain/checkpoints/conversation.ts";
+import { type Change, mayBeAgents } from "../../../domain/checkpoints/entry.ts";
 import { type Counts, sumOf } from "../../../domain/checkpoints/review/diff.ts";
-import { bulkOf, fileChanges, pathsOf } from "../../../domain/checkpoints/review/files.ts";
+import { bulkOf, type FileChange, fileChanges, pathsOf } from "../../../domain/checkpoints/review/files.ts";
 import {
   captionOf,
   listLines,
@@ -15,7 +22,7 @@ import { bulkLine, Page, unifiedLines } from "../../../domain/checkpoints/review
 import type { RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
 import { below } from "../../../domain/paths/path-sets.ts";
 import { troubleLines } from "../../../domain/checkpoints/undo/report.ts";
-import type { DiffRequest } from "../../../domain/checkpoints/undo/request.ts";
+import type { DiffRequest, ListRequest } from "../../../domain/checkpoints/undo/request.ts";
 import type { Known } from "../../../domain/checkpoints/undo/select.ts";
 import { takenIn } from "../../../domain/checkpoints/undo/taken.ts";
 import { relative } from "../../../domain/paths/paths.ts";
@@ -52,12 +59,21 @@ export function knownOf(conversation: Conversation): Effect.Effect<Known, Fault,
   return Effect.map(history, (read) => ({ history: read, taken: takenIn(read), conversation }));
 }
 
+/** Tells whether an entry changed one of the paths, as they were typed. Without paths there is no such test. */
+const touching = Effect.fnUntraced(function* (paths: ReadonlyArray<string> | undefined, known: Known) {
+  if (paths === undefined) return undefined;
+  const isNamed = below((yield* Effect.forEach(paths, (typed) => spellingsOf(typed, known.history))).flat());
+  return ({ changes }: RecordedRun | Undo): boolean =>
+    changes.some((change) => mayBeAgents(change) && isNamed(change.path));
+});
+
 export const list = Effect.fnUntraced(function* (
   conversation: Conversation,
-  all: boolean,
+  { all, paths }: ListRequest,
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, ReportNeeds> {
   const known = yield* knownOf(conversation);
-  const sections = conversation.left === "all" ? projectSections(known) : sectionsOf(known, all);
+  const isWanted = yield* touching(paths, known);
+  const sections = conversation.left === "all" ? projectSections(known, isWanted) : sectionsOf(known, all, isWanted);
   const entries = sections.flatMap(({ rows }) => rows.map(({ entry }) => entry)).sort((a, b) => b.at - a.at);
   const details = new Map<RecordedRun | Undo, { size: string; counts: Counts }>();
   let room = MOST_COUNTED;
@@ -76,22 +92,27 @@ export const list = Effect.fnUntraced(function* (
 /** The project's checkpoints, newest first, or those that `target` names. */
 export const described = Effect.fnUntraced(function* (
   target: string | undefined,
+  paths?: ReadonlyArray<string>,
 ): Effect.fn.Return<Result.Result<ReadonlyArray<Described>, string>, Fault, ReportNeeds> {
   const known = yield* knownOf(WHOLE_PROJECT);
   const { root } = yield* Project;
   const entries: Result.Result<ReadonlyArray<RecordedRun | Undo>, string> = target === undefined
     ? Result.succeed(timeline(known.history, WHOLE_PROJECT).map(({ run }) => run))
     : Result.map(lookUp(known.history, WHOLE_PROJECT, target), (named) => named.entries);
+  const isWanted = (yield* touching(paths, known)) ?? (() => true);
   return Result.map(entries, (found) =>
-    found.toReversed().map((entry) => ({
-      id: entry._tag === "Run" ? entry.id : `pre-undo-${entry.number}`,
-      time: new Date(entry.at).toISOString(),
-      prompt: entry._tag === "Run" ? entry.prompt : entry.what,
-      files: fileChanges(entry.changes)
-        .flatMap(pathsOf)
-        .map((path) => relative(root, path) ?? path),
-      undone: known.taken.statusOf(entry) === "undone",
-    })),
+    found
+      .filter(isWanted)
+      .toReversed()
+      .map((entry) => ({
+        id: entry._tag === "Run" ? entry.id : `pre-undo-${entry.number}`,
+        time: new Date(entry.at).toISOString(),
+        prompt: entry._tag === "Run" ? entry.prompt : entry.what,
+        files: fileChanges(entry.changes)
+          .flatMap(pathsOf)
+          .map((path) => relative(root, path) ?? path),
+        undone: known.taken.statusOf(entry) === "undone",
+      })),
   );
 });
 
@@ -103,21 +124,37 @@ export function wasRemovedByUndo(path: string): Effect.Effect<boolean, Fault, Re
   });
 }
 
-/** The failure says why there is no diff. */
-export const diff = Effect.fnUntraced(function* (
+interface FilesAsked extends Named {
+  readonly files: ReadonlyArray<FileChange>;
+  /** The absolute paths that the user may have meant. */
+  readonly named: ReadonlyArray<string>;
+}
+
+/** The failure says why the request names nothing. */
+export const filesAsked = Effect.fnUntraced(function* (
   conversation: Conversation,
   { target, paths }: DiffRequest,
-): Effect.fn.Return<Result.Result<ReadonlyArray<string>, string>, Fault, ReportNeeds> {
-  const { show } = yield* Project;
+  isShown: (change: Change) => boolean = () => true,
+): Effect.fn.Return<Result.Result<FilesAsked, string>, Fault, ReportNeeds> {
   const known = yield* history;
   const found = lookUp(known, conversation, target);
   if (Result.isFailure(found)) return Result.fail(found.failure);
-  const { entries, what } = found.success;
   const named = (yield* Effect.forEach(paths ?? [], (typed) => spellingsOf(typed, known))).flat();
   const isWanted = paths === undefined ? () => true : below(named);
-  const files = (yield* filesOf(entries.flatMap(({ changes }) => changes))).filter((file) =>
-    pathsOf(file).some(isWanted),
-  );
+  const all = yield* filesOf(found.success.entries.flatMap(({ changes }) => changes.filter(isShown)));
+  return Result.succeed({ ...found.success, named, files: all.filter((file) => pathsOf(file).some(isWanted)) });
+});
+
+/** The failure says why there is no diff. */
+export const diff = Effect.fnUntraced(function* (
+  conversation: Conversation,
+  request: DiffRequest,
+): Effect.fn.Return<Result.Result<ReadonlyArray<string>, string>, Fault, ReportNeeds> {
+  const { show } = yield* Project;
+  const found = yield* filesAsked(conversation, request);
+  if (Result.isFailure(found)) return Result.fail(found.failure);
+  const { entries, what, files, named } = found.success;
+  const { paths } = request;
 
   const page = new Page();
   const [first, second] = entries;

@@ -13,7 +13,7 @@ import { type ObjectStore, StoreError } from "../../ports/object-store.ts";
 import { Project } from "../../project/project.ts";
 import { Observer } from "../record/observer.ts";
 import { spellingsOf } from "../review/typed-paths.ts";
-import { type Ask, type Outcome, stop } from "../undo/outcome.ts";
+import { type Confirm, type Outcome, stop } from "../undo/outcome.ts";
 import { Exclusions } from "./exclusions.ts";
 import { historyOf } from "./history.ts";
 import { Journals } from "./journals.ts";
@@ -128,13 +128,13 @@ const somePaths = Effect.fnUntraced(function* (
 /** Without `ask` and without `yes`, it only previews. */
 export const forget = Effect.fnUntraced(function* (
   { paths, yes = false }: ForgetRequest,
-  ask: Ask | undefined,
+  ask: Confirm | undefined,
 ): Effect.fn.Return<Outcome, Fault, ForgetNeeds> {
   const deed = yield* paths.length === 0 ? wholeStore() : somePaths(paths);
   if ("status" in deed) return deed;
   if (!yes && ask === undefined)
     return stop("previewed", deed.title, ...deed.preview, "Nothing was removed. Add --yes to go ahead.");
-  if (!yes && ask !== undefined && !(yield* ask(deed.title, deed.preview, 0)))
+  if (!yes && ask !== undefined && !(yield* ask(deed.title, deed.preview)))
     return stop("declined", "Nothing was removed.");
   yield* deed.act;
   return stop("done", ...deed.report);

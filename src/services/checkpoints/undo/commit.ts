@@ -32,7 +32,11 @@ export const commit = Effect.fnUntraced(function* (
     moved,
     git,
     packs = [],
-  }: Pick<Undo, "what" | "takes" | "moved" | "git"> & { readonly packs?: ReadonlyArray<string> },
+    trim,
+  }: Pick<Undo, "what" | "takes" | "moved" | "git"> & {
+    readonly packs?: ReadonlyArray<string>;
+    readonly trim?: Change | undefined;
+  },
   history: History,
   resumed?: Undo,
 ): Effect.fn.Return<Committed, Fault, GitStateNeeds | Journals | RestoreNeeds> {
@@ -41,8 +45,12 @@ export const commit = Effect.fnUntraced(function* (
   const number = resumed?.number ?? history.nextUndo;
   const changes = resumed === undefined ? planned.changes : planned.unsaved;
   const { unlocked } = planned;
-  const saved = [...blobsOf(changes.map(({ before }) => before)), ...(git ?? []).flatMap(blobsOfMove)];
+  const saved = [
+    ...blobsOf([...changes.map(({ before }) => before), trim?.after]),
+    ...(git ?? []).flatMap(blobsOfMove),
+  ];
   yield* (yield* ObjectStore).flush((yield* Store).directory, saved);
+  if (trim !== undefined) yield* journals.append({ t: "trim", at: journals.now(), id, changes: [trim] });
   yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, moved, unlocked, changes, git });
   yield* journals.flush;
   const { fault: ofFiles, left } = yield* restore({ id, changes: planned.changes, unlocked });

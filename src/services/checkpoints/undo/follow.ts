@@ -8,6 +8,9 @@ import {
   runsToFollow,
   waysToFollow,
 } from "../../../domain/checkpoints/undo/moves.ts";
+import type { MergeSide } from "../../../domain/checkpoints/undo/merge.ts";
+import { type Clash, SIDE_WORDS } from "../../../domain/checkpoints/undo/offer.ts";
+import { Project } from "../../project/project.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Settings } from "../../project/settings.ts";
 import { Questions } from "../../session/questions.ts";
@@ -28,12 +31,26 @@ export const follow = Effect.fnUntraced(function* (
 
   const questions = yield* Questions;
   let answer: string | undefined;
-  const ask: Ask = (title, lines, files) =>
+  const ask: Ask = (title, lines, { files }) =>
     Effect.map(questions.choose({ title, lines }, [restoreOption(files), KEEP_FILES]), (chosen) => {
       answer = chosen;
       return chosen === restoreOption(files);
     });
-  const { status, lines, id } = yield* undo(conversation, { move }, ask);
+  const { show } = yield* Project;
+  const pickSides = Effect.fnUntraced(function* (clashes: ReadonlyArray<Clash>) {
+    const sides = new Map<string, MergeSide>();
+    for (const { path, why, lines } of clashes) {
+      const title = `Restoring the files meets a conflict in ${show(path)}: ${why}.`;
+      answer = yield* questions.choose({ title, lines }, [SIDE_WORDS.ours, SIDE_WORDS.theirs, KEEP_FILES]);
+      if (answer !== SIDE_WORDS.ours && answer !== SIDE_WORDS.theirs) return undefined;
+      sides.set(path, answer === SIDE_WORDS.ours ? "ours" : "theirs");
+    }
+    return sides;
+  });
+
+  const first = yield* undo(conversation, { move }, ask);
+  const sides = first.status === "conflict" ? yield* pickSides(first.offer?.clashes ?? []) : undefined;
+  const { status, lines, id } = sides === undefined ? first : yield* undo(conversation, { move, sides }, ask);
   if (status === "done") return { status, lines, id };
   if (status === "nothing" || answer === KEEP_FILES) return stop(status);
   const why = status === "declined" ? ["The conversation has moved, and the files stayed as they were."] : lines;

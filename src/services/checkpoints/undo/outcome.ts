@@ -1,4 +1,5 @@
 import type * as Effect from "effect/Effect";
+import type { Offer } from "../../../domain/checkpoints/undo/offer.ts";
 
 export type Confirm = (title: string, preview: ReadonlyArray<string>) => Effect.Effect<boolean>;
 
@@ -13,8 +14,8 @@ export interface UndoOutcome {
   readonly firstRun?: string | undefined;
 }
 
-/** A `Confirm` that is also told how many files would change. */
-export type Ask = (title: string, preview: ReadonlyArray<string>, files: number) => Effect.Effect<boolean>;
+/** A `Confirm` that is also told what the user can still choose. */
+export type Ask = (title: string, preview: ReadonlyArray<string>, offer: Offer) => Effect.Effect<boolean>;
 
 /** With what a host needs to move its conversation too. */
 export interface Outcome extends UndoOutcome {
@@ -22,6 +23,10 @@ export interface Outcome extends UndoOutcome {
   readonly id?: string | undefined;
   /** The id of the undo that this one reversed, whole. */
   readonly reversed?: string | undefined;
+  /** The name under which the undo has saved what it replaced. */
+  readonly savedAs?: string | undefined;
+  /** After a conflict, or where all was kept: what the user can choose for another try. */
+  readonly offer?: Offer | undefined;
 }
 
 export function stop(status: Outcome["status"], ...lines: Array<string>): Outcome {

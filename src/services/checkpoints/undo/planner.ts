@@ -9,7 +9,7 @@ import {
   winnerFor,
 } from "../../../domain/checkpoints/undo/decide.ts";
 import { type Change, type Entry, same } from "../../../domain/checkpoints/entry.ts";
-import { merge, type MergeSide } from "../../../domain/checkpoints/undo/merge.ts";
+import { merge, type MergeOptions } from "../../../domain/checkpoints/undo/merge.ts";
 import { isInPlace, makePlan, type Plan, type Remark, type PathGoal } from "../../../domain/checkpoints/undo/plan.ts";
 import { type Segment, segmentsByPath } from "../../../domain/checkpoints/store/segments.ts";
 import { keepTogether } from "../../../domain/checkpoints/undo/together.ts";
@@ -75,14 +75,14 @@ const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: Change,
 
 const mergeLines = Effect.fnUntraced(function* (
   { base, ours, theirs, mode }: Extract<Decision, { _tag: "Merge" }>,
-  prefer: MergeSide | undefined,
+  { prefer, mayTouch }: MergeOptions,
 ): Effect.fn.Return<Merged | "lost" | undefined, StoreError, ObjectStore | Store> {
   const baseBytes = yield* stored(base.id);
   const ourBytes = yield* stored(ours.id);
   const theirBytes = yield* stored(theirs.id);
   if (baseBytes === undefined || ourBytes === undefined || theirBytes === undefined) return "lost";
-  const clean = merge(baseBytes, ourBytes, theirBytes);
-  const bytes = clean ?? (prefer && merge(baseBytes, ourBytes, theirBytes, prefer));
+  const clean = merge(baseBytes, ourBytes, theirBytes, { mayTouch });
+  const bytes = clean ?? (prefer && merge(baseBytes, ourBytes, theirBytes, { prefer, mayTouch }));
   if (bytes === undefined) return undefined;
   const id = yield* (yield* ObjectStore).put((yield* Store).directory, bytes);
   return { entry: { ...ours, id, size: bytes.length, mode }, hadConflict: clean === undefined };
@@ -102,7 +102,9 @@ const goalFor = Effect.fnUntraced(function* (
     const decision = decide(segment, soFar, wanted);
     const winner = winnerFor(segment, soFar, wanted);
     const merged: Merged | "lost" | undefined =
-      decision._tag === "Merge" ? yield* mergeLines(decision, winner === "kept" ? undefined : winner) : undefined;
+      decision._tag === "Merge"
+        ? yield* mergeLines(decision, { prefer: winner === "kept" ? undefined : winner, mayTouch: wanted.mayTouch })
+        : undefined;
     if (merged === "lost") return undefined;
     const next = advance(soFar, segment, decision, { merged, winner });
     hadEffect ||= !same(next.entry, soFar.entry);

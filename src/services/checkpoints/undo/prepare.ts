@@ -1,7 +1,7 @@
 // From a request to the changes that an undo is to take back.
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
-import type { Conversation } from "../../../domain/checkpoints/conversation.ts";
+import { type Conversation, lookUp } from "../../../domain/checkpoints/conversation.ts";
 import { type RecordedRun, removes, type Undo } from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { bringingBack } from "../../../domain/checkpoints/undo/moves.ts";
@@ -15,6 +15,7 @@ import {
   withQuietRuns,
 } from "../../../domain/checkpoints/undo/select.ts";
 import { takenIn } from "../../../domain/checkpoints/undo/taken.ts";
+import { counted } from "../../../domain/text/text.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
@@ -29,6 +30,8 @@ import { Store } from "../store/store.ts";
 import { gather } from "./gather.ts";
 import { type Outcome, stop } from "./outcome.ts";
 import type { PlanNeeds, UndoGoal } from "./planner.ts";
+import { trimFor } from "./trim.ts";
+import type { Change } from "../../../domain/checkpoints/entry.ts";
 import { cleanUp } from "./restorer.ts";
 import { insistence } from "../../../domain/checkpoints/undo/named-paths.ts";
 import { historyOf } from "../store/history.ts";
@@ -50,6 +53,7 @@ export interface Job {
   readonly resumed: Undo | undefined;
   readonly remarks: ReadonlyArray<string>;
   readonly firstRun: string | undefined;
+  readonly trim: Change | undefined;
 }
 
 /** What the journals say, and which of their entries another pi is still working on. */
@@ -92,12 +96,28 @@ export const prepare = Effect.fnUntraced(function* (
     return stop("nothing", selected.failure, ...Report.blindLines(history, conversation.runs), ...troubles);
   const selection = selected.success;
   const { verb, entries } = selection;
-  const what =
-    paths === undefined || selection.what.startsWith("part of") ? selection.what : `part of ${selection.what}`;
-  const wording = { verb, what, show, target: entries[0]?._tag === "Run" ? selection.target : undefined };
+  const isUsable = (yield* (yield* Journals).wake) !== undefined;
+  const trim =
+    isUsable && asked.lines !== undefined
+      ? yield* trimFor(
+          asked.lines,
+          entries.filter((entry) => entry._tag === "Run"),
+        )
+      : undefined;
+  const whole = (trim && Result.getOrUndefined(lookUp(history, conversation, trim.run))?.what) ?? selection.what;
+  const part = asked.lines === undefined ? "part" : counted(asked.lines.count, "line");
+  const isWhole = paths === undefined || /^(?:part|\d+ lines?) of/.test(selection.what);
+  const what = isWhole ? selection.what : `${part} of ${whole}`;
+  const isGuided = asked.isGuided === true;
+  const wording = {
+    verb,
+    what,
+    show,
+    isGuided,
+    target: entries[0]?._tag === "Run" && !isGuided ? selection.target : undefined,
+  };
   if (entries.some(isElsewhere)) return stop("failed", Report.cannot(wording, "it is still running in another pi."));
-  if ((yield* (yield* Journals).wake) === undefined)
-    return stop("failed", ...Report.cannotSaveLines(wording, store.trouble()));
+  if (!isUsable) return stop("failed", ...Report.cannotSaveLines(wording, store.trouble()));
 
   const stopped = [...history.undos.values()].filter(
     (entry) => !entry.finished && !isElsewhere(entry) && taken.statusOf(entry) === "standing",
@@ -105,7 +125,8 @@ export const prepare = Effect.fnUntraced(function* (
   yield* Effect.forEach(stopped, cleanUp);
   const first = paths === undefined ? entries.find(({ id }) => conversation.runs.includes(id)) : undefined;
   const scope = { paths, all, unsure: asked.unsure, git: asked.git === true };
-  const gathered = yield* gather(history, entries, taken, scope);
+  const ofLines = { changes: trim ? [trim.change] : [], takes: trim ? [{ id: trim.run, paths: [] }] : [], caveats: [] };
+  const gathered = asked.lines === undefined ? yield* gather(history, entries, taken, scope) : ofLines;
   const brought = bringingBack(selection.brought ?? [], taken);
   const changes = [...brought.changes, ...gathered.changes];
   const takes = [...gathered.takes, ...brought.takes];
@@ -126,13 +147,27 @@ export const prepare = Effect.fnUntraced(function* (
   const goal: UndoGoal = {
     changes,
     interrupted,
-    prefer: () => side,
+    prefer: (path) => asked.sides?.get(path) ?? side,
+    mayTouch: trim !== undefined,
     overwrite: all,
     isInsisted: insistence(scope),
     isNamed: (path) => paths?.includes(path) === true,
     mayWriteGit: scope.git || entries[0]?._tag === "Undo",
   };
   const remarks = [...gathered.caveats, ...Report.blindLines(history, runsSince(selection, conversation)), ...troubles];
-  const runs = withQuietRuns(known, selection);
-  return { known, selection, wording, takes, goal, paths, runs, resumed, remarks, firstRun: first?.id };
+  // Single lines go back as they are, whatever git did meanwhile.
+  const runs = trim === undefined ? withQuietRuns(known, selection) : [];
+  return {
+    known,
+    selection,
+    wording,
+    takes,
+    goal,
+    paths,
+    runs,
+    resumed,
+    remarks,
+    firstRun: first?.id,
+    trim: trim?.trim,
+  };
 });

@@ -30,7 +30,7 @@ export class Undo extends Context.Service<
       const { inItsWords } = yield* Host;
       const worded = (lines: ReadonlyArray<string>): ReadonlyArray<string> => lines.map(inItsWords);
       return Undo.of({
-        list: (runs, all) => review.list({ runs }, all).pipe(Effect.map(worded), Effect.withSpan("Undo.list")),
+        list: (runs, all) => review.list({ runs }, { all }).pipe(Effect.map(worded), Effect.withSpan("Undo.list")),
         diff: (runs, target) =>
           review
             .diff({ runs }, { target })

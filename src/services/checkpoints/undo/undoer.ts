@@ -20,6 +20,8 @@ import { Observer } from "../record/observer.ts";
 import { Runs } from "../record/runs.ts";
 import { wholeHistory } from "../store/history.ts";
 import { Journals } from "../store/journals.ts";
+import { NO_OFFER, type Offer } from "../../../domain/checkpoints/undo/offer.ts";
+import { clashesOf } from "./clashes.ts";
 import { commit } from "./commit.ts";
 import { type GitPart, gitPartOf, savedMoves } from "./git-part.ts";
 import { type Ask, type Outcome, stop } from "./outcome.ts";
@@ -38,17 +40,25 @@ const shownOf = (planned: Feasible, { paths }: Job): Report.WholePlan => {
   return { ...planned, kept: relevant(planned.kept, paths), git: planned.gitPart.plans };
 };
 
+const offerOf = ({ changes, kept, gitPart }: Feasible): Offer => ({
+  files: Report.filesIn(changes).length,
+  unsure: kept.filter(({ during }) => during !== undefined),
+  hasGit: gitPart.advised.some(({ unsure }) => unsure !== true),
+  clashes: [],
+});
+
 /** The plan, or why it cannot be carried out. */
 const feasiblePlan = Effect.fnUntraced(function* (
   job: Job,
-  { git = false, all = false }: Asked,
+  { git = false, all = false, isGuided = false, move }: Asked,
 ): Effect.fn.Return<Feasible | Outcome, Fault, UndoNeeds> {
   const { wording, takes, goal } = job;
   const refuse = (why: string): Outcome =>
     stop("failed", Report.cannot(wording, `${oneLine(why)}. Nothing was changed.`));
   const gitPart = yield* Effect.result(gitPartOf(job, git));
   if (Result.isFailure(gitPart)) return refuse(gitPart.failure.message);
-  const result = yield* Effect.result(plan({ ...goal, git: all ? undefined : gitPart.success.staying }));
+  const whole = { ...goal, git: all ? undefined : gitPart.success.staying };
+  const result = yield* Effect.result(plan(whole));
   if (Result.isFailure(result) && result.failure._tag === "GitError")
     return refuse(
       `what git brought cannot be told from the agent's edits (${result.failure.message}); --all restores every path`,
@@ -59,7 +69,10 @@ const feasiblePlan = Effect.fnUntraced(function* (
     const { dropped } = yield* wholeHistory;
     if (takes.some(({ id }) => dropped.has(id))) return refuse("it has just been pruned for room");
     yield* (yield* Observer).distrust;
-  } else if (planned.conflicts.length > 0) return stop("conflict", ...Report.conflictLines(wording, planned));
+  } else if (planned.conflicts.length > 0) {
+    const clashes = isGuided || move !== undefined ? yield* clashesOf(whole, planned.conflicts) : [];
+    return { ...stop("conflict", ...Report.conflictLines(wording, planned)), offer: { ...NO_OFFER, clashes } };
+  }
   if (planned.obstacles.length > 0) return stop("failed", ...Report.obstacleLines(wording, planned.obstacles));
   return { ...planned, gitPart: gitPart.success };
 });
@@ -97,6 +110,7 @@ const carryOut = Effect.fnUntraced(function* (
     moved: move !== undefined || rewind === true || undefined,
     git: git.length === 0 ? undefined : git,
     packs: planned.gitPart.packs,
+    trim: job.trim,
   };
   const committed = yield* Effect.result(commit(planned, record, history, resumed));
   if (Result.isFailure(committed)) return stop("failed", ...Report.cannotSaveLines(wording, committed.failure.message));
@@ -116,7 +130,15 @@ const carryOut = Effect.fnUntraced(function* (
   const shown = shownOf({ ...planned, kept, changes: planned.changes.filter(({ path }) => !left.has(path)) }, job);
   const advice = yield* adviceOn(job, planned, changed);
   const lines = [...Report.doneLines(wording, shown, { savedAs, isRedoable: !reversed }), ...remarks, ...advice];
-  return { status: "done", lines, note, firstRun, id, reversed: paths === undefined ? reversed?.id : undefined };
+  return {
+    status: "done",
+    lines,
+    note,
+    firstRun,
+    id,
+    savedAs,
+    reversed: paths === undefined ? reversed?.id : undefined,
+  };
 });
 
 /**
@@ -182,23 +204,24 @@ export const undo = Effect.fnUntraced(function* (
       for (const { id } of paths === undefined ? takes : [])
         yield* journals.note({ t: "passed", at: journals.now(), id });
       const lines = [...Report.barrenLines(wording, shown), ...remarks, ...(yield* adviceOn(job, planned, []))];
-      return { status: "nothing", lines, firstRun };
+      return { status: "nothing", lines, firstRun, offer: offerOf(planned) };
     }
     if (asked.yes === true) return yield* carryOut(job, asked, planned, known.history);
     // Another pi may have taken the next number while we asked.
     if (agreed !== undefined && samePlan(agreed, planned) && movesOf(agreed) === movesOf(planned))
       return yield* carryOut(job, asked, planned, yield* wholeHistory);
-    const staysInGit = planned.gitPart.advised.some(({ unsure }) => unsure !== true) ? [Report.GIT_STAYS] : [];
+    const offer = offerOf(planned);
     const preview = [
-      ...promptLines(known, selection),
-      ...Report.previewLines(wording, shown),
-      ...staysInGit,
+      ...(asked.lines === undefined ? promptLines(known, selection) : []),
+      ...(asked.rewind === true ? [Report.CONVERSATION_GOES_BACK] : []),
+      ...(offer.hasGit && asked.isGuided !== true ? [Report.GIT_STAYS] : []),
       ...remarks,
+      ...Report.previewLines(wording, shown),
+      ...(asked.lines?.quoted ?? []),
     ];
     if (ask === undefined) return stop("previewed", ...Report.previewOnlyLines(wording, preview));
     const title = `${agreed === undefined ? "" : "Files changed meanwhile. "}${Report.titleOf(wording)}`;
-    if (!(yield* ask(title, preview, Report.filesIn(planned.changes).length)))
-      return stop("declined", "Nothing was changed.");
+    if (!(yield* ask(title, preview, offer))) return stop("declined", "Nothing was changed.");
     agreed = planned;
   }
 });

@@ -26,3 +26,29 @@ it("opens and undoes a store of format 2", async () => {
   expect(["a", "data/db", "data/db-wal"].map(project.text)).toEqual(["old\n", "main\n", "log\n"]);
   await project.stopAll();
 });
+
+it("opens a store of format 3, with git, an unsure change, a hunk that was taken back and a forgotten file", async () => {
+  const project = diskProject(scratchDirectory());
+  project.sh(`export GIT_AUTHOR_DATE='1700000000 +0000' GIT_COMMITTER_DATE='1700000000 +0000'
+    git init -qb main; seq 9 > a; echo .env > .gitignore; git add -A; git commit -qm first
+    sed -i '2s/$/ kept/' a; echo new > mine; echo KEY=2 > .env`);
+  const settings = { snapshots: { keepDays: 1_000_000 } };
+  const first = project.start({ settings });
+  await first.run(project.edit("mine", "new\n"));
+  await first.stop();
+  const { store } = project;
+  fs.rmSync(store, { recursive: true });
+  fs.cpSync(new URL("../../fixtures/store-v3", import.meta.url), store, { recursive: true });
+
+  const agent = project.start({ settings }, [
+    /"run":"(\w+)","prompt"/.exec(project.sh(`cat ${store}/journals/*`))![1]!,
+  ]);
+  await agent.redo();
+  expect(project.text("a")).toMatch(/2 kept[^]*8 stray/);
+  expect(remarksOf(await agent.undo("1 --git"))).toEqual([
+    "kept .env (not captured, so cannot be restored: removed from the store at your wish)",
+    "unsure mine",
+  ]);
+  expect(project.sh("git status --short; git log --format=%s side")).toBe("?? mine\nside\nfirst\n");
+  await project.stopAll();
+});
