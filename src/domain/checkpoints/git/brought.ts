@@ -24,7 +24,7 @@ export interface StayingGit {
   readonly stash: ReadonlyArray<StashEntry> | undefined;
 }
 
-const AS_GIT_HAS_IT = "as git brought it";
+const AS_GIT_HAS_IT = "what git brought stays";
 
 /** Gives the arrivals at a path, oldest first. `chain` are its recorded changes. */
 export function arrivalsIn({
