@@ -1,10 +1,12 @@
 import { defineConfig } from "tsdown";
+import { licenceNotices } from "./scripts/licence-notices.ts";
 
-// Loading Effect's many modules is most of our start-up, so the extension and the command carry their own copy.
-// The library, which `tsc` builds, shares its embedder's.
+// Loading Effect's many modules is most of our start-up, and its package most of an install's size. So the extension,
+// the command and `/promise` carry what they use of it. The rest of the library, which `tsc` builds, shares its embedder's.
 const entries = {
   extension: "src/extension/pi/register.ts",
   belay: "src/extension/cli/main.ts",
+  promise: "src/layers/promise/index.ts",
   "outline-worker": "src/layers/node/parse/outline-worker.ts",
   "stat-worker": "src/layers/node/scan/stat-worker.ts",
   "tree-worker": "src/layers/node/scan/tree-worker.ts",
@@ -14,6 +16,9 @@ export default defineConfig(
   Object.entries(entries).map(([name, entry]) => ({
     entry: { [name]: entry },
     outDir: "dist/bundle",
+    // The bundles share a directory, so that they share the threads' files, and no chunk.
+    outputOptions: { chunkFileNames: `${name}-[name]-[hash].js` },
+    plugins: [licenceNotices()],
     platform: "node" as const,
     target: "node22.19",
     fixedExtension: false,

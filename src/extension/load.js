@@ -1,6 +1,8 @@
 // Node runs this file itself, so nothing below it goes through pi's transpiler.
 import { existsSync } from "node:fs";
 import module from "node:module";
+import { fileURLToPath } from "node:url";
+import { isBuildCurrent } from "./fingerprint.js";
 
 /**
  * Resolving some 2,000 imports is a third of the time that the source takes to load. Those between our own files, and
@@ -23,10 +25,11 @@ function shortCuts(ours) {
   };
 }
 
-/** A checkout runs its source, and so never a stale build. A published package holds only the bundle. */
+/** A packed package holds only the bundle. A clone runs its bundle if that is of today's source, and else the source. */
 export async function load() {
   const source = new URL("./pi/register.ts", import.meta.url);
-  if (!existsSync(source)) return import(new URL("../../dist/bundle/extension.js", import.meta.url).href);
+  if (!existsSync(source) || isBuildCurrent(fileURLToPath(new URL("../..", import.meta.url))))
+    return import(new URL("../../dist/bundle/extension.js", import.meta.url).href);
   const hooks = module.registerHooks?.(shortCuts(new URL("..", import.meta.url).href));
   try {
     return await import(source.href);

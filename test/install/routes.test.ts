@@ -1,16 +1,15 @@
 // Each way to install, outside the checkout, through to a refused edit and an undo in real pi.
-import { execFile } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:http";
 import os from "node:os";
 import path from "node:path";
-import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
 import { bash, edit, read } from "../support/calls.ts";
-import { npmInstall, pack, sh } from "../support/package.ts";
-import { CHECKOUT, PI, scratchEnvironment, startPiProcess } from "../support/pi-process.ts";
-import { scratchDirectory } from "../support/scratch.ts";
+import { copyOfCheckout, megabytesOf, npmInstall, pack, piInstall, sh } from "../support/package.ts";
+import { CHECKOUT, scratchEnvironment, startPiProcess } from "../support/pi-process.ts";
+import { markdown, scratchDirectory, writeFiles } from "../support/scratch.ts";
 
 const shared = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "belay-install-")));
 const repository = path.join(shared, "owner/pi-belay.git");
@@ -59,13 +58,26 @@ async function expectToWorkInPi(home: string, extensions: ReadonlyArray<string>)
   expect(await pi.commandNames()).toEqual(expect.arrayContaining(["undo", "extract-rules", "skill:belay"]));
 }
 
-/** pi gets a scratch agent directory, while npm keeps the configuration and the cache that it has here. */
-async function piInstall(home: string, source: string) {
-  const { PI_CODING_AGENT_DIR } = scratchEnvironment(home);
-  await promisify(execFile)(process.execPath, [PI, "install", source], {
-    cwd: home,
-    env: { ...process.env, PI_CODING_AGENT_DIR },
-  });
+/** A refusal, and the undo of a command, which takes the threads and git. */
+function expectPromiseToWork(app: string) {
+  const shop = copyOfShop(scratchDirectory());
+  sh(shop, "git", ["init", "-q"]);
+  const program = `
+    import fs from "node:fs";
+    import { createBelay } from "pi-belay/promise";
+    const directory = process.argv[1];
+    const user = { warn: (text) => console.log(text) };
+    const belay = await createBelay({ directory, home: directory + "/..", variables: { PATH: process.env.PATH }, user });
+    const run = await belay.beginRun("Go on.");
+    const { reason } = await belay.beforeCall({ id: "1", tool: "write", input: { path: "src/pay/rates.ts", content: "" } });
+    await belay.beforeCall({ id: "2", tool: "bash", input: { command: "make clean" } });
+    fs.rmSync(directory + "/src/cart.ts");
+    await belay.afterCall("2", { text: "", isError: false });
+    await belay.endRun();
+    console.log((await belay.undo([run.id], { yes: true })).status, reason);
+    await belay.close();`;
+  expect(sh(app, process.execPath, ["--input-type=module", "-e", program, shop])).toMatch(/^done gate: /);
+  expect(fs.existsSync(path.join(shop, "src/cart.ts"))).toBe(true);
 }
 
 it.each(["the tarball", "a git URL"])(
@@ -127,18 +139,38 @@ it("says that the host's effect does not fit, and /promise works all the same", 
   expect(() => sh(app, process.execPath, ["agent-loop.ts"])).toThrow(
     "pi-belay needs effect 4.2.x, and this program has effect 4.1.7",
   );
-  const program = `
-    const { createBelay } = await import("pi-belay/promise");
-    const belay = await createBelay({ directory: process.argv[1], home: process.cwd(), variables: {} });
-    console.log((await belay.beforeCall({ id: "1", tool: "write", input: { path: "src/pay/rates.ts", content: "" } })).reason);
-    await belay.close();`;
-  expect(sh(app, process.execPath, ["--input-type=module", "-e", program, copyOfShop(app)])).toMatch(/^gate: /);
+  expectPromiseToWork(app);
 });
 
-it("pi install of the tarball", async () => {
+it("pi install of the tarball takes at most 50 MB, and the extension, the command and /promise need no effect", async () => {
   const home = scratchDirectory();
   await piInstall(home, `npm:pi-belay@file:${tarball}`);
+  const installed = path.join(home, ".pi/agent/npm");
+  expect(megabytesOf(installed)).toBeLessThanOrEqual(50);
+  expect(fs.globSync("**/node_modules/effect/package.json", { cwd: installed })).toEqual([]);
   await expectToWorkInPi(home, []);
+  expectPromiseToWork(installed);
+
+  const project = scratchDirectory();
+  writeFiles(project, { "src/MODULE.md": markdown("visible: []"), "src/a.go": "package a\nfunc Open() {}\n" });
+  const belay = path.join(installed, "node_modules/.bin/belay");
+  expect(sh(project, belay, ["check"], scratchEnvironment(home))).toContain("Open");
+});
+
+it("carries the licence of each package in its bundles", () => {
+  const licences = sh(shared, "tar", ["-tf", tarball]).match(/(?<=dist\/bundle\/licences\/).+(?=@)/g);
+  expect(licences).toEqual(expect.arrayContaining(["effect", "@effect+platform-node-shared", "unbash", "yaml"]));
+  expect(
+    sh(shared, "tar", ["-xOf", tarball, `package/dist/bundle/licences/yaml@${manifest.dependencies.yaml}.txt`]),
+  ).toBe(fs.readFileSync(path.join(CHECKOUT, "node_modules/yaml/LICENSE"), "utf8"));
+});
+
+it("belay install works from a global install of the tarball", () => {
+  const home = scratchDirectory();
+  sh(home, "npm", ["install", "--global", "--prefix", home, "--no-audit", "--no-fund", "--prefer-offline", tarball]);
+  const shop = copyOfShop(home);
+  for (const host of ["claude", "opencode"])
+    expect(sh(shop, path.join(home, "bin/belay"), ["install", host], scratchEnvironment(home))).toContain("is guarded");
 });
 
 it("pi install of a git URL", async () => {
@@ -161,3 +193,19 @@ it("pi install of the checkout", async () => {
 });
 
 it("pi -e of the checkout", () => expectToWorkInPi(scratchDirectory(), [CHECKOUT]));
+
+it("a clone runs its build until the source changes", async () => {
+  const home = scratchDirectory();
+  const clone = copyOfCheckout(path.join(home, "clone"));
+  sh(clone, "npm", ["run", "build"]);
+  const signed = (file: string) =>
+    fs.appendFileSync(path.join(clone, file), `\nprocess.getBuiltinModule("fs").writeFileSync("ran", "${file}");`);
+  const whatRuns = async () => {
+    await (await startPiProcess({ directory: home, home, extensions: [clone], withoutModel: true })).stop();
+    return fs.readFileSync(path.join(home, "ran"), "utf8");
+  };
+  signed("dist/bundle/extension.js");
+  expect(await whatRuns()).toBe("dist/bundle/extension.js");
+  signed("src/domain/text/text.ts");
+  expect(await whatRuns()).toBe("src/domain/text/text.ts");
+});
