@@ -1,4 +1,4 @@
-// npm run bench [-- --files 2000,20000 --only first,calls,walk,start,long,rescue,undo,shown,browser,check]
+// npm run bench [-- --files 2000,20000 --only first,calls,walk,start,long,rescue,undo,shown,browser,check,size]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -13,6 +13,7 @@ import { measureLongSession } from "./long-session.ts";
 import { makeProject } from "./project.ts";
 import { measureRescue } from "./rescue.ts";
 import { measureShown } from "./shown.ts";
+import { measureSize } from "./size.ts";
 import { measureStart } from "./start.ts";
 import { measureUndo } from "./undo.ts";
 import { measureWalk } from "./walk.ts";
@@ -20,7 +21,7 @@ import { measureWalk } from "./walk.ts";
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "2000,20000,100000" },
-    only: { type: "string", default: "first,calls,walk,start,long,rescue,undo,shown,browser,check" },
+    only: { type: "string", default: "first,calls,walk,start,long,rescue,undo,shown,browser,check,size" },
   },
 });
 const wants = (name: string): boolean => values.only.split(",").includes(name);
@@ -30,7 +31,8 @@ try {
   console.log(
     `${os.availableParallelism()} cores (${os.cpus()[0]?.model}), ${os.type()}, Node ${process.version}. Medians.`,
   );
-  npmInstall(path.join(base, "installed"), pack(base));
+  const tarball = pack(base);
+  npmInstall(path.join(base, "installed"), tarball);
   const installed = path.join(base, "installed/node_modules/pi-belay");
   const edits: Array<number> = [];
   for (const files of ["first", "calls", "walk", "start", "long", "rescue"].some(wants)
@@ -70,6 +72,10 @@ try {
   if (wants("check")) {
     console.log("\nEffect's source");
     await measureCheck(base, installed);
+  }
+  if (wants("size")) {
+    console.log("\nInstalled size");
+    await measureSize({ scratch: base, installed }, tarball);
   }
 } finally {
   fs.rmSync(base, { recursive: true, force: true, maxRetries: 5 });
