@@ -1,4 +1,4 @@
-// Holds the rough outline of each Go, Java, Python and Rust file to the exact one: see docs/trials.md.
+// Holds the rough outline of each Go, Java, Python and Rust file to the exact one: see test/README.md.
 // Usage: node test/proof/abridged.ts DIRECTORY...
 import fs from "node:fs";
 import * as Effect from "effect/Effect";

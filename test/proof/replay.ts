@@ -1,4 +1,4 @@
-// Drafts contracts some commits back in a repository, and replays its history against them: see docs/trials.md.
+// Drafts contracts some commits back in a repository, and replays its history against them: see test/README.md.
 // Usage: npm run build; npm exec -- node test/proof/replay.ts REPOSITORY [COMMITS [INIT-ARGUMENT...]]
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";

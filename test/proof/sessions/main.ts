@@ -1,4 +1,4 @@
-// Replays recorded sessions through all six parts, in memory, and lists each block and notice: see docs/trials.md.
+// Replays recorded sessions through all six parts, in memory, and lists each block and notice: see test/README.md.
 // No recorded command is run. Usage: npm exec -- node test/proof/sessions/main.ts [--repository DIRECTORY] SESSION…
 import { execFileSync } from "node:child_process";
 import path from "node:path";
