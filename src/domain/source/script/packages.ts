@@ -68,17 +68,15 @@ const manifestsAbove: (disk: SourceDisk, directory: string) => Reading<ReadonlyA
   });
 
 /** The directory of the nearest `package.json` that lists a package, and what it asks for. */
-export function* declaration(
-  disk: SourceDisk,
-  directory: string,
-  name: string,
-): Reading<{ readonly home: string; readonly version: string } | undefined> {
+export const declaration = remembered(function* (disk, directory, name): Reading<
+  { readonly home: string; readonly version: string } | undefined
+> {
   for (const [home, manifest] of yield* manifestsAbove(disk, directory)) {
     const [version] = DEPENDENCIES.flatMap((field) => stringsOf(objectOf(manifest[field])[name]));
     if (version !== undefined) return { home, version: yield* behindCatalog(disk, home, name, version) };
   }
   return undefined;
-}
+});
 
 /** Whether the lock file knows the package of a specifier, which then comes with another. */
 export function* isLocked(disk: SourceDisk, directory: string, specifier: string): Reading<boolean> {
@@ -97,8 +95,17 @@ function* installed(disk: SourceDisk, directory: string, name: string): Reading<
   return undefined;
 }
 
+/** The member of the workspace at `home` that has this name. A "likely" one has a directory that is named after it. */
+const memberNamed = remembered(function* (disk, home, name, among): Reading<string | undefined> {
+  const members = yield* workspacesOf(disk, home);
+  const likely = members.filter((member) => name.includes(baseName(member)));
+  for (const member of among === "likely" ? likely : [...likely, ...members])
+    if ((yield* manifestIn(disk, member))?.name === name) return member;
+  return undefined;
+});
+
 /** The real directory of a package as seen from `directory`. The project's own source beats an installed copy of it. */
-export function* packageDirectory(disk: SourceDisk, directory: string, written: string): Reading<string | undefined> {
+export const packageDirectory = remembered(function* (disk, directory, written): Reading<string | undefined> {
   const above = homesAbove(disk, directory);
   for (const path of above) if ((yield* manifestIn(disk, path))?.name === written) return path;
   const { home = directory, version = "" } = (yield* declaration(disk, directory, written)) ?? {};
@@ -110,10 +117,8 @@ export function* packageDirectory(disk: SourceDisk, directory: string, written: 
   // Reading every member's manifest for each package of a registry would slow each edit in a large workspace.
   const isForeign = copy !== undefined && !/^(?:workspace:|\*$)/.test(version);
   for (const path of above) {
-    const members = yield* workspacesOf(disk, path);
-    const likely = members.filter((member) => name.includes(baseName(member)));
-    for (const member of isForeign ? likely : [...likely, ...members])
-      if ((yield* manifestIn(disk, member))?.name === name) return member;
+    const member = yield* memberNamed(disk, path, name, isForeign ? "likely" : "any");
+    if (member !== undefined) return member;
   }
   return copy;
-}
+});

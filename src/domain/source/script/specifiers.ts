@@ -57,6 +57,14 @@ function* relativeTarget(disk: SourceDisk, importer: Importer, specifier: string
     : yield* firstTarget(disk, [path, ...roots.map((root) => child(root, inside))], specifier, importer);
 }
 
+/** Many files import the same entry of a workspace's package. */
+const targetInPackage = remembered(function* (disk, home, suffixes, conditions, specifier) {
+  const search = { suffixes: suffixes.split(","), conditions: conditions.split(",") };
+  const { name, subpath } = splitSpecifier(specifier);
+  const entry = yield* entryOf(disk, home, subpath, search);
+  return yield* firstTarget(disk, [entry ?? resolve(home, subpath)], name, search);
+});
+
 function* dependencyTarget(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget | undefined> {
   const { name, subpath } = splitSpecifier(specifier);
   if (NODE_MODULES.has(name) && NODE_SUBPATH.test(subpath)) return packageTarget(`node:${specifier}`);
@@ -66,8 +74,7 @@ function* dependencyTarget(disk: SourceDisk, importer: Importer, specifier: stri
   const home = yield* packageDirectory(disk, parent(importer.file), name);
   if (home === undefined) return version === undefined ? undefined : packageTarget(specifier);
   if (!isOwn(disk, home)) return packageTarget(specifier);
-  const entry = yield* entryOf(disk, home, subpath, importer);
-  return yield* firstTarget(disk, [entry ?? resolve(home, subpath)], name, importer);
+  return yield* targetInPackage(disk, home, importer.suffixes.join(), importer.conditions.join(), specifier);
 }
 
 function* subpathImport(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget | undefined> {

@@ -59,19 +59,28 @@ const objections = Effect.fnUntraced(function* (top: string, directory: string) 
   return isIgnored ? [error(show(directory), "an ignored directory cannot be a module")] : [];
 });
 
-const readUses = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, progress?: Progress) {
+/** `mayBeListed` tells whether the names of an import can end up in a draft. */
+const readUses = Effect.fnUntraced(function* (
+  paths: ReadonlyArray<string>,
+  mayBeListed: (use: Use) => boolean,
+  progress?: Progress,
+) {
   const sources = yield* Sources;
   const uses: Array<Use> = [];
   const configs: Array<string> = [];
   const visit: Visit = Effect.fnUntraced(function* (importer, outline) {
     const imports = yield* sources.importsOf(importer, outline);
-    if (outline.isRough === true && imports.some((one) => one.escapesAt && placeOf(one))) return "needs-exact";
+    const escaping = imports.filter((one) => {
+      const place = placeOf(one);
+      return one.escapesAt !== undefined && place !== undefined && mayBeListed({ importer, place, names: [] });
+    });
+    if (outline.isRough === true && escaping.length > 0) return "needs-exact";
     configs.push(...configsBehind(yield* sources.gapsIn(importer, outline, imports)));
     for (const imported of imports) {
       const place = placeOf(imported);
       if (place === undefined) continue;
       // What is passed on whole may give away all that it exports.
-      const passedOn = imported.escapesAt === undefined ? [] : yield* exportedNamesAt(localFile(imported.target));
+      const passedOn = escaping.includes(imported) ? yield* exportedNamesAt(localFile(imported.target)) : [];
       uses.push({ importer, place, names: [...imported.names.map(({ name }) => name), ...(passedOn ?? [])] });
     }
     return undefined;
@@ -142,7 +151,10 @@ export const draft = Effect.fnUntraced(function* (
   const errors = [...listed.findings, ...refusals.flat()];
   if (errors.length > 0) return nothing(errors);
 
-  const { uses, configs, unread } = yield* readUses(listed.paths, progress);
+  const candidates = asked.length > 0 ? asked : placesToDraft(layout, () => true);
+  const mayBeListed = (use: Use): boolean =>
+    request.strict === true || candidates.some((directory) => entersFromOutside(directory, use));
+  const { uses, configs, unread } = yield* readUses(listed.paths, mayBeListed, progress);
   const isImported = (directory: string): boolean => uses.some((use) => entersFromOutside(directory, use));
   const places = asked.length > 0 ? asked : placesToDraft(layout, isImported);
   const folders = asked.length > 0 ? [] : foldersOfMainPlace(layout, places);
