@@ -6,13 +6,13 @@ import { type Command, type ProjectCommand, readArguments } from "./arguments.ts
 import { helpFor } from "./help.ts";
 import { EXIT, type Outcome, print } from "./terminal.ts";
 
-/** For a command that reads the whole project. Its first thread starts now, and is ready when all else has loaded. */
-async function withThreads(command: ProjectCommand): Promise<Outcome> {
-  const threads = (await import("../../layers/node/parse/outline-threads.ts")).startOutlineThreads();
+/** For a command that reads the whole project. Its second thread starts now, and is ready when all else has loaded. */
+async function withThread(command: ProjectCommand): Promise<Outcome> {
+  const thread = (await import("../../layers/node/parse/outline-thread.ts")).startOutlineThread();
   try {
-    return await (await import("./project-commands.ts")).runInProject(command, threads);
+    return await (await import("./project-commands.ts")).runInProject(command, thread);
   } finally {
-    threads.close();
+    thread.close();
   }
 }
 
@@ -45,7 +45,7 @@ async function run(command: Command): Promise<Outcome> {
         command.name === "graph" ||
         (command.name === "check" && command.base === undefined)
       )
-        return withThreads(command);
+        return withThread(command);
       return (await import("./project-commands.ts")).runInProject(command);
   }
 }

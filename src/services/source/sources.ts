@@ -29,7 +29,7 @@ export class Sources extends Context.Service<
     learn(path: string, outline: Outline): void;
     /** Of the file as it was on the disk when first asked for since `refresh`. Only its exports and imports, which may be rough. */
     outlineOnDisk(path: string): Effect.Effect<Outline | undefined, Fault>;
-    /** Begins to outline these files on other threads, if that is possible. */
+    /** Begins to outline these files on a second thread, if that is possible. */
     readAhead(paths: ReadonlyArray<string>, mayBeRough: boolean): Effect.Effect<void>;
     /** What came of that, if anything. The files must be taken in their order. */
     takeReadAhead(path: string): Effect.Effect<Outline | undefined>;

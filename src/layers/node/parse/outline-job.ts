@@ -1,4 +1,4 @@
-// The files that several threads outline together. Each thread claims the next one that is free.
+// The files that two threads outline together. Each thread claims the next one that is free.
 import * as fs from "node:fs";
 import type * as Oxc from "oxc-parser";
 import { LIMITS } from "../../../domain/limits.ts";

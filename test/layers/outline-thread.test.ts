@@ -1,24 +1,24 @@
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect, it, onTestFinished } from "vitest";
-import { startOutlineThreads } from "../../src/layers/node/parse/outline-threads.ts";
+import { startOutlineThread } from "../../src/layers/node/parse/outline-thread.ts";
 import { scratchDirectory, writeFiles } from "../support/scratch.ts";
 
 function reading(
   files: Record<string, string | Uint8Array>,
-  { names = Object.keys(files), entry = "", most = 1, mayBeRough = true } = {},
+  { names = Object.keys(files), entry = "", hasSecondCore = true, mayBeRough = true } = {},
 ) {
   const root = scratchDirectory();
   writeFiles(root, files);
-  const threads = startOutlineThreads(most, entry === "" ? undefined : pathToFileURL(`${root}/${entry}`));
-  onTestFinished(() => threads.close());
-  threads.begin(
+  const thread = startOutlineThread(hasSecondCore, entry === "" ? undefined : pathToFileURL(`${root}/${entry}`));
+  onTestFinished(() => thread.close());
+  thread.begin(
     names.map((name) => `${root}/${name}`),
     mayBeRough,
   );
   return {
-    take: (name: string) => threads.take(`${root}/${name}`),
-    peek: (name: string) => threads.peek(`${root}/${name}`),
+    take: (name: string) => thread.take(`${root}/${name}`),
+    peek: (name: string) => thread.peek(`${root}/${name}`),
   };
 }
 
@@ -34,11 +34,13 @@ it("outlines any language, however the file was saved, and roughly only where th
     "wide.ts": Buffer.from(`\uFEFF${SOURCE}`, "utf16le"),
     "a.go": 'package a; import "./pay"\n\nvar Sum = pay.charge()',
   };
-  const { take, peek } = reading(files, { most: 0 });
+  const { take, peek } = reading(files, { hasSecondCore: false });
   expect(await peek("a.go")).toMatchObject({ ...OUTLINE, exports: [{ name: "Sum", line: 3 }] });
   expect([await take("windows.ts"), await take("wide.ts")]).toMatchObject([{ ...OUTLINE, isRough: true }, OUTLINE]);
   expect(await take("a.go")).toMatchObject({ packageName: "a" });
-  expect(await reading(files, { most: 0, mayBeRough: false }).take("wide.ts")).not.toHaveProperty("isRough");
+  expect(await reading(files, { hasSecondCore: false, mayBeRough: false }).take("wide.ts")).not.toHaveProperty(
+    "isRough",
+  );
 });
 
 it("leaves to its caller what is missing, broken or too deep, and goes on", async () => {
@@ -47,7 +49,7 @@ it("leaves to its caller what is missing, broken or too deep, and goes on", asyn
     "deep.ts": `export const a = ${"(".repeat(100_000)}1${")".repeat(100_000)};`,
     "last.ts": SOURCE,
   };
-  const { take } = reading(files, { names: ["missing.ts", ...Object.keys(files)], most: 0 });
+  const { take } = reading(files, { names: ["missing.ts", ...Object.keys(files)], hasSecondCore: false });
   for (const name of ["unlisted.ts", "missing.ts", "broken.ts", "deep.ts"])
     expect(await take(name), name).toBeUndefined();
   expect(await take("last.ts")).toMatchObject(OUTLINE);
