@@ -28,6 +28,8 @@ export interface Abridged {
 
 /** Stands in the code for a string that the parser must see. */
 const CODE_IN_STRING = "\0";
+/** Such a string, or a name that is not ASCII, which the patterns for names do not know. */
+const NEEDS_PARSER = new RegExp(`[${CODE_IN_STRING}\\x80-\\uffff]`);
 /** A string of this length is documentation or data, and no name in an import or in `__all__`. */
 const LONG_STRING = 300;
 const BRACKET = /[()[\]{}]/g;
@@ -121,7 +123,7 @@ export function abridge(text: string, grammar: Grammar, rules: BodyRules): Abrid
   for (const body of rules.find(code, (offset) => offset <= (cuts.at(-1)?.end ?? -1))) {
     if ((budget -= body.end - body.start) < 0) break;
     const own = code.slice(body.start, body.end);
-    if (own.includes(CODE_IN_STRING) || rules.needsTree.test(own)) continue;
+    if (NEEDS_PARSER.test(own) || rules.needsTree.test(own)) continue;
     const words = namesIn(code, body);
     if (imported.size > 0 && mayHideImport(code, words, imported, grammar === "go")) continue;
     cuts.push(body);

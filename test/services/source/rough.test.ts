@@ -36,6 +36,8 @@ const LANGUAGES = {
       "return pay \\\n.secret",
       "return (\n1, pay.secret)",
       'return f"{pay.secret}"',
+      'return f"{row["id"] + pay.secret}"',
+      "return 1\nimport pay as 支付\ndef c(): return 支付.secret",
       'x: "pay.secret" = 1',
       'x = """\n# 😀""", pay.secret',
       "x = 1\n# no end of the body\n    return pay.secret",

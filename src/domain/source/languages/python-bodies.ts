@@ -5,6 +5,8 @@ import { afterBracket, type BodyRules } from "../abridge.ts";
 const DEF = /^([ \t]*)(?:(?:async +)?def|class) +\w+/gm;
 /** A bracket, a colon, or a line's end before the next line that holds code. */
 const STOP = /[([{:]|(?<!\\)\n(?=[ \t]*\S)/g;
+/** Since Python 3.12 an f-string may hold its own quote, as in `f"{row["id"]}"`. Only a parser finds its end. */
+const QUOTE_IN_F_STRING = /\br?[ft]r?(?:"[^"\n]*\{[^"{}\n]*"|'[^'\n]*\{[^'{}\n]*')/i;
 
 /** From `start`, the end of the first stop that `isWanted`, outside all brackets. -1 if there is none. */
 function nextStop(code: string, start: number, isWanted: (stop: string, after: number) => boolean): number {
@@ -35,6 +37,7 @@ function* indentedBodies(whole: string, isCut: (offset: number) => boolean): Gen
 export function pythonBodies(text: string): BodyRules | undefined {
   // A wildcard may bring any name. A loader under another name, or a module in a variable, is followed through the tree.
   if (/\bimport +\*|\bimport_module\b|\b__import__\b/.test(text)) return undefined;
+  if (QUOTE_IN_F_STRING.test(text)) return undefined;
   const clauses = text.match(/\bimport +(?:\([^)]*\)|(?:.*\\\n)*.*)/g)?.join() ?? "";
   return {
     find: indentedBodies,
