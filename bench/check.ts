@@ -14,7 +14,7 @@ const TOOLS = ["dependency-cruiser@18.9.1", "typescript@5.9.3", "fallow@3.54.0",
 const CONFIGS = {
   "package.json": { name: "subject", private: true, type: "module" },
   "cruiser.json": {
-    forbidden: [{ name: "inside", severity: "error", from: { path: "^src/planted" }, to: { path: "^src/internal/" } }],
+    forbidden: [{ name: "inside", severity: "error", from: { path: "^src/planted" }, to: { path: "^src/ui/" } }],
     options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules" } },
   },
   ".fallowrc.json": {
@@ -22,16 +22,14 @@ const CONFIGS = {
     boundaries: {
       zones: [
         { name: "planted", patterns: ["src/planted.ts"] },
-        { name: "internal", patterns: ["src/internal/**"] },
+        { name: "ui", patterns: ["src/ui/**"] },
       ],
       rules: [{ from: "planted", allow: [] }],
     },
   },
   "rev-dep.config.json": {
     configVersion: "1.10",
-    rules: [
-      { path: ".", moduleBoundaries: [{ name: "inside", pattern: "src/planted.ts", deny: ["src/internal/**"] }] },
-    ],
+    rules: [{ path: ".", moduleBoundaries: [{ name: "inside", pattern: "src/planted.ts", deny: ["src/ui/**"] }] }],
   },
 };
 /** No checker may report its run, or look for an update. */
@@ -56,7 +54,7 @@ export async function measureCheck(scratch: string, installed: string): Promise<
   npmInstall(tools, ...TOOLS);
   const belay = path.join(installed, "dist/bundle/belay.js");
   sh(directory, process.execPath, [belay, "init"]);
-  put(directory, "src/planted.ts", 'import { unlisted } from "./internal/effect.ts";\n');
+  put(directory, "src/planted.ts", 'import { unlisted } from "./ui/View.ts";\n');
 
   const entrant = (name: string, program: string, args: string, rounds = ROUNDS) => ({
     name,
