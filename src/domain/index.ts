@@ -12,6 +12,7 @@ export {
   type Warning,
 } from "./public.ts";
 export { isMark, type Mark } from "./call/mark.ts";
+export { MarkSchema, VerdictSchema } from "./call/schemas.ts";
 export type { ConfigInput, Part } from "./settings/schema.ts";
 export type { Description, Lines, PatchStep, Replacement, ToolCall, ToolResult } from "./call/host-call.ts";
 export type { HostOptions } from "./host/options.ts";

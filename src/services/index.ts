@@ -5,6 +5,7 @@ export type { Confirm, UndoOutcome } from "./checkpoints/undo/outcome.ts";
 export { Undo } from "./checkpoints/undo/undo.ts";
 export { Belay, type Run, Subagent } from "./pipeline/belay.ts";
 export type { ApplyEdit } from "./pipeline/open-call.ts";
+export { type GuardedRun, guardRun, guardTool, guardTurn, LoopError, ToolError } from "./pipeline/wrappers.ts";
 export type { Fault } from "./ports/fault.ts";
 export { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "./ports/files.ts";
 export {
@@ -19,6 +20,9 @@ export {
 } from "./ports/git.ts";
 export type { Uncommitted } from "../domain/checkpoints/git/commands.ts";
 export type { Checkout, GitRefs, SlotChange, StashEntry } from "../domain/checkpoints/git/state.ts";
+export { StoreError } from "./ports/object-store.ts";
+export { ParserError } from "./ports/syntax-parser.ts";
+export { ScanError } from "./ports/tree-scanner.ts";
 export { type Exited, type Invocation, Subprocess, SubprocessError } from "./ports/subprocess.ts";
 export type { Dialogs, Question } from "./ports/user.ts";
 

@@ -92,10 +92,10 @@ it.each(["the tarball", "a git URL"])(
       sh(path.join(home, "shop"), path.join(app, "node_modules/.bin/belay"), ["explain", "src/pay/rates.ts"]),
     ).toMatch(/readonly/i);
 
-    const examples = ["agent-loop.ts", "sandbox.ts", "property-test.ts"];
+    const examples = ["one-tool.ts", "effect-ai.ts", "platform.ts", "agent-loop.ts", "sandbox.ts", "property-test.ts"];
     for (const name of examples) fs.copyFileSync(path.join(CHECKOUT, "examples", name), path.join(app, name));
     expect(examples.map((name) => sh(app, process.execPath, [name]))).toEqual([
-      expect.stringContaining("> undo"),
+      ...examples.slice(0, 4).map(() => expect.stringContaining("> undo")),
       expect.stringContaining("> checkpoints"),
       expect.stringContaining("held"),
     ]);

@@ -8,6 +8,7 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import * as LayerMap from "effect/LayerMap";
+import * as Logger from "effect/Logger";
 import * as TestClock from "effect/testing/TestClock";
 import { belayOn, gitOnSubprocess, nodeBelay, nodeFiles, nodeSubprocess } from "../../src/layers/index.ts";
 import { testBelay } from "../../src/layers/testing/index.ts";
@@ -115,6 +116,18 @@ describe("one value of a layer", () => {
     }),
   );
 });
+
+it.live("without a user, warnings go to Effect's logger", () =>
+  Effect.gen(function* () {
+    const logged: Array<unknown> = [];
+    const logger = Logger.layer([Logger.make(({ logLevel, message }) => void logged.push([logLevel, message]))]);
+    const options = { ...onDisk(), user: undefined };
+    const lacksPath = Belay.use((belay) => belay.beforeCall({ id: "1", tool: "read", input: {} }));
+    const layers = [nodeBelay(options), Layer.provide(belayOn(options), nodePorts)];
+    for (const layer of layers) yield* lacksPath.pipe(Effect.provide(layer), Effect.provide(logger));
+    expect(logged).toEqual(layers.map(() => ["Warn", [expect.stringContaining("input.path")]]));
+  }),
+);
 
 describe("a wrong option", () => {
   const wrong: ReadonlyArray<[object, RegExp]> = [

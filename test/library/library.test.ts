@@ -3,6 +3,7 @@ import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as Result from "effect/Result";
+import * as Schema from "effect/Schema";
 import * as TestClock from "effect/testing/TestClock";
 import { parseSync } from "oxc-parser";
 import * as domain from "../../src/domain/index.ts";
@@ -11,39 +12,42 @@ import * as layers from "../../src/layers/index.ts";
 import * as promise from "../../src/layers/promise/index.ts";
 import * as testing from "../../src/layers/testing/index.ts";
 import * as services from "../../src/services/index.ts";
-import { bash, write } from "../support/calls.ts";
+import { bash, read, write } from "../support/calls.ts";
 import { markdown } from "../support/scratch.ts";
-
-/** Each of these is a promise: a name may be added, and never removed. */
-export type KeptTypes = [
-  [
-    domain.Addition,
-    domain.Change,
-    domain.ConfigInput,
-    domain.ContextMessage,
-    domain.ContractVerdict,
-    domain.Mark,
-    domain.Part,
-  ],
-  [
-    domain.PastCall,
-    domain.Rule,
-    domain.ToolCall,
-    domain.ToolResult,
-    domain.UndoRequest,
-    domain.Verdict,
-    domain.Warning,
-  ],
-  [services.Fault, services.Run, services.UndoOutcome, layers.NodeBelayOptions],
-  [testing.MemoryDisk, testing.TestBelay, testing.TestBelayOptions],
-];
 
 describe("the library", () => {
   it("exports these values", () => {
     const names = [
-      ["applyExactEdits", "checkContract", "findLoops", "isMark", "readRule", "rewriteOutcome"],
-      ["Belay", "FileError", "Files", "Git", "GitError", "Subagent", "Subprocess", "SubprocessError", "Undo"],
-      ["OptionsError", "belayOn", "gitOnSubprocess", "nodeBelay", "nodeFiles", "nodeSubprocess"],
+      [
+        "MarkSchema",
+        "VerdictSchema",
+        "applyExactEdits",
+        "checkContract",
+        "findLoops",
+        "isMark",
+        "readRule",
+        "rewriteOutcome",
+      ],
+      [
+        "Belay",
+        "FileError",
+        "Files",
+        "Git",
+        "GitError",
+        "LoopError",
+        "ParserError",
+        "ScanError",
+        "StoreError",
+        "Subagent",
+        "Subprocess",
+        "SubprocessError",
+        "ToolError",
+        "Undo",
+        "guardRun",
+        "guardTool",
+        "guardTurn",
+      ],
+      ["OptionsError", "belayOn", "gitOnSubprocess", "nodeBelay", "nodeFiles", "nodeSubprocess", "platformPorts"],
       ["ContractError", "filesContract", "gitContract", "subprocessContract", "testBelay"],
       ["createBelay"],
     ];
@@ -61,6 +65,46 @@ describe("the library", () => {
       expect(names.filter((name) => !new RegExp(`\`${name}\\b`).test(manual))).toEqual([]);
     },
   );
+
+  it("opens its manual with the shortest example, and runs each example that it links to", () => {
+    const textOf = (path: string) => fs.readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+    const manual = textOf("docs/library.md");
+    const linked = manual.match(/examples\/[\w-]+\.ts/g) ?? [];
+    const [shortest] = linked.map(textOf).sort((a, b) => a.length - b.length);
+    expect(shortest).toContain(/```ts\n(.*?)```/s.exec(manual)?.[1]);
+    const run = JSON.parse(textOf("package.json")).scripts.examples.match(/examples\/\S+/g);
+    expect(run.toSorted()).toEqual(linked.toSorted());
+  });
+
+  it.effect("carries verdicts and marks through JSON by their schemas", () =>
+    Effect.gen(function* () {
+      const belay = yield* services.Belay;
+      const allowed = yield* belay.beforeCall({ id: "1", ...write("new.txt", "new\n") });
+      const blocked = yield* belay.beforeCall({ id: "2", ...write("a.txt", "") });
+      yield* belay.beforeCall({ id: "3", ...read("a.txt") });
+      const { mark } = yield* belay.afterCall("3", { text: "a\n", isError: false });
+      const sentAndReceived = <A>(schema: Schema.Codec<A>, value: A) => {
+        const json = Schema.fromJsonString(Schema.toCodecJson(schema));
+        return Schema.decodeSync(json)(Schema.encodeSync(json)(value));
+      };
+      expect([allowed._tag, blocked._tag, mark.files?.length]).toEqual(["Allow", "Block", 1]);
+      for (const verdict of [allowed, blocked]) expect(sentAndReceived(domain.VerdictSchema, verdict)).toEqual(verdict);
+      expect(sentAndReceived(domain.MarkSchema, mark)).toEqual(mark);
+      for (const wrong of [{ version: 2 }, { version: 1, rules: [1] }, { version: 1, call: "1" }, null])
+        expect([Schema.is(domain.MarkSchema)(wrong), domain.isMark(wrong)]).toEqual([false, false]);
+    }).pipe(Effect.provide(testing.testBelay({ files: { "a.txt": "a\n" } }).layer)),
+  );
+
+  it.effect("fails with errors that catchTag tells apart", () => {
+    const project = testing.testBelay();
+    return Effect.gen(function* () {
+      project.disk.intercept = (_, path) => {
+        throw new services.FileError({ reason: "NoPermission", path, message: `${path}: no permission` });
+      };
+      const listing = services.Undo.use((undo) => undo.list([], true));
+      expect(yield* Effect.catchTag(listing, "FileError", ({ reason }) => Effect.succeed(reason))).toBe("NoPermission");
+    }).pipe(Effect.provide(project.layer));
+  });
 
   it("decides purely", () => {
     const descriptor = markdown("readonly: [keys.ts]\nvisible: [pay]");

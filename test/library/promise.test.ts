@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { type BelayOptions, createBelay } from "../../src/layers/promise/index.ts";
 import { bash, edit } from "../support/calls.ts";
 import { markdown, scratchDirectory, writeFiles } from "../support/scratch.ts";
@@ -25,6 +25,14 @@ async function start(options: BelayOptions = {}) {
   };
   return { belay, directory, removeFile };
 }
+
+it("warns on standard error if it has no user", async () => {
+  const written = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  onTestFinished(() => written.mockRestore());
+  const { belay } = await start({ user: undefined, parts: ["freshness"] });
+  await belay.beforeCall({ id: "1", tool: "read", input: {} });
+  expect(written.mock.calls).toContainEqual([expect.stringMatching(/^pi-belay .*input\.path.*\n$/)]);
+});
 
 it("takes plain callbacks for an edit and for undo", async () => {
   const { belay, directory, removeFile } = await start({ parts: ["gates", "snapshots"] });

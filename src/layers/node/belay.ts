@@ -8,6 +8,7 @@ import {
   warnOfOptions,
 } from "../../services/embedded.ts";
 import { type AllParts, allParts } from "../../services/layer.ts";
+import { effectLogger } from "../../services/ports/user.ts";
 import { otherHost } from "../../services/session/host.ts";
 import { gitOnSubprocess } from "../git/git.ts";
 import { nodeCheckpointPorts } from "./checkpoint-ports.ts";
@@ -41,6 +42,7 @@ export function nodeServices(
 /** pi-belay on the real disk. One build of the layer serves one conversation. A wrong option earns a warning. */
 export function nodeBelay(given: NodeBelayOptions = {}): Layer.Layer<BelayServices> {
   const { options, problems } = readOptions(given, NODE_CHECKS);
-  const services = Layer.provide(Layer.merge(embedded(options), warnOfOptions(problems)), nodeServices(options));
+  const inner = nodeServices({ ...options, user: options.user ?? effectLogger });
+  const services = Layer.provide(Layer.merge(embedded(options), warnOfOptions(problems)), inner);
   return oncePerBuild(Layer.provide(services, otherHost(options.host)));
 }

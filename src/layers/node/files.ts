@@ -3,39 +3,25 @@ import * as fs from "node:fs";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { baseName, child, parent, resolve, rootOf } from "../../domain/paths/paths.ts";
-import { type DirectoryEntry, FileError, type FileInfo, type FileKind, Files } from "../../services/ports/files.ts";
+import {
+  type DirectoryEntry,
+  type FileError,
+  type FileInfo,
+  type FileKind,
+  Files,
+} from "../../services/ports/files.ts";
 import { isRacy } from "../tree/disk.ts";
-import { codeOf, messageOf } from "./errors.ts";
 import { type ExactStat, withExactIds } from "./exact-stat.ts";
+import { toFileError } from "./file-error.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
 import { birthOf, kindIn, nodeDisk } from "./scan/disk.ts";
 import { measureDisk } from "./store/disk-room.ts";
-import { linkType, meansHeld } from "./windows.ts";
+import { linkType } from "./windows.ts";
 import { flushPath } from "./flush.ts";
 
 const SYNCHRONOUS_BYTES = 1024 * 1024;
 const MOST_LINKS = 40;
 const READ_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0);
-
-const REASONS: Readonly<Record<string, FileError["reason"]>> = {
-  ENOENT: "NotFound",
-  ENOTDIR: "NotFound",
-  ENAMETOOLONG: "NotFound",
-  EEXIST: "Exists",
-  ENOTEMPTY: "NotEmpty",
-  EACCES: "NoPermission",
-  EPERM: "NoPermission",
-  EROFS: "NoPermission",
-  ENOSPC: "NoSpace",
-  EDQUOT: "NoSpace",
-};
-
-function toFileError(path: string, error: unknown): FileError {
-  const text = messageOf(error);
-  const cause = /^E[A-Z]+: ([^,]+)/.exec(text)?.[1] ?? text;
-  const isHeld = meansHeld(codeOf(error), process.platform);
-  return new FileError({ reason: REASONS[codeOf(error)] ?? "Other", path, message: `${path}: ${cause}`, isHeld });
-}
 
 const attempt = <A>(path: string, operation: (native: string | Buffer) => A): Effect.Effect<A, FileError> =>
   Effect.try({ try: () => operation(toNative(path)), catch: (error) => toFileError(path, error) });

@@ -17,12 +17,13 @@ import { nodeSyntaxParser } from "./parse/tree-sitter.ts";
 export interface NodeOptions extends EnvironmentOptions {
   /** They win over the settings files. */
   readonly settings?: ConfigInput | undefined;
-  /** Where warnings and status lines go. Default: warnings on standard error. */
+  /** Where warnings and status lines go. Default: warnings to Effect's logger. */
   readonly user?: User["Service"] | undefined;
 }
 
 export type NodeFoundation = Foundation | Environment | Files | Hasher | Subprocess | SyntaxParser | User;
 
+/** The user of the `belay` command and of `/promise`, which have no logger of an embedder's to write to. */
 export const standardError: User["Service"] = {
   warn: (text) => Effect.sync(() => void process.stderr.write(`${text}\n`)),
   setStatus: () => Effect.void,

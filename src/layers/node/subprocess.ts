@@ -1,13 +1,14 @@
 import * as fs from "node:fs";
-import * as path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { placesOfProgram } from "../../domain/paths/programs.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import {
   type Exited,
   type Invocation,
+  notOnPath,
   Subprocess,
-  SubprocessError,
+  type SubprocessError,
   withinTimeout,
 } from "../../services/ports/subprocess.ts";
 
@@ -23,24 +24,11 @@ function isExecutable(file: string): boolean {
   }
 }
 
-/** Relative entries of `PATH` are passed over, so that a project cannot supply its own `git` or `rtk`. */
-function findProgram(program: string, variables: Variables): string | undefined {
-  if (path.isAbsolute(program)) return isExecutable(program) ? program : undefined;
-  const name = process.platform === "win32" ? `${program}.exe` : program;
-  return (variables["PATH"] ?? variables["Path"] ?? "")
-    .split(path.delimiter)
-    .filter((directory) => path.isAbsolute(directory))
-    .map((directory) => path.join(directory, name))
-    .find(isExecutable);
-}
-
 /** @internal */
 export const runProgram: (variables: Variables, invocation: Invocation) => Effect.Effect<Exited, SubprocessError> =
   Effect.fnUntraced(function* (variables: Variables, invocation: Invocation) {
-    const executable = findProgram(invocation.program, variables);
-    if (executable === undefined) {
-      return yield* new SubprocessError({ reason: "NotFound", message: `${invocation.program} is not on PATH` });
-    }
+    const executable = placesOfProgram(invocation.program, variables, process.platform === "win32").find(isExecutable);
+    if (executable === undefined) return yield* notOnPath(invocation.program);
     // Streams and the spawner are a large part of Effect, and many sessions start no program at all.
     const { spawn } = yield* Effect.promise(() => import("./spawn.ts"));
     return yield* withinTimeout(invocation, spawn(executable, { ...invocation, env: invocation.env ?? variables }));

@@ -21,12 +21,11 @@ import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
 import type { Git } from "../../services/ports/git.ts";
 import { Subprocess } from "../../services/ports/subprocess.ts";
-import { User } from "../../services/ports/user.ts";
+import { effectLogger, User } from "../../services/ports/user.ts";
 import { realOrSame } from "../../services/project/peek.ts";
 import { otherHost } from "../../services/session/host.ts";
 import type { NodeBelayOptions } from "../node/belay.ts";
 import { defaultAgentDirectory } from "../node/environment.ts";
-import { standardError } from "../node/foundation.ts";
 import { nodeHasher } from "../node/hasher.ts";
 import { nodeSyntaxParser } from "../node/parse/tree-sitter.ts";
 import { sourcePortsInProcess } from "../node/source-ports.ts";
@@ -89,7 +88,7 @@ export function belayOn(options: BelayOnOptions): Layer.Layer<Belay | Undo, neve
         nodeSyntaxParser,
         otherHost(options.host),
         Layer.succeed(Environment, environment),
-        Layer.succeed(User, options.user ?? standardError),
+        Layer.succeed(User, options.user ?? effectLogger),
       ]),
       Layer.flatMap((context) => Layer.succeedContext(Context.pick(Belay, Undo)(context))),
     );

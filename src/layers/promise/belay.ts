@@ -12,6 +12,7 @@ import type { User } from "../../services/ports/user.ts";
 import { NODE_CHECKS, nodeBelay } from "../node/belay.ts";
 import { nodeEnvironment } from "../node/environment.ts";
 import { nodeFiles } from "../node/files.ts";
+import { standardError } from "../node/foundation.ts";
 import type * as Plain from "./types.ts";
 
 class ClosedError extends Data.TaggedError("ClosedError")<{ readonly message: string }> {}
@@ -54,7 +55,8 @@ export async function createBelay(given: Plain.BelayOptions = {}): Promise<Plain
   await Effect.runPromise(refuseOptions(all));
 
   const closed = Latch.makeUnsafe();
-  const runtime = ManagedRuntime.make(nodeBelay({ ...options, user: options.user && userOf(options.user, closed) }));
+  const user = options.user === undefined ? standardError : userOf(options.user, closed);
+  const runtime = ManagedRuntime.make(nodeBelay({ ...options, user }));
   const context = await runtime.context();
   const belay = Context.get(context, Belay);
   const undo = Context.get(context, Undo);

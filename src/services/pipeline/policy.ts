@@ -25,11 +25,11 @@ export class Policy extends Context.Service<
   Policy,
   {
     /** The work goes on without this step, and the user is warned once for each cause. */
-    orWarn<A>(step: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A | undefined>;
+    orWarn<A>(step: PolicyStep, work: Effect.Effect<A, unknown>): Effect.Effect<A | undefined>;
     /** Where `isGuarded`, or on doubt, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
     orRefuse<A>(
       step: PolicyStep & { readonly part: "gates" | "freshness" },
-      work: Effect.Effect<A, Fault>,
+      work: Effect.Effect<A, unknown>,
       isGuarded: Effect.Effect<boolean, Fault>,
     ): Effect.Effect<A | { readonly reason: string } | undefined>;
   }
@@ -62,7 +62,7 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
   const warnings = yield* Warnings;
   const { inItsWords } = yield* Host;
 
-  const logged = <A>({ part, step, call }: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A, Fault> =>
+  const logged = <A>({ part, step, call }: PolicyStep, work: Effect.Effect<A, unknown>): Effect.Effect<A, unknown> =>
     log.file === undefined
       ? work
       : Effect.flatMap(Clock.currentTimeNanos, (start) =>
@@ -84,7 +84,7 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
         );
 
   // Even a span that goes nowhere changes the fiber's context twice. A stack trace would name this line for every step.
-  const traced = <A>({ part, step }: PolicyStep, work: Effect.Effect<A, Fault>): Effect.Effect<A, Fault> =>
+  const traced = <A>({ part, step }: PolicyStep, work: Effect.Effect<A, unknown>): Effect.Effect<A, unknown> =>
     Effect.withFiber((fiber) =>
       fiber.getRef(References.TracerEnabled)
         ? Effect.withSpan(work, `${part}.${step}`, { captureStackTrace: false })
@@ -93,7 +93,7 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
 
   const recover = <A, B>(
     step: PolicyStep,
-    work: Effect.Effect<A, Fault>,
+    work: Effect.Effect<A, unknown>,
     onFault: (message: string) => Effect.Effect<B>,
   ): Effect.Effect<A | B> =>
     Effect.catchCause(traced(step, logged(step, work)), (cause) =>

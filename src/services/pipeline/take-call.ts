@@ -1,4 +1,5 @@
 // The one door through which every host's calls come in.
+import * as Data from "effect/Data";
 import * as Effect from "effect/Effect";
 import { describeByName, lackByName, lackOf, onlyLooks } from "../../domain/call/description.ts";
 import { applyExactEdits } from "../../domain/call/exact-edit.ts";
@@ -9,7 +10,6 @@ import type { Call } from "../../domain/call/tool-call.ts";
 import { withoutProof } from "../../domain/shell/start-up.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
-import type { Fault } from "../ports/fault.ts";
 import type { Files } from "../ports/files.ts";
 import { Settings } from "../project/settings.ts";
 import { Host } from "../session/host.ts";
@@ -26,8 +26,11 @@ interface Described {
   readonly refusal?: { readonly reason: string } | undefined;
 }
 
+/** The host has passed a call that lacks a field. */
+class CallError extends Data.TaggedError("CallError")<{ readonly message: string }> {}
+
 const STEP = "reading of a call";
-const lacking = (message: string): Effect.Effect<never, Fault> => Effect.fail({ _tag: "CallError", message });
+const lacking = (message: string): Effect.Effect<never, CallError> => Effect.fail(new CallError({ message }));
 
 const byName = Effect.fnUntraced(function* (call: ToolCall) {
   const { shellTools, config } = yield* Settings;

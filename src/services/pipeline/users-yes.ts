@@ -20,7 +20,7 @@ import { amendedDescriptors } from "../gates/calls/amendments.ts";
 import { Consent } from "../gates/calls/consent.ts";
 import type { Objection } from "../gates/calls/objection.ts";
 import type { Fault } from "../ports/fault.ts";
-import { Files } from "../ports/files.ts";
+import { FileError, Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { User } from "../ports/user.ts";
 import { Project } from "../project/project.ts";
@@ -36,11 +36,6 @@ export const CommandToAllow: Context.Reference<string | undefined> = Context.Ref
 
 export type YesNeeds = Checkpoints | Consent | Files | Hasher | Policy | Project | Questions | Settings | User;
 type Refusal = { readonly reason: string };
-
-const LIST_IS_GONE: Fault = {
-  _tag: "AmendmentError",
-  message: "the descriptor has changed, and cannot take the entry",
-};
 
 /** As a write of the run, so that undo takes it back with the change that it was made for. */
 const writeDescriptor = Effect.fnUntraced(function* (file: string, bytes: Uint8Array) {
@@ -64,7 +59,10 @@ const writeDescriptor = Effect.fnUntraced(function* (file: string, bytes: Uint8A
 /** It reads the descriptors again, since the user may have edited them while the question was open. */
 const addToContracts = Effect.fnUntraced(function* (amendments: ReadonlyArray<Amendment>) {
   const descriptors = yield* amendedDescriptors(amendments);
-  if (descriptors === undefined) return yield* Effect.fail(LIST_IS_GONE);
+  if (descriptors === undefined) {
+    const message = "the descriptor has changed, and cannot take the entry";
+    return yield* new FileError({ reason: "Other", path: amendments[0]?.file ?? "", message });
+  }
   return yield* Effect.forEach(descriptors, ([file, bytes]) => writeDescriptor(file, bytes), { discard: true });
 }, Effect.uninterruptible);
 

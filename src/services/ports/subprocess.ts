@@ -32,6 +32,11 @@ export class Subprocess extends Context.Service<
   { run(invocation: Invocation): Effect.Effect<Exited, SubprocessError> }
 >()("pi-belay/Subprocess") {}
 
+/** @internal */
+export function notOnPath(program: string): SubprocessError {
+  return new SubprocessError({ reason: "NotFound", message: `${program} is not on PATH` });
+}
+
 /** The deadline, as every layer applies it. */
 export function withinTimeout(
   { program, timeoutMs }: Invocation,

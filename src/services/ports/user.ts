@@ -1,5 +1,5 @@
 import * as Context from "effect/Context";
-import type * as Effect from "effect/Effect";
+import * as Effect from "effect/Effect";
 
 export interface Question {
   readonly title: string;
@@ -28,3 +28,9 @@ export class User extends Context.Service<
     readonly dialogs?: Dialogs | undefined;
   }
 >()("pi-belay/User") {}
+
+/** The `user` of an embedder who gives none: warnings go to Effect's logger, and nobody is asked. */
+export const effectLogger: User["Service"] = {
+  warn: (text) => Effect.logWarning(text),
+  setStatus: () => Effect.void,
+};

@@ -27,7 +27,7 @@ export interface Job {
 }
 
 export type RestoreNeeds = Files | ObjectStore | Store;
-type Step<A> = Effect.Effect<A, Fault, RestoreNeeds>;
+type Step<A> = Effect.Effect<A, Fault | Moved, RestoreNeeds>;
 
 const refuse = (message: string): Effect.Effect<never, Fault> => Effect.fail(new StoreError({ message }));
 const entryAt = (path: string, expected: Entry | undefined): Step<Entry | undefined> =>
@@ -87,7 +87,7 @@ const relock = ({ path, mode }: MadeWritable): Step<void> =>
 const carryOut = Effect.fnUntraced(function* (
   { id, changes, unlocked }: Job,
   passedOver: Set<string>,
-): Effect.fn.Return<void, Fault, RestoreNeeds> {
+): Effect.fn.Return<void, Fault | Moved, RestoreNeeds> {
   const files = yield* Files;
   const isStillReal = realDirectories();
   /** Files written in place, by inode: their other names have changed with them. */
@@ -112,7 +112,10 @@ const carryOut = Effect.fnUntraced(function* (
     rewritten.set(after.inode ?? "", after);
   });
 
-  const put = Effect.fnUntraced(function* (change: Change, after: Entry): Effect.fn.Return<void, Fault, RestoreNeeds> {
+  const put = Effect.fnUntraced(function* (
+    change: Change,
+    after: Entry,
+  ): Effect.fn.Return<void, Fault | Moved, RestoreNeeds> {
     const { path, before } = change;
     if (after.kind === "directory") {
       yield* check(change);
@@ -146,7 +149,7 @@ const carryOut = Effect.fnUntraced(function* (
   const perform = Effect.fnUntraced(function* ({
     action,
     change,
-  }: Operation): Effect.fn.Return<void, Fault, RestoreNeeds> {
+  }: Operation): Effect.fn.Return<void, Fault | Moved, RestoreNeeds> {
     const { path, before, after } = change;
     if (action === "remove" && removed.has(path)) return;
     if (!(yield* isStillReal(action === "set-mode" ? path : parent(path))))
