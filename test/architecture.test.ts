@@ -2,12 +2,12 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
+import { BELAY } from "./support/command.ts";
 import { CHECKOUT, scratchEnvironment } from "./support/pi-process.ts";
 import { scratchDirectory, writeFiles } from "./support/scratch.ts";
 
 function belay(directory: string, ...args: Array<string>) {
-  const main = path.join(CHECKOUT, "src/extension/cli/main.ts");
-  return spawnSync(process.execPath, [main, ...args], {
+  return spawnSync(process.execPath, [BELAY, ...args], {
     cwd: directory,
     env: scratchEnvironment(scratchDirectory()),
     encoding: "utf8",

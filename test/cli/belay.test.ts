@@ -1,9 +1,10 @@
-// The command as a process, run from source.
+// The command as a process.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
+import { BELAY } from "../support/command.ts";
 import { realRepository } from "../support/gates.ts";
 import { markdown, scratchDirectory, writeFiles } from "../support/scratch.ts";
 
@@ -13,7 +14,7 @@ function project(files: Record<string, string>) {
   const repository = realRepository(files);
   const env = {
     ...repository.env,
-    MAIN: `${CHECKOUT}/src/extension/cli/main.ts`,
+    MAIN: BELAY,
     NODE_COMPILE_CACHE: `${CHECKOUT}/node_modules/.cache/node`,
   };
   const run = (command: string, input?: string) => {

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { readArguments } from "../../src/extension/cli/arguments.ts";
 import { COMMIT, diskProject } from "../support/checkpoints.ts";
+import { BELAY } from "../support/command.ts";
 import { CHECKOUT, scratchEnvironment } from "../support/pi-process.ts";
 import { scratchDirectory } from "../support/scratch.ts";
 
@@ -15,7 +16,7 @@ it("lists, shows, undoes and redoes the project's checkpoints", async () => {
   await project.stopAll();
   const [older, newer] = agent.runs;
   const belay = (...args: Array<string>) =>
-    spawnSync(process.execPath, [`${CHECKOUT}/src/extension/cli/main.ts`, ...args], {
+    spawnSync(process.execPath, [BELAY, ...args], {
       cwd: project.root,
       env: { ...scratchEnvironment(project.home), NODE_COMPILE_CACHE: `${CHECKOUT}/node_modules/.cache/node` },
       encoding: "latin1",
@@ -61,7 +62,7 @@ it("prints a patch that git applies to the commit before, whatever the files are
       printf '\0new' > new.bin; printf ' still' >> 'é "q"'; echo 1 > $'\xff'`),
   );
   await project.stopAll();
-  const belay = `${process.execPath} ${CHECKOUT}/src/extension/cli/main.ts`;
+  const belay = `${process.execPath} ${BELAY}`;
   project.sh(`${belay} checkpoints ${agent.runs[0]} --format patch > ../patch; git apply --cached ../patch`);
   expect([project.sh("git diff --stat; git ls-files -o"), project.text("../patch")]).toEqual([
     "",

@@ -7,11 +7,12 @@ import type { Past } from "../../src/domain/host/protocol.ts";
 import type { CallEvent, Engine, Events, Hook, On } from "../../src/extension/claude/api.ts";
 import type { Hooks, Message, Output, Part } from "../../src/extension/opencode/api.ts";
 import { type Child, pipesTo } from "../../src/extension/opencode/pipes.ts";
+import { BELAY } from "../support/command.ts";
 import { CHECKOUT } from "../support/pi-process.ts";
 import { markdown, scratchDirectory, writeFiles } from "../support/scratch.ts";
 
 const belayIn = (cwd: string, ...args: Array<string>) =>
-  spawnSync(process.execPath, [`${CHECKOUT}/src/extension/cli/main.ts`, ...args], { cwd, encoding: "utf8" });
+  spawnSync(process.execPath, [BELAY, ...args], { cwd, encoding: "utf8" });
 
 function project(files: Record<string, string> = {}) {
   const [home, root] = [scratchDirectory(), scratchDirectory()];

@@ -1,9 +1,9 @@
 // Every limit at once, in a pi and a command whose heap is capped. The test's timeout is the cap on time.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { LIMITS } from "../../src/domain/limits.ts";
+import { BELAY } from "../support/command.ts";
 import { CHECKOUT, scratchEnvironment, startPiProcess } from "../support/pi-process.ts";
 import { bash, piProject, read, write } from "../support/pi.ts";
 import { markdown } from "../support/scratch.ts";
@@ -51,8 +51,7 @@ it.each([1, 100] as const)("at %i times each limit, the other files work and eac
   expect(looked.text).toContain("GOOD-RULE");
   expect(writes.map(({ isError }) => isError)).toEqual([times === 1, times === 1, times === 1, true]);
 
-  const main = path.join(CHECKOUT, "src/extension/cli/main.ts");
-  const check = spawnSync(process.execPath, [main, "check"], {
+  const check = spawnSync(process.execPath, [BELAY, "check"], {
     cwd: root,
     env: { ...scratchEnvironment(home), ...CAPPED },
     encoding: "utf8",

@@ -3,7 +3,8 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, it } from "vitest";
 import { conversationOf, rewoundFrom } from "../../src/extension/pi/conversation.ts";
-import { CHECKOUT, scratchEnvironment } from "../support/pi-process.ts";
+import { BELAY } from "../support/command.ts";
+import { scratchEnvironment } from "../support/pi-process.ts";
 import { piProject, write } from "../support/pi.ts";
 
 async function twoRuns(settings = {}) {
@@ -67,7 +68,7 @@ it("brings the conversation back with the redo of a rewind, also after a restart
 it("tells the model once of what the belay command undid, between prompts and between turns", async () => {
   const { project, pi } = await twoRuns();
   const undo = () =>
-    execFileSync(process.execPath, [`${CHECKOUT}/src/extension/cli/main.ts`, "undo", "--yes"], {
+    execFileSync(process.execPath, [BELAY, "undo", "--yes"], {
       cwd: project.root,
       env: scratchEnvironment(project.home),
     });
