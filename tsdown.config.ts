@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { defineConfig } from "tsdown";
 import { licenceNotices } from "./scripts/licence-notices.ts";
 
@@ -12,6 +13,8 @@ const entries = {
   "tree-worker": "src/layers/node/scan/tree-worker.ts",
 };
 
+const SOURCE = join(import.meta.dirname, "src");
+
 export default defineConfig(
   Object.entries(entries).map(([name, entry]) => ({
     entry: { [name]: entry },
@@ -19,6 +22,8 @@ export default defineConfig(
     // The bundles share a directory, so that they share the threads' files, and no chunk.
     outputOptions: { chunkFileNames: `${name}-[name]-[hash].js` },
     plugins: [licenceNotices()],
+    // A host imports whole entries of the library, and must not pay for loading the names that it leaves unused.
+    treeshake: { moduleSideEffects: (id: string) => (id.startsWith(SOURCE) ? false : undefined) },
     platform: "node" as const,
     target: "node22.19",
     fixedExtension: false,

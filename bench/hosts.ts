@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import type { HostName } from "../src/domain/host/protocol.ts";
+import type { HostName } from "../src/extension/child/protocol.ts";
 import { placeFor } from "../test/hosts/programs.ts";
 import { median } from "./figures.ts";
 

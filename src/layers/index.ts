@@ -1,7 +1,5 @@
-// `pi-belay/layers`. Every name here is kept for good.
-import "./node/host-effect.ts";
-
-export { type BelayServices, OptionsError } from "../services/embedded.ts";
+// The names of `pi-belay/layers`.
+export { type BelayServices, type HostServices, OptionsError } from "../services/embedded.ts";
 export { gitOnSubprocess } from "./git/git.ts";
 export { nodeBelay, type NodeBelayOptions } from "./node/belay.ts";
 export { nodeFiles } from "./node/files.ts";

@@ -5,10 +5,14 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Option from "effect/Option";
 import * as Scope from "effect/Scope";
-import type { HostOptions } from "../domain/host/options.ts";
-import { type Part, partNamed, PARTS } from "../domain/settings/schema.ts";
-import type { Checkpoints } from "./checkpoints/checkpoints.ts";
-import type { Review } from "./checkpoints/review/review.ts";
+import { type Part, partNamed, PARTS } from "../domain/settings/parts.ts";
+import { Commands } from "./commands/commands.ts";
+import { HostEvents } from "./hosting/host-events.ts";
+import { Review } from "./hosting/review.ts";
+import type { Foundation } from "./foundation.ts";
+import type { AllParts } from "./layer.ts";
+import type { Hasher } from "./ports/hasher.ts";
+import type { User } from "./ports/user.ts";
 import { Undo } from "./checkpoints/undo/undo.ts";
 import { Belay } from "./pipeline/belay.ts";
 import { Environment } from "./ports/environment.ts";
@@ -20,10 +24,12 @@ import { Warnings } from "./session/warnings.ts";
 /** What `nodeBelay` and `testBelay` provide. */
 export type BelayServices = Belay | Undo | Files | Subprocess;
 
+/** What every layer of pi-belay provides besides, for a host that wants more than the pipeline. */
+export type HostServices = Commands | HostEvents | Review;
+
 export interface EmbeddingOptions {
   /** Only these parts, whatever the settings say. */
-  readonly parts?: ReadonlyArray<Part | "checkpoints"> | undefined;
-  readonly host?: HostOptions | undefined;
+  readonly parts?: ReadonlyArray<Part> | undefined;
 }
 
 /** The message names each option that is wrong. */
@@ -68,16 +74,24 @@ export function warnOfOptions(
 export function embedded({
   parts,
 }: EmbeddingOptions): Layer.Layer<
-  BelayServices,
+  BelayServices | HostServices,
   never,
-  Exclude<BelayServices, Undo> | Checkpoints | Review | Settings
+  AllParts | Environment | Files | Foundation | Hasher | Subprocess | User
 > {
   const choose = Effect.gen(function* () {
     const settings = yield* Settings;
     if (parts !== undefined) for (const part of PARTS) settings.setOn(part, parts.map(partNamed).includes(part));
-    return Context.pick(Belay, Undo, Files, Subprocess)(yield* Effect.context<BelayServices>());
+    return Context.pick(
+      Belay,
+      Undo,
+      Files,
+      Subprocess,
+      Commands,
+      HostEvents,
+      Review,
+    )(yield* Effect.context<BelayServices | HostServices>());
   });
-  return Layer.provide(Layer.effectContext(choose), Undo.layer);
+  return Layer.provide(Layer.effectContext(choose), [Undo.layer, Commands.layer, HostEvents.layer, Review.layer]);
 }
 
 /**

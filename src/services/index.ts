@@ -3,6 +3,13 @@ import type { User as UserPort } from "./ports/user.ts";
 
 export type { Confirm, UndoOutcome } from "./checkpoints/undo/outcome.ts";
 export { Undo } from "./checkpoints/undo/undo.ts";
+export type { BrowserScreen, Browsing } from "./checkpoints/review/browse.ts";
+export type { CommandHost, OpenBrowser } from "./commands/command-host.ts";
+export { Commands } from "./commands/commands.ts";
+export type { CheckRequest } from "./gates/tree/inspector.ts";
+export type { ConversationHost } from "./hosting/conversation-host.ts";
+export { HostEvents, type Restored } from "./hosting/host-events.ts";
+export { Review, ReviewError } from "./hosting/review.ts";
 export { Belay, type Run, Subagent } from "./pipeline/belay.ts";
 export type { ApplyEdit } from "./pipeline/open-call.ts";
 export { type GuardedRun, guardRun, guardTool, guardTurn, LoopError, ToolError } from "./pipeline/wrappers.ts";

@@ -45,7 +45,7 @@ describe("belay", () => {
     expect(run("belay check -x")).toEqual({
       status: 2,
       stdout: "",
-      stderr: expect.stringMatching(/^belay: Unknown option '-x'\n\nUsage: belay check/),
+      stderr: expect.stringMatching(/^belay: There is no option -x\.\n\nUsage: belay check/),
     });
     expect(run("belay check --base=--output=x")).toEqual({
       status: 2,

@@ -1,7 +1,6 @@
 // The commands for checkpoints, as processes on a store that another process wrote.
 import { spawnSync } from "node:child_process";
 import { expect, it } from "vitest";
-import { readArguments } from "../../src/extension/cli/arguments.ts";
 import { COMMIT, diskProject } from "../support/checkpoints.ts";
 import { BELAY } from "../support/command.ts";
 import { CHECKOUT, scratchEnvironment } from "../support/pi-process.ts";
@@ -43,13 +42,6 @@ it("lists, shows, undoes and redoes the project's checkpoints", async () => {
     stderr: expect.stringContaining("belay checkpoints lists them"),
   });
 });
-
-it.for(["undo --", "undo a b", "redo abcdefgh", "show abcdefgh", "checkpoints --format patch", "checkpoints --yes"])(
-  "refuses belay %s",
-  (text) => {
-    expect(readArguments(text.split(" ")).name).toBe("misuse");
-  },
-);
 
 it("prints a patch that git applies to the commit before, whatever the files are", async () => {
   const project = diskProject(scratchDirectory());

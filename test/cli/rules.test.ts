@@ -1,7 +1,6 @@
-import * as Effect from "effect/Effect";
 import { expect, it } from "vitest";
-import { rulesCommand } from "../../src/extension/cli/rules.ts";
-import { Rules } from "../../src/services/rules/rules.ts";
+import { report } from "../../src/domain/commands/reply.ts";
+import { rulesAsJson, rulesReport } from "../../src/domain/rules/report.ts";
 import { scoped, session } from "../services/rules/session.ts";
 
 it("lists the rules of the whole tree and their warnings, as JSON and as text", async () => {
@@ -11,8 +10,9 @@ it("lists the rules of the whole tree and their warnings, as JSON and as text", 
       "web/.github/instructions/ui/forms.instructions.md": "---\npriority: 2\n---\n",
     },
   });
-  const print = (format: "text" | "json") => s.run(Effect.provideService(rulesCommand(format), Rules, s.rules));
-  expect(JSON.parse(await print("json"))).toEqual({
+  const survey = await s.run(s.rules.survey);
+  const json = report(rulesAsJson(survey)).lines.join();
+  expect(JSON.parse(json)).toEqual({
     rules: [
       {
         name: "ui/forms",
@@ -33,7 +33,9 @@ it("lists the rules of the whole tree and their warnings, as JSON and as text", 
     ],
     warnings: ['.pi/rules/go.md:3: priority must be a number, not "soon"'],
   });
-  expect(await print("json")).not.toContain("\u009b");
-  expect(await print("text")).toMatch(/^Rules: 2 rules \(1 by glob, 1 on demand\), 1 warning\n[^]*not "soon"$/);
+  expect(json).not.toContain("\u009b");
+  expect(rulesReport(survey, () => false).join("\n")).toMatch(
+    /^Rules: 2 rules \(1 by glob, 1 on demand\), 1 warning\n[^]*not "soon"$/,
+  );
   expect(s.warnings).toEqual([]);
 });

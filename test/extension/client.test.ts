@@ -1,7 +1,7 @@
 // The host's end of the pipes, against a child whose every piece the test decides.
 import { EventEmitter, on } from "node:events";
 import { expect, it } from "vitest";
-import type { Step, ToChild } from "../../src/domain/host/protocol.ts";
+import type { Step, ToChild } from "../../src/extension/child/protocol.ts";
 import { Guard, type Piece, type Side } from "../../src/extension/child/client.ts";
 
 const BEFORE: Step = { step: "before", call: { id: "1", tool: "Bash", input: {} } };

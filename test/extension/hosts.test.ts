@@ -3,7 +3,7 @@ import { execSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import type { Past } from "../../src/domain/host/protocol.ts";
+import type { Past } from "../../src/extension/child/protocol.ts";
 import type { CallEvent, Engine, Events, Hook, On } from "../../src/extension/claude/api.ts";
 import type { Hooks, Message, Output, Part } from "../../src/extension/opencode/api.ts";
 import { type Child, pipesTo } from "../../src/extension/opencode/pipes.ts";

@@ -2,7 +2,7 @@
 import { execSync } from "node:child_process";
 import fs from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
-import type { HostName } from "../../src/domain/host/protocol.ts";
+import type { HostName } from "../../src/extension/child/protocol.ts";
 import { CHECKOUT, startPiProcess } from "../support/pi-process.ts";
 import { markdown, scratchDirectory } from "../support/scratch.ts";
 import { placeFor } from "./programs.ts";

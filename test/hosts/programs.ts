@@ -5,7 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { text } from "node:stream/consumers";
-import type { HostName } from "../../src/domain/host/protocol.ts";
+import type { HostName } from "../../src/extension/child/protocol.ts";
 import { type Call, ERRAND, type Move, startModel } from "./model.ts";
 
 const { HOSTS_PROGRAMS = "", HOSTS_BELAY = "" } = process.env;

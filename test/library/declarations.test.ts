@@ -13,7 +13,7 @@ import { scratchDirectory, writeFiles } from "../support/scratch.ts";
 import { hiddenTypes, reachedFrom } from "./signatures.ts";
 
 const CHECKOUT = path.resolve(import.meta.dirname, "../..");
-const ENTRIES = ["domain", "services", "layers", "testing"] as const;
+const ENTRIES = ["domain", "services", "layers", "command", "testing"] as const;
 const built = fs.mkdtempSync(path.join(os.tmpdir(), "belay-declarations-"));
 
 const today = (name: (typeof ENTRIES)[number] | "promise") => path.join(built, manifest.exports[`./${name}`].types);

@@ -16,55 +16,28 @@ import { bash, read, write } from "../support/calls.ts";
 import { markdown } from "../support/scratch.ts";
 
 describe("the library", () => {
-  it("exports these values", () => {
-    const names = [
-      [
-        "MarkSchema",
-        "VerdictSchema",
-        "applyExactEdits",
-        "checkContract",
-        "findLoops",
-        "isMark",
-        "readRule",
-        "rewriteOutcome",
-      ],
-      [
-        "Belay",
-        "FileError",
-        "Files",
-        "Git",
-        "GitError",
-        "LoopError",
-        "ParserError",
-        "ScanError",
-        "StoreError",
-        "Subagent",
-        "Subprocess",
-        "SubprocessError",
-        "ToolError",
-        "Undo",
-        "guardRun",
-        "guardTool",
-        "guardTurn",
-      ],
-      ["OptionsError", "belayOn", "gitOnSubprocess", "nodeBelay", "nodeFiles", "nodeSubprocess", "platformPorts"],
-      ["ContractError", "filesContract", "gitContract", "subprocessContract", "testBelay"],
-      ["createBelay"],
-    ];
-    expect([domain, services, layers, testing, promise].map((module) => Object.keys(module).sort())).toEqual(names);
-  });
-
-  it.each(["domain", "services", "layers", "layers/testing", "layers/promise"])(
+  it.each(["domain", "services", "layers", "layers/command", "layers/testing", "layers/promise"])(
     "has each value and type of %s in the manual",
     (entry) => {
       const textOf = (path: string) => fs.readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
       const exported = parseSync("index.ts", textOf(`src/${entry}/index.ts`)).module.staticExports;
       const names = exported.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name));
-      const manual = textOf("docs/library.md");
+      const manual = textOf("docs/library.md") + textOf("docs/own-host.md");
       expect(names).not.toEqual([]);
       expect(names.filter((name) => !new RegExp(`\`${name}\\b`).test(manual))).toEqual([]);
     },
   );
+
+  it("still exports each value of 0.2.0", () => {
+    const released = [
+      [domain, "applyExactEdits checkContract findLoops isMark readRule rewriteOutcome"],
+      [services, "Belay FileError Files Git GitError Subagent Subprocess SubprocessError Undo"],
+      [layers, "OptionsError belayOn gitOnSubprocess nodeBelay nodeFiles nodeSubprocess"],
+      [testing, "ContractError filesContract gitContract subprocessContract testBelay"],
+      [promise, "createBelay"],
+    ] as const;
+    for (const [entry, names] of released) expect(Object.keys(entry)).toEqual(expect.arrayContaining(names.split(" ")));
+  });
 
   it("opens its manual with the shortest example, and runs each example that it links to", () => {
     const textOf = (path: string) => fs.readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");

@@ -83,7 +83,7 @@ it("takes the user's yes from /gates allow, and undo takes back what --always ad
   await pi.command("/undo --yes");
   expect(project.text("src/bank/MODULE.md")).toBe(files["src/bank/MODULE.md"]);
   await pi.run(purge!);
-  expect(await pi.command("/gates allow now")).toBe("Usage: /gates allow [--always]");
+  expect(await pi.command("/gates allow now")).toContain("Usage: /gates allow [--always]");
   await pi.command("/gates allow");
   expect((await pi.run(erase!, purge!)).map(({ isError }) => isError)).toEqual([true, false]);
 });

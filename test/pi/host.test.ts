@@ -21,7 +21,7 @@ describe("in pi", () => {
     await pi.run(write("a", "2\n"));
     const report = await pi.command("/guard");
     expect(report).toMatch(
-      /gates +on[^]*rules +on[^]*rtk[^]*freshness +on +1 checked, 1 blocked[^]*snapshots +on[^]*loop +on/,
+      /gates +on[^]*rules +on[^]*rtk[^]*freshness +on +1 checked, 1 blocked[^]*checkpoints +on[^]*loop +on/,
     );
     for (const command of [
       "/guard sideways",
@@ -135,7 +135,7 @@ describe("in pi", () => {
       env: scratchEnvironment(project.home),
       encoding: "utf8",
     });
-    expect(output).toMatch(/unknown key "lop"; did you mean "loop"\?[^]*snapshots +on/);
+    expect(output).toMatch(/unknown key "lop"; did you mean "loop"\?[^]*checkpoints +on/);
   });
 });
 

@@ -2,7 +2,7 @@
 // Usage: node test/proof/abridged.ts DIRECTORY...
 import fs from "node:fs";
 import * as Effect from "effect/Effect";
-import { servicesIn } from "../../src/extension/cli/services.ts";
+import { servicesIn } from "../../src/layers/command/services.ts";
 import { ProjectFiles } from "../../src/services/project/project-files.ts";
 import { Project } from "../../src/services/project/project.ts";
 import { Sources } from "../../src/services/source/sources.ts";

@@ -12,6 +12,7 @@ import { nodeSourcePorts } from "../../src/layers/node/source-ports.ts";
 import { Project } from "../../src/services/project/project.ts";
 import { Sources } from "../../src/services/source/sources.ts";
 import { namesByLayout, referenceFor } from "./references.ts";
+import { commandNames } from "../../src/domain/host/command-names.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -87,7 +88,12 @@ const examine = Effect.fnUntraced(function* (root: string) {
 if (positionals.length === 0) throw new Error("Name at least one directory of source code.");
 for (const directory of positionals) {
   const root = fs.realpathSync(directory);
-  const project = Layer.succeed(Project, { root, repository: undefined, show: (file) => file });
+  const project = Layer.succeed(Project, {
+    root,
+    repository: undefined,
+    show: (file) => file,
+    commands: commandNames(),
+  });
   const layer = Sources.layer.pipe(
     Layer.provide([nodeSourcePorts, project]),
     Layer.provide(nodeFoundation({ directory: root })),

@@ -9,7 +9,9 @@ import * as Layer from "effect/Layer";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as Result from "effect/Result";
 import type { Call } from "../../src/domain/call/tool-call.ts";
-import { parseUndoArguments } from "../../src/domain/checkpoints/undo/request.ts";
+import { askedOf } from "../../src/domain/checkpoints/undo/request.ts";
+import { readSlashLine, slashSurface } from "../../src/domain/commands/slash-line.ts";
+import { SLASH_NAMES } from "../../src/domain/host/command-names.ts";
 import { gitOnSubprocess } from "../../src/layers/git/git.ts";
 import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "../../src/layers/node/foundation.ts";
@@ -19,7 +21,7 @@ import { testFoundation, type TestOptions } from "../../src/layers/testing/found
 import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";
 import type { ChangedFile } from "../../src/services/project/changed-file.ts";
 import { type CheckpointPorts, Checkpoints } from "../../src/services/checkpoints/checkpoints.ts";
-import { Review } from "../../src/services/checkpoints/review/review.ts";
+import { Viewer } from "../../src/services/checkpoints/review/viewer.ts";
 import { Files } from "../../src/services/ports/files.ts";
 import { Git } from "../../src/services/ports/git.ts";
 import type { Dialogs } from "../../src/services/ports/user.ts";
@@ -42,8 +44,8 @@ export function drive(
   const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.merge(Checkpoints.layer, Shell.layer), layer));
   const use = <A, E>(work: (checkpoints: Checkpoints["Service"]) => Effect.Effect<A, E>) =>
     runtime.runPromise(Checkpoints.use(work));
-  const review = <A, E>(work: (review: Review["Service"]) => Effect.Effect<A, E>) =>
-    runtime.runPromise(Review.use(work));
+  const review = <A, E>(work: (review: Viewer["Service"]) => Effect.Effect<A, E>) =>
+    runtime.runPromise(Viewer.use(work));
   let calls = 0;
 
   const callOf = async (deed: Deed): Promise<Call> => {
@@ -85,7 +87,9 @@ export function drive(
     run: (...moves: ReadonlyArray<Move>) => agent.runAs("Work", ...moves),
     /** With `--yes`, unless there is a `confirm`. */
     undo(text = "", confirm?: (title: string, preview: ReadonlyArray<string>) => boolean) {
-      const request = { ...Result.getOrThrow(parseUndoArguments(text)), yes: confirm === undefined };
+      const line = readSlashLine("undo", text, slashSurface({}, true));
+      if ("status" in line) throw new Error(line.problems?.join());
+      const request = { ...askedOf(line, false), yes: confirm === undefined };
       return use((c) =>
         c.undo({ runs }, request, confirm && ((title, lines) => Effect.sync(() => confirm(title, lines)))),
       );
@@ -100,7 +104,7 @@ export function drive(
       ),
     summary: () => review((r) => r.summary({ runs })),
     idle: () => use((c) => c.idle),
-    switch: (on: boolean) => runtime.runPromise(Settings.useSync((settings) => settings.setOn("snapshots", on))),
+    switch: (on: boolean) => runtime.runPromise(Settings.useSync((settings) => settings.setOn("checkpoints", on))),
     stop: () => runtime.dispose(),
   };
   return agent;
@@ -257,7 +261,15 @@ export function diskProject(base: string) {
         dialogs: options.user?.dialogs,
       };
       const variables = { ...env, ...options.variables };
-      const foundation = nodeFoundation({ directory: root, home, agentDirectory, ...options, user, variables });
+      const foundation = nodeFoundation({
+        directory: root,
+        home,
+        agentDirectory,
+        host: { commands: SLASH_NAMES },
+        ...options,
+        user,
+        variables,
+      });
       const ports = files
         ? Layer.provideMerge(checkpointPortsOnFiles, files)
         : Layer.provideMerge(nodeCheckpointPorts, nodeFiles);

@@ -24,6 +24,7 @@ import { Hasher } from "../../src/services/ports/hasher.ts";
 import { Shell } from "../../src/services/shell/shell.ts";
 import { Sources } from "../../src/services/source/sources.ts";
 import { scratchDirectory, writeFiles } from "./scratch.ts";
+import { SLASH_NAMES } from "../../src/domain/host/command-names.ts";
 
 export async function drive(root: string, base: Layer.Layer<NodeFoundation | Git>) {
   const parsed: Array<string> = [];
@@ -142,7 +143,10 @@ export function realRepository(files: Record<string, string>) {
   sh("git init -qb main; git add -A; git commit -qm first --allow-empty");
   const warnings: Array<string> = [];
   const user = { warn: (text: string) => Effect.sync(() => void warnings.push(text)), setStatus: () => Effect.void };
-  const layer = Layer.provideMerge(gitOnSubprocess, nodeFoundation({ directory: root, home, variables: env, user }));
+  const layer = Layer.provideMerge(
+    gitOnSubprocess,
+    nodeFoundation({ directory: root, home, variables: env, user, host: { commands: SLASH_NAMES } }),
+  );
   return { root, home, env, sh, layer, warnings };
 }
 

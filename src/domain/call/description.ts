@@ -85,7 +85,7 @@ const Described: Schema.Decoder<Description> = Schema.Union([
   Schema.TaggedStruct("Other", { path: Schema.optional(Path) }),
 ]);
 
-export function describeSchemaError({ message }: Schema.SchemaError): string {
+function describeSchemaError({ message }: Schema.SchemaError): string {
   return message.replace(/\s+/g, " ").slice(0, 200);
 }
 

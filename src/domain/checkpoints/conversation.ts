@@ -3,6 +3,7 @@ import * as Result from "effect/Result";
 import { oneLine } from "../text/text.ts";
 import type { History, RecordedRun, Undo } from "./store/history.ts";
 import { GIT_PATH } from "./git/state.ts";
+import type { CommandNames } from "../host/command-names.ts";
 
 /** What a host knows of a conversation, by the ids that it has kept. */
 export interface Conversation {
@@ -89,22 +90,30 @@ export function nameOfAll(names: ReadonlyArray<string>): string {
   return names.length > 1 ? `checkpoints ${names[0]} to ${names.at(-1)}` : `checkpoint ${names[0]}`;
 }
 
+/** The git commands of later runs may have gone back with an undo, and are left out here. */
+const takesOfFiles = ({ takes }: Undo): Undo["takes"] => takes.filter(({ paths }) => paths?.[0] !== GIT_PATH);
+
+/** Whether the user named paths or lines for this undo. */
+export function isPartial(undo: Undo): boolean {
+  return takesOfFiles(undo).some(({ paths }) => paths !== undefined);
+}
+
 /** What an undo took back or brought back, as this conversation calls it. */
 export function subjectOf(history: History, conversation: Conversation, undo: Undo): string {
-  // The git commands of later runs may have gone back with it.
-  const takes = undo.takes.filter(({ paths }) => paths?.[0] !== GIT_PATH);
+  const takes = takesOfFiles(undo);
   const numbers = new Map(numberedIds(history, conversation).map((id, index) => [id, String(index + 1)]));
   const [first] = takes;
   const reversed = first && history.undos.get(first.id);
   const whole =
     reversed === undefined ? nameOfAll(takes.map(({ id }) => numbers.get(id) ?? id)) : `pre-undo-${reversed.number}`;
-  return takes.some(({ paths }) => paths !== undefined) ? `part of ${whole}` : whole;
+  return isPartial(undo) ? `part of ${whole}` : whole;
 }
 
 function lookUpOne(
   history: History,
   conversation: Conversation,
   name: string,
+  { checkpoints }: CommandNames,
 ): Result.Result<{ readonly entry: RecordedRun | Undo; readonly what: string }, string> {
   const ids = numberedIds(history, conversation);
   const id = (/^[1-9]\d*$/.test(name) ? ids[Number(name) - 1] : undefined) ?? name;
@@ -114,18 +123,23 @@ function lookUpOne(
   if (undo !== undefined) return Result.succeed({ entry: undo, what: name });
   if (conversation.left === "all" && /^\d+$/.test(name))
     return Result.fail(
-      `A number such as ${name} counts within one conversation of pi's. Here, name a checkpoint by its id, as /checkpoints lists it, or give none for the latest.`,
+      `A number such as ${name} counts within one conversation. Here, name a checkpoint by its id, as ${checkpoints} lists it, or give none for the latest.`,
     );
   return Result.fail(
     history.dropped.has(id)
       ? `Checkpoint ${name} is gone: it was pruned for its age or for room.`
-      : `There is no checkpoint ${oneLine(name)}. /checkpoints lists them.`,
+      : `There is no checkpoint ${oneLine(name)}. ${checkpoints} lists them.`,
   );
 }
 
 /** What a number, an id, `pre-undo-<k>` or a range such as `2..4` names. */
-export function lookUp(history: History, conversation: Conversation, name: string): Result.Result<Named, string> {
-  const ends = Result.all(name.split("..").map((end) => lookUpOne(history, conversation, end)));
+export function lookUp(
+  history: History,
+  conversation: Conversation,
+  name: string,
+  commands: CommandNames,
+): Result.Result<Named, string> {
+  const ends = Result.all(name.split("..").map((end) => lookUpOne(history, conversation, end, commands)));
   return Result.flatMap(ends, ([first, last = first]) => {
     if (first !== undefined && first.entry === last?.entry)
       return Result.succeed({ what: first.what, entries: [first.entry] });

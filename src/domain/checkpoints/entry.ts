@@ -48,13 +48,13 @@ export const UNCAPTURED: Readonly<Record<Uncaptured["reason"], string>> = {
   unreadable: "unreadable",
   special: "not a regular file",
   ignored: "in an ignored directory that was left out",
-  excluded: "in snapshots.exclude",
+  excluded: "in checkpoints.exclude",
   repository: "a repository's own data",
   outside: "not covered where it was",
   live: "live data",
   cache: "can be built or installed again",
   session: "a conversation of pi's",
-  budget: "over snapshots.rescueMB",
+  budget: "over checkpoints.rescueMB",
   forgotten: "removed from the store at your wish",
 };
 

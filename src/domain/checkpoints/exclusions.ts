@@ -1,4 +1,4 @@
-// What `snapshots.exclude` leaves out of the store.
+// What `checkpoints.exclude` leaves out of the store.
 import { compileIgnoreRules, ignores } from "../paths/ignore-rules.ts";
 import { ancestors, baseName, child, isWithin } from "../paths/paths.ts";
 

@@ -32,16 +32,16 @@ export function changedRefusal(
 }
 
 /** Only of pi do we know how the tools are named. */
-export function partialRefusal(file: string, unread: ReadonlyArray<Range>, isPi: boolean): string {
-  const next = isPi ? `Read them (offset=${unread[0]?.[0]}), or use edit.` : "Read them, or change only a part.";
+export function partialRefusal(file: string, unread: ReadonlyArray<Range>, hasPiTools: boolean): string {
+  const next = hasPiTools ? `Read them (offset=${unread[0]?.[0]}), or use edit.` : "Read them, or change only a part.";
   return (
-    `edit-guard: ${isPi ? "write" : "this call"} would replace all of ${file}, but you have seen only part of it. ` +
+    `edit-guard: ${hasPiTools ? "write" : "this call"} would replace all of ${file}, but you have seen only part of it. ` +
     `Lines still unread: ${listed(unread)}. ${next}`
   );
 }
 
-export function hugeRefusal(file: string, isPi: boolean): string {
-  const [call, next] = isPi ? ["write", "Use edit or the shell."] : ["this call", "Change only a part."];
+export function hugeRefusal(file: string, hasPiTools: boolean): string {
+  const [call, next] = hasPiTools ? ["write", "Use edit or the shell."] : ["this call", "Change only a part."];
   return `edit-guard: ${call} would replace all of ${file}, which is too large to have been read whole. ${next}`;
 }
 

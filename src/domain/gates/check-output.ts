@@ -1,8 +1,7 @@
-// The three formats of `belay check`.
-import { rootOf } from "../paths/paths.ts";
+// What `belay check` finds, as data and in its three formats.
+import { rootOf, shortPath } from "../paths/paths.ts";
 import { describeProblem, type Problem } from "../text/problem.ts";
-import { counted, oneLine, printable } from "../text/text.ts";
-import type { Show } from "./contract.ts";
+import { counted, oneLine } from "../text/text.ts";
 import { describeViolation } from "./messages.ts";
 import type { Finding } from "./report.ts";
 import { GATE_OF, type Violation } from "./violation.ts";
@@ -16,15 +15,50 @@ export interface CheckResult {
   readonly contracts: number;
 }
 
-export type Severity = "error" | "warning";
+export interface ViolationRecord {
+  readonly gate: "readonly" | "export" | "sealed" | "import";
+  readonly file: string;
+  readonly line: number | undefined;
+  /** The import, the export, or the readonly entry. */
+  readonly name: string;
+  readonly descriptor: string;
+  readonly message: string;
+}
+
+/** Paths are from the project's root. */
+export interface CheckRecord {
+  readonly violations: ReadonlyArray<ViolationRecord>;
+  /** What is wrong with a descriptor or a setting, or could not be checked. The weightier ones first. */
+  readonly findings: ReadonlyArray<{
+    readonly file: string;
+    readonly line?: number | undefined;
+    readonly message: string;
+    readonly isError: boolean;
+  }>;
+  /** How many files were checked. */
+  readonly files: number;
+  readonly contracts: number;
+}
+
+export function checkRecord(result: CheckResult, { root }: { readonly root: string }): CheckRecord {
+  // Each format has its own escapes, so a path stays as it is.
+  const name = (path: string): string => shortPath(root, path);
+  const violations = result.violations.map((violation) => ({
+    gate: GATE_OF[violation.rule],
+    file: name(violation.path),
+    line: violation.line,
+    name: violation.name,
+    descriptor: name(violation.module.file),
+    message: describeViolation(violation, name),
+  }));
+  return { ...result, violations };
+}
+
+type Severity = "error" | "warning";
 
 const MOST_WARNINGS_AS_TEXT = 50;
 
-function problemOf(violation: Violation, show: Show): Problem {
-  return { file: show(violation.path), line: violation.line, message: describeViolation(violation, show) };
-}
-
-function closingLine({ violations, findings, files, contracts }: CheckResult): string {
+function closingLine({ violations, findings, files, contracts }: CheckRecord): string {
   const errors = findings.filter(({ isError }) => isError).length;
   const found = [
     counted(violations.length, "violation"),
@@ -35,33 +69,22 @@ function closingLine({ violations, findings, files, contracts }: CheckResult): s
 }
 
 /** What matters most comes last, where a terminal leaves it in view. */
-export function asText(result: CheckResult, show: Show, paint: (severity: Severity, text: string) => string): string {
+export function asText(record: CheckRecord, paint: (severity: Severity, text: string) => string): Array<string> {
   const line = (severity: Severity, problem: Problem): string =>
     describeProblem({ ...problem, message: "" }) + `${paint(severity, `${severity}:`)} ${oneLine(problem.message)}`;
-  const warnings = result.findings.filter(({ isError }) => !isError);
+  const warnings = record.findings.filter(({ isError }) => !isError);
+  const errors = [...record.findings.filter(({ isError }) => isError), ...record.violations];
   const rest = warnings.length - MOST_WARNINGS_AS_TEXT;
   return [
     ...warnings.slice(0, MOST_WARNINGS_AS_TEXT).map((warning) => line("warning", warning)),
-    ...(rest > 0 ? [`and ${counted(rest, "more warning")}; --format json lists them all`] : []),
-    ...result.findings.filter(({ isError }) => isError).map((error) => line("error", error)),
-    ...result.violations.map((violation) => line("error", problemOf(violation, show))),
-    closingLine(result),
-  ].join("\n");
+    ...(rest > 0 ? [`and ${counted(rest, "more warning")}; belay check --format json lists them all`] : []),
+    ...errors.map((error) => line("error", error)),
+    closingLine(record),
+  ];
 }
 
-/** `name` gives a path as it is, since JSON has its own escapes. */
-export function asJson({ violations, findings, files }: CheckResult, name: Show): string {
-  const listed = violations.map((violation) => ({
-    gate: GATE_OF[violation.rule],
-    file: name(violation.path),
-    line: violation.line,
-    name: violation.name,
-    descriptor: name(violation.module.file),
-    message: describeViolation(violation, name),
-  }));
-  return printable(
-    JSON.stringify({ violations: listed, warnings: findings.map(describeProblem), files }, undefined, 2),
-  );
+export function asJson({ violations, findings, files }: CheckRecord): string {
+  return JSON.stringify({ violations, warnings: findings.map(describeProblem), files }, undefined, 2);
 }
 
 function annotation(severity: Severity, { file, line, message }: Problem): string {
@@ -71,12 +94,12 @@ function annotation(severity: Severity, { file, line, message }: Problem): strin
 }
 
 /** GitHub names files from the top of the repository; `prefix` leads from there to the project. */
-export function asAnnotations(result: CheckResult, name: Show, prefix: string): string {
+export function asAnnotations(record: CheckRecord, prefix: string): Array<string> {
   const placed = (problem: Problem): Problem =>
     rootOf(problem.file) === "" ? { ...problem, file: prefix + problem.file } : problem;
   return [
-    ...result.violations.map((violation) => annotation("error", placed(problemOf(violation, name)))),
-    ...result.findings.map((finding) => annotation(finding.isError ? "error" : "warning", placed(finding))),
-    closingLine(result),
-  ].join("\n");
+    ...record.violations.map((violation) => annotation("error", placed(violation))),
+    ...record.findings.map((finding) => annotation(finding.isError ? "error" : "warning", placed(finding))),
+    closingLine(record),
+  ];
 }

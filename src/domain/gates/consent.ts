@@ -5,6 +5,7 @@ import { counted, oneLine, someOf } from "../text/text.ts";
 import { type Amendment, describeEntry } from "./amendment.ts";
 import { importKey, type Show } from "./contract.ts";
 import { GATE_OF, isReadonly, keyOf, type Rule, type Violation } from "./violation.ts";
+import type { CommandNames } from "../host/command-names.ts";
 
 /** A refusal is first, since a dialog may open just as the user presses Enter for something else. */
 export const CHOICES = { refuse: "Refuse", once: "Allow once", always: "Add to the contract" } as const;
@@ -170,9 +171,10 @@ export const CLOSINGS = {
 
 export const NOTHING_REFUSED = "The gates have refused nothing that waits for your yes.";
 
-export const CANNOT_BE_LISTED =
-  "No entry in a contract would allow the last refused change, so nothing was added. " +
-  "Edit the descriptor yourself, or let the change through once with /gates allow.";
+export function cannotBeListed({ allow }: CommandNames): string {
+  const once = allow === undefined ? "" : `, or let the change through once with ${allow}`;
+  return `No entry in a contract would allow the last refused change, so nothing was added. Edit the descriptor yourself${once}.`;
+}
 
 export function allowedReport(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
   return [

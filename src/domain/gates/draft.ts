@@ -9,6 +9,7 @@ import { withoutExtension } from "./dependency-entries.ts";
 import { entryFor } from "./descriptor.ts";
 import { isSharedCode } from "./draft-places.ts";
 import type { Finding } from "./report.ts";
+import type { CommandNames } from "../host/command-names.ts";
 
 /** What outsiders may take from a module. */
 export type DraftedLimit =
@@ -142,14 +143,12 @@ function summaryOf({ limit, deny }: Draft): string {
   return oneLine(parts.join("; ")) || "no limits yet";
 }
 
-/** `command` is how this user calls us: `belay` or `/gates`. */
-export function draftReport({ written, kept, findings }: Drafts, command: string, show: Show): Array<string> {
+export function draftReport({ written, kept, findings }: Drafts, { init }: CommandNames, show: Show): Array<string> {
   const lines = [
     ...written.map(({ file, draft }) => `Wrote ${show(file)}: ${summaryOf(draft)}`),
     ...kept.map((file) => `Kept ${show(file)}, which was there already.`),
   ];
   if (written.length > 0) lines.push("Next: say below each frontmatter what the module is for.");
-  if (lines.length + findings.length === 0)
-    lines.push(`No package or top folder holds source. Try: ${command} init DIR`);
+  if (lines.length + findings.length === 0) lines.push(`No package or top folder holds source. Try: ${init} DIR`);
   return lines;
 }

@@ -4,6 +4,7 @@ import { counted, insideTag, oneLine, printable, someOf } from "../text/text.ts"
 import { type GateSettings, importKey, type Module, type Show } from "./contract.ts";
 import { isReadonly, type Rule, type Violation } from "./violation.ts";
 import { interfaceFileOf } from "./visibility.ts";
+import type { CommandNames } from "../host/command-names.ts";
 
 const MOST_VIOLATIONS = 20;
 const MOST_ENTRIES = 20;
@@ -177,10 +178,10 @@ export function breachSummary(violations: ReadonlyArray<Violation>, show: Show):
 }
 
 /** For the user alone, about a change that may be their own, such as a save during the agent's tests. */
-export function unsureBreach(violations: ReadonlyArray<Violation>, show: Show): string {
+export function unsureBreach(violations: ReadonlyArray<Violation>, show: Show, { undo }: CommandNames): string {
   return (
     `gate: a change made while the agent's command ran breaks ${contractsAndFiles(violations, show)}. ` +
-    "It may be your own, so it stays. If it was not you, /undo with the file's path takes it back."
+    `It may be your own, so it stays. If it was not you, ${undo} with the file's path takes it back.`
   );
 }
 

@@ -7,6 +7,7 @@ import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";
 import type { Violation } from "./violation.ts";
 import { describeException, entranceOf, exposedIn, interfaceFileOf, namesOf } from "./visibility.ts";
+import type { CommandNames } from "../host/command-names.ts";
 
 export interface Finding extends Problem {
   /** Something could not be read, so a rule that its author meant is not in force. */
@@ -53,10 +54,10 @@ export function unlistedExports(found: ReadonlyArray<Violation>, show: Show): Ar
   });
 }
 
-export function problemNotice(findings: ReadonlyArray<Finding>): string {
+export function problemNotice(findings: ReadonlyArray<Finding>, { gates }: CommandNames): string {
   const lines = findings.toSorted((a, b) => Number(b.isError) - Number(a.isError)).map(describeProblem);
   if (lines.length === 1) return `gate: ${lines.join()}`;
-  const rest = lines.length > MOST_IN_NOTICE ? [`and ${lines.length - MOST_IN_NOTICE} more: see /gates`] : [];
+  const rest = lines.length > MOST_IN_NOTICE ? [`and ${lines.length - MOST_IN_NOTICE} more: see ${gates}`] : [];
   return [`gate: ${lines.length} problems in module contracts`, ...lines.slice(0, MOST_IN_NOTICE), ...rest].join(
     "\n  ",
   );
@@ -121,12 +122,12 @@ export function listContracts(
   modules: ReadonlyArray<Module>,
   findings: ReadonlyArray<Finding>,
   gateSettings: GateSettings,
-  { root, show }: { readonly root: string; readonly show: Show },
+  { root, show, commands }: { readonly root: string; readonly show: Show; readonly commands: CommandNames },
 ): Array<string> {
   const where = isWithin(gateSettings.sourceRoot, root) ? "the project" : show(gateSettings.sourceRoot);
   const head =
     modules.length === 0
-      ? `No contracts in ${where}. Write a ${gateSettings.descriptorFileName}, or run /gates init.`
+      ? `No contracts in ${where}. Write a ${gateSettings.descriptorFileName}, or run ${commands.init}.`
       : `${counted(modules.length, "contract")} in ${where} (shell: ${gateSettings.shell}, imports: ${gateSettings.imports})`;
   const contracts = modules.flatMap((module) => ["", show(module.file), ...contractRows(module)]);
   return [...hanging("", head), ...contracts, ...problemLines(findings)];

@@ -8,6 +8,10 @@ export interface HostOptions {
         readonly undo?: string | undefined;
         readonly redo?: string | undefined;
         readonly checkpoints?: string | undefined;
+        readonly guard?: string | undefined;
+        readonly gates?: string | undefined;
+        readonly rules?: string | undefined;
+        readonly rtk?: string | undefined;
       }
     | undefined;
   /** The rule folders that it loads itself, such as `.claude/rules`. */
@@ -16,6 +20,14 @@ export interface HostOptions {
   readonly contextFiles?: ReadonlyArray<string> | undefined;
   /** The context files that it loads beside that one, such as `CLAUDE.local.md`. */
   readonly otherContextFiles?: ReadonlyArray<string> | undefined;
+  /** Its user has told it to load no context files, so those of the agent's directory are not sent either. */
+  readonly declinesContextFiles?: boolean | undefined;
+  /** Its `read`, `edit` and `write` are pi's, and it checks each call's input against its tool. */
+  readonly hasPiTools?: boolean | undefined;
+  /** Gives the text that it runs before each shell command, in the same shell. */
+  readonly commandPrefix?: (() => string) | undefined;
+  /** It can add text only to a result, so `afterCall` also gives what `endTurn` would. */
+  readonly addsOnlyToResults?: boolean | undefined;
   /** It refuses by itself to change a file that has changed since it was read. */
   readonly refusesStaleFiles?: boolean | undefined;
   /** With `false`, each call is a turn of its own, and `beginTurn` and `endTurn` need not be called. */

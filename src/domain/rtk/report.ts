@@ -3,6 +3,7 @@ import type { Config, ShellAdapter } from "../settings/schema.ts";
 import { oneLine } from "../text/text.ts";
 import type { Tally } from "./breaker.ts";
 import { type Availability, type Unavailable, whyUnavailable } from "./version.ts";
+import type { CommandNames } from "../host/command-names.ts";
 
 export interface RtkState {
   readonly config: Config["rtk"];
@@ -12,7 +13,11 @@ export interface RtkState {
   /** `undefined` until rtk has been asked. */
   readonly availability: Availability | undefined;
   readonly tally: Tally;
+  readonly commands: CommandNames;
 }
+
+/** What makes us look for rtk again. */
+const restart = ({ rtk }: CommandNames): string => (rtk === undefined ? "a restart" : `${rtk} on`);
 
 /** Most people have no rtk and never asked for it. */
 export function isWorthTelling(availability: Unavailable, { enabled }: Config["rtk"]): boolean {
@@ -27,20 +32,20 @@ export function statusOf({ config, switchedOn, disabled, availability, tally }: 
   return tally.suspended === undefined ? undefined : "RTK suspended";
 }
 
-export function unavailableWarning(availability: Unavailable): string {
-  return `rtk: unavailable: ${whyUnavailable(availability)}. Commands run unchanged; /rtk on checks again.`;
+export function unavailableWarning(availability: Unavailable, commands: CommandNames): string {
+  return `rtk: unavailable: ${whyUnavailable(availability)}. Commands run unchanged; ${restart(commands)} checks again.`;
 }
 
-export function suspensionWarning(reason: string): string {
-  return `rtk: suspended ${oneLine(reason)}. Commands run unchanged; /rtk on resumes.`;
+export function suspensionWarning(reason: string, commands: CommandNames): string {
+  return `rtk: suspended ${oneLine(reason)}. Commands run unchanged; ${restart(commands)} resumes.`;
 }
 
-function stateOf({ switchedOn, disabled, availability, tally }: RtkState): string {
+function stateOf({ switchedOn, disabled, availability, tally, commands }: RtkState): string {
   if (disabled) return "off (RTK_DISABLED=1 is set)";
-  if (!switchedOn) return "off (/rtk on starts it)";
+  if (!switchedOn) return `off (${restart(commands)} starts it)`;
   if (availability !== undefined && availability._tag !== "Ready")
     return `unavailable: ${whyUnavailable(availability)}`;
-  return tally.suspended === undefined ? "on" : `suspended ${tally.suspended}; /rtk on resumes`;
+  return tally.suspended === undefined ? "on" : `suspended ${tally.suspended}; ${restart(commands)} resumes`;
 }
 
 function versionOf(availability: Availability | undefined): string {
@@ -74,10 +79,11 @@ export function reportOf(state: RtkState, registeredTools: ReadonlyArray<string>
 }
 
 /** What follows the part's own `on` or `off` in the overview of all parts. */
-export function summaryOf({ disabled, availability, tally }: RtkState): string {
+export function summaryOf({ disabled, availability, tally, commands }: RtkState): string {
   if (disabled) return "stopped by RTK_DISABLED=1";
   if (availability?._tag === "Missing") return "not installed";
-  if (availability !== undefined && availability._tag !== "Ready") return "unavailable (see /rtk)";
+  if (availability !== undefined && availability._tag !== "Ready")
+    return commands.rtk === undefined ? "unavailable" : `unavailable (see ${commands.rtk})`;
   const { rewritten, blocked, failed } = tally.counts;
   return `${tally.suspended === undefined ? "" : "suspended; "}${rewritten} rewritten, ${blocked} blocked, ${failed} failed`;
 }

@@ -4,6 +4,7 @@ import { counted, formatSize, oneLine } from "../text/text.ts";
 import type { Pattern } from "./patterns.ts";
 import type { Channel } from "./rule-file.ts";
 import { isInPrompt, type Rule, type RuleSet } from "./rule.ts";
+import type { CommandNames } from "../host/command-names.ts";
 
 /** The rules, and which of their patterns match no file. */
 export interface RuleReport extends RuleSet {
@@ -120,10 +121,17 @@ export function contextReport({ navigation, tracked, hostCount, records }: Conte
   ];
 }
 
+export function rulesAsJson({ rules, problems }: RuleReport): string {
+  const listed = rules.map(({ name, file, channel, description, globs, priority }) => {
+    return { name, path: file, channel, description, globs, priority };
+  });
+  return JSON.stringify({ rules: listed, warnings: problems.map(describeProblem) }, undefined, 2);
+}
+
 /** The one line that tells of warnings. */
-export function warningLine(first: Problem, count: number): string {
+export function warningLine(first: Problem, count: number, { rules }: CommandNames): string {
   const more = count > 1 ? ` (and ${counted(count - 1, "more warning")})` : "";
-  return `rules: ${describeProblem(first)}${more}. See /rules.`;
+  return `rules: ${describeProblem(first)}${more}. See ${rules}.`;
 }
 
 export function explanation(rules: ReadonlyArray<Rule>, contextFiles: ReadonlyArray<string>): ReadonlyArray<string> {

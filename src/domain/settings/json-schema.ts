@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema";
-import { DEFAULTS, GENERAL, PARTS, SECTIONS } from "./schema.ts";
+import { PARTS } from "./parts.ts";
+import { DEFAULTS, GENERAL, SECTIONS } from "./schema.ts";
 
 const closedObject = (properties: ReadonlyArray<readonly [string, object]>): object => ({
   type: "object",
@@ -28,7 +29,7 @@ export function settingsJsonSchema(): object {
       belay: closedObject([
         ...described(GENERAL, DEFAULTS),
         ...parts,
-        ["checkpoints", { $ref: "#/properties/belay/properties/snapshots" }],
+        ["snapshots", { $ref: "#/properties/belay/properties/checkpoints" }],
       ]),
     },
   };

@@ -5,7 +5,8 @@ import type { HostOptions } from "../host/options.ts";
 import { rootOf } from "../paths/paths.ts";
 import { nearest, oneLine } from "../text/text.ts";
 import { resolveSettings } from "./resolve.ts";
-import { type ConfigInput, PART_NAMES, partNamed, PARTS } from "./schema.ts";
+import { PART_NAMES, partNamed, PARTS } from "./parts.ts";
+import { type ConfigInput } from "./schema.ts";
 import { unknownKey } from "./values.ts";
 
 /** What is wrong with a value, if anything. */
@@ -45,7 +46,7 @@ export function userWith(...methods: ReadonlyArray<string>): OptionCheck {
 }
 export const USER: OptionCheck = userWith("warn", "setStatus");
 
-const FLAG: OptionCheck = mustBe("true or false", Predicate.isBoolean);
+export const FLAG: OptionCheck = mustBe("true or false", Predicate.isBoolean);
 const NAMES: OptionCheck = mustBe(
   "a list of strings",
   (value) => Array.isArray(value) && value.every(Predicate.isString),
@@ -57,7 +58,19 @@ function groupOf<Options extends object>(checks: OptionChecks<Options>): OptionC
 }
 
 const HOST: OptionCheck = groupOf<HostOptions>({
-  commands: groupOf<NonNullable<HostOptions["commands"]>>({ undo: TEXT, redo: TEXT, checkpoints: TEXT }),
+  commands: groupOf<NonNullable<HostOptions["commands"]>>({
+    undo: TEXT,
+    redo: TEXT,
+    checkpoints: TEXT,
+    guard: TEXT,
+    gates: TEXT,
+    rules: TEXT,
+    rtk: TEXT,
+  }),
+  declinesContextFiles: FLAG,
+  hasPiTools: FLAG,
+  commandPrefix: mustBe("a function", Predicate.isFunction),
+  addsOnlyToResults: FLAG,
   ruleFolders: NAMES,
   contextFiles: NAMES,
   otherContextFiles: NAMES,

@@ -3,19 +3,8 @@ import * as Result from "effect/Result";
 import { LIMITS } from "../limits.ts";
 import type { Problem } from "../text/problem.ts";
 import { type JsonObject, knownKey, lineOfKey, readJsonObject } from "./json.ts";
-import {
-  BUILT_IN_ADAPTERS,
-  type Config,
-  DEFAULTS,
-  GENERAL,
-  type Part,
-  PART_NAMES,
-  partNamed,
-  PARTS,
-  SECTIONS,
-  ShellAdapter,
-  WritingTool,
-} from "./schema.ts";
+import { type PartId, PART_NAMES, partNamed, PARTS } from "./parts.ts";
+import { BUILT_IN_ADAPTERS, type Config, DEFAULTS, GENERAL, SECTIONS, ShellAdapter, WritingTool } from "./schema.ts";
 import { readToolEntry, readValue, unknownKey, type ValueSchema } from "./values.ts";
 
 export interface SettingsFile {
@@ -25,7 +14,7 @@ export interface SettingsFile {
   /** `rtk` is a `pi-rtk.json`. The others are a `settings.json`; the user's holds no `module-gate` key. */
   readonly kind: "rtk" | "user" | "project";
   /** The parts that it may set. */
-  readonly parts: ReadonlyArray<Part>;
+  readonly parts: ReadonlyArray<PartId>;
 }
 
 export interface ResolvedSettings {
@@ -37,7 +26,7 @@ export interface ResolvedSettings {
 /** One key of one file, with the keys that lead to it as they were written. */
 interface Assignment {
   /** None for a general setting. */
-  readonly part: Part | undefined;
+  readonly part: PartId | undefined;
   readonly name: string;
   readonly value: unknown;
   readonly keys: ReadonlyArray<string>;
@@ -103,7 +92,7 @@ function* assignmentsIn(source: SettingsFile, json: object, complain: Complain):
 }
 
 /** Besides a table, `freshness.tools` takes a name or a list of names, and a path field in place of an entry. */
-function toolEntries(part: Part, value: unknown): ReadonlyArray<readonly [string, unknown]> | undefined {
+function toolEntries(part: PartId, value: unknown): ReadonlyArray<readonly [string, unknown]> | undefined {
   if (part === "rtk") return Predicate.isObject(value) ? Object.entries(value) : undefined;
   const entries = Predicate.isObject(value)
     ? Object.entries(value)

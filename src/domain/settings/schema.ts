@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema";
+import type { PartId } from "./parts.ts";
 
 const flag = (description: string): Schema.Boolean => Schema.Boolean.annotate({ description });
 const list = (description: string): Schema.$Array<Schema.String> =>
@@ -84,7 +85,7 @@ export const SECTIONS = {
     }),
     strict: flag("Lines that a command shows open nothing to an edit, and any change by a command asks for a read."),
   },
-  snapshots: {
+  checkpoints: {
     enabled,
     maxFileMB: amount("Larger files are not captured around shell commands."),
     maxFiles: amount("In a project with more files, shell commands are not captured."),
@@ -100,22 +101,12 @@ export const SECTIONS = {
   },
 } as const;
 
-export type Part = keyof typeof SECTIONS;
-export const PARTS: ReadonlyArray<Part> = ["gates", "rules", "rtk", "freshness", "snapshots", "loop"];
-
-/** Users know one part by another name than its settings have. */
-export const PART_NAMES: ReadonlyArray<Part | "checkpoints"> = [...PARTS, "checkpoints"];
-
-export function partNamed(name: string): Part | undefined {
-  return name === "checkpoints" ? "snapshots" : PARTS.find((part) => part === name);
-}
-
 /** Every setting with its value. */
-export type Config = General & { readonly [P in Part]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
+export type Config = General & { readonly [P in PartId]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
 
 /** What may stand under the key `belay`. */
-export type ConfigInput = Partial<General> & { readonly [P in Part]?: Partial<Config[P]> } & {
-  readonly checkpoints?: Partial<Config["snapshots"]>;
+export type ConfigInput = Partial<General> & { readonly [P in PartId]?: Partial<Config[P]> } & {
+  readonly snapshots?: Partial<Config["checkpoints"]>;
 };
 
 export const BUILT_IN_ADAPTERS: Readonly<Record<string, ShellAdapter>> = {
@@ -163,7 +154,7 @@ export const DEFAULTS: Config = {
     },
     strict: false,
   },
-  snapshots: {
+  checkpoints: {
     enabled: true,
     maxFileMB: 50,
     maxFiles: 200_000,

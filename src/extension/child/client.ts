@@ -1,5 +1,5 @@
 // The host's end of the pipes to `belay serve`. A mod has no Node and no packages, so this file imports only types.
-import type { Answer, Caller, FromChild, HostName, Step, ToChild } from "../../domain/host/protocol.ts";
+import type { Answer, Caller, FromChild, HostName, Step, ToChild } from "./protocol.ts";
 
 export type Piece = { readonly stream: "stdout" | "stderr"; readonly text: string } | { readonly ended: string };
 

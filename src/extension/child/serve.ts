@@ -1,20 +1,19 @@
 // `belay serve HOST`: the lasting child of Claude Code's mod or opencode's plugin. It ends when its input does.
 import { createInterface } from "node:readline";
+import * as Cause from "effect/Cause";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import * as Logger from "effect/Logger";
 import * as ManagedRuntime from "effect/ManagedRuntime";
-import { CLAUDE } from "../../domain/host/claude.ts";
-import { OPENCODE } from "../../domain/host/opencode.ts";
-import type { Caller, FromChild, HostName, Step, ToChild } from "../../domain/host/protocol.ts";
-import { nodeServices } from "../../layers/node/belay.ts";
-import { Hosted } from "../../services/hosted/conversation.ts";
-import { Belay } from "../../services/pipeline/belay.ts";
-import { describeFault } from "../../services/pipeline/policy.ts";
-import type { Dialogs, Question, User } from "../../services/ports/user.ts";
-import { otherHost } from "../../services/session/host.ts";
+import { messageOf, oneLine } from "../../domain/index.ts";
+import { nodeBelay } from "../../layers/index.ts";
+import { Belay, type Dialogs, type Question, type User } from "../../services/index.ts";
+import { CLAUDE } from "../claude/dialect.ts";
+import { OPENCODE } from "../opencode/dialect.ts";
+import { Hosted } from "./conversation.ts";
+import type { Caller, FromChild, HostName, Step, ToChild } from "./protocol.ts";
 
 /** Each holds a watcher and a thread. One that is dropped starts anew, as after a restart. */
 const MOST_IDLE = 3;
@@ -50,7 +49,7 @@ export async function serve(host: HostName): Promise<void> {
   const dialect = { claude: CLAUDE, opencode: OPENCODE }[host];
   const choices = new Map<number, (choice: string | undefined) => void>();
   const dialogs = dialogsOver(choices);
-  const user: User["Service"] = {
+  const user: User = {
     warn: (warning) => Effect.sync(() => say({ warning })),
     setStatus: (_, text) => Effect.sync(() => say({ status: text ?? null })),
   };
@@ -70,12 +69,9 @@ export async function serve(host: HostName): Promise<void> {
   const open = ({ conversation, root, canAsk }: Caller): Served => {
     const idle = [...served].filter(([, one]) => one.requests === 0 && one.isIdle());
     for (const [key, one] of idle.slice(0, -MOST_IDLE)) if (served.delete(key)) track(close(one));
-    const services = nodeServices({ directory: root, user: canAsk ? { ...user, dialogs } : user });
+    const services = nodeBelay({ directory: root, host: dialect.options, user: canAsk ? { ...user, dialogs } : user });
     // Effect's default logger writes to standard output.
-    const layer = Hosted.layer(dialect).pipe(
-      Layer.provideMerge(services),
-      Layer.provideMerge([otherHost(dialect.options), Logger.layer([])]),
-    );
+    const layer = Hosted.layer(dialect, root).pipe(Layer.provideMerge(services), Layer.provideMerge(Logger.layer([])));
     return { conversation, runtime: ManagedRuntime.make(layer), isIdle: () => true, requests: 0 };
   };
 
@@ -96,7 +92,11 @@ export async function serve(host: HostName): Promise<void> {
     // A run may have moved on to a worktree, and ends in all places at once.
     const others = [...served.values()].filter((one) => one !== own && one.conversation === conversation);
     const [exit] = await Promise.all([take(own), ...(message.step === "end" ? others.map(take) : [])]);
-    say(Exit.isSuccess(exit) ? { request, answer: exit.value } : { request, failure: describeFault(exit.cause) });
+    say(
+      Exit.isSuccess(exit)
+        ? { request, answer: exit.value }
+        : { request, failure: oneLine(messageOf(Cause.squash(exit.cause))) },
+    );
   };
 
   const lines = createInterface({ input: process.stdin });

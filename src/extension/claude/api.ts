@@ -1,5 +1,5 @@
 // As much of Claude Code's interface for mods as we use. It publishes no package of types.
-import type { Past } from "../../domain/host/protocol.ts";
+import type { Past } from "../child/protocol.ts";
 
 export interface Engine {
   readonly command: { register(command: { name: string; description: string }): Promise<unknown> };

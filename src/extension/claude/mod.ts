@@ -1,5 +1,5 @@
 // The mod for Claude Code. `belay install claude` copies this file and the client, which must import nothing else.
-import type { Answer, HostCall, Past, Step } from "../../domain/host/protocol.ts";
+import type { Answer, HostCall, Past, Step } from "../child/protocol.ts";
 import { COMMANDS, fingerprint, Guard, type Side } from "../child/client.ts";
 import type { CallEvent, CallResult, Engine, On } from "./api.ts";
 

@@ -1,6 +1,6 @@
 // Syntax colours for `belay review`, from the library that pi uses, in the terminal's own sixteen colours.
 import hljs from "highlight.js/lib/common";
-import type { Highlight } from "../../domain/checkpoints/browser/ink.ts";
+import type { Highlight } from "../../domain/index.ts";
 
 const COLOURS: ReadonlyArray<readonly [RegExp, number]> = [
   [/^(?:comment|quote|meta)/, 90],

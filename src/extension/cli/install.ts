@@ -6,11 +6,11 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as Result from "effect/Result";
-import { withMod } from "../../domain/host/claude-settings.ts";
-import { modFiles, pluginFile, SIGNATURE, worktreePluginFile } from "../../domain/host/installed.ts";
-import type { HostName } from "../../domain/host/protocol.ts";
-import { printable } from "../../domain/text/text.ts";
-import { EXIT, type Outcome } from "./terminal.ts";
+import { withMod } from "../claude/settings.ts";
+import { modFiles, pluginFile, SIGNATURE, worktreePluginFile } from "./installed.ts";
+import type { HostName } from "../child/protocol.ts";
+import { messageOf, printable } from "../../domain/index.ts";
+import { EXIT, type Printout } from "./terminal.ts";
 
 const SETTINGS = ".claude/settings.local.json";
 const PLUGIN = ".opencode/plugins/pi-belay.js";
@@ -123,18 +123,22 @@ function uninstallOpencode(): ReadonlyArray<string> {
   return ours.map((path) => `Removed ${path}.`);
 }
 
-const report = (lines: ReadonlyArray<string>): Outcome => ({
-  code: EXIT.clean,
-  stdout: lines.map(printable).join("\n"),
-});
-
-/** `command` is the file of the `belay` command. The host gets this very Node, since `PATH` may have another or none. */
-export function install(host: HostName, command: URL): Outcome {
-  const argv = [process.execPath, fileURLToPath(command), "serve", host];
-  return report({ claude: installClaude, opencode: installOpencode }[host](argv));
+function reported(work: () => ReadonlyArray<string>): Printout {
+  return Result.match(Result.try(work), {
+    onSuccess: (lines) => ({ code: EXIT.done, stdout: printable(lines.join("\n")) }),
+    onFailure: (error) => ({ code: EXIT.failed, stderr: `belay: ${printable(messageOf(error))}` }),
+  });
 }
 
-export function uninstall(host: HostName | undefined): Outcome {
-  const done = [...(host === "opencode" ? [] : uninstallClaude()), ...(host === "claude" ? [] : uninstallOpencode())];
-  return report(done.length === 0 ? ["Nothing is installed in this directory."] : done);
+/** `command` is the file of the `belay` command. The host gets this very Node, since `PATH` may have another or none. */
+export function install(host: HostName, command: URL): Printout {
+  const argv = [process.execPath, fileURLToPath(command), "serve", host];
+  return reported(() => ({ claude: installClaude, opencode: installOpencode })[host](argv));
+}
+
+export function uninstall(host: HostName | undefined): Printout {
+  return reported(() => {
+    const done = [...(host === "opencode" ? [] : uninstallClaude()), ...(host === "claude" ? [] : uninstallOpencode())];
+    return done.length === 0 ? ["Nothing is installed in this directory."] : done;
+  });
 }

@@ -2,11 +2,8 @@
 import { decodeKittyPrintable, isKeyRelease, matchesKey, ProcessTerminal, visibleWidth } from "@earendil-works/pi-tui";
 import * as Deferred from "effect/Deferred";
 import * as Effect from "effect/Effect";
-import type { Span, Tone } from "../../domain/checkpoints/browser/cells.ts";
-import { WHOLE_PROJECT } from "../../domain/checkpoints/conversation.ts";
-import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { Review } from "../../services/checkpoints/review/review.ts";
-import type { Fault } from "../../services/ports/fault.ts";
+import type { Span, Tone } from "../../domain/index.ts";
+import type { Fault, OpenBrowser } from "../../services/index.ts";
 import { openInEditor } from "../terminal/editor.ts";
 import { keyOf } from "../terminal/keys.ts";
 import { highlight } from "./highlight.ts";
@@ -32,8 +29,9 @@ function paint({ text, tone, ink, ground, isMarked }: Span): string {
 }
 
 /** Gives the user's comments. */
-export const review: Effect.Effect<string, Fault, Checkpoints | Review> = Effect.gen(function* () {
-  const checkpoints = yield* Checkpoints;
+export const review: (open: OpenBrowser) => Effect.Effect<string, Fault> = Effect.fnUntraced(function* (
+  open: OpenBrowser,
+) {
   const closed = yield* Deferred.make<string>();
   const terminal = new ProcessTerminal();
   let state: "away" | "drawn" | "due" = "away";
@@ -66,10 +64,7 @@ export const review: Effect.Effect<string, Fault, Checkpoints | Review> = Effect
     terminal.write(SCREEN.leave);
   };
 
-  const browsing = yield* (yield* Review).browse({
-    conversation: () => WHOLE_PROJECT,
-    canRewind: false,
-    undo: (asked, ask) => checkpoints.undo(WHOLE_PROJECT, asked, ask),
+  const browsing = yield* open({
     highlight,
     edit: (path, line) => Effect.promise(() => openInEditor(path, line, (work) => (leave(), work().finally(enter)))),
     redraw,
@@ -77,4 +72,4 @@ export const review: Effect.Effect<string, Fault, Checkpoints | Review> = Effect
   });
   yield* Effect.acquireRelease(Effect.sync(enter), () => Effect.sync(leave));
   return yield* Deferred.await(closed);
-}).pipe(Effect.scoped);
+}, Effect.scoped);

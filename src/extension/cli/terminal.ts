@@ -1,9 +1,9 @@
-import type { Severity } from "../../domain/gates/check-output.ts";
+import type { Reply } from "../../domain/index.ts";
 
-export const EXIT = { clean: 0, violations: 1, broken: 2 } as const;
+export const EXIT = { done: 0, objection: 1, failed: 2 } as const;
 
 /** What a command has to say. A text lacks its final line feed; bytes are written as they are. */
-export interface Outcome {
+export interface Printout {
   readonly code: number;
   readonly stdout?: string | Uint8Array | undefined;
   readonly stderr?: string | undefined;
@@ -12,7 +12,7 @@ export interface Outcome {
 const QUIET_MS = 700;
 const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\u001B[K";
-const COLOURS: Readonly<Record<Severity, number>> = { error: 31, warning: 33 };
+const COLOURS = { error: 31, warning: 33 };
 const DIFF_COLOURS: Readonly<Record<string, number>> = { "+": 32, "-": 31, "@": 36 };
 
 const isTerminal = (stream: NodeJS.WriteStream): boolean => stream.isTTY && process.env["TERM"] !== "dumb";
@@ -22,13 +22,21 @@ function coloured(colour: number, text: string): string {
 }
 
 /** For standard output. */
-export function paint(severity: Severity, text: string): string {
+export function paint(severity: keyof typeof COLOURS, text: string): string {
   return coloured(COLOURS[severity], text);
 }
 
-export function paintDiff(line: string): string {
+function paintDiff(line: string): string {
   const colour = DIFF_COLOURS[line.charAt(0)];
   return colour === undefined ? line : coloured(colour, line);
+}
+
+export function printoutOf({ status, lines, problems = [], form, bytes }: Reply): Printout {
+  return {
+    code: EXIT[status],
+    stdout: bytes ?? (form === "diff" ? lines.map(paintDiff) : lines).join("\n"),
+    stderr: problems.map((problem) => `belay: ${problem}`).join("\n"),
+  };
 }
 
 /** A line on standard error that appears once the work has taken a while. */
@@ -49,7 +57,7 @@ export function progressLine(): { readonly update: (done: number, total: number)
 }
 
 /** The process ends by itself once all is written; `process.exit` would cut a long text short on a pipe. */
-export function print({ code, stdout, stderr }: Outcome): void {
+export function print({ code, stdout, stderr }: Printout): void {
   process.exitCode = code;
   for (const [stream, text] of [
     [process.stderr, stderr],
@@ -58,7 +66,7 @@ export function print({ code, stdout, stderr }: Outcome): void {
     stream.on("error", (error: NodeJS.ErrnoException) => {
       // A reader such as `head` has seen enough, which does not change the verdict.
       if (error.code === "EPIPE") return;
-      process.exitCode = EXIT.broken;
+      process.exitCode = EXIT.failed;
       if (stream === process.stdout) process.stderr.write(`belay: cannot write the output: ${error.message}\n`);
     });
     if (text) stream.write(typeof text === "string" ? `${text}\n` : text);

@@ -1,6 +1,6 @@
 // The plugin for opencode. The library runs in a child, on Node: its watcher and threads are proven there, not on Bun.
 import { isMainThread } from "node:worker_threads";
-import type { Answer, Past, Step } from "../../domain/host/protocol.ts";
+import type { Answer, Past, Step } from "../child/protocol.ts";
 import { COMMANDS, fingerprint, Guard, type Side } from "../child/client.ts";
 import type { Config, Hooks, Message, Output, Part, PluginInput, Session } from "./api.ts";
 import { type Child, pipesTo } from "./pipes.ts";

@@ -3,16 +3,11 @@ import type { ExtensionCommandContext, Theme } from "@earendil-works/pi-coding-a
 import type { TUI } from "@earendil-works/pi-tui";
 import * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
-import type { Span } from "../../domain/checkpoints/browser/cells.ts";
-import type { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { Review } from "../../services/checkpoints/review/review.ts";
-import { stop } from "../../services/checkpoints/undo/outcome.ts";
-import type { Fault } from "../../services/ports/fault.ts";
+import type { Span } from "../../domain/index.ts";
+import type { Fault, OpenBrowser } from "../../services/index.ts";
 import { openInEditor } from "../terminal/editor.ts";
 import { keyOf } from "../terminal/keys.ts";
-import { conversationOf } from "./conversation.ts";
 import type { Host } from "./host.ts";
-import type { Undoing } from "./undo.ts";
 
 /** pi's footer, and the blank line above the editor. */
 const ROWS_IN_USE = 4;
@@ -45,24 +40,15 @@ async function lendTerminal<A>(tui: TUI | undefined, work: () => Promise<A>): Pr
   }
 }
 
+/** A rewind puts its prompt into pi's editor, which pi resets when the browser closes. `rewoundPrompt` gives it again. */
 export const showBrowser = Effect.fnUntraced(function* (
   ctx: ExtensionCommandContext,
   host: Host,
-  undoing: Undoing,
-): Effect.fn.Return<void, Fault, Checkpoints | Review | Scope.Scope> {
-  const provided = Effect.provideContext(yield* Effect.context<Checkpoints>());
+  open: OpenBrowser,
+  rewoundPrompt: () => string,
+): Effect.fn.Return<void, Fault, Scope.Scope> {
   let shown: { readonly tui: TUI; close(draft: string): void } | undefined;
-  /** A rewind puts its prompt into pi's editor, which pi resets when the browser closes. */
-  let rewoundPrompt = "";
-  const browsing = yield* (yield* Review).browse({
-    conversation: () => conversationOf(ctx),
-    canRewind: true,
-    undo: Effect.fnUntraced(function* (asked, ask) {
-      if (!ctx.isIdle()) return stop("failed", "The agent is still at work. Stop it first.");
-      const outcome = yield* provided(undoing.undo(ctx, asked, ask));
-      rewoundPrompt = ctx.ui.getEditorText();
-      return outcome;
-    }),
+  const browsing = yield* open({
     highlight: (code, path) => {
       const language = host.getLanguageFromPath(path);
       return language === undefined ? undefined : host.highlightCode(code, language);
@@ -96,7 +82,7 @@ export const showBrowser = Effect.fnUntraced(function* (
       };
     }),
   );
-  const texts = [ctx.ui.getEditorText() || rewoundPrompt, draft].filter(Boolean);
-  if (draft || rewoundPrompt) ctx.ui.setEditorText(texts.join("\n\n"));
+  const texts = [ctx.ui.getEditorText() || rewoundPrompt(), draft].filter(Boolean);
+  if (draft || rewoundPrompt()) ctx.ui.setEditorText(texts.join("\n\n"));
   shown?.tui.requestRender();
 }, Effect.scoped);

@@ -1,15 +1,9 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
-import { describeFileTool } from "../../domain/call/description.ts";
-import { oldTextsOf } from "../../domain/call/exact-edit.ts";
-import type { Description } from "../../domain/call/host-call.ts";
-import type { Mark } from "../../domain/call/mark.ts";
-import type { ToolCall } from "../../domain/call/tool-call.ts";
-import { Belay } from "../../services/pipeline/belay.ts";
-import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { Freshness } from "../../services/freshness/freshness.ts";
-import { pathOpenedBy, previewEdit } from "./file-tools.ts";
+import { describeFileTool, type Description, type Mark, type ToolCall } from "../../domain/index.ts";
+import { Belay, HostEvents } from "../../services/index.ts";
+import { isPiEdit, pathOpenedBy, previewEdit } from "./file-tools.ts";
 import type { Host } from "./host.ts";
 import { type ToolOwner, wrapOwnTools } from "./own-tools.ts";
 import { afterResults } from "./results.ts";
@@ -90,7 +84,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     const does = await describe(host, ctx.cwd, asked, owner);
     const call = { ...asked, does, isJudgedLater: owner !== "wrapped" };
     entry.call = call;
-    const preview = tool === "edit" && oldTextsOf(input) ? previewEdit(host, ctx.cwd, call.input) : undefined;
+    const preview = tool === "edit" && isPiEdit(input) ? previewEdit(host, ctx.cwd, call.input) : undefined;
     const verdict = await session(ctx).run(
       Belay.use((belay) => belay.beforeCall(call, preview)),
       ctx.signal,
@@ -137,7 +131,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
         Belay.use((belay) =>
           belay.afterCall(entry.call.id, { text, isError, images, isUnreplaced: entry.isUnreplaced }),
         ),
-        Checkpoints.use((checkpoints) => checkpoints.expectFormatters("call")),
+        HostEvents.use((events) => events.expectFormatters("call")),
       ),
     );
     if (added !== undefined) entry.mark = added.mark;
@@ -168,7 +162,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     const sent = textOf(message.content);
     const narrowed = sent.includes(text)
       ? mark
-      : await session(ctx).run(Freshness.use((one) => one.narrow(mark, sent)));
+      : await session(ctx).run(HostEvents.use((events) => events.narrowMark(mark, sent)));
     return narrowed && { message: marks.attach(message, narrowed) };
   });
 
@@ -176,7 +170,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     const context = await session(ctx).run(Belay.use((belay) => belay.endTurn));
     // Such a batch runs call by call, so a formatter on `turn_end` comes after the time that each result allows it.
     if (tools.length > 1 && tools.some((tool) => tool === "edit" || tool === "write"))
-      await session(ctx).run(Checkpoints.use((checkpoints) => checkpoints.expectFormatters("run")));
+      await session(ctx).run(HostEvents.use((events) => events.expectFormatters("run")));
     if (context === undefined) return;
     const details = withMark({ files: context.files }, context.mark, context.text);
     pi.sendMessage(

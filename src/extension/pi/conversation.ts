@@ -1,7 +1,7 @@
 // Which runs and undos are this conversation's, by the entries that we keep in pi's session file.
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import * as Schema from "effect/Schema";
-import type { Conversation, LaterPrompt } from "../../domain/checkpoints/conversation.ts";
+import type { Conversation, LaterPrompt } from "../../domain/index.ts";
 import { runsIn, textOf } from "./stored.ts";
 
 export const UNDO_ENTRY = "belay-undo";

@@ -2,9 +2,9 @@
 import { lstat } from "node:fs/promises";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import { applyExactEdits } from "../../domain/call/exact-edit.ts";
-import { fromNative } from "../../layers/node/native-path.ts";
-import type { ApplyEdit } from "../../services/pipeline/open-call.ts";
+import * as Schema from "effect/Schema";
+import { applyExactEdits } from "../../domain/index.ts";
+import type { ApplyEdit } from "../../services/index.ts";
 import type { Host } from "./host.ts";
 
 const tryOut = ({ execute }: Pick<ToolDefinition<never>, "execute">, input: unknown): Promise<unknown> =>
@@ -36,8 +36,13 @@ export async function pathOpenedBy(
   const create = { write: host.createWriteToolDefinition, edit: host.createEditToolDefinition }[tool];
   const input = { path, content: "", edits: [{ oldText: "a", newText: "b" }] };
   await tryOut((create ?? host.createReadToolDefinition)(directory, { operations }), input);
-  return opened && fromNative(opened);
+  return opened;
 }
+
+/** Another extension's `edit` may take other fields, of which pi's own could make nothing. */
+export const isPiEdit: (input: unknown) => boolean = Schema.is(
+  Schema.Struct({ edits: Schema.Array(Schema.Struct({ oldText: Schema.NonEmptyString, newText: Schema.String })) }),
+);
 
 /** What pi's edit makes of a text. Where all matches exactly and no CR is about, that is a plain replacement. */
 export function previewEdit(

@@ -1,8 +1,7 @@
 // A rule travels in a tool's result. On the screen it is one line under the call, and leaves the room to the output.
 import type { ToolRenderers } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
-import { withoutRules } from "../../domain/rules/model-text.ts";
-import { oneLine, printable } from "../../domain/text/text.ts";
+import { oneLine, printable, withoutRules } from "../../domain/index.ts";
 import type { Host } from "./host.ts";
 
 const MOST_LINES = 5;

@@ -1,10 +1,9 @@
 // pi's own `edit`, `write` and `bash`, registered anew so that we have the last word before they run.
-import { homedir } from "node:os";
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import { resolveToolPath } from "../../domain/call/tool-path.ts";
-import { fromNative } from "../../layers/node/native-path.ts";
-import { Rtk } from "../../services/rtk/rtk.ts";
+import { resolveToolPath } from "../../domain/index.ts";
+import { HostEvents } from "../../services/index.ts";
+import { surroundingsOf } from "../surroundings.ts";
 import type { Host } from "./host.ts";
 import type { SessionOf } from "./session.ts";
 
@@ -68,15 +67,13 @@ export function wrapOwnTools(
     if (owners.get("write") === "pi") wrap({ ...host.createWriteToolDefinition(ctx.cwd), ...inTurn });
     if (owners.get("bash") === "pi" && mayUseRtk) {
       const { shellCommandPrefix: commandPrefix = "", shellPath } = pi.getSettings();
-      const { platform } = process;
-      const here = { launchDirectory: fromNative(process.cwd()), home: fromNative(homedir()), platform };
-      const shell = shellPath ? { shellPath: resolveToolPath(shellPath, here) } : {};
+      const shell = shellPath ? { shellPath: resolveToolPath(shellPath, surroundingsOf(".")) } : {};
       wrap(host.createBashToolDefinition(ctx.cwd, { commandPrefix, ...shell }));
     }
     findOwners();
   };
   pi.on("before_agent_start", (_, ctx) =>
-    session(ctx).run(Rtk.use((rtk) => Effect.map(rtk.mayBeUsed, (mayUseRtk) => wrapAll(ctx, mayUseRtk)))),
+    session(ctx).run(HostEvents.use((events) => Effect.map(events.mayRewrite, (mayUseRtk) => wrapAll(ctx, mayUseRtk)))),
   );
 
   return (tool) => owners.get(tool) ?? "other";

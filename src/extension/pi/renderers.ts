@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { oneLine, printable } from "../../domain/text/text.ts";
+import { oneLine, printable } from "../../domain/index.ts";
 import { foldRules } from "./folded-rules.ts";
 import type { Host } from "./host.ts";
 import { CONTEXT_MESSAGE, hasFiles, NOTE_MESSAGE, textOf } from "./stored.ts";

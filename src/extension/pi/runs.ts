@@ -1,11 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import { Belay } from "../../services/pipeline/belay.ts";
-import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { Freshness } from "../../services/freshness/freshness.ts";
-import { LoopBreaker } from "../../services/loop/loop-breaker.ts";
-import { ModelContext } from "../../services/session/model-context.ts";
-import { Rules } from "../../services/rules/rules.ts";
+import { Belay, HostEvents } from "../../services/index.ts";
 import type { SessionOf } from "./session.ts";
 import {
   contextFilesIn,
@@ -22,19 +17,12 @@ import { announceRun } from "./subagents.ts";
 
 /** Follows what pi's conversation holds, and what each request does. */
 export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks): void {
-  // pi tells an extension which context files it has loaded, but not that it was asked to load none.
-  const isDeclined = process.argv.some((word) => word === "--no-context-files" || word === "-nc");
-  const restore = (ctx: ExtensionContext): Effect.Effect<void, never, Freshness | ModelContext | Rules> =>
-    Effect.gen(function* () {
-      const context = yield* ModelContext;
-      const rules = yield* Rules;
-      const branch = ctx.sessionManager.getBranch();
-      if (isDeclined) rules.declineLaunchContext();
-      rules.restoreContext(contextFilesIn(branch));
-      context.restoreHistory(marksEverIn(branch));
-      // These are the stored messages. What other extensions make of them on the way is checked at the next request.
-      context.see(yield* makeMarks().read(ctx.sessionManager.buildSessionProjection().messages));
-    });
+  const restore = Effect.fnUntraced(function* ({ sessionManager }: ExtensionContext) {
+    const branch = sessionManager.getBranch();
+    // These are the stored messages. What other extensions make of them on the way is checked at the next request.
+    const context = yield* makeMarks().read(sessionManager.buildSessionProjection().messages);
+    yield* (yield* HostEvents).restore({ history: marksEverIn(branch), context, contextFiles: contextFilesIn(branch) });
+  });
   pi.on("session_start", (_, ctx) => session(ctx).runSoon(restore(ctx)));
   pi.on("session_tree", (_, ctx) => session(ctx).run(restore(ctx)));
   pi.on("session_compact", (_, ctx) => session(ctx).run(restore(ctx)));
@@ -42,7 +30,7 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks)
   // A prompt that steers or is queued may have files attached too.
   pi.on("message_end", async ({ message }, ctx) => {
     if (message.role !== "user") return undefined;
-    const mark = await session(ctx).run(Freshness.use((freshness) => freshness.markOfPrompt(textOf(message.content))));
+    const mark = await session(ctx).run(HostEvents.use((events) => events.markPrompt(textOf(message.content))));
     return mark && { message: Object.assign({ ...message }, { details: withMark(undefined, mark, message.content) }) };
   });
 
@@ -81,7 +69,7 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
 
   pi.on("before_agent_start", async (event, ctx) => {
     const { contextFiles, sections } = event.systemPromptOptions;
-    await session(ctx).run(Rules.use((rules) => rules.setHostContext(contextFiles)));
+    await session(ctx).run(HostEvents.use((events) => events.setContextFiles(contextFiles)));
     Object.assign(
       sections,
       await beginRun(event.messageType === "custom" ? textOf(event.message.content) : event.prompt, ctx),
@@ -93,9 +81,9 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
     if (message.role === "assistant") hasAnswered = message.content.every(({ type }) => type !== "toolCall");
     // After an error pi may wait and try again.
     if (message.role === "assistant" && hasAnswered && message.stopReason !== "error")
-      await session(ctx).run(Checkpoints.use((checkpoints) => checkpoints.expectFormatters("run")));
+      await session(ctx).run(HostEvents.use((events) => events.expectFormatters("run")));
     if (message.role !== "user") return;
-    if (!hasAnswered) return session(ctx).run(LoopBreaker.useSync((loop) => loop.reset()));
+    if (!hasAnswered) return session(ctx).run(HostEvents.use((events) => events.steered));
     await endRun(ctx);
     await beginRun(textOf(message.content), ctx);
   });
@@ -123,7 +111,7 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
 
   // From here on time passes, for the model or for a dialog, in which the user may change a file.
   const endFormatters = (_: unknown, ctx: ExtensionContext): Promise<undefined> =>
-    session(ctx).run(Checkpoints.use((checkpoints) => Effect.as(checkpoints.endFormatters, undefined)));
+    session(ctx).run(HostEvents.use((events) => Effect.as(events.endFormatters, undefined)));
   pi.on("tool_execution_start", endFormatters);
   pi.on("turn_start", endFormatters);
   pi.on("session_before_compact", endFormatters);

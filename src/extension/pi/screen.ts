@@ -1,9 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import { fitted } from "../../domain/checkpoints/undo/report.ts";
-import { layOut } from "../../domain/text/layout.ts";
-import { printable } from "../../domain/text/text.ts";
-import type { Dialogs, Question } from "../../services/ports/user.ts";
+import { fitted, layOut, printable } from "../../domain/index.ts";
+import type { Dialogs, Question } from "../../services/index.ts";
 import type { Host } from "./host.ts";
 
 /** pi pads a notice by a column on each side. */

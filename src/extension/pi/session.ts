@@ -9,16 +9,12 @@ import * as Logger from "effect/Logger";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as References from "effect/References";
 import * as Result from "effect/Result";
-import { nodeServices } from "../../layers/node/belay.ts";
-import type { NodeFoundation, NodeOptions } from "../../layers/node/foundation.ts";
-import type { AllParts } from "../../services/layer.ts";
-import { describeFault } from "../../services/pipeline/policy.ts";
-import { CommandToAllow } from "../../services/pipeline/users-yes.ts";
-import { CommandPrefix } from "../../services/shell/shell.ts";
+import { messageOf, oneLine, SLASH_NAMES } from "../../domain/index.ts";
+import { type BelayServices, type HostServices, nodeBelay } from "../../layers/index.ts";
 import type { Host } from "./host.ts";
 import { type Screen, screenOf } from "./screen.ts";
 
-export type Services = AllParts | NodeFoundation;
+type Services = BelayServices | HostServices;
 
 /** The services of one pi session. */
 export interface Session {
@@ -43,30 +39,32 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
   let isOpen = true;
   // Once pi has replaced the session, its old context throws.
   const whileOpen = (show: () => void): Effect.Effect<void> => Effect.ignore(Effect.try(() => isOpen && show()));
-  const options: NodeOptions = {
+  const services = nodeBelay({
     directory: ctx.cwd,
     agentDirectory: host.agentDirectory,
     // pi asks only about settings in the launch directory. Without any it says "trusted", which is no consent to those above.
     trusted: ctx.isProjectTrusted() && existsSync(join(ctx.cwd, ".pi", "settings.json")),
+    runsGitFilters: ctx.isProjectTrusted(),
+    host: {
+      commands: SLASH_NAMES,
+      hasPiTools: true,
+      commandPrefix,
+      // pi tells an extension which context files it has loaded, but not that it was asked to load none.
+      declinesContextFiles: process.argv.some((word) => word === "--no-context-files" || word === "-nc"),
+    },
     user: {
       warn: (text) => whileOpen(() => screen.warn(text)),
       setStatus: (key, text) => whileOpen(() => screen.setStatus(key, text)),
       dialogs: screen.dialogs,
     },
-  };
-  const services = nodeServices(options, ctx.isProjectTrusted());
+  });
   // Effect's default logger writes to standard output, which is pi's screen or its protocol.
-  const ofPi = Layer.mergeAll(
-    Logger.layer([]),
-    Layer.succeed(References.TracerEnabled, false),
-    Layer.succeed(CommandToAllow, "/gates allow"),
-    Layer.succeed(CommandPrefix, commandPrefix),
-  );
+  const ofPi = Layer.mergeAll(Logger.layer([]), Layer.succeed(References.TracerEnabled, false));
   const runtime = ManagedRuntime.make(Layer.provideMerge(services, ofPi));
   const reported = new Set<string>();
 
   const warnOnce = (cause: Cause.Cause<unknown>): void => {
-    const message = Cause.hasInterruptsOnly(cause) ? undefined : describeFault(cause);
+    const message = Cause.hasInterruptsOnly(cause) ? undefined : oneLine(messageOf(Cause.squash(cause)));
     if (message === undefined || reported.has(message)) return;
     reported.add(message);
     Effect.runSync(whileOpen(() => screen.warn(`pi-belay failed, and the work goes on without it: ${message}`)));

@@ -5,9 +5,8 @@ import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import * as Schema from "effect/Schema";
-import { Lru } from "../../domain/lru.ts";
-import { isMark, type Mark } from "../../domain/call/mark.ts";
-import { Freshness } from "../../services/freshness/freshness.ts";
+import { isMark, type Mark } from "../../domain/index.ts";
+import { HostEvents } from "../../services/index.ts";
 
 export type Message = ContextEvent["messages"][number];
 type ToolResultMessage = Extract<Message, { role: "toolResult" }>;
@@ -103,7 +102,7 @@ export interface Marks {
   /** Gives the result with its mark. */
   attach(result: ToolResultMessage, mark: Mark): ToolResultMessage;
   /** The marks whose messages still say what they said. */
-  read(messages: ReadonlyArray<Message>): Effect.Effect<ReadonlyArray<Mark>, never, Freshness>;
+  read(messages: ReadonlyArray<Message>): Effect.Effect<ReadonlyArray<Mark>, never, HostEvents>;
 }
 
 /** A message as it was first sent to the model, and what that told. */
@@ -119,7 +118,7 @@ interface FirstSent {
  */
 export function makeMarks(): Marks {
   const reshaped = new Map<string, FirstSent>();
-  const spares = new Lru<string, string>(MOST_SPARES);
+  const spares = new Map<string, string>();
   /** By place in the context, where most messages stay from one request to the next. */
   const checked = new Array<
     { readonly text: string; readonly shape: number; readonly mark: Mark | undefined } | undefined
@@ -131,7 +130,7 @@ export function makeMarks(): Marks {
     if (mark === undefined) return undefined;
     // The marks of 0.2.0 have no sum.
     if (shape === mark.shape && (mark.sum === undefined || mark.sum === sumOf(content))) return mark;
-    if (isNew) reshaped.set(text, { shape, mark: yield* (yield* Freshness).narrow(mark, textOf(content)) });
+    if (isNew) reshaped.set(text, { shape, mark: yield* (yield* HostEvents).narrowMark(mark, textOf(content)) });
     const first = reshaped.get(text);
     return first?.shape === shape ? first.mark : undefined;
   });
@@ -139,6 +138,8 @@ export function makeMarks(): Marks {
   return {
     attach: (result, mark) => {
       spares.set(nameOf(result), encode(mark, result.content));
+      const [oldest = ""] = spares.keys();
+      if (spares.size > MOST_SPARES) spares.delete(oldest);
       return Object.assign({ ...result }, { details: withMark(result.details, mark, result.content) });
     },
     read: Effect.fnUntraced(function* (messages) {

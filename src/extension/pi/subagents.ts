@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { PARENT_RUN_VARIABLE, parentRunValue } from "../../domain/checkpoints/record/subagents.ts";
+import { PARENT_RUN_VARIABLE, parentRunValue } from "../../domain/index.ts";
 
 /** While calls run, the environment tells any pi that they start which run it works for. */
 export function announceRun(pi: ExtensionAPI, currentRun: () => string | undefined): void {

@@ -1,13 +1,8 @@
 // Undo as pi's conversation sees it: the note for the model, rewinds, moves in the tree, and the footer.
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
-import type { Asked } from "../../domain/checkpoints/undo/select.ts";
-import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
-import { Review } from "../../services/checkpoints/review/review.ts";
-import type { Ask, Outcome } from "../../services/checkpoints/undo/outcome.ts";
-import { guardStatus } from "../../services/commands/guard.ts";
-import { Belay } from "../../services/pipeline/belay.ts";
-import type { Fault } from "../../services/ports/fault.ts";
+import type { ConversationMove } from "../../domain/index.ts";
+import { type ConversationHost, HostEvents } from "../../services/index.ts";
 import {
   conversationOf,
   LEFT_ENTRY,
@@ -22,7 +17,9 @@ import type { SessionOf } from "./session.ts";
 import { NOTE_MESSAGE, promptOf } from "./stored.ts";
 
 export interface Undoing {
-  undo(ctx: ExtensionCommandContext, asked: Asked, ask: Ask | undefined): Effect.Effect<Outcome, Fault, Checkpoints>;
+  conversationIn(ctx: ExtensionContext): ConversationHost;
+  /** Only a command's context can move the conversation. */
+  move(ctx: ExtensionCommandContext, move: ConversationMove): Effect.Effect<boolean | undefined>;
   /** Brings the footer up to date, in the background. */
   showStatus(ctx: ExtensionContext): void;
 }
@@ -35,13 +32,11 @@ let beforeFork:
 export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
   let isRewinding = false;
   const remember = (entry: UndoEntry): void => pi.appendEntry(UNDO_ENTRY, entry);
-  const tell = (content: string): void =>
-    pi.sendMessage({ customType: NOTE_MESSAGE, content, display: false }, { triggerTurn: false });
 
   const showStatus = (ctx: ExtensionContext): void => {
     if (ctx.mode !== "tui") return;
     const { run, screen } = session(ctx);
-    const status = Effect.suspend(() => guardStatus(conversationOf(ctx)));
+    const status = HostEvents.use((events) => events.status(conversationOf(ctx)));
     void run(
       Effect.flatMap(status, (text) =>
         Effect.ignore(Effect.try(() => screen.setStatus("belay", text && ctx.ui.theme.fg("dim", text)))),
@@ -49,44 +44,42 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
     );
   };
 
-  const goTo = (ctx: ExtensionCommandContext, entry: string | undefined): Effect.Effect<boolean> =>
-    Effect.promise(async () => {
-      isRewinding = true;
-      const moved = entry === undefined ? undefined : await ctx.navigateTree(entry).catch(() => undefined);
-      isRewinding = false;
-      return moved?.cancelled === false;
-    });
-
-  const undo: Undoing["undo"] = Effect.fnUntraced(function* (ctx, asked, ask) {
-    const outcome = yield* (yield* Checkpoints).undo(conversationOf(ctx), asked, ask);
-    const { status, note, firstRun, id, reversed } = outcome;
-    const lines = [...outcome.lines];
-    // Where the files are back already, the conversation can still follow them.
-    const mayFollow = status === "nothing" && firstRun !== undefined && (asked.yes === true || ask !== undefined);
-    const origin = reversed === undefined ? undefined : rewoundFrom(ctx, reversed);
-    let hasMoved = false;
-    if (asked.rewind === true && (status === "done" || mayFollow)) {
-      const prompt = firstRun === undefined ? undefined : promptOf(ctx.sessionManager.getBranch(), firstRun);
-      if (id !== undefined && prompt !== undefined) remember({ version: 1, id, rewound: true });
-      hasMoved = yield* goTo(ctx, prompt?.id);
-      lines.push(hasMoved ? "The conversation is back before that prompt." : "The conversation was not rewound.");
-    } else if (origin !== undefined && !ctx.sessionManager.getBranch().some((entry) => entry.id === origin.id)) {
-      hasMoved = yield* goTo(ctx, origin.id);
-      lines.push(hasMoved ? "The conversation is back where it was." : "The conversation was not brought back.");
-    }
-    // pi forgets a move in the tree unless an entry follows it.
-    if (id !== undefined && (status !== "nothing" || hasMoved)) remember({ version: 1, id });
-    else if (hasMoved) pi.appendEntry("belay-rewind", { version: 1 });
-    if (note !== undefined) tell(note);
-    showStatus(ctx);
-    return { ...outcome, lines };
+  const conversationIn = (ctx: ExtensionContext): ConversationHost => ({
+    conversation: () => conversationOf(ctx),
+    keepUndo: (id, content) => {
+      remember({ version: 1, id });
+      if (content !== undefined)
+        pi.sendMessage({ customType: NOTE_MESSAGE, content, display: false }, { triggerTurn: false });
+      showStatus(ctx);
+    },
   });
+
+  const goTo = async (ctx: ExtensionCommandContext, entry: string): Promise<boolean> => {
+    isRewinding = true;
+    const moved = await ctx.navigateTree(entry).catch(() => undefined);
+    isRewinding = false;
+    return moved?.cancelled === false;
+  };
+
+  const moveTo = async (ctx: ExtensionCommandContext, move: ConversationMove): Promise<boolean | undefined> => {
+    const branch = ctx.sessionManager.getBranch();
+    if (move._tag === "Return") {
+      const origin = rewoundFrom(ctx, move.undo);
+      return origin === undefined || branch.some(({ id }) => id === origin.id) ? undefined : goTo(ctx, origin.id);
+    }
+    const prompt = move.run === undefined ? undefined : promptOf(branch, move.run);
+    if (prompt === undefined) return false;
+    if (move.undo !== undefined) remember({ version: 1, id: move.undo, rewound: true });
+    const hasMoved = await goTo(ctx, prompt.id);
+    // pi forgets a move in the tree unless an entry follows it, and without an undo none would.
+    if (hasMoved && move.undo === undefined) pi.appendEntry("belay-rewind", { version: 1 });
+    return hasMoved;
+  };
 
   const follow = async (ctx: ExtensionContext, from: ReadonlyArray<string>): Promise<void> => {
     const { run, screen } = session(ctx);
-    const outcome = await run(Checkpoints.use((checkpoints) => checkpoints.follow(conversationOf(ctx), { from })));
-    if (outcome?.id !== undefined && outcome.status !== "nothing") remember({ version: 1, id: outcome.id });
-    if (outcome !== undefined && outcome.lines.length > 0) screen.reportAfterMove(outcome.lines);
+    const lines = await run(HostEvents.use((events) => events.moved(conversationIn(ctx), from)));
+    if (lines !== undefined && lines.length > 0) screen.reportAfterMove(lines);
     showStatus(ctx);
   };
 
@@ -110,14 +103,14 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
 
   const news = (ctx: ExtensionContext): Promise<string | undefined> =>
     session(ctx).run(
-      Review.use((review) =>
-        review.news(() => {
+      HostEvents.use((events) =>
+        events.news(() => {
           const answer = ctx.sessionManager
             .getBranch()
             .findLast((entry) => entry.type === "message" && entry.message.role === "assistant");
           return { ...conversationOf(ctx), toldUntil: Date.parse(answer?.timestamp ?? "") || 0 };
         }),
-      ).pipe(Effect.orElseSucceed(() => undefined)),
+      ),
     );
   pi.on("before_agent_start", async (_, ctx) => {
     const content = await news(ctx);
@@ -130,7 +123,7 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
       pi.sendMessage({ customType: NOTE_MESSAGE, content, display: false }, { deliverAs: "steer" });
   });
   pi.on("user_bash", ({ command, cwd }, ctx) =>
-    session(ctx).run(Belay.use((belay) => Effect.as(belay.noteUsersCommand(command, cwd), undefined))),
+    session(ctx).run(HostEvents.use((events) => Effect.as(events.usersCommand(command, cwd), undefined))),
   );
 
   let runBefore: string | undefined;
@@ -143,11 +136,11 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
     runBefore = undefined;
     if (conversation === undefined || run === undefined || !isNew) return;
     const announce = Effect.flatMap(
-      Review.use((review) => review.sizeOfRun(conversation, run)),
+      HostEvents.use((events) => events.sizeOfRun(conversation, run)),
       (size) => Effect.try(() => size && session(ctx).screen.report([`${size}. Alt+U to review`])),
     );
     void session(ctx).run(Effect.ignore(announce));
   });
 
-  return { undo, showStatus };
+  return { conversationIn, move: (ctx, move) => Effect.promise(() => moveTo(ctx, move)), showStatus };
 }

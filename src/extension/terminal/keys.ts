@@ -1,6 +1,6 @@
 // From what a terminal sends to the keys of the browser.
 import type { decodeKittyPrintable, matchesKey } from "@earendil-works/pi-tui";
-import { type Key, NAMED_KEYS } from "../../domain/checkpoints/browser/step.ts";
+import { type Key, NAMED_KEYS } from "../../domain/index.ts";
 
 export interface KeyDecoders {
   readonly matchesKey: typeof matchesKey;

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { ConfigInput } from "../../domain/settings/schema.ts";
-import { type Foundation, foundation } from "../../services/foundation.ts";
+import { type Foundation, foundation, type FoundationOptions } from "../../services/foundation.ts";
 import type { Environment } from "../../services/ports/environment.ts";
 import type { Files } from "../../services/ports/files.ts";
 import type { Hasher } from "../../services/ports/hasher.ts";
@@ -14,9 +13,7 @@ import { nodeHasher } from "./hasher.ts";
 import { subprocessInEnvironment } from "./subprocess.ts";
 import { nodeSyntaxParser } from "./parse/tree-sitter.ts";
 
-export interface NodeOptions extends EnvironmentOptions {
-  /** They win over the settings files. */
-  readonly settings?: ConfigInput | undefined;
+export interface NodeOptions extends EnvironmentOptions, FoundationOptions {
   /** Where warnings and status lines go. Default: warnings to Effect's logger. */
   readonly user?: User["Service"] | undefined;
 }
@@ -31,7 +28,7 @@ export const standardError: User["Service"] = {
 
 /** The shared ports on Node, and the shared services on them. */
 export function nodeFoundation(options: NodeOptions = {}): Layer.Layer<NodeFoundation> {
-  return Layer.mergeAll(foundation(options.settings), subprocessInEnvironment).pipe(
+  return Layer.mergeAll(foundation(options), subprocessInEnvironment).pipe(
     Layer.provideMerge(nodeEnvironment(options)),
     Layer.provideMerge([nodeFiles, nodeHasher, nodeSyntaxParser, Layer.succeed(User, options.user ?? standardError)]),
   );

@@ -12,18 +12,17 @@ import {
   SHARED_CHECKS,
   USER,
 } from "../../domain/settings/options.ts";
-import { Undo } from "../../services/checkpoints/undo/undo.ts";
-import { directoryProblems, embedded, refuseOptions } from "../../services/embedded.ts";
+import type { Undo } from "../../services/checkpoints/undo/undo.ts";
+import { directoryProblems, embedded, type HostServices, refuseOptions } from "../../services/embedded.ts";
 import { foundation } from "../../services/foundation.ts";
 import { allParts } from "../../services/layer.ts";
-import { Belay } from "../../services/pipeline/belay.ts";
+import type { Belay } from "../../services/pipeline/belay.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
 import type { Git } from "../../services/ports/git.ts";
 import { Subprocess } from "../../services/ports/subprocess.ts";
 import { effectLogger, User } from "../../services/ports/user.ts";
 import { realOrSame } from "../../services/project/peek.ts";
-import { otherHost } from "../../services/session/host.ts";
 import type { NodeBelayOptions } from "../node/belay.ts";
 import { defaultAgentDirectory } from "../node/environment.ts";
 import { nodeHasher } from "../node/hasher.ts";
@@ -33,7 +32,7 @@ import { checkpointPortsOnFiles } from "./checkpoint-ports.ts";
 import { variablesOfPrograms } from "./variables.ts";
 
 /** Paths are absolute, as the `Files` port knows them. */
-export interface BelayOnOptions extends NodeBelayOptions {
+export interface BelayOnOptions extends Omit<NodeBelayOptions, "runsGitFilters"> {
   /** Where the agent works. */
   readonly directory: string;
   /** Default: `HOME` of `variables`. */
@@ -72,7 +71,9 @@ const environmentOf = Effect.fnUntraced(function* (options: BelayOnOptions) {
 });
 
 /** pi-belay on your own ports. One build of the layer serves one conversation. A wrong option is a defect. */
-export function belayOn(options: BelayOnOptions): Layer.Layer<Belay | Undo, never, Files | Git | Subprocess> {
+export function belayOn(
+  options: BelayOnOptions,
+): Layer.Layer<Belay | Undo | HostServices, never, Files | Git | Subprocess> {
   const checked = Effect.gen(function* () {
     const { options: usable, problems } = readOptions(options, CHECKS);
     yield* refuseOptions([...problems, ...settingsProblems(usable.settings)]);
@@ -82,15 +83,14 @@ export function belayOn(options: BelayOnOptions): Layer.Layer<Belay | Undo, neve
     return embedded(options).pipe(
       Layer.provide(allParts),
       Layer.provide([checkpointPortsOnFiles, sourcePortsInProcess]),
-      Layer.provide(foundation(options.settings)),
+      Layer.provide(foundation(options)),
       Layer.provide([
         nodeHasher,
         nodeSyntaxParser,
-        otherHost(options.host),
         Layer.succeed(Environment, environment),
         Layer.succeed(User, options.user ?? effectLogger),
       ]),
-      Layer.flatMap((context) => Layer.succeedContext(Context.pick(Belay, Undo)(context))),
+      Layer.flatMap((context) => Layer.succeedContext(Context.omit(Files, Subprocess)(context))),
     );
   });
   // Never shared: one value of this layer may be given the ports of several machines.

@@ -77,7 +77,6 @@ export async function createBelay(given: Plain.BelayOptions = {}): Promise<Plain
         runAs(belay.beforeCall(call, applyEdit && ((text) => awaited(() => applyEdit(text))))),
       afterCall: (id, result) => runAs(belay.afterCall(id, result)),
       skipCall: (call) => runAs(belay.skipCall(call)),
-      noteUsersCommand: (command, directory) => runAs(belay.noteUsersCommand(command, directory)),
       endTurn: () => runAs(belay.endTurn),
       isLooping: () => runAs(belay.isLooping),
       reminder: () => runAs(belay.reminder),

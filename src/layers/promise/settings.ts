@@ -1,6 +1,6 @@
 // The settings without their schemas. The test of the declarations holds the two forms equal.
 
-export type Part = "gates" | "rules" | "rtk" | "freshness" | "snapshots" | "loop";
+export type { Part } from "../../domain/settings/parts.ts";
 
 /** What may stand under the key `belay` of a settings file. */
 export type ConfigInput = Readonly<{

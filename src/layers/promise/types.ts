@@ -78,7 +78,7 @@ export interface BelayOptions {
   /** Where the agent works. Default: the process's working directory. */
   readonly directory?: string | undefined;
   /** Only these parts, whatever the settings say. */
-  readonly parts?: ReadonlyArray<Part | "checkpoints"> | undefined;
+  readonly parts?: ReadonlyArray<Part> | undefined;
   readonly host?: HostOptions | undefined;
   /** They win over the settings files. */
   readonly settings?: ConfigInput | undefined;
@@ -90,6 +90,8 @@ export interface BelayOptions {
   readonly variables?: Readonly<Record<string, string | undefined>> | undefined;
   /** Whether the project's `.pi/settings.json` applies beyond its gate settings. Default: true. */
   readonly trusted?: boolean | undefined;
+  /** Whether git may run the filters that the repository itself configures. Default: as `trusted`. */
+  readonly runsGitFilters?: boolean | undefined;
 }
 
 /** The pipeline around the calls of one agent. */
@@ -102,8 +104,6 @@ export interface Agent {
   afterCall(id: string, result: ToolResult): Promise<Addition>;
   /** For a call that the host itself refused or dropped. */
   skipCall(call: ToolCall): Promise<void>;
-  /** Before a shell command that the user runs themselves. What it plainly writes is theirs, also while a call runs. */
-  noteUsersCommand(command: string, directory: string): Promise<void>;
   /** After the last result of a message. */
   endTurn(): Promise<ContextMessage | undefined>;
   /** The agent is in a loop, and the host should end the run. */

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { SLASH_NAMES } from "../../domain/host/command-names.ts";
 import { child, resolve } from "../../domain/paths/paths.ts";
-import type { ConfigInput } from "../../domain/settings/schema.ts";
-import { foundation } from "../../services/foundation.ts";
+import { foundation, type FoundationOptions } from "../../services/foundation.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { type Dialogs, User } from "../../services/ports/user.ts";
 import type { NodeFoundation } from "../node/foundation.ts";
@@ -12,10 +12,9 @@ import { MemoryDisk } from "./memory-disk.ts";
 import { memoryFiles } from "./memory-files.ts";
 import { type Programs, scriptedSubprocess } from "./scripted-subprocess.ts";
 
-export interface TestOptions {
+export interface TestOptions extends FoundationOptions {
   /** By path, relative to the project or absolute. */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
-  readonly settings?: ConfigInput;
   readonly programs?: Programs;
   /** The disk of an earlier project, to act out a restart or a second process. */
   readonly disk?: MemoryDisk;
@@ -43,7 +42,7 @@ export interface TestProject<Services> {
   readonly layer: Layer.Layer<Services>;
 }
 
-/** A project in memory with the shared services. Hashing and parsing are pure, so they are the real ones. */
+/** A project in memory with the shared services, by default for a host like pi. Hashing and parsing are pure, so they are the real ones. */
 export function testFoundation(options: TestOptions = {}): TestProject<NodeFoundation> {
   const { platform = "linux", variables = {}, trusted = true } = options;
   const disk = options.disk ?? new MemoryDisk({ ignoresCase: platform !== "linux" });
@@ -69,6 +68,9 @@ export function testFoundation(options: TestOptions = {}): TestProject<NodeFound
       dialogs: options.dialogs,
     }),
   );
-  const layer = Layer.provideMerge(foundation(options.settings), ports);
+  const layer = Layer.provideMerge(
+    foundation({ host: { commands: SLASH_NAMES, hasPiTools: true }, ...options }),
+    ports,
+  );
   return { disk, root, home, agentDirectory, path, warnings, status, layer };
 }

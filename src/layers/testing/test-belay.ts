@@ -20,11 +20,13 @@ import {
   type BelayServices,
   embedded,
   type EmbeddingOptions,
+  type HostServices,
   oncePerBuild,
   warnOfOptions,
 } from "../../services/embedded.ts";
+import { Commands } from "../../services/commands/commands.ts";
+import { HostEvents } from "../../services/hosting/host-events.ts";
 import { Belay } from "../../services/pipeline/belay.ts";
-import { otherHost } from "../../services/session/host.ts";
 import { testServices } from "./belay.ts";
 import type { TestOptions, TestProject } from "./foundation.ts";
 import { MemoryDisk } from "./memory-disk.ts";
@@ -32,7 +34,7 @@ import type { MemoryRepository } from "./memory-git.ts";
 
 export type TestBelayOptions = TestOptions & EmbeddingOptions;
 
-export interface TestBelay extends TestProject<BelayServices> {
+export interface TestBelay extends TestProject<BelayServices | HostServices> {
   /** Git's history of the project. */
   readonly repository: Pick<MemoryRepository, "commit" | "checkout">;
 }
@@ -63,7 +65,10 @@ function drawingFrom<Service extends object>(random: Random.Random, service: Ser
   return { ...service, ...Object.fromEntries(Object.entries(service).map(([name, one]) => [name, seeded(one)])) };
 }
 
-function withRepeatableIds(disk: MemoryDisk, layer: Layer.Layer<BelayServices>): Layer.Layer<BelayServices> {
+function withRepeatableIds(
+  disk: MemoryDisk,
+  layer: Layer.Layer<BelayServices | HostServices>,
+): Layer.Layer<BelayServices | HostServices> {
   const make = Effect.gen(function* () {
     const seed = (builds.get(disk) ?? 0) + 1;
     builds.set(disk, seed);
@@ -73,6 +78,8 @@ function withRepeatableIds(disk: MemoryDisk, layer: Layer.Layer<BelayServices>):
         context.pipe(
           Context.add(Belay, drawingFrom(random, Context.get(context, Belay))),
           Context.add(Undo, drawingFrom(random, Context.get(context, Undo))),
+          Context.add(Commands, drawingFrom(random, Context.get(context, Commands))),
+          Context.add(HostEvents, drawingFrom(random, Context.get(context, HostEvents))),
         ),
       ),
     );
@@ -83,10 +90,7 @@ function withRepeatableIds(disk: MemoryDisk, layer: Layer.Layer<BelayServices>):
 /** pi-belay on a project in memory, with scripted programs. It runs on the test's `TestClock`, or provides one. */
 export function testBelay(given: TestBelayOptions = {}): TestBelay {
   const { options, problems } = readOptions(given, CHECKS);
-  const project = testServices(options);
-  const services = Layer.merge(embedded(options), warnOfOptions(problems)).pipe(
-    Layer.provide(project.layer),
-    Layer.provide(otherHost(options.host)),
-  );
+  const project = testServices({ host: {}, ...options });
+  const services = Layer.provide(Layer.merge(embedded(options), warnOfOptions(problems)), project.layer);
   return { ...project, layer: oncePerBuild(Layer.provideMerge(withRepeatableIds(project.disk, services), testClock)) };
 }

@@ -8,7 +8,7 @@ import type { OuterRules, TreeOptions } from "../../services/ports/tree-scanner.
 export interface Coverage {
   readonly chain: RuleChain | undefined;
   skips(path: string, name: string): boolean;
-  /** By `snapshots.exclude`. */
+  /** By `checkpoints.exclude`. */
   excludes(path: string, isDirectory: boolean): boolean;
   /** Whether it is or holds a file that git tracks, or a working tree that a call has named. */
   isTracked(path: string): boolean;

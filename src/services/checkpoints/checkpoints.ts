@@ -31,7 +31,7 @@ import { Runs } from "./record/runs.ts";
 import { WorkingTrees } from "./record/working-trees.ts";
 import { Recent } from "./review/recent.ts";
 import * as Reports from "./review/reports.ts";
-import { Review } from "./review/review.ts";
+import { Viewer } from "./review/viewer.ts";
 import { coveredProject } from "./store/covered-project.ts";
 import { Exclusions } from "./store/exclusions.ts";
 import { forget, type ForgetRequest } from "./store/forget.ts";
@@ -90,10 +90,10 @@ export class Checkpoints extends Context.Service<
   }
 >()("pi-belay/Checkpoints") {
   static readonly layer: Layer.Layer<
-    Checkpoints | Review,
+    Checkpoints | Viewer,
     never,
     CheckpointPorts | Environment | Files | Git | Hasher | Project | Questions | Settings | User | Warnings
-  > = Layer.suspend(() => Layer.merge(Layer.effect(Checkpoints, make), Review.layer)).pipe(
+  > = Layer.suspend(() => Layer.merge(Layer.effect(Checkpoints, make), Viewer.layer)).pipe(
     Layer.provide(Calls.layer),
     Layer.provide([Runs.layer, ChangedFiles.layer]),
     Layer.provide([Pruner.layer, Recent.layer, WorkingTrees.layer]),

@@ -16,7 +16,7 @@ import { type FileError, Files } from "../ports/files.ts";
 import { Git } from "../ports/git.ts";
 import { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
-import type { HostTraits } from "../session/host.ts";
+import type { HostOptions } from "../../domain/host/options.ts";
 import { type Content, Contents } from "./contents.ts";
 import { Ledger, type Observation } from "./ledger.ts";
 
@@ -38,12 +38,13 @@ const editedText = ({ action, applyEdit }: CheckedCall, text: string): Effect.Ef
   action._tag === "Edit" && action.apply !== undefined ? Effect.succeed(action.apply(text)) : applyEdit(text);
 
 /** Tools read and write UTF-8, so an edit of one line destroys the accents of a Latin-1 file on all of them. */
-const destroysBytes = Effect.fnUntraced(function* (call: CheckedCall, path: string, now: Content, host: HostTraits) {
+const destroysBytes = Effect.fnUntraced(function* (call: CheckedCall, path: string, now: Content, host: HostOptions) {
   const { action } = call;
   if (action._tag === "Write" ? !losesBytes(action.content) : action._tag !== "Edit") return false;
   const bytes = now.bytes ?? (yield* (yield* Files).read(path));
   // Claude Code keeps a file that starts with the mark of UTF-16 as it is.
-  if (isUtf8(bytes) || (!host.isPi && action._tag === "Edit" && bytes[0] === 0xff && bytes[1] === 0xfe)) return false;
+  if (isUtf8(bytes) || (host.hasPiTools !== true && action._tag === "Edit" && bytes[0] === 0xff && bytes[1] === 0xfe))
+    return false;
   return action._tag === "Write" || losesBytes(yield* editedText(call, fromBytes(bytes)));
 });
 
@@ -103,14 +104,14 @@ const refuseChanged = Effect.fnUntraced(function* (call: NumberedCall, target: T
   return { reason: Refusals.changedRefusal(file, last.call, { diff }), tells };
 });
 
-export const checkExisting: (call: CheckedCall, target: Target, now: Content, host: HostTraits) => Verdict =
+export const checkExisting: (call: CheckedCall, target: Target, now: Content, host: HostOptions) => Verdict =
   Effect.fnUntraced(function* (call, target, now, host) {
     const { path } = target;
-    const { isPi, refusesStaleFiles } = host;
+    const { hasPiTools = false, refusesStaleFiles } = host;
     const { id, bytes } = now;
     const ledger = yield* Ledger;
     const file = (yield* Project).show(path);
-    if (call.action._tag === "Write" && bytes === undefined) return { reason: Refusals.hugeRefusal(file, isPi) };
+    if (call.action._tag === "Write" && bytes === undefined) return { reason: Refusals.hugeRefusal(file, hasPiTools) };
     if (yield* destroysBytes(call, path, now, host)) return { reason: Refusals.encodingRefusal(file) };
     const known = ledger.known(path, call);
     if (call.action._tag !== "Write" && isAllOpen(known, id)) return undefined;
@@ -128,7 +129,7 @@ export const checkExisting: (call: CheckedCall, target: Target, now: Content, ho
           reason: isOnItsWay ? Refusals.unreadRefusal(file, true) : Refusals.unshownRefusal(file, verdict.lines),
         };
       case "Partial":
-        return { reason: Refusals.partialRefusal(file, verdict.unread, isPi) };
+        return { reason: Refusals.partialRefusal(file, verdict.unread, hasPiTools) };
       case "Changed":
         if (refusesStaleFiles === true) return undefined;
         if (isOnItsWay) return { reason: Refusals.changedRefusal(file, verdict.known.call, "on its way") };

@@ -95,7 +95,7 @@ const make = Effect.gen(function* () {
     const { action } = call;
     if (action._tag === "Patch") return yield* contentsWrittenBy(call);
     if (action._tag === "Search")
-      return settings.isOn("snapshots") ? (yield* checkpoints.look(action.path))?.toString() : undefined;
+      return settings.isOn("checkpoints") ? (yield* checkpoints.look(action.path))?.toString() : undefined;
     if (action._tag !== "Read" && action._tag !== "Edit" && action._tag !== "Write") return undefined;
     const state = yield* Effect.orElseSucceed(freshness.state(action.path), () => ({ id: undefined, isKnown: false }));
     if (state === undefined) return "absent";
@@ -114,7 +114,7 @@ const make = Effect.gen(function* () {
   const hasDiskChanged = Effect.fnUntraced(function* (call: NumberedCall, isRepeat: boolean) {
     if (call.action._tag !== "Shell" && call.action._tag !== "Other") return false;
     if (yield* hasGenerationGrown) return true;
-    if (mayChangeAnything(call) || !isRepeat || !settings.isOn("snapshots")) return false;
+    if (mayChangeAnything(call) || !isRepeat || !settings.isOn("checkpoints")) return false;
     const findsOwnEdits = hasUnseenEdits;
     hasUnseenEdits = false;
     yield* checkpoints.look(project.root);

@@ -15,8 +15,20 @@ import { type Delivery, Rules } from "../rules/rules.ts";
 import { GuardLog } from "./guard-log.ts";
 import type { OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
+import { Project } from "../project/project.ts";
 
-type Needs = Checkpoints | Freshness | Gates | GuardLog | LoopBreaker | Policy | Rtk | Rules | Settings | User;
+type Needs =
+  | Project
+  | Checkpoints
+  | Freshness
+  | Gates
+  | GuardLog
+  | LoopBreaker
+  | Policy
+  | Rtk
+  | Rules
+  | Settings
+  | User;
 
 interface Outcome {
   readonly deliveries: ReadonlyArray<Delivery>;
@@ -29,7 +41,7 @@ export const closeRecord = Effect.fnUntraced(function* (
 ): Effect.fn.Return<ReadonlyArray<ChangedFile>, never, Checkpoints | Policy> {
   if (!call.isRecorded) return [];
   const end = (yield* Checkpoints).endCall(call);
-  return (yield* (yield* Policy).orWarn({ part: "snapshots", step: "record of changes", call }, end)) ?? [];
+  return (yield* (yield* Policy).orWarn({ part: "checkpoints", step: "record of changes", call }, end)) ?? [];
 }, Effect.uninterruptible);
 
 const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArray<ChangedFile>) {
@@ -44,7 +56,10 @@ const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArra
   const putBack = (yield* Checkpoints).revert(changes.filter(({ path }) => inBreach.has(path)));
   const reverted =
     mode === "revert" ? yield* policy.orWarn({ part: "gates", step: "revert", call }, putBack) : undefined;
-  const outcome = reverted === undefined ? "" : ` Put back; "/undo ${reverted.savedAs}" restores what was overwritten.`;
+  const outcome =
+    reverted === undefined
+      ? ""
+      : ` Put back; "${(yield* Project).commands.undo} ${reverted.savedAs}" restores what was overwritten.`;
   yield* (yield* User).warn(printable(found.summary + outcome));
   return found.notice(reverted);
 });

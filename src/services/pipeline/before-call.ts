@@ -112,7 +112,7 @@ const rules: Check = Effect.fnUntraced(function* (call) {
 /** The contract audit needs the record of changes too. */
 const needsRecord = Effect.fnUntraced(function* (call: OpenCall) {
   const settings = yield* Settings;
-  if (settings.isOn("snapshots") || !settings.isOn("gates")) return settings.isOn("snapshots");
+  if (settings.isOn("checkpoints") || !settings.isOn("gates")) return settings.isOn("checkpoints");
   return yield* (yield* Policy).orWarn(
     { part: "gates", step: "search for contracts", call },
     (yield* Gates).needsAudit,
@@ -125,7 +125,7 @@ const checkpoint: Check = Effect.fnUntraced(function* (call) {
   call.isRecorded = !isInert(call) && (yield* needsRecord(call)) === true;
   if (!call.isRecorded && !isInert(call)) return undefined;
   const begin = Effect.map((yield* Checkpoints).beginCall(call), refusalOf);
-  return yield* (yield* Policy).orWarn({ part: "snapshots", step: "checkpoint", call }, begin);
+  return yield* (yield* Policy).orWarn({ part: "checkpoints", step: "checkpoint", call }, begin);
 });
 
 /** After every step that may wait for the user, who can use git meanwhile. */

@@ -52,8 +52,6 @@ export class Belay extends Context.Service<
     afterCall(id: string, result: ToolResult): Effect.Effect<Addition>;
     /** For a call that the host itself refused or dropped, whether or not it came to `beforeCall`. */
     skipCall(call: ToolCall): Effect.Effect<void>;
-    /** Before a shell command that the user runs themselves. What it plainly writes is theirs, also while a call runs. */
-    noteUsersCommand(command: string, directory: string): Effect.Effect<void>;
     /** After the last result of a message: the context of the directories that the agent has visited. */
     readonly endTurn: Effect.Effect<ContextMessage | undefined>;
     /** The agent is in a loop, and the host should end the run. The user has been told. */
@@ -126,7 +124,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
   const beginShared = Effect.fnUntraced(function* (prompt: string) {
     consent.beginRun();
     yield* gates.beginRun;
-    return yield* policy.orWarn({ part: "snapshots", step: "start of a run" }, checkpoints.beginRun(prompt));
+    return yield* policy.orWarn({ part: "checkpoints", step: "start of a run" }, checkpoints.beginRun(prompt));
   });
 
   return Belay.of({
@@ -204,11 +202,6 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
       return { text: texts.size === 0 ? undefined : [...texts].join("\n\n"), mark };
     }),
     skipCall: (call) => Effect.andThen(drop(call.id), countRefusal(call, false)),
-    noteUsersCommand: (command, directory) =>
-      provided(Shell.use((shell) => shell.read(command, directory))).pipe(
-        Effect.flatMap((script) => checkpoints.noteUsersCommand(script)),
-        Effect.ignore,
-      ),
     endTurn: Effect.gen(function* () {
       if (!settings.isOn("rules")) return undefined;
       const message = yield* policy.orWarn({ part: "rules", step: "directory context" }, rules.takeContext);
@@ -220,7 +213,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
     }).pipe(Effect.withSpan("Belay.reminder")),
     endRun: Effect.gen(function* () {
       for (const id of Array.from(open.keys())) yield* drop(id);
-      if (agent === "main") yield* policy.orWarn({ part: "snapshots", step: "end of a run" }, checkpoints.endRun);
+      if (agent === "main") yield* policy.orWarn({ part: "checkpoints", step: "end of a run" }, checkpoints.endRun);
     }).pipe(Effect.withSpan("Belay.endRun")),
   });
 });

@@ -6,7 +6,8 @@ import * as Exit from "effect/Exit";
 import * as Layer from "effect/Layer";
 import * as Predicate from "effect/Predicate";
 import * as References from "effect/References";
-import type { Part } from "../../domain/settings/schema.ts";
+import { commandNames } from "../../domain/host/command-names.ts";
+import type { PartId } from "../../domain/settings/parts.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import type { NumberedCall } from "../../domain/call/tool-call.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -15,7 +16,7 @@ import { Warnings } from "../session/warnings.ts";
 import { DebugLog } from "./debug-log.ts";
 
 export interface PolicyStep {
-  readonly part: Part | "shell" | "host";
+  readonly part: PartId | "shell" | "host";
   readonly step: string;
   readonly call?: NumberedCall | undefined;
 }
@@ -60,7 +61,7 @@ function outcomeOf(exit: Exit.Exit<unknown, unknown>): string {
 const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effect.gen(function* () {
   const log = yield* DebugLog;
   const warnings = yield* Warnings;
-  const { inItsWords } = yield* Host;
+  const { switchPart } = commandNames((yield* Host).commands);
 
   const logged = <A>({ part, step, call }: PolicyStep, work: Effect.Effect<A, unknown>): Effect.Effect<A, unknown> =>
     log.file === undefined
@@ -109,8 +110,8 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
       undefined,
     );
 
-  const refuse = Effect.fnUntraced(function* (part: Part, message: string) {
-    const way = inItsWords(`/guard off ${part}`);
+  const refuse = Effect.fnUntraced(function* (part: PartId, message: string) {
+    const way = switchPart(part, "off");
     const advice = `pi-belay (${part}) blocked a call that it could not check: ${message}. To go on without it: ${way}`;
     yield* warnings.once(advice, `${part} blocked ${kindOf(message)}`);
     const reason =

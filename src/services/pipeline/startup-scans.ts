@@ -5,7 +5,7 @@ import * as Latch from "effect/Latch";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { describeProblem } from "../../domain/text/problem.ts";
-import type { Part } from "../../domain/settings/schema.ts";
+import type { PartId } from "../../domain/settings/parts.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Gates } from "../gates/gates.ts";
 import { Policy } from "./policy.ts";
@@ -38,7 +38,7 @@ export class Scans extends Context.Service<
 
       const later = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>, never, Scope.Scope> =>
         Effect.forkScoped(Effect.andThen(Effect.timeoutOption(go.await, HEAD_START_MS), work));
-      const scan = (part: Part, work: Effect.Effect<void, Fault>): Effect.Effect<void> =>
+      const scan = (part: PartId, work: Effect.Effect<void, Fault>): Effect.Effect<void> =>
         // rtk has a status line to set even while it is off.
         Effect.suspend(() =>
           part === "rtk" || settings.isOn(part) ? policy.orWarn({ part, step: "start" }, work) : Effect.void,

@@ -10,13 +10,15 @@ import { Rules } from "../rules/rules.ts";
 import { Host } from "../session/host.ts";
 import { ModelContext } from "../session/model-context.ts";
 import { Belay, pipelineOf, Subagent } from "./belay.ts";
-import { withoutTurns } from "./without-turns.ts";
+import { withContextInResults, withoutTurns } from "./without-turns.ts";
 
 /** One that is forgotten must read its files again. */
 const MOST_REMEMBERED = 64;
 
 const forHost = Effect.fnUntraced(function* (belay: Belay["Service"]) {
-  return (yield* Host).hasTurns === false ? withoutTurns(belay) : belay;
+  const { hasTurns, addsOnlyToResults } = yield* Host;
+  if (hasTurns === false) return withoutTurns(withContextInResults(belay));
+  return addsOnlyToResults === true ? withContextInResults(belay) : belay;
 });
 
 const ofSubagent = Layer.effect(
@@ -59,7 +61,6 @@ const make = Effect.gen(function* () {
     beforeCall: (call, applyEdit) => asCaller((belay) => belay.beforeCall(call, applyEdit)),
     afterCall: (id, result) => asCaller((belay) => belay.afterCall(id, result)),
     skipCall: (call) => asCaller((belay) => belay.skipCall(call)),
-    noteUsersCommand: (command, directory) => asCaller((belay) => belay.noteUsersCommand(command, directory)),
     endTurn: asCaller((belay) => belay.endTurn),
     isLooping: asCaller((belay) => belay.isLooping),
     reminder: asCaller((belay, isMain) => (isMain ? belay.reminder : Effect.undefined)),

@@ -36,7 +36,7 @@ const byName = Effect.fnUntraced(function* (call: ToolCall) {
   const { shellTools, config } = yield* Settings;
   const tools = { shells: shellTools, writers: config.freshness.tools };
   // pi has checked the input against its tool, so there a missing field means another extension's tool of that name.
-  const lack = (yield* Host).isPi ? undefined : lackByName(call, tools);
+  const lack = (yield* Host).hasPiTools === true ? undefined : lackByName(call, tools);
   if (lack !== undefined) yield* (yield* Policy).orWarn({ part: "host", step: STEP }, lacking(lack));
   const does = describeByName(call, tools);
   return does === undefined ? { does: describeByShape(call), isGuessed: true } : { does };

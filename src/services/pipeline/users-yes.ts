@@ -1,12 +1,11 @@
 // Putting the gates' objections to the user, in a dialog or through a command.
-import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import type { Call } from "../../domain/call/tool-call.ts";
 import type { Amendment } from "../../domain/gates/amendment.ts";
 import {
   allowedReport,
   amendedReport,
-  CANNOT_BE_LISTED,
+  cannotBeListed,
   CHOICES,
   CLOSINGS,
   consentQuestion,
@@ -29,11 +28,6 @@ import { Questions } from "../session/questions.ts";
 import type { OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
 
-/** The command with which the user of this host says yes, if it has one. */
-export const CommandToAllow: Context.Reference<string | undefined> = Context.Reference("pi-belay/CommandToAllow", {
-  defaultValue: (): string | undefined => undefined,
-});
-
 export type YesNeeds = Checkpoints | Consent | Files | Hasher | Policy | Project | Questions | Settings | User;
 type Refusal = { readonly reason: string };
 
@@ -44,14 +38,14 @@ const writeDescriptor = Effect.fnUntraced(function* (file: string, bytes: Uint8A
   const policy = yield* Policy;
   const path = yield* files.realPath(file);
   const write = files.write(path, bytes);
-  if (!(yield* Settings).isOn("snapshots")) return yield* write;
+  if (!(yield* Settings).isOn("checkpoints")) return yield* write;
   const call: Call = {
     id: `amendment of ${path}`,
     tool: "edit",
     input: {},
     action: { _tag: "Edit", path, named: file },
   };
-  const step = { part: "snapshots", step: "checkpoint" } as const;
+  const step = { part: "checkpoints", step: "checkpoint" } as const;
   yield* policy.orWarn(step, checkpoints.beginCall(call));
   return yield* Effect.ensuring(write, policy.orWarn(step, checkpoints.endCall(call)));
 });
@@ -108,7 +102,7 @@ const takeYes = Effect.fnUntraced(function* (call: OpenCall, objection: Objectio
 const closingFor = Effect.fnUntraced(function* (objection: Objection) {
   if ((yield* Consent).isDeclined(objection)) return CLOSINGS.declined;
   if ((yield* Questions).canAsk) return CLOSINGS.willAsk;
-  const command = yield* CommandToAllow;
+  const command = (yield* Project).commands.allow;
   return command === undefined ? undefined : CLOSINGS.byCommand(command);
 });
 
@@ -136,11 +130,11 @@ export const allowLastRefused = Effect.fnUntraced(function* (
   always: boolean,
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, YesNeeds> {
   const consent = yield* Consent;
-  const { show } = yield* Project;
+  const { show, commands } = yield* Project;
   const objection = consent.lastRefused();
   if (objection === undefined) return [NOTHING_REFUSED];
   const amendments = always ? yield* objection.amendments : undefined;
-  if (always && amendments === undefined) return [CANNOT_BE_LISTED];
+  if (always && amendments === undefined) return [cannotBeListed(commands)];
   if (amendments !== undefined) yield* addToContracts(amendments);
   consent.settle(objection);
   if (amendments !== undefined) return [amendedReport(amendments, show)];

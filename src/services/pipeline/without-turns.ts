@@ -21,12 +21,16 @@ export const afterCallAndTurn = Effect.fnUntraced(function* (
   };
 });
 
+/** For a host that cannot send a message of its own after a turn's results. */
+export function withContextInResults(belay: Belay["Service"]): Belay["Service"] {
+  return { ...belay, afterCall: (id, result) => afterCallAndTurn(belay, id, result) };
+}
+
 /** For a host that cannot tell when a request goes to the model: each call is a turn of its own. */
 export function withoutTurns(belay: Belay["Service"]): Belay["Service"] {
   return {
     ...belay,
     beforeCall: (call, applyEdit) =>
       Effect.andThen(call.parentId === undefined ? belay.beginTurn() : Effect.void, belay.beforeCall(call, applyEdit)),
-    afterCall: (id, result) => afterCallAndTurn(belay, id, result),
   };
 }

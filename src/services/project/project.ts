@@ -1,10 +1,12 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { type CommandNames, commandNames } from "../../domain/host/command-names.ts";
 import { ancestors, child, shortPath } from "../../domain/paths/paths.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { type FileKind, Files } from "../ports/files.ts";
+import { Host } from "../session/host.ts";
 
 export class Project extends Context.Service<
   Project,
@@ -14,6 +16,8 @@ export class Project extends Context.Service<
     readonly repository: string | undefined;
     /** A path for a message: relative to the root where it lies inside, and on one line. */
     readonly show: (path: string) => string;
+    /** The commands for a message, as this host's user types them. */
+    readonly commands: CommandNames;
   }
 >()("pi-belay/Project") {
   static readonly layer: Layer.Layer<Project, never, Environment | Files> = Layer.effect(
@@ -40,7 +44,8 @@ export class Project extends Context.Service<
         if (hasSettings || (yield* kindOf(directory, "src")) === "directory") root ??= directory;
       }
       const found = repository === undefined ? launchDirectory : (root ?? repository);
-      return Project.of({ root: found, repository, show: (path) => oneLine(shortPath(found, path)) });
+      const commands = commandNames((yield* Host).commands);
+      return Project.of({ root: found, repository, commands, show: (path) => oneLine(shortPath(found, path)) });
     }),
   );
 }

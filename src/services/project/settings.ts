@@ -6,7 +6,8 @@ import { child, isWithin, resolve } from "../../domain/paths/paths.ts";
 import { isInGitDirectory } from "../../domain/paths/secrets.ts";
 import type { Problem } from "../../domain/text/problem.ts";
 import { resolveSettings, type SettingsFile } from "../../domain/settings/resolve.ts";
-import { type Config, type ConfigInput, type Part, PARTS, type ShellAdapter } from "../../domain/settings/schema.ts";
+import { type PartId, PARTS } from "../../domain/settings/parts.ts";
+import { type Config, type ConfigInput, type ShellAdapter } from "../../domain/settings/schema.ts";
 import { decodeSaved, formatSize } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
@@ -26,8 +27,8 @@ export class Settings extends Context.Service<
     /** The settings as they would be if the project's settings file held this text. */
     configWith(projectText: string): Config;
     /** The part's `enabled`, or what the user has switched it to since. */
-    isOn(part: Part): boolean;
-    setOn(part: Part, on: boolean): void;
+    isOn(part: PartId): boolean;
+    setOn(part: PartId, on: boolean): void;
   }
 >()("pi-belay/Settings") {
   /** `overrides` win over the files. */
@@ -45,7 +46,7 @@ const load = Effect.fnUntraced(function* (
   const sources: Array<SettingsFile> = [];
   const unread: Array<Problem> = [];
 
-  const add = (path: string, kind: SettingsFile["kind"], parts: ReadonlyArray<Part>): Effect.Effect<void> =>
+  const add = (path: string, kind: SettingsFile["kind"], parts: ReadonlyArray<PartId>): Effect.Effect<void> =>
     files.read(path, { start: 0, length: LIMITS.documentBytes + 1 }).pipe(
       Effect.match({
         onSuccess: (bytes) => {
@@ -68,7 +69,7 @@ const load = Effect.fnUntraced(function* (
   yield* add(child(agentDirectory, "settings.json"), "user", PARTS);
   const userSources = [...sources];
   // Gate settings govern only the project's own files, so they need no trust.
-  const projectParts: ReadonlyArray<Part> = trusted ? PARTS : ["gates"];
+  const projectParts: ReadonlyArray<PartId> = trusted ? PARTS : ["gates"];
   yield* add(child(project.root, PROJECT_SETTINGS), "project", projectParts);
   const optionSources: Array<SettingsFile> =
     overrides === undefined

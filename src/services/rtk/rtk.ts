@@ -42,6 +42,7 @@ import { peek } from "../project/peek.ts";
 import { Settings } from "../project/settings.ts";
 import { Warnings } from "../session/warnings.ts";
 import { Shell } from "../shell/shell.ts";
+import { Project } from "../project/project.ts";
 
 const TIMEOUT_MS = 2000;
 /** A prompt waits no longer than this for `rtk --version`. */
@@ -49,7 +50,7 @@ const PATIENCE_MS = 100;
 const UNAVAILABLE_FOR_MS = 30_000;
 const UNCHANGED: RtkDecision = { _tag: "Unchanged" };
 
-type Needs = Environment | Files | Settings | Shell | Subprocess | User | Warnings;
+type Needs = Environment | Files | Project | Settings | Shell | Subprocess | User | Warnings;
 
 export type RtkDecision =
   | { readonly _tag: "Unchanged" }
@@ -83,6 +84,7 @@ export class Rtk extends Context.Service<
 }
 
 const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], never, Needs | Scope.Scope> {
+  const { commands } = yield* Project;
   const { launchDirectory, platform, variables } = yield* Environment;
   const files = yield* Files;
   const settings = yield* Settings;
@@ -103,7 +105,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
   const unstartable = new Set<string>();
 
   const isOn = (): boolean => !disabled && settings.isOn("rtk");
-  const state = (): RtkState => ({ config, disabled, switchedOn: settings.isOn("rtk"), availability, tally });
+  const state = (): RtkState => ({ config, disabled, switchedOn: settings.isOn("rtk"), availability, tally, commands });
 
   const showStatus = Effect.suspend(() => {
     const status = statusOf(state());
@@ -138,7 +140,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
       availability = found;
       believedUntil = found._tag === "Ready" ? Infinity : (yield* Clock.currentTimeMillis) + UNAVAILABLE_FOR_MS;
       if (found._tag !== "Ready" && isWorthTelling(found, config)) {
-        yield* warnings.once(unavailableWarning(found), `rtk ${found._tag}`);
+        yield* warnings.once(unavailableWarning(found, commands), `rtk ${found._tag}`);
       }
     }),
   );
@@ -170,7 +172,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
     const reason = tally.suspended === undefined ? next.suspended : undefined;
     tally = next;
     if (reason !== undefined) {
-      yield* warnings.once(suspensionWarning(reason), `rtk suspended at failure ${tally.counts.failed}`);
+      yield* warnings.once(suspensionWarning(reason, commands), `rtk suspended at failure ${tally.counts.failed}`);
     }
   });
 

@@ -34,7 +34,6 @@ type Ports = FenceNeeds | Hasher;
 export class ContextFiles extends Context.Service<
   ContextFiles,
   {
-    declineLaunchFiles(): void;
     /** The context files in one directory, in order, but for those that the host loaded. */
     inDirectory(directory: string): Effect.Effect<ReadonlyArray<ContextFile>>;
   }
@@ -64,10 +63,14 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const host = yield* HostFiles;
-  const { contextFiles: hostNames = [], otherContextFiles = [] } = yield* Host;
+  const { contextFiles: hostNames = [], otherContextFiles = [], declinesContextFiles } = yield* Host;
   const ports = Context.pick(Environment, Files, Git, Hasher, Project)(yield* Effect.context<Ports>());
   const cache = new Lru<string, Entry>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
-  const declined = new Set<string>();
+  const declined = new Set(
+    declinesContextFiles === true
+      ? NAMES.filter((name) => name !== "RULES.md").map((name) => child(launchDirectory, name))
+      : [],
+  );
 
   /** Where the disk ignores letter case, a page such as docs/agents.md would pass for AGENTS.md. */
   const isSpelledSo = (path: string): Effect.Effect<boolean> =>
@@ -112,9 +115,6 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
   });
 
   return {
-    declineLaunchFiles: () => {
-      for (const name of NAMES) if (name !== "RULES.md") declined.add(child(launchDirectory, name));
-    },
     inDirectory: Effect.fnUntraced(function* (directory) {
       if (!isWithin(launchDirectory, directory)) return [];
       const entries = yield* current(NAMES.map((name) => child(directory, name)).filter((path) => !host.hasPath(path)));

@@ -49,8 +49,6 @@ export class Rules extends Context.Service<
     readonly start: Effect.Effect<void, Fault>;
     /** The context files that the host has put in the system prompt itself. */
     setHostContext(files: ReadonlyArray<HostFile>): Effect.Effect<void>;
-    /** The user has told the host to load no context files, so those of the launch directory are not sent either. */
-    declineLaunchContext(): void;
     /** The `files` of the context messages that the conversation already has, for the reports. */
     restoreContext(files: ReadonlyArray<string>): void;
     readonly promptSection: Effect.Effect<string | undefined, Fault>;
@@ -91,8 +89,8 @@ export class Rules extends Context.Service<
 const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(function* () {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
-  const { isPi } = yield* Host;
-  const { root } = yield* Project;
+  const host = yield* Host;
+  const { root, commands } = yield* Project;
   const warnings = yield* Warnings;
   const { navigation } = (yield* Settings).config.rules;
   const contextFiles = yield* ContextFiles;
@@ -116,7 +114,7 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
     const fresh = found.problems.filter((problem) => !told.problems.has(describeProblem(problem)));
     told = { of: found, problems: new Set(found.problems.map(describeProblem)) };
     const [first] = fresh;
-    if (first !== undefined) yield* warnings.once(warningLine(first, fresh.length));
+    if (first !== undefined) yield* warnings.once(warningLine(first, fresh.length, commands));
   });
 
   const contextLines = Effect.map(records, (met) =>
@@ -134,10 +132,9 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
       // Warnings make one line at the start, and `/rules` has them all.
       if (found.problems.length > 0) return yield* announce(found);
       const problems = yield* withServices(tooShallowPatterns(found));
-      if (problems[0] !== undefined) yield* warnings.once(warningLine(problems[0], problems.length));
+      if (problems[0] !== undefined) yield* warnings.once(warningLine(problems[0], problems.length, commands));
     }),
     setHostContext: (loaded) => hostFiles.set(loaded),
-    declineLaunchContext: () => contextFiles.declineLaunchFiles(),
     restoreContext: (shown) => {
       restored = shown;
     },
@@ -147,8 +144,8 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
         rules.filter(isInPrompt),
         (rule) => rule.channel,
       );
-      // This finds what another host than pi sends by itself from there, such as a rule that its CLAUDE.md imports.
-      if (!isPi) yield* contextFiles.inDirectory(launchDirectory);
+      // This finds what the host sends by itself from there, such as a rule that its CLAUDE.md imports.
+      if ((host.contextFiles ?? host.otherContextFiles) !== undefined) yield* contextFiles.inDirectory(launchDirectory);
       const composer = new Composer((key) => !hostFiles.hasText(key));
       const imports = contextBlocks(navigation ? hostFiles.imports() : [], composer, launchDirectory);
       const blocks = ruleBlocks(always, composer, launchDirectory);

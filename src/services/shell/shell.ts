@@ -8,11 +8,7 @@ import { inheritsCode, isInert, withoutExports, withoutProof } from "../../domai
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-
-/** Gives the text that the host runs before each command, in the same shell. */
-export const CommandPrefix: Context.Reference<() => string> = Context.Reference("pi-belay/CommandPrefix", {
-  defaultValue: (): (() => string) => () => "",
-});
+import { Host } from "../session/host.ts";
 
 export class Shell extends Context.Service<
   Shell,
@@ -25,7 +21,7 @@ export class Shell extends Context.Service<
     Shell,
     Effect.gen(function* () {
       const { home, platform, variables } = yield* Environment;
-      const prefixNow = yield* CommandPrefix;
+      const { commandPrefix: prefixNow = () => "" } = yield* Host;
       const files = yield* Files;
 
       // Any word may be taken for a path, so one that cannot be looked at is as good as missing.

@@ -1,7 +1,6 @@
 import { describe, expect, it } from "@effect/vitest";
 import { applyHunks, readPatch } from "../../../src/domain/call/patch-text.ts";
 import { applyReplacements } from "../../../src/domain/call/replacements.ts";
-import { withHostCommands } from "../../../src/domain/host/commands.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
 
 const edit = (oldText: string, newText: string, all?: boolean) => ({ oldText, newText, all });
@@ -86,13 +85,4 @@ describe("a patch", () => {
     },
     runs(200),
   );
-});
-
-it.each([
-  ['Put back; "/undo pre-undo-1" restores it.', 'Put back; "/back pre-undo-1" restores it.'],
-  ["/checkpoints lists them. See /rules.", "belay checkpoints lists them. See belay rules."],
-  ["/guard on snapshots resumes", "belay.snapshots.enabled set to true in .pi/settings.json resumes"],
-  ["src/undo /undo/a /rules.md /undone", "src/undo /undo/a /rules.md /undone"],
-])("words %j for another host", (text, worded) => {
-  expect(withHostCommands(text, { undo: "/back" })).toBe(worded);
 });

@@ -1,5 +1,5 @@
 import { expect, it } from "@effect/vitest";
-import { withJsonValue } from "../../../src/domain/text/json-edit.ts";
+import { withJsonValue } from "../../../src/extension/claude/json-edit.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
 
 const MEMBERS = ['"a": ["x,]", "\\"{"]', '"b" :30.0', '"c": { "d":[ ], "e": "\\u00e9" }', '"f":[1 , [2],{"g":3} ]'];

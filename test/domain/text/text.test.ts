@@ -1,13 +1,10 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Result from "effect/Result";
-import { complete, guardCandidates, parseGuardArguments } from "../../../src/domain/commands/arguments.ts";
-import { parseCheckpointsArguments } from "../../../src/domain/checkpoints/undo/request.ts";
 import { applyExactEdits } from "../../../src/domain/call/exact-edit.ts";
 import { compileGlob } from "../../../src/domain/paths/globs.ts";
 import { wrap } from "../../../src/domain/text/layout.ts";
 import { Lru } from "../../../src/domain/lru.ts";
-import { oldPiWarning, replacedWarning, rtkHookWarning } from "../../../src/domain/commands/startup-warnings.ts";
-import { PARTS } from "../../../src/domain/settings/schema.ts";
+import { oldPiWarning, replacedWarning, rtkHookWarning } from "../../../src/extension/pi/neighbours.ts";
 import { decodeSaved, insideTag, nearest, oneLine, printable } from "../../../src/domain/text/text.ts";
 import { below, many, runs } from "../../support/arbitrary.ts";
 
@@ -66,30 +63,6 @@ describe("globs", () => {
   it("reads brackets as a class and as themselves", () => {
     const matches = Result.getOrThrow(compileGlob("app/[id]/*.[ch]"));
     expect(["app/[id]/a.c", "app/i/.a.h", "app/x/a.c"].map(matches)).toEqual([true, true, false]);
-  });
-});
-
-describe("commands", () => {
-  it("takes /guard's words in either order", () => {
-    expect(parseGuardArguments("loop OFF")).toEqual(Result.succeed({ _tag: "Switch", on: false, parts: ["loop"] }));
-    expect(parseGuardArguments(" on ")).toEqual(Result.succeed({ _tag: "Switch", on: true, parts: PARTS }));
-    expect(parseGuardArguments("off all")).toEqual(Result.succeed({ _tag: "Switch", on: false, parts: PARTS }));
-    for (const text of ["loop", "on off", "off nothing"])
-      expect(Result.isFailure(parseGuardArguments(text))).toBe(true);
-  });
-
-  it("takes one name or --all for /checkpoints", () => {
-    expect(
-      ["", "--all", "2", "pre-undo-1", "--yes", "1 2", "what?"].map((text) =>
-        Result.isSuccess(parseCheckpointsArguments(text)),
-      ),
-    ).toEqual([true, true, true, true, false, false, false]);
-  });
-
-  it("completes the last word, and keeps the others", () => {
-    expect(complete("off fr", guardCandidates("off fr"))).toEqual([{ value: "off freshness", label: "freshness" }]);
-    expect(complete("loop ", guardCandidates("loop ")).map(({ value }) => value)).toEqual(["loop on", "loop off"]);
-    expect(complete("1", ["1", "10"])).toEqual([]);
   });
 });
 

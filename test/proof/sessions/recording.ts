@@ -1,7 +1,7 @@
 // Reads a session file of pi or of Claude Code as calls of pi's tools, in a project at /project.
 import fs from "node:fs";
 import path from "node:path";
-import { describeClaudeCall } from "../../../src/domain/host/claude.ts";
+import { describeClaudeCall } from "../../../src/extension/claude/dialect.ts";
 import { bash, call, edit, type Outcome, read, type ScriptedCall, write } from "../../support/calls.ts";
 
 export interface Recorded extends ScriptedCall, Outcome {

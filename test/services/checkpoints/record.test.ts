@@ -118,7 +118,7 @@ describe("reports", () => {
     expect(await agent.diff("7")).toEqual(["There is no checkpoint 7. /checkpoints lists them."]);
     expect(await agent.summary()).toEqual([
       "1 checkpoint",
-      expect.stringMatching(/^store: \/home\/user\/\.pi\/agent\/pi-belay\/project-\w{16} \([\d.]+ KB\)$/),
+      expect.stringMatching(/^store: \/home\/user\/\.pi\/agent\/pi-belay\/project-\w{16} \([\d.]+ KB\), for snapshots/),
       "not covered for shell commands: .git, files over 50 MB, paths outside the project",
       expect.stringMatching(/^rescued even so: up to 200 MB that a command plainly .* but not caches/),
     ]);

@@ -72,7 +72,7 @@ describe.for([
     expect(await agent.list()).toContain("No checkpoints in this conversation.");
     await agent.run(bash("./make || true; rm -r data; echo n > new"));
     expect(remarksOf(await agent.undo())).toEqual([
-      "missing data/my.key (not captured, so cannot be restored: in snapshots.exclude)",
+      "missing data/my.key (not captured, so cannot be restored: in checkpoints.exclude)",
     ]);
     expect([text("data/a"), text("new"), questions]).toEqual(["1\n", undefined, []]);
   });
@@ -108,11 +108,11 @@ describe.for([
     await reset(`${DATA}; head -c 2000000 /dev/zero > data/model`);
     await agent.run(bash("echo 1 > wanted"));
     await agent.run(bash("rm -r data"));
-    expect(questions).toEqual(["data cannot be saved first: more than 1 MB (snapshots.rescueMB) or 20,000 files."]);
+    expect(questions).toEqual(["data cannot be saved first: more than 1 MB (checkpoints.rescueMB) or 20,000 files."]);
     const first = await agent.undo();
     expect([first.status, remarksOf(first), text("wanted")]).toEqual([
       "nothing",
-      ["missing data (not captured, so cannot be restored: over snapshots.rescueMB)"],
+      ["missing data (not captured, so cannot be restored: over checkpoints.rescueMB)"],
       "1\n",
     ]);
     expect([(await agent.undo()).lines[0], text("wanted")]).toEqual(["Undid checkpoint 1.", undefined]);

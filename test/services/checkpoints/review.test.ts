@@ -61,21 +61,6 @@ describe("a diff", () => {
   });
 });
 
-it("completes a number with its prompt, and the paths that changed", async () => {
-  const { project, agent } = started({ unchanged: "" });
-  await agent.runAs("First", project.edit("my notes", "1"));
-  await agent.runAs("Second", project.edit("src/b", "2"));
-  const offers = async (text: string) =>
-    (await agent.review((r) => r.complete({ runs: agent.runs }, "undo", text))).map(({ value, description }) =>
-      [value, description].join("|"),
-    );
-  expect(await offers("")).toEqual(["2|Second", "1|First"]);
-  expect(await offers("1..")).toEqual(["1..2|Second", "1..1|First"]);
-  expect(await offers("1 -- ")).toEqual([String.raw`1 -- my\ notes|`]);
-  expect(await offers("-- s")).toEqual(["-- src/b|"]);
-  expect([await offers("1"), await offers("1 "), await offers("1 --yes")]).toEqual([[], [], []]);
-});
-
 describe("the advice about git", () => {
   async function after(setUp: string, ...commands: Array<string>) {
     const project = diskProject(scratchDirectory());

@@ -87,7 +87,7 @@ describe("where the project as a whole cannot be covered", () => {
   it.for([
     ["this is your home directory, or holds it", { launchDirectory: "/home/user" }, "/home/user"],
     [
-      "the project has more than 2 files (snapshots.maxFiles)",
+      "the project has more than 2 files (checkpoints.maxFiles)",
       { settings: { snapshots: { maxFiles: 2 } } },
       "/project",
     ],
@@ -107,7 +107,7 @@ describe("where the project as a whole cannot be covered", () => {
       "What shell commands changed was not captured, and stays.",
     ]);
     expect(agent.warnings).toEqual([
-      `What shell commands change is not covered by /undo or by the contract audit here: ${why}. Edits and writes are.`,
+      `What shell commands change is not covered by undo or by the contract audit here: ${why}. Edits and writes are.`,
     ]);
   });
 });

@@ -183,7 +183,7 @@ describe("an undo changes nothing", () => {
   it("with no way to ask, or when the user says no", async () => {
     const { project, agent } = started();
     await agent.run(project.edit("d/a", "1"));
-    expect(await agent.use((c) => c.undo({ runs: agent.runs }, {}))).toEqual({
+    expect(await agent.use((c) => c.undo({ runs: agent.runs }, {}))).toMatchObject({
       status: "previewed",
       lines: [
         "A preview of undoing checkpoint 1.",

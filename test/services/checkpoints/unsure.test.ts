@@ -90,7 +90,7 @@ it("covers ignored directories whole or not at all, the smallest first, and name
     { settings: { snapshots: { rescueMB: 1000 / 2 ** 20 } } },
   );
   await agent.run(program(() => ["big/a", "small/a"].forEach((name) => disk.remove(path(name)))));
-  expect((await agent.summary()).join()).toContain("big/ (ignored, and over snapshots.rescueMB)");
+  expect((await agent.summary()).join()).toContain("big/ (ignored, and over checkpoints.rescueMB)");
   expect(remarksOf(await agent.undo())).toEqual([expect.stringMatching(/^missing big\/a/)]);
   expect(project.text("small/a")).toBe("kept");
 });

@@ -163,7 +163,8 @@ describe("the dialog", () => {
   ] as const)("is not shown with %j, remote: %s", ([settings, isRemote]) => {
     const { asked, dialogs } = answering(ONCE);
     return play({ files, settings, dialogs: { ...dialogs, isRemote } }, function* ({ run }) {
-      for (const { text } of yield* run(refund, refund)) expect(text).toContain("put the trade-off to the user.");
+      for (const { text } of yield* run(refund, refund))
+        expect(text).toContain("put the trade-off to the user, who can let it through with /gates allow.");
       expect(asked).toEqual([]);
     });
   });

@@ -1,5 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { gatesCandidates, parseGatesArguments } from "../../../src/domain/commands/gates-arguments.ts";
 import { shortPath } from "../../../src/domain/paths/paths.ts";
 import { gated } from "../../support/gates.ts";
 import { markdown } from "../../support/scratch.ts";
@@ -256,16 +255,4 @@ describe("the direction of dependencies", () => {
       expect(await project.write(`${top}/models/role.py`, "from ..views.page import Page")).toContain("imports.deny");
     },
   );
-});
-
-it("reads and completes /gates init and /gates check", () => {
-  const read = (text: string) => parseGatesArguments(text);
-  expect(read('init "a b" --strict c')).toMatchObject({ success: { directories: ["a b", "c"], strict: true } });
-  expect(read("check --allow-contract-changes --base v1")).toMatchObject({
-    success: { base: "v1", allowContractChanges: true },
-  });
-  for (const wrong of ["init --all", "check src", "check --base", "check --allow-contract-changes"])
-    expect(read(wrong)).toMatchObject({ failure: expect.stringContaining("Usage: /gates") });
-  expect(gatesCandidates("init ")).toEqual({ words: ["--strict"], paths: true });
-  expect(gatesCandidates("check --base ")).toEqual({ words: [], paths: false });
 });

@@ -1,12 +1,19 @@
 import { describe, expect, it } from "vitest";
-import { asAnnotations, asJson, asText, type CheckResult } from "../../../src/domain/gates/check-output.ts";
+import {
+  asAnnotations,
+  asJson,
+  asText,
+  checkRecord,
+  type CheckResult,
+} from "../../../src/domain/gates/check-output.ts";
 import { shortPath } from "../../../src/domain/paths/paths.ts";
 import { describeProblem } from "../../../src/domain/text/problem.ts";
 import { drive, gated, gatedForReal, realRepository } from "../../support/gates.ts";
 import { markdown, writeFiles } from "../../support/scratch.ts";
 
 const name = (path: string) => shortPath("/project", path);
-const text = (result: CheckResult) => asText(result, name, (_, plain) => plain);
+const recordOf = (result: CheckResult) => checkRecord(result, { root: "/project" });
+const text = (result: CheckResult) => asText(recordOf(result), (_, plain) => plain).join("\n");
 const brief = ({ violations }: CheckResult) =>
   violations.map(({ rule, path, name: what }) => `${rule} ${name(path)} ${what}`);
 
@@ -107,12 +114,12 @@ describe("check", () => {
     });
     const result = await project.run(project.inspector.check());
     const message = "the import x is not in the visible list of src/bank/MODULE.md (post, open)";
-    expect(JSON.parse(asJson(result, name))).toEqual({
+    expect(JSON.parse(asJson(recordOf(result)))).toEqual({
       violations: [{ gate: "import", file, line: 1, name: "x", descriptor: "src/bank/MODULE.md", message }],
       warnings: [],
       files: 4,
     });
-    expect(asAnnotations(result, name, "app/").split("\n")[0]).toBe(
+    expect(asAnnotations(recordOf(result), "app/")[0]).toBe(
       `::error file=app/src/a%2Cb%3A%25%0A%3A%3Aerror%3A%3A\\u001b[2J.ts,line=1::${message}`,
     );
     expect(text(result).split("\n")[0]).toBe(`src/a,b:%\\n::error::\\u001b[2J.ts:1: error: ${message}`);
@@ -134,19 +141,19 @@ describe("check since a revision", () => {
       "src/moved.ts": 'import { rows } from "./bank/book.ts";',
     });
     const denied = "denied src/shop/new.ts node:fs";
-    expect(brief(await run(inspector.checkSince("base", false)))).toEqual([
+    expect(brief(await run(inspector.check({ base: "base" })))).toEqual([
       "descriptor src/bank/MODULE.md MODULE.md",
       "unlisted src/bank/fee.ts fee",
       "readonly src/bank/rates.txt rates.txt",
       denied,
     ]);
-    expect(brief(await run(inspector.checkSince("base", true)))).toEqual([denied]);
+    expect(brief(await run(inspector.check({ base: "base", allowContractChanges: true })))).toEqual([denied]);
   });
 
   it("keeps the source root that the revision had", async () => {
     const { put, run, inspector } = await gated({ ".git/HEAD": "", "lib/MODULE.md": markdown("readonly: a") });
     put({ "src/new.txt": "", "lib/a": "" });
-    expect(brief(await run(inspector.checkSince("HEAD", false)))).toEqual(["readonly lib/a a"]);
+    expect(brief(await run(inspector.check({ base: "HEAD" })))).toEqual(["readonly lib/a a"]);
   });
 
   it.each([
@@ -162,7 +169,9 @@ describe("check since a revision", () => {
     });
     const { run, inspector } = await drive(root, layer);
     const rules = async (isPersons: boolean) =>
-      (await run(inspector.checkSince("HEAD", isPersons))).violations.map(({ rule }) => rule);
+      (await run(inspector.check({ base: "HEAD", allowContractChanges: isPersons }))).violations.map(
+        ({ rule }) => rule,
+      );
     expect([await rules(false), await rules(true)]).toEqual([["settings", "hidden"], []]);
   });
 
@@ -172,17 +181,15 @@ describe("check since a revision", () => {
     sh(
       `printf 'bank/\\nnew.ts\\n' > .gitignore; echo 'import "fs";' > src/shop/new.ts; echo 2 > src/bank/rates.txt; echo > shop.md`,
     );
-    const { violations } = await run(inspector.checkSince("HEAD", false));
+    const { violations } = await run(inspector.check({ base: "HEAD" }));
     expect(violations.map(({ rule }) => rule)).toEqual(["descriptor", "readonly", "denied"]);
   });
 
   it("fails on a revision that does not exist, and outside git", async () => {
     const inside = await start();
     const outside = await gated(files);
-    await expect(inside.run(inside.inspector.checkSince("nope", false))).rejects.toThrow('"nope" names no commit');
-    await expect(outside.run(outside.inspector.checkSince("HEAD", false))).rejects.toThrow(
-      "is not in a git repository",
-    );
+    await expect(inside.run(inside.inspector.check({ base: "nope" }))).rejects.toThrow('"nope" names no commit');
+    await expect(outside.run(outside.inspector.check({ base: "HEAD" }))).rejects.toThrow("is not in a git repository");
   });
 });
 

@@ -77,7 +77,7 @@ describe("generated", () => {
   it("lets a program write whatever it generates, unless that is readonly", async () => {
     const { sneak, run, inspector } = await start();
     expect(await sneak({ "src/api/client.ts": "export let call;", "src/api/gen/old/a.ts": null })).toBeUndefined();
-    expect((await run(inspector.checkSince("HEAD", false))).violations).toEqual([]);
+    expect((await run(inspector.check({ base: "HEAD" }))).violations).toEqual([]);
     expect((await run(inspector.check())).findings).toEqual([]);
     expect(await sneak({ "src/api/gen/keep": "2" })).toContain("readonly");
   });

@@ -23,7 +23,7 @@ it.effect("an embedder's tracer sees each part's step, under the call that it be
     yield* (yield* Undo).undo(agent.runs, { yes: true });
     expect([...seen]).toEqual(
       expect.arrayContaining([
-        ...["loop.check", "gates.check", "freshness.check", "rules.check", "snapshots.checkpoint", "rtk.rewrite"].map(
+        ...["loop.check", "gates.check", "freshness.check", "rules.check", "checkpoints.checkpoint", "rtk.rewrite"].map(
           (step) => `Belay.beforeCall > ${step}`,
         ),
         "Belay.afterCall > rules.delivery",

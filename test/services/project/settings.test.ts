@@ -69,7 +69,7 @@ describe("settings", () => {
   it("take only gate settings from a project that is not trusted", () => {
     const files = { [PROJECT]: { belay: { gates: { shell: "revert" }, snapshots: { enabled: false } } } };
     const { config } = load(files, { trusted: false });
-    expect([config.gates.shell, config.snapshots.enabled]).toEqual(["revert", true]);
+    expect([config.gates.shell, config.checkpoints.enabled]).toEqual(["revert", true]);
   });
 
   it("read as people type and save them", () => {
@@ -82,7 +82,7 @@ describe("settings", () => {
       config.rtk.pipelines,
       config.loop.enabled,
       config.gates.shell,
-      config.snapshots.keepDays,
+      config.checkpoints.keepDays,
     ]).toEqual([["git"], true, false, "revert", 7]);
   });
 

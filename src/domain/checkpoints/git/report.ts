@@ -11,6 +11,7 @@ import {
   type SlotChange,
   stashesNotIn,
 } from "./state.ts";
+import type { CommandNames } from "../../host/command-names.ts";
 
 export interface ListedCommit {
   readonly id: string;
@@ -127,6 +128,7 @@ export function ownCommitsOn(steps: ReadonlyArray<GitStep>, now: Checkout): GitS
 export function commitLines(
   own: GitStep["made"],
   since: ReadonlyArray<ListedCommit>,
+  { redo }: CommandNames,
 ): { lines: Array<string>; isReset: boolean } {
   const held = since.filter(({ id }) => own.some((made) => made.id === id));
   const base = own[0]?.on;
@@ -134,7 +136,7 @@ export function commitLines(
   if (base !== undefined && held.length === since.length && held.every(({ isPushed }) => !isPushed))
     return { lines: [`  git reset ${short(base)}`], isReset: true };
   const ids = held.slice(0, MOST_LISTED).map(({ id }) => short(id));
-  const lead = `The agent's ${counted(held.length, "commit")} cannot be dropped. Commit the restored files, or use /redo and then:`;
+  const lead = `The agent's ${counted(held.length, "commit")} cannot be dropped. Commit the restored files, or use ${redo} and then:`;
   return { lines: [lead, ...commandLines("git revert", ids)], isReset: false };
 }
 

@@ -1,6 +1,7 @@
 // What a command is about to destroy, and the words for what cannot be saved of it.
 import { formatSize, oneLine, someOf } from "../../text/text.ts";
 import type { Show } from "../undo/report.ts";
+import type { CommandNames } from "../../host/command-names.ts";
 
 export const MOST_RESCUED_FILES = 20_000;
 
@@ -48,7 +49,7 @@ function causeOf(risk: Risk, show: Show): string {
   const paths = someOf(risk.paths.map(show), MOST_NAMED);
   if (risk._tag === "Shredded") return `It shreds ${paths}, so no copy is made first.`;
   const files = MOST_RESCUED_FILES.toLocaleString("en");
-  const limit = `more than ${formatSize(risk.budgetBytes)} (snapshots.rescueMB) or ${files} files`;
+  const limit = `more than ${formatSize(risk.budgetBytes)} (checkpoints.rescueMB) or ${files} files`;
   return `${paths} cannot be saved first: ${risk.fault ?? limit}.`;
 }
 
@@ -56,13 +57,14 @@ export function riskQuestion(
   command: string,
   risks: ReadonlyArray<Risk>,
   show: Show,
+  { undo }: CommandNames,
 ): { title: string; lines: Array<string> } {
   return {
     title: "Run this command without undo?",
     lines: [
       `  ${commandCaption(command, SHOWN_LENGTH)}`,
       ...risks.map((risk) => causeOf(risk, show)),
-      "/undo may not bring back what it removes or overwrites there.",
+      `${undo} may not bring back what it removes or overwrites there.`,
     ],
   };
 }
@@ -73,7 +75,7 @@ const NEXT_STEPS = {
     "The user did not agree to go on without undo. Leave those paths as they are, by any means, or ask the user what they want.",
   nobodyToAsk:
     "Nobody can be asked here whether to go on without undo. Leave those paths as they are, by any means, and tell the " +
-    "user. They can run it themselves, raise snapshots.rescueMB, or list the paths under snapshots.exclude.",
+    "user. They can run it themselves, raise checkpoints.rescueMB, or list the paths under checkpoints.exclude.",
 };
 
 export function riskRefusal(risks: ReadonlyArray<Risk>, next: keyof typeof NEXT_STEPS, show: Show): string {

@@ -35,7 +35,7 @@ export interface ShownLine {
 export const MOST_TOTALLED = 300;
 const MOST_CHARACTERS = 1000;
 const LEAD_CHARACTERS = 60;
-const SIGNS = { Equal: " ", Insert: "+", Delete: "-" } as const;
+export const SIGNS = { Equal: " ", Insert: "+", Delete: "-" } as const;
 
 function describe(entry: Entry | undefined): string {
   switch (entry?.kind) {

@@ -6,6 +6,7 @@ import type { Known, Selection } from "../undo/select.ts";
 import type { Taken } from "../undo/taken.ts";
 import { type Counts, countWords } from "./diff.ts";
 import { type FileChange, fileChanges, pathsOf } from "./files.ts";
+import type { CommandNames } from "../../host/command-names.ts";
 
 export interface Listed {
   readonly name: string;
@@ -87,7 +88,7 @@ type IsWanted = (entry: RecordedRun | Undo) => boolean;
 const NONE_AT_PATHS = "No checkpoint changed these paths.";
 
 /** A conversation's list, oldest first. With `all`, the rest of the project's follows. */
-export function sectionsOf(known: Known, all: boolean, isWanted?: IsWanted): Array<Section> {
+export function sectionsOf(known: Known, all: boolean, commands: CommandNames, isWanted?: IsWanted): Array<Section> {
   const { history, conversation } = known;
   const whole = timeline(history, conversation);
   const checkpoints = whole.filter(({ run }) => isWanted?.(run) ?? true);
@@ -109,7 +110,7 @@ export function sectionsOf(known: Known, all: boolean, isWanted?: IsWanted): Arr
     section("Saved before an undo", isWanted ? [] : undosListed(known, all)),
     all || others.length === 0
       ? section("Other conversations", others)
-      : section("", [], `/checkpoints --all shows ${others.length} more from elsewhere.`),
+      : section("", [], `${commands.allCheckpoints} shows ${others.length} more from elsewhere.`),
   ];
 }
 

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema";
 
 export const FORMAT_FILE = "format.json";
 export const FORMAT_VERSION = 3;
-/** The user's `snapshots.exclude` as the store was last swept of it, one pattern to a line. */
+/** The user's `checkpoints.exclude` as the store was last swept of it, one pattern to a line. */
 export const EXCLUDED_FILE = "excluded";
 
 /** These keep a directory out of a repository of dot files, and out of backups. The tag's first line is a standard. */

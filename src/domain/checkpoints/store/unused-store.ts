@@ -22,7 +22,7 @@ export function assumedKeepDays(settingsTexts: ReadonlyArray<string>): number {
   const daysIn = (text: string): number =>
     Result.isFailure(readJsonObject(text))
       ? Infinity
-      : resolveSettings([{ file: "", text, kind: "user", parts: ["snapshots"] }]).config.snapshots.keepDays;
+      : resolveSettings([{ file: "", text, kind: "user", parts: ["checkpoints"] }]).config.checkpoints.keepDays;
   return Math.max(DAYS_IN_DOUBT, ...settingsTexts.map(daysIn));
 }
 

@@ -5,6 +5,7 @@ import type { Change } from "../entry.ts";
 import type { History, RecordedRun, Undo } from "../store/history.ts";
 import type { Take } from "../store/journal.ts";
 import type { Taken } from "./taken.ts";
+import type { CommandNames } from "../../host/command-names.ts";
 
 export interface Move {
   /** The runs that the conversation had before it moved. */
@@ -67,12 +68,16 @@ export function restoreOption(files: number): string {
 }
 
 /** The commands that do by hand what restoring the files would have done. */
-export function waysToFollow({ left, entered }: ReturnType<typeof runsToFollow>, taken: Taken): Array<string> {
+export function waysToFollow(
+  { left, entered }: ReturnType<typeof runsToFollow>,
+  taken: Taken,
+  { undo }: CommandNames,
+): Array<string> {
   const ends = [...new Set([left[0]?.id, left.at(-1)?.id])].join("..");
   const movers = [...new Set(entered.flatMap((run) => [...moversOf(run, taken)]))].sort((a, b) => b.at - a.at);
-  const reversals = movers.map(({ number }) => `/undo pre-undo-${number}`).join(", then ");
+  const reversals = movers.map(({ number }) => `${undo} pre-undo-${number}`).join(", then ");
   return [
-    ...(left.length === 0 ? [] : [`/undo ${ends} takes back the ${counted(left.length, "run")} that you left.`]),
+    ...(left.length === 0 ? [] : [`${undo} ${ends} takes back the ${counted(left.length, "run")} that you left.`]),
     ...(movers.length === 0 ? [] : [`${reversals} brings back the work of this branch.`]),
   ];
 }

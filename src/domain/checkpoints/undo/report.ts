@@ -11,12 +11,14 @@ import { moveRows } from "../git/report.ts";
 import type { GitMove } from "../git/state.ts";
 import { commandCaption } from "../record/rescue.ts";
 import { NEW_REPOSITORY } from "./together.ts";
+import type { CommandNames } from "../../host/command-names.ts";
 
 export type Show = (path: string) => string;
 
-/** A task, with how its host shows a path. */
+/** A task, with how its host shows a path and names a command. */
 export interface Wording extends Task {
   readonly show: Show;
+  readonly commands: CommandNames;
   /** What the user types after `/undo` to select the same runs again. */
   readonly target?: string | undefined;
   /** No command can be typed where this is shown. */
@@ -50,7 +52,8 @@ const TASKS = {
 } as const;
 
 const row = (verb: string, text: string): string => `  ${verb.padEnd(9)} ${text}`;
-function verbOf({ how, before, after }: Restoration): keyof typeof VERBS {
+
+export function verbOf({ how, before, after }: Restoration): keyof typeof VERBS {
   if (after?.kind === "file" && after.unsound && !(before?.kind === "file" && before.id === after.id)) return "salvage";
   return how ?? (after === undefined ? "remove" : "restore");
 }
@@ -131,13 +134,13 @@ function keptRows(verb: string, kept: ReadonlyArray<Remark>, show: Show): Array<
   });
 }
 
-function unsureLines({ show, target }: Wording, kept: ReadonlyArray<Remark>): Array<string> {
+function unsureLines({ show, target, commands }: Wording, kept: ReadonlyArray<Remark>): Array<string> {
   const unsure = kept.filter(({ during }) => during !== undefined);
   const lines = [...Map.groupBy(unsure, ({ during = "" }) => during)].flatMap(([command, remarks]) => [
     `Changed while ${command === "" ? "a call" : `\`${oneLine(command)}\``} ran, perhaps by you, so kept:`,
     ...bounded(remarks.map(({ path }) => row("unsure", show(path)))),
   ]);
-  const hint = `To take ${unsure.length === 1 ? "it" : "them"} back too: /undo ${target} --unsure, or name paths after --.`;
+  const hint = `To take ${unsure.length === 1 ? "it" : "them"} back too: ${commands.undo} ${target} --unsure, or name paths after --.`;
   return unsure.length === 0 || target === undefined ? lines : [...lines, hint];
 }
 
@@ -154,11 +157,11 @@ function gitLines({ git }: WholePlan, tense: 0 | 1): Array<string> {
   return rows.length === 0 ? [] : ["In git:", ...rows];
 }
 
-function repositoryLines({ show, target }: Wording, { kept }: Plan): Array<string> {
+function repositoryLines({ show, target, commands }: Wording, { kept }: Plan): Array<string> {
   const paths = kept.flatMap(({ path, why }) => (why === NEW_REPOSITORY && target !== undefined ? show(path) : []));
   return paths.map(
     (path) =>
-      `The old ${path} is saved. To get it back, move the new one away, then: /undo ${target} -- ${quoteWord(path)}`,
+      `The old ${path} is saved. To get it back, move the new one away, then: ${commands.undo} ${target} -- ${quoteWord(path)}`,
   );
 }
 
@@ -260,7 +263,8 @@ export function doneLines(
   plan: WholePlan,
   { savedAs, isRedoable }: { readonly savedAs: string; readonly isRedoable: boolean },
 ): Array<string> {
-  const { verb, what, show } = wording;
+  const { verb, what, show, commands } = wording;
+  const reversal = isRedoable ? commands.redo : verb === "redo" ? commands.undo : `${commands.undo} ${savedAs}`;
   const but = plan.kept.length === 0 ? "" : `, but for ${counted(plan.kept.length, "path")}`;
   return [
     `${TASKS[verb].did} ${what}${but}.`,
@@ -269,14 +273,12 @@ export function doneLines(
       [...unsureLines(wording, plan.kept), ...repositoryLines(wording, plan), ...gitLines(plan, 1)],
       bounded(changeRows(plan.changes, 1, show)),
     ),
-    ...(wording.isGuided === true
-      ? []
-      : [isRedoable ? "/redo reverses this." : `/undo ${verb === "redo" ? "" : `${savedAs} `}reverses this.`]),
+    ...(wording.isGuided === true ? [] : [`${reversal} reverses this.`]),
   ];
 }
 
 export function unfinishedLines(
-  { verb, what, isGuided }: Wording,
+  { verb, what, isGuided, commands }: Wording,
   cause: string,
   left: ReadonlyArray<string>,
   savedAs: string,
@@ -284,7 +286,9 @@ export function unfinishedLines(
   return [
     `The ${verb === "undo" ? verb : TASKS[verb].doing} of ${what} did not finish: ${oneLine(cause)}`,
     ...(left.length === 0 ? [] : [`Not restored: ${someOf(left, MOST_REPORTED)}`]),
-    isGuided === true ? "Do it again to finish it." : `Run it again to finish it, or /undo ${savedAs} to go back.`,
+    isGuided === true
+      ? "Do it again to finish it."
+      : `Run it again to finish it, or ${commands.undo} ${savedAs} to go back.`,
   ];
 }
 
@@ -305,9 +309,14 @@ export function blindLines({ blind }: History, runs: ReadonlyArray<string>): Arr
   return runs.some((id) => blind.has(id)) ? ["What shell commands changed was not captured, and stays."] : [];
 }
 
-export function troubleLines({ isDamaged }: History, trouble: string | undefined, isOn: boolean = true): Array<string> {
+export function switchedOffLines(isOn: boolean, { switchPart }: CommandNames): Array<string> {
+  return isOn
+    ? []
+    : [`Checkpoints are off, so new changes are not recorded. ${switchPart("checkpoints", "on")} resumes them.`];
+}
+
+export function troubleLines({ isDamaged }: History, trouble: string | undefined): Array<string> {
   return [
-    ...(isOn ? [] : ["Checkpoints are off, so new changes are not recorded. /guard on checkpoints resumes them."]),
     ...(trouble === undefined ? [] : [`Some changes could not be saved: ${trouble}`]),
     ...(isDamaged ? ["Part of a journal is damaged, so a checkpoint may be missing."] : []),
   ];

@@ -4,6 +4,7 @@ import {
   type Conversation,
   holds,
   isDelegated,
+  isPartial,
   type LaterPrompt,
   lookUp,
   type Named,
@@ -26,6 +27,7 @@ import { hasGitStanding } from "./standing.ts";
 import { oneLine } from "../../text/text.ts";
 import { commandCaption } from "../record/rescue.ts";
 import { makesCheckpoint } from "../record/worth.ts";
+import type { CommandNames } from "../../host/command-names.ts";
 
 /** What a report calls an undo: "undo checkpoint 2", "restore the files". */
 export interface Task {
@@ -36,6 +38,8 @@ export interface Task {
 export interface Selection extends Named, Task {
   /** What the user types after `/undo` to select the same again. */
   readonly target?: string | undefined;
+  /** `what` says already that only part of a checkpoint is meant. */
+  readonly isPart?: boolean | undefined;
   /** Runs that a move took back, and that now come back. Oldest first. */
   readonly brought?: ReadonlyArray<RecordedRun> | undefined;
 }
@@ -51,6 +55,8 @@ export interface Asked extends UndoRequest {
   readonly sides?: ReadonlyMap<string, MergeSide> | undefined;
   /** The user is in the browser, so the outcome has both sides of each conflict, and names no command to type. */
   readonly isGuided?: boolean | undefined;
+  /** A program wants only the plan. A run with nothing to take back is then not noted as reported. */
+  readonly isDryRun?: boolean | undefined;
 }
 
 export interface Known {
@@ -115,7 +121,7 @@ export function latestUndo(
   );
 }
 
-/** What an undo was called when it was made in this conversation. After a rewind, its runs have no numbers any more. */
+/** After a rewind an undo's runs have no numbers any more, and only its caption in the journal says "checkpoint 2". */
 function nameOfUndone({ history, conversation }: Known, undo: Undo): string {
   const name = conversation.undos?.includes(undo.id) === true ? /^undo of (.+)/.exec(undo.what)?.[1] : undefined;
   return name ?? subjectOf(history, conversation, undo);
@@ -127,7 +133,7 @@ function selectRedo(known: Known, barren: ReadonlySet<string>): Result.Result<Se
   return Result.succeed(
     undo.takes.some(({ back }) => back === true)
       ? { verb: "reverse", what: "the last restoring of the files", entries: [undo] }
-      : { verb: "redo", what: nameOfUndone(known, undo), entries: [undo] },
+      : { verb: "redo", what: nameOfUndone(known, undo), isPart: isPartial(undo), entries: [undo] },
   );
 }
 
@@ -135,6 +141,7 @@ function selectLatest(
   { history, taken, conversation }: Known,
   { paths, all, git }: UndoRequest,
   barren: ReadonlySet<string>,
+  commands: CommandNames,
 ): Result.Result<Selection, string> {
   const hasPathsLeft = (run: RecordedRun, named: ReadonlyArray<string>): boolean =>
     within(run.changes, named).some(
@@ -166,7 +173,7 @@ function selectLatest(
     const earlier = timeline(history, WHOLE_PROJECT).findLast(({ run }) => taken.statusOf(run) !== "undone")?.run;
     const pointer =
       earlier &&
-      ` The latest of an earlier conversation is "${oneLine(commandCaption(earlier.prompt, 40))}". /undo ${earlier.id} takes that back, and /checkpoints --all lists the others.`;
+      ` The latest of an earlier conversation is "${oneLine(commandCaption(earlier.prompt, 40))}". ${commands.undo} ${earlier.id} takes that back, and ${commands.allCheckpoints} lists the others.`;
     return Result.fail(`Nothing to undo: this conversation has no checkpoint.${pointer ?? ""}`);
   }
   return Result.fail(`Nothing to undo: no checkpoint ${paths ? "that changed these paths " : ""}is left standing.`);
@@ -183,7 +190,12 @@ function withLater({ history, taken, conversation }: Known, named: Named): Named
 }
 
 /** `paths` are absolute. Without a target it passes over the `barren` ones. The failure says why there is nothing to do. */
-export function select(known: Known, asked: Asked, barren: ReadonlySet<string>): Result.Result<Selection, string> {
+export function select(
+  known: Known,
+  asked: Asked,
+  barren: ReadonlySet<string>,
+  commands: CommandNames,
+): Result.Result<Selection, string> {
   const { history, taken, conversation } = known;
   const { target, move } = asked;
   if (move !== undefined) {
@@ -192,8 +204,8 @@ export function select(known: Known, asked: Asked, barren: ReadonlySet<string>):
     return Result.succeed({ verb: "restore", what: "the files", entries: left, brought: entered });
   }
   if (asked.redo === true) return selectRedo(known, barren);
-  if (target === undefined) return selectLatest(known, asked, barren);
-  return Result.map(lookUp(history, conversation, target), (named) => {
+  if (target === undefined) return selectLatest(known, asked, barren, commands);
+  return Result.map(lookUp(history, conversation, target, commands), (named) => {
     return {
       verb: "undo",
       target: asked.only === true ? `${target} --only` : target,

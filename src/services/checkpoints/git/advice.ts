@@ -20,7 +20,7 @@ const plainCommands = Effect.fnUntraced(function* ([first, ...later]: readonly [
   const now = yield* readState(first.repository);
   const own = GitReport.ownCommitsOn(steps, now.head);
   const since = own.length === 0 ? [] : yield* (yield* Git).commitsSince(first.repository, own[0]?.on);
-  const { lines, isReset } = GitReport.commitLines(own, since);
+  const { lines, isReset } = GitReport.commitLines(own, since, (yield* Project).commands);
   const limits = {
     unstaged: steps.flatMap(({ unstaged }) => unstaged),
     canRewind: isReset && first.unsure !== true,

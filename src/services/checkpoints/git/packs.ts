@@ -10,7 +10,7 @@ import { Store } from "../store/store.ts";
 export const savePack = Effect.fnUntraced(
   function* (repository: string, ids: ReadonlyArray<string>, kept: ReadonlyArray<string> | "refs") {
     const [{ states }, objects, store] = [yield* Git, yield* ObjectStore, yield* Store];
-    const maxBytes = (yield* Settings).config.snapshots.rescueMB * MB;
+    const maxBytes = (yield* Settings).config.checkpoints.rescueMB * MB;
     const pack = states && (yield* states.pack(repository, ids, { kept, maxBytes }));
     return pack && (yield* objects.put(store.directory, pack));
   },

@@ -81,7 +81,7 @@ const make = Effect.gen(function* () {
     yield* log.blind;
     const gap = observer.gap();
     if (gap === undefined) return;
-    const text = `What shell commands change is not covered by /undo or by the contract audit here: ${gap}. Edits and writes are.`;
+    const text = `What shell commands change is not covered by undo or by the contract audit here: ${gap}. Edits and writes are.`;
     yield* warnings.once(text, "checkpoint coverage");
   });
 
@@ -139,7 +139,7 @@ const make = Effect.gen(function* () {
     const targets = [...new Map(captured.flat().map((change) => [change.path, change])).values()];
     const commands = action._tag === "Shell" ? action.script.git : [];
     const mayMoveGit =
-      clues !== undefined && confined === undefined && settings.isOn("snapshots") && storeId !== undefined;
+      clues !== undefined && confined === undefined && settings.isOn("checkpoints") && storeId !== undefined;
     const findGit = mayMoveGit ? yield* runs.git.watch({ caption: clues?.caption ?? "", commands }) : undefined;
     const register = Effect.map(
       run.log.call(storeId, targets, prepared?.saved ?? [], isWide ? clues : undefined),

@@ -65,7 +65,7 @@ export const warnOfDiscards = Effect.fnUntraced(function* (
   wiped: Wiped,
   since: number,
 ): Effect.fn.Return<void, Fault, DiscardNeeds> {
-  const { show } = yield* Project;
+  const { show, commands } = yield* Project;
   if (wiped.size === 0) return;
   const { history } = yield* (yield* Recent).read({ since });
   const run = history.runs.get(id);
@@ -93,6 +93,6 @@ export const warnOfDiscards = Effect.fnUntraced(function* (
   if (suspects.size === 0) return;
   const named = someOf([...suspects.keys()].sort().map(show), MOST_NAMED);
   yield* (yield* User).warn(
-    `The agent removed or discarded your uncommitted work in ${named}. It is saved: /undo brings it back.`,
+    `The agent removed or discarded your uncommitted work in ${named}. It is saved: ${commands.undo} brings it back.`,
   );
 });

@@ -82,7 +82,7 @@ const make = Effect.gen(function* () {
   const { root } = yield* Project;
   const gitIgnores = yield* GitIgnores;
   const scope = yield* Effect.scope;
-  const { maxFileMB, maxFiles, rescueMB } = (yield* Settings).config.snapshots;
+  const { maxFileMB, maxFiles, rescueMB } = (yield* Settings).config.checkpoints;
   const skipped = isWithin(agentDirectory, root)
     ? [parent(store.directory), child(agentDirectory, "sessions")]
     : [agentDirectory];
@@ -149,7 +149,7 @@ const make = Effect.gen(function* () {
     const seen = yield* scanner("look", request);
     const { differences, repositories } = seen;
     if (seen.isTooLarge)
-      return giveUp("FoundTooLarge", `the project has more than ${maxFiles} files (snapshots.maxFiles)`);
+      return giveUp("FoundTooLarge", `the project has more than ${maxFiles} files (checkpoints.maxFiles)`);
     yield* noteWrites(seen);
     if (differences.some(({ path }) => baseName(path) === ".gitignore")) gitIgnores.invalidate();
     const times = { at, until: journals.now() };

@@ -57,9 +57,9 @@ export const rescue = Effect.fnUntraced(function* (
   run: RescuedRun,
 ): Effect.fn.Return<Outcome, never, RescueNeeds> {
   const [observer, questions, settings, store] = [yield* Observer, yield* Questions, yield* Settings, yield* Store];
-  const [files, journals, { show }] = [yield* Files, yield* Journals, yield* Project];
+  const [files, journals, { show, commands }] = [yield* Files, yield* Journals, yield* Project];
   // The contract audit needs the record even while checkpoints are off, but nothing will be undone then.
-  if (clues.endangered.length + script.unknownRemovals.length === 0 || !settings.isOn("snapshots"))
+  if (clues.endangered.length + script.unknownRemovals.length === 0 || !settings.isOn("checkpoints"))
     return { clues, saved: [] };
 
   const spared = yield* sparedDirectories;
@@ -74,7 +74,7 @@ export const rescue = Effect.fnUntraced(function* (
     return { refusal: riskRefusal(risks, "namePlainly", show) };
   }
 
-  const maxBytes = settings.config.snapshots.rescueMB * MB;
+  const maxBytes = settings.config.checkpoints.rescueMB * MB;
   const request = { endangered: clues.endangered, spared, maxBytes, maxFiles: MOST_RESCUED_FILES };
   const save = Effect.suspend(() => observer.rescue({ ...request, runAgeMs: journals.now() - run.startedAt }));
   let rescued = yield* save;
@@ -85,7 +85,7 @@ export const rescue = Effect.fnUntraced(function* (
     risks.push({ _tag: "Unsaved", paths: rescued.unsaved, fault: rescued.fault, budgetBytes: maxBytes });
   if (risks.length > 0) {
     if (!questions.canAsk) return { refusal: riskRefusal(risks, "nobodyToAsk", show) };
-    if (!(yield* questions.confirm(riskQuestion(command, risks, show))))
+    if (!(yield* questions.confirm(riskQuestion(command, risks, show, commands))))
       return { refusal: riskRefusal(risks, "declined", show) };
     // What changed while the user thought it over is not the command's.
     yield* observer.look;

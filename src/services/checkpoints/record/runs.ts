@@ -159,7 +159,7 @@ const make = Effect.gen(function* () {
     git,
     begin: Effect.fnUntraced(function* (prompt) {
       const run = yield* start(prompt);
-      if (settings.isOn("snapshots")) yield* survey(run);
+      if (settings.isOn("checkpoints")) yield* survey(run);
       return run.log.id;
     }),
     end: Effect.gen(function* () {
@@ -186,7 +186,7 @@ const make = Effect.gen(function* () {
     }),
     look: (only) => Effect.suspend(() => (current === undefined ? observer.look : lookAfterSurvey(current, only))),
     expectFormatters: Effect.fnUntraced(function* (of) {
-      if (current !== undefined && isRunning && settings.isOn("snapshots"))
+      if (current !== undefined && isRunning && settings.isOn("checkpoints"))
         yield* provided(expectFormatters(current.formatted, of));
     }),
     endFormatters,

@@ -33,18 +33,22 @@ import { type Ask, type Outcome, stop } from "../undo/outcome.ts";
 import { load, type LoaderNeeds } from "./loader.ts";
 import { Recent } from "./recent.ts";
 
-export interface BrowserHost {
-  conversation(): Conversation;
-  /** Its conversation can go back with an undo. */
-  readonly canRewind: boolean;
-  /** The host's own undo, which also tells the model. */
-  undo(asked: Asked, ask: Ask): Effect.Effect<Outcome, Fault>;
+/** What a host that draws the browser supplies. */
+export interface BrowserScreen {
   readonly highlight: Highlight;
   /** Opens the user's editor, and waits for it. It gives the cause if it could not. */
   edit(path: string, line: number): Effect.Effect<string | undefined>;
   redraw(): void;
   /** `draft` holds the user's comments, and is empty if there are none. */
   close(draft: string): void;
+}
+
+export interface BrowserHost extends BrowserScreen {
+  conversation(): Conversation;
+  /** Its conversation can go back with an undo. */
+  readonly canRewind: boolean;
+  /** An undo that also tells the model. */
+  undo(asked: Asked, ask: Ask): Effect.Effect<Outcome, Fault>;
 }
 
 export interface Browsing {

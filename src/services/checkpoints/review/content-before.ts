@@ -10,6 +10,7 @@ import { Observer } from "../record/observer.ts";
 import { stored } from "../store/stored.ts";
 import { knownOf, type ReportNeeds } from "./reports.ts";
 import { spellingsOf } from "./typed-paths.ts";
+import { Project } from "../../project/project.ts";
 
 /** What the run did not change is in its baseline. */
 const inBaseline = Effect.fnUntraced(function* (
@@ -28,7 +29,7 @@ export const contentBefore = Effect.fnUntraced(function* (
   typed: string,
 ): Effect.fn.Return<Result.Result<Uint8Array, string>, Fault, ReportNeeds> {
   const { history } = yield* knownOf(WHOLE_PROJECT);
-  const found = lookUp(history, WHOLE_PROJECT, target);
+  const found = lookUp(history, WHOLE_PROJECT, target, (yield* Project).commands);
   if (Result.isFailure(found)) return Result.fail(found.failure);
   const { entries, what } = found.success;
   const paths = yield* spellingsOf(typed, history);

@@ -6,11 +6,11 @@ import {
   lookUp,
   type Named,
   timeline,
-  WHOLE_PROJECT,
+  numberedIds,
 } from "../../../domain/checkpoints/conversation.ts";
 import { type Change, mayBeAgents } from "../../../domain/checkpoints/entry.ts";
 import { type Counts, sumOf } from "../../../domain/checkpoints/review/diff.ts";
-import { bulkOf, type FileChange, fileChanges, pathsOf } from "../../../domain/checkpoints/review/files.ts";
+import { bulkOf, type FileChange, pathsOf } from "../../../domain/checkpoints/review/files.ts";
 import {
   captionOf,
   listLines,
@@ -21,11 +21,11 @@ import {
 import { bulkLine, Page, unifiedLines } from "../../../domain/checkpoints/review/unified.ts";
 import type { RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
 import { below } from "../../../domain/paths/path-sets.ts";
-import { troubleLines } from "../../../domain/checkpoints/undo/report.ts";
+import { switchedOffLines, troubleLines } from "../../../domain/checkpoints/undo/report.ts";
 import type { DiffRequest, ListRequest } from "../../../domain/checkpoints/undo/request.ts";
 import type { Known } from "../../../domain/checkpoints/undo/select.ts";
 import { takenIn } from "../../../domain/checkpoints/undo/taken.ts";
-import { relative } from "../../../domain/paths/paths.ts";
+import { type CheckpointRecord, checkpointRecord } from "../../../domain/checkpoints/review/records.ts";
 import { counted, formatSize, oneLine, someOf } from "../../../domain/text/text.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -46,15 +46,6 @@ const MOST_LEFT_OUT = 10;
 
 export type ReportNeeds = Exclusions | DiffNeeds | Environment | Files | Journals | Observer | Project | Settings;
 
-/** A checkpoint as a program sees it. Paths are from the project's root. */
-export interface Described {
-  readonly id: string;
-  readonly time: string;
-  readonly prompt: string;
-  readonly files: ReadonlyArray<string>;
-  readonly undone: boolean;
-}
-
 export function knownOf(conversation: Conversation): Effect.Effect<Known, Fault, Journals> {
   return Effect.map(history, (read) => ({ history: read, taken: takenIn(read), conversation }));
 }
@@ -72,8 +63,10 @@ export const list = Effect.fnUntraced(function* (
   { all, paths }: ListRequest,
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, ReportNeeds> {
   const known = yield* knownOf(conversation);
+  const { commands } = yield* Project;
   const isWanted = yield* touching(paths, known);
-  const sections = conversation.left === "all" ? projectSections(known, isWanted) : sectionsOf(known, all, isWanted);
+  const sections =
+    conversation.left === "all" ? projectSections(known, isWanted) : sectionsOf(known, all, commands, isWanted);
   const entries = sections.flatMap(({ rows }) => rows.map(({ entry }) => entry)).sort((a, b) => b.at - a.at);
   const details = new Map<RecordedRun | Undo, { size: string; counts: Counts }>();
   let room = MOST_COUNTED;
@@ -85,34 +78,24 @@ export const list = Effect.fnUntraced(function* (
   }
   return [
     ...listLines(sections, known.taken, details),
-    ...troubleLines(known.history, (yield* Store).trouble(), (yield* Settings).isOn("snapshots")),
+    ...switchedOffLines((yield* Settings).isOn("checkpoints"), commands),
+    ...troubleLines(known.history, (yield* Store).trouble()),
   ];
 });
 
-/** The project's checkpoints, newest first, or those that `target` names. */
-export const described = Effect.fnUntraced(function* (
-  target: string | undefined,
-  paths?: ReadonlyArray<string>,
-): Effect.fn.Return<Result.Result<ReadonlyArray<Described>, string>, Fault, ReportNeeds> {
-  const known = yield* knownOf(WHOLE_PROJECT);
-  const { root } = yield* Project;
+/** The conversation's checkpoints, oldest first, or those that `target` names. */
+export const records = Effect.fnUntraced(function* (
+  conversation: Conversation,
+  { target, paths }: Partial<DiffRequest>,
+): Effect.fn.Return<Result.Result<ReadonlyArray<CheckpointRecord>, string>, Fault, ReportNeeds> {
+  const known = yield* knownOf(conversation);
   const entries: Result.Result<ReadonlyArray<RecordedRun | Undo>, string> = target === undefined
-    ? Result.succeed(timeline(known.history, WHOLE_PROJECT).map(({ run }) => run))
-    : Result.map(lookUp(known.history, WHOLE_PROJECT, target), (named) => named.entries);
+    ? Result.succeed(timeline(known.history, conversation).map(({ run }) => run))
+    : Result.map(lookUp(known.history, conversation, target, (yield* Project).commands), (named) => named.entries);
   const isWanted = (yield* touching(paths, known)) ?? (() => true);
+  const numbered = numberedIds(known.history, conversation);
   return Result.map(entries, (found) =>
-    found
-      .filter(isWanted)
-      .toReversed()
-      .map((entry) => ({
-        id: entry._tag === "Run" ? entry.id : `pre-undo-${entry.number}`,
-        time: new Date(entry.at).toISOString(),
-        prompt: entry._tag === "Run" ? entry.prompt : entry.what,
-        files: fileChanges(entry.changes)
-          .flatMap(pathsOf)
-          .map((path) => relative(root, path) ?? path),
-        undone: known.taken.statusOf(entry) === "undone",
-      })),
+    found.filter(isWanted).map((entry) => checkpointRecord(entry, numbered, known.taken)),
   );
 });
 
@@ -137,7 +120,7 @@ export const filesAsked = Effect.fnUntraced(function* (
   isShown: (change: Change) => boolean = () => true,
 ): Effect.fn.Return<Result.Result<FilesAsked, string>, Fault, ReportNeeds> {
   const known = yield* history;
-  const found = lookUp(known, conversation, target);
+  const found = lookUp(known, conversation, target, (yield* Project).commands);
   if (Result.isFailure(found)) return Result.fail(found.failure);
   const named = (yield* Effect.forEach(paths ?? [], (typed) => spellingsOf(typed, known))).flat();
   const isWanted = paths === undefined ? () => true : below(named);
@@ -150,7 +133,7 @@ export const diff = Effect.fnUntraced(function* (
   conversation: Conversation,
   request: DiffRequest,
 ): Effect.fn.Return<Result.Result<ReadonlyArray<string>, string>, Fault, ReportNeeds> {
-  const { show } = yield* Project;
+  const { show, commands } = yield* Project;
   const found = yield* filesAsked(conversation, request);
   if (Result.isFailure(found)) return Result.fail(found.failure);
   const { entries, what, files, named } = found.success;
@@ -160,7 +143,7 @@ export const diff = Effect.fnUntraced(function* (
   const [first, second] = entries;
   page.add([first && !second ? `Changes of ${what}: ${captionOf(first)}` : `Net changes of ${what}`]);
   if (entries.some((entry) => entry._tag === "Run" && entry.unended.length > 0))
-    page.add(["A call never ended. /undo previews what it may have changed."]);
+    page.add([`A call never ended. ${commands.undo} previews what it may have changed.`]);
   else if (files.length === 0) page.add([paths === undefined ? "None are left." : "None at these paths."]);
   for (const [index, file] of files.entries()) {
     const isOpen = bulkOf(file) === undefined || pathsOf(file).some((path) => named.includes(path));
@@ -175,7 +158,7 @@ export const summary = Effect.fnUntraced(function* (
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, ReportNeeds> {
   const store = yield* Store;
   const hasExclusions = (yield* Exclusions).all.some(({ patterns }) => patterns.length > 0);
-  const { maxFileMB, rescueMB } = (yield* Settings).config.snapshots;
+  const { maxFileMB, rescueMB } = (yield* Settings).config.checkpoints;
   const known = yield* history;
   const kept = timeline(known, conversation).filter(({ isNumbered }) => isNumbered);
   const observer = yield* Observer;
@@ -188,13 +171,13 @@ export const summary = Effect.fnUntraced(function* (
       `${someOf(
         leftOut.map((path) => `${show(path)}/`),
         MOST_LEFT_OUT,
-      )} (ignored, and over snapshots.rescueMB)`,
+      )} (ignored, and over checkpoints.rescueMB)`,
     );
   const spared = ["caches", "build output", "temporary files"];
-  for (const list of hasExclusions ? [gaps, spared] : []) list.push("snapshots.exclude");
+  for (const list of hasExclusions ? [gaps, spared] : []) list.push("checkpoints.exclude");
   return [
     counted(kept.length, "checkpoint"),
-    `store: ${oneLine(store.directory)} (${formatSize(yield* store.size)})`,
+    `store: ${oneLine(store.directory)} (${formatSize(yield* store.size)}), for snapshots and saved copies`,
     gap === undefined ? `not covered for shell commands: ${gaps.join(", ")}` : `shell commands are not covered: ${gap}`,
     `rescued even so: up to ${rescueMB} MB that a command plainly overwrites, moves or removes, but not ${spared.join(", ")}`,
     ...troubleLines(known, store.trouble()),

@@ -51,7 +51,7 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
   const files = yield* Files;
   const { root } = yield* Project;
   const settings = yield* Settings;
-  const { keepDays } = settings.config.snapshots;
+  const { keepDays } = settings.config.checkpoints;
   let claimed: string | undefined;
 
   const formatFor = (id: string): Effect.Effect<string> =>
@@ -64,7 +64,7 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
     const contents = {
       HEAD: "ref: refs/heads/none\n",
       [FORMAT_FILE]: yield* formatFor(id),
-      [EXCLUDED_FILE]: settings.configWith("{}").snapshots.exclude.join("\n"),
+      [EXCLUDED_FILE]: settings.configWith("{}").checkpoints.exclude.join("\n"),
     };
     yield* files.makeDirectory(parent(directory), PRIVATE);
     const discard = Effect.andThen(

@@ -1,4 +1,4 @@
-// The lists of `snapshots.exclude` that count for this project.
+// The lists of `checkpoints.exclude` that count for this project.
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
@@ -33,17 +33,17 @@ export class Exclusions extends Context.Service<
 
 const make = Effect.gen(function* () {
   const [files, git, settings, warnings] = [yield* Files, yield* Git, yield* Settings, yield* Warnings];
-  const { root, repository, show } = yield* Project;
+  const { root, repository, show, commands } = yield* Project;
 
   const listIn = (directory: string): Effect.Effect<Exclusion> =>
     files.read(child(directory, PROJECT_SETTINGS), { start: 0, length: LIMITS.documentBytes }).pipe(
       Effect.match({ onSuccess: decodeSaved, onFailure: () => "{}" }),
-      Effect.map((text) => resolveSettings([{ file: "", text, kind: "project", parts: ["snapshots"] }])),
-      Effect.map(({ config }) => ({ directory, patterns: config.snapshots.exclude })),
+      Effect.map((text) => resolveSettings([{ file: "", text, kind: "project", parts: ["checkpoints"] }])),
+      Effect.map(({ config }) => ({ directory, patterns: config.checkpoints.exclude })),
     );
   const found = yield* Effect.forEach(ancestors(root, repository ?? root), listIn);
   const ofProject = found.filter(({ patterns }) => patterns.length > 0);
-  const ofUser = { directory: root, patterns: settings.configWith("{}").snapshots.exclude };
+  const ofUser = { directory: root, patterns: settings.configWith("{}").checkpoints.exclude };
 
   const warnOfTracked = Effect.gen(function* () {
     if (ofProject.length === 0 || repository === undefined) return;
@@ -51,7 +51,7 @@ const make = Effect.gen(function* () {
     if (tracked.length === 0) return;
     const which = `${counted(tracked.length, "tracked file")}: ${someOf(tracked.map(show), MOST_NAMED)}`;
     yield* warnings.once(
-      `This project's snapshots.exclude leaves out ${which}. /undo cannot take back what a command does to them.`,
+      `This project's checkpoints.exclude leaves out ${which}. ${commands.undo} cannot take back what a command does to them.`,
     );
   });
 

@@ -116,7 +116,7 @@ const somePaths = Effect.fnUntraced(function* (
   const none = `Nothing to forget: the store has no copy of ${oneLine(typed.join(", "))}.`;
   if (found.ids.length === 0) return stop("nothing", ...(remarks.length > 0 ? remarks : [none]), ...unsearched);
   const again =
-    "A file that is still in the project is copied again at the next prompt, unless snapshots.exclude lists it.";
+    "A file that is still in the project is copied again at the next prompt, unless checkpoints.exclude lists it.";
   return {
     title: "Remove these copies from the store?",
     preview: [what, ...remarks, "No undo can bring them back afterwards. Your files stay as they are."],

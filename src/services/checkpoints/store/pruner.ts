@@ -54,7 +54,7 @@ const make = Effect.gen(function* () {
   const store = yield* Store;
   const files = yield* Files;
   const warnings = yield* Warnings;
-  const { keepDays, maxStoreMB } = (yield* Settings).config.snapshots;
+  const { keepDays, maxStoreMB } = (yield* Settings).config.checkpoints;
   const maxBytes = maxStoreMB * MB;
   const keepMs = keepDays * DAY_MS;
   const sweptFile = child(store.directory, "swept");
@@ -126,7 +126,7 @@ const make = Effect.gen(function* () {
     const fitting = isFull ? countFitting(used, weights, maxBytes) : Infinity;
     const kept = new Set(young.filter((entry, index) => index < fitting || isUnderWay(entry)));
     if (used > maxBytes) {
-      const text = `This project alone takes ${formatSize(used)} in the checkpoint store, which is over snapshots.maxStoreMB (${maxStoreMB}). Raise that, or list large files under snapshots.exclude.`;
+      const text = `This project alone takes ${formatSize(used)} in the checkpoint store, which is over checkpoints.maxStoreMB (${maxStoreMB}). Raise that, or list large files under checkpoints.exclude.`;
       yield* warnings.once(text, "project over maxStoreMB");
     }
     // The record comes first, so that no listed checkpoint lacks its objects.

@@ -53,13 +53,13 @@ export const beginRunLog = Effect.fnUntraced(function* (
   /** A step could not be written. The next call then stays unended, so that undo knows of the gap. */
   let hasGap = false;
   const note = (record: JournalRecord): Effect.Effect<void> =>
-    settings.isOn("snapshots") ? journals.note(record) : Effect.void;
+    settings.isOn("checkpoints") ? journals.note(record) : Effect.void;
 
   return {
     id: run,
     call: Effect.fnUntraced(function* (storeId, targets, rescued, wide) {
       const call = ++calls;
-      if (!settings.isOn("snapshots")) return call;
+      if (!settings.isOn("checkpoints")) return call;
       if (declaredIn !== storeId)
         yield* note({ t: "run", at: startedAt, run, prompt: prompt.trim().slice(0, PROMPT_LENGTH), parent });
       declaredIn = storeId;
@@ -84,7 +84,7 @@ export const beginRunLog = Effect.fnUntraced(function* (
     }),
     hasCalls: () => calls > 0,
     step: Effect.fnUntraced(function* (step) {
-      if (step.changes.length === 0 || !settings.isOn("snapshots")) return;
+      if (step.changes.length === 0 || !settings.isOn("checkpoints")) return;
       if (!(yield* journals.note({ t: "step", run, ...step }))) hasGap = true;
     }),
     git: (step) => note({ t: "git", run, ...step }),

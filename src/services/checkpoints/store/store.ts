@@ -50,7 +50,7 @@ export const withoutMending = <A>(work: Effect.Effect<A>): Effect.Effect<A> =>
 const make = Effect.gen(function* () {
   const files = yield* Files;
   const warnings = yield* Warnings;
-  const { root } = yield* Project;
+  const { root, commands } = yield* Project;
   const name = storeName(baseName(root), (yield* Hasher).blobId(root));
   const directory = child((yield* Environment).agentDirectory, `pi-belay/${name}`);
   const { begin, setAside, examine, claim, hasClaimed } = yield* makeStoreDirectory(directory);
@@ -61,7 +61,7 @@ const make = Effect.gen(function* () {
   const complain = ({ message }: Pick<Fault, "message">): Effect.Effect<void> =>
     Effect.suspend(() => {
       trouble = oneLine(message);
-      const text = `Checkpoints cannot be saved, so /undo will not cover the agent's changes: ${trouble}`;
+      const text = `Checkpoints cannot be saved, so ${commands.undo} will not cover the agent's changes: ${trouble}`;
       return warnings.once(text, "checkpoint store");
     });
 

@@ -24,7 +24,7 @@ export const follow = Effect.fnUntraced(function* (
   conversation: Conversation,
   move: Move,
 ): Effect.fn.Return<Outcome, Fault, Questions | Recent | UndoNeeds> {
-  if (!(yield* Settings).isOn("snapshots")) return stop("nothing");
+  if (!(yield* Settings).isOn("checkpoints")) return stop("nothing");
   const { history, taken } = yield* (yield* Recent).read(conversation);
   const runs = runsToFollow(history, taken, conversation, move);
   if (runs.left.length + runs.entered.length === 0) return stop("nothing");
@@ -36,7 +36,7 @@ export const follow = Effect.fnUntraced(function* (
       answer = chosen;
       return chosen === restoreOption(files);
     });
-  const { show } = yield* Project;
+  const { show, commands } = yield* Project;
   const pickSides = Effect.fnUntraced(function* (clashes: ReadonlyArray<Clash>) {
     const sides = new Map<string, MergeSide>();
     for (const { path, why, lines } of clashes) {
@@ -54,5 +54,5 @@ export const follow = Effect.fnUntraced(function* (
   if (status === "done") return { status, lines, id };
   if (status === "nothing" || answer === KEEP_FILES) return stop(status);
   const why = status === "declined" ? ["The conversation has moved, and the files stayed as they were."] : lines;
-  return { status, lines: [...why, ...waysToFollow(runs, taken)], id };
+  return { status, lines: [...why, ...waysToFollow(runs, taken, commands)], id };
 });

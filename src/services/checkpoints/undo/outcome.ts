@@ -1,5 +1,6 @@
 import type * as Effect from "effect/Effect";
 import type { Offer } from "../../../domain/checkpoints/undo/offer.ts";
+import type { UndoPlan } from "../../../domain/checkpoints/review/records.ts";
 
 export type Confirm = (title: string, preview: ReadonlyArray<string>) => Effect.Effect<boolean>;
 
@@ -27,6 +28,10 @@ export interface Outcome extends UndoOutcome {
   readonly savedAs?: string | undefined;
   /** After a conflict, or where all was kept: what the user can choose for another try. */
   readonly offer?: Offer | undefined;
+  /** Where it came as far as a plan, and did not carry that out. */
+  readonly plan?: UndoPlan | undefined;
+  /** The request names a checkpoint that there is not. */
+  readonly isUnknown?: boolean | undefined;
 }
 
 export function stop(status: Outcome["status"], ...lines: Array<string>): Outcome {

@@ -86,14 +86,19 @@ export const prepare = Effect.fnUntraced(function* (
   barren: ReadonlySet<string>,
 ): Effect.fn.Return<Job | Outcome, Fault, UndoNeeds> {
   const store = yield* Store;
-  const { root, show } = yield* Project;
+  const { root, show, commands } = yield* Project;
   const all = asked.all === true;
   const { history, taken, conversation, isElsewhere } = known;
-  const troubles = Report.troubleLines(history, store.trouble(), (yield* Settings).isOn("snapshots"));
+  const troubles = [
+    ...Report.switchedOffLines((yield* Settings).isOn("checkpoints"), commands),
+    ...Report.troubleLines(history, store.trouble()),
+  ];
   const paths = asked.paths && (yield* Effect.forEach(asked.paths, (typed) => spellingsOf(typed, history))).flat();
-  const selected = select(known, { ...asked, paths }, barren);
-  if (Result.isFailure(selected))
-    return stop("nothing", selected.failure, ...Report.blindLines(history, conversation.runs), ...troubles);
+  const selected = select(known, { ...asked, paths }, barren, commands);
+  if (Result.isFailure(selected)) {
+    const lines = [selected.failure, ...Report.blindLines(history, conversation.runs), ...troubles];
+    return { status: "nothing", lines, isUnknown: asked.target !== undefined };
+  }
   const selection = selected.success;
   const { verb, entries } = selection;
   const isUsable = (yield* (yield* Journals).wake) !== undefined;
@@ -104,15 +109,17 @@ export const prepare = Effect.fnUntraced(function* (
           entries.filter((entry) => entry._tag === "Run"),
         )
       : undefined;
-  const whole = (trim && Result.getOrUndefined(lookUp(history, conversation, trim.run))?.what) ?? selection.what;
+  const whole =
+    (trim && Result.getOrUndefined(lookUp(history, conversation, trim.run, commands))?.what) ?? selection.what;
   const part = asked.lines === undefined ? "part" : counted(asked.lines.count, "line");
-  const isWhole = paths === undefined || /^(?:part|\d+ lines?) of/.test(selection.what);
+  const isWhole = paths === undefined || selection.isPart === true;
   const what = isWhole ? selection.what : `${part} of ${whole}`;
   const isGuided = asked.isGuided === true;
   const wording = {
     verb,
     what,
     show,
+    commands,
     isGuided,
     target: entries[0]?._tag === "Run" && !isGuided ? selection.target : undefined,
   };

@@ -4,9 +4,8 @@ import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
 import type { UndoRequest } from "../../../domain/checkpoints/undo/request.ts";
 import type { Fault } from "../../ports/fault.ts";
-import { Host } from "../../session/host.ts";
 import { Checkpoints } from "../checkpoints.ts";
-import { Review } from "../review/review.ts";
+import { Viewer } from "../review/viewer.ts";
 import type { Confirm, UndoOutcome } from "./outcome.ts";
 
 /** Checkpoints for an embedder. `runs` are the ids from `Belay.beginRun`, oldest first. */
@@ -22,24 +21,22 @@ export class Undo extends Context.Service<
   }
 >()("pi-belay/Undo") {
   /** @internal */
-  static readonly layer: Layer.Layer<Undo, never, Checkpoints | Review> = Layer.effect(
+  static readonly layer: Layer.Layer<Undo, never, Checkpoints | Viewer> = Layer.effect(
     Undo,
     Effect.gen(function* () {
       const checkpoints = yield* Checkpoints;
-      const review = yield* Review;
-      const { inItsWords } = yield* Host;
-      const worded = (lines: ReadonlyArray<string>): ReadonlyArray<string> => lines.map(inItsWords);
+      const viewer = yield* Viewer;
       return Undo.of({
-        list: (runs, all) => review.list({ runs }, { all }).pipe(Effect.map(worded), Effect.withSpan("Undo.list")),
+        list: (runs, all) => Effect.withSpan(viewer.list({ runs }, { all }), "Undo.list"),
         diff: (runs, target) =>
-          review
+          viewer
             .diff({ runs }, { target })
-            .pipe(Effect.map(Result.getOrElse((why) => [inItsWords(why)])), Effect.withSpan("Undo.diff")),
+            .pipe(Effect.map(Result.getOrElse((why) => [why])), Effect.withSpan("Undo.diff")),
         undo: (runs, request, confirm) =>
-          checkpoints.undo({ runs }, request, confirm && ((title, preview) => confirm(title, worded(preview)))).pipe(
+          checkpoints.undo({ runs }, request, confirm && ((title, preview) => confirm(title, preview))).pipe(
             Effect.map(({ status, lines, note, firstRun }) => ({
               status,
-              lines: worded(lines),
+              lines,
               ...(note !== undefined && { note }),
               ...(firstRun !== undefined && { firstRun }),
             })),

@@ -28,6 +28,7 @@ import { type Ask, type Outcome, stop } from "./outcome.ts";
 import { plan, type Planned } from "./planner.ts";
 import { type Job, prepare, readForUndo, type UndoNeeds } from "./prepare.ts";
 import type { Change } from "../../../domain/checkpoints/entry.ts";
+import { planRecord } from "../../../domain/checkpoints/review/records.ts";
 
 interface Feasible extends Planned {
   readonly gitPart: GitPart;
@@ -64,17 +65,21 @@ const feasiblePlan = Effect.fnUntraced(function* (
       `what git brought cannot be told from the agent's edits (${result.failure.message}); --all restores every path`,
     );
   if (Result.isFailure(result)) return stop("failed", ...Report.cannotSaveLines(wording, result.failure.message));
-  const planned = result.success;
+  const planned = { ...result.success, gitPart: gitPart.success };
+  const blocked = (status: Outcome["status"], lines: ReadonlyArray<string>): Outcome => ({
+    status,
+    lines,
+    plan: planRecord(shownOf(planned, job)),
+  });
   if (planned.isStoreDamaged) {
     const { dropped } = yield* wholeHistory;
     if (takes.some(({ id }) => dropped.has(id))) return refuse("it has just been pruned for room");
     yield* (yield* Observer).distrust;
   } else if (planned.conflicts.length > 0) {
     const clashes = isGuided || move !== undefined ? yield* clashesOf(whole, planned.conflicts) : [];
-    return { ...stop("conflict", ...Report.conflictLines(wording, planned)), offer: { ...NO_OFFER, clashes } };
+    return { ...blocked("conflict", Report.conflictLines(wording, planned)), offer: { ...NO_OFFER, clashes } };
   }
-  if (planned.obstacles.length > 0) return stop("failed", ...Report.obstacleLines(wording, planned.obstacles));
-  return { ...planned, gitPart: gitPart.success };
+  return planned.obstacles.length > 0 ? blocked("failed", Report.obstacleLines(wording, planned.obstacles)) : planned;
 });
 
 /** What stays in git and among the installed packages. */
@@ -84,7 +89,7 @@ const adviceOn = Effect.fnUntraced(function* (
   restored: ReadonlyArray<Change>,
 ) {
   if (runs.length === 0) return [];
-  const command = wording.target && `/undo ${wording.target}`;
+  const command = wording.target && `${wording.commands.undo} ${wording.target}`;
   const isIndexBack = gitPart.plans.length > 0;
   const ofGit = yield* adviseOnGit(gitPart.advised, isIndexBack ? [] : restored, command);
   return [...ofGit, ...Report.packageLines(paths === undefined ? runs : [])];
@@ -201,10 +206,10 @@ export const undo = Effect.fnUntraced(function* (
     if (changesNothing(planned) && job.resumed === undefined) {
       // Nobody has asked for an undo, so nobody is told, and no run is passed over later.
       if (asked.move !== undefined) return stop("nothing");
-      for (const { id } of paths === undefined ? takes : [])
+      for (const { id } of paths === undefined && asked.isDryRun !== true ? takes : [])
         yield* journals.note({ t: "passed", at: journals.now(), id });
       const lines = [...Report.barrenLines(wording, shown), ...remarks, ...(yield* adviceOn(job, planned, []))];
-      return { status: "nothing", lines, firstRun, offer: offerOf(planned) };
+      return { status: "nothing", lines, firstRun, offer: offerOf(planned), plan: planRecord(shown) };
     }
     if (asked.yes === true) return yield* carryOut(job, asked, planned, known.history);
     // Another pi may have taken the next number while we asked.
@@ -219,7 +224,8 @@ export const undo = Effect.fnUntraced(function* (
       ...Report.previewLines(wording, shown),
       ...(asked.lines?.quoted ?? []),
     ];
-    if (ask === undefined) return stop("previewed", ...Report.previewOnlyLines(wording, preview));
+    if (ask === undefined)
+      return { status: "previewed", lines: Report.previewOnlyLines(wording, preview), plan: planRecord(shown) };
     const title = `${agreed === undefined ? "" : "Files changed meanwhile. "}${Report.titleOf(wording)}`;
     if (!(yield* ask(title, preview, offer))) return stop("declined", "Nothing was changed.");
     agreed = planned;

@@ -119,7 +119,8 @@ export const audit = Effect.fnUntraced(function* (
   const unsure = new Set(open.flatMap(({ path, isUnsure }) => (isUnsure === true ? path : [])));
   const others = new Set(unexplained.filter((path) => !mayBeUsers(path)));
   const doubtful = found.filter(({ path }) => others.has(path) && unsure.has(path));
-  if (doubtful.length > 0) yield* (yield* User).warn(printable(unsureBreach(doubtful, show)));
+  if (doubtful.length > 0)
+    yield* (yield* User).warn(printable(unsureBreach(doubtful, show, (yield* Project).commands)));
   const paths = new Set([...others].filter((path) => !unsure.has(path)));
   const violations = found.filter(({ path }) => paths.has(path));
   if (violations.length === 0) return undefined;

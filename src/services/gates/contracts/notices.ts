@@ -23,7 +23,7 @@ export class Notices extends Context.Service<
 }
 
 const make = Effect.gen(function* () {
-  const { show } = yield* Project;
+  const { show, commands } = yield* Project;
   const warnings = yield* Warnings;
   const told = new Set<string>();
 
@@ -31,7 +31,7 @@ const make = Effect.gen(function* () {
     Effect.suspend(() => {
       const news = findings.filter(({ file, message }) => !told.has(`${file}\0${message}`));
       for (const { file, message } of news) told.add(`${file}\0${message}`);
-      return news.length === 0 ? Effect.void : warnings.once(problemNotice(news));
+      return news.length === 0 ? Effect.void : warnings.once(problemNotice(news, commands));
     });
 
   return Notices.of({ tell, tellOfFlaws: (view) => tell(view.met().flatMap((module) => flawsOf(module, show))) });

@@ -22,17 +22,23 @@ import { check, errorsAround } from "./check.ts";
 import { graph, type Graph } from "./graph.ts";
 import type { Progress } from "./walk.ts";
 
+/** Without a `base`, a check finds every import violation, old or new. */
+export interface CheckRequest {
+  /** A git revision. All gates judge the change from it to the working tree, by the contracts at that revision. */
+  readonly base?: string | undefined;
+  /** With `base`: descriptors may change, and the new ones judge. */
+  readonly allowContractChanges?: boolean | undefined;
+}
+
+export const settingsErrors: Effect.Effect<Array<Finding>, never, Settings> = Settings.useSync(({ problems }) =>
+  problems.map((problem) => ({ ...problem, isError: true })),
+);
+
 /** Contracts over a whole project: checking it, drafting its descriptors and drawing its modules. */
 export class Inspector extends Context.Service<
   Inspector,
   {
-    /** Every import violation, old or new. */
-    check(progress?: Progress): Effect.Effect<CheckResult, Fault>;
-    /**
-     * What the gates say of the change from a revision to the working tree. The contracts at the revision judge, unless
-     * `allowContractChanges` frees the descriptors and lets the new ones judge.
-     */
-    checkSince(revision: string, allowContractChanges: boolean, progress?: Progress): Effect.Effect<CheckResult, Fault>;
+    check(request?: CheckRequest, progress?: Progress): Effect.Effect<CheckResult, Fault>;
     /** What cannot be read in the descriptors that apply to a path. */
     errorsAround(path: string): Effect.Effect<Array<Finding>, Fault>;
     /** Writes descriptors that today's imports keep. If one of the directories cannot be a module, it writes none. */
@@ -50,8 +56,12 @@ export class Inspector extends Context.Service<
     Effect.gen(function* () {
       const provide = yield* providerOf(...JUDGING, Environment, Git, Hasher, Settings);
       return Inspector.of({
-        check: (...args) => provide(check(...args)),
-        checkSince: (...args) => provide(checkSince(...args)),
+        check: Effect.fnUntraced(function* ({ base, allowContractChanges = false } = {}, progress) {
+          const found = yield* provide(
+            base === undefined ? check(progress) : checkSince(base, allowContractChanges, progress),
+          );
+          return { ...found, findings: [...(yield* provide(settingsErrors)), ...found.findings] };
+        }),
         errorsAround: (path) => provide(errorsAround(path)),
         draft: (...args) => provide(draft(...args)),
         graph: (...args) => provide(graph(...args)),

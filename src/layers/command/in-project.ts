@@ -1,0 +1,25 @@
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import type { Reply } from "../../domain/commands/reply.ts";
+import type { Given } from "../../domain/commands/verbs.ts";
+import type { CommandHost } from "../../services/commands/command-host.ts";
+import { PROJECT_VERBS, type ProjectVerb } from "../../services/commands/project-verbs.ts";
+import { Gates } from "../../services/gates/gates.ts";
+import { Inspector } from "../../services/gates/tree/inspector.ts";
+import { type OutlineReader, ReadAhead } from "../../services/ports/read-ahead.ts";
+import { Rules } from "../../services/rules/rules.ts";
+import { servicesIn } from "./services.ts";
+
+export function runInProject(
+  verb: ProjectVerb,
+  given: Given,
+  host: CommandHost,
+  reader?: OutlineReader,
+): Promise<Reply> {
+  const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Inspector.layer, Rules.layer), servicesIn("."));
+  return PROJECT_VERBS[verb](given, host).pipe(
+    Effect.provideService(ReadAhead, reader),
+    Effect.provide(layer),
+    Effect.runPromise,
+  );
+}
