@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema";
-import type { PartId } from "./parts.ts";
+import type { Part, PartId } from "./parts.ts";
 
 const flag = (description: string): Schema.Boolean => Schema.Boolean.annotate({ description });
 const list = (description: string): Schema.$Array<Schema.String> =>
@@ -105,8 +105,8 @@ export const SECTIONS = {
 export type Config = General & { readonly [P in PartId]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
 
 /** What may stand under the key `belay`. */
-export type ConfigInput = Partial<General> & { readonly [P in PartId]?: Partial<Config[P]> } & {
-  readonly snapshots?: Partial<Config["checkpoints"]>;
+export type ConfigInput = Partial<General> & {
+  readonly [P in Part]?: Partial<Config[P extends "snapshots" ? "checkpoints" : P]>;
 };
 
 export const BUILT_IN_ADAPTERS: Readonly<Record<string, ShellAdapter>> = {
