@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema";
-import type { Part, PartId } from "./parts.ts";
+import type { Part } from "./parts.ts";
 
 const flag = (description: string): Schema.Boolean => Schema.Boolean.annotate({ description });
 const list = (description: string): Schema.$Array<Schema.String> =>
@@ -102,7 +102,7 @@ export const SECTIONS = {
 } as const;
 
 /** Every setting with its value. */
-export type Config = General & { readonly [P in PartId]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
+export type Config = General & { readonly [P in keyof typeof SECTIONS]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
 
 /** What may stand under the key `belay`. */
 export type ConfigInput = Partial<General> & {
