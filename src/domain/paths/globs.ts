@@ -1,6 +1,7 @@
 import * as Glob from "effect/Glob";
 import * as Result from "effect/Result";
 import { LIMITS } from "../limits.ts";
+import { holdsRequired, requiredTexts } from "./required-texts.ts";
 
 /** Tests a relative path. */
 export type Matcher = (path: string) => boolean;
@@ -58,20 +59,12 @@ export function globBudget(): GlobBudget {
   };
 }
 
-const longestWord = (text: string): string =>
-  (text.match(/[\w-]+/g) ?? []).reduce((longest, word) => (word.length > longest.length ? word : longest), "");
-
-/** Lists of words, one of each of which every match holds. They rule most paths out far faster than matching does. */
-function requiredWords(written: string): Array<Array<string>> {
-  if (/^!|\\|\.\./.test(written)) return [];
-  const pattern = written.replace(/\[\w-\w\]/g, "?");
-  const pieces = pattern.split(/[[\]{}()]/);
-  const choices = /\(|\{[^}]*\{|\[[^\]]*[{}]|\[[!^]?\]|\[:/.test(pattern)
-    ? []
-    : (pattern.match(/\{[^{}[\]]*\}/g) ?? []);
-  return [`${pieces[0]} ${pieces.at(-1)}`.replaceAll(",", " "), ...choices].map((part) =>
-    part.split(",").map(longestWord),
-  );
+/** `app/[id]/[ab].ts` as written, with every bracket as plain text, and with only those of its directories so. */
+function readingsOf(pattern: string): ReadonlyArray<Glob.Glob> {
+  const literal = (text: string): string => text.replace(/(?<!\\)[[\]]/g, "\\$&");
+  const lastSegment = pattern.lastIndexOf("/") + 1;
+  const literalDirectories = literal(pattern.slice(0, lastSegment)) + pattern.slice(lastSegment);
+  return Array.from(new Set([pattern, literal(pattern), literalDirectories]), (one) => Glob.make(one, { dot: true }));
 }
 
 /**
@@ -81,13 +74,10 @@ function requiredWords(written: string): Array<Array<string>> {
 export function compileGlob(pattern: string, budget: GlobBudget = globBudget()): Result.Result<Matcher, string> {
   const excess = budget(pattern);
   if (excess !== undefined) return Result.fail(excess);
-  const literal = (text: string): string => text.replace(/(?<!\\)[[\]]/g, "\\$&");
-  const lastSegment = pattern.lastIndexOf("/") + 1;
-  const literalDirectories = literal(pattern.slice(0, lastSegment)) + pattern.slice(lastSegment);
-  const readings = [...new Set([pattern, literal(pattern), literalDirectories])];
   let compiled: ReadonlyArray<Glob.Glob> | undefined;
-  const globs = (): ReadonlyArray<Glob.Glob> => (compiled ??= readings.map((one) => Glob.make(one, { dot: true })));
-  const required = requiredWords(pattern);
-  const mayMatch = (path: string): boolean => required.every((words) => words.some((word) => path.includes(word)));
-  return Result.succeed((path) => mayMatch(path) && globs().some((glob) => Glob.match(glob, path)));
+  const required = requiredTexts(pattern);
+  return Result.succeed(
+    (path) =>
+      holdsRequired(path, required) && (compiled ??= readingsOf(pattern)).some((glob) => Glob.match(glob, path)),
+  );
 }

@@ -1,24 +1,21 @@
 import * as IgnoreFile from "effect/IgnoreFile";
 import { isWithin, relative } from "./paths.ts";
+import { holdsRequired, requiredTexts } from "./required-texts.ts";
 
 /** The verdict of one ignore file on a path relative to it; `undefined` where no line matches. */
 export type IgnoreRules = (path: string, isDirectory: boolean) => boolean | undefined;
-
-/** Text that every match must hold. Looking for it first spares nearly all runs of the matcher. */
-function requiredText(line: string): string {
-  const plain = line.replace(/^[\uFEFF!]+/, "").replace(/[[\\].*/s, "");
-  return plain.split(/[*?/\s]/).reduce((longest, part) => (part.length > longest.length ? part : longest), "");
-}
 
 /** Only the path itself is judged: a walk knows already whether a directory above it is ignored. */
 export function compileIgnoreRules(text: string): IgnoreRules {
   const rules = text
     .split(/\r?\n/)
-    .flatMap((line) => IgnoreFile.gitignore(line).rules.map((rule) => ({ rule, required: requiredText(line) })))
+    .flatMap((line) =>
+      IgnoreFile.gitignore(line).rules.map((rule) => ({ rule, required: requiredTexts(line.replace(/^!/, "")) })),
+    )
     .reverse();
   return (path, isDirectory) => {
     for (const { rule, required } of rules) {
-      if (!path.includes(required) || (rule.directoryOnly && !isDirectory)) continue;
+      if (!holdsRequired(path, required) || (rule.directoryOnly && !isDirectory)) continue;
       if (rule.matcher.match(path, isDirectory)) return rule._tag === "Exclude";
     }
     return undefined;

@@ -1,6 +1,7 @@
 // What the author of a rule meant by a pattern.
 import * as Result from "effect/Result";
 import { compileGlob, type GlobBudget, globBudget, hasWildcard, type Matcher } from "../paths/globs.ts";
+import { requiredTexts } from "../paths/required-texts.ts";
 import { splitItems } from "./pattern-list.ts";
 
 export interface Pattern {
@@ -44,29 +45,10 @@ function globsOf(pattern: string, anyDepth: boolean): ReadonlyArray<string> {
   return [`${start}${floats && /^\.\w+$/.test(glob) ? "*" : ""}${glob}`, `${start}${glob}/**/*`];
 }
 
-/** Texts that a matching path must hold, one from each list: `src/*.{c,h}` needs `src`, and `.c` or `.h`. */
-function needles(glob: string): ReadonlyArray<ReadonlyArray<string>> {
-  const [simpleStart = ""] = /^(?:[^[{\\]+|\{[^[{}\\]*\})*/.exec(glob) ?? [];
-  return [...simpleStart.matchAll(/([^*?/{]*)(?:\{([^}]*)\})?/g)].flatMap(([, run = "", group = ""]) => {
-    if (group.includes(",") && !/[*?/]|\.\./.test(group)) return [group.split(",").map((member) => run + member)];
-    return run === "" || run === "." ? [] : [[run]];
-  });
-}
-
+/** Of the lists of texts that a glob requires, the one whose shortest text is longest. */
 function cluesOf(glob: string): ReadonlyArray<string> {
   const shortest = (choices: ReadonlyArray<string>): number => Math.min(...choices.map(({ length }) => length));
-  return needles(glob).reduce((best, choices) => (shortest(choices) >= shortest(best) ? choices : best), [""]);
-}
-
-/** Most paths lack some plain text of a glob, which spares compiling it until a path comes close. */
-function lazyMatcher(glob: string): Matcher {
-  const needed = needles(glob);
-  let compiled: Result.Result<Matcher, string> | undefined;
-  return (path) => {
-    for (const choices of needed) if (!choices.some((text) => path.includes(text))) return false;
-    compiled ??= compileGlob(glob);
-    return Result.isSuccess(compiled) && compiled.success(path);
-  };
+  return requiredTexts(glob).reduce((best, choices) => (shortest(choices) >= shortest(best) ? choices : best), [""]);
 }
 
 /** With `anyDepth`, a pattern without a slash matches in every directory. The failure says why it is refused. */
@@ -80,17 +62,13 @@ export function compilePattern(
   if (/^\.\.[/\\]/.test(pattern)) return Result.fail("it leads out of the directory that its rule covers");
   const readings = new Set([pattern, ...alternatives(pattern.replaceAll("\\", "/"))]);
   const globs = [...new Set([...readings].flatMap((reading) => globsOf(reading, anyDepth)))];
-  const refusal = globs.map(budget).find((reason) => reason !== undefined);
-  if (refusal !== undefined) return Result.fail(refusal);
-  const matchers = globs.map(lazyMatcher);
-  const matches: Matcher = (path) => matchers.some((matcher) => matcher(path));
-  return Result.succeed({
+  return Result.map(Result.all(globs.map((glob) => compileGlob(glob, budget))), (matchers) => ({
     written,
     excludes,
     isFloating: globs.every((glob) => glob.startsWith("**/")),
-    matches,
+    matches: (path) => matchers.some((matcher) => matcher(path)),
     clues: globs.flatMap(cluesOf),
-  });
+  }));
 }
 
 /** An exclusion wins wherever it stands. Exclusions alone mean every other file. */

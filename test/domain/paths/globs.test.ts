@@ -24,6 +24,10 @@ describe("a compiled glob", () => {
   );
 });
 
+it("takes a range at the end of a longer class for no class of its own", () => {
+  expect(["b", "_", "x"].filter(Result.getOrThrow(compileGlob("[_[a-c]")))).toEqual(["b", "_"]);
+});
+
 it("shares one budget among the globs of a file, of which a refused glob takes nothing", () => {
   const budget = globBudget();
   const thousand = "{a,b,c,d,e,f,g,h,i,j}".repeat(3) + "x".repeat(50);
