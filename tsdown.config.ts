@@ -24,6 +24,8 @@ export default defineConfig(
     plugins: [licenceNotices()],
     // A host imports whole entries of the library, and must not pay for loading the names that it leaves unused.
     treeshake: { moduleSideEffects: (id: string) => (id.startsWith(SOURCE) ? false : undefined) },
+    // This package's main file loads the others through a `require` that no bundler can follow.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     platform: "node" as const,
     target: "node22.19",
     fixedExtension: false,
@@ -37,7 +39,7 @@ export default defineConfig(
     },
     logLevel: "warn" as const,
     deps: {
-      alwaysBundle: [/^(?:effect|@effect\/.*|@earendil-works\/pi-tui|highlight\.js|unbash|yaml)(?:\/|$)/],
+      alwaysBundle: [/^(?:effect|@effect\/.*|@earendil-works\/pi-tui|highlight\.js|jsonc-parser|unbash|yaml)(?:\/|$)/],
       onlyBundle: false as const,
     },
   })),

@@ -106,7 +106,10 @@ function describeGap(gap: MetGap, others: number, show: Show): Omit<Finding, "is
         message: `cannot find ${gap.names.join(", ")}, so aliases set there are not known`,
       };
     case "BrokenConfig":
-      return { file: show(gap.cause), message: "this is not valid JSON, so its aliases and packages are not known" };
+      return {
+        file: show(gap.cause),
+        message: "this is not valid JSON, so some of its aliases and packages may be missed",
+      };
   }
 }
 

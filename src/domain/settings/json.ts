@@ -1,44 +1,43 @@
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
+import { type JSONVisitor, type ParseError, parse, printParseErrorCode, visit } from "jsonc-parser";
 import type { Unreadable } from "../text/frontmatter.ts";
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
-function failureOf(text: string): string | undefined {
-  try {
-    JSON.parse(text);
-    return undefined;
-  } catch (error) {
-    return error instanceof Error ? error.message : String(error);
-  }
+/** jsonc-parser recurses, so the visit ends early in a text that is nested thousands deep. */
+function visitStrictly(text: string, visitor: JSONVisitor): void {
+  Result.try(() => visit(text, visitor, { disallowComments: true }));
 }
 
-/** V8 gives no position for an unexpected token, so we search for the shortest start of the text that has the fault. */
-function offsetOfFault(text: string, message: string): number {
-  const position = /at position (\d+)/.exec(message)?.[1];
-  if (position !== undefined) return Number(position);
-  let low = 0;
-  let high = text.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (failureOf(text.slice(0, middle + 1))?.startsWith("Unexpected token") === true) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+/** Such as "comma expected". The message of `JSON.parse` would quote the file, which may hold secrets. */
+function firstErrorIn(text: string): Unreadable {
+  let first: Unreadable | undefined;
+  visitStrictly(text, {
+    onError: (code, _offset, _length, line) => {
+      const cause = printParseErrorCode(code).replace(/\B(?=[A-Z])/g, " ");
+      first ??= { line: line + 1, message: `not valid JSON (${cause.toLowerCase()})` };
+    },
+  });
+  return first ?? { line: 1, message: "not valid JSON" };
 }
 
-/** Reads text that `decodeSaved` gave. An empty file is an empty object. */
+/** Reads text that `decodeSaved` gave as strictly as pi reads its settings. An empty file is an empty object. */
 export function readJsonObject(text: string): Result.Result<JsonObject, Unreadable> {
   if (text.trim() === "") return Result.succeed({});
-  const failure = failureOf(text);
-  if (failure !== undefined) {
-    const line = text.slice(0, offsetOfFault(text, failure)).split("\n").length;
-    // The rest of V8's message quotes the file, which may hold secrets.
-    const cause = failure.replace(/(?: in JSON)? at position.*|, (?:\.\.\.)?".*/s, "");
-    return Result.fail({ line, message: `not valid JSON (${cause})` });
-  }
-  const value: unknown = JSON.parse(text);
-  return Predicate.isObject(value) ? Result.succeed(value) : Result.fail({ line: 1, message: "not a JSON object" });
+  return Result.flatMap(
+    Result.try({ try: (): unknown => JSON.parse(text), catch: () => firstErrorIn(text) }),
+    (value) =>
+      Predicate.isObject(value) ? Result.succeed(value) : Result.fail({ line: 1, message: "not a JSON object" }),
+  );
+}
+
+/** JSON with comments and trailing commas, as in a tsconfig. Of a broken text it gives what can still be read. */
+export function readJsonc(text: string): { readonly json: JsonObject; readonly isBroken: boolean } {
+  const errors: Array<ParseError> = [];
+  const options = { allowTrailingComma: true, allowEmptyContent: true };
+  const value = Result.getOrUndefined(Result.try((): unknown => parse(text, errors, options) ?? {}));
+  return Predicate.isObject(value) ? { json: value, isBroken: errors.length > 0 } : { json: {}, isBroken: true };
 }
 
 /** The candidate that `key` spells, in any letter case and with or without `-` and `_`. */
@@ -47,12 +46,18 @@ export function knownKey<K extends string>(key: string, candidates: ReadonlyArra
   return candidates.find((candidate) => bare(candidate) === bare(key));
 }
 
-/** The line on which the last of these nested keys stands. */
-export function lineOfKey(text: string, keys: ReadonlyArray<string>): number | undefined {
-  let offset = 0;
-  for (const key of keys) {
-    offset = text.indexOf(JSON.stringify(key), offset);
-    if (offset < 0) return undefined;
-  }
-  return text.slice(0, offset).split("\n").length;
+/** As in `belay.rtk.tools.bash`. */
+const DEEPEST_KEY = 4;
+
+/** Gives the line of the last of some nested keys. Of a key that stands twice the later counts, as for its value. */
+export function keyLinesOf(text: string): (keys: ReadonlyArray<string>) => number | undefined {
+  const lines = new Map<string, number>();
+  visitStrictly(text, {
+    onObjectProperty: (key, _offset, _length, line, _column, pathOf) => {
+      const path = pathOf();
+      if (path.length < DEEPEST_KEY) lines.set([...path, key].join("\0"), line + 1);
+    },
+  });
+  // `"tools": ["patch"]` names a tool that is no key.
+  return (keys) => lines.get(keys.join("\0")) ?? lines.get(keys.slice(0, -1).join("\0"));
 }

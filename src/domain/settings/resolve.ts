@@ -2,7 +2,7 @@ import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import { LIMITS } from "../limits.ts";
 import type { Problem } from "../text/problem.ts";
-import { type JsonObject, knownKey, lineOfKey, readJsonObject } from "./json.ts";
+import { type JsonObject, keyLinesOf, knownKey, readJsonObject } from "./json.ts";
 import { type PartId, PART_NAMES, partNamed, PARTS } from "./parts.ts";
 import { BUILT_IN_ADAPTERS, type Config, DEFAULTS, GENERAL, SECTIONS, ShellAdapter, WritingTool } from "./schema.ts";
 import { readToolEntry, readValue, unknownKey, type ValueSchema } from "./values.ts";
@@ -123,13 +123,11 @@ export function resolveSettings(sources: ReadonlyArray<SettingsFile>): ResolvedS
       return [];
     }
     let complaints = 0;
+    let lineOf: ReturnType<typeof keyLinesOf> | undefined;
     const complain: Complain = (keys, message) => {
       if (++complaints > LIMITS.complaintsPerFile) return;
-      problems.push({
-        file: source.file,
-        line: lineOfKey(source.text, keys),
-        message: `${keys.join(".")}: ${message}`,
-      });
+      lineOf ??= keyLinesOf(source.text);
+      problems.push({ file: source.file, line: lineOf(keys), message: `${keys.join(".")}: ${message}` });
     };
     return Array.from(assignmentsIn(source, json.success, complain), (assignment) => ({ ...assignment, complain }));
   });

@@ -206,6 +206,17 @@ describe("what cannot be checked", () => {
   const warningsOf = async (files: Record<string, string>) =>
     (await check({ "src/MODULE.md": deny("nothing"), ...files })).warnings;
 
+  test("is not the aliases of a tsconfig that lacks a comma", async () => {
+    const warnings = await warningsOf({
+      "tsconfig.json": '{ // ours\n"include": [] "compilerOptions": { "paths": { "$lib/*": ["./src/*"], } } }',
+      "src/a.ts": 'import "$lib/b";',
+      "src/b.ts": "",
+    });
+    expect(warnings).toEqual([
+      "tsconfig.json: this is not valid JSON, so some of its aliases and packages may be missed",
+    ]);
+  });
+
   test("earns one warning for each cause", async () => {
     const warnings = await warningsOf({
       "tsconfig.json": '{ "extends": "./.nuxt/tsconfig.json" }',
@@ -218,7 +229,7 @@ describe("what cannot be checked", () => {
     });
     expect(warnings).toEqual([
       "tsconfig.json: cannot find ./.nuxt/tsconfig.json, so aliases set there are not known",
-      "src/web/package.json: this is not valid JSON, so its aliases and packages are not known",
+      "src/web/package.json: this is not valid JSON, so some of its aliases and packages may be missed",
       'src/a.ts: "$icons/one" leads to no file and to no declared package, so it may hide a violation (1 more import like it)',
       'src/a.ts: "./gone/a" leads nowhere: src/gone does not exist (1 more import like it)',
       "src/c.rb: Ruby cannot be read, so the exports and imports of this file and 1 more are not checked",

@@ -99,9 +99,24 @@ describe("settings", () => {
     expect([config.gates, config.loop.repeats, config.loop.stopAfter]).toEqual([DEFAULTS.gates, 3, 8]);
   });
 
+  it.each([
+    { where: "as a value", before: '"rtk": { "exclude": ["gates", "shell"] },' },
+    { where: "as a key elsewhere", before: '"$schema": { "gates": { "shell": 1 } },' },
+    { where: "as the same key", before: '"gates": { "shell": "off" },' },
+  ])("name a key's own line when its name stands earlier $where", ({ before }) => {
+    const text = `{ "belay": {\n${before}\n"gates": {\n"shell": "sometimes"\n} } }`;
+    expect(load({ [PROJECT]: text }).problems).toEqual([expect.stringContaining("settings.json:4: belay.gates.shell")]);
+  });
+
   it("name the line of broken JSON without quoting the file", () => {
     expect(load({ [PROJECT]: '{\n"key": "secret",\n"belay": oops\n}' }).problems).toEqual([
-      ".pi/settings.json:3: not valid JSON (Unexpected token 'o'); its settings are not used",
+      ".pi/settings.json:3: not valid JSON (invalid symbol); its settings are not used",
+    ]);
+    expect(load({ [PROJECT]: '{\n"key": "secret"\n"belay": {}\n}' }).problems).toEqual([
+      ".pi/settings.json:3: not valid JSON (comma expected); its settings are not used",
+    ]);
+    expect(load({ [PROJECT]: "[".repeat(100_000) }).problems).toEqual([
+      ".pi/settings.json:1: not valid JSON; its settings are not used",
     ]);
     expect(load({ [PROJECT]: `{"a":"${"x".repeat(2 ** 20)}"}` }).problems).toEqual([
       ".pi/settings.json: larger than 1 MB; its settings are not used",

@@ -1,25 +1,20 @@
 // package.json and the other JSON files that say where modules lie.
 import * as Predicate from "effect/Predicate";
-import * as Result from "effect/Result";
 import { child } from "../../paths/paths.ts";
-import { type JsonObject, readJsonObject } from "../../settings/json.ts";
+import { type JsonObject, readJsonc } from "../../settings/json.ts";
 import { type SourceDisk, type Reading, remembered } from "../disk.ts";
 
-const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
-const STRING_OR_LAST_COMMA = /("(?:[^"\\\n]|\\.)*")|,(?=\s*[\]}])/g;
-
-const BROKEN: JsonObject = {};
-
-/** JSON, with comments and trailing commas if it likes. A broken file is empty. */
-export const jsonAt = remembered(function* (disk, path): Reading<JsonObject | undefined> {
+const jsoncAt = remembered(function* (disk, path): Reading<ReturnType<typeof readJsonc> | undefined> {
   const text = yield* disk.text(path);
-  if (text === undefined) return undefined;
-  const strict = text.replace(STRING_OR_COMMENT, "$1").replace(STRING_OR_LAST_COMMA, "$1");
-  return Result.getOrElse(readJsonObject(strict), () => (strict.trim() === "" ? {} : BROKEN));
+  return text === undefined ? undefined : readJsonc(text);
 });
 
+export function* jsonAt(disk: SourceDisk, path: string): Reading<JsonObject | undefined> {
+  return (yield* jsoncAt(disk, path))?.json;
+}
+
 export function* isBrokenJson(disk: SourceDisk, path: string): Reading<boolean> {
-  return (yield* jsonAt(disk, path)) === BROKEN;
+  return (yield* jsoncAt(disk, path))?.isBroken === true;
 }
 
 export function objectOf(value: unknown): JsonObject {
