@@ -1,10 +1,9 @@
 // How the tools of other agents find a text that the model has not quoted exactly.
+import { withLineFeeds, withoutBom } from "../text/text.ts";
 
 /** Each character stays one character. */
 export const withPlainQuotes = (text: string): string =>
   text.replace(/[\u2018-\u201B]/g, "'").replace(/[\u201C-\u201F]/g, '"');
-
-export const withLineFeeds = (text: string): string => text.replaceAll("\r\n", "\n");
 
 /** From the strictest to the loosest. */
 const LIKENESSES: ReadonlyArray<(line: string) => string> = [
@@ -32,8 +31,9 @@ export function placesOf(lines: ReadonlyArray<string>, wanted: ReadonlyArray<str
 
 /** Makes a change in the text without its BOM and CRs, and gives them back. */
 export function keepingLayout(text: string, change: (plain: string) => string | undefined): string | undefined {
-  const bom = text.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const changed = change(withLineFeeds(text.slice(bom.length)));
+  const body = withoutBom(text);
+  const bom = text.slice(0, text.length - body.length);
+  const changed = change(withLineFeeds(body));
   if (changed === undefined) return undefined;
   return bom + (text.includes("\r\n") ? changed.replaceAll("\n", "\r\n") : changed);
 }

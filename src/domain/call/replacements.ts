@@ -1,5 +1,6 @@
+import { withLineFeeds } from "../text/text.ts";
 import type { Replacement } from "./host-call.ts";
-import { keepingLayout, placesOf, withLineFeeds, withPlainQuotes } from "./loose-match.ts";
+import { keepingLayout, placesOf, withPlainQuotes } from "./loose-match.ts";
 
 /** The piece of the text that the model means. */
 function meantBy(typed: string, text: string): string | undefined {

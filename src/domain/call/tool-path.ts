@@ -1,4 +1,4 @@
-import { resolve } from "../paths/paths.ts";
+import { expandHome, resolve } from "../paths/paths.ts";
 
 export interface ToolSurroundings {
   readonly launchDirectory: string;
@@ -23,8 +23,7 @@ export function resolveToolPath(written: string, { launchDirectory, home, platfo
   const isWindows = platform === "win32";
   const isPosixDrive = isWindows && !written.includes("\\");
   const path = isPosixDrive ? written.replace(/^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/|$)/i, "$1:/") : written;
-  if ((isWindows ? /^~(?:$|[/\\])/ : /^~(?:$|\/)/).test(path)) return resolve(home, `.${path.slice(1)}`);
-  return resolve(launchDirectory, path.startsWith("file://") ? fromFileUrl(path, isWindows) : path);
+  return resolve(launchDirectory, path.startsWith("file://") ? fromFileUrl(path, isWindows) : expandHome(path, home));
 }
 
 /** The files that a tool may mean by a path. */

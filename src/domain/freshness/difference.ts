@@ -1,5 +1,5 @@
 import * as TextDiff from "effect/TextDiff";
-import { printable } from "../text/text.ts";
+import { printable, withLineFeeds } from "../text/text.ts";
 import type { Range, Splice } from "./ranges.ts";
 
 /** A change of at most this many lines is shown in the block. */
@@ -41,9 +41,7 @@ export function difference(before: string, after: string): Difference {
     const diff = TextDiff.unified(edits, { context: splices.length > 3 ? 1 : 2 }).replace(/^--- .*\n\+\+\+ .*\n/, "");
     if (diff.length > MOST_DIFF_CHARACTERS) return undefined;
     // Carriage returns are noise unless they are what changed.
-    return printable(
-      before.includes("\r\n") && after.includes("\r\n") ? diff.replaceAll("\r\n", "\n") : diff,
-    ).trimEnd();
+    return printable(before.includes("\r\n") && after.includes("\r\n") ? withLineFeeds(diff) : diff).trimEnd();
   };
   return { splices, added, small };
 }

@@ -1,5 +1,6 @@
 // Which lines an edit aims at, and whether it harms others.
 import * as Result from "effect/Result";
+import { withLineFeeds } from "../text/text.ts";
 import { difference } from "./difference.ts";
 import { merge, type Range } from "./ranges.ts";
 
@@ -39,9 +40,9 @@ function placesOf(text: string, part: string): ReadonlyArray<Range> {
 
 /** The lines on which the old texts stand, each wherever it does; `undefined` if one stands nowhere. */
 export function linesAimedAt(content: string, oldTexts: ReadonlyArray<string>): ReadonlyArray<Range> | undefined {
-  const text = content.replaceAll("\r\n", "\n");
+  const text = withLineFeeds(content);
   const aims = oldTexts.map((oldText) => {
-    const exact = placesOf(text, oldText.replaceAll("\r\n", "\n"));
+    const exact = placesOf(text, withLineFeeds(oldText));
     return exact.length > 0 ? exact : placesOf(loosely(text), loosely(oldText));
   });
   return aims.some((places) => places.length === 0) ? undefined : merge(aims.flat());

@@ -1,7 +1,7 @@
 // What a tool's output really shows of a file.
 import type { Lines } from "../call/host-call.ts";
 import type { ShellCommand } from "../shell/script.ts";
-import { fromBytes } from "../text/text.ts";
+import { fromBytes, withoutBom } from "../text/text.ts";
 import { outputLines } from "./output-names.ts";
 import { merge, type Range } from "./ranges.ts";
 import { linesShown, printout } from "./verbatim.ts";
@@ -96,5 +96,5 @@ export function attachedPaths(prompt: string): ReadonlyArray<string> {
 }
 
 export function isAttached(prompt: string, path: string, content: string): boolean {
-  return prompt.includes(`<file name="${path}">\n${content.replace(/^\uFEFF/, "")}\n</file>`);
+  return prompt.includes(`<file name="${path}">\n${withoutBom(content)}\n</file>`);
 }

@@ -1,7 +1,7 @@
 // Telling content that git brought in from content that the agent made.
 import { resolve } from "../paths/paths.ts";
 import type { GitCommand, ShellScript } from "../shell/script.ts";
-import { fromBytes } from "../text/text.ts";
+import { fromBytes, withLineFeeds } from "../text/text.ts";
 
 /** They bring nothing from a commit into the working tree. Any other word may be an alias of one that does. */
 const BRINGS_NOTHING = new Set(
@@ -123,7 +123,7 @@ export function sideOf(
   const bytes = version?.bytes;
   const text = bytes === undefined ? undefined : fromBytes(bytes);
   const id = version?.blobId ?? (bytes === undefined ? undefined : blobId(bytes));
-  const ids = text?.includes("\r\n") ? [id, blobId(text.replaceAll("\r\n", "\n"))] : [id];
+  const ids = text?.includes("\r\n") ? [id, blobId(withLineFeeds(text))] : [id];
   const isIn = (commit: Committed): boolean => {
     const held = commit.get(path);
     return held === undefined ? version === undefined : ids.includes(blobId(held.bytes));

@@ -26,6 +26,11 @@ export function resolve(base: string, path: string): string {
   return root + segments.join("/");
 }
 
+/** `~` and `~/a` start at `home`, and on Windows `~\a` does too. Any other path, such as `~a`, stays as it is. */
+export function expandHome(path: string, home: string): string {
+  return path.replace(rootOf(home) === "/" ? /^~(?=$|\/)/ : /^~(?=$|[/\\])/, () => home);
+}
+
 /** Appends a name, or a relative path that is already normal. */
 export function child(directory: string, name: string): string {
   return directory.endsWith("/") ? directory + name : `${directory}/${name}`;

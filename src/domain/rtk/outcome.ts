@@ -1,6 +1,6 @@
 import type { ToolResult } from "../call/host-call.ts";
 import type { ShellCommand, ShellScript } from "../shell/script.ts";
-import { oneLine, printable } from "../text/text.ts";
+import { oneLine, printable, withLineFeeds } from "../text/text.ts";
 
 /** How a run of rtk ended. */
 export type Answer =
@@ -32,14 +32,16 @@ export function withoutNotices(printed: string, command: string = ""): string {
     .trim();
 }
 
-function messageOf({ stdout, stderr }: Answer & { _tag: "Exited" }): string {
-  return (withoutNotices(stderr) || withoutNotices(stdout)).replace(COLOUR, "").replaceAll("\r\n", "\n").trim();
+function complaintOf({ stdout, stderr }: Answer & { _tag: "Exited" }): string {
+  return withLineFeeds(withoutNotices(stderr) || withoutNotices(stdout))
+    .replace(COLOUR, "")
+    .trim();
 }
 
 /** One line on an answer that was not the expected one. */
 export function causeOf(answer: Answer): string {
   if (answer._tag === "NoExit") return oneLine(answer.cause);
-  const [line = ""] = messageOf(answer).split("\n", 1);
+  const [line = ""] = complaintOf(answer).split("\n", 1);
   return `exit ${answer.code}${line === "" ? "" : `: ${oneLine(clipped(line, 200))}`}`;
 }
 
@@ -52,7 +54,7 @@ export function outcomeOf(command: string, answer: Answer): Outcome {
       ? { _tag: "unchanged" }
       : { _tag: "rewritten", command: offered };
   }
-  const message = messageOf(answer);
+  const message = complaintOf(answer);
   if (answer.code === 1 || (answer.code === 2 && message === "")) return { _tag: "unchanged" };
   // rtk's argument parser exits with 2 as well.
   if (answer.code !== 2 || USAGE.test(message)) return { _tag: "failed", cause: causeOf(answer) };

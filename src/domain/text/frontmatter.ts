@@ -2,6 +2,7 @@ import * as Result from "effect/Result";
 import { isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { LIMITS } from "../limits.ts";
 import { formatSize, toBytes } from "./text.ts";
+import { messageOf } from "./thrown.ts";
 
 /** A fault at a line of the whole file, counted from 1. */
 export interface Unreadable {
@@ -90,7 +91,7 @@ export function readYamlFields({ text, line }: Frontmatter): Result.Result<Reado
     );
   } catch (error) {
     // yaml throws on aliases that multiply, and runs out of stack on very deep nesting.
-    const message = error instanceof Error ? error.message : String(error);
+    const message = messageOf(error);
     return Result.fail(/excessive alias/i.test(message) ? tooManyAliases(line) : { line, message });
   } finally {
     Error.stackTraceLimit = stackTraceLimit;

@@ -19,10 +19,23 @@ export function encodingOf(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be"
   return "utf-8";
 }
 
+export function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF+/, "");
+}
+
+/** Turns CRLF into LF. A CR that stands alone stays, as it does for git and for the tools that edit. */
+export function withLineFeeds(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+/** The text as a parser should get it: without a BOM, and with `\n` for every kind of line end. */
+export function plainText(text: string): string {
+  return withoutBom(text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
+}
+
 /** A file that a person saved: UTF-8 or UTF-16, without its BOM and with `\n` line ends. */
 export function decodeSaved(bytes: Uint8Array): string {
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/^\uFEFF+/, "");
-  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  return plainText(new TextDecoder(encodingOf(bytes)).decode(bytes));
 }
 
 const UNSAFE = /[\p{Cc}\p{Cs}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;

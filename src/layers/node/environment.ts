@@ -2,7 +2,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { child } from "../../domain/paths/paths.ts";
+import { expandHome } from "../../domain/paths/paths.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
 import { realOrSame } from "../../services/project/peek.ts";
@@ -22,7 +22,7 @@ export interface EnvironmentOptions {
 }
 
 export function defaultAgentDirectory(home: string, variables: Environment["Service"]["variables"]): string {
-  return variables["PI_CODING_AGENT_DIR"]?.replace(/^~(?=$|[/\\])/, () => home) || child(home, ".pi/agent");
+  return expandHome(variables["PI_CODING_AGENT_DIR"] || "~/.pi/agent", home);
 }
 
 export function nodeEnvironment(options: EnvironmentOptions): Layer.Layer<Environment, never, Files> {

@@ -1,7 +1,7 @@
 // The thread that holds the manifest of a project behind a `Files` port. It loads no Effect runtime.
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
+import { messageOf } from "../../domain/text/thrown.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
-import { messageOf } from "../node/errors.ts";
 import type { Reply, Request } from "../node/scan/tree-worker.ts";
 import { Tree } from "../tree/tree.ts";
 import { type Ask, waitingDisk } from "./waiting-disk.ts";

@@ -2,6 +2,7 @@ import * as Clock from "effect/Clock";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { messageOf } from "../../domain/text/thrown.ts";
 import type { CheckpointPorts } from "../../services/checkpoints/checkpoints.ts";
 import { Hasher } from "../../services/ports/hasher.ts";
 import { ObjectStore, StoreError } from "../../services/ports/object-store.ts";
@@ -43,7 +44,7 @@ export function testCheckpointPorts(
       (name, ...args) =>
         Effect.try({
           try: () => Reflect.apply(tree[name], tree, args),
-          catch: (error) => new ScanError({ message: error instanceof Error ? error.message : String(error) }),
+          catch: (error) => new ScanError({ message: messageOf(error) }),
         });
     const self = facts.process ?? "test";
 

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { LIMITS } from "../../domain/limits.ts";
-import { parent, resolve } from "../../domain/paths/paths.ts";
+import { expandHome, parent, resolve } from "../../domain/paths/paths.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { findImports } from "../../domain/rules/imports.ts";
 import { type Import, keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
@@ -131,7 +131,7 @@ const locate = Effect.fnUntraced(function* (target: string, from: string, reach:
   const { home } = yield* Environment;
   const files = yield* Files;
   const starts = reach.base === undefined ? [parent(from)] : [parent(from), reach.base];
-  const paths = target.startsWith("~/") ? [resolve(home, target.slice(2))] : starts.map((at) => resolve(at, target));
+  const paths = new Set(starts.map((at) => resolve(at, expandHome(target, home))));
   for (const path of paths) {
     // Each stamp costs a look at every touch, and a word may be one that no disk takes for a name.
     if (!SURELY_A_FILE.test(target) && (yield* peek(files, path)) === undefined) continue;

@@ -6,7 +6,7 @@ import type { SourceDisk, Listing, Reading } from "../../domain/source/disk.ts";
 import { linkExports } from "../../domain/source/linking.ts";
 import { entriesIn, type Export, type Outline, UNREADABLE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
-import { decodeSaved } from "../../domain/text/text.ts";
+import { decodeSaved, plainText } from "../../domain/text/text.ts";
 import type { Fault } from "../ports/fault.ts";
 import type { Files } from "../ports/files.ts";
 import { ReadAhead } from "../ports/read-ahead.ts";
@@ -115,9 +115,7 @@ export function diskView(
     }),
     *text(path) {
       const text = yield* overlaid(path);
-      return (
-        (text === undefined ? yield* saved(path) : text?.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")) ?? undefined
-      );
+      return (text === undefined ? yield* saved(path) : text && plainText(text)) ?? undefined;
     },
     *outline(path) {
       const known = learnt.get(path);

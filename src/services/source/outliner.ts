@@ -8,7 +8,7 @@ import { grammarOutline, unlessTooDeep } from "../../domain/source/outlining.ts"
 import { languageOf } from "../../domain/source/registry.ts";
 import { componentOutline, componentScripts } from "../../domain/source/script/components.ts";
 import { scriptOutline } from "../../domain/source/script/outline.ts";
-import { toBytes } from "../../domain/text/text.ts";
+import { plainText, toBytes } from "../../domain/text/text.ts";
 import { ScriptParser } from "../ports/script-parser.ts";
 import { ParserError, SyntaxParser } from "../ports/syntax-parser.ts";
 
@@ -69,7 +69,7 @@ const make = Effect.gen(function* () {
   const read = Effect.fnUntraced(function* (path: string, written: string, mayBeRough: boolean) {
     const syntax = languageOf(path)?.syntax;
     if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
-    const text = (written.includes("\r") ? written.replace(/\r\n?/g, "\n") : written).replace(/^\uFEFF/, "");
+    const text = plainText(written);
     if (syntax === "component") return yield* readComponent(path, text);
     if (syntax === "script") return yield* readScript(path, text, mayBeRough);
     const parse = yield* grammars.load(syntax.grammar);

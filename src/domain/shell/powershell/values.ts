@@ -1,5 +1,6 @@
 // What PowerShell's words stand for.
 import * as Glob from "effect/Glob";
+import { expandHome } from "../../paths/paths.ts";
 import type { Reading } from "../questions.ts";
 import { type Field, inheritedValue, pathIn, type Scope } from "../state.ts";
 import type { Part, Word } from "./syntax.ts";
@@ -41,7 +42,7 @@ export function valuesOf(scope: Scope, { items }: Word): Array<Field> {
 /** A path as the other readers spell it. `Env:`, `HKLM:` and the like hold no files. */
 export function asPath(scope: Scope, value: Field): Field {
   if (value === undefined || /^\w{2,}:/.test(value)) return undefined;
-  return value.replaceAll("\\", "/").replace(/^~(?=\/|$)/, () => scope.variables.get("HOME") ?? "~");
+  return expandHome(value.replaceAll("\\", "/"), scope.variables.get("HOME") ?? "~");
 }
 
 export const hasWildcard = (path: Field): boolean => path !== undefined && /[*?]|\[.+\]/.test(path);

@@ -5,10 +5,10 @@ import type * as Oxc from "oxc-parser";
 import { mayOverflowParser } from "../../../domain/source/script/depth.ts";
 import { dialectsOf } from "../../../domain/source/script/dialects.ts";
 import type { ScriptTree } from "../../../domain/source/script/outline.ts";
+import { messageOf } from "../../../domain/text/thrown.ts";
 import { ownTurn } from "../../../services/session/pauses.ts";
 import { ScriptParser } from "../../../services/ports/script-parser.ts";
 import { ParserError } from "../../../services/ports/syntax-parser.ts";
-import { messageOf } from "../errors.ts";
 import type { ParseApart } from "./apart.ts";
 import { lazyTree } from "./lazy-record.ts";
 

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Grammar, Parse } from "../../../domain/syntax.ts";
+import { messageOf } from "../../../domain/text/thrown.ts";
 import { ParserError, SyntaxParser } from "../../../services/ports/syntax-parser.ts";
 import { ownTurn } from "../../../services/session/pauses.ts";
-import { messageOf } from "../errors.ts";
 import { loadGrammar } from "./grammars.ts";
 
 export const nodeSyntaxParser: Layer.Layer<SyntaxParser> = Layer.sync(SyntaxParser, () => {

@@ -2,8 +2,8 @@ import type { ResourceLimits, Worker, WorkerOptions } from "node:worker_threads"
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
+import { messageOf } from "../../../domain/text/thrown.ts";
 import { ScanError, type Scanner, type TreeOptions, TreeScanner } from "../../../services/ports/tree-scanner.ts";
-import { messageOf } from "../errors.ts";
 import { type Halt, type Haltable, startHaltable } from "./halt.ts";
 import type { Reply, Request, Start } from "./tree-worker.ts";
 import { startThread, workerUrl } from "./thread.ts";

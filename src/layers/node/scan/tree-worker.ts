@@ -2,10 +2,10 @@
 import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { ancestors } from "../../../domain/paths/paths.ts";
+import { messageOf } from "../../../domain/text/thrown.ts";
 import type { Look, LookRequest, TreeOperations, TreeOptions } from "../../../services/ports/tree-scanner.ts";
 import { statOrNothing } from "../../tree/disk.ts";
 import { Tree } from "../../tree/tree.ts";
-import { messageOf } from "../errors.ts";
 import { openGitBlobs } from "../store/blobs.ts";
 import { StatAhead } from "./stat-ahead.ts";
 import { nodeDisk } from "./disk.ts";

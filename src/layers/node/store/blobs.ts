@@ -1,7 +1,7 @@
 // The store as the tree writes it: the first few objects of a look are loose, and the rest go into a pack.
 import { MB } from "../../../domain/limits.ts";
+import { messageOf } from "../../../domain/text/thrown.ts";
 import type { Blobs, Content } from "../../tree/disk.ts";
-import { messageOf } from "../errors.ts";
 import { DiskFull, LOOK_SHARE, type Measure, measureDisk, Room } from "./disk-room.ts";
 import { idOf, SMALL_BYTES, writeLoose } from "./loose.ts";
 import { clearLeftovers, GitObjects } from "./objects.ts";

@@ -5,8 +5,8 @@ import * as Cause from "effect/Cause";
 import * as Data from "effect/Data";
 import * as Effect from "effect/Effect";
 import { child } from "../../../domain/paths/paths.ts";
+import { messageOf } from "../../../domain/text/thrown.ts";
 import { type FileError, Files } from "../../../services/ports/files.ts";
-import { messageOf } from "../../node/errors.ts";
 
 /** The message names the check, and what the port gave in place of what it must give. */
 export class ContractError extends Data.TaggedError("ContractError")<{ readonly message: string }> {}

@@ -4,7 +4,7 @@ import { child } from "../../../domain/paths/paths.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
-import { gitDirectories } from "../judge/committed.ts";
+import { gitDirectories } from "../../project/git-directories.ts";
 
 const MOST_STASHES = 4;
 const MOST_MOVES = 500;
@@ -46,7 +46,7 @@ export const watchTraces = Effect.fnUntraced(function* (
 ): Effect.fn.Return<{ readonly reflogs: Reflogs; readonly traces: Effect.Effect<Traces, Fault> }, Fault, Files | Git> {
   const files = yield* Files;
   const git = yield* Git;
-  const { own, common } = yield* gitDirectories(files, repository);
+  const { own, common } = yield* gitDirectories(repository);
   const tables = [own, common].map((directory) => child(directory, "reftable/tables.list"));
   const stamp = (yield* files.stamps([child(own, "logs/HEAD"), child(common, "logs/refs/stash"), ...tables])).join("");
   const ask = (most: number): Effect.Effect<Omit<Reflogs, "stamp">, Fault> =>

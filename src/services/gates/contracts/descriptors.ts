@@ -11,8 +11,9 @@ import { type FileError, Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { fileMemo } from "../../project/file-memo.ts";
+import { gitDirectories } from "../../project/git-directories.ts";
 import { Settings } from "../../project/settings.ts";
-import { gitDirectories, readCommitted, repositoryOf } from "../judge/committed.ts";
+import { readCommitted, repositoryOf } from "../judge/committed.ts";
 
 const LISTING_BYTES = 1024 * 1024;
 const REMEMBERED_BYTES = 16 * 1024 * 1024;
@@ -124,7 +125,8 @@ const make = Effect.gen(function* () {
   const isTracked = Effect.fnUntraced(function* (path: string) {
     const repository = yield* repositoryOf(files, parent(path));
     if (repository === undefined) return false;
-    const [stamp = ""] = yield* files.stamps([child((yield* gitDirectories(files, repository)).own, "index")]);
+    const { own } = yield* Effect.provideService(gitDirectories(repository), Files, files);
+    const [stamp = ""] = yield* files.stamps([child(own, "index")]);
     if (stamp === "" || tracked.get(repository)?.stamp !== stamp) {
       const paths = (yield* git.tracked(repository, "all")).filter((one) => isName(baseName(one)));
       tracked.set(repository, { stamp, paths: new Set(paths) });

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect";
 import type { Committed } from "../../../domain/gates/git-origin.ts";
-import { ancestors, child, resolve } from "../../../domain/paths/paths.ts";
-import { fromBytes } from "../../../domain/text/text.ts";
+import { ancestors, child } from "../../../domain/paths/paths.ts";
 import type { Files } from "../../ports/files.ts";
 import type { Git, GitError } from "../../ports/git.ts";
 import { peekLink } from "../../project/peek.ts";
@@ -15,17 +14,6 @@ export const repositoryOf = Effect.fnUntraced(function* (
     if (yield* peekLink(files, child(above, ".git"))) return above;
   }
   return undefined;
-});
-
-/** In a linked working tree or a submodule, `.git` names git's directory, which names the one that has the stashes. */
-export const gitDirectories = Effect.fnUntraced(function* (
-  files: Files["Service"],
-  repository: string,
-): Effect.fn.Return<{ readonly own: string; readonly common: string }> {
-  const textOf = (path: string): Effect.Effect<string> =>
-    Effect.match(files.read(path), { onSuccess: (bytes) => fromBytes(bytes).trim(), onFailure: () => "" });
-  const own = resolve(repository, (yield* textOf(child(repository, ".git"))).replace("gitdir: ", "") || ".git");
-  return { own, common: resolve(own, yield* textOf(child(own, "commondir"))) };
 });
 
 /** These paths in each of these commits. */
