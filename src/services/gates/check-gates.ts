@@ -27,7 +27,7 @@ export const objectionTo = Effect.fnUntraced(function* (
     written: ReadonlyArray<{ readonly path: string }>,
   ): Effect.Effect<Objection | Refusal | undefined> =>
     policy.orRefuse(
-      { part: "gates", step: "check", call },
+      { part: "gates", step: "check", call, outcome: "block" },
       verdict,
       Effect.map(
         Effect.forEach(written, ({ path }) => gates.covers(path)),

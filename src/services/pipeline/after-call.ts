@@ -35,13 +35,20 @@ interface Outcome {
   readonly knowledge: ReadonlyArray<Knowledge>;
 }
 
+const countFound = ({ length }: ReadonlyArray<unknown>): string => `${length} found`;
+
 /** Whether or not the call ran: what a cancelled command has changed must be on record too. */
 export const closeRecord = Effect.fnUntraced(function* (
   call: OpenCall,
 ): Effect.fn.Return<ReadonlyArray<ChangedFile>, never, Checkpoints | Policy> {
   if (!call.isRecorded) return [];
   const end = (yield* Checkpoints).endCall(call);
-  return (yield* (yield* Policy).orWarn({ part: "checkpoints", step: "record of changes", call }, end)) ?? [];
+  return (
+    (yield* (yield* Policy).orWarn(
+      { part: "checkpoints", step: "record of changes", call, outcome: countFound },
+      end,
+    )) ?? []
+  );
 }, Effect.uninterruptible);
 
 const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArray<ChangedFile>) {
@@ -50,7 +57,7 @@ const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArra
   const mode = settings.config.gates.shell;
   if (!settings.isOn("gates") || mode === "off") return undefined;
   const judge = (yield* Gates).audit(call, changes, call.yes?.violations);
-  const found = yield* policy.orWarn({ part: "gates", step: "audit", call }, judge);
+  const found = yield* policy.orWarn({ part: "gates", step: "audit", call, outcome: "breach" }, judge);
   if (found === undefined) return undefined;
   const inBreach = new Set(found.paths);
   const putBack = (yield* Checkpoints).revert(changes.filter(({ path }) => inBreach.has(path)));
@@ -85,7 +92,7 @@ const dueRules = Effect.fnUntraced(function* (
 ) {
   if (!(yield* Settings).isOn("rules")) return undefined;
   const due = (yield* Rules).afterCall(call, { ...result, changed: changed.map(({ path }) => path) });
-  return yield* (yield* Policy).orWarn({ part: "rules", step: "delivery", call }, due);
+  return yield* (yield* Policy).orWarn({ part: "rules", step: "delivery", call, outcome: "text" }, due);
 });
 
 /** In their order, for a call that ran. */
@@ -108,7 +115,7 @@ export const afterCall = Effect.fnUntraced(function* (
     learned.some((one) => one.isNews) || due !== undefined || call.carried.some(({ keys }) => keys.length > 0);
   const notices = (yield* Settings).isOn("loop")
     ? yield* policy.orWarn(
-        { part: "loop", step: "count", call },
+        { part: "loop", step: "count", call, outcome: countFound },
         (yield* LoopBreaker).ran(call, result, { changed, isNews }),
       )
     : undefined;

@@ -46,7 +46,7 @@ const refusalOf = (reason: string | undefined): Refusal | undefined => (reason =
 const loop: Check = Effect.fnUntraced(function* (call) {
   if (!(yield* Settings).isOn("loop") || call.isRemote) return undefined;
   const check = Effect.map((yield* LoopBreaker).check(call), refusalOf);
-  return yield* (yield* Policy).orWarn({ part: "loop", step: "check", call }, check);
+  return yield* (yield* Policy).orWarn({ part: "loop", step: "check", call, outcome: "block" }, check);
 });
 
 const gates: Check = Effect.fnUntraced(function* (call, earlier) {
@@ -84,7 +84,11 @@ const freshnessOf = Effect.fnUntraced(function* (whole: OpenCall, { checked, lea
   });
   const exists =
     path === undefined ? Effect.succeed(false) : Effect.map(files.lstat(path), (info) => info !== undefined);
-  const refusal = yield* (yield* Policy).orRefuse({ part: "freshness", step: "check", call }, check, exists);
+  const refusal = yield* (yield* Policy).orRefuse(
+    { part: "freshness", step: "check", call, outcome: "block" },
+    check,
+    exists,
+  );
   if (learned !== undefined) whole.files.push({ action: learned, baseline });
   return refusal;
 });
@@ -102,11 +106,13 @@ const rules: Check = Effect.fnUntraced(function* (call) {
     learned && writtenTarget(learned) ? [learned] : [],
   );
   if (written.length === 0) return undefined;
-  const holding = Effect.forEach(written, (action) => service.holdWrite({ ...call, action }));
-  const all = (yield* (yield* Policy).orWarn({ part: "rules", step: "check", call }, holding)) ?? [];
-  const held = all.flatMap((one) => (one ? [{ reason: one.text, keys: one.keys, isNews: one.keys.length > 0 }] : []));
-  // The first file that a rule matches carries its text for the others.
-  return together(held.some(({ isNews }) => isNews) ? held.filter(({ isNews }) => isNews) : held.slice(0, 1));
+  const check = Effect.gen(function* () {
+    const all = yield* Effect.forEach(written, (action) => service.holdWrite({ ...call, action }));
+    const held = all.flatMap((one) => (one ? [{ reason: one.text, keys: one.keys, isNews: one.keys.length > 0 }] : []));
+    // The first file that a rule matches carries its text for the others.
+    return together(held.some(({ isNews }) => isNews) ? held.filter(({ isNews }) => isNews) : held.slice(0, 1));
+  });
+  return yield* (yield* Policy).orWarn({ part: "rules", step: "check", call, outcome: "block" }, check);
 });
 
 /** The contract audit needs the record of changes too. */
@@ -125,7 +131,7 @@ const checkpoint: Check = Effect.fnUntraced(function* (call) {
   call.isRecorded = !isInert(call) && (yield* needsRecord(call)) === true;
   if (!call.isRecorded && !isInert(call)) return undefined;
   const begin = Effect.map((yield* Checkpoints).beginCall(call), refusalOf);
-  return yield* (yield* Policy).orWarn({ part: "checkpoints", step: "checkpoint", call }, begin);
+  return yield* (yield* Policy).orWarn({ part: "checkpoints", step: "checkpoint", call, outcome: "block" }, begin);
 });
 
 /** After every step that may wait for the user, who can use git meanwhile. */
@@ -138,7 +144,10 @@ const gitState: Check = Effect.fnUntraced(function* (call) {
 
 const rtk = Effect.fnUntraced(function* (call: OpenCall): Effect.fn.Return<Outcome, never, Needs> {
   if (isInert(call)) return { replace: {} };
-  const decision = yield* (yield* Policy).orWarn({ part: "rtk", step: "rewrite", call }, (yield* Rtk).decide(call));
+  const decision = yield* (yield* Policy).orWarn(
+    { part: "rtk", step: "rewrite", call, outcome: ({ _tag }) => _tag.toLowerCase() },
+    (yield* Rtk).decide(call),
+  );
   if (decision?._tag === "Block") return { reason: decision.reason };
   if (decision?._tag !== "Rewrite") return { replace: {} };
   call.rewritten = decision.command;

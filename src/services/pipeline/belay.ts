@@ -138,7 +138,9 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
         ["gates", gates.promptSection],
         ["rules", rules.promptSection],
       ] as const) {
-        const text = settings.isOn(part) ? yield* policy.orWarn({ part, step: "prompt section" }, section) : undefined;
+        const text = settings.isOn(part)
+          ? yield* policy.orWarn({ part, step: "prompt section", outcome: "text" }, section)
+          : undefined;
         if (text !== undefined) sections[`belay-${part}`] = text;
       }
       const mark = yield* freshness.markOfPrompt(prompt);
@@ -204,12 +206,15 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
     skipCall: (call) => Effect.andThen(drop(call.id), countRefusal(call, false)),
     endTurn: Effect.gen(function* () {
       if (!settings.isOn("rules")) return undefined;
-      const message = yield* policy.orWarn({ part: "rules", step: "directory context" }, rules.takeContext);
+      const message = yield* policy.orWarn(
+        { part: "rules", step: "directory context", outcome: "text" },
+        rules.takeContext,
+      );
       return message && { text: message.text, files: message.files, mark: sent(makeMark(undefined, [], message.keys)) };
     }).pipe(Effect.withSpan("Belay.endTurn")),
     reminder: Effect.gen(function* () {
       if (!settings.isOn("gates") || (yield* isLooping)) return undefined;
-      return yield* policy.orWarn({ part: "gates", step: "reminder" }, gates.reminder);
+      return yield* policy.orWarn({ part: "gates", step: "reminder", outcome: "text" }, gates.reminder);
     }).pipe(Effect.withSpan("Belay.reminder")),
     endRun: Effect.gen(function* () {
       for (const id of Array.from(open.keys())) yield* drop(id);

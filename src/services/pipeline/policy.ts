@@ -10,15 +10,18 @@ import { commandNames } from "../../domain/host/command-names.ts";
 import type { PartId } from "../../domain/settings/parts.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import type { NumberedCall } from "../../domain/call/tool-call.ts";
+import { messageOf } from "../../domain/text/thrown.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Host } from "../session/host.ts";
 import { Warnings } from "../session/warnings.ts";
 import { DebugLog } from "./debug-log.ts";
 
-export interface PolicyStep {
+export interface PolicyStep<A = unknown> {
   readonly part: PartId | "shell" | "host";
   readonly step: string;
   readonly call?: NumberedCall | undefined;
+  /** The debug log's word for a result other than `undefined`, such as "block". Otherwise it says "pass". */
+  readonly outcome?: string | ((result: NonNullable<A>) => string);
 }
 
 /** The one place that decides what a fault in a part leads to. An interruption is no fault, and passes through. */
@@ -26,10 +29,10 @@ export class Policy extends Context.Service<
   Policy,
   {
     /** The work goes on without this step, and the user is warned once for each cause. */
-    orWarn<A>(step: PolicyStep, work: Effect.Effect<A, unknown>): Effect.Effect<A | undefined>;
+    orWarn<A>(step: PolicyStep<A>, work: Effect.Effect<A, unknown>): Effect.Effect<A | undefined>;
     /** Where `isGuarded`, or on doubt, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
     orRefuse<A>(
-      step: PolicyStep & { readonly part: "gates" | "freshness" },
+      step: PolicyStep<A> & { readonly part: "gates" | "freshness" },
       work: Effect.Effect<A, unknown>,
       isGuarded: Effect.Effect<boolean, Fault>,
     ): Effect.Effect<A | { readonly reason: string } | undefined>;
@@ -42,20 +45,20 @@ export class Policy extends Context.Service<
 }
 
 export function describeFault(cause: Cause.Cause<unknown>): string {
-  const error = Cause.squash(cause);
-  return oneLine(Predicate.hasProperty(error, "message") ? String(error.message) : String(error));
+  return oneLine(messageOf(Cause.squash(cause)));
 }
 
-/** The same trouble with another file is the same cause. */
-const kindOf = (message: string): string => message.replace(/\S*[/\\].*(?=: )|\S*[/\\]\S*|\d+/g, "");
+/** The same trouble with another file is the same cause: an error's tag and `reason`, or for a defect its step. */
+function causeOf({ part, step }: Omit<PolicyStep, "outcome">, cause: Cause.Cause<unknown>): string {
+  const error = Cause.squash(cause);
+  if (!Predicate.hasProperty(error, "_tag")) return `${part} ${step}`;
+  return [part, error._tag, Predicate.hasProperty(error, "reason") && error.reason].join(" ");
+}
 
-function outcomeOf(exit: Exit.Exit<unknown, unknown>): string {
+function outcomeOf<A>({ outcome = "pass" }: PolicyStep<A>, exit: Exit.Exit<A, unknown>): string {
   if (Exit.isFailure(exit)) return Cause.hasInterruptsOnly(exit.cause) ? "cancelled" : "fault";
-  const { value } = exit;
-  if (Predicate.hasProperty(value, "_tag")) return String(value._tag).toLowerCase();
-  if (Array.isArray(value)) return `${value.length} found`;
-  if (Predicate.hasProperty(value, "reason") || Predicate.hasProperty(value, "violations")) return "block";
-  return typeof value === "string" || Predicate.hasProperty(value, "text") ? "text" : "pass";
+  if (exit.value === undefined || exit.value === null) return "pass";
+  return typeof outcome === "string" ? outcome : outcome(exit.value);
 }
 
 const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effect.gen(function* () {
@@ -63,29 +66,28 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
   const warnings = yield* Warnings;
   const { switchPart } = commandNames((yield* Host).commands);
 
-  const logged = <A>({ part, step, call }: PolicyStep, work: Effect.Effect<A, unknown>): Effect.Effect<A, unknown> =>
-    log.file === undefined
-      ? work
-      : Effect.flatMap(Clock.currentTimeNanos, (start) =>
-          Effect.onExit(work, (exit) =>
-            Effect.flatMap(Clock.currentTimeNanos, (end) => {
-              const path = call !== undefined && "path" in call.action ? call.action.path : undefined;
-              const ms = Number((end - start) / 1000n) / 1000;
-              return log.write({
-                part,
-                step,
-                outcome: outcomeOf(exit),
-                ms,
-                call: call?.number,
-                tool: call?.tool,
-                path,
-              });
-            }),
-          ),
-        );
+  const logged = Effect.fnUntraced(function* <A>(taken: PolicyStep<A>, work: Effect.Effect<A, unknown>) {
+    const { part, step, call } = taken;
+    const path = call !== undefined && "path" in call.action ? call.action.path : undefined;
+    const start = yield* Clock.currentTimeNanos;
+    return yield* Effect.onExit(work, (exit) =>
+      Effect.flatMap(Clock.currentTimeNanos, (end) => {
+        const ms = Number((end - start) / 1000n) / 1000;
+        return log.write({
+          part,
+          step,
+          outcome: outcomeOf(taken, exit),
+          ms,
+          call: call?.number,
+          tool: call?.tool,
+          path,
+        });
+      }),
+    );
+  });
 
   // Even a span that goes nowhere changes the fiber's context twice. A stack trace would name this line for every step.
-  const traced = <A>({ part, step }: PolicyStep, work: Effect.Effect<A, unknown>): Effect.Effect<A, unknown> =>
+  const traced = <A>({ part, step }: PolicyStep<A>, work: Effect.Effect<A, unknown>): Effect.Effect<A, unknown> =>
     Effect.withFiber((fiber) =>
       fiber.getRef(References.TracerEnabled)
         ? Effect.withSpan(work, `${part}.${step}`, { captureStackTrace: false })
@@ -93,27 +95,24 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
     );
 
   const recover = <A, B>(
-    step: PolicyStep,
+    step: PolicyStep<A>,
     work: Effect.Effect<A, unknown>,
-    onFault: (message: string) => Effect.Effect<B>,
+    onFault: (message: string, cause: string) => Effect.Effect<B>,
   ): Effect.Effect<A | B> =>
-    Effect.catchCause(traced(step, logged(step, work)), (cause) =>
-      Cause.hasInterruptsOnly(cause) ? Effect.interrupt : onFault(describeFault(cause)),
+    Effect.catchCause(traced(step, log.file === undefined ? work : logged(step, work)), (cause) =>
+      Cause.hasInterruptsOnly(cause) ? Effect.interrupt : onFault(describeFault(cause), causeOf(step, cause)),
     );
 
-  const warn = ({ part, step }: PolicyStep, message: string): Effect.Effect<undefined> =>
+  const warn = <A>({ part, step }: PolicyStep<A>, message: string, cause: string): Effect.Effect<undefined> =>
     Effect.as(
-      warnings.once(
-        `pi-belay (${part}): the ${step} failed, and the work goes on without it: ${message}`,
-        `${part} ${kindOf(message)}`,
-      ),
+      warnings.once(`pi-belay (${part}): the ${step} failed, and the work goes on without it: ${message}`, cause),
       undefined,
     );
 
-  const refuse = Effect.fnUntraced(function* (part: PartId, message: string) {
+  const refuse = Effect.fnUntraced(function* (part: PartId, message: string, cause: string) {
     const way = switchPart(part, "off");
     const advice = `pi-belay (${part}) blocked a call that it could not check: ${message}. To go on without it: ${way}`;
-    yield* warnings.once(advice, `${part} blocked ${kindOf(message)}`);
+    yield* warnings.once(advice, `blocked ${cause}`);
     const reason =
       `${part === "gates" ? "gate" : "edit-guard"}: this call is blocked because it could not be checked: ${message}. ` +
       `If that lasts, tell the user, who can switch the check off with ${way}.`;
@@ -121,12 +120,12 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
   });
 
   return {
-    orWarn: (step, work) => recover(step, work, (message) => warn(step, message)),
+    orWarn: (step, work) => recover(step, work, (message, cause) => warn(step, message, cause)),
     orRefuse: (step, work, isGuarded) =>
-      recover(step, work, (message) =>
+      recover(step, work, (message, cause) =>
         isGuarded.pipe(
           Effect.catchCause(() => Effect.succeed(true)),
-          Effect.flatMap((guarded) => (guarded ? refuse(step.part, message) : warn(step, message))),
+          Effect.flatMap((guarded) => (guarded ? refuse(step.part, message, cause) : warn(step, message, cause))),
         ),
       ),
   };

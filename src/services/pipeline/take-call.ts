@@ -26,18 +26,18 @@ interface Described {
   readonly refusal?: { readonly reason: string } | undefined;
 }
 
-/** The host has passed a call that lacks a field. */
-class CallError extends Data.TaggedError("CallError")<{ readonly message: string }> {}
+/** The host has passed a call that lacks a field. The `reason` is the tool's name, so each tool earns one warning. */
+class CallError extends Data.TaggedError("CallError")<{ readonly reason: string; readonly message: string }> {}
 
 const STEP = "reading of a call";
-const lacking = (message: string): Effect.Effect<never, CallError> => Effect.fail(new CallError({ message }));
+const lacking = ({ tool }: ToolCall, message: string): CallError => new CallError({ reason: tool, message });
 
 const byName = Effect.fnUntraced(function* (call: ToolCall) {
   const { shellTools, config } = yield* Settings;
   const tools = { shells: shellTools, writers: config.freshness.tools };
   // pi has checked the input against its tool, so there a missing field means another extension's tool of that name.
   const lack = (yield* Host).hasPiTools === true ? undefined : lackByName(call, tools);
-  if (lack !== undefined) yield* (yield* Policy).orWarn({ part: "host", step: STEP }, lacking(lack));
+  if (lack !== undefined) yield* (yield* Policy).orWarn({ part: "host", step: STEP }, lacking(call, lack));
   const does = describeByName(call, tools);
   return does === undefined ? { does: describeByShape(call), isGuessed: true } : { does };
 });
@@ -51,7 +51,7 @@ const describe = Effect.fnUntraced(function* (
   if (lack === undefined) return { does: call.does };
   const policy = yield* Policy;
   const settings = yield* Settings;
-  const fault = lacking(`a call of ${oneLine(call.tool)} lacks what it needs: ${lack}`);
+  const fault = lacking(call, `a call of ${oneLine(call.tool)} lacks what it needs: ${lack}`);
   const isHarmless = onlyLooks(call.does);
   const part = isHarmless ? undefined : (["gates", "freshness"] as const).find((one) => settings.isOn(one));
   const refusal = yield* part === undefined

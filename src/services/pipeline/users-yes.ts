@@ -89,7 +89,12 @@ const ask = Effect.fnUntraced(function* (objection: Objection) {
 
 const askOrWarn = Effect.fnUntraced(function* (call: OpenCall, objection: Objection) {
   const asking = Effect.provideContext(ask(objection), yield* Effect.context<YesNeeds>());
-  return (yield* (yield* Policy).orWarn({ part: "gates", step: "question", call }, asking)) === true;
+  return (
+    (yield* (yield* Policy).orWarn(
+      { part: "gates", step: "question", call, outcome: (isYes) => (isYes ? "yes" : "no") },
+      asking,
+    )) === true
+  );
 });
 
 /** Gives the call the yes that the user has given to just these violations, if there is one. */

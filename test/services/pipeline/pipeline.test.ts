@@ -60,6 +60,23 @@ describe("the pipeline", () => {
   );
 
   scene(
+    "tells causes apart by an error's reason, and not by its words",
+    { files: { a: "1\n", b: "1\n", c: "1\n" } },
+    function* ({ run, disk, warnings }) {
+      const errorAt = {
+        "/project/a": fileError("Other", "/project/a", "i/o error"),
+        "/project/b": fileError("Other", "/project/b", "the disk is gone"),
+        "/project/c": fileError("NoPermission", "/project/c", "i/o error"),
+      };
+      disk.intercept = (operation, file) => {
+        for (const [path, error] of Object.entries(errorAt)) if (operation === "read" && file === path) throw error;
+      };
+      yield* run(read("a"), read("b"), read("c"));
+      expect(warnings).toEqual([expect.stringContaining("/project/a"), expect.stringContaining("/project/c")]);
+    },
+  );
+
+  scene(
     "judges an edit by the edits before it that the host has not run yet",
     {
       files: { "src/MODULE.md": markdown("visible: [ok]"), "src/a.ts": "const one = 1;\n" },
