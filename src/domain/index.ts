@@ -14,7 +14,7 @@ export {
 export { isMark, type Mark } from "./call/mark.ts";
 export { MarkSchema, VerdictSchema } from "./call/schemas.ts";
 export type { Part } from "./settings/parts.ts";
-export type { ConfigInput } from "./settings/schema.ts";
+export type { ConfigInput } from "./settings/config-input.ts";
 export type { Description, Lines, PatchStep, Replacement, ToolCall, ToolResult } from "./call/host-call.ts";
 export type { HostOptions } from "./host/options.ts";
 export type { UndoRequest } from "./checkpoints/undo/request.ts";

@@ -1,6 +1,6 @@
 import * as Layer from "effect/Layer";
 import type { HostOptions } from "../domain/host/options.ts";
-import type { ConfigInput } from "../domain/settings/schema.ts";
+import type { ConfigInput } from "../domain/settings/config-input.ts";
 import { Host } from "./session/host.ts";
 import { ModelContext } from "./session/model-context.ts";
 import type { Environment } from "./ports/environment.ts";

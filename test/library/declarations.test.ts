@@ -6,6 +6,7 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, expectTypeOf, it } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import type * as domain from "../../src/domain/index.ts";
+import type { Config } from "../../src/domain/settings/schema.ts";
 import type * as layers from "../../src/layers/index.ts";
 import type * as plain from "../../src/layers/promise/index.ts";
 import type * as services from "../../src/services/index.ts";
@@ -57,11 +58,8 @@ it("/promise reads no other package's declarations, and never mentions Effect", 
 type Filled<T> = T extends object ? { -readonly [K in keyof T]-?: Filled<T[K]> } : T;
 
 // The compiler judges these, in `npm run typecheck:tests`.
-expectTypeOf<Filled<plain.ConfigInput>>().toEqualTypeOf<Filled<domain.ConfigInput>>();
-expectTypeOf<plain.Part>().toEqualTypeOf<domain.Part>();
-expectTypeOf<plain.UndoRequest>().toEqualTypeOf<domain.UndoRequest>();
+expectTypeOf<Filled<domain.ConfigInput>>().toEqualTypeOf<Filled<Config & { snapshots: Config["checkpoints"] }>>();
 expectTypeOf<plain.UndoOutcome>().toEqualTypeOf<services.UndoOutcome>();
-expectTypeOf<plain.Run>().toEqualTypeOf<services.Run>();
 expectTypeOf<keyof plain.BelayOptions>().toEqualTypeOf<keyof layers.NodeBelayOptions>();
 expectTypeOf<keyof plain.Belay>().toEqualTypeOf<
   keyof services.Belay["Service"] | keyof services.Undo["Service"] | "subagent" | "close"

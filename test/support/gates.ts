@@ -7,7 +7,7 @@ import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as TestClock from "effect/testing/TestClock";
 import { onTestFinished } from "vitest";
 import { child, parent, resolve } from "../../src/domain/paths/paths.ts";
-import type { ConfigInput } from "../../src/domain/settings/schema.ts";
+import type { ConfigInput } from "../../src/domain/settings/config-input.ts";
 import { toBytes } from "../../src/domain/text/text.ts";
 import type { Action } from "../../src/domain/call/tool-call.ts";
 import { type NodeFoundation, nodeFoundation } from "../../src/layers/node/foundation.ts";

@@ -21,7 +21,7 @@ import {
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import { expect, onTestFinished, vi } from "vitest";
-import type { ConfigInput } from "../../src/domain/settings/schema.ts";
+import type { ConfigInput } from "../../src/domain/settings/config-input.ts";
 import belay from "../../src/extension/index.ts";
 import { textOf } from "../../src/extension/pi/stored.ts";
 import type { Outcome, Step } from "./calls.ts";

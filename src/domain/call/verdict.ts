@@ -1,5 +1,15 @@
 import type { Mark } from "./mark.ts";
 
+/** What `beginRun` gives. */
+export interface Run {
+  /** Keep it with the conversation: undo takes the ids of a conversation's runs. It is empty after a fault. */
+  readonly id: string;
+  /** For the system prompt, by the name of the tag to wrap each in. They stay the same while the project does. */
+  readonly sections: Readonly<Record<string, string>>;
+  /** Set if the prompt has files attached. Keep it with the prompt. */
+  readonly mark?: Mark;
+}
+
 /** What to do with a call. */
 export type Verdict =
   /** Run it, with these fields of its input replaced. */

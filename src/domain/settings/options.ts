@@ -6,7 +6,7 @@ import { rootOf } from "../paths/paths.ts";
 import { nearest, oneLine } from "../text/text.ts";
 import { resolveSettings } from "./resolve.ts";
 import { PART_NAMES, partNamed, PARTS } from "./parts.ts";
-import { type ConfigInput } from "./schema.ts";
+import type { ConfigInput } from "./config-input.ts";
 import { unknownKey } from "./values.ts";
 
 /** What is wrong with a value, if anything. */

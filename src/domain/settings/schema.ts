@@ -1,5 +1,4 @@
 import * as Schema from "effect/Schema";
-import type { Part } from "./parts.ts";
 
 const flag = (description: string): Schema.Boolean => Schema.Boolean.annotate({ description });
 const list = (description: string): Schema.$Array<Schema.String> =>
@@ -34,7 +33,6 @@ export const GENERAL = {
   }),
   askSeconds: amount("How long a question waits. No answer is a no."),
 } as const;
-export type General = Schema.Struct.Type<typeof GENERAL>;
 
 /** The other settings, by part. */
 export const SECTIONS = {
@@ -102,12 +100,7 @@ export const SECTIONS = {
 } as const;
 
 /** Every setting with its value. */
-export type Config = General & { readonly [P in keyof typeof SECTIONS]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
-
-/** What may stand under the key `belay`. */
-export type ConfigInput = Partial<General> & {
-  readonly [P in Part]?: Partial<Config[P extends "snapshots" ? "checkpoints" : P]>;
-};
+export type Config = Schema.Struct.Type<typeof GENERAL> & { readonly [P in keyof typeof SECTIONS]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
 
 export const BUILT_IN_ADAPTERS: Readonly<Record<string, ShellAdapter>> = {
   bash: { commandField: "command" },

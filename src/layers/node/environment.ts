@@ -6,20 +6,8 @@ import { expandHome } from "../../domain/paths/paths.ts";
 import { Environment } from "../../services/ports/environment.ts";
 import { Files } from "../../services/ports/files.ts";
 import { realOrSame } from "../../services/project/peek.ts";
+import type { EnvironmentOptions } from "./environment-options.ts";
 import { fromNative } from "./native-path.ts";
-
-export interface EnvironmentOptions {
-  /** Where the agent works. Default: the process's working directory. */
-  readonly directory?: string | undefined;
-  /** Holds the user's settings and rules, and the checkpoint stores. Default: `PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
-  readonly agentDirectory?: string | undefined;
-  /** Default: the user's home directory. */
-  readonly home?: string | undefined;
-  /** Default: the process's own. */
-  readonly variables?: Readonly<Record<string, string | undefined>> | undefined;
-  /** Whether the project's `.pi/settings.json` applies beyond its gate settings. Default: true. */
-  readonly trusted?: boolean | undefined;
-}
 
 export function defaultAgentDirectory(home: string, variables: Environment["Service"]["variables"]): string {
   return expandHome(variables["PI_CODING_AGENT_DIR"] || "~/.pi/agent", home);

@@ -1,10 +1,12 @@
 // `pi-belay/promise`. Every name here is kept for good.
 export type { Mark } from "../../domain/call/mark.ts";
 export type { Description, Lines, PatchStep, Replacement, ToolCall, ToolResult } from "../../domain/call/host-call.ts";
-export type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
+export type { Addition, ContextMessage, Run, Verdict } from "../../domain/call/verdict.ts";
+export type { UndoRequest } from "../../domain/checkpoints/undo/request.ts";
 export type { HostOptions } from "../../domain/host/options.ts";
+export type { ConfigInput } from "../../domain/settings/config-input.ts";
+export type { Part } from "../../domain/settings/parts.ts";
 export { createBelay } from "./belay.ts";
-export type { ConfigInput, Part } from "./settings.ts";
 export type {
   Agent,
   ApplyEdit,
@@ -13,8 +15,6 @@ export type {
   Confirm,
   Dialogs,
   Question,
-  Run,
   UndoOutcome,
-  UndoRequest,
   User,
 } from "./types.ts";

@@ -1,38 +1,12 @@
 // The library's types in plain form. Nothing that this file imports may need another package's declarations.
 import type { Mark } from "../../domain/call/mark.ts";
 import type { ToolCall, ToolResult } from "../../domain/call/host-call.ts";
-import type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
+import type { Addition, ContextMessage, Run, Verdict } from "../../domain/call/verdict.ts";
+import type { UndoRequest } from "../../domain/checkpoints/undo/request.ts";
 import type { HostOptions } from "../../domain/host/options.ts";
-import type { ConfigInput, Part } from "./settings.ts";
-
-export interface Run {
-  /** Keep it with the conversation: undo takes the ids of a conversation's runs. It is empty after a fault. */
-  readonly id: string;
-  /** For the system prompt, by the name of the tag to wrap each in. */
-  readonly sections: Readonly<Record<string, string>>;
-  /** Set if the prompt has files attached. Keep it with the prompt. */
-  readonly mark?: Mark;
-}
-
-export interface UndoRequest {
-  /** A checkpoint's number or id, a range such as `2..4`, or `pre-undo-<k>`. Without it, the latest of `runs` that is not yet undone. */
-  readonly target?: string | undefined;
-  /** Only these: relative to the directory, or absolute. */
-  readonly paths?: ReadonlyArray<string> | undefined;
-  /** Do not ask. */
-  readonly yes?: boolean | undefined;
-  /** Overwrite conflicts. */
-  readonly force?: boolean | undefined;
-  readonly keep?: boolean | undefined;
-  readonly unsure?: boolean | ReadonlyArray<string> | undefined;
-  readonly git?: boolean | undefined;
-  /** Restore every covered path, whoever changed it. */
-  readonly all?: boolean | undefined;
-  /** Keep the runs that came after the target. */
-  readonly only?: boolean | undefined;
-  /** Reverse the latest undo of these runs that is not yet reversed. It takes no target. */
-  readonly redo?: boolean | undefined;
-}
+import type { ConfigInput } from "../../domain/settings/config-input.ts";
+import type { Part } from "../../domain/settings/parts.ts";
+import type { EnvironmentOptions } from "../node/environment-options.ts";
 
 export interface UndoOutcome {
   readonly status: "done" | "nothing" | "previewed" | "declined" | "conflict" | "failed";
@@ -74,22 +48,14 @@ export interface User {
   readonly dialogs?: Dialogs | undefined;
 }
 
-export interface BelayOptions {
-  /** Where the agent works. Default: the process's working directory. */
-  readonly directory?: string | undefined;
+export interface BelayOptions extends EnvironmentOptions {
   /** Only these parts, whatever the settings say. */
   readonly parts?: ReadonlyArray<Part> | undefined;
   readonly host?: HostOptions | undefined;
   /** They win over the settings files. */
   readonly settings?: ConfigInput | undefined;
-  /** Holds the user's settings and rules, and the checkpoint stores. Default: `PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
-  readonly agentDirectory?: string | undefined;
   /** Default: warnings on standard error, and no questions. */
   readonly user?: User | undefined;
-  readonly home?: string | undefined;
-  readonly variables?: Readonly<Record<string, string | undefined>> | undefined;
-  /** Whether the project's `.pi/settings.json` applies beyond its gate settings. Default: true. */
-  readonly trusted?: boolean | undefined;
   /** Whether git may run the filters that the repository itself configures. Default: as `trusted`. */
   readonly runsGitFilters?: boolean | undefined;
 }

@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import { makeMark, type Mark } from "../../domain/call/mark.ts";
 import type { ToolCall, ToolResult } from "../../domain/call/tool-call.ts";
-import type { Addition, ContextMessage, Verdict } from "../../domain/call/verdict.ts";
+import type { Addition, ContextMessage, Run, Verdict } from "../../domain/call/verdict.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Freshness } from "../freshness/freshness.ts";
 import { Consent } from "../gates/calls/consent.ts";
@@ -29,15 +29,6 @@ import { Settings } from "../project/settings.ts";
 import { Rtk } from "../rtk/rtk.ts";
 import { GuardLog } from "./guard-log.ts";
 import { Shell } from "../shell/shell.ts";
-
-export interface Run {
-  /** Keep it with the conversation: undo takes the ids of a conversation's runs. It is empty after a fault. */
-  readonly id: string;
-  /** For the system prompt, by the name of the tag to wrap each in. They stay the same while the project does. */
-  readonly sections: Readonly<Record<string, string>>;
-  /** Set if the prompt has files attached. Keep it with the prompt. */
-  readonly mark?: Mark;
-}
 
 /** The pipeline: all six parts around an agent's calls. Nothing here fails; a fault blocks the call or warns the user. */
 export class Belay extends Context.Service<

@@ -7,8 +7,9 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as Schema from "effect/Schema";
 import type { Description, ToolCall } from "../../domain/call/host-call.ts";
+import type { Run } from "../../domain/call/verdict.ts";
 import { messageOf } from "../../domain/text/thrown.ts";
-import { Belay, type Run } from "./belay.ts";
+import { Belay } from "./belay.ts";
 import { afterCallAndTurn } from "./without-turns.ts";
 
 /** A guarded tool was refused, or it ran and failed. Give `message` to the model as the call's error result. */

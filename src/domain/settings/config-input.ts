@@ -1,6 +1,4 @@
-// The settings without their schemas. The test of the declarations holds the two forms equal.
-
-export type { Part } from "../../domain/settings/parts.ts";
+// `/promise` exports this type, so this file imports nothing. A test holds it equal to the schemas in schema.ts.
 
 /** What may stand under the key `belay` of a settings file. */
 export type ConfigInput = Readonly<{
