@@ -1,4 +1,4 @@
-// `pi-belay/domain`. Every name here is kept for good.
+// `pi-belay/domain`: pure functions, and the types of what a host passes and gets.
 export { applyExactEdits } from "./call/exact-edit.ts";
 export {
   type Change,

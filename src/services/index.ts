@@ -1,4 +1,4 @@
-// `pi-belay/services`. Every name here is kept for good.
+// `pi-belay/services`: the pipeline, undo, and the ports.
 import type { User as UserPort } from "./ports/user.ts";
 
 export type { Confirm, UndoOutcome } from "./checkpoints/undo/outcome.ts";

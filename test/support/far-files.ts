@@ -1,4 +1,4 @@
-// A `Files` port as an embedder's might be: asynchronous, with its own paths and clock, and only what 0.1.0 declared.
+// A `Files` port as an embedder's might be: asynchronous, with its own paths and clock, and only the members that are required.
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type FileInfo, Files } from "../../src/services/ports/files.ts";

@@ -100,7 +100,9 @@ export const SECTIONS = {
 } as const;
 
 /** Every setting with its value. */
-export type Config = Schema.Struct.Type<typeof GENERAL> & { readonly [P in keyof typeof SECTIONS]: Schema.Struct.Type<(typeof SECTIONS)[P]> };
+export type Config = Schema.Struct.Type<typeof GENERAL> & {
+  readonly [P in keyof typeof SECTIONS]: Schema.Struct.Type<(typeof SECTIONS)[P]>;
+};
 
 export const BUILT_IN_ADAPTERS: Readonly<Record<string, ShellAdapter>> = {
   bash: { commandField: "command" },

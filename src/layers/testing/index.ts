@@ -1,4 +1,4 @@
-// `pi-belay/testing`. Every name here is kept for good.
+// `pi-belay/testing`: a project in memory, and the ports' contract checks.
 import "../node/host-effect.ts";
 
 export { type ContractCheck, ContractError } from "./contracts/check.ts";
