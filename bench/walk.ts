@@ -5,7 +5,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { nodeDisk } from "../src/layers/node/scan/disk.ts";
 import { StatAhead } from "../src/layers/node/scan/stat-ahead.ts";
 import { openGitBlobs } from "../src/layers/node/store/blobs.ts";
-import type { Disk } from "../src/layers/tree/disk.ts";
+import type { TreeDisk } from "../src/layers/tree/disk.ts";
 import { Tree } from "../src/layers/tree/tree.ts";
 import { median, ms, report, rotated, timed } from "./figures.ts";
 import { type Setting, targetAt } from "./setting.ts";
@@ -24,7 +24,7 @@ export async function measureWalk(setting: Setting): Promise<void> {
     maxWatches: 0,
     ignoredBudget: { bytes: 0, files: 0 },
   };
-  const treeOn = (disk: Disk): Tree => {
+  const treeOn = (disk: TreeDisk): Tree => {
     const tree = new Tree(options, disk, openGitBlobs);
     tree.attach(store, undefined);
     tree.look({ afresh: true });

@@ -19,7 +19,7 @@ export type { Description, Lines, PatchStep, Replacement, ToolCall, ToolResult }
 export type { HostOptions } from "./host/options.ts";
 export type { UndoRequest } from "./checkpoints/undo/request.ts";
 export type { Addition, ContextMessage, Verdict } from "./call/verdict.ts";
-export type { Outcome as RewriteOutcome } from "./rtk/outcome.ts";
+export type { RewriteOutcome } from "./rtk/outcome.ts";
 
 // For a host: its commands, its screen and its tools.
 export { describeFileTool } from "./call/description.ts";

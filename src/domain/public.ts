@@ -7,7 +7,7 @@ import { GATE_OF } from "./gates/violation.ts";
 import { afterRun, NO_REPEATS } from "./loop/streaks.ts";
 import { callIdentity } from "./loop/identity.ts";
 import { extension, resolve } from "./paths/paths.ts";
-import { type Outcome, outcomeOf } from "./rtk/outcome.ts";
+import { type RewriteOutcome, outcomeOf } from "./rtk/outcome.ts";
 import { matchesPatterns } from "./rules/patterns.ts";
 import { readRuleFile } from "./rules/rule-file.ts";
 import { DEFAULTS } from "./settings/schema.ts";
@@ -90,7 +90,7 @@ export function readRule(text: string, fileName: string = "rule.md"): Result.Res
 export function rewriteOutcome(
   command: string,
   answer: { readonly code: number; readonly stdout: string; readonly stderr: string },
-): Outcome {
+): RewriteOutcome {
   return outcomeOf(command, { _tag: "Exited", ...answer });
 }
 

@@ -2,18 +2,18 @@
 export type Grammar = "go" | "java" | "kotlin" | "python" | "rust" | "scala";
 
 /** Offsets into a JavaScript string. */
-export interface Span {
+export interface TextSpan {
   readonly start: number;
   readonly end: number;
 }
 
 /** A part of a text to leave out, and what stands in its place. */
-export interface Cut extends Span {
+export interface Cut extends TextSpan {
   readonly filler?: string | undefined;
 }
 
 /** A read-only view of a tree-sitter node, so that the domain needs no parser package. */
-export interface SyntaxNode extends Span {
+export interface SyntaxNode extends TextSpan {
   readonly kind: string;
   readonly text: string;
   /** Counted from 1. */

@@ -6,14 +6,14 @@ import * as Layer from "effect/Layer";
 import * as Option from "effect/Option";
 import * as Scope from "effect/Scope";
 import { type Part, partNamed, PARTS } from "../domain/settings/parts.ts";
-import { Commands } from "./commands/commands.ts";
-import { HostEvents } from "./hosting/host-events.ts";
-import { Review } from "./hosting/review.ts";
+import { Commands, commandsLayer } from "./commands/commands.ts";
+import { HostEvents, hostEventsLayer } from "./hosting/host-events.ts";
+import { Review, reviewLayer } from "./hosting/review.ts";
 import type { Foundation } from "./foundation.ts";
 import type { AllParts } from "./layer.ts";
 import type { Hasher } from "./ports/hasher.ts";
 import type { User } from "./ports/user.ts";
-import { Undo } from "./checkpoints/undo/undo.ts";
+import { Undo, undoLayer } from "./checkpoints/undo/undo.ts";
 import { Belay } from "./pipeline/belay.ts";
 import { Environment } from "./ports/environment.ts";
 import { Files } from "./ports/files.ts";
@@ -91,7 +91,7 @@ export function embedded({
       Review,
     )(yield* Effect.context<BelayServices | HostServices>());
   });
-  return Layer.provide(Layer.effectContext(choose), [Undo.layer, Commands.layer, HostEvents.layer, Review.layer]);
+  return Layer.provide(Layer.effectContext(choose), [undoLayer, commandsLayer, hostEventsLayer, reviewLayer]);
 }
 
 /**

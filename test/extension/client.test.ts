@@ -1,21 +1,21 @@
 // The host's end of the pipes, against a child whose every piece the test decides.
 import { EventEmitter, on } from "node:events";
 import { expect, it } from "vitest";
-import type { Step, ToChild } from "../../src/extension/child/protocol.ts";
-import { Guard, type Piece, type Side } from "../../src/extension/child/client.ts";
+import type { HostStep, ToChild } from "../../src/extension/child/protocol.ts";
+import { GuardClient, type Piece, type RequestIO } from "../../src/extension/child/client.ts";
 
-const BEFORE: Step = { step: "before", call: { id: "1", tool: "Bash", input: {} } };
-const AFTER: Step = { step: "after", id: "1", result: { text: "", isError: false } };
+const BEFORE: HostStep = { step: "before", call: { id: "1", tool: "Bash", input: {} } };
+const AFTER: HostStep = { step: "after", id: "1", result: { text: "", isError: false } };
 const NODE_SAYS = "node:internal/errors:1\n  throw new Error(`a: b`);\n  ^\n\nError: no module\n    at main\n";
 const out = (...messages: Array<object>): Piece => ({
   stream: "stdout",
   text: messages.map((message) => `${JSON.stringify(message)}\n`).join(""),
 });
 
-function wired(reply: (message: ToChild) => ReadonlyArray<Piece>, more: Partial<Side<unknown>> = {}) {
+function wired(reply: (message: ToChild) => ReadonlyArray<Piece>, more: Partial<RequestIO<unknown>> = {}) {
   const warnings: Array<string> = [];
   const sent: Array<ToChild> = [];
-  const side: Side<{ events: EventEmitter; pieces: AsyncIterator<Array<Piece>> }> = {
+  const side: RequestIO<{ events: EventEmitter; pieces: AsyncIterator<Array<Piece>> }> = {
     read: async ({ pieces }) => (await pieces.next()).value[0],
     send: async ({ events }, text) => {
       sent.push(JSON.parse(text));
@@ -29,8 +29,8 @@ function wired(reply: (message: ToChild) => ReadonlyArray<Piece>, more: Partial<
       return { events, pieces: on(events, "piece") };
     },
   };
-  const guard = new Guard("claude");
-  return { warnings, sent, ask: (step: Step) => guard.ask(side, { conversation: "c", root: "/" }, step) };
+  const guard = new GuardClient("claude");
+  return { warnings, sent, ask: (step: HostStep) => guard.ask(side, { conversation: "c", root: "/" }, step) };
 }
 
 it("gives each of two requests its own answer, however the output is cut", async () => {

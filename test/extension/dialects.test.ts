@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { lackOf } from "../../src/domain/call/description.ts";
 import { CLAUDE } from "../../src/extension/claude/dialect.ts";
-import { conversationOf } from "../../src/extension/child/kept.ts";
+import { keptConversation } from "../../src/extension/child/kept.ts";
 import { OPENCODE } from "../../src/extension/opencode/dialect.ts";
 
 const here = { launchDirectory: "/project", home: "/home", platform: "linux" };
@@ -63,5 +63,5 @@ it.each([
 });
 
 it("reads the ids that a host has kept", () => {
-  expect(conversationOf(["a", "undo:u", "b", "a"])).toEqual({ runs: ["a", "b"], undos: ["u"] });
+  expect(keptConversation(["a", "undo:u", "b", "a"])).toEqual({ runs: ["a", "b"], undos: ["u"] });
 });

@@ -3,9 +3,9 @@ import { execSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import type { Past } from "../../src/extension/child/protocol.ts";
+import type { KeptPast } from "../../src/extension/child/protocol.ts";
 import type { CallEvent, Engine, Events, Hook, On } from "../../src/extension/claude/api.ts";
-import type { Hooks, Message, Output, Part } from "../../src/extension/opencode/api.ts";
+import type { Hooks, OpencodeMessage, Output, MessagePart } from "../../src/extension/opencode/api.ts";
 import { type Child, pipesTo } from "../../src/extension/opencode/pipes.ts";
 import { BELAY } from "../support/command.ts";
 import { CHECKOUT } from "../support/pi-process.ts";
@@ -83,7 +83,7 @@ async function claudeIn(root: string, home: string, mod = 0, variables = new Map
   const on: On = (name, hook) => (hooks.set(name, hook), { catch: () => {} });
   (await import(fs.globSync(`${home}/.claude/skills/*/hooks/register.js`)[mod])).register(on);
   const pipes = pipesTo([]);
-  const store = new Map<string, Past>();
+  const store = new Map<string, KeptPast>();
   let child: Child;
   const $: Engine = {
     command: { register: async () => {} },
@@ -187,8 +187,10 @@ it("the user's plugin guards a new worktree of the project, and no other directo
 it("the plugin knows what the model has by the stored results, and undoes without a request", async () => {
   const { belay, root, at, textOf } = project();
   belay("install", "opencode");
-  const parts: Array<Part> = [];
-  const messages: Array<Message> = [{ info: { id: "m", sessionID: "s", role: "user", time: { created: 0 } }, parts }];
+  const parts: Array<MessagePart> = [];
+  const messages: Array<OpencodeMessage> = [
+    { info: { id: "m", sessionID: "s", role: "user", time: { created: 0 } }, parts },
+  ];
   const prompts: Array<unknown> = [];
   const session = {
     get: async ({ path: { id } }: { path: { id: string } }) => ({

@@ -2,7 +2,7 @@ import { expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { testFoundation } from "../../src/layers/testing/foundation.ts";
 import { memoryBlobs, treeDisk } from "../../src/layers/testing/memory-store.ts";
-import type { Disk } from "../../src/layers/tree/disk.ts";
+import type { TreeDisk } from "../../src/layers/tree/disk.ts";
 import { Tree } from "../../src/layers/tree/tree.ts";
 import { Hasher } from "../../src/services/ports/hasher.ts";
 
@@ -12,7 +12,7 @@ it.live.each([
 ])("two writes of one size within one tick of $clock are both seen", ({ stamp, now }) => {
   const { root, disk, path, layer } = testFoundation({ files: { a: "one" } });
   const exact = treeDisk(disk);
-  const coarse: Disk = {
+  const coarse: TreeDisk = {
     ...exact,
     now: () => now,
     stat: (at) => {

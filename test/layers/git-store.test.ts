@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
-import { type Measure, measureDisk, Room } from "../../src/layers/node/store/disk-room.ts";
+import { type MeasureDisk, measureDisk, Room } from "../../src/layers/node/store/disk-room.ts";
 import { openGitBlobs } from "../../src/layers/node/store/blobs.ts";
 import { makeObjectStore } from "../../src/layers/node/store/object-store.ts";
 import { scratchDirectory } from "../support/scratch.ts";
@@ -21,7 +21,7 @@ function setUp() {
       .readdirSync(store, { recursive: true, withFileTypes: true })
       .flatMap((entry) => (entry.isFile() ? `${entry.parentPath}/${entry.name}` : []));
   const disk = { capacity: 16 * MB, leastFree: Infinity };
-  const measure: Measure = () => {
+  const measure: MeasureDisk = () => {
     const free = stored().reduce((left, path) => left - fs.statSync(path).size, disk.capacity);
     disk.leastFree = Math.min(disk.leastFree, free);
     return { free, total: 16 * MB };
@@ -62,7 +62,7 @@ describe("the reserve of a disk", () => {
   });
 
   it("is 256 MB of a large disk, and nothing of one that tells no size", () => {
-    const large: Measure = () => ({ free: 500 * MB, total: 1e12 });
+    const large: MeasureDisk = () => ({ free: 500 * MB, total: 1e12 });
     expect(() => new Room(large, 1 / 4).take("store", 245 * MB)).toThrow("nearly full");
     expect(() => new Room(large, 1 / 4).take("store", 244 * MB)).not.toThrow();
     expect(() => new Room(() => undefined, 1 / 4).take("store", 1e12)).not.toThrow();
@@ -101,7 +101,7 @@ describe("an object that an undo has read", () => {
 
   it("outlives a sweep that was thinning its pack just then", async () => {
     const { store, objects, holds, packed, kept } = aged();
-    const readMeanwhile: Measure = () => void Effect.runSync(objects.get(store, packed));
+    const readMeanwhile: MeasureDisk = () => void Effect.runSync(objects.get(store, packed));
     openGitBlobs(store, readMeanwhile).remove({ allBut: new Set([kept]) }, Date.now() - 60_000);
     expect([await holds(packed), await holds(kept)]).toEqual([true, true]);
   });

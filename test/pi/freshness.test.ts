@@ -1,6 +1,6 @@
 import type { ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import { expect, it } from "vitest";
-import { textOf } from "../../src/extension/pi/stored.ts";
+import { textOfContent } from "../../src/extension/pi/stored.ts";
 import { bash, edit, numberedLines, type Outcome, piProject, read, script, write } from "../support/pi.ts";
 
 const errors = (outcomes: ReadonlyArray<Outcome>) => outcomes.map(({ isError }) => isError);
@@ -88,7 +88,10 @@ it("a result that another extension prunes no longer counts, and one that it alw
       for (const message of mode === "prune" ? messages.slice(0, -1) : messages) {
         if (message.role === "toolResult")
           message.content = [
-            { type: "text", text: mode === "prune" ? "(pruned)" : `<result>\n${textOf(message.content)}</result>` },
+            {
+              type: "text",
+              text: mode === "prune" ? "(pruned)" : `<result>\n${textOfContent(message.content)}</result>`,
+            },
           ];
       }
     });

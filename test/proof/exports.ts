@@ -10,7 +10,7 @@ import { decodeSaved } from "../../src/domain/text/text.ts";
 import { nodeFoundation } from "../../src/layers/node/foundation.ts";
 import { nodeSourcePorts } from "../../src/layers/node/source-ports.ts";
 import { Project } from "../../src/services/project/project.ts";
-import { Sources } from "../../src/services/source/sources.ts";
+import { Sources, sourcesLayer } from "../../src/services/source/sources.ts";
 import { namesByLayout, referenceFor } from "./references.ts";
 import { commandNames } from "../../src/domain/host/command-names.ts";
 
@@ -94,7 +94,7 @@ for (const directory of positionals) {
     show: (file) => file,
     commands: commandNames(),
   });
-  const layer = Sources.layer.pipe(
+  const layer = sourcesLayer.pipe(
     Layer.provide([nodeSourcePorts, project]),
     Layer.provide(nodeFoundation({ directory: root })),
   );

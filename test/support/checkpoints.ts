@@ -20,13 +20,13 @@ import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.t
 import { testFoundation, type TestOptions } from "../../src/layers/testing/foundation.ts";
 import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";
 import type { ChangedFile } from "../../src/services/project/changed-file.ts";
-import { type CheckpointPorts, Checkpoints } from "../../src/services/checkpoints/checkpoints.ts";
+import { type CheckpointPorts, Checkpoints, checkpointsLayer } from "../../src/services/checkpoints/checkpoints.ts";
 import { Viewer } from "../../src/services/checkpoints/review/viewer.ts";
 import { Files } from "../../src/services/ports/files.ts";
 import { Git } from "../../src/services/ports/git.ts";
 import type { Dialogs } from "../../src/services/ports/user.ts";
 import { Settings } from "../../src/services/project/settings.ts";
-import { Shell } from "../../src/services/shell/shell.ts";
+import { Shell, shellLayer } from "../../src/services/shell/shell.ts";
 import type { Holder } from "../../src/domain/checkpoints/undo/held.ts";
 import { nodeFiles } from "../../src/layers/node/files.ts";
 
@@ -41,7 +41,7 @@ export function drive(
   root: string,
   runs: Array<string> = [],
 ) {
-  const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.merge(Checkpoints.layer, Shell.layer), layer));
+  const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.merge(checkpointsLayer, shellLayer), layer));
   const use = <A, E>(work: (checkpoints: Checkpoints["Service"]) => Effect.Effect<A, E>) =>
     runtime.runPromise(Checkpoints.use(work));
   const review = <A, E>(work: (review: Viewer["Service"]) => Effect.Effect<A, E>) =>

@@ -16,13 +16,13 @@ import { nodeSourcePorts } from "../../src/layers/node/source-ports.ts";
 import { type TestOptions, testFoundation } from "../../src/layers/testing/foundation.ts";
 import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";
 import type { FileVersion } from "../../src/services/project/changed-file.ts";
-import { Gates } from "../../src/services/gates/gates.ts";
-import { Inspector } from "../../src/services/gates/tree/inspector.ts";
+import { Gates, gatesLayer } from "../../src/services/gates/gates.ts";
+import { Inspector, inspectorLayer } from "../../src/services/gates/tree/inspector.ts";
 import { Files } from "../../src/services/ports/files.ts";
 import type { Git } from "../../src/services/ports/git.ts";
 import { Hasher } from "../../src/services/ports/hasher.ts";
-import { Shell } from "../../src/services/shell/shell.ts";
-import { Sources } from "../../src/services/source/sources.ts";
+import { Shell, shellLayer } from "../../src/services/shell/shell.ts";
+import { Sources, sourcesLayer } from "../../src/services/source/sources.ts";
 import { scratchDirectory, writeFiles } from "./scratch.ts";
 import { SLASH_NAMES } from "../../src/domain/host/command-names.ts";
 
@@ -34,8 +34,8 @@ export async function drive(root: string, base: Layer.Layer<NodeFoundation | Git
     sketch: (file, text) => Effect.suspend(() => (parsed.push(file), sources.sketch(file, text))),
   });
   const runtime = ManagedRuntime.make(
-    Layer.mergeAll(Gates.layer, Inspector.layer, Shell.layer).pipe(
-      Layer.provide(Layer.provide(Layer.effect(Sources, Sources.useSync(noting)), Sources.layer)),
+    Layer.mergeAll(gatesLayer, inspectorLayer, shellLayer).pipe(
+      Layer.provide(Layer.provide(Layer.effect(Sources, Sources.useSync(noting)), sourcesLayer)),
       Layer.provide(nodeSourcePorts),
       Layer.provideMerge(base),
     ),

@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
 import * as Effect from "effect/Effect";
 import * as oxc from "oxc-parser";
-import { type Import, type Outline } from "../../src/domain/source/outline.ts";
+import { type SourceImport, type Outline } from "../../src/domain/source/outline.ts";
 import { dialectsOf } from "../../src/domain/source/script/dialects.ts";
 import { ANY_NAME } from "../../src/domain/source/script/members.ts";
 import { scriptOutline } from "../../src/domain/source/script/outline.ts";
 import { recordOutline } from "../../src/domain/source/script/record.ts";
-import { keyOf } from "../../src/domain/source/targets.ts";
+import { targetKey } from "../../src/domain/source/targets.ts";
 import { lazyRecord } from "../../src/layers/node/parse/lazy-record.ts";
 import type { Sources } from "../../src/services/source/sources.ts";
 
-const withoutNames = (one: Import) => ({ ...one, names: [] });
-const isOpen = ({ names }: Import) => names.some(({ name, rest }) => (rest?.[0] ?? name) === ANY_NAME);
+const withoutNames = (one: SourceImport) => ({ ...one, names: [] });
+const isOpen = ({ names }: SourceImport) => names.some(({ name, rest }) => (rest?.[0] ?? name) === ANY_NAME);
 
 /** A rough import has each name of the exact one, as a value if that is one, or else stands for any name. */
 function assertCovers(rough: Outline, exact: Outline): void {
@@ -53,7 +53,9 @@ export function compareOutlines(path: string, text: string): "exact" | "rough" |
 export const compareReadings = Effect.fnUntraced(function* (sources: Sources["Service"], path: string, text: string) {
   const factsOf = Effect.fnUntraced(function* (outline: Outline) {
     const imports = (yield* sources.importsOf(path, outline)).flatMap(({ target, names, escapesAt }) =>
-      ["", ...names.map(({ name }) => name), ...(escapesAt ? ["whole"] : [])].map((name) => `${keyOf(target)} ${name}`),
+      ["", ...names.map(({ name }) => name), ...(escapesAt ? ["whole"] : [])].map(
+        (name) => `${targetKey(target)} ${name}`,
+      ),
     );
     const exports = outline.exports.map(({ name, modifier, line }) => `export ${modifier} ${name} on line ${line}`);
     return new Set([

@@ -23,7 +23,7 @@ import {
 import { expect, onTestFinished, vi } from "vitest";
 import type { ConfigInput } from "../../src/domain/settings/config-input.ts";
 import belay from "../../src/extension/index.ts";
-import { textOf } from "../../src/extension/pi/stored.ts";
+import { textOfContent } from "../../src/extension/pi/stored.ts";
 import type { Outcome, Step } from "./calls.ts";
 import { scratchDirectory, writeFiles } from "./scratch.ts";
 
@@ -142,7 +142,7 @@ async function startPi(
       const answer: FauxResponseFactory = async ({ messages }, streamOptions) => {
         if (streamOptions?.signal?.aborted) return fauxAssistantMessage("");
         const conversation = messages
-          .flatMap((message) => (message.role === "system" ? [] : textOf(message.content)))
+          .flatMap((message) => (message.role === "system" ? [] : textOfContent(message.content)))
           .join("\n");
         pi.requests.push({ system: getCurrentSystemPrompt(messages), conversation });
         let step = left.shift();
@@ -163,7 +163,7 @@ async function startPi(
       const outcomes: Array<Outcome> = [];
       const unsubscribe = session.subscribe((event) => {
         if (event.type !== "message_end" || event.message.role !== "toolResult") return;
-        outcomes.push({ isError: event.message.isError, text: textOf(event.message.content) });
+        outcomes.push({ isError: event.message.isError, text: textOfContent(event.message.content) });
       });
       await session.prompt(prompt);
       await session.waitForIdle();

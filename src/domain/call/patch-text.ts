@@ -3,7 +3,7 @@
 import type { PatchStep } from "./host-call.ts";
 import { keepingLayout, placesOf } from "./loose-match.ts";
 
-export interface Hunk {
+export interface PatchHunk {
   /** The lines after `@@`, which the change comes below. */
   readonly below: Array<string>;
   readonly before: Array<string>;
@@ -13,9 +13,9 @@ export interface Hunk {
 
 export type ReadStep =
   | Exclude<PatchStep, { readonly _tag: "Edit" }>
-  | { readonly _tag: "Hunks"; readonly path: string; readonly hunks: ReadonlyArray<Hunk> };
+  | { readonly _tag: "Hunks"; readonly path: string; readonly hunks: ReadonlyArray<PatchHunk> };
 
-interface Section {
+interface PatchSection {
   readonly verb: string;
   readonly path: string;
   readonly body: Array<string>;
@@ -27,9 +27,9 @@ const MOVE = /^\*\*\* Move to:\s*(\S.*)$/s;
 const DIFF_HEADER = /^--- "?(?:a\/)?([^\t\r\n"]+).*\r?\n\+\+\+ "?(?:b\/)?([^\t\r\n"]+).*\r?\n(?=@@)/m;
 const NO_FILE = "/dev/null";
 
-function sectionsOfDiff(text: string): Array<Section> {
+function sectionsOfDiff(text: string): Array<PatchSection> {
   const [, ...pieces] = text.split(DIFF_HEADER);
-  const sections: Array<Section> = [];
+  const sections: Array<PatchSection> = [];
   for (let at = 0; at < pieces.length; at += 3) {
     const [from = "", to = "", hunks = ""] = pieces.slice(at, at + 3);
     // After `@@` a diff has line numbers, where `apply_patch` has a line of the file.
@@ -41,9 +41,9 @@ function sectionsOfDiff(text: string): Array<Section> {
   return sections;
 }
 
-function sectionsOf(text: string): Array<Section> {
-  const sections: Array<Section> = [];
-  let open: Section | undefined;
+function sectionsOf(text: string): Array<PatchSection> {
+  const sections: Array<PatchSection> = [];
+  let open: PatchSection | undefined;
   for (const line of text.trim().split(/\r?\n/)) {
     // In an update, a line that starts with a space is the file's own, whatever it looks like.
     const marker = open?.verb === "Update" ? line.trimEnd() : line.trim();
@@ -57,10 +57,10 @@ function sectionsOf(text: string): Array<Section> {
   return sections.length > 0 ? sections : sectionsOfDiff(text);
 }
 
-const isEmpty = ({ before, after }: Hunk): boolean => before.length === 0 && after.length === 0;
+const isEmpty = ({ before, after }: PatchHunk): boolean => before.length === 0 && after.length === 0;
 
-function hunksOf(body: ReadonlyArray<string>): Array<Hunk> {
-  const hunks: Array<Hunk> = [];
+function hunksOf(body: ReadonlyArray<string>): Array<PatchHunk> {
+  const hunks: Array<PatchHunk> = [];
   for (const line of body) {
     let hunk = hunks.at(-1);
     if (line === "" && (hunk === undefined || hunk.isAtEnd)) continue;
@@ -77,7 +77,7 @@ function hunksOf(body: ReadonlyArray<string>): Array<Hunk> {
   return hunks.filter((hunk) => !isEmpty(hunk));
 }
 
-function stepsOf({ verb, path, body }: Section): Array<ReadStep> {
+function stepsOf({ verb, path, body }: PatchSection): Array<ReadStep> {
   if (verb === "Delete") return [{ _tag: "Remove", path }];
   if (verb === "Add") {
     const lines = body.filter((line) => line.startsWith("+"));
@@ -99,7 +99,11 @@ export function namesFiles(text: string): boolean {
 }
 
 /** The hunk's place at `from` or later. A hunk without old lines goes to the end of the file. */
-function placeOf(lines: ReadonlyArray<string>, { below, before, isAtEnd }: Hunk, from: number): number | undefined {
+function placeOf(
+  lines: ReadonlyArray<string>,
+  { below, before, isAtEnd }: PatchHunk,
+  from: number,
+): number | undefined {
   let start = from;
   for (const line of below) {
     const [at] = placesOf(lines, [line], start);
@@ -112,13 +116,13 @@ function placeOf(lines: ReadonlyArray<string>, { below, before, isAtEnd }: Hunk,
 }
 
 /** An empty line at a hunk's end may be only the gap before the next header. */
-function withoutGap(hunk: Hunk): Hunk {
+function withoutGap(hunk: PatchHunk): PatchHunk {
   const cut = (lines: Array<string>): Array<string> => (lines.at(-1) === "" ? lines.slice(0, -1) : lines);
   return { ...hunk, before: cut(hunk.before), after: cut(hunk.after) };
 }
 
 /** What the hunks make of a text; `undefined` if one of them fits nowhere. */
-export function applyHunks(text: string, hunks: ReadonlyArray<Hunk>): string | undefined {
+export function applyHunks(text: string, hunks: ReadonlyArray<PatchHunk>): string | undefined {
   return keepingLayout(text, (plain) => {
     const lines = plain === "" ? [] : plain.replace(/\n$/, "").split("\n");
     const pieces: Array<ReadonlyArray<string>> = [];

@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate";
 import type { Description, Replacement, ToolCall } from "./host-call.ts";
 import { namesFiles } from "./patch-text.ts";
 
-type Input = ToolCall["input"];
+type ToolInput = ToolCall["input"];
 
 // Field names are compared in lower case and without `_` or `-`, so `file_path` and `filePath` are one.
 const PATH = /^(?:(?:file|absolute|relative)?path|(?:target)?file|filename)$/;
@@ -22,19 +22,19 @@ const ELSEWHERE =
 /** In the name of a tool or a field: the content goes into the file, and does not replace it. */
 const PARTLY = /append|prepend|insert|line|offset|position|symbol|anchor|section/i;
 
-function valueAt(input: Input, name: RegExp): unknown {
+function valueAt(input: ToolInput, name: RegExp): unknown {
   const isNamed = ([field, value]: readonly [string, unknown]): boolean =>
     value !== null && value !== undefined && name.test(field.replace(/[_-]/g, "").toLowerCase());
   return Object.entries(input).find(isNamed)?.[1];
 }
 
-function textAt(input: Input, name: RegExp): string | undefined {
+function textAt(input: ToolInput, name: RegExp): string | undefined {
   const value = valueAt(input, name);
   return typeof value === "string" ? value : undefined;
 }
 
 /** The pairs of an old and a new text, in the input itself or in a list such as `edits`. */
-export function replacementsIn(input: Input): ReadonlyArray<Replacement> | undefined {
+export function replacementsIn(input: ToolInput): ReadonlyArray<Replacement> | undefined {
   const listed = valueAt(input, CHANGES);
   const edits: ReadonlyArray<unknown> = Array.isArray(listed) ? listed : [input];
   const replacements = edits.filter(Predicate.isObject).flatMap((edit): Array<Replacement> => {
@@ -45,7 +45,7 @@ export function replacementsIn(input: Input): ReadonlyArray<Replacement> | undef
   return replacements.length > 0 && replacements.length === edits.length ? replacements : undefined;
 }
 
-function changeOfFile(tool: string, input: Input, path: string): Description | undefined {
+function changeOfFile(tool: string, input: ToolInput, path: string): Description | undefined {
   const replacements = replacementsIn(input);
   if (replacements !== undefined) return { _tag: "Edit", path, replacements };
   const content =
@@ -79,7 +79,7 @@ export function describeByShape({ tool, input, isReadOnly }: ToolCall): Descript
 }
 
 /** The texts in an input that could be paths, whatever their fields are named. */
-export function possiblePaths(input: Input): ReadonlyArray<string> {
+export function possiblePaths(input: ToolInput): ReadonlyArray<string> {
   return Object.values(input)
     .flat()
     .map((value) => (Predicate.isObject(value) ? textAt(value, PATH) : value))

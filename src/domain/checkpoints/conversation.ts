@@ -1,7 +1,7 @@
 // Which checkpoints and undos are a conversation's, and what the user calls them.
 import * as Result from "effect/Result";
 import { oneLine } from "../text/text.ts";
-import type { History, RecordedRun, Undo } from "./store/history.ts";
+import type { History, RecordedRun, RecordedUndo } from "./store/history.ts";
 import { GIT_PATH } from "./git/state.ts";
 import type { CommandNames } from "../host/command-names.ts";
 
@@ -33,11 +33,11 @@ export interface Checkpoint {
   readonly run: RecordedRun;
 }
 
-export interface Named {
+export interface NamedEntries {
   /** `checkpoint 2`, `checkpoints 2 to 4` or `pre-undo-1`. */
   readonly what: string;
   /** Oldest first. */
-  readonly entries: ReadonlyArray<RecordedRun | Undo>;
+  readonly entries: ReadonlyArray<RecordedRun | RecordedUndo>;
 }
 
 /** The ids that have a number, in its order. One that is pruned keeps its number. */
@@ -75,9 +75,9 @@ export function timeline(history: History, conversation: Conversation): Array<Ch
 }
 
 /** Those made in the conversation, and those of its runs wherever they were made. Oldest first. */
-export function undosIn(history: History, conversation: Conversation): Array<Undo> {
+export function undosIn(history: History, conversation: Conversation): Array<RecordedUndo> {
   const isOurs = holds(conversation);
-  const found = new Map<string, Undo>();
+  const found = new Map<string, RecordedUndo>();
   const madeHere = new Set(conversation.undos);
   for (const undo of history.undos.values()) {
     const belongs = madeHere.has(undo.id) || undo.takes.some(({ id }) => isOurs(id) || found.has(id));
@@ -91,15 +91,16 @@ export function nameOfAll(names: ReadonlyArray<string>): string {
 }
 
 /** The git commands of later runs may have gone back with an undo, and are left out here. */
-const takesOfFiles = ({ takes }: Undo): Undo["takes"] => takes.filter(({ paths }) => paths?.[0] !== GIT_PATH);
+const takesOfFiles = ({ takes }: RecordedUndo): RecordedUndo["takes"] =>
+  takes.filter(({ paths }) => paths?.[0] !== GIT_PATH);
 
 /** Whether the user named paths or lines for this undo. */
-export function isPartial(undo: Undo): boolean {
+export function isPartial(undo: RecordedUndo): boolean {
   return takesOfFiles(undo).some(({ paths }) => paths !== undefined);
 }
 
 /** What an undo took back or brought back, as this conversation calls it. */
-export function subjectOf(history: History, conversation: Conversation, undo: Undo): string {
+export function subjectOf(history: History, conversation: Conversation, undo: RecordedUndo): string {
   const takes = takesOfFiles(undo);
   const numbers = new Map(numberedIds(history, conversation).map((id, index) => [id, String(index + 1)]));
   const [first] = takes;
@@ -114,7 +115,7 @@ function lookUpOne(
   conversation: Conversation,
   name: string,
   { checkpoints }: CommandNames,
-): Result.Result<{ readonly entry: RecordedRun | Undo; readonly what: string }, string> {
+): Result.Result<{ readonly entry: RecordedRun | RecordedUndo; readonly what: string }, string> {
   const ids = numberedIds(history, conversation);
   const id = (/^[1-9]\d*$/.test(name) ? ids[Number(name) - 1] : undefined) ?? name;
   const run = history.runs.get(id) ?? history.quietRuns.get(id);
@@ -138,7 +139,7 @@ export function lookUp(
   conversation: Conversation,
   name: string,
   commands: CommandNames,
-): Result.Result<Named, string> {
+): Result.Result<NamedEntries, string> {
   const ends = Result.all(name.split("..").map((end) => lookUpOne(history, conversation, end, commands)));
   return Result.flatMap(ends, ([first, last = first]) => {
     if (first !== undefined && first.entry === last?.entry)

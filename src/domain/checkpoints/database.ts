@@ -1,5 +1,5 @@
 // A database is one thing in up to four files. A write-ahead log beside a main file of another time destroys both.
-import { type Change, type Entry, keyOf } from "./entry.ts";
+import { type PathChange, type PathState, entryKey } from "./entry.ts";
 
 const COMPANION = /(?<=[^/])-(?:wal|shm|journal)$/;
 
@@ -19,25 +19,26 @@ export function hasDatabaseName(path: string): boolean {
   return /\.(?:db|sqlite3?|duckdb|mdb)$/.test(path) || COMPANION.test(path);
 }
 
-export function isFileLike(entry: Entry | undefined): boolean {
+export function isFileLike(entry: PathState | undefined): boolean {
   return entry?.kind === "file" || (entry?.kind === "uncaptured" && entry.isFile);
 }
 
 /** One text for one state of all the files. Modes do not count. */
-export function databaseState(path: string, entryAt: (path: string) => Entry | undefined): string {
+export function databaseState(path: string, entryAt: (path: string) => PathState | undefined): string {
   return databaseFiles(path)
     .map(entryAt)
-    .map((entry) => (entry?.kind === "file" ? entry.id : keyOf(entry)))
+    .map((entry) => (entry?.kind === "file" ? entry.id : entryKey(entry)))
     .join();
 }
 
 /** Gives each change of a database the state before it. `unchanged` tells of the paths that are not among the changes. */
-export function withDatabases<C extends Change>(
+export function withDatabases<C extends PathChange>(
   changes: ReadonlyArray<C>,
-  unchanged: (path: string) => Entry | undefined,
+  unchanged: (path: string) => PathState | undefined,
 ): Array<C> {
   const byPath = new Map(changes.map((change) => [change.path, change]));
-  const before = (path: string): Entry | undefined => (byPath.has(path) ? byPath.get(path)?.before : unchanged(path));
+  const before = (path: string): PathState | undefined =>
+    byPath.has(path) ? byPath.get(path)?.before : unchanged(path);
   const isFile = (path: string): boolean => isFileLike(before(path)) || isFileLike(byPath.get(path)?.after);
   return changes.map((change) => {
     const [main = "", ...companions] = databaseFiles(change.path);

@@ -58,7 +58,7 @@ export const UNCAPTURED: Readonly<Record<Uncaptured["reason"], string>> = {
   forgotten: "removed from the store at your wish",
 };
 
-export type Entry =
+export type PathState =
   | FileEntry
   | ({ readonly kind: "link"; readonly target: string } & Owned)
   | ({ readonly kind: "directory"; readonly mode: number } & Owned)
@@ -74,10 +74,10 @@ export const LIVE_BYTES: number = 1024 * 1024;
 export const HOLDS = ["foreign", "unsure", "live", "output", "only-copy", "moved", "unended"] as const;
 export type Hold = (typeof HOLDS)[number];
 
-export interface Change {
+export interface PathChange {
   readonly path: string;
-  readonly before?: Entry | undefined;
-  readonly after?: Entry | undefined;
+  readonly before?: PathState | undefined;
+  readonly after?: PathState | undefined;
   readonly hold?: Hold | undefined;
   /** When the look that found it began. Like `during`, it is filled in as the journals are read. */
   readonly at?: number | undefined;
@@ -92,12 +92,12 @@ export interface Change {
 }
 
 /** Whether a change is the agent's or may be, as opposed to someone else's, live data or a command's own output. */
-export function mayBeAgents({ hold }: Change): boolean {
+export function mayBeAgents({ hold }: PathChange): boolean {
   return hold !== "foreign" && hold !== "live" && hold !== "output";
 }
 
 /** A change that a look at the disk found. */
-export interface Difference extends Change {
+export interface FoundChange extends PathChange {
   /** Its content is older than the look before, and no other path that we hold has it. */
   readonly isOld?: boolean | undefined;
   /** By the clock that stamps files. Nothing tells when a path went. */
@@ -109,7 +109,7 @@ export interface Difference extends Change {
 }
 
 /** Equal for two entries that an undo need not tell apart. */
-export function keyOf(entry: Entry | undefined): string {
+export function entryKey(entry: PathState | undefined): string {
   switch (entry?.kind) {
     case undefined:
       return "";
@@ -124,11 +124,11 @@ export function keyOf(entry: Entry | undefined): string {
   }
 }
 
-export function same(a: Entry | undefined, b: Entry | undefined): boolean {
-  return a === b || keyOf(a) === keyOf(b);
+export function same(a: PathState | undefined, b: PathState | undefined): boolean {
+  return a === b || entryKey(a) === entryKey(b);
 }
 
-export function blobsOf(entries: ReadonlyArray<Entry | undefined>): Array<string> {
+export function blobsOf(entries: ReadonlyArray<PathState | undefined>): Array<string> {
   return entries.flatMap((entry) => (entry?.kind === "file" ? [entry.id] : []));
 }
 

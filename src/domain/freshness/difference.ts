@@ -8,7 +8,7 @@ const MOST_DIFF_CHARACTERS = 16_000;
 /** Past this, a diff treats the differing middle as replaced whole, which keeps its time linear. */
 const MOST_EDITS = 400;
 
-export interface Difference {
+export interface TextDifference {
   readonly splices: ReadonlyArray<Splice>;
   /** The lines of the new text that the old one lacked. */
   readonly added: ReadonlyArray<Range>;
@@ -16,7 +16,7 @@ export interface Difference {
   small(): string | undefined;
 }
 
-export function difference(before: string, after: string): Difference {
+export function difference(before: string, after: string): TextDifference {
   const edits = TextDiff.lines(before, after, { maxEdits: MOST_EDITS });
   const splices: Array<Splice> = [];
   const added: Array<Range> = [];

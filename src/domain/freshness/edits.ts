@@ -2,7 +2,7 @@
 import * as Result from "effect/Result";
 import { withLineFeeds } from "../text/text.ts";
 import { difference } from "./difference.ts";
-import { merge, type Range } from "./ranges.ts";
+import { mergeRanges, type Range } from "./ranges.ts";
 
 /** Drops the differences that an edit tool overlooks when it matches. Lines keep their numbers. */
 function loosely(text: string): string {
@@ -28,7 +28,8 @@ function placesOf(text: string, part: string): ReadonlyArray<Range> {
   const worded = part
     .split("\n")
     .flatMap((piece, index): Array<Range> => (piece.trim() === "" ? [] : [[index, index]]));
-  const rows: ReadonlyArray<Range> = worded.length > 0 ? merge(worded) : [[0, lineFeedsIn(part, 0, part.length - 1)]];
+  const rows: ReadonlyArray<Range> =
+    worded.length > 0 ? mergeRanges(worded) : [[0, lineFeedsIn(part, 0, part.length - 1)]];
   let [line, counted] = [1, 0];
   for (let at = part === "" ? -1 : text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) {
     line += lineFeedsIn(text, counted, at);
@@ -45,7 +46,7 @@ export function linesAimedAt(content: string, oldTexts: ReadonlyArray<string>): 
     const exact = placesOf(text, withLineFeeds(oldText));
     return exact.length > 0 ? exact : placesOf(loosely(text), loosely(oldText));
   });
-  return aims.some((places) => places.length === 0) ? undefined : merge(aims.flat());
+  return aims.some((places) => places.length === 0) ? undefined : mergeRanges(aims.flat());
 }
 
 /** The lines of `before` that a change replaces. What is only added rests on the line above it. */

@@ -1,11 +1,11 @@
 // What all the knowledge of a file adds up to, and which changes that allows.
 import { GONE, type Knowledge, type KnownAt, type Origin } from "./knowledge.ts";
-import { follow, merge, type Range, untouched, without } from "./ranges.ts";
+import { rangesAfter, mergeRanges, type Range, untouched, without } from "./ranges.ts";
 
 const EVERY_LINE: Range = [1, Infinity];
 
 /** What the model knows of one content. */
-interface View {
+interface KnownLines {
   /** A write needs every line to be here. */
   readonly seen: ReadonlyArray<Range>;
   /** Where an edit may go. */
@@ -14,11 +14,11 @@ interface View {
   readonly behind: KnownAt | undefined;
 }
 
-const NOTHING: View = { seen: [], open: [], behind: undefined };
-const isNothing = ({ open, behind }: View): boolean => open.length === 0 && behind === undefined;
+const NOTHING: KnownLines = { seen: [], open: [], behind: undefined };
+const isNothing = ({ open, behind }: KnownLines): boolean => open.length === 0 && behind === undefined;
 
-function carry({ seen, open }: View, { splices, unseen }: Origin): Pick<View, "seen" | "open"> {
-  if (unseen !== true) return { seen: follow(seen, splices), open: follow(open, splices) };
+function carry({ seen, open }: KnownLines, { splices, unseen }: Origin): Pick<KnownLines, "seen" | "open"> {
+  if (unseen !== true) return { seen: rangesAfter(seen, splices), open: rangesAfter(open, splices) };
   // Lines that were only removed leave no new line to read, so the two beside them stand in.
   const besideRemovals = splices.flatMap(([at, removed, added]): Array<Range> =>
     added === 0 ? [[at - 1, at + removed]] : [],
@@ -27,14 +27,15 @@ function carry({ seen, open }: View, { splices, unseen }: Origin): Pick<View, "s
 }
 
 /** A history, and the latest view of each content in it. */
-interface Past {
+interface KnowledgeHistory {
   readonly entries: Array<KnownAt>;
-  readonly views: Map<string, View>;
+  readonly views: Map<string, KnownLines>;
 }
 
-const viewAfter = ({ entries, views }: Past): View => views.get(entries.at(-1)?.id ?? GONE) ?? NOTHING;
+const viewAfter = ({ entries, views }: KnowledgeHistory): KnownLines =>
+  views.get(entries.at(-1)?.id ?? GONE) ?? NOTHING;
 
-function nextView(past: Past, { id, seen, open, from }: KnownAt): View {
+function nextView(past: KnowledgeHistory, { id, seen, open, from }: KnownAt): KnownLines {
   if (id === GONE) return NOTHING;
   const { entries, views } = past;
   const [last, view] = [entries.at(-1), viewAfter(past)];
@@ -47,17 +48,17 @@ function nextView(past: Past, { id, seen, open, from }: KnownAt): View {
   const isChangeShown = from !== undefined && from.unseen !== true;
   const behind = isChangeShown ? origin.behind : earlier === undefined ? believed : earlier.behind;
   return {
-    seen: merge([...(earlier?.seen ?? []), ...carried.seen, ...seen]),
-    open: merge([...(earlier?.open ?? []), ...carried.open, ...seen, ...(open ?? [EVERY_LINE])]),
+    seen: mergeRanges([...(earlier?.seen ?? []), ...carried.seen, ...seen]),
+    open: mergeRanges([...(earlier?.open ?? []), ...carried.open, ...seen, ...(open ?? [EVERY_LINE])]),
     behind: open === undefined ? undefined : behind,
   };
 }
 
 /** By their first entry. A history mostly grows at its end, so only that is worked out anew. */
-const pasts = new WeakMap<KnownAt, Past>();
+const pasts = new WeakMap<KnownAt, KnowledgeHistory>();
 
 /** The view of the content that was heard of last. */
-function latestView(knowledgeOf: ReadonlyArray<KnownAt>): View {
+function latestView(knowledgeOf: ReadonlyArray<KnownAt>): KnownLines {
   const [first] = knowledgeOf;
   if (first === undefined) return NOTHING;
   let past = pasts.get(first);
@@ -83,12 +84,12 @@ export function belief(knowledgeOf: ReadonlyArray<KnownAt>): KnownAt | undefined
   return isNothing(view) ? undefined : (view.behind ?? knowledgeOf.at(-1));
 }
 
-export type Change =
+export type IntendedChange =
   | { readonly _tag: "Write"; readonly lines: number }
   /** `aim` is `undefined` where the lines that it replaces cannot be told. */
   | { readonly _tag: "Edit"; readonly aim: ReadonlyArray<Range> | undefined };
 
-export type Freshness =
+export type FreshnessVerdict =
   | { readonly _tag: "Fresh" }
   | { readonly _tag: "Unread" }
   | { readonly _tag: "Changed"; readonly known: KnownAt }
@@ -100,7 +101,7 @@ export type Freshness =
  * Whether the model may change a file whose content is `id`. Only the latest knowledge says what the model believes:
  * a file that someone has put back to older content has changed.
  */
-export function judge(knowledgeOf: ReadonlyArray<KnownAt>, id: string, change: Change): Freshness {
+export function judge(knowledgeOf: ReadonlyArray<KnownAt>, id: string, change: IntendedChange): FreshnessVerdict {
   if (change._tag === "Edit" && isAllOpen(knowledgeOf, id)) return { _tag: "Fresh" };
   const last = knowledgeOf.at(-1);
   const view = latestView(knowledgeOf);

@@ -34,7 +34,7 @@ function headingOf(line: string): string | undefined {
 }
 
 /** In their order. A list of names shows nothing of them, so a heading counts only with text under it. */
-export function namesIn(lines: ReadonlyArray<string>): ReadonlyArray<string> {
+export function namesInOutput(lines: ReadonlyArray<string>): ReadonlyArray<string> {
   const names = new Set<string | undefined>();
   let heading: string | undefined;
   for (const line of lines) {
@@ -84,7 +84,7 @@ export function directoriesOf({ commands }: ShellScript, start: string): Readonl
 }
 
 /** The paths that a command names: as words, in inline code, or after a revision, as in `HEAD:src/a.ts`. */
-export function pathsOf({ named, handed, commands }: ShellScript, start: string): ReadonlyArray<string> {
+export function pathsInCommand({ named, handed, commands }: ShellScript, start: string): ReadonlyArray<string> {
   const ofRevisions = commands.flatMap(({ args, directory }) =>
     args.flatMap((arg = "") => {
       const path = /^[\w/.~^@-]*:([^\s:/][^\s:]*)$/.exec(arg)?.[1];

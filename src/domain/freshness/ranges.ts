@@ -5,7 +5,7 @@ export type Range = readonly [first: number, last: number];
 export type Splice = readonly [at: number, removed: number, added: number];
 
 /** Sorted, with neighbours joined and empty ranges dropped. */
-export function merge(ranges: ReadonlyArray<Range>): ReadonlyArray<Range> {
+export function mergeRanges(ranges: ReadonlyArray<Range>): ReadonlyArray<Range> {
   const filled = ranges.filter((range) => range[0] <= range[1]);
   if (filled.length <= 1) return filled;
   const merged: Array<Range> = [];
@@ -24,10 +24,10 @@ export function missing(ranges: ReadonlyArray<Range>, within: Range): ReadonlyAr
 
 /** The lines of `ranges` that are not in `others`. */
 export function without(ranges: ReadonlyArray<Range>, others: ReadonlyArray<Range>): ReadonlyArray<Range> {
-  const cuts = merge(others);
+  const cuts = mergeRanges(others);
   const left: Array<Range> = [];
   let index = 0;
-  for (const [first, last] of merge(ranges)) {
+  for (const [first, last] of mergeRanges(ranges)) {
     let next = first;
     for (let cut = cuts[index]; cut !== undefined && cut[0] <= last; cut = cuts[++index]) {
       left.push([next, cut[0] - 1]);
@@ -37,7 +37,7 @@ export function without(ranges: ReadonlyArray<Range>, others: ReadonlyArray<Rang
     }
     if (next < Infinity) left.push([next, last]);
   }
-  return merge(left);
+  return mergeRanges(left);
 }
 
 /** Where those of the lines are that the splices, which are in order, left alone. */
@@ -55,15 +55,15 @@ export function untouched(ranges: ReadonlyArray<Range>, splices: ReadonlyArray<S
     shift += added - removed;
   }
   keepUpTo(Infinity);
-  return merge(moved);
+  return mergeRanges(moved);
 }
 
 /**
  * Where seen lines are after splices that the model made or was shown. New lines count as seen when the lines that
  * they replace were, or, where nothing is replaced, a line next to them.
  */
-export function follow(seen: ReadonlyArray<Range>, splices: ReadonlyArray<Splice>): ReadonlyArray<Range> {
-  const joined = merge(seen);
+export function rangesAfter(seen: ReadonlyArray<Range>, splices: ReadonlyArray<Splice>): ReadonlyArray<Range> {
+  const joined = mergeRanges(seen);
   const wasSeen = (first: number, last = first): boolean => joined.some(([a, b]) => a <= first && last <= b);
   const moved = [...untouched(joined, splices)];
   let shift = 0;
@@ -72,5 +72,5 @@ export function follow(seen: ReadonlyArray<Range>, splices: ReadonlyArray<Splice
     if (replacesSeen) moved.push([at + shift, at + shift + added - 1]);
     shift += added - removed;
   }
-  return merge(moved);
+  return mergeRanges(moved);
 }

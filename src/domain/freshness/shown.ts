@@ -3,7 +3,7 @@ import type { Lines } from "../call/host-call.ts";
 import type { ShellCommand } from "../shell/script.ts";
 import { fromBytes, withoutBom } from "../text/text.ts";
 import { outputLines } from "./output-names.ts";
-import { merge, type Range } from "./ranges.ts";
+import { mergeRanges, type Range } from "./ranges.ts";
 import { linesShown, printout } from "./verbatim.ts";
 
 const LINE_FEED = 0x0a;
@@ -58,7 +58,7 @@ export function linesShownByRead(
   // Another extension has numbered, masked or cut the text, or the first line is too long for any read to show.
   const isTooLong = skipLines(bytes, start, 1) - start > LONGEST_LINE_OF_READ;
   const { seen } = linesShown(fromBytes(bytes), [printout(outputLines(text))]);
-  return isTooLong ? merge([[first, first], ...seen]) : seen;
+  return isTooLong ? mergeRanges([[first, first], ...seen]) : seen;
 }
 
 /** The lines that a host says it has shown, as far as the file has them. Of a file that changed meanwhile, none. */

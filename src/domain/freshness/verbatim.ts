@@ -1,5 +1,5 @@
 // Which lines of a file stand verbatim in some output, whatever program printed it.
-import { merge, type Range, without } from "./ranges.ts";
+import { mergeRanges, type Range, without } from "./ranges.ts";
 
 /** Blank lines and repeated brackets could be from anywhere, so they count only next to a line that says more. */
 const SAYS_SOMETHING = /[\p{L}\p{N}]/u;
@@ -31,18 +31,18 @@ export function plainLines(text: string): ReadonlyArray<string> {
 }
 
 /** One way to read some output. It has an entry for each of its lines; a diff's removed lines are `undefined`. */
-type Reading = ReadonlyArray<string | undefined>;
+type OutputReading = ReadonlyArray<string | undefined>;
 
 /** Output, made ready to be compared with any number of files. */
-export interface Printout {
+export interface ComparableOutput {
   readonly numbered: ReadonlyArray<{ readonly index: number; readonly number: number; readonly rest: string }>;
-  readonly readings: ReadonlyArray<Reading>;
+  readonly readings: ReadonlyArray<OutputReading>;
 }
 
 /** rtk indents its hunks. */
 const HUNK_HEADER = /^( *)@@ /;
 
-function newSideOfDiff(lines: ReadonlyArray<string>): Reading {
+function newSideOfDiff(lines: ReadonlyArray<string>): OutputReading {
   let indent: number | undefined;
   return lines.map((whole) => {
     const header = HUNK_HEADER.exec(whole)?.[1];
@@ -64,7 +64,7 @@ function withoutMarks(lines: ReadonlyArray<string>): ReadonlyArray<string> | und
   return lines.map((line) => line.replace(END_MARK, "").replaceAll("^I", "\t").trimEnd());
 }
 
-function numberedIn(lines: ReadonlyArray<string>): Printout["numbered"] {
+function numberedIn(lines: ReadonlyArray<string>): ComparableOutput["numbered"] {
   return lines.flatMap((line, index) => {
     const found = LINE_NUMBER.exec(line);
     return found === null ? [] : [{ index, number: Number(found[1]), rest: line.slice(found[0].length) }];
@@ -72,7 +72,7 @@ function numberedIn(lines: ReadonlyArray<string>): Printout["numbered"] {
 }
 
 /** Takes off the numbers one layer after another: `nl | grep -n` adds two, and those of `tail | nl` are not the file's. */
-function peeled(lines: ReadonlyArray<string>, layers: number): Printout {
+function peeled(lines: ReadonlyArray<string>, layers: number): ComparableOutput {
   const numbered = layers === 0 ? [] : numberedIn(lines);
   if (numbered.length === 0) return { numbered, readings: [lines] };
   const inner = peeled(
@@ -82,7 +82,7 @@ function peeled(lines: ReadonlyArray<string>, layers: number): Printout {
   return { numbered: [...numbered, ...inner.numbered], readings: [lines, ...inner.readings] };
 }
 
-export function printout(lines: ReadonlyArray<string>): Printout {
+export function printout(lines: ReadonlyArray<string>): ComparableOutput {
   const forms = [lines, withoutMarks(lines)].flatMap((form) =>
     form === undefined ? [] : [peeled(form, MOST_COUNTERS)],
   );
@@ -122,7 +122,7 @@ function runLength(file: ReadonlyArray<string>, at: number, lines: ReadonlyArray
 function placeByText(
   file: ReadonlyArray<string>,
   placesOf: ReadonlyMap<string, ReadonlyArray<number>>,
-  reading: Reading,
+  reading: OutputReading,
   isPlaced: ReadonlySet<number>,
 ): Verbatim {
   const kept = Array.from(reading.keys()).filter((index) => reading[index] !== undefined);
@@ -161,7 +161,7 @@ function placeByText(
 }
 
 /** A search numbers all that it shows, and then no other line of the file is looked at. */
-export function linesShown(text: string, printouts: ReadonlyArray<Printout>): Verbatim {
+export function linesShown(text: string, printouts: ReadonlyArray<ComparableOutput>): Verbatim {
   const saved = untrimmedLines(text);
   const lineAt = (number: number): string | undefined => saved[number - 1]?.trimEnd();
   let file: ReadonlyArray<string> | undefined;
@@ -185,5 +185,5 @@ export function linesShown(text: string, printouts: ReadonlyArray<Printout>): Ve
       open.push(...found.open);
     }
   }
-  return { seen: merge(seen), open: without(open, seen) };
+  return { seen: mergeRanges(seen), open: without(open, seen) };
 }

@@ -2,7 +2,7 @@
 import * as Result from "effect/Result";
 import { splitFrontmatter } from "../text/frontmatter.ts";
 import { encodingOf, toBytes } from "../text/text.ts";
-import { type Contract, importKey, type Listed, textsOf } from "./contract.ts";
+import { type Contract, importKey, type ListedName, textsOf } from "./contract.ts";
 import { entryFor, readDescriptor } from "./descriptor.ts";
 import { waysToInsert, waysToRemove } from "./list-edits.ts";
 import type { Violation } from "./violation.ts";
@@ -57,7 +57,7 @@ export function describeEntry({ entry, modifier, name }: Pick<Amendment, "entry"
 
 /** Every entry of a contract, after its key. */
 function entriesOf(contract: Contract): Array<string> {
-  const spelled = ({ text, modifier }: Listed): string => describeEntry({ entry: text, modifier });
+  const spelled = ({ text, modifier }: ListedName): string => describeEntry({ entry: text, modifier });
   const lists = {
     generated: textsOf(contract.generated),
     exposes: contract.exposes?.map(spelled),

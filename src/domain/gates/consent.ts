@@ -1,10 +1,10 @@
 // The user's yes: what it covers, and the words in which it is asked for and given.
 import * as TextDiff from "effect/TextDiff";
-import { isWithin } from "../paths/paths.ts";
+import { isWithin, type Show } from "../paths/paths.ts";
 import { counted, oneLine, someOf } from "../text/text.ts";
 import { type Amendment, describeEntry } from "./amendment.ts";
-import { importKey, type Show } from "./contract.ts";
-import { GATE_OF, isReadonly, keyOf, type Rule, type Violation } from "./violation.ts";
+import { importKey } from "./contract.ts";
+import { GATE_OF, isReadonly, violationKey, type ViolatedKey, type Violation } from "./violation.ts";
 import type { CommandNames } from "../host/command-names.ts";
 
 /** A refusal is first, since a dialog may open just as the user presses Enter for something else. */
@@ -30,7 +30,7 @@ const MOST_LINES = 5;
 const MOST_CHARACTERS = 140;
 const MOST_EDITS = 400;
 
-const WHY: Readonly<Record<Exclude<Rule, "hidden">, string>> = {
+const WHY: Readonly<Record<Exclude<ViolatedKey, "hidden">, string>> = {
   readonly: "readonly",
   generated: "generated",
   descriptor: "a descriptor",
@@ -48,7 +48,7 @@ const WHY: Readonly<Record<Exclude<Rule, "hidden">, string>> = {
 
 /** Equal when the same violation of the same file comes again. */
 export function identityOf(violation: Violation): string {
-  return `${violation.path}\0${keyOf(violation)}`;
+  return `${violation.path}\0${violationKey(violation)}`;
 }
 
 /** A yes to writing a directory, as a copy does, is one to the files that arrive in it. */

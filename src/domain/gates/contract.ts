@@ -3,7 +3,7 @@ import type { Config } from "../settings/schema.ts";
 import type { Unreadable } from "../text/frontmatter.ts";
 
 /** An entry of `readonly`, `generated` or `sealed`. */
-export interface Pattern {
+export interface PathEntry {
   readonly text: string;
   readonly line: number;
   /** Tests a path relative to the descriptor. */
@@ -11,7 +11,7 @@ export interface Pattern {
 }
 
 /** An entry of `visible` or `exposes`. */
-export interface Listed {
+export interface ListedName {
   readonly text: string;
   readonly line: number;
   /** The `sub` of `sub/Name`, or empty. */
@@ -41,13 +41,13 @@ export interface InterfaceException {
 }
 
 export interface Contract {
-  readonly readonly: ReadonlyArray<Pattern>;
-  readonly generated: ReadonlyArray<Pattern>;
-  readonly sealed: ReadonlyArray<Pattern>;
+  readonly readonly: ReadonlyArray<PathEntry>;
+  readonly generated: ReadonlyArray<PathEntry>;
+  readonly sealed: ReadonlyArray<PathEntry>;
   /** `undefined` leaves exports free. */
-  readonly visible: ReadonlyArray<Listed> | undefined;
+  readonly visible: ReadonlyArray<ListedName> | undefined;
   /** `undefined` leaves it to `visible` what outsiders may import. */
-  readonly exposes: ReadonlyArray<Listed> | undefined;
+  readonly exposes: ReadonlyArray<ListedName> | undefined;
   /** The `interface` file, relative to the descriptor. */
   readonly interfaceFile: { readonly path: string; readonly line: number } | undefined;
   readonly interfaceExceptions: ReadonlyArray<InterfaceException>;
@@ -99,7 +99,7 @@ export interface Module extends Descriptor {
 export const IMPLIED_INTERFACES: ReadonlyArray<string> = ["index.ts", "index.tsx", "index.js", "index.jsx", "mod.rs"];
 
 /** The modules around a path, nearest first. */
-export type Chain = ReadonlyArray<Module>;
+export type ModuleChain = ReadonlyArray<Module>;
 
 /** The settings, as they come out in one project. */
 export interface GateSettings extends Omit<Config["gates"], "sourceRoot"> {
@@ -107,14 +107,11 @@ export interface GateSettings extends Omit<Config["gates"], "sourceRoot"> {
   readonly sourceRoot: string;
 }
 
-/** A path for a message. */
-export type Show = (path: string) => string;
-
 export function textsOf(entries: ReadonlyArray<{ readonly text: string }>): Array<string> {
   return entries.map(({ text }) => text);
 }
 
-export function pathIn(module: Module, path: string): string {
+export function pathInModule(module: Module, path: string): string {
   return relative(module.directory, path) ?? "";
 }
 

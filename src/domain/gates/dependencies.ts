@@ -13,7 +13,7 @@ import {
 import type { Violation } from "./violation.ts";
 
 /** Where an import leads in the project, or will once its file is written. */
-export function placeOf({ target }: ResolvedImport): string | undefined {
+export function placeOfImport({ target }: ResolvedImport): string | undefined {
   return target._tag === "Package" ? undefined : target.path;
 }
 
@@ -49,7 +49,7 @@ function absoluteNames(place: string, specifier: string, separator: PackageSepar
 
 function dependenciesOf(importer: string, imported: ResolvedImport): Array<Dependency> {
   const { target, specifier } = imported;
-  const [place, separator] = [placeOf(imported), separatorFor(importer)];
+  const [place, separator] = [placeOfImport(imported), separatorFor(importer)];
   const isPackage = target._tag === "Package";
   // A workspace package or an alias also goes by its specifier.
   const names = isPackage
@@ -99,7 +99,7 @@ export function dependencyViolation(module: Module, path: string, imported: Reso
   const { directory } = module;
   const { allow, deny } = module.contract;
   const { target, specifier, line } = imported;
-  const place = placeOf(imported);
+  const place = placeOfImport(imported);
   if (place !== undefined && isWithin(directory, place)) return undefined;
   const reached = target._tag === "Package" ? target.name : withoutExtension(place ?? specifier);
   const base = { path, line, name: specifier, module };

@@ -2,10 +2,10 @@
 import * as Result from "effect/Result";
 import { hasWildcard } from "../paths/globs.ts";
 import { extension, isWithin, relative, resolve } from "../paths/paths.ts";
-import type { Field } from "../text/frontmatter.ts";
+import type { FrontmatterField } from "../text/frontmatter.ts";
 import type { DependencyEntry } from "./contract.ts";
 import type { FieldReader } from "./field-reader.ts";
-import { compilePattern, tidyPath } from "./patterns.ts";
+import { compilePathEntry, tidyPath } from "./patterns.ts";
 
 /** What stands between a package and its sub-paths. In JavaScript, `lodash.merge` is no part of `lodash`. */
 export type PackageSeparator = "/" | "." | "::";
@@ -30,7 +30,7 @@ const NO_PACKAGE = /^$|^[/:]|[\s\\{}[\]()?<>=^|]|\w@[\d*~]|[.:]$|\.{3}/;
 /** Each `..` doubles the patterns to try. */
 const MOST_GAPS = 6;
 
-function readEntry(reader: FieldReader, field: Field, text: string): Array<DependencyEntry> {
+function readEntry(reader: FieldReader, field: FrontmatterField, text: string): Array<DependencyEntry> {
   const isException = text.startsWith("!");
   const written = text.slice(isException ? 1 : 0).replace(AND_ALL_BELOW, "");
   const bare = written === "..." ? "*" : written;
@@ -47,12 +47,12 @@ function readEntry(reader: FieldReader, field: Field, text: string): Array<Depen
   }
   const [, up = "", rest = ""] = /^((?:\.\.(?:\/|$))*)(.*)/s.exec(tidyPath(bare)) ?? [];
   if (!hasWildcard(rest)) return [{ ...entry, bare: up + rest }];
-  const compiled = compilePattern(rest, false, reader.globBudget);
+  const compiled = compilePathEntry(rest, false, reader.globBudget);
   if (Result.isFailure(compiled)) reader.fail(field, `a pattern in imports is not used: ${compiled.failure}`);
   return Result.isFailure(compiled) ? [] : [{ ...entry, bare: up + rest, glob: { up, matches: compiled.success } }];
 }
 
-export function readDependencyEntries(reader: FieldReader, field: Field): Array<DependencyEntry> {
+export function readDependencyEntries(reader: FieldReader, field: FrontmatterField): Array<DependencyEntry> {
   return reader.texts(field).flatMap((text) => readEntry(reader, field, text));
 }
 

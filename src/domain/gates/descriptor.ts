@@ -1,6 +1,6 @@
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
-import { type Field, readYamlFields, splitFrontmatter, type Unreadable } from "../text/frontmatter.ts";
+import { type FrontmatterField, readYamlFields, splitFrontmatter, type Unreadable } from "../text/frontmatter.ts";
 import { LIMITS } from "../limits.ts";
 import { decodeSaved, formatSize } from "../text/text.ts";
 import { hasConflictMarkers } from "./broken-text.ts";
@@ -8,13 +8,13 @@ import {
   type Contract,
   type Descriptor,
   type InterfaceException,
-  type Listed,
+  type ListedName,
   NO_CONTRACT,
-  type Pattern,
+  type PathEntry,
 } from "./contract.ts";
 import { readDependencyEntries } from "./dependency-entries.ts";
 import { FieldReader } from "./field-reader.ts";
-import { compilePattern, tidyPath } from "./patterns.ts";
+import { compilePathEntry, tidyPath } from "./patterns.ts";
 
 const KEYS = ["readonly", "generated", "visible", "exposes", "sealed", "interface", "imports"];
 
@@ -22,24 +22,24 @@ const KEYS = ["readonly", "generated", "visible", "exposes", "sealed", "interfac
 const ENTRY_KEYS = ["path", "modifier", "name"];
 
 /** `undefined` after a flaw for a path that leaves the module. */
-function ownPath(reader: FieldReader, field: Field, text: string): string | undefined {
+function ownPath(reader: FieldReader, field: FrontmatterField, text: string): string | undefined {
   const path = tidyPath(text);
   if (!/^\.\.(?:\/|$)/.test(path)) return path;
   reader.warn(field, `"${text}" in ${field.key} lies outside this module, so it has no effect`);
   return undefined;
 }
 
-function readPatterns(reader: FieldReader, field: Field, ignoresCase: boolean): Array<Pattern> {
+function readPatterns(reader: FieldReader, field: FrontmatterField, ignoresCase: boolean): Array<PathEntry> {
   return reader.texts(field).flatMap((text) => {
     if (ownPath(reader, field, text) === undefined) return [];
-    const compiled = compilePattern(text, ignoresCase, reader.globBudget);
+    const compiled = compilePathEntry(text, ignoresCase, reader.globBudget);
     if (Result.isSuccess(compiled)) return [{ text, line: field.line, matches: compiled.success }];
     reader.fail(field, `a pattern in ${field.key} is not used: ${compiled.failure}`);
     return [];
   });
 }
 
-function readListed(reader: FieldReader, field: Field, item: unknown): Array<Listed> {
+function readListed(reader: FieldReader, field: FrontmatterField, item: unknown): Array<ListedName> {
   const parts = Predicate.isObject(item) ? reader.members({ ...field, value: item }, ENTRY_KEYS) : undefined;
   const written = parts?.get("modifier")?.[0]?.value ?? undefined;
   const modifier = written === undefined ? undefined : reader.text(field, written)?.replace(/\s/g, "");
@@ -57,7 +57,7 @@ export function entryFor(name: string): string | { readonly name: string } {
   return /^[\p{L}\p{N}_$*-]+$/u.test(name) ? name : { name };
 }
 
-function readInterfaceException(reader: FieldReader, field: Field): Array<InterfaceException> {
+function readInterfaceException(reader: FieldReader, field: FrontmatterField): Array<InterfaceException> {
   const parts = reader.members(field, ["path", "name"]);
   const text = reader.text(field, parts.get("path")?.[0]?.value);
   const path = text === undefined ? undefined : ownPath(reader, field, text);
@@ -67,7 +67,7 @@ function readInterfaceException(reader: FieldReader, field: Field): Array<Interf
 
 function readInterface(
   reader: FieldReader,
-  fields: ReadonlyArray<Field>,
+  fields: ReadonlyArray<FrontmatterField>,
 ): Pick<Contract, "interfaceFile" | "interfaceExceptions"> {
   const items = fields.flatMap((field) => reader.items(field).map((value) => ({ ...field, value })));
   const [first, second] = items.filter(({ value }) => !Predicate.isObject(value));
@@ -82,16 +82,16 @@ function readInterface(
   };
 }
 
-function readContract(reader: FieldReader, fields: ReadonlyArray<Field>, ignoresCase: boolean): Contract {
+function readContract(reader: FieldReader, fields: ReadonlyArray<FrontmatterField>, ignoresCase: boolean): Contract {
   const byKey = reader.group(fields, KEYS);
-  const patterns = (key: string): Array<Pattern> =>
+  const patterns = (key: string): Array<PathEntry> =>
     (byKey.get(key) ?? []).flatMap((field) => readPatterns(reader, field, ignoresCase));
-  const names = (key: string): Array<Listed> | undefined =>
+  const names = (key: string): Array<ListedName> | undefined =>
     reader
       .stated(byKey.get(key) ?? [])
       ?.flatMap((field) => reader.items(field).flatMap((item) => readListed(reader, field, item)));
   const imports = (byKey.get("imports") ?? []).map((field) => reader.members(field, ["allow", "deny"]));
-  const importFields = (key: string): Array<Field> => imports.flatMap((members) => members.get(key) ?? []);
+  const importFields = (key: string): Array<FrontmatterField> => imports.flatMap((members) => members.get(key) ?? []);
   return {
     readonly: patterns("readonly"),
     generated: patterns("generated"),

@@ -38,7 +38,7 @@ export function isManifest(name: string): boolean {
   return MANIFESTS.test(name);
 }
 
-export interface Layout {
+export interface ProjectLayout {
   /** The project, or the part of it that gates cover. */
   readonly top: string;
   /** Source files that are not exempt. */
@@ -52,7 +52,7 @@ export interface Layout {
 const isBeside = (top: string, directory: string): boolean =>
   (relative(top, directory) ?? "").split("/").some((name) => BESIDE.test(name));
 
-const codeOf = ({ top, sources }: Layout): Array<string> =>
+const codeOf = ({ top, sources }: ProjectLayout): Array<string> =>
   sources.filter((path) => isWithin(top, path) && !isManifest(baseName(path)) && !JVM_HEADER.test(path));
 
 /** The files by the folder of `directory` that holds them. Its own files are left out. */
@@ -62,7 +62,7 @@ function byFolder(directory: string, paths: ReadonlyArray<string>): Map<string, 
 }
 
 /** The packages below `top` that have code of their own. */
-function packagesIn(layout: Layout): Array<string> {
+function packagesIn(layout: ProjectLayout): Array<string> {
   const { top } = layout;
   const code = codeOf(layout);
   const byLayout = code.flatMap((path) => JVM_MODULE.exec(relative(top, path) ?? "")?.[1] ?? []);
@@ -87,7 +87,7 @@ function jvmFolders(directory: string, paths: ReadonlyArray<string>): Array<stri
  * Each package, and each top folder that is not made of packages; without a workspace, those of `src` too. Beside a
  * workspace's packages or beside `src`, a folder counts only if code outside it imports it.
  */
-export function placesToDraft(layout: Layout, isImported: (directory: string) => boolean): Array<string> {
+export function placesToDraft(layout: ProjectLayout, isImported: (directory: string) => boolean): Array<string> {
   const { top } = layout;
   const packages = packagesIn(layout);
   const hasMembers = layout.isWorkspace && packages.length > 0;
@@ -113,7 +113,7 @@ export function placesToDraft(layout: Layout, isImported: (directory: string) =>
 const isMain = (files: number, total: number): boolean => files >= total * 0.8 || (files > total / 2 && files >= 50);
 
 /** The folders of a directory that holds nearly all of this code; and again the folders of such a one among them. */
-export function foldersOfMainPlace(layout: Layout, places: ReadonlyArray<string>): Array<string> {
+export function foldersOfMainPlace(layout: ProjectLayout, places: ReadonlyArray<string>): Array<string> {
   const code = codeOf(layout).filter((path) => places.some((place) => isWithin(place, path)));
   const inside = (place: string): Array<string> =>
     code.filter((path) => isWithin(place, path) && !isBeside(place, parent(path)));

@@ -1,9 +1,8 @@
 // What a draft says, and what the user is told of it.
 import { stringify } from "yaml";
-import { ancestors, isWithin, parent, relative } from "../paths/paths.ts";
-import type { Gap } from "../source/gaps.ts";
+import { ancestors, isWithin, parent, relative, type Show } from "../paths/paths.ts";
+import type { ImportGap } from "../source/gaps.ts";
 import { counted, oneLine, someOf } from "../text/text.ts";
-import type { Show } from "./contract.ts";
 import { pathEntry } from "./dependencies.ts";
 import { withoutExtension } from "./dependency-entries.ts";
 import { entryFor } from "./descriptor.ts";
@@ -23,29 +22,29 @@ export interface Draft {
 }
 
 /** One import that leads somewhere in the project. */
-export interface Use {
+export interface ImportUse {
   readonly importer: string;
   readonly place: string;
   readonly names: ReadonlyArray<string>;
 }
 
 /** What a directory holds out to others. */
-export interface Offer {
+export interface DirectoryOffer {
   /** The only entry file of a JavaScript package. */
   readonly soleEntry: string | undefined;
   readonly names: ReadonlyArray<string>;
 }
 
 /** Rust's `pay.rs` counts as part of the directory `pay`. */
-export function entersFromOutside(directory: string, { importer, place }: Use): boolean {
+export function entersFromOutside(directory: string, { importer, place }: ImportUse): boolean {
   return (isWithin(directory, place) || place === `${directory}.rs`) && !isWithin(directory, importer);
 }
 
 /** The limit that today's imports keep. Shared code gets no list. */
 export function limitFor(
   directory: string,
-  uses: ReadonlyArray<Use>,
-  offer: Offer,
+  uses: ReadonlyArray<ImportUse>,
+  offer: DirectoryOffer,
   { isStrict, isShared }: { readonly isStrict: boolean; readonly isShared: boolean },
 ): DraftedLimit | undefined {
   const entering = uses.filter((use) => entersFromOutside(directory, use));
@@ -68,7 +67,7 @@ export interface SiblingRelations {
 
 export function relationsAmong(
   modules: ReadonlyArray<string>,
-  uses: ReadonlyArray<Use>,
+  uses: ReadonlyArray<ImportUse>,
 ): (module: string) => SiblingRelations {
   const all = new Set(modules);
   // The entry `../views` also covers views.rs or views.ts beside that folder.
@@ -94,7 +93,7 @@ export function relationsAmong(
 }
 
 /** For each import of a file that leads nowhere, the configuration whose missing part may hold its alias. */
-export function configsBehind(gaps: ReadonlyArray<Gap>): Array<string> {
+export function configsBehind(gaps: ReadonlyArray<ImportGap>): Array<string> {
   const config = gaps.find(({ _tag }) => _tag === "NoConfig");
   return config === undefined ? [] : gaps.filter(({ _tag }) => _tag === "Unknown").map(() => config.cause);
 }

@@ -1,17 +1,17 @@
 import type { Export } from "../source/outline.ts";
-import { type Chain, type Listed, type Module, pathIn } from "./contract.ts";
-import { keyOf, type Violation } from "./violation.ts";
+import { type ModuleChain, type ListedName, type Module, pathInModule } from "./contract.ts";
+import { violationKey, type Violation } from "./violation.ts";
 import { isInterfaceFile, listedIn, namesOf } from "./visibility.ts";
 
 /** What limits the exports of one file. */
 export interface ExportLimit {
   readonly module: Module;
   /** `undefined` for a sealed file. */
-  readonly listed: ReadonlyArray<Listed> | undefined;
+  readonly listed: ReadonlyArray<ListedName> | undefined;
 }
 
 /** The `visible` list that applies to a file. */
-export function visibleLimit(chain: Chain, path: string): ExportLimit | undefined {
+export function visibleLimit(chain: ModuleChain, path: string): ExportLimit | undefined {
   const [module] = chain;
   if (module === undefined || (module.contract.interfaceFile !== undefined && !isInterfaceFile(module, path)))
     return undefined;
@@ -20,8 +20,10 @@ export function visibleLimit(chain: Chain, path: string): ExportLimit | undefine
 }
 
 /** `undefined` where the file exports freely. */
-export function exportLimit(chain: Chain, path: string): ExportLimit | undefined {
-  const sealer = chain.find((module) => module.contract.sealed.some((entry) => entry.matches(pathIn(module, path))));
+export function exportLimit(chain: ModuleChain, path: string): ExportLimit | undefined {
+  const sealer = chain.find((module) =>
+    module.contract.sealed.some((entry) => entry.matches(pathInModule(module, path))),
+  );
   return sealer === undefined ? visibleLimit(chain, path) : { module: sealer, listed: undefined };
 }
 
@@ -70,7 +72,7 @@ export function exportViolations(limit: ExportLimit, path: string, exports: Read
 }
 
 /** What one version of a file exports, and the import violations in it. */
-export interface Holdings {
+export interface FileSurface {
   readonly exports: ReadonlyArray<Export>;
   readonly violations: ReadonlyArray<Violation>;
 }
@@ -79,16 +81,16 @@ export interface Holdings {
 export function newViolations(
   path: string,
   limit: ExportLimit | undefined,
-  had: ReadonlyArray<Holdings>,
-  has: Holdings,
+  had: ReadonlyArray<FileSurface>,
+  has: FileSurface,
 ): Array<Violation> {
   const added = addedExports(
     had.flatMap(({ exports }) => exports),
     has.exports,
   );
-  const known = new Set(had.flatMap(({ violations }) => violations.map(keyOf)));
+  const known = new Set(had.flatMap(({ violations }) => violations.map(violationKey)));
   return [
     ...(limit === undefined ? [] : exportViolations(limit, path, added)),
-    ...has.violations.filter((violation) => !known.has(keyOf(violation))),
+    ...has.violations.filter((violation) => !known.has(violationKey(violation))),
   ];
 }

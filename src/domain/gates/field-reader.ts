@@ -1,7 +1,7 @@
 import * as Predicate from "effect/Predicate";
 import { LIMITS } from "../limits.ts";
 import { type GlobBudget, globBudget } from "../paths/globs.ts";
-import type { Field } from "../text/frontmatter.ts";
+import type { FrontmatterField } from "../text/frontmatter.ts";
 import { nearest } from "../text/text.ts";
 import type { Flaw } from "./contract.ts";
 
@@ -31,16 +31,16 @@ export class FieldReader {
     this.#source = source;
   }
 
-  warn({ line }: Field, message: string): void {
+  warn({ line }: FrontmatterField, message: string): void {
     this.#note({ line, message, isError: false });
   }
 
-  fail({ line }: Field, message: string): void {
+  fail({ line }: FrontmatterField, message: string): void {
     this.#note({ line, message, isError: true });
   }
 
   /** By key in lower case. A key that stands twice keeps both values. */
-  group(fields: ReadonlyArray<Field>, keys: ReadonlyArray<string>): Map<string, Array<Field>> {
+  group(fields: ReadonlyArray<FrontmatterField>, keys: ReadonlyArray<string>): Map<string, Array<FrontmatterField>> {
     const groups = Map.groupBy(fields, ({ key }) => key.trim().toLowerCase());
     for (const [key, [first, second]] of groups) {
       if (first !== undefined && !keys.includes(key)) {
@@ -51,7 +51,7 @@ export class FieldReader {
   }
 
   /** The keys of a field that holds a mapping. */
-  members(field: Field, keys: ReadonlyArray<string>): Map<string, Array<Field>> {
+  members(field: FrontmatterField, keys: ReadonlyArray<string>): Map<string, Array<FrontmatterField>> {
     const mappings = [field.value ?? []].flat();
     if (!mappings.every(Predicate.isObject)) this.fail(field, `${field.key} takes the keys ${keys.join(" and ")}`);
     const entries = mappings.filter(Predicate.isObject).flatMap((mapping) => Object.entries(mapping));
@@ -62,7 +62,7 @@ export class FieldReader {
   }
 
   /** For a key whose absence and whose empty list mean opposite things: `undefined` unless a value is given. */
-  stated(fields: ReadonlyArray<Field>): Array<Field> | undefined {
+  stated(fields: ReadonlyArray<FrontmatterField>): Array<FrontmatterField> | undefined {
     const given = fields.filter((field) => {
       if (field.value === null) this.warn(field, `${field.key} has no value and limits nothing; [] allows none`);
       return field.value !== null;
@@ -71,17 +71,17 @@ export class FieldReader {
   }
 
   /** A list, one value, or values with commas or line ends between them. */
-  items({ value }: Field): Array<unknown> {
+  items({ value }: FrontmatterField): Array<unknown> {
     if (typeof value === "string") return splitOutsideBraces(value);
     if (!Array.isArray(value)) return value === null ? [] : [value];
     return value.map((item: unknown) => item ?? this.#spelling(null)).filter((item) => item !== undefined);
   }
 
-  texts(field: Field): Array<string> {
+  texts(field: FrontmatterField): Array<string> {
     return this.items(field).flatMap((item) => this.text(field, item) ?? []);
   }
 
-  text(field: Field, item: unknown): string | undefined {
+  text(field: FrontmatterField, item: unknown): string | undefined {
     if (typeof item === "number" || typeof item === "boolean") return this.#spelling(item) ?? String(item);
     const text = typeof item === "string" ? item.trim().replace(TYPOGRAPHIC_QUOTES, "$1").trim() : "";
     if (text !== "") return text;

@@ -97,34 +97,34 @@ function gainsLine(before: string, after: string): boolean {
 }
 
 /** The content of files in one commit. A path that it lacks is absent. */
-export type Committed = ReadonlyMap<string, { readonly id: string; readonly bytes: Uint8Array }>;
-type Commits = ReadonlyArray<Committed>;
+export type CommitContents = ReadonlyMap<string, { readonly id: string; readonly bytes: Uint8Array }>;
+type Commits = ReadonlyArray<CommitContents>;
 
 /** A file before a change, or after it. */
-export interface Side {
+export interface FileSide {
   readonly exists: boolean;
   /** `undefined` also where the content is not known. */
   readonly text: string | undefined;
   /** Whether a commit holds this version, but for the line ends that git converts on the way. */
-  readonly isIn: (commit: Committed) => boolean;
+  readonly isIn: (commit: CommitContents) => boolean;
 }
 
-export interface Change {
+export interface CommandChange {
   readonly path: string;
-  readonly old: Side;
-  readonly now: Side;
+  readonly old: FileSide;
+  readonly now: FileSide;
 }
 
 export function sideOf(
   path: string,
   version: { readonly blobId: string | undefined; readonly bytes: Uint8Array | undefined } | undefined,
   blobId: (content: Uint8Array | string) => string,
-): Side {
+): FileSide {
   const bytes = version?.bytes;
   const text = bytes === undefined ? undefined : fromBytes(bytes);
   const id = version?.blobId ?? (bytes === undefined ? undefined : blobId(bytes));
   const ids = text?.includes("\r\n") ? [id, blobId(withLineFeeds(text))] : [id];
-  const isIn = (commit: Committed): boolean => {
+  const isIn = (commit: CommitContents): boolean => {
     const held = commit.get(path);
     return held === undefined ? version === undefined : ids.includes(blobId(held.bytes));
   };
@@ -132,7 +132,7 @@ export function sideOf(
 }
 
 /** The same side, where git's filters would store its content under this id. */
-export function storedAs(side: Side, path: string, id: string | undefined): Side {
+export function storedAs(side: FileSide, path: string, id: string | undefined): FileSide {
   return id === undefined ? side : { ...side, isIn: (commit) => commit.get(path)?.id === id || side.isIn(commit) };
 }
 
@@ -144,7 +144,7 @@ const textsIn = (commits: Commits, path: string): Array<string> =>
  * from. git removes only what one of the `holders` has. `left` is where HEAD stood as the command began, if it moved.
  */
 export function isBroughtByCommand(
-  { path, old, now }: Change,
+  { path, old, now }: CommandChange,
   {
     sources,
     holders,
@@ -162,7 +162,7 @@ export function isBroughtByCommand(
 }
 
 /** What git held before a command. */
-interface Past {
+interface GitBefore {
   /** The commits that changed the path, and those of them that HEAD did not have. */
   readonly anywhere: Commits;
   readonly elsewhere: Commits;
@@ -174,7 +174,7 @@ interface Past {
 }
 
 /** Whether any earlier commit or stash explains a change, where git ran but the command does not say on what. */
-export function isBroughtUnseen({ path, old, now }: Change, past: Past): boolean {
+export function isBroughtUnseen({ path, old, now }: CommandChange, past: GitBefore): boolean {
   const stashes = past.stashes.filter((stash) => stash.has(path));
   const isHeld = [...past.anywhere, ...stashes].some(now.isIn);
   if (now.text === undefined) return !now.exists && (isHeld || past.stashed) && past.holders.some(old.isIn);

@@ -2,15 +2,15 @@ import { extension, isWithin, parent } from "../paths/paths.ts";
 import type { ResolvedImport } from "../source/outline.ts";
 import { languageOf } from "../source/registry.ts";
 import { PLATFORMS } from "../source/script/files.ts";
-import { type Chain, limitsDependencies, type Module, type GateSettings, pathIn } from "./contract.ts";
-import { dependencyViolation, placeOf } from "./dependencies.ts";
+import { type ModuleChain, limitsDependencies, type Module, type GateSettings, pathInModule } from "./contract.ts";
+import { dependencyViolation, placeOfImport } from "./dependencies.ts";
 import { withoutExtension } from "./dependency-entries.ts";
 import type { Violation } from "./violation.ts";
 import { entranceOf, exposedIn, isInterfaceFile, namesOf } from "./visibility.ts";
 
 /** An import, with what is known of the place that it leads to. */
 export interface PlacedImport extends ResolvedImport {
-  readonly chain: Chain;
+  readonly chain: ModuleChain;
   /** For an import of a whole package whose directory holds an `interface` file: the names that this file exports. */
   readonly interfaceNames?: ReadonlySet<string> | undefined;
 }
@@ -26,7 +26,7 @@ function arePlatformTwins(a: string, b: string): boolean {
 function usesInterfaceFile(module: Module, { target, interfaceNames }: PlacedImport, name?: string): boolean {
   const interfaceFile = entranceOf(module);
   if (interfaceFile === undefined || target._tag === "Package" || target.path === undefined) return true;
-  const stem = withoutExtension(pathIn(module, target.path));
+  const stem = withoutExtension(pathInModule(module, target.path));
   const { interfaceExceptions } = module.contract;
   if (interfaceExceptions.some((one) => withoutExtension(one.path) === stem && (one.name ?? name) === name))
     return true;
@@ -55,7 +55,7 @@ function entryViolations(path: string, imported: PlacedImport): Array<Violation>
     .map((module) => ({ module, listed: exposedIn(imported.chain, module) }))
     .reverse();
   const goesRound = (module: Module, line: number, name?: string): Violation => {
-    const exception = { path: pathIn(module, placeOf(imported) ?? "") || ".", name };
+    const exception = { path: pathInModule(module, placeOfImport(imported) ?? "") || ".", name };
     return { rule: "interfaceFile", path, line, name: name ?? imported.specifier, module, exception };
   };
   if (imported.names.length === 0) {
@@ -80,7 +80,7 @@ function withoutTypes(imported: PlacedImport): PlacedImport | undefined {
 
 /** Judges one import of the file at `path`, whose own modules are `chain`. */
 export function importViolations(
-  chain: Chain,
+  chain: ModuleChain,
   path: string,
   written: PlacedImport,
   gateSettings: GateSettings,

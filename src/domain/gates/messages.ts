@@ -1,10 +1,11 @@
 // What the model reads.
 import { describeProblem } from "../text/problem.ts";
 import { counted, insideTag, oneLine, printable, someOf } from "../text/text.ts";
-import { type GateSettings, importKey, type Module, type Show } from "./contract.ts";
-import { isReadonly, type Rule, type Violation } from "./violation.ts";
+import { type GateSettings, importKey, type Module } from "./contract.ts";
+import { isReadonly, type ViolatedKey, type Violation } from "./violation.ts";
 import { interfaceFileOf } from "./visibility.ts";
 import type { CommandNames } from "../host/command-names.ts";
+import type { Show } from "../paths/paths.ts";
 
 const MOST_VIOLATIONS = 20;
 const MOST_ENTRIES = 20;
@@ -16,7 +17,7 @@ const ASK_FOR_CONTRACT = "Only the user changes a contract: tell them what you n
 
 const HELD = "When a command changes a descriptor, the earlier contract holds too, until the user's next prompt.";
 
-const ADVICE: Readonly<Record<Rule, string>> = {
+const ADVICE: Readonly<Record<ViolatedKey, string>> = {
   readonly: "Leave readonly paths as they are, and make the change somewhere else.",
   generated: "Change what the file is generated from, and run its generator.",
   descriptor: ASK_FOR_CONTRACT,
@@ -202,7 +203,7 @@ export function descriptorsIgnored(paths: ReadonlyArray<string>, show: Show): st
 }
 
 /** It depends on the settings alone, so that the prompt stays the same while contracts change. */
-export function promptText({ descriptorFileName, descriptorReadonly }: GateSettings): string {
+export function gatesPrompt({ descriptorFileName, descriptorReadonly }: GateSettings): string {
   const name = insideTag(oneLine(descriptorFileName));
   const ownership = {
     file: ` You cannot change, remove or add a ${name} without the user's yes.`,

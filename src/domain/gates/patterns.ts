@@ -22,7 +22,7 @@ function orAnyParent(matches: Matcher): Matcher {
 }
 
 /** A file, a directory with all below it, a prefix that ends in `*`, or a glob. The failure says what is wrong. */
-export function compilePattern(
+export function compilePathEntry(
   text: string,
   ignoresCase: boolean,
   budget?: GlobBudget,

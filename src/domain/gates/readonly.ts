@@ -4,12 +4,12 @@ import { baseName, child, parent } from "../paths/paths.ts";
 import { ourSettingsIn } from "../settings/resolve.ts";
 import { decodeSaved } from "../text/text.ts";
 import {
-  type Chain,
+  type ModuleChain,
   isDescriptorName,
   type Module,
   NO_CONTRACT,
-  pathIn,
-  type Pattern,
+  pathInModule,
+  type PathEntry,
   type GateSettings,
 } from "./contract.ts";
 import { readDescriptor } from "./descriptor.ts";
@@ -18,13 +18,13 @@ import type { Violation } from "./violation.ts";
 type Lock = "readonly" | "generated";
 
 /** A glob reaches into installed packages and git's own files only if it names their directory. */
-function entryAt(module: Module, key: Lock, path: string): Pattern | undefined {
-  const inside = pathIn(module, path);
+function entryAt(module: Module, key: Lock, path: string): PathEntry | undefined {
+  const inside = pathInModule(module, path);
   const [, top = inside, foreign = ""] = /^(.*?(?:^|\/)(node_modules|\.git))\//s.exec(inside) ?? [];
   return module.contract[key].find((pattern) => pattern.matches(pattern.text.includes(foreign) ? inside : top));
 }
 
-function lockedBy(rule: Lock, chain: Chain, path: string): Violation | undefined {
+function lockedBy(rule: Lock, chain: ModuleChain, path: string): Violation | undefined {
   for (const module of chain) {
     const entry = module.directory === path ? undefined : entryAt(module, rule, path);
     if (entry !== undefined) return { rule, path, line: 1, name: entry.text, module };
@@ -32,7 +32,7 @@ function lockedBy(rule: Lock, chain: Chain, path: string): Violation | undefined
   return undefined;
 }
 
-function descriptorViolation(chain: Chain, path: string, gateSettings: GateSettings): Violation | undefined {
+function descriptorViolation(chain: ModuleChain, path: string, gateSettings: GateSettings): Violation | undefined {
   const [module] = chain;
   const name = baseName(path);
   if (module === undefined || gateSettings.descriptorReadonly === "off") return undefined;
@@ -43,7 +43,7 @@ function descriptorViolation(chain: Chain, path: string, gateSettings: GateSetti
 }
 
 /** What changing `path` by hand would break. `isExcused` has the last word on descriptors and removals. */
-export function readonlyViolation(chain: Chain, path: string, gateSettings: GateSettings): Violation | undefined {
+export function readonlyViolation(chain: ModuleChain, path: string, gateSettings: GateSettings): Violation | undefined {
   return (
     lockedBy("readonly", chain, path) ??
     descriptorViolation(chain, path, gateSettings) ??
@@ -51,7 +51,7 @@ export function readonlyViolation(chain: Chain, path: string, gateSettings: Gate
   );
 }
 
-export function isGenerated(chain: Chain, path: string): boolean {
+export function isGenerated(chain: ModuleChain, path: string): boolean {
   return lockedBy("generated", chain, path) !== undefined;
 }
 

@@ -1,8 +1,8 @@
 // What the user reads about contracts.
-import { baseName, isWithin } from "../paths/paths.ts";
+import { baseName, isWithin, type Show } from "../paths/paths.ts";
 import { describeProblem, type Problem } from "../text/problem.ts";
 import { counted, oneLine, someOf } from "../text/text.ts";
-import { type Chain, type Listed, type Module, type GateSettings, type Show, textsOf } from "./contract.ts";
+import { type ModuleChain, type ListedName, type Module, type GateSettings, textsOf } from "./contract.ts";
 import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";
 import type { Violation } from "./violation.ts";
@@ -15,7 +15,7 @@ export interface Finding extends Problem {
 }
 
 /** What the gates have done in this session. */
-export interface Counts {
+export interface GateCounts {
   refusals: number;
   breaches: number;
 }
@@ -63,7 +63,7 @@ export function problemNotice(findings: ReadonlyArray<Finding>, { gates }: Comma
   );
 }
 
-export function summarise(contracts: number, problems: number, { refusals, breaches }: Readonly<Counts>): string {
+export function summarise(contracts: number, problems: number, { refusals, breaches }: Readonly<GateCounts>): string {
   if (contracts === 0 && problems === 0) return "no contracts";
   const parts = [counted(contracts, "contract"), counted(refusals, "refusal"), counted(breaches, "breach", "breaches")];
   return [...parts, ...(problems > 0 ? [counted(problems, "problem")] : [])].join(", ");
@@ -84,7 +84,7 @@ function hanging(lead: string, text: string): Array<string> {
 }
 
 const row = (label: string, text: string): Array<string> => hanging(`  ${label.padEnd(11)}`, text);
-const spelled = ({ text, modifier }: Listed): string => (modifier === undefined ? text : `${text} as ${modifier}`);
+const spelled = ({ text, modifier }: ListedName): string => (modifier === undefined ? text : `${text} as ${modifier}`);
 const some = (entries: ReadonlyArray<string>, most: number): string => someOf(entries, most) || "nothing";
 
 function contractRows({ contract, impliedInterface }: Module): Array<string> {
@@ -136,7 +136,7 @@ export function listContracts(
 export interface Subject {
   readonly path: string;
   readonly kind: "source" | "exempt" | "directory" | "other";
-  readonly chain: Chain;
+  readonly chain: ModuleChain;
   readonly locked: Violation | undefined;
 }
 

@@ -1,12 +1,12 @@
 // What `check` could not judge, as one warning for each cause.
-import { extension, isWithin, relative } from "../paths/paths.ts";
-import type { Gap } from "../source/gaps.ts";
+import { extension, isWithin, relative, type Show } from "../paths/paths.ts";
+import type { ImportGap } from "../source/gaps.ts";
 import { counted } from "../text/text.ts";
-import { type Chain, limitsDependencies, limitsOutsiders, type Show } from "./contract.ts";
+import { type ModuleChain, limitsDependencies, limitsOutsiders } from "./contract.ts";
 import type { Finding } from "./report.ts";
 
 /** A gap, and the file that met it. */
-export type MetGap = Gap & { readonly path: string };
+export type MetGap = ImportGap & { readonly path: string };
 
 const OTHER_LANGUAGES: Readonly<Record<string, string>> = {
   "C or C++": ".c .h .cc .cpp .cxx .hh .hpp",
@@ -49,7 +49,7 @@ export function otherLanguageOf(path: string): string | undefined {
 }
 
 /** Whether a contract would have a say about this file, if we could read it. A script beside the source is no loss. */
-export function isLoss(chain: Chain, path: string, root: string, sourceRoot: string): boolean {
+export function isLoss(chain: ModuleChain, path: string, root: string, sourceRoot: string): boolean {
   const isRuled = chain.some(
     (one) => limitsOutsiders(one) || limitsDependencies(one) || one.contract.sealed.length > 0,
   );

@@ -18,10 +18,10 @@ export const GATE_OF = {
   "not-allowed": "import",
 } as const;
 
-export type Rule = keyof typeof GATE_OF;
+export type ViolatedKey = keyof typeof GATE_OF;
 
 export interface Violation {
-  readonly rule: Rule;
+  readonly rule: ViolatedKey;
   readonly path: string;
   readonly line: number;
   /** The export, the imported name, the specifier, or the readonly entry. */
@@ -41,7 +41,7 @@ export interface Violation {
 }
 
 /** Equal for the same breach in two versions of a file, wherever it stands in them. */
-export function keyOf({ rule, module, name, subject }: Violation): string {
+export function violationKey({ rule, module, name, subject }: Violation): string {
   return `${rule}\0${module.directory}\0${subject ?? name}`;
 }
 

@@ -1,10 +1,17 @@
 import { child, extension, isWithin } from "../paths/paths.ts";
-import { type Chain, type Contract, importKey, type InterfaceException, type Listed, type Module } from "./contract.ts";
+import {
+  type ModuleChain,
+  type Contract,
+  importKey,
+  type InterfaceException,
+  type ListedName,
+  type Module,
+} from "./contract.ts";
 
-type Names = ReadonlyArray<Listed> | undefined;
+type Names = ReadonlyArray<ListedName> | undefined;
 
 /** A module's own entries, and the `sub/Name` entries that pass through it from above. */
-function withPassing(chain: Chain, module: Module, entriesOf: (contract: Contract) => Names): Names {
+function withPassing(chain: ModuleChain, module: Module, entriesOf: (contract: Contract) => Names): Names {
   const own = entriesOf(module.contract);
   if (own === undefined) return undefined;
   const passing = chain
@@ -16,12 +23,12 @@ function withPassing(chain: Chain, module: Module, entriesOf: (contract: Contrac
 }
 
 /** What a module of the chain may newly export; `undefined` where that is free. */
-export function listedIn(chain: Chain, module: Module): Names {
+export function listedIn(chain: ModuleChain, module: Module): Names {
   return withPassing(chain, module, ({ visible }) => visible);
 }
 
 /** What outsiders may import from a module of the chain; `undefined` where that is free. */
-export function exposedIn(chain: Chain, module: Module): Names {
+export function exposedIn(chain: ModuleChain, module: Module): Names {
   return withPassing(chain, module, (contract) => contract[importKey(contract)]);
 }
 
@@ -47,9 +54,9 @@ export function isInterfaceFile(module: Module, path: string): boolean {
 }
 
 /** Every violation of a list carries its names, and a check may meet thousands. */
-const names = new WeakMap<ReadonlyArray<Listed>, ReadonlyArray<string>>();
+const names = new WeakMap<ReadonlyArray<ListedName>, ReadonlyArray<string>>();
 
-export function namesOf(listed: ReadonlyArray<Listed>): ReadonlyArray<string> {
+export function namesOf(listed: ReadonlyArray<ListedName>): ReadonlyArray<string> {
   const found = names.get(listed) ?? [...new Set(listed.map(({ name }) => name))];
   names.set(listed, found);
   return found;

@@ -4,6 +4,7 @@ import { counted } from "../text/text.ts";
 import type { Cause, Failure } from "./intent.ts";
 import { withEntries } from "./recent.ts";
 import type { InContext } from "./streaks.ts";
+import type { Show } from "../paths/paths.ts";
 
 const MOST_VERSIONS = 50;
 const MOST_FAILED_EDITS = 4;
@@ -11,7 +12,7 @@ const MOST_FAILED_EDITS = 4;
 const ROUNDS_TO_NOTICE: Readonly<Record<Failure, number>> = { open: 1, hidden: 3, printed: Infinity };
 const ABSENT = "absent";
 
-interface Version {
+interface TriedContent {
   readonly content: string;
   /** The call in which the agent first made it, or 0 if it is not the work of this run. */
   readonly madeAt: number;
@@ -28,7 +29,7 @@ interface FailedCheck {
 
 export interface Attempts {
   /** The contents that each file has had, the present one last. */
-  readonly versions: ReadonlyMap<string, ReadonlyArray<Version>>;
+  readonly versions: ReadonlyMap<string, ReadonlyArray<TriedContent>>;
   readonly failedChecks: ReadonlyMap<string, FailedCheck>;
   /** For each file, how many edits in a row have failed. */
   readonly failedEdits: ReadonlyMap<string, number>;
@@ -55,9 +56,11 @@ export interface CausedChange extends ContentChange {
   readonly cause: Cause;
 }
 
-type Show = (path: string) => string;
-
-function nextVersion(earlier: ReadonlyArray<Version>, { before, after, cause }: CausedChange, call: number): Version {
+function nextVersion(
+  earlier: ReadonlyArray<TriedContent>,
+  { before, after, cause }: CausedChange,
+  call: number,
+): TriedContent {
   // A content that was not read is taken for a new one.
   const content = after ?? (before === undefined ? `unread at ${call}` : ABSENT);
   const known = earlier.find((version) => version.content === content);
@@ -74,7 +77,7 @@ export function afterChanges(
   show: Show,
 ): AttemptStep {
   const notices: Array<string> = [];
-  const updated: Array<readonly [string, ReadonlyArray<Version>]> = [];
+  const updated: Array<readonly [string, ReadonlyArray<TriedContent>]> = [];
   for (const change of changes) {
     const { path, before, after, cause } = change;
     const isIncidental = !attempts.versions.has(path) && (cause === "side effect" || cause === "rollback");
@@ -115,7 +118,7 @@ export function afterFailedEdit(attempts: Attempts, path: string, show: Show): A
 }
 
 /** A run of a command. */
-export interface Check {
+export interface CommandRun {
   readonly key: string;
   readonly call: number;
   readonly output: string;
@@ -124,7 +127,7 @@ export interface Check {
   readonly dependsOn: (path: string) => boolean;
 }
 
-export function afterCheck(attempts: Attempts, check: Check, inContext: InContext): AttemptStep {
+export function afterCheck(attempts: Attempts, check: CommandRun, inContext: InContext): AttemptStep {
   const { key, call, output, failure, dependsOn } = check;
   const remember = (failed: FailedCheck | undefined): Attempts => ({
     ...attempts,

@@ -24,7 +24,7 @@ interface Ran {
   readonly changed: ReadonlyArray<ContentChange>;
 }
 
-interface Place {
+interface ProjectNames {
   readonly root: string;
   show(path: string): string;
 }
@@ -60,7 +60,7 @@ function editedFile(action: Action): string | undefined {
 export function judgeAttempt(
   attempts: Attempts,
   ran: Ran,
-  project: Place,
+  project: ProjectNames,
   inContext: InContext,
 ): AttemptStep & { readonly toRead?: string } {
   const { call, result, changed } = ran;

@@ -79,3 +79,6 @@ export function shortPath(directory: string, path: string): string {
   const inside = relative(directory, path);
   return inside === "" ? "." : (inside ?? path);
 }
+
+/** Gives a path as a message should show it. */
+export type Show = (path: string) => string;

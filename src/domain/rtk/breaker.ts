@@ -1,10 +1,10 @@
-import type { Outcome } from "./outcome.ts";
+import type { RewriteOutcome } from "./outcome.ts";
 
 const FAILURES_TO_SUSPEND = 3;
 
 /** What has become of this session's commands. */
 export interface Tally {
-  readonly counts: Readonly<Record<Outcome["_tag"], number>>;
+  readonly counts: Readonly<Record<RewriteOutcome["_tag"], number>>;
   readonly failuresInARow: number;
   /** Why rewriting is suspended, if it is. */
   readonly suspended: string | undefined;
@@ -18,7 +18,7 @@ export const EMPTY_TALLY: Tally = {
   lastFailure: undefined,
 };
 
-export function tallied(tally: Tally, outcome: Outcome): Tally {
+export function tallied(tally: Tally, outcome: RewriteOutcome): Tally {
   const counts = { ...tally.counts, [outcome._tag]: tally.counts[outcome._tag] + 1 };
   // A skipped command says nothing of rtk's health.
   if (outcome._tag === "skipped") return { ...tally, counts };

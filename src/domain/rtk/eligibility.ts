@@ -4,7 +4,7 @@ import type { Config, ShellAdapter } from "../settings/schema.ts";
 import type { ShellCommand, ShellScript } from "../shell/script.ts";
 import { isPosixShell, programName } from "../shell/wrappers.ts";
 
-type Input = Readonly<Record<string, unknown>>;
+type ShellInput = Readonly<Record<string, unknown>>;
 
 /** The adapter of a tool whose commands may be rewritten. */
 export function adapterOf({ tools }: Config["rtk"], { tool, does }: ToolCall): ShellAdapter | undefined {
@@ -15,7 +15,7 @@ export function adapterOf({ tools }: Config["rtk"], { tool, does }: ToolCall): S
 }
 
 /** Whether the call runs without a terminal, in a shell whose syntax rtk writes, in a directory that we know. */
-export function runsPlainly(adapter: ShellAdapter, input: Input, platform: string): boolean {
+export function runsPlainly(adapter: ShellAdapter, input: ShellInput, platform: string): boolean {
   const value = (field: string | undefined): unknown => (field === undefined ? undefined : input[field]);
   if (value(adapter.ttyField) || typeof (value(adapter.cwdField) ?? "") !== "string") return false;
   if (adapter.shellField === undefined) return true;

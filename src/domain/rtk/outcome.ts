@@ -3,11 +3,11 @@ import type { ShellCommand, ShellScript } from "../shell/script.ts";
 import { oneLine, printable, withLineFeeds } from "../text/text.ts";
 
 /** How a run of rtk ended. */
-export type Answer =
+export type RtkAnswer =
   | { readonly _tag: "Exited"; readonly code: number; readonly stdout: string; readonly stderr: string }
   | { readonly _tag: "NoExit"; readonly missing: boolean; readonly cause: string };
 
-export type Outcome =
+export type RewriteOutcome =
   | { readonly _tag: "rewritten"; readonly command: string }
   | { readonly _tag: "unchanged" }
   | { readonly _tag: "skipped" }
@@ -32,21 +32,21 @@ export function withoutNotices(printed: string, command: string = ""): string {
     .trim();
 }
 
-function complaintOf({ stdout, stderr }: Answer & { _tag: "Exited" }): string {
+function complaintOf({ stdout, stderr }: RtkAnswer & { _tag: "Exited" }): string {
   return withLineFeeds(withoutNotices(stderr) || withoutNotices(stdout))
     .replace(COLOUR, "")
     .trim();
 }
 
 /** One line on an answer that was not the expected one. */
-export function causeOf(answer: Answer): string {
+export function causeOf(answer: RtkAnswer): string {
   if (answer._tag === "NoExit") return oneLine(answer.cause);
   const [line = ""] = complaintOf(answer).split("\n", 1);
   return `exit ${answer.code}${line === "" ? "" : `: ${oneLine(clipped(line, 200))}`}`;
 }
 
 /** What the answer to `rtk rewrite -- command` means. */
-export function outcomeOf(command: string, answer: Answer): Outcome {
+export function outcomeOf(command: string, answer: RtkAnswer): RewriteOutcome {
   if (answer._tag === "NoExit") return { _tag: "failed", cause: causeOf(answer) };
   if (answer.code === 0 || answer.code === 3) {
     const offered = withoutNotices(answer.stdout, command);

@@ -79,7 +79,7 @@ export function reportOf(state: RtkState, registeredTools: ReadonlyArray<string>
 }
 
 /** What follows the part's own `on` or `off` in the overview of all parts. */
-export function summaryOf({ disabled, availability, tally, commands }: RtkState): string {
+export function rtkSummary({ disabled, availability, tally, commands }: RtkState): string {
   if (disabled) return "stopped by RTK_DISABLED=1";
   if (availability?._tag === "Missing") return "not installed";
   if (availability !== undefined && availability._tag !== "Ready")

@@ -1,4 +1,4 @@
-import { type Answer, causeOf, withoutNotices } from "./outcome.ts";
+import { type RtkAnswer, causeOf, withoutNotices } from "./outcome.ts";
 
 const OLDEST = { major: 0, minor: 25 };
 const OLDEST_VERSION = `${OLDEST.major}.${OLDEST.minor}.0`;
@@ -12,7 +12,7 @@ export type Availability =
 export type Unavailable = Exclude<Availability, { _tag: "Ready" }>;
 
 /** What the answer to `rtk --version` means. */
-export function availabilityOf(answer: Answer): Availability {
+export function availabilityOf(answer: RtkAnswer): Availability {
   if (answer._tag === "NoExit" && answer.missing) return { _tag: "Missing" };
   if (answer._tag === "NoExit" || answer.code !== 0) return { _tag: "Failing", cause: causeOf(answer) };
   const printed = (withoutNotices(answer.stdout) || withoutNotices(answer.stderr)).slice(0, 1000);

@@ -1,20 +1,20 @@
 // Frontmatter by YAML where YAML can read it, and otherwise key by key.
 import * as Result from "effect/Result";
-import { type Field, type Frontmatter, readYamlFields, type Unreadable } from "../text/frontmatter.ts";
+import { type FrontmatterField, type Frontmatter, readYamlFields, type Unreadable } from "../text/frontmatter.ts";
 
 /** `value` is `undefined` where YAML cannot read it. */
-export interface WrittenField extends Field {
+export interface WrittenField extends FrontmatterField {
   /** All that follows the colon, further lines included. */
   readonly written: string;
 }
 
-export interface Fields {
+export interface RuleFields {
   readonly fields: ReadonlyArray<WrittenField>;
   /** Lines that belong to no key. */
   readonly strayLines: ReadonlyArray<number>;
 }
 
-interface Entry {
+interface FieldLines {
   readonly key: string;
   readonly line: number;
   readonly indent: number;
@@ -29,15 +29,15 @@ export function plainKey(key: string): string {
 }
 
 /** Whether the lines below may hold keys of their own, or text that looks like keys. */
-function opensBlock({ lines: [first = ""] }: Entry): boolean {
+function opensBlock({ lines: [first = ""] }: FieldLines): boolean {
   return /^(?:$|[|>&#{])/.test(first.trim());
 }
 
-function splitEntries({ text, line }: Frontmatter): { entries: Array<Entry>; strayLines: Array<number> } {
-  const entries: Array<Entry> = [];
+function splitEntries({ text, line }: Frontmatter): { entries: Array<FieldLines>; strayLines: Array<number> } {
+  const entries: Array<FieldLines> = [];
   const strayLines: Array<number> = [];
   let inBlock = false;
-  let open: Entry | undefined;
+  let open: FieldLines | undefined;
   for (const [index, written] of text.split("\n").entries()) {
     const [, { length: indent } = "", key, rest = ""] = KEY_LINE.exec(written) ?? [];
     // Where the closing `---` was forgotten, the rule's own text follows, up to its first horizontal line.
@@ -52,10 +52,10 @@ function splitEntries({ text, line }: Frontmatter): { entries: Array<Entry>; str
   return { entries, strayLines };
 }
 
-const writtenOf = (entry: Entry | undefined): string => entry?.lines.join("\n").trim() ?? "";
+const writtenOf = (entry: FieldLines | undefined): string => entry?.lines.join("\n").trim() ?? "";
 
 /** Most keys are never asked for, so the value is read on demand. */
-function readAlone(entry: Entry): WrittenField {
+function readAlone(entry: FieldLines): WrittenField {
   let read: ReturnType<typeof readYamlFields> | undefined;
   return {
     key: entry.key,
@@ -69,7 +69,7 @@ function readAlone(entry: Entry): WrittenField {
 }
 
 /** Fails only on a limit. */
-export function readFields(frontmatter: Frontmatter): Result.Result<Fields, Unreadable> {
+export function readFields(frontmatter: Frontmatter): Result.Result<RuleFields, Unreadable> {
   const { entries, strayLines } = splitEntries(frontmatter);
   const strict = readYamlFields(frontmatter);
   if (Result.isFailure(strict)) {

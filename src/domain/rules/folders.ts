@@ -1,7 +1,7 @@
 // Where rule files live.
 import { child } from "../paths/paths.ts";
 
-export interface Folder {
+export interface RuleFolder {
   readonly path: string;
   /** The directory that its globs start from. */
   readonly base: string;
@@ -20,7 +20,7 @@ const PROJECT_FOLDERS: ReadonlyArray<readonly [string, ReadonlyArray<string>]> =
   [".github/instructions", [".instructions.md"]],
 ];
 
-export function projectFolders(base: string, origin: "project" | "nested"): ReadonlyArray<Folder> {
+export function projectFolders(base: string, origin: "project" | "nested"): ReadonlyArray<RuleFolder> {
   return PROJECT_FOLDERS.map(([name, endings]) => ({
     path: child(base, name),
     base,
@@ -34,7 +34,7 @@ export function userFolders(places: {
   readonly agentDirectory: string;
   readonly home: string;
   readonly launchDirectory: string;
-}): ReadonlyArray<Folder> {
+}): ReadonlyArray<RuleFolder> {
   const claude = child(places.home, ".claude/rules");
   return [child(places.agentDirectory, "rules"), child(places.home, ".agents/rules"), claude].map((path) => ({
     path,
@@ -52,7 +52,7 @@ export function baseOf(path: string): string | undefined {
 }
 
 /** The name of the rule at a path inside a folder, or `undefined` if such a file is no rule there. */
-export function ruleName({ endings }: Folder, inside: string): string | undefined {
+export function ruleName({ endings }: RuleFolder, inside: string): string | undefined {
   const ending = endings.find((candidate) => inside.toLowerCase().endsWith(candidate));
   return ending === undefined ? undefined : inside.slice(0, -ending.length);
 }

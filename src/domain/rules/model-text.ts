@@ -2,7 +2,7 @@
 import { shortPath } from "../paths/paths.ts";
 import { insideTag, oneLine, someOf } from "../text/text.ts";
 import type { Composer, Passage } from "./passage.ts";
-import type { Rule } from "./rule.ts";
+import type { LoadedRule } from "./rule.ts";
 
 const DESCRIPTION_LENGTH = 1024;
 
@@ -22,7 +22,11 @@ export function tagged(tag: "rule" | "context", launchDirectory: string, path: s
 }
 
 /** One block for each rule of which something is due. */
-export function ruleBlocks(rules: ReadonlyArray<Rule>, composer: Composer, launchDirectory: string): Array<string> {
+export function ruleBlocks(
+  rules: ReadonlyArray<LoadedRule>,
+  composer: Composer,
+  launchDirectory: string,
+): Array<string> {
   return rules.flatMap(({ path, passage }) => {
     const text = composer.compose(passage);
     return text === undefined ? [] : [tagged("rule", launchDirectory, path, text)];
@@ -40,7 +44,7 @@ export function contextBlocks(
   });
 }
 
-export function catalogLine({ name, description, path }: Rule, launchDirectory: string): string {
+export function catalogLine({ name, description, path }: LoadedRule, launchDirectory: string): string {
   const cut = description.length > DESCRIPTION_LENGTH ? `${description.slice(0, DESCRIPTION_LENGTH)}…` : description;
   return inLine(`- ${name}${cut === "" ? "" : `: ${cut}`} (${shortPath(launchDirectory, path)})`);
 }
@@ -49,7 +53,7 @@ export function catalog(lines: ReadonlyArray<string>): ReadonlyArray<string> {
   return lines.length === 0 ? [] : [[CATALOG_LEAD, ...lines].join("\n")];
 }
 
-export function promptText(
+export function rulesPrompt(
   imports: ReadonlyArray<string>,
   always: ReadonlyArray<string>,
   catalogLines: ReadonlyArray<string>,
@@ -96,7 +100,7 @@ export function withoutRules(text: string): {
 /** With no blocks, the rules' text is in the result of another call of the same turn. */
 export function holdText(
   path: string,
-  rules: ReadonlyArray<Rule>,
+  rules: ReadonlyArray<LoadedRule>,
   blocks: ReadonlyArray<string>,
   launchDirectory: string,
 ): string {

@@ -1,7 +1,7 @@
 // A text with its imports, and what is left of it once the model's context is taken into account.
 
 /** A line that was only `@path` gives way to the file. For a `mention` among other words, the file follows the text. */
-export interface Import {
+export interface PassageImport {
   readonly place: "line" | "mention";
   readonly written: string;
   readonly path: string;
@@ -11,10 +11,10 @@ export interface Import {
 export interface Passage {
   /** Derived from the text alone. A passage with no words of its own has none. */
   readonly key: string | undefined;
-  readonly pieces: ReadonlyArray<string | Import>;
+  readonly pieces: ReadonlyArray<string | PassageImport>;
 }
 
-export function importsOf({ pieces }: Passage): ReadonlyArray<Import> {
+export function importsOf({ pieces }: Passage): ReadonlyArray<PassageImport> {
   return pieces.filter((piece) => typeof piece !== "string");
 }
 
@@ -41,7 +41,7 @@ export class Composer {
     return passage.pieces.flatMap((piece) => (typeof piece === "string" ? piece : this.#expand(piece))).join("\n");
   }
 
-  #expand({ place, written, imported }: Import): ReadonlyArray<string> {
+  #expand({ place, written, imported }: PassageImport): ReadonlyArray<string> {
     const text = this.compose(imported);
     if (place === "line") return [text ?? written];
     return text === undefined ? [] : ["", `Contents of ${written}:`, text];

@@ -4,7 +4,7 @@ import { compileGlob, type GlobBudget, globBudget, hasWildcard, type Matcher } f
 import { requiredTexts } from "../paths/required-texts.ts";
 import { splitItems } from "./pattern-list.ts";
 
-export interface Pattern {
+export interface RulePattern {
   readonly written: string;
   readonly excludes: boolean;
   /** It matches at any depth, as `*.ts` does in an `.mdc` file. */
@@ -52,11 +52,11 @@ function cluesOf(glob: string): ReadonlyArray<string> {
 }
 
 /** With `anyDepth`, a pattern without a slash matches in every directory. The failure says why it is refused. */
-export function compilePattern(
+export function compileRulePattern(
   written: string,
   anyDepth: boolean,
   budget: GlobBudget = globBudget(),
-): Result.Result<Pattern, string> {
+): Result.Result<RulePattern, string> {
   const excludes = written.startsWith("!");
   const pattern = (excludes ? written.slice(1).trim() : written).normalize("NFC");
   if (/^\.\.[/\\]/.test(pattern)) return Result.fail("it leads out of the directory that its rule covers");
@@ -72,7 +72,7 @@ export function compilePattern(
 }
 
 /** An exclusion wins wherever it stands. Exclusions alone mean every other file. */
-export function matchesPatterns(patterns: ReadonlyArray<Pattern>, path: string): boolean {
+export function matchesPatterns(patterns: ReadonlyArray<RulePattern>, path: string): boolean {
   const isIncluded =
     patterns.some(({ excludes, matches }) => !excludes && matches(path)) ||
     (patterns.length > 0 && patterns.every(({ excludes }) => excludes));
@@ -80,14 +80,14 @@ export function matchesPatterns(patterns: ReadonlyArray<Pattern>, path: string):
 }
 
 /** The pattern with `**` and a slash before it, where its author may have meant that, as with `*.spec.ts`. */
-export function atAnyDepth({ written, isFloating }: Pattern): Pattern | undefined {
+export function atAnyDepth({ written, isFloating }: RulePattern): RulePattern | undefined {
   if (isFloating || /^\.?\//.test(written)) return undefined;
-  return Result.getOrUndefined(compilePattern(`**/${written}`, false));
+  return Result.getOrUndefined(compileRulePattern(`**/${written}`, false));
 }
 
 /** Whether a pattern may match below a directory that holds these names. It cannot if its first part matches none. */
-export function mayMatchAmong({ written, matches }: Pattern, names: ReadonlyArray<string>): boolean {
+export function mayMatchAmong({ written, matches }: RulePattern, names: ReadonlyArray<string>): boolean {
   const [first = written] = written.split("/");
-  const start = first === written ? matches : Result.getOrUndefined(compilePattern(first, false))?.matches;
+  const start = first === written ? matches : Result.getOrUndefined(compileRulePattern(first, false))?.matches;
   return names.some((name) => start?.(name) !== false);
 }

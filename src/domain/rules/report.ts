@@ -1,14 +1,14 @@
 // What the user reads: /rules, /list-context, `belay rules` and `belay explain`.
 import { describeProblem, type Problem } from "../text/problem.ts";
 import { counted, formatSize, oneLine } from "../text/text.ts";
-import type { Pattern } from "./patterns.ts";
+import type { RulePattern } from "./patterns.ts";
 import type { Channel } from "./rule-file.ts";
-import { isInPrompt, type Rule, type RuleSet } from "./rule.ts";
+import { isInPrompt, type LoadedRule, type RuleSet } from "./rule.ts";
 import type { CommandNames } from "../host/command-names.ts";
 
 /** The rules, and which of their patterns match no file. */
 export interface RuleReport extends RuleSet {
-  readonly unmatched: ReadonlySet<Pattern>;
+  readonly unmatched: ReadonlySet<RulePattern>;
 }
 
 /** A context file that a visit has met. */
@@ -51,7 +51,7 @@ const wrapped = (text: string, indent: number): ReadonlyArray<string> => filled(
 const section = (heading: string, lines: ReadonlyArray<string>): ReadonlyArray<string> =>
   lines.length === 0 ? [] : ["", heading, ...lines];
 
-function patternLines({ patterns }: Rule, unmatched: ReadonlySet<Pattern>): ReadonlyArray<string> {
+function patternLines({ patterns }: LoadedRule, unmatched: ReadonlySet<RulePattern>): ReadonlyArray<string> {
   const shown = patterns.map(
     (pattern) => oneLine(pattern.written) + (unmatched.has(pattern) ? " (matches no file)" : ""),
   );
@@ -61,7 +61,11 @@ function patternLines({ patterns }: Rule, unmatched: ReadonlySet<Pattern>): Read
   );
 }
 
-function ruleLines(rule: Rule, { unmatched }: RuleReport, isDelivered: (rule: Rule) => boolean): ReadonlyArray<string> {
+function ruleLines(
+  rule: LoadedRule,
+  { unmatched }: RuleReport,
+  isDelivered: (rule: LoadedRule) => boolean,
+): ReadonlyArray<string> {
   const { channel, description, file, size } = rule;
   const notes = [
     formatSize(size),
@@ -75,7 +79,7 @@ function ruleLines(rule: Rule, { unmatched }: RuleReport, isDelivered: (rule: Ru
   return channel === "on-demand" && shown !== "" ? [...head, ...wrapped(shown, 4)] : head;
 }
 
-export function summaryOf({ rules, problems }: RuleSet): string {
+export function rulesSummary({ rules, problems }: RuleSet): string {
   const counts = HEADINGS.flatMap(([channel, heading]) => {
     const count = rules.filter((rule) => rule.channel === channel).length;
     return count === 0 ? [] : [`${count} ${heading.toLowerCase()}`];
@@ -84,10 +88,10 @@ export function summaryOf({ rules, problems }: RuleSet): string {
   return problems.length === 0 ? total : `${total}, ${counted(problems.length, "warning")}`;
 }
 
-export function rulesReport(survey: RuleReport, isDelivered: (rule: Rule) => boolean): ReadonlyArray<string> {
+export function rulesReport(survey: RuleReport, isDelivered: (rule: LoadedRule) => boolean): ReadonlyArray<string> {
   const { rules, problems } = survey;
   return [
-    `Rules: ${summaryOf(survey)}`,
+    `Rules: ${rulesSummary(survey)}`,
     ...(rules.length === 0 ? ["Put Markdown files in .pi/rules, or let /extract-rules draft some."] : []),
     ...HEADINGS.flatMap(([channel, heading]) => {
       const own = rules.filter((rule) => rule.channel === channel);
@@ -134,7 +138,10 @@ export function warningLine(first: Problem, count: number, { rules }: CommandNam
   return `rules: ${describeProblem(first)}${more}. See ${rules}.`;
 }
 
-export function explanation(rules: ReadonlyArray<Rule>, contextFiles: ReadonlyArray<string>): ReadonlyArray<string> {
+export function explanation(
+  rules: ReadonlyArray<LoadedRule>,
+  contextFiles: ReadonlyArray<string>,
+): ReadonlyArray<string> {
   const lines = rules.flatMap((rule) => {
     const why = rule.channel === "always" ? "always" : rule.globs.join(", ");
     return wrapped(oneLine(`${rule.name} (${rule.file}): ${why}`), 2);

@@ -4,7 +4,7 @@ import { globBudget } from "../paths/globs.ts";
 import { splitFrontmatter, type Unreadable } from "../text/frontmatter.ts";
 import { plainKey, readFields, type WrittenField } from "./fields.ts";
 import { readPatternList } from "./pattern-list.ts";
-import { compilePattern, type Pattern } from "./patterns.ts";
+import { compileRulePattern, type RulePattern } from "./patterns.ts";
 
 export type Channel = "always" | "globs" | "on-demand";
 
@@ -13,7 +13,7 @@ export interface RuleFile {
   readonly description: string;
   /** As written, those that were refused included. */
   readonly globs: ReadonlyArray<string>;
-  readonly patterns: ReadonlyArray<Pattern>;
+  readonly patterns: ReadonlyArray<RulePattern>;
   readonly priority: number;
   /** `undefined` leaves it to the settings. */
   readonly beforeWrite: boolean | undefined;
@@ -23,7 +23,7 @@ export interface RuleFile {
   readonly warnings: ReadonlyArray<Unreadable>;
 }
 
-export interface Dialect {
+export interface RuleDialect {
   /** An `.mdc` file. */
   readonly cursor: boolean;
   /** For a file in `.claude/rules`: its channel if it names no paths. */
@@ -92,11 +92,11 @@ function firstHeading(body: string): string {
 
 function readPatterns(
   fields: ReadonlyArray<WrittenField>,
-  dialect: Dialect,
+  dialect: RuleDialect,
   warn: Warn,
 ): Pick<RuleFile, "globs" | "patterns"> {
   const globs: Array<string> = [];
-  const patterns: Array<Pattern> = [];
+  const patterns: Array<RulePattern> = [];
   const budget = globBudget();
   const firstKey = new Map<string, WrittenField>();
   for (const field of fields) {
@@ -106,7 +106,7 @@ function readPatterns(
       // A file that serves several tools repeats its patterns under the key of each.
       if (!firstKey.has(glob)) firstKey.set(glob, field);
       if (firstKey.get(glob) === field) globs.push(glob);
-      const pattern = compilePattern(glob, dialect.cursor || plainKey(field.key) === "applyto", budget);
+      const pattern = compileRulePattern(glob, dialect.cursor || plainKey(field.key) === "applyto", budget);
       if (Result.isSuccess(pattern)) patterns.push(pattern.success);
       else warn(field.line, `the pattern ${clipped(glob)} is left out: ${pattern.failure}`);
     }
@@ -131,7 +131,7 @@ function explainOnDemand(text: string, body: string, fields: ReadonlyArray<Writt
 }
 
 /** Takes text that `decodeSaved` gave, and fails only on a limit. */
-export function readRuleFile(text: string, dialect: Dialect): Result.Result<RuleFile, Unreadable> {
+export function readRuleFile(text: string, dialect: RuleDialect): Result.Result<RuleFile, Unreadable> {
   const warnings: Array<Unreadable> = [];
   const warn: Warn = (line, message) => void warnings.push({ line, message });
   const lost = text.indexOf("\uFFFD");

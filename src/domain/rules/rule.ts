@@ -2,14 +2,14 @@
 import { isWithin } from "../paths/paths.ts";
 import type { Problem } from "../text/problem.ts";
 import { formatSize } from "../text/text.ts";
-import type { Folder } from "./folders.ts";
+import type { RuleFolder } from "./folders.ts";
 import type { Passage } from "./passage.ts";
 import type { RuleFile } from "./rule-file.ts";
 import { type Selector, selector } from "./selector.ts";
 
-export interface Rule extends Omit<RuleFile, "body" | "warnings" | "excludesCodingAgent"> {
+export interface LoadedRule extends Omit<RuleFile, "body" | "warnings" | "excludesCodingAgent"> {
   readonly name: string;
-  readonly folder: Folder;
+  readonly folder: RuleFolder;
   /** With links left as they were found. */
   readonly path: string;
   readonly realPath: string;
@@ -25,9 +25,9 @@ export interface Rule extends Omit<RuleFile, "body" | "warnings" | "excludesCodi
 
 export interface RuleSet {
   /** By priority, then name. */
-  readonly rules: ReadonlyArray<Rule>;
+  readonly rules: ReadonlyArray<LoadedRule>;
   /** Selects among the glob rules. */
-  readonly matching: Selector<Rule>;
+  readonly matching: Selector<LoadedRule>;
   readonly problems: ReadonlyArray<Problem>;
 }
 
@@ -36,13 +36,13 @@ const ALWAYS_BUDGET = 10 * 1024;
 const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 /** Copies of one rule for several tools differ in the names of their keys, and in nothing that matters. */
-const essence = ({ keys, channel, globs }: Rule): string =>
+const essence = ({ keys, channel, globs }: LoadedRule): string =>
   JSON.stringify([keys, channel, channel === "globs" ? globs.toSorted(compare) : []]);
 
-const isCopy = (a: Rule, b: Rule): boolean => a.realPath === b.realPath || essence(a) === essence(b);
+const isCopy = (a: LoadedRule, b: LoadedRule): boolean => a.realPath === b.realPath || essence(a) === essence(b);
 
 /** Without the rules in the folders that the host loads, nor their copies for other tools. */
-export function notOfHost(found: ReadonlyArray<Rule>, folders: ReadonlyArray<string>): ReadonlyArray<Rule> {
+export function notOfHost(found: ReadonlyArray<LoadedRule>, folders: ReadonlyArray<string>): ReadonlyArray<LoadedRule> {
   const loaded = found.filter(({ folder }) => folders.some((name) => folder.path.endsWith(`/${name}`)));
   if (loaded.length === 0) return found;
   // A host always sends a rule that has no globs, so any other with its text is a copy.
@@ -57,11 +57,11 @@ export function notOfHost(found: ReadonlyArray<Rule>, folders: ReadonlyArray<str
   );
 }
 
-export function isInPrompt({ channel, folder }: Rule): boolean {
+export function isInPrompt({ channel, folder }: LoadedRule): boolean {
   return channel !== "globs" && folder.origin !== "nested";
 }
 
-function budgetProblems(rules: ReadonlyArray<Rule>): ReadonlyArray<Problem> {
+function budgetProblems(rules: ReadonlyArray<LoadedRule>): ReadonlyArray<Problem> {
   const always = rules.filter((rule) => rule.channel === "always" && isInPrompt(rule));
   const distinct = [...new Map(always.map((rule) => [rule.keys.join(), rule])).values()];
   const total = distinct.reduce((sum, { size }) => sum + size, 0);
@@ -72,15 +72,15 @@ function budgetProblems(rules: ReadonlyArray<Rule>): ReadonlyArray<Problem> {
 }
 
 /** Settles which rules count. `found` has the highest precedence first. */
-export function settle(found: ReadonlyArray<Rule>): RuleSet {
-  const rules: Array<Rule> = [];
+export function settle(found: ReadonlyArray<LoadedRule>): RuleSet {
+  const rules: Array<LoadedRule> = [];
   const problems: Array<ReadonlyArray<Problem>> = [];
-  const byName = new Map<string, Rule>();
+  const byName = new Map<string, LoadedRule>();
   const files = new Set<string>();
   // `.claude/rules` is often a link to another rule folder, and a file there may be always on by that route alone.
   const alwaysOn = new Set(found.filter(({ channel }) => channel === "always").map(({ realPath }) => realPath));
   for (const asFound of found) {
-    const rule: Rule = alwaysOn.has(asFound.realPath) ? { ...asFound, channel: "always" } : asFound;
+    const rule: LoadedRule = alwaysOn.has(asFound.realPath) ? { ...asFound, channel: "always" } : asFound;
     const { base, origin } = rule.folder;
     const own = `${base}\0${rule.name}`;
     const overUser = `\0${rule.name}`;
@@ -102,6 +102,6 @@ export function settle(found: ReadonlyArray<Rule>): RuleSet {
 }
 
 /** The always rules that hold for a path. */
-export function covering(rules: ReadonlyArray<Rule>, path: string): ReadonlyArray<Rule> {
+export function alwaysRulesFor(rules: ReadonlyArray<LoadedRule>, path: string): ReadonlyArray<LoadedRule> {
   return rules.filter((rule) => rule.channel === "always" && (isInPrompt(rule) || isWithin(rule.folder.base, path)));
 }

@@ -1,10 +1,10 @@
 // Finds the glob rules for a path without trying each of them.
 import { relative } from "../paths/paths.ts";
-import { matchesPatterns, type Pattern } from "./patterns.ts";
+import { matchesPatterns, type RulePattern } from "./patterns.ts";
 
 interface Scoped {
   readonly folder: { readonly base: string };
-  readonly patterns: ReadonlyArray<Pattern>;
+  readonly patterns: ReadonlyArray<RulePattern>;
 }
 
 /** Gives the wanted rules that match a file, in their order. */

@@ -1,11 +1,11 @@
 // Commands that change the shell itself, or whose outcome the disk foretells.
 import { readArguments } from "./options.ts";
-import type { Reading } from "./questions.ts";
-import { assign, type Field, isSkipped, pathIn, type Scope, type Status, valueOf } from "./state.ts";
+import type { AskingDisk } from "./questions.ts";
+import { assign, type ExpandedWord, isSkipped, pathInShell, type ShellProcess, type Status, valueOf } from "./state.ts";
 
-function* enter(scope: Scope, word: Field): Reading<Status> {
+function* enter(scope: ShellProcess, word: ExpandedWord): AskingDisk<Status> {
   const { found, disk, pristine } = scope.run;
-  const path = word === "" ? scope.directory : pathIn(scope, word);
+  const path = word === "" ? scope.directory : pathInShell(scope, word);
   const kind = path === undefined ? "unknown" : yield* disk.kind(path, true);
   if (pristine && kind !== "directory" && kind !== "unknown") return false;
   if (path === undefined) found.entersUnknown ||= !isSkipped(scope);
@@ -16,7 +16,11 @@ function* enter(scope: Scope, word: Field): Reading<Status> {
   return kind === "directory" ? true : undefined;
 }
 
-function* changeDirectory(scope: Scope, program: string, words: ReadonlyArray<Field>): Reading<Status> {
+function* changeDirectory(
+  scope: ShellProcess,
+  program: string,
+  words: ReadonlyArray<ExpandedWord>,
+): AskingDisk<Status> {
   const { operands, options } = readArguments(words, {});
   const [word] = operands;
   const { directory, stack } = scope;
@@ -35,10 +39,10 @@ function* changeDirectory(scope: Scope, program: string, words: ReadonlyArray<Fi
 }
 
 /** Only whether a path exists, and only while nothing can have changed that. */
-function* test(scope: Scope, words: ReadonlyArray<Field>): Reading<Status> {
+function* test(scope: ShellProcess, words: ReadonlyArray<ExpandedWord>): AskingDisk<Status> {
   const negated = words[0] === "!";
   const [operator = "", word, ...more] = words.slice(negated ? 1 : 0);
-  const path = pathIn(scope, word);
+  const path = pathInShell(scope, word);
   if (!scope.run.pristine || path === undefined || more.length > 0 || !/^-[efd]$/.test(operator)) return undefined;
   const kind = yield* scope.run.disk.kind(path, true);
   if (kind === "unknown") return undefined;
@@ -46,7 +50,11 @@ function* test(scope: Scope, words: ReadonlyArray<Field>): Reading<Status> {
   return holds !== negated;
 }
 
-export function* runBuiltin(scope: Scope, program: string, args: ReadonlyArray<Field>): Reading<Status> {
+export function* runBuiltin(
+  scope: ShellProcess,
+  program: string,
+  args: ReadonlyArray<ExpandedWord>,
+): AskingDisk<Status> {
   if (/^(?:cd|pushd|popd)$/.test(program)) return yield* changeDirectory(scope, program, args);
   if (/^(?:test|\[\[?)$/.test(program)) return yield* test(scope, args);
   if (/^(?:true|false|:|echo)$/.test(program)) return program !== "false";
@@ -70,7 +78,7 @@ export function isHarmless(program: string): boolean {
   return /^(?:cd|pushd|popd|test|\[\[?|true|false|:|echo|set|export|pwd|ls|cat)$/.test(program);
 }
 
-export function letsTimePass(program: string, args: ReadonlyArray<Field>): boolean {
+export function letsTimePass(program: string, args: ReadonlyArray<ExpandedWord>): boolean {
   if (/^(?:u?sleep|wait|watch|inotifywait|fswatch|wait-on|wait-for-it(?:\.sh)?)$/.test(program)) return true;
   if (program === "read") return readArguments(args, { valued: "t p d n" }).has("t");
   if (program === "tail") return readArguments(args, { valued: "n c" }).has("f F follow");

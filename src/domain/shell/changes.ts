@@ -1,17 +1,17 @@
 // What a program is told to do, set against the disk, gives the paths that will change.
 import { ancestors, baseName, child, parent, resolve } from "../paths/paths.ts";
-import type { EntryKind, Reading } from "./questions.ts";
-import { believe, unknown, unproved } from "./reach.ts";
+import type { EntryKind, AskingDisk } from "./questions.ts";
+import { believe, mayDoAnything, unproved } from "./reach.ts";
 import type { ShellWrite } from "./script.ts";
-import { type Field, isSure, pathIn, type Scope } from "./state.ts";
-import { type Intent, type Transfer, transferEnds, type Verb } from "./writers.ts";
-import { sweep } from "./sweeps.ts";
+import { type ExpandedWord, isSure, pathInShell, type ShellProcess } from "./state.ts";
+import { type Intent, type Transfer, transferEnds, type WriteVerb } from "./writers.ts";
+import { noteSweep } from "./sweeps.ts";
 
 const DEVICE = /^\/(?:dev\/(?!shm\/)|proc\/self\/fd\/)/;
 
 const SINK = /^\/dev\/(?:null|stdout|stderr)$/;
 
-function record(scope: Scope, write: ShellWrite, becomes: EntryKind | "missing" | undefined): void {
+function record(scope: ShellProcess, write: ShellWrite, becomes: EntryKind | "missing" | undefined): void {
   const { found, disk } = scope.run;
   if (DEVICE.test(write.path)) return;
   const key = `${write.kind} ${write.path}`;
@@ -22,7 +22,7 @@ function record(scope: Scope, write: ShellWrite, becomes: EntryKind | "missing" 
   if (becomes !== undefined) disk.assume(write.path, becomes);
 }
 
-function* makeDirectory(scope: Scope, path: string): Reading<void> {
+function* makeDirectory(scope: ShellProcess, path: string): AskingDisk<void> {
   for (const directory of ancestors(path)) {
     if ((yield* scope.run.disk.kind(directory, true)) !== "missing") return;
     scope.run.disk.assume(directory, "directory");
@@ -31,7 +31,7 @@ function* makeDirectory(scope: Scope, path: string): Reading<void> {
 }
 
 /** Says whether the change is listed. */
-function* change(scope: Scope, verb: Verb, write: Omit<ShellWrite, "kind">): Reading<boolean> {
+function* change(scope: ShellProcess, verb: WriteVerb, write: Omit<ShellWrite, "kind">): AskingDisk<boolean> {
   const { disk } = scope.run;
   const { path } = write;
   if (verb === "makeDirectory") {
@@ -63,7 +63,13 @@ function overwrites({ verb, args }: Transfer, by: string): boolean {
 }
 
 /** One source arrives at `path`. Says whether it does. */
-function* land(scope: Scope, transfer: Transfer, source: Field, path: string, by: string): Reading<boolean> {
+function* land(
+  scope: ShellProcess,
+  transfer: Transfer,
+  source: ExpandedWord,
+  path: string,
+  by: string,
+): AskingDisk<boolean> {
   const { disk } = scope.run;
   const { verb, args } = transfer;
   if (source === path) return false;
@@ -100,7 +106,7 @@ function* land(scope: Scope, transfer: Transfer, source: Field, path: string, by
 }
 
 /** Where a source goes inside a directory. */
-function nameInside(scope: Scope, { verb, args }: Transfer, source: string): string {
+function nameInside(scope: ShellProcess, { verb, args }: Transfer, source: string): string {
   if (args.has("parents")) return `./${source}`;
   // The cp of macOS reads `dir/` as the directory's contents.
   if (verb === "copy" && source.endsWith("/") && scope.run.platform === "darwin") return ".";
@@ -108,13 +114,13 @@ function nameInside(scope: Scope, { verb, args }: Transfer, source: string): str
   return name === ".." ? "." : name;
 }
 
-function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<void> {
+function* transferAll(scope: ShellProcess, transfer: Transfer, by: string): AskingDisk<void> {
   const { verb, args } = transfer;
   const { sources, destination: written, isDirectory } = transferEnds(transfer);
-  const target = pathIn(scope, written);
+  const target = pathInShell(scope, written);
   const follows = !(verb === "link" && args.has("n h no-dereference"));
   const kind = target === undefined ? "unknown" : yield* scope.run.disk.kind(target, follows);
-  const first = written?.endsWith("/") ? pathIn(scope, sources[0]) : undefined;
+  const first = written?.endsWith("/") ? pathInShell(scope, sources[0]) : undefined;
   const isFileIntoDirectory = first !== undefined && (yield* scope.run.disk.kind(first, true)) !== "directory";
   const mustBeDirectory = isDirectory || isFileIntoDirectory;
   if (mustBeDirectory && kind === "file") return unproved(scope);
@@ -125,7 +131,7 @@ function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<voi
     yield* makeDirectory(scope, isInside ? target : parent(target));
   }
   for (const word of sources) {
-    const source = pathIn(scope, word);
+    const source = pathInShell(scope, word);
     const inside = target === undefined || !word ? undefined : resolve(target, nameInside(scope, transfer, word));
     const path = kind === "unknown" ? undefined : isInside ? inside : target;
     const lands = path === undefined || (yield* land(scope, transfer, verb === "link" ? undefined : source, path, by));
@@ -136,18 +142,18 @@ function* transferAll(scope: Scope, transfer: Transfer, by: string): Reading<voi
   }
 }
 
-export function* applyIntent(scope: Scope, intent: Intent, by: string): Reading<void> {
+export function* applyIntent(scope: ShellProcess, intent: Intent, by: string): AskingDisk<void> {
   const words = "args" in intent ? [...intent.args.operands, transferEnds(intent).destination] : intent.targets;
   if (intent.verb === "write" && words.every((word) => SINK.test(word ?? ""))) return;
   scope.run.reach.readOnly = false;
   believe(scope);
-  if (words.some((word) => pathIn(scope, word) === undefined)) unknown(scope);
+  if (words.some((word) => pathInShell(scope, word) === undefined)) mayDoAnything(scope);
   // Behind a link, `..` leads elsewhere than the text says.
   if (words.some((word) => /[^./]\/+\.\.(?:\/|$)/.test(word ?? ""))) unproved(scope);
   if (!isSure(scope)) return unproved(scope);
   if ("args" in intent) return yield* transferAll(scope, intent, by);
   for (const target of intent.targets) {
-    const path = pathIn(scope, target);
+    const path = pathInShell(scope, target);
     if (path === undefined) continue;
     if (intent.suffix && (yield* scope.run.disk.kind(path, true)) === "file") {
       record(scope, { path: path + intent.suffix, kind: "entry", by }, "file");
@@ -155,7 +161,7 @@ export function* applyIntent(scope: Scope, intent: Intent, by: string): Reading<
     if (target?.endsWith("/") && (yield* scope.run.disk.kind(path, false)) === "link") {
       unproved(scope);
       // `rm -r link/` empties the directory that the link leads to.
-      if (intent.verb === "removeTree") sweep(scope, path, true);
+      if (intent.verb === "removeTree") noteSweep(scope, path, true);
     }
     const write = {
       path,

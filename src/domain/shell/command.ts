@@ -5,11 +5,20 @@ import { noteActor, noteReader } from "./evidence.ts";
 import { expandValue, expandWord } from "./expand.ts";
 import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
-import type { Reading } from "./questions.ts";
-import { unknown, unproved } from "./reach.ts";
+import type { AskingDisk } from "./questions.ts";
+import { mayDoAnything, unproved } from "./reach.ts";
 import type { Streams } from "./redirects.ts";
-import { assign, type Field, isSkipped, isSure, pathIn, type Scope, type Status, valueOf } from "./state.ts";
-import type { Word } from "./statements.ts";
+import {
+  assign,
+  type ExpandedWord,
+  isSkipped,
+  isSure,
+  pathInShell,
+  type ShellProcess,
+  type Status,
+  valueOf,
+} from "./state.ts";
+import type { ShellWord } from "./statements.ts";
 import { noteSweeps, noteUnknownRemovals, noteUnlistedRemovals, reachOfPattern } from "./sweeps.ts";
 import { programName, unwrap } from "./wrappers.ts";
 import { intentsOf } from "./writers.ts";
@@ -18,7 +27,7 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=/;
 const DECLARATION = /^(?:export|declare|typeset|local|readonly)$/;
 const GIT_OPTIONS = { valued: "C c git-dir work-tree namespace config-env", ordered: true };
 
-function applyAssignment(scope: Scope, text: string): void {
+function applyAssignment(scope: ShellProcess, text: string): void {
   const [head, name = "", index, appends] = ASSIGNMENT.exec(text) ?? [];
   if (head === undefined) return;
   // A subscript is arithmetic, which can run commands.
@@ -28,12 +37,12 @@ function applyAssignment(scope: Scope, text: string): void {
   assign(scope, name, before === undefined || value === undefined || index !== undefined ? undefined : before + value);
 }
 
-function noteDeclaration(scope: Scope, [keyword, ...texts]: ReadonlyArray<string>): void {
+function noteDeclaration(scope: ShellProcess, [keyword, ...texts]: ReadonlyArray<string>): void {
   if (keyword !== "export" || !texts.every((text) => ASSIGNMENT.test(text))) unproved(scope);
   if (keyword === "export") for (const text of texts) scope.run.exported.add(/\w+/.exec(text)?.[0] ?? "");
 }
 
-function settingsOf(outer: Scope, inner: Scope): Array<string> {
+function settingsOf(outer: ShellProcess, inner: ShellProcess): Array<string> {
   if (inner.variables === outer.variables && inner.run.exported.size === 0) return [];
   return [...inner.variables]
     .filter(([name, value]) => name !== "PATH" && (inner.run.exported.has(name) || outer.variables.get(name) !== value))
@@ -41,7 +50,7 @@ function settingsOf(outer: Scope, inner: Scope): Array<string> {
 }
 
 /** Expands the words and records the command. Assignments alone change the scope and invoke nothing. */
-export function* invoke(outer: Scope, words: ReadonlyArray<Word>): Reading<Invoked | undefined> {
+export function* invoke(outer: ShellProcess, words: ReadonlyArray<ShellWord>): AskingDisk<Invoked | undefined> {
   const texts = words.map(({ text }) => text);
   const [first = ""] = texts;
   if (first === "((") {
@@ -55,7 +64,7 @@ export function* invoke(outer: Scope, words: ReadonlyArray<Word>): Reading<Invok
     for (const text of texts) applyAssignment(outer, text.replace(/^"(\w+=)/, '$1"'));
     return undefined;
   }
-  const fields: Array<Field> = [];
+  const fields: Array<ExpandedWord> = [];
   const patterns: Array<string> = [];
   const unshown: Array<string> = [];
   for (const text of texts.slice(start)) {
@@ -75,7 +84,7 @@ export function* invoke(outer: Scope, words: ReadonlyArray<Word>): Reading<Invok
   found.waits ||= letsTimePass(program ?? "", args);
   if (word?.includes("/")) noteNames(scope, [word]);
   // `./cat` is not cat.
-  if (program !== word) unknown(scope);
+  if (program !== word) mayDoAnything(scope);
   // Nor is a program that a variable picks what the reader believes it to be, in every round of a loop.
   if (texts.slice(start, start + fields.length - args.length).some((text) => /[$*?]/.test(text))) unproved(scope);
   return {
@@ -90,11 +99,11 @@ export function* invoke(outer: Scope, words: ReadonlyArray<Word>): Reading<Invok
   };
 }
 
-function noteNames(scope: Scope, words: ReadonlyArray<Field>): void {
+function noteNames(scope: ShellProcess, words: ReadonlyArray<ExpandedWord>): void {
   for (const word of words) {
     if (word === undefined || word.includes("\n")) continue;
     const value = /^(?:--[\w-]+|if|of)=(.+)$/.exec(word)?.[1];
-    const path = pathIn(scope, value ?? (word.startsWith("-") ? undefined : word));
+    const path = pathInShell(scope, value ?? (word.startsWith("-") ? undefined : word));
     if (path !== undefined) scope.run.found.named.add(path);
   }
 }
@@ -103,7 +112,7 @@ function noteNames(scope: Scope, words: ReadonlyArray<Field>): void {
 function gitSubcommand(invoked: Invoked): Invoked {
   const args = readArguments(invoked.args, GIT_OPTIONS);
   const scope = { ...invoked.scope };
-  for (const directory of args.values("C")) if (directory !== "") scope.directory = pathIn(scope, directory);
+  for (const directory of args.values("C")) if (directory !== "") scope.directory = pathInShell(scope, directory);
   if (args.has("work-tree")) scope.directory = undefined;
   const [name = "", ...rest] = args.operands;
   return { ...invoked, program: `git ${name}`, args: rest, scope };
@@ -118,14 +127,14 @@ function noteHereDocuments(invoked: Invoked, { input, replaced }: Streams): void
   const { program, args, scope } = invoked;
   if (input === undefined || !passesInputOn(invoked) || !isSure(scope)) return;
   const tee = readArguments(program === "tee" ? args : [], {});
-  const teed = tee.has("a append") ? [] : tee.operands.map((word) => pathIn(scope, word));
+  const teed = tee.has("a append") ? [] : tee.operands.map((word) => pathInShell(scope, word));
   const { writes, hereDocuments } = scope.run.found;
   for (const path of [replaced, ...teed]) {
     if (path !== undefined && writes.has(`content ${path}`)) hereDocuments.set(path, input);
   }
 }
 
-export function* runProgram(invoked: Invoked, streams: Streams): Reading<Status> {
+export function* followProgram(invoked: Invoked, streams: Streams): AskingDisk<Status> {
   const acting = invoked.program === "git" ? gitSubcommand(invoked) : invoked;
   const { program, args, scope } = acting;
   noteNames(scope, args);

@@ -1,6 +1,6 @@
 import { ancestors, resolve, rootOf } from "../paths/paths.ts";
 import type { Budget } from "./budget.ts";
-import { ask, type Entry, type EntryKind, type Reading } from "./questions.ts";
+import { ask, type ListedEntry, type EntryKind, type AskingDisk } from "./questions.ts";
 
 const MAX_PATH = 4096;
 
@@ -19,8 +19,8 @@ export function locate(directory: string | undefined, base: string, word: string
 /** The disk as a command will find it: the real one, under what the commands before it made and removed. */
 export interface ShellDisk {
   /** `unknown` once we have stopped looking. */
-  kind(path: string, follow: boolean): Reading<EntryKind | "missing" | "unknown">;
-  list(directory: string): Reading<ReadonlyArray<Entry>>;
+  kind(path: string, follow: boolean): AskingDisk<EntryKind | "missing" | "unknown">;
+  list(directory: string): AskingDisk<ReadonlyArray<ListedEntry>>;
   assume(path: string, kind: EntryKind | "missing"): void;
   isAssumed(path: string): boolean;
 }
@@ -39,7 +39,7 @@ export function makeDisk(budget: Budget): ShellDisk {
     },
     *list(path) {
       if (!budget.spend("lookups") || !budget.spend("entries", 0) || isGone(path)) return [];
-      const entries = (yield* ask<ReadonlyArray<Entry>>((reply) => ({ _tag: "List", path, reply }))) ?? [];
+      const entries = (yield* ask<ReadonlyArray<ListedEntry>>((reply) => ({ _tag: "List", path, reply }))) ?? [];
       return budget.spend("entries", entries.length) ? entries : [];
     },
     assume(path, kind) {

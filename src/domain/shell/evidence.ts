@@ -1,11 +1,11 @@
 // What one simple command shows of its reach: whether it only reads, and which paths it is trusted with.
 import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
-import { believe, unknown, unproved } from "./reach.ts";
+import { believe, mayDoAnything, unproved } from "./reach.ts";
 import { alwaysReads, onlyReads, readsUnnamed } from "./readers.ts";
 import type { Streams } from "./redirects.ts";
 import { useOf } from "./plain-uses.ts";
-import { type Field, pathIn, type Scope } from "./state.ts";
+import { type ExpandedWord, pathInShell, type ShellProcess } from "./state.ts";
 import { type Intent, transferEnds } from "./writers.ts";
 
 const MAX_HANDED = 2000;
@@ -25,16 +25,16 @@ const ON_NAMED_PATHS: Readonly<Record<string, RegExp>> = {
 };
 const COMPRESSOR = /^(?:g(?:un)?zip|b(?:un)?zip2|(?:un)?xz|(?:un)?zstd)$/;
 
-function hand(scope: Scope, word: Field, isAimed: boolean): void {
+function hand(scope: ShellProcess, word: ExpandedWord, isAimed: boolean): void {
   const { handed, aimed } = scope.run.found;
-  const path = handed.size < MAX_HANDED && !word?.includes("\n") ? pathIn(scope, word) : undefined;
+  const path = handed.size < MAX_HANDED && !word?.includes("\n") ? pathInShell(scope, word) : undefined;
   if (path === undefined) return;
   handed.add(path);
   if (isAimed) aimed.add(path);
 }
 
 /** Says whether the text quotes anything. */
-function handQuoted(scope: Scope, code: string): boolean {
+function handQuoted(scope: ShellProcess, code: string): boolean {
   const quoted = [...code.matchAll(QUOTED_PATH)];
   for (const [, , text] of quoted) hand(scope, text, true);
   return quoted.length > 0;
@@ -52,13 +52,13 @@ export function handAll({ args, unshown, settings, scope }: Invoked, { code }: S
   if (code !== undefined) handQuoted(scope, code);
 }
 
-function targetsOf(intent: Intent): ReadonlyArray<Field> {
+function targetsOf(intent: Intent): ReadonlyArray<ExpandedWord> {
   if (!("args" in intent)) return intent.targets;
   const { sources, destination } = transferEnds(intent);
   return intent.verb === "move" ? [...sources, destination] : [destination];
 }
 
-function staysOnNamedPaths(program: string, args: ReadonlyArray<Field>): boolean {
+function staysOnNamedPaths(program: string, args: ReadonlyArray<ExpandedWord>): boolean {
   if (COMPRESSOR.test(program)) return !readArguments(args, {}).has("r recursive files files0 filelist");
   const further = Object.hasOwn(ON_NAMED_PATHS, program) ? ON_NAMED_PATHS[program] : undefined;
   // Only tar's first word may be options without a dash.
@@ -90,7 +90,7 @@ export function noteActor(invoked: Invoked, intents: ReadonlyArray<Intent>, stre
   const isShown = !args.includes(undefined) && scope.directory !== undefined;
   const use = useOf(program, args);
   if (!invoked.isLiteral) believe(scope);
-  if (!isShown || (use === "other" && !staysOnNamedPaths(program, args))) unknown(scope);
+  if (!isShown || (use === "other" && !staysOnNamedPaths(program, args))) mayDoAnything(scope);
   else if (use !== "exact") unproved(scope);
   scope.run.reach.readOnly = false;
   if (use === "other") handAll(invoked, streams);

@@ -1,10 +1,10 @@
 // A word into the fields that a program receives.
 import * as Glob from "effect/Glob";
 import { expandBraces } from "./braces.ts";
-import type { Reading } from "./questions.ts";
+import type { AskingDisk } from "./questions.ts";
 import { noteWildcard } from "./reach.ts";
-import { type Field, pathIn, type Scope, valueOf } from "./state.ts";
-import { FIELD_BREAK, patternOf, unquoted } from "./words.ts";
+import { type ExpandedWord, pathInShell, type ShellProcess, valueOf } from "./state.ts";
+import { FIELD_BREAK, patternOfWord, unquoted } from "./words.ts";
 
 const MAX_WILDCARD_LENGTH = 1024;
 const MKTEMP = /^"?(?:\$\(|`)mktemp\b[^;&|()`]*[)`]"?$/;
@@ -16,7 +16,7 @@ function hasWildcard(pattern: string): boolean {
   return /[*?]/.test(active) || (active.includes("[") && active.lastIndexOf("]") > active.indexOf("[") + 1);
 }
 
-function* matches(scope: Scope, pattern: string): Reading<Array<string>> {
+function* matches(scope: ShellProcess, pattern: string): AskingDisk<Array<string>> {
   const { disk } = scope.run;
   const segments = pattern.split("/");
   let found = [""];
@@ -34,7 +34,7 @@ function* matches(scope: Scope, pattern: string): Reading<Array<string>> {
     const glob = Glob.make(plain, { dot: segment.startsWith(".") });
     const next: Array<string> = [];
     for (const prefix of found) {
-      const directory = pathIn(scope, prefix || ".");
+      const directory = pathInShell(scope, prefix || ".");
       for (const { name, kind } of directory === undefined ? [] : yield* disk.list(directory)) {
         if ((slash === "" || kind !== "file") && Glob.match(glob, name)) next.push(prefix + name + slash);
       }
@@ -44,13 +44,13 @@ function* matches(scope: Scope, pattern: string): Reading<Array<string>> {
   if (hasWildcard(segments.at(-1) ?? "")) return found;
   const existing: Array<string> = [];
   for (const word of found) {
-    const path = pathIn(scope, word);
+    const path = pathInShell(scope, word);
     if (path !== undefined && (yield* disk.kind(path, false)) !== "missing") existing.push(word);
   }
   return existing;
 }
 
-function* expandWildcards(scope: Scope, pattern: string): Reading<Array<Field>> {
+function* expandWildcards(scope: ShellProcess, pattern: string): AskingDisk<Array<ExpandedWord>> {
   if (!hasWildcard(pattern)) return [unquoted(pattern)];
   if (pattern.length > MAX_WILDCARD_LENGTH || pattern.includes("[:")) return [undefined];
   noteWildcard(scope);
@@ -59,14 +59,18 @@ function* expandWildcards(scope: Scope, pattern: string): Reading<Array<Field>> 
 }
 
 /** `wildcards` collects the patterns that were matched against the disk. */
-export function* expandWord(scope: Scope, text: string, wildcards?: Array<string>): Reading<Array<Field>> {
+export function* expandWord(
+  scope: ShellProcess,
+  text: string,
+  wildcards?: Array<string>,
+): AskingDisk<Array<ExpandedWord>> {
   const { budget } = scope.run;
   if (!budget.spend("expandedCharacters", text.length)) return [undefined];
-  const pattern = patternOf(text, (name) => valueOf(scope, name), true);
+  const pattern = patternOfWord(text, (name) => valueOf(scope, name), true);
   const alternatives = pattern === undefined ? undefined : expandBraces(pattern, budget);
   if (alternatives === undefined) return [undefined];
   if (pattern === "") return /['"]/.test(text) ? [""] : [];
-  const fields: Array<Field> = [];
+  const fields: Array<ExpandedWord> = [];
   for (const part of alternatives.flatMap((alternative) => alternative.split(FIELD_BREAK))) {
     const isPattern = hasWildcard(part);
     if (isPattern) wildcards?.push(part);
@@ -79,10 +83,10 @@ export function* expandWord(scope: Scope, text: string, wildcards?: Array<string
 }
 
 /** The right side of an assignment, which is neither split nor matched against files. */
-export function expandValue(scope: Scope, text: string): Field {
+export function expandValue(scope: ShellProcess, text: string): ExpandedWord {
   const { budget } = scope.run;
   if (!budget.spend("expandedCharacters", text.length)) return undefined;
   if (MKTEMP.test(text)) return NEW_TEMPORARY;
-  const pattern = patternOf(text, (name) => valueOf(scope, name), false);
+  const pattern = patternOfWord(text, (name) => valueOf(scope, name), false);
   return pattern !== undefined && budget.spend("expandedCharacters", pattern.length) ? unquoted(pattern) : undefined;
 }

@@ -1,5 +1,5 @@
 // The arguments of `find`.
-import type { Field } from "./state.ts";
+import type { ExpandedWord } from "./state.ts";
 
 const PLAIN =
   /^(?:[!(),]|-(?:not|a|and|o|or|print0?|ls|prune|quit|empty|depth|xdev|mount|true|false|readable|writable|executable|nouser|nogroup|daystart|follow|noleaf))$/;
@@ -9,18 +9,18 @@ const RUNS = /^-(?:exec|ok)(?:dir)?$/;
 /** These leave out no file. */
 const NO_FILTER = /^-(?:type \S+|mindepth \d+|depth|print0?|xdev)$/;
 
-export interface Search {
-  readonly roots: ReadonlyArray<Field>;
+export interface FindCommand {
+  readonly roots: ReadonlyArray<ExpandedWord>;
   readonly onlyLists: boolean;
   readonly isWhole: boolean;
   readonly deletes: boolean;
   /** What `-exec` runs. */
-  readonly commands: ReadonlyArray<ReadonlyArray<Field>>;
+  readonly commands: ReadonlyArray<ReadonlyArray<ExpandedWord>>;
 }
 
-export function readSearch(args: ReadonlyArray<Field>): Search {
-  const roots: Array<Field> = [];
-  const commands: Array<ReadonlyArray<Field>> = [];
+export function readSearch(args: ReadonlyArray<ExpandedWord>): FindCommand {
+  const roots: Array<ExpandedWord> = [];
+  const commands: Array<ReadonlyArray<ExpandedWord>> = [];
   const search = { onlyLists: !args.includes(undefined), isWhole: true, deletes: false };
   let index = 0;
   while (/^-[HLPE]$/.test(args[index] ?? "")) index++;

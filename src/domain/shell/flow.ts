@@ -1,29 +1,29 @@
 // Follows a script as the shell would, as far as its text and the disk show the way.
 import { MAX_DEPTH } from "./budget.ts";
-import { invoke, passesInputOn, runProgram } from "./command.ts";
+import { invoke, passesInputOn, followProgram } from "./command.ts";
 import { expandWord } from "./expand.ts";
 import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
 import { statementsOf } from "./parse.ts";
-import type { Reading } from "./questions.ts";
-import { asAnyRound, hasMovedOn, noteWord, unknown, unproved } from "./reach.ts";
+import type { AskingDisk } from "./questions.ts";
+import { asAnyRound, hasMovedOn, noteWord, mayDoAnything, unproved } from "./reach.ts";
 import { applyRedirects } from "./redirects.ts";
 import type { Sweep } from "./script.ts";
-import { assign, type Field, join, type Scope, type Status } from "./state.ts";
-import type { Block, Branch, Chain, Compound, Pipeline, Stage, Word } from "./statements.ts";
+import { assign, type ExpandedWord, join, type ShellProcess, type Status } from "./state.ts";
+import type { ShellBlock, Branch, AndOrList, Compound, ShellPipeline, PipelineStage, ShellWord } from "./statements.ts";
 import { listedBy } from "./sweeps.ts";
 import { isPosixShell } from "./wrappers.ts";
 
 /** Programs that do a job. Any other before `&&` may be there to pick some of a loop's values. */
 const NO_FILTER = /^(?:cp|mv|rm|sed|mkdir|touch|chmod|printf|cat)$/;
 
-export function* runText(scope: Scope, text: string): Reading<Status> {
+export function* runText(scope: ShellProcess, text: string): AskingDisk<Status> {
   const { budget } = scope.run;
   if (text.trim() === "" || !budget.spend("parses")) return undefined;
   return yield* runBlock(scope, statementsOf(text, budget));
 }
 
-function* runSubstitutions(scope: Scope, words: ReadonlyArray<Word | undefined>): Reading<void> {
+function* runSubstitutions(scope: ShellProcess, words: ReadonlyArray<ShellWord | undefined>): AskingDisk<void> {
   for (const word of words) {
     if (word !== undefined) noteWord(scope, word.text);
     for (const block of word?.substitutions ?? []) {
@@ -36,11 +36,11 @@ function* runSubstitutions(scope: Scope, words: ReadonlyArray<Word | undefined>)
 
 /** A scope with `$1` and so on, counted from `first`, and the given other variables. */
 function withParameters(
-  scope: Scope,
+  scope: ShellProcess,
   kept: (name: string) => boolean,
   first: number,
-  args: ReadonlyArray<Field>,
-): Scope {
+  args: ReadonlyArray<ExpandedWord>,
+): ShellProcess {
   const inner = { ...scope, variables: new Map([...scope.variables].filter(([name]) => kept(name))) };
   const known = args.includes(undefined) ? args.slice(0, args.indexOf(undefined)) : args;
   for (const [index, value] of known.slice(0, 10).entries()) assign(inner, String(first + index), value);
@@ -48,7 +48,7 @@ function withParameters(
 }
 
 /** Runs the script or function that a command stands for, and says whether there is one. */
-function* runNested({ program, args, wrappers, scope, isLiteral }: Invoked): Reading<boolean> {
+function* runNested({ program, args, wrappers, scope, isLiteral }: Invoked): AskingDisk<boolean> {
   const body = wrappers.length === 0 ? scope.functions.get(program) : undefined;
   if (body !== undefined) {
     const inner = withParameters(scope, (name) => !/^\d/.test(name), 1, args);
@@ -71,16 +71,16 @@ function* runNested({ program, args, wrappers, scope, isLiteral }: Invoked): Rea
 }
 
 /** `taken` says whether the way is taken. In a loop over several values, a condition is there to spare some of them. */
-function wayFrom(scope: Scope, taken: Status): Scope {
+function wayFrom(scope: ShellProcess, taken: Status): ShellProcess {
   return {
     ...scope,
     doubtful: scope.doubtful || taken === false || (taken === undefined && scope.round !== undefined),
   };
 }
 
-function* runChoice(scope: Scope, branches: ReadonlyArray<Branch>): Reading<void> {
-  const ways: Array<Scope> = [];
-  let rest: Scope = { ...scope };
+function* runChoice(scope: ShellProcess, branches: ReadonlyArray<Branch>): AskingDisk<void> {
+  const ways: Array<ShellProcess> = [];
+  let rest: ShellProcess = { ...scope };
   let isDecided = false;
   for (const { condition, body } of branches) {
     const status = condition === "otherwise" || (yield* runBlock(rest, condition));
@@ -93,9 +93,14 @@ function* runChoice(scope: Scope, branches: ReadonlyArray<Branch>): Reading<void
   join(scope, isDecided ? ways : [...ways, rest]);
 }
 
-function* runFor(scope: Scope, variable: string, words: ReadonlyArray<Word>, body: Block): Reading<void> {
+function* runFor(
+  scope: ShellProcess,
+  variable: string,
+  words: ReadonlyArray<ShellWord>,
+  body: ShellBlock,
+): AskingDisk<void> {
   yield* runSubstitutions(scope, words);
-  const values: Array<Field> = [];
+  const values: Array<ExpandedWord> = [];
   for (const { text } of words) values.push(...(yield* expandWord(scope, text)));
   const isOverMany = values.length > 1 || words.some(({ text }) => /[*?]/.test(text));
   const outer = scope.round;
@@ -114,7 +119,7 @@ function* runFor(scope: Scope, variable: string, words: ReadonlyArray<Word>, bod
   scope.round = outer;
 }
 
-function* runCompound(scope: Scope, compound: Compound): Reading<Status> {
+function* runCompound(scope: ShellProcess, compound: Compound): AskingDisk<Status> {
   switch (compound._tag) {
     case "Group":
       return yield* runBlock(compound.isolated ? { ...scope } : scope, compound.body);
@@ -129,7 +134,7 @@ function* runCompound(scope: Scope, compound: Compound): Reading<Status> {
       yield* asAnyRound(scope, runCompound(scope, compound.inner));
       break;
     case "Partial":
-      unknown(scope);
+      mayDoAnything(scope);
       return yield* runCompound(scope, compound.inner);
     case "Function":
       unproved(scope);
@@ -138,7 +143,7 @@ function* runCompound(scope: Scope, compound: Compound): Reading<Status> {
   return undefined;
 }
 
-interface Outcome {
+interface StageResult {
   readonly status: Status;
   /** What it hands to the next stage, if that is a here-document's text. */
   readonly output?: string | undefined;
@@ -146,7 +151,11 @@ interface Outcome {
   readonly listed?: ReadonlyArray<Sweep>;
 }
 
-function* runStage(scope: Scope, { words, redirects, compound }: Stage, before: Outcome | undefined): Reading<Outcome> {
+function* runStage(
+  scope: ShellProcess,
+  { words, redirects, compound }: PipelineStage,
+  before: StageResult | undefined,
+): AskingDisk<StageResult> {
   const { budget } = scope.run;
   if (!budget.spend("commands") || !budget.spend("words", words.length + redirects.length))
     return { status: undefined };
@@ -156,7 +165,7 @@ function* runStage(scope: Scope, { words, redirects, compound }: Stage, before: 
   if (compound !== undefined) return { status: yield* runCompound(scope, compound) };
   if (invoked === undefined || (yield* runNested(invoked))) return { status: undefined };
 
-  const status = yield* runProgram(invoked, streams);
+  const status = yield* followProgram(invoked, streams);
   return {
     status,
     listed: listedBy(invoked),
@@ -164,9 +173,9 @@ function* runStage(scope: Scope, { words, redirects, compound }: Stage, before: 
   };
 }
 
-function* runPipeline(scope: Scope, { stages, negated }: Pipeline): Reading<Status> {
+function* runPipeline(scope: ShellProcess, { stages, negated }: ShellPipeline): AskingDisk<Status> {
   if (stages.length > 1) scope.run.found.diverts.add("pipe");
-  let outcome: Outcome | undefined;
+  let outcome: StageResult | undefined;
   for (const stage of stages)
     outcome = yield* runStage(
       stages.length > 1 ? { ...scope, fed: outcome?.listed ?? scope.fed } : scope,
@@ -176,10 +185,10 @@ function* runPipeline(scope: Scope, { stages, negated }: Pipeline): Reading<Stat
   return outcome?.status === undefined ? undefined : outcome.status !== negated;
 }
 
-function* runChain(scope: Scope, { pipelines }: Chain): Reading<Status> {
+function* runChain(scope: ShellProcess, { pipelines }: AndOrList): AskingDisk<Status> {
   const { doubtful } = scope;
   let status: Status = true;
-  let beforeGuess: Scope | undefined;
+  let beforeGuess: ShellProcess | undefined;
   // Past the end of a run of `&&`, nothing shows that its `cd` or assignment took place.
   const doubtGuess = (): void => {
     const { directory, variables } = beforeGuess ?? scope;
@@ -210,7 +219,7 @@ function* runChain(scope: Scope, { pipelines }: Chain): Reading<Status> {
   return status;
 }
 
-function* runJob(scope: Scope, chain: Chain): Reading<Status> {
+function* runJob(scope: ShellProcess, chain: AndOrList): AskingDisk<Status> {
   const { found, reach } = scope.run;
   const earlier = found.writes.size;
   const status = yield* runChain({ ...scope }, chain);
@@ -219,7 +228,7 @@ function* runJob(scope: Scope, chain: Chain): Reading<Status> {
   return status;
 }
 
-function* runBlock(scope: Scope, block: Block): Reading<Status> {
+function* runBlock(scope: ShellProcess, block: ShellBlock): AskingDisk<Status> {
   const { run } = scope;
   let status: Status;
   if (run.depth++ > MAX_DEPTH) run.budget.complete = false;

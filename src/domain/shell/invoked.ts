@@ -1,13 +1,13 @@
 import type { Sweep } from "./script.ts";
-import type { Field, Scope } from "./state.ts";
+import type { ExpandedWord, ShellProcess } from "./state.ts";
 
 /** One simple command with its words expanded, seen through its wrappers. */
 export interface Invoked {
   /** Empty where the text does not show it. */
   readonly program: string;
-  readonly args: ReadonlyArray<Field>;
+  readonly args: ReadonlyArray<ExpandedWord>;
   readonly wrappers: ReadonlyArray<string>;
-  readonly scope: Scope;
+  readonly scope: ShellProcess;
   /** No word depends on a variable or on the disk. */
   readonly isLiteral: boolean;
   /** Where its wildcards were matched. */

@@ -1,4 +1,4 @@
-import type { Field } from "./state.ts";
+import type { ExpandedWord } from "./state.ts";
 
 /** How a program reads its arguments. Options go by their name without dashes. */
 export interface OptionSyntax {
@@ -11,21 +11,21 @@ export interface OptionSyntax {
 }
 
 export interface Arguments {
-  readonly options: ReadonlyArray<readonly [name: string, value: Field]>;
-  readonly operands: ReadonlyArray<Field>;
+  readonly options: ReadonlyArray<readonly [name: string, value: ExpandedWord]>;
+  readonly operands: ReadonlyArray<ExpandedWord>;
   /** Whether any of these options, separated by spaces, is given. */
   has(names: string): boolean;
-  values(names: string): Array<Field>;
+  values(names: string): Array<ExpandedWord>;
 }
 
 function isAmong(names: string, name: string): boolean {
   return ` ${names} `.includes(` ${name} `);
 }
 
-export function readArguments(args: ReadonlyArray<Field>, syntax: OptionSyntax): Arguments {
+export function readArguments(args: ReadonlyArray<ExpandedWord>, syntax: OptionSyntax): Arguments {
   const { valued = "", attached = "", ordered = false } = syntax;
-  const options: Array<readonly [string, Field]> = [];
-  const operands: Array<Field> = [];
+  const options: Array<readonly [string, ExpandedWord]> = [];
+  const operands: Array<ExpandedWord> = [];
   let ended = false;
   for (let index = 0; index < args.length; index++) {
     const arg = args[index];
@@ -48,14 +48,14 @@ export function readArguments(args: ReadonlyArray<Field>, syntax: OptionSyntax):
       }
     }
   }
-  const values = (names: string): Array<Field> =>
+  const values = (names: string): Array<ExpandedWord> =>
     options.filter(([name]) => isAmong(names, name)).map(([, value]) => value);
   return { options, operands, values, has: (names) => options.some(([name]) => isAmong(names, name)) };
 }
 
 /** `undefined` unless each option is spelt in full as one of `flags`, or as one that the syntax gives a value. */
 export function readKnownArguments(
-  words: ReadonlyArray<Field>,
+  words: ReadonlyArray<ExpandedWord>,
   flags: string,
   syntax: OptionSyntax,
 ): Arguments | undefined {

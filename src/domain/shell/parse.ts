@@ -2,23 +2,32 @@
 import * as Bash from "unbash";
 import { type Budget, MAX_DEPTH } from "./budget.ts";
 import { bodyOf } from "./here-document.ts";
-import type { Block, Branch, Chain, Compound, Pipeline, Redirect, Stage, Word } from "./statements.ts";
+import type {
+  ShellBlock,
+  Branch,
+  AndOrList,
+  Compound,
+  ShellPipeline,
+  Redirect,
+  PipelineStage,
+  ShellWord,
+} from "./statements.ts";
 
 const MOST_CHARACTERS = 300_000;
 
-interface Place {
+interface ParseState {
   readonly budget: Budget;
   readonly depth: number;
 }
 
-const plain = (text: string): Word => ({ text, substitutions: [] });
+const plain = (text: string): ShellWord => ({ text, substitutions: [] });
 
 /** A command whose status nothing shows. */
-const ANY_STATUS: Chain = { pipelines: [{ after: "start", negated: false, stages: [] }], background: false };
+const ANY_STATUS: AndOrList = { pipelines: [{ after: "start", negated: false, stages: [] }], background: false };
 
 /** The outermost scripts inside a node. */
-function substitutionsIn(place: Place, outer: Bash.SyntaxNode): Array<Block> {
-  const found: Array<Block> = [];
+function substitutionsIn(place: ParseState, outer: Bash.SyntaxNode): Array<ShellBlock> {
+  const found: Array<ShellBlock> = [];
   const visit = (node: Bash.SyntaxNode, depth: number): void => {
     if (depth > MAX_DEPTH) place.budget.complete = false;
     else if (node.type === "Script") found.push(scriptOf(place, node));
@@ -28,11 +37,11 @@ function substitutionsIn(place: Place, outer: Bash.SyntaxNode): Array<Block> {
   return found;
 }
 
-function wordOf(place: Place, node: Bash.CommandArgument): Word {
+function wordOf(place: ParseState, node: Bash.CommandArgument): ShellWord {
   return { text: node.text, substitutions: /[(`]|\$\{[\s|]/.test(node.text) ? substitutionsIn(place, node) : [] };
 }
 
-function redirectOf(place: Place, node: Bash.Redirection): Redirect {
+function redirectOf(place: ParseState, node: Bash.Redirection): Redirect {
   const { operator, descriptor: given } = node;
   const descriptor = given && (given.type === "FileDescriptor" ? String(given.value) : `{${given.name}}`);
   return node.type === "HereDoc"
@@ -41,7 +50,7 @@ function redirectOf(place: Place, node: Bash.Redirection): Redirect {
 }
 
 /** What stands between `[[` and `]]`, without parentheses. */
-function testWords(place: Place, node: Bash.TestExpression): Array<Word> {
+function testWords(place: ParseState, node: Bash.TestExpression): Array<ShellWord> {
   switch (node.type) {
     case "TestUnary":
       return [plain(node.operator), wordOf(place, node.operand)];
@@ -57,10 +66,10 @@ function testWords(place: Place, node: Bash.TestExpression): Array<Word> {
 }
 
 function compoundOf(
-  place: Place,
+  place: ParseState,
   node: Exclude<Bash.CommandNode, Bash.Command | Bash.Redirected | Bash.TestCommand | Bash.ArithmeticCommand>,
 ): Compound {
-  const block = (list: Bash.CompoundList | Bash.CommandNode): Block =>
+  const block = (list: Bash.CompoundList | Bash.CommandNode): ShellBlock =>
     blockOf(place, list.type === "CompoundList" ? list.commands : [{ command: list, background: false }]);
   switch (node.type) {
     case "If": {
@@ -106,7 +115,7 @@ function compoundOf(
   }
 }
 
-function stageOf(place: Place, node: Bash.CommandNode): Stage {
+function stageOf(place: ParseState, node: Bash.CommandNode): PipelineStage {
   const redirects = "redirects" in node ? node.redirects.map((one) => redirectOf(place, one)) : [];
   switch (node.type) {
     case "Command": {
@@ -128,7 +137,7 @@ function stageOf(place: Place, node: Bash.CommandNode): Stage {
   }
 }
 
-function pipelineOf(place: Place, node: Bash.PipelineNode, after: Pipeline["after"]): Pipeline {
+function pipelineOf(place: ParseState, node: Bash.PipelineNode, after: ShellPipeline["after"]): ShellPipeline {
   const { prefixes, commands } = node.type === "Pipeline" ? node : { prefixes: [], commands: [node] };
   const isTimed = prefixes.some(({ type }) => type === "Time");
   const stages = commands.map((command, index) => {
@@ -139,9 +148,12 @@ function pipelineOf(place: Place, node: Bash.PipelineNode, after: Pipeline["afte
   return { after, negated: prefixes.filter(({ type }) => type === "Negation").length % 2 === 1, stages };
 }
 
-function blockOf(outer: Place, statements: ReadonlyArray<Pick<Bash.Statement, "command" | "background">>): Block {
+function blockOf(
+  outer: ParseState,
+  statements: ReadonlyArray<Pick<Bash.Statement, "command" | "background">>,
+): ShellBlock {
   const place = { ...outer, depth: outer.depth + 1 };
-  const chains: Array<Chain> = [];
+  const chains: Array<AndOrList> = [];
   if (outer.depth > MAX_DEPTH) place.budget.complete = false;
   for (const { command, background = false } of statements) {
     if (outer.depth > MAX_DEPTH || !place.budget.spend("nodes")) break;
@@ -153,7 +165,7 @@ function blockOf(outer: Place, statements: ReadonlyArray<Pick<Bash.Statement, "c
 }
 
 /** A statement with an error in it may mean something else than it seems to: `cp a b` of `cp a b 'dir`. */
-function scriptOf(place: Place, { commands, errors = [] }: Bash.ParsedScript): Block {
+function scriptOf(place: ParseState, { commands, errors = [] }: Bash.ParsedScript): ShellBlock {
   const trusted = errors.reduce((first, { pos }) => Math.min(first, pos), Infinity);
   if (errors.length > 0) place.budget.complete = false;
   return blockOf(
@@ -163,7 +175,7 @@ function scriptOf(place: Place, { commands, errors = [] }: Bash.ParsedScript): B
 }
 
 /** Everything up to the first error, and of a huge text the first whole lines. */
-export function statementsOf(text: string, budget: Budget): Block {
+export function statementsOf(text: string, budget: Budget): ShellBlock {
   const isWhole = text.length <= MOST_CHARACTERS;
   if (!isWhole) budget.complete = false;
   const part = isWhole ? text : (/^[^]*[^\\]\n/.exec(text.slice(0, MOST_CHARACTERS))?.[0] ?? "");

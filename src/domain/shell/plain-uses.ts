@@ -1,6 +1,6 @@
 // How well the reader's picture of a writing program fits one use of it.
 import { readArguments, readKnownArguments } from "./options.ts";
-import type { Field } from "./state.ts";
+import type { ExpandedWord } from "./state.ts";
 import { sedOnlyPrints } from "./text-scripts.ts";
 
 /** The options with which a program changes nothing but its targets: those without a value, then those with one. */
@@ -21,7 +21,7 @@ const EXACT: Readonly<Record<string, readonly [flags: string, valued: string]>> 
 };
 const ON_OPERANDS = /^(?:dd|git mv|git rm|install|ln|shred|sponge|uniq)$/;
 
-function useOfSed(words: ReadonlyArray<Field>): "exact" | "named" | "other" {
+function useOfSed(words: ReadonlyArray<ExpandedWord>): "exact" | "named" | "other" {
   const syntax = { valued: "e expression", attached: "i" };
   // BSD's sed takes the empty suffix as a word of its own.
   const given = words.filter((word, at) => word !== "" || words[at - 1] !== "-i");
@@ -33,7 +33,7 @@ function useOfSed(words: ReadonlyArray<Field>): "exact" | "named" | "other" {
 }
 
 /** An `exact` use changes only the targets that the reader sees. A `named` one keeps to the paths that it is given. */
-export function useOf(program: string, words: ReadonlyArray<Field>): "exact" | "named" | "other" {
+export function useOf(program: string, words: ReadonlyArray<ExpandedWord>): "exact" | "named" | "other" {
   if (/^g?sed$/.test(program)) return useOfSed(words);
   const exact = Object.hasOwn(EXACT, program) ? EXACT[program] : undefined;
   if (exact !== undefined) {

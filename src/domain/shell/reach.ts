@@ -1,15 +1,15 @@
 // How far a command may reach. It starts as read-only, and whatever the reader cannot vouch for widens it.
 
-import type { Reading } from "./questions.ts";
+import type { AskingDisk } from "./questions.ts";
 
 /** What is needed here of a shell's state. */
-interface Scope {
-  readonly run: { readonly reach: Reach; readonly found: { readonly waits: boolean } };
+interface ReachScope {
+  readonly run: { readonly reach: ScriptReach; readonly found: { readonly waits: boolean } };
   readonly directory: string | undefined;
   readonly variables: ReadonlyMap<string, string>;
 }
 
-export interface Reach {
+export interface ScriptReach {
   readOnly: boolean;
   confined: boolean;
   opaque: boolean;
@@ -30,31 +30,31 @@ const QUOTING = /\\[^]|\$'(?:[^'\\]|\\[^])*'|'[^']*'|"(?:[^"\\]|\\[^])*"/g;
 /** All that may run code or assign: substitutions, arithmetic, and any `${…}` but the plainest. */
 const ACTIVE = /`|\$[([]|\$\{(?!#?\w+\}|\w+(?::?-|##?|%%?)[\w ./*-]*\})/;
 
-export function unproved({ run: { reach } }: Scope): void {
+export function unproved({ run: { reach } }: ReachScope): void {
   reach.readOnly = false;
   reach.confined = false;
 }
 
 /** It may do anything. */
-export function unknown(scope: Scope): void {
+export function mayDoAnything(scope: ReachScope): void {
   unproved(scope);
   scope.run.reach.opaque = true;
 }
 
 /** What was just concluded holds only if the directory and the variables are what the reader believes. */
-export function believe(scope: Scope): void {
+export function believe(scope: ReachScope): void {
   scope.run.reach.beliefs++;
   if (scope.run.reach.guessed) unproved(scope);
 }
 
 /** Wildcards are matched against the disk as it is now, which a wait or an earlier write may outdate. */
-export function noteWildcard({ run: { reach, found }, directory }: Scope): void {
+export function noteWildcard({ run: { reach, found }, directory }: ReachScope): void {
   reach.wildcards++;
   reach.guessed ||= found.waits || !reach.readOnly || directory === undefined;
 }
 
 /** Runs one round of a loop that may have any number of them. A later one would start where this one ends. */
-export function* asAnyRound(scope: Scope, round: Reading<unknown>): Reading<void> {
+export function* asAnyRound(scope: ReachScope, round: AskingDisk<unknown>): AskingDisk<void> {
   const { reach, found } = scope.run;
   const before = { ...scope };
   const { beliefs, wildcards, jumps } = reach;
@@ -67,7 +67,7 @@ export function* asAnyRound(scope: Scope, round: Reading<unknown>): Reading<void
 }
 
 /** Whether what was known in `before` no longer holds. */
-export function hasMovedOn(before: Scope, after: Scope): boolean {
+export function hasMovedOn(before: ReachScope, after: ReachScope): boolean {
   if (before.directory !== after.directory) return true;
   return (
     before.variables !== after.variables &&
@@ -75,7 +75,7 @@ export function hasMovedOn(before: Scope, after: Scope): boolean {
   );
 }
 
-export function noteAssignment(scope: Scope, name: string, value: string | undefined): void {
+export function noteAssignment(scope: ReachScope, name: string, value: string | undefined): void {
   if (!HARMLESS_VARIABLE.test(name) && !(/^(?:GIT_)?PAGER$/.test(name) && value === "cat")) unproved(scope);
 }
 
@@ -84,7 +84,7 @@ export function runsCode(text: string): boolean {
   return ACTIVE.test(text.replace(/\\([^])/g, (_, next) => (next === "\n" ? "" : "_")));
 }
 
-export function noteWord(scope: Scope, text: string): void {
+export function noteWord(scope: ReachScope, text: string): void {
   // The operators of a test come as words.
   if (!/[$`(;&|<>\n]/.test(text) || /^(?:&&|\|\||[<>])$/.test(text)) return;
   const parts: Array<string> = [];

@@ -2,18 +2,18 @@ import { makeBudget } from "./budget.ts";
 import { makeDisk } from "./disk.ts";
 import { runText } from "./flow.ts";
 import { runPowerShell } from "./powershell/flow.ts";
-import type { Reading } from "./questions.ts";
-import type { Reach } from "./reach.ts";
+import type { AskingDisk } from "./questions.ts";
+import type { ScriptReach } from "./reach.ts";
 import type { ShellScript } from "./script.ts";
 import type { Findings } from "./state.ts";
 
-export type Dialect = "bash" | "powershell";
+export type ShellDialect = "bash" | "powershell";
 
-export interface Surroundings {
+export interface ShellSurroundings {
   readonly directory: string;
   readonly home: string;
   readonly platform: string;
-  readonly dialect: Dialect;
+  readonly dialect: ShellDialect;
   /** The variables that the shell inherits. */
   readonly environment: Readonly<Record<string, string | undefined>>;
 }
@@ -21,7 +21,7 @@ export interface Surroundings {
 /** Shells set these anew, and `HOME` is given apart. */
 const SET_BY_THE_SHELL = /^(?:HOME|OLDPWD|SHLVL|_|IFS)$/;
 
-function inheritedFrom({ environment, dialect }: Surroundings): Map<string, string> {
+function inheritedFrom({ environment, dialect }: ShellSurroundings): Map<string, string> {
   const inherited = new Map<string, string>();
   for (const [name, value] of Object.entries(environment)) {
     if (value && !SET_BY_THE_SHELL.test(name))
@@ -30,7 +30,7 @@ function inheritedFrom({ environment, dialect }: Surroundings): Map<string, stri
   return inherited;
 }
 
-export function* readScript(command: string, surroundings: Surroundings): Reading<ShellScript> {
+export function* readScript(command: string, surroundings: ShellSurroundings): AskingDisk<ShellScript> {
   const { directory, home, platform, dialect } = surroundings;
   const budget = makeBudget();
   const found: Findings = {
@@ -52,7 +52,7 @@ export function* readScript(command: string, surroundings: Surroundings): Readin
     setsPath: false,
     waits: false,
   };
-  const reach: Reach = {
+  const reach: ScriptReach = {
     readOnly: true,
     confined: true,
     opaque: false,

@@ -2,7 +2,7 @@
 import { readSearch } from "./find.ts";
 import { gitOnlyReads } from "./git-readers.ts";
 import { type Arguments, readArguments, readKnownArguments } from "./options.ts";
-import type { Field } from "./state.ts";
+import type { ExpandedWord } from "./state.ts";
 import { awkOnlyPrints, sedOnlyPrints } from "./text-scripts.ts";
 
 /** No argument makes these open a file's content, or write. */
@@ -17,16 +17,16 @@ const GREP_VALUED = `${SEARCH_VALUED} d directories D include exclude exclude-di
 const RG_VALUED = `${SEARCH_VALUED} g glob iglob t type T type-not d max-depth M max-columns r replace j threads E encoding color colors sort sortr max-filesize type-add ignore-file`;
 const RG_FLAGS = `a b c F H h I i L l N n o P p q S s U u v w x 0 . text count count-matches fixed-strings with-filename no-filename ignore-case smart-case case-sensitive follow files files-with-matches files-without-match line-number no-line-number only-matching pcre2 pretty quiet multiline multiline-dotall invert-match word-regexp line-regexp null hidden no-ignore no-ignore-vcs heading no-heading column json vimgrep stats trim no-messages type-list max-columns-preview version`;
 
-type Check = (args: ReadonlyArray<string>) => boolean;
+type ArgumentsCheck = (args: ReadonlyArray<string>) => boolean;
 
 const using =
-  (flags: string, valued = "", holds: (args: Arguments) => boolean = () => true, ordered = false): Check =>
+  (flags: string, valued = "", holds: (args: Arguments) => boolean = () => true, ordered = false): ArgumentsCheck =>
   (words) => {
     const args = readKnownArguments(words, flags, { valued, ordered });
     return args !== undefined && holds(args);
   };
 /** A second operand would be the output file. */
-const filter = (flags: string, valued: string): Check =>
+const filter = (flags: string, valued: string): ArgumentsCheck =>
   using(flags, valued, ({ operands }) => operands.length < 2, true);
 
 const AWK = using(
@@ -40,9 +40,9 @@ const SED = using("n E r s u z quiet silent regexp-extended", "e expression", (a
   return sedOnlyPrints(scripts.join("\n"));
 });
 /** `-v` evaluates a subscript. */
-const TEST: Check = (args) => !args.includes("-v");
+const TEST: ArgumentsCheck = (args) => !args.includes("-v");
 
-const CHECKS: Readonly<Record<string, Check>> = {
+const CHECKS: Readonly<Record<string, ArgumentsCheck>> = {
   "[": TEST,
   // Here a comparison of numbers evaluates its operands.
   "[[": (args) => !args.some((arg) => /^-(?:v|eq|ne|[lg][te])$/.test(arg)),
@@ -78,7 +78,7 @@ export function alwaysReads(program: string): boolean {
   return OPENS_NOTHING.test(program) || ONLY_READS.test(program);
 }
 
-export function onlyReads(program: string, args: ReadonlyArray<Field>): boolean {
+export function onlyReads(program: string, args: ReadonlyArray<ExpandedWord>): boolean {
   if (alwaysReads(program)) return true;
   const check = Object.hasOwn(CHECKS, program) ? CHECKS[program] : undefined;
   // What follows printf's format is never an option.
@@ -87,7 +87,7 @@ export function onlyReads(program: string, args: ReadonlyArray<Field>): boolean 
 }
 
 /** Whether a reader may open files that its arguments do not name. */
-export function readsUnnamed(program: string, words: ReadonlyArray<Field>, hasInput: boolean): boolean {
+export function readsUnnamed(program: string, words: ReadonlyArray<ExpandedWord>, hasInput: boolean): boolean {
   if (OPENS_NOTHING.test(program) || /^(?:printf|test|\[\[?|find|read)$/.test(program)) return false;
   if (words.some((word) => word === undefined || word.startsWith("--files0"))) return true;
   if (program === "git") return !/^(?:status|rev-parse|ls-files|branch)$/.test(words[0] ?? "");

@@ -1,8 +1,8 @@
 import { applyIntent } from "./changes.ts";
 import { expandWord } from "./expand.ts";
-import type { Reading } from "./questions.ts";
-import { believe, unknown, unproved } from "./reach.ts";
-import { pathIn, type Scope } from "./state.ts";
+import type { AskingDisk } from "./questions.ts";
+import { believe, mayDoAnything, unproved } from "./reach.ts";
+import { pathInShell, type ShellProcess } from "./state.ts";
 import type { Redirect } from "./statements.ts";
 
 export interface Streams {
@@ -19,11 +19,11 @@ export interface Streams {
 }
 
 export function* applyRedirects(
-  scope: Scope,
+  scope: ShellProcess,
   redirects: ReadonlyArray<Redirect>,
   input: string | undefined,
   isPiped: boolean,
-): Reading<Streams> {
+): AskingDisk<Streams> {
   const { found } = scope.run;
   const streams: Streams = { input, code: input, isFed: isPiped, diverted: false, replaced: undefined };
   let errorsDiverted = false;
@@ -34,7 +34,7 @@ export function* applyRedirects(
       streams.isFed = true;
     }
     // The reader does not follow the commands in a here-document, and `{name}>` sets a variable.
-    if (body?.isActive || descriptor.startsWith("{")) unknown(scope);
+    if (body?.isActive || descriptor.startsWith("{")) mayDoAnything(scope);
     // `>/dev/stdout` opens anew, for writing, whatever file stands behind that stream.
     if (operator.startsWith("<") && descriptor !== "0") unproved(scope);
     if (body?.substitutes) found.diverts.add("substitution");
@@ -44,7 +44,7 @@ export function* applyRedirects(
     const word = fields.length === 1 ? fields[0] : undefined;
     const isCopy = operator === ">&" && /^(?:\d+-?|-)$/.test(word ?? "");
     if (isCopy && !/^[12-]$/.test(word ?? "")) unproved(scope);
-    const path = isCopy ? undefined : pathIn(scope, word);
+    const path = isCopy ? undefined : pathInShell(scope, word);
     if (path !== undefined) found.named.add(path);
     if (!isCopy && path === undefined) scope.run.reach.opaque = true;
     if (operator === "<>" || (operator !== "<" && /[*?[]/.test(target.text))) unproved(scope);

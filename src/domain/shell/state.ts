@@ -1,12 +1,12 @@
 // What the reader knows at one point of a script, and what it has found so far.
 import type { Budget } from "./budget.ts";
 import { type ShellDisk, locate } from "./disk.ts";
-import { noteAssignment, type Reach } from "./reach.ts";
+import { noteAssignment, type ScriptReach } from "./reach.ts";
 import type { GitCommand, ShellCommand, ShellScript, ShellWrite, Sweep, UnknownRemoval } from "./script.ts";
-import type { Block } from "./statements.ts";
+import type { ShellBlock } from "./statements.ts";
 
 /** A word after expansion; `undefined` where the text does not show it. */
-export type Field = string | undefined;
+export type ExpandedWord = string | undefined;
 
 /** Whether a command succeeds; `undefined` where only running it would tell. */
 export type Status = boolean | undefined;
@@ -39,7 +39,7 @@ export interface ReadingState {
   readonly budget: Budget;
   readonly disk: ShellDisk;
   readonly found: Findings;
-  readonly reach: Reach;
+  readonly reach: ScriptReach;
   /** The names of the variables that it exports. */
   readonly exported: Set<string>;
   readonly overwritten: Set<string>;
@@ -51,12 +51,12 @@ export interface ReadingState {
 }
 
 /** One shell process. Its collections are replaced, never changed, so a spread makes a subshell. */
-export interface Scope {
+export interface ShellProcess {
   readonly run: ReadingState;
-  directory: Field;
-  stack: ReadonlyArray<Field>;
+  directory: ExpandedWord;
+  stack: ReadonlyArray<ExpandedWord>;
   variables: ReadonlyMap<string, string>;
-  functions: ReadonlyMap<string, Block>;
+  functions: ReadonlyMap<string, ShellBlock>;
   /** Commands here may well not run, so their writes are not listed. */
   doubtful: boolean;
   exited: boolean;
@@ -68,23 +68,23 @@ export interface Scope {
 
 const MAX_VARIABLES = 200;
 
-export function pathIn(scope: Scope, word: Field): string | undefined {
+export function pathInShell(scope: ShellProcess, word: ExpandedWord): string | undefined {
   return locate(scope.directory, scope.run.start, word);
 }
 
-export function valueOf(scope: Scope, name: string): Field {
+export function valueOf(scope: ShellProcess, name: string): ExpandedWord {
   if (name === "PWD") return scope.directory;
   return scope.variables.get(name) ?? inheritedValue(scope, name);
 }
 
 /** The shell's environment may differ from ours, so such a value shows where to look but proves nothing. */
-export function inheritedValue({ run }: Scope, name: string): Field {
+export function inheritedValue({ run }: ShellProcess, name: string): ExpandedWord {
   const value = run.inherited.get(name);
   run.reach.guessed ||= value !== undefined;
   return value;
 }
 
-export function assign(scope: Scope, name: string, value: Field): void {
+export function assign(scope: ShellProcess, name: string, value: ExpandedWord): void {
   if (name === "PATH") scope.run.found.setsPath = true;
   noteAssignment(scope, name, value);
   scope.run.inherited.delete(name);
@@ -96,7 +96,7 @@ export function assign(scope: Scope, name: string, value: Field): void {
 }
 
 /** Leaves in `scope` what all the ways through a choice agree on. */
-export function join(scope: Scope, ways: ReadonlyArray<Scope>): void {
+export function join(scope: ShellProcess, ways: ReadonlyArray<ShellProcess>): void {
   scope.exited = ways.every((way) => way.exited);
   const [first = scope, ...others] = ways.filter((way) => !way.exited);
   const { directory, stack, variables } = first;
@@ -109,10 +109,10 @@ export function join(scope: Scope, ways: ReadonlyArray<Scope>): void {
 }
 
 /** Outside a loop, only a way that is known not to be taken is doubted. */
-export function isSkipped(scope: Scope): boolean {
+export function isSkipped(scope: ShellProcess): boolean {
   return scope.doubtful && scope.round === undefined;
 }
 
-export function isSure(scope: Scope): boolean {
+export function isSure(scope: ShellProcess): boolean {
   return !scope.doubtful && !scope.exited && scope.round?.filtered !== true;
 }

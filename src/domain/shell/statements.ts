@@ -1,49 +1,54 @@
 // A script as the reader follows it: lists of pipelines of commands, with words as they are written.
 import type { HereDocumentBody } from "./here-document.ts";
 
-export interface Word {
+export interface ShellWord {
   /** As written, quotes and all. */
   readonly text: string;
-  readonly substitutions: ReadonlyArray<Block>;
+  readonly substitutions: ReadonlyArray<ShellBlock>;
 }
 
 export interface Redirect {
   readonly operator: string;
   readonly descriptor: string | undefined;
-  readonly target: Word | undefined;
+  readonly target: ShellWord | undefined;
   readonly body: HereDocumentBody | undefined;
 }
 
 export interface Branch {
   /** Empty where the text holds no command that decides. */
-  readonly condition: Block | "otherwise";
-  readonly body: Block;
+  readonly condition: ShellBlock | "otherwise";
+  readonly body: ShellBlock;
 }
 
 export type Compound =
-  | { readonly _tag: "Group"; readonly body: Block; readonly isolated: boolean }
-  | { readonly _tag: "Choice"; readonly subject: ReadonlyArray<Word>; readonly branches: ReadonlyArray<Branch> }
+  | { readonly _tag: "Group"; readonly body: ShellBlock; readonly isolated: boolean }
+  | { readonly _tag: "Choice"; readonly subject: ReadonlyArray<ShellWord>; readonly branches: ReadonlyArray<Branch> }
   | { readonly _tag: "Repeated"; readonly inner: Compound }
   /** It holds code that the reader does not follow. */
   | { readonly _tag: "Partial"; readonly inner: Compound }
-  | { readonly _tag: "For"; readonly variable: string; readonly values: ReadonlyArray<Word>; readonly body: Block }
-  | { readonly _tag: "Function"; readonly name: string; readonly body: Block };
+  | {
+      readonly _tag: "For";
+      readonly variable: string;
+      readonly values: ReadonlyArray<ShellWord>;
+      readonly body: ShellBlock;
+    }
+  | { readonly _tag: "Function"; readonly name: string; readonly body: ShellBlock };
 
-export interface Stage {
-  readonly words: ReadonlyArray<Word>;
+export interface PipelineStage {
+  readonly words: ReadonlyArray<ShellWord>;
   readonly redirects: ReadonlyArray<Redirect>;
   readonly compound?: Compound | undefined;
 }
 
-export interface Pipeline {
+export interface ShellPipeline {
   readonly after: "start" | "&&" | "||";
   readonly negated: boolean;
-  readonly stages: ReadonlyArray<Stage>;
+  readonly stages: ReadonlyArray<PipelineStage>;
 }
 
-export interface Chain {
-  readonly pipelines: ReadonlyArray<Pipeline>;
+export interface AndOrList {
+  readonly pipelines: ReadonlyArray<ShellPipeline>;
   readonly background: boolean;
 }
 
-export type Block = ReadonlyArray<Chain>;
+export type ShellBlock = ReadonlyArray<AndOrList>;

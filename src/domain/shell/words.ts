@@ -39,7 +39,7 @@ function decodeAnsi(text: string): string {
 }
 
 /** `undefined` if the word depends on something that the text does not show. */
-export function patternOf(text: string, lookup: Lookup, splits: boolean): string | undefined {
+export function patternOfWord(text: string, lookup: Lookup, splits: boolean): string | undefined {
   if (!/[\\'"$`~(]/.test(text)) return text;
   const tilde = /^~([\w.+-]*)(?=\/|$)/.exec(text);
   const start = tilde ? lookup({ "": "HOME", "+": "PWD", "-": "OLDPWD" }[tilde[1] ?? ""] ?? "") : "";

@@ -1,8 +1,8 @@
 // Programs whose job is to run another one.
 import { MAX_DEPTH } from "./budget.ts";
 import { readArguments } from "./options.ts";
-import { unknown } from "./reach.ts";
-import { assign, type Field, pathIn, type Scope } from "./state.ts";
+import { mayDoAnything } from "./reach.ts";
+import { assign, type ExpandedWord, pathInShell, type ShellProcess } from "./state.ts";
 
 interface Wrapper {
   readonly valued?: string;
@@ -48,10 +48,10 @@ const TRANSPARENT =
 const SAME_UNDER_RTK = /^(?:git|ls|wc)$/;
 
 export interface Unwrapped {
-  readonly words: ReadonlyArray<Field>;
+  readonly words: ReadonlyArray<ExpandedWord>;
   readonly wrappers: ReadonlyArray<string>;
   /** A copy, unless the command runs in the shell itself. */
-  readonly scope: Scope;
+  readonly scope: ShellProcess;
 }
 
 /** The base name without `.exe`. */
@@ -63,7 +63,11 @@ export function isPosixShell(program: string): boolean {
   return /^(?:ba|z|da|k)?sh$/.test(program);
 }
 
-export function unwrap(scope: Scope, words: ReadonlyArray<Field>, wrappers: ReadonlyArray<string> = []): Unwrapped {
+export function unwrap(
+  scope: ShellProcess,
+  words: ReadonlyArray<ExpandedWord>,
+  wrappers: ReadonlyArray<string> = [],
+): Unwrapped {
   const name = programName(words[0] ?? "");
   const wrapper = Object.hasOwn(WRAPPERS, name) ? WRAPPERS[name] : undefined;
   if (wrapper === undefined) return { words, wrappers, scope };
@@ -80,11 +84,12 @@ export function unwrap(scope: Scope, words: ReadonlyArray<Field>, wrappers: Read
     return { words, wrappers, scope };
   const own = words.slice(0, words.length - args.operands.length + first);
   const prefix = own.includes(undefined) ? "" : own.join(" ");
-  if (!TRANSPARENT.test(prefix) && !(prefix === "rtk" && SAME_UNDER_RTK.test(args.operands[0] ?? ""))) unknown(scope);
+  if (!TRANSPARENT.test(prefix) && !(prefix === "rtk" && SAME_UNDER_RTK.test(args.operands[0] ?? "")))
+    mayDoAnything(scope);
   if (name === "env" && (args.has("i ignore-environment") || args.values("u unset").includes("PATH"))) {
     assign(inner, "PATH", undefined);
   }
-  for (const directory of args.values(wrapper.chdir ?? "")) inner.directory = pathIn(inner, directory);
+  for (const directory of args.values(wrapper.chdir ?? "")) inner.directory = pathInShell(inner, directory);
   if (args.has(wrapper.opaque ?? "")) inner.directory = undefined;
   return unwrap(inner, args.operands.slice(first), [...wrappers, name]);
 }

@@ -1,66 +1,70 @@
 // Programs whose arguments plainly say what they change. Whatever is not here is left to the audit afterwards.
 import { type Arguments, type OptionSyntax, readArguments } from "./options.ts";
-import type { Field } from "./state.ts";
+import type { ExpandedWord } from "./state.ts";
 
 /**
  * `write` creates a file or writes through it, and `modify` only if it exists. `replace` puts a new file in the place
  * of an existing one. `remove` spares directories, and `prune` takes only empty ones.
  */
-export type Verb = "write" | "modify" | "replace" | "remove" | "removeTree" | "prune" | "makeDirectory";
+export type WriteVerb = "write" | "modify" | "replace" | "remove" | "removeTree" | "prune" | "makeDirectory";
 
 export interface Transfer {
   readonly verb: "copy" | "move" | "install" | "link";
   readonly args: Arguments;
 }
 
-interface Change {
-  readonly verb: Verb;
-  readonly targets: ReadonlyArray<Field>;
+interface WriterChange {
+  readonly verb: WriteVerb;
+  readonly targets: ReadonlyArray<ExpandedWord>;
   /** Each target's old content is kept under its name with this suffix. */
-  readonly suffix?: Field;
+  readonly suffix?: ExpandedWord;
   readonly keepsContent?: boolean;
   readonly onlyMetadata?: boolean;
 }
 
-export type Intent = Change | Transfer;
+export type Intent = WriterChange | Transfer;
 
-interface Writer extends OptionSyntax {
+interface WritingProgram extends OptionSyntax {
   /** How a message names it, if not by the program alone. */
   readonly by?: string;
   /** Options with which it changes nothing, or may well not. */
   readonly inert?: string;
   /** Mends spellings that the common option syntax would misread. */
-  readonly prepare?: (args: ReadonlyArray<Field>) => ReadonlyArray<Field>;
+  readonly prepare?: (args: ReadonlyArray<ExpandedWord>) => ReadonlyArray<ExpandedWord>;
   readonly intents: (args: Arguments) => ReadonlyArray<Intent>;
 }
 
-const on = (verb: Verb, targets: ReadonlyArray<Field>, suffix?: Field): Array<Intent> => [{ verb, targets, suffix }];
-const keeping = (verb: Verb, targets: ReadonlyArray<Field>): Array<Intent> => [{ verb, targets, keepsContent: true }];
-const ofMetadata = (verb: Verb, targets: ReadonlyArray<Field>): Array<Intent> => [
+const on = (verb: WriteVerb, targets: ReadonlyArray<ExpandedWord>, suffix?: ExpandedWord): Array<Intent> => [
+  { verb, targets, suffix },
+];
+const keeping = (verb: WriteVerb, targets: ReadonlyArray<ExpandedWord>): Array<Intent> => [
+  { verb, targets, keepsContent: true },
+];
+const ofMetadata = (verb: WriteVerb, targets: ReadonlyArray<ExpandedWord>): Array<Intent> => [
   { verb, targets, keepsContent: true, onlyMetadata: true },
 ];
 /** With `*` or `/` it is a template for the backup's name. */
-const backupSuffix = (args: Arguments): Field =>
+const backupSuffix = (args: Arguments): ExpandedWord =>
   args.values("i I in-place").find((value) => /^[^*/]+$/.test(value ?? ""));
 const each =
-  (verb: Verb): Writer["intents"] =>
+  (verb: WriteVerb): WritingProgram["intents"] =>
   (args) =>
     on(verb, args.operands);
-const files = (words: ReadonlyArray<Field>): Array<Field> => words.filter((word) => word !== "-");
+const files = (words: ReadonlyArray<ExpandedWord>): Array<ExpandedWord> => words.filter((word) => word !== "-");
 const output =
-  (names: string): Writer["intents"] =>
+  (names: string): WritingProgram["intents"] =>
   (args) =>
     on("write", files(args.values(names)));
-const transfer = (verb: Transfer["verb"], valued: string): Writer => ({
+const transfer = (verb: Transfer["verb"], valued: string): WritingProgram => ({
   valued: `t target-directory S suffix ${valued}`,
   intents: (args) => [{ verb, args }],
 });
 /** The operands after the script, which is the first one unless an option gives it. */
-const afterScript = (args: Arguments, options: string): ReadonlyArray<Field> =>
+const afterScript = (args: Arguments, options: string): ReadonlyArray<ExpandedWord> =>
   args.operands.slice(args.has(options) ? 0 : 1);
 
 /** BSD's sed takes the suffix of the backup as a word of its own: `-i ''`, `-i .bak`. */
-function joinBsdSuffix(args: ReadonlyArray<Field>): ReadonlyArray<Field> {
+function joinBsdSuffix(args: ReadonlyArray<ExpandedWord>): ReadonlyArray<ExpandedWord> {
   const at = args.findIndex((arg) => /^-[nrsuzE]*[iI]$/.test(arg ?? ""));
   const suffix = args[at + 1];
   if (at < 0 || suffix === undefined || !/^(?:\.[\w.~-]+)?$/.test(suffix)) return args;
@@ -68,7 +72,7 @@ function joinBsdSuffix(args: ReadonlyArray<Field>): ReadonlyArray<Field> {
   return at + 2 < args.length ? args.toSpliced(at, 2, `${args[at]}${suffix}`) : args;
 }
 
-const SED: Writer = {
+const SED: WritingProgram = {
   by: "sed -i",
   valued: "e expression f file l line-length",
   attached: "iI",
@@ -83,7 +87,7 @@ const SED: Writer = {
       : [],
 };
 
-const inPlaceScript = (by: string, valued: string, attached: string): Writer => ({
+const inPlaceScript = (by: string, valued: string, attached: string): WritingProgram => ({
   by,
   valued,
   attached,
@@ -93,7 +97,7 @@ const inPlaceScript = (by: string, valued: string, attached: string): Writer => 
     args.has("i") && args.has("p n a") ? on("replace", afterScript(args, "e E"), backupSuffix(args)) : [],
 });
 
-const AWK: Writer = {
+const AWK: WritingProgram = {
   by: "awk -i inplace",
   valued: "i include f file e source v assign F field-separator",
   ordered: true,
@@ -101,18 +105,18 @@ const AWK: Writer = {
     args.values("i include").includes("inplace") ? on("replace", afterScript(args, "f file e source")) : [],
 };
 
-const OWNER: Writer = {
+const OWNER: WritingProgram = {
   valued: "reference from",
   intents: (args) => ofMetadata("modify", afterScript(args, "reference")),
 };
 
-const compressor = (suffix: string): Writer => ({
+const compressor = (suffix: string): WritingProgram => ({
   valued: "T threads",
   inert: "c stdout to-stdout d decompress k keep l list t test S suffix h V L",
   intents: (args) => on("remove", args.operands, suffix),
 });
 
-const WRITERS: Readonly<Record<string, Writer>> = {
+const WRITERS: Readonly<Record<string, WritingProgram>> = {
   awk: AWK,
   bzip2: compressor(".bz2"),
   chgrp: OWNER,
@@ -198,8 +202,8 @@ const WRITERS: Readonly<Record<string, Writer>> = {
 
 /** What is copied, moved or linked, and where to. `isDirectory` if the arguments say that the destination is one. */
 export function transferEnds({ verb, args }: Transfer): {
-  readonly sources: ReadonlyArray<Field>;
-  readonly destination: Field;
+  readonly sources: ReadonlyArray<ExpandedWord>;
+  readonly destination: ExpandedWord;
   readonly isDirectory: boolean;
 } {
   const given = args.values("t target-directory");
@@ -212,7 +216,7 @@ export function transferEnds({ verb, args }: Transfer): {
 /** What a program, or a subcommand such as `git rm`, is told to change. */
 export function intentsOf(
   program: string,
-  words: ReadonlyArray<Field>,
+  words: ReadonlyArray<ExpandedWord>,
 ): { readonly by: string; readonly intents: ReadonlyArray<Intent> } {
   const writer = Object.hasOwn(WRITERS, program) ? WRITERS[program] : undefined;
   if (writer === undefined) return { by: program, intents: [] };

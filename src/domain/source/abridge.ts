@@ -1,7 +1,7 @@
 // The short cut for a rough outline. Comments and the bodies of functions and classes are most of a file, and most bodies
 // declare nothing that an outline needs. They are not parsed, and the names that they use are read from their text. That
 // halves the time of `belay check`. A local variable may then be taken for an imported name, which only adds names.
-import { type Cut, type Grammar, type Span, withCuts } from "../syntax.ts";
+import { type Cut, type Grammar, type TextSpan, withCuts } from "../syntax.ts";
 import { isComment, isNestedComment, LITERALS, WORD, wordsIn } from "./tokens.ts";
 
 /** Which bodies of one file need no parser. "Code" is its text with blanks for the comments and strings. */
@@ -23,7 +23,7 @@ export interface Abridged {
   readonly text: string;
   readonly cuts: ReadonlyArray<Cut>;
   /** The names in the bodies that are cut. */
-  readonly unparsed: ReadonlyArray<Span>;
+  readonly unparsed: ReadonlyArray<TextSpan>;
 }
 
 /** Stands in the code for a string that the parser must see. */
@@ -58,14 +58,14 @@ export function bracedBodies(head: RegExp): BodyRules["find"] {
 }
 
 /** Finds each dotted name that starts with a name which may be imported, and gives its words. */
-function namesFinder({ imported, others }: BodyRules): (code: string, body: Span) => Array<Span> {
+function namesFinder({ imported, others }: BodyRules): (code: string, body: TextSpan) => Array<TextSpan> {
   const starts = [...(imported.length > 0 ? [`(?:${imported.join("|")})\\b`] : []), ...(others ? [others.source] : [])];
   const dotted = new RegExp(
     String.raw`(?<![\w$#\x80-\uffff])(?=${starts.join("|") || "$^"})${WORD}(?:[\s\\]*(?:\.|::)[\s\\]*${WORD})*`,
     "g",
   );
   return (code, { start, end }) => {
-    const words: Array<Span> = [];
+    const words: Array<TextSpan> = [];
     const own = code.slice(start, end);
     for (let found = dotted.exec(own); found !== null; found = dotted.exec(own))
       wordsIn(found[0], start + found.index, words);
@@ -76,7 +76,7 @@ function namesFinder({ imported, others }: BodyRules): (code: string, body: Span
 /** Whether a body both selects from an imported word and uses it alone, as it would a variable of that name. */
 function mayHideImport(
   code: string,
-  words: ReadonlyArray<Span>,
+  words: ReadonlyArray<TextSpan>,
   imported: ReadonlySet<string>,
   hasLabels: boolean,
 ): boolean {
@@ -116,7 +116,7 @@ export function abridge(text: string, grammar: Grammar, rules: BodyRules): Abrid
   const code = withCuts(text, literals, blanked);
 
   const cuts: Array<Cut> = [];
-  const unparsed: Array<Span> = [];
+  const unparsed: Array<TextSpan> = [];
   const namesIn = namesFinder(rules);
   // Each level of nested bodies that need the tree is searched again.
   let budget = 4 * code.length;

@@ -4,7 +4,7 @@ import { ancestors, baseName, child, resolve } from "../paths/paths.ts";
 import type { Export, Outline } from "./outline.ts";
 
 /** A computation that asks a `SourceDisk`. It pauses whenever its host has to fetch an answer, and does no I/O itself. */
-export type Reading<A> = Generator<void, A, void>;
+export type ReadingSource<A> = Generator<void, A, void>;
 
 /** What resolution may ask. Whatever cannot be read is absent. */
 export interface SourceDisk {
@@ -12,17 +12,17 @@ export interface SourceDisk {
   readonly root: string;
   /** The top of the repository, which may hold several projects; without one, the project. */
   readonly top: string;
-  kind(path: string): Reading<"file" | "directory" | undefined>;
-  realPath(path: string): Reading<string>;
-  list(directory: string): Reading<Listing>;
-  text(path: string): Reading<string | undefined>;
+  kind(path: string): ReadingSource<"file" | "directory" | undefined>;
+  realPath(path: string): ReadingSource<string>;
+  list(directory: string): ReadingSource<SourceListing>;
+  text(path: string): ReadingSource<string | undefined>;
   /** It may be rough: see `Outline.isRough`. */
-  outline(path: string): Reading<Outline | undefined>;
+  outline(path: string): ReadingSource<Outline | undefined>;
   /** With each `export *` replaced. */
-  exports(path: string): Reading<ReadonlyArray<Export>>;
+  exports(path: string): ReadingSource<ReadonlyArray<Export>>;
 }
 
-export interface Listing {
+export interface SourceListing {
   readonly files: ReadonlyArray<string>;
   readonly directories: ReadonlyArray<string>;
 }
@@ -31,7 +31,7 @@ type Finder<Owner, Keys extends ReadonlyArray<string>, A> = (
   disk: SourceDisk,
   owner: Owner,
   ...keys: Keys
-) => Reading<A>;
+) => ReadingSource<A>;
 
 /** Keeps each answer, by its keys, for as long as `owner` lives. The owner must be something that only this disk has given. */
 export function rememberedFor<Owner extends object, Keys extends ReadonlyArray<string>, A>(
@@ -50,19 +50,23 @@ export function rememberedFor<Owner extends object, Keys extends ReadonlyArray<s
 
 /** Keeps each answer, by its keys, for as long as the disk that gave it lives. A new look at the files is a new disk. */
 export function remembered<A>(
-  find: (disk: SourceDisk, key: string, ...more: Array<string>) => Reading<A>,
-): (disk: SourceDisk, key: string, ...more: Array<string>) => Reading<A> {
+  find: (disk: SourceDisk, key: string, ...more: Array<string>) => ReadingSource<A>,
+): (disk: SourceDisk, key: string, ...more: Array<string>) => ReadingSource<A> {
   const recall = rememberedFor((disk, _: SourceDisk, key: string, ...more: Array<string>) => find(disk, key, ...more));
   return (disk, key, ...more) => recall(disk, disk, key, ...more);
 }
 
-export function* firstFile(disk: SourceDisk, paths: Iterable<string>): Reading<string | undefined> {
+export function* firstFile(disk: SourceDisk, paths: Iterable<string>): ReadingSource<string | undefined> {
   for (const path of paths) if ((yield* disk.kind(path)) === "file") return path;
   return undefined;
 }
 
 /** The closest file of one of these names in `directory` or above it. */
-export function nearestFile(disk: SourceDisk, directory: string, ...names: Array<string>): Reading<string | undefined> {
+export function nearestFile(
+  disk: SourceDisk,
+  directory: string,
+  ...names: Array<string>
+): ReadingSource<string | undefined> {
   return firstFile(
     disk,
     ancestors(directory).flatMap((above) => names.map((name) => child(above, name))),
@@ -72,12 +76,17 @@ export function nearestFile(disk: SourceDisk, directory: string, ...names: Array
 /** `**` in a list of workspace members goes no deeper than this. */
 const ANY_DEPTH = 3;
 
-export function* subdirectories(disk: SourceDisk, directory: string): Reading<Array<string>> {
+export function* subdirectories(disk: SourceDisk, directory: string): ReadingSource<Array<string>> {
   const { directories } = yield* disk.list(directory);
   return directories.filter((name) => !/^(?:\.|node_modules$)/.test(name)).map((name) => child(directory, name));
 }
 
-function* expandSegment(disk: SourceDisk, directory: string, segment: string, depth: number): Reading<Array<string>> {
+function* expandSegment(
+  disk: SourceDisk,
+  directory: string,
+  segment: string,
+  depth: number,
+): ReadingSource<Array<string>> {
   if (!hasWildcard(segment)) return [resolve(directory, segment)];
   const below = yield* subdirectories(disk, directory);
   if (segment !== "**") {
@@ -94,7 +103,7 @@ export function* memberDirectories(
   disk: SourceDisk,
   base: string,
   patterns: ReadonlyArray<string>,
-): Reading<Array<string>> {
+): ReadingSource<Array<string>> {
   const members = new Set<string>();
   for (const pattern of patterns) {
     let found = [base];

@@ -1,9 +1,9 @@
 // What keeps an import from being judged. `check` names each, so that nothing is skipped in silence.
 import { ancestors, parent } from "../paths/paths.ts";
-import type { Reading, SourceDisk } from "./disk.ts";
+import type { ReadingSource, SourceDisk } from "./disk.ts";
 import type { ResolvedImport } from "./outline.ts";
 
-export type Gap =
+export type ImportGap =
   /** Leads to no file and no known package. Specifiers with the same `cause` have one remedy. */
   | { readonly _tag: "Unknown"; readonly cause: string; readonly specifier: string; readonly line: number }
   /** Leads into the project, to nothing. `cause` is the outermost path on its way that does not exist. */
@@ -22,11 +22,11 @@ export type Gap =
   | { readonly _tag: "NoConfig"; readonly cause: string; readonly names: ReadonlyArray<string> }
   | { readonly _tag: "BrokenConfig"; readonly cause: string };
 
-export function unknown({ specifier, line }: ResolvedImport, cause: string): Gap {
+export function unknownImport({ specifier, line }: ResolvedImport, cause: string): ImportGap {
   return { _tag: "Unknown", cause, specifier, line };
 }
 
-export function* noFile(disk: SourceDisk, { specifier, line }: ResolvedImport, path: string): Reading<Gap> {
+export function* noFile(disk: SourceDisk, { specifier, line }: ResolvedImport, path: string): ReadingSource<ImportGap> {
   let cause = path;
   for (const above of ancestors(parent(path), disk.root)) if ((yield* disk.kind(above)) === undefined) cause = above;
   return { _tag: "NoFile", cause, specifier, line };

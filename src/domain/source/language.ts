@@ -1,8 +1,8 @@
-import type { Grammar, Span, SyntaxNode } from "../syntax.ts";
+import type { Grammar, TextSpan, SyntaxNode } from "../syntax.ts";
 import type { BodyRules } from "./abridge.ts";
-import type { SourceDisk, Reading } from "./disk.ts";
-import type { Gap } from "./gaps.ts";
-import type { Import, Outline, ResolvedImport } from "./outline.ts";
+import type { SourceDisk, ReadingSource } from "./disk.ts";
+import type { ImportGap } from "./gaps.ts";
+import type { SourceImport, Outline, ResolvedImport } from "./outline.ts";
 
 export interface SourceFile {
   readonly path: string;
@@ -17,7 +17,7 @@ export interface Syntax {
   /** Tells a tree in which the grammar has gone wrong without saying so. That counts as a parse error. */
   readonly isMisread?: (root: SyntaxNode) => boolean;
   /** `unparsed` are the names in the bodies that the tree lacks. */
-  readonly outline: (root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>) => Omit<Outline, "complete">;
+  readonly outline: (root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpan>) => Omit<Outline, "complete">;
   /** Lets a rough outline of this text be read without parsing most bodies. */
   readonly bodies?: (text: string) => BodyRules | undefined;
 }
@@ -30,7 +30,15 @@ export interface Language {
   /** A file can pass on all exports of another, as `export *` does. */
   readonly hasStarExports?: boolean;
   /** Nothing for a path that turns out to be no import; several where the names live in different files. */
-  readonly resolve: (disk: SourceDisk, file: SourceFile, imported: Import) => Reading<ReadonlyArray<ResolvedImport>>;
+  readonly resolve: (
+    disk: SourceDisk,
+    file: SourceFile,
+    imported: SourceImport,
+  ) => ReadingSource<ReadonlyArray<ResolvedImport>>;
   /** What kept these imports of the file from being followed. No verdict waits for it. */
-  readonly gaps?: (disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<ResolvedImport>) => Reading<Array<Gap>>;
+  readonly gaps?: (
+    disk: SourceDisk,
+    file: SourceFile,
+    imports: ReadonlyArray<ResolvedImport>,
+  ) => ReadingSource<Array<ImportGap>>;
 }

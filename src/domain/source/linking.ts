@@ -1,14 +1,14 @@
 // A file's exports and imports as they are once other files are taken into account.
 import { parent, resolve } from "../paths/paths.ts";
-import type { SourceDisk, Reading } from "./disk.ts";
-import type { Gap } from "./gaps.ts";
+import type { SourceDisk, ReadingSource } from "./disk.ts";
+import type { ImportGap } from "./gaps.ts";
 import type { SourceFile } from "./language.ts";
 import { type Export, type ImportedName, type ResolvedImport, WHOLE_MODULE } from "./outline.ts";
 import { languageOf } from "./registry.ts";
-import { distinctNames, keyOf, localFile } from "./targets.ts";
+import { distinctNames, targetKey, localFile } from "./targets.ts";
 
 /** The file whose names a `*` brings, if all of them can be told. */
-function* starSource(disk: SourceDisk, file: SourceFile, specifier: string): Reading<SourceFile | undefined> {
+function* starSource(disk: SourceDisk, file: SourceFile, specifier: string): ReadingSource<SourceFile | undefined> {
   const language = languageOf(file.path);
   if (language === undefined) return undefined;
   const [found] = yield* language.resolve(disk, file, { specifier, names: [], typeOnly: false, line: 1 });
@@ -17,7 +17,7 @@ function* starSource(disk: SourceDisk, file: SourceFile, specifier: string): Rea
   return path !== undefined && outline?.complete === true ? { path, outline } : undefined;
 }
 
-function* broughtBy(disk: SourceDisk, file: SourceFile, star: Export, seen: Set<string>): Reading<Array<Export>> {
+function* broughtBy(disk: SourceDisk, file: SourceFile, star: Export, seen: Set<string>): ReadingSource<Array<Export>> {
   const { modifier, line } = star;
   const brought: Array<Export> = [];
   const pending = [{ file, star }];
@@ -37,7 +37,7 @@ function* broughtBy(disk: SourceDisk, file: SourceFile, star: Export, seen: Set<
   return brought;
 }
 
-export function* linkExports(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<Export>> {
+export function* linkExports(disk: SourceDisk, file: SourceFile): ReadingSource<ReadonlyArray<Export>> {
   const seen = new Set([file.path]);
   const found = new Map<string, Export>();
   for (const written of file.outline.exports) {
@@ -50,13 +50,13 @@ export function* linkExports(disk: SourceDisk, file: SourceFile): Reading<Readon
 }
 
 /** One entry for each line, specifier and target. */
-export function* linkImports(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<ResolvedImport>> {
+export function* linkImports(disk: SourceDisk, file: SourceFile): ReadingSource<ReadonlyArray<ResolvedImport>> {
   const language = languageOf(file.path);
   if (language === undefined) return [];
   const groups = new Map<string, { first: ResolvedImport; names: Array<ImportedName> }>();
   for (const imported of file.outline.imports) {
     for (const one of yield* language.resolve(disk, file, imported)) {
-      const key = `${one.line} ${one.typeOnly} ${one.specifier} ${keyOf(one.target)} ${one.through}`;
+      const key = `${one.line} ${one.typeOnly} ${one.specifier} ${targetKey(one.target)} ${one.through}`;
       const group = groups.get(key) ?? { first: one, names: [] };
       for (const name of one.names) group.names.push(name);
       groups.set(key, group);
@@ -73,9 +73,9 @@ export function* gapsIn(
   disk: SourceDisk,
   file: SourceFile,
   imports: ReadonlyArray<ResolvedImport>,
-): Reading<Array<Gap>> {
+): ReadingSource<Array<ImportGap>> {
   const gaps = languageOf(file.path)?.gaps;
-  const computed = (file.outline.computedLoads ?? []).map(({ line, prefix }): Gap => {
+  const computed = (file.outline.computedLoads ?? []).map(({ line, prefix }): ImportGap => {
     const below = /^\.\.?\//.test(prefix) ? parent(resolve(parent(file.path), `${prefix}*`)) : undefined;
     return { _tag: "Unfollowed", cause: "an import of a computed name", line, below };
   });

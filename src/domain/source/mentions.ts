@@ -1,5 +1,5 @@
 // The dotted names that code uses, for the languages that tree-sitter reads.
-import { type Span, type SyntaxNode, withCuts } from "../syntax.ts";
+import { type TextSpan, type SyntaxNode, withCuts } from "../syntax.ts";
 import { countAtMost, lineFinder } from "./lines.ts";
 import type { ImportedName } from "./outline.ts";
 
@@ -39,7 +39,7 @@ export function blank(text: string): string {
 }
 
 /** Tests offsets against spans, which may overlap. */
-export function covering(spans: ReadonlyArray<Span>): (offset: number) => boolean {
+export function withinSpans(spans: ReadonlyArray<TextSpan>): (offset: number) => boolean {
   const sorted = spans.map(({ start, end }) => ({ start, end })).sort((a, b) => a.start - b.start);
   const starts = sorted.map(({ start }) => start);
   let reach = 0;
@@ -48,7 +48,11 @@ export function covering(spans: ReadonlyArray<Span>): (offset: number) => boolea
 }
 
 /** The names of a tree and those of the bodies that it lacks, in source order. */
-export function namesIn(root: SyntaxNode, { names }: Spelling, unparsed: ReadonlyArray<Span>): ReadonlyArray<Span> {
+export function namesInTree(
+  root: SyntaxNode,
+  { names }: Spelling,
+  unparsed: ReadonlyArray<TextSpan>,
+): ReadonlyArray<TextSpan> {
   const parsed = root.findAll(names);
   return unparsed.length === 0 ? parsed : [...parsed, ...unparsed].sort((a, b) => a.start - b.start);
 }
@@ -58,13 +62,13 @@ export function mentionsIn(
   root: SyntaxNode,
   text: string,
   spelling: Spelling,
-  skipped: ReadonlyArray<Span>,
-  names: ReadonlyArray<Span>,
+  skipped: ReadonlyArray<TextSpan>,
+  names: ReadonlyArray<TextSpan>,
 ): Array<Mention> {
   // A Rust comment has others inside it.
   const comments = root.findAll(spelling.comments).filter(({ start }, at, all) => start >= (all[at - 1]?.end ?? 0));
   const code = withCuts(text, comments, ({ start, end }) => " ".repeat(end - start));
-  const isSkipped = covering(skipped);
+  const isSkipped = withinSpans(skipped);
   const lineAt = lineFinder(text);
   const mentions: Array<Mention> = [];
   let chain: Array<string> | undefined;
@@ -114,11 +118,11 @@ export interface Binding {
 /** Drops the mentions that mean a binding of one of the `scopes`, which are in source order. */
 export function unshadowed(
   mentions: ReadonlyArray<Mention>,
-  scopes: ReadonlyArray<Span>,
+  scopes: ReadonlyArray<TextSpan>,
   bindings: ReadonlyArray<Binding>,
 ): Array<Mention> {
-  const hidden = new Map<string, Array<Span>>();
-  const open: Array<Span> = [];
+  const hidden = new Map<string, Array<TextSpan>>();
+  const open: Array<TextSpan> = [];
   let next = 0;
   for (const { name, start, from } of bindings.toSorted((a, b) => a.start - b.start)) {
     for (let scope = scopes[next]; scope !== undefined && scope.start <= start; scope = scopes[++next])
@@ -129,7 +133,7 @@ export function unshadowed(
     spans.push({ start, end: start + 1 }, { start: from ?? scope?.start ?? 0, end: scope?.end ?? Infinity });
     hidden.set(name, spans);
   }
-  const tests = new Map([...hidden].map(([name, spans]) => [name, covering(spans)]));
+  const tests = new Map([...hidden].map(([name, spans]) => [name, withinSpans(spans)]));
   return mentions.filter(({ name, start }) => tests.get(name)?.(start) !== true);
 }
 

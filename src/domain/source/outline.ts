@@ -59,7 +59,7 @@ export interface FilePattern {
   readonly takes?: ReadonlyArray<string> | undefined;
 }
 
-export interface Import {
+export interface SourceImport {
   /** As the source names it: `./a.ts`, `crate::pay`, `app.pay`, `example.org/store`. */
   readonly specifier: string;
   /** For a namespace or a package, the members that the file uses. Empty for an import of side effects alone. */
@@ -75,7 +75,7 @@ export interface Import {
 /** What a source file offers and what it takes. */
 export interface Outline {
   readonly exports: ReadonlyArray<Export>;
-  readonly imports: ReadonlyArray<Import>;
+  readonly imports: ReadonlyArray<SourceImport>;
   /** False after a parse error, which may hide exports and imports. */
   readonly complete: boolean;
   /** Names that the file uses but does not declare, where an import could be bringing them. */
@@ -91,10 +91,10 @@ export interface Outline {
 }
 
 /** All that can be said of a file that is too large or too deep to parse. */
-export const UNREADABLE: Outline = { exports: [], imports: [], complete: false };
+export const UNREADABLE_OUTLINE: Outline = { exports: [], imports: [], complete: false };
 
 /** A measure of the memory that an outline takes. */
-export function entriesIn({ exports, imports, mentions = [] }: Outline): number {
+export function outlineSize({ exports, imports, mentions = [] }: Outline): number {
   return imports.reduce((sum, { names }) => sum + 1 + names.length, 1 + exports.length + mentions.length);
 }
 
@@ -122,7 +122,7 @@ export type ImportTarget =
   /** Meant for the project, but nothing is there yet. `path` is where it would be, if the text shows that. */
   | { readonly _tag: "Missing"; readonly path: string | undefined };
 
-export interface ResolvedImport extends Import {
+export interface ResolvedImport extends SourceImport {
   readonly target: ImportTarget;
   /** The file that passes on the whole module or crate in which the target lies. */
   readonly through?: string;

@@ -2,7 +2,7 @@
 import type { Parse, SyntaxTree } from "../syntax.ts";
 import { abridge } from "./abridge.ts";
 import type { Syntax } from "./language.ts";
-import { type Outline, UNREADABLE } from "./outline.ts";
+import { type Outline, UNREADABLE_OUTLINE } from "./outline.ts";
 import { skeletonOf, withSkeleton } from "./skeleton.ts";
 
 /** A tree can be deeper than the stack of the code that reads it. */
@@ -10,7 +10,7 @@ export function unlessTooDeep(read: () => Outline): Outline {
   try {
     return read();
   } catch (error) {
-    if (error instanceof RangeError) return UNREADABLE;
+    if (error instanceof RangeError) return UNREADABLE_OUTLINE;
     throw error;
   }
 }

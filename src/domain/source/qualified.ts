@@ -1,8 +1,8 @@
 // Resolution for the languages in which one dotted path runs through modules, to an export, and on to its members.
-import type { SourceDisk, Reading } from "./disk.ts";
+import type { SourceDisk, ReadingSource } from "./disk.ts";
 import type { SourceFile } from "./language.ts";
-import type { Import, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
-import { keyOf, localFile, packageTarget, resolved } from "./targets.ts";
+import type { SourceImport, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
+import { targetKey, localFile, packageTarget, resolved } from "./targets.ts";
 
 /** The first `depth` segments of a path name the target; the next one, if there is any, is the imported name. */
 export interface Location {
@@ -13,7 +13,7 @@ export interface Location {
 export interface PathRules {
   readonly separator: string;
   /** `undefined` for a path that does not lead into the project. */
-  readonly locate: (path: ReadonlyArray<string>) => Reading<Location | undefined>;
+  readonly locate: (path: ReadonlyArray<string>) => ReadingSource<Location | undefined>;
 }
 
 function* isExported(
@@ -21,7 +21,7 @@ function* isExported(
   target: ImportTarget,
   name: string | undefined,
   asExtension = false,
-): Reading<boolean> {
+): ReadingSource<boolean> {
   const file = localFile(target);
   return (
     file !== undefined &&
@@ -33,15 +33,19 @@ function* isExported(
 export function* resolvePath(
   disk: SourceDisk,
   file: SourceFile,
-  imported: Import,
+  imported: SourceImport,
   path: ReadonlyArray<string>,
   { separator, locate }: PathRules,
-): Reading<Array<ResolvedImport>> {
+): ReadingSource<Array<ResolvedImport>> {
   const bare = yield* locate(path);
   if (bare === undefined || bare.target._tag === "Package") {
     return [resolved(imported, packageTarget(imported.specifier), imported.names)];
   }
-  const at = ({ target, depth }: Location, full: ReadonlyArray<string>, use: Import | ImportedName): ResolvedImport => {
+  const at = (
+    { target, depth }: Location,
+    full: ReadonlyArray<string>,
+    use: SourceImport | ImportedName,
+  ): ResolvedImport => {
     const names = full.slice(depth, depth + 1).map((name) => ({ name, line: use.line, typeOnly: use.typeOnly }));
     const specifier = full.slice(0, depth).join(separator);
     return resolved({ ...imported, specifier: /\w/.test(specifier) ? specifier : imported.specifier }, target, names);
@@ -64,7 +68,7 @@ export function* resolvePath(
     if (isReal) found.push(at(location, full, { ...member, typeOnly: member.typeOnly || typeOnly }));
   }
   // A module that only leads on to its sub-modules is not itself imported.
-  const leadsOn = found.length > 0 && found.every(({ target }) => keyOf(target) !== keyOf(bare.target));
+  const leadsOn = found.length > 0 && found.every(({ target }) => targetKey(target) !== targetKey(bare.target));
   const whole = isWildcard ? imported.names : [];
   return leadsOn && whole.length === 0 ? found : [{ ...at(bare, path, imported), names: whole }, ...found];
 }
@@ -88,7 +92,7 @@ export function* declaringFile(
   disk: SourceDisk,
   paths: ReadonlyArray<string>,
   name: string,
-): Reading<string | undefined> {
+): ReadingSource<string | undefined> {
   const likely: Array<string> = [];
   const possible: Array<string> = [];
   // The parser invents an empty name where one is missing.

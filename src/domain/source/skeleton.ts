@@ -2,8 +2,8 @@
 // well without those, a stumble has hidden nothing.
 import { type Cut, type Grammar, withCuts } from "../syntax.ts";
 import { blank } from "./mentions.ts";
-import type { Import, Outline } from "./outline.ts";
-import { codeOf } from "./tokens.ts";
+import type { SourceImport, Outline } from "./outline.ts";
+import { bareCode } from "./tokens.ts";
 
 /** Braces after this hold names, or more of the top level. */
 const HOLDS_NAMES = /(?:::|\.|\b(?:package [\w. ]+|mod \w+|enum \w+|extern\b[^\n;{}]*|extension\b[^\n{}=]*))\s*$/;
@@ -50,7 +50,7 @@ function indentedBodies(code: string): Array<Cut> {
 /** The top level of a text and all its imports, with every line in place. */
 export function skeletonOf(text: string, grammar: Grammar): string {
   const leaveOut = (whole: string, find: (code: string) => Array<Cut>): string => {
-    const code = codeOf(whole, grammar);
+    const code = bareCode(whole, grammar);
     return withCuts(whole, find(code), ({ start, end, filler = "" }) => {
       const body = code.slice(start, end);
       const isMacro = /!\s*\w*\s*.$/.test(code.slice(Math.max(0, start - 80), start));
@@ -64,7 +64,7 @@ export function skeletonOf(text: string, grammar: Grammar): string {
   return grammar === "scala" ? leaveOut(braced, indentedBodies).replace(/^[ \t]+(?=import )/gm, "") : braced;
 }
 
-const keyOf = ({ line, specifier, form }: Import): string => `${line} ${specifier} ${form === "wildcard"}`;
+const keyOf = ({ line, specifier, form }: SourceImport): string => `${line} ${specifier} ${form === "wildcard"}`;
 
 /** The outline of a text that did not parse, in the light of its skeleton, which did. */
 export function withSkeleton(text: string, whole: Omit<Outline, "complete">, skeleton: typeof whole): Outline {

@@ -1,6 +1,6 @@
 import { relative } from "../paths/paths.ts";
-import type { SourceDisk, Reading } from "./disk.ts";
-import type { Import, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
+import type { SourceDisk, ReadingSource } from "./disk.ts";
+import type { SourceImport, ImportedName, ImportTarget, ResolvedImport } from "./outline.ts";
 
 export function packageTarget(name: string, alias: string = name): ImportTarget {
   return alias === name ? { _tag: "Package", name } : { _tag: "Package", name, alias };
@@ -13,7 +13,7 @@ export function isOwn(disk: SourceDisk, realPath: string): boolean {
 }
 
 /** What is, or would be, at `path`, through its links. If that is not the project's own, it is the package `name`. */
-export function* targetAt(disk: SourceDisk, path: string, name: string): Reading<ImportTarget> {
+export function* targetAt(disk: SourceDisk, path: string, name: string): ReadingSource<ImportTarget> {
   const real = yield* disk.realPath(path);
   if (!isOwn(disk, real)) return packageTarget(name);
   const kind = yield* disk.kind(path);
@@ -36,13 +36,13 @@ export function distinctNames(names: ReadonlyArray<ImportedName>): Array<Importe
 }
 
 export function resolved(
-  { specifier, typeOnly, line }: Import,
+  { specifier, typeOnly, line }: SourceImport,
   target: ImportTarget,
   names: ReadonlyArray<ImportedName>,
 ): ResolvedImport {
   return { specifier, names, typeOnly, line, target };
 }
 
-export function keyOf(target: ImportTarget): string {
+export function targetKey(target: ImportTarget): string {
   return `${target._tag} ${target._tag === "Package" ? target.name : (target.path ?? "")}`;
 }

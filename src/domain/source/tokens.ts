@@ -1,5 +1,5 @@
 // Tells code from comments and strings without a grammar.
-import type { Grammar, Span } from "../syntax.ts";
+import type { Grammar, TextSpan } from "../syntax.ts";
 import { blank } from "./mentions.ts";
 
 const C_COMMENT = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)`;
@@ -31,7 +31,7 @@ export function isNestedComment(literal: string, grammar: Grammar): boolean {
 }
 
 /** The text with spaces for its comments and a `0` for each string, and all else in place. */
-export function codeOf(text: string, grammar: Grammar = "kotlin"): string {
+export function bareCode(text: string, grammar: Grammar = "kotlin"): string {
   return text.replace(new RegExp(LITERALS[grammar], "g"), (found) =>
     isComment(found) ? blank(found) : `0${blank(found.slice(1))}`,
   );
@@ -42,7 +42,7 @@ export const WORD: string = String.raw`(?:r#)?[A-Za-z_$\x80-\uffff][\w$\x80-\uff
 const WORDS = new RegExp(String.raw`(?<![\w$])${WORD}`, "g");
 
 /** Adds the words of some code that has no comments or strings, and that starts at `offset`, to a list. */
-export function wordsIn(code: string, offset: number = 0, words: Array<Span> = []): Array<Span> {
+export function wordsIn(code: string, offset: number = 0, words: Array<TextSpan> = []): Array<TextSpan> {
   for (let found = WORDS.exec(code); found !== null; found = WORDS.exec(code))
     words.push({ start: offset + found.index, end: offset + WORDS.lastIndex });
   return words;

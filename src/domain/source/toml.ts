@@ -1,4 +1,4 @@
-import { type SourceDisk, type Reading, remembered } from "./disk.ts";
+import { type SourceDisk, type ReadingSource, remembered } from "./disk.ts";
 
 /** A manifest's strings, by their whole dotted key. Other values leave an empty list. */
 export type TomlStrings = ReadonlyMap<string, ReadonlyArray<string>>;
@@ -35,6 +35,6 @@ function tomlStrings(text: string): TomlStrings {
   return found;
 }
 
-export const tomlAt = remembered(function* (disk: SourceDisk, path): Reading<TomlStrings> {
+export const tomlAt = remembered(function* (disk: SourceDisk, path): ReadingSource<TomlStrings> {
   return tomlStrings((yield* disk.text(path)) ?? "");
 });

@@ -23,7 +23,7 @@ export interface MarkdownFile {
   readonly body: string;
 }
 
-export interface Field {
+export interface FrontmatterField {
   /** As written; compare it in lower case. */
   readonly key: string;
   readonly value: unknown;
@@ -54,7 +54,10 @@ const tooManyAliases = (line: number): Unreadable => ({
 });
 
 /** The top-level keys by strict YAML, in order. A key that stands twice is listed twice. */
-export function readYamlFields({ text, line }: Frontmatter): Result.Result<ReadonlyArray<Field>, Unreadable> {
+export function readYamlFields({
+  text,
+  line,
+}: Frontmatter): Result.Result<ReadonlyArray<FrontmatterField>, Unreadable> {
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number =>
     line + lineCounter.linePos(Math.max(0, Math.min(offset, text.length - 1))).line - 1;

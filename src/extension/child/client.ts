@@ -1,10 +1,10 @@
 // The host's end of the pipes to `belay serve`. A mod has no Node and no packages, so this file imports only types.
-import type { Answer, Caller, FromChild, HostName, Step, ToChild } from "./protocol.ts";
+import type { StepAnswer, Caller, FromChild, HostName, HostStep, ToChild } from "./protocol.ts";
 
 export type Piece = { readonly stream: "stdout" | "stderr"; readonly text: string } | { readonly ended: string };
 
 /** What a host lends to one request. Claude Code stops a hook's clock only while that hook's own call is under way. */
-export interface Side<Child> {
+export interface RequestIO<Child> {
   open(): Promise<Child>;
   send(child: Child, text: string): Promise<unknown>;
   /** Several may wait at once, and get the pieces in the order in which they asked. */
@@ -35,8 +35,8 @@ const TOO_LATE =
 
 const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-type Reply = Extract<FromChild, { request: number }>;
-type Outcome = Exclude<Reply, { question: string }>;
+type ChildReply = Extract<FromChild, { request: number }>;
+type FinalReply = Exclude<ChildReply, { question: string }>;
 
 /** One life of the child. */
 class Link<Child> {
@@ -47,17 +47,17 @@ class Link<Child> {
   #partial = "";
   #stderr = "";
   #lastRead: Promise<unknown> = Promise.resolve();
-  readonly #waiting = new Map<number, (reply: Reply | undefined) => void>();
+  readonly #waiting = new Map<number, (reply: ChildReply | undefined) => void>();
 
-  constructor(side: Side<Child>) {
+  constructor(side: RequestIO<Child>) {
     this.child = side.open();
   }
 
   /** It rejects if the child is gone, or the request is cancelled. */
-  async exchange(side: Side<Child>, message: ToChild): Promise<Outcome> {
+  async exchange(side: RequestIO<Child>, message: ToChild): Promise<FinalReply> {
     const { request } = message;
     const send = async (line: ToChild): Promise<unknown> => side.send(await this.child, `${JSON.stringify(line)}\n`);
-    let outcome: Outcome | undefined;
+    let outcome: FinalReply | undefined;
     const replied = new Promise((resolve) =>
       this.#waiting.set(request, (reply) => {
         if (reply === undefined || !("question" in reply)) return resolve((outcome ??= reply));
@@ -82,7 +82,7 @@ class Link<Child> {
     return outcome;
   }
 
-  #read(side: Side<Child>, child: Child): Promise<void> {
+  #read(side: RequestIO<Child>, child: Child): Promise<void> {
     const taken = Promise.allSettled([side.read(child), this.#lastRead]).then(([piece]) => {
       if (piece.status === "rejected") throw piece.reason;
       this.#take(side, piece.value);
@@ -91,7 +91,7 @@ class Link<Child> {
     return taken;
   }
 
-  #take(side: Side<Child>, piece: Piece): void {
+  #take(side: RequestIO<Child>, piece: Piece): void {
     if ("ended" in piece) return this.#end(piece.ended);
     if (piece.stream === "stderr") return void (this.#stderr = (this.#stderr + piece.text).slice(-4000));
     const lines = (this.#partial + piece.text).split("\n");
@@ -115,7 +115,7 @@ class Link<Child> {
 }
 
 /** Asks the child, which it starts, and starts again when it has died. No failure goes untold. */
-export class Guard<Child> {
+export class GuardClient<Child> {
   readonly #host: HostName;
   #link: Link<Child> | undefined;
   #requests = 0;
@@ -127,7 +127,7 @@ export class Guard<Child> {
   }
 
   /** It never rejects. Without a guard, a call is refused. */
-  async ask(side: Side<Child>, caller: Caller, step: Step): Promise<Answer> {
+  async ask(side: RequestIO<Child>, caller: Caller, step: HostStep): Promise<StepAnswer> {
     const link = (this.#link ??= new Link(side));
     let answer = await this.#try(side, link, caller, step);
     if (typeof answer === "string" && link.hasAnswered && link.cause !== undefined) {
@@ -147,14 +147,14 @@ export class Guard<Child> {
     return { ...answer, text };
   }
 
-  async close(side: Side<Child>): Promise<void> {
+  async close(side: RequestIO<Child>): Promise<void> {
     const link = this.#link;
     this.#link = undefined;
     await link?.child.then((child) => side.close(child)).catch(() => {});
   }
 
   /** A text is the cause of a failure. */
-  async #try(side: Side<Child>, link: Link<Child>, caller: Caller, step: Step): Promise<Answer | string> {
+  async #try(side: RequestIO<Child>, link: Link<Child>, caller: Caller, step: HostStep): Promise<StepAnswer | string> {
     try {
       const reply = await link.exchange(side, { ...caller, ...step, request: ++this.#requests });
       return "answer" in reply ? reply.answer : reply.failure;
@@ -164,7 +164,7 @@ export class Guard<Child> {
     }
   }
 
-  #without(side: Side<Child>, { step }: Step, cause: string): Answer {
+  #without(side: RequestIO<Child>, { step }: HostStep, cause: string): StepAnswer {
     if (side.isCancelled?.() === true) return step === "before" ? { refusal: "Interrupted." } : {};
     const text =
       `pi-belay: the guard cannot run (${cause}), so every call is refused. ` +

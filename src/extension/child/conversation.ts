@@ -7,9 +7,9 @@ import * as Result from "effect/Result";
 import { type Conversation, isMark, type Mark } from "../../domain/index.ts";
 import { Belay, Commands, type Dialogs, HostEvents, Subagent } from "../../services/index.ts";
 import { surroundingsOf } from "../surroundings.ts";
-import { COMMAND_PREFIX, type Dialect } from "./dialect.ts";
-import { conversationOf, keptUndo } from "./kept.ts";
-import type { Answer, HostCall, Past, Step } from "./protocol.ts";
+import { COMMAND_PREFIX, type HostDialect } from "./dialect.ts";
+import { keptConversation, keptUndo } from "./kept.ts";
+import type { StepAnswer, HostCall, KeptPast, HostStep } from "./protocol.ts";
 
 const MOST_MARKS = 20_000;
 /** For the checkpoint of a run whose start we have missed. */
@@ -19,17 +19,13 @@ export class Hosted extends Context.Service<
   Hosted,
   {
     /** `agent` names a subagent. `dialogs` are for a command's question. */
-    take(step: Step, agent?: string, dialogs?: Dialogs): Effect.Effect<Answer>;
+    take(step: HostStep, agent?: string, dialogs?: Dialogs): Effect.Effect<StepAnswer>;
     /** No run and no call is under way. */
     isIdle(): boolean;
   }
->()("pi-belay/Hosted") {
-  static layer(dialect: Dialect, root: string): Layer.Layer<Hosted, never, Belay | Commands | HostEvents> {
-    return Layer.effect(Hosted, make(dialect, root));
-  }
-}
+>()("pi-belay/Hosted") {}
 
-const make = Effect.fnUntraced(function* ({ describe }: Dialect, root: string) {
+const make = Effect.fnUntraced(function* ({ describe }: HostDialect, root: string) {
   const [belay, commands, events] = [yield* Belay, yield* Commands, yield* HostEvents];
   const surroundings = surroundingsOf(root);
   const asMain = Effect.provideService(Subagent, undefined);
@@ -37,13 +33,13 @@ const make = Effect.fnUntraced(function* ({ describe }: Dialect, root: string) {
   const open = new Map<string, { readonly call: HostCall; readonly agent: string | undefined }>();
   /** The pipeline is quick where a mark is the same object as in the last turn. */
   const marks = new Map<string, Mark>();
-  let past: Past = { kept: [], answeredAt: yield* Clock.currentTimeMillis };
+  let past: KeptPast = { kept: [], answeredAt: yield* Clock.currentTimeMillis };
   let hasBegun = false;
   let isMainAtWork = false;
   const isIdle = (): boolean => !isMainAtWork && open.size === 0;
   const keyOf = (id: string, agent: string | undefined): string => `${agent} ${id}`;
 
-  const conversation = (): Conversation => conversationOf([...past.kept, ...runs]);
+  const conversation = (): Conversation => keptConversation([...past.kept, ...runs]);
   const news = events.news(() => ({ ...conversation(), toldUntil: past.answeredAt }));
 
   const readMark = (text: string): ReadonlyArray<Mark> => {
@@ -62,10 +58,10 @@ const make = Effect.fnUntraced(function* ({ describe }: Dialect, root: string) {
   });
 
   const runCommand = Effect.fnUntraced(function* (
-    { name, text }: Extract<Step, { step: "command" }>,
+    { name, text }: Extract<HostStep, { step: "command" }>,
     dialogs?: Dialogs,
   ) {
-    let undone: Answer = {};
+    let undone: StepAnswer = {};
     const { problems = [], lines } = yield* commands.run(name.slice(COMMAND_PREFIX.length), text, {
       conversation,
       confirm: dialogs && ((title, preview) => dialogs.confirm({ title, lines: preview, seconds: Infinity })),
@@ -74,7 +70,11 @@ const make = Effect.fnUntraced(function* ({ describe }: Dialect, root: string) {
     return { ...undone, text: [...problems, ...lines].join("\n") };
   });
 
-  const take = Effect.fnUntraced(function* (step: Step, agent?: string, dialogs?: Dialogs): Effect.fn.Return<Answer> {
+  const take = Effect.fnUntraced(function* (
+    step: HostStep,
+    agent?: string,
+    dialogs?: Dialogs,
+  ): Effect.fn.Return<StepAnswer> {
     switch (step.step) {
       case "begin": {
         isMainAtWork ||= agent === undefined;
@@ -131,3 +131,10 @@ const make = Effect.fnUntraced(function* ({ describe }: Dialect, root: string) {
     isIdle,
   });
 });
+
+export function hostedLayer(
+  dialect: HostDialect,
+  root: string,
+): Layer.Layer<Hosted, never, Belay | Commands | HostEvents> {
+  return Layer.effect(Hosted, make(dialect, root));
+}

@@ -1,11 +1,11 @@
 import type { Description, HostOptions, ToolSurroundings } from "../../domain/index.ts";
 import { COMMANDS } from "./client.ts";
-import type { Step } from "./protocol.ts";
+import type { HostStep } from "./protocol.ts";
 
 /** How one host's calls are to be read. */
-export interface Dialect {
+export interface HostDialect {
   readonly options: HostOptions;
-  describe(this: void, before: Extract<Step, { step: "before" }>, surroundings: ToolSurroundings): Description;
+  describe(this: void, before: Extract<HostStep, { step: "before" }>, surroundings: ToolSurroundings): Description;
 }
 
 /** A command's name in the host is ours with this in front, since both hosts have an `/undo` or the like of their own. */

@@ -6,7 +6,7 @@ const UNDO = "undo:";
 export const keptUndo = (id: string): string => UNDO + id;
 
 /** A run is kept as its bare id. */
-export function conversationOf(kept: Iterable<string>): Conversation {
+export function keptConversation(kept: Iterable<string>): Conversation {
   const all = [...new Set(kept)];
   return {
     runs: all.filter((id) => !id.startsWith(UNDO)),

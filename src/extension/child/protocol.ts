@@ -8,18 +8,18 @@ export type HostName = "claude" | "opencode";
 export type HostCall = Pick<ToolCall, "id" | "tool" | "input">;
 
 /** What the host has kept of a conversation, which outlives the child. */
-export interface Past {
+export interface KeptPast {
   /** Each `keep` that it was given, oldest first. */
   readonly kept: ReadonlyArray<string>;
   /** When the model last answered, in milliseconds. */
   readonly answeredAt: number;
 }
 
-export type Step =
+export type HostStep =
   /** Gives the `text` for the system prompt. */
   | { readonly step: "begin"; readonly prompt: string }
   /** Before a request to the model. Without `marks`, nothing has left its context. */
-  | { readonly step: "turn"; readonly marks?: ReadonlyArray<string>; readonly past?: Past }
+  | { readonly step: "turn"; readonly marks?: ReadonlyArray<string>; readonly past?: KeptPast }
   | {
       readonly step: "before";
       readonly call: HostCall;
@@ -34,7 +34,7 @@ export type Step =
   /** Gives a `text` that deserves one more turn. */
   | { readonly step: "remind" }
   | { readonly step: "end" }
-  | { readonly step: "command"; readonly name: string; readonly text: string; readonly past: Past };
+  | { readonly step: "command"; readonly name: string; readonly text: string; readonly past: KeptPast };
 
 export interface Caller {
   readonly conversation: string;
@@ -46,7 +46,7 @@ export interface Caller {
   readonly canAsk?: boolean;
 }
 
-export interface Answer {
+export interface StepAnswer {
   /** For the model; of a command, for the user. */
   readonly text?: string | undefined;
   /** The call must not run. */
@@ -63,11 +63,11 @@ export interface Answer {
 }
 
 export type ToChild =
-  | (Caller & Step & { readonly request: number })
+  | (Caller & HostStep & { readonly request: number })
   | { readonly request: number; readonly choice: string | null };
 
 export type FromChild =
-  | { readonly request: number; readonly answer: Answer }
+  | { readonly request: number; readonly answer: StepAnswer }
   /** A fault of the child's own. */
   | { readonly request: number; readonly failure: string }
   | { readonly request: number; readonly question: string; readonly options: ReadonlyArray<string> }

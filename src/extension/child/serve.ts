@@ -12,8 +12,8 @@ import { nodeBelay } from "../../layers/index.ts";
 import { Belay, type Dialogs, type Question, type User } from "../../services/index.ts";
 import { CLAUDE } from "../claude/dialect.ts";
 import { OPENCODE } from "../opencode/dialect.ts";
-import { Hosted } from "./conversation.ts";
-import type { Caller, FromChild, HostName, Step, ToChild } from "./protocol.ts";
+import { Hosted, hostedLayer } from "./conversation.ts";
+import type { Caller, FromChild, HostName, HostStep, ToChild } from "./protocol.ts";
 
 /** Each holds a watcher and a thread. One that is dropped starts anew, as after a restart. */
 const MOST_IDLE = 3;
@@ -71,11 +71,11 @@ export async function serve(host: HostName): Promise<void> {
     for (const [key, one] of idle.slice(0, -MOST_IDLE)) if (served.delete(key)) track(close(one));
     const services = nodeBelay({ directory: root, host: dialect.options, user: canAsk ? { ...user, dialogs } : user });
     // Effect's default logger writes to standard output.
-    const layer = Hosted.layer(dialect, root).pipe(Layer.provideMerge(services), Layer.provideMerge(Logger.layer([])));
+    const layer = hostedLayer(dialect, root).pipe(Layer.provideMerge(services), Layer.provideMerge(Logger.layer([])));
     return { conversation, runtime: ManagedRuntime.make(layer), isIdle: () => true, requests: 0 };
   };
 
-  const answer = async (message: Caller & Step & { readonly request: number }): Promise<void> => {
+  const answer = async (message: Caller & HostStep & { readonly request: number }): Promise<void> => {
     const { request, conversation, root, agent, canAsk } = message;
     const key = JSON.stringify([conversation, root]);
     const own = served.get(key) ?? open(message);

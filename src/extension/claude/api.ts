@@ -1,5 +1,5 @@
 // As much of Claude Code's interface for mods as we use. It publishes no package of types.
-import type { Past } from "../child/protocol.ts";
+import type { KeptPast } from "../child/protocol.ts";
 
 export interface Engine {
   readonly command: { register(command: { name: string; description: string }): Promise<unknown> };
@@ -25,8 +25,8 @@ export interface Engine {
     }): Promise<unknown>;
   };
   readonly store: {
-    get(key: string): Promise<Past | undefined>;
-    set(key: string, value: Past): Promise<unknown>;
+    get(key: string): Promise<KeptPast | undefined>;
+    set(key: string, value: KeptPast): Promise<unknown>;
     delete(key: string): Promise<unknown>;
     keys(): Promise<ReadonlyArray<string>>;
   };

@@ -1,7 +1,7 @@
 // Claude Code's tools, and what it does by itself.
 import * as Predicate from "effect/Predicate";
 import { type Description, resolveToolPath, type ToolSurroundings } from "../../domain/index.ts";
-import { type Dialect, optionalText, readOf, SHARED_OPTIONS, unchecked } from "../child/dialect.ts";
+import { type HostDialect, optionalText, readOf, SHARED_OPTIONS, unchecked } from "../child/dialect.ts";
 
 /** They change no file, or only through calls that we see. Some wait for the user, who may edit meanwhile. */
 const HARMLESS = new RegExp(
@@ -53,7 +53,7 @@ export function withClaudePath(does: Description, surroundings: ToolSurroundings
   return unchecked({ ...does, path: resolveToolPath(written.replace(/^(?=file:)/, "./"), surroundings) });
 }
 
-export const CLAUDE: Dialect = {
+export const CLAUDE: HostDialect = {
   options: {
     ...SHARED_OPTIONS,
     ruleFolders: [".claude/rules"],

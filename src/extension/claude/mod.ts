@@ -1,6 +1,6 @@
 // The mod for Claude Code. `belay install claude` copies this file and the client, which must import nothing else.
-import type { Answer, HostCall, Past, Step } from "../child/protocol.ts";
-import { COMMANDS, fingerprint, Guard, type Side } from "../child/client.ts";
+import type { StepAnswer, HostCall, KeptPast, HostStep } from "../child/protocol.ts";
+import { COMMANDS, fingerprint, GuardClient, type RequestIO } from "../child/client.ts";
 import type { CallEvent, CallResult, Engine, On } from "./api.ts";
 
 /** Claude Code limits a mod's store. The runs of older conversations are still there for `belay undo`. */
@@ -10,7 +10,7 @@ const NOTIFICATION = "<task-notification>";
 
 interface State {
   readonly argv: ReadonlyArray<string>;
-  readonly guard: Guard<string>;
+  readonly guard: GuardClient<string>;
   /** The calls that came as far as the guard, and whether they went on to run. */
   readonly judged: Map<string, boolean>;
   /** Our standing instructions, by the agent that has them. */
@@ -25,7 +25,7 @@ interface Dispatch {
   readonly signal: { readonly aborted: boolean };
 }
 
-function sideOf($: Engine, { argv }: State, { signal }: Dispatch): Side<string> {
+function sideOf($: Engine, { argv }: State, { signal }: Dispatch): RequestIO<string> {
   return {
     open: async () => (await $.process.open({ argv })).token,
     send: (token, text) => $.process.send({ token, text }),
@@ -46,18 +46,18 @@ async function ask(
   state: State,
   dispatch: Dispatch,
   agent: string | undefined,
-  step: Step,
-): Promise<Answer> {
+  step: HostStep,
+): Promise<StepAnswer> {
   if (state.isSpare) return {};
   const [conversation, root] = await Promise.all([$.session.id(), $.session.root()]);
   return state.guard.ask(sideOf($, state, dispatch), { conversation, root, agent, canAsk: state.canAsk }, step);
 }
 
-async function pastOf($: Engine): Promise<Past> {
+async function pastOf($: Engine): Promise<KeptPast> {
   return (await $.store.get(await $.session.id())) ?? { kept: [], answeredAt: 0 };
 }
 
-async function store($: Engine, past: Past): Promise<void> {
+async function store($: Engine, past: KeptPast): Promise<void> {
   try {
     await $.store.set(await $.session.id(), past);
     for (const key of (await $.store.keys()).slice(0, -MOST_CONVERSATIONS)) await $.store.delete(key);
@@ -66,7 +66,7 @@ async function store($: Engine, past: Past): Promise<void> {
   }
 }
 
-async function keep($: Engine, state: State, { keep: id }: Answer): Promise<void> {
+async function keep($: Engine, state: State, { keep: id }: StepAnswer): Promise<void> {
   if (id === undefined || id === state.lastKept) return;
   state.lastKept = id;
   const past = await pastOf($);
@@ -99,7 +99,7 @@ function callOf(event: CallEvent): HostCall {
   return { id, tool, input };
 }
 
-function afterOf(id: string, { text, deny, isError, result }: CallResult): Step {
+function afterOf(id: string, { text, deny, isError, result }: CallResult): HostStep {
   const { startLine: first, numLines: count } = result?.file ?? {};
   const record = JSON.stringify(result ?? "");
   const images = record.includes('"type":"image"') ? [fingerprint(record)] : [];
@@ -113,14 +113,20 @@ function afterOf(id: string, { text, deny, isError, result }: CallResult): Step 
 
 function withContext<Result extends { readonly context?: ReadonlyArray<string> }>(
   result: Result,
-  { text }: Answer,
+  { text }: StepAnswer,
 ): Result {
   return text === undefined || "deny" in result ? result : { ...result, context: [...(result.context ?? []), text] };
 }
 
 /** `argv` starts the child. `name` is the mod's own. */
 export function registerMod(on: On, name: string, argv: ReadonlyArray<string>): void {
-  const state: State = { argv, guard: new Guard("claude"), judged: new Map(), sections: new Map(), canAsk: false };
+  const state: State = {
+    argv,
+    guard: new GuardClient("claude"),
+    judged: new Map(),
+    sections: new Map(),
+    canAsk: false,
+  };
 
   on("session.start", async ($, event, next) => {
     state.canAsk = event.isInteractive;

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect";
 import type { Span, Tone } from "../../domain/index.ts";
 import type { Fault, OpenBrowser } from "../../services/index.ts";
 import { openInEditor } from "../terminal/editor.ts";
-import { keyOf } from "../terminal/keys.ts";
+import { keyOfInput } from "../terminal/keys.ts";
 import { highlight } from "./highlight.ts";
 
 const CSI = "\u001B[";
@@ -49,7 +49,7 @@ export const review: (open: OpenBrowser) => Effect.Effect<string, Fault> = Effec
     setImmediate(draw);
   };
   const onInput = (data: string): void => {
-    const key = isKeyRelease(data) ? undefined : keyOf(data, { matchesKey, decodeKittyPrintable });
+    const key = isKeyRelease(data) ? undefined : keyOfInput(data, { matchesKey, decodeKittyPrintable });
     if (key !== undefined) browsing.press(key);
   };
   const enter = (): void => {

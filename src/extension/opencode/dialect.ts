@@ -1,6 +1,6 @@
 // opencode's tools, and what it does by itself.
 import * as Predicate from "effect/Predicate";
-import { type Dialect, optionalText, readOf, SHARED_OPTIONS, unchecked } from "../child/dialect.ts";
+import { type HostDialect, optionalText, readOf, SHARED_OPTIONS, unchecked } from "../child/dialect.ts";
 
 /** They change no file, or only through calls that we see. Some wait for the user, who may edit meanwhile. */
 const HARMLESS = /^(?:task|skill|question|todo(?:read|write)|web(?:fetch|search)|codesearch|lsp|plan_\w+|invalid)$/;
@@ -25,7 +25,7 @@ function mayRewrite(command: unknown, permissions: ReadonlyArray<unknown> | unde
   return permissions?.every(leavesShellFree) === true && !LEADS_OUT.test(String(command));
 }
 
-export const OPENCODE: Dialect = {
+export const OPENCODE: HostDialect = {
   options: { ...SHARED_OPTIONS, contextFiles: ["AGENTS.md", "CLAUDE.md"] },
   describe: ({ call: { tool, input }, permissions }) => {
     const { filePath: path, command } = input;

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { EventEmitter, on } from "node:events";
-import type { Piece, Side } from "../child/client.ts";
+import type { Piece, RequestIO } from "../child/client.ts";
 
 export interface Child {
   readonly input: NodeJS.WritableStream;
@@ -24,7 +24,7 @@ function start([program = "", ...args]: ReadonlyArray<string>): Child {
 }
 
 /** The child on Node's pipes, which close when the host ends, however it does. */
-export function pipesTo(argv: ReadonlyArray<string>): Pick<Side<Child>, "open" | "send" | "read" | "close"> {
+export function pipesTo(argv: ReadonlyArray<string>): Pick<RequestIO<Child>, "open" | "send" | "read" | "close"> {
   return {
     open: async () => start(argv),
     send: async ({ input }, text) => input.write(text),

@@ -1,11 +1,19 @@
 // The plugin for opencode. The library runs in a child, on Node: its watcher and threads are proven there, not on Bun.
 import { isMainThread } from "node:worker_threads";
-import type { Answer, Past, Step } from "../child/protocol.ts";
-import { COMMANDS, fingerprint, Guard, type Side } from "../child/client.ts";
-import type { Config, Hooks, Message, Output, Part, PluginInput, Session } from "./api.ts";
+import type { StepAnswer, KeptPast, HostStep } from "../child/protocol.ts";
+import { COMMANDS, fingerprint, GuardClient, type RequestIO } from "../child/client.ts";
+import type {
+  OpencodeConfig,
+  Hooks,
+  OpencodeMessage,
+  Output,
+  MessagePart,
+  PluginInput,
+  OpencodeSession,
+} from "./api.ts";
 import { type Child, pipesTo } from "./pipes.ts";
 
-function afterOf(id: string, { output, content = [], isError, attachments = [], metadata = {} }: Output): Step {
+function afterOf(id: string, { output, content = [], isError, attachments = [], metadata = {} }: Output): HostStep {
   const { lineStart: first, lineEnd: last } = metadata.display ?? {};
   const pictures = [...attachments.map(({ url }) => url), ...content.flatMap(({ data }) => data ?? [])];
   const result = {
@@ -17,7 +25,7 @@ function afterOf(id: string, { output, content = [], isError, attachments = [], 
   return { step: "after", id, result };
 }
 
-function pastOf(messages: ReadonlyArray<Message>): Past {
+function pastOf(messages: ReadonlyArray<OpencodeMessage>): KeptPast {
   const kept = messages.flatMap(({ parts }) =>
     parts.flatMap((part) => (part.state ?? part).metadata?.belay?.keep ?? []),
   );
@@ -26,7 +34,7 @@ function pastOf(messages: ReadonlyArray<Message>): Past {
 }
 
 /** opencode stores nothing of what is added here, so each note is put behind its message anew. */
-function addNotes(messages: Array<Message>, notes: ReadonlyMap<string, string>): void {
+function addNotes(messages: Array<OpencodeMessage>, notes: ReadonlyMap<string, string>): void {
   for (const [after, text] of notes) {
     const index = messages.findIndex(({ info }) => info.id === after);
     const behind = messages[index]?.info;
@@ -45,8 +53,8 @@ export function plugin(input: PluginInput, argv: ReadonlyArray<string>): Partial
   if (GUARDED in input) return {};
   Reflect.set(input, GUARDED, true);
   const { client, directory: root } = input;
-  const guard = new Guard<Child>("opencode");
-  const side: Side<Child> = {
+  const guard = new GuardClient<Child>("opencode");
+  const side: RequestIO<Child> = {
     ...pipesTo(argv),
     warn: (message) => {
       // Under opencode's screen we run in a thread, and a line would spoil the picture.
@@ -54,39 +62,39 @@ export function plugin(input: PluginInput, argv: ReadonlyArray<string>): Partial
       client.tui.showToast({ body: { message, variant: "warning", duration: 15_000 } }).catch(() => {});
     },
   };
-  let config: Config = {};
+  let config: OpencodeConfig = {};
   /** Each session with those that it works for, up to the main one. */
-  const lineages = new Map<string, Promise<ReadonlyArray<Session>>>();
+  const lineages = new Map<string, Promise<ReadonlyArray<OpencodeSession>>>();
   const sections = new Map<string, string | undefined>();
   const notes = new Map<string, string>();
   const running = new Set<string>();
   /** A call that threw has no place for a mark or an addition. */
-  const thrown = new Map<string, Promise<Answer>>();
-  const keyOf = ({ sessionID, callID }: Pick<Part, "sessionID" | "callID">): string => `${sessionID} ${callID}`;
+  const thrown = new Map<string, Promise<StepAnswer>>();
+  const keyOf = ({ sessionID, callID }: Pick<MessagePart, "sessionID" | "callID">): string => `${sessionID} ${callID}`;
   let isReporting = false;
 
-  const lookUp = async (id: string): Promise<ReadonlyArray<Session>> => {
+  const lookUp = async (id: string): Promise<ReadonlyArray<OpencodeSession>> => {
     const { data = { id } } = await client.session.get({ path: { id } }).catch(() => ({ data: undefined }));
     return [data, ...(data.parentID === undefined ? [] : await lineageOf(data.parentID))];
   };
-  const lineageOf = (id: string): Promise<ReadonlyArray<Session>> => {
+  const lineageOf = (id: string): Promise<ReadonlyArray<OpencodeSession>> => {
     const lineage = lineages.get(id) ?? lookUp(id);
     lineages.set(id, lineage);
     return lineage;
   };
-  const ask = async (id: string, step: Step): Promise<Answer> => {
+  const ask = async (id: string, step: HostStep): Promise<StepAnswer> => {
     const conversation = (await lineageOf(id)).at(-1)?.id ?? id;
     return guard.ask(side, { conversation, root, agent: conversation === id ? undefined : id }, step);
   };
 
   /** The event of a failure and the next request come in either order. */
-  const noteFailure = (part: Part): void => {
+  const noteFailure = (part: MessagePart): void => {
     const { sessionID, callID: id = "", state } = part;
     if (state?.status !== "error" || !running.delete(keyOf(part))) return;
     thrown.set(keyOf(part), ask(sessionID, { step: "after", id, result: { text: state.error ?? "", isError: true } }));
   };
 
-  const markOf = async (part: Part): Promise<string | undefined> => {
+  const markOf = async (part: MessagePart): Promise<string | undefined> => {
     const { state } = part;
     if (state?.status !== "error") return state?.time?.compacted ? undefined : state?.metadata?.belay?.mark;
     noteFailure(part);

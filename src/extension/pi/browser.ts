@@ -6,8 +6,8 @@ import type * as Scope from "effect/Scope";
 import type { Span } from "../../domain/index.ts";
 import type { Fault, OpenBrowser } from "../../services/index.ts";
 import { openInEditor } from "../terminal/editor.ts";
-import { keyOf } from "../terminal/keys.ts";
-import type { Host } from "./host.ts";
+import { keyOfInput } from "../terminal/keys.ts";
+import type { PiValues } from "./host.ts";
 
 /** pi's footer, and the blank line above the editor. */
 const ROWS_IN_USE = 4;
@@ -43,7 +43,7 @@ async function lendTerminal<A>(tui: TUI | undefined, work: () => Promise<A>): Pr
 /** A rewind puts its prompt into pi's editor, which pi resets when the browser closes. `rewoundPrompt` gives it again. */
 export const showBrowser = Effect.fnUntraced(function* (
   ctx: ExtensionCommandContext,
-  host: Host,
+  host: PiValues,
   open: OpenBrowser,
   rewoundPrompt: () => string,
 ): Effect.fn.Return<void, Fault, Scope.Scope> {
@@ -68,7 +68,7 @@ export const showBrowser = Effect.fnUntraced(function* (
             .view({ width, height: tui.terminal.rows - ROWS_IN_USE, measure: host.visibleWidth })
             .map((line) => line.map((span) => paint(span, theme)).join("")),
         handleInput: (data) => {
-          const key = keyOf(data, host);
+          const key = keyOfInput(data, host);
           if (key !== undefined) browsing.press(key);
         },
         handleMouse: ({ wheelDelta = 0 }) => {

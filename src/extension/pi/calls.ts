@@ -4,12 +4,12 @@ import * as Predicate from "effect/Predicate";
 import { describeFileTool, type Description, type Mark, type ToolCall } from "../../domain/index.ts";
 import { Belay, HostEvents } from "../../services/index.ts";
 import { isPiEdit, pathOpenedBy, previewEdit } from "./file-tools.ts";
-import type { Host } from "./host.ts";
+import type { PiValues } from "./host.ts";
 import { type ToolOwner, wrapOwnTools } from "./own-tools.ts";
 import { afterResults } from "./results.ts";
 import { watchContext } from "./runs.ts";
 import type { SessionOf } from "./session.ts";
-import { CONTEXT_MESSAGE, makeMarks, textOf, withMark } from "./stored.ts";
+import { CONTEXT_MESSAGE, makeMarks, textOfContent, withMark } from "./stored.ts";
 
 /** We know what these do, and listing all tools takes time. */
 const OWN_TOOLS: ReadonlySet<string> = new Set(["read", "edit", "write", "bash", "grep", "find", "ls"]);
@@ -33,7 +33,7 @@ interface Tracked {
 
 /** What a call of one of pi's own tools does. Another extension's tool is left for the pipeline to make out. */
 async function describe(
-  host: Host,
+  host: PiValues,
   directory: string,
   { tool, input }: ToolCall,
   owner: ToolOwner,
@@ -46,7 +46,7 @@ async function describe(
 }
 
 /** Takes pi's tool events through the pipeline, and stores each call's mark with its result. */
-export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): void {
+export function watchCalls(pi: ExtensionAPI, host: PiValues, session: SessionOf): void {
   const marks = makeMarks();
   watchContext(pi, session, marks);
   let tracked: Array<Tracked> = [];
@@ -124,7 +124,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     const entry = running(toolCallId, input);
     if (entry === undefined) return undefined;
     entry.stage = "answered";
-    const text = (entry.text = textOf(content));
+    const text = (entry.text = textOfContent(content));
     const images = content.flatMap((part) => (part.type === "image" ? part.data : []));
     const added = await session(ctx).run(
       Effect.tap(
@@ -159,7 +159,7 @@ export function watchCalls(pi: ExtensionAPI, host: Host, session: SessionOf): vo
     if (entry?.mark === undefined) return undefined;
     const { mark, text = "" } = entry;
     // An extension that handles the result after us may have masked or cut it.
-    const sent = textOf(message.content);
+    const sent = textOfContent(message.content);
     const narrowed = sent.includes(text)
       ? mark
       : await session(ctx).run(HostEvents.use((events) => events.narrowMark(mark, sent)));

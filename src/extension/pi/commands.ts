@@ -4,8 +4,8 @@ import * as Effect from "effect/Effect";
 import { type Reply, SLASH_COMMANDS } from "../../domain/index.ts";
 import { type CommandHost, Commands, HostEvents } from "../../services/index.ts";
 import { showBrowser } from "./browser.ts";
-import type { Host } from "./host.ts";
-import type { Screen } from "./screen.ts";
+import type { PiValues } from "./host.ts";
+import type { PiScreen } from "./screen.ts";
 import type { SessionOf } from "./session.ts";
 import type { Undoing } from "./undo.ts";
 
@@ -14,7 +14,7 @@ const PANEL = "belay-rules";
 const PROGRESS = "belay-progress";
 const FILES_BETWEEN_UPDATES = 100;
 
-function show(screen: Screen, { lines, problems = [], form, panel }: Reply): void {
+function show(screen: PiScreen, { lines, problems = [], form, panel }: Reply): void {
   if (panel !== undefined) {
     if (panel.length === 0) screen.unpin(PANEL);
     else screen.pin(PANEL, panel);
@@ -24,7 +24,7 @@ function show(screen: Screen, { lines, problems = [], form, panel }: Reply): voi
   else if (problems.length > 0) screen.warn(problems.join("\n"));
 }
 
-export function registerCommands(pi: ExtensionAPI, host: Host, session: SessionOf, undoing: Undoing): void {
+export function registerCommands(pi: ExtensionAPI, host: PiValues, session: SessionOf, undoing: Undoing): void {
   // pi passes no context when it asks for completions.
   let latest: ExtensionContext | undefined;
   pi.on("session_start", (_, ctx) => {

@@ -2,7 +2,7 @@
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import * as Schema from "effect/Schema";
 import type { Conversation, LaterPrompt } from "../../domain/index.ts";
-import { runsIn, textOf } from "./stored.ts";
+import { runsIn, textOfContent } from "./stored.ts";
 
 export const UNDO_ENTRY = "belay-undo";
 export const LEFT_ENTRY = "belay-left";
@@ -47,7 +47,7 @@ function promptsAfter(branch: ReadonlyArray<SessionEntry>, run: string): Array<L
   for (const entry of start < 0 ? [] : branch.slice(start + 1)) {
     const message = entry.type === "message" ? entry.message : undefined;
     if (message?.role === "assistant") hasAnswered = message.stopReason !== "toolUse";
-    if (message?.role === "user" && hasAnswered) prompts.push({ text: textOf(message.content), run: undefined });
+    if (message?.role === "user" && hasAnswered) prompts.push({ text: textOfContent(message.content), run: undefined });
     const [id, last] = [runIdsIn([entry])[0], prompts.at(-1)];
     if (id !== undefined && last !== undefined) prompts[prompts.length - 1] = { ...last, run: id };
   }

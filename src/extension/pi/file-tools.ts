@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { applyExactEdits } from "../../domain/index.ts";
 import type { ApplyEdit } from "../../services/index.ts";
-import type { Host } from "./host.ts";
+import type { PiValues } from "./host.ts";
 
 const tryOut = ({ execute }: Pick<ToolDefinition<never>, "execute">, input: unknown): Promise<unknown> =>
   // The real call fails in the same way, and says why.
@@ -16,7 +16,7 @@ const tryOut = ({ execute }: Pick<ToolDefinition<never>, "execute">, input: unkn
  * `@`, while 1.11 keeps it and lets `edit` try other spellings. `undefined` if the tool rejects the path.
  */
 export async function pathOpenedBy(
-  host: Pick<Host, "createEditToolDefinition" | "createReadToolDefinition" | "createWriteToolDefinition">,
+  host: Pick<PiValues, "createEditToolDefinition" | "createReadToolDefinition" | "createWriteToolDefinition">,
   directory: string,
   tool: string,
   path: string,
@@ -46,7 +46,7 @@ export const isPiEdit: (input: unknown) => boolean = Schema.is(
 
 /** What pi's edit makes of a text. Where all matches exactly and no CR is about, that is a plain replacement. */
 export function previewEdit(
-  host: Pick<Host, "createEditToolDefinition">,
+  host: Pick<PiValues, "createEditToolDefinition">,
   directory: string,
   input: Readonly<Record<string, unknown>>,
 ): ApplyEdit {
@@ -58,7 +58,7 @@ export function previewEdit(
 
 /** A dry run of pi's own edit tool, with its loose matching and its care for line endings. */
 function dryRun(
-  host: Pick<Host, "createEditToolDefinition">,
+  host: Pick<PiValues, "createEditToolDefinition">,
   directory: string,
   input: Readonly<Record<string, unknown>>,
 ): ApplyEdit {

@@ -2,11 +2,11 @@
 import type { ToolRenderers } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import { oneLine, printable, withoutRules } from "../../domain/index.ts";
-import type { Host } from "./host.ts";
+import type { PiValues } from "./host.ts";
 
 const MOST_LINES = 5;
 
-type Rules = ReturnType<typeof withoutRules>["rules"];
+type FoldedRules = ReturnType<typeof withoutRules>["rules"];
 
 class WithRules implements Component {
   readonly result: Component;
@@ -27,20 +27,20 @@ class WithRules implements Component {
   }
 }
 
-function linesOf(rules: Rules, expanded: boolean): ReadonlyArray<string> {
+function linesOf(rules: FoldedRules, expanded: boolean): ReadonlyArray<string> {
   const lines = rules.map(({ file, text }) => `📏 rule ${oneLine(file)}${expanded ? `\n${printable(text)}` : ""}`);
   if (expanded || lines.length <= MOST_LINES) return lines;
   return [...lines.slice(0, MOST_LINES - 1), `📏 ${lines.length - MOST_LINES + 1} more rules`];
 }
 
 /** A tool that leaves its result to pi's plain view keeps that, since pi lends it to nobody. */
-export function foldRules(renderers: ToolRenderers | undefined, Text: Host["Text"]): ToolRenderers | undefined {
+export function foldRules(renderers: ToolRenderers | undefined, Text: PiValues["Text"]): ToolRenderers | undefined {
   const renderResult = renderers?.renderResult?.bind(renderers);
   if (renderers === undefined || renderResult === undefined) return renderers;
   return {
     ...renderers,
     renderResult: (result, options, theme, context) => {
-      const rules: Array<Rules[number]> = [];
+      const rules: Array<FoldedRules[number]> = [];
       const content = result.content.flatMap((part, index) => {
         // The first part is the tool's own, and may quote anything, unless a rule refused the call.
         if (part.type !== "text" || (index === 0 && !(context.isError && part.text.startsWith("rules: ")))) return part;

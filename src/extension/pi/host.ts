@@ -10,7 +10,7 @@ import type {
 import type { decodeKittyPrintable, matchesKey, Text, visibleWidth } from "@earendil-works/pi-tui";
 
 /** The values that we need from pi's packages, which only the entry file can import. */
-export interface Host {
+export interface PiValues {
   readonly version: string;
   readonly agentDirectory: string;
   readonly registerSessionResourceCleanup: typeof registerSessionResourceCleanup;

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as Result from "effect/Result";
-import type { Host } from "./host.ts";
+import type { PiValues } from "./host.ts";
 
 const OLDEST_PI = "1.5.1";
 
@@ -70,7 +70,11 @@ function leftoverWarning(agentDirectory: string, bases: ReadonlyArray<string>): 
 }
 
 /** Of an old pi, of a replaced extension or rtk's hook that is loaded too, and of pi-edit-guard's own files. */
-export function startupWarnings(pi: ExtensionAPI, { version, agentDirectory }: Host, directory: string): Array<string> {
+export function startupWarnings(
+  pi: ExtensionAPI,
+  { version, agentDirectory }: PiValues,
+  directory: string,
+): Array<string> {
   const bases = [agentDirectory, join(directory, ".pi")];
   // An old pi lacks some of these calls, and must still get its warning.
   const loaded = Result.getOrElse(

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import { resolveToolPath } from "../../domain/index.ts";
 import { HostEvents } from "../../services/index.ts";
 import { surroundingsOf } from "../surroundings.ts";
-import type { Host } from "./host.ts";
+import type { PiValues } from "./host.ts";
 import type { SessionOf } from "./session.ts";
 
 /** Called after every `tool_call` handler. It gives the fields to replace in the input, or throws to refuse the call. */
@@ -23,7 +23,7 @@ export type ToolOwner = "pi" | "wrapped" | "other";
  */
 export function wrapOwnTools(
   pi: ExtensionAPI,
-  host: Host,
+  host: PiValues,
   session: SessionOf,
   beforeExecute: BeforeExecute,
 ): (tool: string) => ToolOwner {

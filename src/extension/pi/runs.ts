@@ -5,18 +5,18 @@ import type { SessionOf } from "./session.ts";
 import {
   contextFilesIn,
   makeMarks,
-  type Marks,
+  type MarkKeeper,
   marksEverIn,
   NOTE_MESSAGE,
   RUN_ENTRY,
   type RunEntry,
-  textOf,
+  textOfContent,
   withMark,
 } from "./stored.ts";
 import { announceRun } from "./subagents.ts";
 
 /** Follows what pi's conversation holds, and what each request does. */
-export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks): void {
+export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: MarkKeeper): void {
   const restore = Effect.fnUntraced(function* ({ sessionManager }: ExtensionContext) {
     const branch = sessionManager.getBranch();
     // These are the stored messages. What other extensions make of them on the way is checked at the next request.
@@ -30,7 +30,7 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: Marks)
   // A prompt that steers or is queued may have files attached too.
   pi.on("message_end", async ({ message }, ctx) => {
     if (message.role !== "user") return undefined;
-    const mark = await session(ctx).run(HostEvents.use((events) => events.markPrompt(textOf(message.content))));
+    const mark = await session(ctx).run(HostEvents.use((events) => events.markPrompt(textOfContent(message.content))));
     return mark && { message: Object.assign({ ...message }, { details: withMark(undefined, mark, message.content) }) };
   });
 
@@ -72,7 +72,7 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
     await session(ctx).run(HostEvents.use((events) => events.setContextFiles(contextFiles)));
     Object.assign(
       sections,
-      await beginRun(event.messageType === "custom" ? textOf(event.message.content) : event.prompt, ctx),
+      await beginRun(event.messageType === "custom" ? textOfContent(event.message.content) : event.prompt, ctx),
     );
   });
 
@@ -85,7 +85,7 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
     if (message.role !== "user") return;
     if (!hasAnswered) return session(ctx).run(HostEvents.use((events) => events.steered));
     await endRun(ctx);
-    await beginRun(textOf(message.content), ctx);
+    await beginRun(textOfContent(message.content), ctx);
   });
 
   // The entry must come after the prompt, or a fork from before the prompt would inherit the run.

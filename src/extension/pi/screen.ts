@@ -2,7 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import { fitted, layOut, printable } from "../../domain/index.ts";
 import type { Dialogs, Question } from "../../services/index.ts";
-import type { Host } from "./host.ts";
+import type { PiValues } from "./host.ts";
 
 /** pi pads a notice by a column on each side. */
 const PADDING = 2;
@@ -12,7 +12,7 @@ const ROWS_OF_EDITOR = 8;
 const ROWS_OF_DIALOG = 14;
 const AFTER_MOVE_MS = 50;
 
-export interface Screen {
+export interface PiScreen {
   warn(text: string): void;
   setStatus(key: string, text: string | undefined): void;
   report(lines: ReadonlyArray<string>): void;
@@ -32,7 +32,7 @@ export interface Screen {
 }
 
 /** How each of pi's modes reaches the user. Print and JSON modes drop notices, so there they go to standard error. */
-export function screenOf(ctx: ExtensionContext, { Text }: Host): Screen {
+export function screenOf(ctx: ExtensionContext, { Text }: PiValues): PiScreen {
   const { ui, hasUI } = ctx;
   const isTerminal = ctx.mode === "tui";
   const fit = (lines: ReadonlyArray<string>): ReadonlyArray<string> =>

@@ -11,14 +11,14 @@ import * as References from "effect/References";
 import * as Result from "effect/Result";
 import { messageOf, oneLine, SLASH_NAMES } from "../../domain/index.ts";
 import { type BelayServices, type HostServices, nodeBelay } from "../../layers/index.ts";
-import type { Host } from "./host.ts";
-import { type Screen, screenOf } from "./screen.ts";
+import type { PiValues } from "./host.ts";
+import { type PiScreen, screenOf } from "./screen.ts";
 
 type Services = BelayServices | HostServices;
 
 /** The services of one pi session. */
-export interface Session {
-  readonly screen: Screen;
+export interface PiSession {
+  readonly screen: PiScreen;
   /** It never rejects. It gives `undefined` when cancelled, and after a fault, of which the user is told. */
   readonly run: <A>(work: Effect.Effect<A, unknown, Services>, signal?: AbortSignal) => Promise<A | undefined>;
   /** For work that pi's start need not wait for. It is done shortly, and before anything that `run` is given later. */
@@ -29,12 +29,12 @@ export interface Session {
 /** The first work builds the services. By this time pi has drawn its screen, and its user has not yet begun to type. */
 const SOON_MS = 100;
 
-export type SessionOf = (ctx: ExtensionContext) => Session;
+export type SessionOf = (ctx: ExtensionContext) => PiSession;
 
 /** Two sessions of one process may have opened the same conversation. The context of a disposed one throws. */
 const isStale = (ctx: ExtensionContext): boolean => Result.isFailure(Result.try(() => ctx.cwd));
 
-export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: () => string): Session {
+export function openSession(ctx: ExtensionContext, host: PiValues, commandPrefix: () => string): PiSession {
   const screen = screenOf(ctx, host);
   let isOpen = true;
   // Once pi has replaced the session, its old context throws.
@@ -69,7 +69,7 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
     reported.add(message);
     Effect.runSync(whileOpen(() => screen.warn(`pi-belay failed, and the work goes on without it: ${message}`)));
   };
-  const runNow: Session["run"] = async (work, signal) => {
+  const runNow: PiSession["run"] = async (work, signal) => {
     if (!isOpen) return undefined;
     const exit = await runtime.runPromiseExit(work, { signal });
     if (Exit.isSuccess(exit)) return exit.value;
@@ -83,7 +83,7 @@ export function openSession(ctx: ExtensionContext, host: Host, commandPrefix: ()
     for (let work = waiting.shift(); work !== undefined; work = waiting.shift()) await runNow(work);
     catchingUp = undefined;
   };
-  const run: Session["run"] = async (work, signal) => {
+  const run: PiSession["run"] = async (work, signal) => {
     if (waiting.length > 0) catchingUp ??= catchUp();
     if (catchingUp !== undefined) await catchingUp;
     return runNow(work, signal);

@@ -8,10 +8,10 @@ import * as Schema from "effect/Schema";
 import { isMark, type Mark } from "../../domain/index.ts";
 import { HostEvents } from "../../services/index.ts";
 
-export type Message = ContextEvent["messages"][number];
-type ToolResultMessage = Extract<Message, { role: "toolResult" }>;
+export type PiMessage = ContextEvent["messages"][number];
+type ToolResultMessage = Extract<PiMessage, { role: "toolResult" }>;
 type StoredMark = Mark & { readonly shape?: unknown; readonly sum?: unknown };
-type Content = string | ReadonlyArray<{ readonly type: string; readonly text?: string }>;
+type MessageContent = string | ReadonlyArray<{ readonly type: string; readonly text?: string }>;
 
 export const RUN_ENTRY = "belay-run";
 export const CONTEXT_MESSAGE = "belay-context";
@@ -41,12 +41,12 @@ export function promptOf(branch: ReadonlyArray<SessionEntry>, run: string): Sess
   );
 }
 
-export function textOf(content: Content): string {
+export function textOfContent(content: MessageContent): string {
   return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");
 }
 
 /** Tells a message from what an edit of the context put in its place, at a cost that does not grow with its size. */
-function shapeOf(content: Content): number {
+function shapeOf(content: MessageContent): number {
   let shape = 0;
   for (const { text = "" } of typeof content === "string" ? [{ text: content }] : content) {
     const first = text.charCodeAt(0) || 0;
@@ -60,15 +60,15 @@ function shapeOf(content: Content): number {
  * The `details` of a message with our mark added under `belay`. Details that are no object stay as they are. The mark
  * is one string, because pi copies the whole conversation for each request, at a cost for each object in it.
  */
-export function withMark(details: unknown, mark: Mark, content: Content): unknown {
+export function withMark(details: unknown, mark: Mark, content: MessageContent): unknown {
   const others = details ?? {};
   return Predicate.isObject(others) ? { ...others, belay: encode(mark, content) } : details;
 }
 
 /** Unlike the shape, it tells `PASSWORD=abc` from `PASSWORD=***`. It is worked out once for each message. */
-const sumOf = (content: Content): number => crc32(textOf(content));
+const sumOf = (content: MessageContent): number => crc32(textOfContent(content));
 
-const encode = (mark: Mark, content: Content): string =>
+const encode = (mark: Mark, content: MessageContent): string =>
   JSON.stringify({ ...mark, shape: shapeOf(content), sum: sumOf(content) });
 
 function encodedIn(details: unknown): string | undefined {
@@ -98,11 +98,11 @@ export function contextFilesIn(branch: ReadonlyArray<SessionEntry>): ReadonlyArr
   );
 }
 
-export interface Marks {
+export interface MarkKeeper {
   /** Gives the result with its mark. */
   attach(result: ToolResultMessage, mark: Mark): ToolResultMessage;
   /** The marks whose messages still say what they said. */
-  read(messages: ReadonlyArray<Message>): Effect.Effect<ReadonlyArray<Mark>, never, HostEvents>;
+  read(messages: ReadonlyArray<PiMessage>): Effect.Effect<ReadonlyArray<Mark>, never, HostEvents>;
 }
 
 /** A message as it was first sent to the model, and what that told. */
@@ -116,7 +116,7 @@ interface FirstSent {
  * for what it still shows. It may also leave no room in `details`, or replace them, so recent marks have a spare.
  * Otherwise no read could ever be enough.
  */
-export function makeMarks(): Marks {
+export function makeMarks(): MarkKeeper {
   const reshaped = new Map<string, FirstSent>();
   const spares = new Map<string, string>();
   /** By place in the context, where most messages stay from one request to the next. */
@@ -125,12 +125,12 @@ export function makeMarks(): Marks {
   >();
   const nameOf = ({ toolCallId, timestamp }: ToolResultMessage): string => `${timestamp} ${toolCallId}`;
 
-  const check = Effect.fnUntraced(function* (text: string, content: Content, isNew: boolean) {
+  const check = Effect.fnUntraced(function* (text: string, content: MessageContent, isNew: boolean) {
     const [mark, shape] = [decode(text), shapeOf(content)];
     if (mark === undefined) return undefined;
     // The marks of 0.2.0 have no sum.
     if (shape === mark.shape && (mark.sum === undefined || mark.sum === sumOf(content))) return mark;
-    if (isNew) reshaped.set(text, { shape, mark: yield* (yield* HostEvents).narrowMark(mark, textOf(content)) });
+    if (isNew) reshaped.set(text, { shape, mark: yield* (yield* HostEvents).narrowMark(mark, textOfContent(content)) });
     const first = reshaped.get(text);
     return first?.shape === shape ? first.mark : undefined;
   });

@@ -10,7 +10,7 @@ export interface KeyDecoders {
 const PASTE = { start: "\u001B[200~", end: "\u001B[201~" };
 
 /** Nothing for a key that the browser has no use for, such as F5. */
-export function keyOf(data: string, decoders: KeyDecoders): Key | undefined {
+export function keyOfInput(data: string, decoders: KeyDecoders): Key | undefined {
   if (decoders.matchesKey(data, "ctrl+c")) return { name: "escape" };
   const name = NAMED_KEYS.find((key) => decoders.matchesKey(data, key));
   if (name !== undefined) return { name };

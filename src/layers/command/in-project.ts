@@ -4,10 +4,10 @@ import type { Reply } from "../../domain/commands/reply.ts";
 import type { Given } from "../../domain/commands/verbs.ts";
 import type { CommandHost } from "../../services/commands/command-host.ts";
 import { PROJECT_VERBS, type ProjectVerb } from "../../services/commands/project-verbs.ts";
-import { Gates } from "../../services/gates/gates.ts";
-import { Inspector } from "../../services/gates/tree/inspector.ts";
+import { gatesLayer } from "../../services/gates/gates.ts";
+import { inspectorLayer } from "../../services/gates/tree/inspector.ts";
 import { type OutlineReader, ReadAhead } from "../../services/ports/read-ahead.ts";
-import { Rules } from "../../services/rules/rules.ts";
+import { rulesLayer } from "../../services/rules/rules.ts";
 import { servicesIn } from "./services.ts";
 
 export function runInProject(
@@ -16,7 +16,7 @@ export function runInProject(
   host: CommandHost,
   reader?: OutlineReader,
 ): Promise<Reply> {
-  const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Inspector.layer, Rules.layer), servicesIn("."));
+  const layer = Layer.provideMerge(Layer.mergeAll(gatesLayer, inspectorLayer, rulesLayer), servicesIn("."));
   return PROJECT_VERBS[verb](given, host).pipe(
     Effect.provideService(ReadAhead, reader),
     Effect.provide(layer),

@@ -5,9 +5,9 @@ import { lackOf } from "../../domain/call/description.ts";
 import type { Description } from "../../domain/call/host-call.ts";
 import { decodeSaved } from "../../domain/text/text.ts";
 import { checkGates } from "../../services/gates/check-gates.ts";
-import { Gates } from "../../services/gates/gates.ts";
-import { DebugLog } from "../../services/pipeline/debug-log.ts";
-import { Policy } from "../../services/pipeline/policy.ts";
+import { gatesLayer } from "../../services/gates/gates.ts";
+import { debugLogLayer } from "../../services/pipeline/debug-log.ts";
+import { type Policy, policyLayer } from "../../services/pipeline/policy.ts";
 import { resolveCall } from "../../services/pipeline/resolve-call.ts";
 import { ownApplyEdit } from "../../services/pipeline/take-call.ts";
 import { textAfter } from "../../services/pipeline/text-after.ts";
@@ -16,8 +16,8 @@ import { Files } from "../../services/ports/files.ts";
 import { User } from "../../services/ports/user.ts";
 import { realOrSame } from "../../services/project/peek.ts";
 import { Settings } from "../../services/project/settings.ts";
-import { Warnings } from "../../services/session/warnings.ts";
-import { Shell } from "../../services/shell/shell.ts";
+import { warningsLayer } from "../../services/session/warnings.ts";
+import { shellLayer } from "../../services/shell/shell.ts";
 import { fromNative } from "../node/native-path.ts";
 import type { Judgement } from "./index.ts";
 import { servicesIn } from "./services.ts";
@@ -28,10 +28,7 @@ function policyInto(warnings: Array<string>): Layer.Layer<Policy, never, Environ
     warn: (text) => Effect.sync(() => void warnings.push(text)),
     setStatus: () => Effect.void,
   });
-  return Policy.layer.pipe(
-    Layer.provide(DebugLog.layer),
-    Layer.provide(Layer.provide(Layer.fresh(Warnings.layer), user)),
-  );
+  return policyLayer.pipe(Layer.provide(debugLogLayer), Layer.provide(Layer.provide(Layer.fresh(warningsLayer), user)));
 }
 
 const judge = Effect.fnUntraced(function* (does: Description, directory: string) {
@@ -49,7 +46,7 @@ export async function judgeOnce(call: Description, directory: string, project: s
   const lack = lackOf(call, false);
   if (lack !== undefined) throw new Error(`cannot read the call's input: ${lack}`);
   const warnings: Array<string> = [];
-  const layer = Layer.provideMerge(Layer.mergeAll(Gates.layer, Shell.layer, policyInto(warnings)), servicesIn(project));
+  const layer = Layer.provideMerge(Layer.mergeAll(gatesLayer, shellLayer, policyInto(warnings)), servicesIn(project));
   const refused = await Effect.runPromise(Effect.provide(judge(call, directory), layer));
   return { refusal: refused?.reason, warnings };
 }

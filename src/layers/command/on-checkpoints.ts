@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Reply } from "../../domain/commands/reply.ts";
 import type { Given } from "../../domain/commands/verbs.ts";
-import { Checkpoints } from "../../services/checkpoints/checkpoints.ts";
+import { checkpointsLayer } from "../../services/checkpoints/checkpoints.ts";
 import {
   CHECKPOINT_VERBS,
   checkpointsAsJson,
@@ -19,7 +19,7 @@ import { toNative } from "../node/native-path.ts";
 const ENCODERS = { deflate: deflateSync, bytesOfName: (name: string): Uint8Array => Buffer.from(toNative(name)) };
 
 export function runOnCheckpoints(verb: CheckpointVerb, given: Given, host: CommandHost): Promise<Reply> {
-  const layer = Checkpoints.layer.pipe(
+  const layer = checkpointsLayer.pipe(
     Layer.provide([nodeCheckpointPorts, gitOnSubprocess]),
     Layer.provideMerge(nodeFoundation()),
   );

@@ -12,7 +12,7 @@ import {
   type StagedPath,
 } from "../../services/ports/git.ts";
 import type { Subprocess } from "../../services/ports/subprocess.ts";
-import { lines, makeRunGit, records } from "./run.ts";
+import { lines, makeRunGit, nulRecords } from "./run.ts";
 import { statesOn } from "./states.ts";
 
 /** Windows takes a command line of 32,000 characters. */
@@ -52,7 +52,7 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
       const options = ["-z", "--no-show-signature", "--ignore-missing", `-n${most}`, "--format=%H %gs"];
       // A repository without a commit has no reflog.
       const output = yield* orNothing(repository, ["log", "--walk-reflogs", ...options, ref, "--"]);
-      return records(output).map((record): ReflogEntry => ({
+      return nulRecords(output).map((record): ReflogEntry => ({
         commit: record.split(" ", 1).join(),
         action: record.slice(record.indexOf(" ") + 1),
       }));
@@ -61,7 +61,7 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
     /** Those of the names whose content git converts, other than in its line ends. */
     const converted = Effect.fnUntraced(function* (repository: string, names: ReadonlyArray<string>) {
       const input = toBytes(names.map((name) => `${name}\0`).join(""));
-      const fields = records(yield* git(repository, ["check-attr", "-z", "--stdin", ...CONVERSIONS], input));
+      const fields = nulRecords(yield* git(repository, ["check-attr", "-z", "--stdin", ...CONVERSIONS], input));
       return new Set(fields.filter((_, at) => at % 3 === 0 && !/^(?:unspecified|unset)$/.test(fields[at + 2] ?? "")));
     });
 
@@ -108,7 +108,7 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
       tracked: (repository, which) =>
         Effect.map(
           orNothing(repository, ["ls-files", "-z", ...(which === "all" ? [] : ["-ci", "--exclude-standard"])]),
-          (output) => records(output).map((path) => child(repository, path)),
+          (output) => nulRecords(output).map((path) => child(repository, path)),
         ),
 
       commits: Effect.fnUntraced(function* (repository, revisions) {
@@ -146,10 +146,12 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
         const base = (yield* resolveAll(repository, ["HEAD"])).includes("missing")
           ? (yield* git(repository, ["hash-object", "-t", "tree", "--stdin"], new Uint8Array())).toString().trim()
           : "HEAD";
-        const names = records(yield* git(repository, ["diff-index", "--cached", "--name-only", ...shape, base, "--"]));
+        const names = nulRecords(
+          yield* git(repository, ["diff-index", "--cached", "--name-only", ...shape, base, "--"]),
+        );
         if (names.length === 0) return [];
         const status = ["status", "--porcelain", "--untracked-files=no", ...shape, "--", ...(fits(names) ? names : [])];
-        return records(yield* git(repository, status)).flatMap((record): Array<StagedPath> => {
+        return nulRecords(yield* git(repository, status)).flatMap((record): Array<StagedPath> => {
           const index = record.startsWith("D") ? "absent" : record[1] === " " ? "same" : "differs";
           return record.startsWith(" ") ? [] : [{ path: child(repository, record.slice("XY ".length)), index }];
         });
@@ -177,7 +179,7 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
           "FETCH_HEAD",
           ...(base === undefined ? [] : [`^${base}`]),
         ];
-        const fields = records(
+        const fields = nulRecords(
           yield* git(repository, ["log", ...shape, ...range, "--", ...(fits(names) ? names : [])]),
         );
         const [wanted, found] = [new Set(paths), new Array<CommittedChange>()];
@@ -196,7 +198,9 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
         const names = paths.map((path) => relative(repository, path) || ".");
         const fit = fits(names);
         const wanted = new Set(paths);
-        for (const record of records(yield* git(repository, ["ls-tree", "-rz", commit, "--", ...(fit ? names : [])]))) {
+        for (const record of nulRecords(
+          yield* git(repository, ["ls-tree", "-rz", commit, "--", ...(fit ? names : [])]),
+        )) {
           const tab = record.indexOf("\t");
           const [mode, type, id = ""] = record.slice(0, tab).split(" ");
           const path = child(repository, record.slice(tab + 1));
@@ -221,7 +225,7 @@ const shared: Layer.Layer<Git, never, Subprocess> = Layer.effect(
           ],
           { concurrency: 2 },
         );
-        const names = [...records(committed), ...records(pending).map((record) => record.slice("?? ".length))];
+        const names = [...nulRecords(committed), ...nulRecords(pending).map((record) => record.slice("?? ".length))];
         return [...new Set(names)].filter((name) => !name.endsWith("/")).map((name) => child(repository, name));
       }),
     });

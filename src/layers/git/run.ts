@@ -18,7 +18,7 @@ export const lines = (values: ReadonlyArray<string>): Uint8Array =>
   toBytes(values.map((value) => `${value}\n`).join(""));
 
 /** The records of `-z` output. */
-export function records(output: Buffer): Array<string> {
+export function nulRecords(output: Buffer): Array<string> {
   const found: Array<string> = [];
   for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start)) {
     found.push(fromNative(output.subarray(start, end)));

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import { INTENT_TO_ADD, OPERATION_REFS, type SlotChange } from "../../domain/checkpoints/git/state.ts";
 import type { Git, GitError, GitStates } from "../../services/ports/git.ts";
 import { toNative } from "../node/native-path.ts";
-import { lines, records, type RunGit } from "./run.ts";
+import { lines, nulRecords, type RunGit } from "./run.ts";
 
 const MOST_STASHES = 10_000;
 const REFLOG_REASON = "belay undo";
@@ -23,7 +23,7 @@ const idsIn = (output: Buffer): Array<string> => output.toString().match(/^[\da-
 
 /** `--raw` gives `:mode mode id id status`, and then the name. */
 function rawChanges(output: Buffer): Array<SlotChange & { readonly status: string }> {
-  const fields = records(output);
+  const fields = nulRecords(output);
   return fields.flatMap((field, at) => {
     if (at % 2 === 1) return [];
     const [oldMode = "", newMode = "", oldId, newId, status = ""] = field.slice(1).split(" ");
@@ -43,7 +43,7 @@ export function statesOn(git: RunGit, reflog: Git["Service"]["reflog"]): GitStat
       : Effect.succeed(commit);
 
   const conflicts = Effect.fnUntraced(function* (repository: string) {
-    const sides = records(yield* git(repository, ["ls-files", "-z", "--unmerged"])).map((record) =>
+    const sides = nulRecords(yield* git(repository, ["ls-files", "-z", "--unmerged"])).map((record) =>
       record.split(/\t(.*)/s),
     );
     return Map.groupBy(sides, ([, name]) => name);
@@ -103,7 +103,7 @@ export function statesOn(git: RunGit, reflog: Git["Service"]["reflog"]): GitStat
     }),
     uncommitted: (repository, which) =>
       Effect.map(git(repository, ["ls-files", "-z", ...LISTED[which]]), (output) => [
-        ...new Set(records(output).map((name) => name.replace(/\/$/, ""))),
+        ...new Set(nulRecords(output).map((name) => name.replace(/\/$/, ""))),
       ]),
     pushed: Effect.fnUntraced(function* (repository, commits) {
       if (commits.length === 0) return [];

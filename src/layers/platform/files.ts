@@ -11,7 +11,7 @@ import { toFileError } from "../node/file-error.ts";
 import { AT_ONCE, unlessMissing } from "../portable/far-side.ts";
 import { realPathBy } from "./real-path.ts";
 import { stampOf } from "./stamp.ts";
-import { collect } from "./subprocess.ts";
+import { collectBytes } from "./subprocess.ts";
 
 const KINDS: Partial<Record<File.Type, FileKind>> = { File: "file", Directory: "directory", SymbolicLink: "link" };
 
@@ -63,7 +63,7 @@ function filesOn(fs: FileSystem): Files["Service"] {
     realPath: (path) => realPathBy(files, path),
     read: Effect.fnUntraced(function* (path, range) {
       if ((yield* stat(path)).kind !== "file") return yield* refuse(path, "not a regular file");
-      const part = range && collect(fs.stream(path, { offset: range.start, bytesToRead: range.length }));
+      const part = range && collectBytes(fs.stream(path, { offset: range.start, bytesToRead: range.length }));
       // The copy is for a small Buffer, which would keep Node's whole shared block alive in a cache.
       return new Uint8Array(yield* attempt(path, part ?? fs.readFile(path)));
     }),

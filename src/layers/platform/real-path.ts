@@ -4,14 +4,14 @@ import * as Effect from "effect/Effect";
 import { baseName, child, parent, resolve, rootOf } from "../../domain/paths/paths.ts";
 import type { FileError } from "../../services/ports/files.ts";
 import { toFileError } from "../node/file-error.ts";
-import type { Port } from "../portable/far-side.ts";
+import type { FarFiles } from "../portable/far-side.ts";
 
 const MOST_LINKS = 40;
 
 const folded = (name: string): string => name.normalize().toLowerCase();
 
 /** How `directory` spells the entry that `name` finds. It is listed only if another spelling finds an entry too. */
-const spellingOf = Effect.fnUntraced(function* (files: Port, directory: string, name: string) {
+const spellingOf = Effect.fnUntraced(function* (files: FarFiles, directory: string, name: string) {
   const spellings = [name.toUpperCase(), name.toLowerCase(), name.normalize("NFC"), name.normalize("NFD")];
   const other = spellings.find((spelling) => spelling !== name);
   if (other === undefined || (yield* files.lstat(child(directory, other))) === undefined) return name;
@@ -21,7 +21,7 @@ const spellingOf = Effect.fnUntraced(function* (files: Port, directory: string, 
 
 /** `Files.realPath`, one name at a time from the root. */
 export const realPathBy = Effect.fnUntraced(function* (
-  files: Port,
+  files: FarFiles,
   path: string,
   linksLeft: number = MOST_LINKS,
 ): Effect.fn.Return<string, FileError> {

@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import * as Effect from "effect/Effect";
 import type { FileError, FileInfo } from "../../services/ports/files.ts";
-import type { Port } from "../portable/far-side.ts";
+import type { FarFiles } from "../portable/far-side.ts";
 
 /** The default of `maxFileMB`. Checkpoints keep no copy of a larger file, and it would be read at every look. */
 const MOST_HASHED_BYTES = 50 * 1024 * 1024;
@@ -11,7 +11,7 @@ const MOST_HASHED_BYTES = 50 * 1024 * 1024;
 const PIECE_BYTES = 4 * 1024 * 1024;
 
 const hashOfContent = Effect.fnUntraced(function* (
-  files: Port,
+  files: FarFiles,
   path: string,
   { kind, size }: FileInfo,
 ): Effect.fn.Return<string, FileError> {
@@ -24,7 +24,7 @@ const hashOfContent = Effect.fnUntraced(function* (
 });
 
 /** One text of `Files.stamps`. */
-export const stampOf = Effect.fnUntraced(function* (files: Port, path: string): Effect.fn.Return<string> {
+export const stampOf = Effect.fnUntraced(function* (files: FarFiles, path: string): Effect.fn.Return<string> {
   const info = yield* Effect.orElseSucceed(files.stat(path), () => undefined);
   if (info === undefined) return "";
   const content = yield* Effect.orElseSucceed(hashOfContent(files, path, info), () => "unreadable");

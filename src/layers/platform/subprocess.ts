@@ -22,8 +22,9 @@ import {
 
 const ANY_EXECUTE_BIT = 0o111;
 
-export const collect = (stream: Stream.Stream<Uint8Array, PlatformError>): Effect.Effect<Uint8Array, PlatformError> =>
-  Effect.map(Stream.runCollect(stream), (chunks) => Buffer.concat(chunks));
+export const collectBytes = (
+  stream: Stream.Stream<Uint8Array, PlatformError>,
+): Effect.Effect<Uint8Array, PlatformError> => Effect.map(Stream.runCollect(stream), (chunks) => Buffer.concat(chunks));
 
 /** Runs the file `executable`, which the caller has found for the invocation's `program`. */
 export const runToEnd: (
@@ -37,7 +38,7 @@ export const runToEnd: (
       stdin: input === undefined ? "ignore" : Stream.make(input),
       killSignal: "SIGKILL",
     });
-    const ending = [collect(handle.stdout), collect(handle.stderr), handle.exitCode] as const;
+    const ending = [collectBytes(handle.stdout), collectBytes(handle.stderr), handle.exitCode] as const;
     const [stdout, stderr, code] = yield* Effect.all(ending, { concurrency: "unbounded" });
     return { code, stdout, stderr };
   },

@@ -5,22 +5,21 @@ import { child } from "../../domain/paths/paths.ts";
 import type { FileInfo } from "../../services/ports/files.ts";
 import type { Hasher } from "../../services/ports/hasher.ts";
 import { LOOK_SHARE } from "../node/store/disk-room.ts";
-import type { Content, Unread } from "../tree/disk.ts";
-import { AT_ONCE, contentOf, type Port, probe } from "./far-side.ts";
-import { type Objects, objectsOf, type Writer } from "./objects.ts";
-import type { Sighting } from "./sighting.ts";
+import type { Removal, SavedContent, Unread } from "../tree/disk.ts";
+import { AT_ONCE, contentOf, type FarFiles, probeFarSide } from "./far-side.ts";
+import { type Objects, objectsOf, type ObjectWriter } from "./objects.ts";
+import type { FarStat } from "./sighting.ts";
 import { sight } from "./stats.ts";
-import type { Removal } from "../tree/disk.ts";
-import { sweep } from "./sweep.ts";
+import { sweepObjects } from "./sweep.ts";
 
 export interface Errands {
   attach(store: string | undefined): void;
   /** By the clock that stamps files, which only a store that can be written shows. */
   now(): number | undefined;
-  sight(path: string): Sighting | undefined;
-  list(directory: string): Map<string, Sighting | undefined>;
+  sight(path: string): FarStat | undefined;
+  list(directory: string): Map<string, FarStat | undefined>;
   read(path: string, mostBytes: number | undefined): Uint8Array;
-  saveFiles(unread: ReadonlyArray<Unread>): Map<string, Content>;
+  saveFiles(unread: ReadonlyArray<Unread>): Map<string, SavedContent>;
   /** Writes these too, and ends the job. */
   flush(blobs: ReadonlyMap<string, Uint8Array>): { readonly written: number; readonly fault: string | undefined };
   get(id: string): Uint8Array | undefined;
@@ -35,19 +34,19 @@ export type ErrandRunner = {
   ) => Effect.Effect<ReturnType<Errands[Name]>, { readonly message: string }>;
 };
 
-interface Job {
-  readonly write: Writer;
+interface WriteBatch {
+  readonly write: ObjectWriter;
   written: number;
   fault: string | undefined;
 }
 
-export function errandsOn(files: Port, hasher: Hasher["Service"]): ErrandRunner {
+export function errandsOn(files: FarFiles, hasher: Hasher["Service"]): ErrandRunner {
   let objects: Objects | undefined;
   let self: FileInfo["owner"] | undefined;
-  let job: Job | undefined;
+  let job: WriteBatch | undefined;
 
   const now = Effect.gen(function* () {
-    const made = objects && (yield* Effect.orElseSucceed(probe(files, objects.store), () => undefined));
+    const made = objects && (yield* Effect.orElseSucceed(probeFarSide(files, objects.store), () => undefined));
     self = made?.owner ?? self;
     return made?.modifiedAt;
   });
@@ -55,7 +54,7 @@ export function errandsOn(files: Port, hasher: Hasher["Service"]): ErrandRunner 
     job ??= objects && { write: yield* objects.writer(LOOK_SHARE), written: 0, fault: undefined };
     return job;
   });
-  const save = (into: Job | undefined, id: string, bytes: Uint8Array): Effect.Effect<void> =>
+  const save = (into: WriteBatch | undefined, id: string, bytes: Uint8Array): Effect.Effect<void> =>
     into === undefined
       ? Effect.void
       : Effect.match(into.write(id, bytes), {
@@ -84,7 +83,7 @@ export function errandsOn(files: Port, hasher: Hasher["Service"]): ErrandRunner 
     read: (path, length) => (length === undefined ? files.read(path) : files.read(path, { start: 0, length })),
     saveFiles: Effect.fnUntraced(function* (unread) {
       const into = yield* beginJob;
-      const saveFile = Effect.fnUntraced(function* (file: Unread): Effect.fn.Return<[string, Content]> {
+      const saveFile = Effect.fnUntraced(function* (file: Unread): Effect.fn.Return<[string, SavedContent]> {
         const content = yield* contentOf(files, file);
         if (typeof content === "string") return [file.path, content];
         const { bytes, unsound } = content;
@@ -103,6 +102,6 @@ export function errandsOn(files: Port, hasher: Hasher["Service"]): ErrandRunner 
     get: (id) => objects?.get(id) ?? Effect.undefined,
     whole: (ids) => objects?.whole(ids) ?? Effect.undefined,
     sizes: () => objects?.sizes ?? Effect.undefined,
-    remove: (which, horizon) => (objects === undefined ? Effect.void : sweep(files, objects, which, horizon)),
+    remove: (which, horizon) => (objects === undefined ? Effect.void : sweepObjects(files, objects, which, horizon)),
   };
 }

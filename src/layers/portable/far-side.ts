@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import type { DirectoryEntry, FileError, FileInfo, Files } from "../../services/ports/files.ts";
 import type { Unread } from "../tree/disk.ts";
 
-export type Port = Files["Service"];
+export type FarFiles = Files["Service"];
 
 /** How many requests one job may have under way. */
 export const AT_ONCE = { concurrency: 32 } as const;
@@ -13,7 +13,10 @@ export function unlessMissing<A>(read: Effect.Effect<A, FileError>): Effect.Effe
   return Effect.catch(read, (error) => (error.reason === "NotFound" ? Effect.undefined : Effect.fail(error)));
 }
 
-export function entriesIn(files: Port, directory: string): Effect.Effect<ReadonlyArray<DirectoryEntry>, FileError> {
+export function entriesOrNone(
+  files: FarFiles,
+  directory: string,
+): Effect.Effect<ReadonlyArray<DirectoryEntry>, FileError> {
   return Effect.map(unlessMissing(files.list(directory)), (entries) => entries ?? []);
 }
 
@@ -23,7 +26,7 @@ export function temporaryIn(store: string): string {
 }
 
 /** A file that was made just now shows the time on that side, and who we are there. */
-export function probe(files: Port, store: string): Effect.Effect<FileInfo | undefined, FileError> {
+export function probeFarSide(files: FarFiles, store: string): Effect.Effect<FileInfo | undefined, FileError> {
   return Effect.suspend(() => {
     const path = temporaryIn(store);
     const made = Effect.andThen(files.write(path, new Uint8Array(), { mode: 0o600 }), files.lstat(path));
@@ -37,7 +40,7 @@ const ATTEMPTS = 3;
 
 /** Reads a file again if it changed meanwhile. It is `unsound` if that kept happening. */
 export const contentOf = Effect.fnUntraced(
-  function* (files: Port, { path, stat }: Unread) {
+  function* (files: FarFiles, { path, stat }: Unread) {
     let { size, modified } = stat;
     for (let attempt = 1; ; attempt++) {
       const bytes = yield* files.read(path);

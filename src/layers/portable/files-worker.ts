@@ -2,11 +2,11 @@
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { messageOf } from "../../domain/text/thrown.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
-import type { Reply, Request } from "../node/scan/tree-worker.ts";
+import type { TreeReply, TreeRequest } from "../node/scan/tree-worker.ts";
 import { Tree } from "../tree/tree.ts";
-import { type Ask, waitingDisk } from "./waiting-disk.ts";
+import { type RunErrand, waitingDisk } from "./waiting-disk.ts";
 
-export interface Start {
+export interface FilesWorkerStart {
   readonly options: TreeOptions;
   /** Errands go out on it, and their outcomes come back. */
   readonly port: MessagePort;
@@ -14,9 +14,9 @@ export interface Start {
   readonly answered: Int32Array;
 }
 
-const { options, port, answered }: Start = workerData;
+const { options, port, answered }: FilesWorkerStart = workerData;
 
-const ask: Ask = (name, ...args) => {
+const ask: RunErrand = (name, ...args) => {
   const before = Atomics.load(answered, 0);
   port.postMessage({ name, args });
   while (Atomics.load(answered, 0) === before) Atomics.wait(answered, 0, before);
@@ -28,12 +28,12 @@ const ask: Ask = (name, ...args) => {
 const { disk, openBlobs, forget } = waitingDisk(ask);
 const tree = new Tree(options, disk, openBlobs);
 
-parentPort?.on("message", ({ id, name, args }: Request) => {
+parentPort?.on("message", ({ id, name, args }: TreeRequest) => {
   try {
     const value: unknown = Reflect.apply(tree[name], tree, args);
-    parentPort?.postMessage({ id, value } satisfies Reply<unknown>);
+    parentPort?.postMessage({ id, value } satisfies TreeReply<unknown>);
   } catch (error) {
-    parentPort?.postMessage({ id, fault: messageOf(error) } satisfies Reply<unknown>);
+    parentPort?.postMessage({ id, fault: messageOf(error) } satisfies TreeReply<unknown>);
   } finally {
     forget();
   }

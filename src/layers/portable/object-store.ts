@@ -5,14 +5,14 @@ import { Hasher } from "../../services/ports/hasher.ts";
 import { ObjectStore, StoreError } from "../../services/ports/object-store.ts";
 import { JOB_SHARE } from "../node/store/disk-room.ts";
 import { fileEntry, inspect } from "../tree/disk.ts";
-import { AT_ONCE, contentOf, unlessMissing, type Port, probe } from "./far-side.ts";
+import { AT_ONCE, contentOf, unlessMissing, type FarFiles, probeFarSide } from "./far-side.ts";
 import { type Objects, objectsOf } from "./objects.ts";
 import { statIn, targetIn } from "./sighting.ts";
 import { sight } from "./stats.ts";
 import { parent } from "../../domain/paths/paths.ts";
 import { loosePath } from "../node/store/loose.ts";
 
-function makeObjectStore(files: Port, hasher: Hasher["Service"]): ObjectStore["Service"] {
+function makeObjectStore(files: FarFiles, hasher: Hasher["Service"]): ObjectStore["Service"] {
   let objects: Objects | undefined;
   let self: FileInfo["owner"] | undefined;
   const objectsIn = (store: string): Objects =>
@@ -26,7 +26,8 @@ function makeObjectStore(files: Port, hasher: Hasher["Service"]): ObjectStore["S
   return {
     put,
     capture: Effect.fnUntraced(function* (store, path, maxBytes) {
-      if (store !== undefined) self ??= (yield* Effect.orElseSucceed(probe(files, store), () => undefined))?.owner;
+      if (store !== undefined)
+        self ??= (yield* Effect.orElseSucceed(probeFarSide(files, store), () => undefined))?.owner;
       const [seen] = yield* sight(files, [path], self);
       const found = inspect({ stat: () => statIn(seen), readLink: () => targetIn(seen) }, path, maxBytes);
       if (found === undefined || "kind" in found) return found;

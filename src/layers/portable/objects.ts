@@ -9,11 +9,11 @@ import type { Hasher } from "../../services/ports/hasher.ts";
 import { StoreError } from "../../services/ports/object-store.ts";
 import { Room } from "../node/store/disk-room.ts";
 import { encodeLooseAside, loosePath, withoutHeader } from "../node/store/loose.ts";
-import { AT_ONCE, entriesIn, type Port, temporaryIn, unlessMissing } from "./far-side.ts";
+import { AT_ONCE, entriesOrNone, type FarFiles, temporaryIn, unlessMissing } from "./far-side.ts";
 import { type Pack, packsOf } from "./packs.ts";
 
 /** Gives the bytes that it added. An object that is there is written again, which is the port's one way to renew it. */
-export type Writer = (id: string, bytes: Uint8Array) => Effect.Effect<number, StoreError>;
+export type ObjectWriter = (id: string, bytes: Uint8Array) => Effect.Effect<number, StoreError>;
 
 /** What is damaged is missing. What the port could not tell is a fault, since a sweep must not take it for missing. */
 export interface Objects {
@@ -21,7 +21,7 @@ export interface Objects {
   readonly packs: Effect.Effect<ReadonlyArray<Pack>, FileError>;
   readonly looseIds: Effect.Effect<Array<string>, FileError>;
   /** For one job, which may take `share` of a disk that is nearly full. */
-  writer(share: number): Effect.Effect<Writer>;
+  writer(share: number): Effect.Effect<ObjectWriter>;
   get(id: string): Effect.Effect<Uint8Array | undefined, FileError>;
   /** Those of `ids` that are whole. One that has not changed since it was found so is not read again. */
   whole(ids: ReadonlyArray<string>): Effect.Effect<Set<string>>;
@@ -30,7 +30,7 @@ export interface Objects {
 
 const inflate = promisify(zlib.inflate);
 
-export function objectsOf(files: Port, hasher: Hasher["Service"], store: string): Objects {
+export function objectsOf(files: FarFiles, hasher: Hasher["Service"], store: string): Objects {
   const packs = packsOf(files, store);
   const wholeAt = new Map<string, string>();
   const intact = (id: string, bytes: Uint8Array | undefined): Uint8Array | undefined =>
@@ -52,7 +52,7 @@ export function objectsOf(files: Port, hasher: Hasher["Service"], store: string)
       }),
     );
 
-  const writer = Effect.fnUntraced(function* (share: number): Effect.fn.Return<Writer> {
+  const writer = Effect.fnUntraced(function* (share: number): Effect.fn.Return<ObjectWriter> {
     const space = yield* files.space?.(store) ?? Effect.undefined;
     let written = 0;
     const room = new Room(() => space && { total: space.total, free: space.free - written }, share);
@@ -76,9 +76,9 @@ export function objectsOf(files: Port, hasher: Hasher["Service"], store: string)
   });
 
   const looseIds = Effect.gen(function* () {
-    const prefixes = (yield* entriesIn(files, `${store}/objects`)).filter(({ name }) => name.length === 2);
+    const prefixes = (yield* entriesOrNone(files, `${store}/objects`)).filter(({ name }) => name.length === 2);
     const idsUnder = (prefix: string): Effect.Effect<Array<string>, FileError> =>
-      Effect.map(entriesIn(files, `${store}/objects/${prefix}`), (all) => all.map(({ name }) => prefix + name));
+      Effect.map(entriesOrNone(files, `${store}/objects/${prefix}`), (all) => all.map(({ name }) => prefix + name));
     return (yield* Effect.forEach(prefixes, ({ name }) => idsUnder(name), AT_ONCE)).flat();
   });
 

@@ -9,18 +9,18 @@ import { Files } from "../../services/ports/files.ts";
 import { OpenFiles } from "../../services/ports/open-files.ts";
 import { Subprocess } from "../../services/ports/subprocess.ts";
 import { listOrNone, peekLink } from "../../services/project/peek.ts";
-import { AT_ONCE, type Port } from "./far-side.ts";
+import { AT_ONCE, type FarFiles } from "./far-side.ts";
 
 const OWNER_WRITES = 0o200;
 /** With more paths than this, lsof lists all open files, which one command line can always ask for. */
 const MOST_ARGUMENTS = 200;
 const LSOF_TIMEOUT_MS = 10_000;
 
-const textOf = (files: Port, path: string): Effect.Effect<string> =>
+const textOf = (files: FarFiles, path: string): Effect.Effect<string> =>
   Effect.match(files.read(path), { onSuccess: fromBytes, onFailure: () => "" });
 
 /** The link of a descriptor has the write bit if the file is open for writing. */
-const byDescriptors = Effect.fnUntraced(function* (files: Port, wanted: ReadonlySet<string>, pid: string) {
+const byDescriptors = Effect.fnUntraced(function* (files: FarFiles, wanted: ReadonlySet<string>, pid: string) {
   const held = Effect.fnUntraced(function* (link: string) {
     const path = yield* Effect.orElseSucceed(files.readLink(link), () => "");
     if (!wanted.has(path)) return [];
@@ -31,7 +31,7 @@ const byDescriptors = Effect.fnUntraced(function* (files: Port, wanted: Readonly
 });
 
 /** Another user's descriptors are closed to us, as those of a container are. The locks on a database show all the same. */
-const byLocks = Effect.fnUntraced(function* (files: Port, paths: ReadonlyArray<string>) {
+const byLocks = Effect.fnUntraced(function* (files: FarFiles, paths: ReadonlyArray<string>) {
   const locks = [...(yield* textOf(files, "/proc/locks")).matchAll(/ (READ|WRITE) +(\d+) \w+:\w+:(\d+) /g)];
   const byInode = Map.groupBy(locks, ([, , , inode]) => inode);
   const lockedAs = Effect.fnUntraced(function* (path: string) {
@@ -41,7 +41,7 @@ const byLocks = Effect.fnUntraced(function* (files: Port, paths: ReadonlyArray<s
   return (yield* Effect.forEach(locks.length === 0 ? [] : paths, lockedAs, AT_ONCE)).flat();
 });
 
-const fromProc = Effect.fnUntraced(function* (files: Port, paths: ReadonlyArray<string>) {
+const fromProc = Effect.fnUntraced(function* (files: FarFiles, paths: ReadonlyArray<string>) {
   const wanted = new Set(paths);
   const pids = (yield* listOrNone(files, "/proc")).flatMap(({ name }) => (/^\d+$/.test(name) ? name : []));
   const open = yield* Effect.forEach(pids, (pid) => byDescriptors(files, wanted, pid), { concurrency: 4 });

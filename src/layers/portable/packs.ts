@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect";
 import type { FileError } from "../../services/ports/files.ts";
 import { orNothing, SMALL_BYTES } from "../node/store/loose.ts";
 import { ENTRY_HEADER_BYTES, ID_BYTES, PackIndex, streamAt } from "../node/store/pack-index.ts";
-import { entriesIn, type Port, unlessMissing } from "./far-side.ts";
+import { entriesOrNone, type FarFiles, unlessMissing } from "./far-side.ts";
 
 export interface Pack {
   /** The path, less its extension. */
@@ -17,7 +17,7 @@ export interface Pack {
   readonly sizes: Effect.Effect<ReadonlyMap<string, number> | undefined, FileError>;
 }
 
-function openPack(files: Port, name: string, index: PackIndex): Pack {
+function openPack(files: FarFiles, name: string, index: PackIndex): Pack {
   let verifiedAt: number | undefined;
   const read = (start: number, length: number): Effect.Effect<Buffer, FileError> =>
     Effect.map(unlessMissing(files.read(`${name}.pack`, { start, length })), (bytes) => Buffer.from(bytes ?? []));
@@ -51,7 +51,7 @@ function openPack(files: Port, name: string, index: PackIndex): Pack {
 }
 
 /** Gives the packs that are there each time that it is run. A whole index is read only once. */
-export function packsOf(files: Port, store: string): Effect.Effect<ReadonlyArray<Pack>, FileError> {
+export function packsOf(files: FarFiles, store: string): Effect.Effect<ReadonlyArray<Pack>, FileError> {
   const directory = `${store}/objects/pack`;
   let known: ReadonlyArray<Pack> = [];
   const open = Effect.fnUntraced(function* (name: string) {
@@ -60,7 +60,7 @@ export function packsOf(files: Port, store: string): Effect.Effect<ReadonlyArray
   });
   return Effect.gen(function* () {
     const packs: Array<Pack> = [];
-    for (const entry of yield* entriesIn(files, directory)) {
+    for (const entry of yield* entriesOrNone(files, directory)) {
       if (!entry.name.endsWith(".idx")) continue;
       const name = `${directory}/${entry.name.slice(0, -".idx".length)}`;
       const pack = known.find((one) => one.name === name && one.index.isWhole) ?? (yield* open(name));

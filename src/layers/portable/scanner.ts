@@ -12,7 +12,7 @@ import { type TreeOptions, TreeScanner } from "../../services/ports/tree-scanner
 import { scannerInThread } from "../node/scan/scanner.ts";
 import { startThread, workerUrl } from "../node/scan/thread.ts";
 import { type ErrandRunner, type Errands, errandsOn } from "./errands.ts";
-import type { Start } from "./files-worker.ts";
+import type { FilesWorkerStart } from "./files-worker.ts";
 
 function startWorker(
   options: TreeOptions,
@@ -32,7 +32,7 @@ function startWorker(
     fork(Effect.map(Effect.exit(errand), answer));
   });
   ours.unref();
-  const workerData: Start = { options, port, answered };
+  const workerData: FilesWorkerStart = { options, port, answered };
   return startThread(workerUrl("files-worker", import.meta.url), { ...settings, workerData, transferList: [port] });
 }
 

@@ -1,17 +1,17 @@
 import type { Stat } from "../tree/disk.ts";
 
 /** What the port said of one path, in a form that can pass between threads. */
-export type Sighting =
+export type FarStat =
   | { readonly stat: Stat | undefined; readonly target?: string | undefined }
   | { readonly fault: string };
 
 /** As `Disk.stat`, it throws where it was refused. */
-export function statIn(seen: Sighting | undefined): Stat | undefined {
+export function statIn(seen: FarStat | undefined): Stat | undefined {
   if (seen === undefined || "fault" in seen) throw new Error(seen?.fault);
   return seen.stat;
 }
 
-export function targetIn(seen: Sighting | undefined): string {
+export function targetIn(seen: FarStat | undefined): string {
   if (seen === undefined || "fault" in seen || seen.target === undefined) throw new Error("the link cannot be read");
   return seen.target;
 }

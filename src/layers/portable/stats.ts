@@ -3,8 +3,8 @@ import { hash, randomUUID } from "node:crypto";
 import * as Effect from "effect/Effect";
 import type { FileInfo } from "../../services/ports/files.ts";
 import type { Stat } from "../tree/disk.ts";
-import { AT_ONCE, type Port } from "./far-side.ts";
-import type { Sighting } from "./sighting.ts";
+import { AT_ONCE, type FarFiles } from "./far-side.ts";
+import type { FarStat } from "./sighting.ts";
 
 /** Of 52 bits, which a number holds exactly. */
 const numberFor = (text: string): number => Number.parseInt(hash("sha1", text).slice(0, 13), 16);
@@ -41,10 +41,10 @@ function statOf(path: string, info: FileInfo, stamp: string, self: FileInfo["own
 
 /** What is at each path, all asked at once. `self` is who we are on that side. */
 export const sight = Effect.fnUntraced(function* (
-  files: Port,
+  files: FarFiles,
   paths: ReadonlyArray<string>,
   self: FileInfo["owner"] | undefined,
-): Effect.fn.Return<Array<Sighting>> {
+): Effect.fn.Return<Array<FarStat>> {
   const examine = Effect.fnUntraced(function* (path: string) {
     const info = yield* files.lstat(path);
     if (info?.kind !== "link") return { path, info, target: undefined };

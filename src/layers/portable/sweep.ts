@@ -7,19 +7,19 @@ import { THINNING_SHARE } from "../node/store/disk-room.ts";
 import { loosePath } from "../node/store/loose.ts";
 import { worthMoving } from "../node/store/pack-index.ts";
 import { isRemoved, type Removal } from "../tree/disk.ts";
-import { AT_ONCE, entriesIn, type Port, probe, temporaryIn, unlessMissing } from "./far-side.ts";
+import { AT_ONCE, entriesOrNone, type FarFiles, probeFarSide, temporaryIn, unlessMissing } from "./far-side.ts";
 import type { Objects } from "./objects.ts";
 import type { Pack } from "./packs.ts";
 
 /** `ourHorizon` is by our clock, and files are dated by another. */
-export const sweep = Effect.fnUntraced(function* (
-  files: Port,
+export const sweepObjects = Effect.fnUntraced(function* (
+  files: FarFiles,
   objects: Objects,
   which: Removal,
   ourHorizon: number,
 ): Effect.fn.Return<void, FileError> {
   const { store } = objects;
-  const now = (yield* unlessMissing(probe(files, store)))?.modifiedAt;
+  const now = (yield* unlessMissing(probeFarSide(files, store)))?.modifiedAt;
   if (now === undefined) return;
   // Our clock is read last, so that any delay keeps more.
   const horizon = now - ((yield* Clock.currentTimeMillis) - ourHorizon);
@@ -60,9 +60,11 @@ export const sweep = Effect.fnUntraced(function* (
   yield* Effect.forEach(unneeded, (id) => removeIfOlder(loosePath(store, id)), AT_ONCE);
   for (const pack of yield* objects.packs) yield* Effect.ignore(thin(pack));
 
-  const packed = (yield* entriesIn(files, `${store}/objects/pack`)).map(({ name }) => `${store}/objects/pack/${name}`);
+  const packed = (yield* entriesOrNone(files, `${store}/objects/pack`)).map(
+    ({ name }) => `${store}/objects/pack/${name}`,
+  );
   const orphans = packed.filter((path) => !packed.includes(path.replace(/\.pack$/, ".idx")));
-  const halfWritten = (yield* entriesIn(files, `${store}/tmp`)).map(({ name }) => `${store}/tmp/${name}`);
+  const halfWritten = (yield* entriesOrNone(files, `${store}/tmp`)).map(({ name }) => `${store}/tmp/${name}`);
   for (const path of [...orphans, ...halfWritten]) {
     if (yield* isOlder(path, now - DAY_MS)) yield* Effect.ignore(files.remove(path));
   }

@@ -1,12 +1,12 @@
 // The tree's synchronous disk and store, for a thread that waits while another runs its errands.
 import { child, parent } from "../../domain/paths/paths.ts";
 import { idOf, orNothing } from "../node/store/loose.ts";
-import { type Blobs, type Content, type Disk, RACY_MS, type Unread } from "../tree/disk.ts";
+import { type Blobs, type SavedContent, type TreeDisk, RACY_MS, type Unread } from "../tree/disk.ts";
 import type { Errands } from "./errands.ts";
-import { type Sighting, statIn, targetIn } from "./sighting.ts";
+import { type FarStat, statIn, targetIn } from "./sighting.ts";
 
 /** It throws if the errand fails. */
-export type Ask = <Name extends keyof Errands>(
+export type RunErrand = <Name extends keyof Errands>(
   name: Name,
   ...args: Parameters<Errands[Name]>
 ) => ReturnType<Errands[Name]>;
@@ -20,16 +20,16 @@ const LEAD_MS = RACY_MS - 0.5;
 const plain = ({ path, stat, known, isHashOnly }: Unread): Unread => ({ path, stat, known, isHashOnly });
 
 export interface WaitingDisk {
-  readonly disk: Disk;
+  readonly disk: TreeDisk;
   readonly openBlobs: (store: string | undefined) => Blobs;
   /** What it has seen holds for one operation of the tree. */
   readonly forget: () => void;
 }
 
-export function waitingDisk(ask: Ask): WaitingDisk {
-  const seen = new Map<string, Sighting | undefined>();
+export function waitingDisk(ask: RunErrand): WaitingDisk {
+  const seen = new Map<string, FarStat | undefined>();
   const singleStats = new Map<string, number>();
-  const saved = new Map<string, Content>();
+  const saved = new Map<string, SavedContent>();
   const unwritten = new Map<string, Uint8Array>();
   let now: number | undefined;
   let failedRead: unknown;
@@ -43,7 +43,7 @@ export function waitingDisk(ask: Ask): WaitingDisk {
     for (const [name, sighting] of entries) seen.set(child(directory, name), sighting);
     return [...entries.keys()];
   };
-  const sight = (path: string): Sighting | undefined => {
+  const sight = (path: string): FarStat | undefined => {
     if (seen.has(path)) return seen.get(path);
     const count = (singleStats.get(parent(path)) ?? 0) + 1;
     singleStats.set(parent(path), count);
@@ -51,7 +51,7 @@ export function waitingDisk(ask: Ask): WaitingDisk {
     return seen.get(path) ?? ask("sight", path);
   };
 
-  const disk: Disk = {
+  const disk: TreeDisk = {
     // Without the time, whatever appears may be an old file's only copy.
     now: () => (now ??= (ask("now") ?? Infinity) + LEAD_MS),
     stat: (path) => statIn(sight(path)),

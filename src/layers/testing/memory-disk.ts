@@ -2,14 +2,14 @@ import { baseName, child, parent, resolve, rootOf } from "../../domain/paths/pat
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
 import { FileError, type FileInfo } from "../../services/ports/files.ts";
 
-interface Metadata {
+interface NodeMetadata {
   mode: number;
   links: number;
   owner: FileInfo["owner"];
   modifiedAt: number;
 }
 
-export type MemoryNode = Metadata &
+export type MemoryNode = NodeMetadata &
   (
     | { readonly kind: "file"; bytes: Uint8Array }
     | { readonly kind: "link"; readonly target: string }
@@ -166,7 +166,7 @@ export class MemoryDisk {
     return (this.#ticks += this.#ticks % 1000 === 999 ? 2 : 1);
   }
 
-  #metadata(mode: number): Metadata {
+  #metadata(mode: number): NodeMetadata {
     return { mode, links: 1, owner: { uid: 0, gid: 0 }, modifiedAt: this.#tick() };
   }
 }

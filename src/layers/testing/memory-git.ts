@@ -6,14 +6,14 @@ import { toBytes } from "../../domain/text/text.ts";
 import { type CommittedChange, type CommittedFile, Git, type ReflogEntry } from "../../services/ports/git.ts";
 import type { MemoryDisk } from "./memory-disk.ts";
 
-type Tree = ReadonlyMap<string, CommittedFile>;
+type CommitTree = ReadonlyMap<string, CommittedFile>;
 
 /** One git repository on a `MemoryDisk`. Tests act as git through its methods. */
 export class MemoryRepository {
   readonly #disk: MemoryDisk;
   readonly #root: string;
   readonly #blobs: Array<Uint8Array> = [];
-  readonly #commits = new Map<string, Tree>();
+  readonly #commits = new Map<string, CommitTree>();
   readonly #names = new Map<string, string>();
   readonly #reflog: Array<ReflogEntry> = [];
 
@@ -104,7 +104,7 @@ export class MemoryRepository {
   }
 
   /** Without the ignored files that are not tracked. */
-  #workingTree(): Tree {
+  #workingTree(): CommitTree {
     const tracked = this.#tree("HEAD");
     return new Map(this.#filesBelow(this.#root).filter(([path]) => tracked.has(path) || !this.#isIgnored(path)));
   }
@@ -125,7 +125,7 @@ export class MemoryRepository {
     return [...new Set(names.flatMap((name) => this.#names.get(name) ?? []))];
   }
 
-  #tree(name: string): Tree {
+  #tree(name: string): CommitTree {
     return this.#commits.get(this.#names.get(name) ?? "") ?? new Map();
   }
 
@@ -140,6 +140,6 @@ export class MemoryRepository {
   }
 }
 
-function differences(a: Tree, b: Tree): Array<string> {
+function differences(a: CommitTree, b: CommitTree): Array<string> {
   return [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path)?.id !== b.get(path)?.id);
 }

@@ -3,13 +3,13 @@ import { child } from "../../domain/paths/paths.ts";
 import { fromBytes } from "../../domain/text/text.ts";
 import { FileError } from "../../services/ports/files.ts";
 import type { Hasher } from "../../services/ports/hasher.ts";
-import { type Blobs, type Disk, isRemoved, RACY_MS } from "../tree/disk.ts";
+import { type Blobs, type TreeDisk, isRemoved, RACY_MS } from "../tree/disk.ts";
 import { fileError, type MemoryDisk, type MemoryNode } from "./memory-disk.ts";
 
 const inodes = new WeakMap<MemoryNode, number>();
 const writtenAt = new WeakMap<MemoryNode, number>();
 
-export function treeDisk(disk: MemoryDisk): Disk {
+export function treeDisk(disk: MemoryDisk): TreeDisk {
   const node = (operation: string, path: string): MemoryNode | undefined => {
     disk.intercept?.(operation, path);
     return disk.node(path);

@@ -1,23 +1,23 @@
 // Which ignored directories a snapshot covers: each whole or not at all, the smallest first, while the budget lasts.
 import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
 import type { Census } from "./census.ts";
-import type { Place } from "./place.ts";
-import { measure, type Reach } from "./uncovered.ts";
+import type { ScanPlace } from "./place.ts";
+import { measure, type ProjectOnDisk } from "./uncovered.ts";
 
 /** The budget during one scan. Whatever does not fit has the next run measure all ignored directories again. */
 export class BudgetRound {
-  readonly #reach: Reach;
+  readonly #reach: ProjectOnDisk;
   readonly #census: Census;
   /** Each directory that the scan has met, with the place that it lies in. `fits` is unset until `decide`. */
-  readonly #met = new Map<string, { readonly place: Place; fits?: boolean }>();
+  readonly #met = new Map<string, { readonly place: ScanPlace; fits?: boolean }>();
 
-  constructor(reach: Reach, census: Census) {
+  constructor(reach: ProjectOnDisk, census: Census) {
     this.#reach = reach;
     this.#census = census;
   }
 
   /** `undefined` until `decide`, which must have met all directories to take the smallest first. */
-  fits(directory: string, place: Place): boolean | undefined {
+  fits(directory: string, place: ScanPlace): boolean | undefined {
     if (!this.#met.has(directory)) this.#met.set(directory, { place });
     return this.#met.get(directory)?.fits;
   }
@@ -26,7 +26,7 @@ export class BudgetRound {
     return this.#met.get(directory)?.fits === true;
   }
 
-  placeOf(directory: string): Place | undefined {
+  placeOf(directory: string): ScanPlace | undefined {
     return this.#met.size === 0 ? undefined : this.#met.get(directory)?.place;
   }
 

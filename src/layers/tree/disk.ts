@@ -1,6 +1,6 @@
 // What the tree needs of a disk and of a store. It is all synchronous, since on Node it runs in a worker thread.
 import { resolve } from "../../domain/paths/paths.ts";
-import type { Entry, FileEntry, Uncaptured } from "../../domain/checkpoints/entry.ts";
+import type { PathState, FileEntry, Uncaptured } from "../../domain/checkpoints/entry.ts";
 import { isRebuildable, isSession, mayBeSession, SESSION_HEADER_BYTES } from "../../domain/checkpoints/not-ours.ts";
 import { mainFileOf } from "../../domain/checkpoints/database.ts";
 
@@ -19,7 +19,7 @@ export interface Stat {
 }
 
 /** Each method throws where it is refused. */
-export interface Disk {
+export interface TreeDisk {
   /** By the clock that stamps files. */
   now(): number;
   /** Does not follow a link. */
@@ -32,7 +32,7 @@ export interface Disk {
 }
 
 /** An `unsound` copy is of a file that changed during each attempt to read it. */
-export type Content =
+export type SavedContent =
   | { readonly id: string; readonly size: number; readonly unsound?: true | undefined }
   | "missing"
   | "unreadable";
@@ -52,7 +52,7 @@ export interface Unread {
 
 export interface Blobs {
   /** A fault of the store is kept for `flush`. */
-  saveFile(file: Unread): Content;
+  saveFile(file: Unread): SavedContent;
   /** `saveFile` is about to be asked for each of these, which a slow disk had better do all at once. */
   saveAhead?(files: ReadonlyArray<Unread>): void;
   put(bytes: Uint8Array): string;
@@ -80,7 +80,7 @@ export function isRacy(changed: number, now: number): boolean {
   return changed > now - (changed % 1000 === 0 ? COARSE_RACY_MS : RACY_MS);
 }
 
-export function statOrNothing(disk: Disk, path: string): Stat | undefined {
+export function statOrNothing(disk: TreeDisk, path: string): Stat | undefined {
   try {
     return disk.stat(path);
   } catch {
@@ -88,7 +88,7 @@ export function statOrNothing(disk: Disk, path: string): Stat | undefined {
   }
 }
 
-export function listOrNothing(disk: Disk, directory: string): ReadonlyArray<string> | undefined {
+export function listOrNothing(disk: TreeDisk, directory: string): ReadonlyArray<string> | undefined {
   try {
     return disk.list(directory);
   } catch {
@@ -97,11 +97,11 @@ export function listOrNothing(disk: Disk, directory: string): ReadonlyArray<stri
 }
 
 /** Whether a directory that we do not cover can be built or installed again. */
-export function isCache(disk: Disk, directory: string): boolean {
+export function isCache(disk: TreeDisk, directory: string): boolean {
   return isRebuildable(directory, (path) => statOrNothing(disk, resolve(directory, path)) !== undefined);
 }
 
-export function isSessionFile(disk: Disk, path: string, stat: Stat, root: string): boolean {
+export function isSessionOnDisk(disk: TreeDisk, path: string, stat: Stat, root: string): boolean {
   try {
     return (
       stat.kind === "file" && mayBeSession(path) && isSession(path, disk.readText(path, SESSION_HEADER_BYTES), root)
@@ -111,7 +111,7 @@ export function isSessionFile(disk: Disk, path: string, stat: Stat, root: string
   }
 }
 
-export const UNREADABLE: Uncaptured = { kind: "uncaptured", reason: "unreadable", isFile: false, stamp: "" };
+export const UNREADABLE_ENTRY: Uncaptured = { kind: "uncaptured", reason: "unreadable", isFile: false, stamp: "" };
 
 export function uncaptured(stat: Stat, reason: Uncaptured["reason"]): Uncaptured {
   const isFile = stat.kind === "file";
@@ -121,11 +121,11 @@ export function uncaptured(stat: Stat, reason: Uncaptured["reason"]): Uncaptured
 
 /** The entry for anything but a file whose content is to be read. */
 export function entryWithoutContent(
-  disk: Pick<Disk, "readLink">,
+  disk: Pick<TreeDisk, "readLink">,
   path: string,
   stat: Stat,
   maxBytes: number,
-): Entry | undefined {
+): PathState | undefined {
   switch (stat.kind) {
     case "file":
       return stat.size > maxBytes ? uncaptured(stat, "large") : undefined;
@@ -142,7 +142,7 @@ export function entryWithoutContent(
   }
 }
 
-export function fileEntry(stat: Stat, content: Content): FileEntry | Uncaptured | undefined {
+export function fileEntry(stat: Stat, content: SavedContent): FileEntry | Uncaptured | undefined {
   if (content === "missing") return undefined;
   if (content === "unreadable") return uncaptured(stat, "unreadable");
   const inode = stat.links > 1 ? String(stat.inode) : undefined;
@@ -157,15 +157,15 @@ export interface Sighted extends Unread {
 
 /** The entry for what is at one path, or for a file the stat with which to read it. */
 export function inspect(
-  disk: Pick<Disk, "stat" | "readLink">,
+  disk: Pick<TreeDisk, "stat" | "readLink">,
   path: string,
   maxBytes: number,
-): Entry | Sighted | undefined {
+): PathState | Sighted | undefined {
   try {
     const stat = disk.stat(path);
     return stat && (entryWithoutContent(disk, path, stat, maxBytes) ?? { path, stat });
   } catch {
-    return UNREADABLE;
+    return UNREADABLE_ENTRY;
   }
 }
 
@@ -173,7 +173,7 @@ export function inspect(
  * Saves files, and gives their entries in order. The files of a database are one thing, so their copies are unsound if
  * any of them changed before all were read.
  */
-export function saveFiles(disk: Disk, blobs: Blobs, files: ReadonlyArray<Sighted>): Array<Entry | undefined> {
+export function saveFiles(disk: TreeDisk, blobs: Blobs, files: ReadonlyArray<Sighted>): Array<PathState | undefined> {
   blobs.saveAhead?.(files);
   const contents = files.map((file) => blobs.saveFile(file));
   const databases = new Set(files.flatMap(({ path }) => (mainFileOf(path) === path ? [] : mainFileOf(path))));

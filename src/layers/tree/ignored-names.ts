@@ -1,15 +1,15 @@
 // The names in the ignored directories that are over the budget. We hold no copy of what is there, but we must know when a program removes it.
 import { child } from "../../domain/paths/paths.ts";
-import type { Difference } from "../../domain/checkpoints/entry.ts";
+import type { FoundChange } from "../../domain/checkpoints/entry.ts";
 import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
 import type { Coverage } from "./coverage.ts";
-import { type Disk, isCache, isRacy, isSessionFile, listOrNothing, type Stat, statOrNothing } from "./disk.ts";
+import { type TreeDisk, isCache, isRacy, isSessionOnDisk, listOrNothing, type Stat, statOrNothing } from "./disk.ts";
 
 /** Each look stats the directories, and each run's start lists those that have changed. */
 const MOST_DIRECTORIES = 200;
 const MOST_NAMES = 10_000;
 
-interface Listing {
+interface CachedNames {
   /** Empty where the directory changed too lately to tell. */
   stamp: string;
   /** Whether each is a directory. */
@@ -19,18 +19,18 @@ interface Listing {
 }
 
 export class IgnoredNames {
-  readonly #disk: Disk;
+  readonly #disk: TreeDisk;
   readonly #root: string;
-  #listings = new Map<string, Listing>();
+  #listings = new Map<string, CachedNames>();
 
-  constructor(disk: Disk, root: string) {
+  constructor(disk: TreeDisk, root: string) {
     this.#disk = disk;
     this.#root = root;
   }
 
   /** Lists these directories and those below them, shallowest first, as far as the limits allow. */
   note(tops: Iterable<string>, coverage: Coverage): void {
-    const listings = new Map<string, Listing>();
+    const listings = new Map<string, CachedNames>();
     const pending = [...tops];
     let room = MOST_NAMES;
     for (const [index, directory] of pending.entries()) {
@@ -47,8 +47,8 @@ export class IgnoredNames {
   }
 
   /** What has gone since the last time. What came since `note` is not missed. */
-  vanished(): Array<Difference> {
-    const gone: Array<Difference> = [];
+  vanished(): Array<FoundChange> {
+    const gone: Array<FoundChange> = [];
     for (const [directory, listing] of this.#listings) {
       const stat = statOrNothing(this.#disk, directory);
       const stamp = this.#stampOf(stat);
@@ -68,7 +68,7 @@ export class IgnoredNames {
     return gone;
   }
 
-  #read(directory: string, stamp: string, room: number, coverage: Coverage): Listing {
+  #read(directory: string, stamp: string, room: number, coverage: Coverage): CachedNames {
     const found = listOrNothing(this.#disk, directory) ?? [];
     const names = new Map<string, boolean>();
     for (const name of found.length > room ? [] : found) {
@@ -77,7 +77,7 @@ export class IgnoredNames {
       const isDirectory = stat?.kind === "directory";
       if (stat === undefined || (stat.kind !== "file" && !isDirectory) || coverage.excludes(path, isDirectory))
         continue;
-      if (isDirectory ? isCache(this.#disk, path) : isSessionFile(this.#disk, path, stat, this.#root)) continue;
+      if (isDirectory ? isCache(this.#disk, path) : isSessionOnDisk(this.#disk, path, stat, this.#root)) continue;
       names.set(name, isDirectory && !isRepositoryData(path));
     }
     return { stamp, names, isWhole: true };

@@ -1,7 +1,7 @@
 // The project as last seen, and its snapshots: one JSON listing for each directory, which names those below by id.
 import { child } from "../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../domain/text/text.ts";
-import { type Difference, type Entry, same } from "../../domain/checkpoints/entry.ts";
+import { type FoundChange, type PathState, same } from "../../domain/checkpoints/entry.ts";
 import type { IgnoreRules } from "../../domain/paths/ignore-rules.ts";
 import { contentId, type Copy } from "../../domain/checkpoints/store/forgotten.ts";
 import type { Retained } from "../../domain/checkpoints/store/retention.ts";
@@ -13,7 +13,7 @@ export const RACY = -1;
 export const UNSAVED = -2;
 
 export interface Node {
-  entry: Entry;
+  entry: PathState;
   ignored: boolean;
   size: number;
   modified: number;
@@ -21,10 +21,10 @@ export interface Node {
   inode: Stat["inode"];
   mode: number;
   /** Set on a covered directory. */
-  folder: Folder | undefined;
+  folder: ManifestFolder | undefined;
 }
 
-export interface Folder {
+export interface ManifestFolder {
   readonly children: Map<string, Node>;
   /** The id of its listing, until something below it changes. */
   listing?: string | undefined;
@@ -34,7 +34,12 @@ export interface Folder {
 }
 
 type Detail = [size: number, modified: number, changed: number, inode: Node["inode"], mode: number];
-type Row = readonly [name: string, entry: Entry, ignored: boolean, detail: string | Readonly<Partial<Detail>>];
+type ListingRow = readonly [
+  name: string,
+  entry: PathState,
+  ignored: boolean,
+  detail: string | Readonly<Partial<Detail>>,
+];
 
 export function isUnchanged(node: Node, stat: Stat): boolean {
   const { changed, modified, size, inode, mode } = node;
@@ -57,9 +62,9 @@ export function* descend(path: string, node: Node): Generator<readonly [string, 
   for (const [name, below] of node.folder?.children ?? []) yield* descend(child(path, name), below);
 }
 
-export function saveFolder(blobs: Blobs, folder: Folder): string {
+export function saveFolder(blobs: Blobs, folder: ManifestFolder): string {
   if (folder.listing !== undefined) return folder.listing;
-  const rows = Array.from(folder.children, ([name, node]): Row => {
+  const rows = Array.from(folder.children, ([name, node]): ListingRow => {
     const { entry, ignored, size, modified, changed, inode, mode } = node;
     return [
       name,
@@ -73,15 +78,15 @@ export function saveFolder(blobs: Blobs, folder: Folder): string {
 }
 
 /** The store has checked the bytes against the id, so they are what `saveFolder` wrote. */
-function readRows(blobs: Blobs, id: string): ReadonlyArray<Row> | undefined {
+function readRows(blobs: Blobs, id: string): ReadonlyArray<ListingRow> | undefined {
   const bytes = blobs.get(id);
   return bytes && JSON.parse(fromBytes(bytes));
 }
 
 /** A folder whose listing is lost comes back empty, and without an id. */
-export function loadFolder(blobs: Blobs, id: string): Folder {
+export function loadFolder(blobs: Blobs, id: string): ManifestFolder {
   const rows = readRows(blobs, id);
-  const folder: Folder = { children: new Map(), listing: rows && id };
+  const folder: ManifestFolder = { children: new Map(), listing: rows && id };
   for (const [name, entry, ignored, detail] of rows ?? []) {
     const below = typeof detail === "string" ? loadFolder(blobs, detail) : undefined;
     const [size = 0, modified = 0, changed = RACY, inode = 0, mode = 0] = typeof detail === "string" ? [] : detail;
@@ -92,7 +97,7 @@ export function loadFolder(blobs: Blobs, id: string): Folder {
 }
 
 /** Adds the objects of a holding to `ids`. A listing that is there already is not read again. */
-export function collect(blobs: Blobs, retained: Retained, ids: Set<string>, onNew?: (id: string) => void): void {
+export function collectObjects(blobs: Blobs, retained: Retained, ids: Set<string>, onNew?: (id: string) => void): void {
   const add = (id: string): boolean => {
     if (ids.has(id)) return false;
     ids.add(id);
@@ -111,7 +116,7 @@ export function collect(blobs: Blobs, retained: Retained, ids: Set<string>, onNe
 }
 
 /** Each file of some snapshots, once for each listing that it is in. */
-export function copiesIn(blobs: Blobs, root: string, snapshots: ReadonlyArray<string>): Array<Copy> {
+export function copiesInSnapshots(blobs: Blobs, root: string, snapshots: ReadonlyArray<string>): Array<Copy> {
   const copies: Array<Copy> = [];
   const met = new Set<string>();
   const visit = (id: string, directory: string | undefined): void => {
@@ -128,7 +133,7 @@ export function copiesIn(blobs: Blobs, root: string, snapshots: ReadonlyArray<st
 }
 
 /** The objects that a folder is thought to be saved in. */
-export function* idsIn(folder: Folder): Generator<string> {
+export function* idsIn(folder: ManifestFolder): Generator<string> {
   if (folder.listing !== undefined) yield folder.listing;
   for (const { entry, folder: below } of folder.children.values()) {
     if (below !== undefined) yield* idsIn(below);
@@ -137,7 +142,7 @@ export function* idsIn(folder: Folder): Generator<string> {
 }
 
 /** Marks what the store lacks, and says whether there was any. */
-export function markUnsaved(folder: Folder, has: (id: string) => boolean): boolean {
+export function markUnsaved(folder: ManifestFolder, has: (id: string) => boolean): boolean {
   let found = false;
   for (const node of folder.children.values()) {
     if (node.folder !== undefined) found = markUnsaved(node.folder, has) || found;
@@ -161,7 +166,7 @@ function isMerelyRejudged(old: Node, now: Node): boolean {
   return old.inode === now.inode && old.size === now.size && old.modified === now.modified;
 }
 
-export function differenceOf(path: string, old: Node | undefined, now: Node | undefined): Difference | undefined {
+export function differenceOf(path: string, old: Node | undefined, now: Node | undefined): FoundChange | undefined {
   if (same(old?.entry, now?.entry) || (old && now && isMerelyRejudged(old, now))) return undefined;
   if (isSession(old) || isSession(now)) return undefined;
   const hasGrown = old !== undefined && now !== undefined && old.size < now.size;
@@ -177,7 +182,7 @@ export function compareNodes(
   path: string,
   old: Node | undefined,
   now: Node | undefined,
-  into: Array<Difference>,
+  into: Array<FoundChange>,
 ): void {
   const difference = differenceOf(path, old, now);
   if (difference !== undefined) into.push(difference);

@@ -1,12 +1,12 @@
 import type { RuleChain } from "../../domain/paths/ignore-rules.ts";
-import type { Folder, Node } from "./manifest.ts";
+import type { ManifestFolder, Node } from "./manifest.ts";
 
 /** The root is the one child, by this name, of a folder above it. So it can change or vanish like any other. */
 export const ROOT = ".";
 
 /** A directory, as its children see it. */
-export interface Place {
-  readonly folder: Folder;
+export interface ScanPlace {
+  readonly folder: ManifestFolder;
   readonly chain: RuleChain | undefined;
   readonly ignored: boolean;
   /** `loosen` lets new rules widen what is covered, and `afresh` lets them narrow it too. */
@@ -17,7 +17,7 @@ export interface Place {
   readonly isMeasured?: boolean | undefined;
 }
 
-export function placeIn(outer: Place, directory: string, node: Node, folder: Folder): Place {
+export function placeIn(outer: ScanPlace, directory: string, node: Node, folder: ManifestFolder): ScanPlace {
   const rules = folder.ignoreFile?.rules;
   const chain = rules === undefined ? outer.chain : { directory, rules, weaker: outer.chain };
   return { ...outer, folder, chain, ignored: node.ignored };

@@ -1,18 +1,18 @@
 // Saves what commands are about to destroy where the manifest does not reach, and follows those paths while they run.
 import { ancestors, isWithin, parent } from "../../domain/paths/paths.ts";
 import { databaseFiles } from "../../domain/checkpoints/database.ts";
-import { type Change, type Difference, type Entry, same } from "../../domain/checkpoints/entry.ts";
+import { type PathChange, type FoundChange, type PathState, same } from "../../domain/checkpoints/entry.ts";
 import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
 import type { Endangered, Threat } from "../../domain/checkpoints/record/rescue.ts";
 import type { Rescued, RescueRequest } from "../../services/ports/tree-scanner.ts";
 import { type Blobs, entryWithoutContent, isRacy, saveFiles, type Stat, statOrNothing, uncaptured } from "./disk.ts";
 import {
   type Allowance,
-  type Found,
-  type Ground,
+  type UncoveredPath,
+  type RescueGround,
   isAllMadeSince,
   measure,
-  type Part,
+  type RescueUnit,
   partsOf,
   reasonsAbove,
 } from "./uncovered.ts";
@@ -22,7 +22,7 @@ const SMALL_SHARE = 0.1;
 const BY_URGENCY: ReadonlyArray<Threat> = ["destroyed", "swept", "appended", "sifted", "touched", "made", "named"];
 
 interface Followed {
-  readonly entry: Entry | undefined;
+  readonly entry: PathState | undefined;
   /** Empty where it changed too lately to tell. */
   readonly stamp: string;
   readonly ignored: boolean;
@@ -39,37 +39,37 @@ const allowanceOf = ({ maxBytes, maxFiles }: RescueRequest, share: number): Allo
 });
 
 /** A directory's stamp says nothing of what is in it, but a removal in it moves its time. */
-const overBudget = (stat: Stat): Entry => ({
+const overBudget = (stat: Stat): PathState => ({
   ...uncaptured(stat, "budget"),
   stamp: `${stat.inode}:${stat.size}:${stat.modified}`,
 });
 
 /** A sweep such as `git clean` takes what is ignored, and hardly ever a large tracked file. */
-const isDoomed = (threat: Threat, { reason }: Part): boolean =>
+const isDoomed = (threat: Threat, { reason }: RescueUnit): boolean =>
   threat === "destroyed" || (threat === "swept" && reason !== "large");
 
 /** Of a file that was only hashed, a change of mode can be taken back, and a change of content cannot. */
-function stateBefore({ entry, isHashOnly }: Followed, now: Followed): Entry | undefined {
+function stateBefore({ entry, isHashOnly }: Followed, now: Followed): PathState | undefined {
   if (isHashOnly !== true || entry?.kind !== "file" || (now.entry?.kind === "file" && now.entry.id === entry.id))
     return entry;
   return { kind: "uncaptured", reason: "outside", isFile: true, stamp: entry.id };
 }
 
 export class Rescuer {
-  readonly #ground: Ground;
+  readonly #ground: RescueGround;
   readonly #maxFileBytes: number;
   readonly #followed = new Map<string, Followed>();
   /** Where the commands may make something. */
   readonly #targets = new Map<string, Threat>();
   #request: RescueRequest | undefined;
 
-  constructor(ground: Ground, maxFileBytes: number) {
+  constructor(ground: RescueGround, maxFileBytes: number) {
     this.#ground = ground;
     this.#maxFileBytes = maxFileBytes;
   }
 
   /** `undefined` for a path that is not followed. */
-  entryAt(path: string): Entry | undefined {
+  entryAt(path: string): PathState | undefined {
     return this.#followed.get(path)?.entry;
   }
 
@@ -83,7 +83,7 @@ export class Rescuer {
     this.#request = request;
     const whole = allowanceOf(request, 1);
     const small = allowanceOf(request, SMALL_SHARE);
-    const saved: Array<Change> = [];
+    const saved: Array<PathChange> = [];
     const doomed: Array<string> = [];
     const unsaved: Array<string> = [];
     const spared: Array<string> = [];
@@ -91,7 +91,7 @@ export class Rescuer {
     const met = new Set<string>();
     const runStart = this.#ground.disk.now() - request.runAgeMs;
 
-    const take = (part: Part, threat: Threat, survives: boolean): void => {
+    const take = (part: RescueUnit, threat: Threat, survives: boolean): void => {
       const { path, reason } = part;
       const stat = met.has(path) ? undefined : statOrNothing(this.#ground.disk, path);
       if (stat === undefined || this.#isSpared(path) || (isRepositoryData(path) && threat !== "destroyed")) return;
@@ -141,7 +141,7 @@ export class Rescuer {
   }
 
   /** The differences of a look, with what we know better of the followed paths. */
-  revisit(differences: ReadonlyArray<Difference>, blobs: Blobs): ReadonlyArray<Difference> {
+  revisit(differences: ReadonlyArray<FoundChange>, blobs: Blobs): ReadonlyArray<FoundChange> {
     if (this.#request === undefined) return differences;
     const merged = new Map(differences.map((difference) => [difference.path, difference]));
     const before = new Map(this.#followed);
@@ -221,7 +221,7 @@ export class Rescuer {
         const stat = statOrNothing(this.#ground.disk, path);
         const found =
           stat && (measure(this.#ground, path, allowance, isClosed) ?? [{ path, stat, reason: "budget" } as const]);
-        const arrivals = (found ?? []).flatMap((item): Array<Found> => {
+        const arrivals = (found ?? []).flatMap((item): Array<UncoveredPath> => {
           const { kind, size } = item.stat;
           // Over the cap, only what may be a saved file in a new place is worth a copy.
           const isLarge = kind === "file" && size > this.#maxFileBytes && !savedSizes.has(size);
@@ -235,7 +235,7 @@ export class Rescuer {
   }
 
   #capture(
-    found: ReadonlyArray<Found>,
+    found: ReadonlyArray<UncoveredPath>,
     traits: Pick<Followed, "ignored" | "isHashOnly">,
     blobs: Blobs,
   ): Array<readonly [string, Followed]> {
@@ -254,7 +254,7 @@ export class Rescuer {
   }
 
   /** The part that is the path itself, if it is one. */
-  #ownPart(path: string): Array<Part> {
+  #ownPart(path: string): Array<RescueUnit> {
     const node = this.#ground.find(path);
     if (typeof node !== "string" && node.folder !== undefined) return [];
     const [first] = partsOf(this.#ground, path);

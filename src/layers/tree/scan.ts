@@ -1,27 +1,27 @@
 // One pass that brings the manifest up to date. It stats first and reads afterwards, so a project that turns out to be
 // too large has cost no writes.
 import { child } from "../../domain/paths/paths.ts";
-import { type Difference, type Entry, LIVE_BYTES, type Uncaptured } from "../../domain/checkpoints/entry.ts";
+import { type FoundChange, type PathState, LIVE_BYTES, type Uncaptured } from "../../domain/checkpoints/entry.ts";
 import { compileIgnoreRules } from "../../domain/paths/ignore-rules.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
 import { type Census, recount } from "./census.ts";
 import type { Coverage } from "./coverage.ts";
 import {
   type Blobs,
-  type Disk,
+  type TreeDisk,
   entryWithoutContent,
   saveFiles,
   type Sighted,
   isCache,
   isRacy,
-  isSessionFile,
+  isSessionOnDisk,
   type Stat,
   uncaptured,
-  UNREADABLE,
+  UNREADABLE_ENTRY,
 } from "./disk.ts";
 import {
   differenceOf,
-  type Folder,
+  type ManifestFolder,
   hidesNothing,
   isAsListed,
   isUnchanged,
@@ -29,7 +29,7 @@ import {
   RACY,
   UNSAVED,
 } from "./manifest.ts";
-import { type Place, placeIn } from "./place.ts";
+import { type ScanPlace, placeIn } from "./place.ts";
 import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
 import { BudgetRound } from "./budget.ts";
 
@@ -42,9 +42,9 @@ export interface Watches {
   remove(directory: string): void;
 }
 
-export interface Surroundings {
+export interface ScanSurroundings {
   readonly options: TreeOptions;
-  readonly disk: Disk;
+  readonly disk: TreeDisk;
   readonly blobs: Blobs;
   readonly coverage: Coverage;
   readonly watches: Watches | undefined;
@@ -55,26 +55,26 @@ export interface Surroundings {
 }
 
 /** Why a path is not saved, if it is not, and whether git ignores it. */
-interface Verdict {
+interface CoverageVerdict {
   readonly reason: Uncaptured["reason"] | undefined;
   readonly ignored: boolean;
 }
 
 export class TooManyFiles extends Error {}
 
-export class Scan {
+export class TreeScan {
   /** It met a file that has newly gained a name, so another name may have changed unseen. */
   metNewLink = false;
-  readonly #around: Surroundings;
+  readonly #around: ScanSurroundings;
   readonly startedAt: number;
   /** What is known already may be counted twice for a while, as when a directory moves. */
   readonly #mostFiles: number;
-  readonly #unread: Array<Sighted & { name: string; folder: Folder }> = [];
+  readonly #unread: Array<Sighted & { name: string; folder: ManifestFolder }> = [];
   readonly #budget: BudgetRound;
   readonly #changedAt = new Map<string, number>();
   readonly #replaced: Array<{ path: string; old: Node | undefined; now: () => Node | undefined }> = [];
 
-  constructor(around: Surroundings) {
+  constructor(around: ScanSurroundings) {
     this.#around = around;
     this.startedAt = around.disk.now();
     this.#mostFiles = around.census.files + around.options.maxFiles + around.options.ignoredBudget.files;
@@ -82,7 +82,7 @@ export class Scan {
   }
 
   /** Updates one child of a directory, and all that lies below it. */
-  visit(given: Place, path: string, name: string): void {
+  visit(given: ScanPlace, path: string, name: string): void {
     const place = this.#budget.placeOf(path) ?? given;
     const { children } = place.folder;
     const old = children.get(name);
@@ -103,7 +103,7 @@ export class Scan {
   }
 
   /** Reads the files that may have changed. */
-  finish(): Array<Difference> {
+  finish(): Array<FoundChange> {
     const { blobs, census, disk, options } = this.#around;
     const inIgnoredDirectories = options.ignoredBudget.files - census.room.files;
     if (census.files - inIgnoredDirectories > options.maxFiles) throw new TooManyFiles();
@@ -137,14 +137,14 @@ export class Scan {
     return new Set(this.#unread.flatMap(({ path, stat }) => (isOld(path, stat) ? path : [])));
   }
 
-  #examine(place: Place, path: string, name: string, old: Node | undefined): Node | undefined {
+  #examine(place: ScanPlace, path: string, name: string, old: Node | undefined): Node | undefined {
     const { disk, census, coverage, options, uncopied } = this.#around;
     let stat: Stat | undefined;
     try {
       stat = disk.stat(path);
     } catch {
       return {
-        entry: UNREADABLE,
+        entry: UNREADABLE_ENTRY,
         ignored: false,
         size: 0,
         modified: 0,
@@ -170,7 +170,7 @@ export class Scan {
     const leftOutAs = reason === "cache" || reason === "ignored" ? reason : undefined;
     if (reason !== undefined && !(leftOutAs !== undefined && coverage.isTracked(path)))
       return this.#settled(old, this.#node(uncaptured(stat, reason), ignored, stat));
-    if (isSessionFile(disk, path, stat, options.root))
+    if (isSessionOnDisk(disk, path, stat, options.root))
       return this.#settled(old, this.#node({ ...uncaptured(stat, "session"), stamp: "session" }, ignored, stat));
     const entry = entryWithoutContent(disk, path, stat, options.maxFileBytes);
     if (stat.links === 1) census.linked.delete(path);
@@ -191,7 +191,7 @@ export class Scan {
   }
 
   /** An ignored directory that is new to us `waits` until all of them have been met. */
-  #judge(place: Place, path: string, stat: Stat, old: Node | undefined): Verdict | "waits" {
+  #judge(place: ScanPlace, path: string, stat: Stat, old: Node | undefined): CoverageVerdict | "waits" {
     const { coverage, disk, census, options } = this.#around;
     const isDirectory = stat.kind === "directory";
     const isAfresh = place.judging === "afresh";
@@ -223,12 +223,12 @@ export class Scan {
   }
 
   #enter(
-    place: Place,
+    place: ScanPlace,
     path: string,
     old: Node | undefined,
     node: Node,
     stat: Stat,
-    leftOutAs: Folder["leftOutAs"],
+    leftOutAs: ManifestFolder["leftOutAs"],
   ): Node | undefined {
     const { disk, watches, census, datedDevice } = this.#around;
     // The watch comes before the listing, so that nothing falls between the two.
@@ -240,7 +240,7 @@ export class Scan {
     } catch {
       return disk.stat(path) && { ...node, entry: uncaptured(stat, "unreadable"), changed: RACY };
     }
-    const folder: Folder = old?.folder ?? { children: new Map() };
+    const folder: ManifestFolder = old?.folder ?? { children: new Map() };
     const text = names.includes(IGNORE_FILE) ? this.#ignoreText(child(path, IGNORE_FILE)) : undefined;
     let { judging } = place;
     if (text !== folder.ignoreFile?.text) {
@@ -264,7 +264,7 @@ export class Scan {
   }
 
   /** No stat can tell this: where case is ignored, it finds a file under the name that it no longer has. */
-  #dropUnlisted({ folder, isKnown }: Place, prefix: string, listed: ReadonlySet<string>): void {
+  #dropUnlisted({ folder, isKnown }: ScanPlace, prefix: string, listed: ReadonlySet<string>): void {
     folder.listing = undefined;
     for (const [name, old] of folder.children) {
       if (listed.has(name)) continue;
@@ -279,7 +279,7 @@ export class Scan {
     if (isGone) this.#replaced.push({ path, old, now: () => undefined });
   }
 
-  #forget(path: string, folder: Folder, isGone: boolean): void {
+  #forget(path: string, folder: ManifestFolder, isGone: boolean): void {
     this.#around.watches?.remove(path);
     for (const [name, old] of folder.children) this.#drop(child(path, name), old, isGone);
   }
@@ -305,12 +305,12 @@ export class Scan {
     return old !== undefined && isAlike ? Object.assign(old, node) : node;
   }
 
-  #node(entry: Entry, ignored: boolean, { size, modified, changed, inode, mode }: Stat): Node {
+  #node(entry: PathState, ignored: boolean, { size, modified, changed, inode, mode }: Stat): Node {
     const trusted = isRacy(changed, this.startedAt) ? RACY : changed;
     return { entry, ignored, size, modified, changed: trusted, inode, mode, folder: undefined };
   }
 }
 
-function isSameDirectory(a: Entry, b: Entry): boolean {
+function isSameDirectory(a: PathState, b: PathState): boolean {
   return a.kind === "directory" && b.kind === "directory" && a.mode === b.mode && a.owner === b.owner;
 }

@@ -1,15 +1,15 @@
 // Finds what a watcher has missed, a directory at a time, so that looks can go on meanwhile.
 import { child } from "../../domain/paths/paths.ts";
 import * as Manifest from "./manifest.ts";
-import type { Surroundings } from "./scan.ts";
+import type { ScanSurroundings } from "./scan.ts";
 
-type Ground = Pick<Surroundings, "disk" | "coverage" | "datedDevice">;
+type SuspectGround = Pick<ScanSurroundings, "disk" | "coverage" | "datedDevice">;
 
 function suspectsIn(
-  { disk, coverage, datedDevice }: Ground,
+  { disk, coverage, datedDevice }: SuspectGround,
   directory: string,
   self: Manifest.Node,
-  { children }: Manifest.Folder,
+  { children }: Manifest.ManifestFolder,
 ): Array<string> {
   const prefix = child(directory, "");
   const own = disk.stat(directory);
@@ -28,7 +28,11 @@ function suspectsIn(
   return suspects;
 }
 
-export function* suspectsBelow(ground: Ground, path: string, top: Manifest.Node | undefined): Generator<Array<string>> {
+export function* suspectsBelow(
+  ground: SuspectGround,
+  path: string,
+  top: Manifest.Node | undefined,
+): Generator<Array<string>> {
   const pending = top === undefined ? [] : [[path, top] as const];
   for (let next; (next = pending.pop());) {
     const [directory, node] = next;

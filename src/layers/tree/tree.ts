@@ -1,7 +1,7 @@
 // The manifest of one project, on any disk.
 import { isWithin, relative } from "../../domain/paths/paths.ts";
 import { withDatabases } from "../../domain/checkpoints/database.ts";
-import type { Difference } from "../../domain/checkpoints/entry.ts";
+import type { FoundChange } from "../../domain/checkpoints/entry.ts";
 import type { Copy } from "../../domain/checkpoints/store/forgotten.ts";
 import type { Retained } from "../../domain/checkpoints/store/retention.ts";
 import type {
@@ -15,13 +15,13 @@ import type {
 } from "../../services/ports/tree-scanner.ts";
 import { emptyCensus, recount } from "./census.ts";
 import { type Coverage, makeCoverage } from "./coverage.ts";
-import type { Blobs, Disk } from "./disk.ts";
-import { follow } from "./follow.ts";
+import type { Blobs, TreeDisk } from "./disk.ts";
+import { followHints } from "./follow.ts";
 import { IgnoredNames } from "./ignored-names.ts";
 import * as Manifest from "./manifest.ts";
-import { type Place, ROOT } from "./place.ts";
+import { type ScanPlace, ROOT } from "./place.ts";
 import { Rescuer } from "./rescuer.ts";
-import { Scan, TooManyFiles, type Watches } from "./scan.ts";
+import { TreeScan, TooManyFiles, type Watches } from "./scan.ts";
 import { suspectsBelow } from "./suspects.ts";
 
 const nodeOf = (found: ReturnType<typeof Manifest.find>): Manifest.Node | undefined =>
@@ -29,7 +29,7 @@ const nodeOf = (found: ReturnType<typeof Manifest.find>): Manifest.Node | undefi
 
 export class Tree implements TreeOperations {
   readonly #options: TreeOptions;
-  readonly #disk: Disk;
+  readonly #disk: TreeDisk;
   readonly #openBlobs: (store: string | undefined) => Blobs;
   readonly #watches: Watches | undefined;
   readonly #ignoredNames: IgnoredNames;
@@ -37,7 +37,7 @@ export class Tree implements TreeOperations {
   #store: string | undefined;
   #blobs: Blobs;
   #coverage: Coverage;
-  #top: Manifest.Folder = { children: new Map() };
+  #top: Manifest.ManifestFolder = { children: new Map() };
   #census = emptyCensus();
   #lastSnapshot: string | undefined;
   #datedDevice: number | undefined;
@@ -45,7 +45,12 @@ export class Tree implements TreeOperations {
   #mustWalk = true;
   #hasNewRules = false;
 
-  constructor(options: TreeOptions, disk: Disk, openBlobs: (store: string | undefined) => Blobs, watches?: Watches) {
+  constructor(
+    options: TreeOptions,
+    disk: TreeDisk,
+    openBlobs: (store: string | undefined) => Blobs,
+    watches?: Watches,
+  ) {
     this.#options = options;
     this.#disk = disk;
     this.#openBlobs = openBlobs;
@@ -92,7 +97,7 @@ export class Tree implements TreeOperations {
     const census = this.#census;
     const isAfresh = (afresh || !this.#hasLooked) && census.rulesDrifted;
     const judging = isAfresh ? "afresh" : this.#hasNewRules ? "loosen" : "new";
-    const top: Place = {
+    const top: ScanPlace = {
       folder: this.#top,
       chain: this.#coverage.chain,
       ignored: false,
@@ -103,14 +108,14 @@ export class Tree implements TreeOperations {
     const datedDevice = afresh ? undefined : this.#datedDevice;
     if (isAfresh) census.room = { ...options.ignoredBudget };
     const around = { options, disk, blobs, census, coverage, datedDevice, watches: this.#watches };
-    const scan = new Scan({ ...around, uncopied: new Set(uncopied) });
+    const scan = new TreeScan({ ...around, uncopied: new Set(uncopied) });
     try {
       const named = only ?? (hints && [...hints, ...census.stale]);
       const canFollow = named !== undefined && judging === "new" && !this.#mustWalk && this.#isRootInPlace();
       const isInside = (path: string): boolean => this.#inside(path) !== undefined;
-      if (canFollow) follow(scan, top, options.root, [...named, ...census.linked].filter(isInside));
+      if (canFollow) followHints(scan, top, options.root, [...named, ...census.linked].filter(isInside));
       if (!canFollow || scan.metNewLink) scan.visit(top, options.root, ROOT);
-      for (let decided; (decided = scan.admit()).length > 0;) follow(scan, top, options.root, decided);
+      for (let decided; (decided = scan.admit()).length > 0;) followHints(scan, top, options.root, decided);
       const scanned = scan.finish();
       if (only === undefined) census.scannedAt = scan.startedAt;
       if (isAfresh) census.rulesDrifted = false;
@@ -138,13 +143,13 @@ export class Tree implements TreeOperations {
     return { differences: this.#withRescued([]), isTooLarge: false, repositories: [], ...this.#blobs.flush() };
   }
 
-  #withRescued(differences: ReadonlyArray<Difference>): ReadonlyArray<Difference> {
+  #withRescued(differences: ReadonlyArray<FoundChange>): ReadonlyArray<FoundChange> {
     const merged = this.#rescuer.revisit(differences, this.#blobs);
     return withDatabases(merged, (path) => this.#rescuer.entryAt(path) ?? nodeOf(this.#find(path))?.entry);
   }
 
   /** A copy of a file that was here before is not the only one, however old it looks. */
-  #withoutKnownContent(differences: ReadonlyArray<Difference>): ReadonlyArray<Difference> {
+  #withoutKnownContent(differences: ReadonlyArray<FoundChange>): ReadonlyArray<FoundChange> {
     if (!differences.some(({ isOld }) => isOld)) return differences;
     const changed = new Set(differences.map(({ path }) => path));
     const held = new Set<string>();
@@ -186,12 +191,12 @@ export class Tree implements TreeOperations {
     throw new Error(fault);
   }
 
-  compare(snapshot: string, paths: ReadonlyArray<string>, until?: string): ReadonlyArray<Difference> | undefined {
+  compare(snapshot: string, paths: ReadonlyArray<string>, until?: string): ReadonlyArray<FoundChange> | undefined {
     const then = Manifest.loadFolder(this.#blobs, snapshot);
     const later = until === undefined ? this.#top : Manifest.loadFolder(this.#blobs, until);
     const isReadable = until === undefined ? this.#hasLooked : later.listing !== undefined;
     if (then.listing === undefined || !isReadable) return undefined;
-    const differences: Array<Difference> = [];
+    const differences: Array<FoundChange> = [];
     Manifest.compareNodes(this.#options.root, then.children.get(ROOT), later.children.get(ROOT), differences);
     const differing = new Set(differences.map(({ path }) => path));
     for (const path of paths) {
@@ -211,19 +216,19 @@ export class Tree implements TreeOperations {
     const ids = new Set<string>();
     return retainedSets.map((retained) => {
       let bytes = 0;
-      Manifest.collect(this.#blobs, retained, ids, (id) => (bytes += inventory.get(id) ?? 0));
+      Manifest.collectObjects(this.#blobs, retained, ids, (id) => (bytes += inventory.get(id) ?? 0));
       return bytes;
     });
   }
 
   sweep(retainedSets: ReadonlyArray<Retained>, horizon: number): void {
     const ids = new Set<string>();
-    for (const retained of retainedSets) Manifest.collect(this.#blobs, retained, ids);
+    for (const retained of retainedSets) Manifest.collectObjects(this.#blobs, retained, ids);
     this.#blobs.remove({ allBut: ids }, horizon);
   }
 
   copiesIn(snapshots: ReadonlyArray<string>): ReadonlyArray<Copy> {
-    return Manifest.copiesIn(this.#blobs, this.#options.root, snapshots);
+    return Manifest.copiesInSnapshots(this.#blobs, this.#options.root, snapshots);
   }
 
   remove(ids: ReadonlyArray<string>): void {

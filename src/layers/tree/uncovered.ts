@@ -3,22 +3,22 @@ import { child, isWithin } from "../../domain/paths/paths.ts";
 import type { Uncaptured } from "../../domain/checkpoints/entry.ts";
 import { isGitSetting, ownAncestors, repositoryDataAt } from "../../domain/checkpoints/not-ours.ts";
 import type { Coverage } from "./coverage.ts";
-import { type Disk, isCache, isSessionFile, listOrNothing, type Stat, statOrNothing } from "./disk.ts";
+import { type TreeDisk, isCache, isSessionOnDisk, listOrNothing, type Stat, statOrNothing } from "./disk.ts";
 import { descend, type Node } from "./manifest.ts";
 
-export interface Reach {
+export interface ProjectOnDisk {
   readonly root: string;
-  readonly disk: Disk;
+  readonly disk: TreeDisk;
   readonly coverage: Coverage;
 }
 
-export interface Ground extends Reach {
+export interface RescueGround extends ProjectOnDisk {
   /** What the last look found at a path. */
   readonly find: (path: string) => Node | "absent" | "unknown";
 }
 
 /** Something that is saved whole or not at all. */
-export interface Part {
+export interface RescueUnit {
   readonly path: string;
   /** Why the manifest does not hold it. */
   readonly reason: Uncaptured["reason"];
@@ -26,7 +26,7 @@ export interface Part {
   readonly isShallow?: boolean;
 }
 
-export interface Found {
+export interface UncoveredPath {
   readonly path: string;
   readonly stat: Stat;
   /** Why it is not to be saved. */
@@ -39,20 +39,20 @@ export interface Allowance {
   directories: number;
 }
 
-function reasonToLeave({ disk, coverage, root }: Reach, path: string, stat: Stat): Found["reason"] {
+function reasonToLeave({ disk, coverage, root }: ProjectOnDisk, path: string, stat: Stat): UncoveredPath["reason"] {
   const isDirectory = stat.kind === "directory";
   if (stat.kind === "other") return "special";
   // Inside a repository's own data, a name such as `refs/heads/build` says nothing.
   if (repositoryDataAt(path) !== undefined || isWithin(path, root)) return undefined;
   if (coverage.excludes(path, isDirectory)) return "excluded";
-  if (!isDirectory) return isSessionFile(disk, path, stat, root) ? "session" : undefined;
+  if (!isDirectory) return isSessionOnDisk(disk, path, stat, root) ? "session" : undefined;
   return isCache(disk, path) ? "cache" : undefined;
 }
 
 /** Tells why nothing at a path is saved, going by the directories that it lies in. It asks about each only once. */
-export function reasonsAbove(ground: Ground): (path: string) => Found["reason"] {
-  const known = new Map<string, Found["reason"]>();
-  const reasonFor = (directory: string): Found["reason"] => {
+export function reasonsAbove(ground: RescueGround): (path: string) => UncoveredPath["reason"] {
+  const known = new Map<string, UncoveredPath["reason"]>();
+  const reasonFor = (directory: string): UncoveredPath["reason"] => {
     if (!known.has(directory)) {
       const node = ground.find(directory);
       const stat =
@@ -63,11 +63,14 @@ export function reasonsAbove(ground: Ground): (path: string) => Found["reason"] 
   };
   return (path) =>
     (repositoryDataAt(path) ?? path) === path || isGitSetting(path)
-      ? ownAncestors(path, ground.root).reduce<Found["reason"]>((found, above) => found ?? reasonFor(above), undefined)
+      ? ownAncestors(path, ground.root).reduce<UncoveredPath["reason"]>(
+          (found, above) => found ?? reasonFor(above),
+          undefined,
+        )
       : "repository";
 }
 
-export function* partsOf(ground: Ground, path: string): Generator<Part> {
+export function* partsOf(ground: RescueGround, path: string): Generator<RescueUnit> {
   const { root, disk, find } = ground;
   const node = find(path);
   if (node === "absent") return;
@@ -85,12 +88,12 @@ export function* partsOf(ground: Ground, path: string): Generator<Part> {
  * `isClosed` keeps it out of a directory.
  */
 export function measure(
-  ground: Reach,
+  ground: ProjectOnDisk,
   top: string,
   allowance: Allowance,
   isClosed: (path: string) => boolean,
-): Array<Found> | undefined {
-  const found: Array<Found> = [];
+): Array<UncoveredPath> | undefined {
+  const found: Array<UncoveredPath> = [];
   const pending = [top];
   let bytes = 0;
   for (const path of pending) {
@@ -113,7 +116,7 @@ export function measure(
 }
 
 /** Whether all that lies at a path was made after `time`. A file that was moved there keeps its older birth. */
-export function isAllMadeSince(reach: Reach, top: string, time: number): boolean {
+export function isAllMadeSince(reach: ProjectOnDisk, top: string, time: number): boolean {
   const pending = [top];
   for (let path; (path = pending.pop()) !== undefined;) {
     const stat = statOrNothing(reach.disk, path);

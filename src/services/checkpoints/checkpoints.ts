@@ -3,45 +3,38 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
 import type { Conversation } from "../../domain/checkpoints/conversation.ts";
-import type { Move } from "../../domain/checkpoints/undo/moves.ts";
-import type { Asked } from "../../domain/checkpoints/undo/select.ts";
+import type { BranchSwitch } from "../../domain/checkpoints/undo/moves.ts";
+import type { UndoWish } from "../../domain/checkpoints/undo/select.ts";
 import type { Call } from "../../domain/call/tool-call.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import type { ChangedFile } from "../project/changed-file.ts";
 import type { Fault } from "../ports/fault.ts";
-import type { Environment } from "../ports/environment.ts";
-import type { Files } from "../ports/files.ts";
-import type { Git } from "../ports/git.ts";
-import type { Hasher } from "../ports/hasher.ts";
 import type { ObjectStore } from "../ports/object-store.ts";
 import type { OpenFiles } from "../ports/open-files.ts";
 import type { Processes } from "../ports/processes.ts";
 import type { TreeScanner } from "../ports/tree-scanner.ts";
-import type { User } from "../ports/user.ts";
 import { Project } from "../project/project.ts";
 import type { Questions } from "../session/questions.ts";
-import type { Settings } from "../project/settings.ts";
-import type { Warnings } from "../session/warnings.ts";
-import { Attribution } from "./record/attribution.ts";
-import { Calls } from "./record/calls.ts";
-import { ChangedFiles } from "./record/changed-files.ts";
-import { GitIgnores } from "./record/git-ignores.ts";
-import { Observer } from "./record/observer.ts";
-import { Runs } from "./record/runs.ts";
-import { WorkingTrees } from "./record/working-trees.ts";
-import { Recent } from "./review/recent.ts";
+import { Attribution, attributionLayer } from "./record/attribution.ts";
+import { Calls, callsLayer } from "./record/calls.ts";
+import { ChangedFiles, changedFilesLayer } from "./record/changed-files.ts";
+import { gitIgnoresLayer } from "./record/git-ignores.ts";
+import { Observer, observerLayer } from "./record/observer.ts";
+import { Runs, runsLayer } from "./record/runs.ts";
+import { workingTreesLayer } from "./record/working-trees.ts";
+import { type RecentJournals, recentJournalsLayer } from "./review/recent.ts";
 import * as Reports from "./review/reports.ts";
-import { Viewer } from "./review/viewer.ts";
+import { viewerLayer } from "./review/viewer.ts";
 import { coveredProject } from "./store/covered-project.ts";
-import { Exclusions } from "./store/exclusions.ts";
+import { exclusionsLayer } from "./store/exclusions.ts";
 import { forget, type ForgetRequest } from "./store/forget.ts";
-import { Journals } from "./store/journals.ts";
-import { Pruner } from "./store/pruner.ts";
-import { Store } from "./store/store.ts";
+import { journalsLayer } from "./store/journals.ts";
+import { prunerLayer } from "./store/pruner.ts";
+import { Store, storeLayer } from "./store/store.ts";
 import { stored } from "./store/stored.ts";
 import { revert } from "./undo/commit.ts";
-import { follow } from "./undo/follow.ts";
-import type { Ask, Confirm, Outcome } from "./undo/outcome.ts";
+import { followMove } from "./undo/follow.ts";
+import type { ConfirmWithOffer, Confirm, UndoResult } from "./undo/outcome.ts";
 import type { UndoNeeds } from "./undo/prepare.ts";
 import { undo } from "./undo/undoer.ts";
 
@@ -80,30 +73,15 @@ export class Checkpoints extends Context.Service<
       changes: ReadonlyArray<ChangedFile>,
     ): Effect.Effect<{ readonly paths: ReadonlyArray<string>; readonly savedAs: string } | undefined, Fault>;
     /** Without `ask` and without `asked.yes`, it only previews. */
-    undo(conversation: Conversation, asked: Asked, ask?: Ask): Effect.Effect<Outcome, Fault>;
+    undo(conversation: Conversation, asked: UndoWish, ask?: ConfirmWithOffer): Effect.Effect<UndoResult, Fault>;
     /** Offers to let the files follow a conversation that has just moved. */
-    follow(conversation: Conversation, move: Move): Effect.Effect<Outcome, Fault>;
+    follow(conversation: Conversation, move: BranchSwitch): Effect.Effect<UndoResult, Fault>;
     /** Removes the copies of some paths, or the whole store. Without `ask` and without `request.yes`, it only previews. */
-    forget(request: ForgetRequest, ask?: Confirm): Effect.Effect<Outcome, Fault>;
+    forget(request: ForgetRequest, ask?: Confirm): Effect.Effect<UndoResult, Fault>;
     /** Waits for the work in the background: the first snapshot, the walk after a run, and pruning. */
     readonly idle: Effect.Effect<void>;
   }
->()("pi-belay/Checkpoints") {
-  static readonly layer: Layer.Layer<
-    Checkpoints | Viewer,
-    never,
-    CheckpointPorts | Environment | Files | Git | Hasher | Project | Questions | Settings | User | Warnings
-  > = Layer.suspend(() => Layer.merge(Layer.effect(Checkpoints, make), Viewer.layer)).pipe(
-    Layer.provide(Calls.layer),
-    Layer.provide([Runs.layer, ChangedFiles.layer]),
-    Layer.provide([Pruner.layer, Recent.layer, WorkingTrees.layer]),
-    Layer.provide(Observer.layer),
-    Layer.provide([Attribution.layer, GitIgnores.layer, Journals.layer]),
-    Layer.provide([Exclusions.layer, Store.layer]),
-    // The store is named after this project, which may be wider than that of the contracts.
-    Layer.provide(Layer.effect(Project, coveredProject)),
-  );
-}
+>()("pi-belay/Checkpoints") {}
 
 const make = Effect.gen(function* () {
   const attribution = yield* Attribution;
@@ -112,7 +90,9 @@ const make = Effect.gen(function* () {
   const observer = yield* Observer;
   const runs = yield* Runs;
   const store = yield* Store;
-  const provided = Effect.provideContext(yield* Effect.context<Questions | Recent | Reports.ReportNeeds | UndoNeeds>());
+  const provided = Effect.provideContext(
+    yield* Effect.context<Questions | RecentJournals | Reports.ReportNeeds | UndoNeeds>(),
+  );
   const restoring = yield* Semaphore.make(1);
   return Checkpoints.of({
     beginRun: (prompt) => runs.begin(prompt),
@@ -135,7 +115,7 @@ const make = Effect.gen(function* () {
         restoring.withPermits(1),
       ),
     undo: (conversation, asked, ask) => restoring.withPermit(runs.atWork(provided(undo(conversation, asked, ask)))),
-    follow: (conversation, move) => restoring.withPermit(runs.atWork(provided(follow(conversation, move)))),
+    follow: (conversation, move) => restoring.withPermit(runs.atWork(provided(followMove(conversation, move)))),
     forget: (request, ask) => {
       const work = Effect.andThen(runs.idle, provided(forget(request, ask)));
       // Coming to rest writes to the store, which must not follow its removal.
@@ -144,3 +124,14 @@ const make = Effect.gen(function* () {
     idle: runs.idle,
   });
 });
+
+export const checkpointsLayer = Layer.merge(Layer.effect(Checkpoints, make), viewerLayer).pipe(
+  Layer.provide(callsLayer),
+  Layer.provide([runsLayer, changedFilesLayer]),
+  Layer.provide([prunerLayer, recentJournalsLayer, workingTreesLayer]),
+  Layer.provide(observerLayer),
+  Layer.provide([attributionLayer, gitIgnoresLayer, journalsLayer]),
+  Layer.provide([exclusionsLayer, storeLayer]),
+  // The store is named after this project, which may be wider than that of the contracts.
+  Layer.provide(Layer.effect(Project, coveredProject)),
+);

@@ -4,7 +4,7 @@ import { replacementsIn } from "../../domain/call/shape.ts";
 import type { NumberedCall, Target } from "../../domain/call/tool-call.ts";
 import { difference } from "../../domain/freshness/difference.ts";
 import { isUtf8, linesAimedAt, linesChanged, losesBytes } from "../../domain/freshness/edits.ts";
-import { belief, type Change, isAllOpen, judge } from "../../domain/freshness/judge.ts";
+import { belief, type IntendedChange, isAllOpen, judge } from "../../domain/freshness/judge.ts";
 import { GONE, type KnownAt } from "../../domain/freshness/knowledge.ts";
 import * as Refusals from "../../domain/freshness/refusals.ts";
 import { countLines } from "../../domain/freshness/shown.ts";
@@ -17,17 +17,17 @@ import { Git } from "../ports/git.ts";
 import { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
 import type { HostOptions } from "../../domain/host/options.ts";
-import { type Content, Contents } from "./contents.ts";
+import { type FileContent, Contents } from "./contents.ts";
 import { Ledger, type Observation } from "./ledger.ts";
 
-interface Refusal {
+interface FreshnessRefusal {
   readonly reason: string;
   /** What the reason itself tells of the file. */
   readonly tells?: Observation;
 }
 
 export type CheckNeeds = Checkpoints | Contents | Files | Git | Ledger | Project | ProjectFiles;
-type Verdict = Effect.Effect<Refusal | undefined, FileError, CheckNeeds>;
+type Checking = Effect.Effect<FreshnessRefusal | undefined, FileError, CheckNeeds>;
 
 export interface CheckedCall extends NumberedCall {
   /** The text that the call makes of a file's text, if that can be told. */
@@ -38,7 +38,12 @@ const editedText = ({ action, applyEdit }: CheckedCall, text: string): Effect.Ef
   action._tag === "Edit" && action.apply !== undefined ? Effect.succeed(action.apply(text)) : applyEdit(text);
 
 /** Tools read and write UTF-8, so an edit of one line destroys the accents of a Latin-1 file on all of them. */
-const destroysBytes = Effect.fnUntraced(function* (call: CheckedCall, path: string, now: Content, host: HostOptions) {
+const destroysBytes = Effect.fnUntraced(function* (
+  call: CheckedCall,
+  path: string,
+  now: FileContent,
+  host: HostOptions,
+) {
   const { action } = call;
   if (action._tag === "Write" ? !losesBytes(action.content) : action._tag !== "Edit") return false;
   const bytes = now.bytes ?? (yield* (yield* Files).read(path));
@@ -63,7 +68,7 @@ const mayBeQuoted = Effect.fnUntraced(function* ({ path, named }: Target) {
 const changeOf = Effect.fnUntraced(function* (
   call: CheckedCall,
   bytes: Uint8Array | undefined,
-): Effect.fn.Return<Change> {
+): Effect.fn.Return<IntendedChange> {
   const { action, does, input } = call;
   if (action._tag === "Write") return { _tag: "Write", lines: bytes === undefined ? Infinity : countLines(bytes) };
   if (action._tag !== "Edit" || bytes === undefined) return { _tag: "Edit", aim: undefined };
@@ -76,7 +81,7 @@ const changeOf = Effect.fnUntraced(function* (
   return { _tag: "Edit", aim: edited === undefined ? undefined : linesChanged(text, edited) };
 });
 
-export const checkMissing: (call: NumberedCall, path: string) => Verdict = Effect.fnUntraced(function* (call, path) {
+export const checkMissing: (call: NumberedCall, path: string) => Checking = Effect.fnUntraced(function* (call, path) {
   const ledger = yield* Ledger;
   const known = ledger.known(path, call);
   const believed = belief(known);
@@ -87,7 +92,12 @@ export const checkMissing: (call: NumberedCall, path: string) => Verdict = Effec
 });
 
 /** With the diff, where that is small, and the model has seen all that the file held before. */
-const refuseChanged = Effect.fnUntraced(function* (call: NumberedCall, target: Target, now: Content, last: KnownAt) {
+const refuseChanged = Effect.fnUntraced(function* (
+  call: NumberedCall,
+  target: Target,
+  now: FileContent,
+  last: KnownAt,
+) {
   const { path } = target;
   const { id, bytes } = now;
   const file = (yield* Project).show(path);
@@ -104,7 +114,7 @@ const refuseChanged = Effect.fnUntraced(function* (call: NumberedCall, target: T
   return { reason: Refusals.changedRefusal(file, last.call, { diff }), tells };
 });
 
-export const checkExisting: (call: CheckedCall, target: Target, now: Content, host: HostOptions) => Verdict =
+export const checkExisting: (call: CheckedCall, target: Target, now: FileContent, host: HostOptions) => Checking =
   Effect.fnUntraced(function* (call, target, now, host) {
     const { path } = target;
     const { hasPiTools = false, refusesStaleFiles } = host;

@@ -12,7 +12,7 @@ import { Hasher } from "../ports/hasher.ts";
 const MOST_BYTES_HASHED = 32 * MB;
 const MOST_STAMPS = 1000;
 
-export interface Content {
+export interface FileContent {
   readonly id: string;
   /** `undefined` for a file too large to hash, whose id rests on its size, its time and its two ends. */
   readonly bytes: Uint8Array | undefined;
@@ -24,7 +24,7 @@ export class Contents extends Context.Service<
   Contents,
   {
     /** `undefined` where there is no regular file. */
-    now(path: string): Effect.Effect<Content | undefined, FileError>;
+    now(path: string): Effect.Effect<FileContent | undefined, FileError>;
     /** `GONE` where there is no file, and `undefined` where it cannot be read. It reads only what may have changed. */
     ids(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string | undefined>>;
     /** Gives the id, and keeps the bytes for a while. */
@@ -32,14 +32,9 @@ export class Contents extends Context.Service<
     /** Content that was kept, or that the checkpoint store holds. */
     recall(id: string): Effect.Effect<Uint8Array | undefined>;
   }
->()("pi-belay/Contents") {
-  static readonly layer: Layer.Layer<Contents, never, Checkpoints | Files | Hasher> = Layer.effect(
-    Contents,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Contents") {}
 
-const make: Effect.Effect<Contents["Service"], never, Checkpoints | Files | Hasher> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const checkpoints = yield* Checkpoints;
   const files = yield* Files;
   const hasher = yield* Hasher;
@@ -76,7 +71,7 @@ const make: Effect.Effect<Contents["Service"], never, Checkpoints | Files | Hash
     });
   };
 
-  return {
+  return Contents.of({
     now,
     remember,
     ids: (paths) =>
@@ -88,5 +83,7 @@ const make: Effect.Effect<Contents["Service"], never, Checkpoints | Files | Hash
         const kept = recent.get(id);
         return kept === undefined ? checkpoints.content(id) : Effect.succeed(kept);
       }),
-  };
+  });
 });
+
+export const contentsLayer = Layer.effect(Contents, make);

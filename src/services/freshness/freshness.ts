@@ -12,23 +12,17 @@ import {
 } from "../../domain/call/tool-call.ts";
 import { isAllOpen } from "../../domain/freshness/judge.ts";
 import { isKnowledge } from "../../domain/freshness/knowledge.ts";
-import { Checkpoints } from "../checkpoints/checkpoints.ts";
-import { Environment } from "../ports/environment.ts";
 import { type FileError, Files } from "../ports/files.ts";
-import { Git } from "../ports/git.ts";
-import type { Hasher } from "../ports/hasher.ts";
-import { ProjectFiles } from "../project/project-files.ts";
-import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { Host } from "../session/host.ts";
-import type { ModelContext } from "../session/model-context.ts";
 import { type CheckedCall, type CheckNeeds, checkExisting, checkMissing } from "./check.ts";
-import { Contents } from "./contents.ts";
-import { type Learned, Ledger } from "./ledger.ts";
-import { attachedTo, type Baseline, editedPath, observe, type ObserveNeeds } from "./observe.ts";
+import { Contents, contentsLayer } from "./contents.ts";
+import { type Learned, Ledger, ledgerLayer } from "./ledger.ts";
+import { attachedTo, type FileAtCallStart, editedPath, observe, type ObserveNeeds } from "./observe.ts";
 import { watch } from "./own-changes.ts";
 import { stillShownBy } from "./printed.ts";
 import { knowledgeOfTwin } from "./twins.ts";
+import { providerOf } from "../ports/provider.ts";
 
 export type { Learned };
 
@@ -36,16 +30,16 @@ export type { Learned };
 export class Freshness extends Context.Service<
   Freshness,
   {
-    baseline(call: NumberedCall): Effect.Effect<Baseline, FileError>;
+    baseline(call: NumberedCall): Effect.Effect<FileAtCallStart, FileError>;
     /** The refusal of a call that would change a file which the model does not know. */
     check(
       call: CheckedCall,
-      baseline: Baseline,
+      baseline: FileAtCallStart,
     ): Effect.Effect<(Learned & { readonly reason: string }) | undefined, FileError>;
     /** `recorded` is what checkpoints saw the call change. */
     learn(
       call: NumberedCall,
-      baseline: Baseline,
+      baseline: FileAtCallStart,
       result: ToolResult,
       recorded: ReadonlyArray<ContentChange>,
     ): Effect.Effect<Learned, FileError>;
@@ -59,16 +53,7 @@ export class Freshness extends Context.Service<
     beginTurn(): void;
     summary(): string;
   }
->()("pi-belay/Freshness") {
-  static readonly layer: Layer.Layer<
-    Freshness,
-    never,
-    Checkpoints | Environment | Files | Git | Hasher | ModelContext | Project | ProjectFiles | Settings
-  > = Layer.effect(
-    Freshness,
-    Effect.suspend(() => make),
-  ).pipe(Layer.provide([Contents.layer, Ledger.layer]));
-}
+>()("pi-belay/Freshness") {}
 
 const make = Effect.gen(function* () {
   const contents = yield* Contents;
@@ -77,8 +62,7 @@ const make = Effect.gen(function* () {
   const ledger = yield* Ledger;
   const settings = yield* Settings;
   // Only these: the tracer and the parent span stay those of the caller.
-  const needed = Context.pick(Checkpoints, Contents, Environment, Files, Git, Ledger, Project, ProjectFiles, Settings);
-  const provided = Effect.provideContext(needed(yield* Effect.context<CheckNeeds | ObserveNeeds>()));
+  const provided = yield* providerOf<CheckNeeds | ObserveNeeds>();
   const counts = { checked: 0, blocked: 0 };
 
   return Freshness.of({
@@ -133,3 +117,5 @@ const make = Effect.gen(function* () {
     summary: () => `${counts.checked} checked, ${counts.blocked} blocked`,
   });
 });
+
+export const freshnessLayer = Layer.effect(Freshness, make).pipe(Layer.provide([contentsLayer, ledgerLayer]));

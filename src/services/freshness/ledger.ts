@@ -42,27 +42,26 @@ export class Ledger extends Context.Service<
     wasMissedByScript(known: KnownAt): boolean;
     beginTurn(): void;
   }
->()("pi-belay/Ledger") {
-  static readonly layer: Layer.Layer<Ledger, never, ModelContext | Settings> = Layer.effect(
-    Ledger,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Ledger") {}
 
-type Recent = Observation & KnownAt & { readonly script: string | undefined };
+type ScriptObservation = Observation & KnownAt & { readonly script: string | undefined };
 
-const isFor = (known: Recent, path: string, { parentId }: Asker): boolean =>
+const isFor = (known: ScriptObservation, path: string, { parentId }: Asker): boolean =>
   known.path === path && (known.script ?? parentId) === parentId;
 
 const make = Effect.gen(function* () {
   const context = yield* ModelContext;
   const settings = yield* Settings;
-  let recent: Array<Recent> = [];
+  let recent: Array<ScriptObservation> = [];
   let steps = 0;
   /** A script leaves no mark, and its retry must pass all the same. By path, the call's number. */
   const missedByScripts = new Map<string, number>();
 
-  const history = (path: string, asker: Asker, counts: (known: Recent) => boolean): ReadonlyArray<KnownAt> => {
+  const history = (
+    path: string,
+    asker: Asker,
+    counts: (known: ScriptObservation) => boolean,
+  ): ReadonlyArray<KnownAt> => {
     const all = throughMoves(path, (at) => [
       ...context.knowledgeOf(at),
       ...recent.filter((known) => isFor(known, at, asker) && counts(known)),
@@ -95,3 +94,5 @@ const make = Effect.gen(function* () {
     },
   });
 });
+
+export const ledgerLayer = Layer.effect(Ledger, make);

@@ -6,7 +6,7 @@ import { possiblePaths } from "../../domain/call/shape.ts";
 import { resolveToolPath } from "../../domain/call/tool-path.ts";
 import { difference } from "../../domain/freshness/difference.ts";
 import { GONE, type Knowledge } from "../../domain/freshness/knowledge.ts";
-import { directoriesOf, pathsOf } from "../../domain/freshness/output-names.ts";
+import { directoriesOf, pathsInCommand } from "../../domain/freshness/output-names.ts";
 import {
   attachedPaths,
   countLines,
@@ -22,15 +22,15 @@ import { type FileError, type FileInfo, Files } from "../ports/files.ts";
 import { peek, realOrSame } from "../project/peek.ts";
 import { Project } from "../project/project.ts";
 import type { Settings } from "../project/settings.ts";
-import { type Content, Contents } from "./contents.ts";
+import { type FileContent, Contents } from "./contents.ts";
 import { Ledger, type Observation } from "./ledger.ts";
 import { ownChanges, type Watched } from "./own-changes.ts";
 import { shownBy } from "./printed.ts";
 
 /** What was there as the call began. */
-export interface Baseline {
+export interface FileAtCallStart {
   readonly info?: FileInfo | undefined;
-  readonly content?: Content | undefined;
+  readonly content?: FileContent | undefined;
   /** Only some lines of `content` were open to an edit. */
   readonly isLimited?: boolean | undefined;
   /** What the model knows of the file through another with the same bytes. */
@@ -48,7 +48,7 @@ const whole = (path: string, id: string, bytes: Uint8Array, isOwn: boolean): Obs
   isOwn,
 });
 
-const contentAt = (path: string): Effect.Effect<Content | undefined, FileError, Contents> =>
+const contentAt = (path: string): Effect.Effect<FileContent | undefined, FileError, Contents> =>
   Contents.use((contents) => contents.now(path));
 
 /** The whole file at `named`, if its text is one that the model has. */
@@ -71,7 +71,7 @@ export const attachedTo = Effect.fnUntraced(function* (
 const read = (
   { input }: NumberedCall,
   path: string,
-  { info }: Baseline,
+  { info }: FileAtCallStart,
   text: string,
   lines: Lines | undefined,
 ): Observations =>
@@ -92,7 +92,7 @@ const failedRead: (call: NumberedCall, path: string) => Observations = Effect.fn
 });
 
 /** A write that left this file as it was went to another spelling of the path, or to another machine. */
-const write: (path: string, content: string, baseline: Baseline) => Observations = Effect.fnUntraced(function* (
+const write: (path: string, content: string, baseline: FileAtCallStart) => Observations = Effect.fnUntraced(function* (
   path,
   content,
   { content: before },
@@ -106,7 +106,7 @@ const write: (path: string, content: string, baseline: Baseline) => Observations
   return isMissed ? [] : [whole(path, id, bytes, true)];
 });
 
-const edit: (path: string, baseline: Baseline) => Observations = Effect.fnUntraced(function* (
+const edit: (path: string, baseline: FileAtCallStart) => Observations = Effect.fnUntraced(function* (
   path,
   { content: before, isLimited },
 ) {
@@ -136,7 +136,7 @@ const shell: (action: Extract<Action, { _tag: "Shell" }>, output: string) => Obs
     const top = repository !== undefined && output.includes("\n+++ ") ? [repository] : [];
     const shown = yield* shownBy({
       output: script.complete && onlyDescribes(script.commands) ? "" : output,
-      named: pathsOf(script, directory),
+      named: pathsInCommand(script, directory),
       directories: [...new Set([...directoriesOf(script, directory), ...top])],
       isConcatenated: script.commands.every(({ program }) => program === "cat" || program === "cd"),
     });
@@ -158,7 +158,7 @@ const other: (call: NumberedCall, output: string) => Observations = Effect.fnUnt
 });
 
 /** All but an edit's. */
-function taughtBy(call: NumberedCall, baseline: Baseline, { text, isError, lines }: ToolResult): Observations {
+function taughtBy(call: NumberedCall, baseline: FileAtCallStart, { text, isError, lines }: ToolResult): Observations {
   const { action } = call;
   if (action._tag === "Shell") return shell(action, text);
   if (isError) return action._tag === "Read" ? failedRead(call, action.path) : Effect.succeed([]);
@@ -184,7 +184,7 @@ export function editedPath({ action, tool }: NumberedCall): string | undefined {
 
 export const observe = Effect.fnUntraced(function* (
   call: NumberedCall,
-  baseline: Baseline,
+  baseline: FileAtCallStart,
   result: ToolResult,
   recorded: ReadonlyArray<ContentChange>,
 ): Effect.fn.Return<ReadonlyArray<Observation>, FileError, ObserveNeeds> {

@@ -29,14 +29,14 @@ type Needs = Contents | Files | Ledger | Settings;
 const entryAt = (files: Files["Service"], path: string): Effect.Effect<string> =>
   Effect.map(realOrSame(files, parent(path)), (directory) => child(directory, baseName(path)));
 
-interface Reach {
+interface CommandFootprint {
   readonly moves: Watched["moves"];
   readonly written: ReadonlyArray<string>;
   /** Whatever else changes while the call runs is somebody else's doing. */
   readonly isConfined: boolean;
 }
 
-function reachOf({ action }: NumberedCall): Reach {
+function reachOf({ action }: NumberedCall): CommandFootprint {
   if (action._tag === "Shell") {
     const { moves, writes, confined } = action.script;
     return {

@@ -1,10 +1,10 @@
 // Compares a call's output with the files that the call or the output names.
 import * as Effect from "effect/Effect";
 import type { Knowledge } from "../../domain/freshness/knowledge.ts";
-import { linesByName, namesIn, outputLines } from "../../domain/freshness/output-names.ts";
+import { linesByName, namesInOutput, outputLines } from "../../domain/freshness/output-names.ts";
 import { missing, type Range, without } from "../../domain/freshness/ranges.ts";
 import { countLines, showsWholeFile } from "../../domain/freshness/shown.ts";
-import { linesShown, printout, type Printout } from "../../domain/freshness/verbatim.ts";
+import { linesShown, printout, type ComparableOutput } from "../../domain/freshness/verbatim.ts";
 import { MB } from "../../domain/limits.ts";
 import { baseName, resolve } from "../../domain/paths/paths.ts";
 import { fromBytes } from "../../domain/text/text.ts";
@@ -37,7 +37,7 @@ interface Candidate {
 
 const candidatesOf = Effect.fnUntraced(function* ({ named, directories }: Printed, lines: ReadonlyArray<string>) {
   const files = yield* Files;
-  const inOutput = directories.length === 0 ? [] : namesIn(lines).slice(0, MOST.lookups);
+  const inOutput = directories.length === 0 ? [] : namesInOutput(lines).slice(0, MOST.lookups);
   const ofCall = named.slice(0, MOST.lookups).map((path) => ({ path, name: undefined }));
   const pathsCalled = (name: string): ReadonlyArray<string> => {
     // rtk shortens a long path to `src/.../api/user.ts`.
@@ -76,7 +76,7 @@ export const shownBy = Effect.fnUntraced(function* (
   const candidates = yield* candidatesOf(printed, lines);
   const byName = linesByName(lines, new Set([...candidates.values()].flatMap(({ names }) => names)));
   const namedByCall = new Set(printed.named);
-  let all: Printout | undefined;
+  let all: ComparableOutput | undefined;
   const found: Array<Observation> = [];
 
   for (const [named, { size, names }] of candidates) {
@@ -114,7 +114,7 @@ export const stillShownBy = Effect.fnUntraced(function* (
   const bytes = now?.id === known.id ? now.bytes : yield* contents.recall(known.id);
   if (bytes === undefined) return [];
   const lines = outputLines(output);
-  const byName = linesByName(lines, new Set(namesIn(lines)));
+  const byName = linesByName(lines, new Set(namesInOutput(lines)));
   const ofFile = [...byName].flatMap(([name, own]) => (known.path.endsWith(baseName(name)) ? [own] : []));
   const shown = linesShown(fromBytes(bytes), [lines, ...ofFile].map(printout));
   const within = (ranges: ReadonlyArray<Range>, others: ReadonlyArray<Range>): ReadonlyArray<Range> =>

@@ -4,29 +4,23 @@ import * as Layer from "effect/Layer";
 import type { Action, Call } from "../../domain/call/tool-call.ts";
 import type { Violation } from "../../domain/gates/violation.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
-import { Environment } from "../ports/environment.ts";
+import type { Environment } from "../ports/environment.ts";
 import type { Fault } from "../ports/fault.ts";
-import type { Files } from "../ports/files.ts";
-import type { Git } from "../ports/git.ts";
-import { Hasher } from "../ports/hasher.ts";
-import { User } from "../ports/user.ts";
+import type { Hasher } from "../ports/hasher.ts";
+import type { User } from "../ports/user.ts";
 import type { ChangedFile } from "../project/changed-file.ts";
-import type { ProjectFiles } from "../project/project-files.ts";
-import type { Project } from "../project/project.ts";
-import { Settings } from "../project/settings.ts";
-import type { Warnings } from "../session/warnings.ts";
-import type { Sources } from "../source/sources.ts";
+import type { Settings } from "../project/settings.ts";
 import { type Audit, audit, needsAudit, prepareAudit, reminder } from "./calls/audit.ts";
-import { Breaches } from "./calls/breaches.ts";
+import { type Breaches, breachesLayer } from "./calls/breaches.ts";
 import { checkShell, checkWrites, covers, type PlannedWrite } from "./calls/enforcement.ts";
-import { GitOrigin } from "./calls/git-origin.ts";
-import { HeldContracts } from "./calls/held-contracts.ts";
+import { type GitOrigin, gitOriginLayer } from "./calls/git-origin.ts";
+import { HeldContracts, heldContractsLayer } from "./calls/held-contracts.ts";
 import type { Objection } from "./calls/objection.ts";
-import { Verdicts } from "./calls/verdicts.ts";
-import { Notices } from "./contracts/notices.ts";
-import { JUDGING, judging } from "./judge/judge.ts";
-import { promptSection, report, start, summary } from "./overview.ts";
-import { providerOf } from "./provider.ts";
+import { type Verdicts, verdictsLayer } from "./calls/verdicts.ts";
+import { type Notices, noticesLayer } from "./contracts/notices.ts";
+import { type Judging, judging } from "./judge/judge.ts";
+import { promptSection, contractsReport, start, gatesSummary } from "./overview.ts";
+import { providerOf } from "../ports/provider.ts";
 
 /** Module contracts. A refusal is the text for the model, and starts with `gate:`. */
 export class Gates extends Context.Service<
@@ -63,44 +57,30 @@ export class Gates extends Context.Service<
     /** A few words for `/guard`. */
     readonly summary: Effect.Effect<string, Fault>;
   }
->()("pi-belay/Gates") {
-  static readonly layer: Layer.Layer<
-    Gates,
-    never,
-    Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Sources | User | Warnings
-  > = Layer.effect(
-    Gates,
-    Effect.gen(function* () {
-      const provide = yield* providerOf(
-        ...JUDGING,
-        Breaches,
-        Environment,
-        GitOrigin,
-        Hasher,
-        HeldContracts,
-        Notices,
-        Settings,
-        User,
-        Verdicts,
-      );
-      return Gates.of({
-        start: provide(start),
-        beginRun: provide(HeldContracts.useSync((held) => held.release())),
-        promptSection: provide(promptSection),
-        needsAudit: provide(needsAudit),
-        covers: (path) => provide(covers(path)),
-        checkWrites: (writes) => provide(checkWrites(writes)),
-        checkShell: (command, script) => provide(checkShell(command, script)),
-        prepareAudit: (action) => provide(prepareAudit(action)),
-        audit: (call, changes, allowed = []) => provide(audit(call, changes, allowed)),
-        reminder: provide(reminder),
-        report: (path) => provide(report(path)),
-        summary: provide(summary),
-      });
-    }),
-  ).pipe(
-    Layer.provide([Breaches.layer, GitOrigin.layer, Notices.layer, Verdicts.layer]),
-    Layer.provide(HeldContracts.layer),
-    Layer.provide(judging),
-  );
-}
+>()("pi-belay/Gates") {}
+
+const make = Effect.gen(function* () {
+  const provided = yield* providerOf<
+    Judging | Breaches | Environment | GitOrigin | Hasher | HeldContracts | Notices | Settings | User | Verdicts
+  >();
+  return Gates.of({
+    start: provided(start),
+    beginRun: provided(HeldContracts.useSync((held) => held.release())),
+    promptSection: provided(promptSection),
+    needsAudit: provided(needsAudit),
+    covers: (path) => provided(covers(path)),
+    checkWrites: (writes) => provided(checkWrites(writes)),
+    checkShell: (command, script) => provided(checkShell(command, script)),
+    prepareAudit: (action) => provided(prepareAudit(action)),
+    audit: (call, changes, allowed = []) => provided(audit(call, changes, allowed)),
+    reminder: provided(reminder),
+    report: (path) => provided(contractsReport(path)),
+    summary: provided(gatesSummary),
+  });
+});
+
+export const gatesLayer = Layer.effect(Gates, make).pipe(
+  Layer.provide([breachesLayer, gitOriginLayer, noticesLayer, verdictsLayer]),
+  Layer.provide(heldContractsLayer),
+  Layer.provide(judging),
+);

@@ -1,6 +1,6 @@
 // What the user and the system prompt are told about contracts.
 import * as Effect from "effect/Effect";
-import { promptText } from "../../domain/gates/messages.ts";
+import { gatesPrompt } from "../../domain/gates/messages.ts";
 import { readonlyViolation } from "../../domain/gates/readonly.ts";
 import { explainPath, listContracts, summarise } from "../../domain/gates/report.ts";
 import { isWithin, parent, resolve } from "../../domain/paths/paths.ts";
@@ -14,7 +14,7 @@ import { Verdicts } from "./calls/verdicts.ts";
 import { AnyContract } from "./contracts/any-contract.ts";
 import { danglingNames } from "./contracts/dangling.ts";
 import { scanDescriptors, uncoveredDescriptors } from "./contracts/lint.ts";
-import { Modules, type View } from "./contracts/modules.ts";
+import { Modules, type ContractView } from "./contracts/modules.ts";
 import { Notices } from "./contracts/notices.ts";
 import { unmatchedEntries } from "./contracts/unmatched.ts";
 import type { Judging } from "./judge/judge.ts";
@@ -38,11 +38,11 @@ export const promptSection: Effect.Effect<string | undefined, Fault, AnyContract
   const view = yield* modules.view();
   // The search is due even with the section switched off: it is how calls learn of a first contract.
   return (yield* anyContract.hasContracts(view, "prompt")) && view.gateSettings.systemPrompt
-    ? promptText(view.gateSettings)
+    ? gatesPrompt(view.gateSettings)
     : undefined;
 });
 
-const reportAll = Effect.fnUntraced(function* (view: View) {
+const reportAll = Effect.fnUntraced(function* (view: ContractView) {
   const sources = yield* Sources;
   const scan = yield* scanDescriptors(view);
   yield* sources.refresh;
@@ -51,7 +51,7 @@ const reportAll = Effect.fnUntraced(function* (view: View) {
   return listContracts(scan.modules, findings, view.gateSettings, yield* Project);
 });
 
-const reportOn = Effect.fnUntraced(function* (view: View, typed: string) {
+const reportOn = Effect.fnUntraced(function* (view: ContractView, typed: string) {
   const files = yield* Files;
   const modules = yield* Modules;
   const { show } = yield* Project;
@@ -73,7 +73,7 @@ const reportOn = Effect.fnUntraced(function* (view: View, typed: string) {
   );
 });
 
-export const report = Effect.fnUntraced(function* (
+export const contractsReport = Effect.fnUntraced(function* (
   path?: string,
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, Environment | Judging | Settings> {
   const view = yield* (yield* Modules).view();
@@ -81,7 +81,7 @@ export const report = Effect.fnUntraced(function* (
   return (yield* Settings).isOn("gates") ? lines : ["Gates are switched off, so nothing below is enforced.", ...lines];
 });
 
-export const summary: Effect.Effect<string, Fault, Judging | Verdicts> = Effect.gen(function* () {
+export const gatesSummary: Effect.Effect<string, Fault, Judging | Verdicts> = Effect.gen(function* () {
   const scan = yield* scanDescriptors(yield* (yield* Modules).view());
   return summarise(scan.modules.length, scan.findings.length, (yield* Verdicts).counts);
 });

@@ -2,9 +2,9 @@
 import * as Effect from "effect/Effect";
 import type { Conversation } from "../../domain/checkpoints/conversation.ts";
 import { type ConversationMove, conversationMove, moveLine } from "../../domain/checkpoints/undo/rewind.ts";
-import type { Asked } from "../../domain/checkpoints/undo/select.ts";
+import type { UndoWish } from "../../domain/checkpoints/undo/select.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
-import type { Ask, Outcome } from "../checkpoints/undo/outcome.ts";
+import type { ConfirmWithOffer, UndoResult } from "../checkpoints/undo/outcome.ts";
 import type { Fault } from "../ports/fault.ts";
 
 export interface ConversationHost {
@@ -19,9 +19,9 @@ export interface ConversationHost {
 /** @internal */
 export const undoInHost = Effect.fnUntraced(function* (
   host: ConversationHost,
-  asked: Asked,
-  ask: Ask | undefined,
-): Effect.fn.Return<Outcome, Fault, Checkpoints> {
+  asked: UndoWish,
+  ask: ConfirmWithOffer | undefined,
+): Effect.fn.Return<UndoResult, Fault, Checkpoints> {
   const outcome = yield* (yield* Checkpoints).undo(host.conversation(), asked, ask);
   const move = conversationMove(asked, outcome, ask !== undefined);
   const hasMoved = move && host.move && (yield* host.move(move));

@@ -60,52 +60,45 @@ export class HostEvents extends Context.Service<
     /** Whether a verdict may come to carry rtk's rewrite. */
     readonly mayRewrite: Effect.Effect<boolean>;
   }
->()("pi-belay/HostEvents") {
-  /** @internal */
-  static readonly layer: Layer.Layer<
-    HostEvents,
-    never,
-    Checkpoints | Freshness | LoopBreaker | ModelContext | Rtk | Rules | Settings | Shell | Viewer
-  > = Layer.effect(
-    HostEvents,
-    Effect.gen(function* () {
-      const [checkpoints, viewer, context] = [yield* Checkpoints, yield* Viewer, yield* ModelContext];
-      const [freshness, loop, rtk, rules] = [yield* Freshness, yield* LoopBreaker, yield* Rtk, yield* Rules];
-      const [settings, shell] = [yield* Settings, yield* Shell];
-      const orNothing = Effect.orElseSucceed(() => undefined);
-      return HostEvents.of({
-        restore: (restored) =>
-          Effect.sync(() => {
-            rules.restoreContext(restored.contextFiles);
-            context.restoreHistory(restored.history);
-            context.see(restored.context);
-          }),
-        setContextFiles: (files) => rules.setHostContext(files),
-        markPrompt: (text) => freshness.markOfPrompt(text),
-        narrowMark: (mark, text) => freshness.narrow(mark, text),
-        steered: Effect.sync(() => loop.reset()),
-        usersCommand: (command, directory) =>
-          Effect.ignore(
-            Effect.flatMap(shell.read(command, directory), (script) => checkpoints.noteUsersCommand(script)),
-          ),
-        expectFormatters: (of) => checkpoints.expectFormatters(of),
-        endFormatters: checkpoints.endFormatters,
-        moved: Effect.fnUntraced(function* (host, from) {
-          const { id, status, lines } = yield* checkpoints.follow(host.conversation(), { from });
-          if (id !== undefined && status !== "nothing") host.keepUndo?.(id, undefined);
-          return lines;
-        }),
-        news: (conversation) => orNothing(viewer.news(conversation)),
-        status: (conversation) =>
-          Effect.map(orNothing(viewer.standing(conversation)), (standing) =>
-            statusLine(
-              standing,
-              PARTS.filter((part) => !settings.isOn(part)),
-            ),
-          ),
-        sizeOfRun: (conversation, run) => orNothing(viewer.sizeOfRun(conversation, run)),
-        mayRewrite: rtk.mayBeUsed,
-      });
+>()("pi-belay/HostEvents") {}
+
+const make = Effect.gen(function* () {
+  const [checkpoints, viewer, context] = [yield* Checkpoints, yield* Viewer, yield* ModelContext];
+  const [freshness, loop, rtk, rules] = [yield* Freshness, yield* LoopBreaker, yield* Rtk, yield* Rules];
+  const [settings, shell] = [yield* Settings, yield* Shell];
+  const orNothing = Effect.orElseSucceed(() => undefined);
+  return HostEvents.of({
+    restore: (restored) =>
+      Effect.sync(() => {
+        rules.restoreContext(restored.contextFiles);
+        context.restoreHistory(restored.history);
+        context.see(restored.context);
+      }),
+    setContextFiles: (files) => rules.setHostContext(files),
+    markPrompt: (text) => freshness.markOfPrompt(text),
+    narrowMark: (mark, text) => freshness.narrow(mark, text),
+    steered: Effect.sync(() => loop.reset()),
+    usersCommand: (command, directory) =>
+      Effect.ignore(Effect.flatMap(shell.read(command, directory), (script) => checkpoints.noteUsersCommand(script))),
+    expectFormatters: (of) => checkpoints.expectFormatters(of),
+    endFormatters: checkpoints.endFormatters,
+    moved: Effect.fnUntraced(function* (host, from) {
+      const { id, status, lines } = yield* checkpoints.follow(host.conversation(), { from });
+      if (id !== undefined && status !== "nothing") host.keepUndo?.(id, undefined);
+      return lines;
     }),
-  );
-}
+    news: (conversation) => orNothing(viewer.news(conversation)),
+    status: (conversation) =>
+      Effect.map(orNothing(viewer.standing(conversation)), (standing) =>
+        statusLine(
+          standing,
+          PARTS.filter((part) => !settings.isOn(part)),
+        ),
+      ),
+    sizeOfRun: (conversation, run) => orNothing(viewer.sizeOfRun(conversation, run)),
+    mayRewrite: rtk.mayBeUsed,
+  });
+});
+
+/** @internal */
+export const hostEventsLayer = Layer.effect(HostEvents, make);

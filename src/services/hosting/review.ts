@@ -43,34 +43,31 @@ export class Review extends Context.Service<
     /** What `belay check` finds. */
     check(request?: CheckRequest): Effect.Effect<CheckRecord, Fault>;
   }
->()("pi-belay/Review") {
-  /** @internal */
-  static readonly layer: Layer.Layer<Review, never, Checkpoints | Inspector | Project | Viewer> = Layer.effect(
-    Review,
-    Effect.gen(function* () {
-      const [checkpoints, inspector, viewer] = [yield* Checkpoints, yield* Inspector, yield* Viewer];
-      const project = yield* Project;
-      const orError = <A>(
-        answer: Effect.Effect<Result.Result<A, string>, Fault>,
-      ): Effect.Effect<A, Fault | ReviewError> =>
-        Effect.flatMap(answer, (found) =>
-          Effect.fromResult(Result.mapError(found, (message) => new ReviewError({ message }))),
-        );
-      return Review.of({
-        checkpoints: (conversation, paths) => orError(viewer.records(conversation, { paths })),
-        files: (conversation, target, paths) => orError(viewer.files(conversation, { target, paths })),
-        contentBefore: (id, path) => orError(viewer.contentBefore(id, path)),
-        plan: Effect.fnUntraced(function* (conversation, request) {
-          const { status, lines, plan, isUnknown } = yield* checkpoints.undo(conversation, {
-            ...request,
-            yes: false,
-            isDryRun: true,
-          });
-          const isRefused = isUnknown === true || (status === "failed" && plan === undefined);
-          return isRefused ? yield* new ReviewError({ message: lines.join("\n") }) : (plan ?? EMPTY_PLAN);
-        }),
-        check: (request = {}) => Effect.map(inspector.check(request), (result) => checkRecord(result, project)),
+>()("pi-belay/Review") {}
+
+const make = Effect.gen(function* () {
+  const [checkpoints, inspector, viewer] = [yield* Checkpoints, yield* Inspector, yield* Viewer];
+  const project = yield* Project;
+  const orError = <A>(answer: Effect.Effect<Result.Result<A, string>, Fault>): Effect.Effect<A, Fault | ReviewError> =>
+    Effect.flatMap(answer, (found) =>
+      Effect.fromResult(Result.mapError(found, (message) => new ReviewError({ message }))),
+    );
+  return Review.of({
+    checkpoints: (conversation, paths) => orError(viewer.records(conversation, { paths })),
+    files: (conversation, target, paths) => orError(viewer.files(conversation, { target, paths })),
+    contentBefore: (id, path) => orError(viewer.contentBefore(id, path)),
+    plan: Effect.fnUntraced(function* (conversation, request) {
+      const { status, lines, plan, isUnknown } = yield* checkpoints.undo(conversation, {
+        ...request,
+        yes: false,
+        isDryRun: true,
       });
+      const isRefused = isUnknown === true || (status === "failed" && plan === undefined);
+      return isRefused ? yield* new ReviewError({ message: lines.join("\n") }) : (plan ?? EMPTY_PLAN);
     }),
-  );
-}
+    check: (request = {}) => Effect.map(inspector.check(request), (result) => checkRecord(result, project)),
+  });
+});
+
+/** @internal */
+export const reviewLayer = Layer.effect(Review, make);

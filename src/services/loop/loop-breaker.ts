@@ -28,7 +28,7 @@ import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 
 /** What a call brought about, beside its result. */
-export interface Progress {
+export interface CallEffects {
   /** Each file that it changed, with the ids of its contents where they are known. */
   readonly changed: ReadonlyArray<ContentChange>;
   /** It taught the model something: a read that adds knowledge, or a rule. */
@@ -43,22 +43,13 @@ export class LoopBreaker extends Context.Service<
     /** The refusal of a call that could only give a result which the model already has. */
     check(call: NumberedCall): Effect.Effect<string | undefined, Fault>;
     /** Gives the notices for the call's result. */
-    ran(call: NumberedCall, result: ToolResult, progress: Progress): Effect.Effect<ReadonlyArray<string>, Fault>;
+    ran(call: NumberedCall, result: ToolResult, progress: CallEffects): Effect.Effect<ReadonlyArray<string>, Fault>;
     refused(call: ToolCall | NumberedCall, isNews: boolean): Effect.Effect<void>;
     /** The run must end. The user has been told. */
     hasStopped(): boolean;
     summary(): string;
   }
->()("pi-belay/LoopBreaker") {
-  static readonly layer: Layer.Layer<
-    LoopBreaker,
-    never,
-    Checkpoints | Freshness | Hasher | ModelContext | Project | Settings | User
-  > = Layer.effect(
-    LoopBreaker,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/LoopBreaker") {}
 
 const make = Effect.gen(function* () {
   const checkpoints = yield* Checkpoints;
@@ -213,3 +204,5 @@ const make = Effect.gen(function* () {
       `${counts.blocked} blocked, ${counted(counts.notices, "notice")}, ${counted(counts.stops, "run")} ended`,
   });
 });
+
+export const loopBreakerLayer = Layer.effect(LoopBreaker, make);

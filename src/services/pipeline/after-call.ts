@@ -30,7 +30,7 @@ type Needs =
   | Settings
   | User;
 
-interface Outcome {
+interface AfterCallResult {
   readonly deliveries: ReadonlyArray<Delivery>;
   readonly knowledge: ReadonlyArray<Knowledge>;
 }
@@ -99,7 +99,7 @@ const dueRules = Effect.fnUntraced(function* (
 export const afterCall = Effect.fnUntraced(function* (
   call: OpenCall,
   result: ToolResult,
-): Effect.fn.Return<Outcome, never, Needs> {
+): Effect.fn.Return<AfterCallResult, never, Needs> {
   const policy = yield* Policy;
   const changes = yield* closeRecord(call);
   const breach = yield* audit(call, changes);

@@ -6,7 +6,7 @@ import { fromBytes } from "../../domain/text/text.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { Freshness, type Learned } from "../freshness/freshness.ts";
 import { objectionTo } from "../gates/check-gates.ts";
-import type { Baseline } from "../freshness/observe.ts";
+import type { FileAtCallStart } from "../freshness/observe.ts";
 import { Gates } from "../gates/gates.ts";
 import { LoopBreaker } from "../loop/loop-breaker.ts";
 import { Files } from "../ports/files.ts";
@@ -19,7 +19,7 @@ import { Policy } from "./policy.ts";
 import { withUsersSay, type YesNeeds } from "./users-yes.ts";
 import { textAfter } from "./text-after.ts";
 
-export interface Refusal extends Partial<Learned> {
+export interface CallRefusal extends Partial<Learned> {
   readonly reason: string;
   /** The rules that the reason carries. */
   readonly keys?: ReadonlyArray<string>;
@@ -38,18 +38,22 @@ type Needs =
   | Settings
   | YesNeeds;
 /** `earlier` are the calls under way that came before this one. */
-type Check = (call: OpenCall, earlier: ReadonlyArray<OpenCall>) => Effect.Effect<Refusal | undefined, never, Needs>;
-type Outcome = Refusal | { readonly replace: Record<string, string> };
+type CallCheck = (
+  call: OpenCall,
+  earlier: ReadonlyArray<OpenCall>,
+) => Effect.Effect<CallRefusal | undefined, never, Needs>;
+type BeforeCallResult = CallRefusal | { readonly replace: Record<string, string> };
 
-const refusalOf = (reason: string | undefined): Refusal | undefined => (reason === undefined ? undefined : { reason });
+const refusalOf = (reason: string | undefined): CallRefusal | undefined =>
+  reason === undefined ? undefined : { reason };
 
-const loop: Check = Effect.fnUntraced(function* (call) {
+const loop: CallCheck = Effect.fnUntraced(function* (call) {
   if (!(yield* Settings).isOn("loop") || call.isRemote) return undefined;
   const check = Effect.map((yield* LoopBreaker).check(call), refusalOf);
   return yield* (yield* Policy).orWarn({ part: "loop", step: "check", call, outcome: "block" }, check);
 });
 
-const gates: Check = Effect.fnUntraced(function* (call, earlier) {
+const gates: CallCheck = Effect.fnUntraced(function* (call, earlier) {
   if (call.isRemote) return undefined;
   const files = yield* Files;
   const onDisk = Effect.fnUntraced(function* (path: string) {
@@ -59,7 +63,7 @@ const gates: Check = Effect.fnUntraced(function* (call, earlier) {
 });
 
 /** One verdict for all files of a patch, so that the model need not try once for each. */
-function together(found: ReadonlyArray<Refusal | undefined>): Refusal | undefined {
+function together(found: ReadonlyArray<CallRefusal | undefined>): CallRefusal | undefined {
   const refusals = found.filter((refusal) => refusal !== undefined);
   if (refusals.length === 0) return undefined;
   return {
@@ -77,7 +81,7 @@ const freshnessOf = Effect.fnUntraced(function* (whole: OpenCall, { checked, lea
   const call = { ...whole, action: checked };
   const isGuarded = settings.isOn("freshness") && !call.isRemote && mustKnowFile(settings.config.freshness.tools, call);
   const path = isGuarded ? writtenTarget(checked)?.path : undefined;
-  let baseline: Baseline = {};
+  let baseline: FileAtCallStart = {};
   const check = Effect.flatMap(service.baseline(call), (found) => {
     baseline = found;
     return isGuarded ? service.check(call, baseline) : Effect.undefined;
@@ -93,13 +97,13 @@ const freshnessOf = Effect.fnUntraced(function* (whole: OpenCall, { checked, lea
   return refusal;
 });
 
-const freshness: Check = (call) =>
+const freshness: CallCheck = (call) =>
   Effect.map(
     Effect.forEach(fileActions(call.action), (file) => freshnessOf(call, file)),
     together,
   );
 
-const rules: Check = Effect.fnUntraced(function* (call) {
+const rules: CallCheck = Effect.fnUntraced(function* (call) {
   if (!(yield* Settings).isOn("rules")) return undefined;
   const service = yield* Rules;
   const written = fileActions(call.action).flatMap(({ learned }) =>
@@ -127,7 +131,7 @@ const needsRecord = Effect.fnUntraced(function* (call: OpenCall) {
 
 const isInert = ({ action: { _tag } }: OpenCall): boolean => _tag === "Read" || _tag === "Search" || _tag === "Script";
 
-const checkpoint: Check = Effect.fnUntraced(function* (call) {
+const checkpoint: CallCheck = Effect.fnUntraced(function* (call) {
   call.isRecorded = !isInert(call) && (yield* needsRecord(call)) === true;
   if (!call.isRecorded && !isInert(call)) return undefined;
   const begin = Effect.map((yield* Checkpoints).beginCall(call), refusalOf);
@@ -135,14 +139,14 @@ const checkpoint: Check = Effect.fnUntraced(function* (call) {
 });
 
 /** After every step that may wait for the user, who can use git meanwhile. */
-const gitState: Check = Effect.fnUntraced(function* (call) {
+const gitState: CallCheck = Effect.fnUntraced(function* (call) {
   if (isInert(call) || !(yield* Settings).isOn("gates")) return undefined;
   const note = (yield* Gates).prepareAudit(call.action);
   yield* (yield* Policy).orWarn({ part: "gates", step: "look at git and the contracts", call }, note);
   return undefined;
 });
 
-const rtk = Effect.fnUntraced(function* (call: OpenCall): Effect.fn.Return<Outcome, never, Needs> {
+const rtk = Effect.fnUntraced(function* (call: OpenCall): Effect.fn.Return<BeforeCallResult, never, Needs> {
   if (isInert(call)) return { replace: {} };
   const decision = yield* (yield* Policy).orWarn(
     { part: "rtk", step: "rewrite", call, outcome: ({ _tag }) => _tag.toLowerCase() },
@@ -167,7 +171,7 @@ const CHECKS = [
 export const beforeCall = Effect.fnUntraced(function* (
   call: OpenCall,
   earlier: ReadonlyArray<OpenCall>,
-): Effect.fn.Return<Outcome, never, Needs> {
+): Effect.fn.Return<BeforeCallResult, never, Needs> {
   const log = yield* GuardLog;
   for (const [part, check] of CHECKS) {
     const refusal = yield* check(call, earlier);

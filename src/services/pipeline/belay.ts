@@ -8,16 +8,10 @@ import { Freshness } from "../freshness/freshness.ts";
 import { Consent } from "../gates/calls/consent.ts";
 import { Gates } from "../gates/gates.ts";
 import { LoopBreaker } from "../loop/loop-breaker.ts";
-import { Environment } from "../ports/environment.ts";
-import { Files } from "../ports/files.ts";
-import { Hasher } from "../ports/hasher.ts";
-import { User } from "../ports/user.ts";
-import { Project } from "../project/project.ts";
-import { Host } from "../session/host.ts";
+import type { Environment } from "../ports/environment.ts";
 import { ModelContext } from "../session/model-context.ts";
-import { Questions } from "../session/questions.ts";
 import { afterCall, closeRecord } from "./after-call.ts";
-import { beforeCall, type Refusal } from "./before-call.ts";
+import { beforeCall, type CallRefusal } from "./before-call.ts";
 import type { ApplyEdit, OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
 import { makeRemoteTools } from "./remote-tools.ts";
@@ -26,9 +20,10 @@ import { takeCall } from "./take-call.ts";
 import { Rules } from "../rules/rules.ts";
 import { Scans } from "./startup-scans.ts";
 import { Settings } from "../project/settings.ts";
-import { Rtk } from "../rtk/rtk.ts";
+import type { Rtk } from "../rtk/rtk.ts";
 import { GuardLog } from "./guard-log.ts";
-import { Shell } from "../shell/shell.ts";
+import type { Shell } from "../shell/shell.ts";
+import { providerOf } from "../ports/provider.ts";
 
 /** The pipeline: all six parts around an agent's calls. Nothing here fails; a fault blocks the call or warns the user. */
 export class Belay extends Context.Service<
@@ -75,25 +70,9 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
   const open = new Map<string, OpenCall>();
   const policy = yield* Policy;
   const remoteTools = yield* makeRemoteTools;
-  // Only these: the tracer and the parent span stay those of the caller.
-  const parts = Context.pick(Checkpoints, Consent, Freshness, Gates, LoopBreaker, Rtk, Rules);
-  const shared = Context.pick(Environment, Files, GuardLog, Hasher, Policy, Project, Questions, Settings, Shell, User);
-  const all = yield* Effect.context<
-    | Checkpoints
-    | Environment
-    | Files
-    | Freshness
-    | Gates
-    | GuardLog
-    | LoopBreaker
-    | Policy
-    | Rtk
-    | Rules
-    | Settings
-    | Shell
-    | YesNeeds
+  const provided = yield* providerOf<
+    Environment | Freshness | Gates | GuardLog | LoopBreaker | Rtk | Rules | Shell | YesNeeds
   >();
-  const provided = Effect.provideContext(Context.add(Context.merge(parts(all), shared(all)), Host, yield* Host));
 
   const isLooping = Effect.sync(() => settings.isOn("loop") && loop.hasStopped());
   const scriptOf = ({ parentId }: ToolCall): OpenCall | undefined =>
@@ -157,7 +136,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
       };
       const earlier = [...open.values()].filter(({ id }) => id !== call.id);
       open.set(call.id, call);
-      const refusal: Refusal | undefined = (yield* isLooping) ? { reason: RUN_IS_ENDED } : taken.refusal;
+      const refusal: CallRefusal | undefined = (yield* isLooping) ? { reason: RUN_IS_ENDED } : taken.refusal;
       if (refusal !== undefined)
         yield* log.note(refusal === taken.refusal ? "call" : "loop", "refused", call, refusal.reason);
       const outcome = refusal ?? (yield* provided(beforeCall(call, earlier)));

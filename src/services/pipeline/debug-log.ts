@@ -9,7 +9,7 @@ import { Files } from "../ports/files.ts";
 import { Warnings } from "../session/warnings.ts";
 
 /** One decision. It never holds a file's content, a command or a message, which could quote them. */
-export interface Decision {
+export interface LoggedStep {
   readonly part: string;
   readonly step: string;
   readonly outcome: string;
@@ -24,28 +24,27 @@ export class DebugLog extends Context.Service<
   {
     /** `undefined` while logging is off. */
     readonly file: string | undefined;
-    write(decision: Decision): Effect.Effect<void>;
+    write(decision: LoggedStep): Effect.Effect<void>;
   }
->()("pi-belay/DebugLog") {
-  static readonly layer: Layer.Layer<DebugLog, never, Environment | Files | Warnings> = Layer.effect(
-    DebugLog,
-    Effect.gen(function* () {
-      const { variables, agentDirectory } = yield* Environment;
-      const files = yield* Files;
-      const warnings = yield* Warnings;
-      if (variables["PI_BELAY_DEBUG"] !== "1" && variables["PI_EDIT_GUARD_DEBUG"] !== "1") {
-        return DebugLog.of({ file: undefined, write: () => Effect.void });
-      }
-      const now = Effect.map(Clock.currentTimeMillis, (millis) => new Date(millis).toISOString());
-      const file = child(agentDirectory, `pi-belay/logs/${(yield* now).slice(0, 10)}.jsonl`);
-      const write = Effect.fnUntraced(
-        function* (decision: Decision) {
-          yield* files.makeDirectory(parent(file), 0o700);
-          yield* files.append(file, toBytes(`${JSON.stringify({ time: yield* now, ...decision })}\n`));
-        },
-        Effect.catch(({ message }) => warnings.once(`The debug log cannot be written: ${message}`)),
-      );
-      return DebugLog.of({ file, write });
-    }),
+>()("pi-belay/DebugLog") {}
+
+const make = Effect.gen(function* () {
+  const { variables, agentDirectory } = yield* Environment;
+  const files = yield* Files;
+  const warnings = yield* Warnings;
+  if (variables["PI_BELAY_DEBUG"] !== "1" && variables["PI_EDIT_GUARD_DEBUG"] !== "1") {
+    return DebugLog.of({ file: undefined, write: () => Effect.void });
+  }
+  const now = Effect.map(Clock.currentTimeMillis, (millis) => new Date(millis).toISOString());
+  const file = child(agentDirectory, `pi-belay/logs/${(yield* now).slice(0, 10)}.jsonl`);
+  const write = Effect.fnUntraced(
+    function* (decision: LoggedStep) {
+      yield* files.makeDirectory(parent(file), 0o700);
+      yield* files.append(file, toBytes(`${JSON.stringify({ time: yield* now, ...decision })}\n`));
+    },
+    Effect.catch(({ message }) => warnings.once(`The debug log cannot be written: ${message}`)),
   );
-}
+  return DebugLog.of({ file, write });
+});
+
+export const debugLogLayer = Layer.effect(DebugLog, make);

@@ -17,18 +17,17 @@ export class GuardLog extends Context.Service<
     /** Oldest first. */
     readonly entries: Effect.Effect<ReadonlyArray<LogEntry>>;
   }
->()("pi-belay/GuardLog") {
-  static readonly layer: Layer.Layer<GuardLog, never, Project> = Layer.effect(
-    GuardLog,
-    Project.useSync(({ show }) => {
-      let entries: ReadonlyArray<LogEntry> = [];
-      return GuardLog.of({
-        note: (part, kind, call, text) =>
-          Effect.map(Clock.currentTimeMillis, (at) => {
-            entries = [...entries.slice(1 - MOST_ENTRIES), logEntry({ at, part, kind }, call, text, show)];
-          }),
-        entries: Effect.sync(() => entries),
-      });
-    }),
-  );
-}
+>()("pi-belay/GuardLog") {}
+
+const make = Project.useSync(({ show }) => {
+  let entries: ReadonlyArray<LogEntry> = [];
+  return GuardLog.of({
+    note: (part, kind, call, text) =>
+      Effect.map(Clock.currentTimeMillis, (at) => {
+        entries = [...entries.slice(1 - MOST_ENTRIES), logEntry({ at, part, kind }, call, text, show)];
+      }),
+    entries: Effect.sync(() => entries),
+  });
+});
+
+export const guardLogLayer = Layer.effect(GuardLog, make);

@@ -1,6 +1,6 @@
 import type * as Effect from "effect/Effect";
 import type { Action, NumberedCall } from "../../domain/call/tool-call.ts";
-import type { Baseline } from "../freshness/observe.ts";
+import type { FileAtCallStart } from "../freshness/observe.ts";
 import type { Yes } from "../gates/calls/consent.ts";
 import type { Delivery } from "../rules/rules.ts";
 
@@ -17,7 +17,7 @@ export interface OpenCall extends NumberedCall {
   /** The user has overruled the gates for it. */
   yes?: Yes | undefined;
   /** What the freshness ledger will learn from: the call itself, or each file of a patch. */
-  readonly files: Array<{ readonly action: Action; readonly baseline: Baseline }>;
+  readonly files: Array<{ readonly action: Action; readonly baseline: FileAtCallStart }>;
   /** The change record is open, and must be closed however the call ends. */
   isRecorded: boolean;
   /** The command that rtk has put in its place. */

@@ -37,12 +37,7 @@ export class Policy extends Context.Service<
       isGuarded: Effect.Effect<boolean, Fault>,
     ): Effect.Effect<A | { readonly reason: string } | undefined>;
   }
->()("pi-belay/Policy") {
-  static readonly layer: Layer.Layer<Policy, never, DebugLog | Warnings> = Layer.effect(
-    Policy,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Policy") {}
 
 export function describeFault(cause: Cause.Cause<unknown>): string {
   return oneLine(messageOf(Cause.squash(cause)));
@@ -61,7 +56,7 @@ function outcomeOf<A>({ outcome = "pass" }: PolicyStep<A>, exit: Exit.Exit<A, un
   return typeof outcome === "string" ? outcome : outcome(exit.value);
 }
 
-const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const log = yield* DebugLog;
   const warnings = yield* Warnings;
   const { switchPart } = commandNames((yield* Host).commands);
@@ -119,7 +114,7 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
     return { reason };
   });
 
-  return {
+  return Policy.of({
     orWarn: (step, work) => recover(step, work, (message, cause) => warn(step, message, cause)),
     orRefuse: (step, work, isGuarded) =>
       recover(step, work, (message, cause) =>
@@ -128,5 +123,7 @@ const make: Effect.Effect<Policy["Service"], never, DebugLog | Warnings> = Effec
           Effect.flatMap((guarded) => (guarded ? refuse(step.part, message, cause) : warn(step, message, cause))),
         ),
       ),
-  };
+  });
 });
+
+export const policyLayer = Layer.effect(Policy, make);

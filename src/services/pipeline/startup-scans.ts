@@ -26,29 +26,28 @@ export class Scans extends Context.Service<
     /** Begins them now if they have not begun, and the first time waits a little for them. */
     readonly hurry: Effect.Effect<void>;
   }
->()("pi-belay/Scans") {
-  static readonly layer: Layer.Layer<Scans, never, Gates | Policy | Rtk | Rules | Settings | Warnings> = Layer.effect(
-    Scans,
-    Effect.gen(function* () {
-      const settings = yield* Settings;
-      const warnings = yield* Warnings;
-      const policy = yield* Policy;
-      const go = yield* Latch.make();
-      for (const problem of settings.problems) yield* warnings.once(`pi-belay settings: ${describeProblem(problem)}`);
+>()("pi-belay/Scans") {}
 
-      const later = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>, never, Scope.Scope> =>
-        Effect.forkScoped(Effect.andThen(Effect.timeoutOption(go.await, HEAD_START_MS), work));
-      const scan = (part: PartId, work: Effect.Effect<void, Fault>): Effect.Effect<void> =>
-        // rtk has a status line to set even while it is off.
-        Effect.suspend(() =>
-          part === "rtk" || settings.isOn(part) ? policy.orWarn({ part, step: "start" }, work) : Effect.void,
-        );
-      yield* later(scan("rtk", (yield* Rtk).start));
-      // One after the other, since their slices of work would add up to one stall of the host.
-      const inTurn = Effect.andThen(scan("rules", (yield* Rules).start), scan("gates", (yield* Gates).start));
-      const scans = yield* later(inTurn);
-      const wait = Effect.asVoid(Effect.timeoutOption(Fiber.await(scans), PATIENCE_MS));
-      return Scans.of({ hurry: Effect.flatMap(go.open, (isFirst) => (isFirst ? wait : Effect.void)) });
-    }),
-  );
-}
+const make = Effect.gen(function* () {
+  const settings = yield* Settings;
+  const warnings = yield* Warnings;
+  const policy = yield* Policy;
+  const go = yield* Latch.make();
+  for (const problem of settings.problems) yield* warnings.once(`pi-belay settings: ${describeProblem(problem)}`);
+
+  const later = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>, never, Scope.Scope> =>
+    Effect.forkScoped(Effect.andThen(Effect.timeoutOption(go.await, HEAD_START_MS), work));
+  const scan = (part: PartId, work: Effect.Effect<void, Fault>): Effect.Effect<void> =>
+    // rtk has a status line to set even while it is off.
+    Effect.suspend(() =>
+      part === "rtk" || settings.isOn(part) ? policy.orWarn({ part, step: "start" }, work) : Effect.void,
+    );
+  yield* later(scan("rtk", (yield* Rtk).start));
+  // One after the other, since their slices of work would add up to one stall of the host.
+  const inTurn = Effect.andThen(scan("rules", (yield* Rules).start), scan("gates", (yield* Gates).start));
+  const scans = yield* later(inTurn);
+  const wait = Effect.asVoid(Effect.timeoutOption(Fiber.await(scans), PATIENCE_MS));
+  return Scans.of({ hurry: Effect.flatMap(go.open, (isFirst) => (isFirst ? wait : Effect.void)) });
+});
+
+export const scansLayer = Layer.effect(Scans, make);

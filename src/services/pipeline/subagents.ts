@@ -4,11 +4,11 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import * as ScopedCache from "effect/ScopedCache";
-import { Freshness } from "../freshness/freshness.ts";
-import { LoopBreaker } from "../loop/loop-breaker.ts";
-import { Rules } from "../rules/rules.ts";
+import { freshnessLayer } from "../freshness/freshness.ts";
+import { LoopBreaker, loopBreakerLayer } from "../loop/loop-breaker.ts";
+import { rulesLayer } from "../rules/rules.ts";
 import { Host } from "../session/host.ts";
-import { ModelContext } from "../session/model-context.ts";
+import { modelContextLayer } from "../session/model-context.ts";
 import { Belay, pipelineOf, Subagent } from "./belay.ts";
 import { withContextInResults, withoutTurns } from "./without-turns.ts";
 
@@ -25,9 +25,9 @@ const ofSubagent = Layer.effect(
   Belay,
   Effect.acquireRelease(Effect.flatMap(pipelineOf("subagent"), forHost), (belay) => belay.endRun),
 ).pipe(
-  Layer.provideMerge(LoopBreaker.layer),
-  Layer.provide([Freshness.layer, Rules.layer]),
-  Layer.provide(ModelContext.layer),
+  Layer.provideMerge(loopBreakerLayer),
+  Layer.provide([freshnessLayer, rulesLayer]),
+  Layer.provide(modelContextLayer),
   Layer.fresh,
 );
 

@@ -4,7 +4,7 @@ import type { Action, FileStep } from "../../domain/call/tool-call.ts";
 import type { Fault } from "../ports/fault.ts";
 import type { ApplyEdit } from "./open-call.ts";
 
-interface Planned {
+interface PendingCall {
   readonly action: Action;
   /** For an `Edit`. A missing file is an empty text. */
   readonly applyEdit: ApplyEdit;
@@ -12,12 +12,12 @@ interface Planned {
 
 /** `null` is a missing file, and `undefined` a text that cannot be told. */
 type Text = Effect.Effect<string | null | undefined, Fault>;
-type Disk = (path: string) => Text;
-type Step =
+type ReadText = (path: string) => Text;
+type TextStep =
   | Exclude<FileStep, { _tag: "Edit" }>
   | { readonly _tag: "Edit"; readonly path: string; readonly apply: ApplyEdit };
 
-function stepsOf({ action, applyEdit }: Planned): ReadonlyArray<Step> {
+function stepsOf({ action, applyEdit }: PendingCall): ReadonlyArray<TextStep> {
   if (action._tag === "Write") return [action];
   if (action._tag === "Edit") return [{ ...action, apply: applyEdit }];
   if (action._tag !== "Patch") return [];
@@ -27,7 +27,7 @@ function stepsOf({ action, applyEdit }: Planned): ReadonlyArray<Step> {
 }
 
 /** `mayFail`: an edit that does not fit leaves the text as it is, where else it makes it unknown. */
-function textAfterSteps(disk: Disk, steps: ReadonlyArray<Step>, path: string, mayFail: boolean): Text {
+function textAfterSteps(disk: ReadText, steps: ReadonlyArray<TextStep>, path: string, mayFail: boolean): Text {
   const last = steps.findLastIndex((step) => step.path === path || (step._tag === "Move" && step.to.path === path));
   const step = steps[last];
   if (step === undefined) return disk(path);
@@ -46,10 +46,10 @@ function textAfterSteps(disk: Disk, steps: ReadonlyArray<Step>, path: string, ma
  * message before it runs any, so the `earlier` ones are applied first.
  */
 export function textAfter(
-  disk: Disk,
-  earlier: ReadonlyArray<Planned>,
-  call: Planned,
+  disk: ReadText,
+  earlier: ReadonlyArray<PendingCall>,
+  call: PendingCall,
 ): (path: string) => Effect.Effect<string | undefined, Fault> {
-  const afterEarlier: Disk = (path) => textAfterSteps(disk, earlier.flatMap(stepsOf), path, true);
+  const afterEarlier: ReadText = (path) => textAfterSteps(disk, earlier.flatMap(stepsOf), path, true);
   return (path) => Effect.map(textAfterSteps(afterEarlier, stepsOf(call), path, false), (text) => text ?? undefined);
 }

@@ -27,6 +27,7 @@ import { Settings } from "../project/settings.ts";
 import { Questions } from "../session/questions.ts";
 import type { OpenCall } from "./open-call.ts";
 import { Policy } from "./policy.ts";
+import { providerOf } from "../ports/provider.ts";
 
 export type YesNeeds = Checkpoints | Consent | Files | Hasher | Policy | Project | Questions | Settings | User;
 type Refusal = { readonly reason: string };
@@ -88,7 +89,7 @@ const ask = Effect.fnUntraced(function* (objection: Objection) {
 });
 
 const askOrWarn = Effect.fnUntraced(function* (call: OpenCall, objection: Objection) {
-  const asking = Effect.provideContext(ask(objection), yield* Effect.context<YesNeeds>());
+  const asking = (yield* providerOf<YesNeeds>())(ask(objection));
   return (
     (yield* (yield* Policy).orWarn(
       { part: "gates", step: "question", call, outcome: (isYes) => (isYes ? "yes" : "no") },

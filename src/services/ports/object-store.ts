@@ -1,7 +1,7 @@
 import * as Context from "effect/Context";
 import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
-import type { Entry } from "../../domain/checkpoints/entry.ts";
+import type { PathState } from "../../domain/checkpoints/entry.ts";
 
 export class StoreError extends Data.TaggedError("StoreError")<{ readonly message: string }> {}
 
@@ -13,7 +13,11 @@ export class ObjectStore extends Context.Service<
      * What is at `path`, not following a link there. A file's content is saved; without a store it is only hashed.
      * The one fault is a store that cannot be written: what cannot be read is an entry that says so.
      */
-    capture(store: string | undefined, path: string, maxBytes: number): Effect.Effect<Entry | undefined, StoreError>;
+    capture(
+      store: string | undefined,
+      path: string,
+      maxBytes: number,
+    ): Effect.Effect<PathState | undefined, StoreError>;
     put(store: string, bytes: Uint8Array): Effect.Effect<string, StoreError>;
     /** Waits until these objects are on the disk, so that a power cut cannot take them. */
     flush(store: string, ids: ReadonlyArray<string>): Effect.Effect<void, StoreError>;

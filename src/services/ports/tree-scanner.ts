@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
 import type * as Scope from "effect/Scope";
-import type { Change, Difference } from "../../domain/checkpoints/entry.ts";
+import type { PathChange, FoundChange } from "../../domain/checkpoints/entry.ts";
 import type { Exclusion } from "../../domain/checkpoints/exclusions.ts";
 import type { Endangered } from "../../domain/checkpoints/record/rescue.ts";
 import type { Copy } from "../../domain/checkpoints/store/forgotten.ts";
@@ -55,7 +55,7 @@ export interface LookRequest {
 
 export interface Rescued {
   /** What it saved. They hold only `before`. */
-  readonly saved: ReadonlyArray<Change>;
+  readonly saved: ReadonlyArray<PathChange>;
   /** What is about to be destroyed, and did not fit. */
   readonly unsaved: ReadonlyArray<string>;
   /** The endangered paths that nobody would miss. */
@@ -66,7 +66,7 @@ export interface Rescued {
 
 export interface Look {
   /** Since the look before. The first look has none. */
-  readonly differences: ReadonlyArray<Difference>;
+  readonly differences: ReadonlyArray<FoundChange>;
   /** There are more than `maxFiles`: nothing is known, and the next look is a first one. */
   readonly isTooLarge: boolean;
   /** The directories that hold a `.git`, but for ignored ones. */
@@ -103,7 +103,7 @@ export interface TreeOperations {
    * From a snapshot to the last look, or to the snapshot `until`, with `paths` too wherever the snapshot shows their state.
    * `undefined` if the snapshot cannot be read.
    */
-  compare(snapshot: string, paths: ReadonlyArray<string>, until?: string): ReadonlyArray<Difference> | undefined;
+  compare(snapshot: string, paths: ReadonlyArray<string>, until?: string): ReadonlyArray<FoundChange> | undefined;
   /** The bytes that each holding adds to those before it. */
   weigh(retainedSets: ReadonlyArray<Retained>): ReadonlyArray<number>;
   /** Drops the objects that no holding needs and that were last written before `horizon`. */

@@ -43,33 +43,7 @@ export class ProjectFiles extends Context.Service<
     /** The same answers as if these ignore files, by their paths, held these texts. */
     withIgnoreFiles(texts: ReadonlyMap<string, string>): UnignoredFiles;
   }
->()("pi-belay/ProjectFiles") {
-  static readonly layer: Layer.Layer<ProjectFiles, never, Files | Project> = Layer.effect(
-    ProjectFiles,
-    Effect.gen(function* () {
-      const files = yield* Files;
-      const project = yield* Project;
-
-      const readRules = Effect.fnUntraced(function* (file: string) {
-        if ((yield* files.stat(file)) === undefined) return undefined;
-        const text = decodeSaved(yield* files.read(file));
-        return { rules: compileIgnoreRules(text), size: text.length };
-      });
-      // Gates ask at every edit.
-      const rulesIn = fileMemo(files, readRules, REMEMBERED_BYTES, (found) => found?.size ?? 0);
-
-      return ProjectFiles.of({
-        ...unignoredFiles(files, project, rulesIn),
-        withIgnoreFiles: (texts) => {
-          const given = new Map([...texts].map(([file, text]) => [file, { rules: compileIgnoreRules(text) }]));
-          return unignoredFiles(files, project, (file) =>
-            given.has(file) ? Effect.succeed(given.get(file)) : rulesIn(file),
-          );
-        },
-      });
-    }),
-  );
-}
+>()("pi-belay/ProjectFiles") {}
 
 function unignoredFiles(
   files: Files["Service"],
@@ -140,3 +114,28 @@ function unignoredFiles(
 
   return { walk, isIgnoredDirectory, isIgnoredFile };
 }
+
+const make = Effect.gen(function* () {
+  const files = yield* Files;
+  const project = yield* Project;
+
+  const readRules = Effect.fnUntraced(function* (file: string) {
+    if ((yield* files.stat(file)) === undefined) return undefined;
+    const text = decodeSaved(yield* files.read(file));
+    return { rules: compileIgnoreRules(text), size: text.length };
+  });
+  // Gates ask at every edit.
+  const rulesIn = fileMemo(files, readRules, REMEMBERED_BYTES, (found) => found?.size ?? 0);
+
+  return ProjectFiles.of({
+    ...unignoredFiles(files, project, rulesIn),
+    withIgnoreFiles: (texts) => {
+      const given = new Map([...texts].map(([file, text]) => [file, { rules: compileIgnoreRules(text) }]));
+      return unignoredFiles(files, project, (file) =>
+        given.has(file) ? Effect.succeed(given.get(file)) : rulesIn(file),
+      );
+    },
+  });
+});
+
+export const projectFilesLayer = Layer.effect(ProjectFiles, make);

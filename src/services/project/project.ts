@@ -19,33 +19,32 @@ export class Project extends Context.Service<
     /** The commands for a message, as this host's user types them. */
     readonly commands: CommandNames;
   }
->()("pi-belay/Project") {
-  static readonly layer: Layer.Layer<Project, never, Environment | Files> = Layer.effect(
-    Project,
-    Effect.gen(function* () {
-      const { launchDirectory, home } = yield* Environment;
-      const files = yield* Files;
-      const kindOf = (directory: string, name: string): Effect.Effect<FileKind | undefined> =>
-        files.stat(child(directory, name)).pipe(
-          Effect.map((info) => info?.kind),
-          Effect.orElseSucceed(() => undefined),
-        );
+>()("pi-belay/Project") {}
 
-      let root: string | undefined;
-      let repository: string | undefined;
-      for (const directory of ancestors(launchDirectory)) {
-        // A repository of dot files does not make everything below the home directory one project.
-        if (directory === home && directory !== launchDirectory) break;
-        if ((yield* kindOf(directory, ".git")) !== undefined) {
-          repository = directory;
-          break;
-        }
-        const hasSettings = (yield* kindOf(directory, ".pi/settings.json")) === "file";
-        if (hasSettings || (yield* kindOf(directory, "src")) === "directory") root ??= directory;
-      }
-      const found = repository === undefined ? launchDirectory : (root ?? repository);
-      const commands = commandNames((yield* Host).commands);
-      return Project.of({ root: found, repository, commands, show: (path) => oneLine(shortPath(found, path)) });
-    }),
-  );
-}
+const make = Effect.gen(function* () {
+  const { launchDirectory, home } = yield* Environment;
+  const files = yield* Files;
+  const kindOf = (directory: string, name: string): Effect.Effect<FileKind | undefined> =>
+    files.stat(child(directory, name)).pipe(
+      Effect.map((info) => info?.kind),
+      Effect.orElseSucceed(() => undefined),
+    );
+
+  let root: string | undefined;
+  let repository: string | undefined;
+  for (const directory of ancestors(launchDirectory)) {
+    // A repository of dot files does not make everything below the home directory one project.
+    if (directory === home && directory !== launchDirectory) break;
+    if ((yield* kindOf(directory, ".git")) !== undefined) {
+      repository = directory;
+      break;
+    }
+    const hasSettings = (yield* kindOf(directory, ".pi/settings.json")) === "file";
+    if (hasSettings || (yield* kindOf(directory, "src")) === "directory") root ??= directory;
+  }
+  const found = repository === undefined ? launchDirectory : (root ?? repository);
+  const commands = commandNames((yield* Host).commands);
+  return Project.of({ root: found, repository, commands, show: (path) => oneLine(shortPath(found, path)) });
+});
+
+export const projectLayer = Layer.effect(Project, make);

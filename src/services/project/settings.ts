@@ -31,14 +31,9 @@ export class Settings extends Context.Service<
     isOn(part: PartId): boolean;
     setOn(part: PartId, on: boolean): void;
   }
->()("pi-belay/Settings") {
-  /** `overrides` win over the files. */
-  static layer(overrides?: ConfigInput): Layer.Layer<Settings, never, Environment | Files | Project> {
-    return Layer.effect(Settings, load(overrides));
-  }
-}
+>()("pi-belay/Settings") {}
 
-const load = Effect.fnUntraced(function* (
+const make = Effect.fnUntraced(function* (
   overrides: ConfigInput | undefined,
 ): Effect.fn.Return<Settings["Service"], never, Environment | Files | Project> {
   const { agentDirectory, trusted } = yield* Environment;
@@ -103,3 +98,8 @@ const load = Effect.fnUntraced(function* (
     setOn: (part, on) => void switches.set(part, on),
   };
 });
+
+/** `overrides` win over the files. */
+export function settingsLayer(overrides?: ConfigInput): Layer.Layer<Settings, never, Environment | Files | Project> {
+  return Layer.effect(Settings, make(overrides));
+}

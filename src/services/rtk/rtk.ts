@@ -3,17 +3,16 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
-import type * as Scope from "effect/Scope";
 import * as Semaphore from "effect/Semaphore";
 import { EMPTY_TALLY, resumed, tallied, type Tally, withoutRtk } from "../../domain/rtk/breaker.ts";
 import { adapterOf, isForModelAlone, mayBeReshaped, runsPlainly } from "../../domain/rtk/eligibility.ts";
 import {
-  type Answer,
+  type RtkAnswer,
   dropsPackageScript,
   failureNote,
   flawOf,
   lacksRtk,
-  type Outcome,
+  type RewriteOutcome,
   outcomeOf,
   NO_RTK_NOTE,
   notStarted,
@@ -25,7 +24,7 @@ import {
   reportOf,
   type RtkState,
   statusOf,
-  summaryOf,
+  rtkSummary,
   suspensionWarning,
   unavailableWarning,
 } from "../../domain/rtk/report.ts";
@@ -49,8 +48,6 @@ const TIMEOUT_MS = 2000;
 const PATIENCE_MS = 100;
 const UNAVAILABLE_FOR_MS = 30_000;
 const UNCHANGED: RtkDecision = { _tag: "Unchanged" };
-
-type Needs = Environment | Files | Project | Settings | Shell | Subprocess | User | Warnings;
 
 export type RtkDecision =
   | { readonly _tag: "Unchanged" }
@@ -76,14 +73,9 @@ export class Rtk extends Context.Service<
     /** A few words for `/guard`. */
     readonly summary: Effect.Effect<string>;
   }
->()("pi-belay/Rtk") {
-  static readonly layer: Layer.Layer<Rtk, never, Needs> = Layer.effect(
-    Rtk,
-    Effect.suspend(() => make()),
-  );
-}
+>()("pi-belay/Rtk") {}
 
-const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], never, Needs | Scope.Scope> {
+const make = Effect.gen(function* () {
   const { commands } = yield* Project;
   const { launchDirectory, platform, variables } = yield* Environment;
   const files = yield* Files;
@@ -114,22 +106,24 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
     return user.setStatus("rtk", status);
   });
 
-  const askRtk = (args: ReadonlyArray<string>, directory: string): Effect.Effect<Answer> =>
+  const askRtk = (args: ReadonlyArray<string>, directory: string): Effect.Effect<RtkAnswer> =>
     subprocess.run({ program: "rtk", args, directory, timeoutMs: TIMEOUT_MS }).pipe(
       Effect.match({
-        onSuccess: ({ code, stdout, stderr }): Answer => ({
+        onSuccess: ({ code, stdout, stderr }): RtkAnswer => ({
           _tag: "Exited",
           code,
           stdout: fromBytes(stdout),
           stderr: fromBytes(stderr),
         }),
-        onFailure: ({ reason, message }): Answer => ({
+        onFailure: ({ reason, message }): RtkAnswer => ({
           _tag: "NoExit",
           missing: reason === "NotFound",
           cause: message,
         }),
       }),
-      Effect.catchDefect((defect) => Effect.succeed<Answer>({ _tag: "NoExit", missing: false, cause: String(defect) })),
+      Effect.catchDefect((defect) =>
+        Effect.succeed<RtkAnswer>({ _tag: "NoExit", missing: false, cause: String(defect) }),
+      ),
     );
 
   // Whoever comes during a check waits for its answer. A cancelled check leaves none, so the next in line asks.
@@ -150,7 +144,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
   const consult = Effect.fnUntraced(function* (
     call: Call,
     adapter: ShellAdapter,
-  ): Effect.fn.Return<Outcome | undefined, Fault> {
+  ): Effect.fn.Return<RewriteOutcome | undefined, Fault> {
     const { action, input } = call;
     if (action._tag !== "Shell" || !runsPlainly(adapter, input, platform)) return { _tag: "skipped" };
     const { command, script, directory } = action;
@@ -176,7 +170,7 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
     }
   });
 
-  return {
+  return Rtk.of({
     start: refresh,
     mayBeUsed: Effect.gen(function* () {
       yield* Effect.timeoutOption(Fiber.await(yield* Effect.forkIn(refresh, scope)), PATIENCE_MS);
@@ -213,6 +207,8 @@ const make = Effect.fnUntraced(function* (): Effect.fn.Return<Rtk["Service"], ne
         return refresh;
       }),
     report: (registeredTools) => Effect.map(refresh, () => reportOf(state(), registeredTools)),
-    summary: Effect.map(refresh, () => summaryOf(state())),
-  };
+    summary: Effect.map(refresh, () => rtkSummary(state())),
+  });
 });
+
+export const rtkLayer = Layer.effect(Rtk, make);

@@ -7,9 +7,9 @@ import { baseName, child, isWithin, parent } from "../../domain/paths/paths.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { Git } from "../ports/git.ts";
-import { Hasher } from "../ports/hasher.ts";
-import { Project } from "../project/project.ts";
+import type { Git } from "../ports/git.ts";
+import type { Hasher } from "../ports/hasher.ts";
+import type { Project } from "../project/project.ts";
 import { Host } from "../session/host.ts";
 import { HostFiles } from "./host-files.ts";
 import {
@@ -21,12 +21,13 @@ import {
   type FenceNeeds,
   fenceOfInstructions,
   OF_A_DEPENDENCY,
-  type Reach,
+  type ImportLimits,
   readDocument,
   skippedFile,
   type Stamps,
   whySkipped,
 } from "./passages.ts";
+import { providerOf } from "../ports/provider.ts";
 
 type Ports = FenceNeeds | Hasher;
 
@@ -37,12 +38,7 @@ export class ContextFiles extends Context.Service<
     /** The context files in one directory, in order, but for those that the host loaded. */
     inDirectory(directory: string): Effect.Effect<ReadonlyArray<ContextFile>>;
   }
->()("pi-belay/ContextFiles") {
-  static readonly layer: Layer.Layer<ContextFiles, never, HostFiles | Ports> = Layer.effect(
-    ContextFiles,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/ContextFiles") {}
 
 const OVERRIDE = "AGENTS.override.md";
 /** pi loads the override in place of either. */
@@ -53,19 +49,19 @@ const NAMES = [OVERRIDE, ...REPLACEABLE, "RULES.md", ".claude/CLAUDE.md", "CLAUD
 const CACHE_BYTES = 8 * 1024 * 1024;
 const ENTRY_BYTES = 512;
 
-interface Entry {
+interface CachedContextFile {
   readonly file: ContextFile | undefined;
   readonly realPath?: string;
   readonly stamps: Stamps;
 }
 
-const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const host = yield* HostFiles;
   const { contextFiles: hostNames = [], otherContextFiles = [], declinesContextFiles } = yield* Host;
-  const ports = Context.pick(Environment, Files, Git, Hasher, Project)(yield* Effect.context<Ports>());
-  const cache = new Lru<string, Entry>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
+  const provided = yield* providerOf<Environment | Files | Git | Hasher | Project>();
+  const cache = new Lru<string, CachedContextFile>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
   const declined = new Set(
     declinesContextFiles === true
       ? NAMES.filter((name) => name !== "RULES.md").map((name) => child(launchDirectory, name))
@@ -79,9 +75,9 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
       onFailure: () => true,
     });
 
-  const load = Effect.fnUntraced(function* (path: string): Effect.fn.Return<Entry, never, Ports> {
+  const load = Effect.fnUntraced(function* (path: string): Effect.fn.Return<CachedContextFile, never, Ports> {
     const fence = yield* fenceOfInstructions;
-    const reach: Reach = {
+    const reach: ImportLimits = {
       fence: (from, realPath) =>
         isWithin(launchDirectory, realPath)
           ? fence(from, realPath)
@@ -110,11 +106,11 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
     return yield* Effect.forEach(paths, (path, index) => {
       const entry = known[index];
       if (entry !== undefined && areCurrent) return Effect.succeed(entry);
-      return Effect.tap(Effect.provideContext(load(path), ports), (fresh) => Effect.sync(() => cache.set(path, fresh)));
+      return Effect.tap(provided(load(path)), (fresh) => Effect.sync(() => cache.set(path, fresh)));
     });
   });
 
-  return {
+  return ContextFiles.of({
     inDirectory: Effect.fnUntraced(function* (directory) {
       if (!isWithin(launchDirectory, directory)) return [];
       const entries = yield* current(NAMES.map((name) => child(directory, name)).filter((path) => !host.hasPath(path)));
@@ -140,5 +136,7 @@ const make: Effect.Effect<ContextFiles["Service"], never, HostFiles | Ports> = E
         return isReplaced && preferred !== undefined ? skippedFile(path, `${preferred} takes its place`) : file;
       });
     }),
-  };
+  });
 });
+
+export const contextFilesLayer = Layer.effect(ContextFiles, make);

@@ -11,8 +11,6 @@ export interface Delivery {
   readonly keys: ReadonlyArray<string>;
 }
 
-type Needs = HostFiles | ModelContext | Settings;
-
 /** Which texts are due. */
 export class Due extends Context.Service<
   Due,
@@ -27,14 +25,9 @@ export class Due extends Context.Service<
     setPromptKeys(keys: ReadonlySet<string>): void;
     noteReload(): void;
   }
->()("pi-belay/Due") {
-  static readonly layer: Layer.Layer<Due, never, Needs> = Layer.effect(
-    Due,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Due") {}
 
-const make: Effect.Effect<Due["Service"], never, Needs> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const hostFiles = yield* HostFiles;
   const context = yield* ModelContext;
   const { redeliver } = (yield* Settings).config.rules;
@@ -44,7 +37,7 @@ const make: Effect.Effect<Due["Service"], never, Needs> = Effect.gen(function* (
   const isStanding = (key: string): boolean => promptKeys.has(key) || hostFiles.hasText(key);
   const isInContext = (key: string): boolean => isStanding(key) || context.isSent(key);
   const isDue = (key: string): boolean => !isInContext(key) && (redeliver || !context.wasEverSent(key));
-  return {
+  return Due.of({
     isDue,
     isInContext,
     isDueOnTouch: (key) => isDue(key) || (sinceReload?.has(key) === false && !isStanding(key)),
@@ -60,5 +53,7 @@ const make: Effect.Effect<Due["Service"], never, Needs> = Effect.gen(function* (
     noteReload: () => {
       sinceReload = new Set();
     },
-  };
+  });
 });
+
+export const dueLayer = Layer.effect(Due, make);

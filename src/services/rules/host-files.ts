@@ -3,25 +3,23 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { importsOf } from "../../domain/rules/passage.ts";
 import { decodeSaved, toBytes } from "../../domain/text/text.ts";
-import { Environment } from "../ports/environment.ts";
+import type { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { Git } from "../ports/git.ts";
+import type { Git } from "../ports/git.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { realOrSame } from "../project/peek.ts";
-import { Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import {
   CONTEXT_CUT_AT,
   type ContextFile,
   contextFile,
   expandImports,
-  type FenceNeeds,
   fenceOfInstructions,
   keyOfFile,
   skippedFile,
   whySkipped,
 } from "./passages.ts";
-
-type Needs = FenceNeeds | Hasher;
+import { providerOf } from "../ports/provider.ts";
 
 export interface HostFile {
   readonly path: string;
@@ -43,17 +41,12 @@ export class HostFiles extends Context.Service<
     /** Each imported file, and without a passage each host file that has an import which is skipped. */
     imports(): ReadonlyArray<ContextFile>;
   }
->()("pi-belay/HostFiles") {
-  static readonly layer: Layer.Layer<HostFiles, never, Needs> = Layer.effect(
-    HostFiles,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/HostFiles") {}
 
-const make: Effect.Effect<HostFiles["Service"], never, Needs> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const files = yield* Files;
   const hasher = yield* Hasher;
-  const ports = Context.pick(Environment, Files, Git, Hasher, Project)(yield* Effect.context<Needs>());
+  const provided = yield* providerOf<Environment | Files | Git | Hasher | Project>();
   let loaded: ReadonlyArray<HostFile> = [];
   let paths = new Set<string>();
   let keys = new Set<string>();
@@ -75,13 +68,13 @@ const make: Effect.Effect<HostFiles["Service"], never, Needs> = Effect.gen(funct
     paths = new Set([...real, ...given.map(({ path }) => path)]);
     keys = new Set(documents.map(({ text }) => keyOfFile(hasher, text)));
     imports = found;
-  }, Effect.provideContext(ports));
+  }, provided);
 
   const isLoaded = (given: ReadonlyArray<HostFile>): boolean =>
     given.length === loaded.length &&
     given.every(({ path, content }, index) => loaded[index]?.path === path && loaded[index].content === content);
 
-  return {
+  return HostFiles.of({
     set: (given) => (isLoaded(given) ? Effect.void : read(given)),
     reload: Effect.suspend(() => read(loaded)),
     count: () => loaded.length,
@@ -91,5 +84,7 @@ const make: Effect.Effect<HostFiles["Service"], never, Needs> = Effect.gen(funct
       for (const key of added) keys.add(key);
     },
     imports: () => imports,
-  };
+  });
 });
+
+export const hostFilesLayer = Layer.effect(HostFiles, make);

@@ -3,33 +3,33 @@ import * as Result from "effect/Result";
 import { LIMITS } from "../../domain/limits.ts";
 import { extension } from "../../domain/paths/paths.ts";
 import type { Problem } from "../../domain/text/problem.ts";
-import type { Folder } from "../../domain/rules/folders.ts";
+import type { RuleFolder } from "../../domain/rules/folders.ts";
 import { keysOf, wholeText } from "../../domain/rules/passage.ts";
-import { type Dialect, lineAt, readRuleFile } from "../../domain/rules/rule-file.ts";
-import type { Rule } from "../../domain/rules/rule.ts";
+import { type RuleDialect, lineAt, readRuleFile } from "../../domain/rules/rule-file.ts";
+import type { LoadedRule } from "../../domain/rules/rule.ts";
 import { toBytes } from "../../domain/text/text.ts";
 import type { Environment } from "../ports/environment.ts";
 import type { Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
-import { expandImports, type Reach, readDocument, type Stamps, whySkipped } from "./passages.ts";
+import { expandImports, type ImportLimits, readDocument, type Stamps, whySkipped } from "./passages.ts";
 
-export interface RuleSource extends Pick<Rule, "name" | "path" | "file"> {
-  readonly folder: Folder;
-  readonly reach: Reach;
-  readonly unscopedClaudeRules: Dialect["unscoped"];
+export interface RuleSource extends Pick<LoadedRule, "name" | "path" | "file"> {
+  readonly folder: RuleFolder;
+  readonly reach: ImportLimits;
+  readonly unscopedClaudeRules: RuleDialect["unscoped"];
 }
 
-export interface LoadedRule {
+export interface RuleLoad {
   /** `undefined` for a file that is meant for another agent. */
-  readonly rule: Result.Result<Rule | undefined, Problem>;
+  readonly rule: Result.Result<LoadedRule | undefined, Problem>;
   readonly stamps: Stamps;
 }
 
-export const loadRule: (source: RuleSource) => Effect.Effect<LoadedRule, never, Environment | Files | Hasher> =
+export const loadRule: (source: RuleSource) => Effect.Effect<RuleLoad, never, Environment | Files | Hasher> =
   Effect.fnUntraced(function* ({ reach, unscopedClaudeRules, ...place }) {
     const { file, folder, path } = place;
     const stamps: Stamps = new Map();
-    const refused = (reason: string, line?: number): LoadedRule => ({
+    const refused = (reason: string, line?: number): RuleLoad => ({
       rule: Result.fail({ file, line, message: `not loaded: ${reason}` }),
       stamps,
     });

@@ -5,7 +5,7 @@ import { LIMITS } from "../../domain/limits.ts";
 import { expandHome, parent, resolve } from "../../domain/paths/paths.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { findImports } from "../../domain/rules/imports.ts";
-import { type Import, keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
+import { type PassageImport, keysOf, type Passage, wholeText } from "../../domain/rules/passage.ts";
 import { splitFrontmatter } from "../../domain/text/frontmatter.ts";
 import { decodeSaved, formatSize, fromBytes, toBytes } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
@@ -16,7 +16,7 @@ import { type Fence, openFence } from "../project/fence.ts";
 import { peek } from "../project/peek.ts";
 import type { Project } from "../project/project.ts";
 
-export interface Reach {
+export interface ImportLimits {
   /** `undefined` for the user's own rules, whose links and imports may lead anywhere. */
   readonly fence: Fence | undefined;
   /** Longer texts are cut at this many bytes. Without it, a file over the limit for a document is refused. */
@@ -88,24 +88,24 @@ function cut(text: string, most: number, fileSize: number): string {
   return `${kept}\n[rules: cut at ${formatSize(most)} of ${formatSize(fileSize)}. Read the file for the rest.]`;
 }
 
-export function keyOf(hasher: Hasher["Service"], text: string): string {
+export function keyOfText(hasher: Hasher["Service"], text: string): string {
   return hasher.blobId(text.trim()).slice(0, 16);
 }
 
 /** A rule goes by its text without the frontmatter, also where a context file imports it or links to it. */
 export function keyOfFile(hasher: Hasher["Service"], text: string): string {
   const body = Result.getOrUndefined(splitFrontmatter(text))?.body.trim();
-  return keyOf(hasher, body || text);
+  return keyOfText(hasher, body || text);
 }
 
 /** `undefined` where there is no such file. The failure is the reason why it is skipped. */
 export const readDocument: (
   path: string,
-  reach: Reach,
+  reach: ImportLimits,
   stamps: Stamps,
   importedBy?: string,
 ) => Effect.Effect<Document | undefined, string, Files> = Effect.fnUntraced(
-  function* (path: string, reach: Reach, stamps: Stamps, importedBy: string = path) {
+  function* (path: string, reach: ImportLimits, stamps: Stamps, importedBy: string = path) {
     const files = yield* Files;
     stamps.set(path, (yield* files.stamps([path])).join());
     const info = yield* files.stat(path);
@@ -127,7 +127,7 @@ export const readDocument: (
   Effect.mapError((error) => (typeof error === "string" ? error : unreadable(error))),
 );
 
-const locate = Effect.fnUntraced(function* (target: string, from: string, reach: Reach, stamps: Stamps) {
+const locate = Effect.fnUntraced(function* (target: string, from: string, reach: ImportLimits, stamps: Stamps) {
   const { home } = yield* Environment;
   const files = yield* Files;
   const starts = reach.base === undefined ? [parent(from)] : [parent(from), reach.base];
@@ -144,7 +144,7 @@ const locate = Effect.fnUntraced(function* (target: string, from: string, reach:
 /** `known` are the real paths of files that the model has in any case. */
 export const expandImports: (
   root: Document,
-  reach: Reach,
+  reach: ImportLimits,
   stamps: Stamps,
   known?: ReadonlyArray<string>,
 ) => Effect.Effect<Expansion, never, Environment | Files | Hasher> = Effect.fnUntraced(function* (
@@ -173,7 +173,12 @@ export const expandImports: (
     included.add(document.realPath);
     return document;
   });
-  const follow = Effect.fnUntraced(function* (place: Import["place"], written: string, target: string, from: Document) {
+  const follow = Effect.fnUntraced(function* (
+    place: PassageImport["place"],
+    written: string,
+    target: string,
+    from: Document,
+  ) {
     // A line with spaces may as well be a sentence.
     const isSurelyMeant = place === "line" && SURELY_A_FILE.test(target) && !/[^\\] /.test(written.trim());
     const found = yield* Effect.result(admit(target, from.realPath, isSurelyMeant));

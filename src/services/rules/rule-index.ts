@@ -8,23 +8,22 @@ import { Lru } from "../../domain/lru.ts";
 import { ancestors, isWithin, relative } from "../../domain/paths/paths.ts";
 import type { Problem } from "../../domain/text/problem.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
-import { baseOf, type Folder, projectFolders, shareOut, userFolders } from "../../domain/rules/folders.ts";
-import { notOfHost, type Rule, type RuleSet, settle } from "../../domain/rules/rule.ts";
+import { baseOf, type RuleFolder, projectFolders, shareOut, userFolders } from "../../domain/rules/folders.ts";
+import { notOfHost, type LoadedRule, type RuleSet, settle } from "../../domain/rules/rule.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import { Git } from "../ports/git.ts";
-import { Hasher } from "../ports/hasher.ts";
+import type { Git } from "../ports/git.ts";
+import type { Hasher } from "../ports/hasher.ts";
 import { peekLink } from "../project/peek.ts";
 import { Host } from "../session/host.ts";
 import { ownTurn, pause } from "../session/pauses.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { listFolder } from "./list-folder.ts";
-import { type LoadedRule, loadRule } from "./load-rule.ts";
-import { areUnchanged, type FenceNeeds, fenceOfInstructions, type Reach } from "./passages.ts";
-
-type Needs = FenceNeeds | Hasher | Settings;
+import { type RuleLoad, loadRule } from "./load-rule.ts";
+import { areUnchanged, fenceOfInstructions, type ImportLimits } from "./passages.ts";
+import { providerOf } from "../ports/provider.ts";
 
 /** The rules that are known, kept in step with the disk. */
 export class RuleIndex extends Context.Service<
@@ -41,25 +40,20 @@ export class RuleIndex extends Context.Service<
     /** The rules, with those of the given directories and the ones above them. It scans only if it must. */
     covering(directories: Iterable<string>): Effect.Effect<RuleSet>;
     /** Whether these rules are still as they were read. If not, the next `covering` scans. */
-    verify(rules: ReadonlyArray<Rule>): Effect.Effect<boolean>;
+    verify(rules: ReadonlyArray<LoadedRule>): Effect.Effect<boolean>;
     /** Makes the next `covering` scan if one of these changed paths lies in a rule folder. */
     noteChanges(paths: ReadonlyArray<string>): void;
   }
->()("pi-belay/RuleIndex") {
-  static readonly layer: Layer.Layer<RuleIndex, never, Needs> = Layer.effect(
-    RuleIndex,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/RuleIndex") {}
 
 const DIRECTORIES_REMEMBERED = 10_000;
 
-const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const environment = yield* Environment;
   const files = yield* Files;
   const { ruleFolders = [] } = yield* Host;
   const project = yield* Project;
-  const ports = Context.pick(Environment, Files, Git, Hasher, Project)(yield* Effect.context<Needs>());
+  const provided = yield* providerOf<Environment | Files | Git | Hasher | Project>();
   const { unscopedClaudeRules } = (yield* Settings).config.rules;
   const lock = yield* Semaphore.make(1);
   const { launchDirectory } = environment;
@@ -68,7 +62,7 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
 
   const nestedBases = new Set<string>();
   const searched = new Lru<string, true>(DIRECTORIES_REMEMBERED);
-  let loaded = new Map<string, LoadedRule>();
+  let loaded = new Map<string, RuleLoad>();
   let settled = settle([]);
   let current: RuleSet | undefined;
 
@@ -79,7 +73,7 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
   };
 
   /** Launched in the home directory, `.claude/rules` is still the user's folder, whose links may lead anywhere. */
-  const folders = (): ReadonlyArray<Folder> => [
+  const folders = (): ReadonlyArray<RuleFolder> => [
     ...ancestors(launchDirectory, top)
       .flatMap((base) => projectFolders(base, "project"))
       .filter(({ path }) => !ofUser.some((folder) => folder.path === path)),
@@ -89,8 +83,9 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
 
   const scan = Effect.gen(function* () {
     searched.clear();
-    const fence = yield* Effect.provideContext(fenceOfInstructions, ports);
-    const reachOf = ({ origin, base }: Folder): Reach => (origin === "user" ? { fence: undefined } : { fence, base });
+    const fence = yield* provided(fenceOfInstructions);
+    const reachOf = ({ origin, base }: RuleFolder): ImportLimits =>
+      origin === "user" ? { fence: undefined } : { fence, base };
     const listings = yield* Effect.forEach(folders(), (folder) => listFolder(files, folder, reachOf(folder)));
     // A visit must not take rules out of the system prompt, so nested folders share only what is left.
     const counts = (nested: boolean): Array<number> =>
@@ -103,8 +98,8 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
         first.reduce((left, share) => left - share, LIMITS.rules),
       ),
     ];
-    const next = new Map<string, LoadedRule>();
-    const rules: Array<Rule> = [];
+    const next = new Map<string, RuleLoad>();
+    const rules: Array<LoadedRule> = [];
     const problems: Array<Problem> = [];
     let fresh = 0;
     for (const [index, { folder, found, skipped }] of listings.entries()) {
@@ -120,7 +115,7 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
           // The first to be read warms the YAML parser up.
           yield* fresh++ === 0 ? ownTurn : pause;
           const source = { name, path, file: show(path), folder, reach: reachOf(folder), unscopedClaudeRules };
-          entry = yield* Effect.provideContext(loadRule(source), ports);
+          entry = yield* provided(loadRule(source));
         }
         next.set(path, entry);
         if (Result.isFailure(entry.rule)) problems.push(entry.rule.failure);
@@ -151,7 +146,7 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
     }
   });
 
-  return {
+  return RuleIndex.of({
     top,
     show,
     rescan: lock.withPermit(scan),
@@ -187,5 +182,7 @@ const make: Effect.Effect<RuleIndex["Service"], never, Needs> = Effect.gen(funct
         return searched.clear();
       }
     },
-  };
+  });
 });
+
+export const ruleIndexLayer = Layer.effect(RuleIndex, make);

@@ -3,43 +3,38 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { parent, resolve } from "../../domain/paths/paths.ts";
 import { describeProblem } from "../../domain/text/problem.ts";
-import { catalogLine, contextBlocks, promptText, ruleBlocks } from "../../domain/rules/model-text.ts";
+import { catalogLine, contextBlocks, rulesPrompt, ruleBlocks } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import {
   contextReport,
   explanation,
   rulesReport,
-  summaryOf,
+  rulesSummary,
   type RuleReport,
   warningLine,
 } from "../../domain/rules/report.ts";
-import { covering, isInPrompt, type RuleSet } from "../../domain/rules/rule.ts";
+import { alwaysRulesFor, isInPrompt, type RuleSet } from "../../domain/rules/rule.ts";
 import { counted } from "../../domain/text/text.ts";
 import { type Call, writtenTarget } from "../../domain/call/tool-call.ts";
-import type { ModelContext } from "../session/model-context.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import type { Git } from "../ports/git.ts";
-import type { Hasher } from "../ports/hasher.ts";
-import { ProjectFiles } from "../project/project-files.ts";
+import type { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { Host } from "../session/host.ts";
 import { Warnings } from "../session/warnings.ts";
-import { ContextFiles } from "./context-files.ts";
+import { ContextFiles, contextFilesLayer } from "./context-files.ts";
 import { footprintOf, kindOf } from "./footprint.ts";
-import { type Delivery, Due } from "./due.ts";
-import { type HostFile, HostFiles } from "./host-files.ts";
-import { RuleIndex } from "./rule-index.ts";
-import { survey, tooShallowPatterns } from "./unmatched.ts";
+import { type Delivery, Due, dueLayer } from "./due.ts";
+import { type HostFile, HostFiles, hostFilesLayer } from "./host-files.ts";
+import { RuleIndex, ruleIndexLayer } from "./rule-index.ts";
+import { surveyRules, tooShallowPatterns } from "./unmatched.ts";
 import { deliverRules, holdForRules } from "./touches.ts";
-import { type ContextMessage, Visits } from "./visits.ts";
+import { type ContextDelivery, Visits, visitsLayer } from "./visits.ts";
+import { providerOf } from "../ports/provider.ts";
 
 export type { Delivery } from "./due.ts";
-
-type Needs = ModelContext | Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Warnings;
-type Inner = ContextFiles | Due | HostFiles | RuleIndex | Visits;
 
 /** Rule files and directory context. */
 export class Rules extends Context.Service<
@@ -60,7 +55,7 @@ export class Rules extends Context.Service<
       result: { readonly text: string; readonly isError: boolean; readonly changed: ReadonlyArray<string> },
     ): Effect.Effect<Delivery | undefined, Fault>;
     /** One message for the visits since the last time, with the paths of its files as they are shown to the user. */
-    readonly takeContext: Effect.Effect<ContextMessage | undefined, Fault>;
+    readonly takeContext: Effect.Effect<ContextDelivery | undefined, Fault>;
     /** Gives the line to show. */
     readonly reload: Effect.Effect<string, Fault>;
     /** Every rule in the project and of the user, with the warnings. */
@@ -74,19 +69,9 @@ export class Rules extends Context.Service<
     /** A few words for `/guard`. */
     readonly summary: Effect.Effect<string, Fault>;
   }
->()("pi-belay/Rules") {
-  static readonly layer: Layer.Layer<Rules, never, Needs> = Layer.effect(
-    Rules,
-    Effect.suspend(() => make),
-  ).pipe(
-    Layer.provide(Visits.layer),
-    Layer.provide(Due.layer),
-    Layer.provide([ContextFiles.layer, RuleIndex.layer]),
-    Layer.provide(HostFiles.layer),
-  );
-}
+>()("pi-belay/Rules") {}
 
-const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const host = yield* Host;
@@ -98,9 +83,7 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
   const hostFiles = yield* HostFiles;
   const ruleIndex = yield* RuleIndex;
   const visits = yield* Visits;
-  const withServices = Effect.provideContext(
-    Context.pick(Due, Environment, Files, ProjectFiles, RuleIndex, Settings)(yield* Effect.context<Needs | Inner>()),
-  );
+  const provided = yield* providerOf<Due | Environment | Files | ProjectFiles | RuleIndex | Settings>();
   let told: { readonly of?: RuleSet; readonly problems: ReadonlySet<string> } = { problems: new Set() };
 
   let restored: ReadonlyArray<string> = [];
@@ -126,12 +109,12 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
     }),
   );
 
-  return {
+  return Rules.of({
     start: Effect.gen(function* () {
       const found = yield* ruleIndex.covering([]);
       // Warnings make one line at the start, and `/rules` has them all.
       if (found.problems.length > 0) return yield* announce(found);
-      const problems = yield* withServices(tooShallowPatterns(found));
+      const problems = yield* provided(tooShallowPatterns(found));
       if (problems[0] !== undefined) yield* warnings.once(warningLine(problems[0], problems.length, commands));
     }),
     setHostContext: (loaded) => hostFiles.set(loaded),
@@ -150,7 +133,7 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
       const imports = contextBlocks(navigation ? hostFiles.imports() : [], composer, launchDirectory);
       const blocks = ruleBlocks(always, composer, launchDirectory);
       dueTexts.setPromptKeys(composer.keys);
-      return promptText(
+      return rulesPrompt(
         imports,
         blocks,
         onDemand.map((rule) => catalogLine(rule, launchDirectory)),
@@ -159,22 +142,22 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
     }),
     holdWrite: ({ action }) => {
       const target = writtenTarget(action);
-      return target === undefined ? Effect.undefined : withServices(holdForRules(target));
+      return target === undefined ? Effect.undefined : provided(holdForRules(target));
     },
     afterCall: Effect.fnUntraced(function* ({ action }, result) {
       const footprint = yield* footprintOf(files, launchDirectory, action, result);
       ruleIndex.noteChanges(action._tag === "Write" || action._tag === "Edit" ? [action.path] : result.changed);
       visits.note(footprint.visited);
       yield* announce(yield* ruleIndex.covering(footprint.visited));
-      return yield* withServices(deliverRules(footprint, result.changed));
+      return yield* provided(deliverRules(footprint, result.changed));
     }),
     takeContext: visits.take,
     reload: Effect.map(Effect.andThen(hostFiles.reload, ruleIndex.reload), (found) => {
       dueTexts.noteReload();
-      return `Reloaded: ${summaryOf(found)}`;
+      return `Reloaded: ${rulesSummary(found)}`;
     }),
-    survey: withServices(survey),
-    report: Effect.zipWith(withServices(survey), contextLines, (found, context) => [
+    survey: provided(surveyRules),
+    report: Effect.zipWith(provided(surveyRules), contextLines, (found, context) => [
       ...rulesReport(found, ({ keys }) => keys.length > 0 && keys.every(dueTexts.isInContext)),
       "",
       ...context,
@@ -185,13 +168,20 @@ const make: Effect.Effect<Rules["Service"], never, Needs | Inner> = Effect.gen(f
       const { rules, matching } = yield* ruleIndex.covering([directory]);
       const context = (yield* visits.filesFor(directory)).filter(({ keys }) => keys.length > 0);
       return explanation(
-        [...covering(rules, path), ...matching(path)],
+        [...alwaysRulesFor(rules, path), ...matching(path)],
         context.map((file) => ruleIndex.show(file.path)),
       );
     }),
     summary: Effect.zipWith(ruleIndex.covering([]), records, (found, met) => {
       const loaded = met.filter(({ state }) => state !== "skipped").length;
-      return `${summaryOf(found)}; ${counted(loaded, "context file")} loaded`;
+      return `${rulesSummary(found)}; ${counted(loaded, "context file")} loaded`;
     }),
-  };
+  });
 });
+
+export const rulesLayer = Layer.effect(Rules, make).pipe(
+  Layer.provide(visitsLayer),
+  Layer.provide(dueLayer),
+  Layer.provide([contextFilesLayer, ruleIndexLayer]),
+  Layer.provide(hostFilesLayer),
+);

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import { deliveryText, holdText, ruleBlocks } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
-import { covering, isInPrompt, type Rule } from "../../domain/rules/rule.ts";
+import { alwaysRulesFor, isInPrompt, type LoadedRule } from "../../domain/rules/rule.ts";
 import type { Target } from "../../domain/call/tool-call.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
@@ -39,13 +39,15 @@ export const holdForRules: (
     const { launchDirectory } = yield* Environment;
     const dueTexts = yield* Due;
     const { beforeWrite } = (yield* Settings).config.rules;
-    const holdsWrites = (rule: Rule): boolean =>
+    const holdsWrites = (rule: LoadedRule): boolean =>
       (rule.beforeWrite ?? beforeWrite) && !isInPrompt(rule) && rule.keys.some(dueTexts.isUnseen);
     const { touched, visited } = footprintOfFile(target);
     const { rules, matching } = yield* currentRules(visited, touched);
     const holding = rules.filter(holdsWrites);
     if (holding.length === 0) return undefined;
-    const held = [...new Set(touched.flatMap((path) => [...covering(holding, path), ...matching(path, holdsWrites)]))];
+    const held = [
+      ...new Set(touched.flatMap((path) => [...alwaysRulesFor(holding, path), ...matching(path, holdsWrites)])),
+    ];
     if (held.length === 0) return undefined;
     const composer = new Composer(dueTexts.isDue);
     const blocks = ruleBlocks(held, composer, launchDirectory);
@@ -67,8 +69,8 @@ export const deliverRules: (
   const paths = [...touched, ...changed];
   if (paths.length === 0) return undefined;
   const { rules, matching } = yield* currentRules(visited, paths);
-  const causes = new Map<Rule, string>();
-  const isWanted = (rule: Rule): boolean => !causes.has(rule) && rule.keys.some(dueTexts.isDueOnTouch);
+  const causes = new Map<LoadedRule, string>();
+  const isWanted = (rule: LoadedRule): boolean => !causes.has(rule) && rule.keys.some(dueTexts.isDueOnTouch);
   for (const [index, path] of paths.entries()) {
     yield* pauseAt(index);
     const matched = matching(path, isWanted);

@@ -2,9 +2,9 @@
 import * as Effect from "effect/Effect";
 import { LIMITS } from "../../domain/limits.ts";
 import { baseOf } from "../../domain/rules/folders.ts";
-import { atAnyDepth, mayMatchAmong, type Pattern } from "../../domain/rules/patterns.ts";
+import { atAnyDepth, mayMatchAmong, type RulePattern } from "../../domain/rules/patterns.ts";
 import type { RuleReport } from "../../domain/rules/report.ts";
-import type { Rule, RuleSet } from "../../domain/rules/rule.ts";
+import type { LoadedRule, RuleSet } from "../../domain/rules/rule.ts";
 import { selector } from "../../domain/rules/selector.ts";
 import type { Problem } from "../../domain/text/problem.ts";
 import { Files } from "../ports/files.ts";
@@ -15,18 +15,18 @@ import { RuleIndex } from "./rule-index.ts";
 
 const PATHS_BETWEEN_PAUSES = 100;
 
-interface RulePattern {
-  readonly rule: Rule;
-  readonly pattern: Pattern;
+interface PatternOfRule {
+  readonly rule: LoadedRule;
+  readonly pattern: RulePattern;
 }
 
 /** A user's rules serve all their projects, so it is no fault if they match nothing in this one. */
-const patternsOfProject = ({ rules }: RuleSet): ReadonlyArray<RulePattern> =>
+const patternsOfProject = ({ rules }: RuleSet): ReadonlyArray<PatternOfRule> =>
   rules
     .filter(({ channel, folder }) => channel === "globs" && folder.origin !== "user")
     .flatMap((rule) => rule.patterns.filter(({ excludes }) => !excludes).map((pattern) => ({ rule, pattern })));
 
-const unmatchedAmong = Effect.fnUntraced(function* (all: ReadonlyArray<RulePattern>, paths: ReadonlyArray<string>) {
+const unmatchedAmong = Effect.fnUntraced(function* (all: ReadonlyArray<PatternOfRule>, paths: ReadonlyArray<string>) {
   let open = all.map(({ rule, pattern }) => ({ folder: rule.folder, pattern, patterns: [pattern] }));
   const unmatched = new Set(open.map(({ pattern }) => pattern));
   let matching = selector(open);
@@ -44,7 +44,7 @@ const unmatchedAmong = Effect.fnUntraced(function* (all: ReadonlyArray<RulePatte
 });
 
 /** Which patterns match none of the paths, and a warning for each that would match deeper down. */
-const judgePatterns = Effect.fnUntraced(function* (all: ReadonlyArray<RulePattern>, paths: ReadonlyArray<string>) {
+const judgePatterns = Effect.fnUntraced(function* (all: ReadonlyArray<PatternOfRule>, paths: ReadonlyArray<string>) {
   const unmatched = yield* unmatchedAmong(all, paths);
   const deeper = all.flatMap(({ rule, pattern: asWritten }) => {
     const pattern = unmatched.has(asWritten) ? atAnyDepth(asWritten) : undefined;
@@ -68,7 +68,7 @@ const walkProject = Effect.gen(function* () {
 export const tooShallowPatterns = Effect.fnUntraced(function* (
   found: RuleSet,
 ): Effect.fn.Return<ReadonlyArray<Problem>, never, Files | ProjectFiles | RuleIndex> {
-  const suspects: Array<RulePattern> = [];
+  const suspects: Array<PatternOfRule> = [];
   const shallow = patternsOfProject(found).filter(({ pattern }) => !pattern.isFloating);
   for (const [base, patterns] of Map.groupBy(shallow, ({ rule }) => rule.folder.base)) {
     const names = (yield* listOrNone(yield* Files, base)).map(({ name }) => name);
@@ -83,7 +83,7 @@ export const tooShallowPatterns = Effect.fnUntraced(function* (
 });
 
 /** Walks the project, to find the rule folders that no visit has met yet and the patterns that match no file. */
-export const survey: Effect.Effect<RuleReport, never, ProjectFiles | RuleIndex> = Effect.gen(function* () {
+export const surveyRules: Effect.Effect<RuleReport, never, ProjectFiles | RuleIndex> = Effect.gen(function* () {
   const ruleIndex = yield* RuleIndex;
   const { paths, complete } = yield* walkProject;
   yield* ruleIndex.rescan;

@@ -5,7 +5,7 @@ import { ancestors, isWithin, parent } from "../../domain/paths/paths.ts";
 import { catalog, catalogLine, contextText, ruleBlocks, tagged } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import type { ContextRecord } from "../../domain/rules/report.ts";
-import type { Rule } from "../../domain/rules/rule.ts";
+import type { LoadedRule } from "../../domain/rules/rule.ts";
 import { Environment } from "../ports/environment.ts";
 import { Hasher } from "../ports/hasher.ts";
 import { Settings } from "../project/settings.ts";
@@ -13,20 +13,18 @@ import { ContextFiles } from "./context-files.ts";
 import { type Delivery, Due } from "./due.ts";
 import { HostFiles } from "./host-files.ts";
 import { RuleIndex } from "./rule-index.ts";
-import { type ContextFile, keyOf } from "./passages.ts";
+import { type ContextFile, keyOfText } from "./passages.ts";
 
-export interface ContextMessage extends Delivery {
+export interface ContextDelivery extends Delivery {
   readonly files: ReadonlyArray<string>;
 }
-
-type Needs = ContextFiles | Due | Environment | Hasher | HostFiles | RuleIndex | Settings;
 
 /** What is due because the agent has been in a directory. */
 export class Visits extends Context.Service<
   Visits,
   {
     note(directories: ReadonlyArray<string>): void;
-    readonly take: Effect.Effect<ContextMessage | undefined>;
+    readonly take: Effect.Effect<ContextDelivery | undefined>;
     /** The context files that hold in a directory, deepest first. */
     filesFor(directory: string): Effect.Effect<ReadonlyArray<ContextFile>>;
     /** Takes the files of an earlier context message into the records, as after a restart. */
@@ -35,18 +33,13 @@ export class Visits extends Context.Service<
     tracked(): string;
     records(): ReadonlyArray<ContextRecord>;
   }
->()("pi-belay/Visits") {
-  static readonly layer: Layer.Layer<Visits, never, Needs> = Layer.effect(
-    Visits,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Visits") {}
 
 type Met = Pick<ContextFile, "keys" | "size" | "reasons"> & { readonly isSkipped: boolean };
 
 const MOST_RECORDS = 1000;
 
-const make: Effect.Effect<Visits["Service"], never, Needs> = Effect.gen(function* () {
+const make = Effect.gen(function* () {
   const contextFiles = yield* ContextFiles;
   const dueTexts = yield* Due;
   const hasher = yield* Hasher;
@@ -85,8 +78,8 @@ const make: Effect.Effect<Visits["Service"], never, Needs> = Effect.gen(function
   };
 
   const compose = (
-    places: ReadonlyArray<readonly [ReadonlyArray<ContextFile>, ReadonlyArray<Rule>]>,
-  ): ContextMessage | undefined => {
+    places: ReadonlyArray<readonly [ReadonlyArray<ContextFile>, ReadonlyArray<LoadedRule>]>,
+  ): ContextDelivery | undefined => {
     const composer = new Composer(dueTexts.isDue);
     const sent: Array<string> = [];
     const blocks: Array<string> = [];
@@ -104,7 +97,7 @@ const make: Effect.Effect<Visits["Service"], never, Needs> = Effect.gen(function
         const due =
           rule.channel === "always"
             ? ruleBlocks([rule], composer, launchDirectory)[0]
-            : composer.compose({ key: keyOf(hasher, line), pieces: [line] });
+            : composer.compose({ key: keyOfText(hasher, line), pieces: [line] });
         if (due === undefined) continue;
         (rule.channel === "always" ? blocks : lines).push(due);
         sent.push(rule.path);
@@ -133,7 +126,7 @@ const make: Effect.Effect<Visits["Service"], never, Needs> = Effect.gen(function
     return compose(places);
   });
 
-  return {
+  return Visits.of({
     note: (directories) => {
       for (const directory of directories) {
         if (isWithin(ruleIndex.top, directory)) pending.add(directory);
@@ -159,5 +152,7 @@ const make: Effect.Effect<Visits["Service"], never, Needs> = Effect.gen(function
         reasons,
         state: isSkipped ? "skipped" : !met.has(path) || keys.every(dueTexts.isInContext) ? "loaded" : "left",
       })),
-  };
+  });
 });
+
+export const visitsLayer = Layer.effect(Visits, make);

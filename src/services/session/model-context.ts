@@ -1,4 +1,5 @@
 import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { Mark } from "../../domain/call/mark.ts";
 import { isKnowledge, type KnownAt } from "../../domain/freshness/knowledge.ts";
@@ -31,57 +32,59 @@ export class ModelContext extends Context.Service<
     /** It was sent in this conversation, even if it has left the context since. */
     wasEverSent(key: string): boolean;
   }
->()("pi-belay/ModelContext") {
-  static readonly layer: Layer.Layer<ModelContext> = Layer.sync(ModelContext, () => {
-    let seen: ReadonlyArray<Mark> = [];
-    let underWay: Array<Mark> = [];
-    let lastCall = 0;
-    let keysEverSeen = new Set<string>();
-    const seenKeys = new Set<string>();
-    const keysUnderWay = new Set<string>();
-    const knowledge = new Map<string, Array<KnownAt>>();
+>()("pi-belay/ModelContext") {}
 
-    const learn = ({ files = [], rules = [], call = 0 }: Mark): void => {
-      lastCall = Math.max(lastCall, call);
-      for (const key of rules) seenKeys.add(key);
-      for (const file of files) {
-        if (!isKnowledge(file)) continue;
-        const ofFile = knowledge.get(file.path) ?? [];
-        ofFile.push({ ...file, call });
-        knowledge.delete(file.path);
-        knowledge.set(file.path, ofFile);
+const make = Effect.sync(() => {
+  let seen: ReadonlyArray<Mark> = [];
+  let underWay: Array<Mark> = [];
+  let lastCall = 0;
+  let keysEverSeen = new Set<string>();
+  const seenKeys = new Set<string>();
+  const keysUnderWay = new Set<string>();
+  const knowledge = new Map<string, Array<KnownAt>>();
+
+  const learn = ({ files = [], rules = [], call = 0 }: Mark): void => {
+    lastCall = Math.max(lastCall, call);
+    for (const key of rules) seenKeys.add(key);
+    for (const file of files) {
+      if (!isKnowledge(file)) continue;
+      const ofFile = knowledge.get(file.path) ?? [];
+      ofFile.push({ ...file, call });
+      knowledge.delete(file.path);
+      knowledge.set(file.path, ofFile);
+    }
+  };
+
+  return ModelContext.of({
+    see: (marks = seen.concat(underWay)) => {
+      // Most requests only add to the last, so a long conversation costs no more than a short one.
+      const hasOnlyGrown = seen.every((mark, index) => mark === marks[index]);
+      if (!hasOnlyGrown) {
+        knowledge.clear();
+        seenKeys.clear();
       }
-    };
-
-    return ModelContext.of({
-      see: (marks = seen.concat(underWay)) => {
-        // Most requests only add to the last, so a long conversation costs no more than a short one.
-        const hasOnlyGrown = seen.every((mark, index) => mark === marks[index]);
-        if (!hasOnlyGrown) {
-          knowledge.clear();
-          seenKeys.clear();
-        }
-        marks.slice(hasOnlyGrown ? seen.length : 0).forEach(learn);
-        for (const key of seenKeys) keysEverSeen.add(key);
-        seen = [...marks];
-        underWay = [];
-        keysUnderWay.clear();
-      },
-      restoreHistory: (marks) => {
-        lastCall = marks.reduce((last, { call = 0 }) => Math.max(last, call), 0);
-        keysEverSeen = new Set(marks.flatMap(({ rules = [] }) => rules));
-      },
-      send: (mark) => void underWay.push(mark),
-      sendKeys: (keys) => {
-        for (const key of keys) keysUnderWay.add(key);
-      },
-      nextCallNumber: () => ++lastCall,
-      holds: (call) => [underWay, seen].some((marks) => marks.findLast((mark) => mark.call === call) !== undefined),
-      knowledgeOf: (path) => knowledge.get(path) ?? [],
-      knownPaths: () => knowledge.keys(),
-      isSeen: (key) => seenKeys.has(key),
-      isSent: (key) => seenKeys.has(key) || keysUnderWay.has(key),
-      wasEverSent: (key) => keysEverSeen.has(key) || keysUnderWay.has(key),
-    });
+      marks.slice(hasOnlyGrown ? seen.length : 0).forEach(learn);
+      for (const key of seenKeys) keysEverSeen.add(key);
+      seen = [...marks];
+      underWay = [];
+      keysUnderWay.clear();
+    },
+    restoreHistory: (marks) => {
+      lastCall = marks.reduce((last, { call = 0 }) => Math.max(last, call), 0);
+      keysEverSeen = new Set(marks.flatMap(({ rules = [] }) => rules));
+    },
+    send: (mark) => void underWay.push(mark),
+    sendKeys: (keys) => {
+      for (const key of keys) keysUnderWay.add(key);
+    },
+    nextCallNumber: () => ++lastCall,
+    holds: (call) => [underWay, seen].some((marks) => marks.findLast((mark) => mark.call === call) !== undefined),
+    knowledgeOf: (path) => knowledge.get(path) ?? [],
+    knownPaths: () => knowledge.keys(),
+    isSeen: (key) => seenKeys.has(key),
+    isSent: (key) => seenKeys.has(key) || keysUnderWay.has(key),
+    wasEverSent: (key) => keysEverSeen.has(key) || keysUnderWay.has(key),
   });
-}
+});
+
+export const modelContextLayer = Layer.effect(ModelContext, make);

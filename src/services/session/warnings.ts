@@ -10,19 +10,18 @@ export class Warnings extends Context.Service<
     /** Tells the user, unless this session has warned of the same `cause`, which defaults to the text. */
     once(text: string, cause?: string): Effect.Effect<void>;
   }
->()("pi-belay/Warnings") {
-  static readonly layer: Layer.Layer<Warnings, never, User> = Layer.effect(
-    Warnings,
-    Effect.map(Effect.service(User), (user) => {
-      const told = new Set<string>();
-      return Warnings.of({
-        once: (text, cause = text) =>
-          Effect.suspend(() => {
-            if (told.has(cause)) return Effect.void;
-            told.add(cause);
-            return user.warn(printable(text));
-          }),
-      });
-    }),
-  );
-}
+>()("pi-belay/Warnings") {}
+
+const make = Effect.map(Effect.service(User), (user) => {
+  const told = new Set<string>();
+  return Warnings.of({
+    once: (text, cause = text) =>
+      Effect.suspend(() => {
+        if (told.has(cause)) return Effect.void;
+        told.add(cause);
+        return user.warn(printable(text));
+      }),
+  });
+});
+
+export const warningsLayer = Layer.effect(Warnings, make);

@@ -1,8 +1,8 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { Question } from "../../domain/shell/questions.ts";
-import { type Dialect, readScript } from "../../domain/shell/read.ts";
+import type { DiskQuestion } from "../../domain/shell/questions.ts";
+import { type ShellDialect, readScript } from "../../domain/shell/read.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import { inheritsCode, isInert, withoutExports, withoutProof } from "../../domain/shell/start-up.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -14,46 +14,45 @@ export class Shell extends Context.Service<
   Shell,
   {
     /** Parses a command that is about to run in `directory`, and looks at the disk where its meaning depends on it. */
-    read(command: string, directory: string, dialect?: Dialect): Effect.Effect<ShellScript, Fault>;
+    read(command: string, directory: string, dialect?: ShellDialect): Effect.Effect<ShellScript, Fault>;
   }
->()("pi-belay/Shell") {
-  static readonly layer: Layer.Layer<Shell, never, Environment | Files> = Layer.effect(
-    Shell,
-    Effect.gen(function* () {
-      const { home, platform, variables } = yield* Environment;
-      const { commandPrefix: prefixNow = () => "" } = yield* Host;
-      const files = yield* Files;
+>()("pi-belay/Shell") {}
 
-      // Any word may be taken for a path, so one that cannot be looked at is as good as missing.
-      const answer = (question: Question): Effect.Effect<void, Fault> => {
-        switch (question._tag) {
-          case "Kind": {
-            const info = question.follow ? files.stat(question.path) : files.lstat(question.path);
-            return Effect.ignore(Effect.map(info, (found) => question.reply(found?.kind)));
-          }
-          case "List":
-            return Effect.ignore(Effect.map(files.list(question.path), (entries) => question.reply(entries)));
-        }
-      };
+const make = Effect.gen(function* () {
+  const { home, platform, variables } = yield* Environment;
+  const { commandPrefix: prefixNow = () => "" } = yield* Host;
+  const files = yield* Files;
 
-      const readAlone = Effect.fnUntraced(function* (command: string, directory: string, dialect: Dialect) {
-        // What a prefix exports is not followed, so there the environment may not be the shell's.
-        const environment = /\b(?:export|source)\b/.test(prefixNow()) ? {} : variables;
-        const reading = readScript(command, { directory, home, platform, dialect, environment });
-        let step = reading.next();
-        for (; !step.done; step = reading.next()) yield* answer(step.value);
-        return step.value;
-      });
+  // Any word may be taken for a path, so one that cannot be looked at is as good as missing.
+  const answer = (question: DiskQuestion): Effect.Effect<void, Fault> => {
+    switch (question._tag) {
+      case "Kind": {
+        const info = question.follow ? files.stat(question.path) : files.lstat(question.path);
+        return Effect.ignore(Effect.map(info, (found) => question.reply(found?.kind)));
+      }
+      case "List":
+        return Effect.ignore(Effect.map(files.list(question.path), (entries) => question.reply(entries)));
+    }
+  };
 
-      return Shell.of({
-        read: Effect.fnUntraced(function* (command, directory, dialect = "bash") {
-          const script = yield* readAlone(command, directory, dialect);
-          if (dialect !== "bash" || !(script.readOnly || script.confined)) return script;
-          const prefix = prefixNow();
-          const isHarmless = prefix === "" || isInert(yield* readAlone(withoutExports(prefix), directory, dialect));
-          return isHarmless && !inheritsCode(script, variables) ? script : withoutProof(script);
-        }),
-      });
+  const readAlone = Effect.fnUntraced(function* (command: string, directory: string, dialect: ShellDialect) {
+    // What a prefix exports is not followed, so there the environment may not be the shell's.
+    const environment = /\b(?:export|source)\b/.test(prefixNow()) ? {} : variables;
+    const reading = readScript(command, { directory, home, platform, dialect, environment });
+    let step = reading.next();
+    for (; !step.done; step = reading.next()) yield* answer(step.value);
+    return step.value;
+  });
+
+  return Shell.of({
+    read: Effect.fnUntraced(function* (command, directory, dialect = "bash") {
+      const script = yield* readAlone(command, directory, dialect);
+      if (dialect !== "bash" || !(script.readOnly || script.confined)) return script;
+      const prefix = prefixNow();
+      const isHarmless = prefix === "" || isInert(yield* readAlone(withoutExports(prefix), directory, dialect));
+      return isHarmless && !inheritsCode(script, variables) ? script : withoutProof(script);
     }),
-  );
-}
+  });
+});
+
+export const shellLayer = Layer.effect(Shell, make);

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect";
 import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
 import { child } from "../../domain/paths/paths.ts";
-import type { SourceDisk, Listing, Reading } from "../../domain/source/disk.ts";
+import type { SourceDisk, SourceListing, ReadingSource } from "../../domain/source/disk.ts";
 import { linkExports } from "../../domain/source/linking.ts";
-import { entriesIn, type Export, type Outline, UNREADABLE } from "../../domain/source/outline.ts";
+import { outlineSize, type Export, type Outline, UNREADABLE_OUTLINE } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import { decodeSaved, plainText } from "../../domain/text/text.ts";
 import type { Fault } from "../ports/fault.ts";
@@ -19,7 +19,7 @@ export type Overlay = (path: string) => Effect.Effect<string | null | undefined,
 /** One unchanging look at the files. */
 export interface DiskView {
   /** Runs the domain's resolution. */
-  run<A>(read: (disk: SourceDisk) => Reading<A>): Effect.Effect<A, Fault>;
+  run<A>(read: (disk: SourceDisk) => ReadingSource<A>): Effect.Effect<A, Fault>;
   /** Spares it reading a file that its caller has read. */
   learn(path: string, outline: Outline): void;
 }
@@ -42,7 +42,7 @@ export function diskView(
   /** What the reading that has just paused is waiting for. */
   let awaited: Effect.Effect<void, Fault> = Effect.void;
 
-  function* wait<A>(effect: Effect.Effect<A, Fault>): Reading<A> {
+  function* wait<A>(effect: Effect.Effect<A, Fault>): ReadingSource<A> {
     let answer: { readonly value: A } | undefined;
     awaited = Effect.map(effect, (value) => void (answer = { value }));
     while (answer === undefined) yield;
@@ -51,10 +51,10 @@ export function diskView(
 
   /** A full table is emptied. An `Lru` would reorder itself at every hit, which took 7% of a check in Java. */
   function kept<A>(
-    find: (path: string) => Reading<A>,
+    find: (path: string) => ReadingSource<A>,
     capacity = MOST_ANSWERS,
     weigh: (value: A) => number = () => 1,
-  ): (path: string) => Reading<A> {
+  ): (path: string) => ReadingSource<A> {
     const answers = new Map<string, { readonly value: A }>();
     let weight = 0;
     return function* (path) {
@@ -69,9 +69,9 @@ export function diskView(
   }
 
   // What we may not read, a compiler may not either.
-  const attempt = <A>(effect: Effect.Effect<A, unknown>): Reading<A | undefined> =>
+  const attempt = <A>(effect: Effect.Effect<A, unknown>): ReadingSource<A | undefined> =>
     wait(Effect.orElseSucceed(effect, () => undefined));
-  const keptText = (find: (path: string) => Reading<string | null | undefined>): typeof find =>
+  const keptText = (find: (path: string) => ReadingSource<string | null | undefined>): typeof find =>
     kept(find, MOST_CHARACTERS, (text) => (text?.length ?? 0) + 200);
   const stat = kept((path) => attempt(files.stat(path)));
   const overlaid = keptText(function* (path) {
@@ -84,7 +84,7 @@ export function diskView(
     return bytes === undefined ? undefined : decodeSaved(bytes);
   });
 
-  const learnt = new Lru<string, Outline>(MOST_LEARNT_ENTRIES, entriesIn);
+  const learnt = new Lru<string, Outline>(MOST_LEARNT_ENTRIES, outlineSize);
   /** Only a file's own imports are resolved by its mentions, which are most of its outline. */
   const learn = (path: string, whole: Outline): Outline => {
     const outline = { ...whole, mentions: [] };
@@ -104,8 +104,8 @@ export function diskView(
     realPath: kept(function* (path) {
       return (yield* attempt(files.realPath(path))) ?? path;
     }),
-    list: kept(function* (directory): Reading<Listing> {
-      const listing: Record<keyof Listing, Array<string>> = { files: [], directories: [] };
+    list: kept(function* (directory): ReadingSource<SourceListing> {
+      const listing: Record<keyof SourceListing, Array<string>> = { files: [], directories: [] };
       for (const entry of (yield* attempt(files.list(directory))) ?? []) {
         const kind = entry.kind === "link" ? (yield* stat(child(directory, entry.name)))?.kind : entry.kind;
         if (kind === "file") listing.files.push(entry.name);
@@ -123,10 +123,10 @@ export function diskView(
       const ahead = overlay === undefined ? yield* wait(peekAhead(path)) : undefined;
       if (ahead !== undefined) return learn(path, ahead);
       const text = yield* disk.text(path);
-      if (text === undefined) return (yield* disk.kind(path)) === "file" ? UNREADABLE : undefined;
+      if (text === undefined) return (yield* disk.kind(path)) === "file" ? UNREADABLE_OUTLINE : undefined;
       return learn(path, yield* wait(outliner.outline(path, text, true)));
     },
-    exports: kept(function* (path): Reading<ReadonlyArray<Export>> {
+    exports: kept(function* (path): ReadingSource<ReadonlyArray<Export>> {
       const outline = yield* disk.outline(path);
       return outline === undefined ? [] : yield* linkExports(disk, { path, outline });
     }),

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { LIMITS } from "../../domain/limits.ts";
 import { Lru } from "../../domain/lru.ts";
-import { type Outline, UNREADABLE } from "../../domain/source/outline.ts";
+import { type Outline, UNREADABLE_OUTLINE } from "../../domain/source/outline.ts";
 import { grammarOutline, unlessTooDeep } from "../../domain/source/outlining.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import { componentOutline, componentScripts } from "../../domain/source/script/components.ts";
@@ -31,12 +31,7 @@ export class Outliner extends Context.Service<
     /** Keeps only the most recent outlines. */
     readonly trim: () => void;
   }
->()("pi-belay/Outliner") {
-  static readonly layer: Layer.Layer<Outliner, never, ScriptParser | SyntaxParser> = Layer.effect(
-    Outliner,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Outliner") {}
 
 const weigh = (versions: Versions): number => versions.reduce((sum, { text }) => sum + text.length + LEAST_WEIGHT, 0);
 
@@ -55,7 +50,7 @@ const make = Effect.gen(function* () {
 
   const readScript = Effect.fnUntraced(function* (path: string, text: string, mayBeRough: boolean) {
     const tree = yield* scripts.parse(path, text);
-    return tree === undefined ? UNREADABLE : unlessTooDeep(() => scriptOutline(tree, text, mayBeRough));
+    return tree === undefined ? UNREADABLE_OUTLINE : unlessTooDeep(() => scriptOutline(tree, text, mayBeRough));
   });
 
   const readComponent = Effect.fnUntraced(function* (path: string, text: string) {
@@ -68,7 +63,7 @@ const make = Effect.gen(function* () {
 
   const read = Effect.fnUntraced(function* (path: string, written: string, mayBeRough: boolean) {
     const syntax = languageOf(path)?.syntax;
-    if (syntax === undefined || isTooLarge(written)) return UNREADABLE;
+    if (syntax === undefined || isTooLarge(written)) return UNREADABLE_OUTLINE;
     const text = plainText(written);
     if (syntax === "component") return yield* readComponent(path, text);
     if (syntax === "script") return yield* readScript(path, text, mayBeRough);
@@ -97,3 +92,5 @@ const make = Effect.gen(function* () {
     trim: () => current.clear(),
   });
 });
+
+export const outlinerLayer = Layer.effect(Outliner, make);

@@ -1,18 +1,16 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { Gap } from "../../domain/source/gaps.ts";
+import type { ImportGap } from "../../domain/source/gaps.ts";
 import { gapsIn, linkExports, linkImports } from "../../domain/source/linking.ts";
 import { apartFromText, type Export, type Outline, type ResolvedImport } from "../../domain/source/outline.ts";
 import { languageOf } from "../../domain/source/registry.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Files } from "../ports/files.ts";
 import { ReadAhead } from "../ports/read-ahead.ts";
-import type { ScriptParser } from "../ports/script-parser.ts";
-import type { SyntaxParser } from "../ports/syntax-parser.ts";
 import { Project } from "../project/project.ts";
 import { type DiskView, diskView, type Overlay } from "./disk-view.ts";
-import { Outliner } from "./outliner.ts";
+import { Outliner, outlinerLayer } from "./outliner.ts";
 
 export type { Overlay };
 
@@ -45,49 +43,48 @@ export class Sources extends Context.Service<
       path: string,
       outline: Outline,
       imports: ReadonlyArray<ResolvedImport>,
-    ): Effect.Effect<ReadonlyArray<Gap>, Fault>;
+    ): Effect.Effect<ReadonlyArray<ImportGap>, Fault>;
     /** Drops what is remembered of the disk. Call it before each judgement, not between the files of one. */
     readonly refresh: Effect.Effect<void>;
   }
->()("pi-belay/Sources") {
-  static readonly layer: Layer.Layer<Sources, never, Files | Project | ScriptParser | SyntaxParser> = Layer.effect(
-    Sources,
-    Effect.gen(function* () {
-      const files = yield* Files;
-      const project = yield* Project;
-      const outliner = yield* Outliner;
-      // Calls that pass the same overlay share what they learn of the disk.
-      let views = new WeakMap<object, DiskView>();
-      const through = (overlay: Overlay | undefined): DiskView => {
-        const view = views.get(overlay ?? files) ?? diskView(project, files, outliner, overlay);
-        views.set(overlay ?? files, view);
-        return view;
-      };
-      return Sources.of({
-        isSource: (path) => languageOf(path) !== undefined,
-        outline: (path, text) => outliner.outline(path, text, false),
-        sketch: outliner.sketch,
-        learn: (path, outline) => through(undefined).learn(path, apartFromText({ ...outline, mentions: [] })),
-        outlineOnDisk: (path) => Effect.suspend(() => through(undefined).run((disk) => disk.outline(path))),
-        readAhead: (paths, mayBeRough) =>
-          Effect.map(Effect.service(ReadAhead), (reader) => reader?.begin(paths, mayBeRough)),
-        takeReadAhead: Effect.fnUntraced(function* (path) {
-          const reader = yield* ReadAhead;
-          const outline = reader && (yield* Effect.promise(() => reader.take(path)));
-          if (outline !== undefined) through(undefined).learn(path, outline);
-          return outline;
-        }),
-        exportsOf: (path, outline, overlay) =>
-          Effect.suspend(() => through(overlay).run((disk) => linkExports(disk, { path, outline }))),
-        importsOf: (path, outline, overlay) =>
-          Effect.suspend(() => through(overlay).run((disk) => linkImports(disk, { path, outline }))),
-        gapsIn: (path, outline, imports) =>
-          Effect.suspend(() => through(undefined).run((disk) => gapsIn(disk, { path, outline }, imports))),
-        refresh: Effect.sync(() => {
-          views = new WeakMap();
-          outliner.trim();
-        }),
-      });
+>()("pi-belay/Sources") {}
+
+const make = Effect.gen(function* () {
+  const files = yield* Files;
+  const project = yield* Project;
+  const outliner = yield* Outliner;
+  // Calls that pass the same overlay share what they learn of the disk.
+  let views = new WeakMap<object, DiskView>();
+  const through = (overlay: Overlay | undefined): DiskView => {
+    const view = views.get(overlay ?? files) ?? diskView(project, files, outliner, overlay);
+    views.set(overlay ?? files, view);
+    return view;
+  };
+  return Sources.of({
+    isSource: (path) => languageOf(path) !== undefined,
+    outline: (path, text) => outliner.outline(path, text, false),
+    sketch: outliner.sketch,
+    learn: (path, outline) => through(undefined).learn(path, apartFromText({ ...outline, mentions: [] })),
+    outlineOnDisk: (path) => Effect.suspend(() => through(undefined).run((disk) => disk.outline(path))),
+    readAhead: (paths, mayBeRough) =>
+      Effect.map(Effect.service(ReadAhead), (reader) => reader?.begin(paths, mayBeRough)),
+    takeReadAhead: Effect.fnUntraced(function* (path) {
+      const reader = yield* ReadAhead;
+      const outline = reader && (yield* Effect.promise(() => reader.take(path)));
+      if (outline !== undefined) through(undefined).learn(path, outline);
+      return outline;
     }),
-  ).pipe(Layer.provide(Outliner.layer));
-}
+    exportsOf: (path, outline, overlay) =>
+      Effect.suspend(() => through(overlay).run((disk) => linkExports(disk, { path, outline }))),
+    importsOf: (path, outline, overlay) =>
+      Effect.suspend(() => through(overlay).run((disk) => linkImports(disk, { path, outline }))),
+    gapsIn: (path, outline, imports) =>
+      Effect.suspend(() => through(undefined).run((disk) => gapsIn(disk, { path, outline }, imports))),
+    refresh: Effect.sync(() => {
+      views = new WeakMap();
+      outliner.trim();
+    }),
+  });
+});
+
+export const sourcesLayer = Layer.effect(Sources, make).pipe(Layer.provide(outlinerLayer));

@@ -6,13 +6,18 @@ import { type Circumstances, factsOf } from "../../../src/domain/checkpoints/rec
 import { differsOnlyInLayout } from "../../../src/domain/checkpoints/record/layout.ts";
 import { type ChangeFacts, whose } from "../../../src/domain/checkpoints/record/whose.ts";
 import { withDatabases } from "../../../src/domain/checkpoints/database.ts";
-import type { Change, Difference, Entry } from "../../../src/domain/checkpoints/entry.ts";
+import type { PathChange, FoundChange, PathState } from "../../../src/domain/checkpoints/entry.ts";
 import { keepTogether } from "../../../src/domain/checkpoints/undo/together.ts";
 import { makesCheckpoint } from "../../../src/domain/checkpoints/record/worth.ts";
 
-const file = (id: string): Entry => ({ kind: "file", id, size: 1, mode: 0o644 });
-const directory: Entry = { kind: "directory", mode: 0o755 };
-const uncaptured = (reason: "cache" | "ignored"): Entry => ({ kind: "uncaptured", reason, isFile: false, stamp: "1" });
+const file = (id: string): PathState => ({ kind: "file", id, size: 1, mode: 0o644 });
+const directory: PathState = { kind: "directory", mode: 0o755 };
+const uncaptured = (reason: "cache" | "ignored"): PathState => ({
+  kind: "uncaptured",
+  reason,
+  isFile: false,
+  stamp: "1",
+});
 const PLAIN: Evidence = { ...NO_EVIDENCE, isOpaque: false };
 const source = { path: "/p/a.py", before: file("1"), after: file("2") };
 const log = { ...source, path: "/p/log", ignored: true };
@@ -21,12 +26,12 @@ const old = { path: "/p/new", after: file("2"), isOld: true };
 const wal = { ...log, path: "/p/db-wal", database: "state" };
 const SLOW = { durationMs: 3000 };
 
-function holdsOf(differences: Array<Difference>, evidence: Partial<Evidence> = {}, more: Partial<Circumstances> = {}) {
+function holdsOf(differences: Array<FoundChange>, evidence: Partial<Evidence> = {}, more: Partial<Circumstances> = {}) {
   const all = { ...PLAIN, ...evidence };
   return attribute(factsOf(differences, all, { durationMs: 100, ...more }), all).map(({ hold }) => hold ?? "agent");
 }
 
-it.for<[string, Difference, Partial<Evidence>, Partial<Circumstances>, string]>([
+it.for<[string, FoundChange, Partial<Evidence>, Partial<Circumstances>, string]>([
   ["a file beyond a command's reach", source, { isConfined: true, writes: ["/p/b"] }, {}, "foreign"],
   ["what the user's own command writes", source, { writes: ["/p"] }, { usersWrites: ["/p/a.py"] }, "foreign"],
   ["what a slow command plainly writes", source, { writes: ["/p"] }, SLOW, "agent"],
@@ -100,7 +105,7 @@ it.for([
   expect(differsOnlyInLayout(before, after)).toBe(expected);
 });
 
-it.for<[string, Array<Change>, boolean]>([
+it.for<[string, Array<PathChange>, boolean]>([
   ["live data", [{ ...log, hold: "live" }], false],
   ["a cache that came", [{ path: "/p/c", after: uncaptured("cache") }], false],
   ["a cache that went", [{ path: "/p/c", before: uncaptured("cache") }], false],

@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
-import type { Change, Entry } from "../../../src/domain/checkpoints/entry.ts";
+import type { PathChange, PathState } from "../../../src/domain/checkpoints/entry.ts";
 import { readHistory } from "../../support/history.ts";
 import type { JournalRecord } from "../../../src/domain/checkpoints/store/journal.ts";
 import { advance, decide, winnerFor } from "../../../src/domain/checkpoints/undo/decide.ts";
 import { standing } from "../../../src/domain/checkpoints/undo/standing.ts";
 import { takenIn } from "../../../src/domain/checkpoints/undo/taken.ts";
 
-const file = (id: string): Entry => ({ kind: "file", id, size: 1, mode: 0o644 });
+const file = (id: string): PathState => ({ kind: "file", id, size: 1, mode: 0o644 });
 const MADE = { path: "/a", after: file("agent"), passed: new Set<string>() };
 
 it.for([
@@ -28,7 +28,7 @@ it.for([
   expect(next).toEqual({ path: "/a", ...row.expected });
 });
 
-const changes: Array<Change> = [
+const changes: Array<PathChange> = [
   { path: "/a", after: file("1") },
   { path: "/b", after: file("2") },
   { path: "/log", after: file("3"), hold: "live" },

@@ -1,12 +1,19 @@
 import { expect, it } from "vitest";
-import type { Change, Entry } from "../../../src/domain/checkpoints/entry.ts";
+import type { PathChange, PathState } from "../../../src/domain/checkpoints/entry.ts";
 import { readHistory } from "../../support/history.ts";
 import { decodeJournal, encodeRecord, type JournalRecord } from "../../../src/domain/checkpoints/store/journal.ts";
 import { netChanges } from "../../../src/domain/checkpoints/store/segments.ts";
 
-const link = (target: string): Entry => ({ kind: "link", target });
+const link = (target: string): PathState => ({ kind: "link", target });
 const decode = (text: string, root = "/p") => [...decodeJournal(root, text)].filter((record) => record !== undefined);
-const step = (changes: Array<Change>): JournalRecord => ({ t: "step", at: 2, from: 1, run: "r", wide: true, changes });
+const step = (changes: Array<PathChange>): JournalRecord => ({
+  t: "step",
+  at: 2,
+  from: 1,
+  run: "r",
+  wide: true,
+  changes,
+});
 
 it("gives back any path, under another root too", () => {
   const changes = (root: string) =>

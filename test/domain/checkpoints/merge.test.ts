@@ -1,10 +1,10 @@
 import { expect, it } from "@effect/vitest";
-import { merge } from "../../../src/domain/checkpoints/undo/merge.ts";
+import { mergeBytes } from "../../../src/domain/checkpoints/undo/merge.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
 
 function merged(...texts: [string, string, string]) {
   const [base, ours, theirs] = texts.map((text) => Buffer.from(text, "latin1"));
-  const bytes = merge(base!, ours!, theirs!);
+  const bytes = mergeBytes(base!, ours!, theirs!);
   return bytes && Buffer.from(bytes).toString("latin1");
 }
 

@@ -4,7 +4,7 @@ import { difference, splicesBetween } from "../../../src/domain/freshness/differ
 import { linesAimedAt } from "../../../src/domain/freshness/edits.ts";
 import { belief, judge } from "../../../src/domain/freshness/judge.ts";
 import { GONE, type KnownAt } from "../../../src/domain/freshness/knowledge.ts";
-import { follow, missing, type Range, untouched } from "../../../src/domain/freshness/ranges.ts";
+import { rangesAfter, missing, type Range, untouched } from "../../../src/domain/freshness/ranges.ts";
 import { linesShownByRead, showsWholeFile } from "../../../src/domain/freshness/shown.ts";
 import { linesShown, printout } from "../../../src/domain/freshness/verbatim.ts";
 import { toBytes } from "../../../src/domain/text/text.ts";
@@ -37,11 +37,11 @@ describe("ranges", () => {
       const after = fates.flatMap((fate, index) => fate.map((age) => `${age} ${index}\n`));
       const seen = pairs.map(([first, last]): Range => [1 + (first % before.length), 1 + (last % before.length)]);
       const { splices } = difference(before.join(""), after.join(""));
-      const moved = follow(seen, splices);
+      const moved = rangesAfter(seen, splices);
       for (const [index, line] of after.entries()) {
         if (line.startsWith("old")) expect(covers(moved, index + 1)).toBe(covers(seen, before.indexOf(line) + 1));
       }
-      expect(missing(follow([[1, before.length]], splices), [1, after.length])).toEqual([]);
+      expect(missing(rangesAfter([[1, before.length]], splices), [1, after.length])).toEqual([]);
     },
     runs(500),
   );

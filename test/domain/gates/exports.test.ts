@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
 import { readDescriptor } from "../../../src/domain/gates/descriptor.ts";
-import { type Holdings, newViolations } from "../../../src/domain/gates/exports.ts";
+import { type FileSurface, newViolations } from "../../../src/domain/gates/exports.ts";
 import { toBytes } from "../../../src/domain/text/text.ts";
 
 const module = { ...readDescriptor(toBytes("---\nvisible: [post]\n---\n")), directory: "/m", file: "/m/MODULE.md" };
 const listed = { module, listed: module.contract.visible };
 const sealed = { module, listed: undefined };
 
-const version = (exported: Array<string>, denied: Array<string> = [], line = 1): Holdings => ({
+const version = (exported: Array<string>, denied: Array<string> = [], line = 1): FileSurface => ({
   exports: exported.map((name) => ({ name, modifier: "export", line })),
   violations: denied.map((name) => ({ rule: "denied", path: "/m/a.ts", line, name, module })),
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import { EMPTY_TALLY, tallied } from "../../../src/domain/rtk/breaker.ts";
 import { runsPlainly } from "../../../src/domain/rtk/eligibility.ts";
-import { type Outcome, outcomeOf } from "../../../src/domain/rtk/outcome.ts";
+import { type RewriteOutcome, outcomeOf } from "../../../src/domain/rtk/outcome.ts";
 import { availabilityOf } from "../../../src/domain/rtk/version.ts";
 import { BUILT_IN_ADAPTERS } from "../../../src/domain/settings/schema.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
@@ -88,7 +88,7 @@ describe("a call's fields", () => {
 });
 
 describe("the breaker", () => {
-  const outcomes: Record<string, Outcome> = {
+  const outcomes: Record<string, RewriteOutcome> = {
     f: { _tag: "failed", cause: "" },
     s: { _tag: "skipped" },
     u: { _tag: "unchanged" },

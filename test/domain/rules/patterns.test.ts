@@ -1,12 +1,12 @@
 import { afterAll, describe, expect, it } from "@effect/vitest";
 import * as Result from "effect/Result";
 import { compileGlob } from "../../../src/domain/paths/globs.ts";
-import { compilePattern } from "../../../src/domain/rules/patterns.ts";
+import { compileRulePattern } from "../../../src/domain/rules/patterns.ts";
 import { selector } from "../../../src/domain/rules/selector.ts";
 import { runs, textOf } from "../../support/arbitrary.ts";
 
 const compile = (patterns: Array<string>, anyDepth = false) =>
-  patterns.map((pattern) => Result.getOrThrow(compilePattern(pattern, anyDepth)));
+  patterns.map((pattern) => Result.getOrThrow(compileRulePattern(pattern, anyDepth)));
 
 const selects = (patterns: ReturnType<typeof compile>, path: string) =>
   selector([{ folder: { base: "/base" }, patterns }])(`/base/${path}`).length === 1;

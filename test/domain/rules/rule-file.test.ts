@@ -1,11 +1,11 @@
 import * as Result from "effect/Result";
 import { describe, expect, it } from "vitest";
-import { type Dialect, readRuleFile } from "../../../src/domain/rules/rule-file.ts";
+import { type RuleDialect, readRuleFile } from "../../../src/domain/rules/rule-file.ts";
 import { markdown } from "../../support/scratch.ts";
 
-const attempt = (text: string, dialect: Dialect = { cursor: false }) => readRuleFile(text, dialect);
-const read = (text: string, dialect?: Dialect) => Result.getOrThrow(attempt(text, dialect));
-const warningsOf = (text: string, dialect?: Dialect) =>
+const attempt = (text: string, dialect: RuleDialect = { cursor: false }) => readRuleFile(text, dialect);
+const read = (text: string, dialect?: RuleDialect) => Result.getOrThrow(attempt(text, dialect));
+const warningsOf = (text: string, dialect?: RuleDialect) =>
   read(text, dialect).warnings.map(({ line, message }) => `${line}: ${message}`);
 
 describe("lists of patterns", () => {

@@ -2,11 +2,11 @@ import { describe, expect, it } from "@effect/vitest";
 import { expandBraces } from "../../../src/domain/shell/braces.ts";
 import { makeBudget } from "../../../src/domain/shell/budget.ts";
 import { readArguments } from "../../../src/domain/shell/options.ts";
-import { patternOf, unquoted } from "../../../src/domain/shell/words.ts";
+import { patternOfWord, unquoted } from "../../../src/domain/shell/words.ts";
 import { runs, textOf } from "../../support/arbitrary.ts";
 
 function fields(word: string, variables: Record<string, string> = {}) {
-  const pattern = patternOf(word, (name) => variables[name], true);
+  const pattern = patternOfWord(word, (name) => variables[name], true);
   return pattern === undefined ? undefined : expandBraces(pattern, makeBudget())?.map(unquoted);
 }
 

@@ -2,7 +2,7 @@
 import { expect, it } from "@effect/vitest";
 import * as Arbitrary from "effect/Arbitrary";
 import * as Effect from "effect/Effect";
-import type { Asked } from "../../../src/domain/checkpoints/undo/select.ts";
+import type { UndoWish } from "../../../src/domain/checkpoints/undo/select.ts";
 import { below, many, pick, runs } from "../../support/arbitrary.ts";
 import { program, started } from "../../support/checkpoints.ts";
 
@@ -59,7 +59,7 @@ function conversation() {
       [branch, option] = [places[n % places.length].runs, restores ? 0 : 1];
       return agent.use((c) => c.follow(now(), { from })).then(noted);
     },
-    undo: (asked: Asked) => agent.use((c) => c.undo(now(), { ...asked, yes: true })).then(noted),
+    undo: (asked: UndoWish) => agent.use((c) => c.undo(now(), { ...asked, yes: true })).then(noted),
   };
 }
 

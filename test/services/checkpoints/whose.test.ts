@@ -1,14 +1,14 @@
 // That something changed during a run does not make it the run's work.
 import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
-import type { Step } from "../../../src/domain/checkpoints/store/segments.ts";
-import { Attribution } from "../../../src/services/checkpoints/record/attribution.ts";
+import type { RecordedStep } from "../../../src/domain/checkpoints/store/segments.ts";
+import { Attribution, attributionLayer } from "../../../src/services/checkpoints/record/attribution.ts";
 import type { RunLog } from "../../../src/services/checkpoints/store/run-log.ts";
 import * as Layer from "effect/Layer";
 import { NO_EVIDENCE } from "../../../src/domain/checkpoints/record/evidence.ts";
 import { testCheckpointPorts } from "../../../src/layers/testing/checkpoint-ports.ts";
 import { testFoundation } from "../../../src/layers/testing/foundation.ts";
-import { Store } from "../../../src/services/checkpoints/store/store.ts";
+import { storeLayer } from "../../../src/services/checkpoints/store/store.ts";
 import { program, remarksOf, started } from "../../support/checkpoints.ts";
 
 describe("what the user saves during a command", () => {
@@ -150,10 +150,10 @@ it("does not remove a file that has become a conversation", async () => {
 
 it("gives the run a write that raised no event only if its time lies within one of the run's programs", async () => {
   const recorded: Array<string> = [];
-  const step = ({ changes }: Step) => Effect.sync(() => void recorded.push(...changes.map(({ path }) => path)));
+  const step = ({ changes }: RecordedStep) => Effect.sync(() => void recorded.push(...changes.map(({ path }) => path)));
   const run = { step, drift: () => Effect.void } as unknown as RunLog;
   const { disk, layer } = testFoundation();
-  const layers = Attribution.layer.pipe(Layer.provide([Store.layer, testCheckpointPorts(disk)]), Layer.provide(layer));
+  const layers = attributionLayer.pipe(Layer.provide([storeLayer, testCheckpointPorts(disk)]), Layer.provide(layer));
   const attribution = await Effect.runPromise(Effect.provide(Effect.service(Attribution), layers));
   const clues = { caption: "", evidence: NO_EVIDENCE, endangered: [], shredded: [], named: [], readsMore: true };
   attribution.open("call", { run, clues, lookedAt: 99, startedAt: 100, endedAt: 200 });

@@ -4,8 +4,8 @@ import * as Tracer from "effect/Tracer";
 import { expect, it } from "vitest";
 import { checkGates } from "../../../src/services/gates/check-gates.ts";
 import { Gates } from "../../../src/services/gates/gates.ts";
-import { DebugLog } from "../../../src/services/pipeline/debug-log.ts";
-import { Policy } from "../../../src/services/pipeline/policy.ts";
+import { debugLogLayer } from "../../../src/services/pipeline/debug-log.ts";
+import { policyLayer } from "../../../src/services/pipeline/policy.ts";
 import { gated } from "../../support/gates.ts";
 import { markdown } from "../../support/scratch.ts";
 
@@ -14,7 +14,7 @@ it("is one span for the caller's tracer, and works inside it", async () => {
   const spans: Array<string> = [];
   const tracer = Tracer.make({ span: (options) => (spans.push(options.name), new Tracer.NativeSpan(options)) });
   const edited = () => Effect.withSpan(Effect.succeed("export let a;"), "the host's edit");
-  const services = Layer.mergeAll(Layer.succeed(Gates, gates), Layer.provide(Policy.layer, DebugLog.layer));
+  const services = Layer.mergeAll(Layer.succeed(Gates, gates), Layer.provide(policyLayer, debugLogLayer));
   const refusal = await checkGates({ _tag: "Edit", ...(await targetOf("src/a/b.ts")) }, edited).pipe(
     Effect.withTracer(tracer),
     Effect.provide(Layer.provideMerge(services, layer)),

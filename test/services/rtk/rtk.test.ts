@@ -6,8 +6,8 @@ import * as TestClock from "effect/testing/TestClock";
 import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import type { ProgramReply } from "../../../src/layers/testing/scripted-subprocess.ts";
 import type { Invocation } from "../../../src/services/ports/subprocess.ts";
-import { Rtk } from "../../../src/services/rtk/rtk.ts";
-import { Shell } from "../../../src/services/shell/shell.ts";
+import { Rtk, rtkLayer } from "../../../src/services/rtk/rtk.ts";
+import { Shell, shellLayer } from "../../../src/services/shell/shell.ts";
 
 const REPLIES: Record<string, ProgramReply> = {
   plain: { code: 1 },
@@ -32,7 +32,7 @@ const setUp = Effect.fnUntraced(function* (options: TestOptions = {}) {
   };
   const world = testFoundation({ programs: { rtk: program }, files: { "sub/a": "" }, ...options });
   const [rtk, shell] = yield* Effect.all([Effect.service(Rtk), Effect.service(Shell)]).pipe(
-    Effect.provide(Layer.provideMerge(Rtk.layer, Shell.layer)),
+    Effect.provide(Layer.provideMerge(rtkLayer, shellLayer)),
     Effect.provide(world.layer),
   );
   const decide = Effect.fnUntraced(function* (command: string, tool = "bash", input: Record<string, unknown> = {}) {

@@ -7,8 +7,8 @@ import type { Action } from "../../../src/domain/call/tool-call.ts";
 import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import { MemoryRepository } from "../../../src/layers/testing/memory-git.ts";
 import { ModelContext } from "../../../src/services/session/model-context.ts";
-import { type Delivery, Rules } from "../../../src/services/rules/rules.ts";
-import { Shell } from "../../../src/services/shell/shell.ts";
+import { type Delivery, Rules, rulesLayer } from "../../../src/services/rules/rules.ts";
+import { Shell, shellLayer } from "../../../src/services/shell/shell.ts";
 import { markdown } from "../../support/scratch.ts";
 
 export const always = (body: string, more = "") => markdown(`alwaysApply: true\n${more}`, body);
@@ -25,7 +25,7 @@ export async function session(options: TestOptions & { links?: Record<string, st
   const git = new MemoryRepository(world.disk, world.root);
   if (options.repository !== false) git.commit();
   const runtime = ManagedRuntime.make(
-    Layer.provideMerge(Layer.mergeAll(Rules.layer, Shell.layer), Layer.merge(world.layer, git.layer)),
+    Layer.provideMerge(Layer.mergeAll(rulesLayer, shellLayer), Layer.merge(world.layer, git.layer)),
   );
   onTestFinished(() => runtime.dispose());
   const run = <A, E>(effect: Effect.Effect<A, E>) => runtime.runPromise(effect);

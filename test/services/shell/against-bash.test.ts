@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect";
 import { describe, expect, it } from "vitest";
 import { isWithin } from "../../../src/domain/paths/paths.ts";
 import { nodeFoundation } from "../../../src/layers/node/foundation.ts";
-import { Shell } from "../../../src/services/shell/shell.ts";
+import { Shell, shellLayer } from "../../../src/services/shell/shell.ts";
 import { seeded } from "../../support/random.ts";
 import { scratchDirectory, writeFiles } from "../../support/scratch.ts";
 import { table } from "./table.ts";
@@ -39,7 +39,7 @@ async function run(command: string, prefix = "", variables: Record<string, strin
   if (command.includes("git ")) execFileSync("sh", ["-c", "git init -q && git add -A"], { cwd: root, env });
 
   const script = await Shell.use((shell) => shell.read(command, root)).pipe(
-    Effect.provide(Shell.layer),
+    Effect.provide(shellLayer),
     Effect.provide(
       nodeFoundation({ directory: root, home: env.HOME, variables: env, host: { commandPrefix: () => prefix } }),
     ),

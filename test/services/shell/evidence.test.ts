@@ -1,7 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { shortPath } from "../../../src/domain/paths/paths.ts";
-import { Shell } from "../../../src/services/shell/shell.ts";
+import { Shell, shellLayer } from "../../../src/services/shell/shell.ts";
 import { table } from "./table.ts";
 import { testFoundation } from "../../../src/layers/testing/foundation.ts";
 
@@ -9,7 +9,7 @@ const FILES = { a: "", b: "", "dev.log": "", "src/a": "", "src/x.ts": "", "data/
 
 function reader(files: Record<string, string> = FILES, variables: Record<string, string> = {}) {
   const world = testFoundation({ files, variables });
-  const shell = Effect.runSync(Effect.service(Shell).pipe(Effect.provide(Shell.layer), Effect.provide(world.layer)));
+  const shell = Effect.runSync(Effect.service(Shell).pipe(Effect.provide(shellLayer), Effect.provide(world.layer)));
   const read = (command: string) => Effect.runSync(shell.read(command, world.root));
   const short = (path: string) => shortPath(world.root, path);
   const sweeps = (command: string) =>

@@ -2,7 +2,7 @@ import { expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import { shortPath } from "../../../src/domain/paths/paths.ts";
 import { testFoundation } from "../../../src/layers/testing/foundation.ts";
-import { Shell } from "../../../src/services/shell/shell.ts";
+import { Shell, shellLayer } from "../../../src/services/shell/shell.ts";
 import { runs, textOf } from "../../support/arbitrary.ts";
 import { call } from "../../support/calls.ts";
 import { scene } from "../../support/scene.ts";
@@ -11,7 +11,7 @@ import { table } from "./table.ts";
 
 const files = { a: "", b: "", "my file": "", "src/x.ts": "", "src/Y.TS": "", "data/.env": "", "data/one": "" };
 const world = testFoundation({ files, platform: "win32" });
-const shell = Effect.runSync(Effect.service(Shell).pipe(Effect.provide(Shell.layer), Effect.provide(world.layer)));
+const shell = Effect.runSync(Effect.service(Shell).pipe(Effect.provide(shellLayer), Effect.provide(world.layer)));
 const read = (command: string) => Effect.runSync(shell.read(command, world.root, "powershell"));
 const short = (path: string) => shortPath(world.root, path);
 

@@ -3,14 +3,14 @@ import * as Effect from "effect/Effect";
 import { resolve, shortPath } from "../../../src/domain/paths/paths.ts";
 import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import { fileError } from "../../../src/layers/testing/memory-disk.ts";
-import { Shell } from "../../../src/services/shell/shell.ts";
+import { Shell, shellLayer } from "../../../src/services/shell/shell.ts";
 import { seeded } from "../../support/random.ts";
 
 const FILES = { a: "", b: "", "src/a": "", "src/x.ts": "", "lib/x.ts": "" };
 
 function reader(options: TestOptions = {}) {
   const world = testFoundation({ files: FILES, ...options });
-  const shell = Effect.runSync(Effect.service(Shell).pipe(Effect.provide(Shell.layer), Effect.provide(world.layer)));
+  const shell = Effect.runSync(Effect.service(Shell).pipe(Effect.provide(shellLayer), Effect.provide(world.layer)));
   const read = (command: string) => Effect.runSync(shell.read(command, world.root));
   const short = (path: string) => shortPath(world.root, path);
   const writes = (command: string) => read(command).writes.map(({ path, kind, by }) => `${by}: ${kind} ${short(path)}`);

@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import { expect, test } from "vitest";
 import { nodeFoundation } from "../../../src/layers/node/foundation.ts";
 import { nodeSourcePorts } from "../../../src/layers/node/source-ports.ts";
-import { Sources } from "../../../src/services/source/sources.ts";
+import { Sources, sourcesLayer } from "../../../src/services/source/sources.ts";
 import { scratchDirectory, writeFiles } from "../../support/scratch.ts";
 
 test("links are followed, and a path that the disk refuses is missing", async () => {
@@ -15,7 +15,7 @@ test("links are followed, and a path that the disk refuses is missing", async ()
   fs.symlinkSync(".pnpm/dep", `${root}/node_modules/dep`);
   fs.symlinkSync("loop", `${root}/loop`);
   const text = ["ours/a", "dep", "./loop", "./a\\0b"].map((specifier) => `import "${specifier}";`).join("\n");
-  const layer = Sources.layer.pipe(
+  const layer = sourcesLayer.pipe(
     Layer.provide(nodeSourcePorts),
     Layer.provide(nodeFoundation({ directory: root, home, variables: {} })),
   );

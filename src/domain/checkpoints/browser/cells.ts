@@ -32,13 +32,13 @@ export interface Pane {
   readonly keys: ReadonlyArray<string>;
 }
 
-type Measure = Screen["measure"];
+type MeasureText = Screen["measure"];
 
 const segmenter = new Intl.Segmenter();
 const graphemes = (text: string): Array<string> => Array.from(segmenter.segment(text), ({ segment }) => segment);
 
 /** In pieces of at most `width` columns. */
-function broken(characters: ReadonlyArray<string>, width: number, measure: Measure): Array<Array<string>> {
+function broken(characters: ReadonlyArray<string>, width: number, measure: MeasureText): Array<Array<string>> {
   const pieces: Array<Array<string>> = [[]];
   let used = 0;
   for (const character of characters) {
@@ -54,7 +54,7 @@ function broken(characters: ReadonlyArray<string>, width: number, measure: Measu
 }
 
 /** Cuts off the end, or for a path the start. */
-export function clip(text: string, width: number, measure: Measure, side: "end" | "start" = "end"): string {
+export function clip(text: string, width: number, measure: MeasureText, side: "end" | "start" = "end"): string {
   if (measure(text) <= width) return text;
   if (width < 3) return "…".slice(0, Math.max(0, width));
   if (side === "end") return `${broken(graphemes(text.slice(0, width * 8)), width - 1, measure)[0]?.join("")}…`;
@@ -62,7 +62,7 @@ export function clip(text: string, width: number, measure: Measure, side: "end" 
   return `…${last.reverse().join("")}`;
 }
 
-export function wrapped(text: string, width: number, measure: Measure): Array<string> {
+export function wrapped(text: string, width: number, measure: MeasureText): Array<string> {
   return measure(text) <= width ? [text] : broken(graphemes(text), width, measure).map((piece) => piece.join(""));
 }
 
@@ -94,7 +94,7 @@ export function line(screen: Screen, left: Line, right: Line = []): Line {
 export const rule = ({ width }: Screen): Line => [span("─".repeat(width), "rule")];
 export const pointer = (isChosen: boolean): Span => span(isChosen ? "> " : "  ", "chosen");
 
-export const placeOf = (top: number, room: number, count: number): string =>
+export const scrollPosition = (top: number, room: number, count: number): string =>
   count > room ? `lines ${top + 1}-${Math.min(count, top + room)} of ${count}` : "";
 
 /** The indices in view of a list, with the cursor as near the middle as the ends allow. */

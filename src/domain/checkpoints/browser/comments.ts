@@ -1,6 +1,6 @@
 // What the user has to say about lines of a diff, and the draft of a prompt that it becomes.
-import type { Show } from "../undo/report.ts";
 import type { PageLine } from "./page.ts";
+import type { Show } from "../../paths/paths.ts";
 
 export interface Comment {
   readonly path: string;

@@ -3,8 +3,8 @@ import { countsOf } from "../review/diff.ts";
 import { withoutLines } from "../review/lines.ts";
 import { isOn } from "./comments.ts";
 import { linesOf, pickOf, rangeOf, type Stop } from "./page.ts";
-import { type Browser, filesOfRow, readingOf, roomOf, type Scene } from "./state.ts";
-import { type Bindings, moves, type Step, undoing } from "./step.ts";
+import { type Browser, filesOfRow, readingOf, roomOf, type BrowserScene } from "./state.ts";
+import { type Bindings, moves, type KeyResult, undoing } from "./step.ts";
 import { onlyThis } from "./targets.ts";
 
 /** Rows that stay in view above a hunk that is jumped to. */
@@ -13,11 +13,11 @@ const MOST_QUOTED = 500;
 
 export const AT_THE_TOP = { top: 0, cursor: undefined, anchor: undefined } as const;
 
-type Reading = NonNullable<ReturnType<typeof readingOf>>;
+type OpenDiff = NonNullable<ReturnType<typeof readingOf>>;
 
-function takingBack(scene: Scene, { page, file, cursor }: Reading): Step {
+function takingBack(scene: BrowserScene, { page, file, cursor }: OpenDiff): KeyResult {
   const { browser } = scene;
-  const say = (notice: string): Step => ({ browser: { ...browser, notice } });
+  const say = (notice: string): KeyResult => ({ browser: { ...browser, notice } });
   const [first, last] = rangeOf(page, cursor, browser.anchor);
   const stops = page.stops.slice(first, last + 1).filter(({ hunk }) => hunk !== undefined);
   const [lines, diff] = [linesOf(stops), stops[0]?.diff];
@@ -37,10 +37,10 @@ function takingBack(scene: Scene, { page, file, cursor }: Reading): Step {
   return undoing(browser, asked && { ...asked, paths: [file.path], lines: request });
 }
 
-export function diffBindings(scene: Scene): Bindings {
+export function diffBindings(scene: BrowserScene): Bindings {
   const { browser } = scene;
-  const to = (changes: Partial<Browser>): Step => ({ browser: { ...browser, ...changes } });
-  const toFile = (file: number): Step => (filesOfRow(scene)[file] ? to({ file, ...AT_THE_TOP }) : { browser });
+  const to = (changes: Partial<Browser>): KeyResult => ({ browser: { ...browser, ...changes } });
+  const toFile = (file: number): KeyResult => (filesOfRow(scene)[file] ? to({ file, ...AT_THE_TOP }) : { browser });
   const amongFiles = { n: () => toFile(browser.file + 1), p: () => toFile(browser.file - 1) };
   const reading = readingOf(scene);
   if (reading === undefined) return amongFiles;
@@ -49,19 +49,19 @@ export function diffBindings(scene: Scene): Bindings {
   const room = roomOf(scene);
 
   /** Scrolls no further than it takes to show the stop. */
-  const toStop = (stop: number): Step => {
+  const toStop = (stop: number): KeyResult => {
     const first = stop === 0 ? 0 : (stops[stop]?.row ?? 0);
     const end = stops[stop + 1]?.row ?? rows.length;
     return to({ cursor: stop, top: Math.min(first, Math.max(top, end - room)) });
   };
   /** The cursor keeps its place on the screen. */
-  const scrollTo = (next: number): Step => {
+  const scrollTo = (next: number): KeyResult => {
     const row = (stops[cursor]?.row ?? 0) + next - top;
     const isAtAnEnd = next === top && (top === 0) !== top >= rows.length - room;
     const stop = isAtAnEnd ? cursor : stops.findLastIndex((one) => one.row <= row);
     return to({ top: next, cursor: Math.max(0, stop) });
   };
-  const toHunk = (by: 1 | -1): Step => {
+  const toHunk = (by: 1 | -1): KeyResult => {
     const isStart = ({ hunk }: Stop, at: number): boolean => hunk !== undefined && stops[at - 1]?.hunk !== hunk;
     const [own] = rangeOf(page, cursor, undefined);
     const stop =
@@ -77,7 +77,7 @@ export function diffBindings(scene: Scene): Bindings {
       top: isInView ? top : Math.max(0, start - Math.min(LEAD_ROWS, room - 1)),
     });
   };
-  const comment = (anchor: number | undefined): Step => {
+  const comment = (anchor: number | undefined): KeyResult => {
     const [first, last] = rangeOf(page, cursor, anchor);
     const lines = linesOf(stops.slice(first, last + 1));
     const earlier = browser.comments.find((one) => lines.some((line) => isOn(one, file.path, line)));

@@ -1,18 +1,18 @@
 // How a file's diff looks.
 import type { Diff } from "../review/diff.ts";
-import { clip, cut, type Line, type Pane, placeOf, type Span, span } from "./cells.ts";
+import { clip, cut, type Line, type Pane, scrollPosition, type Span, span } from "./cells.ts";
 import { isOn } from "./comments.ts";
 import { changedWords, styled } from "./ink.ts";
-import { nameOf } from "./list-view.ts";
-import { type Cell, type Page, type PageRow, rangeOf } from "./page.ts";
-import { chosenFile, filesOfRow, readingOf, roomOf, type Scene } from "./state.ts";
+import { fileLabel } from "./list-view.ts";
+import { type Cell, type DiffPage, type PageRow, rangeOf } from "./page.ts";
+import { chosenFile, filesOfRow, readingOf, roomOf, type BrowserScene } from "./state.ts";
 
 const GROUNDS = { "+": "added", "-": "removed", " ": undefined, "\\": undefined } as const;
 
 /** Removed lines have no syntax colours, so that they cannot be taken for code that is there. */
 function cellSpans(
-  { loaded, screen }: Scene,
-  page: Page,
+  { loaded, screen }: BrowserScene,
+  page: DiffPage,
   diff: Diff,
   cell: Cell | undefined,
   isLeft: boolean,
@@ -31,12 +31,12 @@ function cellSpans(
   ];
 }
 
-export function diffPane(scene: Scene): Pane {
+export function diffPane(scene: BrowserScene): Pane {
   const { browser, screen, show } = scene;
   const [files, file, reading] = [filesOfRow(scene), chosenFile(scene), readingOf(scene)];
   const key = browser.rows[browser.row]?.key ?? "";
   const name =
-    file === undefined ? "" : nameOf(file, show) + (browser.overview.taken.has(key, file.path) ? " (undone)" : "");
+    file === undefined ? "" : fileLabel(file, show) + (browser.overview.taken.has(key, file.path) ? " (undone)" : "");
   if (reading === undefined) return { title: name, aside: "", body: [], keys: ["esc back"] };
 
   const { page, cursor, top } = reading;
@@ -60,7 +60,7 @@ export function diffPane(scene: Scene): Pane {
 
   const aside = [
     here?.hunk === undefined || page.hunks < 2 ? "" : `hunk ${here.hunk + 1} of ${page.hunks}`,
-    placeOf(top, room, page.rows.length),
+    scrollPosition(top, room, page.rows.length),
     files.length < 2 ? "" : `file ${files.indexOf(reading.file) + 1} of ${files.length}`,
   ]
     .filter((text) => text !== "")

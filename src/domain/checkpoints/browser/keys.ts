@@ -2,31 +2,31 @@
 import { oneLine } from "../../text/text.ts";
 import { pathsOf } from "../review/files.ts";
 import { AT_THE_TOP, diffBindings } from "./diff-keys.ts";
-import { HELP, type Sheet, sidesOf, switchesOf } from "./sheet.ts";
+import { HELP, type Sheet, pickedSides, switchesOf } from "./sheet.ts";
 import { sheetLayout } from "./sheet-view.ts";
-import { type Browser, chosenFile, filesOfRow, relisted, roomOf, type Scene, type Typing } from "./state.ts";
-import { type Bindings, type Key, moves, type Step, undoing } from "./step.ts";
+import { type Browser, chosenFile, filesOfRow, relisted, roomOf, type BrowserScene, type Typing } from "./state.ts";
+import { type Bindings, type Key, moves, type KeyResult, undoing } from "./step.ts";
 import { onlyThis, toHere } from "./targets.ts";
 
 const ALIASES: Readonly<Record<string, string>> = { k: "up", j: "down", h: "left", l: "right", g: "home", G: "end" };
 /** A letter that comes so soon after one that means nothing here is part of a sentence that was meant for the agent. */
 const TYPING_MS = 700;
 
-function sheetBindings(scene: Scene, sheet: Sheet): Bindings {
+function sheetBindings(scene: BrowserScene, sheet: Sheet): Bindings {
   const { browser, show, canRewind } = scene;
-  const to = (changes: Partial<Sheet>): Step => ({ browser: { ...browser, sheet: { ...sheet, ...changes } } });
+  const to = (changes: Partial<Sheet>): KeyResult => ({ browser: { ...browser, sheet: { ...sheet, ...changes } } });
   const switches = switchesOf(sheet, show, canRewind);
   const { lines, room } = sheetLayout(scene, sheet);
   const { up, down } = moves(sheet.chosen, switches.length - 1, 1, (chosen) => to({ chosen, top: 0 }));
-  const flip = (): Step => {
+  const flip = (): KeyResult => {
     const asked = switches[sheet.chosen]?.flipped;
     return sheet.kind === "conflict" && asked !== undefined ? to({ asked }) : undoing(browser, asked);
   };
-  const answer = (isYes: boolean): Step =>
+  const answer = (isYes: boolean): KeyResult =>
     sheet.kind === "question"
       ? { browser: { ...browser, isWorking: true }, action: { _tag: "Answer", isYes } }
       : { browser: { ...browser, sheet: undefined } };
-  const [yes, no] = [(): Step => answer(true), (): Step => answer(false)];
+  const [yes, no] = [(): KeyResult => answer(true), (): KeyResult => answer(false)];
   return {
     ...moves(sheet.top, lines.length - room, room, (top) => to({ top })),
     ...(switches.length > 0 && { space: flip }),
@@ -36,16 +36,16 @@ function sheetBindings(scene: Scene, sheet: Sheet): Bindings {
     escape: no,
     n: no,
     ...(sheet.kind === "conflict" && {
-      enter: () => undoing(browser, { ...sheet.asked, sides: sidesOf(sheet) }),
+      enter: () => undoing(browser, { ...sheet.asked, sides: pickedSides(sheet) }),
       f: () => undoing(browser, { ...sheet.asked, sides: undefined, force: true }),
     }),
   };
 }
 
-function runsBindings(scene: Scene): Bindings {
+function runsBindings(scene: BrowserScene): Bindings {
   const { browser, show } = scene;
   const { filter, rows, row } = browser;
-  const open = (): Step => {
+  const open = (): KeyResult => {
     const file = filesOfRow(scene).findIndex((one) => filter && "path" in filter && pathsOf(one).includes(filter.path));
     const level = rows.length === 0 ? "runs" : file < 0 ? "files" : "diff";
     return { browser: { ...browser, level, file: Math.max(0, file), ...AT_THE_TOP } };
@@ -66,14 +66,14 @@ function runsBindings(scene: Scene): Bindings {
   };
 }
 
-function filesBindings(scene: Scene): Bindings {
+function filesBindings(scene: BrowserScene): Bindings {
   const { browser, show } = scene;
-  const to = (changes: Partial<Browser>): Step => ({ browser: { ...browser, ...changes } });
+  const to = (changes: Partial<Browser>): KeyResult => ({ browser: { ...browser, ...changes } });
   const [files, file] = [filesOfRow(scene), chosenFile(scene)];
   const isOfOneFile = browser.filter !== undefined && "path" in browser.filter;
-  const back = (): Step => to({ level: browser.level === "diff" && !isOfOneFile ? "files" : "runs" });
+  const back = (): KeyResult => to({ level: browser.level === "diff" && !isOfOneFile ? "files" : "runs" });
   if (file === undefined) return { escape: back, left: back };
-  const open = (): Step => to({ level: "diff", file: files.indexOf(file), ...AT_THE_TOP });
+  const open = (): KeyResult => to({ level: "diff", file: files.indexOf(file), ...AT_THE_TOP });
   return {
     escape: back,
     left: back,
@@ -90,7 +90,7 @@ function filesBindings(scene: Scene): Bindings {
   };
 }
 
-function typed({ browser, show }: Scene, typing: Typing, key: Key): Browser {
+function typed({ browser, show }: BrowserScene, typing: Typing, key: Key): Browser {
   const name = "name" in key ? key.name : undefined;
   const edits: Readonly<Record<string, string>> = {
     space: `${typing.text} `,
@@ -111,7 +111,7 @@ function typed({ browser, show }: Scene, typing: Typing, key: Key): Browser {
   };
 }
 
-export function press(given: Scene, key: Key): Step {
+export function press(given: BrowserScene, key: Key): KeyResult {
   const scene = { ...given, browser: { ...given.browser, notice: undefined } };
   const { browser, now } = scene;
   if (browser.typing !== undefined) return { browser: typed(scene, browser.typing, key) };

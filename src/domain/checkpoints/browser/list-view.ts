@@ -1,11 +1,11 @@
 // How the lists of runs and of files look.
 import { counted } from "../../text/text.ts";
-import { type Counts, countWords } from "../review/diff.ts";
+import { type LineCounts, countWords } from "../review/diff.ts";
 import { bulkOf, type FileChange, letterOf } from "../review/files.ts";
 import { captionOf, sizeOf, statesOf, timeOf } from "../review/listing.ts";
-import type { Show } from "../undo/report.ts";
 import { clip, type Line, line, type Pane, pointer, rule, type Span, span, widthOf, windowOf } from "./cells.ts";
-import { chosenFile, filesOfRow, roomOf, type Scene } from "./state.ts";
+import { chosenFile, filesOfRow, roomOf, type BrowserScene } from "./state.ts";
+import type { Show } from "../../paths/paths.ts";
 
 const MINUTE = 60_000;
 const WIDTHS = { age: 12, size: 11, counts: 13 } as const;
@@ -17,18 +17,18 @@ function ageOf(at: number, now: number): string {
   return minutes < 1 ? "just now" : minutes < 60 ? `${minutes} min ago` : `${Math.floor(minutes / 60)} h ago`;
 }
 
-function countSpans(counts: Counts | undefined): Array<Span> {
+function countSpans(counts: LineCounts | undefined): Array<Span> {
   return counts === undefined
     ? []
     : countWords(counts).map((word) => span(` ${word}`, word.startsWith("+") ? "added" : "removed"));
 }
 
-export function nameOf(file: FileChange, show: Show): string {
+export function fileLabel(file: FileChange, show: Show): string {
   const name = show(file.path) + ((file.after ?? file.before)?.kind === "directory" ? "/" : "");
   return file.from === undefined ? name : `${show(file.from)} → ${name}`;
 }
 
-function runLine({ browser: { overview, rows, row: chosen }, loaded, screen, now }: Scene, row: number): Line {
+function runLine({ browser: { overview, rows, row: chosen }, loaded, screen, now }: BrowserScene, row: number): Line {
   const { checkpoint, key = "", isEarlier } = rows[row] ?? {};
   const files = loaded.files.get(key);
   const states = checkpoint === undefined ? [] : statesOf(checkpoint.run, overview.taken);
@@ -54,14 +54,14 @@ function runLine({ browser: { overview, rows, row: chosen }, loaded, screen, now
 }
 
 /** As many of the chosen run's files as fit on a line. */
-function strip(scene: Scene): Line {
+function strip(scene: BrowserScene): Line {
   const { loaded, screen, show } = scene;
   const files = filesOfRow(scene);
   const spans = [span("  ")];
   const room = screen.width - ` and ${files.length} more  `.length;
   for (const [index, file] of files.entries()) {
     const letter = letterOf(file);
-    const name = clip(nameOf(file, show), room - 20, screen.measure, "start");
+    const name = clip(fileLabel(file, show), room - 20, screen.measure, "start");
     const next = [
       span(`${letter} `, LETTER_TONES[letter]),
       span(name),
@@ -76,12 +76,12 @@ function strip(scene: Scene): Line {
 }
 
 /** The rows in view. One line of the room is for the heading above those of earlier conversations. */
-export function rowsInView(scene: Scene): Array<number> {
+export function rowsInView(scene: BrowserScene): Array<number> {
   const { rows, row } = scene.browser;
   return windowOf(row, rows.length, Math.max(1, roomOf(scene) - (rows.at(-1)?.isEarlier === true ? 1 : 0)));
 }
 
-export function runsPane(scene: Scene): Pane {
+export function runsPane(scene: BrowserScene): Pane {
   const { browser, screen, show } = scene;
   const { rows, filter } = browser;
   const { checkpoints, standing, canRedo } = browser.overview;
@@ -127,7 +127,7 @@ export function runsPane(scene: Scene): Pane {
   };
 }
 
-function fileLine({ browser, loaded, screen, show }: Scene, file: FileChange, isChosen: boolean): Line {
+function fileLine({ browser, loaded, screen, show }: BrowserScene, file: FileChange, isChosen: boolean): Line {
   const letter = letterOf(file);
   const isUndone = browser.overview.taken.has(browser.rows[browser.row]?.key ?? "", file.path);
   const head = [pointer(isChosen), span(`${letter} `, LETTER_TONES[letter])];
@@ -138,7 +138,7 @@ function fileLine({ browser, loaded, screen, show }: Scene, file: FileChange, is
     span(isUndone ? " (undone)" : "", "warning"),
   ];
   const name = clip(
-    nameOf(file, show),
+    fileLabel(file, show),
     screen.width - 2 - widthOf([...head, ...tail], screen),
     screen.measure,
     "start",
@@ -146,7 +146,7 @@ function fileLine({ browser, loaded, screen, show }: Scene, file: FileChange, is
   return line(screen, [...head, span(name, isChosen ? "chosen" : isUndone ? "muted" : "plain"), ...tail]);
 }
 
-export function filesPane(scene: Scene): Pane {
+export function filesPane(scene: BrowserScene): Pane {
   const { browser } = scene;
   const [files, chosen] = [filesOfRow(scene), chosenFile(scene)];
   const checkpoint = browser.rows[browser.row]?.checkpoint;

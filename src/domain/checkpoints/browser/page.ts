@@ -33,7 +33,7 @@ export type PageRow =
   | { readonly remark: string }
   | { readonly stop: number; readonly cells: ReadonlyArray<Cell | undefined> };
 
-export interface Page {
+export interface DiffPage {
   readonly rows: ReadonlyArray<PageRow>;
   readonly stops: ReadonlyArray<Stop>;
   readonly hunks: number;
@@ -73,7 +73,7 @@ function sidesOf(lines: ReadonlyArray<PageLine>): [Array<PageLine>, Array<PageLi
   return [paired(removed, added), paired(added, removed)];
 }
 
-export function pageOf(diffs: ReadonlyArray<Diff>, { width, measure }: Screen): Page {
+export function pageOf(diffs: ReadonlyArray<Diff>, { width, measure }: Screen): DiffPage {
   const ends = diffs.flatMap(({ hunks }) => hunks.slice(-1));
   const digits = String(
     Math.max(0, ...ends.map((last) => Math.max(last.afterStart, last.beforeStart) + last.lines.length)),
@@ -124,7 +124,7 @@ export function pageOf(diffs: ReadonlyArray<Diff>, { width, measure }: Screen): 
 
 /** The stops from `anchor` to the cursor. With no anchor, those of the hunk at the cursor, if it is on one. */
 export function rangeOf(
-  { stops }: Page,
+  { stops }: DiffPage,
   cursor: number,
   anchor: number | undefined,
 ): readonly [first: number, last: number] {

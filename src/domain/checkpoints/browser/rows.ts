@@ -1,9 +1,9 @@
 // The list of runs: the net change, the conversation's checkpoints, and those of earlier conversations.
 import { type Checkpoint, holds, timeline, WHOLE_PROJECT } from "../conversation.ts";
-import { type Change, mayBeAgents } from "../entry.ts";
-import type { Show } from "../undo/report.ts";
-import { type Known, latestUndo } from "../undo/select.ts";
+import { type PathChange, mayBeAgents } from "../entry.ts";
+import { type HistoryInView, latestUndo } from "../undo/select.ts";
 import type { Taken } from "../undo/taken.ts";
+import type { Show } from "../../paths/paths.ts";
 
 export interface Overview {
   /** Each list is newest first. */
@@ -17,7 +17,7 @@ export interface Overview {
 }
 
 /** The row without a checkpoint is the net change. */
-export interface Row {
+export interface BrowserRow {
   readonly key: string;
   readonly checkpoint: Checkpoint | undefined;
   readonly isEarlier: boolean;
@@ -28,7 +28,7 @@ export type Filter = { readonly words: string } | { readonly path: string };
 
 const NET = "net";
 
-export function overviewOf(known: Known): Overview {
+export function overviewOf(known: HistoryInView): Overview {
   const { history, conversation, taken } = known;
   const checkpoints = timeline(history, conversation).reverse();
   const isOurs = holds(conversation);
@@ -54,8 +54,8 @@ function passes({ run }: Checkpoint, filter: Filter, show: Show): boolean {
     .every((word) => text.includes(word));
 }
 
-export function rowsOf({ checkpoints, earlier }: Overview, filter: Filter | undefined, show: Show): Array<Row> {
-  const rows = (some: ReadonlyArray<Checkpoint>, isEarlier: boolean): Array<Row> =>
+export function rowsOf({ checkpoints, earlier }: Overview, filter: Filter | undefined, show: Show): Array<BrowserRow> {
+  const rows = (some: ReadonlyArray<Checkpoint>, isEarlier: boolean): Array<BrowserRow> =>
     some
       .filter((checkpoint) => filter === undefined || passes(checkpoint, filter, show))
       .map((checkpoint) => ({ key: checkpoint.run.id, checkpoint, isEarlier }));
@@ -67,7 +67,7 @@ export function rowsOf({ checkpoints, earlier }: Overview, filter: Filter | unde
 /** A change that stands, and its checkpoint. */
 export interface StandingChange {
   readonly checkpoint: Checkpoint;
-  readonly change: Change;
+  readonly change: PathChange;
 }
 
 /** Oldest first. */
@@ -82,15 +82,15 @@ export function standingChanges({ standing, taken }: Overview): Array<StandingCh
 }
 
 /** What git's last commit has at a path: its content's id, if any, and whether the file on the disk is the same. */
-export type Committed = (path: string) => { readonly id: string | undefined; readonly isClean: boolean };
+export type AtLastCommit = (path: string) => { readonly id: string | undefined; readonly isClean: boolean };
 
-export function uncommitted(all: ReadonlyArray<StandingChange>, committed: Committed): Array<StandingChange> {
+export function uncommitted(all: ReadonlyArray<StandingChange>, committed: AtLastCommit): Array<StandingChange> {
   const open = [...Map.groupBy(all, ({ change }) => change.path)].flatMap(([path, chain]) => {
     const { id, isClean } = committed(path);
     const last = chain.at(-1)?.change.after;
     // A file that git ignores is clean and in no commit. A directory comes and goes with its files.
     if (isClean && (id !== undefined || last === undefined || last.kind === "directory")) return [];
-    const isIt = (entry: Change["before"]): boolean => entry?.kind === "file" && entry.id === id;
+    const isIt = (entry: PathChange["before"]): boolean => entry?.kind === "file" && entry.id === id;
     const first = chain.findLastIndex(({ change }) => isIt(change.before));
     return chain.slice(Math.max(first, chain.findLastIndex(({ change }) => isIt(change.after)) + 1));
   });

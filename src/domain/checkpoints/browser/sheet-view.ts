@@ -1,8 +1,8 @@
 // How a sheet looks.
 import { CLASH_LABELS } from "../undo/offer.ts";
-import { line, type Pane, paragraph, placeOf, pointer, rule, span, type Tone, windowOf } from "./cells.ts";
-import { type Sheet, type Switch, switchesOf, textOf } from "./sheet.ts";
-import { roomOf, type Scene } from "./state.ts";
+import { line, type Pane, paragraph, scrollPosition, pointer, rule, span, type Tone, windowOf } from "./cells.ts";
+import { type Sheet, type Switch, switchesOf, sheetText } from "./sheet.ts";
+import { roomOf, type BrowserScene } from "./state.ts";
 
 const TONES: ReadonlyArray<readonly [RegExp, Tone]> = [
   [/^ {2}(?:keep|kept|conflict|missing|problem|overwr|unsure|salvage)/, "warning"],
@@ -11,7 +11,7 @@ const TONES: ReadonlyArray<readonly [RegExp, Tone]> = [
   [/^ +│/, "muted"],
 ];
 
-interface Layout {
+interface SheetLayout {
   readonly switches: ReadonlyArray<Switch>;
   /** The switches in view, which take no more than half of the sheet. */
   readonly shown: ReadonlyArray<number>;
@@ -20,12 +20,12 @@ interface Layout {
   readonly room: number;
 }
 
-export function sheetLayout(scene: Scene, sheet: Sheet): Layout {
+export function sheetLayout(scene: BrowserScene, sheet: Sheet): SheetLayout {
   const { screen, show, canRewind } = scene;
   const switches = switchesOf(sheet, show, canRewind);
   const shown = windowOf(sheet.chosen, switches.length, Math.floor((roomOf(scene) - 1) / 2));
   // A title that is too long for its line is repeated in full.
-  const texts = screen.measure(sheet.title) > screen.width - 2 ? [sheet.title, ...textOf(sheet)] : textOf(sheet);
+  const texts = screen.measure(sheet.title) > screen.width - 2 ? [sheet.title, ...sheetText(sheet)] : sheetText(sheet);
   const lines = texts.flatMap((whole) => {
     const tone = TONES.find(([start]) => start.test(whole))?.[1] ?? "plain";
     return paragraph(whole, screen).map((text) => ({ text, tone }));
@@ -33,7 +33,7 @@ export function sheetLayout(scene: Scene, sheet: Sheet): Layout {
   return { switches, shown, lines, room: roomOf(scene) - (shown.length === 0 ? 0 : shown.length + 1) };
 }
 
-export function sheetPane(scene: Scene, sheet: Sheet): Pane {
+export function sheetPane(scene: BrowserScene, sheet: Sheet): Pane {
   const { screen } = scene;
   const { switches, shown, lines, room } = sheetLayout(scene, sheet);
   const switchLines = shown.map((index) => {
@@ -49,7 +49,7 @@ export function sheetPane(scene: Scene, sheet: Sheet): Pane {
   }[sheet.kind];
   return {
     title: sheet.title,
-    aside: placeOf(sheet.top, room, lines.length),
+    aside: scrollPosition(sheet.top, room, lines.length),
     body: [
       ...switchLines,
       ...(shown.length === 0 ? [] : [rule(screen)]),

@@ -1,16 +1,16 @@
 // A text that covers the browser until it is answered or read, with switches for what an undo is to cover.
 import { oneLine } from "../../text/text.ts";
-import { NO_OFFER, type Offer, SIDE_WORDS } from "../undo/offer.ts";
-import type { Show } from "../undo/report.ts";
-import type { Asked } from "../undo/select.ts";
+import { NO_OFFER, type UndoOffer, SIDE_WORDS } from "../undo/offer.ts";
+import type { UndoWish } from "../undo/select.ts";
+import type { Show } from "../../paths/paths.ts";
 
 export interface Sheet {
   readonly kind: "question" | "conflict" | "report";
   readonly title: string;
   readonly lines: ReadonlyArray<string>;
   /** The undo that it is about, and what can be chosen for it. */
-  readonly asked: Asked;
-  readonly offer: Offer;
+  readonly asked: UndoWish;
+  readonly offer: UndoOffer;
   readonly top: number;
   /** The switch at the cursor. */
   readonly chosen: number;
@@ -21,14 +21,14 @@ export interface Switch {
   /** `[x]`, or for a conflict the side that wins. */
   readonly state: string;
   /** The undo with this switch the other way. */
-  readonly flipped: Asked;
+  readonly flipped: UndoWish;
 }
 
 export function sheetOf(
   kind: Sheet["kind"],
   [title = "", ...lines]: ReadonlyArray<string>,
-  asked: Asked = {},
-  offer: Offer = NO_OFFER,
+  asked: UndoWish = {},
+  offer: UndoOffer = NO_OFFER,
 ): Sheet {
   return { kind, title, lines, asked, offer, top: 0, chosen: 0 };
 }
@@ -36,13 +36,13 @@ export function sheetOf(
 const box = (isOn: boolean): string => (isOn ? "[x]" : "[ ]");
 
 /** Until the user picks the old text for a file, what is there now wins. */
-export function sidesOf({ asked, offer }: Sheet): Map<string, "ours" | "theirs"> {
+export function pickedSides({ asked, offer }: Sheet): Map<string, "ours" | "theirs"> {
   return new Map([...offer.clashes.map(({ path }) => [path, "ours"] as const), ...(asked.sides ?? [])]);
 }
 
 export function switchesOf(sheet: Sheet, show: Show, canRewind: boolean): Array<Switch> {
   const { kind, asked, offer } = sheet;
-  const sides = sidesOf(sheet);
+  const sides = pickedSides(sheet);
   const conflicts = offer.clashes.map(({ path }): Switch => {
     const side = sides.get(path) ?? "ours";
     const flipped = new Map(sides).set(path, side === "ours" ? "theirs" : "ours");
@@ -75,7 +75,7 @@ export function switchesOf(sheet: Sheet, show: Show, canRewind: boolean): Array<
 }
 
 /** Below the switches: the sheet's own lines, or both sides of the conflict at the cursor. */
-export function textOf({ kind, lines, offer, chosen }: Sheet): ReadonlyArray<string> {
+export function sheetText({ kind, lines, offer, chosen }: Sheet): ReadonlyArray<string> {
   const clash = kind === "conflict" ? offer.clashes[chosen] : undefined;
   return clash === undefined
     ? lines

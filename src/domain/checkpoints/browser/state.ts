@@ -1,13 +1,13 @@
 // The browser of checkpoints: where the user is in it, and what has been read for it.
-import type { Counts, Diff } from "../review/diff.ts";
+import type { LineCounts, Diff } from "../review/diff.ts";
 import type { FileChange } from "../review/files.ts";
-import type { Show } from "../undo/report.ts";
 import type { Screen } from "./cells.ts";
 import type { Comment } from "./comments.ts";
 import type { InkedLine } from "./ink.ts";
-import type { Page } from "./page.ts";
-import { type Filter, type Overview, type Row, rowsOf, type StandingChange } from "./rows.ts";
+import type { DiffPage } from "./page.ts";
+import { type Filter, type Overview, type BrowserRow, rowsOf, type StandingChange } from "./rows.ts";
 import type { Sheet } from "./sheet.ts";
+import type { Show } from "../../paths/paths.ts";
 
 /** A line of text that the user is typing. */
 export type Typing = { readonly text: string } & (
@@ -18,7 +18,7 @@ export type Typing = { readonly text: string } & (
 export interface Browser {
   readonly overview: Overview;
   readonly filter?: Filter | undefined;
-  readonly rows: ReadonlyArray<Row>;
+  readonly rows: ReadonlyArray<BrowserRow>;
   readonly level: "runs" | "files" | "diff";
   readonly row: number;
   readonly file: number;
@@ -43,15 +43,15 @@ export interface Loaded {
   /** The changes of the net row. */
   net?: ReadonlyArray<StandingChange> | undefined;
   readonly files: Map<string, ReadonlyArray<FileChange>>;
-  readonly totals: Map<string, Counts>;
-  readonly counts: Map<FileChange, Counts>;
-  open?: { readonly file: FileChange; readonly width: number; readonly page: Page } | undefined;
+  readonly totals: Map<string, LineCounts>;
+  readonly counts: Map<FileChange, LineCounts>;
+  open?: { readonly file: FileChange; readonly width: number; readonly page: DiffPage } | undefined;
   /** By the number of a line in the diff's new file. */
   readonly inks: WeakMap<Diff, Map<number, InkedLine | undefined>>;
 }
 
 /** All that a key or a frame depends on. */
-export interface Scene {
+export interface BrowserScene {
   readonly browser: Browser;
   readonly loaded: Readonly<Loaded>;
   readonly screen: Screen;
@@ -92,23 +92,25 @@ export function relisted(
   return row < 0 ? { ...next, rows, row: 0, level: "runs" } : { ...next, rows, row };
 }
 
-export function filesOfRow({ browser, loaded }: Pick<Scene, "browser" | "loaded">): ReadonlyArray<FileChange> {
+export function filesOfRow({ browser, loaded }: Pick<BrowserScene, "browser" | "loaded">): ReadonlyArray<FileChange> {
   return loaded.files.get(browser.rows[browser.row]?.key ?? "") ?? [];
 }
 
 /** The file at the cursor. After an undo the list may have become shorter. */
-export function chosenFile(scene: Pick<Scene, "browser" | "loaded">): FileChange | undefined {
+export function chosenFile(scene: Pick<BrowserScene, "browser" | "loaded">): FileChange | undefined {
   const files = filesOfRow(scene);
   return files[scene.browser.file] ?? files.at(-1);
 }
 
 /** How many lines of a list, a diff or a sheet are in view. */
-export function roomOf({ browser: { level, sheet }, screen }: Pick<Scene, "browser" | "screen">): number {
+export function roomOf({ browser: { level, sheet }, screen }: Pick<BrowserScene, "browser" | "screen">): number {
   return Math.max(1, screen.height - FRAME_LINES - (level === "runs" && sheet === undefined ? STRIP_LINES : 0));
 }
 
 /** The open diff, with the cursor and the first row in view kept within it. */
-export function readingOf(scene: Scene): { page: Page; file: FileChange; cursor: number; top: number } | undefined {
+export function readingOf(
+  scene: BrowserScene,
+): { page: DiffPage; file: FileChange; cursor: number; top: number } | undefined {
   const { browser, loaded } = scene;
   if (loaded.open === undefined || loaded.open.file !== chosenFile(scene)) return undefined;
   const { page, file } = loaded.open;

@@ -1,5 +1,5 @@
 // What a key leads to.
-import type { Asked } from "../undo/select.ts";
+import type { UndoWish } from "../undo/select.ts";
 import type { Browser } from "./state.ts";
 
 export const NAMED_KEYS = [
@@ -24,24 +24,24 @@ export const NAMED_KEYS = [
 /** A key by its name, a turn of the mouse's wheel, or text that was typed or pasted. */
 export type Key = { readonly name: (typeof NAMED_KEYS)[number] | "wheelUp" | "wheelDown" } | { readonly text: string };
 
-export type Action =
+export type BrowserAction =
   | { readonly _tag: "Close" }
   /** It takes the place of an undo whose question is open. */
-  | { readonly _tag: "Undo"; readonly asked: Asked }
+  | { readonly _tag: "Undo"; readonly asked: UndoWish }
   | { readonly _tag: "Answer"; readonly isYes: boolean }
   /** `line` counts in `content`, which may be an older state of the file. */
   | { readonly _tag: "Edit"; readonly path: string; readonly line: number; readonly content: Uint8Array | undefined };
 
-export interface Step {
+export interface KeyResult {
   readonly browser: Browser;
-  readonly action?: Action | undefined;
+  readonly action?: BrowserAction | undefined;
 }
 
 /** What each key does in one place. */
-export type Bindings = Readonly<Record<string, (() => Step) | undefined>>;
+export type Bindings = Readonly<Record<string, (() => KeyResult) | undefined>>;
 
 /** The keys that move a position between 0 and `last`. */
-export function moves(position: number, last: number, page: number, to: (position: number) => Step): Bindings {
+export function moves(position: number, last: number, page: number, to: (position: number) => KeyResult): Bindings {
   const steps = {
     up: -1,
     down: 1,
@@ -58,7 +58,7 @@ export function moves(position: number, last: number, page: number, to: (positio
   );
 }
 
-export function undoing(browser: Browser, asked: Asked | undefined): Step {
+export function undoing(browser: Browser, asked: UndoWish | undefined): KeyResult {
   if (asked === undefined) return { browser };
   return { browser: { ...browser, isWorking: true }, action: { _tag: "Undo", asked: { ...asked, isGuided: true } } };
 }

@@ -1,11 +1,11 @@
 // The undo that a key asks for on the chosen row.
 import { type FileChange, pathsOf } from "../review/files.ts";
-import type { Asked } from "../undo/select.ts";
+import type { UndoWish } from "../undo/select.ts";
 import { standingChanges } from "./rows.ts";
-import type { Scene } from "./state.ts";
+import type { BrowserScene } from "./state.ts";
 
 /** The net row's changes, or those at some paths. What is committed stays out, so the paths are named if any is. */
-function ofNet({ browser, loaded }: Scene, paths: ReadonlyArray<string> | undefined): Asked | undefined {
+function ofNet({ browser, loaded }: BrowserScene, paths: ReadonlyArray<string> | undefined): UndoWish | undefined {
   const own = (loaded.net ?? []).filter(({ change }) => paths?.includes(change.path) !== false);
   const [first, last] = [own[0]?.checkpoint, own.at(-1)?.checkpoint];
   if (first === undefined || last === undefined) return undefined;
@@ -19,7 +19,7 @@ function ofNet({ browser, loaded }: Scene, paths: ReadonlyArray<string> | undefi
 }
 
 /** Back to before the chosen run. One of an earlier conversation goes alone. */
-export function toHere(scene: Scene): Asked | undefined {
+export function toHere(scene: BrowserScene): UndoWish | undefined {
   const { rows, row, overview } = scene.browser;
   const { checkpoint, isEarlier } = rows[row] ?? {};
   if (checkpoint === undefined) return ofNet(scene, undefined);
@@ -28,7 +28,7 @@ export function toHere(scene: Scene): Asked | undefined {
   return { target: isAlone ? checkpoint.name : `${checkpoint.name}..${overview.checkpoints[0]?.name}` };
 }
 
-export function onlyThis(scene: Scene, file?: FileChange): Asked | undefined {
+export function onlyThis(scene: BrowserScene, file?: FileChange): UndoWish | undefined {
   const target = scene.browser.rows[scene.browser.row]?.checkpoint?.name;
   const paths = file && pathsOf(file);
   return target === undefined ? ofNet(scene, paths) : { target, only: true, paths };

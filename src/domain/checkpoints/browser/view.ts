@@ -4,11 +4,11 @@ import { clip, type Line, line, rule, span } from "./cells.ts";
 import { diffPane } from "./diff-view.ts";
 import { filesPane, runsPane } from "./list-view.ts";
 import { sheetPane } from "./sheet-view.ts";
-import type { Scene } from "./state.ts";
+import type { BrowserScene } from "./state.ts";
 
 const PROMPTS = { filter: "Filter: ", comment: "Comment: " } as const;
 
-function lastLine({ browser, screen }: Scene, keys: ReadonlyArray<string>): Line {
+function lastLine({ browser, screen }: BrowserScene, keys: ReadonlyArray<string>): Line {
   const { typing, notice, isWorking, sheet } = browser;
   if (typing !== undefined) {
     const text = clip(typing.text, screen.width - 3 - PROMPTS[typing.of].length, screen.measure, "start");
@@ -24,7 +24,7 @@ function lastLine({ browser, screen }: Scene, keys: ReadonlyArray<string>): Line
 }
 
 /** No line is wider than the screen, and there are no more of them than it has. */
-export function view(scene: Scene): Array<Line> {
+export function view(scene: BrowserScene): Array<Line> {
   const { browser, screen } = scene;
   const pane = browser.sheet
     ? sheetPane(scene, browser.sheet)

@@ -3,18 +3,18 @@ import { type Diff, MOST_TOTALLED } from "../review/diff.ts";
 import type { FileChange } from "../review/files.ts";
 import { windowOf } from "./cells.ts";
 import { rowsInView } from "./list-view.ts";
-import type { Row } from "./rows.ts";
-import { chosenFile, filesOfRow, readingOf, roomOf, type Scene } from "./state.ts";
+import type { BrowserRow } from "./rows.ts";
+import { chosenFile, filesOfRow, readingOf, roomOf, type BrowserScene } from "./state.ts";
 
 export type Want =
-  | { readonly _tag: "Files" | "Total"; readonly row: Row }
+  | { readonly _tag: "Files" | "Total"; readonly row: BrowserRow }
   | { readonly _tag: "Count" | "Page"; readonly file: FileChange }
   | { readonly _tag: "Ink"; readonly diff: Diff; readonly line: number };
 
 const FILES_IN_STRIP = 12;
 
 /** The next page is coloured too, so that it needs no second frame when the user turns to it. */
-function wantOfDiff(scene: Scene): Want | undefined {
+function wantOfDiff(scene: BrowserScene): Want | undefined {
   const { loaded, screen } = scene;
   const [file, reading] = [chosenFile(scene), readingOf(scene)];
   if (reading === undefined || loaded.open?.width !== screen.width) return file && { _tag: "Page", file };
@@ -27,7 +27,7 @@ function wantOfDiff(scene: Scene): Want | undefined {
   return undefined;
 }
 
-export function wantOf(scene: Scene): Want | undefined {
+export function wantOf(scene: BrowserScene): Want | undefined {
   const { browser, loaded } = scene;
   const places = [browser.row, ...(browser.level === "runs" ? rowsInView(scene).reverse() : [])];
   const rows = places.flatMap((place) => browser.rows[place] ?? []);

@@ -1,18 +1,18 @@
 // What git brought into the files during the undone runs. An undo leaves that, so that others' commits never look reverted.
 import { child, isWithin } from "../../paths/paths.ts";
-import type { Change, Entry } from "../entry.ts";
+import type { PathChange, PathState } from "../entry.ts";
 import type { Segment } from "../store/segments.ts";
 import type { GitStep, StashEntry } from "./state.ts";
 
 /** A state of a file: as a commit has it, or as we saw it. */
-export type Version = { readonly commit: string | undefined } | { readonly entry: Entry | undefined };
+export type FileState = { readonly commit: string | undefined } | { readonly entry: PathState | undefined };
 
 /** Git changed a file from one version to another, in the command that ended at `at`. */
 export interface Arrival {
   readonly at: number;
   readonly repository: string;
-  readonly from: Version;
-  readonly to: Version;
+  readonly from: FileState;
+  readonly to: FileState;
   readonly why: string;
 }
 
@@ -31,7 +31,7 @@ export function arrivalsIn({
   steps,
   staying,
   stash,
-}: StayingGit): (path: string, chain: ReadonlyArray<Change>) => Array<Arrival> {
+}: StayingGit): (path: string, chain: ReadonlyArray<PathChange>) => Array<Arrival> {
   const ownStashes = new Set(
     steps
       .flatMap((step) => step.stash?.after.filter(({ id }) => !step.stash?.before.some((old) => old.id === id)) ?? [])

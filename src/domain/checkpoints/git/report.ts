@@ -1,6 +1,6 @@
 // What the user is told of git: what the runs did to it, and the commands that take that back.
 import { counted, oneLine } from "../../text/text.ts";
-import type { Change } from "../entry.ts";
+import type { PathChange } from "../entry.ts";
 import {
   type Checkout,
   droppedStashes,
@@ -185,7 +185,7 @@ export function reversingLines(
 }
 
 /** The restored paths at which the index holds something other than what was restored. */
-export function stillStaged(staged: ReadonlyArray<StagedPath>, restored: ReadonlyArray<Change>): Array<string> {
+export function stillStaged(staged: ReadonlyArray<StagedPath>, restored: ReadonlyArray<PathChange>): Array<string> {
   const now = new Map(restored.map(({ path, after }) => [path, after]));
   return staged.flatMap(({ path, index }) =>
     now.has(path) && (index === "absent" ? now.get(path) !== undefined : index === "differs") ? [path] : [],

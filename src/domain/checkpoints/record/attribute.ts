@@ -1,16 +1,16 @@
 // From the facts of each change to the record of it: whose it is, and whether it is safe to take back.
 import { below, withAncestors } from "../../paths/path-sets.ts";
 import { mainFileOf } from "../database.ts";
-import type { Change, Difference, Hold } from "../entry.ts";
+import type { PathChange, FoundChange, Hold } from "../entry.ts";
 import type { Evidence } from "./evidence.ts";
-import { type Move, stayingMoves } from "./moves.ts";
+import { type PathMove, stayingMoves } from "./moves.ts";
 import { type ChangeFacts, type Whose, whose } from "./whose.ts";
 
 /** Tells whether a file came from somewhere that we cannot see, where it may no longer be. */
-function cameUnseen(differences: ReadonlyArray<Difference>, evidence: Evidence): (change: Difference) => boolean {
+function cameUnseen(differences: ReadonlyArray<FoundChange>, evidence: Evidence): (change: FoundChange) => boolean {
   const held = new Set(differences.flatMap(({ before }) => (before?.kind === "file" ? before.id : [])));
   const seen = new Set(differences.map(({ path }) => path));
-  const arrivals = (isWanted: (move: Move) => boolean): ((path: string) => boolean) =>
+  const arrivals = (isWanted: (move: PathMove) => boolean): ((path: string) => boolean) =>
     below(evidence.moves.flatMap((move) => (isWanted(move) ? (move.to ?? []) : [])));
   const isFromNowhere = arrivals(({ from, source }) => source === "present" && !seen.has(from));
   const isSpared = arrivals(({ source }) => source === "spared");
@@ -21,7 +21,7 @@ function cameUnseen(differences: ReadonlyArray<Difference>, evidence: Evidence):
 }
 
 /** The table's answers, with a database's companions following its main file, and a new directory what is in it. */
-function answersOf(facts: ReadonlyMap<Difference, ChangeFacts>): Map<string, Whose> {
+function answersOf(facts: ReadonlyMap<FoundChange, ChangeFacts>): Map<string, Whose> {
   const answers = new Map(Array.from(facts, ([{ path }, known]) => [path, whose(known)]));
   for (const [{ path, database, after }, { isAimedAt, isNamed }] of facts) {
     if (database === undefined || mainFileOf(path) === path || isAimedAt || answers.get(path) === "foreign") continue;
@@ -37,18 +37,18 @@ function answersOf(facts: ReadonlyMap<Difference, ChangeFacts>): Map<string, Who
   return answers;
 }
 
-export function attribute(facts: ReadonlyMap<Difference, ChangeFacts>, evidence: Evidence): Array<Change> {
+export function attribute(facts: ReadonlyMap<FoundChange, ChangeFacts>, evidence: Evidence): Array<PathChange> {
   const differences = [...facts.keys()];
   const answers = answersOf(facts);
   const isUnseen = cameUnseen(differences, evidence);
   const isStaying = below(stayingMoves(differences, evidence.moves, isUnseen));
-  const holdOf = (change: Difference): Hold | undefined => {
+  const holdOf = (change: FoundChange): Hold | undefined => {
     const answer = answers.get(change.path);
     if (answer !== "foreign" && isStaying(change.path)) return "moved";
     if (answer !== "agent") return answer;
     return isUnseen(change) ? "only-copy" : undefined;
   };
-  return Array.from(facts, ([difference, { isIgnored, isAimedAt }]): Change => {
+  return Array.from(facts, ([difference, { isIgnored, isAimedAt }]): PathChange => {
     const { path, before, after, database, hasGrown = false } = difference;
     const ignored = (isIgnored && (!isAimedAt || hasGrown || database !== undefined)) || undefined;
     const change = { path, before, after, hold: holdOf(difference), ignored, database };

@@ -3,7 +3,7 @@ import type { Call } from "../../call/tool-call.ts";
 import { baseName, resolve } from "../../paths/paths.ts";
 import { onlyReads } from "../../shell/readers.ts";
 import type { ShellCommand, ShellScript } from "../../shell/script.ts";
-import type { Move } from "./moves.ts";
+import type { PathMove } from "./moves.ts";
 
 export interface Evidence {
   /** What it plainly writes, moves or removes, with all below it. */
@@ -16,7 +16,7 @@ export interface Evidence {
   readonly handed: ReadonlyArray<string>;
   /** Directories that it plainly empties. */
   readonly swept: ReadonlyArray<string>;
-  readonly moves: ReadonlyArray<Move>;
+  readonly moves: ReadonlyArray<PathMove>;
   /** It may read or remove what it does not name. */
   readonly isOpaque: boolean;
   /** It provably changes nothing but `writes` and `made`. */

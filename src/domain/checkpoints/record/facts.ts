@@ -1,7 +1,7 @@
 // The facts of `whose.ts`, as far as a look at the project and the text of the commands show them.
 import { below } from "../../paths/path-sets.ts";
 import { mainFileOf } from "../database.ts";
-import { type Difference, type Entry, keyOf } from "../entry.ts";
+import { type FoundChange, type PathState, entryKey } from "../entry.ts";
 import { hasToolsName } from "../not-ours.ts";
 import { type Evidence, isPackageList } from "./evidence.ts";
 import type { ChangeFacts } from "./whose.ts";
@@ -19,23 +19,23 @@ export interface Circumstances {
   readonly hasGitMovedUnasked?: boolean | undefined;
   readonly changedByGit?: ReadonlySet<string> | undefined;
   readonly keepsChanging?: ((path: string) => boolean) | undefined;
-  readonly isLastOutput?: ((change: Difference) => boolean) | undefined;
+  readonly isLastOutput?: ((change: FoundChange) => boolean) | undefined;
 }
 
 /** A rewrite of a file that is not covered, by the user's choice or for its size. Nothing is known of it. */
-function isUncoveredRewrite({ before, after }: Difference): boolean {
+function isUncoveredRewrite({ before, after }: FoundChange): boolean {
   if (before?.kind !== "uncaptured" || after?.kind !== "uncaptured") return false;
   return before.isFile && (before.reason === "ignored" || before.reason === "excluded" || before.reason === "cache");
 }
 
-function inBursts(differences: ReadonlyArray<Difference>): Set<Difference> {
+function inBursts(differences: ReadonlyArray<FoundChange>): Set<FoundChange> {
   const timed = differences
     .flatMap((change) => {
       const { changedAt: at, ignored, after } = change;
       return at === undefined || ignored === true || after?.kind === "directory" ? [] : { change, at };
     })
     .sort((a, b) => a.at - b.at);
-  const found = new Set<Difference>();
+  const found = new Set<FoundChange>();
   for (const [first, { at }] of timed.entries()) {
     const isBurst = (timed[first + BURST.files - 1]?.at ?? Infinity) - at <= BURST.withinMs;
     if (isBurst) for (const { change } of timed.slice(first, first + BURST.files)) found.add(change);
@@ -43,7 +43,7 @@ function inBursts(differences: ReadonlyArray<Difference>): Set<Difference> {
   return found;
 }
 
-function aimOf(evidence: Evidence, differences: ReadonlyArray<Difference>): (change: Difference) => boolean {
+function aimOf(evidence: Evidence, differences: ReadonlyArray<FoundChange>): (change: FoundChange) => boolean {
   const [isWritten, isSwept] = [below(evidence.writes), below(evidence.swept)];
   const [aimed, handed] = [new Set(evidence.aimed), new Set(evidence.handed)];
   // A path that a program is given and that then appears is its output, as in `tar cf out.tar src`.
@@ -63,22 +63,22 @@ function aimOf(evidence: Evidence, differences: ReadonlyArray<Difference>): (cha
 
 /** `isHeldOpen` and `isLayoutOnly` are false, and `isNewOrAppended` holds for any file that grew: only the disk can tell. */
 export function factsOf(
-  found: ReadonlyArray<Difference>,
+  found: ReadonlyArray<FoundChange>,
   evidence: Evidence,
   circumstances: Circumstances,
-): Map<Difference, ChangeFacts> {
+): Map<FoundChange, ChangeFacts> {
   const differences = found.filter((difference) => !isUncoveredRewrite(difference));
   const { durationMs, changedByGit, keepsChanging, isLastOutput } = circumstances;
   const isAimedAt = aimOf(evidence, differences);
   const isUsers = below(circumstances.usersWrites ?? []);
   const handed = new Set(evidence.handed);
   const bursts = inBursts(differences);
-  const removed = new Set(differences.flatMap(({ before, after }) => (after === undefined ? keyOf(before) : [])));
-  const hasOtherNames = (entry: Entry | undefined): boolean => entry?.kind === "file" && entry.inode !== undefined;
-  const facts = (change: Difference): ChangeFacts => {
+  const removed = new Set(differences.flatMap(({ before, after }) => (after === undefined ? entryKey(before) : [])));
+  const hasOtherNames = (entry: PathState | undefined): boolean => entry?.kind === "file" && entry.inode !== undefined;
+  const facts = (change: FoundChange): ChangeFacts => {
     const { path, before, after } = change;
     const isAimed = isAimedAt(change) || changedByGit?.has(path) === true;
-    const hasMovedHere = after?.kind !== "directory" && removed.has(keyOf(after));
+    const hasMovedHere = after?.kind !== "directory" && removed.has(entryKey(after));
     return {
       isOutOfReach: evidence.isConfined && !isAimed && !hasOtherNames(before) && !hasOtherNames(after),
       isUsers: isUsers(path),

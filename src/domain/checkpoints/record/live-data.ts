@@ -1,10 +1,10 @@
 // Which files change all the time, such as a log or a dev server's database. Looks do not copy those anew each time.
-import type { Change, Difference } from "../entry.ts";
+import type { PathChange, FoundChange } from "../entry.ts";
 
 /** A file that has not changed for this long is at rest, as after its server was stopped. */
 const REST_MS = 2000;
 
-interface Sighting {
+interface LastChange {
   readonly at: number;
   /** In how many of this run's pauses between calls it has changed. */
   readonly pauses: number;
@@ -14,7 +14,7 @@ interface Sighting {
 }
 
 export class LiveData {
-  #seen = new Map<string, Sighting>();
+  #seen = new Map<string, LastChange>();
   #changedBetweenRuns: ReadonlyArray<string> = [];
 
   keepsChanging(path: string): boolean {
@@ -31,13 +31,13 @@ export class LiveData {
     return [...this.uncopied(), ...this.#changedBetweenRuns];
   }
 
-  sawBetweenRuns(differences: ReadonlyArray<Difference>): void {
+  sawBetweenRuns(differences: ReadonlyArray<FoundChange>): void {
     this.#changedBetweenRuns = differences.flatMap(({ path, before, after }) => (before && after ? path : []));
     this.#seen.clear();
   }
 
   /** Gives the live data that has come to rest, of which a fresh copy is due. */
-  sawBetweenCalls(differences: ReadonlyArray<Difference>, at: number): Array<string> {
+  sawBetweenCalls(differences: ReadonlyArray<FoundChange>, at: number): Array<string> {
     for (const { path, hasGrown = false } of differences) {
       const { pauses = 0, isLive = false, onlyGrows = false } = this.#seen.get(path) ?? {};
       this.#seen.set(path, { at, pauses: pauses + 1, isLive, onlyGrows: onlyGrows && hasGrown });
@@ -49,7 +49,7 @@ export class LiveData {
   }
 
   /** `appended` are the paths that only gained an end. */
-  sawInCall(changes: ReadonlyArray<Change>, appended: ReadonlySet<string>, at: number): void {
+  sawInCall(changes: ReadonlyArray<PathChange>, appended: ReadonlySet<string>, at: number): void {
     for (const { path, before, hold } of changes) {
       const pauses = this.#seen.get(path)?.pauses ?? 0;
       if (hold !== "live" || before === undefined) this.#seen.delete(path);

@@ -1,16 +1,16 @@
 // What a run destroyed that we could not save, and the new files that may be all that is left of it.
 import { isWithin } from "../../paths/paths.ts";
-import { type Change, type Entry, keyOf } from "../entry.ts";
-import type { Step } from "../store/segments.ts";
+import { type PathChange, type PathState, entryKey } from "../entry.ts";
+import type { RecordedStep } from "../store/segments.ts";
 
 const NEVER_MISSED: ReadonlyArray<string> = ["special", "cache", "excluded", "session"];
 
 /** We hold no copy of it, and somebody would miss it. */
-export function isUnsaved(entry: Entry | undefined): boolean {
+export function isUnsaved(entry: PathState | undefined): boolean {
   return entry?.kind === "uncaptured" && !NEVER_MISSED.includes(entry.reason);
 }
 
-function destroys({ before, after, hold, stale }: Change): boolean {
+function destroys({ before, after, hold, stale }: PathChange): boolean {
   if (hold !== undefined && hold !== "unsure") return false;
   if (stale === true) return after === undefined;
   if (before?.kind !== "uncaptured" || !isUnsaved(before)) return false;
@@ -19,28 +19,28 @@ function destroys({ before, after, hold, stale }: Change): boolean {
 }
 
 /** The paths of what is gone and has not turned up elsewhere. */
-export function lossesIn(changes: ReadonlyArray<Change>): Array<string> {
+export function lossesIn(changes: ReadonlyArray<PathChange>): Array<string> {
   const destroyed = changes.filter(destroys);
-  const arrived = new Set(destroyed.length === 0 ? [] : changes.map(({ after }) => keyOf(after)));
-  return destroyed.flatMap(({ path, before }) => (arrived.has(keyOf(before)) ? [] : path));
+  const arrived = new Set(destroyed.length === 0 ? [] : changes.map(({ after }) => entryKey(after)));
+  return destroyed.flatMap(({ path, before }) => (arrived.has(entryKey(before)) ? [] : path));
 }
 
-export function isNewContent({ before, after }: Change): boolean {
+export function isNewContent({ before, after }: PathChange): boolean {
   return before === undefined && after?.kind === "file" && after.size > 0;
 }
 
-const contentOf = (entry: Entry | undefined): string | undefined => (entry?.kind === "file" ? entry.id : undefined);
+const contentOf = (entry: PathState | undefined): string | undefined => (entry?.kind === "file" ? entry.id : undefined);
 
-interface Recorded {
+interface RunSteps {
   readonly id: string;
-  readonly steps: ReadonlyArray<Step>;
-  readonly changes: ReadonlyArray<Change>;
+  readonly steps: ReadonlyArray<RecordedStep>;
+  readonly changes: ReadonlyArray<PathChange>;
 }
 
 /** Whether an earlier undo has taken back what a run did to a path. */
 type IsTaken = (run: string, path: string) => boolean;
 
-function timedLosses({ steps, changes }: Recorded): Array<{ readonly path: string; readonly at: number }> {
+function timedLosses({ steps, changes }: RunSteps): Array<{ readonly path: string; readonly at: number }> {
   const lost = new Set(lossesIn(changes));
   if (lost.size === 0) return [];
   return steps.flatMap(({ at, changes }) => changes.flatMap(({ path }) => (lost.has(path) ? { path, at } : [])));
@@ -50,7 +50,7 @@ function timedLosses({ steps, changes }: Recorded): Array<{ readonly path: strin
  * The files that commands of the `undone` runs made, and that something lost then or later may have gone into. Any
  * program of those runs may have read what they lost. What other runs lost, it must have named.
  */
-function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Recorded>, isTaken: IsTaken): Set<string> {
+function onlyCopies(undone: ReadonlyArray<RunSteps>, all: Iterable<RunSteps>, isTaken: IsTaken): Set<string> {
   const found = new Set<string>();
   const losses = [...all].flatMap(timedLosses);
   if (losses.length === 0) return found;
@@ -75,10 +75,10 @@ function onlyCopies(undone: ReadonlyArray<Recorded>, all: Iterable<Recorded>, is
 
 /** Gives the way to mark, among the changes of the `undone` runs, the making of what may be an only copy. */
 export function keepingOnlyCopies(
-  undone: ReadonlyArray<Recorded>,
-  all: Iterable<Recorded>,
+  undone: ReadonlyArray<RunSteps>,
+  all: Iterable<RunSteps>,
   isTaken: IsTaken,
-): (change: Change) => Change {
+): (change: PathChange) => PathChange {
   const paths = onlyCopies(undone, all, isTaken);
   return (change) =>
     paths.has(change.path) && change.before === undefined ? { ...change, hold: change.hold ?? "only-copy" } : change;

@@ -1,10 +1,10 @@
 // A moved directory goes back whole or stays whole: half of a repository in each place is worse than either.
 import { ancestors, isWithin } from "../../paths/paths.ts";
-import type { Difference } from "../entry.ts";
+import type { FoundChange } from "../entry.ts";
 import { isUnsaved } from "./losses.ts";
 import { withAncestors } from "../../paths/path-sets.ts";
 
-export interface Move {
+export interface PathMove {
   readonly from: string;
   readonly to: string | undefined;
   /** `spared` lies in the temporary directory or in build output, which nobody misses. `missing` is yet to be made. */
@@ -14,7 +14,7 @@ export interface Move {
 /** Where a command moves a path to, unless it may go on to remove some of it there, as it does what is `doomed`. */
 export function restingPlaceOf(
   path: string,
-  moves: ReadonlyArray<Move>,
+  moves: ReadonlyArray<PathMove>,
   doomed: ReadonlyArray<string>,
 ): string | undefined {
   const to = moves.find(({ from }) => from === path)?.to;
@@ -27,13 +27,13 @@ const MOST_SOUGHT = 50;
 
 /** The places of the moved directories that cannot go back whole, old and new. `isUnseen` marks only copies. */
 export function stayingMoves(
-  differences: ReadonlyArray<Difference>,
-  plain: ReadonlyArray<Move>,
-  isUnseen: (difference: Difference) => boolean,
+  differences: ReadonlyArray<FoundChange>,
+  plain: ReadonlyArray<PathMove>,
+  isUnseen: (difference: FoundChange) => boolean,
 ): Array<string> {
   const gone = new Set(differences.flatMap(({ path, before, after }) => (before && !after ? path : [])));
   const made = new Set(differences.flatMap(({ path, before, after }) => (!before && after ? path : [])));
-  const isStuck = (change: Difference): boolean =>
+  const isStuck = (change: FoundChange): boolean =>
     (gone.has(change.path) && isUnsaved(change.before)) ||
     (made.has(change.path) && (isUnsaved(change.after) || isUnseen(change)));
   const stuck = differences.filter(isStuck).map(({ path }) => path);

@@ -1,7 +1,7 @@
 // What a command is about to destroy, and the words for what cannot be saved of it.
 import { formatSize, oneLine, someOf } from "../../text/text.ts";
-import type { Show } from "../undo/report.ts";
 import type { CommandNames } from "../../host/command-names.ts";
+import type { Show } from "../../paths/paths.ts";
 
 export const MOST_RESCUED_FILES = 20_000;
 

@@ -1,18 +1,18 @@
 // Whose change it is, when another conversation was at work while a shell call ran.
 import { below } from "../../paths/path-sets.ts";
-import { type Change, type Hold, keyOf, mayBeAgents } from "../entry.ts";
+import { type PathChange, type Hold, entryKey, mayBeAgents } from "../entry.ts";
 import type { Journal, JournalRecord } from "../store/journal.ts";
-import type { Step } from "../store/segments.ts";
+import type { RecordedStep } from "../store/segments.ts";
 
 /** A stretch of time in which a conversation did something. */
-interface Deed {
+interface TeamActivity {
   /** A conversation, with the subagents that work for it. */
   readonly team: string;
   readonly from: number;
   readonly to: number;
   /** An edit proves who brought a path to one state, and an undo owns its paths. A look saw changes, and a command ran. */
   readonly kind: "edit" | "undo" | "look" | "command";
-  readonly changes: ReadonlyArray<Change>;
+  readonly changes: ReadonlyArray<PathChange>;
   /** Of a command: what it plainly writes. */
   readonly writes?: ReadonlyArray<string> | undefined;
   /** Of a command: it may change anything, and has not yet said what it saw. */
@@ -20,10 +20,13 @@ interface Deed {
 }
 
 /** Gives the deeds that overlap a stretch of time. */
-export type Rivals = (from: number, to: number) => ReadonlyArray<Deed>;
+export type Rivals = (from: number, to: number) => ReadonlyArray<TeamActivity>;
 
-function deedsIn({ name, records, isAtWork }: Journal, teamOf: (journal: string, run?: string) => string): Array<Deed> {
-  const deeds: Array<Deed> = [];
+function deedsIn(
+  { name, records, isAtWork }: Journal,
+  teamOf: (journal: string, run?: string) => string,
+): Array<TeamActivity> {
+  const deeds: Array<TeamActivity> = [];
   const ends = new Map<string, number>();
   let next: JournalRecord | undefined;
   /** Work that was begun before this moment, and has no end on record, was over by then. */
@@ -74,14 +77,14 @@ export function rivalsIn(journals: ReadonlyArray<Journal>, teamOf: (journal: str
       if ((latestEnds[middle] ?? Infinity) > from) high = middle;
       else low = middle + 1;
     }
-    const found: Array<Deed> = [];
+    const found: Array<TeamActivity> = [];
     for (let deed; (deed = deeds[low++]) !== undefined && deed.from < to;) if (deed.to > from) found.push(deed);
     return found;
   };
 }
 
 /** An edit or an undo is proof. Next counts what the commands name. Where two may have done it, it is unsure. */
-export function markRivalry(step: Step, team: string, rivals: Rivals): Step {
+export function markRivalry(step: RecordedStep, team: string, rivals: Rivals): RecordedStep {
   const deeds = step.wide && step.changes.length > 0 ? rivals(step.from, step.until ?? step.at) : [];
   const theirs = deeds.filter((deed) => deed.team !== team);
   if (theirs.length === 0) return step;
@@ -94,10 +97,10 @@ export function markRivalry(step: Step, team: string, rivals: Rivals): Step {
     ),
     ({ path }) => path,
   );
-  const holdOf = ({ path, after, hold }: Change): Hold | undefined => {
+  const holdOf = ({ path, after, hold }: PathChange): Hold | undefined => {
     const seen = sightings.get(path) ?? [];
     const isProved = seen.some(
-      (one) => one.kind === "undo" || (one.kind === "edit" && keyOf(one.after) === keyOf(after)),
+      (one) => one.kind === "undo" || (one.kind === "edit" && entryKey(one.after) === entryKey(after)),
     );
     if (isProved || (isTheirs(path) && !isOurs(path))) return "foreign";
     if (hold !== undefined || (isOurs(path) && !isTheirs(path))) return hold;

@@ -5,7 +5,7 @@ import type { LookTimes } from "./sharing.ts";
 const RETRY_MS = 5 * 60 * 1000;
 
 /** Why the project as a whole cannot be looked at, and when to try again. */
-interface Gap {
+interface Blindness {
   readonly why: string;
   readonly retryAt: number;
 }
@@ -21,8 +21,8 @@ export type Sight =
       readonly isRescuing: boolean;
     }
   /** It sees only the paths that it has rescued, which it last looked at at `lookedAt`. */
-  | { readonly _tag: "RescueOnly"; readonly gap: Gap | undefined; readonly lookedAt: number }
-  | { readonly _tag: "GivenUp"; readonly gap: Gap };
+  | { readonly _tag: "RescueOnly"; readonly gap: Blindness | undefined; readonly lookedAt: number }
+  | { readonly _tag: "GivenUp"; readonly gap: Blindness };
 
 export type SightEvent =
   | { readonly _tag: "Looked"; readonly times: LookTimes; readonly repositories: ReadonlyArray<string> }
@@ -34,7 +34,7 @@ export function firstSight(isHome: boolean): Sight {
   return isHome ? { _tag: "GivenUp", gap } : { _tag: "Unseen" };
 }
 
-export function gapOf(sight: Sight): Gap | undefined {
+export function gapOf(sight: Sight): Blindness | undefined {
   return "gap" in sight ? sight.gap : undefined;
 }
 

@@ -1,14 +1,14 @@
 // Which of a run's changes are worth keeping, and whether they make it a checkpoint.
 import { below, withAncestors } from "../../paths/path-sets.ts";
 import { parent } from "../../paths/paths.ts";
-import { type Change, type Entry, mayBeAgents } from "../entry.ts";
+import { type PathChange, type PathState, mayBeAgents } from "../entry.ts";
 import { isUnsaved, lossesIn } from "./losses.ts";
-import type { Step } from "../store/segments.ts";
+import type { RecordedStep } from "../store/segments.ts";
 
-const isUncaptured = (entry: Entry | undefined): boolean => entry?.kind === "uncaptured";
+const isUncaptured = (entry: PathState | undefined): boolean => entry?.kind === "uncaptured";
 
 /** Whether there is something to take back or a loss to name. Others' work is neither, nor is a cache that comes or goes. */
-function counts(change: Change): boolean {
+function counts(change: PathChange): boolean {
   const { before, after } = change;
   if (!mayBeAgents(change)) return false;
   if (before !== undefined) return !isUncaptured(before) || isUnsaved(before);
@@ -16,9 +16,9 @@ function counts(change: Change): boolean {
 }
 
 /** A new directory does not count if it was made for what does not count, as `logs/` for a log. */
-export function makesCheckpoint(changes: ReadonlyArray<Change>): boolean {
+export function makesCheckpoint(changes: ReadonlyArray<PathChange>): boolean {
   const holders = withAncestors(changes.flatMap((change) => (counts(change) ? [] : parent(change.path))));
-  const isHolder = ({ path, before, after }: Change): boolean =>
+  const isHolder = ({ path, before, after }: PathChange): boolean =>
     before === undefined && after?.kind === "directory" && holders.has(path);
   return changes.some((change) => counts(change) && !isHolder(change));
 }
@@ -27,7 +27,7 @@ export function makesCheckpoint(changes: ReadonlyArray<Change>): boolean {
  * A run that makes what we do not cover, such as a clone, and then removes it has changed nothing, though the removal
  * was rescued. Where the run also lost something, that may be what it made, and the rescued copy all that is left.
  */
-export function withoutMadeAndRemoved(steps: ReadonlyArray<Step>): ReadonlyArray<Step> {
+export function withoutMadeAndRemoved(steps: ReadonlyArray<RecordedStep>): ReadonlyArray<RecordedStep> {
   const changes = steps.toSorted((a, b) => a.at - b.at).flatMap((step) => step.changes);
   if (!changes.some(({ before, after }) => before === undefined && isUncaptured(after))) return steps;
   const passing = [...Map.groupBy(changes, ({ path }) => path)].flatMap(([path, chain]) => {

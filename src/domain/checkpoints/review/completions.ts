@@ -4,14 +4,14 @@ import type { NextWord, Suggestion } from "../../commands/slash-line.ts";
 import { quoteWord } from "../../commands/words.ts";
 import { commandNames } from "../../host/command-names.ts";
 import { lookUp, timeline } from "../conversation.ts";
-import type { Known } from "../undo/select.ts";
+import type { HistoryInView } from "../undo/select.ts";
 import { fileChanges, pathsOf } from "./files.ts";
 import { captionOf, undosListed } from "./listing.ts";
 
 const CAPTION_WIDTH = 60;
 
 /** `typed` gives a path as the user would type it. */
-export function suggestions(known: Known, next: NextWord, typed: (path: string) => string): Array<Suggestion> {
+export function suggestions(known: HistoryInView, next: NextWord, typed: (path: string) => string): Array<Suggestion> {
   const { history, conversation } = known;
   const checkpoints = timeline(history, conversation);
   if (next.lookUp === "checkpoint") {

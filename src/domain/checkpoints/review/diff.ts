@@ -1,16 +1,16 @@
 // What a change did to a file's lines. They are compared as bytes, so that no damage hides behind a decoder.
 import * as TextDiff from "effect/TextDiff";
 import { encodingOf, formatSize, fromBytes, oneLine, printable, toBytes } from "../../text/text.ts";
-import { type Change, type Entry, UNCAPTURED } from "../entry.ts";
-import { diffLines, isMergeable, merge, narrow, widen } from "../undo/merge.ts";
+import { type PathChange, type PathState, UNCAPTURED } from "../entry.ts";
+import { diffLines, isMergeable, mergeBytes, narrow, widen } from "../undo/merge.ts";
 
 /** A side's bytes are empty where it is no file, and `undefined` where they are lost. */
-export interface Sides extends Change {
+export interface Sides extends PathChange {
   readonly oldBytes: Uint8Array | undefined;
   readonly newBytes: Uint8Array | undefined;
 }
 
-export interface Diff extends Change {
+export interface Diff extends PathChange {
   /** What the lines do not show. */
   readonly remark: string | undefined;
   /** Their text has one character for each byte. */
@@ -19,7 +19,7 @@ export interface Diff extends Change {
   readonly bytes?: { readonly old: Uint8Array; readonly now: Uint8Array } | undefined;
 }
 
-export interface Counts {
+export interface LineCounts {
   readonly added: number;
   readonly removed: number;
 }
@@ -37,7 +37,7 @@ const MOST_CHARACTERS = 1000;
 const LEAD_CHARACTERS = 60;
 export const SIGNS = { Equal: " ", Insert: "+", Delete: "-" } as const;
 
-function describe(entry: Entry | undefined): string {
+function describe(entry: PathState | undefined): string {
   switch (entry?.kind) {
     case undefined:
       return "nothing";
@@ -58,7 +58,7 @@ export function joined(segments: ReadonlyArray<Sides>): Array<Sides> {
     const [later] = found;
     const [base, ours, theirs] = [earlier.newBytes, later?.oldBytes, earlier.oldBytes];
     const isFile = earlier.after?.kind === "file" && later?.before?.kind === "file";
-    const oldBytes = isFile && base && ours && theirs ? merge(base, ours, theirs) : undefined;
+    const oldBytes = isFile && base && ours && theirs ? mergeBytes(base, ours, theirs) : undefined;
     if (later === undefined || oldBytes === undefined) found.unshift(earlier);
     else found[0] = { ...later, before: earlier.before, oldBytes };
   }
@@ -74,7 +74,7 @@ export function diffOf({ path, before, after, oldBytes, newBytes }: Sides): Diff
   const summary = `was ${describe(before)}, became ${describe(after)}`;
   const only = (remark: string | undefined): Diff => ({ path, before, after, remark, hunks: [] });
   const isAlike = describe(before) === describe(after);
-  const idOf = (entry: Entry | undefined): string | undefined => (entry?.kind === "file" ? entry.id : undefined);
+  const idOf = (entry: PathState | undefined): string | undefined => (entry?.kind === "file" ? entry.id : undefined);
   if (before?.kind === "uncaptured" || after?.kind === "uncaptured") return only(summary);
   if (idOf(before) === idOf(after)) return only(isAlike ? undefined : summary);
   if (oldBytes === undefined || newBytes === undefined) return only("its content is missing from the store");
@@ -92,19 +92,19 @@ export function diffOf({ path, before, after, oldBytes, newBytes }: Sides): Diff
   return { ...only(before && after && !isAlike ? summary : undefined), hunks, bytes };
 }
 
-export function countsOf(diffs: ReadonlyArray<Diff>): Counts {
+export function countsOf(diffs: ReadonlyArray<Diff>): LineCounts {
   const lines = diffs.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
   const count = (tag: string): number => lines.filter(({ _tag }) => _tag === tag).length;
   return { added: count("Insert"), removed: count("Delete") };
 }
 
-export function sumOf(all: ReadonlyArray<Counts>): Counts {
-  const sum = (key: keyof Counts): number => all.reduce((total, counts) => total + counts[key], 0);
+export function sumOf(all: ReadonlyArray<LineCounts>): LineCounts {
+  const sum = (key: keyof LineCounts): number => all.reduce((total, counts) => total + counts[key], 0);
   return { added: sum("added"), removed: sum("removed") };
 }
 
 /** `+48 -7`, without a zero. */
-export function countWords({ added, removed }: Counts): Array<string> {
+export function countWords({ added, removed }: LineCounts): Array<string> {
   return [...(added > 0 ? [`+${added}`] : []), ...(removed > 0 ? [`-${removed}`] : [])];
 }
 

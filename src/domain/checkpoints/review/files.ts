@@ -1,15 +1,15 @@
 // Recorded changes as the files that a person looks through.
 import { baseName } from "../../paths/paths.ts";
-import { type Change, type Entry, type FileEntry, mayBeAgents } from "../entry.ts";
+import { type PathChange, type PathState, type FileEntry, mayBeAgents } from "../entry.ts";
 import { segmentsByPath } from "../store/segments.ts";
 import { widen } from "../undo/merge.ts";
 import { filesIn } from "../undo/report.ts";
 
-export interface FileChange extends Change {
+export interface FileChange extends PathChange {
   /** Its path before a rename. */
   readonly from?: string | undefined;
   /** Oldest first. There are several where somebody else changed the file in between. */
-  readonly segments: ReadonlyArray<Change>;
+  readonly segments: ReadonlyArray<PathChange>;
 }
 
 const LARGE_BYTES = 256 * 1024;
@@ -18,8 +18,8 @@ const LOCK_FILE = /(?:[.-]lock(?:\.json|\.ya?ml|b|file)?|^go\.sum|^npm-shrinkwra
 const MOST_PAIRS = 400;
 const LEAST_LIKENESS = 0.5;
 
-const fileIn = (entry: Entry | undefined): FileEntry | undefined => (entry?.kind === "file" ? entry : undefined);
-const byPath = (a: Change, b: Change): number => (a.path < b.path ? -1 : 1);
+const fileIn = (entry: PathState | undefined): FileEntry | undefined => (entry?.kind === "file" ? entry : undefined);
+const byPath = (a: PathChange, b: PathChange): number => (a.path < b.path ? -1 : 1);
 
 /** The content of a file that was only removed, or only added. */
 function sideOf({ before, after, segments }: FileChange, side: "removed" | "added"): FileEntry | undefined {
@@ -42,7 +42,7 @@ function withRenames(
 }
 
 /** The net change of each path, in order of paths. Content that only moved is a rename. */
-export function fileChanges(changes: ReadonlyArray<Change>): Array<FileChange> {
+export function fileChanges(changes: ReadonlyArray<PathChange>): Array<FileChange> {
   const all = [...segmentsByPath(changes.filter(mayBeAgents))].flatMap(([path, segments]) =>
     segments.length === 0 ? [] : [{ path, before: segments[0]?.before, after: segments.at(-1)?.after, segments }],
   );
@@ -94,7 +94,7 @@ export function letterOf({ from, before, after }: FileChange): "A" | "D" | "M" |
 }
 
 /** Why its diff is neither shown nor counted until the user asks for it. */
-export function bulkOf({ path, before, after }: Change): "lock file" | "large" | undefined {
+export function bulkOf({ path, before, after }: PathChange): "lock file" | "large" | undefined {
   if (LOCK_FILE.test(baseName(path))) return "lock file";
   return [before, after].some((entry) => (fileIn(entry)?.size ?? 0) > LARGE_BYTES) ? "large" : undefined;
 }

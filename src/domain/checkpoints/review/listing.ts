@@ -1,21 +1,21 @@
 // The lines of /checkpoints and of `belay checkpoints`.
 import { counted, oneLine } from "../../text/text.ts";
 import { holds, isDelegated, numberedIds, timeline, undosIn } from "../conversation.ts";
-import type { RecordedRun, Undo } from "../store/history.ts";
-import type { Known, Selection } from "../undo/select.ts";
+import type { RecordedRun, RecordedUndo } from "../store/history.ts";
+import type { HistoryInView, Selection } from "../undo/select.ts";
 import type { Taken } from "../undo/taken.ts";
-import { type Counts, countWords } from "./diff.ts";
+import { type LineCounts, countWords } from "./diff.ts";
 import { type FileChange, fileChanges, pathsOf } from "./files.ts";
 import type { CommandNames } from "../../host/command-names.ts";
 
-export interface Listed {
+export interface ListRow {
   readonly name: string;
-  readonly entry: RecordedRun | Undo;
+  readonly entry: RecordedRun | RecordedUndo;
 }
 
-export interface Section {
+export interface ListSection {
   readonly title: string;
-  readonly rows: ReadonlyArray<Listed>;
+  readonly rows: ReadonlyArray<ListRow>;
   readonly remarks: ReadonlyArray<string>;
 }
 
@@ -32,7 +32,7 @@ export function timeOf(at: number): string {
 }
 
 /** A run's prompt, or what an undo did, on one line. */
-export function captionOf(entry: RecordedRun | Undo, width: number = Infinity): string {
+export function captionOf(entry: RecordedRun | RecordedUndo, width: number = Infinity): string {
   const text = entry._tag === "Run" ? entry.prompt : entry.what;
   const characters = Array.from(oneLine(text.replace(/\s+/g, " ").trim()));
   return characters.length <= width ? characters.join("") : `${characters.slice(0, width - 1).join("")}…`;
@@ -45,7 +45,7 @@ export function sizeOf(files: ReadonlyArray<FileChange>): string {
 }
 
 /** Nothing for one that simply stands. */
-export function statesOf(entry: RecordedRun | Undo, taken: Taken): Array<string> {
+export function statesOf(entry: RecordedRun | RecordedUndo, taken: Taken): Array<string> {
   const status = taken.statusOf(entry);
   const isCut = entry._tag === "Run" ? entry.unended.length > 0 : !entry.finished;
   return [
@@ -55,7 +55,10 @@ export function statesOf(entry: RecordedRun | Undo, taken: Taken): Array<string>
 }
 
 /** What the user asked for in the first of the runs, so that a preview can be recognised. */
-export function promptLines({ history, taken, conversation }: Known, { verb, entries }: Selection): Array<string> {
+export function promptLines(
+  { history, taken, conversation }: HistoryInView,
+  { verb, entries }: Selection,
+): Array<string> {
   const [first] = entries;
   if (verb !== "undo" || first?._tag !== "Run") return [];
   const last = entries.at(-1) ?? first;
@@ -64,13 +67,13 @@ export function promptLines({ history, taken, conversation }: Known, { verb, ent
   return [stays ? `Takes back ${prompt}; later runs stay.` : `Back to before ${prompt}.`];
 }
 
-const named = (undo: Undo): Listed => ({ name: `pre-undo-${undo.number}`, entry: undo });
-const byId = (run: RecordedRun): Listed => ({ name: run.id, entry: run });
+const named = (undo: RecordedUndo): ListRow => ({ name: `pre-undo-${undo.number}`, entry: undo });
+const byId = (run: RecordedRun): ListRow => ({ name: run.id, entry: run });
 
 /** What the gates put back belongs to no run, and a host may not know its undos: those are listed on suspicion. */
-export function undosListed({ history, conversation }: Known, all: boolean): Array<Listed> {
+export function undosListed({ history, conversation }: HistoryInView, all: boolean): Array<ListRow> {
   const own = new Set(undosIn(history, conversation));
-  const mayBeOwn = ({ takes, at, number = 0 }: Undo): boolean =>
+  const mayBeOwn = ({ takes, at, number = 0 }: RecordedUndo): boolean =>
     (takes.length === 0 && at >= (conversation.since ?? 0)) ||
     (conversation.undos === undefined && number > history.nextUndo - 1 - RECENT_UNDOS);
   return [...history.undos.values()]
@@ -78,17 +81,22 @@ export function undosListed({ history, conversation }: Known, all: boolean): Arr
     .map(named);
 }
 
-function section(title: string, rows: ReadonlyArray<Listed>, ...remarks: Array<string>): Section {
+function section(title: string, rows: ReadonlyArray<ListRow>, ...remarks: Array<string>): ListSection {
   const hidden = rows.length > MOST_ROWS ? [`Not shown: ${counted(rows.length - MOST_ROWS, "older one")}.`] : [];
   return { title, rows: rows.slice(-MOST_ROWS), remarks: [...hidden, ...remarks] };
 }
 
-type IsWanted = (entry: RecordedRun | Undo) => boolean;
+type IsWanted = (entry: RecordedRun | RecordedUndo) => boolean;
 
 const NONE_AT_PATHS = "No checkpoint changed these paths.";
 
 /** A conversation's list, oldest first. With `all`, the rest of the project's follows. */
-export function sectionsOf(known: Known, all: boolean, commands: CommandNames, isWanted?: IsWanted): Array<Section> {
+export function sectionsOf(
+  known: HistoryInView,
+  all: boolean,
+  commands: CommandNames,
+  isWanted?: IsWanted,
+): Array<ListSection> {
   const { history, conversation } = known;
   const whole = timeline(history, conversation);
   const checkpoints = whole.filter(({ run }) => isWanted?.(run) ?? true);
@@ -115,7 +123,7 @@ export function sectionsOf(known: Known, all: boolean, commands: CommandNames, i
 }
 
 /** The list of the whole project, newest first. */
-export function projectSections(known: Known, isWanted?: IsWanted): Array<Section> {
+export function projectSections(known: HistoryInView, isWanted?: IsWanted): Array<ListSection> {
   const rows = timeline(known.history, known.conversation).flatMap(({ run }) =>
     isWanted?.(run) === false ? [] : byId(run),
   );
@@ -128,11 +136,11 @@ export function projectSections(known: Known, isWanted?: IsWanted): Array<Sectio
 
 /** `details` has the entries whose files were looked at. */
 export function listLines(
-  sections: ReadonlyArray<Section>,
+  sections: ReadonlyArray<ListSection>,
   taken: Taken,
-  details: ReadonlyMap<RecordedRun | Undo, { readonly size: string; readonly counts: Counts }>,
+  details: ReadonlyMap<RecordedRun | RecordedUndo, { readonly size: string; readonly counts: LineCounts }>,
 ): Array<string> {
-  const lineOf = ({ name, entry }: Listed): string => {
+  const lineOf = ({ name, entry }: ListRow): string => {
     const known = details.get(entry);
     const counts = known === undefined ? "" : countWords(known.counts).join(" ");
     const facts = [known?.size ?? sizeOf(fileChanges(entry.changes)), counts, ...statesOf(entry, taken)];

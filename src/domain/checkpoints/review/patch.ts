@@ -1,7 +1,7 @@
 // Changes as a patch that `git apply` takes, with modes, renames, links and binary files. Its text has one character for each byte.
 import * as TextDiff from "effect/TextDiff";
 import { toBytes } from "../../text/text.ts";
-import type { Entry } from "../entry.ts";
+import type { PathState } from "../entry.ts";
 import { diffLines, isMergeable, widen } from "../undo/merge.ts";
 
 /** A file or a link as git sees it. */
@@ -22,7 +22,7 @@ const BASE_85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!
 const BYTES_TO_A_LINE = 52;
 
 /** Nothing for a directory, which git does not track. `content` is that of a file. */
-export function patchSide(name: Uint8Array, entry: Entry | undefined, content: Uint8Array): PatchSide | undefined {
+export function patchSide(name: Uint8Array, entry: PathState | undefined, content: Uint8Array): PatchSide | undefined {
   if (entry?.kind === "link") return { name, mode: "120000", bytes: toBytes(entry.target) };
   return entry?.kind === "file"
     ? { name, mode: (entry.mode & 0o100) === 0 ? "100644" : "100755", bytes: content }

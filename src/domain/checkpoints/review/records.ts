@@ -1,6 +1,6 @@
 // Checkpoints, diffs and plans as a program sees them. Paths are absolute.
 import type { SlotChange } from "../git/state.ts";
-import type { RecordedRun, Undo } from "../store/history.ts";
+import type { RecordedRun, RecordedUndo } from "../store/history.ts";
 import { filesIn, verbOf, type WholePlan } from "../undo/report.ts";
 import type { Taken } from "../undo/taken.ts";
 import { type Diff, readable, SIGNS } from "./diff.ts";
@@ -19,7 +19,7 @@ export interface CheckpointRecord {
 }
 
 export function checkpointRecord(
-  entry: RecordedRun | Undo,
+  entry: RecordedRun | RecordedUndo,
   numbered: ReadonlyArray<string>,
   taken: Taken,
 ): CheckpointRecord {

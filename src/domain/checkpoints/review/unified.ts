@@ -1,8 +1,8 @@
 // Diffs as text, bounded in lines and in bytes.
 import { counted, formatSize } from "../../text/text.ts";
-import type { Show } from "../undo/report.ts";
 import { type Diff, shownLines } from "./diff.ts";
 import { bulkOf, type FileChange } from "./files.ts";
+import type { Show } from "../../paths/paths.ts";
 
 export const MOST_LINES = 5000;
 /** A character takes three bytes at most. */
@@ -34,7 +34,7 @@ export function bulkLine(file: FileChange, show: Show): string {
 }
 
 /** Takes lines until it is full. */
-export class Page {
+export class BoundedLines {
   readonly lines: Array<string> = [];
   #characters = 0;
 

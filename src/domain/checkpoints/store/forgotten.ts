@@ -1,5 +1,5 @@
 // Which copies go when the user wants some paths out of the store, and how the journals read afterwards.
-import type { Change, Entry } from "../entry.ts";
+import type { PathChange, PathState } from "../entry.ts";
 import type { Journal } from "./journal.ts";
 
 /** A file's content that the store holds. One in a snapshot has no time. */
@@ -18,12 +18,12 @@ export interface Forgetting {
 }
 
 /** An empty file holds no secret. */
-export function contentId(entry: Entry | undefined): string | undefined {
+export function contentId(entry: PathState | undefined): string | undefined {
   const file = entry?.kind === "uncaptured" ? entry.copy : entry;
   return file?.kind === "file" && file.size > 0 ? file.id : undefined;
 }
 
-export function copiesIn(journals: ReadonlyArray<Journal>): Array<Copy> {
+export function copiesInJournals(journals: ReadonlyArray<Journal>): Array<Copy> {
   return journals.flatMap(({ records }) =>
     records.flatMap((record) =>
       ("changes" in record ? record.changes : []).flatMap(({ path, before, after }) =>
@@ -54,8 +54,8 @@ export function forgottenIn(journals: ReadonlyArray<Journal>): Forgotten {
 }
 
 /** A change that was recorded at a time, with what has been forgotten since as content of which we hold no copy. */
-export function lessForgotten<A extends Change>(change: A, recordedAt: number, forgotten: Forgotten): A {
-  const held = (entry: Entry | undefined): Entry | undefined => {
+export function lessForgotten<A extends PathChange>(change: A, recordedAt: number, forgotten: Forgotten): A {
+  const held = (entry: PathState | undefined): PathState | undefined => {
     const id = contentId(entry);
     if (id === undefined || (forgotten.get(id) ?? 0) < recordedAt) return entry;
     return entry?.kind === "uncaptured"

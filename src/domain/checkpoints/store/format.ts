@@ -54,16 +54,16 @@ export function storeName(projectName: string, pathHash: string): string {
 }
 
 /** Beside a store lie one that is being begun, one that was set aside, and the bin into which one is dropped. */
-export type Stage = "new" | "damaged" | "dropped";
+export type StoreStage = "new" | "damaged" | "dropped";
 
-export function stagedName(store: string, stage: Stage, tag: string | number): string {
+export function stagedName(store: string, stage: StoreStage, tag: string | number): string {
   return `${store}.${stage}-${tag}`;
 }
 
 /** `undefined` for a name that we never give. */
 export function parseStoreName(
   name: string,
-): { readonly store: string; readonly stage: Stage | undefined } | undefined {
+): { readonly store: string; readonly stage: StoreStage | undefined } | undefined {
   const [, store, stage] = /^([\w-]{0,32}-[0-9a-f]{16})(?:\.(new|damaged|dropped)-[0-9a-z]+)?$/.exec(name) ?? [];
   if (store === undefined) return undefined;
   return { store, stage: stage === "new" || stage === "damaged" || stage === "dropped" ? stage : undefined };

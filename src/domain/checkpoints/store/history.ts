@@ -2,18 +2,18 @@
 import { below } from "../../paths/path-sets.ts";
 import { child } from "../../paths/paths.ts";
 import { type GitMove, type GitStep, movesOrDrops } from "../git/state.ts";
-import type { Change, Entry } from "../entry.ts";
+import type { PathChange, PathState } from "../entry.ts";
 import { type Forgotten, forgottenIn, journalsLessForgotten } from "./forgotten.ts";
 import type { Journal, JournalRecord, Take, MadeWritable } from "./journal.ts";
 import { markRivalry, rivalsIn } from "../record/rivals.ts";
-import { netChanges, type Step } from "./segments.ts";
+import { netChanges, type RecordedStep } from "./segments.ts";
 import { withTrims } from "./trims.ts";
 import { employersIn } from "../record/subagents.ts";
 import { makesCheckpoint, withoutMadeAndRemoved } from "../record/worth.ts";
 
 export type { Journal };
 
-type Recorded<T extends JournalRecord["t"]> = Extract<JournalRecord, { readonly t: T }>;
+type RecordOfKind<T extends JournalRecord["t"]> = Extract<JournalRecord, { readonly t: T }>;
 
 export interface RecordedRun {
   readonly _tag: "Run";
@@ -22,27 +22,27 @@ export interface RecordedRun {
   readonly journal: string;
   readonly prompt: string;
   /** The project as the run found it. */
-  readonly baseline: Recorded<"snapshot"> | undefined;
+  readonly baseline: RecordOfKind<"snapshot"> | undefined;
   /** What its calls and its subagents changed, step by step and in all. */
-  readonly steps: ReadonlyArray<Step>;
-  readonly changes: ReadonlyArray<Change>;
+  readonly steps: ReadonlyArray<RecordedStep>;
+  readonly changes: ReadonlyArray<PathChange>;
   readonly git: ReadonlyArray<GitStep>;
   /** A command of it installed or removed packages. */
   readonly installs: boolean;
   /** The run that it worked for, as a subagent. */
   readonly employer: string | undefined;
   /** Every sighting of a change since the run began, the agent's or not, oldest first. */
-  readonly sightings: ReadonlyArray<Recorded<"step" | "drift">>;
+  readonly sightings: ReadonlyArray<RecordOfKind<"step" | "drift">>;
   /** Calls that began and never ended. */
-  readonly unended: ReadonlyArray<Recorded<"call">>;
+  readonly unended: ReadonlyArray<RecordOfKind<"call">>;
   /** The first snapshot that another process took after this run's had died. */
-  readonly aftermath: Recorded<"snapshot"> | undefined;
+  readonly aftermath: RecordOfKind<"snapshot"> | undefined;
   /** Some of its lines have been taken back, and `changes` are without them. */
   readonly isTrimmed?: boolean | undefined;
   readonly finished: boolean;
 }
 
-export interface Undo {
+export interface RecordedUndo {
   readonly _tag: "Undo";
   readonly id: string;
   readonly at: number;
@@ -55,17 +55,17 @@ export interface Undo {
   readonly moved?: boolean | undefined;
   readonly unlocked: ReadonlyArray<MadeWritable>;
   /** `before` is what it saved. */
-  readonly changes: ReadonlyArray<Change>;
+  readonly changes: ReadonlyArray<PathChange>;
   readonly git?: ReadonlyArray<GitMove> | undefined;
   /** Of an undo of single lines: what that does to the change of the run that it takes from. */
-  readonly trims: ReadonlyArray<Change>;
+  readonly trims: ReadonlyArray<PathChange>;
   readonly finished: boolean;
 }
 
 export interface History {
   /** The runs that changed something, or may have. Both maps are by id, oldest first. */
   readonly runs: ReadonlyMap<string, RecordedRun>;
-  readonly undos: ReadonlyMap<string, Undo>;
+  readonly undos: ReadonlyMap<string, RecordedUndo>;
   /** The runs that made calls and are no checkpoints. They may have staged files, or changed live data. */
   readonly quietRuns: ReadonlyMap<string, RecordedRun>;
   /** The ids of pruned checkpoints, which keep their numbers. */
@@ -118,7 +118,7 @@ function runsOf({ name, records }: Journal): Array<LoneRun> {
 }
 
 /** For each journal whose writer was killed, the first snapshot that knew of that. */
-function aftermathsIn(journals: ReadonlyArray<Journal>): Map<string, Recorded<"snapshot">> {
+function aftermathsIn(journals: ReadonlyArray<Journal>): Map<string, RecordOfKind<"snapshot">> {
   const snapshots = journals.flatMap(({ records }) => records.filter((record) => record.t === "snapshot"));
   const latestFirst = snapshots.filter(({ ended }) => ended !== undefined).sort((a, b) => b.at - a.at);
   return new Map(latestFirst.flatMap((snapshot) => (snapshot.ended ?? []).map((name) => [name, snapshot])));
@@ -165,14 +165,14 @@ function isCheckpoint({ changes, unended, git }: RecordedRun): boolean {
 }
 
 /** What an undo had to pass over is no part of it. */
-function without(undo: Undo, left: ReadonlyArray<string>): Undo {
+function without(undo: RecordedUndo, left: ReadonlyArray<string>): RecordedUndo {
   const isLeft = new Set(left);
   const takes = undo.takes.map(({ paths, except = [], ...take }) =>
     paths === undefined
       ? { ...take, except: [...except, ...left] }
       : { ...take, paths: paths.filter((path) => !isLeft.has(path)) },
   );
-  const isDone = ({ path }: Change): boolean => !isLeft.has(path);
+  const isDone = ({ path }: PathChange): boolean => !isLeft.has(path);
   return { ...undo, takes, changes: undo.changes.filter(isDone), trims: undo.trims.filter(isDone) };
 }
 
@@ -180,8 +180,8 @@ function without(undo: Undo, left: ReadonlyArray<string>): Undo {
  * In the order in which they were made, which their numbers tell even where a clock was wrong. An undo that was run
  * again after an interruption has several records, which add up.
  */
-function undosOf(journals: ReadonlyArray<Journal>): Array<Undo> {
-  const undos = new Map<string, Undo>();
+function undosOf(journals: ReadonlyArray<Journal>): Array<RecordedUndo> {
+  const undos = new Map<string, RecordedUndo>();
   const records = journals.flatMap(({ name, records }) =>
     records.flatMap((record) => (record.t === "undo" || record.t === "undone" ? [{ ...record, journal: name }] : [])),
   );
@@ -230,7 +230,7 @@ export function* readingHistory(written: ReadonlyArray<Journal>): Generator<void
   );
   yield;
   const undos = undosOf(journals);
-  const kept = <A extends RecordedRun | Undo>(entries: ReadonlyArray<A> = []): Map<string, A> =>
+  const kept = <A extends RecordedRun | RecordedUndo>(entries: ReadonlyArray<A> = []): Map<string, A> =>
     new Map(entries.filter(({ id }) => !dropped.has(id)).map((entry) => [entry.id, entry]));
   const highest = [...undos, ...drops].reduce((most, { number = 0 }) => Math.max(most, number), 0);
   const marks = journals.flatMap(({ records }) =>
@@ -250,7 +250,7 @@ export function* readingHistory(written: ReadonlyArray<Journal>): Generator<void
 }
 
 /** Whether it removed a path, or plainly set about that in a call that never ended. */
-export function removes(entry: RecordedRun | Undo, path: string): boolean {
+export function removes(entry: RecordedRun | RecordedUndo, path: string): boolean {
   const isCut = entry._tag === "Run" && entry.unended.some(({ writes }) => below(writes ?? [])(path));
   return isCut || entry.changes.some((change) => change.path === path && !change.after && change.hold === undefined);
 }
@@ -258,8 +258,8 @@ export function removes(entry: RecordedRun | Undo, path: string): boolean {
 /** Each path's state when the run last looked, given its state in the baseline. */
 export function lastSeen(
   run: RecordedRun,
-  baseline: ReadonlyMap<string, Entry | undefined> = new Map(),
-): Map<string, Entry | undefined> {
+  baseline: ReadonlyMap<string, PathState | undefined> = new Map(),
+): Map<string, PathState | undefined> {
   const states = new Map(baseline);
   for (const sighting of run.sightings) {
     const seesProject = sighting.t === "drift" || sighting.wide;

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema";
 // Taking these from the namespace object would keep all of Schema in the bundle.
 import { Boolean as Flag, Finite as Number, Literal, optional, String as Text, Struct } from "effect/Schema";
 import { child, relative } from "../../paths/paths.ts";
-import { type Change, HOLDS, REASONS } from "../entry.ts";
+import { type PathChange, HOLDS, REASONS } from "../entry.ts";
 import { GitMove, GitStep } from "../git/state.ts";
 
 const Id = Text.check(Schema.isPattern(/^[0-9a-f]{40}$/u));
@@ -150,7 +150,7 @@ export function encodeRecord(root: string, record: JournalRecord): string {
 export function* decodeJournal(root: string, text: string): Generator<JournalRecord | undefined> {
   const absolute = (path: string): string =>
     path === "./" ? root : path.startsWith("./") ? child(root, path.slice(2)) : path;
-  let more: Array<Change> = [];
+  let more: Array<PathChange> = [];
   let lastAt = 0;
   for (const line of text.split("\n").filter((written) => written !== "")) {
     const record = Option.getOrUndefined(decodeLine(line));

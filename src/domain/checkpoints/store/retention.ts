@@ -2,7 +2,7 @@
 import { blobsOfMove } from "../git/state.ts";
 import { segmentsByPath } from "./segments.ts";
 import { blobsOf, mayBeAgents } from "../entry.ts";
-import { type History, type Journal, lastSeen, type RecordedRun, type Undo } from "./history.ts";
+import { type History, type Journal, lastSeen, type RecordedRun, type RecordedUndo } from "./history.ts";
 
 /** Objects that are needed together: blobs, and snapshots with all that they hold. */
 export interface Retained {
@@ -16,7 +16,7 @@ export const DAY_MS: number = 24 * 60 * 60 * 1000;
 export const GRACE_MS = 3000;
 
 /** What an undo of an entry cannot do without: each path's first and last state, but for live data and commands' output. */
-export function essentialsOf(entry: RecordedRun | Undo): Retained {
+export function essentialsOf(entry: RecordedRun | RecordedUndo): Retained {
   const segments = [...segmentsByPath(entry.changes.filter(mayBeAgents)).values()].flat();
   // Undo finds what git brought among the states in between.
   const changes = (entry.git?.length ?? 0) > 0 ? entry.changes : segments;
@@ -33,7 +33,7 @@ export function essentialsOf(entry: RecordedRun | Undo): Retained {
 }
 
 /** What goes first when the store is full: the states in between, live data, and the baseline that `--all` restores. */
-export function extrasOf(entry: RecordedRun | Undo): Retained {
+export function extrasOf(entry: RecordedRun | RecordedUndo): Retained {
   const trees = entry._tag === "Run" && entry.baseline ? [entry.baseline.tree] : [];
   return { blobs: blobsOf(entry.changes.flatMap(({ before, after }) => [before, after])), trees };
 }
@@ -93,7 +93,7 @@ export function countFitting(inUse: number, weights: ReadonlyArray<number>, maxB
 }
 
 /** Newest first. */
-export function entriesOf({ runs, undos }: History): Array<RecordedRun | Undo> {
+export function entriesOf({ runs, undos }: History): Array<RecordedRun | RecordedUndo> {
   return [...runs.values(), ...undos.values()].sort((a, b) => b.at - a.at);
 }
 
@@ -101,7 +101,7 @@ export function entriesOf({ runs, undos }: History): Array<RecordedRun | Undo> {
 export function spentJournals(
   journals: ReadonlyArray<Journal>,
   live: ReadonlySet<string>,
-  kept: ReadonlyArray<RecordedRun | Undo>,
+  kept: ReadonlyArray<RecordedRun | RecordedUndo>,
 ): Array<string> {
   const ids = new Set(kept.map(({ id }) => id));
   const needed = new Set([

@@ -1,8 +1,8 @@
 // From the steps of a run to one clean chain of changes for each path.
-import { type Change, type Entry, keyOf, same } from "../entry.ts";
+import { type PathChange, type PathState, entryKey, same } from "../entry.ts";
 
 /** What changed between two looks at the disk. */
-export interface Step {
+export interface RecordedStep {
   readonly from: number;
   readonly at: number;
   /** When the look that began at `at` was over. */
@@ -14,11 +14,11 @@ export interface Step {
   readonly command?: string | undefined;
   /** It looked at the project, and not at one call's target. */
   readonly wide: boolean;
-  readonly changes: ReadonlyArray<Change>;
+  readonly changes: ReadonlyArray<PathChange>;
 }
 
 /** Changes of one path with nobody else's change between them. */
-export interface Segment extends Change {
+export interface Segment extends PathChange {
   /** The keys of the states between `before` and `after`. */
   readonly passed: ReadonlySet<string>;
   /** Why `before` is not the state that the agent found, but that with what git has brought. */
@@ -28,11 +28,11 @@ export interface Segment extends Change {
 interface Timed {
   readonly from: number;
   readonly at: number;
-  readonly change: Change;
+  readonly change: PathChange;
 }
 
 /** Calls that ran at once may each have seen the same change, or a part of it. */
-function coalesce(sightings: ReadonlyArray<Timed>): Array<Change> {
+function coalesce(sightings: ReadonlyArray<Timed>): Array<PathChange> {
   const joined: Array<Timed> = [];
   for (const next of sightings.toSorted((a, b) => a.from - b.from)) {
     const last = joined.at(-1);
@@ -48,7 +48,10 @@ function coalesce(sightings: ReadonlyArray<Timed>): Array<Change> {
 }
 
 /** The changes of some steps, oldest first for each path. Paths that ended as they began are left out, but for those `kept`. */
-export function netChanges(steps: ReadonlyArray<Step>, kept: ReadonlySet<string> = new Set()): Array<Change> {
+export function netChanges(
+  steps: ReadonlyArray<RecordedStep>,
+  kept: ReadonlySet<string> = new Set(),
+): Array<PathChange> {
   const sightings = steps.flatMap(({ from, at, command, changes }) =>
     changes.map((change) => ({
       from,
@@ -62,7 +65,7 @@ export function netChanges(steps: ReadonlyArray<Step>, kept: ReadonlySet<string>
     .flat();
 }
 
-function continues(last: Change, next: Change): boolean {
+function continues(last: PathChange, next: PathChange): boolean {
   if (last.hold === "unended" || next.hold === "unended" || !same(last.after, next.before)) return false;
   const cameAndWent =
     (last.hold === "live" || last.hold === "output") && last.before === undefined && next.after === undefined;
@@ -70,19 +73,19 @@ function continues(last: Change, next: Change): boolean {
 }
 
 /** Joins the changes of one path, given oldest first. */
-function segmentsOf(chain: ReadonlyArray<Change>): Array<Segment> {
-  const segments: Array<Change & { after: Entry | undefined; readonly passed: Set<string> }> = [];
+function segmentsOf(chain: ReadonlyArray<PathChange>): Array<Segment> {
+  const segments: Array<PathChange & { after: PathState | undefined; readonly passed: Set<string> }> = [];
   for (const change of chain) {
     const last = segments.at(-1);
     if (last !== undefined && continues(last, change)) {
-      last.passed.add(keyOf(last.after));
+      last.passed.add(entryKey(last.after));
       last.after = change.after;
     } else segments.push({ ...change, after: change.after, passed: new Set() });
   }
   return segments.filter(({ before, after, hold }) => hold === "unended" || !same(before, after));
 }
 
-export function segmentsByPath(changes: ReadonlyArray<Change>): Map<string, Array<Segment>> {
+export function segmentsByPath(changes: ReadonlyArray<PathChange>): Map<string, Array<Segment>> {
   const chains = Map.groupBy(changes, ({ path }) => path);
   return new Map(Array.from(chains, ([path, chain]) => [path, segmentsOf(chain)]));
 }

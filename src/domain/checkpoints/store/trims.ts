@@ -1,12 +1,12 @@
 // Taking back some lines of a file trims the run's change of it. The run then reads as if it had never written them,
 // so a later undo of the rest meets no conflict, and a redo of the trim brings them back.
-import { type Change, same } from "../entry.ts";
+import { type PathChange, same } from "../entry.ts";
 import { takenIn } from "../undo/taken.ts";
-import type { RecordedRun, Undo } from "./history.ts";
+import type { RecordedRun, RecordedUndo } from "./history.ts";
 import { segmentsByPath } from "./segments.ts";
 
 /** `trim` goes from a state that the run left to that state without the lines. */
-function trimmed(changes: ReadonlyArray<Change>, trim: Change): ReadonlyArray<Change> {
+function trimmed(changes: ReadonlyArray<PathChange>, trim: PathChange): ReadonlyArray<PathChange> {
   const left = changes.findLastIndex(({ path, after }) => path === trim.path && same(after, trim.before));
   const place = left < 0 ? changes.findLastIndex(({ path }) => path === trim.path) : left;
   const last = changes[place];
@@ -19,7 +19,7 @@ function trimmed(changes: ReadonlyArray<Change>, trim: Change): ReadonlyArray<Ch
 /** The runs with the trims of those undos that are in force. */
 export function withTrims(
   runs: ReadonlyMap<string, RecordedRun>,
-  undos: ReadonlyMap<string, Undo>,
+  undos: ReadonlyMap<string, RecordedUndo>,
 ): ReadonlyMap<string, RecordedRun> {
   const trimming = [...undos.values()].filter(({ trims, finished }) => finished && trims.length > 0);
   if (trimming.length === 0) return runs;

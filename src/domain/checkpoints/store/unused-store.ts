@@ -3,7 +3,7 @@ import * as Result from "effect/Result";
 import { readJsonObject } from "../../settings/json.ts";
 import { resolveSettings } from "../../settings/resolve.ts";
 import { DAY_MS } from "./retention.ts";
-import { type Format, FORMAT_FILE, FORMAT_VERSION, type Stage } from "./format.ts";
+import { type Format, FORMAT_FILE, FORMAT_VERSION, type StoreStage } from "./format.ts";
 
 /** For a store that does not say how long it is to be kept, or whose writer cannot be asked. */
 const DAYS_IN_DOUBT = 30;
@@ -11,7 +11,11 @@ const DAYS_IN_DOUBT = 30;
 const EARLIEST_REAL_TIME = Date.UTC(1990, 0);
 
 /** Whether a directory with a store's name, and these names in it, is one that we made and understand. */
-export function isOurs(stage: Stage | undefined, names: ReadonlyArray<string>, format: Format | undefined): boolean {
+export function isOurs(
+  stage: StoreStage | undefined,
+  names: ReadonlyArray<string>,
+  format: Format | undefined,
+): boolean {
   if (format !== undefined) return format.version <= FORMAT_VERSION;
   if (stage === undefined) return names.includes("objects") && names.includes("journals");
   return names.length === 0 || ["HEAD", FORMAT_FILE, "objects", "journals"].some((name) => names.includes(name));
@@ -26,7 +30,7 @@ export function assumedKeepDays(settingsTexts: ReadonlyArray<string>): number {
   return Math.max(DAYS_IN_DOUBT, ...settingsTexts.map(daysIn));
 }
 
-export interface Use {
+export interface StoreUse {
   readonly keepDays: number;
   /** The latest time of its files. */
   readonly modifiedAt: number;
@@ -36,7 +40,7 @@ export interface Use {
   readonly writers: ReadonlyArray<boolean | undefined>;
 }
 
-export function isUnused({ keepDays, modifiedAt, recordedAt, writers }: Use, now: number): boolean {
+export function isUnused({ keepDays, modifiedAt, recordedAt, writers }: StoreUse, now: number): boolean {
   if (writers.includes(true)) return false;
   const days = writers.includes(undefined) ? Math.max(keepDays, DAYS_IN_DOUBT) : keepDays;
   return (modifiedAt < EARLIEST_REAL_TIME ? recordedAt : modifiedAt) < now - days * DAY_MS;

@@ -1,11 +1,11 @@
 // What taking back one segment means for a path in a given state.
-import { type Change, type Entry, type FileEntry, keyOf, same, UNCAPTURED } from "../entry.ts";
+import { type PathChange, type PathState, type FileEntry, entryKey, same, UNCAPTURED } from "../entry.ts";
 import type { Segment } from "../store/segments.ts";
 import type { PathGoal } from "./plan.ts";
 import type { MergeSide } from "./merge.ts";
 
-export type Decision =
-  | { readonly _tag: "Become"; readonly entry: Entry | undefined }
+export type UndoDecision =
+  | { readonly _tag: "Become"; readonly entry: PathState | undefined }
   /** Merge the lines; `mode` is already merged. */
   | {
       readonly _tag: "Merge";
@@ -27,9 +27,9 @@ const HELD = {
 
 const UNSURE = "may be your own change";
 
-const become = (entry: Entry | undefined): Decision => ({ _tag: "Become", entry });
-const keep = (why: string): Decision => ({ _tag: "Keep", why });
-const conflict = (why: string): Decision => ({ _tag: "Conflict", why });
+const become = (entry: PathState | undefined): UndoDecision => ({ _tag: "Become", entry });
+const keep = (why: string): UndoDecision => ({ _tag: "Keep", why });
+const conflict = (why: string): UndoDecision => ({ _tag: "Conflict", why });
 
 /** Takes back the bits that the agent changed, and leaves the others as they are now. */
 function mergeMode(before: number, after: number, now: number): number {
@@ -37,7 +37,7 @@ function mergeMode(before: number, after: number, now: number): number {
   return (now & ~changed) | (before & changed);
 }
 
-function decideFiles(before: FileEntry, after: FileEntry, now: FileEntry): Decision {
+function decideFiles(before: FileEntry, after: FileEntry, now: FileEntry): UndoDecision {
   const mode = mergeMode(before.mode, after.mode, now.mode);
   if (before.id === after.id || now.id === before.id) return become({ ...now, mode });
   if (now.id === after.id) return become({ ...before, mode });
@@ -45,7 +45,7 @@ function decideFiles(before: FileEntry, after: FileEntry, now: FileEntry): Decis
 }
 
 /** Somebody has changed the path since the agent did. */
-function decideChanged({ before, after }: Segment, now: Entry | undefined): Decision {
+function decideChanged({ before, after }: Segment, now: PathState | undefined): UndoDecision {
   if (before?.kind === "file" && after?.kind === "file") {
     if (now?.kind === "file") return decideFiles(before, after, now);
     if (before.id === after.id) return become(now);
@@ -61,7 +61,7 @@ function decideChanged({ before, after }: Segment, now: Entry | undefined): Deci
   return conflict(after === undefined ? "made again since" : "changed since");
 }
 
-function decideSegment(segment: Segment, now: Entry | undefined): Decision {
+function decideSegment(segment: Segment, now: PathState | undefined): UndoDecision {
   const { before, after, hold } = segment;
   if (same(now, before) || (hold === "moved" && now === undefined)) return become(now);
   if (before?.kind === "uncaptured") {
@@ -83,7 +83,7 @@ function decideSegment(segment: Segment, now: Entry | undefined): Decision {
       return keep(`${UNCAPTURED[now.reason]}; move it away, and an undo that names its path restores the old one`);
     if (now.kind === "uncaptured" || before === undefined) return keep(UNCAPTURED[after.reason]);
   }
-  if (same(now, after) || (now !== undefined && segment.passed.has(keyOf(now)))) return become(before);
+  if (same(now, after) || (now !== undefined && segment.passed.has(entryKey(now)))) return become(before);
   return decideChanged(segment, now);
 }
 
@@ -95,11 +95,11 @@ export interface Wanted {
   /** There is one change for each path, which becomes its `before` whatever is there. */
   readonly overwrite?: boolean | undefined;
   /** Whether the user has picked a change that would be kept. */
-  readonly isInsisted?: ((change: Change) => boolean) | undefined;
+  readonly isInsisted?: ((change: PathChange) => boolean) | undefined;
 }
 
 /** What taking back a segment means for a path that has got as far as `soFar`. */
-export function decide(segment: Segment, { entry: now }: PathGoal, { overwrite, isInsisted }: Wanted): Decision {
+export function decide(segment: Segment, { entry: now }: PathGoal, { overwrite, isInsisted }: Wanted): UndoDecision {
   const { before, hold } = segment;
   const isPicked = isInsisted?.(segment) === true;
   if (before?.kind === "file" && before.unsound && now !== undefined && !same(now, before) && !isPicked)
@@ -132,7 +132,7 @@ export function winnerFor(
 
 /** The lines of a `Merge`, if they allowed one. `hadConflict` says that the winner had to settle some of them. */
 export interface Merged {
-  readonly entry: Entry;
+  readonly entry: PathState;
   readonly hadConflict: boolean;
 }
 
@@ -140,7 +140,7 @@ export interface Merged {
 export function advance(
   soFar: PathGoal,
   segment: Segment,
-  decision: Decision,
+  decision: UndoDecision,
   { merged, winner }: { readonly merged: Merged | undefined; readonly winner: ReturnType<typeof winnerFor> },
 ): PathGoal & { readonly isFinal?: true } {
   if (decision._tag === "Become") return { ...soFar, entry: decision.entry, isStale: segment.stale };

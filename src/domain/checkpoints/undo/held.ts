@@ -1,7 +1,7 @@
 // What an undo leaves for its next run, because another program holds a file open.
 import { isWithin } from "../../paths/paths.ts";
 import { mainFileOf } from "../database.ts";
-import type { Change } from "../entry.ts";
+import type { PathChange } from "../entry.ts";
 import type { Operation } from "./plan.ts";
 import { oneLine } from "../../text/text.ts";
 
@@ -19,12 +19,12 @@ export function heldOpenBy({ program, pid }: Holder): string {
   return `open in ${oneLine(program) || "another program"}, process ${pid}; stop that and undo again`;
 }
 
-export function isOfOneDatabase(a: Change, b: Change): boolean {
+export function isOfOneDatabase(a: PathChange, b: PathChange): boolean {
   return a.database !== undefined && mainFileOf(a.path) === mainFileOf(b.path);
 }
 
 /** Whether an operation cannot be done, or would do harm, while the change `held` is not. */
-export function waitsFor({ action, change }: Operation, held: Change): boolean {
+export function waitsFor({ action, change }: Operation, held: PathChange): boolean {
   // The disks on which files are held ignore letter case.
   const [path, heldPath] = [change.path.toLowerCase(), held.path.toLowerCase()];
   const isInTheWay = action === "put" ? isWithin(heldPath, path) : path === heldPath;
@@ -34,7 +34,7 @@ export function waitsFor({ action, change }: Operation, held: Change): boolean {
   return isInTheWay || holdsIt || (action === "remove" && isItsOtherName) || isOfOneDatabase(change, held);
 }
 
-export function reversed({ path, before, after }: Change): Operation {
+export function reversed({ path, before, after }: PathChange): Operation {
   return { action: before === undefined ? "remove" : "put", change: { path, before: after, after: before } };
 }
 

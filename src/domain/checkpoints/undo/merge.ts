@@ -9,7 +9,7 @@ const SEARCH_BUDGET = 4_000_000;
 /** `ours` is the file as it is now, and `theirs` the state that an undo goes back to. */
 export type MergeSide = "ours" | "theirs";
 
-interface Hunk {
+interface MergeHunk {
   readonly start: number;
   end: number;
   text: string;
@@ -47,8 +47,8 @@ export function narrow(text: string): Uint8Array {
 }
 
 /** The stretches of `base`, by offset, that `changed` replaces. */
-function hunksOf(base: string, changed: string): Array<Hunk> {
-  const hunks: Array<Hunk> = [];
+function hunksOf(base: string, changed: string): Array<MergeHunk> {
+  const hunks: Array<MergeHunk> = [];
   let offset = 0;
   for (const { _tag, items } of diffLines(base, changed)) {
     const text = items.join("");
@@ -65,7 +65,7 @@ function hunksOf(base: string, changed: string): Array<Hunk> {
 }
 
 /** The stretch of `text` from `start` to `end`, with these hunks of it replaced. */
-function applied(text: string, { start, end }: Omit<Hunk, "text">, hunks: ReadonlyArray<Hunk>): string {
+function applied(text: string, { start, end }: Omit<MergeHunk, "text">, hunks: ReadonlyArray<MergeHunk>): string {
   let [result, at] = ["", start];
   for (const hunk of hunks) [result, at] = [result + text.slice(at, hunk.start) + hunk.text, hunk.end];
   return result + text.slice(at, end);
@@ -79,7 +79,7 @@ export interface MergeOptions {
 }
 
 /** Both sides' changes to `base`. It gives `undefined` for a collision that no side wins, and for what is not text. */
-export function merge(
+export function mergeBytes(
   base: Uint8Array,
   ours: Uint8Array,
   theirs: Uint8Array,
@@ -87,9 +87,9 @@ export function merge(
 ): Uint8Array | undefined {
   if (![base, ours, theirs].every(isMergeable)) return undefined;
   const text = widen(base);
-  const hunksBy = (side: MergeSide, bytes: Uint8Array): Array<Hunk & { side: MergeSide }> =>
+  const hunksBy = (side: MergeSide, bytes: Uint8Array): Array<MergeHunk & { side: MergeSide }> =>
     hunksOf(text, widen(bytes)).map((hunk) => ({ ...hunk, side }));
-  const stretches: Array<{ start: number; end: number; ours: Array<Hunk>; theirs: Array<Hunk> }> = [];
+  const stretches: Array<{ start: number; end: number; ours: Array<MergeHunk>; theirs: Array<MergeHunk> }> = [];
   for (const hunk of [...hunksBy("ours", ours), ...hunksBy("theirs", theirs)].sort(
     (a, b) => a.start - b.start || a.end - b.end,
   )) {
@@ -102,7 +102,7 @@ export function merge(
     stretch.end = Math.max(stretch.end, hunk.end);
     stretch[hunk.side].push(hunk);
   }
-  const merged: Array<Hunk> = [];
+  const merged: Array<MergeHunk> = [];
   for (const stretch of stretches) {
     const texts = { ours: applied(text, stretch, stretch.ours), theirs: applied(text, stretch, stretch.theirs) };
     const isOneSided = stretch.ours.length === 0 || stretch.theirs.length === 0 || texts.ours === texts.theirs;

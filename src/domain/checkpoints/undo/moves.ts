@@ -1,19 +1,19 @@
 // How the files follow a move in the conversation.
 import { counted } from "../../text/text.ts";
 import { type Conversation, timeline } from "../conversation.ts";
-import type { Change } from "../entry.ts";
-import type { History, RecordedRun, Undo } from "../store/history.ts";
+import type { PathChange } from "../entry.ts";
+import type { History, RecordedRun, RecordedUndo } from "../store/history.ts";
 import type { Take } from "../store/journal.ts";
 import type { Taken } from "./taken.ts";
 import type { CommandNames } from "../../host/command-names.ts";
 
-export interface Move {
+export interface BranchSwitch {
   /** The runs that the conversation had before it moved. */
   readonly from: ReadonlyArray<string>;
 }
 
 /** The undos that took parts of a run back along with the conversation. What the user undid by itself stays undone. */
-function moversOf(run: RecordedRun, taken: Taken): Set<Undo> {
+function moversOf(run: RecordedRun, taken: Taken): Set<RecordedUndo> {
   const takers = run.changes.flatMap(({ path }) => taken.takerOf(run.id, path) ?? []);
   return new Set(takers.filter(({ moved }) => moved));
 }
@@ -23,7 +23,7 @@ export function runsToFollow(
   history: History,
   taken: Taken,
   conversation: Conversation,
-  move: Move,
+  move: BranchSwitch,
 ): { readonly left: ReadonlyArray<RecordedRun>; readonly entered: ReadonlyArray<RecordedRun> } {
   const checkpoints = timeline(history, conversation);
   const from = new Set(move.from);
@@ -32,7 +32,7 @@ export function runsToFollow(
   const left = checkpoints
     .slice(firstLeft < 0 ? checkpoints.length : firstLeft)
     .filter(({ run, isNumbered }) => !isNumbered && taken.statusOf(run) !== "undone");
-  const movers = new Set<Undo>();
+  const movers = new Set<RecordedUndo>();
   const entered = checkpoints.toReversed().filter(({ run, isNumbered }) => {
     if (from.has(run.id)) return false;
     const own = [...moversOf(run, taken)];
@@ -46,7 +46,7 @@ export function runsToFollow(
 export function bringingBack(
   runs: ReadonlyArray<RecordedRun>,
   taken: Taken,
-): { readonly changes: ReadonlyArray<Change>; readonly takes: ReadonlyArray<Take> } {
+): { readonly changes: ReadonlyArray<PathChange>; readonly takes: ReadonlyArray<Take> } {
   const moved = runs.map(({ id, changes }) => {
     const byTaker = Map.groupBy(changes, ({ path }) => taken.takerOf(id, path)?.moved === true);
     return { id, own: byTaker.get(true) ?? [], others: byTaker.get(false) ?? [] };

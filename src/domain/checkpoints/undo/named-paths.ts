@@ -2,18 +2,18 @@
 import { below, withAncestors } from "../../paths/path-sets.ts";
 import { parent } from "../../paths/paths.ts";
 import { mainFileOf } from "../database.ts";
-import type { Change } from "../entry.ts";
+import type { PathChange } from "../entry.ts";
 import { repositoryDataAt } from "../not-ours.ts";
 import type { Remark } from "./plan.ts";
 import { withInseparables } from "./together.ts";
 
 /** The changes at or below the named paths, and those without which these could not be taken back. */
-export function within(changes: ReadonlyArray<Change>, named: ReadonlyArray<string>): Array<Change> {
+export function within(changes: ReadonlyArray<PathChange>, named: ReadonlyArray<string>): Array<PathChange> {
   const isNamed = below(withInseparables(named, changes));
   const chosen = changes.filter(({ path }) => isNamed(path));
   // A change of letter case is a removal and a creation, and neither half can go alone.
   const half = (path: string, isCreation: boolean): string => `${isCreation} ${path.toLowerCase()}`;
-  const isHalf = ({ before, after }: Change): boolean => before === undefined || after === undefined;
+  const isHalf = ({ before, after }: PathChange): boolean => before === undefined || after === undefined;
   const wanted = new Set(chosen.filter(isHalf).map(({ path, before }) => half(path, before !== undefined)));
   const halves = changes.filter(
     (change) => isHalf(change) && wanted.has(half(change.path, change.before === undefined)),
@@ -35,7 +35,7 @@ export interface Picks {
 }
 
 /** Tells whether the user has picked a change that an undo would keep. */
-export function insistence({ paths = [], unsure = false }: Picks): (change: Change) => boolean {
+export function insistence({ paths = [], unsure = false }: Picks): (change: PathChange) => boolean {
   const named = new Set(paths);
   const picked = new Set([...paths, ...(typeof unsure === "boolean" ? [] : unsure)]);
   const abovePicked = withAncestors(picked);

@@ -9,7 +9,7 @@ export interface Clash {
   readonly lines: ReadonlyArray<string>;
 }
 
-export interface Offer {
+export interface UndoOffer {
   /** How many files would change. */
   readonly files: number;
   /** The unsure changes that would stay. */
@@ -19,7 +19,7 @@ export interface Offer {
   readonly clashes: ReadonlyArray<Clash>;
 }
 
-export const NO_OFFER: Offer = { files: 0, unsure: [], hasGit: false, clashes: [] };
+export const NO_OFFER: UndoOffer = { files: 0, unsure: [], hasGit: false, clashes: [] };
 export const CLASH_LABELS = { "-": "now", "+": "old" } as const;
 export const SIDE_WORDS = { ours: "Keep what is there now", theirs: "Take the old text" } as const;
 const MOST_LINES = 200;

@@ -2,16 +2,16 @@
 import { below, withAncestors } from "../../paths/path-sets.ts";
 import { child, parent } from "../../paths/paths.ts";
 import { withDatabases } from "../database.ts";
-import { type Change, type Entry, same, UNCAPTURED } from "../entry.ts";
+import { type PathChange, type PathState, same, UNCAPTURED } from "../entry.ts";
 import type { MadeWritable } from "../store/journal.ts";
 
 const OWNER_WRITES = 0o300;
-const NEW_DIRECTORY: Entry = { kind: "directory", mode: 0o755 };
+const NEW_DIRECTORY: PathState = { kind: "directory", mode: 0o755 };
 
 /** The disk as it is, around the paths of an undo. */
 export interface Present {
   /** The paths and all their ancestors. What lies behind a link, or is spelled in another case, is absent. */
-  readonly entries: ReadonlyMap<string, Entry | undefined>;
+  readonly entries: ReadonlyMap<string, PathState | undefined>;
   /** The names in the directories among them; none for one that cannot be listed. */
   readonly names: ReadonlyMap<string, ReadonlySet<string>>;
   /** Absent paths whose place is taken by the same name in another letter case. */
@@ -23,7 +23,7 @@ export interface Present {
 /** What the history asks of one path. */
 export interface PathGoal {
   readonly path: string;
-  readonly entry: Entry | undefined;
+  readonly entry: PathState | undefined;
   readonly how?: "merge" | "overwrite" | undefined;
   readonly kept?: string | undefined;
   /** It is kept because it is unsure, and this command was running. */
@@ -43,7 +43,7 @@ export interface Remark {
 }
 
 /** `before` is what is there now. */
-export interface Restoration extends Change {
+export interface Restoration extends PathChange {
   readonly how: PathGoal["how"];
   readonly isStale?: boolean | undefined;
 }
@@ -60,7 +60,7 @@ export interface Plan {
 }
 
 const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
-const isDirectory = (entry: Entry | undefined): boolean => entry?.kind === "directory";
+const isDirectory = (entry: PathState | undefined): boolean => entry?.kind === "directory";
 
 export function writableMode(mode: number): number {
   return mode | OWNER_WRITES;
@@ -150,7 +150,7 @@ export function makePlan(goals: ReadonlyArray<PathGoal>, present: Present): Plan
 
 /** Whether two plans would do the same to the same files. */
 export function samePlan(a: Plan, b: Plan): boolean {
-  const matches = ({ path, before, after }: Change, index: number): boolean => {
+  const matches = ({ path, before, after }: PathChange, index: number): boolean => {
     const other = b.changes[index];
     return other?.path === path && same(before, other.before) && same(after, other.after);
   };
@@ -158,17 +158,17 @@ export function samePlan(a: Plan, b: Plan): boolean {
 }
 
 /** Only a write in place reaches a file's other names. It is done only while the file is still that very one. */
-export function isInPlace({ before, after }: Change): boolean {
+export function isInPlace({ before, after }: PathChange): boolean {
   return before?.kind === "file" && after?.kind === "file" && after.inode !== undefined && before.inode === after.inode;
 }
 
 export interface Operation {
   readonly action: "remove" | "put" | "set-mode";
-  readonly change: Change;
+  readonly change: PathChange;
 }
 
 /** Whatever can wait is removed last, so that a fault stops an undo with too many files rather than too few. */
-export function operationsFor(changes: ReadonlyArray<Change>): Array<Operation> {
+export function operationsFor(changes: ReadonlyArray<PathChange>): Array<Operation> {
   const puts = changes.filter(
     ({ before, after }) => after !== undefined && !(isDirectory(before) && isDirectory(after)),
   );
@@ -177,8 +177,8 @@ export function operationsFor(changes: ReadonlyArray<Change>): Array<Operation> 
     .filter(({ before, after }) => before && (after === undefined || isDirectory(before) !== isDirectory(after)))
     .reverse();
   const isBelowClaimed = below(removals.flatMap(({ path }) => (claimed.has(path.toLowerCase()) ? path : [])));
-  const isInTheWay = ({ path }: Change): boolean => isBelowClaimed(path);
-  const as = (action: Operation["action"], list: ReadonlyArray<Change>): Array<Operation> =>
+  const isInTheWay = ({ path }: PathChange): boolean => isBelowClaimed(path);
+  const as = (action: Operation["action"], list: ReadonlyArray<PathChange>): Array<Operation> =>
     list.map((change) => ({ action, change }));
   return [
     ...as("remove", removals.filter(isInTheWay)),

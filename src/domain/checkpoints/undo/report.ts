@@ -1,6 +1,6 @@
 // What the user and the model are told of an undo.
 import { counted, insideTag, oneLine, someOf } from "../../text/text.ts";
-import type { Change } from "../entry.ts";
+import type { PathChange } from "../entry.ts";
 import { repositoryDataAt } from "../not-ours.ts";
 import type { History, RecordedRun } from "../store/history.ts";
 import type { Plan, Remark, Restoration } from "./plan.ts";
@@ -12,8 +12,7 @@ import type { GitMove } from "../git/state.ts";
 import { commandCaption } from "../record/rescue.ts";
 import { NEW_REPOSITORY } from "./together.ts";
 import type { CommandNames } from "../../host/command-names.ts";
-
-export type Show = (path: string) => string;
+import type { Show } from "../../paths/paths.ts";
 
 /** A task, with how its host shows a path and names a command. */
 export interface Wording extends Task {
@@ -84,12 +83,12 @@ export function fitted(lines: ReadonlyArray<string>, most: number, heightOf: (li
 }
 
 /** A repository's own data goes back as one thing. */
-function worthNaming<C extends Change>(changes: ReadonlyArray<C>): Array<C> {
+function worthNaming<C extends PathChange>(changes: ReadonlyArray<C>): Array<C> {
   return changes.filter(({ path }) => (repositoryDataAt(path) ?? path) === path);
 }
 
 /** The files among them, or the folders where there are only folders. */
-export function filesIn<C extends Change>(changes: ReadonlyArray<C>): Array<C> {
+export function filesIn<C extends PathChange>(changes: ReadonlyArray<C>): Array<C> {
   const named = worthNaming(changes);
   const files = named.filter(({ before, after }) =>
     [before, after].some((entry) => entry && entry.kind !== "directory"),
@@ -325,7 +324,10 @@ export function troubleLines({ isDamaged }: History, trouble: string | undefined
 /** Nothing if neither a file nor git changed. */
 export function noteForModel(
   { verb, what }: Task,
-  { changes, git = [] }: { readonly changes: ReadonlyArray<Change>; readonly git?: ReadonlyArray<GitMove> | undefined },
+  {
+    changes,
+    git = [],
+  }: { readonly changes: ReadonlyArray<PathChange>; readonly git?: ReadonlyArray<GitMove> | undefined },
   show: Show,
 ): string | undefined {
   if (changes.length + git.length === 0) return undefined;

@@ -1,5 +1,5 @@
 // When the conversation moves along with an undo.
-import type { Asked } from "./select.ts";
+import type { UndoWish } from "./select.ts";
 
 export type ConversationMove =
   /** To before the prompt of `run`. Keep the place that it leaves under the id `undo`, for a `Return`. */
@@ -14,7 +14,7 @@ interface Undone {
   readonly reversed?: string | undefined;
 }
 
-export function conversationMove(asked: Asked, undone: Undone, canAsk: boolean): ConversationMove | undefined {
+export function conversationMove(asked: UndoWish, undone: Undone, canAsk: boolean): ConversationMove | undefined {
   const { status, id, firstRun, reversed } = undone;
   // Where the files are back already, the conversation can still follow them. A mere preview moves nothing.
   const isBackAlready = status === "nothing" && firstRun !== undefined && (asked.yes === true || canAsk);

@@ -7,7 +7,7 @@ import {
   isPartial,
   type LaterPrompt,
   lookUp,
-  type Named,
+  type NamedEntries,
   nameOfAll,
   numberedIds,
   subjectOf,
@@ -17,8 +17,8 @@ import {
 } from "../conversation.ts";
 import type { LinesRequest } from "../review/lines.ts";
 import type { MergeSide } from "./merge.ts";
-import type { History, RecordedRun, Undo } from "../store/history.ts";
-import { type Move, runsToFollow } from "./moves.ts";
+import type { History, RecordedRun, RecordedUndo } from "../store/history.ts";
+import { type BranchSwitch, runsToFollow } from "./moves.ts";
 import { within } from "./named-paths.ts";
 import type { UndoRequest } from "./request.ts";
 import type { Taken } from "./taken.ts";
@@ -35,7 +35,7 @@ export interface Task {
   readonly what: string;
 }
 
-export interface Selection extends Named, Task {
+export interface Selection extends NamedEntries, Task {
   /** What the user types after `/undo` to select the same again. */
   readonly target?: string | undefined;
   /** `what` says already that only part of a checkpoint is meant. */
@@ -45,8 +45,8 @@ export interface Selection extends Named, Task {
 }
 
 /** What the user typed, or a move in the conversation that the files are to follow. */
-export interface Asked extends UndoRequest {
-  readonly move?: Move | undefined;
+export interface UndoWish extends UndoRequest {
+  readonly move?: BranchSwitch | undefined;
   /** The host will take the conversation back too. */
   readonly rewind?: boolean | undefined;
   /** Only these lines. `paths` names their file. */
@@ -59,7 +59,7 @@ export interface Asked extends UndoRequest {
   readonly isDryRun?: boolean | undefined;
 }
 
-export interface Known {
+export interface HistoryInView {
   readonly history: History;
   readonly taken: Taken;
   readonly conversation: Conversation;
@@ -76,7 +76,10 @@ export function runsSince({ entries }: Selection, { runs }: Conversation): Array
  * The selected runs, and the runs that changed no file up to the next that did and stands. "Commit it" is often a
  * prompt of its own, and git can go back only in order.
  */
-export function withQuietRuns({ history, taken, conversation }: Known, { entries }: Selection): Array<RecordedRun> {
+export function withQuietRuns(
+  { history, taken, conversation }: HistoryInView,
+  { entries }: Selection,
+): Array<RecordedRun> {
   const selected = entries.filter((entry) => entry._tag === "Run");
   const [first, last] = [selected[0], selected.at(-1)];
   if (first === undefined || last === undefined) return [];
@@ -93,7 +96,7 @@ export function withQuietRuns({ history, taken, conversation }: Known, { entries
 
 /** The later prompts that a bare `/undo` goes past: they changed no file, or have nothing more to give. */
 export function promptsPassedOver(
-  { history, taken, conversation }: Known,
+  { history, taken, conversation }: HistoryInView,
   { entries: [first] }: Selection,
 ): Array<string> {
   if (first?._tag !== "Run") return [];
@@ -110,9 +113,9 @@ export function promptsPassedOver(
 
 /** The latest undo of runs that is not reversed. The reversal of an undo is a redo, and so is not among them. */
 export function latestUndo(
-  { history, taken, conversation }: Known,
+  { history, taken, conversation }: HistoryInView,
   barren: ReadonlySet<string> = new Set(),
-): Undo | undefined {
+): RecordedUndo | undefined {
   return undosIn(history, conversation).findLast(
     (undo) =>
       undo.takes.some(({ id }) => history.runs.has(id) || history.quietRuns.has(id)) &&
@@ -122,12 +125,12 @@ export function latestUndo(
 }
 
 /** After a rewind an undo's runs have no numbers any more, and only its caption in the journal says "checkpoint 2". */
-function nameOfUndone({ history, conversation }: Known, undo: Undo): string {
+function nameOfUndone({ history, conversation }: HistoryInView, undo: RecordedUndo): string {
   const name = conversation.undos?.includes(undo.id) === true ? /^undo of (.+)/.exec(undo.what)?.[1] : undefined;
   return name ?? subjectOf(history, conversation, undo);
 }
 
-function selectRedo(known: Known, barren: ReadonlySet<string>): Result.Result<Selection, string> {
+function selectRedo(known: HistoryInView, barren: ReadonlySet<string>): Result.Result<Selection, string> {
   const undo = latestUndo(known, barren);
   if (undo === undefined) return Result.fail("Nothing to redo: no undo is left to reverse.");
   return Result.succeed(
@@ -138,7 +141,7 @@ function selectRedo(known: Known, barren: ReadonlySet<string>): Result.Result<Se
 }
 
 function selectLatest(
-  { history, taken, conversation }: Known,
+  { history, taken, conversation }: HistoryInView,
   { paths, all, git }: UndoRequest,
   barren: ReadonlySet<string>,
   commands: CommandNames,
@@ -180,7 +183,7 @@ function selectLatest(
 }
 
 /** Going back to before a numbered run takes back all that came later, on whatever branch. */
-function withLater({ history, taken, conversation }: Known, named: Named): Named {
+function withLater({ history, taken, conversation }: HistoryInView, named: NamedEntries): NamedEntries {
   const checkpoints = timeline(history, conversation);
   const place = checkpoints.findIndex(({ run, isNumbered }) => isNumbered && run === named.entries[0]);
   if (place < 0) return named;
@@ -191,8 +194,8 @@ function withLater({ history, taken, conversation }: Known, named: Named): Named
 
 /** `paths` are absolute. Without a target it passes over the `barren` ones. The failure says why there is nothing to do. */
 export function select(
-  known: Known,
-  asked: Asked,
+  known: HistoryInView,
+  asked: UndoWish,
   barren: ReadonlySet<string>,
   commands: CommandNames,
 ): Result.Result<Selection, string> {

@@ -1,7 +1,7 @@
 // Which changes of the selected runs and undos still stand, and which of them an undo has really taken back.
-import type { Change } from "../entry.ts";
+import type { PathChange } from "../entry.ts";
 import { GIT_PATH } from "../git/state.ts";
-import type { RecordedRun, Undo } from "../store/history.ts";
+import type { RecordedRun, RecordedUndo } from "../store/history.ts";
 import type { Take } from "../store/journal.ts";
 import { insistence, type Picks, within } from "./named-paths.ts";
 import type { Taken } from "./taken.ts";
@@ -13,11 +13,11 @@ export interface UndoScope extends Picks {
 }
 
 export interface EntryChanges {
-  readonly entry: RecordedRun | Undo;
-  readonly changes: ReadonlyArray<Change>;
+  readonly entry: RecordedRun | RecordedUndo;
+  readonly changes: ReadonlyArray<PathChange>;
 }
 
-export function hasGitStanding(entry: RecordedRun | Undo, taken: Taken): boolean {
+export function hasGitStanding(entry: RecordedRun | RecordedUndo, taken: Taken): boolean {
   const moves = entry._tag === "Run" ? entry.git.filter(({ unsure }) => unsure !== true) : (entry.git ?? []);
   return moves.length > 0 && !taken.has(entry.id, GIT_PATH);
 }
@@ -26,7 +26,7 @@ export function standing(
   selected: ReadonlyArray<EntryChanges>,
   taken: Taken,
   scope: UndoScope,
-): { readonly changes: ReadonlyArray<Change>; readonly takes: ReadonlyArray<Take> } {
+): { readonly changes: ReadonlyArray<PathChange>; readonly takes: ReadonlyArray<Take> } {
   const { paths, all } = scope;
   const isInsisted = insistence(scope);
   const left = selected.flatMap(({ entry, changes: recorded }) => {
@@ -46,7 +46,7 @@ export function standing(
 /** The takes less the paths that the undo leaves standing. `gitTaken` are the entries whose moves of git go back. */
 export function settledTakes(
   takes: ReadonlyArray<Take>,
-  changesOf: (id: string) => ReadonlyArray<Change>,
+  changesOf: (id: string) => ReadonlyArray<PathChange>,
   left: ReadonlySet<string>,
   gitTaken: ReadonlySet<string>,
 ): Array<Take> {

@@ -1,21 +1,21 @@
 // Which changes stand undone, path by path. Reversing an undo makes what it took back stand again.
-import { type Change, mayBeAgents } from "../entry.ts";
+import { type PathChange, mayBeAgents } from "../entry.ts";
 import { GIT_PATH } from "../git/state.ts";
-import type { History, RecordedRun, Undo } from "../store/history.ts";
+import type { History, RecordedRun, RecordedUndo } from "../store/history.ts";
 
 export interface Taken {
   has(id: string, path: string): boolean;
   /** The undo that took it back. */
-  takerOf(id: string, path: string): Undo | undefined;
+  takerOf(id: string, path: string): RecordedUndo | undefined;
   /** An undo of all of it is in force, and has named whatever it left. */
   wasTakenWhole(id: string): boolean;
-  statusOf(entry: RecordedRun | Undo): "standing" | "partly undone" | "undone";
+  statusOf(entry: RecordedRun | RecordedUndo): "standing" | "partly undone" | "undone";
 }
 
 /** `undefined` is for what stands. */
-interface Marks {
-  readonly whole: Undo | undefined;
-  readonly paths: Map<string, Undo | undefined>;
+interface Takers {
+  readonly whole: RecordedUndo | undefined;
+  readonly paths: Map<string, RecordedUndo | undefined>;
 }
 
 /** The listed `paths`, or all, less the exceptions. */
@@ -32,8 +32,8 @@ function intersect(a: Extent, b: Extent): Extent {
 }
 
 /** The paths by which an entry's state is told: the first kind of which it has any. What an undo would keep comes last. */
-function tellingPaths(entry: RecordedRun | Undo): Array<string> {
-  const canGoBack = ({ hold, before, after }: Change): boolean =>
+function tellingPaths(entry: RecordedRun | RecordedUndo): Array<string> {
+  const canGoBack = ({ hold, before, after }: PathChange): boolean =>
     hold === undefined && before?.kind !== "uncaptured" && after?.kind !== "uncaptured";
   const plain = entry.changes.filter(canGoBack);
   const files = plain.filter(({ before, after }) => (after ?? before)?.kind !== "directory");
@@ -42,13 +42,13 @@ function tellingPaths(entry: RecordedRun | Undo): Array<string> {
 }
 
 export function takenIn({ undos }: Pick<History, "undos">): Taken {
-  const marks = new Map<string, Marks>();
-  const takerOf = (id: string, path: string): Undo | undefined => {
+  const marks = new Map<string, Takers>();
+  const takerOf = (id: string, path: string): RecordedUndo | undefined => {
     const own = marks.get(id);
     return own?.paths.has(path) === true ? own.paths.get(path) : own?.whole;
   };
   /** An undo comes into force, or goes out of it, within an extent. */
-  const apply = (undo: Undo, within: Extent, isInForce: boolean): void => {
+  const apply = (undo: RecordedUndo, within: Extent, isInForce: boolean): void => {
     for (const take of undo.takes) {
       const extent = intersect(take, within);
       const taker = isInForce === (take.back === true) ? undefined : undo;

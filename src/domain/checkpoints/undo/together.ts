@@ -1,13 +1,13 @@
 // Paths that go back together or not at all: a repository's own data, and the files of a database.
 import { databaseFiles, databaseState, isFileLike, mainFileOf } from "../database.ts";
-import { type Change, type Entry, same } from "../entry.ts";
+import { type PathChange, type PathState, same } from "../entry.ts";
 import { isGitSetting, repositoryDataAt } from "../not-ours.ts";
 import type { PathGoal } from "./plan.ts";
 
-export interface Scene {
+export interface UndoSituation {
   /** What is being taken back, oldest first for each path. */
-  readonly changes: ReadonlyArray<Change>;
-  readonly now: (path: string) => Entry | undefined;
+  readonly changes: ReadonlyArray<PathChange>;
+  readonly now: (path: string) => PathState | undefined;
   /** The user wants this path back, whatever became of it. */
   readonly isForced: (path: string) => boolean;
   /** With `--git`, hooks and configuration files in `.git` go back too. */
@@ -16,9 +16,9 @@ export interface Scene {
 
 export const NEW_REPOSITORY = "another repository is in its place";
 
-const stays = (path: string, { now }: Scene, why: string): PathGoal => ({ path, entry: now(path), kept: why });
+const stays = (path: string, { now }: UndoSituation, why: string): PathGoal => ({ path, entry: now(path), kept: why });
 
-function wholeRepository(top: string, goals: ReadonlyArray<PathGoal>, scene: Scene): ReadonlyArray<PathGoal> {
+function wholeRepository(top: string, goals: ReadonlyArray<PathGoal>, scene: UndoSituation): ReadonlyArray<PathGoal> {
   const isThere = scene.now(top) !== undefined;
   const own = goals.find(({ path }) => path === top);
   const isWhole = own?.entry !== undefined && goals.every(({ kept, conflict }) => (kept ?? conflict) === undefined);
@@ -39,8 +39,8 @@ function wholeRepository(top: string, goals: ReadonlyArray<PathGoal>, scene: Sce
 function wholeDatabase(
   main: string,
   goals: ReadonlyArray<PathGoal>,
-  changes: ReadonlyArray<Change>,
-  scene: Scene,
+  changes: ReadonlyArray<PathChange>,
+  scene: UndoSituation,
 ): ReadonlyArray<PathGoal> {
   const files = databaseFiles(main);
   const isFile = (path: string): boolean =>
@@ -50,9 +50,9 @@ function wholeDatabase(
   if (states.length === 0 && !(isFile(main) && files.slice(1).some(isFile))) return goals;
 
   // A change of the main file that names no state had no companion beside it. Format 1 names none at all.
-  const alone = (entry: Entry | undefined): string =>
+  const alone = (entry: PathState | undefined): string =>
     databaseState(main, (path) => (path === main ? entry : undefined));
-  const first = (path: string): Entry | undefined => changes.find((change) => change.path === path)?.before;
+  const first = (path: string): PathState | undefined => changes.find((change) => change.path === path)?.before;
   const moments = new Set([
     ...states,
     ...changes.flatMap(({ path, before, database }) => (path === main && database === undefined ? alone(before) : [])),
@@ -82,7 +82,7 @@ function wholeDatabase(
   });
 }
 
-export function keepTogether(goals: ReadonlyArray<PathGoal>, scene: Scene): Array<PathGoal> {
+export function keepTogether(goals: ReadonlyArray<PathGoal>, scene: UndoSituation): Array<PathGoal> {
   const changes = Map.groupBy(scene.changes, ({ path }) => mainFileOf(path));
   return [...Map.groupBy(goals, ({ path }) => repositoryDataAt(path) ?? mainFileOf(path))].flatMap(([top, group]) =>
     repositoryDataAt(top) === undefined
@@ -92,7 +92,7 @@ export function keepTogether(goals: ReadonlyArray<PathGoal>, scene: Scene): Arra
 }
 
 /** With these paths, all that cannot go back without them. */
-export function withInseparables(paths: ReadonlyArray<string>, changes: ReadonlyArray<Change>): Array<string> {
+export function withInseparables(paths: ReadonlyArray<string>, changes: ReadonlyArray<PathChange>): Array<string> {
   const databases = new Set(changes.flatMap(({ path, database }) => (database === undefined ? [] : mainFileOf(path))));
   return paths.flatMap(
     (path) => repositoryDataAt(path) ?? (databases.has(mainFileOf(path)) ? databaseFiles(path) : path),

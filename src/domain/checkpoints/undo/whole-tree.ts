@@ -1,5 +1,5 @@
 // Changes that no step recorded, worked out from a run's baseline and the project as it was later.
-import { type Change, type Difference, mayBeAgents, same } from "../entry.ts";
+import { type PathChange, type FoundChange, mayBeAgents, same } from "../entry.ts";
 import { attribute } from "../record/attribute.ts";
 import { type Evidence, NO_EVIDENCE } from "../record/evidence.ts";
 import { factsOf } from "../record/facts.ts";
@@ -11,20 +11,23 @@ export function sightedPaths(run: RecordedRun): Array<string> {
   return [...run.sightings, ...run.unended].flatMap(({ changes }) => changes.map(({ path }) => path));
 }
 
-const attributed = (differences: ReadonlyArray<Difference>, evidence: Evidence, durationMs: number): Array<Change> =>
-  attribute(factsOf(differences, evidence, { durationMs }), evidence);
+const attributed = (
+  differences: ReadonlyArray<FoundChange>,
+  evidence: Evidence,
+  durationMs: number,
+): Array<PathChange> => attribute(factsOf(differences, evidence, { durationMs }), evidence);
 
 /**
  * All that may be the work of the calls that never ended: what is missing goes back, and the rest is unsure.
  * `sinceBaseline` reaches to the first look after the process died, so what changed later is nobody's but the user's.
  */
-export function unendedChanges(run: RecordedRun, sinceBaseline: ReadonlyArray<Difference>): Array<Change> {
+export function unendedChanges(run: RecordedRun, sinceBaseline: ReadonlyArray<FoundChange>): Array<PathChange> {
   const present = new Map(sinceBaseline.map((difference) => [difference.path, difference]));
   const commands = run.unended.filter(({ wide }) => wide);
   const during = commands.at(-1)?.command;
-  const doubted = (change: Change): Change =>
+  const doubted = (change: PathChange): PathChange =>
     change.after === undefined || !mayBeAgents(change) ? change : { ...change, hold: "unsure", during };
-  const found = new Map<string, Change>();
+  const found = new Map<string, PathChange>();
   if (commands.length > 0) {
     const states = lastSeen(run, new Map(sinceBaseline.map(({ path, before }) => [path, before])));
     const differences = Array.from(states, ([path, before]) => ({ ...present.get(path), path, before })).filter(
@@ -45,10 +48,10 @@ export function unendedChanges(run: RecordedRun, sinceBaseline: ReadonlyArray<Di
 /** One change for each path, from its state before `first` began, whoever changed it since. */
 export function changesSince(
   first: RecordedRun | undefined,
-  recorded: ReadonlyArray<Change>,
-  sinceBaseline: ReadonlyArray<Difference>,
-): Array<Change> {
-  const found = new Map<string, Change>();
+  recorded: ReadonlyArray<PathChange>,
+  sinceBaseline: ReadonlyArray<FoundChange>,
+): Array<PathChange> {
+  const found = new Map<string, PathChange>();
   for (const [path, chain] of Map.groupBy(recorded, ({ path }) => path)) {
     const isLive = chain.every(({ hold }) => hold === "live");
     const hold = isLive ? "live" : chain.find(({ hold }) => hold === "only-copy" || hold === "moved")?.hold;

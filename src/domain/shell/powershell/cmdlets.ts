@@ -1,10 +1,10 @@
 // The cmdlets whose arguments plainly say what they change, and those that change nothing.
 import { readArguments } from "../options.ts";
-import type { Field } from "../state.ts";
-import type { Intent, Verb } from "../writers.ts";
+import type { ExpandedWord } from "../state.ts";
+import type { Intent, WriteVerb } from "../writers.ts";
 
 /** The arguments of a cmdlet, by the full names of their parameters in lower case. A switch has no values. */
-export type Bound = ReadonlyMap<string, ReadonlyArray<Field>>;
+export type Bound = ReadonlyMap<string, ReadonlyArray<ExpandedWord>>;
 
 export interface Cmdlet {
   readonly name: string;
@@ -17,19 +17,24 @@ export interface Cmdlet {
   /** It makes its file, so wildcards do not apply. */
   readonly creates?: boolean;
   /** What it does to the paths that it is given. Without this, it only reads. */
-  readonly intents?: (paths: ReadonlyArray<Field>, bound: Bound) => ReadonlyArray<Intent>;
+  readonly intents?: (paths: ReadonlyArray<ExpandedWord>, bound: Bound) => ReadonlyArray<Intent>;
 }
 
-const on = (verb: Verb, targets: ReadonlyArray<Field>, keepsContent = false): Array<Intent> => [
+const on = (verb: WriteVerb, targets: ReadonlyArray<ExpandedWord>, keepsContent = false): Array<Intent> => [
   { verb, targets, keepsContent },
 ];
 
-function transfer(verb: "copy" | "move", flags: string, sources: ReadonlyArray<Field>, to: Field): Array<Intent> {
+function transfer(
+  verb: "copy" | "move",
+  flags: string,
+  sources: ReadonlyArray<ExpandedWord>,
+  to: ExpandedWord,
+): Array<Intent> {
   const args = readArguments([...flags.split(" ").filter((flag) => flag !== ""), "--", ...sources, to], {});
   return sources.length === 0 ? [] : [{ verb, args }];
 }
 
-const destinationOf = (bound: Bound): Field => (bound.get("destination") ?? ["."])[0]?.replaceAll("\\", "/");
+const destinationOf = (bound: Bound): ExpandedWord => (bound.get("destination") ?? ["."])[0]?.replaceAll("\\", "/");
 
 const output: Cmdlet["intents"] = (paths, bound) =>
   bound.has("noclobber") ? on("write", paths, true) : on("write", paths, bound.has("append"));
@@ -41,7 +46,10 @@ const newItem: NonNullable<Cmdlet["intents"]> = (paths, bound) => {
   const [type = ""] = bound.get("itemtype") ?? bound.get("type") ?? [];
   if (/^d/i.test(type)) return on("makeDirectory", targets);
   // Without -Force it leaves a file that exists, as a link does.
-  const link = (target: Field): Intent => ({ verb: "link", args: readArguments(["-T", "--", "new", target], {}) });
+  const link = (target: ExpandedWord): Intent => ({
+    verb: "link",
+    args: readArguments(["-T", "--", "new", target], {}),
+  });
   return bound.has("force") ? on("write", targets) : targets.map(link);
 };
 
@@ -146,15 +154,15 @@ export interface Argument {
   /** Without its dash, for a word that names a parameter. */
   readonly parameter: string | undefined;
   /** For a parameter, what follows its colon, if it has one. */
-  readonly values: ReadonlyArray<Field> | undefined;
+  readonly values: ReadonlyArray<ExpandedWord> | undefined;
   readonly isOff: boolean;
 }
 
 /** A parameter may be cut short, and one that we do not know is taken for a switch. */
 export function bind({ positional, valued = "" }: Cmdlet, args: ReadonlyArray<Argument>): Bound {
   const takingValues = `${positional} ${valued} ${COMMON_VALUED}`.split(" ");
-  const bound = new Map<string, ReadonlyArray<Field>>();
-  const unnamed: Array<ReadonlyArray<Field>> = [];
+  const bound = new Map<string, ReadonlyArray<ExpandedWord>>();
+  const unnamed: Array<ReadonlyArray<ExpandedWord>> = [];
   const left = [...args];
   for (let arg = left.shift(); arg !== undefined; arg = left.shift()) {
     const typed = arg.parameter?.toLowerCase();

@@ -1,19 +1,19 @@
 // Follows a PowerShell command as far as its text shows the way. Beyond what only reads, it proves nothing.
 import { runBuiltin } from "../builtins.ts";
 import { applyIntent } from "../changes.ts";
-import { runProgram } from "../command.ts";
+import { followProgram } from "../command.ts";
 import type { Invoked } from "../invoked.ts";
 import { handAll } from "../evidence.ts";
-import type { Reading } from "../questions.ts";
-import { unknown, unproved } from "../reach.ts";
+import type { AskingDisk } from "../questions.ts";
+import { mayDoAnything, unproved } from "../reach.ts";
 import type { Streams } from "../redirects.ts";
 import type { Sweep } from "../script.ts";
-import { assign, type Field, join, pathIn, type Scope, type Status } from "../state.ts";
-import { noteUnknownRemovals, noteUnlistedRemovals, reachOfPattern, sweep } from "../sweeps.ts";
+import { assign, type ExpandedWord, join, pathInShell, type ShellProcess, type Status } from "../state.ts";
+import { noteUnknownRemovals, noteUnlistedRemovals, reachOfPattern, noteSweep } from "../sweeps.ts";
 import { programName } from "../wrappers.ts";
 import { type Argument, bind, type Bound, type Cmdlet, cmdletNamed } from "./cmdlets.ts";
-import { type Command, parsePowerShell, type Script, type Word } from "./syntax.ts";
-import { asPath, hasWildcard, matchesOf, valuesOf } from "./values.ts";
+import { type Command, parsePowerShell, type Script, type PowerShellWord } from "./syntax.ts";
+import { asPath, hasPowerShellWildcard, matchesOf, valuesOf } from "./values.ts";
 
 const MAX_LENGTH = 300_000;
 const NO_STREAMS: Streams = { input: undefined, code: undefined, isFed: false, diverted: false, replaced: undefined };
@@ -27,7 +27,7 @@ const LOCATIONS: Readonly<Record<string, string>> = {
   "Pop-Location": "popd",
 };
 
-function argumentOf(scope: Scope, word: Word): Argument {
+function argumentOf(scope: ShellProcess, word: PowerShellWord): Argument {
   const [head, parameter] = /^-([a-z]\w*):?/i.exec(word.text) ?? [];
   const values = valuesOf(scope, word);
   if (head === undefined) return { parameter, values, isOff: false };
@@ -36,7 +36,12 @@ function argumentOf(scope: Scope, word: Word): Argument {
   return { parameter, values: given, isOff: /:\$false$/i.test(word.text) };
 }
 
-function invocation(scope: Scope, program: string, args: ReadonlyArray<Field>, words: ReadonlyArray<Word>): Invoked {
+function invocation(
+  scope: ShellProcess,
+  program: string,
+  args: ReadonlyArray<ExpandedWord>,
+  words: ReadonlyArray<PowerShellWord>,
+): Invoked {
   scope.run.found.commands.push({ program: program || undefined, args, wrappers: [], directory: scope.directory });
   const unshown = words.flatMap((word) => (valuesOf(scope, word).includes(undefined) ? ` ${word.text} ` : []));
   const isLiteral = words.every(({ text }) => !text.includes("$"));
@@ -44,29 +49,29 @@ function invocation(scope: Scope, program: string, args: ReadonlyArray<Field>, w
 }
 
 /** Where the files lie that a cmdlet picks, and whether it takes all that is there. */
-function placesOf(scope: Scope, paths: ReadonlyArray<Field>, bound: Bound): Array<Sweep> {
+function placesOf(scope: ShellProcess, paths: ReadonlyArray<ExpandedWord>, bound: Bound): Array<Sweep> {
   const isFiltered = ["filter", "include", "exclude", "file", "directory", "depth"].some((name) => bound.has(name));
   return paths
     .flatMap((path) => (path === undefined ? [] : reachOfPattern(scope, path)))
     .map(({ path, isWhole }) => ({ path, isWhole: isWhole && !isFiltered }));
 }
 
-function sweepAll(scope: Scope, places: ReadonlyArray<Sweep>): void {
-  unknown(scope);
-  for (const { path, isWhole } of places) sweep(scope, path, isWhole);
+function sweepAll(scope: ShellProcess, places: ReadonlyArray<Sweep>): void {
+  mayDoAnything(scope);
+  for (const { path, isWhole } of places) noteSweep(scope, path, isWhole);
 }
 
 /** Gives the places of the files that it lists. */
-function* runCmdlet(invoked: Invoked, cmdlet: Cmdlet, bound: Bound): Reading<ReadonlyArray<Sweep> | undefined> {
+function* runCmdlet(invoked: Invoked, cmdlet: Cmdlet, bound: Bound): AskingDisk<ReadonlyArray<Sweep> | undefined> {
   const { scope } = invoked;
   const { found } = scope.run;
   const given = (bound.get("literalpath") ?? bound.get("path") ?? bound.get("filepath"))?.map((value) =>
     asPath(scope, value),
   );
   const isExact = cmdlet.creates === true || bound.has("literalpath");
-  const paths: Array<Field> = [];
+  const paths: Array<ExpandedWord> = [];
   for (const path of given ?? []) paths.push(...(isExact ? [path] : yield* matchesOf(scope, path)));
-  for (const path of paths.flatMap((one) => pathIn(scope, one) ?? [])) found.named.add(path);
+  for (const path of paths.flatMap((one) => pathInShell(scope, one) ?? [])) found.named.add(path);
   found.waits ||= cmdlet.name === "Start-Sleep";
   const builtin = LOCATIONS[cmdlet.name];
   if (builtin !== undefined) yield* runBuiltin(scope, builtin, given ?? []);
@@ -84,7 +89,7 @@ function* runCmdlet(invoked: Invoked, cmdlet: Cmdlet, bound: Bound): Reading<Rea
   else {
     const intents = cmdlet.intents(paths, bound);
     for (const intent of intents) yield* applyIntent(scope, intent, cmdlet.name);
-    const wildcards = placesOf(scope, isExact ? [] : (given ?? []).filter(hasWildcard), bound);
+    const wildcards = placesOf(scope, isExact ? [] : (given ?? []).filter(hasPowerShellWildcard), bound);
     noteUnlistedRemovals({ ...invoked, wildcards }, intents);
     noteUnknownRemovals({ ...invoked, wildcards }, intents);
   }
@@ -93,7 +98,7 @@ function* runCmdlet(invoked: Invoked, cmdlet: Cmdlet, bound: Bound): Reading<Rea
 }
 
 /** Whether the condition of an `if` holds, where it only asks for a path and nothing can have changed that. */
-function* holds(scope: Scope, [first, second]: ReadonlyArray<Word>): Reading<Status> {
+function* holds(scope: ShellProcess, [first, second]: ReadonlyArray<PowerShellWord>): AskingDisk<Status> {
   const condition = /^if$/i.test(first?.text ?? "") ? second?.text : first?.text;
   const [, not, , path] = PATH_TEST.exec(condition ?? "") ?? [];
   if (path === undefined) return undefined;
@@ -101,7 +106,7 @@ function* holds(scope: Scope, [first, second]: ReadonlyArray<Word>): Reading<Sta
 }
 
 /** What the brackets of a command hold. A block counts unless the disk rules it out. */
-function* runBrackets(scope: Scope, { words, redirects }: Command): Reading<void> {
+function* runBrackets(scope: ShellProcess, { words, redirects }: Command): AskingDisk<void> {
   let runs = yield* holds(scope, words);
   for (const { text, items } of [...words, ...redirects.map(({ target }) => target)]) {
     if (DEFERRING.test(text)) runs = false;
@@ -118,7 +123,7 @@ function* runBrackets(scope: Scope, { words, redirects }: Command): Reading<void
 }
 
 /** `[IO.File]::WriteAllText(path, …)` and its kin. They do not follow `cd`. */
-function* runFileMethod(scope: Scope, { text, items }: Word): Reading<void> {
+function* runFileMethod(scope: ShellProcess, { text, items }: PowerShellWord): AskingDisk<void> {
   const method = FILE_METHOD.exec(text)?.[1]?.toLowerCase();
   const call = items[0]?.find((part) => part._tag === "Group");
   const first = call?._tag === "Group" ? call.body[0]?.[0]?.words[0] : undefined;
@@ -129,7 +134,7 @@ function* runFileMethod(scope: Scope, { text, items }: Word): Reading<void> {
   yield* applyIntent({ ...scope, directory: scope.run.start }, intent, text.slice(0, text.indexOf("(")));
 }
 
-function* runAssignment(scope: Scope, name: string, words: ReadonlyArray<Word>): Reading<void> {
+function* runAssignment(scope: ShellProcess, name: string, words: ReadonlyArray<PowerShellWord>): AskingDisk<void> {
   const [value, more] = words;
   const isValue = value !== undefined && more === undefined && /^["'$(]/.test(value.text);
   const values = isValue ? valuesOf(scope, value) : [];
@@ -139,7 +144,10 @@ function* runAssignment(scope: Scope, name: string, words: ReadonlyArray<Word>):
   unproved(scope);
 }
 
-function* runWords(scope: Scope, words: ReadonlyArray<Word>): Reading<ReadonlyArray<Sweep> | undefined> {
+function* runWords(
+  scope: ShellProcess,
+  words: ReadonlyArray<PowerShellWord>,
+): AskingDisk<ReadonlyArray<Sweep> | undefined> {
   const isCalled = words[0]?.text === "&";
   const [first, ...rest] = isCalled ? words.slice(1) : words;
   if (first === undefined) return undefined;
@@ -158,25 +166,25 @@ function* runWords(scope: Scope, words: ReadonlyArray<Word>): Reading<ReadonlyAr
       rest.map((word) => argumentOf(scope, word)),
     );
     // Splatting hides the arguments.
-    if (rest.some(({ text }) => /^@\w/.test(text)) && cmdlet.intents) unknown(scope);
+    if (rest.some(({ text }) => /^@\w/.test(text)) && cmdlet.intents) mayDoAnything(scope);
     const [program = cmdlet.name] = cmdlet.aliases?.split(" ") ?? [];
     return yield* runCmdlet(invocation(scope, program, args, rest), cmdlet, bound);
   }
   const invoked = invocation(scope, programName(name).toLowerCase(), args, name === "" ? words : rest);
   // Windows has a `find` and a `sort` of its own, so only git is taken for the program that we know.
-  if (!/^git(?:\.exe)?$/i.test(name) || rest.some(({ text }) => /^(?:@|--%)/.test(text))) unknown(scope);
+  if (!/^git(?:\.exe)?$/i.test(name) || rest.some(({ text }) => /^(?:@|--%)/.test(text))) mayDoAnything(scope);
   if (name === "" || /^(?:if|else|elseif|try|catch|finally|foreach|for|while)$/i.test(name))
     handAll(invoked, NO_STREAMS);
-  else yield* runProgram(invoked, NO_STREAMS);
+  else yield* followProgram(invoked, NO_STREAMS);
   yield* runFileMethod(scope, first);
   return undefined;
 }
 
-function* runRedirects(scope: Scope, { redirects }: Command): Reading<void> {
+function* runRedirects(scope: ShellProcess, { redirects }: Command): AskingDisk<void> {
   for (const { operator, target } of redirects) {
     if (/^\$null$/i.test(target.text)) continue;
     const targets = valuesOf(scope, target).map((value) => asPath(scope, value));
-    for (const path of targets.flatMap((one) => pathIn(scope, one) ?? [])) scope.run.found.named.add(path);
+    for (const path of targets.flatMap((one) => pathInShell(scope, one) ?? [])) scope.run.found.named.add(path);
     yield* applyIntent(scope, { verb: "write", targets, keepsContent: operator.endsWith(">>") }, operator);
     scope.run.found.diverts.add("file");
     scope.run.pristine = false;
@@ -184,7 +192,7 @@ function* runRedirects(scope: Scope, { redirects }: Command): Reading<void> {
   }
 }
 
-function* runScript(scope: Scope, script: Script): Reading<void> {
+function* runScript(scope: ShellProcess, script: Script): AskingDisk<void> {
   const { budget, found } = scope.run;
   for (const pipeline of script) {
     if (pipeline.length > 1) found.diverts.add("pipe");
@@ -200,7 +208,7 @@ function* runScript(scope: Scope, script: Script): Reading<void> {
   }
 }
 
-export function* runPowerShell(scope: Scope, text: string): Reading<void> {
+export function* runPowerShell(scope: ShellProcess, text: string): AskingDisk<void> {
   const { script, complete } = parsePowerShell(text.slice(0, MAX_LENGTH));
   yield* runScript(scope, text.length > MAX_LENGTH ? script.slice(0, -1) : script);
   scope.run.budget.complete &&= complete && text.length <= MAX_LENGTH;

@@ -1,26 +1,26 @@
 // As much of PowerShell's syntax as shows its commands: statements, pipelines, words, and what brackets hold.
 import { MAX_DEPTH } from "../budget.ts";
 
-export type Part =
+export type WordPart =
   | { readonly _tag: "Text"; readonly text: string }
   | { readonly _tag: "Variable"; readonly name: string }
   /** `{…}` is code that may run, and `(…)` gives a value. */
   | { readonly _tag: "Block" | "Group"; readonly body: Script };
 
-export interface Word {
+export interface PowerShellWord {
   /** As written. */
   readonly text: string;
   /** One for each value of a list such as `a, b`. */
-  readonly items: ReadonlyArray<ReadonlyArray<Part>>;
+  readonly items: ReadonlyArray<ReadonlyArray<WordPart>>;
 }
 
 export interface Command {
-  readonly words: ReadonlyArray<Word>;
-  readonly redirects: ReadonlyArray<{ readonly operator: string; readonly target: Word }>;
+  readonly words: ReadonlyArray<PowerShellWord>;
+  readonly redirects: ReadonlyArray<{ readonly operator: string; readonly target: PowerShellWord }>;
 }
 
-export type Pipeline = ReadonlyArray<Command>;
-export type Script = ReadonlyArray<Pipeline>;
+export type PowerShellPipeline = ReadonlyArray<Command>;
+export type Script = ReadonlyArray<PowerShellPipeline>;
 
 const SPACE = /(?:[^\S\n]|`\r?\n|<#[^]*?#>|#[^\n]*)+/y;
 const SEPARATOR = /[;\n]|&&|\|\|/y;
@@ -51,7 +51,7 @@ class Parser {
 
   /** Up to the end, or to `closing`. The statement in which reading fails is left out. */
   script(closing?: string): Script {
-    const pipelines: Array<Pipeline> = [];
+    const pipelines: Array<PowerShellPipeline> = [];
     this.complete &&= ++this.#depth < MAX_DEPTH;
     while (this.complete) {
       if (this.#take(SPACE) || this.#take(SEPARATOR)) continue;
@@ -67,7 +67,7 @@ class Parser {
   }
 
   #command(): Command {
-    const words: Array<Word> = [];
+    const words: Array<PowerShellWord> = [];
     const redirects: Array<Command["redirects"][number]> = [];
     while (this.complete) {
       if (this.#take(SPACE) || this.#take(JOINED_STREAM)) continue;
@@ -84,22 +84,22 @@ class Parser {
     return { words, redirects };
   }
 
-  #word(): Word | undefined {
+  #word(): PowerShellWord | undefined {
     const start = this.#at;
     const sign = this.#take(OPERATOR) ?? this.#take(ASSIGNED);
-    const items: Array<Array<Part>> = [sign ? [{ _tag: "Text", text: sign[0] }] : this.#item()];
+    const items: Array<Array<WordPart>> = [sign ? [{ _tag: "Text", text: sign[0] }] : this.#item()];
     if (this.#at === start) return undefined;
     while (this.#take(COMMA)) items.push(this.#item());
     return { text: this.#source.slice(start, this.#at), items };
   }
 
-  #item(): Array<Part> {
-    const parts: Array<Part> = [];
+  #item(): Array<WordPart> {
+    const parts: Array<WordPart> = [];
     for (let next = this.#parts(); next !== undefined && this.complete; next = this.#parts()) parts.push(...next);
     return parts;
   }
 
-  #parts(): Array<Part> | undefined {
+  #parts(): Array<WordPart> | undefined {
     const literal = this.#take(LITERAL_STRING);
     if (literal) return [{ _tag: "Text", text: literal[1] ?? literal[2]?.replaceAll("''", "'") ?? "" }];
     if (this.#take(/@"\r?\n/y)) return this.#quoted('\n"@');
@@ -112,8 +112,8 @@ class Parser {
     return part && [part];
   }
 
-  #quoted(closing: string): Array<Part> {
-    const parts: Array<Part> = [];
+  #quoted(closing: string): Array<WordPart> {
+    const parts: Array<WordPart> = [];
     while (this.complete) {
       if (closing === '"' && this.#takeText('""')) parts.push({ _tag: "Text", text: '"' });
       else if (this.#takeText(closing)) break;
@@ -127,7 +127,7 @@ class Parser {
     return parts;
   }
 
-  #expansion(): Part | undefined {
+  #expansion(): WordPart | undefined {
     const variable = this.#take(VARIABLE);
     if (variable) return { _tag: "Variable", name: (variable[1] ?? variable[2] ?? "").toLowerCase() };
     const escaped = this.#take(ESCAPE)?.[1];
@@ -136,7 +136,7 @@ class Parser {
       : { _tag: "Text", text: { n: "\n", r: "\r", t: "\t" }[escaped] ?? escaped };
   }
 
-  #text(pattern: RegExp): Part | undefined {
+  #text(pattern: RegExp): WordPart | undefined {
     const text = this.#take(pattern)?.[0];
     return text === undefined ? undefined : { _tag: "Text", text };
   }

@@ -1,20 +1,20 @@
 // What PowerShell's words stand for.
 import * as Glob from "effect/Glob";
 import { expandHome } from "../../paths/paths.ts";
-import type { Reading } from "../questions.ts";
-import { type Field, inheritedValue, pathIn, type Scope } from "../state.ts";
-import type { Part, Word } from "./syntax.ts";
+import type { AskingDisk } from "../questions.ts";
+import { type ExpandedWord, inheritedValue, pathInShell, type ShellProcess } from "../state.ts";
+import type { WordPart, PowerShellWord } from "./syntax.ts";
 
 const MAX_LENGTH = 4096;
 
-function variable(scope: Scope, name: string): Field {
+function variable(scope: ShellProcess, name: string): ExpandedWord {
   if (name === "pwd") return scope.directory;
   const own = scope.variables.get(/^(?:home|env:(?:home|userprofile))$/.test(name) ? "HOME" : name);
   return own ?? inheritedValue(scope, name);
 }
 
 /** A list in brackets, as in `@("a", "b")`, and `(Join-Path a b)`. */
-function inBrackets(scope: Scope, { body }: Extract<Part, { body: unknown }>): Array<Field> {
+function inBrackets(scope: ShellProcess, { body }: Extract<WordPart, { body: unknown }>): Array<ExpandedWord> {
   const [first, ...rest] = body.length === 1 && body[0]?.length === 1 ? (body[0][0]?.words ?? []) : [];
   if (first === undefined) return [undefined];
   if (rest.length === 0 && /^["'$]/.test(first.text)) return valuesOf(scope, first);
@@ -22,7 +22,7 @@ function inBrackets(scope: Scope, { body }: Extract<Part, { body: unknown }>): A
   return [/^join-path$/i.test(first.text) && !steps.includes(undefined) ? steps.join("/") : undefined];
 }
 
-function itemValues(scope: Scope, parts: ReadonlyArray<Part>): Array<Field> {
+function itemValues(scope: ShellProcess, parts: ReadonlyArray<WordPart>): Array<ExpandedWord> {
   const [first, second] = parts;
   if (first?._tag === "Group" && second === undefined) return inBrackets(scope, first);
   // `$file.FullName` is a property, which `"$file.bak"` cannot be told from here.
@@ -35,28 +35,28 @@ function itemValues(scope: Scope, parts: ReadonlyArray<Part>): Array<Field> {
 }
 
 /** One for each item of the word's list. */
-export function valuesOf(scope: Scope, { items }: Word): Array<Field> {
+export function valuesOf(scope: ShellProcess, { items }: PowerShellWord): Array<ExpandedWord> {
   return items.flatMap((parts) => itemValues(scope, parts));
 }
 
 /** A path as the other readers spell it. `Env:`, `HKLM:` and the like hold no files. */
-export function asPath(scope: Scope, value: Field): Field {
+export function asPath(scope: ShellProcess, value: ExpandedWord): ExpandedWord {
   if (value === undefined || /^\w{2,}:/.test(value)) return undefined;
   return expandHome(value.replaceAll("\\", "/"), scope.variables.get("HOME") ?? "~");
 }
 
-export const hasWildcard = (path: Field): boolean => path !== undefined && /[*?]|\[.+\]/.test(path);
+export const hasPowerShellWildcard = (path: ExpandedWord): boolean => path !== undefined && /[*?]|\[.+\]/.test(path);
 
 /** The files that a path with wildcards stands for. They match in any letter case, and names with a dot too. */
-export function* matchesOf(scope: Scope, path: Field): Reading<Array<Field>> {
-  if (path === undefined || !hasWildcard(path)) return [path];
+export function* matchesOf(scope: ShellProcess, path: ExpandedWord): AskingDisk<Array<ExpandedWord>> {
+  if (path === undefined || !hasPowerShellWildcard(path)) return [path];
   let found = [""];
   for (const segment of path.replace(/\/$/, "").split("/")) {
     const pattern = segment.toLowerCase().replace(/\*+/g, "*").replace(/[{}]/g, "\\$&");
-    const glob = hasWildcard(segment) ? Glob.make(pattern, { dot: true }) : undefined;
+    const glob = hasPowerShellWildcard(segment) ? Glob.make(pattern, { dot: true }) : undefined;
     const next: Array<string> = [];
     for (const prefix of found) {
-      const directory = pathIn(scope, prefix || ".");
+      const directory = pathInShell(scope, prefix || ".");
       if (glob === undefined) next.push(`${prefix}${segment}/`);
       else if (directory === undefined) return [undefined];
       else {

@@ -1,6 +1,6 @@
 // Where Rust's modules and crates lie on disk.
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths/paths.ts";
-import { type SourceDisk, firstFile, memberDirectories, nearestFile, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, firstFile, memberDirectories, nearestFile, type ReadingSource, remembered } from "../disk.ts";
 import type { Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
 import { tomlAt } from "../toml.ts";
@@ -15,7 +15,7 @@ const crateName = (name: string): string => name.replaceAll("-", "_");
 export const manifestAbove = remembered((disk, directory) => nearestFile(disk, directory, "Cargo.toml"));
 
 /** The crates that code below a `Cargo.toml` can name, with the directories of those that are not from a registry. */
-export const cratesOf = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string | undefined>> {
+export const cratesOf = remembered(function* (disk, manifest): ReadingSource<ReadonlyMap<string, string | undefined>> {
   const crates = new Map<string, string | undefined>();
   const patches = new Map<string, string>();
   const own = yield* tomlAt(disk, manifest);
@@ -35,7 +35,7 @@ export const cratesOf = remembered(function* (disk, manifest): Reading<ReadonlyM
   return new Map([...crates].map(([name, home]) => [name, home ?? patches.get(name)]));
 });
 
-const renamedBy = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string>> {
+const renamedBy = remembered(function* (disk, manifest): ReadingSource<ReadonlyMap<string, string>> {
   const renamed = new Map<string, string>();
   for (const directory of ancestors(parent(manifest)).reverse()) {
     for (const [key, [real = ""]] of yield* tomlAt(disk, child(directory, "Cargo.toml"))) {
@@ -48,18 +48,18 @@ const renamedBy = remembered(function* (disk, manifest): Reading<ReadonlyMap<str
 });
 
 /** The package that code below a `Cargo.toml` calls `crate`. */
-export function* packageNamed(disk: SourceDisk, manifest: string, crate: string): Reading<string> {
+export function* packageNamed(disk: SourceDisk, manifest: string, crate: string): ReadingSource<string> {
   return (yield* renamedBy(disk, manifest)).get(crate) ?? crate;
 }
 
 /** The directory of a crate that is a path dependency, or a member of the workspace that is not yet a dependency. */
-function* crateDirectory(disk: SourceDisk, manifest: string, name: string): Reading<string | undefined> {
+function* crateDirectory(disk: SourceDisk, manifest: string, name: string): ReadingSource<string | undefined> {
   const crates = yield* cratesOf(disk, manifest);
   if (crates.has(name)) return crates.get(name);
   return (yield* localCratesNear(disk, manifest)).get(name);
 }
 
-const localCratesNear = remembered(function* (disk, manifest): Reading<ReadonlyMap<string, string>> {
+const localCratesNear = remembered(function* (disk, manifest): ReadingSource<ReadonlyMap<string, string>> {
   const homes = [...(yield* cratesOf(disk, manifest)).values()].filter((home) => home !== undefined);
   for (const directory of ancestors(parent(manifest))) {
     const members = (yield* tomlAt(disk, child(directory, "Cargo.toml"))).get("workspace.members") ?? [];
@@ -72,12 +72,12 @@ const localCratesNear = remembered(function* (disk, manifest): Reading<ReadonlyM
   return byName;
 });
 
-function* libraryOf(disk: SourceDisk, home: string): Reading<string> {
+function* libraryOf(disk: SourceDisk, home: string): ReadingSource<string> {
   return resolve(home, (yield* tomlAt(disk, child(home, "Cargo.toml"))).get("lib.path")?.[0] ?? "src/lib.rs");
 }
 
 /** The file that `crate` means in `file`. It need not exist. */
-const crateRootOf = remembered(function* (disk, file): Reading<string> {
+const crateRootOf = remembered(function* (disk, file): ReadingSource<string> {
   const manifest = yield* manifestAbove(disk, parent(file));
   const home = manifest === undefined ? disk.root : parent(manifest);
   const toml = yield* tomlAt(disk, child(home, "Cargo.toml"));
@@ -118,7 +118,7 @@ function* descend(
   start: ReadonlyArray<string>,
   path: ReadonlyArray<string>,
   skip: number,
-): Reading<Location> {
+): ReadingSource<Location> {
   const modules = [...start, ...path.slice(skip)];
   let directory = parent(root);
   let file = root;
@@ -141,13 +141,13 @@ function* descend(
 }
 
 /** An `extern crate a as b` in the root of a crate holds in all its files. */
-const aliasesIn = remembered(function* (disk, root): Reading<ReadonlyMap<string, string>> {
+const aliasesIn = remembered(function* (disk, root): ReadingSource<ReadonlyMap<string, string>> {
   const found = ((yield* disk.text(root)) ?? "").matchAll(/^(?:pub\S* )?extern crate (\w+) as (\w+)/gm);
   return new Map([...found].map(([, crate = "", alias = ""]) => [alias, crate === "self" ? "crate" : crate]));
 });
 
 /** The crate that `file` means by `name`. */
-export function* unaliased(disk: SourceDisk, file: string, name: string): Reading<string> {
+export function* unaliased(disk: SourceDisk, file: string, name: string): ReadingSource<string> {
   return (yield* aliasesIn(disk, yield* crateRootOf(disk, file))).get(name) ?? name;
 }
 
@@ -155,11 +155,11 @@ export function locateInCrates(
   disk: SourceDisk,
   file: string,
   path: ReadonlyArray<string>,
-): Reading<Location | undefined> {
+): ReadingSource<Location | undefined> {
   return locationOf(disk, file, ...path);
 }
 
-const locationOf = remembered(function* (disk, file, ...path): Reading<Location | undefined> {
+const locationOf = remembered(function* (disk, file, ...path): ReadingSource<Location | undefined> {
   const head = yield* unaliased(disk, file, path[0] ?? "");
   if (/^(?:std|core|alloc|proc_macro)$/.test(head)) return undefined;
   const root = yield* crateRootOf(disk, file);

@@ -1,8 +1,8 @@
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths/paths.ts";
-import type { Span, SyntaxNode } from "../../syntax.ts";
+import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import { type BodyRules, bracedBodies } from "../abridge.ts";
-import { type SourceDisk, nearestFile, type Reading, remembered, subdirectories } from "../disk.ts";
-import { type Gap, noFile, unknown } from "../gaps.ts";
+import { type SourceDisk, nearestFile, type ReadingSource, remembered, subdirectories } from "../disk.ts";
+import { type ImportGap, noFile, unknownImport } from "../gaps.ts";
 import type { Language, SourceFile } from "../language.ts";
 import {
   type Binding,
@@ -12,11 +12,11 @@ import {
   distinctMentions,
   membersFinder,
   mentionsIn,
-  namesIn,
+  namesInTree,
   type Spelling,
   unshadowed,
 } from "../mentions.ts";
-import type { Import, ImportedName, Outline, ResolvedImport } from "../outline.ts";
+import type { SourceImport, ImportedName, Outline, ResolvedImport } from "../outline.ts";
 import { declaringFile, isCapitalised } from "../qualified.ts";
 import { distinctNames, packageTarget, resolved, targetAt } from "../targets.ts";
 
@@ -74,7 +74,7 @@ function likelyName(specifier: string): string {
   return baseName(specifier.replace(/[/.]v\d+$/, "")).replace(/^go-|[-.]go$|-/g, "");
 }
 
-function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>): Omit<Outline, "complete"> {
+function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpan>): Omit<Outline, "complete"> {
   const headers = childrenOf(root, "import_declaration", "package_clause");
   const specs = headers.flatMap((header) => header.findAll(["import_spec"]));
   const hasDot = specs.some((spec) => spec.field("name")?.text === ".");
@@ -83,14 +83,14 @@ function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>):
   const members = hasDot
     ? root.findAll(["field_declaration", "method_declaration", "method_elem"]).flatMap(namesOf)
     : [];
-  const written = mentionsIn(root, text, SPELLING, [...headers, ...members], namesIn(root, SPELLING, unparsed));
+  const written = mentionsIn(root, text, SPELLING, [...headers, ...members], namesInTree(root, SPELLING, unparsed));
   const bindings = root.findAll([...SPECS, ...FUNCTIONS, ...ASSIGNERS]).flatMap(bindingsOf);
   const own = new Set(topLevel.map((name) => name.text));
   const used = unshadowed(written, scopes, bindings).filter(
     ({ name, rest }) => !own.has(name) && (hasDot || rest.length > 0),
   );
   const membersOf = membersFinder(used);
-  const imports = specs.map((spec): Import => {
+  const imports = specs.map((spec): SourceImport => {
     const specifier = spec.field("path")?.text.slice(1, -1) ?? "";
     const alias = spec.field("name")?.text;
     const base = { specifier, typeOnly: false, line: spec.line };
@@ -119,7 +119,7 @@ function directives(text: string, verb: string): Array<Array<string>> {
 }
 
 /** The modules whose source is at hand for code in `directory`, with their directories, the longest name first. */
-const modulesFor = remembered(function* (disk, directory): Reading<ReadonlyArray<readonly [string, string]>> {
+const modulesFor = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<readonly [string, string]>> {
   const modules: Array<readonly [string, string]> = [];
   const work = yield* nearestFile(disk, directory, "go.work");
   const workText = work === undefined ? "" : ((yield* disk.text(work)) ?? "");
@@ -139,7 +139,7 @@ const modulesFor = remembered(function* (disk, directory): Reading<ReadonlyArray
   return modules.sort(([a], [b]) => b.length - a.length);
 });
 
-function* packageDirectory(disk: SourceDisk, file: string, specifier: string): Reading<string | undefined> {
+function* packageDirectory(disk: SourceDisk, file: string, specifier: string): ReadingSource<string | undefined> {
   if (specifier.startsWith(".")) return resolve(parent(file), specifier);
   for (const [name, home] of yield* modulesFor(disk, parent(file))) {
     const inside = relative(name, specifier);
@@ -148,21 +148,21 @@ function* packageDirectory(disk: SourceDisk, file: string, specifier: string): R
   return undefined;
 }
 
-const sourcesIn = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
+const sourcesIn = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<string>> {
   const { files } = yield* disk.list(directory);
   return files.filter((name) => /(?<!_test)\.go$/.test(name)).map((name) => child(directory, name));
 });
 
-const declaringInPackage = remembered(function* (disk, directory, name): Reading<string | undefined> {
+const declaringInPackage = remembered(function* (disk, directory, name): ReadingSource<string | undefined> {
   return yield* declaringFile(disk, yield* sourcesIn(disk, directory), name);
 });
 
 function* namesUsed(
   disk: SourceDisk,
   file: SourceFile,
-  imported: Import,
+  imported: SourceImport,
   sources: ReadonlyArray<string>,
-): Reading<ReadonlyArray<ImportedName>> {
+): ReadingSource<ReadonlyArray<ImportedName>> {
   const mentions = file.outline.mentions ?? [];
   if (imported.form === "wildcard") return distinctNames(mentions.filter(({ name }) => isCapitalised(name)));
   if (imported.form !== "unnamed" || imported.names.length > 0) return imported.names;
@@ -186,14 +186,16 @@ const STANDARD_LIBRARY = new Set(
   strconv strings structs sync syscall testing text time unicode unique unsafe uuid weak`.split(/\s+/),
 );
 
-const requiredBy = remembered(function* (disk, manifest): Reading<ReadonlyArray<ReadonlyArray<string>>> {
+const requiredBy = remembered(function* (disk, manifest): ReadingSource<ReadonlyArray<ReadonlyArray<string>>> {
   return directives((yield* disk.text(manifest)) ?? "", "require");
 });
 
 const MOST_SEARCHED = 2000;
 
 /** Every Go module of the repository. Go takes one from its proxy unless `go.work` or a `replace` line points to it. */
-const modulesBelow = remembered(function* (disk, top): Reading<ReadonlyArray<{ name: string; manifest: string }>> {
+const modulesBelow = remembered(function* (disk, top): ReadingSource<
+  ReadonlyArray<{ name: string; manifest: string }>
+> {
   const found = [];
   const pending = [top];
   for (const directory of pending) {
@@ -206,10 +208,14 @@ const modulesBelow = remembered(function* (disk, top): Reading<ReadonlyArray<{ n
   return found;
 });
 
-function* gaps(disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<ResolvedImport>): Reading<Array<Gap>> {
+function* gaps(
+  disk: SourceDisk,
+  file: SourceFile,
+  imports: ReadonlyArray<ResolvedImport>,
+): ReadingSource<Array<ImportGap>> {
   const manifest = yield* nearestFile(disk, parent(file.path), "go.mod");
   const required = manifest === undefined ? [] : yield* requiredBy(disk, manifest);
-  const found: Array<Gap> = [];
+  const found: Array<ImportGap> = [];
   for (const imported of imports) {
     const { target, specifier } = imported;
     if (target._tag === "Missing" && target.path !== undefined) found.push(yield* noFile(disk, imported, target.path));
@@ -218,7 +224,7 @@ function* gaps(disk: SourceDisk, file: SourceFile, imports: ReadonlyArray<Resolv
     const cause = (yield* modulesBelow(disk, disk.top)).find(({ name }) => isWithin(name, specifier))?.manifest;
     if (cause !== undefined) found.push({ _tag: "Unlinked", cause, specifier, line: imported.line });
     else if (!required.some(([name]) => name !== undefined && isWithin(name, specifier)))
-      found.push(unknown(imported, segments.slice(0, segments[0]?.includes(".") ? 3 : 1).join("/")));
+      found.push(unknownImport(imported, segments.slice(0, segments[0]?.includes(".") ? 3 : 1).join("/")));
   }
   return found;
 }

@@ -1,4 +1,4 @@
-import type { Span, SyntaxNode } from "../../syntax.ts";
+import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import { type BodyRules, bracedBodies } from "../abridge.ts";
 import type { Language } from "../language.ts";
 import { blank, childOf, childrenOf } from "../mentions.ts";
@@ -25,7 +25,7 @@ const pathOf = (header: SyntaxNode | undefined): Array<string> =>
     ?.findAll(["identifier"])
     .map(({ text }) => text) ?? [];
 
-function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>): Omit<Outline, "complete"> {
+function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpan>): Omit<Outline, "complete"> {
   const statements = childrenOf(root, "import_declaration");
   const header = childOf(root, "package_declaration");
   const open = childrenOf(root, ...TYPES).filter((type) => childOf(childOf(type, "modifiers"), "public") !== undefined);

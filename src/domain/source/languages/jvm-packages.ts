@@ -1,6 +1,6 @@
 // Where the packages of Java, Kotlin and Scala lie on disk. The three can import from one another.
 import { ancestors, baseName, child, isWithin, parent } from "../../paths/paths.ts";
-import { type SourceDisk, type Reading, remembered, rememberedFor, subdirectories } from "../disk.ts";
+import { type SourceDisk, type ReadingSource, remembered, rememberedFor, subdirectories } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { declaringFile, isCapitalised, type Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
@@ -32,7 +32,7 @@ function rootOfFile({ path, outline }: SourceFile): SourceRoot {
 }
 
 /** Kotlin and Scala may omit a prefix, which the first file in a source root gives away. */
-function* rootAt(disk: SourceDisk, directory: string): Reading<SourceRoot> {
+function* rootAt(disk: SourceDisk, directory: string): ReadingSource<SourceRoot> {
   let below: string | undefined = directory.endsWith("/java") ? undefined : directory;
   for (let depth = 0; below !== undefined && depth < 12; depth++) {
     const name = (yield* disk.list(below)).files.find((file) => SOURCE.test(file) && file !== "module-info.java");
@@ -45,7 +45,7 @@ function* rootAt(disk: SourceDisk, directory: string): Reading<SourceRoot> {
 }
 
 /** `src/<set>/<language>` of one module of a build; failing those, its `src`. */
-const sourceSetsOf = remembered(function* (disk, module): Reading<ReadonlyArray<SourceRoot>> {
+const sourceSetsOf = remembered(function* (disk, module): ReadingSource<ReadonlyArray<SourceRoot>> {
   const source = child(module, "src");
   const roots: Array<SourceRoot> = [];
   const sets = yield* subdirectories(disk, source);
@@ -61,7 +61,7 @@ const sourceSetsOf = remembered(function* (disk, module): Reading<ReadonlyArray<
 });
 
 /** A link leads out of the project, or to what a search finds anyway. */
-function* unlinkedBelow(disk: SourceDisk, directory: string): Reading<Array<string>> {
+function* unlinkedBelow(disk: SourceDisk, directory: string): ReadingSource<Array<string>> {
   const found: Array<string> = [];
   for (const path of yield* subdirectories(disk, directory))
     if ((yield* disk.realPath(path)) === path) found.push(path);
@@ -69,7 +69,7 @@ function* unlinkedBelow(disk: SourceDisk, directory: string): Reading<Array<stri
 }
 
 /** The project's source roots, shallowest first. A build is a program, so only the disk tells where its modules lie. */
-const rootsBelow = remembered(function* (disk, top): Reading<ReadonlyArray<SourceRoot>> {
+const rootsBelow = remembered(function* (disk, top): ReadingSource<ReadonlyArray<SourceRoot>> {
   const roots: Array<SourceRoot> = [];
   const pending = [top];
   for (const module of pending) {
@@ -87,7 +87,7 @@ const rootsBelow = remembered(function* (disk, top): Reading<ReadonlyArray<Sourc
 });
 
 /** The source roots of the module at `home`, and then the others, the nearest first. */
-const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<SourceRoot>> {
+const buildRoots = remembered(function* (disk, home): ReadingSource<ReadonlyArray<SourceRoot>> {
   const own = yield* sourceSetsOf(disk, home);
   const others = (yield* rootsBelow(disk, disk.root)).filter((root) => !own.includes(root));
   const above = ancestors(home, disk.root);
@@ -96,7 +96,7 @@ const buildRoots = remembered(function* (disk, home): Reading<ReadonlyArray<Sour
 });
 
 /** All files of a source root get the same list. */
-const rootsAround = remembered(function* (disk, home, ...ownPrefix): Reading<ReadonlyArray<SourceRoot>> {
+const rootsAround = remembered(function* (disk, home, ...ownPrefix): ReadingSource<ReadonlyArray<SourceRoot>> {
   const own = { directory: home, prefix: ownPrefix };
   const source = ancestors(own.directory, disk.root).find((directory) => directory.endsWith("/src"));
   const others = yield* buildRoots(disk, source === undefined || source === disk.root ? disk.root : parent(source));
@@ -106,12 +106,12 @@ const rootsAround = remembered(function* (disk, home, ...ownPrefix): Reading<Rea
   ];
 });
 
-export function rootsFor(disk: SourceDisk, file: SourceFile): Reading<ReadonlyArray<SourceRoot>> {
+export function rootsFor(disk: SourceDisk, file: SourceFile): ReadingSource<ReadonlyArray<SourceRoot>> {
   const { directory, prefix } = rootOfFile(file);
   return rootsAround(disk, directory, ...prefix);
 }
 
-const sourcesIn = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
+const sourcesIn = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<string>> {
   return (yield* disk.list(directory)).files.filter((file) => SOURCE.test(file));
 });
 
@@ -120,7 +120,7 @@ function* locateInRoot(
   root: SourceRoot,
   path: ReadonlyArray<string>,
   least: number,
-): Reading<Location | undefined> {
+): ReadingSource<Location | undefined> {
   if (!root.prefix.every((segment, index) => path[index] === segment)) return undefined;
   let directory = root.directory;
   let depth = root.prefix.length;
@@ -151,7 +151,7 @@ function* locateInRoot(
 const byTopPackage = rememberedFor(function* (
   disk,
   roots: ReadonlyArray<SourceRoot>,
-): Reading<Map<string, Array<SourceRoot>>> {
+): ReadingSource<Map<string, Array<SourceRoot>>> {
   const byName = new Map<string, Array<SourceRoot>>();
   for (const root of roots) {
     const names = root.prefix.length > 0 ? root.prefix.slice(0, 1) : (yield* disk.list(root.directory)).directories;
@@ -165,7 +165,7 @@ const locationIn = rememberedFor(function* (
   roots: ReadonlyArray<SourceRoot>,
   least: string,
   ...path: Array<string>
-): Reading<Location | undefined> {
+): ReadingSource<Location | undefined> {
   let gap: Location | undefined;
   for (const root of roots) {
     const found = yield* locateInRoot(disk, root, path, Number(least));
@@ -184,7 +184,7 @@ export function* locateInRoots(
   roots: ReadonlyArray<SourceRoot>,
   path: ReadonlyArray<string>,
   least = 1,
-): Reading<Location | undefined> {
+): ReadingSource<Location | undefined> {
   const holding = (yield* byTopPackage(disk, roots)).get(path[0] ?? "");
   return holding && (yield* locationIn(disk, holding, String(least), ...path));
 }
@@ -192,7 +192,7 @@ export function* locateInRoots(
 const HOLDS_NO_IMPORTED = /\/(?:resources|tests?|javatests|\w+Tests?|test[A-Z]\w*)$/;
 
 /** The project's files by the package that they declare, wherever they lie. Tests aside. */
-const declaredBelow = remembered(function* (disk, top): Reading<ReadonlyMap<string, ReadonlyArray<string>>> {
+const declaredBelow = remembered(function* (disk, top): ReadingSource<ReadonlyMap<string, ReadonlyArray<string>>> {
   const found = new Map<string, Array<string>>();
   const pending = [top];
   for (const directory of pending) {
@@ -213,7 +213,7 @@ const declaredBelow = remembered(function* (disk, top): Reading<ReadonlyMap<stri
 });
 
 /** The file of the project that declares what `path` names, for a path that no source root leads to. */
-export function* misplacedFile(disk: SourceDisk, path: ReadonlyArray<string>): Reading<string | undefined> {
+export function* misplacedFile(disk: SourceDisk, path: ReadonlyArray<string>): ReadingSource<string | undefined> {
   const type = path.findIndex(isCapitalised);
   const depth = type < 0 ? path.length - 1 : type;
   const declared = yield* declaredBelow(disk, disk.root);

@@ -1,8 +1,8 @@
 // A package may be spread over the modules of a build. A name from its other parts is taken without an import.
 import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
-import { firstFile, type Reading, remembered, rememberedFor, type SourceDisk } from "../disk.ts";
+import { firstFile, type ReadingSource, remembered, rememberedFor, type SourceDisk } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
-import type { Import, ImportedName, ResolvedImport } from "../outline.ts";
+import type { SourceImport, ImportedName, ResolvedImport } from "../outline.ts";
 import { isCapitalised } from "../qualified.ts";
 import { localFile, resolved } from "../targets.ts";
 import { isForTests, locateInRoots, rootsFor, type SourceRoot } from "./jvm-packages.ts";
@@ -15,7 +15,7 @@ function moduleOf(disk: SourceDisk, { directory }: SourceRoot): string {
 const plain = (name: string): string => name.replace(/[-_]/g, "").toLowerCase();
 
 /** The other modules that the build file of a module names; `undefined` if it has none. */
-const modulesNamedBy = remembered(function* (disk, module): Reading<ReadonlySet<string> | undefined> {
+const modulesNamedBy = remembered(function* (disk, module): ReadingSource<ReadonlySet<string> | undefined> {
   const names = ["build.gradle.kts", "build.gradle", "pom.xml"];
   const path = yield* firstFile(
     disk,
@@ -29,7 +29,7 @@ const modulesNamedBy = remembered(function* (disk, module): Reading<ReadonlySet<
     : new Set(mentions.flatMap((one) => one.match(/(?<=[:"'.>])[\w-]+/g) ?? []).map(plain));
 });
 
-function* dependsOn(disk: SourceDisk, module: string, other: string): Reading<boolean | undefined> {
+function* dependsOn(disk: SourceDisk, module: string, other: string): ReadingSource<boolean | undefined> {
   return (yield* modulesNamedBy(disk, module))?.has(plain(baseName(other)));
 }
 
@@ -38,7 +38,7 @@ function* declaringIn(
   roots: ReadonlyArray<SourceRoot>,
   own: ReadonlyArray<string>,
   { name, isSelected }: ImportedName,
-): Reading<string | undefined> {
+): ReadingSource<string | undefined> {
   const location = yield* locateInRoots(disk, roots, [...own, name], own.length);
   const path = location?.depth === own.length ? localFile(location.target) : undefined;
   if (path === undefined || path.endsWith(".java")) return isSelected === true ? undefined : path;
@@ -60,7 +60,11 @@ interface SpreadPackage {
   readonly others: ReadonlyArray<PackagePart>;
 }
 
-const partsOf = rememberedFor(function* (disk, roots: ReadonlyArray<SourceRoot>, name: string): Reading<SpreadPackage> {
+const partsOf = rememberedFor(function* (
+  disk,
+  roots: ReadonlyArray<SourceRoot>,
+  name: string,
+): ReadingSource<SpreadPackage> {
   const own = name.split(".");
   const [[home, homeRoots] = ["", []], ...modules] = Map.groupBy(roots, (root) => moduleOf(disk, root));
   const others: Array<PackagePart> = [];
@@ -76,7 +80,11 @@ const partsOf = rememberedFor(function* (disk, roots: ReadonlyArray<SourceRoot>,
   return { homeRoots, others };
 });
 
-export function* fromOwnPackage(disk: SourceDisk, file: SourceFile, imported: Import): Reading<Array<ResolvedImport>> {
+export function* fromOwnPackage(
+  disk: SourceDisk,
+  file: SourceFile,
+  imported: SourceImport,
+): ReadingSource<Array<ResolvedImport>> {
   const own = imported.specifier.split(".");
   const roots = yield* rootsFor(disk, file);
   const { homeRoots, others } = yield* partsOf(disk, roots, imported.specifier);

@@ -1,23 +1,23 @@
 // What Java, Kotlin and Scala have in common: each language only reads its declarations and import clauses.
-import type { Span, SyntaxNode } from "../../syntax.ts";
-import type { SourceDisk, Reading } from "../disk.ts";
-import type { Gap } from "../gaps.ts";
+import type { TextSpan, SyntaxNode } from "../../syntax.ts";
+import type { SourceDisk, ReadingSource } from "../disk.ts";
+import type { ImportGap } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
 import { lineFinder } from "../lines.ts";
 import {
   bindingOf,
-  covering,
+  withinSpans,
   distinctMentions,
   membersFinder,
   mentionsIn,
-  namesIn,
+  namesInTree,
   plainName,
   type Spelling,
   unshadowed,
 } from "../mentions.ts";
 import {
   type Export,
-  type Import,
+  type SourceImport,
   type ImportedName,
   type Outline,
   type ResolvedImport,
@@ -25,7 +25,7 @@ import {
 } from "../outline.ts";
 import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
 import { localFile } from "../targets.ts";
-import { codeOf, wordsIn } from "../tokens.ts";
+import { bareCode, wordsIn } from "../tokens.ts";
 import { locateInRoots, misplacedFile, rootsFor } from "./jvm-packages.ts";
 import { fromOwnPackage } from "./jvm-siblings.ts";
 
@@ -41,7 +41,7 @@ export interface Clause {
 export interface JvmFile {
   readonly spelling: Spelling;
   /** The names in the bodies that the tree lacks. */
-  readonly unparsed?: ReadonlyArray<Span>;
+  readonly unparsed?: ReadonlyArray<TextSpan>;
   readonly packagePath: ReadonlyArray<string>;
   readonly exports: ReadonlyArray<Export>;
   readonly clauses: ReadonlyArray<Clause>;
@@ -62,13 +62,13 @@ const NO_ROOTS: ReadonlyArray<never> = [];
 const PLATFORM = /^(?:java|kotlin|scala)\./;
 
 /** Where a grammar stumbles, it leaves names out of the tree. */
-function namesOutsideTree(root: SyntaxNode, text: string, { unparsed = [] }: JvmFile): ReadonlyArray<Span> {
-  return root.findAll(["ERROR"]).length === 0 ? unparsed : wordsIn(codeOf(text));
+function namesOutsideTree(root: SyntaxNode, text: string, { unparsed = [] }: JvmFile): ReadonlyArray<TextSpan> {
+  return root.findAll(["ERROR"]).length === 0 ? unparsed : wordsIn(bareCode(text));
 }
 
-function selectedNames(text: string, names: ReadonlyArray<Span>, file: JvmFile): Array<ImportedName> {
+function selectedNames(text: string, names: ReadonlyArray<TextSpan>, file: JvmFile): Array<ImportedName> {
   const own = new Set(file.declared.map((name) => plainName(name.text)));
-  const isInHeader = covering(file.headers);
+  const isInHeader = withinSpans(file.headers);
   const lineAt = lineFinder(text);
   const selected = names
     .filter(({ start }) => /(?:(?<!\.)\.|::)$/.test(text.slice(Math.max(0, start - 2), start)) && !isInHeader(start))
@@ -83,7 +83,7 @@ function selectedNames(text: string, names: ReadonlyArray<Span>, file: JvmFile):
 
 export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<Outline, "complete"> {
   const { clauses, hidden = [] } = file;
-  const names = namesIn(root, file.spelling, namesOutsideTree(root, text, file));
+  const names = namesInTree(root, file.spelling, namesOutsideTree(root, text, file));
   // The name of a function or class belongs to the scope around it, so scopes are bodies, not whole declarations.
   const mentions = unshadowed(
     mentionsIn(root, text, file.spelling, file.headers, names),
@@ -92,7 +92,7 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
   );
   const selected = file.hasExtensions === true ? selectedNames(text, names, file) : [];
   const membersOf = membersFinder(mentions);
-  const imports = clauses.map(({ path, name, line, takesGivens }): Import => {
+  const imports = clauses.map(({ path, name, line, takesGivens }): SourceImport => {
     const base = { specifier: path.join("."), typeOnly: false, line };
     if (name === "*")
       return { ...base, names: takesGivens ? [{ name: WHOLE_MODULE, line, typeOnly: false }] : [], form: "wildcard" };
@@ -100,14 +100,14 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
   });
   const bound = new Set([...clauses.map(({ name }) => name), ...hidden]);
   const free = distinctMentions(mentions.filter(({ name }) => !bound.has(name)));
-  const qualified = new Map<string, Import>();
+  const qualified = new Map<string, SourceImport>();
   for (const { name, rest, line } of free.filter((one) => one.rest.length > 0 && !isCapitalised(one.name))) {
     const specifier = upToType([name, ...rest]).join(".");
     if (!qualified.has(specifier))
       qualified.set(specifier, { specifier, names: [], typeOnly: false, line, form: "qualified" });
   }
   const packageName = file.packagePath.join(".");
-  const own: Import = { specifier: packageName, names: [], typeOnly: false, line: 1, form: "own-package" };
+  const own: SourceImport = { specifier: packageName, names: [], typeOnly: false, line: 1, form: "own-package" };
   return {
     exports: file.exports,
     imports: [...imports, ...qualified.values(), ...(packageName === "" ? [] : [own])],
@@ -120,14 +120,14 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
 export function* resolveJvm(
   disk: SourceDisk,
   file: SourceFile,
-  imported: Import,
+  imported: SourceImport,
   outer: ReadonlyArray<ReadonlyArray<string>> = [],
-): Reading<ReadonlyArray<ResolvedImport>> {
+): ReadingSource<ReadonlyArray<ResolvedImport>> {
   if (imported.form === "own-package") return yield* fromOwnPackage(disk, file, imported);
   const roots = PLATFORM.test(imported.specifier) ? NO_ROOTS : yield* rootsFor(disk, file);
   const written = imported.specifier.split(".");
   const own = file.outline.packageName?.split(".") ?? [];
-  function* locate(path: ReadonlyArray<string>): Reading<Location | undefined> {
+  function* locate(path: ReadonlyArray<string>): ReadingSource<Location | undefined> {
     const absolute = yield* locateInRoots(disk, roots, path);
     // A name in the file's own package wins over one that a wildcard brings.
     const brought =
@@ -155,8 +155,8 @@ export function* jvmGaps(
   disk: SourceDisk,
   _file: SourceFile,
   imports: ReadonlyArray<ResolvedImport>,
-): Reading<Array<Gap>> {
-  const gaps: Array<Gap> = [];
+): ReadingSource<Array<ImportGap>> {
+  const gaps: Array<ImportGap> = [];
   for (const { target, specifier, names, line } of imports) {
     if (target._tag === "Local" || PLATFORM.test(specifier)) continue;
     const path = [

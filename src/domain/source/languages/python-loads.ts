@@ -1,7 +1,7 @@
 // Python's imports that are calls, and those that only a type checker makes.
 import type { SyntaxNode } from "../../syntax.ts";
 import { type Mention, membersFinder } from "../mentions.ts";
-import { type Import, WHOLE_MODULE } from "../outline.ts";
+import { type SourceImport, WHOLE_MODULE } from "../outline.ts";
 import { withWholeModule } from "./python-mentions.ts";
 
 /** A name, and what the file renames it to. */
@@ -70,7 +70,7 @@ export function loadsIn(
   root: SyntaxNode,
   text: string,
   mentions: ReadonlyArray<Mention>,
-): Array<Omit<Import, "typeOnly"> & { start: number }> {
+): Array<Omit<SourceImport, "typeOnly"> & { start: number }> {
   if (!/import_module|__import__/.test(text)) return [];
   const loaders = spellings(text, "import_module").add("__import__");
   const functions = root.findAll(["function_definition"]);

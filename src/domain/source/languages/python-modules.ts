@@ -1,7 +1,7 @@
 // Where Python's modules lie on disk.
 import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
-import { type SourceDisk, firstFile, type Reading, remembered } from "../disk.ts";
-import { type Gap, noFile, unknown } from "../gaps.ts";
+import { type SourceDisk, firstFile, type ReadingSource, remembered } from "../disk.ts";
+import { type ImportGap, noFile, unknownImport } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
 import type { ResolvedImport } from "../outline.ts";
 import type { Location } from "../qualified.ts";
@@ -29,7 +29,7 @@ interface SearchPath {
 }
 
 /** Our guess at `sys.path` for code in `directory`. The project's own roots come before a script's directory. */
-const searchPath = remembered(function* (disk, directory): Reading<SearchPath> {
+const searchPath = remembered(function* (disk, directory): ReadingSource<SearchPath> {
   const projects: Array<string> = [];
   const plain: Array<string> = [];
   const named: Array<string> = [];
@@ -50,7 +50,7 @@ const searchPath = remembered(function* (disk, directory): Reading<SearchPath> {
 });
 
 /** The roots of the repository's other projects that hold a top-level module, by its name. */
-const rootsHolding = remembered(function* (disk, name): Reading<ReadonlyArray<{ home: string; root: string }>> {
+const rootsHolding = remembered(function* (disk, name): ReadingSource<ReadonlyArray<{ home: string; root: string }>> {
   const found: Array<{ home: string; root: string }> = [];
   for (const home of (yield* projectsBelow(disk, disk.top)).homes) {
     for (const root of new Set([child(home, "src"), home, ...(yield* namedRoots(disk, home))])) {
@@ -62,13 +62,13 @@ const rootsHolding = remembered(function* (disk, name): Reading<ReadonlyArray<{ 
 });
 
 /** The names that a package's `__init__` puts in the place of its sub-modules, as in `from .charge import charge`. */
-const reboundIn = remembered(function* (disk, file): Reading<ReadonlySet<string>> {
+const reboundIn = remembered(function* (disk, file): ReadingSource<ReadonlySet<string>> {
   const members = ((yield* disk.outline(file))?.imports ?? []).filter(({ form }) => form === "member");
   return new Set(members.flatMap(({ specifier }) => /\.([^.]+)\.\1$/.exec(specifier)?.[1] ?? []));
 });
 
 /** The module at a path without its extension. A folder without `__init__.py` is one that has no file. */
-const moduleAt = remembered(function* (disk, stem): Reading<{ readonly file: string | undefined } | undefined> {
+const moduleAt = remembered(function* (disk, stem): ReadingSource<{ readonly file: string | undefined } | undefined> {
   const found = yield* firstFile(disk, filesOf(stem));
   const there = found ?? ((yield* disk.kind(stem)) === "directory" ? stem : undefined);
   // Python heeds letter case where the disk does not: `Card` is not `card.py`.
@@ -84,7 +84,7 @@ function* descend(
   base: string,
   path: ReadonlyArray<string>,
   modules: number,
-): Reading<Location & { readonly isFile: boolean }> {
+): ReadingSource<Location & { readonly isFile: boolean }> {
   let directory = base;
   let file = yield* firstFile(disk, initOf(base));
   let depth = 0;
@@ -109,7 +109,7 @@ export function* locateModule(
   file: string,
   path: ReadonlyArray<string>,
   modules: number,
-): Reading<Location | undefined> {
+): ReadingSource<Location | undefined> {
   const dots = path.findLastIndex((segment) => segment === "") + 1;
   if (dots > 0) {
     const base = resolve(parent(file), "../".repeat(dots - 1));
@@ -141,7 +141,7 @@ export function* locateModule(
   return ((yield* isRequired(disk, parent(file), head)) ? far : found)?.location;
 }
 
-interface Found {
+interface FoundModule {
   readonly location: Location;
   /** The module is a file that exists. */
   readonly isFile: boolean;
@@ -156,8 +156,8 @@ function* locateInRoots(
   roots: ReadonlyArray<string>,
   path: ReadonlyArray<string>,
   modules: number,
-): Reading<Found | undefined> {
-  let best: Found | undefined;
+): ReadingSource<FoundModule | undefined> {
+  let best: FoundModule | undefined;
   for (const root of roots) {
     const top = child(root, path[0] ?? "");
     const module = yield* moduleAt(disk, top);
@@ -176,7 +176,7 @@ function* locateInRoots(
 }
 
 /** A folder without `__init__.py` is a namespace package only if it has Python in it; else `redis/` would hide `redis`. */
-function* holdsPython(disk: SourceDisk, folder: string, next: string | undefined): Reading<boolean> {
+function* holdsPython(disk: SourceDisk, folder: string, next: string | undefined): ReadingSource<boolean> {
   const { files, directories } = yield* disk.list(folder);
   if (files.some((name) => name.endsWith(".py")) || directories.includes(next ?? "")) return true;
   const inits = next === undefined ? directories.flatMap((name) => initOf(child(folder, name))) : [];
@@ -184,7 +184,7 @@ function* holdsPython(disk: SourceDisk, folder: string, next: string | undefined
 }
 
 /** Compiled or generated beside the source, as an extension, a version file or a protocol buffer is. */
-function* isBuilt(disk: SourceDisk, path: string): Reading<boolean> {
+function* isBuilt(disk: SourceDisk, path: string): ReadingSource<boolean> {
   const name = baseName(path).replace(/\.py$/, "");
   const { files } = yield* disk.list(parent(path));
   return /^_|_pb2/.test(name) || files.some((other) => other.startsWith(`${name}.`));
@@ -194,15 +194,15 @@ export function* pythonGaps(
   disk: SourceDisk,
   file: SourceFile,
   imports: ReadonlyArray<ResolvedImport>,
-): Reading<Array<Gap>> {
-  const gaps: Array<Gap> = [];
+): ReadingSource<Array<ImportGap>> {
+  const gaps: Array<ImportGap> = [];
   for (const imported of imports) {
     const { target } = imported;
     if (target._tag === "Missing" && target.path !== undefined && !(yield* isBuilt(disk, target.path)))
       gaps.push(yield* noFile(disk, imported, target.path));
     const [head = ""] = imported.specifier.split(".");
     if (target._tag !== "Package" || STANDARD_LIBRARY.has(head) || head.startsWith("_")) continue;
-    if (!(yield* mayBeRequired(disk, parent(file.path), head))) gaps.push(unknown(imported, head));
+    if (!(yield* mayBeRequired(disk, parent(file.path), head))) gaps.push(unknownImport(imported, head));
   }
   return gaps;
 }

@@ -1,6 +1,6 @@
 // The Python projects of a repository, and the packages that they declare.
 import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
-import { memberDirectories, type Reading, remembered, type SourceDisk, subdirectories } from "../disk.ts";
+import { memberDirectories, type ReadingSource, remembered, type SourceDisk, subdirectories } from "../disk.ts";
 import { tomlAt } from "../toml.ts";
 
 export const PROJECT_FILES: ReadonlyArray<string> = ["pyproject.toml", "setup.py", "setup.cfg"];
@@ -36,7 +36,7 @@ const PACKAGE_OF: Readonly<Record<string, string>> = {
 };
 
 /** The directories from which the project at `home` takes packages, whatever its build tool. */
-export const namedRoots = remembered(function* (disk, home): Reading<ReadonlyArray<string>> {
+export const namedRoots = remembered(function* (disk, home): ReadingSource<ReadonlyArray<string>> {
   const named: Array<string> = [];
   for (const [key, patterns] of yield* tomlAt(disk, child(home, "pyproject.toml"))) {
     if (NAMES_A_ROOT.test(key)) named.push(...(yield* memberDirectories(disk, home, patterns)));
@@ -55,7 +55,7 @@ export const namedRoots = remembered(function* (disk, home): Reading<ReadonlyArr
   return [...new Set(named)].flatMap((directory) => [child(directory, "src"), directory]);
 });
 
-interface Holdings {
+interface ProjectPackages {
   /** The directories of all the projects. */
   readonly homes: ReadonlyArray<string>;
   /** The names of all the top-level packages. */
@@ -63,7 +63,7 @@ interface Holdings {
 }
 
 /** What lies below `top`. Packages and virtual environments are not searched. */
-export const projectsBelow = remembered(function* (disk, top): Reading<Holdings> {
+export const projectsBelow = remembered(function* (disk, top): ReadingSource<ProjectPackages> {
   const homes: Array<string> = [];
   const packages = new Set<string>();
   const pending = [{ directory: top, depth: 0 }];
@@ -83,7 +83,7 @@ export const projectsBelow = remembered(function* (disk, top): Reading<Holdings>
 
 const normal = (name: string): string => name.toLowerCase().replace(/[-.]/g, "_");
 
-const wordsListedIn = remembered(function* (disk, home): Reading<ReadonlySet<string>> {
+const wordsListedIn = remembered(function* (disk, home): ReadingSource<ReadonlySet<string>> {
   const folder = child(home, "requirements");
   const paths = [
     ...(yield* disk.list(home)).files.filter((name) => LISTS_PACKAGES.test(name)).map((name) => child(home, name)),
@@ -100,19 +100,19 @@ const wordsListedIn = remembered(function* (disk, home): Reading<ReadonlySet<str
   return words;
 });
 
-function* listedAbove(disk: SourceDisk, directory: string): Reading<Array<ReadonlySet<string>>> {
+function* listedAbove(disk: SourceDisk, directory: string): ReadingSource<Array<ReadonlySet<string>>> {
   const lists: Array<ReadonlySet<string>> = [];
   for (const home of ancestors(directory, disk.root)) lists.push(yield* wordsListedIn(disk, home));
   return lists;
 }
 
 /** Whether a project around `directory` names a package exactly like this module. */
-export function* isRequired(disk: SourceDisk, directory: string, module: string): Reading<boolean> {
+export function* isRequired(disk: SourceDisk, directory: string, module: string): ReadingSource<boolean> {
   return (yield* listedAbove(disk, directory)).some((words) => words.has(normal(module)));
 }
 
 /** Whether one of those packages may well hold the module, as `PyYAML` holds `yaml`. */
-export const mayBeRequired = remembered(function* (disk, directory, module): Reading<boolean> {
+export const mayBeRequired = remembered(function* (disk, directory, module): ReadingSource<boolean> {
   // A likeness of names is too little where the repository has such a package itself.
   const { homes, packages } = yield* projectsBelow(disk, disk.top);
   // The name of one of our projects is no requirement. If it leads nowhere, its packages lie where we did not look.
@@ -125,12 +125,12 @@ export const mayBeRequired = remembered(function* (disk, directory, module): Rea
   return lists.some((words) => [...words].some((word) => !ours.has(word) && parts.some((part) => word.includes(part))));
 });
 
-function* declaredName(disk: SourceDisk, home: string): Reading<string | undefined> {
+function* declaredName(disk: SourceDisk, home: string): ReadingSource<string | undefined> {
   const toml = yield* tomlAt(disk, child(home, "pyproject.toml"));
   const [name] = toml.get("project.name") ?? toml.get("tool.poetry.name") ?? [];
   return name && normal(name);
 }
 
-export function* isNamedAfter(disk: SourceDisk, home: string, module: string): Reading<boolean> {
+export function* isNamedAfter(disk: SourceDisk, home: string, module: string): ReadingSource<boolean> {
   return ((yield* declaredName(disk, home)) ?? normal(baseName(home))).includes(normal(module));
 }

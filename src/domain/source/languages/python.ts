@@ -1,20 +1,20 @@
-import type { Span, SyntaxNode } from "../../syntax.ts";
+import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
 import {
   type Binding,
   bindingOf,
   childOf,
   childrenOf,
-  covering,
+  withinSpans,
   distinctMentions,
   type Mention,
   membersFinder,
   mentionsIn,
-  namesIn,
+  namesInTree,
   type Spelling,
   unshadowed,
 } from "../mentions.ts";
-import type { Export, Import, Outline } from "../outline.ts";
+import type { Export, SourceImport, Outline } from "../outline.ts";
 import { resolvePath } from "../qualified.ts";
 import { pythonBodies } from "./python-bodies.ts";
 import { branchesForTypes, loadsIn } from "./python-loads.ts";
@@ -134,12 +134,12 @@ function importsOf(
   statement: SyntaxNode,
   typeOnly: boolean,
   membersOf: (name: string) => Array<Mention>,
-): Array<Import> {
+): Array<SourceImport> {
   const module = dotted(statement.field("module_name"));
   if (childOf(statement, "wildcard_import") !== undefined) {
     return [{ specifier: module, names: [], typeOnly, line: statement.line, form: "wildcard" }];
   }
-  return statement.fields("name").map((entry): Import => {
+  return statement.fields("name").map((entry): SourceImport => {
     const path = dotted(entry.field("name") ?? entry);
     const alias = entry.field("alias")?.text;
     const base = { typeOnly, line: entry.line };
@@ -167,9 +167,9 @@ function importsOf(
 /** `import a.b` also gives the file `a.x`. */
 function besideImports(
   statements: ReadonlyArray<SyntaxNode>,
-  imports: ReadonlyArray<Import>,
+  imports: ReadonlyArray<SourceImport>,
   mentions: ReadonlyArray<Mention>,
-): Array<Import> {
+): Array<SourceImport> {
   const paths = statements
     .filter(({ kind }) => kind === "import_statement")
     .flatMap((one) => childrenOf(one, "dotted_name"))
@@ -185,15 +185,15 @@ function besideImports(
   );
 }
 
-function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>): Omit<Outline, "complete"> {
+function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpan>): Omit<Outline, "complete"> {
   const statements = root.findAll(["import_statement", "import_from_statement"]);
-  const isForTypes = covering(branchesForTypes(root, text));
+  const isForTypes = withinSpans(branchesForTypes(root, text));
   const functions = root.findAll(["function_definition", "lambda", ...COMPREHENSIONS]);
-  const isLocal = covering(functions);
+  const isLocal = withinSpans(functions);
   const bindings = bindingsOf(root);
   // `except ImportError: store = None` leaves the import its name, so the module's own bindings only count against `*`.
   const written = [
-    ...mentionsIn(root, text, SPELLING, statements, namesIn(root, SPELLING, unparsed)).map((one) =>
+    ...mentionsIn(root, text, SPELLING, statements, namesInTree(root, SPELLING, unparsed)).map((one) =>
       selectedBy(text, one),
     ),
     ...mentionsInAnnotations(root),

@@ -1,10 +1,10 @@
 // Where Rust's paths lead: into a crate, past a facade that passes a module or a crate on, or to a dependency.
 import { parent } from "../../paths/paths.ts";
-import type { Reading, SourceDisk } from "../disk.ts";
-import { type Gap, unknown } from "../gaps.ts";
+import type { ReadingSource, SourceDisk } from "../disk.ts";
+import { type ImportGap, unknownImport } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
 import { lineFinder } from "../lines.ts";
-import type { Import, ResolvedImport } from "../outline.ts";
+import type { SourceImport, ResolvedImport } from "../outline.ts";
 import { isCapitalised, resolvePath } from "../qualified.ts";
 import { localFile, packageTarget } from "../targets.ts";
 import { cratesOf, locateInCrates, manifestAbove, packageNamed, unaliased } from "./cargo.ts";
@@ -12,11 +12,11 @@ import { cratesOf, locateInCrates, manifestAbove, packageNamed, unaliased } from
 const BUILT_IN = /^(?:std|core|alloc|proc_macro|test)$/;
 const MOST_FACADES = 4;
 
-function manifestOf(disk: SourceDisk, file: string): Reading<string | undefined> {
+function manifestOf(disk: SourceDisk, file: string): ReadingSource<string | undefined> {
   return manifestAbove(disk, parent(file));
 }
 
-function* isDependency(disk: SourceDisk, file: string, crate: string): Reading<boolean> {
+function* isDependency(disk: SourceDisk, file: string, crate: string): ReadingSource<boolean> {
   const manifest = yield* manifestOf(disk, file);
   return manifest !== undefined && (yield* cratesOf(disk, manifest)).has(crate);
 }
@@ -25,9 +25,9 @@ function* isDependency(disk: SourceDisk, file: string, crate: string): Reading<b
 function* resolveFrom(
   disk: SourceDisk,
   file: SourceFile,
-  imported: Import,
+  imported: SourceImport,
   from: string,
-): Reading<Array<ResolvedImport>> {
+): ReadingSource<Array<ResolvedImport>> {
   const path = imported.specifier.split("::");
   const found = yield* resolvePath(disk, file, imported, path, {
     separator: "::",
@@ -44,7 +44,7 @@ function* resolveFrom(
 }
 
 /** The path of the module or crate that `facade` passes on as `name`. */
-function* passedOnAs(disk: SourceDisk, facade: string, name: string): Reading<string | undefined> {
+function* passedOnAs(disk: SourceDisk, facade: string, name: string): ReadingSource<string | undefined> {
   const exports = (yield* disk.outline(facade))?.exports ?? [];
   const named = exports.filter((one) => one.name === name);
   const candidates =
@@ -64,7 +64,11 @@ function* passedOnAs(disk: SourceDisk, facade: string, name: string): Reading<st
 }
 
 /** What an import takes from behind the facades on its way. */
-function* behindFacades(disk: SourceDisk, file: SourceFile, imported: Import): Reading<Array<ResolvedImport>> {
+function* behindFacades(
+  disk: SourceDisk,
+  file: SourceFile,
+  imported: SourceImport,
+): ReadingSource<Array<ResolvedImport>> {
   const found: Array<ResolvedImport> = [];
   let current = imported;
   let from = file.path;
@@ -85,7 +89,11 @@ function* behindFacades(disk: SourceDisk, file: SourceFile, imported: Import): R
   return found;
 }
 
-export function* resolveRust(disk: SourceDisk, file: SourceFile, imported: Import): Reading<Array<ResolvedImport>> {
+export function* resolveRust(
+  disk: SourceDisk,
+  file: SourceFile,
+  imported: SourceImport,
+): ReadingSource<Array<ResolvedImport>> {
   const found = yield* resolveFrom(disk, file, imported, file.path);
   if (found[0]?.target._tag === "Local") {
     found.push(...(yield* behindFacades(disk, file, imported)));
@@ -108,7 +116,7 @@ export function* resolveRust(disk: SourceDisk, file: SourceFile, imported: Impor
 const SPLICED = /^[ \t]*(?:#\[(?:cfg_attr\(.*, *)?path *= *|include!\()"(?:\.\/)?(?!\.\/)[^"\n]*\/[^"\n]*\.rs"/gm;
 const MACRO_USE = /^#\[macro_use\]\s*extern crate (\w+)/gm;
 
-function* unfollowedIn(disk: SourceDisk, file: string, text: string): Reading<Array<Gap>> {
+function* unfollowedIn(disk: SourceDisk, file: string, text: string): ReadingSource<Array<ImportGap>> {
   if (!/path *=|include!|#\[macro_use/.test(text)) return [];
   const lineAt = lineFinder(text);
   const found = [...text.matchAll(SPLICED)].map(({ 0: written, index }) => ({
@@ -122,7 +130,7 @@ function* unfollowedIn(disk: SourceDisk, file: string, text: string): Reading<Ar
 }
 
 /** Whether a glob of the file may bring a module of this name. */
-function* mayBeGlobbed(disk: SourceDisk, { path, outline }: SourceFile, name: string): Reading<boolean> {
+function* mayBeGlobbed(disk: SourceDisk, { path, outline }: SourceFile, name: string): ReadingSource<boolean> {
   for (const { specifier } of outline.imports.filter(({ form }) => form === "wildcard" || form === "all")) {
     const location = yield* locateInCrates(disk, path, specifier.split("::"));
     const source = location && localFile(location.target);
@@ -137,7 +145,7 @@ export function* rustGaps(
   disk: SourceDisk,
   file: SourceFile,
   imports: ReadonlyArray<ResolvedImport>,
-): Reading<Array<Gap>> {
+): ReadingSource<Array<ImportGap>> {
   const text = (yield* disk.text(file.path)) ?? "";
   const gaps = yield* unfollowedIn(disk, file.path, text);
   const manifest = yield* manifestOf(disk, file.path);
@@ -148,7 +156,7 @@ export function* rustGaps(
     const head = yield* unaliased(disk, file.path, imported.specifier.split("::")[0] ?? "");
     if (BUILT_IN.test(head) || !/^\w+$/.test(head) || text.includes(`mod ${head}`)) continue;
     const isDeclared = declared.some((name) => name.includes(head.replaceAll("_", "")));
-    if (!isDeclared && !(yield* mayBeGlobbed(disk, file, head))) gaps.push(unknown(imported, head));
+    if (!isDeclared && !(yield* mayBeGlobbed(disk, file, head))) gaps.push(unknownImport(imported, head));
   }
   return gaps;
 }

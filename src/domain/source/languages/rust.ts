@@ -1,4 +1,4 @@
-import type { Span, SyntaxNode } from "../../syntax.ts";
+import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import { type BodyRules, bracedBodies } from "../abridge.ts";
 import type { Language } from "../language.ts";
 import {
@@ -8,11 +8,11 @@ import {
   type Mention,
   membersFinder,
   mentionsIn,
-  namesIn,
+  namesInTree,
   plainName,
   type Spelling,
 } from "../mentions.ts";
-import type { Export, Import, Outline } from "../outline.ts";
+import type { Export, SourceImport, Outline } from "../outline.ts";
 import { isCapitalised, upToType } from "../qualified.ts";
 import { resolveRust, rustGaps } from "./rust-imports.ts";
 import { itemsInMacro, type MacroItem, type UseLeaf } from "./rust-macros.ts";
@@ -129,7 +129,7 @@ function inlineModules(modules: ReadonlyArray<SyntaxNode>): (offset: number) => 
   return (offset) => spans.filter(({ start, end }) => start <= offset && offset < end).map(({ name }) => name);
 }
 
-function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>): Omit<Outline, "complete"> {
+function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpan>): Omit<Outline, "complete"> {
   const found = root.findAll([
     "use_declaration",
     "extern_crate_declaration",
@@ -155,7 +155,7 @@ function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>):
   const uses = statements.flatMap(({ leaves, modifier }) => leaves.map((leaf) => ({ ...leaf, modifier })));
   const aliases = new Map(uses.filter(({ name, path }) => name !== path[0]).map((leaf) => [leaf.name, leaf]));
   const skipped = [...statements, ...found.filter(({ kind }) => kind === "visibility_modifier")];
-  const mentions = mentionsIn(root, text, SPELLING, skipped, namesIn(root, SPELLING, unparsed)).map((one) => ({
+  const mentions = mentionsIn(root, text, SPELLING, skipped, namesInTree(root, SPELLING, unparsed)).map((one) => ({
     ...one,
     name: segmentOf(one.name),
   }));
@@ -176,7 +176,7 @@ function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<Span>):
   };
 
   const membersOf = membersFinder(mentions);
-  const imports = uses.flatMap(({ path: written, name, node, modifier }): Array<Import> => {
+  const imports = uses.flatMap(({ path: written, name, node, modifier }): Array<SourceImport> => {
     const path = fromTop(written, node.start);
     if (isCapitalised(path[0] ?? "Empty") || macros.has(path.join("::"))) return [];
     const base = { specifier: path.join("::"), typeOnly: false, line: node.line };

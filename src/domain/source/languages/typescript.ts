@@ -1,6 +1,12 @@
-import type { SourceDisk, Reading } from "../disk.ts";
+import type { SourceDisk, ReadingSource } from "../disk.ts";
 import type { Language } from "../language.ts";
-import { type FilePattern, type Import, type ImportedName, type ResolvedImport, WHOLE_MODULE } from "../outline.ts";
+import {
+  type FilePattern,
+  type SourceImport,
+  type ImportedName,
+  type ResolvedImport,
+  WHOLE_MODULE,
+} from "../outline.ts";
 import { leadsSomewhere, scriptGaps } from "../script/gaps.ts";
 import { ANY_NAME } from "../script/members.ts";
 import { matchedFiles } from "../script/patterns.ts";
@@ -8,7 +14,7 @@ import { scriptTarget } from "../script/specifiers.ts";
 import { localFile, resolved, targetAt } from "../targets.ts";
 
 /** The names of an import as the file at `path` calls them. */
-function* namesIn(disk: SourceDisk, path: string, imported: Import): Reading<ReadonlyArray<ImportedName>> {
+function* namesIn(disk: SourceDisk, path: string, imported: SourceImport): ReadingSource<ReadonlyArray<ImportedName>> {
   const { form, names, line, typeOnly } = imported;
   const mayTakeDefault = names.some(({ name }) => form === "value" || name === "default");
   if (form !== "all" && !mayTakeDefault) return names;
@@ -43,9 +49,9 @@ function* namesIn(disk: SourceDisk, path: string, imported: Import): Reading<Rea
 function* matchedBy(
   disk: SourceDisk,
   file: string,
-  imported: Import,
+  imported: SourceImport,
   pattern: FilePattern,
-): Reading<Array<ResolvedImport>> {
+): ReadingSource<Array<ResolvedImport>> {
   const { specifier, line, typeOnly } = imported;
   const paths = yield* matchedFiles(disk, file, pattern);
   if (paths === undefined) return [resolved(imported, { _tag: "Missing", path: undefined }, [])];

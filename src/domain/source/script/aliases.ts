@@ -1,6 +1,6 @@
 // The aliases that frameworks give a project without a word in any file that we read.
 import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
-import { firstFile, type Reading, type SourceDisk } from "../disk.ts";
+import { firstFile, type ReadingSource, type SourceDisk } from "../disk.ts";
 import { mapped } from "./manifests.ts";
 import { tsconfigsFor } from "./tsconfig.ts";
 
@@ -18,7 +18,7 @@ export const VIRTUAL =
   /^(?:\$(?:app|env)\/|\$service-worker$|#(?:imports|app|components|build|head|vue-router|internal)(?:\/|$)|~(?:icons\/|(?:react-|solid-)?pages$)|@(?:theme(?:-original|-init)?|generated|docusaurus)\/|(?:uno|windi)\.css$|(?:server|client)-only$)/;
 
 /** Where a usual alias may lead, the likeliest first. */
-export function* usualPaths(disk: SourceDisk, file: string, specifier: string): Reading<Array<string>> {
+export function* usualPaths(disk: SourceDisk, file: string, specifier: string): ReadingSource<Array<string>> {
   const [start, folders = []] = USUAL.find(([pattern]) => pattern.test(specifier)) ?? [];
   if (start === undefined) return [];
   const homes: Array<string> = [];
@@ -32,7 +32,7 @@ export function* usualPaths(disk: SourceDisk, file: string, specifier: string): 
 }
 
 /** Where any alias may lead: those of a tsconfig, and then the usual ones. */
-export function* aliasedPaths(disk: SourceDisk, file: string, specifier: string): Reading<Array<string>> {
+export function* aliasedPaths(disk: SourceDisk, file: string, specifier: string): ReadingSource<Array<string>> {
   const configs = yield* tsconfigsFor(disk, file);
   const configured = configs.flatMap(({ paths, place }) => (mapped(paths, specifier) ?? []).map(place));
   return [...configured, ...(yield* usualPaths(disk, file, specifier))];

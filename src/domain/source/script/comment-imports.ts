@@ -1,6 +1,6 @@
 // The imports that stand in a script's comments: JSDoc's, and TypeScript's `/// <reference>`.
-import type { Span } from "../../syntax.ts";
-import type { Import, ImportedName } from "../outline.ts";
+import type { TextSpan } from "../../syntax.ts";
+import type { SourceImport, ImportedName } from "../outline.ts";
 
 /** A text without any of these has none. */
 const MAY_IMPORT = /@import\b|\/\/\/\s*<reference|[{|&<(,:\s]import\s*\(\s*["']/;
@@ -43,11 +43,11 @@ function namesInClause(clause: string, types: string): Array<string> {
 
 export function commentImports(
   text: string,
-  comments: ReadonlyArray<Span>,
+  comments: ReadonlyArray<TextSpan>,
   lineAt: (offset: number) => number,
-): Array<Import> {
+): Array<SourceImport> {
   if (!MAY_IMPORT.test(text)) return [];
-  const found: Array<Import> = [];
+  const found: Array<SourceImport> = [];
   const add = (specifier: string, names: ReadonlyArray<string>, offset: number): void => {
     const line = lineAt(offset);
     found.push({

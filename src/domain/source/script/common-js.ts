@@ -1,9 +1,9 @@
 import type { CallExpression, Node } from "oxc-parser";
 import { requiredBy, type ScriptUses } from "./uses.ts";
-import { inner, isMember, isNamed, keyOf, nameOf, type Position, stringOf, targetsOf } from "./walk.ts";
+import { inner, isMember, isNamed, propertyName, identifierName, type Position, stringOf, targetsOf } from "./walk.ts";
 
 /** An export before it has a line. For a `*`, `node` is the `require()` call. */
-export interface Offer {
+export interface UnplacedExport {
   readonly name: string;
   readonly node: { readonly start: number };
   readonly isDefault?: boolean;
@@ -16,9 +16,9 @@ const STAR_HELPER = /^_*(?:exportStar|export_star|reExport|export)$/;
 const LOCKS = ["freeze", "seal", "preventExtensions"];
 
 /** A default export goes by the name that its value declares or is known by. */
-export function defaultOffer(value: Node): Offer {
+export function defaultOffer(value: Node): UnplacedExport {
   const node = inner(value);
-  const name = node.type === "Identifier" ? node.name : "id" in node ? nameOf(node.id) : undefined;
+  const name = node.type === "Identifier" ? node.name : "id" in node ? identifierName(node.id) : undefined;
   return { name: name === undefined || name === "undefined" ? "default" : name, node, isDefault: true };
 }
 
@@ -28,7 +28,7 @@ function assigned(value: Node): Node {
   return last;
 }
 
-function memberOffer(name: string | undefined, node: Node, value?: Node): Array<Offer> {
+function memberOffer(name: string | undefined, node: Node, value?: Node): Array<UnplacedExport> {
   if (name === undefined || name === "__esModule") return [];
   if (name !== "default") return [{ name, node }];
   const last = value === undefined ? undefined : assigned(value);
@@ -37,7 +37,7 @@ function memberOffer(name: string | undefined, node: Node, value?: Node): Array<
   return [last === undefined ? { name, node, isDefault: true } : { ...defaultOffer(last), node }];
 }
 
-function starOffer(value: Node): Array<Offer> {
+function starOffer(value: Node): Array<UnplacedExport> {
   const from = requiredBy(value);
   return from === undefined ? [] : [{ name: "*", node: inner(value), from }];
 }
@@ -52,8 +52,8 @@ function valueOf(survey: ScriptUses, written: Node): Node {
 }
 
 /** What copying the properties of a value exports. */
-function copiedOffers(survey: ScriptUses, written: Node): Array<Offer> {
-  const offers: Array<Offer> = [];
+function copiedOffers(survey: ScriptUses, written: Node): Array<UnplacedExport> {
+  const offers: Array<UnplacedExport> = [];
   const pending = new Set([valueOf(survey, written)]);
   for (const value of pending) {
     offers.push(...starOffer(value));
@@ -62,14 +62,14 @@ function copiedOffers(survey: ScriptUses, written: Node): Array<Offer> {
     }
     for (const property of value.type === "ObjectExpression" ? value.properties : []) {
       if (property.type === "SpreadElement") pending.add(valueOf(survey, property.argument));
-      else offers.push(...memberOffer(keyOf(property), property, property.value));
+      else offers.push(...memberOffer(propertyName(property), property, property.value));
     }
   }
   return offers;
 }
 
 /** What `module.exports = value` and `export = value` export. */
-export function wholeOffers(survey: ScriptUses, written: Node): Array<Offer> {
+export function wholeOffers(survey: ScriptUses, written: Node): Array<UnplacedExport> {
   const value = valueOf(survey, written);
   if (value.type === "ConditionalExpression" && value === assigned(written))
     return [value.consequent, value.alternate].flatMap((branch) => wholeOffers(survey, branch));
@@ -114,20 +114,24 @@ function isExports(survey: ScriptUses, place: Position, written: Node): boolean 
   return (isAlias || isFilledIn || isRedeclared) && survey.scopeOf(place, node.name) === undefined;
 }
 
-function callOffers(survey: ScriptUses, place: Position, { callee, arguments: given }: CallExpression): Array<Offer> {
+function callOffers(
+  survey: ScriptUses,
+  place: Position,
+  { callee, arguments: given }: CallExpression,
+): Array<UnplacedExport> {
   const [target, second] = given;
   if (target === undefined) return [];
-  if (STAR_HELPER.test(nameOf(callee) ?? keyOf(callee) ?? "")) return given.flatMap(starOffer);
+  if (STAR_HELPER.test(identifierName(callee) ?? propertyName(callee) ?? "")) return given.flatMap(starOffer);
   if (second === undefined || !isExports(survey, place, target)) return [];
-  if (keyOf(callee) === "defineProperty" || isMember(callee, "Reflect", "set"))
+  if (propertyName(callee) === "defineProperty" || isMember(callee, "Reflect", "set"))
     return memberOffer(stringOf(second), second);
   const copies = isMember(callee, "Object", "assign") || isMember(callee, "Object", "defineProperties");
   return copies ? given.slice(1).flatMap((source) => copiedOffers(survey, source)) : [];
 }
 
 /** `undefined` for a script that never touches its CommonJS exports. */
-export function commonJsOffers(survey: ScriptUses): Array<Offer> | undefined {
-  const found = survey.writes.flatMap((place): Array<Array<Offer>> => {
+export function commonJsOffers(survey: ScriptUses): Array<UnplacedExport> | undefined {
+  const found = survey.writes.flatMap((place): Array<Array<UnplacedExport>> => {
     const { node } = place;
     if (node.type === "CallExpression") return [callOffers(survey, place, node)].filter(({ length }) => length > 0);
     if (node.type !== "AssignmentExpression") return [];
@@ -135,7 +139,7 @@ export function commonJsOffers(survey: ScriptUses): Array<Offer> | undefined {
     if (isModuleExports(survey, place, left)) return [wholeOffers(survey, node.right)];
     return targetsOf(left).flatMap((target) =>
       target.type === "MemberExpression" && isExports(survey, place, target.object)
-        ? [memberOffer(keyOf(target), target, target === left ? node.right : undefined)]
+        ? [memberOffer(propertyName(target), target, target === left ? node.right : undefined)]
         : [],
     );
   });

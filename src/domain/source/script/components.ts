@@ -1,6 +1,6 @@
 // Vue, Svelte and Astro files: the scripts in their markup, and one outline from those of the scripts.
 import { baseName, extension } from "../../paths/paths.ts";
-import type { Span } from "../../syntax.ts";
+import type { TextSpan } from "../../syntax.ts";
 import { blank } from "../mentions.ts";
 import type { Outline } from "../outline.ts";
 
@@ -13,7 +13,7 @@ export interface ComponentScript {
   readonly isModule: boolean;
 }
 
-interface Block extends Span {
+interface ScriptBlock extends TextSpan {
   readonly dialect: string;
   readonly isModule: boolean;
   readonly source?: string | undefined;
@@ -30,7 +30,7 @@ function attributesOf(text: string): ReadonlyMap<string, string> {
 }
 
 /** `undefined` for a script that is data, or that goes to the browser as it stands. */
-function scriptBlock(kind: string, attributes: ReadonlyMap<string, string>, span: Span): Block | undefined {
+function scriptBlock(kind: string, attributes: ReadonlyMap<string, string>, span: TextSpan): ScriptBlock | undefined {
   const isCode = /^(?:module|\w+\/(?:java|type)script)$/.test(attributes.get("type") ?? "module");
   if (!isCode || (kind === ".astro" && [...attributes.keys()].some((name) => name !== "src"))) return undefined;
   const lang = attributes.get("lang") ?? (kind === ".astro" ? "ts" : "js");
@@ -40,11 +40,11 @@ function scriptBlock(kind: string, attributes: ReadonlyMap<string, string>, span
 }
 
 /** A block that is never closed ends at infinity. */
-function blocksOf(kind: string, text: string): Array<Block> {
+function blocksOf(kind: string, text: string): Array<ScriptBlock> {
   const endOf = (closer: string, from: number): number =>
     text.includes(closer, from) ? text.indexOf(closer, from) : Infinity;
   const opening = kind === ".astro" ? FRONTMATTER.exec(text)?.[0].length : undefined;
-  const blocks: Array<Block> =
+  const blocks: Array<ScriptBlock> =
     opening === undefined ? [] : [{ start: opening, end: endOf("\n---", opening), dialect: "ts", isModule: true }];
   const tags = new RegExp(kind === ".vue" ? `${TAG.source}|${CUSTOM_BLOCK.source}` : TAG, "g");
   tags.lastIndex = Math.min(blocks[0]?.end ?? 0, text.length);

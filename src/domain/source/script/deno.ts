@@ -1,7 +1,7 @@
 // deno.json: its import map and its workspace.
 import { ancestors, child, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
-import { memberDirectories, type Reading, remembered, type SourceDisk } from "../disk.ts";
+import { memberDirectories, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
 import { jsonAt, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
 
 interface DenoConfig {
@@ -9,20 +9,23 @@ interface DenoConfig {
   readonly json: JsonObject;
 }
 
-function* configIn(disk: SourceDisk, home: string): Reading<DenoConfig | undefined> {
+function* configIn(disk: SourceDisk, home: string): ReadingSource<DenoConfig | undefined> {
   const json = (yield* jsonAt(disk, child(home, "deno.json"))) ?? (yield* jsonAt(disk, child(home, "deno.jsonc")));
   return json === undefined ? undefined : { home, json };
 }
 
 /** The nearest first. */
-const configsAbove = remembered(function* (disk, directory): Reading<ReadonlyArray<DenoConfig>> {
+const configsAbove = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<DenoConfig>> {
   const found: Array<DenoConfig | undefined> = [];
   for (const above of ancestors(directory, disk.root)) found.push(yield* configIn(disk, above));
   return found.filter((config) => config !== undefined);
 });
 
 /** The files that hold import maps for code in `directory`, each with the deno.json that names it. */
-export function* importMapFiles(disk: SourceDisk, directory: string): Reading<Array<{ home: string; path: string }>> {
+export function* importMapFiles(
+  disk: SourceDisk,
+  directory: string,
+): ReadingSource<Array<{ home: string; path: string }>> {
   const configs = yield* configsAbove(disk, directory);
   return configs.flatMap(({ home, json }) =>
     stringsOf(json.importMap).map((path) => ({ home, path: resolve(home, path) })),
@@ -47,7 +50,11 @@ export function registryName(specifier: string): string | undefined {
   return name === undefined ? undefined : name + subpath;
 }
 
-function* memberFile(disk: SourceDisk, { home, json }: DenoConfig, specifier: string): Reading<string | undefined> {
+function* memberFile(
+  disk: SourceDisk,
+  { home, json }: DenoConfig,
+  specifier: string,
+): ReadingSource<string | undefined> {
   const { name, subpath } = splitSpecifier(specifier);
   const patterns = stringsOf([json.workspace, objectOf(json.workspace).members].flat());
   for (const directory of [home, ...(yield* memberDirectories(disk, home, patterns))]) {
@@ -60,7 +67,7 @@ function* memberFile(disk: SourceDisk, { home, json }: DenoConfig, specifier: st
 }
 
 /** What Deno makes of a specifier: an absolute path, or another specifier. */
-export function* denoMapped(disk: SourceDisk, directory: string, specifier: string): Reading<string | undefined> {
+export function* denoMapped(disk: SourceDisk, directory: string, specifier: string): ReadingSource<string | undefined> {
   const configs = yield* configsAbove(disk, directory);
   let found: string | undefined;
   for (const { home, json } of configs) {

@@ -1,11 +1,11 @@
 // From a path, or a package's directory, to the file that it means.
 import { child, extension, relative, resolve } from "../../paths/paths.ts";
-import { firstFile, type Reading, type SourceDisk } from "../disk.ts";
+import { firstFile, type ReadingSource, type SourceDisk } from "../disk.ts";
 import { exportedPaths, manifestIn, stringsOf } from "./manifests.ts";
 import { tsconfigAt } from "./tsconfig.ts";
 
 /** What the importer's tsconfig, and its way to import, add to a search. */
-export interface Search {
+export interface ResolutionSettings {
   /** TypeScript's `moduleSuffixes`. */
   readonly suffixes: ReadonlyArray<string>;
   /** The export conditions that hold. */
@@ -34,7 +34,11 @@ function* fileCandidates(path: string, suffixes: ReadonlyArray<string>): Generat
   yield path;
 }
 
-function anyFile(disk: SourceDisk, paths: ReadonlyArray<string>, { suffixes }: Search): Reading<string | undefined> {
+function anyFile(
+  disk: SourceDisk,
+  paths: ReadonlyArray<string>,
+  { suffixes }: ResolutionSettings,
+): ReadingSource<string | undefined> {
   const candidates = (path: string): Array<string> =>
     [path, child(path, "index")].flatMap((one) => [...fileCandidates(one, suffixes)]);
   return firstFile(disk, paths.flatMap(candidates));
@@ -48,9 +52,9 @@ export function* packageFile(
   disk: SourceDisk,
   home: string,
   targets: ReadonlyArray<string>,
-  search: Search,
+  search: ResolutionSettings,
   usual: ReadonlyArray<string> = [],
-): Reading<string | undefined> {
+): ReadingSource<string | undefined> {
   const { outDir, rootDir = child(home, "src") } = yield* tsconfigAt(disk, child(home, "tsconfig.json"));
   const paths = targets.map((target) => resolve(home, target));
   const inSources = (inside: string): Array<string> =>
@@ -71,7 +75,12 @@ export function* packageFile(
   return yield* anyFile(disk, [...usual.flatMap(inSources), ...beside, ...paths, ...last], search);
 }
 
-export function* entryOf(disk: SourceDisk, home: string, subpath: string, search: Search): Reading<string | undefined> {
+export function* entryOf(
+  disk: SourceDisk,
+  home: string,
+  subpath: string,
+  search: ResolutionSettings,
+): ReadingSource<string | undefined> {
   const manifest = (yield* manifestIn(disk, home)) ?? {};
   const exported = exportedPaths(manifest, subpath, search.conditions);
   const mains = subpath === "." ? stringsOf([manifest.source, manifest.module, manifest.main, manifest.types]) : [];
@@ -83,9 +92,9 @@ export function* entryOf(disk: SourceDisk, home: string, subpath: string, search
 export function* fileOrDirectory(
   disk: SourceDisk,
   path: string,
-  search: Search,
+  search: ResolutionSettings,
   isDirectory = false,
-): Reading<string | undefined> {
+): ReadingSource<string | undefined> {
   for (const suffixes of [search.suffixes, PLATFORMS]) {
     const file = isDirectory ? undefined : yield* firstFile(disk, fileCandidates(path, suffixes));
     if (file !== undefined) return file;

@@ -1,7 +1,7 @@
 // What cannot be told of a script's imports.
 import { baseName, child, parent, rootOf } from "../../paths/paths.ts";
-import { nearestFile, type Reading, remembered, type SourceDisk } from "../disk.ts";
-import { type Gap, noFile, unknown } from "../gaps.ts";
+import { nearestFile, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
+import { type ImportGap, noFile, unknownImport } from "../gaps.ts";
 import type { SourceFile } from "../language.ts";
 import type { ResolvedImport } from "../outline.ts";
 import { VIRTUAL } from "./aliases.ts";
@@ -18,8 +18,8 @@ const ROUTE_TYPES = /\/(?:\$types|\+types\/)/;
 /** The packages that let a file use another's exports without any import. */
 const AUTO_IMPORTERS = ["nuxt", "unplugin-auto-import", "unplugin-vue-components"];
 
-const configGapsIn = remembered(function* (disk, directory): Reading<ReadonlyArray<Gap>> {
-  const gaps: Array<Gap> = [];
+const configGapsIn = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<ImportGap>> {
+  const gaps: Array<ImportGap> = [];
   for (const { home, path } of yield* importMapFiles(disk, directory)) {
     if ((yield* disk.kind(path)) === undefined)
       gaps.push({ _tag: "NoConfig", cause: child(home, "deno.json"), names: [path.replace(`${home}/`, "")] });
@@ -35,7 +35,7 @@ const configGapsIn = remembered(function* (disk, directory): Reading<ReadonlyArr
   return gaps;
 });
 
-const isKnownPackage = remembered(function* (disk, directory, specifier): Reading<boolean> {
+const isKnownPackage = remembered(function* (disk, directory, specifier): ReadingSource<boolean> {
   const { name } = splitSpecifier(specifier);
   const types = `@types/${name.replace(/^@(.*)\//, "$1__")}`;
   return (
@@ -47,16 +47,16 @@ const isKnownPackage = remembered(function* (disk, directory, specifier): Readin
 });
 
 /** To React Native, `logo@2x.png` is `logo.png`. */
-function* hasDensities(disk: SourceDisk, path: string): Reading<boolean> {
+function* hasDensities(disk: SourceDisk, path: string): ReadingSource<boolean> {
   const { files } = yield* disk.list(parent(path));
   return files.some((name) => name.replace(/@[\d.]+x(?=\.)/, "") === baseName(path));
 }
 
-function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): Reading<Gap | undefined> {
+function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): ReadingSource<ImportGap | undefined> {
   const { target, specifier } = imported;
   if (target._tag === "Local" || VIRTUAL.test(specifier) || ROUTE_TYPES.test(specifier)) return undefined;
   if (target._tag === "Missing") {
-    if (target.path === undefined) return unknown(imported, specifier.replace(/(?<=^[^./]*)\/.*/, ""));
+    if (target.path === undefined) return unknownImport(imported, specifier.replace(/(?<=^[^./]*)\/.*/, ""));
     return (yield* hasDensities(disk, target.path)) ? undefined : yield* noFile(disk, imported, target.path);
   }
   const isOutside = specifier.startsWith(".") || rootOf(specifier) !== "";
@@ -66,11 +66,11 @@ function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): Readi
   if (home !== undefined && version?.startsWith("workspace:") === true)
     return { _tag: "Unlinked", cause: child(home, "package.json"), specifier, line: imported.line };
   const isKnown = home !== undefined || (yield* isKnownPackage(disk, parent(file), target.name));
-  return isKnown ? undefined : unknown(imported, name);
+  return isKnown ? undefined : unknownImport(imported, name);
 }
 
 /** To a file, or to a package that is built in or declared. */
-export function* leadsSomewhere(disk: SourceDisk, file: string, imported: ResolvedImport): Reading<boolean> {
+export function* leadsSomewhere(disk: SourceDisk, file: string, imported: ResolvedImport): ReadingSource<boolean> {
   return imported.specifier.startsWith(".") || (yield* gapOf(disk, file, imported)) === undefined;
 }
 
@@ -78,7 +78,7 @@ export function* scriptGaps(
   disk: SourceDisk,
   { path }: SourceFile,
   imports: ReadonlyArray<ResolvedImport>,
-): Reading<Array<Gap>> {
+): ReadingSource<Array<ImportGap>> {
   const configs = yield* tsconfigsFor(disk, path);
   const gaps = [...configs.flatMap((config) => config.gaps), ...(yield* configGapsIn(disk, parent(path)))];
   for (const imported of imports) {

@@ -1,7 +1,7 @@
 import type { Node } from "oxc-parser";
-import { type Import, type ImportedName, WHOLE_MODULE } from "../outline.ts";
+import { type SourceImport, type ImportedName, WHOLE_MODULE } from "../outline.ts";
 import type { ScriptUses } from "./uses.ts";
-import { keyOf, nameOf, outer, type Position } from "./walk.ts";
+import { propertyName, identifierName, outer, type Position } from "./walk.ts";
 
 /** Helpers that compilers put around `require()`. */
 const INTEROP_NAME = /^_*(?:importStar|importDefault|toESM|interopRequire(?:Default|Wildcard))$/;
@@ -82,7 +82,7 @@ function takenBy(
 ): Array<ImportedName> {
   if (pattern === undefined || pattern === null) return [];
   if (pattern.type === "ObjectPattern")
-    return pattern.properties.flatMap((one) => named(survey, keyOf(one) ?? WHOLE_MODULE, one));
+    return pattern.properties.flatMap((one) => named(survey, propertyName(one) ?? WHOLE_MODULE, one));
   const whole = named(survey, WHOLE_MODULE, pattern);
   if (pattern.type !== "Identifier" || aliases >= MOST_ALIASES) return whole;
   const isPassedOn =
@@ -95,7 +95,7 @@ function takenBy(
 function indexed(survey: ScriptUses, query: Position | undefined): Array<ImportedName> {
   const user = query?.node.type === "TSTypeQuery" ? query.parent?.node : undefined;
   if (user?.type !== "TSIndexedAccessType" || user.indexType.type !== "TSLiteralType") return [];
-  return named(survey, nameOf(user.indexType.literal), user, true);
+  return named(survey, identifierName(user.indexType.literal), user, true);
 }
 
 function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array<ImportedName> {
@@ -107,7 +107,7 @@ function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array
     case "MemberExpression":
     case "JSXMemberExpression": {
       if (user.object !== node) return [];
-      const member = user.type === "MemberExpression" ? (keyOf(user) ?? WHOLE_MODULE) : user.property.name;
+      const member = user.type === "MemberExpression" ? (propertyName(user) ?? WHOLE_MODULE) : user.property.name;
       return named(survey, member, user.property, isInType(module));
     }
     case "TSQualifiedName":
@@ -120,7 +120,7 @@ function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array
     case "CallExpression":
     case "NewExpression":
       if (user.callee === node) return named(survey, "default", user);
-      return INTEROP_NAME.test(nameOf(user.callee) ?? "")
+      return INTEROP_NAME.test(identifierName(user.callee) ?? "")
         ? takenFrom(survey, parent, aliases)
         : wholeIfHandedOn(survey, place);
     case "ClassDeclaration":
@@ -147,11 +147,11 @@ function takenLater(survey: ScriptUses, promise: Position, aliases: number, inde
   if (user.node.type === "VariableDeclarator" && user.node.init === node && index === undefined)
     return takenBy(survey, user.node.id, user, aliases, takenLater);
   if (above.node.type !== "CallExpression") return wholeIfHandedOn(survey, outer(promise));
-  if (user.node.type === "ArrayExpression" && index === undefined && keyOf(above.node.callee) === "all") {
+  if (user.node.type === "ArrayExpression" && index === undefined && propertyName(above.node.callee) === "all") {
     const elements: ReadonlyArray<Node | null> = user.node.elements;
     return takenLater(survey, above, aliases, elements.indexOf(node));
   }
-  const method = keyOf(user.node);
+  const method = propertyName(user.node);
   if (method === "catch" || method === "finally") return takenLater(survey, above, aliases, index);
   const [callback] = above.node.arguments;
   if (method !== "then" || callback === undefined) return wholeIfHandedOn(survey, outer(promise));
@@ -163,14 +163,14 @@ function loaded(
   survey: ScriptUses,
   { place, specifier, isGuess }: ScriptUses["loads"][number],
   isStar: boolean,
-): Array<Import> {
+): Array<SourceImport> {
   const { node } = place;
   const base = { specifier, typeOnly: false, line: survey.lineAt(node.start), ...(isGuess && { isGuess }) };
   if (node.type === "ImportExpression") return [{ ...base, names: takenLater(survey, place, 0) }];
   if (node.type === "TSImportType") {
     let first: Node | null = node.qualifier;
     while (first?.type === "TSQualifiedName") first = first.left;
-    const names = first === null ? indexed(survey, place.parent) : named(survey, nameOf(first), node, true);
+    const names = first === null ? indexed(survey, place.parent) : named(survey, identifierName(first), node, true);
     return [{ ...base, typeOnly: true, names }];
   }
   return [
@@ -186,9 +186,9 @@ function isExported({ node, parent }: Position): boolean {
   return user.local === node && statement?.type === "ExportNamedDeclaration" && statement.source === null;
 }
 
-function declared(survey: ScriptUses, statement: Node): Array<Import> {
+function declared(survey: ScriptUses, statement: Node): Array<SourceImport> {
   const line = survey.lineAt(statement.start);
-  const from = (specifier: string, isType: boolean, names: Array<ImportedName>, entries = names): Import => ({
+  const from = (specifier: string, isType: boolean, names: Array<ImportedName>, entries = names): SourceImport => ({
     specifier,
     names: isType ? names.map((name) => ({ ...name, typeOnly: true })) : names,
     typeOnly: isType || (entries.length > 0 && entries.every(({ typeOnly }) => typeOnly)),
@@ -197,7 +197,8 @@ function declared(survey: ScriptUses, statement: Node): Array<Import> {
   switch (statement.type) {
     case "ImportDeclaration": {
       const names = statement.specifiers.flatMap((one) => {
-        if (one.type === "ImportSpecifier") return named(survey, nameOf(one.imported), one, one.importKind === "type");
+        if (one.type === "ImportSpecifier")
+          return named(survey, identifierName(one.imported), one, one.importKind === "type");
         const members = takenThrough(survey, one.local.name, undefined);
         if (one.type === "ImportNamespaceSpecifier") return members;
         const below = members.map((member) => ({ ...member, name: "default", rest: [member.name] }));
@@ -213,7 +214,7 @@ function declared(survey: ScriptUses, statement: Node): Array<Import> {
     case "ExportNamedDeclaration": {
       if (statement.declaration !== null) return declared(survey, statement.declaration);
       const names = statement.specifiers.flatMap((one) =>
-        named(survey, nameOf(one.local), one, one.exportKind === "type"),
+        named(survey, identifierName(one.local), one, one.exportKind === "type"),
       );
       return statement.source === null ? [] : [from(statement.source.value, statement.exportKind === "type", names)];
     }
@@ -231,7 +232,7 @@ function declared(survey: ScriptUses, statement: Node): Array<Import> {
 }
 
 /** `passedOn` holds the `require()` calls whose exports become the file's own. */
-export function scriptImports(survey: ScriptUses, passedOn: ReadonlySet<object>): Array<Import> {
+export function scriptImports(survey: ScriptUses, passedOn: ReadonlySet<object>): Array<SourceImport> {
   return [
     ...survey.program.body.flatMap((statement) => declared(survey, statement)),
     ...survey.loads.flatMap((load) => loaded(survey, load, passedOn.has(load.place.node))),

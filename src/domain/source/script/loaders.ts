@@ -1,13 +1,22 @@
 // The rarer ways in which a script loads modules. Each is looked for only where the text names it.
 import type { CallExpression, Node, Program } from "oxc-parser";
 import type { FilePattern } from "../outline.ts";
-import { inner, isMember, keyOf, nameOf, type Position, type ScopeFinder, stringOf, walk } from "./walk.ts";
+import {
+  inner,
+  isMember,
+  propertyName,
+  identifierName,
+  type Position,
+  type ScopeFinder,
+  stringOf,
+  walk,
+} from "./walk.ts";
 
 /** A text without any of these uses none of the rarer ways. */
 export const RARE_LOADER =
   /\b(?:createRequire|getBuiltinModule|(?:meta|Astro)\s*\.\s*(?:glob|require|webpackContext)|require\s*(?:\.\s*(?:context|call|bind)\b|[:;,)]|$|["']\])|__non_webpack_require__)/m;
 
-const calledName = (callee: Node): string | undefined => nameOf(inner(callee)) ?? keyOf(inner(callee));
+const calledName = (callee: Node): string | undefined => identifierName(inner(callee)) ?? propertyName(inner(callee));
 
 /** `require`, also as a member of one of Node's own objects: `module.require`, `require.main.require`, `globalThis.require`. */
 export function isRequire(callee: Node): boolean {
@@ -21,7 +30,9 @@ export function isRequire(callee: Node): boolean {
 function isOfImportMeta(callee: Node, member: RegExp): boolean {
   const bare = inner(callee);
   return (
-    bare.type === "MemberExpression" && inner(bare.object).type === "MetaProperty" && member.test(keyOf(bare) ?? "")
+    bare.type === "MemberExpression" &&
+    inner(bare.object).type === "MetaProperty" &&
+    member.test(propertyName(bare) ?? "")
   );
 }
 
@@ -33,9 +44,11 @@ export function requireTest(program: Program, scopeOf: ScopeFinder): (callee: No
     if (target.type === "Identifier" && value !== null) assigned.push({ name: target.name, value, place });
   };
   walk(program, (_, node, parent) => {
-    if (node.type === "ImportSpecifier" && nameOf(node.imported) === "createRequire") makers.add(node.local.name);
-    if (node.type === "Property" && keyOf(node) === "createRequire") makers.add(nameOf(node.value) ?? "createRequire");
-    if (node.type === "Property" && keyOf(node) === "require" && parent?.node.type === "ObjectPattern")
+    if (node.type === "ImportSpecifier" && identifierName(node.imported) === "createRequire")
+      makers.add(node.local.name);
+    if (node.type === "Property" && propertyName(node) === "createRequire")
+      makers.add(identifierName(node.value) ?? "createRequire");
+    if (node.type === "Property" && propertyName(node) === "require" && parent?.node.type === "ObjectPattern")
       assign(node.value, node.key, { node, parent });
     if (node.type === "VariableDeclarator") assign(node.id, node.init, { node, parent });
     if (node.type === "AssignmentExpression") assign(node.left, node.right, { node, parent });
@@ -47,7 +60,7 @@ export function requireTest(program: Program, scopeOf: ScopeFinder): (callee: No
   const isAlias = (written: Node): boolean => {
     const value = inner(written);
     const callee = value.type === "CallExpression" ? inner(value.callee) : undefined;
-    return isRequire(callee?.type === "MemberExpression" && keyOf(callee) === "bind" ? callee.object : value);
+    return isRequire(callee?.type === "MemberExpression" && propertyName(callee) === "bind" ? callee.object : value);
   };
   const made = assigned.filter(({ value }) => isMade(value) || isAlias(value));
   return (callee, call) =>
@@ -55,13 +68,16 @@ export function requireTest(program: Program, scopeOf: ScopeFinder): (callee: No
     calledName(callee) === "getBuiltinModule" ||
     isOfImportMeta(callee, /^require$/) ||
     made.some(
-      ({ name, place }) => nameOf(inner(callee)) === name && scopeOf(call, name)?.node === scopeOf(place, name)?.node,
+      ({ name, place }) =>
+        identifierName(inner(callee)) === name && scopeOf(call, name)?.node === scopeOf(place, name)?.node,
     );
 }
 
 function optionsOf(argument: Node | undefined): ReadonlyMap<string | undefined, Node> {
   const properties = argument?.type === "ObjectExpression" ? argument.properties : [];
-  return new Map(properties.flatMap((one) => (one.type === "Property" ? [[keyOf(one), one.value] as const] : [])));
+  return new Map(
+    properties.flatMap((one) => (one.type === "Property" ? [[propertyName(one), one.value] as const] : [])),
+  );
 }
 
 function globPattern({ arguments: [first, second] }: CallExpression): FilePattern | undefined {
@@ -83,7 +99,7 @@ function contextPattern([directory, deep, filter]: ReadonlyArray<Node | undefine
 }
 
 /** Of a call of `import.meta.glob`, `require.context` or their kin that spells its pattern out. */
-export function patternOf(call: CallExpression): FilePattern | undefined {
+export function filePatternOf(call: CallExpression): FilePattern | undefined {
   const { callee, arguments: given } = call;
   if (isOfImportMeta(callee, /^glob(?:Eager)?$/) || isMember(callee, "Astro", "glob")) return globPattern(call);
   if (isMember(callee, "require", "context")) return contextPattern(given);

@@ -2,18 +2,18 @@
 import * as Predicate from "effect/Predicate";
 import { child } from "../../paths/paths.ts";
 import { type JsonObject, readJsonc } from "../../settings/json.ts";
-import { type SourceDisk, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, type ReadingSource, remembered } from "../disk.ts";
 
-const jsoncAt = remembered(function* (disk, path): Reading<ReturnType<typeof readJsonc> | undefined> {
+const jsoncAt = remembered(function* (disk, path): ReadingSource<ReturnType<typeof readJsonc> | undefined> {
   const text = yield* disk.text(path);
   return text === undefined ? undefined : readJsonc(text);
 });
 
-export function* jsonAt(disk: SourceDisk, path: string): Reading<JsonObject | undefined> {
+export function* jsonAt(disk: SourceDisk, path: string): ReadingSource<JsonObject | undefined> {
   return (yield* jsoncAt(disk, path))?.json;
 }
 
-export function* isBrokenJson(disk: SourceDisk, path: string): Reading<boolean> {
+export function* isBrokenJson(disk: SourceDisk, path: string): ReadingSource<boolean> {
   return (yield* jsoncAt(disk, path))?.isBroken === true;
 }
 
@@ -26,7 +26,7 @@ export function stringsOf(value: unknown): Array<string> {
   return [value].flat().filter(Predicate.isString);
 }
 
-export function manifestIn(disk: SourceDisk, directory: string): Reading<JsonObject | undefined> {
+export function manifestIn(disk: SourceDisk, directory: string): ReadingSource<JsonObject | undefined> {
   return jsonAt(disk, child(directory, "package.json"));
 }
 

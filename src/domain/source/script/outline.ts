@@ -1,30 +1,30 @@
 import type { Node, Program } from "oxc-parser";
-import type { Span } from "../../syntax.ts";
+import type { TextSpan } from "../../syntax.ts";
 import type { Outline } from "../outline.ts";
 import { commentImports } from "./comment-imports.ts";
-import { commonJsOffers, defaultOffer, type Offer, wholeOffers } from "./common-js.ts";
+import { commonJsOffers, defaultOffer, type UnplacedExport, wholeOffers } from "./common-js.ts";
 import { scriptImports } from "./imports.ts";
 import { isRough, type ModuleRecord, recordOutline } from "./record.ts";
-import { type ScriptUses, survey } from "./uses.ts";
-import { boundBy, nameOf } from "./walk.ts";
+import { type ScriptUses, scriptUses } from "./uses.ts";
+import { boundBy, identifierName } from "./walk.ts";
 
 export interface ScriptTree {
   /** It may be built only when asked for. */
   readonly program: Program;
-  readonly comments: ReadonlyArray<Span>;
+  readonly comments: ReadonlyArray<TextSpan>;
   readonly record?: ModuleRecord;
   /** False if the parser met an error. The program may then stop short of the text's end. */
   readonly complete: boolean;
 }
 
-function renamed(exported: Node, local: Node): Offer {
-  const name = nameOf(exported) ?? "";
+function renamed(exported: Node, local: Node): UnplacedExport {
+  const name = identifierName(exported) ?? "";
   return name === "default"
-    ? { name: nameOf(local) ?? name, node: exported, isDefault: true }
+    ? { name: identifierName(local) ?? name, node: exported, isDefault: true }
     : { name, node: exported };
 }
 
-function offersOf(found: ScriptUses, statement: Node): Array<Offer> {
+function offersOf(found: ScriptUses, statement: Node): Array<UnplacedExport> {
   switch (statement.type) {
     case "ExportNamedDeclaration":
       return [
@@ -50,7 +50,7 @@ export function scriptOutline(tree: ScriptTree, text: string, mayBeRough: boolea
 }
 
 function treeOutline({ program, comments, complete }: ScriptTree, text: string): Outline {
-  const found = survey(program, text);
+  const found = scriptUses(program, text);
   const commonJs = commonJsOffers(found);
   const offers = [...program.body.flatMap((statement) => offersOf(found, statement)), ...(commonJs ?? [])];
   const passedOn = new Set(offers.filter(({ from }) => from !== undefined).map(({ node }) => node));

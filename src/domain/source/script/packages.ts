@@ -3,7 +3,7 @@ import * as Result from "effect/Result";
 import { ancestors, baseName, child, isWithin, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
 import { readYamlFields } from "../../text/frontmatter.ts";
-import { memberDirectories, nearestFile, type Reading, remembered, type SourceDisk } from "../disk.ts";
+import { memberDirectories, nearestFile, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
 import { isOwn } from "../targets.ts";
 import { jsonAt, manifestIn, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
 
@@ -18,7 +18,7 @@ function pnpmPatterns(text: string): Array<string> {
   return list.replace(/#.*/g, "").match(/(?!-)[^\s"',[\]]+/g) ?? [];
 }
 
-const workspacesOf = remembered(function* (disk, directory): Reading<ReadonlyArray<string>> {
+const workspacesOf = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<string>> {
   const workspaces = (yield* manifestIn(disk, directory))?.workspaces;
   const pnpm = yield* disk.text(child(directory, "pnpm-workspace.yaml"));
   const lerna = yield* jsonAt(disk, child(directory, "lerna.json"));
@@ -38,7 +38,7 @@ function homesAbove(disk: SourceDisk, directory: string): Array<string> {
 }
 
 /** The catalogs of the workspace at `home`, by name, as pnpm, Yarn or Bun lists them. */
-const catalogsIn = remembered(function* (disk, home): Reading<JsonObject> {
+const catalogsIn = remembered(function* (disk, home): ReadingSource<JsonObject> {
   const text = (yield* disk.text(child(home, "pnpm-workspace.yaml"))) ?? (yield* disk.text(child(home, ".yarnrc.yml")));
   const fields = Result.getOrElse(readYamlFields({ text: text ?? "", line: 1 }), () => []);
   const manifest = (yield* manifestIn(disk, home)) ?? {};
@@ -51,7 +51,7 @@ const catalogsIn = remembered(function* (disk, home): Reading<JsonObject> {
 });
 
 /** `catalog:` and `catalog:next` stand for what that catalog asks for. */
-function* behindCatalog(disk: SourceDisk, home: string, name: string, version: string): Reading<string> {
+function* behindCatalog(disk: SourceDisk, home: string, name: string, version: string): ReadingSource<string> {
   const catalog = /^catalog:(.*)/.exec(version)?.[1];
   for (const above of catalog === undefined ? [] : homesAbove(disk, home)) {
     const [listed] = stringsOf(objectOf((yield* catalogsIn(disk, above))[catalog || "default"])[name]);
@@ -60,15 +60,17 @@ function* behindCatalog(disk: SourceDisk, home: string, name: string, version: s
   return version;
 }
 
-const manifestsAbove: (disk: SourceDisk, directory: string) => Reading<ReadonlyArray<readonly [string, JsonObject]>> =
-  remembered(function* (disk, directory) {
-    const manifest = yield* manifestIn(disk, directory);
-    const above = parent(directory) === directory ? [] : yield* manifestsAbove(disk, parent(directory));
-    return manifest === undefined ? above : [[directory, manifest] as const, ...above];
-  });
+const manifestsAbove: (
+  disk: SourceDisk,
+  directory: string,
+) => ReadingSource<ReadonlyArray<readonly [string, JsonObject]>> = remembered(function* (disk, directory) {
+  const manifest = yield* manifestIn(disk, directory);
+  const above = parent(directory) === directory ? [] : yield* manifestsAbove(disk, parent(directory));
+  return manifest === undefined ? above : [[directory, manifest] as const, ...above];
+});
 
 /** The directory of the nearest `package.json` that lists a package, and what it asks for. */
-export const declaration = remembered(function* (disk, directory, name): Reading<
+export const declaration = remembered(function* (disk, directory, name): ReadingSource<
   { readonly home: string; readonly version: string } | undefined
 > {
   for (const [home, manifest] of yield* manifestsAbove(disk, directory)) {
@@ -79,14 +81,14 @@ export const declaration = remembered(function* (disk, directory, name): Reading
 });
 
 /** Whether the lock file knows the package of a specifier, which then comes with another. */
-export function* isLocked(disk: SourceDisk, directory: string, specifier: string): Reading<boolean> {
+export function* isLocked(disk: SourceDisk, directory: string, specifier: string): ReadingSource<boolean> {
   const { name } = splitSpecifier(specifier);
   const lock = /^(?:@[\w.-]+\/)?[\w.-]+$/.test(name) ? yield* nearestFile(disk, directory, ...LOCK_FILES) : undefined;
   const text = lock === undefined ? "" : ((yield* disk.text(lock)) ?? "");
   return new RegExp(`node_modules/${name}"|(?:^|[\\s"'])/?${name}@`, "m").test(text);
 }
 
-function* installed(disk: SourceDisk, directory: string, name: string): Reading<string | undefined> {
+function* installed(disk: SourceDisk, directory: string, name: string): ReadingSource<string | undefined> {
   for (const path of ancestors(directory)) {
     const modules = child(path, "node_modules");
     if ((yield* disk.kind(modules)) === undefined) continue;
@@ -96,7 +98,7 @@ function* installed(disk: SourceDisk, directory: string, name: string): Reading<
 }
 
 /** The member of the workspace at `home` that has this name. A "likely" one has a directory that is named after it. */
-const memberNamed = remembered(function* (disk, home, name, among): Reading<string | undefined> {
+const memberNamed = remembered(function* (disk, home, name, among): ReadingSource<string | undefined> {
   const members = yield* workspacesOf(disk, home);
   const likely = members.filter((member) => name.includes(baseName(member)));
   for (const member of among === "likely" ? likely : [...likely, ...members])
@@ -105,7 +107,7 @@ const memberNamed = remembered(function* (disk, home, name, among): Reading<stri
 });
 
 /** The real directory of a package as seen from `directory`. The project's own source beats an installed copy of it. */
-export const packageDirectory = remembered(function* (disk, directory, written): Reading<string | undefined> {
+export const packageDirectory = remembered(function* (disk, directory, written): ReadingSource<string | undefined> {
   const above = homesAbove(disk, directory);
   for (const path of above) if ((yield* manifestIn(disk, path))?.name === written) return path;
   const { home = directory, version = "" } = (yield* declaration(disk, directory, written)) ?? {};

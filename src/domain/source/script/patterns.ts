@@ -2,7 +2,7 @@
 import * as Result from "effect/Result";
 import { compileGlob, hasWildcard } from "../../paths/globs.ts";
 import { child, parent, relative, resolve } from "../../paths/paths.ts";
-import { type Reading, type SourceDisk, subdirectories } from "../disk.ts";
+import { type ReadingSource, type SourceDisk, subdirectories } from "../disk.ts";
 import type { FilePattern } from "../outline.ts";
 import { aliasedPaths } from "./aliases.ts";
 
@@ -15,7 +15,12 @@ interface PlacedGlob {
 /** Links may lead in a circle. */
 const MOST_DEPTH = 24;
 
-function* directoryOf(disk: SourceDisk, file: string, from: string, written: string): Reading<string | undefined> {
+function* directoryOf(
+  disk: SourceDisk,
+  file: string,
+  from: string,
+  written: string,
+): ReadingSource<string | undefined> {
   if (/^(?:\.\.?(?:\/|$)|$)/.test(written)) return resolve(from, written);
   for (const path of yield* aliasedPaths(disk, file, written.replace(/\/?$/, "/"))) {
     if ((yield* disk.kind(path)) === "directory") return path;
@@ -23,7 +28,7 @@ function* directoryOf(disk: SourceDisk, file: string, from: string, written: str
   return undefined;
 }
 
-function* placed(disk: SourceDisk, file: string, from: string, glob: string): Reading<PlacedGlob | undefined> {
+function* placed(disk: SourceDisk, file: string, from: string, glob: string): ReadingSource<PlacedGlob | undefined> {
   const segments = glob.split("/");
   const fixed = segments.findIndex((segment, index) => hasWildcard(segment) || index === segments.length - 1);
   const rest = segments.slice(fixed).join("/");
@@ -41,7 +46,7 @@ function* placed(disk: SourceDisk, file: string, from: string, glob: string): Re
   };
 }
 
-function* filesBelow(disk: SourceDisk, { directory, depth }: PlacedGlob): Reading<Array<string>> {
+function* filesBelow(disk: SourceDisk, { directory, depth }: PlacedGlob): ReadingSource<Array<string>> {
   const found: Array<string> = [];
   const pending = [{ directory, depth }];
   for (const next of pending) {
@@ -59,7 +64,7 @@ export function* matchedFiles(
   disk: SourceDisk,
   file: string,
   { globs, base = ".", regex }: FilePattern,
-): Reading<ReadonlyArray<string> | undefined> {
+): ReadingSource<ReadonlyArray<string> | undefined> {
   const from = yield* directoryOf(disk, file, parent(file), base);
   const filter = Result.try(() => new RegExp(regex?.pattern ?? "", regex?.flags.replace(/[gy]/g, "")));
   if (from === undefined || Result.isFailure(filter)) return undefined;

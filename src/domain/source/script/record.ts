@@ -2,8 +2,8 @@
 // is most of the cost of reading a file. Whatever the list could miss or blur is left to the tree.
 import { matchesAt } from "../../text/text.ts";
 import { lineFinder } from "../lines.ts";
-import type { Span } from "../../syntax.ts";
-import type { Export, Import, ImportedName, Outline } from "../outline.ts";
+import type { TextSpan } from "../../syntax.ts";
+import type { Export, SourceImport, ImportedName, Outline } from "../outline.ts";
 import { commentImports } from "./comment-imports.ts";
 import { stringEnd } from "./depth.ts";
 import { RARE_LOADER } from "./loaders.ts";
@@ -11,15 +11,15 @@ import { ANY_NAME, membersAtMost } from "./members.ts";
 import { MAY_LOAD, MAY_WRITE } from "./uses.ts";
 
 /** `default` has only a start, and `*` has neither. */
-export interface Named {
+export interface RecordedName {
   readonly name: string | null;
   readonly start: number | null;
 }
 
-export interface ImportStatement extends Span {
+export interface ImportStatement extends TextSpan {
   readonly moduleRequest: { readonly value: string; readonly start: number };
   readonly entries: ReadonlyArray<{
-    readonly importName: Named;
+    readonly importName: RecordedName;
     readonly localName: { readonly value: string };
     readonly isType: boolean;
   }>;
@@ -28,9 +28,9 @@ export interface ImportStatement extends Span {
 interface ExportEntry {
   readonly start: number;
   readonly moduleRequest: { readonly value: string } | null;
-  readonly importName: Named;
-  readonly exportName: Named;
-  readonly localName: Named;
+  readonly importName: RecordedName;
+  readonly exportName: RecordedName;
+  readonly localName: RecordedName;
   readonly isType: boolean;
 }
 
@@ -43,7 +43,7 @@ export interface ExportStatement {
 export interface ModuleRecord {
   readonly staticImports: ReadonlyArray<ImportStatement>;
   readonly staticExports: ReadonlyArray<ExportStatement>;
-  readonly comments: ReadonlyArray<Span>;
+  readonly comments: ReadonlyArray<TextSpan>;
 }
 
 type LineAt = (offset: number) => number;
@@ -86,7 +86,7 @@ function importOf(
   { start, moduleRequest, entries }: ImportStatement,
   membersOf: (local: string) => Array<string>,
   lineAt: LineAt,
-): Import {
+): SourceImport {
   const line = lineAt(start);
   const names = entries.flatMap(({ importName, localName, isType: typeOnly }): Array<ImportedName> => {
     const own = { name: importName.name ?? "default", line: lineAt(importName.start ?? start), typeOnly };
@@ -100,7 +100,7 @@ function importOf(
   return { specifier: moduleRequest.value, names, typeOnly, line };
 }
 
-function passedOn({ start, entries }: ExportStatement, lineAt: LineAt): Array<Import> {
+function passedOn({ start, entries }: ExportStatement, lineAt: LineAt): Array<SourceImport> {
   const specifier = entries[0]?.moduleRequest?.value;
   if (specifier === undefined) return [];
   const names = entries.flatMap(({ importName: { name }, isType, start: at }) =>
@@ -153,7 +153,7 @@ export function recordOutline(record: ModuleRecord, text: string): Outline | und
   const exporting = new Set(staticExports.map(({ start }) => start));
   const selected = membersAtMost(rest);
   // A module that is imported whole and exported again gives away any name.
-  const atMost = (one: ImportStatement): Import =>
+  const atMost = (one: ImportStatement): SourceImport =>
     importOf(one, exporting.has(one.start) ? () => [ANY_NAME] : selected, lineAt);
   const imports = [
     ...staticImports.map((one) => ({ at: one.start, found: [atMost(one)] })),

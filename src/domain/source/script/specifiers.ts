@@ -1,11 +1,11 @@
 // From a specifier to its target, as TypeScript, Node and the usual bundlers between them would find it.
 import { child, parent, relative, resolve, rootOf } from "../../paths/paths.ts";
-import { type SourceDisk, nearestFile, type Reading, remembered } from "../disk.ts";
+import { type SourceDisk, nearestFile, type ReadingSource, remembered } from "../disk.ts";
 import type { ImportTarget } from "../outline.ts";
 import { isOwn, packageTarget, targetAt } from "../targets.ts";
 import { usualPaths } from "./aliases.ts";
 import { denoMapped, registryName } from "./deno.ts";
-import { entryOf, fileOrDirectory, packageFile, type Search } from "./files.ts";
+import { entryOf, fileOrDirectory, packageFile, type ResolutionSettings } from "./files.ts";
 import { manifestIn, mapped, objectOf, splitSpecifier } from "./manifests.ts";
 import { declaration, isLocked, packageDirectory } from "./packages.ts";
 import { tsconfigsFor } from "./tsconfig.ts";
@@ -18,7 +18,7 @@ const NODE_MODULES = new Set(
 const NODE_SUBPATH = /^\.(?:\/(?:promises|strict|posix|win32|consumers|web|types))?$/;
 
 /** A file that imports, and how its imports are searched for. */
-interface Importer extends Search {
+interface Importer extends ResolutionSettings {
   readonly file: string;
 }
 
@@ -27,8 +27,8 @@ function* firstTarget(
   disk: SourceDisk,
   paths: ReadonlyArray<string>,
   specifier: string,
-  search: Search,
-): Reading<ImportTarget> {
+  search: ResolutionSettings,
+): ReadingSource<ImportTarget> {
   let found: string | undefined;
   for (const path of paths) found ??= yield* fileOrDirectory(disk, path, search, /(?:^|\/)\.{0,2}$/.test(specifier));
   const path = found ?? paths[0];
@@ -45,7 +45,7 @@ const targetFromDirectory = remembered((disk, directory, suffixes, conditions, s
   return firstTarget(disk, [resolve(directory, specifier)], specifier, search);
 });
 
-function* relativeTarget(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget> {
+function* relativeTarget(disk: SourceDisk, importer: Importer, specifier: string): ReadingSource<ImportTarget> {
   const { file, suffixes, conditions } = importer;
   const target = yield* targetFromDirectory(disk, parent(file), suffixes.join(), conditions.join(), specifier);
   if (target._tag !== "Missing") return target;
@@ -65,7 +65,11 @@ const targetInPackage = remembered(function* (disk, home, suffixes, conditions, 
   return yield* firstTarget(disk, [entry ?? resolve(home, subpath)], name, search);
 });
 
-function* dependencyTarget(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget | undefined> {
+function* dependencyTarget(
+  disk: SourceDisk,
+  importer: Importer,
+  specifier: string,
+): ReadingSource<ImportTarget | undefined> {
   const { name, subpath } = splitSpecifier(specifier);
   if (NODE_MODULES.has(name) && NODE_SUBPATH.test(subpath)) return packageTarget(`node:${specifier}`);
   const version = (yield* declaration(disk, parent(importer.file), name))?.version;
@@ -77,7 +81,11 @@ function* dependencyTarget(disk: SourceDisk, importer: Importer, specifier: stri
   return yield* targetInPackage(disk, home, importer.suffixes.join(), importer.conditions.join(), specifier);
 }
 
-function* subpathImport(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget | undefined> {
+function* subpathImport(
+  disk: SourceDisk,
+  importer: Importer,
+  specifier: string,
+): ReadingSource<ImportTarget | undefined> {
   const home = parent((yield* nearestFile(disk, parent(importer.file), "package.json")) ?? importer.file);
   const targets = mapped(objectOf((yield* manifestIn(disk, home))?.imports), specifier, importer.conditions) ?? [];
   const [first] = targets;
@@ -88,7 +96,7 @@ function* subpathImport(disk: SourceDisk, importer: Importer, specifier: string)
   return yield* firstTarget(disk, [found ?? resolve(home, first)], specifier, importer);
 }
 
-function* denoTarget(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget | undefined> {
+function* denoTarget(disk: SourceDisk, importer: Importer, specifier: string): ReadingSource<ImportTarget | undefined> {
   const found = (yield* denoMapped(disk, parent(importer.file), specifier)) ?? specifier;
   if (rootOf(found) !== "") return yield* firstTarget(disk, [found], specifier, importer);
   const name = registryName(found) ?? found;
@@ -96,7 +104,11 @@ function* denoTarget(disk: SourceDisk, importer: Importer, specifier: string): R
 }
 
 /** A usual alias is only a guess, so it counts where it leads to a file, or at least into a folder below its own. */
-function* usualTarget(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget | undefined> {
+function* usualTarget(
+  disk: SourceDisk,
+  importer: Importer,
+  specifier: string,
+): ReadingSource<ImportTarget | undefined> {
   const paths = yield* usualPaths(disk, importer.file, specifier);
   const target = yield* firstTarget(disk, paths, specifier, importer);
   if (target._tag === "Local") return target;
@@ -106,7 +118,7 @@ function* usualTarget(disk: SourceDisk, importer: Importer, specifier: string): 
   return undefined;
 }
 
-function* bareTarget(disk: SourceDisk, importer: Importer, specifier: string): Reading<ImportTarget> {
+function* bareTarget(disk: SourceDisk, importer: Importer, specifier: string): ReadingSource<ImportTarget> {
   let unwritten: ImportTarget | undefined;
   for (const { paths, place, baseUrl } of yield* tsconfigsFor(disk, importer.file)) {
     const aliased = (mapped(paths, specifier) ?? []).map(place);
@@ -137,7 +149,7 @@ export function* scriptTarget(
   file: string,
   written: string,
   isRequired: boolean,
-): Reading<ImportTarget> {
+): ReadingSource<ImportTarget> {
   // A query or fragment is for the bundler.
   const specifier = /^[a-z]{2,}:/.test(written) ? written : written.replace(/(?<=[^])[?#][^]*/, "");
   if (specifier.startsWith("node:")) return packageTarget(specifier);

@@ -1,7 +1,7 @@
 import { child, isWithin, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
-import { type SourceDisk, firstFile, nearestFile, type Reading, remembered } from "../disk.ts";
-import type { Gap } from "../gaps.ts";
+import { type SourceDisk, firstFile, nearestFile, type ReadingSource, remembered } from "../disk.ts";
+import type { ImportGap } from "../gaps.ts";
 import { exportedPaths, isBrokenJson, jsonAt, manifestIn, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
 import { packageDirectory } from "./packages.ts";
 
@@ -21,20 +21,20 @@ export interface Tsconfig {
   /** The export conditions that hold however a module is imported. */
   readonly conditions: ReadonlyArray<string>;
   /** The files that it needs and that cannot be found or read. */
-  readonly gaps: ReadonlyArray<Gap>;
+  readonly gaps: ReadonlyArray<ImportGap>;
 }
 
 interface Layer {
   readonly directory: string;
   readonly settings: JsonObject;
-  readonly gaps: ReadonlyArray<Gap>;
+  readonly gaps: ReadonlyArray<ImportGap>;
 }
 
-function* configFile(disk: SourceDisk, path: string): Reading<string | undefined> {
+function* configFile(disk: SourceDisk, path: string): ReadingSource<string | undefined> {
   return yield* firstFile(disk, [path, `${path}.json`, child(path, "tsconfig.json")]);
 }
 
-function* extendedFile(disk: SourceDisk, directory: string, specifier: string): Reading<string | undefined> {
+function* extendedFile(disk: SourceDisk, directory: string, specifier: string): ReadingSource<string | undefined> {
   if (/^(?:[./]|\w:)/.test(specifier)) return yield* configFile(disk, resolve(directory, specifier));
   const { name, subpath } = splitSpecifier(specifier);
   const home = yield* packageDirectory(disk, directory, name);
@@ -50,7 +50,7 @@ function referencesOf(json: JsonObject | undefined): Array<string> {
 }
 
 /** The file and those that it extends, the strongest first. */
-function* layersOf(disk: SourceDisk, path: string, seen: Set<string>): Reading<Array<Layer>> {
+function* layersOf(disk: SourceDisk, path: string, seen: Set<string>): ReadingSource<Array<Layer>> {
   if (seen.has(path)) return [];
   seen.add(path);
   const json = (yield* jsonAt(disk, path)) ?? {};
@@ -64,12 +64,12 @@ function* layersOf(disk: SourceDisk, path: string, seen: Set<string>): Reading<A
   for (const reference of referencesOf(json)) {
     if ((yield* configFile(disk, resolve(parent(path), reference))) === undefined) lacking.push(reference);
   }
-  const gaps: Array<Gap> = lacking.length === 0 ? [] : [{ _tag: "NoConfig", cause: path, names: lacking }];
+  const gaps: Array<ImportGap> = lacking.length === 0 ? [] : [{ _tag: "NoConfig", cause: path, names: lacking }];
   if (yield* isBrokenJson(disk, path)) gaps.push({ _tag: "BrokenConfig", cause: path });
   return [{ directory: parent(path), settings: { ...json, ...objectOf(json.compilerOptions) }, gaps }, ...bases];
 }
 
-export const tsconfigAt = remembered(function* (disk, path): Reading<Tsconfig> {
+export const tsconfigAt = remembered(function* (disk, path): ReadingSource<Tsconfig> {
   const home = parent(path);
   const layers = yield* layersOf(disk, path, new Set());
   const from = (base: string, written: string): string =>
@@ -104,7 +104,7 @@ const nearestConfig = remembered((disk, directory) =>
 );
 
 /** The configs that may govern a file: those that the nearest one refers to and that cover the file, then that one. */
-export const tsconfigsFor = remembered(function* (disk, file): Reading<ReadonlyArray<Tsconfig>> {
+export const tsconfigsFor = remembered(function* (disk, file): ReadingSource<ReadonlyArray<Tsconfig>> {
   const nearest = yield* nearestConfig(disk, parent(file));
   if (nearest === undefined) return [];
   const covers = (config: Tsconfig): boolean => config.covers.some((path) => isWithin(path, file));

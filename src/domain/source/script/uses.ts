@@ -1,11 +1,11 @@
 import type { CallExpression, Node, Program } from "oxc-parser";
 import { lineFinder } from "../lines.ts";
 import type { FilePattern, Outline } from "../outline.ts";
-import { isRequire, patternOf, RARE_LOADER, requireTest } from "./loaders.ts";
+import { isRequire, filePatternOf, RARE_LOADER, requireTest } from "./loaders.ts";
 import {
   inner,
   isMember,
-  keyOf,
+  propertyName,
   type Position,
   type ScopeFinder,
   scopeFinder,
@@ -73,7 +73,7 @@ function noteUse(uses: Uses, node: Node, parent: Position | undefined, wanted?: 
   if (uses.get(name)?.push({ node, parent }) === undefined) uses.set(name, [{ node, parent }]);
 }
 
-export function survey(program: Program, text: string): ScriptUses {
+export function scriptUses(program: Program, text: string): ScriptUses {
   const loads: Array<ScriptUses["loads"][number]> = [];
   const writes: Array<Position> = [];
   const whole = wholeImports(program);
@@ -91,13 +91,13 @@ export function survey(program: Program, text: string): ScriptUses {
       computedLoads.push({ line: lineAt(argument.start), prefix: fixedStartOf(argument) });
   };
   const noteCall = (call: CallExpression, place: Position): void => {
-    const pattern = isRareLoader && patternOf(call);
+    const pattern = isRareLoader && filePatternOf(call);
     if (pattern !== undefined) patterns.push({ start: call.start, pattern });
     const { callee, arguments: given } = call;
     const bare = inner(callee);
     if ((given.length === 1 && isRequire(callee)) || isRareLoader?.(callee, place) === true) noteLoad(place, given[0]);
-    else if (keyOf(bare) === "require" && given.length === 1) noteLoad(place, given[0], true);
-    else if (bare.type === "MemberExpression" && keyOf(bare) === "call" && isRequire(bare.object))
+    else if (propertyName(bare) === "require" && given.length === 1) noteLoad(place, given[0], true);
+    else if (bare.type === "MemberExpression" && propertyName(bare) === "call" && isRequire(bare.object))
       noteLoad(place, given[1]);
   };
   const mayLoad = isRareLoader !== undefined || MAY_LOAD.test(text);

@@ -9,9 +9,9 @@ export interface Position {
 
 export type Visitor = (type: Node["type"], node: Node, parent: Position | undefined) => void;
 
-type Fields = Node & Readonly<Record<string, unknown>>;
+type AnyNode = Node & Readonly<Record<string, unknown>>;
 
-function isNode(value: unknown): value is Fields {
+function isNode(value: unknown): value is AnyNode {
   return typeof value === "object" && value !== null && "type" in value;
 }
 
@@ -20,7 +20,7 @@ function isNode(value: unknown): value is Fields {
  * reads each `type`, which is slow among so many shapes, only once.
  */
 export function walk(top: Node, visit: Visitor): void {
-  const pending: Array<Position & { readonly node: Fields }> = [];
+  const pending: Array<Position & { readonly node: AnyNode }> = [];
   const add = (node: unknown, parent: Position | undefined): void => {
     if (!isNode(node)) return;
     const { type } = node;
@@ -75,14 +75,14 @@ export function stringOf(node: Node | null | undefined): string | undefined {
 }
 
 /** Of an identifier, or of a string in its stead. */
-export function nameOf(node: Node | null | undefined): string | undefined {
+export function identifierName(node: Node | null | undefined): string | undefined {
   return node?.type === "Identifier" || node?.type === "JSXIdentifier" ? node.name : stringOf(node);
 }
 
 /** The fixed name of a property, or of the member that an expression selects. */
-export function keyOf(node: Node): string | undefined {
-  if (node.type === "Property") return node.computed ? stringOf(node.key) : nameOf(node.key);
-  if (node.type === "MemberExpression") return node.computed ? stringOf(node.property) : nameOf(node.property);
+export function propertyName(node: Node): string | undefined {
+  if (node.type === "Property") return node.computed ? stringOf(node.key) : identifierName(node.key);
+  if (node.type === "MemberExpression") return node.computed ? stringOf(node.property) : identifierName(node.property);
   return undefined;
 }
 
@@ -94,7 +94,7 @@ export function isNamed(node: Node, name: string): boolean {
 /** Whether it is `owner.member`. */
 export function isMember(node: Node, owner: string, member: string): boolean {
   const bare = inner(node);
-  return bare.type === "MemberExpression" && keyOf(bare) === member && isNamed(bare.object, owner);
+  return bare.type === "MemberExpression" && propertyName(bare) === member && isNamed(bare.object, owner);
 }
 
 function bindingParts(node: Node): ReadonlyArray<Node | null> {

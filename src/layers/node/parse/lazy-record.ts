@@ -1,20 +1,20 @@
 // oxc can leave its result in native memory, and hand over only what is asked for. Its types do not describe that yet.
 import type * as Oxc from "oxc-parser";
-import type { Span } from "../../../domain/syntax.ts";
+import type { TextSpan } from "../../../domain/syntax.ts";
 import type { ScriptTree } from "../../../domain/source/script/outline.ts";
-import type { ModuleRecord, Named } from "../../../domain/source/script/record.ts";
+import type { ModuleRecord, RecordedName } from "../../../domain/source/script/record.ts";
 
 type LazyName = string | { readonly value?: string; readonly start: number };
-type Request = { readonly value: string; readonly start: number };
+type ModuleRequest = { readonly value: string; readonly start: number };
 
 interface LazyResult {
   readonly errors: { readonly length: number };
-  readonly comments: Iterable<Span>;
+  readonly comments: Iterable<TextSpan>;
   readonly module: {
     readonly staticImports: Iterable<
-      Span & {
-        moduleRequest: Request;
-        entries: Iterable<{ importName: LazyName; localName: Request; isType: boolean }>;
+      TextSpan & {
+        moduleRequest: ModuleRequest;
+        entries: Iterable<{ importName: LazyName; localName: ModuleRequest; isType: boolean }>;
       }
     >;
     readonly staticExports: Iterable<{
@@ -22,7 +22,7 @@ interface LazyResult {
       entries: Iterable<
         Record<"importName" | "exportName" | "localName", LazyName> & {
           start: number;
-          moduleRequest: Request | null;
+          moduleRequest: ModuleRequest | null;
           isType: boolean;
         }
       >;
@@ -31,10 +31,10 @@ interface LazyResult {
   dispose(): void;
 }
 
-const named = (lazy: LazyName): Named =>
+const named = (lazy: LazyName): RecordedName =>
   typeof lazy === "string" ? { name: null, start: null } : { name: lazy.value ?? null, start: lazy.start };
 
-const request = ({ value, start }: Request): Request => ({ value, start });
+const request = ({ value, start }: ModuleRequest): ModuleRequest => ({ value, start });
 
 /** `undefined` if the text has an error. It throws where raw transfer is not possible. */
 export function lazyRecord(oxc: typeof Oxc, text: string, options: Oxc.ParserOptions): ModuleRecord | undefined {

@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
-import type { Disk, Stat } from "../../tree/disk.ts";
+import type { TreeDisk, Stat } from "../../tree/disk.ts";
 import { isMissing } from "../errors.ts";
 import { type ExactStat, withExactIds } from "../exact-stat.ts";
 import { decodeName, fromNative, toNative } from "../native-path.ts";
@@ -98,7 +98,7 @@ function datedDevice(store: string): number | undefined {
   }
 }
 
-export const nodeDisk: Disk = {
+export const nodeDisk: TreeDisk = {
   datedDevice,
   now: Date.now,
   stat,

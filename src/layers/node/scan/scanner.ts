@@ -5,7 +5,7 @@ import type * as Scope from "effect/Scope";
 import { messageOf } from "../../../domain/text/thrown.ts";
 import { ScanError, type Scanner, type TreeOptions, TreeScanner } from "../../../services/ports/tree-scanner.ts";
 import { type Halt, type Haltable, startHaltable } from "./halt.ts";
-import type { Reply, Request, Start } from "./tree-worker.ts";
+import type { TreeReply, TreeRequest, TreeWorkerStart } from "./tree-worker.ts";
 import { startThread, workerUrl } from "./thread.ts";
 
 /** Tight limits make V8 collect a walk's garbage instead of growing. */
@@ -19,13 +19,13 @@ export const scannerInThread = Effect.fnUntraced(function* (
   newWorker: (settings: WorkerOptions, halting: Halt) => Worker,
 ): Effect.fn.Return<Scanner, never, Scope.Scope> {
   // A reply is of the type that its request asked for, which no one type can say: hence `never`.
-  const waiting = new Map<number, (reply: Reply<never>) => void>();
+  const waiting = new Map<number, (reply: TreeReply<never>) => void>();
   let thread: Haltable | undefined;
   let [nextId, isClosed] = [0, false];
 
   const start = (): Haltable => {
     const started = startHaltable((halting) => newWorker({ resourceLimits: limitsFor(options) }, halting));
-    const settle = (reply: Reply<never>): void => {
+    const settle = (reply: TreeReply<never>): void => {
       const resume = waiting.get(reply.id);
       waiting.delete(reply.id);
       if (waiting.size === 0 && !isClosed) started.worker.unref();
@@ -62,13 +62,16 @@ export const scannerInThread = Effect.fnUntraced(function* (
       const id = nextId++;
       waiting.set(id, (reply) => ("fault" in reply ? fail(reply.fault) : resume(Effect.succeed(reply.value))));
       thread.worker.ref();
-      thread.worker.postMessage({ id, name, args } satisfies Request);
+      thread.worker.postMessage({ id, name, args } satisfies TreeRequest);
     });
 });
 
 export const nodeTreeScanner: Layer.Layer<TreeScanner> = Layer.succeed(TreeScanner, {
   open: (options) =>
     scannerInThread(options, (settings, halting) =>
-      startThread(workerUrl("tree-worker"), { ...settings, workerData: { options, halting } satisfies Start }),
+      startThread(workerUrl("tree-worker"), {
+        ...settings,
+        workerData: { options, halting } satisfies TreeWorkerStart,
+      }),
     ),
 });

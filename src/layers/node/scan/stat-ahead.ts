@@ -2,7 +2,7 @@
 // the walk takes its answers from where the two meet. Nothing waits for it, so its failure only costs time.
 import { availableParallelism } from "node:os";
 import type { Worker } from "node:worker_threads";
-import type { Disk, Stat } from "../../tree/disk.ts";
+import type { TreeDisk, Stat } from "../../tree/disk.ts";
 import { StatBoard } from "./stat-board.ts";
 import type { Round } from "./stat-worker.ts";
 import { statFrom } from "./disk.ts";
@@ -17,7 +17,7 @@ const LOOKAHEAD = 16;
 
 export class StatAhead {
   /** As the given disk, and faster within `walk`. */
-  readonly disk: Disk;
+  readonly disk: TreeDisk;
   readonly #leastPaths: number;
   #worker: Worker | undefined;
   #paths: ReadonlyArray<string> = [];
@@ -26,7 +26,7 @@ export class StatAhead {
   #isStale = true;
   #walk: { place: number; found: number; count: number; readonly seen: Array<string> | undefined } | undefined;
 
-  constructor(disk: Disk, leastPaths: number = availableParallelism() < 2 ? Infinity : LEAST_PATHS) {
+  constructor(disk: TreeDisk, leastPaths: number = availableParallelism() < 2 ? Infinity : LEAST_PATHS) {
     this.#leastPaths = leastPaths;
     this.disk = { ...disk, stat: (path) => this.#answer(path) ?? disk.stat(path) };
   }

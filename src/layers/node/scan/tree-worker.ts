@@ -12,23 +12,23 @@ import { nodeDisk } from "./disk.ts";
 import { type Halt, heed } from "./halt.ts";
 import { TreeWatcher } from "./watcher.ts";
 
-export interface Start {
+export interface TreeWorkerStart {
   readonly options: TreeOptions;
   readonly halting: Halt;
 }
 
-export interface Request {
+export interface TreeRequest {
   readonly id: number;
   readonly name: keyof TreeOperations;
   readonly args: ReadonlyArray<unknown>;
 }
 
-export type Reply<A> = { readonly id: number } & ({ readonly value: A } | { readonly fault: string });
+export type TreeReply<A> = { readonly id: number } & ({ readonly value: A } | { readonly fault: string });
 
 /** How long an audit may keep a look waiting. */
 const SLICE_MS = 0.25;
 
-const { options, halting }: Start = workerData;
+const { options, halting }: TreeWorkerStart = workerData;
 heed(halting);
 const canWatch = process.platform === "linux" && options.maxWatches > 0;
 const watcher = canWatch ? new TreeWatcher(options.root, options.maxWatches) : undefined;
@@ -78,18 +78,18 @@ function attach(store: string | undefined, snapshot: string | undefined): void {
   tree.attach(store, snapshot);
 }
 
-const special: Partial<Record<Request["name"], (...args: Array<never>) => unknown>> = { look, audit, attach };
+const special: Partial<Record<TreeRequest["name"], (...args: Array<never>) => unknown>> = { look, audit, attach };
 
-async function answer({ id, name, args }: Request): Promise<void> {
+async function answer({ id, name, args }: TreeRequest): Promise<void> {
   try {
     const value: unknown = await Reflect.apply(special[name] ?? tree[name].bind(tree), undefined, args);
-    parentPort?.postMessage({ id, value } satisfies Reply<unknown>);
+    parentPort?.postMessage({ id, value } satisfies TreeReply<unknown>);
   } catch (error) {
-    parentPort?.postMessage({ id, fault: messageOf(error) } satisfies Reply<unknown>);
+    parentPort?.postMessage({ id, fault: messageOf(error) } satisfies TreeReply<unknown>);
   }
 }
 
-parentPort?.on("message", (request: Request) => {
+parentPort?.on("message", (request: TreeRequest) => {
   if (request.name === "audit") void queue.then(() => answer(request));
   else queue = queue.then(() => answer(request));
 });

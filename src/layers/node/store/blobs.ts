@@ -1,8 +1,8 @@
 // The store as the tree writes it: the first few objects of a look are loose, and the rest go into a pack.
 import { MB } from "../../../domain/limits.ts";
 import { messageOf } from "../../../domain/text/thrown.ts";
-import type { Blobs, Content } from "../../tree/disk.ts";
-import { DiskFull, LOOK_SHARE, type Measure, measureDisk, Room } from "./disk-room.ts";
+import type { Blobs, SavedContent } from "../../tree/disk.ts";
+import { DiskFull, LOOK_SHARE, type MeasureDisk, measureDisk, Room } from "./disk-room.ts";
 import { idOf, SMALL_BYTES, writeLoose } from "./loose.ts";
 import { clearLeftovers, GitObjects } from "./objects.ts";
 import { PackWriter } from "./pack.ts";
@@ -19,7 +19,7 @@ function toEnd<A>(steps: Generator<void, A>): A {
 }
 
 /** Without a store, and from a fault until the next `flush`, it only hashes. */
-export function openGitBlobs(directory: string | undefined, measure: Measure = measureDisk): Blobs {
+export function openGitBlobs(directory: string | undefined, measure: MeasureDisk = measureDisk): Blobs {
   const objects = directory === undefined ? undefined : new GitObjects(directory);
   const buffer = Buffer.allocUnsafe(SMALL_BYTES + 1);
   let pack: PackWriter | undefined;
@@ -58,11 +58,12 @@ export function openGitBlobs(directory: string | undefined, measure: Measure = m
     });
 
   return {
-    saveFile: ({ path, known, isHashOnly = false }): Content => {
+    saveFile: ({ path, known, isHashOnly = false }): SavedContent => {
       const saveSmall = (id: string, bytes: Uint8Array): void =>
         id === known || isHashOnly ? undefined : save(id, bytes);
-      const read = (store: string | undefined): Content => toEnd(saveFile({ store, room, buffer, saveSmall }, path));
-      const readIfRoom = (store: string): Content | undefined => {
+      const read = (store: string | undefined): SavedContent =>
+        toEnd(saveFile({ store, room, buffer, saveSmall }, path));
+      const readIfRoom = (store: string): SavedContent | undefined => {
         try {
           return read(store);
         } catch (error) {

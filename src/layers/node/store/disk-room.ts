@@ -15,9 +15,9 @@ export const LOOK_SHARE: number = 1 / 16;
 export const THINNING_SHARE: number = 1 / 2;
 
 /** In bytes; `undefined` where the file system does not say. */
-export type Measure = (store: string) => { readonly free: number; readonly total: number } | undefined;
+export type MeasureDisk = (store: string) => { readonly free: number; readonly total: number } | undefined;
 
-export const measureDisk: Measure = (store) => {
+export const measureDisk: MeasureDisk = (store) => {
   try {
     const { bavail, blocks, bsize } = fs.statfsSync(store);
     return blocks === 0 ? undefined : { free: bavail * bsize, total: blocks * bsize };
@@ -30,11 +30,11 @@ export class DiskFull extends Error {}
 
 /** What one job may write: all that leaves the reserve free, or else `share` of the free space, so small jobs go on. */
 export class Room {
-  readonly #measure: Measure;
+  readonly #measure: MeasureDisk;
   readonly #share: number;
   #taken = 0;
 
-  constructor(measure: Measure, share: number) {
+  constructor(measure: MeasureDisk, share: number) {
     this.#measure = measure;
     this.#share = share;
   }

@@ -7,7 +7,7 @@ import * as Layer from "effect/Layer";
 import { messageOf } from "../../../domain/text/thrown.ts";
 import { ObjectStore, StoreError } from "../../../services/ports/object-store.ts";
 import { fileEntry, inspect } from "../../tree/disk.ts";
-import { JOB_SHARE, type Measure, measureDisk, Room } from "./disk-room.ts";
+import { JOB_SHARE, type MeasureDisk, measureDisk, Room } from "./disk-room.ts";
 import { idOf, loosePath, renew, SMALL_BYTES, withoutHeader, writeLoose } from "./loose.ts";
 import { GitObjects } from "./objects.ts";
 import { saveFile } from "./save.ts";
@@ -45,12 +45,12 @@ async function readLarge(path: string, id: string): Promise<Uint8Array | undefin
   return hash.digest("hex") === id ? withoutHeader(object) : undefined;
 }
 
-export function makeObjectStore(measure: Measure): ObjectStore["Service"] {
+export function makeObjectStore(measure: MeasureDisk): ObjectStore["Service"] {
   let scratch: Buffer | undefined;
   let objects: GitObjects | undefined;
   let job: Room | undefined;
   let measuredAt = 0;
-  const measureInJob: Measure = (store) => {
+  const measureInJob: MeasureDisk = (store) => {
     measuredAt = performance.now();
     return measure(store);
   };

@@ -2,7 +2,7 @@
 import * as fs from "node:fs";
 import { type Inventory, isRacy, isRemoved, type Removal } from "../../tree/disk.ts";
 import { codeOf } from "../errors.ts";
-import { DiskFull, type Measure, Room, THINNING_SHARE } from "./disk-room.ts";
+import { DiskFull, type MeasureDisk, Room, THINNING_SHARE } from "./disk-room.ts";
 import { idOf, loosePath, orNothing, readLoose, renew, SMALL_BYTES, temporaryPath } from "./loose.ts";
 import { PackReader, PackWriter } from "./pack.ts";
 import { worthMoving } from "./pack-index.ts";
@@ -103,7 +103,7 @@ export class GitObjects {
     return isWhole === true;
   }
 
-  remove(which: Removal, horizon: number, measure: Measure): void {
+  remove(which: Removal, horizon: number, measure: MeasureDisk): void {
     for (const id of this.#looseIds()) {
       if (isRemoved(which, id) && this.#removeIfOlder(loosePath(this.store, id), horizon)) this.#wholeAt.delete(id);
     }

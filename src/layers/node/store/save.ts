@@ -1,7 +1,7 @@
 // Reads a file into an object. A large one is streamed, in blocks that hold its bytes as they are.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
-import type { Content } from "../../tree/disk.ts";
+import type { SavedContent } from "../../tree/disk.ts";
 import { isMissing } from "../errors.ts";
 import { DiskFull, type Room } from "./disk-room.ts";
 import {
@@ -118,7 +118,7 @@ export interface Saver {
 }
 
 /** Pauses after each megabyte. It never follows a link or waits on a pipe, and throws if the store cannot be written. */
-export function* saveFile({ store, room, buffer, saveSmall }: Saver, path: string): Generator<void, Content> {
+export function* saveFile({ store, room, buffer, saveSmall }: Saver, path: string): Generator<void, SavedContent> {
   let source: number;
   try {
     source = fs.openSync(toNative(path), READ_FLAGS);

@@ -17,7 +17,7 @@ export interface ContractCheck<Ports> {
   run(directory: string): Effect.Effect<void, ContractError, Ports>;
 }
 
-export function check<Ports>(
+export function contractCheck<Ports>(
   name: string,
   body: (directory: string) => Effect.Effect<void, unknown, Ports>,
 ): ContractCheck<Ports> {

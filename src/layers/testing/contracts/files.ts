@@ -1,27 +1,27 @@
 import * as Effect from "effect/Effect";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
 import { type FileError, Files } from "../../../services/ports/files.ts";
-import { check, type ContractCheck, expectFault, expectSame, inScratch } from "./check.ts";
+import { contractCheck, type ContractCheck, expectFault, expectSame, inScratch } from "./check.ts";
 
-type Port = Files["Service"];
-type Body = (files: Port, root: string) => Effect.fn.Return<void, unknown>;
+type FilesPort = Files["Service"];
+type FilesCheck = (files: FilesPort, root: string) => Effect.fn.Return<void, unknown>;
 
 /** `root` holds `dir/a`, which says "hello". */
-function filesCheck(name: string, body: Body): ContractCheck<Files> {
+function filesCheck(name: string, body: FilesCheck): ContractCheck<Files> {
   const withSample = Effect.fnUntraced(function* (root: string) {
     const files = yield* Files;
     yield* files.makeDirectory(`${root}/dir`);
     yield* files.write(`${root}/dir/a`, toBytes("hello"));
     yield* Effect.gen(() => body(files, root));
   });
-  return check(`Files ${name}`, (directory) => inScratch(directory, withSample));
+  return contractCheck(`Files ${name}`, (directory) => inScratch(directory, withSample));
 }
 
-function textOf(files: Port, ...request: Parameters<Port["read"]>): Effect.Effect<string, FileError> {
+function textOf(files: FilesPort, ...request: Parameters<FilesPort["read"]>): Effect.Effect<string, FileError> {
   return Effect.map(files.read(...request), fromBytes);
 }
 
-function namesIn(files: Port, directory: string): Effect.Effect<Array<string>, FileError> {
+function namesIn(files: FilesPort, directory: string): Effect.Effect<Array<string>, FileError> {
   return Effect.map(files.list(directory), (entries) => entries.map(({ name }) => name));
 }
 

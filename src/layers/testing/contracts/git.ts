@@ -4,17 +4,17 @@ import { fromBytes } from "../../../domain/text/text.ts";
 import type { Files } from "../../../services/ports/files.ts";
 import { Git, type GitError } from "../../../services/ports/git.ts";
 import type { Subprocess } from "../../../services/ports/subprocess.ts";
-import { check, type ContractCheck, expectSame, inScratch } from "./check.ts";
+import { contractCheck, type ContractCheck, expectSame, inScratch } from "./check.ts";
 import { type SampleRepository, sampleRepository } from "./sample-repository.ts";
 
-type Port = Git["Service"];
-type Body = (git: Port, repository: SampleRepository) => Effect.fn.Return<void, unknown>;
+type GitPort = Git["Service"];
+type GitCheck = (git: GitPort, repository: SampleRepository) => Effect.fn.Return<void, unknown>;
 
 const ODD = "d/-é *\n.txt";
 const FIRST = { "a.txt": "one\n", "d/b.txt": "", "dd.txt": "x", [ODD]: "odd" };
 
 /** The repository has one commit of `FIRST`, with the tag "first". */
-function gitCheck(name: string, body: Body): ContractCheck<Git | Files | Subprocess> {
+function gitCheck(name: string, body: GitCheck): ContractCheck<Git | Files | Subprocess> {
   const withSample = Effect.fnUntraced(function* (root: string) {
     const git = yield* Git;
     const repository = yield* sampleRepository(root);
@@ -22,11 +22,11 @@ function gitCheck(name: string, body: Body): ContractCheck<Git | Files | Subproc
     yield* repository.commit("first");
     yield* Effect.gen(() => body(git, repository));
   });
-  return check(`Git ${name}`, (directory) => inScratch(directory, withSample));
+  return contractCheck(`Git ${name}`, (directory) => inScratch(directory, withSample));
 }
 
 const textOf = Effect.fnUntraced(function* (
-  git: Port,
+  git: GitPort,
   root: string,
   id: string | undefined,
 ): Effect.fn.Return<string | undefined, GitError> {

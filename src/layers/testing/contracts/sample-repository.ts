@@ -7,17 +7,17 @@ import { Subprocess } from "../../../services/ports/subprocess.ts";
 import { variablesOfPrograms } from "../../portable/variables.ts";
 import { ContractError } from "./check.ts";
 
-type Step = Effect.Effect<void, unknown>;
+type SampleStep = Effect.Effect<void, unknown>;
 
 /** Names are relative to `root`. */
 export interface SampleRepository {
   readonly root: string;
-  write(name: string, text: string): Step;
-  link(name: string, target: string): Step;
-  remove(name: string): Step;
+  write(name: string, text: string): SampleStep;
+  link(name: string, target: string): SampleStep;
+  remove(name: string): SampleStep;
   /** Commits every change, and tags the commit. */
-  commit(tag: string): Step;
-  checkout(tag: string): Step;
+  commit(tag: string): SampleStep;
+  checkout(tag: string): SampleStep;
 }
 
 /** Nothing of the user's own git takes part: no hook, no signing, and no `GIT_DIR` that leads to another repository. */

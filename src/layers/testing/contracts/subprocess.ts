@@ -2,20 +2,23 @@
 import * as Effect from "effect/Effect";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
 import { type Invocation, Subprocess, type SubprocessError } from "../../../services/ports/subprocess.ts";
-import { check, type ContractCheck, expectFault, expectSame } from "./check.ts";
+import { contractCheck, type ContractCheck, expectFault, expectSame } from "./check.ts";
 
-type Run = (
+type RunProgram = (
   program: string,
   args: ReadonlyArray<string>,
   more?: Partial<Invocation>,
 ) => Effect.Effect<{ code: number; stdout: string; stderr: string }, SubprocessError>;
 
-function subprocessCheck(name: string, body: (run: Run) => Effect.fn.Return<void, unknown>): ContractCheck<Subprocess> {
-  return check(
+function subprocessCheck(
+  name: string,
+  body: (run: RunProgram) => Effect.fn.Return<void, unknown>,
+): ContractCheck<Subprocess> {
+  return contractCheck(
     `Subprocess ${name}`,
     Effect.fnUntraced(function* (directory: string) {
       const subprocess = yield* Subprocess;
-      const run: Run = Effect.fnUntraced(function* (program, args, more) {
+      const run: RunProgram = Effect.fnUntraced(function* (program, args, more) {
         const exited = yield* subprocess.run({ program, args, directory, timeoutMs: 60_000, ...more });
         return { code: exited.code, stdout: fromBytes(exited.stdout), stderr: fromBytes(exited.stderr) };
       });

@@ -1,6 +1,6 @@
 // Says what the undone runs did to git that stays, and how to take it back.
 import * as Effect from "effect/Effect";
-import type { Change } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import * as GitReport from "../../../domain/checkpoints/git/report.ts";
 import type { GitStep } from "../../../domain/checkpoints/git/state.ts";
 import { gitRows } from "../../../domain/checkpoints/undo/report.ts";
@@ -34,7 +34,7 @@ const plainCommands = Effect.fnUntraced(function* ([first, ...later]: readonly [
   };
 });
 
-const stagedLines = Effect.fnUntraced(function* (restored: ReadonlyArray<Change>) {
+const stagedLines = Effect.fnUntraced(function* (restored: ReadonlyArray<PathChange>) {
   const [git, { launchDirectory }, { repository, root }] = [yield* Git, yield* Environment, yield* Project];
   const staged = restored.length === 0 ? [] : yield* git.staged(repository ?? root);
   const names = GitReport.stillStaged(staged, restored).map((path) => relative(launchDirectory, path) ?? path);
@@ -45,7 +45,7 @@ const stagedLines = Effect.fnUntraced(function* (restored: ReadonlyArray<Change>
 /** `command` is the `/undo` that would take the steps back. Where git cannot be asked, only its commands are left out. */
 export const adviseOnGit = Effect.fnUntraced(function* (
   steps: ReadonlyArray<GitStep>,
-  restored: ReadonlyArray<Change>,
+  restored: ReadonlyArray<PathChange>,
   command: string | undefined,
 ): Effect.fn.Return<ReadonlyArray<string>, never, Needs> {
   const { repository: home, root, show } = yield* Project;

@@ -23,6 +23,7 @@ import { savePack } from "./packs.ts";
 import { type GitStateNeeds, readRefs } from "./read-state.ts";
 import { repositoryAround } from "./repositories.ts";
 import { type GitCall, watchCommands } from "./watch-commands.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 const MOST_REPOSITORIES = 8;
 /** The first five change with HEAD or the stash. The others change with any branch or tag in their directory. */
@@ -69,7 +70,7 @@ const movesHeadOrStash = ({ unsure, head, stash }: GitStep): boolean =>
   unsure === true && (!sameCheckout(head.before, head.after) || stash !== undefined);
 
 export const makeGitRecorder: Effect.Effect<GitRecorder, never, Needs | Scope.Scope> = Effect.gen(function* () {
-  const provided = Effect.provideContext(yield* Effect.context<Needs>());
+  const provided = yield* providerOf<Needs>();
   const scope = yield* Effect.scope;
   const project = yield* Project;
   const home = project.repository ?? project.root;

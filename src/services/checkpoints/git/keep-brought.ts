@@ -1,15 +1,15 @@
 // Moves the goal of an undo past what git brought, so that only the agent's own edits go back.
 import * as Effect from "effect/Effect";
-import { type Change, type Entry, keyOf, same } from "../../../domain/checkpoints/entry.ts";
+import { type PathChange, type PathState, entryKey, same } from "../../../domain/checkpoints/entry.ts";
 import {
   type Arrival,
   arrivalsIn,
   arrivalsOf,
   type StayingGit,
-  type Version,
+  type FileState,
 } from "../../../domain/checkpoints/git/brought.ts";
 import type { Segment } from "../../../domain/checkpoints/store/segments.ts";
-import { merge, narrow, widen } from "../../../domain/checkpoints/undo/merge.ts";
+import { mergeBytes, narrow, widen } from "../../../domain/checkpoints/undo/merge.ts";
 import { withAncestors } from "../../../domain/paths/path-sets.ts";
 import { isWithin, parent } from "../../../domain/paths/paths.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
@@ -32,7 +32,7 @@ type FileAt = (
 export const isCheckoutOf = Effect.fnUntraced(function* (
   repository: string,
   path: string,
-  entry: Entry | undefined,
+  entry: PathState | undefined,
   file: CommittedFile,
 ): Effect.fn.Return<boolean, Fault, Needs> {
   const hasher = yield* Hasher;
@@ -49,8 +49,8 @@ const entryFor = Effect.fnUntraced(function* (
   repository: string,
   path: string,
   file: CommittedFile | undefined,
-  saw: ReadonlyArray<Entry | undefined>,
-): Effect.fn.Return<Entry | undefined, Fault, Needs> {
+  saw: ReadonlyArray<PathState | undefined>,
+): Effect.fn.Return<PathState | undefined, Fault, Needs> {
   if (file === undefined) return undefined;
   const exact = saw.find((entry) => entry?.kind === "file" && entry.id === file.id && file.kind === "file");
   if (exact !== undefined) return exact;
@@ -61,20 +61,21 @@ const entryFor = Effect.fnUntraced(function* (
   return { kind: "file", id, size: bytes.length, mode: saw.find((entry) => entry?.kind === "file")?.mode ?? 0o644 };
 });
 
-const hasSameContent = (a: Entry | undefined, b: Entry | undefined): boolean =>
+const hasSameContent = (a: PathState | undefined, b: PathState | undefined): boolean =>
   a?.kind === "file" && b?.kind === "file" ? a.id === b.id : same(a, b);
 
 /** `state` with git's change from one version to another. Where the two collide, uncommitted work wins over git's. */
 const withArrival = Effect.fnUntraced(function* (
-  state: Entry | undefined,
-  from: Entry | undefined,
-  to: Entry | undefined,
+  state: PathState | undefined,
+  from: PathState | undefined,
+  to: PathState | undefined,
   wasCommitted: boolean,
 ) {
   if (hasSameContent(state, from)) return to;
   if (state?.kind === "file" && from?.kind === "file" && to?.kind === "file") {
     const [base, ours, theirs] = [yield* stored(from.id), yield* stored(state.id), yield* stored(to.id)];
-    const bytes = base && ours && theirs && merge(base, ours, theirs, { prefer: wasCommitted ? "theirs" : "ours" });
+    const bytes =
+      base && ours && theirs && mergeBytes(base, ours, theirs, { prefer: wasCommitted ? "theirs" : "ours" });
     if (bytes)
       return { ...state, id: yield* (yield* ObjectStore).put((yield* Store).directory, bytes), size: bytes.length };
   }
@@ -85,10 +86,10 @@ const withArrival = Effect.fnUntraced(function* (
 const rebase = Effect.fnUntraced(function* (
   { path, before }: Segment,
   arrivals: ReadonlyArray<Arrival>,
-  chain: ReadonlyArray<Change>,
+  chain: ReadonlyArray<PathChange>,
   { fileAt, startOf }: { readonly fileAt: FileAt; readonly startOf: (repository: string) => string | undefined },
 ) {
-  let [state, why]: [Entry | undefined, string | undefined] = [before, undefined];
+  let [state, why]: [PathState | undefined, string | undefined] = [before, undefined];
   for (const arrival of arrivals) {
     const { repository } = arrival;
     const [from, to] = yield* Effect.forEach([arrival.from, arrival.to], (version) =>
@@ -96,10 +97,10 @@ const rebase = Effect.fnUntraced(function* (
     );
     if ("commit" in arrival.from && from?.id === to?.id) continue;
     const entryOf = (
-      version: Version,
+      version: FileState,
       file: CommittedFile | undefined,
-      saw: Array<Entry | undefined>,
-    ): Effect.Effect<Entry | undefined, Fault, Needs> =>
+      saw: Array<PathState | undefined>,
+    ): Effect.Effect<PathState | undefined, Fault, Needs> =>
       "entry" in version ? Effect.succeed(version.entry) : entryFor(repository, path, file, saw);
     const seen = [before, ...chain.flatMap((change) => [change.before, change.after])];
     const atStart = yield* fileAt(repository, startOf(repository), path);
@@ -120,7 +121,7 @@ const rebase = Effect.fnUntraced(function* (
  */
 export const keepingBrought = Effect.fnUntraced(function* (
   chains: Chains,
-  changes: ReadonlyArray<Change>,
+  changes: ReadonlyArray<PathChange>,
   git: StayingGit,
 ): Effect.fn.Return<Chains, Fault, Needs> {
   const { steps } = git;
@@ -169,7 +170,7 @@ export const keepingBrought = Effect.fnUntraced(function* (
       // `git gc` may have removed a commit that the run only passed through, and --git does not need it.
       const ifLeft = rebase(segment, arrivalsOf(segment, all[place + 1], earlier), chain, lookups);
       const left = yield* Effect.orElseSucceed(ifLeft, () => undefined);
-      const passed = new Set([...segment.passed, ...(left?.why === undefined ? [] : [keyOf(left.state)])]);
+      const passed = new Set([...segment.passed, ...(left?.why === undefined ? [] : [entryKey(left.state)])]);
       if (why !== undefined || segments.length > 0) own.push({ ...segment, before: state, passed, stays: why });
     }
     found.set(path, own);

@@ -2,7 +2,13 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { type Change, type Difference, type Entry, mayBeAgents, same } from "../../../domain/checkpoints/entry.ts";
+import {
+  type PathChange,
+  type FoundChange,
+  type PathState,
+  mayBeAgents,
+  same,
+} from "../../../domain/checkpoints/entry.ts";
 import { attribute } from "../../../domain/checkpoints/record/attribute.ts";
 import { joinEvidence, NO_EVIDENCE } from "../../../domain/checkpoints/record/evidence.ts";
 import { factsOf } from "../../../domain/checkpoints/record/facts.ts";
@@ -10,11 +16,11 @@ import { LiveData } from "../../../domain/checkpoints/record/live-data.ts";
 import { isNewContent } from "../../../domain/checkpoints/record/losses.ts";
 import { claimOf } from "../../../domain/checkpoints/record/sharing.ts";
 import { below } from "../../../domain/paths/path-sets.ts";
-import type { Files } from "../../ports/files.ts";
 import type { RunLog } from "../store/run-log.ts";
 import { inquire, type InquiryNeeds } from "./inquiry.ts";
 import { makeOutputs } from "./outputs.ts";
 import type { Clues } from "./shell-evidence.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 /** A file's time stamp lags behind the clock by up to this. */
 const STAMP_LAG_MS = 10;
@@ -29,7 +35,7 @@ export interface ScanResult {
   readonly at: number;
   /** When the second was over. */
   readonly until: number;
-  readonly differences: ReadonlyArray<Difference>;
+  readonly differences: ReadonlyArray<FoundChange>;
 }
 
 /** A command or a tool that may change files. */
@@ -46,9 +52,9 @@ export interface Activity {
 
 interface Closed {
   /** What has changed and was not reported yet, unless another open call is likelier to have done it. */
-  readonly seen: ReadonlyArray<Change>;
+  readonly seen: ReadonlyArray<PathChange>;
   /** The same period's changes, as they were attributed. */
-  readonly attributed: ReadonlyArray<Change>;
+  readonly attributed: ReadonlyArray<PathChange>;
 }
 
 export class Attribution extends Context.Service<
@@ -71,7 +77,7 @@ export class Attribution extends Context.Service<
     /** An edit under way will report the `deferred` paths. */
     close(call: string, deferred: ReadonlySet<string>): Closed;
     /** Changes known without a look at the whole project. */
-    report(changes: ReadonlyArray<Change>): void;
+    report(changes: ReadonlyArray<PathChange>): void;
     /** A `!` command of the user's is about to write these. */
     usersCommandWrites(paths: ReadonlyArray<string>): void;
     /** The live data that a look need not copy. */
@@ -79,26 +85,24 @@ export class Attribution extends Context.Service<
     /** Gives the live data that has come to rest. */
     absorb(scan: ScanResult): Effect.Effect<ReadonlyArray<string>>;
   }
->()("pi-belay/Attribution") {
-  static readonly layer: Layer.Layer<Attribution, never, Files | InquiryNeeds> = Layer.effect(
-    Attribution,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Attribution") {}
 
 const make = Effect.gen(function* () {
-  const provided = Effect.provideContext(yield* Effect.context<InquiryNeeds>());
+  const provided = yield* providerOf<InquiryNeeds>();
   const outputs = yield* makeOutputs;
   const liveData = new LiveData();
   const open = new Map<string, Activity>();
   /** For the results of the open calls. */
   const pending = {
-    seen: new Map<string, Change>(),
-    attributed: new Array<Change>(),
+    seen: new Map<string, PathChange>(),
+    attributed: new Array<PathChange>(),
     usersWrites: new Array<string>(),
   };
   /** What edits and undos have left at their paths: until a look sees it, and `unsent` until the open calls have ended. */
-  const reported = { states: new Map<string, Entry | undefined>(), unsent: new Map<string, Entry | undefined>() };
+  const reported = {
+    states: new Map<string, PathState | undefined>(),
+    unsent: new Map<string, PathState | undefined>(),
+  };
   /** Calls that have ended: those that left a job running, and the programs that no walk has checked the watcher on. */
   const past = { jobs: new Array<Activity>(), isRunOver: false, unaudited: new Array<Activity>() };
   let generation = 0;
@@ -158,7 +162,7 @@ const make = Effect.gen(function* () {
   });
 
   /** `unexplained` are the differences that no edit has made. */
-  const betweenCalls = Effect.fnUntraced(function* (scan: ScanResult, unexplained: ReadonlyArray<Difference>) {
+  const betweenCalls = Effect.fnUntraced(function* (scan: ScanResult, unexplained: ReadonlyArray<FoundChange>) {
     // The clock drops the fraction of a millisecond, which a file's time has.
     const wasRunning =
       (time: number) =>
@@ -212,7 +216,7 @@ const make = Effect.gen(function* () {
       if (activity?.clues.job !== undefined) Object.assign(past, { jobs: [...past.jobs, activity], isRunOver: false });
       const own = claimOf(activity?.clues.evidence ?? NO_EVIDENCE);
       const others = Array.from(open.values(), (other) => claimOf(other.clues.evidence));
-      const isOwn = ({ path }: Change): boolean => others.every((claim) => claim(path) <= own(path));
+      const isOwn = ({ path }: PathChange): boolean => others.every((claim) => claim(path) <= own(path));
       const seen = [...pending.seen.values()].filter(isOwn).flatMap((change) => {
         pending.seen.delete(change.path);
         const before = reported.unsent.has(change.path) ? reported.unsent.get(change.path) : change.before;
@@ -251,3 +255,5 @@ const make = Effect.gen(function* () {
     },
   });
 });
+
+export const attributionLayer = Layer.effect(Attribution, make);

@@ -5,7 +5,7 @@ import * as Latch from "effect/Latch";
 import * as Layer from "effect/Layer";
 import type { ShellScript } from "../../../domain/shell/script.ts";
 import { type Call, mayChangeAnything, namedPaths, writtenTargets } from "../../../domain/call/tool-call.ts";
-import type { Change } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import { leeway, type LookTimes } from "../../../domain/checkpoints/record/sharing.ts";
 import { Warnings } from "../../session/warnings.ts";
 import { Journals } from "../store/journals.ts";
@@ -20,12 +20,13 @@ import { pathsToFollow } from "./uncovered-edits.ts";
 import { WorkingTrees } from "./working-trees.ts";
 import type { GitFindings } from "../git/git-recorder.ts";
 import { Settings } from "../../project/settings.ts";
+import { providerOf } from "../../ports/provider.ts";
 
-interface OpenCall {
+interface CallUnderWay {
   readonly run: RunUnderWay;
   readonly number: number;
   readonly from: number;
-  readonly targets: ReadonlyArray<Change>;
+  readonly targets: ReadonlyArray<PathChange>;
   /** The project was looked at before it: all of it, or with `confined` all that the command can change. */
   readonly isWide: boolean;
   readonly confined: { readonly script: ShellScript; readonly clues: Clues } | undefined;
@@ -37,24 +38,17 @@ interface OpenCall {
   readonly findGit: Effect.Effect<GitFindings> | undefined;
 }
 
-type Needs = Attribution | Journals | RescueNeeds | Runs | TargetNeeds | Warnings | WorkingTrees;
-
 export class Calls extends Context.Service<
   Calls,
   {
     /** Gives a refusal if the user does not want the call to run without undo. */
     begin(call: Call): Effect.Effect<string | undefined>;
-    end(call: Call): Effect.Effect<ReadonlyArray<Change>>;
+    end(call: Call): Effect.Effect<ReadonlyArray<PathChange>>;
     isAnyOpen(): boolean;
     /** The user runs this with `!`. What it plainly writes is theirs, also while a call of the agent's runs. */
     noteUsersCommand(script: ShellScript): Effect.Effect<void>;
   }
->()("pi-belay/Calls") {
-  static readonly layer: Layer.Layer<Calls, never, Needs> = Layer.effect(
-    Calls,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Calls") {}
 
 /** All that a confined command can change. */
 const reachOf = ({ evidence }: Clues): Array<string> => [...evidence.writes, ...evidence.made];
@@ -68,8 +62,8 @@ const make = Effect.gen(function* () {
   const store = yield* Store;
   const warnings = yield* Warnings;
   const workingTrees = yield* WorkingTrees;
-  const provided = Effect.provideContext(yield* Effect.context<RescueNeeds | TargetNeeds>());
-  const open = new Map<string, OpenCall>();
+  const provided = yield* providerOf<RescueNeeds | TargetNeeds>();
+  const open = new Map<string, CallUnderWay>();
   /** Calls that may have rescued something, and are not yet open. */
   let starting = 0;
 
@@ -85,7 +79,7 @@ const make = Effect.gen(function* () {
     yield* warnings.once(text, "checkpoint coverage");
   });
 
-  const begunOn = (look: LookTimes): Array<OpenCall> => [...open.values()].filter((call) => call.look === look);
+  const begunOn = (look: LookTimes): Array<CallUnderWay> => [...open.values()].filter((call) => call.look === look);
 
   /** The calls of one message begin one right after the other, and so can share the first one's look. */
   const lookBefore = Effect.suspend(() => {
@@ -100,7 +94,7 @@ const make = Effect.gen(function* () {
   });
 
   /** A look that begins once they have all ended serves them all. */
-  const lookAfter = Effect.fnUntraced(function* ({ look, confined }: OpenCall, endedAt: number) {
+  const lookAfter = Effect.fnUntraced(function* ({ look, confined }: CallUnderWay, endedAt: number) {
     if (confined !== undefined) {
       const { writes } = confined.clues.evidence;
       // A write lands elsewhere after `mv a A` on a disk that ignores case, and only a listing shows that.
@@ -210,3 +204,5 @@ const make = Effect.gen(function* () {
       Effect.map(provided(landings(script)), (paths) => attribution.usersCommandWrites(paths)),
   });
 });
+
+export const callsLayer = Layer.effect(Calls, make);

@@ -3,7 +3,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { toBytes } from "../../../domain/text/text.ts";
-import type { Change, Entry } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange, PathState } from "../../../domain/checkpoints/entry.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
@@ -13,23 +13,18 @@ import { Store } from "../store/store.ts";
 export class ChangedFiles extends Context.Service<
   ChangedFiles,
   {
-    from(changes: ReadonlyArray<Change>): ReadonlyArray<ChangedFile>;
+    from(changes: ReadonlyArray<PathChange>): ReadonlyArray<ChangedFile>;
     /** The changes behind files that `from` gave. */
-    changesOf(files: ReadonlyArray<ChangedFile>): ReadonlyArray<Change>;
+    changesOf(files: ReadonlyArray<ChangedFile>): ReadonlyArray<PathChange>;
   }
->()("pi-belay/ChangedFiles") {
-  static readonly layer: Layer.Layer<ChangedFiles, never, Files | Hasher | ObjectStore | Store> = Layer.effect(
-    ChangedFiles,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/ChangedFiles") {}
 
 const make = Effect.gen(function* () {
   const store = yield* Store;
   const files = yield* Files;
   const hasher = yield* Hasher;
   const objects = yield* ObjectStore;
-  const origins = new WeakMap<ChangedFile, Change>();
+  const origins = new WeakMap<ChangedFile, PathChange>();
 
   /** Where the store has failed, the file itself may still hold the content. */
   const bytesOf = Effect.fnUntraced(function* (path: string, id: string) {
@@ -39,7 +34,7 @@ const make = Effect.gen(function* () {
     return bytes !== undefined && hasher.blobId(bytes) === id ? bytes : undefined;
   });
 
-  const versionOf = (path: string, entry: Entry | undefined): FileVersion | undefined => {
+  const versionOf = (path: string, entry: PathState | undefined): FileVersion | undefined => {
     if (entry?.kind === "file") return { kind: "file", blobId: entry.id, bytes: bytesOf(path, entry.id) };
     if (entry?.kind === "link") {
       return { kind: "link", blobId: hasher.blobId(entry.target), bytes: Effect.succeed(toBytes(entry.target)) };
@@ -65,3 +60,5 @@ const make = Effect.gen(function* () {
     changesOf: (changed) => changed.flatMap((file) => origins.get(file) ?? []),
   });
 });
+
+export const changedFilesLayer = Layer.effect(ChangedFiles, make);

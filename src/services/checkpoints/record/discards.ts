@@ -1,6 +1,6 @@
 // Tells the user when a run's command has removed or discarded work of theirs that git does not hold.
 import * as Effect from "effect/Effect";
-import type { Entry } from "../../../domain/checkpoints/entry.ts";
+import type { PathState } from "../../../domain/checkpoints/entry.ts";
 import { contentId } from "../../../domain/checkpoints/store/forgotten.ts";
 import type { History, RecordedRun } from "../../../domain/checkpoints/store/history.ts";
 import { parent } from "../../../domain/paths/paths.ts";
@@ -14,18 +14,18 @@ import { User } from "../../ports/user.ts";
 import { Project } from "../../project/project.ts";
 import { isCheckoutOf } from "../git/keep-brought.ts";
 import { repositoryAround } from "../git/repositories.ts";
-import { Recent } from "../review/recent.ts";
+import { RecentJournals } from "../review/recent.ts";
 import type { Store } from "../store/store.ts";
 
-export type DiscardNeeds = Files | Git | Hasher | ObjectStore | Project | Recent | Store | User;
+export type DiscardNeeds = Files | Git | Hasher | ObjectStore | Project | RecentJournals | Store | User;
 
 /** The files that a run's commands removed, or that git set back, each as it was just before. */
-export type Wiped = Map<string, Entry>;
+export type Wiped = Map<string, PathState>;
 
 const MOST_NAMED = 5;
 
 /** A file that the agent made, and that nobody else has changed since, is no work of the user's. */
-function isAgentsOwn({ runs }: History, { at }: RecordedRun, path: string, found: Entry | undefined): boolean {
+function isAgentsOwn({ runs }: History, { at }: RecordedRun, path: string, found: PathState | undefined): boolean {
   const chain = [...runs.values()].flatMap((run) =>
     run.at < at ? run.changes.filter((change) => change.path === path) : [],
   );
@@ -47,7 +47,7 @@ const committedAmong = Effect.fnUntraced(function* (
   repository: string,
   paths: ReadonlyArray<string>,
   revisions: ReadonlyArray<string>,
-  states: ReadonlyMap<string, ReadonlyArray<Entry | undefined>>,
+  states: ReadonlyMap<string, ReadonlyArray<PathState | undefined>>,
 ) {
   const git = yield* Git;
   const open = new Set(paths);
@@ -67,7 +67,7 @@ export const warnOfDiscards = Effect.fnUntraced(function* (
 ): Effect.fn.Return<void, Fault, DiscardNeeds> {
   const { show, commands } = yield* Project;
   if (wiped.size === 0) return;
-  const { history } = yield* (yield* Recent).read({ since });
+  const { history } = yield* (yield* RecentJournals).read({ since });
   const run = history.runs.get(id);
   if (run === undefined) return;
   const chains = Map.groupBy(run.changes, ({ path }) => path);

@@ -1,8 +1,8 @@
 // Another extension may tidy the run's files while the host handles a result or the run's end. That is the run's work.
 import * as Effect from "effect/Effect";
-import { type Change, type Entry, LIVE_BYTES } from "../../../domain/checkpoints/entry.ts";
+import { type PathChange, type PathState, LIVE_BYTES } from "../../../domain/checkpoints/entry.ts";
 import { contentId } from "../../../domain/checkpoints/store/forgotten.ts";
-import type { Step } from "../../../domain/checkpoints/store/segments.ts";
+import type { RecordedStep } from "../../../domain/checkpoints/store/segments.ts";
 import { Journals } from "../store/journals.ts";
 import { captureTarget, changedTargets, type TargetNeeds } from "./targets.ts";
 
@@ -13,11 +13,11 @@ const MOST_FILES = 200;
 export class Formatted {
   /** The latest last. */
   readonly ofRun: Set<string> = new Set();
-  ofCall: Map<string, Entry> = new Map();
-  expected: { readonly from: number; readonly files: Map<string, Entry | undefined> } | undefined;
+  ofCall: Map<string, PathState> = new Map();
+  expected: { readonly from: number; readonly files: Map<string, PathState | undefined> } | undefined;
 
   /** The agent has changed these. */
-  note(changes: ReadonlyArray<Change>): void {
+  note(changes: ReadonlyArray<PathChange>): void {
     // Of calls that end on one look, the first notes all.
     if (changes.length > 0) this.ofCall = new Map();
     for (const { path, before, after, hold } of changes.slice(-MOST_FILES)) {
@@ -50,7 +50,7 @@ export const expectFormatters = Effect.fnUntraced(function* (
 /** Ends that time, and gives what changed in it. */
 export const collectFormatted = Effect.fnUntraced(function* (
   formatted: Formatted,
-): Effect.fn.Return<Step | undefined, never, Journals | TargetNeeds> {
+): Effect.fn.Return<RecordedStep | undefined, never, Journals | TargetNeeds> {
   const { expected } = formatted;
   formatted.expected = undefined;
   if (expected === undefined) return undefined;

@@ -25,12 +25,7 @@ export class GitIgnores extends Context.Service<
     /** The next answer is given even if it is the same. */
     forget(): void;
   }
->()("pi-belay/GitIgnores") {
-  static readonly layer: Layer.Layer<GitIgnores, never, Files | Git | Project> = Layer.effect(
-    GitIgnores,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/GitIgnores") {}
 
 const make = Effect.gen(function* () {
   const files = yield* Files;
@@ -89,3 +84,5 @@ const make = Effect.gen(function* () {
     forget: () => (last = undefined),
   });
 });
+
+export const gitIgnoresLayer = Layer.effect(GitIgnores, make);

@@ -1,7 +1,7 @@
 // Learns the facts of a change that only the disk can tell, where the answer depends on them.
 import * as Effect from "effect/Effect";
 import { databaseFiles } from "../../../domain/checkpoints/database.ts";
-import { type Difference, LIVE_BYTES } from "../../../domain/checkpoints/entry.ts";
+import { type FoundChange, LIVE_BYTES } from "../../../domain/checkpoints/entry.ts";
 import { differsOnlyInLayout } from "../../../domain/checkpoints/record/layout.ts";
 import { type ChangeFacts, dependsOn } from "../../../domain/checkpoints/record/whose.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
@@ -14,12 +14,12 @@ import { stored } from "../store/stored.ts";
 export type InquiryNeeds = Hasher | ObjectStore | OpenFiles | Store;
 
 /** Without a copy of both sides, a file that grew is taken for appended to. */
-const isAppended = Effect.fnUntraced(function* ({ before, after }: Difference) {
+const isAppended = Effect.fnUntraced(function* ({ before, after }: FoundChange) {
   if (before?.kind !== "file" || after?.kind !== "file") return true;
   return (yield* Hasher).blobId((yield* stored(after.id))?.subarray(0, before.size) ?? "") === before.id;
 });
 
-const isLayoutOnly = Effect.fnUntraced(function* ({ before, after }: Difference) {
+const isLayoutOnly = Effect.fnUntraced(function* ({ before, after }: FoundChange) {
   if (before?.kind !== "file" || after?.kind !== "file" || before.id === after.id) return false;
   if (Math.max(before.size, after.size) > LIVE_BYTES) return false;
   const [old, now] = [yield* stored(before.id), yield* stored(after.id)];
@@ -28,19 +28,19 @@ const isLayoutOnly = Effect.fnUntraced(function* ({ before, after }: Difference)
 });
 
 /** The files whose being open makes a change live data: for a database, any of its own. */
-const filesOf = ({ path, database }: Difference): Array<string> =>
+const filesOf = ({ path, database }: FoundChange): Array<string> =>
   database === undefined ? [path] : databaseFiles(path);
 
 export const inquire = Effect.fnUntraced(function* (
-  known: ReadonlyMap<Difference, ChangeFacts>,
-): Effect.fn.Return<Map<Difference, ChangeFacts>, never, InquiryNeeds> {
+  known: ReadonlyMap<FoundChange, ChangeFacts>,
+): Effect.fn.Return<Map<FoundChange, ChangeFacts>, never, InquiryNeeds> {
   const facts = new Map(known);
   for (const [change, own] of facts) {
     if (change.hasGrown === true && dependsOn(own, "isNewOrAppended"))
       facts.set(change, { ...own, isNewOrAppended: yield* isAppended(change) });
   }
 
-  const isFile = ({ after }: Difference): boolean =>
+  const isFile = ({ after }: FoundChange): boolean =>
     after?.kind === "file" || (after?.kind === "uncaptured" && after.isFile);
   const asked = [...facts].filter(([change, own]) => isFile(change) && dependsOn(own, "isHeldOpen"));
   const holders = yield* (yield* OpenFiles).holders([...new Set(asked.flatMap(([change]) => filesOf(change)))]);

@@ -63,16 +63,7 @@ export class Observer extends Context.Service<
     /** Sees to it that the next look saves every file again. */
     readonly distrust: Effect.Effect<void>;
   }
->()("pi-belay/Observer") {
-  static readonly layer: Layer.Layer<
-    Observer,
-    never,
-    Attribution | Environment | Exclusions | GitIgnores | Journals | Project | Settings | Store | TreeScanner
-  > = Layer.effect(
-    Observer,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Observer") {}
 
 const make = Effect.gen(function* () {
   const attribution = yield* Attribution;
@@ -241,3 +232,5 @@ const make = Effect.gen(function* () {
     distrust: Effect.sync(() => void (told = { ...told, mustDistrust: true })),
   });
 });
+
+export const observerLayer = Layer.effect(Observer, make);

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
 import * as Schema from "effect/Schema";
-import { type Change, keyOf } from "../../../domain/checkpoints/entry.ts";
+import { type PathChange, entryKey } from "../../../domain/checkpoints/entry.ts";
 import { child } from "../../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
@@ -15,8 +15,8 @@ const decode = Schema.decodeUnknownOption(Schema.fromJsonString(Schema.Array(Sch
 
 export interface Outputs {
   /** Tells whether one of `programs` left a change's path as the change found it. */
-  wroteLast(programs: ReadonlyArray<string>): Effect.Effect<(change: Change) => boolean>;
-  note(programs: ReadonlyArray<string>, changes: ReadonlyArray<Change>): Effect.Effect<void>;
+  wroteLast(programs: ReadonlyArray<string>): Effect.Effect<(change: PathChange) => boolean>;
+  note(programs: ReadonlyArray<string>, changes: ReadonlyArray<PathChange>): Effect.Effect<void>;
   /** Keeps them for the next session. If that fails, a report makes one more checkpoint. */
   readonly save: Effect.Effect<void>;
 }
@@ -29,8 +29,8 @@ export const makeOutputs: Effect.Effect<Outputs, never, Files | Hasher | Store> 
   const known = yield* Effect.cached(
     Effect.match(stored, { onSuccess: (all) => new Set(all), onFailure: () => new Set<string>() }),
   );
-  const digestOf = (program: string, path: string, state: Change["after"]): string =>
-    hasher.blobId(JSON.stringify([program, path, keyOf(state)])).slice(0, DIGEST_LENGTH);
+  const digestOf = (program: string, path: string, state: PathChange["after"]): string =>
+    hasher.blobId(JSON.stringify([program, path, entryKey(state)])).slice(0, DIGEST_LENGTH);
   let isSaved = true;
   return {
     wroteLast: (programs) =>

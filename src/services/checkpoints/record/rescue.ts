@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect";
 import { child, parent, resolve, rootOf } from "../../../domain/paths/paths.ts";
 import { below } from "../../../domain/paths/path-sets.ts";
 import type { ShellScript } from "../../../domain/shell/script.ts";
-import { blobsOf, type Change } from "../../../domain/checkpoints/entry.ts";
-import type { Move } from "../../../domain/checkpoints/record/moves.ts";
+import { blobsOf, type PathChange } from "../../../domain/checkpoints/entry.ts";
+import type { PathMove } from "../../../domain/checkpoints/record/moves.ts";
 import { neverRescued } from "../../../domain/checkpoints/not-ours.ts";
 import { MOST_RESCUED_FILES, type Risk, riskQuestion, riskRefusal } from "../../../domain/checkpoints/record/rescue.ts";
 import { MB } from "../../../domain/limits.ts";
@@ -33,7 +33,7 @@ export type RescueNeeds =
   | Settings
   | Store;
 
-type Outcome = { readonly refusal: string } | { readonly clues: Clues; readonly saved: ReadonlyArray<Change> };
+type RescueResult = { readonly refusal: string } | { readonly clues: Clues; readonly saved: ReadonlyArray<PathChange> };
 
 const sparedDirectories = Effect.gen(function* () {
   const { agentDirectory, variables } = yield* Environment;
@@ -55,7 +55,7 @@ export const rescue = Effect.fnUntraced(function* (
   { command, script }: { readonly command: string; readonly script: ShellScript },
   clues: Clues,
   run: RescuedRun,
-): Effect.fn.Return<Outcome, never, RescueNeeds> {
+): Effect.fn.Return<RescueResult, never, RescueNeeds> {
   const [observer, questions, settings, store] = [yield* Observer, yield* Questions, yield* Settings, yield* Store];
   const [files, journals, { show, commands }] = [yield* Files, yield* Journals, yield* Project];
   // The contract audit needs the record even while checkpoints are off, but nothing will be undone then.
@@ -94,6 +94,8 @@ export const rescue = Effect.fnUntraced(function* (
 
   const ids = blobsOf(rescued.saved.map(({ before }) => before));
   if (ids.length > 0) yield* Effect.catch((yield* ObjectStore).flush(store.directory, ids), store.complain);
-  const moves = clues.evidence.moves.map((move): Move => (isSpared(move.from) ? { ...move, source: "spared" } : move));
+  const moves = clues.evidence.moves.map((move): PathMove =>
+    isSpared(move.from) ? { ...move, source: "spared" } : move,
+  );
   return { clues: { ...clues, evidence: { ...clues.evidence, moves } }, saved: rescued.saved };
 });

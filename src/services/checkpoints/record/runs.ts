@@ -4,12 +4,11 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as FiberSet from "effect/FiberSet";
 import * as Layer from "effect/Layer";
-import type { Change } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import { PARENT_RUN_VARIABLE, parentRunIn } from "../../../domain/checkpoints/record/subagents.ts";
 import { Environment } from "../../ports/environment.ts";
 import { Processes } from "../../ports/processes.ts";
 import { User } from "../../ports/user.ts";
-import type { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
 import { Exclusions } from "../store/exclusions.ts";
 import { Journals } from "../store/journals.ts";
@@ -24,8 +23,8 @@ import type { TargetNeeds } from "./targets.ts";
 import { UncoveredEdits } from "./uncovered-edits.ts";
 import { WorkingTrees } from "./working-trees.ts";
 import type { RescuedRun } from "./rescue.ts";
-import type { Git } from "../../ports/git.ts";
 import { type GitRecorder, makeGitRecorder } from "../git/git-recorder.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 const STATUS_KEY = "belay-snapshot";
 const BASELINE_GRACE_MS = 500;
@@ -37,22 +36,6 @@ export interface RunUnderWay extends RescuedRun {
   readonly wiped: Wiped;
   survey?: Fiber.Fiber<void>;
 }
-
-type Needs =
-  | Attribution
-  | DiscardNeeds
-  | Environment
-  | Exclusions
-  | Git
-  | Journals
-  | Observer
-  | Processes
-  | Project
-  | Pruner
-  | Settings
-  | TargetNeeds
-  | User
-  | WorkingTrees;
 
 export class Runs extends Context.Service<
   Runs,
@@ -72,16 +55,11 @@ export class Runs extends Context.Service<
     /** Waits for all work in the background. */
     readonly idle: Effect.Effect<void>;
     /** We changed files ourselves. `inRun` counts that against what the run has done. */
-    restored(changes: ReadonlyArray<Change>, inRun: boolean): Effect.Effect<void>;
+    restored(changes: ReadonlyArray<PathChange>, inRun: boolean): Effect.Effect<void>;
     /** Keeps other processes from taking this one for idle, and so from sweeping what `work` saves. */
     atWork<A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R>;
   }
->()("pi-belay/Runs") {
-  static readonly layer: Layer.Layer<Runs, never, Needs> = Layer.effect(
-    Runs,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Runs") {}
 
 const make = Effect.gen(function* () {
   const attribution = yield* Attribution;
@@ -93,7 +71,7 @@ const make = Effect.gen(function* () {
   const settings = yield* Settings;
   const user = yield* User;
   const workingTrees = yield* WorkingTrees;
-  const provided = Effect.provideContext(yield* Effect.context<DiscardNeeds | Journals | Settings | TargetNeeds>());
+  const provided = yield* providerOf<DiscardNeeds | Journals | Settings | TargetNeeds>();
   const startedAt = journals.now();
   const self = yield* (yield* Processes).self;
   const parent = parentRunIn((yield* Environment).variables[PARENT_RUN_VARIABLE], Number.parseInt(self));
@@ -216,3 +194,5 @@ const make = Effect.gen(function* () {
       ),
   });
 });
+
+export const runsLayer = Layer.effect(Runs, make);

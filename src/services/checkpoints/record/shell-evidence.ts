@@ -10,7 +10,7 @@ import {
   programsOf,
   runsInBackground,
 } from "../../../domain/checkpoints/record/evidence.ts";
-import { type Move, restingPlaceOf } from "../../../domain/checkpoints/record/moves.ts";
+import { type PathMove, restingPlaceOf } from "../../../domain/checkpoints/record/moves.ts";
 import { commandCaption, type Endangered, type Threat } from "../../../domain/checkpoints/record/rescue.ts";
 import { ancestors, baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
 import type { ShellScript, ShellWrite } from "../../../domain/shell/script.ts";
@@ -94,7 +94,7 @@ const cluesOfScript = Effect.fnUntraced(function* (
   const handed = yield* Effect.forEach(script.handed, through);
   const moves = yield* Effect.forEach(
     script.moves,
-    Effect.fnUntraced(function* ({ from, to }): Effect.fn.Return<Move, never, Files> {
+    Effect.fnUntraced(function* ({ from, to }): Effect.fn.Return<PathMove, never, Files> {
       const source = (yield* kindOf(from)) === undefined ? "missing" : "present";
       return { from: yield* at(from), to: to === undefined ? undefined : yield* at(to), source };
     }),

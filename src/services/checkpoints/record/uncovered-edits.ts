@@ -1,7 +1,7 @@
 // Files that a run has edited where no look at the project reaches. Its shell calls capture them too, so that a script
 // written to /tmp and then made executable is the agent's work throughout, and no conflict.
 import * as Effect from "effect/Effect";
-import type { Change } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import { MB } from "../../../domain/limits.ts";
 import { Observer } from "./observer.ts";
 
@@ -21,7 +21,7 @@ export class UncoveredEdits {
   readonly edited: Set<string> = new Set();
   readonly followed: Set<string> = new Set();
 
-  note(changes: ReadonlyArray<Change>): void {
+  note(changes: ReadonlyArray<PathChange>): void {
     for (const { path, after } of changes) {
       this.followed.delete(path);
       if (after?.kind === "file" && after.size <= MOST_BYTES) this.edited.add(path);

@@ -19,12 +19,7 @@ export class WorkingTrees extends Context.Service<
     /** Before a call that may change anything. */
     readonly cover: Effect.Effect<void>;
   }
->()("pi-belay/WorkingTrees") {
-  static readonly layer: Layer.Layer<WorkingTrees, never, Files | Observer | Project> = Layer.effect(
-    WorkingTrees,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/WorkingTrees") {}
 
 const make = Effect.gen(function* () {
   const observer = yield* Observer;
@@ -47,3 +42,5 @@ const make = Effect.gen(function* () {
     }),
   });
 });
+
+export const workingTreesLayer = Layer.effect(WorkingTrees, make);

@@ -17,21 +17,22 @@ import {
   nothingLoaded,
   opened,
   relisted,
-  type Scene,
+  type BrowserScene,
 } from "../../../domain/checkpoints/browser/state.ts";
-import type { Action, Key } from "../../../domain/checkpoints/browser/step.ts";
+import type { BrowserAction, Key } from "../../../domain/checkpoints/browser/step.ts";
 import { view } from "../../../domain/checkpoints/browser/view.ts";
 import { wantOf } from "../../../domain/checkpoints/browser/wants.ts";
 import type { Conversation } from "../../../domain/checkpoints/conversation.ts";
 import { lineNow } from "../../../domain/checkpoints/review/lines.ts";
-import type { Asked } from "../../../domain/checkpoints/undo/select.ts";
+import type { UndoWish } from "../../../domain/checkpoints/undo/select.ts";
 import { counted } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
-import { type Ask, type Outcome, stop } from "../undo/outcome.ts";
-import { load, type LoaderNeeds } from "./loader.ts";
-import { Recent } from "./recent.ts";
+import { type ConfirmWithOffer, type UndoResult, stop } from "../undo/outcome.ts";
+import { loadWanted, type LoaderNeeds } from "./loader.ts";
+import { RecentJournals } from "./recent.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 /** What a host that draws the browser supplies. */
 export interface BrowserScreen {
@@ -48,7 +49,7 @@ export interface BrowserHost extends BrowserScreen {
   /** Its conversation can go back with an undo. */
   readonly canRewind: boolean;
   /** An undo that also tells the model. */
-  undo(asked: Asked, ask: Ask): Effect.Effect<Outcome, Fault>;
+  undo(asked: UndoWish, ask: ConfirmWithOffer): Effect.Effect<UndoResult, Fault>;
 }
 
 export interface Browsing {
@@ -61,10 +62,10 @@ export interface Browsing {
   readonly settled: Effect.Effect<void>;
 }
 
-export type BrowseNeeds = Files | LoaderNeeds | Recent;
+export type BrowseNeeds = Files | LoaderNeeds | RecentJournals;
 
 /** Lines that went back as the question showed them need no report, and the user reads on. */
-function aftermath(asked: Asked, { status, lines, offer }: Outcome): Pick<Browser, "sheet" | "notice"> {
+function aftermath(asked: UndoWish, { status, lines, offer }: UndoResult): Pick<Browser, "sheet" | "notice"> {
   if (status === "declined") return { sheet: undefined };
   if (status === "done" && asked.lines !== undefined)
     return { sheet: undefined, notice: `${lines[0]} r reverses that.` };
@@ -78,8 +79,8 @@ export const browse = Effect.fnUntraced(function* (
   host: BrowserHost,
   scope: Scope.Scope,
 ): Effect.fn.Return<Browsing, Fault, BrowseNeeds> {
-  const [{ show }, clock, files, recent] = [yield* Project, yield* Clock.Clock, yield* Files, yield* Recent];
-  const provided = Effect.provideContext(yield* Effect.context<LoaderNeeds>());
+  const [{ show }, clock, files, recent] = [yield* Project, yield* Clock.Clock, yield* Files, yield* RecentJournals];
+  const provided = yield* providerOf<LoaderNeeds>();
   const reader = yield* Scope.provide(FiberHandle.make<void, never>(), scope);
   const read = yield* FiberHandle.runtime(reader)();
   const work = yield* Scope.provide(FiberHandle.makeRuntime<never, never, void>(), scope);
@@ -91,18 +92,22 @@ export const browse = Effect.fnUntraced(function* (
   let loaded = nothingLoaded();
   let screen: Screen | undefined;
   /** The question that is open, and what the user has asked for in place of the work under way. */
-  const pending: { answer?: Deferred.Deferred<boolean> | undefined; next?: Action | undefined; isBusy: boolean } = {
+  const pending: {
+    answer?: Deferred.Deferred<boolean> | undefined;
+    next?: BrowserAction | undefined;
+    isBusy: boolean;
+  } = {
     isBusy: false,
   };
 
-  const sceneOn = (on: Screen, of: Browser = browser): Scene => {
+  const sceneOn = (on: Screen, of: Browser = browser): BrowserScene => {
     return { browser: of, loaded, screen: on, now: clock.currentTimeMillisUnsafe(), show, canRewind: host.canRewind };
   };
   const readAll = Effect.fnUntraced(function* (on: Screen) {
     for (let want = wantOf(sceneOn(on)); want !== undefined; want = wantOf(sceneOn(on))) {
       // The key that led here is answered first.
       yield* Effect.yieldNow;
-      yield* provided(load(want, loaded, sceneOn(on), host.highlight));
+      yield* provided(loadWanted(want, loaded, sceneOn(on), host.highlight));
       host.redraw();
     }
   });
@@ -119,7 +124,7 @@ export const browse = Effect.fnUntraced(function* (
     const fresh = nothingLoaded();
     const scene = screen && { ...sceneOn(screen, relisted(browser, { overview }, show)), loaded: fresh };
     for (let want; scene?.browser.level === "diff" && (want = wantOf(scene)) !== undefined;)
-      yield* provided(load(want, fresh, scene, host.highlight));
+      yield* provided(loadWanted(want, fresh, scene, host.highlight));
     loaded = fresh;
     become(relisted(browser, { overview }, show));
   });
@@ -129,8 +134,8 @@ export const browse = Effect.fnUntraced(function* (
       ? Effect.succeed(line)
       : Effect.match(files.read(path), { onSuccess: (now) => lineNow(content, now, line), onFailure: () => line });
 
-  const undo = Effect.fnUntraced(function* (asked: Asked) {
-    const ask: Ask = Effect.fnUntraced(function* (title, lines, offer) {
+  const undo = Effect.fnUntraced(function* (asked: UndoWish) {
+    const ask: ConfirmWithOffer = Effect.fnUntraced(function* (title, lines, offer) {
       if (pending.next !== undefined) return false;
       const answer = (pending.answer = yield* Deferred.make<boolean>());
       // After a switch was flipped, the cursor stays on it.
@@ -148,7 +153,7 @@ export const browse = Effect.fnUntraced(function* (
     browser = { ...browser, ...aftermath(asked, outcome), ...(outcome.status === "done" && { anchor: undefined }) };
   });
 
-  const perform = Effect.fnUntraced(function* (action: Action) {
+  const perform = Effect.fnUntraced(function* (action: BrowserAction) {
     if (action._tag === "Undo") yield* undo(action.asked);
     if (action._tag === "Edit") {
       const notice = yield* host.edit(action.path, yield* presentLine(action.path, action.content, action.line));
@@ -176,7 +181,7 @@ export const browse = Effect.fnUntraced(function* (
     yield* isAtRest.open;
   });
 
-  const act = (action: Action): void => {
+  const act = (action: BrowserAction): void => {
     isAtRest.closeUnsafe();
     const { answer, isBusy } = pending;
     Object.assign(pending, { answer: undefined, isBusy: true, next: action._tag === "Answer" ? undefined : action });

@@ -2,21 +2,21 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { lookUp, WHOLE_PROJECT } from "../../../domain/checkpoints/conversation.ts";
-import { type Change, UNCAPTURED } from "../../../domain/checkpoints/entry.ts";
-import type { RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
+import { type PathChange, UNCAPTURED } from "../../../domain/checkpoints/entry.ts";
+import type { RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
 import { oneLine } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Observer } from "../record/observer.ts";
 import { stored } from "../store/stored.ts";
 import { knownOf, type ReportNeeds } from "./reports.ts";
-import { spellingsOf } from "./typed-paths.ts";
+import { pathsMeantBy } from "./typed-paths.ts";
 import { Project } from "../../project/project.ts";
 
 /** What the run did not change is in its baseline. */
 const inBaseline = Effect.fnUntraced(function* (
-  entry: RecordedRun | Undo | undefined,
+  entry: RecordedRun | RecordedUndo | undefined,
   paths: ReadonlyArray<string>,
-): Effect.fn.Return<ReadonlyArray<Change>, never, Observer> {
+): Effect.fn.Return<ReadonlyArray<PathChange>, never, Observer> {
   if (entry?._tag !== "Run" || entry.baseline === undefined) return [];
   const observer = yield* Observer;
   if (!(yield* observer.look)) yield* observer.survey(undefined);
@@ -32,8 +32,8 @@ export const contentBefore = Effect.fnUntraced(function* (
   const found = lookUp(history, WHOLE_PROJECT, target, (yield* Project).commands);
   if (Result.isFailure(found)) return Result.fail(found.failure);
   const { entries, what } = found.success;
-  const paths = yield* spellingsOf(typed, history);
-  const among = (changes: ReadonlyArray<Change>): Change | undefined => {
+  const paths = yield* pathsMeantBy(typed, history);
+  const among = (changes: ReadonlyArray<PathChange>): PathChange | undefined => {
     const known = paths.flatMap((path) => changes.find((change) => change.path === path) ?? []);
     return known.find(({ before }) => before?.kind === "file") ?? known[0];
   };

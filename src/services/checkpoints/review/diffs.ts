@@ -1,8 +1,8 @@
 // Reads the stored content that a diff needs.
 import * as Effect from "effect/Effect";
-import type { Change, Entry } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange, PathState } from "../../../domain/checkpoints/entry.ts";
 import {
-  type Counts,
+  type LineCounts,
   countsOf,
   type Diff,
   diffOf,
@@ -22,11 +22,11 @@ import { stored } from "../store/stored.ts";
 
 export type DiffNeeds = ObjectStore | Store;
 
-const bytesOf = (entry: Entry | undefined): Effect.Effect<Uint8Array | undefined, never, DiffNeeds> =>
+const bytesOf = (entry: PathState | undefined): Effect.Effect<Uint8Array | undefined, never, DiffNeeds> =>
   entry?.kind === "file" ? stored(entry.id) : Effect.succeed(new Uint8Array());
 
 export const filesOf = Effect.fnUntraced(function* (
-  changes: ReadonlyArray<Change>,
+  changes: ReadonlyArray<PathChange>,
 ): Effect.fn.Return<ReadonlyArray<FileChange>, never, DiffNeeds> {
   const files = fileChanges(changes);
   const contents = new Map<string, Uint8Array | undefined>();
@@ -52,6 +52,6 @@ export function diffsOf(file: FileChange): Effect.Effect<ReadonlyArray<Diff>, ne
   return Effect.map(sidesOf(file), (sides) => sides.map(diffOf));
 }
 
-export function countOf(file: FileChange): Effect.Effect<Counts, never, DiffNeeds> {
+export function countOf(file: FileChange): Effect.Effect<LineCounts, never, DiffNeeds> {
   return Effect.map(bulkOf(file) === undefined ? diffsOf(file) : Effect.succeed([]), countsOf);
 }

@@ -8,7 +8,7 @@ import {
   standingChanges,
   uncommitted,
 } from "../../../domain/checkpoints/browser/rows.ts";
-import type { Loaded, Scene } from "../../../domain/checkpoints/browser/state.ts";
+import type { Loaded, BrowserScene } from "../../../domain/checkpoints/browser/state.ts";
 import type { Want } from "../../../domain/checkpoints/browser/wants.ts";
 import { sumOf } from "../../../domain/checkpoints/review/diff.ts";
 import { bulkLast, type FileChange } from "../../../domain/checkpoints/review/files.ts";
@@ -41,10 +41,10 @@ const notCommitted = Effect.fnUntraced(function* (
 const netOf = (overview: Overview): Effect.Effect<ReadonlyArray<StandingChange>, never, Git | Project> =>
   Effect.orElseSucceed(notCommitted(standingChanges(overview)), () => standingChanges(overview));
 
-export const load = Effect.fnUntraced(function* (
+export const loadWanted = Effect.fnUntraced(function* (
   want: Want,
   loaded: Loaded,
-  { browser, screen }: Scene,
+  { browser, screen }: BrowserScene,
   highlight: Highlight,
 ): Effect.fn.Return<void, never, LoaderNeeds> {
   const count = Effect.fnUntraced(function* (file: FileChange) {

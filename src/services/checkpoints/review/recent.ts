@@ -9,13 +9,13 @@ import { noteForModel } from "../../../domain/checkpoints/undo/report.ts";
 import { type Taken, takenIn } from "../../../domain/checkpoints/undo/taken.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Project } from "../../project/project.ts";
-import { Journals, type Reading } from "../store/journals.ts";
+import { Journals, type JournalSoFar } from "../store/journals.ts";
 import { historyOf } from "../store/history.ts";
 
 /** Covers coarse file times. */
 const SLACK_MS = 60_000;
 
-interface Known {
+interface RecentHistory {
   readonly history: History;
   readonly taken: Taken;
 }
@@ -23,27 +23,22 @@ interface Known {
 /** A conversation, and when its model was last sent anything. */
 export type Listener = Conversation & { readonly toldUntil: number };
 
-export class Recent extends Context.Service<
-  Recent,
+export class RecentJournals extends Context.Service<
+  RecentJournals,
   {
     /** An undo must not rely on it: it does not see a journal that is damaged in place. */
-    read(conversation: Pick<Conversation, "since">): Effect.Effect<Known, Fault>;
+    read(conversation: Pick<Conversation, "since">): Effect.Effect<RecentHistory, Fault>;
     /** For the model: what was undone of this conversation from outside it. It costs one look at a file if nothing was. */
     news(listener: () => Listener): Effect.Effect<string | undefined, Fault>;
   }
->()("pi-belay/Recent") {
-  static readonly layer: Layer.Layer<Recent, never, Journals | Project> = Layer.effect(
-    Recent,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Recent") {}
 
 const make = Effect.gen(function* () {
   const journals = yield* Journals;
   const { show } = yield* Project;
   const oneReader = yield* Semaphore.make(1);
   const told = new Set<string>();
-  let last: (Known & { readonly readings: ReadonlyArray<Reading> }) | undefined;
+  let last: (RecentHistory & { readonly readings: ReadonlyArray<JournalSoFar> }) | undefined;
   let lastStamp = "";
   let toldUntil: number | undefined;
 
@@ -56,7 +51,7 @@ const make = Effect.gen(function* () {
     return (last = { readings, history, taken: takenIn(history) });
   }, oneReader.withPermits(1));
 
-  return Recent.of({
+  return RecentJournals.of({
     read,
     news: Effect.fnUntraced(function* (listener) {
       toldUntil ??= listener().toldUntil;
@@ -79,3 +74,5 @@ const make = Effect.gen(function* () {
     }),
   });
 });
+
+export const recentJournalsLayer = Layer.effect(RecentJournals, make);

@@ -4,12 +4,12 @@ import * as Result from "effect/Result";
 import {
   type Conversation,
   lookUp,
-  type Named,
+  type NamedEntries,
   timeline,
   numberedIds,
 } from "../../../domain/checkpoints/conversation.ts";
-import { type Change, mayBeAgents } from "../../../domain/checkpoints/entry.ts";
-import { type Counts, sumOf } from "../../../domain/checkpoints/review/diff.ts";
+import { type PathChange, mayBeAgents } from "../../../domain/checkpoints/entry.ts";
+import { type LineCounts, sumOf } from "../../../domain/checkpoints/review/diff.ts";
 import { bulkOf, type FileChange, pathsOf } from "../../../domain/checkpoints/review/files.ts";
 import {
   captionOf,
@@ -18,12 +18,12 @@ import {
   sectionsOf,
   sizeOf,
 } from "../../../domain/checkpoints/review/listing.ts";
-import { bulkLine, Page, unifiedLines } from "../../../domain/checkpoints/review/unified.ts";
-import type { RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
+import { bulkLine, BoundedLines, unifiedLines } from "../../../domain/checkpoints/review/unified.ts";
+import type { RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
 import { below } from "../../../domain/paths/path-sets.ts";
 import { switchedOffLines, troubleLines } from "../../../domain/checkpoints/undo/report.ts";
 import type { DiffRequest, ListRequest } from "../../../domain/checkpoints/undo/request.ts";
-import type { Known } from "../../../domain/checkpoints/undo/select.ts";
+import type { HistoryInView } from "../../../domain/checkpoints/undo/select.ts";
 import { takenIn } from "../../../domain/checkpoints/undo/taken.ts";
 import { type CheckpointRecord, checkpointRecord } from "../../../domain/checkpoints/review/records.ts";
 import { counted, formatSize, oneLine, someOf } from "../../../domain/text/text.ts";
@@ -37,7 +37,7 @@ import type { Journals } from "../store/journals.ts";
 import { Exclusions } from "../store/exclusions.ts";
 import { Store } from "../store/store.ts";
 import { countOf, type DiffNeeds, diffsOf, filesOf } from "./diffs.ts";
-import { spellingsOf } from "./typed-paths.ts";
+import { pathsMeantBy } from "./typed-paths.ts";
 import { wholeHistory as history } from "../store/history.ts";
 
 /** A list counts the lines of this many changes at most, the newest first. */
@@ -46,15 +46,15 @@ const MOST_LEFT_OUT = 10;
 
 export type ReportNeeds = Exclusions | DiffNeeds | Environment | Files | Journals | Observer | Project | Settings;
 
-export function knownOf(conversation: Conversation): Effect.Effect<Known, Fault, Journals> {
+export function knownOf(conversation: Conversation): Effect.Effect<HistoryInView, Fault, Journals> {
   return Effect.map(history, (read) => ({ history: read, taken: takenIn(read), conversation }));
 }
 
 /** Tells whether an entry changed one of the paths, as they were typed. Without paths there is no such test. */
-const touching = Effect.fnUntraced(function* (paths: ReadonlyArray<string> | undefined, known: Known) {
+const touching = Effect.fnUntraced(function* (paths: ReadonlyArray<string> | undefined, known: HistoryInView) {
   if (paths === undefined) return undefined;
-  const isNamed = below((yield* Effect.forEach(paths, (typed) => spellingsOf(typed, known.history))).flat());
-  return ({ changes }: RecordedRun | Undo): boolean =>
+  const isNamed = below((yield* Effect.forEach(paths, (typed) => pathsMeantBy(typed, known.history))).flat());
+  return ({ changes }: RecordedRun | RecordedUndo): boolean =>
     changes.some((change) => mayBeAgents(change) && isNamed(change.path));
 });
 
@@ -68,7 +68,7 @@ export const list = Effect.fnUntraced(function* (
   const sections =
     conversation.left === "all" ? projectSections(known, isWanted) : sectionsOf(known, all, commands, isWanted);
   const entries = sections.flatMap(({ rows }) => rows.map(({ entry }) => entry)).sort((a, b) => b.at - a.at);
-  const details = new Map<RecordedRun | Undo, { size: string; counts: Counts }>();
+  const details = new Map<RecordedRun | RecordedUndo, { size: string; counts: LineCounts }>();
   let room = MOST_COUNTED;
   for (const entry of entries) {
     if (entry.changes.length > room) continue;
@@ -84,12 +84,12 @@ export const list = Effect.fnUntraced(function* (
 });
 
 /** The conversation's checkpoints, oldest first, or those that `target` names. */
-export const records = Effect.fnUntraced(function* (
+export const checkpointRecords = Effect.fnUntraced(function* (
   conversation: Conversation,
   { target, paths }: Partial<DiffRequest>,
 ): Effect.fn.Return<Result.Result<ReadonlyArray<CheckpointRecord>, string>, Fault, ReportNeeds> {
   const known = yield* knownOf(conversation);
-  const entries: Result.Result<ReadonlyArray<RecordedRun | Undo>, string> = target === undefined
+  const entries: Result.Result<ReadonlyArray<RecordedRun | RecordedUndo>, string> = target === undefined
     ? Result.succeed(timeline(known.history, conversation).map(({ run }) => run))
     : Result.map(lookUp(known.history, conversation, target, (yield* Project).commands), (named) => named.entries);
   const isWanted = (yield* touching(paths, known)) ?? (() => true);
@@ -107,7 +107,7 @@ export function wasRemovedByUndo(path: string): Effect.Effect<boolean, Fault, Re
   });
 }
 
-interface FilesAsked extends Named {
+interface FilesAsked extends NamedEntries {
   readonly files: ReadonlyArray<FileChange>;
   /** The absolute paths that the user may have meant. */
   readonly named: ReadonlyArray<string>;
@@ -117,12 +117,12 @@ interface FilesAsked extends Named {
 export const filesAsked = Effect.fnUntraced(function* (
   conversation: Conversation,
   { target, paths }: DiffRequest,
-  isShown: (change: Change) => boolean = () => true,
+  isShown: (change: PathChange) => boolean = () => true,
 ): Effect.fn.Return<Result.Result<FilesAsked, string>, Fault, ReportNeeds> {
   const known = yield* history;
   const found = lookUp(known, conversation, target, (yield* Project).commands);
   if (Result.isFailure(found)) return Result.fail(found.failure);
-  const named = (yield* Effect.forEach(paths ?? [], (typed) => spellingsOf(typed, known))).flat();
+  const named = (yield* Effect.forEach(paths ?? [], (typed) => pathsMeantBy(typed, known))).flat();
   const isWanted = paths === undefined ? () => true : below(named);
   const all = yield* filesOf(found.success.entries.flatMap(({ changes }) => changes.filter(isShown)));
   return Result.succeed({ ...found.success, named, files: all.filter((file) => pathsOf(file).some(isWanted)) });
@@ -139,7 +139,7 @@ export const diff = Effect.fnUntraced(function* (
   const { entries, what, files, named } = found.success;
   const { paths } = request;
 
-  const page = new Page();
+  const page = new BoundedLines();
   const [first, second] = entries;
   page.add([first && !second ? `Changes of ${what}: ${captionOf(first)}` : `Net changes of ${what}`]);
   if (entries.some((entry) => entry._tag === "Run" && entry.unended.length > 0))
@@ -153,7 +153,7 @@ export const diff = Effect.fnUntraced(function* (
   return Result.succeed(page.lines);
 });
 
-export const summary = Effect.fnUntraced(function* (
+export const storeSummary = Effect.fnUntraced(function* (
   conversation: Conversation,
 ): Effect.fn.Return<ReadonlyArray<string>, Fault, ReportNeeds> {
   const store = yield* Store;

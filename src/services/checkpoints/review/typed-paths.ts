@@ -8,7 +8,7 @@ import { peekLink, realOrSame } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 
 /** A link may be meant, or what it leads to; and pi's users write `@path`. Reports show paths from the project's root. */
-export const spellingsOf = Effect.fnUntraced(function* (
+export const pathsMeantBy = Effect.fnUntraced(function* (
   typed: string,
   history: History,
 ): Effect.fn.Return<ReadonlyArray<string>, never, Environment | Files | Project> {

@@ -16,14 +16,15 @@ import { browse, type BrowseNeeds, type BrowserHost, type Browsing } from "./bro
 import { contentBefore } from "./content-before.ts";
 import { countOf, diffsOf, filesOf } from "./diffs.ts";
 import { type Patch, patch, type PatchEncoders } from "./patch.ts";
-import { type Listener, Recent } from "./recent.ts";
+import { type Listener, RecentJournals } from "./recent.ts";
 import * as Reports from "./reports.ts";
 import { type CheckpointRecord, type FileRecord, fileRecord } from "../../../domain/checkpoints/review/records.ts";
 import type { NextWord, Suggestion } from "../../../domain/commands/slash-line.ts";
 import { Project } from "../../project/project.ts";
 import type { FileChange } from "../../../domain/checkpoints/review/files.ts";
+import { providerOf } from "../../ports/provider.ts";
 
-type Answer<A> = Effect.Effect<Result.Result<A, string>, Fault>;
+type OrWhyNot<A> = Effect.Effect<Result.Result<A, string>, Fault>;
 
 /** What the user can see of the checkpoints. Where an answer is a failure, that says what is wrong with the question. */
 export class Viewer extends Context.Service<
@@ -33,13 +34,13 @@ export class Viewer extends Context.Service<
     readonly root: string;
     /** The lines of `/checkpoints` and `/checkpoints --all`. */
     list(conversation: Conversation, request: ListRequest): Effect.Effect<ReadonlyArray<string>, Fault>;
-    records(conversation: Conversation, request: Partial<DiffRequest>): Answer<ReadonlyArray<CheckpointRecord>>;
-    files(conversation: Conversation, request: DiffRequest): Answer<ReadonlyArray<FileRecord>>;
-    diff(conversation: Conversation, request: DiffRequest): Answer<ReadonlyArray<string>>;
-    patch(request: DiffRequest, encoders: PatchEncoders): Answer<Patch>;
+    records(conversation: Conversation, request: Partial<DiffRequest>): OrWhyNot<ReadonlyArray<CheckpointRecord>>;
+    files(conversation: Conversation, request: DiffRequest): OrWhyNot<ReadonlyArray<FileRecord>>;
+    diff(conversation: Conversation, request: DiffRequest): OrWhyNot<ReadonlyArray<string>>;
+    patch(request: DiffRequest, encoders: PatchEncoders): OrWhyNot<Patch>;
     /** `3 files, +48 -7`, if the run changed files. */
     sizeOfRun(conversation: Conversation, run: string): Effect.Effect<string | undefined, Fault>;
-    contentBefore(target: string, path: string): Answer<Uint8Array>;
+    contentBefore(target: string, path: string): OrWhyNot<Uint8Array>;
     suggest(conversation: Conversation, next: NextWord): Effect.Effect<Array<Suggestion>, Fault>;
     /** How many of its checkpoints stand, if it has any. */
     standing(conversation: Conversation): Effect.Effect<number | undefined, Fault>;
@@ -49,21 +50,16 @@ export class Viewer extends Context.Service<
     news(listener: () => Listener): Effect.Effect<string | undefined, Fault>;
     browse(host: BrowserHost): Effect.Effect<Browsing, Fault, Scope.Scope>;
   }
->()("pi-belay/Viewer") {
-  static readonly layer: Layer.Layer<Viewer, never, BrowseNeeds | Hasher | Reports.ReportNeeds> = Layer.effect(
-    Viewer,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Viewer") {}
 
 const make = Effect.gen(function* () {
-  const recent = yield* Recent;
+  const recent = yield* RecentJournals;
   const { launchDirectory } = yield* Environment;
-  const provided = Effect.provideContext(yield* Effect.context<BrowseNeeds | Hasher | Reports.ReportNeeds>());
+  const provided = yield* providerOf<BrowseNeeds | Hasher | Reports.ReportNeeds>();
   return Viewer.of({
     root: (yield* Project).root,
     list: (conversation, request) => provided(Reports.list(conversation, request)),
-    records: (conversation, request) => provided(Reports.records(conversation, request)),
+    records: (conversation, request) => provided(Reports.checkpointRecords(conversation, request)),
     files: Effect.fnUntraced(function* (conversation, request) {
       const found = yield* provided(Reports.filesAsked(conversation, request));
       if (Result.isFailure(found)) return Result.fail(found.failure);
@@ -90,9 +86,11 @@ const make = Effect.gen(function* () {
       const all = timeline(history, conversation);
       return all.length === 0 ? undefined : all.filter(({ run }) => taken.statusOf(run) !== "undone").length;
     }),
-    summary: (conversation) => provided(Reports.summary(conversation)),
+    summary: (conversation) => provided(Reports.storeSummary(conversation)),
     news: (listener) => recent.news(listener),
     // The browser ends with the caller's scope, not with that of the layer.
     browse: (host) => Effect.flatMap(Effect.scope, (scope) => provided(browse(host, scope))),
   });
 });
+
+export const viewerLayer = Layer.effect(Viewer, make);

@@ -24,12 +24,7 @@ export class Exclusions extends Context.Service<
     /** Tells the user, once, if a project's list takes tracked files out of undo's reach. */
     readonly warnOfTracked: Effect.Effect<void>;
   }
->()("pi-belay/Exclusions") {
-  static readonly layer: Layer.Layer<Exclusions, never, Files | Git | Project | Settings | Warnings> = Layer.effect(
-    Exclusions,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Exclusions") {}
 
 const make = Effect.gen(function* () {
   const [files, git, settings, warnings] = [yield* Files, yield* Git, yield* Settings, yield* Warnings];
@@ -57,3 +52,5 @@ const make = Effect.gen(function* () {
 
   return Exclusions.of({ ofUser, all: [ofUser, ...ofProject], warnOfTracked: yield* Effect.cached(warnOfTracked) });
 });
+
+export const exclusionsLayer = Layer.effect(Exclusions, make);

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import { excludingFiles } from "../../../domain/checkpoints/exclusions.ts";
 import { EXCLUDED_FILE } from "../../../domain/checkpoints/store/format.ts";
-import { copiesIn, type Copy, type Forgetting, sortOut } from "../../../domain/checkpoints/store/forgotten.ts";
+import { copiesInJournals, type Copy, type Forgetting, sortOut } from "../../../domain/checkpoints/store/forgotten.ts";
 import { below } from "../../../domain/paths/path-sets.ts";
 import { child } from "../../../domain/paths/paths.ts";
 import { counted, formatSize, fromBytes, oneLine, someOf, toBytes } from "../../../domain/text/text.ts";
@@ -12,8 +12,8 @@ import { Files } from "../../ports/files.ts";
 import { type ObjectStore, StoreError } from "../../ports/object-store.ts";
 import { Project } from "../../project/project.ts";
 import { Observer } from "../record/observer.ts";
-import { spellingsOf } from "../review/typed-paths.ts";
-import { type Confirm, type Outcome, stop } from "../undo/outcome.ts";
+import { pathsMeantBy } from "../review/typed-paths.ts";
+import { type Confirm, type UndoResult, stop } from "../undo/outcome.ts";
 import { Exclusions } from "./exclusions.ts";
 import { historyOf } from "./history.ts";
 import { Journals } from "./journals.ts";
@@ -36,7 +36,7 @@ const find = Effect.fnUntraced(function* (isUnwanted: (copy: Copy) => boolean) {
   yield* attach;
   const all = yield* (yield* Journals).readAll;
   const trees = all.flatMap(({ records }) => records.flatMap((record) => (record.t === "snapshot" ? record.tree : [])));
-  const found = sortOut([...copiesIn(all), ...(yield* scanner("copiesIn", trees))], isUnwanted);
+  const found = sortOut([...copiesInJournals(all), ...(yield* scanner("copiesIn", trees))], isUnwanted);
   return { ...found, ids: yield* stillStored(found.ids) };
 });
 
@@ -71,14 +71,14 @@ export const forgetNewlyExcluded = Effect.fnUntraced(function* (
   yield* files.write(file, toBytes(text), { mode: 0o600 });
 });
 
-interface Deed {
+interface ForgetPlan {
   readonly title: string;
   readonly preview: ReadonlyArray<string>;
   readonly act: Effect.Effect<void, Fault, ForgetNeeds>;
   readonly report: ReadonlyArray<string>;
 }
 
-const wholeStore = Effect.fnUntraced(function* (): Effect.fn.Return<Deed | Outcome, Fault, ForgetNeeds> {
+const wholeStore = Effect.fnUntraced(function* (): Effect.fn.Return<ForgetPlan | UndoResult, Fault, ForgetNeeds> {
   const store = yield* Store;
   const directories = yield* directoriesOfStore(store.directory);
   if (directories.length === 0) return stop("nothing", "Nothing to forget: this project has no store.");
@@ -93,12 +93,12 @@ const wholeStore = Effect.fnUntraced(function* (): Effect.fn.Return<Deed | Outco
 
 const somePaths = Effect.fnUntraced(function* (
   typed: ReadonlyArray<string>,
-): Effect.fn.Return<Deed | Outcome, Fault, ForgetNeeds> {
+): Effect.fn.Return<ForgetPlan | UndoResult, Fault, ForgetNeeds> {
   const [store, { show }] = [yield* Store, yield* Project];
   if ((yield* store.openExisting) === undefined)
     return stop("nothing", "Nothing to forget: this project has no store.");
   const history = yield* historyOf(yield* (yield* Journals).readAll);
-  const isNamed = below((yield* Effect.forEach(typed, (one) => spellingsOf(one, history))).flat());
+  const isNamed = below((yield* Effect.forEach(typed, (one) => pathsMeantBy(one, history))).flat());
   const found = yield* find(({ path }) => isNamed(path));
   const named = (paths: ReadonlyArray<string>): string => someOf(paths.map(show), MOST_NAMED);
   const what = `${counted(found.ids.length, "copy", "copies")} of ${named(found.paths)}`;
@@ -129,7 +129,7 @@ const somePaths = Effect.fnUntraced(function* (
 export const forget = Effect.fnUntraced(function* (
   { paths, yes = false }: ForgetRequest,
   ask: Confirm | undefined,
-): Effect.fn.Return<Outcome, Fault, ForgetNeeds> {
+): Effect.fn.Return<UndoResult, Fault, ForgetNeeds> {
   const deed = yield* paths.length === 0 ? wholeStore() : somePaths(paths);
   if ("status" in deed) return deed;
   if (!yes && ask === undefined)

@@ -34,7 +34,7 @@ const MOST_CHECKED = 20;
 const TAIL_BYTES = 64;
 
 /** A journal as far as it was read. */
-export interface Reading extends Journal {
+export interface JournalSoFar extends Journal {
   /** Where to read on, unless its last record was torn or still being written. */
   readonly bytes: number | undefined;
 }
@@ -65,8 +65,8 @@ export class Journals extends Context.Service<
     /** Those written to since a time. Of one that was read `earlier`, only what has been added is decoded. */
     readSince(
       at: number,
-      earlier: ReadonlyArray<Reading>,
-    ): Effect.Effect<ReadonlyArray<Reading>, FileError | StoreError>;
+      earlier: ReadonlyArray<JournalSoFar>,
+    ): Effect.Effect<ReadonlyArray<JournalSoFar>, FileError | StoreError>;
     announceUndo(id: string): Effect.Effect<void>;
     /** It changes with each undo of any process, and is empty before the first. */
     readonly undoStamp: Effect.Effect<string>;
@@ -76,12 +76,7 @@ export class Journals extends Context.Service<
     isLive(journal: Journal): Effect.Effect<boolean | undefined>;
     remove(name: string): Effect.Effect<void, FileError>;
   }
->()("pi-belay/Journals") {
-  static readonly layer: Layer.Layer<Journals, never, Files | Hasher | Processes | Project | Store> = Layer.effect(
-    Journals,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Journals") {}
 
 const make = Effect.gen(function* () {
   const store = yield* Store;
@@ -133,7 +128,7 @@ const make = Effect.gen(function* () {
     return { records, isWhole };
   });
 
-  const readOn = Effect.fnUntraced(function* (name: string, size: number, earlier: Reading | undefined) {
+  const readOn = Effect.fnUntraced(function* (name: string, size: number, earlier: JournalSoFar | undefined) {
     if (earlier?.bytes === size) return earlier;
     const start = earlier?.bytes !== undefined && earlier.bytes < size ? earlier.bytes : 0;
     const added = yield* bytesOf(name, { start, length: size - start });
@@ -212,7 +207,7 @@ const make = Effect.gen(function* () {
       return (yield* store.openExisting) === undefined ? [] : yield* Effect.forEach(yield* names, read);
     }),
     readSince: Effect.fnUntraced(function* (at, earlier) {
-      const found: Array<Reading> = [];
+      const found: Array<JournalSoFar> = [];
       if ((yield* store.openExisting) === undefined) return found;
       for (const name of yield* names) {
         const info = yield* files.lstat(child(directory, name));
@@ -239,3 +234,5 @@ const make = Effect.gen(function* () {
     remove: (name) => files.remove(child(directory, name)),
   });
 });
+
+export const journalsLayer = Layer.effect(Journals, make);

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { child, parent } from "../../../domain/paths/paths.ts";
 import { formatSize, fromBytes, oneLine, toBytes } from "../../../domain/text/text.ts";
-import type { Journal, RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
+import type { Journal, RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
 import {
   countFitting,
   DAY_MS,
@@ -29,6 +29,7 @@ import { expiryTime } from "./expiry-time.ts";
 import { type ForgetNeeds, forgetNewlyExcluded } from "./forget.ts";
 import { historyOf } from "./history.ts";
 import { blobsOfMove } from "../../../domain/checkpoints/git/state.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
 
@@ -41,12 +42,7 @@ export class Pruner extends Context.Service<
     isDue(occasion: Occasion): boolean;
     tidyIfDue(occasion: Occasion): Effect.Effect<void>;
   }
->()("pi-belay/Pruner") {
-  static readonly layer: Layer.Layer<Pruner, never, ForgetNeeds | Processes | Settings | Warnings> = Layer.effect(
-    Pruner,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Pruner") {}
 
 const make = Effect.gen(function* () {
   const journals = yield* Journals;
@@ -63,7 +59,7 @@ const make = Effect.gen(function* () {
   let checkedAt = -Infinity;
   let isTidying = false;
   const intervalMs = Math.min(HOUR_MS, keepMs);
-  const ports = yield* Effect.context<ForgetNeeds | Processes>();
+  const provided = yield* providerOf<ForgetNeeds | Processes>();
   const startedAt = journals.now();
   let othersCheckedAt = -Infinity;
 
@@ -87,15 +83,12 @@ const make = Effect.gen(function* () {
     const live = new Set(all.filter(({ name, records }) => ended.get(name) !== records.length).map(({ name }) => name));
     const history = yield* historyOf(all);
     const entries = entriesOf(history);
-    const isUnderWay = (entry: RecordedRun | Undo): boolean => !entry.finished && live.has(entry.journal);
+    const isUnderWay = (entry: RecordedRun | RecordedUndo): boolean => !entry.finished && live.has(entry.journal);
     const young = entries.filter((entry) => entry.at > since || isUnderWay(entry));
     return { live, entries, isUnderWay, young, quiet: [...history.quietRuns.values()].filter(({ at }) => at > since) };
   });
 
-  const trustedNow = Effect.provideContext(
-    Effect.suspend(() => expiryTime(parent(store.directory), journals.now())),
-    ports,
-  );
+  const trustedNow = provided(Effect.suspend(() => expiryTime(parent(store.directory), journals.now())));
 
   /** Whether it dropped a checkpoint. */
   const tidy = Effect.gen(function* () {
@@ -103,7 +96,7 @@ const make = Effect.gen(function* () {
     growth.bytes = 0;
     checkedAt = now;
     if ((yield* store.openExisting) === undefined) return false;
-    yield* Effect.provideContext(forgetNewlyExcluded(startedAt), ports);
+    yield* provided(forgetNewlyExcluded(startedAt));
     const first = yield* readAll;
     const ended = yield* endedAmong(first, now);
     const since = (yield* trustedNow) - keepMs;
@@ -178,7 +171,9 @@ const make = Effect.gen(function* () {
       );
       if (occasion === "in a run" || journals.now() - othersCheckedAt < intervalMs) return;
       othersCheckedAt = journals.now();
-      yield* Effect.provideContext(dropUnusedStores(store.directory, yield* trustedNow), ports);
+      yield* provided(dropUnusedStores(store.directory, yield* trustedNow));
     }),
   });
 });
+
+export const prunerLayer = Layer.effect(Pruner, make);

@@ -1,9 +1,9 @@
 // Writes one run into the journal, while checkpoints are switched on.
 import * as Effect from "effect/Effect";
 import type { Evidence } from "../../../domain/checkpoints/record/evidence.ts";
-import type { Change } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import type { JournalRecord } from "../../../domain/checkpoints/store/journal.ts";
-import type { Step } from "../../../domain/checkpoints/store/segments.ts";
+import type { RecordedStep } from "../../../domain/checkpoints/store/segments.ts";
 import { Settings } from "../../project/settings.ts";
 import { Journals } from "./journals.ts";
 import type { GitStep } from "../../../domain/checkpoints/git/state.ts";
@@ -19,17 +19,17 @@ export interface RunLog {
    */
   call(
     storeId: string | undefined,
-    targets: ReadonlyArray<Change>,
-    rescued: ReadonlyArray<Change>,
+    targets: ReadonlyArray<PathChange>,
+    rescued: ReadonlyArray<PathChange>,
     wide?: { readonly caption: string; readonly evidence: Evidence },
   ): Effect.Effect<number>;
   hasCalls(): boolean;
-  step(step: Step): Effect.Effect<void>;
+  step(step: RecordedStep): Effect.Effect<void>;
   git(step: GitStep): Effect.Effect<void>;
   /** Ends a call, with the changes of its target. */
-  end(call: number, step: Step): Effect.Effect<void>;
+  end(call: number, step: RecordedStep): Effect.Effect<void>;
   /** What somebody else changed between calls. Only the recovery of a call that never ends needs it. */
-  drift(changes: ReadonlyArray<Change>): Effect.Effect<void>;
+  drift(changes: ReadonlyArray<PathChange>): Effect.Effect<void>;
   readonly blind: Effect.Effect<void>;
   /** A command of the run installs or removes packages. */
   noteInstall(): void;

@@ -12,7 +12,6 @@ import { type FileError, Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { StoreError } from "../../ports/object-store.ts";
 import { Project } from "../../project/project.ts";
-import type { Settings } from "../../project/settings.ts";
 import { Warnings } from "../../session/warnings.ts";
 import { type Examination, makeStoreDirectory, MayMend } from "./directory.ts";
 
@@ -32,13 +31,7 @@ export class Store extends Context.Service<
     /** The bytes that this process has added since the last pruning. */
     readonly growth: { bytes: number };
   }
->()("pi-belay/Store") {
-  static readonly layer: Layer.Layer<Store, never, Environment | Files | Hasher | Project | Settings | Warnings> =
-    Layer.effect(
-      Store,
-      Effect.suspend(() => make),
-    );
-}
+>()("pi-belay/Store") {}
 
 /**
  * Within it, a store that is missing or damaged is unusable instead of begun anew. Work at rest must not copy the
@@ -133,3 +126,5 @@ const make = Effect.gen(function* () {
     growth: { bytes: 0 },
   });
 });
+
+export const storeLayer = Layer.effect(Store, make);

@@ -8,10 +8,10 @@ import {
   FORMAT_FILE,
   parseStoreName,
   readFormat,
-  type Stage,
+  type StoreStage,
   stagedName,
 } from "../../../domain/checkpoints/store/format.ts";
-import { assumedKeepDays, isOurs, isUnused, type Use } from "../../../domain/checkpoints/store/unused-store.ts";
+import { assumedKeepDays, isOurs, isUnused, type StoreUse } from "../../../domain/checkpoints/store/unused-store.ts";
 import { pause } from "../../session/pauses.ts";
 import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
@@ -59,7 +59,12 @@ const writersOf = Effect.fnUntraced(function* (journals: ReadonlyArray<string>) 
   return { writers, recordedAt };
 });
 
-const mayDrop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined, now: number) {
+const mayDrop = Effect.fnUntraced(function* (
+  directory: string,
+  store: string,
+  stage: StoreStage | undefined,
+  now: number,
+) {
   const files = yield* Files;
   const entries = yield* files.list(directory);
   const names = entries.map(({ name }) => name);
@@ -74,7 +79,7 @@ const mayDrop = Effect.fnUntraced(function* (directory: string, store: string, s
     [directory, ...names.map((name) => child(directory, name)), ...journals],
     (path) => files.lstat(path),
   );
-  const use: Use = {
+  const use: StoreUse = {
     keepDays: format?.keepDays ?? (yield* keepDaysBySettings(store, format?.root)),
     modifiedAt: infos.reduce((latest, info) => Math.max(latest, info?.modifiedAt ?? now), 0),
     recordedAt: format?.openedAt ?? 0,
@@ -102,7 +107,12 @@ const removeAll = Effect.fnUntraced(function* (directory: string): Effect.fn.Ret
  * The bin is made before the last check, and a process that opens a store first marks it as used and then removes its
  * empty bins. So either we see the mark, or the move finds no bin, or that process finds no store and begins one.
  */
-const drop = Effect.fnUntraced(function* (directory: string, store: string, stage: Stage | undefined, now: number) {
+const drop = Effect.fnUntraced(function* (
+  directory: string,
+  store: string,
+  stage: StoreStage | undefined,
+  now: number,
+) {
   const files = yield* Files;
   if (!(yield* mayDrop(directory, store, stage, now))) return;
   const bin = stagedName(store, "dropped", yield* randomName);

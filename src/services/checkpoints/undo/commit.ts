@@ -1,10 +1,10 @@
 // Saves a plan, carries it out and checks it.
 import * as Effect from "effect/Effect";
-import { blobsOf, type Change } from "../../../domain/checkpoints/entry.ts";
-import type { History, Undo } from "../../../domain/checkpoints/store/history.ts";
+import { blobsOf, type PathChange } from "../../../domain/checkpoints/entry.ts";
+import type { History, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Journals } from "../store/journals.ts";
-import { plan, type Planned, type PlanNeeds } from "./planner.ts";
+import { plan, type PlanOnDisk, type PlanNeeds } from "./planner.ts";
 import { Runs } from "../record/runs.ts";
 import { restore, type RestoreNeeds } from "./restorer.ts";
 import { blobsOfMove } from "../../../domain/checkpoints/git/state.ts";
@@ -14,18 +14,18 @@ import { rewind } from "../git/rewind.ts";
 import { wholeHistory } from "../store/history.ts";
 import { Store } from "../store/store.ts";
 
-export interface Committed {
+export interface CommittedUndo {
   readonly id: string;
   readonly savedAs: string;
   readonly fault: string | undefined;
   /** The paths that are not as planned. */
   readonly left: ReadonlySet<string>;
-  readonly done: ReadonlyArray<Change>;
+  readonly done: ReadonlyArray<PathChange>;
 }
 
 /** It fails only while nothing has been changed. */
 export const commit = Effect.fnUntraced(function* (
-  planned: Planned,
+  planned: PlanOnDisk,
   {
     what,
     takes,
@@ -33,13 +33,13 @@ export const commit = Effect.fnUntraced(function* (
     git,
     packs = [],
     trim,
-  }: Pick<Undo, "what" | "takes" | "moved" | "git"> & {
+  }: Pick<RecordedUndo, "what" | "takes" | "moved" | "git"> & {
     readonly packs?: ReadonlyArray<string>;
-    readonly trim?: Change | undefined;
+    readonly trim?: PathChange | undefined;
   },
   history: History,
-  resumed?: Undo,
-): Effect.fn.Return<Committed, Fault, GitStateNeeds | Journals | RestoreNeeds> {
+  resumed?: RecordedUndo,
+): Effect.fn.Return<CommittedUndo, Fault, GitStateNeeds | Journals | RestoreNeeds> {
   const journals = yield* Journals;
   const id = resumed?.id ?? (yield* journals.newId);
   const number = resumed?.number ?? history.nextUndo;
@@ -71,7 +71,7 @@ export const commit = Effect.fnUntraced(function* (
 
 /** Puts back what a call has just changed, as a `pre-undo` entry of its own. */
 export const revert = Effect.fnUntraced(function* (
-  changes: ReadonlyArray<Change>,
+  changes: ReadonlyArray<PathChange>,
 ): Effect.fn.Return<{ paths: ReadonlyArray<string>; savedAs: string } | undefined, Fault, Journals | PlanNeeds | Runs> {
   const journals = yield* Journals;
   if ((yield* journals.wake) === undefined) return undefined;

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import type { Conversation } from "../../../domain/checkpoints/conversation.ts";
 import {
   KEEP_FILES,
-  type Move,
+  type BranchSwitch,
   restoreOption,
   runsToFollow,
   waysToFollow,
@@ -14,24 +14,24 @@ import { Project } from "../../project/project.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Settings } from "../../project/settings.ts";
 import { Questions } from "../../session/questions.ts";
-import { Recent } from "../review/recent.ts";
-import { type Ask, type Outcome, stop } from "./outcome.ts";
+import { RecentJournals } from "../review/recent.ts";
+import { type ConfirmWithOffer, type UndoResult, stop } from "./outcome.ts";
 import type { UndoNeeds } from "./prepare.ts";
 import { undo } from "./undoer.ts";
 
 /** It has no lines where there is nothing to tell, and no note: the files are then as the model last saw them. */
-export const follow = Effect.fnUntraced(function* (
+export const followMove = Effect.fnUntraced(function* (
   conversation: Conversation,
-  move: Move,
-): Effect.fn.Return<Outcome, Fault, Questions | Recent | UndoNeeds> {
+  move: BranchSwitch,
+): Effect.fn.Return<UndoResult, Fault, Questions | RecentJournals | UndoNeeds> {
   if (!(yield* Settings).isOn("checkpoints")) return stop("nothing");
-  const { history, taken } = yield* (yield* Recent).read(conversation);
+  const { history, taken } = yield* (yield* RecentJournals).read(conversation);
   const runs = runsToFollow(history, taken, conversation, move);
   if (runs.left.length + runs.entered.length === 0) return stop("nothing");
 
   const questions = yield* Questions;
   let answer: string | undefined;
-  const ask: Ask = (title, lines, { files }) =>
+  const ask: ConfirmWithOffer = (title, lines, { files }) =>
     Effect.map(questions.choose({ title, lines }, [restoreOption(files), KEEP_FILES]), (chosen) => {
       answer = chosen;
       return chosen === restoreOption(files);

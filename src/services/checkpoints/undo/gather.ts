@@ -1,8 +1,8 @@
 // From the selected runs to the changes that an undo takes back.
 import * as Effect from "effect/Effect";
-import type { Change, Difference } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange, FoundChange } from "../../../domain/checkpoints/entry.ts";
 import { lessForgotten } from "../../../domain/checkpoints/store/forgotten.ts";
-import type { History, RecordedRun, Undo } from "../../../domain/checkpoints/store/history.ts";
+import type { History, RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { keepingOnlyCopies } from "../../../domain/checkpoints/record/losses.ts";
 import { within } from "../../../domain/checkpoints/undo/named-paths.ts";
@@ -12,7 +12,7 @@ import { changesSince, sightedPaths, unendedChanges } from "../../../domain/chec
 import { Observer } from "../record/observer.ts";
 
 export interface Gathered {
-  readonly changes: ReadonlyArray<Change>;
+  readonly changes: ReadonlyArray<PathChange>;
   readonly takes: ReadonlyArray<Take>;
   /** What the user should know that this undo cannot cover. */
   readonly caveats: ReadonlyArray<string>;
@@ -24,7 +24,7 @@ const sinceBaseline = Effect.fnUntraced(function* (
   run: RecordedRun | undefined,
   paths: ReadonlyArray<string>,
   until?: string,
-): Effect.fn.Return<ReadonlyArray<Difference> | undefined, never, Observer> {
+): Effect.fn.Return<ReadonlyArray<FoundChange> | undefined, never, Observer> {
   if (run?.baseline === undefined) return undefined;
   const observer = yield* Observer;
   yield* observer.audit;
@@ -36,7 +36,7 @@ const sinceBaseline = Effect.fnUntraced(function* (
 
 export const gather = Effect.fnUntraced(function* (
   history: History,
-  entries: ReadonlyArray<RecordedRun | Undo>,
+  entries: ReadonlyArray<RecordedRun | RecordedUndo>,
   taken: Taken,
   scope: UndoScope,
 ): Effect.fn.Return<Gathered, never, Observer> {

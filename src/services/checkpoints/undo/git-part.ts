@@ -9,7 +9,7 @@ import type { Settings } from "../../project/settings.ts";
 import { savePack } from "../git/packs.ts";
 import { type GitStateNeeds, readRefs } from "../git/read-state.ts";
 import { planRewind, requireUnlocked } from "../git/rewind.ts";
-import type { Job } from "./prepare.ts";
+import type { UndoJob } from "./prepare.ts";
 
 export interface GitPart {
   /** One for each repository that goes back. `staged` names the index entries there that no commit holds. */
@@ -25,7 +25,7 @@ export interface GitPart {
 
 /** `withGit` is the flag `--git`. Reversing an undo that moved git needs none. */
 export const gitPartOf = Effect.fnUntraced(function* (
-  { known: { taken }, selection, runs, paths, resumed }: Job,
+  { known: { taken }, selection, runs, paths, resumed }: UndoJob,
   withGit: boolean,
 ): Effect.fn.Return<GitPart, Fault, GitStateNeeds> {
   const undos = paths === undefined ? selection.entries.filter((entry) => entry._tag === "Undo") : [];

@@ -7,7 +7,7 @@ import {
   mainFileOf,
   SQLITE_HEADER,
 } from "../../../domain/checkpoints/database.ts";
-import type { Entry } from "../../../domain/checkpoints/entry.ts";
+import type { PathState } from "../../../domain/checkpoints/entry.ts";
 import { heldOpenBy } from "../../../domain/checkpoints/undo/held.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
@@ -24,7 +24,7 @@ const isDatabase = Effect.fnUntraced(function* (path: string) {
 /** Why each of `paths` that is held must stay. A database is held by any process that has one of its files open at all. */
 export const heldOpen = Effect.fnUntraced(function* (
   paths: ReadonlyArray<string>,
-  present: ReadonlyMap<string, Entry | undefined>,
+  present: ReadonlyMap<string, PathState | undefined>,
 ): Effect.fn.Return<Map<string, string>, never, Files | OpenFiles> {
   const asked = [...new Set(paths.flatMap(databaseFiles))].filter((path) => isFileLike(present.get(path)));
   const reasons = new Map<string, string>();

@@ -2,14 +2,14 @@
 import * as Effect from "effect/Effect";
 import {
   advance,
-  type Decision,
+  type UndoDecision,
   decide,
   type Merged,
   type Wanted,
   winnerFor,
 } from "../../../domain/checkpoints/undo/decide.ts";
-import { type Change, type Entry, same } from "../../../domain/checkpoints/entry.ts";
-import { merge, type MergeOptions } from "../../../domain/checkpoints/undo/merge.ts";
+import { type PathChange, type PathState, same } from "../../../domain/checkpoints/entry.ts";
+import { mergeBytes, type MergeOptions } from "../../../domain/checkpoints/undo/merge.ts";
 import { isInPlace, makePlan, type Plan, type Remark, type PathGoal } from "../../../domain/checkpoints/undo/plan.ts";
 import { type Segment, segmentsByPath } from "../../../domain/checkpoints/store/segments.ts";
 import { keepTogether } from "../../../domain/checkpoints/undo/together.ts";
@@ -17,7 +17,7 @@ import type { Files } from "../../ports/files.ts";
 import { ObjectStore, type StoreError } from "../../ports/object-store.ts";
 import type { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
-import { probe } from "./probe.ts";
+import { probeDisk } from "./probe.ts";
 import { isSessionFile } from "../record/session-files.ts";
 import { Store } from "../store/store.ts";
 import { stored } from "../store/stored.ts";
@@ -36,9 +36,9 @@ const LOST = "its content is missing from the store, or damaged";
 
 export interface UndoGoal extends Wanted {
   /** To take back, oldest first for each path. */
-  readonly changes: ReadonlyArray<Change>;
+  readonly changes: ReadonlyArray<PathChange>;
   /** The changes of an unfinished undo that this one resumes or reverses. */
-  readonly interrupted?: ReadonlyArray<Change> | undefined;
+  readonly interrupted?: ReadonlyArray<PathChange> | undefined;
   /** What the runs did to git, and how much of that stays. */
   readonly git?: StayingGit | undefined;
   readonly mayWriteGit?: boolean | undefined;
@@ -48,9 +48,9 @@ export interface UndoGoal extends Wanted {
   readonly isNamed?: ((path: string) => boolean) | undefined;
 }
 
-export interface Planned extends Plan {
+export interface PlanOnDisk extends Plan {
   /** The changes that the interrupted undo has not recorded already. */
-  readonly unsaved: ReadonlyArray<Change>;
+  readonly unsaved: ReadonlyArray<PathChange>;
   readonly isStoreDamaged: boolean;
   /** The paths whose changes it does not really take back, so that a later undo can. */
   readonly standing: ReadonlySet<string>;
@@ -61,7 +61,7 @@ export interface Planned extends Plan {
 export type PlanNeeds = Files | Git | Hasher | ObjectStore | OpenFiles | Project | Settings | Store;
 
 /** Whether an interrupted undo left the path at its goal, or on the way there. */
-const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: Change, now: Entry | undefined) {
+const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: PathChange, now: PathState | undefined) {
   if (same(now, after)) return true;
   const wasDirectory = before?.kind === "directory";
   const becomesDirectory = after?.kind === "directory";
@@ -74,15 +74,15 @@ const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: Change,
 });
 
 const mergeLines = Effect.fnUntraced(function* (
-  { base, ours, theirs, mode }: Extract<Decision, { _tag: "Merge" }>,
+  { base, ours, theirs, mode }: Extract<UndoDecision, { _tag: "Merge" }>,
   { prefer, mayTouch }: MergeOptions,
 ): Effect.fn.Return<Merged | "lost" | undefined, StoreError, ObjectStore | Store> {
   const baseBytes = yield* stored(base.id);
   const ourBytes = yield* stored(ours.id);
   const theirBytes = yield* stored(theirs.id);
   if (baseBytes === undefined || ourBytes === undefined || theirBytes === undefined) return "lost";
-  const clean = merge(baseBytes, ourBytes, theirBytes, { mayTouch });
-  const bytes = clean ?? (prefer && merge(baseBytes, ourBytes, theirBytes, { prefer, mayTouch }));
+  const clean = mergeBytes(baseBytes, ourBytes, theirBytes, { mayTouch });
+  const bytes = clean ?? (prefer && mergeBytes(baseBytes, ourBytes, theirBytes, { prefer, mayTouch }));
   if (bytes === undefined) return undefined;
   const id = yield* (yield* ObjectStore).put((yield* Store).directory, bytes);
   return { entry: { ...ours, id, size: bytes.length, mode }, hadConflict: clean === undefined };
@@ -92,7 +92,7 @@ const mergeLines = Effect.fnUntraced(function* (
 const goalFor = Effect.fnUntraced(function* (
   path: string,
   chain: ReadonlyArray<Segment>,
-  now: Entry | undefined,
+  now: PathState | undefined,
   wanted: Wanted,
 ) {
   let soFar: ReturnType<typeof advance> = { path, entry: now };
@@ -118,18 +118,18 @@ const goalFor = Effect.fnUntraced(function* (
 });
 
 /** A file that changes even while we plan will not hold still for any undo, so it is no conflict. */
-const hasMovedOn = Effect.fnUntraced(function* (path: string, seen: Entry | undefined) {
+const hasMovedOn = Effect.fnUntraced(function* (path: string, seen: PathState | undefined) {
   return seen?.kind === "file" && !same(seen, yield* (yield* ObjectStore).capture(undefined, path, seen.size));
 });
 
-export const plan = Effect.fnUntraced(function* (goal: UndoGoal): Effect.fn.Return<Planned, Fault, PlanNeeds> {
+export const plan = Effect.fnUntraced(function* (goal: UndoGoal): Effect.fn.Return<PlanOnDisk, Fault, PlanNeeds> {
   const changes = yield* Effect.filter(goal.changes, ({ path }) => Effect.map(isSessionFile(path), (is) => !is));
   const recordedChains =
     goal.overwrite === true
       ? new Map(changes.map((change) => [change.path, [{ ...change, passed: new Set<string>() }]]))
       : segmentsByPath(changes);
   const chains = goal.git === undefined ? recordedChains : yield* keepingBrought(recordedChains, changes, goal.git);
-  const present = yield* probe(chains);
+  const present = yield* probeDisk(chains);
   const interrupted = new Map(goal.interrupted?.map((change) => [change.path, change]));
   const wanted: Array<PathGoal> = [];
   const lost: Array<Remark> = [];

@@ -2,13 +2,13 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { type Conversation, lookUp } from "../../../domain/checkpoints/conversation.ts";
-import { type RecordedRun, removes, type Undo } from "../../../domain/checkpoints/store/history.ts";
+import { type RecordedRun, removes, type RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { bringingBack } from "../../../domain/checkpoints/undo/moves.ts";
 import * as Report from "../../../domain/checkpoints/undo/report.ts";
 import {
-  type Asked,
-  type Known,
+  type UndoWish,
+  type HistoryInView,
   runsSince,
   select,
   type Selection,
@@ -24,14 +24,14 @@ import { Settings } from "../../project/settings.ts";
 import type { Calls } from "../record/calls.ts";
 import type { Observer } from "../record/observer.ts";
 import type { Runs } from "../record/runs.ts";
-import { spellingsOf } from "../review/typed-paths.ts";
+import { pathsMeantBy } from "../review/typed-paths.ts";
 import { Journals } from "../store/journals.ts";
 import { Store } from "../store/store.ts";
 import { gather } from "./gather.ts";
-import { type Outcome, stop } from "./outcome.ts";
+import { type UndoResult, stop } from "./outcome.ts";
 import type { PlanNeeds, UndoGoal } from "./planner.ts";
 import { trimFor } from "./trim.ts";
-import type { Change } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import { cleanUp } from "./restorer.ts";
 import { insistence } from "../../../domain/checkpoints/undo/named-paths.ts";
 import { historyOf } from "../store/history.ts";
@@ -40,8 +40,8 @@ import { GIT_PATH } from "../../../domain/checkpoints/git/state.ts";
 export type UndoNeeds = Calls | Environment | Journals | Observer | PlanNeeds | Runs;
 
 /** An undo that is ready to be planned. */
-export interface Job {
-  readonly known: Known;
+export interface UndoJob {
+  readonly known: HistoryInView;
   readonly selection: Selection;
   readonly wording: Report.Wording;
   readonly takes: ReadonlyArray<Take>;
@@ -50,20 +50,20 @@ export interface Job {
   readonly paths: ReadonlyArray<string> | undefined;
   /** The selected runs, with those among them that are no checkpoints. */
   readonly runs: ReadonlyArray<RecordedRun>;
-  readonly resumed: Undo | undefined;
+  readonly resumed: RecordedUndo | undefined;
   readonly remarks: ReadonlyArray<string>;
   readonly firstRun: string | undefined;
-  readonly trim: Change | undefined;
+  readonly trim: PathChange | undefined;
 }
 
 /** What the journals say, and which of their entries another pi is still working on. */
-export interface Reading extends Known {
-  readonly isElsewhere: (entry: RecordedRun | Undo) => boolean;
+export interface HistoryForUndo extends HistoryInView {
+  readonly isElsewhere: (entry: RecordedRun | RecordedUndo) => boolean;
 }
 
 export const readForUndo = Effect.fnUntraced(function* (
   conversation: Conversation,
-): Effect.fn.Return<Reading, Fault, Journals> {
+): Effect.fn.Return<HistoryForUndo, Fault, Journals> {
   const journals = yield* Journals;
   const all = yield* journals.readAll;
   const others = new Set<string>();
@@ -81,10 +81,10 @@ export const readForUndo = Effect.fnUntraced(function* (
 
 /** Selects the runs and gathers their changes, or says why there is no undo. */
 export const prepare = Effect.fnUntraced(function* (
-  known: Reading,
-  asked: Asked,
+  known: HistoryForUndo,
+  asked: UndoWish,
   barren: ReadonlySet<string>,
-): Effect.fn.Return<Job | Outcome, Fault, UndoNeeds> {
+): Effect.fn.Return<UndoJob | UndoResult, Fault, UndoNeeds> {
   const store = yield* Store;
   const { root, show, commands } = yield* Project;
   const all = asked.all === true;
@@ -93,7 +93,7 @@ export const prepare = Effect.fnUntraced(function* (
     ...Report.switchedOffLines((yield* Settings).isOn("checkpoints"), commands),
     ...Report.troubleLines(history, store.trouble()),
   ];
-  const paths = asked.paths && (yield* Effect.forEach(asked.paths, (typed) => spellingsOf(typed, history))).flat();
+  const paths = asked.paths && (yield* Effect.forEach(asked.paths, (typed) => pathsMeantBy(typed, history))).flat();
   const selected = select(known, { ...asked, paths }, barren, commands);
   if (Result.isFailure(selected)) {
     const lines = [selected.failure, ...Report.blindLines(history, conversation.runs), ...troubles];

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import { withAncestors } from "../../../domain/paths/path-sets.ts";
 import { baseName, child, parent } from "../../../domain/paths/paths.ts";
 import { databaseFiles } from "../../../domain/checkpoints/database.ts";
-import { type Entry } from "../../../domain/checkpoints/entry.ts";
+import { type PathState } from "../../../domain/checkpoints/entry.ts";
 import { type Present } from "../../../domain/checkpoints/undo/plan.ts";
 import { type Segment } from "../../../domain/checkpoints/store/segments.ts";
 import { MB } from "../../../domain/limits.ts";
@@ -17,7 +17,7 @@ const swapCase = (name: string): string => (name === name.toLowerCase() ? name.t
 /** An edit captures a file of any size, so its undo must be able to save one. */
 function capFor(segments: ReadonlyArray<Segment> | undefined, cap: number): number {
   if (segments === undefined) return -1;
-  const isLarge = (entry: Entry | undefined): boolean => entry?.kind === "file" && entry.size > cap;
+  const isLarge = (entry: PathState | undefined): boolean => entry?.kind === "file" && entry.size > cap;
   return segments.some(({ before, after }) => isLarge(before) || isLarge(after)) ? Infinity : cap;
 }
 
@@ -26,14 +26,14 @@ function changesOnlyMode({ before, after }: Segment): boolean {
   return before?.kind === "file" && after?.kind === "file" && before.id === after.id;
 }
 
-export const probe = Effect.fnUntraced(function* (
+export const probeDisk = Effect.fnUntraced(function* (
   chains: ReadonlyMap<string, ReadonlyArray<Segment>>,
 ): Effect.fn.Return<Present, StoreError, Files | ObjectStore | Settings | Store> {
   const files = yield* Files;
   const objects = yield* ObjectStore;
   const store = yield* Store;
   const cap = (yield* Settings).config.checkpoints.maxFileMB * MB;
-  const entries = new Map<string, Entry | undefined>();
+  const entries = new Map<string, PathState | undefined>();
   const names = new Map<string, Set<string>>();
   const shadowed = new Set<string>();
   const folded = new Map<string, Set<string>>();

@@ -3,7 +3,13 @@
 import * as Data from "effect/Data";
 import * as Effect from "effect/Effect";
 import { child, parent } from "../../../domain/paths/paths.ts";
-import { type Change, type Entry, type FileEntry, same, temporaryName } from "../../../domain/checkpoints/entry.ts";
+import {
+  type PathChange,
+  type PathState,
+  type FileEntry,
+  same,
+  temporaryName,
+} from "../../../domain/checkpoints/entry.ts";
 import type { MadeWritable } from "../../../domain/checkpoints/store/journal.ts";
 import { heldFault, isOfOneDatabase, reversed, waitsFor } from "../../../domain/checkpoints/undo/held.ts";
 import { isInPlace, type Operation, operationsFor, writableMode } from "../../../domain/checkpoints/undo/plan.ts";
@@ -20,19 +26,19 @@ const PATIENCE = { tries: 10, pauseMs: 100, files: 3 };
 /** So many are no accident, and the undo stops. */
 const MOST_HELD = 100;
 
-export interface Job {
+export interface RestoreJob {
   readonly id: string;
-  readonly changes: ReadonlyArray<Change>;
+  readonly changes: ReadonlyArray<PathChange>;
   readonly unlocked: ReadonlyArray<MadeWritable>;
 }
 
 export type RestoreNeeds = Files | ObjectStore | Store;
-type Step<A> = Effect.Effect<A, Fault | Moved, RestoreNeeds>;
+type Restoring<A> = Effect.Effect<A, Fault | Moved, RestoreNeeds>;
 
 const refuse = (message: string): Effect.Effect<never, Fault> => Effect.fail(new StoreError({ message }));
-const entryAt = (path: string, expected: Entry | undefined): Step<Entry | undefined> =>
+const entryAt = (path: string, expected: PathState | undefined): Restoring<PathState | undefined> =>
   ObjectStore.use((objects) => objects.capture(undefined, path, expected?.kind === "file" ? expected.size : -1));
-const isReal = (directory: string): Step<boolean> =>
+const isReal = (directory: string): Restoring<boolean> =>
   Effect.map(
     Files.use((files) => files.realPath(directory)),
     (real) => real.normalize() === directory.normalize(),
@@ -42,13 +48,13 @@ const isReal = (directory: string): Step<boolean> =>
  * `isReal` for many directories. Resolving a path costs a stat for each directory above it, so a directory that was
  * found real is known again by its inode, and a new one by that of its parent.
  */
-function realDirectories(): (directory: string) => Step<boolean> {
+function realDirectories(): (directory: string) => Restoring<boolean> {
   const inodes = new Map<string, FileInfo["inode"]>();
-  const inodeAt = (path: string): Step<FileInfo["inode"]> =>
+  const inodeAt = (path: string): Restoring<FileInfo["inode"]> =>
     Files.use((files) =>
       Effect.map(files.lstat(path), (info) => (info?.kind === "directory" ? info.inode : undefined)),
     );
-  const isKnown = (path: string): Step<boolean> =>
+  const isKnown = (path: string): Restoring<boolean> =>
     inodes.get(path) === undefined
       ? Effect.succeed(false)
       : Effect.map(inodeAt(path), (inode) => inode === inodes.get(path));
@@ -65,18 +71,18 @@ function realDirectories(): (directory: string) => Step<boolean> {
 class Moved extends Data.TaggedError("Moved")<{ readonly message: string }> {}
 
 /** Only root may give a file away, and content matters more than its owner. */
-const setOwner = (path: string, entry: Entry): Step<void> => {
+const setOwner = (path: string, entry: PathState): Restoring<void> => {
   const [uid, gid] = (entry.kind === "uncaptured" ? undefined : entry.owner)?.split(":").map(Number) ?? [];
   return uid === undefined || gid === undefined
     ? Effect.void
     : Effect.ignore(Files.use((files) => files.setOwner(path, { uid, gid })));
 };
-const bytesOf = (path: string, { id }: FileEntry): Step<Uint8Array> =>
+const bytesOf = (path: string, { id }: FileEntry): Restoring<Uint8Array> =>
   Effect.flatMap(stored(id), (bytes) =>
     bytes === undefined ? refuse(`${path}: its content is gone from the store`) : Effect.succeed(bytes),
   );
 
-const relock = ({ path, mode }: MadeWritable): Step<void> =>
+const relock = ({ path, mode }: MadeWritable): Restoring<void> =>
   Effect.gen(function* () {
     const files = yield* Files;
     const info = yield* files.lstat(path);
@@ -85,7 +91,7 @@ const relock = ({ path, mode }: MadeWritable): Step<void> =>
   });
 
 const carryOut = Effect.fnUntraced(function* (
-  { id, changes, unlocked }: Job,
+  { id, changes, unlocked }: RestoreJob,
   passedOver: Set<string>,
 ): Effect.fn.Return<void, Fault | Moved, RestoreNeeds> {
   const files = yield* Files;
@@ -93,7 +99,7 @@ const carryOut = Effect.fnUntraced(function* (
   /** Files written in place, by inode: their other names have changed with them. */
   const rewritten = new Map<string, FileEntry>();
   const removed = new Set<string>();
-  const check = Effect.fnUntraced(function* ({ path, before }: Change) {
+  const check = Effect.fnUntraced(function* ({ path, before }: PathChange) {
     const planned = before?.kind === "file" ? (rewritten.get(before.inode ?? "") ?? before) : before;
     const expected = removed.has(path) ? undefined : planned;
     const now = yield* entryAt(path, expected);
@@ -113,8 +119,8 @@ const carryOut = Effect.fnUntraced(function* (
   });
 
   const put = Effect.fnUntraced(function* (
-    change: Change,
-    after: Entry,
+    change: PathChange,
+    after: PathState,
   ): Effect.fn.Return<void, Fault | Moved, RestoreNeeds> {
     const { path, before } = change;
     if (after.kind === "directory") {
@@ -163,9 +169,9 @@ const carryOut = Effect.fnUntraced(function* (
   });
 
   const operations = operationsFor(changes);
-  const held: Array<Change> = [];
+  const held: Array<PathChange> = [];
   const mustWait = (operation: Operation): boolean => held.some((change) => waitsFor(operation, change));
-  const dropTemporary = ({ change }: Operation): Step<void> =>
+  const dropTemporary = ({ change }: Operation): Restoring<void> =>
     Effect.ignore(files.remove(child(parent(change.path), temporaryName(id))));
   /** The room may be taken by the very files that wait to be removed, which are saved by now. */
   const makeRoom = Effect.fnUntraced(function* (failed: Operation) {
@@ -174,7 +180,7 @@ const carryOut = Effect.fnUntraced(function* (
       if (operation.action === "remove" && !mustWait(operation)) yield* perform(operation);
   });
   /** Each try checks the file anew, since who holds it may write to it. */
-  const insist = (operation: Operation, tries: number): Step<"done" | "held" | "moved"> =>
+  const insist = (operation: Operation, tries: number): Restoring<"done" | "held" | "moved"> =>
     Effect.catch(Effect.as(perform(operation), "done" as const), (fault) => {
       const isOfFile = operation.change.before?.kind === "file";
       if (fault instanceof Moved && isOfFile) return Effect.as(dropTemporary(operation), "moved" as const);
@@ -190,7 +196,7 @@ const carryOut = Effect.fnUntraced(function* (
   // Operations go deepest first in places, so each directory is first checked from the top.
   for (const directory of [...new Set(changes.map(({ path }) => parent(path)))].sort())
     if ((yield* peekLink(files, directory)) !== undefined) yield* Effect.ignore(isStillReal(directory));
-  const done: Array<Change> = [];
+  const done: Array<PathChange> = [];
   const locked: Array<string> = [];
   for (const operation of operations) {
     const { change } = operation;
@@ -214,7 +220,7 @@ const carryOut = Effect.fnUntraced(function* (
 });
 
 /** Where case is ignored, a removed name still finds its successor, so spelling is checked too. */
-const isAsPlanned = Effect.fnUntraced(function* ({ path, after }: Change) {
+const isAsPlanned = Effect.fnUntraced(function* ({ path, after }: PathChange) {
   const files = yield* Files;
   const now = yield* entryAt(path, after);
   if (after !== undefined || now === undefined) return same(now, after);
@@ -226,7 +232,7 @@ export const cleanUp = Effect.fnUntraced(function* ({
   id,
   changes,
   unlocked,
-}: Job): Effect.fn.Return<void, never, RestoreNeeds> {
+}: RestoreJob): Effect.fn.Return<void, never, RestoreNeeds> {
   const files = yield* Files;
   for (const directory of new Set(changes.map(({ path }) => parent(path)))) {
     yield* Effect.ignore(files.remove(child(directory, temporaryName(id))));
@@ -236,7 +242,7 @@ export const cleanUp = Effect.fnUntraced(function* ({
 
 /** `left` are the paths that are not as planned afterwards. With no `fault`, they would not hold still. */
 export const restore = Effect.fnUntraced(function* (
-  job: Job,
+  job: RestoreJob,
 ): Effect.fn.Return<{ readonly fault: string | undefined; readonly left: ReadonlySet<string> }, never, RestoreNeeds> {
   const passedOver = new Set<string>();
   const fault = yield* Effect.match(carryOut(job, passedOver), {

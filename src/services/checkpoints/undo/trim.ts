@@ -1,20 +1,20 @@
 // From some lines that the user wants gone to the change that an undo takes back, and the run that wrote them.
 import * as Effect from "effect/Effect";
-import type { Change, Entry, FileEntry } from "../../../domain/checkpoints/entry.ts";
+import type { PathChange, PathState, FileEntry } from "../../../domain/checkpoints/entry.ts";
 import { distance, type LinesRequest } from "../../../domain/checkpoints/review/lines.ts";
 import type { RecordedRun } from "../../../domain/checkpoints/store/history.ts";
 import { segmentsByPath } from "../../../domain/checkpoints/store/segments.ts";
-import { merge } from "../../../domain/checkpoints/undo/merge.ts";
+import { mergeBytes } from "../../../domain/checkpoints/undo/merge.ts";
 import { ObjectStore, type StoreError } from "../../ports/object-store.ts";
 import { Store } from "../store/store.ts";
 import { stored } from "../store/stored.ts";
 
 export interface Trim {
   /** Taking this back removes the lines from the file as it is now. */
-  readonly change: Change;
+  readonly change: PathChange;
   readonly run: string;
   /** From a state that the run left to that state without the lines. */
-  readonly trim: Change;
+  readonly trim: PathChange;
 }
 
 const withContent = Effect.fnUntraced(function* (entry: FileEntry, bytes: Uint8Array) {
@@ -22,7 +22,7 @@ const withContent = Effect.fnUntraced(function* (entry: FileEntry, bytes: Uint8A
   return { ...entry, id, size: bytes.length };
 });
 
-const contentOf = Effect.fnUntraced(function* (entry: Entry | undefined) {
+const contentOf = Effect.fnUntraced(function* (entry: PathState | undefined) {
   return (entry?.kind === "file" ? yield* stored(entry.id) : undefined) ?? new Uint8Array();
 });
 
@@ -40,7 +40,7 @@ export const trimFor = Effect.fnUntraced(function* (
   for (const { run, before, after } of written.toReversed()) {
     if (after?.kind !== "file") continue;
     const [old, left] = [yield* contentOf(before), yield* contentOf(after)];
-    const without = merge(shownBytes, left, wanted, { mayTouch: true });
+    const without = mergeBytes(shownBytes, left, wanted, { mayTouch: true });
     if (without !== undefined && distance(old, without) < distance(old, left))
       return { change, run, trim: { path, before: after, after: yield* withContent(after, without) } };
   }

@@ -19,30 +19,29 @@ export class Undo extends Context.Service<
     /** Without `confirm` and without `request.yes`, it only previews. */
     undo(runs: ReadonlyArray<string>, request: UndoRequest, confirm?: Confirm): Effect.Effect<UndoOutcome, Fault>;
   }
->()("pi-belay/Undo") {
-  /** @internal */
-  static readonly layer: Layer.Layer<Undo, never, Checkpoints | Viewer> = Layer.effect(
-    Undo,
-    Effect.gen(function* () {
-      const checkpoints = yield* Checkpoints;
-      const viewer = yield* Viewer;
-      return Undo.of({
-        list: (runs, all) => Effect.withSpan(viewer.list({ runs }, { all }), "Undo.list"),
-        diff: (runs, target) =>
-          viewer
-            .diff({ runs }, { target })
-            .pipe(Effect.map(Result.getOrElse((why) => [why])), Effect.withSpan("Undo.diff")),
-        undo: (runs, request, confirm) =>
-          checkpoints.undo({ runs }, request, confirm && ((title, preview) => confirm(title, preview))).pipe(
-            Effect.map(({ status, lines, note, firstRun }) => ({
-              status,
-              lines,
-              ...(note !== undefined && { note }),
-              ...(firstRun !== undefined && { firstRun }),
-            })),
-            Effect.withSpan("Undo.undo"),
-          ),
-      });
-    }),
-  );
-}
+>()("pi-belay/Undo") {}
+
+const make = Effect.gen(function* () {
+  const checkpoints = yield* Checkpoints;
+  const viewer = yield* Viewer;
+  return Undo.of({
+    list: (runs, all) => Effect.withSpan(viewer.list({ runs }, { all }), "Undo.list"),
+    diff: (runs, target) =>
+      viewer
+        .diff({ runs }, { target })
+        .pipe(Effect.map(Result.getOrElse((why) => [why])), Effect.withSpan("Undo.diff")),
+    undo: (runs, request, confirm) =>
+      checkpoints.undo({ runs }, request, confirm && ((title, preview) => confirm(title, preview))).pipe(
+        Effect.map(({ status, lines, note, firstRun }) => ({
+          status,
+          lines,
+          ...(note !== undefined && { note }),
+          ...(firstRun !== undefined && { firstRun }),
+        })),
+        Effect.withSpan("Undo.undo"),
+      ),
+  });
+});
+
+/** @internal */
+export const undoLayer = Layer.effect(Undo, make);

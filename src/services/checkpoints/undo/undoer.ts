@@ -10,7 +10,7 @@ import { relevant } from "../../../domain/checkpoints/undo/named-paths.ts";
 import { movedBetween, samePlan } from "../../../domain/checkpoints/undo/plan.ts";
 import * as Report from "../../../domain/checkpoints/undo/report.ts";
 import { contradictionIn } from "../../../domain/checkpoints/undo/request.ts";
-import { type Asked, promptsPassedOver } from "../../../domain/checkpoints/undo/select.ts";
+import { type UndoWish, promptsPassedOver } from "../../../domain/checkpoints/undo/select.ts";
 import { settledTakes } from "../../../domain/checkpoints/undo/standing.ts";
 import { oneLine } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -20,28 +20,28 @@ import { Observer } from "../record/observer.ts";
 import { Runs } from "../record/runs.ts";
 import { wholeHistory } from "../store/history.ts";
 import { Journals } from "../store/journals.ts";
-import { NO_OFFER, type Offer } from "../../../domain/checkpoints/undo/offer.ts";
+import { NO_OFFER, type UndoOffer } from "../../../domain/checkpoints/undo/offer.ts";
 import { clashesOf } from "./clashes.ts";
 import { commit } from "./commit.ts";
 import { type GitPart, gitPartOf, savedMoves } from "./git-part.ts";
-import { type Ask, type Outcome, stop } from "./outcome.ts";
-import { plan, type Planned } from "./planner.ts";
-import { type Job, prepare, readForUndo, type UndoNeeds } from "./prepare.ts";
-import type { Change } from "../../../domain/checkpoints/entry.ts";
+import { type ConfirmWithOffer, type UndoResult, stop } from "./outcome.ts";
+import { plan, type PlanOnDisk } from "./planner.ts";
+import { type UndoJob, prepare, readForUndo, type UndoNeeds } from "./prepare.ts";
+import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import { planRecord } from "../../../domain/checkpoints/review/records.ts";
 
-interface Feasible extends Planned {
+interface Feasible extends PlanOnDisk {
   readonly gitPart: GitPart;
 }
 
 const movesOf = ({ gitPart }: Feasible): string => JSON.stringify(gitPart.plans.map(({ move }) => move));
 const changesNothing = ({ changes, gitPart }: Feasible): boolean =>
   changes.length === 0 && gitPart.plans.every(({ move }) => isEmptyMove(move));
-const shownOf = (planned: Feasible, { paths }: Job): Report.WholePlan => {
+const shownOf = (planned: Feasible, { paths }: UndoJob): Report.WholePlan => {
   return { ...planned, kept: relevant(planned.kept, paths), git: planned.gitPart.plans };
 };
 
-const offerOf = ({ changes, kept, gitPart }: Feasible): Offer => ({
+const offerOf = ({ changes, kept, gitPart }: Feasible): UndoOffer => ({
   files: Report.filesIn(changes).length,
   unsure: kept.filter(({ during }) => during !== undefined),
   hasGit: gitPart.advised.some(({ unsure }) => unsure !== true),
@@ -50,11 +50,11 @@ const offerOf = ({ changes, kept, gitPart }: Feasible): Offer => ({
 
 /** The plan, or why it cannot be carried out. */
 const feasiblePlan = Effect.fnUntraced(function* (
-  job: Job,
-  { git = false, all = false, isGuided = false, move }: Asked,
-): Effect.fn.Return<Feasible | Outcome, Fault, UndoNeeds> {
+  job: UndoJob,
+  { git = false, all = false, isGuided = false, move }: UndoWish,
+): Effect.fn.Return<Feasible | UndoResult, Fault, UndoNeeds> {
   const { wording, takes, goal } = job;
-  const refuse = (why: string): Outcome =>
+  const refuse = (why: string): UndoResult =>
     stop("failed", Report.cannot(wording, `${oneLine(why)}. Nothing was changed.`));
   const gitPart = yield* Effect.result(gitPartOf(job, git));
   if (Result.isFailure(gitPart)) return refuse(gitPart.failure.message);
@@ -66,7 +66,7 @@ const feasiblePlan = Effect.fnUntraced(function* (
     );
   if (Result.isFailure(result)) return stop("failed", ...Report.cannotSaveLines(wording, result.failure.message));
   const planned = { ...result.success, gitPart: gitPart.success };
-  const blocked = (status: Outcome["status"], lines: ReadonlyArray<string>): Outcome => ({
+  const blocked = (status: UndoResult["status"], lines: ReadonlyArray<string>): UndoResult => ({
     status,
     lines,
     plan: planRecord(shownOf(planned, job)),
@@ -84,9 +84,9 @@ const feasiblePlan = Effect.fnUntraced(function* (
 
 /** What stays in git and among the installed packages. */
 const adviceOn = Effect.fnUntraced(function* (
-  { wording, runs, paths }: Job,
+  { wording, runs, paths }: UndoJob,
   { gitPart }: Feasible,
-  restored: ReadonlyArray<Change>,
+  restored: ReadonlyArray<PathChange>,
 ) {
   if (runs.length === 0) return [];
   const command = wording.target && `${wording.commands.undo} ${wording.target}`;
@@ -96,17 +96,17 @@ const adviceOn = Effect.fnUntraced(function* (
 });
 
 const carryOut = Effect.fnUntraced(function* (
-  job: Job,
-  { move, rewind }: Asked,
+  job: UndoJob,
+  { move, rewind }: UndoWish,
   planned: Feasible,
   history: History,
-): Effect.fn.Return<Outcome, Fault, UndoNeeds> {
+): Effect.fn.Return<UndoResult, Fault, UndoNeeds> {
   const { selection, wording, paths, resumed, remarks, firstRun } = job;
   const { show } = wording;
   const reversed = selection.entries.find((entry) => entry._tag === "Undo");
   // A file that is already as a redo wants it leaves nothing to redo later.
   const standing = reversed === undefined ? planned.standing : new Set(planned.kept.map(({ path }) => path));
-  const changesOf = (id: string): ReadonlyArray<Change> =>
+  const changesOf = (id: string): ReadonlyArray<PathChange> =>
     (history.runs.get(id) ?? history.quietRuns.get(id) ?? history.undos.get(id))?.changes ?? [];
   const git = yield* savedMoves(planned.gitPart);
   const record = {
@@ -150,7 +150,7 @@ const carryOut = Effect.fnUntraced(function* (
  * Whether a bare `/undo` skips the selected run: an earlier undo has said what of it stays, and no more of it can go
  * back now. `--force` and `--keep` do not count, since they are meant for the run before it.
  */
-const isSpent = Effect.fnUntraced(function* (job: Job, asked: Asked) {
+const isSpent = Effect.fnUntraced(function* (job: UndoJob, asked: UndoWish) {
   const { history, taken } = job.known;
   const id = job.selection.entries[0]?.id ?? "";
   const wasReported = history.passed.has(id);
@@ -162,7 +162,7 @@ const isSpent = Effect.fnUntraced(function* (job: Job, asked: Asked) {
 });
 
 /** The job for the first selection that is not spent. */
-const jobFor = Effect.fnUntraced(function* (conversation: Conversation, asked: Asked) {
+const jobFor = Effect.fnUntraced(function* (conversation: Conversation, asked: UndoWish) {
   const contradiction = contradictionIn(asked);
   if (contradiction !== undefined) return stop("failed", contradiction);
   if ((yield* Calls).isAnyOpen()) return stop("failed", "Cannot undo while a tool call is running.");
@@ -182,9 +182,9 @@ const jobFor = Effect.fnUntraced(function* (conversation: Conversation, asked: A
 
 export const undo = Effect.fnUntraced(function* (
   conversation: Conversation,
-  asked: Asked,
-  ask?: Ask,
-): Effect.fn.Return<Outcome, Fault, UndoNeeds> {
+  asked: UndoWish,
+  ask?: ConfirmWithOffer,
+): Effect.fn.Return<UndoResult, Fault, UndoNeeds> {
   const journals = yield* Journals;
   const job = yield* jobFor(conversation, asked);
   if ("status" in job) return job;

@@ -1,15 +1,15 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { isReadonly, keyOf, type Violation } from "../../../domain/gates/violation.ts";
+import { isReadonly, violationKey, type Violation } from "../../../domain/gates/violation.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { identify, versionOnDisk } from "../../project/versions.ts";
-import { judgeChanges, type Judging, JUDGING } from "../judge/judge.ts";
-import { providerOf } from "../provider.ts";
+import { judgeChanges, type Judging } from "../judge/judge.ts";
 import { HeldContracts, judgeInEach } from "./held-contracts.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 const MOST_BREACHES = 5000;
 
@@ -38,15 +38,10 @@ export class Breaches extends Context.Service<
     /** The violations that still stand and that were not given before. */
     readonly takeUnreminded: Effect.Effect<Array<Violation>, Fault>;
   }
->()("pi-belay/Breaches") {
-  static readonly layer: Layer.Layer<Breaches, never, Hasher | HeldContracts | Judging> = Layer.effect(
-    Breaches,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Breaches") {}
 
 const make = Effect.gen(function* () {
-  const provide = yield* providerOf(...JUDGING);
+  const provided = yield* providerOf<Judging>();
   const held = yield* HeldContracts;
   const files = yield* Files;
   const hasher = yield* Hasher;
@@ -90,14 +85,14 @@ const make = Effect.gen(function* () {
       if (own === undefined) continue;
       const left = yield* identify(hasher, after);
       const breach = breaches.get(path) ?? { original: before, left, keys: new Set(), reminded: false };
-      for (const violation of own) breach.keys.add(keyOf(violation));
+      for (const violation of own) breach.keys.add(violationKey(violation));
       breaches.set(path, breach);
     }
     for (const oldest of [...breaches.keys()].slice(0, -MOST_BREACHES)) breaches.delete(oldest);
   });
 
   const forgive = (violations: ReadonlyArray<Violation>): void => {
-    for (const violation of violations) breaches.get(violation.path)?.keys.delete(keyOf(violation));
+    for (const violation of violations) breaches.get(violation.path)?.keys.delete(violationKey(violation));
   };
 
   const takeUnreminded = Effect.gen(function* () {
@@ -116,7 +111,7 @@ const make = Effect.gen(function* () {
     const due = changes.filter(({ path }) => breaches.get(path)?.reminded === false);
     const standing = (yield* judgeInEach(views, (view) => judgeChanges(view, due))).filter(
       (violation) =>
-        breaches.get(violation.path)?.keys.has(keyOf(violation)) === true &&
+        breaches.get(violation.path)?.keys.has(violationKey(violation)) === true &&
         (untouched.has(violation.path) || !isReadonly(violation)),
     );
     const inBreach = new Set(standing.map(({ path }) => path));
@@ -127,5 +122,7 @@ const make = Effect.gen(function* () {
     return standing;
   });
 
-  return Breaches.of({ stands, wouldRestore, follow, record, forgive, takeUnreminded: provide(takeUnreminded) });
+  return Breaches.of({ stands, wouldRestore, follow, record, forgive, takeUnreminded: provided(takeUnreminded) });
 });
+
+export const breachesLayer = Layer.effect(Breaches, make);

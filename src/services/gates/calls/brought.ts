@@ -1,7 +1,7 @@
 // What commits and stashes hold of the files that a command changed.
 import * as Effect from "effect/Effect";
 import {
-  type Committed,
+  type CommitContents,
   isBroughtByCommand,
   isBroughtUnseen,
   makesCommit,
@@ -35,12 +35,12 @@ export const broughtUnseen = Effect.fnUntraced(function* (
   const elsewhere = yield* earlier(traces.head);
   const ids = [...anywhere.values(), ...elsewhere.values()].flat().flatMap(({ id }) => id ?? []);
   const contents = yield* git.contents(repository, ids);
-  const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<Committed>, Fault> =>
+  const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<CommitContents>, Fault> =>
     Effect.flatMap(git.commits(repository, revisions), (commits) => readCommitted(git, repository, commits, paths));
   const stashes = yield* read(traces.stashes.flatMap((stash) => [stash, `${stash}^3`]));
   const holders = yield* read([traces.head, ...(traces.stashed ? ["refs/stash", "refs/stash^3"] : [])]);
 
-  const versionsIn = (made: typeof anywhere, path: string): Array<Committed> =>
+  const versionsIn = (made: typeof anywhere, path: string): Array<CommitContents> =>
     (made.get(path) ?? []).map(({ id = "" }) => {
       const bytes = contents.get(id);
       return new Map(bytes === undefined ? [] : [[path, { id, bytes }]]);
@@ -71,7 +71,7 @@ export const broughtInto = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
   const git = yield* Git;
   const paths = changes.map(({ path }) => path);
-  const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<Committed>, Fault> =>
+  const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<CommitContents>, Fault> =>
     git.commits(repository, revisions).pipe(
       Effect.flatMap((commits) => readCommitted(git, repository, commits, paths)),
       Effect.orElseSucceed(() => []),

@@ -1,4 +1,5 @@
 import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { identityOf } from "../../../domain/gates/consent.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
@@ -37,49 +38,51 @@ export class Consent extends Context.Service<
     /** The user has said yes to this, which replaces what they said to any of it before. */
     settle(objection: Objection): void;
   }
->()("pi-belay/Consent") {
-  static readonly layer: Layer.Layer<Consent> = Layer.sync(Consent, () => {
-    const refusals = new Lru<string, { readonly turn: number; readonly call: string }>(MOST_REMEMBERED);
-    const declined = new Set<string>();
-    const kept = new Set<Yes>();
-    let last: Objection | undefined;
-    let turn = 0;
-    const identities = ({ violations }: Pick<Objection, "violations">): Array<string> => violations.map(identityOf);
-    const includes = (outer: Pick<Objection, "violations">, inner: Pick<Objection, "violations">): boolean => {
-      const all = new Set(identities(outer));
-      return identities(inner).every((identity) => all.has(identity));
-    };
+>()("pi-belay/Consent") {}
 
-    return Consent.of({
-      beginRun: () => declined.clear(),
-      beginTurn: () => {
-        turn++;
-      },
-      refused: (objection, call) => {
-        last = objection;
-        for (const identity of identities(objection)) refusals.set(identity, refusals.get(identity) ?? { turn, call });
-      },
-      isRepeat: (objection, call) =>
-        identities(objection).some((identity) => {
-          const first = refusals.get(identity);
-          return first !== undefined && (first.turn < turn || first.call === call);
-        }),
-      decline: (objection) => {
-        for (const identity of identities(objection)) declined.add(identity);
-      },
-      isDeclined: (objection) => identities(objection).some((identity) => declined.has(identity)),
-      keep: (yes) => void kept.add(yes),
-      take: (objection, gist) => {
-        const yes = [...kept].find((one) => includes(one, objection) && (one.gist ?? gist) === gist);
-        if (yes !== undefined) kept.delete(yes);
-        return yes;
-      },
-      lastRefused: () => last,
-      settle: (objection) => {
-        if (last !== undefined && includes(objection, last)) last = undefined;
-        for (const identity of identities(objection)) declined.delete(identity);
-        for (const yes of kept) if (includes(objection, yes)) kept.delete(yes);
-      },
-    });
+const make = Effect.sync(() => {
+  const refusals = new Lru<string, { readonly turn: number; readonly call: string }>(MOST_REMEMBERED);
+  const declined = new Set<string>();
+  const kept = new Set<Yes>();
+  let last: Objection | undefined;
+  let turn = 0;
+  const identities = ({ violations }: Pick<Objection, "violations">): Array<string> => violations.map(identityOf);
+  const includes = (outer: Pick<Objection, "violations">, inner: Pick<Objection, "violations">): boolean => {
+    const all = new Set(identities(outer));
+    return identities(inner).every((identity) => all.has(identity));
+  };
+
+  return Consent.of({
+    beginRun: () => declined.clear(),
+    beginTurn: () => {
+      turn++;
+    },
+    refused: (objection, call) => {
+      last = objection;
+      for (const identity of identities(objection)) refusals.set(identity, refusals.get(identity) ?? { turn, call });
+    },
+    isRepeat: (objection, call) =>
+      identities(objection).some((identity) => {
+        const first = refusals.get(identity);
+        return first !== undefined && (first.turn < turn || first.call === call);
+      }),
+    decline: (objection) => {
+      for (const identity of identities(objection)) declined.add(identity);
+    },
+    isDeclined: (objection) => identities(objection).some((identity) => declined.has(identity)),
+    keep: (yes) => void kept.add(yes),
+    take: (objection, gist) => {
+      const yes = [...kept].find((one) => includes(one, objection) && (one.gist ?? gist) === gist);
+      if (yes !== undefined) kept.delete(yes);
+      return yes;
+    },
+    lastRefused: () => last,
+    settle: (objection) => {
+      if (last !== undefined && includes(objection, last)) last = undefined;
+      for (const identity of identities(objection)) declined.delete(identity);
+      for (const yes of kept) if (includes(objection, yes)) kept.delete(yes);
+    },
   });
-}
+});
+
+export const consentLayer = Layer.effect(Consent, make);

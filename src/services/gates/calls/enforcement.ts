@@ -14,11 +14,10 @@ import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
-import { Modules, type View } from "../contracts/modules.ts";
+import { Modules, type ContractView } from "../contracts/modules.ts";
 import { Notices } from "../contracts/notices.ts";
-import { type Judging, JUDGING } from "../judge/judge.ts";
+import { type Judging } from "../judge/judge.ts";
 import { sourceGatesFor } from "../judge/source-gates.ts";
-import { providerOf } from "../provider.ts";
 import { amendmentsToPass } from "./amendments.ts";
 import { watchesShell } from "./audit.ts";
 import { Breaches } from "./breaches.ts";
@@ -26,6 +25,7 @@ import { HeldContracts, judgeInEach } from "./held-contracts.ts";
 import type { Objection } from "./objection.ts";
 import { readonlyForShell, readonlyForTarget } from "./plain-writes.ts";
 import { ANY_CONTENT, Verdicts } from "./verdicts.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 export const covers = Effect.fnUntraced(
   function* (path: string): Effect.fn.Return<boolean, Fault, Modules> {
@@ -95,7 +95,7 @@ export const checkWrites = Effect.fnUntraced(function* (
   );
   if (open.length === 0) return undefined;
   const notices = yield* Notices;
-  const judge = Effect.fnUntraced(function* (view: View) {
+  const judge = Effect.fnUntraced(function* (view: ContractView) {
     const judgeSource = yield* sourceGatesFor(view, changes);
     const found: Array<Violation> = [];
     for (const { target, change } of open) {
@@ -120,7 +120,7 @@ export const checkWrites = Effect.fnUntraced(function* (
     Effect.forEach(refused.length > 0 ? refused : open, ({ change }) => attemptAt(change)),
     (files): Attempt => (files.length === 1 ? files[0] : undefined) ?? { _tag: "Files", files },
   );
-  const amendments = (yield* providerOf(...JUDGING))(amendmentsToPass(changes, violations));
+  const amendments = (yield* providerOf<Judging>())(amendmentsToPass(changes, violations));
   return yield* objection({ violations, attempt, amendments }, (closing) => writeRefusal(violations, show, closing));
 });
 
@@ -133,7 +133,7 @@ export const checkShell = Effect.fnUntraced(function* (
   const { show } = yield* Project;
   if (script.writes.length === 0 || !(yield* watchesShell)) return undefined;
   let first: { readonly by: string; readonly mayRestore: boolean } | undefined;
-  const judge = Effect.fnUntraced(function* (view: View) {
+  const judge = Effect.fnUntraced(function* (view: ContractView) {
     const found = new Map<string, Violation>();
     for (const write of script.writes) {
       for (const violation of yield* readonlyForShell(view, script, write)) {

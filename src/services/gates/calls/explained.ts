@@ -1,6 +1,6 @@
 // Setting changes against commits, also where a filter such as LFS stands between a commit and the disk.
 import * as Effect from "effect/Effect";
-import { type Change, type Committed, sideOf, storedAs } from "../../../domain/gates/git-origin.ts";
+import { type CommandChange, type CommitContents, sideOf, storedAs } from "../../../domain/gates/git-origin.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
@@ -11,8 +11,8 @@ const MOST_FILES_TO_CONVERT = 50;
 
 /** Says whether commits explain a change. It must pass each commit whose text it reads through `asOnDisk`. */
 type Explains = (
-  change: Change,
-  asOnDisk: (commits: ReadonlyArray<Committed>) => Effect.Effect<ReadonlyArray<Committed>>,
+  change: CommandChange,
+  asOnDisk: (commits: ReadonlyArray<CommitContents>) => Effect.Effect<ReadonlyArray<CommitContents>>,
 ) => Effect.Effect<boolean>;
 
 const readSide = Effect.fnUntraced(function* (path: string, version: FileVersion | undefined, storedId?: string) {
@@ -35,7 +35,7 @@ export const explained = Effect.fnUntraced(function* (
   const idsOf = (files: Parameters<typeof git.filteredIds>[1]): Effect.Effect<ReadonlyMap<string, string>> =>
     Effect.orElseSucceed(git.filteredIds(repository, files), () => new Map());
   const filtered = (path: string): Parameters<Explains>[1] =>
-    Effect.forEach((commit: Committed): Effect.Effect<Committed> => {
+    Effect.forEach((commit: CommitContents): Effect.Effect<CommitContents> => {
       const id = commit.get(path)?.id;
       if (id === undefined) return Effect.succeed(commit);
       return Effect.match(git.filteredContent(repository, path, id), {

@@ -8,12 +8,12 @@ import { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
-import { Hasher } from "../../ports/hasher.ts";
+import type { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile } from "../../project/changed-file.ts";
 import { repositoryOf } from "../judge/committed.ts";
-import { providerOf } from "../provider.ts";
 import { broughtInto, broughtUnseen, checkedOut, leftOutOfCheckout } from "./brought.ts";
 import { type Reflogs, type Traces, watchTraces } from "./git-traces.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 /** Tells which changes are content that git brought in from a commit or a stash. Where git cannot say, none are. */
 export class GitOrigin extends Context.Service<
@@ -24,18 +24,13 @@ export class GitOrigin extends Context.Service<
     /** The paths of those changes. */
     brought(script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Set<string>, Fault>;
   }
->()("pi-belay/GitOrigin") {
-  static readonly layer: Layer.Layer<GitOrigin, never, Environment | Files | Git | Hasher> = Layer.effect(
-    GitOrigin,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/GitOrigin") {}
 
 const make = Effect.gen(function* () {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const git = yield* Git;
-  const provide = yield* providerOf(Files, Git, Hasher);
+  const provided = yield* providerOf<Files | Git | Hasher>();
   const namedCommits = new WeakMap<ShellScript, Map<string, ReadonlyArray<string>>>();
   const watched = new WeakMap<ShellScript, Map<string, Effect.Effect<Traces, Fault>>>();
   const lastRead = new Map<string, Reflogs>();
@@ -60,7 +55,7 @@ const make = Effect.gen(function* () {
         if (names.length > 0) commits.set(repository, yield* git.commits(repository, names));
       }
     },
-    (effect) => Effect.ignore(provide(effect)),
+    (effect) => Effect.ignore(provided(effect)),
   );
 
   const brought = Effect.fnUntraced(function* (script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>) {
@@ -84,5 +79,7 @@ const make = Effect.gen(function* () {
     return new Set(found.flat());
   });
 
-  return GitOrigin.of({ prepare, brought: (script, changes) => provide(brought(script, changes)) });
+  return GitOrigin.of({ prepare, brought: (script, changes) => provided(brought(script, changes)) });
 });
+
+export const gitOriginLayer = Layer.effect(GitOrigin, make);

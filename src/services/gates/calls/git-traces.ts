@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import { isOwnWork, type Move, movesSince, ownCommits } from "../../../domain/gates/git-traces.ts";
+import { isOwnWork, type ReflogMove, movesSince, ownCommits } from "../../../domain/gates/git-traces.ts";
 import { child } from "../../../domain/paths/paths.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
@@ -26,8 +26,8 @@ export interface Traces {
 /** The latest entries of a repository's reflogs, and the state of the files that held them then. */
 export interface Reflogs {
   readonly stamp: string;
-  readonly head: ReadonlyArray<Move>;
-  readonly stashes: ReadonlyArray<Move>;
+  readonly head: ReadonlyArray<ReflogMove>;
+  readonly stashes: ReadonlyArray<ReflogMove>;
 }
 
 /** Whether no commit was ever made in a working tree, as in a new clone. */
@@ -57,7 +57,7 @@ export const watchTraces = Effect.fnUntraced(function* (
   const reflogs = stamp !== "" && stamp === known?.stamp ? known : { stamp, ...(yield* ask(MOVES_TO_REMEMBER)) };
   const indexState = Effect.map(files.stat(child(own, "index")), (info) => `${info?.modifiedAt} ${info?.size}`);
   const index = yield* indexState;
-  const commitsOf = (moves: ReadonlyArray<Move>): Array<string> => moves.map(({ commit }) => commit);
+  const commitsOf = (moves: ReadonlyArray<ReflogMove>): Array<string> => moves.map(({ commit }) => commit);
 
   const traces = Effect.gen(function* () {
     const now = yield* ask(MOST_MOVES);

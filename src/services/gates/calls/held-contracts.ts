@@ -13,7 +13,7 @@ import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import type { ChangedFile } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
-import { type Assumed, isIgnoreFile, Modules, type View } from "../contracts/modules.ts";
+import { type Assumed, isIgnoreFile, Modules, type ContractView } from "../contracts/modules.ts";
 
 /** What a command has done to contracts that its recorded changes do not show. */
 export interface ChangedContracts {
@@ -41,21 +41,16 @@ export class HeldContracts extends Context.Service<
       allowed: ReadonlyArray<Violation>,
     ): Effect.Effect<ChangedContracts, Fault>;
     /** The view of these contracts, and a second one if any are held. Without `assumed`, it is of the disk. */
-    views(assumed?: Assumed): Effect.Effect<ReadonlyArray<View>, Fault>;
+    views(assumed?: Assumed): Effect.Effect<ReadonlyArray<ContractView>, Fault>;
     /** The user has sent the next prompt. */
     release(): void;
   }
->()("pi-belay/HeldContracts") {
-  static readonly layer: Layer.Layer<HeldContracts, never, Files | Modules | Project> = Layer.effect(
-    HeldContracts,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/HeldContracts") {}
 
 /** What any of the views has against a change, each violation once. */
 export const judgeInEach = Effect.fnUntraced(function* <R>(
-  views: ReadonlyArray<View>,
-  judge: (view: View) => Effect.Effect<ReadonlyArray<Violation>, Fault, R>,
+  views: ReadonlyArray<ContractView>,
+  judge: (view: ContractView) => Effect.Effect<ReadonlyArray<Violation>, Fault, R>,
 ): Effect.fn.Return<Array<Violation>, Fault, R> {
   const [first = [], ...others] = yield* Effect.forEach(views, judge);
   const known = new Set(first.map(identityOf));
@@ -92,7 +87,7 @@ const make = Effect.gen(function* () {
   });
 
   /** A descriptor that cannot be opened is left out. The gates refuse all writes under it anyway. */
-  const modulesAt = Effect.fnUntraced(function* (view: View, directories: Iterable<string>) {
+  const modulesAt = Effect.fnUntraced(function* (view: ContractView, directories: Iterable<string>) {
     const found = new Map<string, Module | undefined>();
     for (const directory of directories) {
       const module = yield* Effect.option(view.moduleAt(directory));
@@ -101,14 +96,14 @@ const make = Effect.gen(function* () {
     return found;
   });
 
-  const settingsIn = (view: View): Effect.Effect<Standing["settings"]> =>
+  const settingsIn = (view: ContractView): Effect.Effect<Standing["settings"]> =>
     Effect.map(
       Effect.forEach(modules.settingsFiles, (path) => Effect.orElseSucceed(view.bytesAt(path), () => undefined)),
       (contents) => new Map(modules.settingsFiles.map((path, at) => [path, contents[at]])),
     );
 
   /** A descriptor that has changed again, and not in a command, was edited by the user. Their edit applies at once. */
-  const releaseEdited = Effect.fnUntraced(function* (view: View) {
+  const releaseEdited = Effect.fnUntraced(function* (view: ContractView) {
     for (const [directory, module] of yield* modulesAt(view, held.keys()))
       if (!saysSame(held.get(directory)?.left, module)) held.delete(directory);
   });
@@ -170,3 +165,5 @@ const make = Effect.gen(function* () {
 
   return HeldContracts.of({ watch, before, hold, views, release: () => held.clear() });
 });
+
+export const heldContractsLayer = Layer.effect(HeldContracts, make);

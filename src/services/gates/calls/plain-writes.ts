@@ -14,7 +14,7 @@ import type { FileVersion } from "../../project/changed-file.ts";
 import { listOrNone } from "../../project/peek.ts";
 import type { Project } from "../../project/project.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
-import { Modules, type View } from "../contracts/modules.ts";
+import { Modules, type ContractView } from "../contracts/modules.ts";
 import { readonlyAt } from "../judge/judge.ts";
 import { Breaches } from "./breaches.ts";
 
@@ -25,7 +25,7 @@ const MOST_RESTORE_SOURCES = 16;
 
 /** By each name that the file goes by on the way through its links. */
 export const readonlyForTarget = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   { path, named }: Target,
   after: FileVersion | undefined,
 ): Effect.fn.Return<Violation | undefined, Fault, Files | Modules | Project> {
@@ -43,7 +43,7 @@ export const readonlyForTarget = Effect.fnUntraced(function* (
 });
 
 /** The readonly files in a directory that is about to go, and whether it holds new breaches, which may. */
-const below = Effect.fnUntraced(function* (view: View, top: string) {
+const below = Effect.fnUntraced(function* (view: ContractView, top: string) {
   const breaches = yield* Breaches;
   const files = yield* Files;
   const modules = yield* Modules;
@@ -94,7 +94,7 @@ const copiesBack = Effect.fnUntraced(function* (script: ShellScript, { by }: She
 });
 
 /** Settings take effect at the next start, so a write of unknown content is refused if the file or the command has our keys. */
-const blindSettingsWrite = Effect.fnUntraced(function* (view: View, { commands }: ShellScript, path: string) {
+const blindSettingsWrite = Effect.fnUntraced(function* (view: ContractView, { commands }: ShellScript, path: string) {
   if (!(yield* Modules).isSettingsFile(path) || view.gateSettings.descriptorReadonly === "off") return undefined;
   const namesKey = commands.some(({ args }) =>
     args.some((arg) => /(?<![\w/-])(?:belay|module.?gates?)\b/i.test(arg ?? "")),
@@ -104,7 +104,7 @@ const blindSettingsWrite = Effect.fnUntraced(function* (view: View, { commands }
 
 /** For one plain write of a command. Putting back what a breach replaced is let through. */
 export const readonlyForShell = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   script: ShellScript,
   write: ShellWrite,
 ): Effect.fn.Return<ReadonlyArray<Violation>, Fault, Breaches | Files | Modules | Project> {

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { Counts } from "../../../domain/gates/report.ts";
+import type { GateCounts } from "../../../domain/gates/report.ts";
 import { Lru } from "../../../domain/lru.ts";
 
 const WRITES_UNDER_WAY = 64;
@@ -12,13 +13,15 @@ export const ANY_CONTENT = "*";
 export class Verdicts extends Context.Service<
   Verdicts,
   {
-    readonly counts: Counts;
+    readonly counts: GateCounts;
     /** The blob id that each recent write was passed with, so that its audit has nothing left to do. */
     readonly passed: Lru<string, string>;
   }
->()("pi-belay/Verdicts") {
-  static readonly layer: Layer.Layer<Verdicts> = Layer.sync(Verdicts, () => ({
-    counts: { refusals: 0, breaches: 0 },
-    passed: new Lru<string, string>(WRITES_UNDER_WAY),
-  }));
-}
+>()("pi-belay/Verdicts") {}
+
+const make = Effect.sync(() => ({
+  counts: { refusals: 0, breaches: 0 },
+  passed: new Lru<string, string>(WRITES_UNDER_WAY),
+}));
+
+export const verdictsLayer = Layer.effect(Verdicts, make);

@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer";
 import * as Semaphore from "effect/Semaphore";
 import { ancestors, baseName, isWithin, parent } from "../../../domain/paths/paths.ts";
 import { Project } from "../../project/project.ts";
-import { Modules, type View } from "./modules.ts";
+import { Modules, type ContractView } from "./modules.ts";
 
 /** A project of up to this many files is searched again while a call or a prompt waits; a larger one behind its back. */
 const FILES_TO_WAIT_FOR = { call: 300, prompt: 5000 };
@@ -15,16 +15,11 @@ const PAUSE_MS = { call: 60_000, prompt: 10_000 };
 export class AnyContract extends Context.Service<
   AnyContract,
   {
-    hasContracts(view: View, occasion: "call" | "prompt"): Effect.Effect<boolean>;
+    hasContracts(view: ContractView, occasion: "call" | "prompt"): Effect.Effect<boolean>;
     /** A descriptor may have been written, so the last search says nothing. */
     invalidate(): void;
   }
->()("pi-belay/AnyContract") {
-  static readonly layer: Layer.Layer<AnyContract, never, Modules | Project> = Layer.effect(
-    AnyContract,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/AnyContract") {}
 
 const make = Effect.gen(function* () {
   const modules = yield* Modules;
@@ -34,16 +29,16 @@ const make = Effect.gen(function* () {
   let emptySearch: { readonly files: number; at: number } | undefined;
 
   // A descriptor that cannot be read still counts.
-  const isModule = (view: View, directory: string): Effect.Effect<boolean> =>
+  const isModule = (view: ContractView, directory: string): Effect.Effect<boolean> =>
     Effect.match(view.moduleAt(directory), { onSuccess: (module) => module !== undefined, onFailure: () => true });
 
-  const someModule = Effect.fnUntraced(function* (view: View, directories: Iterable<string>) {
+  const someModule = Effect.fnUntraced(function* (view: ContractView, directories: Iterable<string>) {
     for (const directory of directories) if (yield* isModule(view, directory)) return true;
     return false;
   });
 
   /** Of the project alone. The scan at the start meets the contracts in the rest of its repository. */
-  const search = Effect.fnUntraced(function* (view: View) {
+  const search = Effect.fnUntraced(function* (view: ContractView) {
     const top = isWithin(view.sourceRoot, root) ? root : view.sourceRoot;
     const isFirst = emptySearch === undefined;
     let files = 0;
@@ -63,7 +58,7 @@ const make = Effect.gen(function* () {
   });
 
   /** What can be said without a search. */
-  const recall = Effect.fnUntraced(function* (view: View, occasion: "call" | "prompt") {
+  const recall = Effect.fnUntraced(function* (view: ContractView, occasion: "call" | "prompt") {
     if (view.met().length > 0 || (yield* someModule(view, modules.seen().keys()))) {
       emptySearch = undefined;
       return true;
@@ -92,3 +87,5 @@ const make = Effect.gen(function* () {
 
   return AnyContract.of({ hasContracts, invalidate: () => void (emptySearch = undefined) });
 });
+
+export const anyContractLayer = Layer.effect(AnyContract, make);

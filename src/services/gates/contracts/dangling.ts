@@ -1,8 +1,8 @@
 // Listed names that nothing exports. A name that something imports is not reported either, since a language lets more be
 // imported than we call exported: Python's `__version__`, or what a build will write.
 import * as Effect from "effect/Effect";
-import { type Listed, type Module, textsOf } from "../../../domain/gates/contract.ts";
-import { placeOf } from "../../../domain/gates/dependencies.ts";
+import { type ListedName, type Module, textsOf } from "../../../domain/gates/contract.ts";
+import { placeOfImport } from "../../../domain/gates/dependencies.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
 import { baseName, isWithin, resolve } from "../../../domain/paths/paths.ts";
 import { STAR_EXPORT } from "../../../domain/source/outline.ts";
@@ -24,7 +24,7 @@ const LETTER = /[\p{L}\p{N}_$]/u;
 /** What a generator reads may hold the names that it will export: a grammar, a schema, an interface definition. */
 const GENERATOR_INPUT = /\.(?:proto|graphql|gql|grammar|g4|peg(?:js|gy)|y|prisma|thrift|avsc|fbs|wit|pyx|idl)$/;
 
-interface WantedName extends Listed {
+interface WantedName extends ListedName {
   readonly module: Module;
   readonly key: "visible" | "exposes";
   /** The directory that should export it. */
@@ -142,7 +142,7 @@ const notImported = Effect.fnUntraced(function* (wanted: ReadonlyArray<WantedNam
       likely.some(({ place }) => `${specifier} ${names.map(({ name }) => name).join()}`.includes(baseName(place))),
     );
     for (const imported of yield* sources.importsOf(path, { ...outline, imports })) {
-      const at = placeOf(imported);
+      const at = placeOfImport(imported);
       const taken = likely.filter(({ name }) => imported.names.some((one) => one.name === name));
       for (const entry of taken) if (at !== undefined && liesIn(entry.place, at)) missing.delete(entry);
     }

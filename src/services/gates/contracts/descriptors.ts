@@ -43,12 +43,7 @@ export class Descriptors extends Context.Service<
     inForce(path: string, descriptor: Descriptor): Effect.Effect<Descriptor>;
     isTracked(path: string): Effect.Effect<boolean>;
   }
->()("pi-belay/Descriptors") {
-  static readonly layer: Layer.Layer<Descriptors, never, Environment | Files | Git | Hasher | Settings> = Layer.effect(
-    Descriptors,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Descriptors") {}
 
 const make = Effect.gen(function* () {
   const files = yield* Files;
@@ -145,3 +140,5 @@ const make = Effect.gen(function* () {
     isTracked,
   });
 });
+
+export const descriptorsLayer = Layer.effect(Descriptors, make);

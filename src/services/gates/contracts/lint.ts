@@ -9,16 +9,16 @@ import { Files } from "../../ports/files.ts";
 import { peekLink } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import { pause } from "../../session/pauses.ts";
-import { Modules, type View } from "./modules.ts";
+import { Modules, type ContractView } from "./modules.ts";
 
-interface Scan {
+interface ContractScan {
   /** In the order of their paths. */
   readonly modules: ReadonlyArray<Module>;
   readonly findings: ReadonlyArray<Finding>;
 }
 
 /** The files with a descriptor's name at or below a directory. */
-const namedBelow = Effect.fnUntraced(function* (view: View, top: string) {
+const namedBelow = Effect.fnUntraced(function* (view: ContractView, top: string) {
   const modules = yield* Modules;
   const { root } = yield* Project;
   const keep = (name: string): boolean => modules.isDescriptorName(name);
@@ -31,9 +31,9 @@ const namedBelow = Effect.fnUntraced(function* (view: View, top: string) {
 
 /** Every module at or below `top`, and what could not be read. */
 export const scanDescriptors = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   top: string = view.sourceRoot,
-): Effect.fn.Return<Scan, never, Modules | Project> {
+): Effect.fn.Return<ContractScan, never, Modules | Project> {
   const { show } = yield* Project;
   const paths = yield* namedBelow(view, top);
   const found: Array<Module> = [];
@@ -60,7 +60,7 @@ const hasFrontmatter = (path: string): Effect.Effect<boolean, never, Files> =>
 
 /** Descriptors outside the source root, and a source root that is not there. */
 export const uncoveredDescriptors = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
 ): Effect.fn.Return<Array<Finding>, never, Files | Modules | Project> {
   const { root, show } = yield* Project;
   const { sourceRoot } = view;

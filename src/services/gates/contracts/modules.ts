@@ -3,14 +3,14 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
 import {
-  type Chain,
+  type ModuleChain,
   type Descriptor,
   type GateSettings,
   IMPLIED_INTERFACES,
   type Module,
 } from "../../../domain/gates/contract.ts";
 import { withoutItsText } from "../../../domain/gates/descriptor.ts";
-import { compilePattern } from "../../../domain/gates/patterns.ts";
+import { compilePathEntry } from "../../../domain/gates/patterns.ts";
 import { Lru } from "../../../domain/lru.ts";
 import { globBudget } from "../../../domain/paths/globs.ts";
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../../domain/paths/paths.ts";
@@ -20,16 +20,15 @@ import { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
-import type { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { type Fence, openFence } from "../../project/fence.ts";
 import { realOrSame } from "../../project/peek.ts";
 import { ProjectFiles, type UnignoredFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { PROJECT_SETTINGS, Settings } from "../../project/settings.ts";
-import { providerOf } from "../provider.ts";
 import { type Areas, areasOf } from "./areas.ts";
-import { Descriptors } from "./descriptors.ts";
+import { Descriptors, descriptorsLayer } from "./descriptors.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 /** What a view takes in place of what is on the disk. */
 export interface Assumed {
@@ -42,7 +41,7 @@ export interface Assumed {
 }
 
 /** The contracts at one moment. It reads each descriptor at most once, so it serves one judgement. */
-export interface View extends Areas {
+export interface ContractView extends Areas {
   readonly gateSettings: GateSettings;
   /** The project's files, by the ignore rules of that moment. */
   readonly unignored: UnignoredFiles;
@@ -54,7 +53,7 @@ export interface View extends Areas {
   isHidden(file: string): Effect.Effect<boolean>;
   moduleAt(directory: string): Effect.Effect<Module | undefined, Fault>;
   /** The modules around a directory, its own included. */
-  chainAt(directory: string): Effect.Effect<Chain, Fault>;
+  chainAt(directory: string): Effect.Effect<ModuleChain, Fault>;
   /** The modules that it has come across. */
   met(): Array<Module>;
 }
@@ -63,7 +62,7 @@ export interface View extends Areas {
 export class Modules extends Context.Service<
   Modules,
   {
-    view(assumed?: Assumed): Effect.Effect<View, Fault>;
+    view(assumed?: Assumed): Effect.Effect<ContractView, Fault>;
     /** Each module that any view of this session has come across, by its directory. It may be gone since. */
     seen(): ReadonlyMap<string, Module>;
     /** The files that git tracks although its rules ignore them. A walk passes over these. */
@@ -77,16 +76,7 @@ export class Modules extends Context.Service<
     /** Whether the export and import gates pass over this file. `top` is the working tree that it lies in. */
     isExempt(path: string, top?: string): boolean;
   }
->()("pi-belay/Modules") {
-  static readonly layer: Layer.Layer<
-    Modules,
-    never,
-    Environment | Files | Git | Hasher | Project | ProjectFiles | Settings
-  > = Layer.effect(
-    Modules,
-    Effect.suspend(() => make),
-  ).pipe(Layer.provide(Descriptors.layer));
-}
+>()("pi-belay/Modules") {}
 
 const REMEMBERED_PATHS = 500;
 
@@ -102,7 +92,7 @@ const make = Effect.gen(function* () {
   const { root, repository = root } = project;
   const config = (yield* Settings).config.gates;
   const descriptors = yield* Descriptors;
-  const provide = yield* providerOf(Files, Git, Project, Settings);
+  const provided = yield* providerOf<Files | Git | Project | Settings>();
   const { launchDirectory, agentDirectory } = yield* Environment;
   const homes = ancestors(launchDirectory, repository);
   const settingsFiles = yield* Effect.forEach(
@@ -115,7 +105,7 @@ const make = Effect.gen(function* () {
   const fenced = new Map<string, { version: Descriptor; realFile: string; reason: string | undefined }>();
   const budget = globBudget();
   const exempt = config.exempt.flatMap((text) =>
-    Result.getOrElse(compilePattern(text, descriptors.ignoresCase, budget), () => []),
+    Result.getOrElse(compilePathEntry(text, descriptors.ignoresCase, budget), () => []),
   );
   const exemptions = new Lru<string, boolean>(REMEMBERED_PATHS);
 
@@ -149,15 +139,15 @@ const make = Effect.gen(function* () {
     return texts.size === 0 ? projectFiles : projectFiles.withIgnoreFiles(texts);
   });
 
-  const view = Effect.fnUntraced(function* (assumed: Assumed = {}): Effect.fn.Return<View, Fault> {
+  const view = Effect.fnUntraced(function* (assumed: Assumed = {}): Effect.fn.Return<ContractView, Fault> {
     const earlier = new Map(assumed.undone?.map(({ path, before }) => [path, before]));
     const unignored = yield* unignoredWith(earlier);
-    const areas = yield* provide(areasOf(unignored));
+    const areas = yield* provided(areasOf(unignored));
     const { sourceRoot } = areas;
     const undone = [...earlier.keys()].filter((path) => descriptors.isName(baseName(path)));
     const undoneIn = Map.groupBy(undone, parent);
     const found = new Map(assumed.modules);
-    const chains = new Map<string, Chain>();
+    const chains = new Map<string, ModuleChain>();
 
     /** The file at the end of a path's links, and its content. Where an earlier content was not kept, the disk's stands in. */
     const contentAt = Effect.fnUntraced(function* (path: string) {
@@ -190,7 +180,7 @@ const make = Effect.gen(function* () {
       if (file === realFile && isMarkdown(file)) return undefined;
       const known = fenced.get(file);
       if (known?.version === version && known.realFile === realFile) return known.reason;
-      fence ??= yield* provide(openFence);
+      fence ??= yield* provided(openFence);
       const reason = yield* fence(file, realFile);
       fenced.set(file, { version, realFile, reason });
       return reason;
@@ -259,3 +249,5 @@ const make = Effect.gen(function* () {
     isExempt,
   });
 });
+
+export const modulesLayer = Layer.effect(Modules, make).pipe(Layer.provide(descriptorsLayer));

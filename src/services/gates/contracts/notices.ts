@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import { type Finding, flawsOf, problemNotice } from "../../../domain/gates/report.ts";
 import { Project } from "../../project/project.ts";
 import { Warnings } from "../../session/warnings.ts";
-import type { View } from "./modules.ts";
+import type { ContractView } from "./modules.ts";
 
 /** Tells the user of each problem in a descriptor once. */
 export class Notices extends Context.Service<
@@ -13,14 +13,9 @@ export class Notices extends Context.Service<
     /** One notice for all that is news. */
     tell(findings: ReadonlyArray<Finding>): Effect.Effect<void>;
     /** Of the descriptors that a view has read. */
-    tellOfFlaws(view: View): Effect.Effect<void>;
+    tellOfFlaws(view: ContractView): Effect.Effect<void>;
   }
->()("pi-belay/Notices") {
-  static readonly layer: Layer.Layer<Notices, never, Project | Warnings> = Layer.effect(
-    Notices,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/Notices") {}
 
 const make = Effect.gen(function* () {
   const { show, commands } = yield* Project;
@@ -36,3 +31,5 @@ const make = Effect.gen(function* () {
 
   return Notices.of({ tell, tellOfFlaws: (view) => tell(view.met().flatMap((module) => flawsOf(module, show))) });
 });
+
+export const noticesLayer = Layer.effect(Notices, make);

@@ -1,6 +1,6 @@
 // The entries of a contract that match nothing, and so guard nothing.
 import * as Effect from "effect/Effect";
-import { type DependencyEntry, type Module, pathIn } from "../../../domain/gates/contract.ts";
+import { type DependencyEntry, type Module, pathInModule } from "../../../domain/gates/contract.ts";
 import { pathEntry } from "../../../domain/gates/dependencies.ts";
 import { coversPlace, separatorFor } from "../../../domain/gates/dependency-entries.ts";
 import { tidyPath } from "../../../domain/gates/patterns.ts";
@@ -82,7 +82,7 @@ export const unmatchedEntries = Effect.fnUntraced(function* (
       if (found.length >= LIMITS.complaintsPerFile || (yield* exists(resolve(directory, tidyPath(pattern.text)))))
         continue;
       const inside = hasWildcard(pattern.text) ? yield* filesBelow(directory) : [];
-      if (!inside.some((path) => pattern.matches(pathIn(module, path))))
+      if (!inside.some((path) => pattern.matches(pathInModule(module, path))))
         warn(pattern.line, `"${pattern.text}" in ${key} matches nothing`);
     }
   }

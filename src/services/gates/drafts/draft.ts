@@ -1,9 +1,9 @@
 // `belay init`: first contracts, which today's code keeps.
 import * as Effect from "effect/Effect";
 import type { Module } from "../../../domain/gates/contract.ts";
-import { placeOf } from "../../../domain/gates/dependencies.ts";
+import { placeOfImport } from "../../../domain/gates/dependencies.ts";
 import { readDescriptor } from "../../../domain/gates/descriptor.ts";
-import { foldersOfMainPlace, type Layout, placesToDraft } from "../../../domain/gates/draft-places.ts";
+import { foldersOfMainPlace, type ProjectLayout, placesToDraft } from "../../../domain/gates/draft-places.ts";
 import {
   aliasWarnings,
   configsBehind,
@@ -12,7 +12,7 @@ import {
   type Drafts,
   entersFromOutside,
   limitFor,
-  type Use,
+  type ImportUse,
 } from "../../../domain/gates/draft.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
 import { child, isWithin } from "../../../domain/paths/paths.ts";
@@ -29,7 +29,7 @@ import { scanDescriptors } from "../contracts/lint.ts";
 import { Modules } from "../contracts/modules.ts";
 import type { Judging } from "../judge/judge.ts";
 import { exportedNamesAt } from "../judge/source-files.ts";
-import { listSources, parseEach, type Progress, type Visit } from "../tree/walk.ts";
+import { listSources, parseEach, type OnProgress, type Visit } from "../tree/walk.ts";
 import { readLayout } from "./layout.ts";
 import { offerOf } from "./offers.ts";
 
@@ -62,22 +62,22 @@ const objections = Effect.fnUntraced(function* (top: string, directory: string) 
 /** `mayBeListed` tells whether the names of an import can end up in a draft. */
 const readUses = Effect.fnUntraced(function* (
   paths: ReadonlyArray<string>,
-  mayBeListed: (use: Use) => boolean,
-  progress?: Progress,
+  mayBeListed: (use: ImportUse) => boolean,
+  progress?: OnProgress,
 ) {
   const sources = yield* Sources;
-  const uses: Array<Use> = [];
+  const uses: Array<ImportUse> = [];
   const configs: Array<string> = [];
   const visit: Visit = Effect.fnUntraced(function* (importer, outline) {
     const imports = yield* sources.importsOf(importer, outline);
     const escaping = imports.filter((one) => {
-      const place = placeOf(one);
+      const place = placeOfImport(one);
       return one.escapesAt !== undefined && place !== undefined && mayBeListed({ importer, place, names: [] });
     });
     if (outline.isRough === true && escaping.length > 0) return "needs-exact";
     configs.push(...configsBehind(yield* sources.gapsIn(importer, outline, imports)));
     for (const imported of imports) {
-      const place = placeOf(imported);
+      const place = placeOfImport(imported);
       if (place === undefined) continue;
       // What is passed on whole may give away all that it exports.
       const passedOn = escaping.includes(imported) ? yield* exportedNamesAt(localFile(imported.target)) : [];
@@ -92,7 +92,11 @@ const readUses = Effect.fnUntraced(function* (
 /** The drafts for these directories, of which none is written yet. The `folders` get only their direction. */
 const plan = Effect.fnUntraced(function* (
   { places, folders }: Readonly<Record<"places" | "folders", ReadonlyArray<string>>>,
-  { layout, uses, existing }: { layout: Layout; uses: ReadonlyArray<Use>; existing: ReadonlyArray<Module> },
+  {
+    layout,
+    uses,
+    existing,
+  }: { layout: ProjectLayout; uses: ReadonlyArray<ImportUse>; existing: ReadonlyArray<Module> },
   { directories, strict = false }: DraftRequest,
 ) {
   const files = yield* Files;
@@ -138,7 +142,7 @@ const plan = Effect.fnUntraced(function* (
 
 export const draft = Effect.fnUntraced(function* (
   request: DraftRequest,
-  progress?: Progress,
+  progress?: OnProgress,
 ): Effect.fn.Return<Drafts, Fault, Judging | Settings> {
   const files = yield* Files;
   const { show } = yield* Project;
@@ -152,7 +156,7 @@ export const draft = Effect.fnUntraced(function* (
   if (errors.length > 0) return nothing(errors);
 
   const candidates = asked.length > 0 ? asked : placesToDraft(layout, () => true);
-  const mayBeListed = (use: Use): boolean =>
+  const mayBeListed = (use: ImportUse): boolean =>
     request.strict === true || candidates.some((directory) => entersFromOutside(directory, use));
   const { uses, configs, unread } = yield* readUses(listed.paths, mayBeListed, progress);
   const isImported = (directory: string): boolean => uses.some((use) => entersFromOutside(directory, use));

@@ -1,11 +1,11 @@
 // How a project is divided into packages.
 import * as Effect from "effect/Effect";
-import { isManifest, type Layout, WORKSPACE_FILES } from "../../../domain/gates/draft-places.ts";
+import { isManifest, type ProjectLayout, WORKSPACE_FILES } from "../../../domain/gates/draft-places.ts";
 import { baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
-import type { View } from "../contracts/modules.ts";
+import type { ContractView } from "../contracts/modules.ts";
 import { readSource } from "../judge/source-files.ts";
 
 export const textAt = (path: string): Effect.Effect<string | undefined, never, Files> =>
@@ -13,9 +13,9 @@ export const textAt = (path: string): Effect.Effect<string | undefined, never, F
 
 /** The layout of the source root. Another working tree in it is not ours to draft. */
 export const readLayout = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   paths: ReadonlyArray<string>,
-): Effect.fn.Return<Layout, Fault, Files | Project> {
+): Effect.fn.Return<ProjectLayout, Fault, Files | Project> {
   const { root } = yield* Project;
   const top = isWithin(view.sourceRoot, root) ? root : view.sourceRoot;
   const declarations = yield* Effect.filter(WORKSPACE_FILES, ([name, holds]) =>

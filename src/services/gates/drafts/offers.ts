@@ -2,19 +2,19 @@
 import * as Effect from "effect/Effect";
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
-import { placeOf } from "../../../domain/gates/dependencies.ts";
-import { entryFilesOf, exportedFiles, type Layout } from "../../../domain/gates/draft-places.ts";
-import type { Offer, Use } from "../../../domain/gates/draft.ts";
+import { placeOfImport } from "../../../domain/gates/dependencies.ts";
+import { entryFilesOf, exportedFiles, type ProjectLayout } from "../../../domain/gates/draft-places.ts";
+import type { DirectoryOffer, ImportUse } from "../../../domain/gates/draft.ts";
 import { baseName, child, isWithin } from "../../../domain/paths/paths.ts";
 import { readJsonObject } from "../../../domain/settings/json.ts";
-import { UNREADABLE } from "../../../domain/source/outline.ts";
+import { UNREADABLE_OUTLINE } from "../../../domain/source/outline.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
 import { Sources } from "../../source/sources.ts";
 import { textAt } from "./layout.ts";
 
 /** The source files that a package.json leads to, found as an import of each of its entries would find them. */
-const declaredEntries = Effect.fnUntraced(function* (directory: string, layout: Layout) {
+const declaredEntries = Effect.fnUntraced(function* (directory: string, layout: ProjectLayout) {
   const text = yield* textAt(child(directory, "package.json"));
   if (text === undefined) return [];
   const { name, exports } = Result.getOrUndefined(readJsonObject(text)) ?? {};
@@ -23,18 +23,18 @@ const declaredEntries = Effect.fnUntraced(function* (directory: string, layout: 
   const imports = specifiers.map((specifier) => ({ specifier, names: [], typeOnly: false, line: 1 }));
   const outline = { exports: [], imports, complete: true };
   const resolved = yield* (yield* Sources).importsOf(child(directory, "entry.ts"), outline);
-  const places = new Set(resolved.map(placeOf));
+  const places = new Set(resolved.map(placeOfImport));
   return layout.sources.filter((path) => places.has(path) && isWithin(directory, path));
 });
 
-const javaEntries = Effect.fnUntraced(function* (directory: string, { sources }: Layout) {
+const javaEntries = Effect.fnUntraced(function* (directory: string, { sources }: ProjectLayout) {
   const info = child(directory, "src/main/java/module-info.java");
   return exportedFiles(info, (yield* textAt(info)) ?? "", sources);
 });
 
-const offeredBy = Effect.fnUntraced(function* (directory: string, entry: string, uses: ReadonlyArray<Use>) {
+const offeredBy = Effect.fnUntraced(function* (directory: string, entry: string, uses: ReadonlyArray<ImportUse>) {
   const sources = yield* Sources;
-  const outline = (yield* sources.outlineOnDisk(entry)) ?? UNREADABLE;
+  const outline = (yield* sources.outlineOnDisk(entry)) ?? UNREADABLE_OUTLINE;
   const names = (yield* sources.exportsOf(entry, outline)).map(({ name }) => name);
   if (!baseName(entry).startsWith("__init__.")) return names;
   // A Python package passes on what it imports from its own modules.
@@ -44,9 +44,9 @@ const offeredBy = Effect.fnUntraced(function* (directory: string, entry: string,
 
 export const offerOf = Effect.fnUntraced(function* (
   directory: string,
-  layout: Layout,
-  uses: ReadonlyArray<Use>,
-): Effect.fn.Return<Offer, Fault, Files | Sources> {
+  layout: ProjectLayout,
+  uses: ReadonlyArray<ImportUse>,
+): Effect.fn.Return<DirectoryOffer, Fault, Files | Sources> {
   const declared = yield* declaredEntries(directory, layout);
   const entries =
     declared.length > 0 ? declared : entryFilesOf(directory, layout.homes.includes(directory), layout.sources);

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import type { Committed } from "../../../domain/gates/git-origin.ts";
+import type { CommitContents } from "../../../domain/gates/git-origin.ts";
 import { ancestors, child } from "../../../domain/paths/paths.ts";
 import type { Files } from "../../ports/files.ts";
 import type { Git, GitError } from "../../ports/git.ts";
@@ -22,7 +22,7 @@ export const readCommitted = Effect.fnUntraced(function* (
   repository: string,
   commits: ReadonlyArray<string>,
   paths: ReadonlyArray<string>,
-): Effect.fn.Return<Array<Committed>, GitError> {
+): Effect.fn.Return<Array<CommitContents>, GitError> {
   const trees = yield* Effect.forEach(commits, (commit) => git.files(repository, commit, paths), {
     concurrency: 4,
   });

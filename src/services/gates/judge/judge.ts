@@ -1,5 +1,4 @@
 // The one place where a change meets the contracts: for a write, for an audit and for a range of commits.
-import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { dependsOnContent, isExcused, readonlyViolation } from "../../../domain/gates/readonly.ts";
@@ -7,18 +6,18 @@ import type { Violation } from "../../../domain/gates/violation.ts";
 import { parent } from "../../../domain/paths/paths.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
-import { Files } from "../../ports/files.ts";
+import type { Files } from "../../ports/files.ts";
 import type { Git } from "../../ports/git.ts";
 import type { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
-import { ProjectFiles } from "../../project/project-files.ts";
-import { Project } from "../../project/project.ts";
+import type { ProjectFiles } from "../../project/project-files.ts";
+import type { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
-import { Warnings } from "../../session/warnings.ts";
-import { Sources } from "../../source/sources.ts";
-import { AnyContract } from "../contracts/any-contract.ts";
-import { Modules, type View } from "../contracts/modules.ts";
-import { LastParsed } from "./last-parsed.ts";
+import type { Warnings } from "../../session/warnings.ts";
+import type { Sources } from "../../source/sources.ts";
+import { type AnyContract, anyContractLayer } from "../contracts/any-contract.ts";
+import { type ContractView, type Modules, modulesLayer } from "../contracts/modules.ts";
+import { type LastParsed, lastParsedLayer } from "./last-parsed.ts";
 import { looseningAt } from "./loosening.ts";
 import { sourceGatesFor } from "./source-gates.ts";
 
@@ -27,17 +26,16 @@ export const judging: Layer.Layer<
   AnyContract | LastParsed | Modules,
   never,
   Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Sources
-> = Layer.mergeAll(AnyContract.layer, LastParsed.layer).pipe(Layer.provideMerge(Modules.layer));
+> = Layer.mergeAll(anyContractLayer, lastParsedLayer).pipe(Layer.provideMerge(modulesLayer));
 
 /** The services that a judgement asks. */
-export const JUDGING = [AnyContract, Files, LastParsed, Modules, Project, ProjectFiles, Sources, Warnings] as const;
-export type Judging = Context.Service.Identifier<(typeof JUDGING)[number]>;
+export type Judging = AnyContract | Files | LastParsed | Modules | Project | ProjectFiles | Sources | Warnings;
 
 function keepsContent({ before, after }: ChangedFile): boolean {
   return before?.blobId !== undefined && before.blobId === after?.blobId && before.kind === after.kind;
 }
 
-const lockAt = Effect.fnUntraced(function* (view: View, path: string, after: FileVersion | undefined) {
+const lockAt = Effect.fnUntraced(function* (view: ContractView, path: string, after: FileVersion | undefined) {
   const violation = readonlyViolation(yield* view.chainAt(parent(path)), path, view.gateSettings);
   if (violation === undefined) return undefined;
   const isNew = violation.rule === "new-descriptor";
@@ -51,7 +49,7 @@ const lockAt = Effect.fnUntraced(function* (view: View, path: string, after: Fil
 
 /** What it would break to give `path` this content, or to remove it. Content that is not known is let through. */
 export const readonlyAt = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   path: string,
   after: FileVersion | undefined,
 ): Effect.fn.Return<Violation | undefined, Fault, Modules | Project> {
@@ -60,7 +58,7 @@ export const readonlyAt = Effect.fnUntraced(function* (
 
 /** What these changes add to the ways in which the contracts of the view are broken. */
 export const judgeChanges = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   all: ReadonlyArray<ChangedFile>,
 ): Effect.fn.Return<Array<Violation>, Fault, Judging> {
   const real = all.filter((change) => !keepsContent(change));

@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import { hasConflictMarkers } from "../../../domain/gates/broken-text.ts";
 import { Lru } from "../../../domain/lru.ts";
 import { parent } from "../../../domain/paths/paths.ts";
-import { entriesIn, type Outline } from "../../../domain/source/outline.ts";
+import { outlineSize, type Outline } from "../../../domain/source/outline.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
@@ -16,7 +16,7 @@ import { Sources } from "../../source/sources.ts";
 import { readCommitted, repositoryOf } from "./committed.ts";
 
 /** What a file is taken to have had before a change. */
-export interface Baseline {
+export interface OutlinesBefore {
   readonly outlines: ReadonlyArray<Outline>;
   /** Set if no earlier version parsed. A name then counts as old if a line of this text seems to declare it. */
   readonly brokenText?: string | undefined;
@@ -27,27 +27,22 @@ export class LastParsed extends Context.Service<
   LastParsed,
   {
     /** For a file that holds this text, which may not parse. */
-    of(path: string, text: string): Effect.Effect<Baseline, Fault>;
+    of(path: string, text: string): Effect.Effect<OutlinesBefore, Fault>;
     /** The outline of that very version, if it is the one that is kept. */
     outlineOf(path: string, version: FileVersion | undefined): Effect.Effect<Outline | undefined, Fault>;
     /** The file now holds a version that parses. */
     keepParsed(path: string, version: FileVersion | undefined, outline: Outline): Effect.Effect<void, Fault>;
     /** The agent has made the file this text, which does not parse. Its repair will be judged against `baseline`. */
-    keepBroken(path: string, text: string, baseline: Baseline): void;
+    keepBroken(path: string, text: string, baseline: OutlinesBefore): void;
     /** Whether the agent's last version of the file did not parse. */
     isBroken(path: string): boolean;
   }
->()("pi-belay/LastParsed") {
-  static readonly layer: Layer.Layer<LastParsed, never, Files | Git | Hasher | Sources> = Layer.effect(
-    LastParsed,
-    Effect.suspend(() => make),
-  );
-}
+>()("pi-belay/LastParsed") {}
 
 const MOST_WEIGHT = 200_000;
 
-function weigh({ outlines, brokenText = "" }: Baseline): number {
-  return outlines.reduce((sum, outline) => sum + entriesIn(outline), 20 + brokenText.length / 100);
+function weigh({ outlines, brokenText = "" }: OutlinesBefore): number {
+  return outlines.reduce((sum, outline) => sum + outlineSize(outline), 20 + brokenText.length / 100);
 }
 
 const make = Effect.gen(function* () {
@@ -55,7 +50,7 @@ const make = Effect.gen(function* () {
   const git = yield* Git;
   const hasher = yield* Hasher;
   const sources = yield* Sources;
-  const kept = new Lru<string, Baseline & { readonly brokenId?: string; readonly id?: string | undefined }>(
+  const kept = new Lru<string, OutlinesBefore & { readonly brokenId?: string; readonly id?: string | undefined }>(
     MOST_WEIGHT,
     weigh,
   );
@@ -69,7 +64,7 @@ const make = Effect.gen(function* () {
     return outline?.complete === true ? outline : undefined;
   });
 
-  const of = Effect.fnUntraced(function* (path: string, text: string): Effect.fn.Return<Baseline, Fault> {
+  const of = Effect.fnUntraced(function* (path: string, text: string): Effect.fn.Return<OutlinesBefore, Fault> {
     const outline = yield* sources.outline(path, text);
     if (outline.complete) return { outlines: [outline] };
     const known = kept.get(path);
@@ -96,3 +91,5 @@ const make = Effect.gen(function* () {
       kept.set(path, { outlines, brokenText, brokenId: hasher.blobId(text) }),
   });
 });
+
+export const lastParsedLayer = Layer.effect(LastParsed, make);

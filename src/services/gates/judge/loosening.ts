@@ -13,10 +13,10 @@ import type { Fault } from "../../ports/fault.ts";
 import type { FileVersion } from "../../project/changed-file.ts";
 import type { Project } from "../../project/project.ts";
 import { scanDescriptors } from "../contracts/lint.ts";
-import { isIgnoreFile, Modules, type View } from "../contracts/modules.ts";
+import { isIgnoreFile, Modules, type ContractView } from "../contracts/modules.ts";
 
-type Guard = (
-  view: View,
+type LooseningCheck = (
+  view: ContractView,
   path: string,
   after: FileVersion | undefined,
 ) => Effect.Effect<Violation | undefined, Fault, Modules | Project>;
@@ -25,13 +25,13 @@ type Guard = (
 const contentOf = (after: FileVersion | undefined): Effect.Effect<Uint8Array | undefined, Fault> =>
   after?.bytes ?? Effect.succeed(new Uint8Array());
 
-const changedSettings: Guard = Effect.fnUntraced(function* (view, path, after) {
+const changedSettings: LooseningCheck = Effect.fnUntraced(function* (view, path, after) {
   const content = yield* contentOf(after);
   return content && changesOurSettings(yield* view.bytesAt(path), content) ? settingsViolation(path) : undefined;
 });
 
 /** A descriptor counts in an ignored directory only while git tracks it. */
-const ignoredModule: Guard = Effect.fnUntraced(function* (view, path, after) {
+const ignoredModule: LooseningCheck = Effect.fnUntraced(function* (view, path, after) {
   const later = yield* (yield* Modules).view({ undone: [{ path, before: after }] });
   const top = parent(path).replace(/\/\.git\/info$/, "");
   for (const module of (yield* scanDescriptors(view, top)).modules) {
@@ -41,7 +41,7 @@ const ignoredModule: Guard = Effect.fnUntraced(function* (view, path, after) {
 });
 
 /** An entry `sub/Name` in a new descriptor above a module would add the name to that module's list. */
-const openedModule: Guard = Effect.fnUntraced(function* (view, path, after) {
+const openedModule: LooseningCheck = Effect.fnUntraced(function* (view, path, after) {
   const directory = parent(path);
   const content = (yield* view.moduleAt(directory)) === undefined ? yield* contentOf(after) : undefined;
   for (const opened of content === undefined ? [] : directoriesOpenedBy(directory, content)) {
@@ -53,7 +53,7 @@ const openedModule: Guard = Effect.fnUntraced(function* (view, path, after) {
 });
 
 /** A descriptor may be a link, and a write to its target is one to the descriptor. */
-const linkedDescriptor: Guard = Effect.fnUntraced(function* (view, path, after) {
+const linkedDescriptor: LooseningCheck = Effect.fnUntraced(function* (view, path, after) {
   for (const { directory, realFile } of (yield* Modules).seen().values()) {
     const module = realFile === path ? yield* view.moduleAt(directory) : undefined;
     if (module?.realFile !== path) continue;
@@ -65,7 +65,7 @@ const linkedDescriptor: Guard = Effect.fnUntraced(function* (view, path, after) 
 });
 
 /** How it would loosen a contract to give `path` this content, or to remove it. Content that is not known is let through. */
-export const looseningAt: Guard = Effect.fnUntraced(function* (view, path, after) {
+export const looseningAt: LooseningCheck = Effect.fnUntraced(function* (view, path, after) {
   const modules = yield* Modules;
   if (view.gateSettings.descriptorReadonly === "off") return undefined;
   if (modules.isSettingsFile(path)) return yield* changedSettings(view, path, after);

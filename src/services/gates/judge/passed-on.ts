@@ -1,6 +1,6 @@
 // A sealed file or an interface file gains an export without being changed, if it has `export *` of the file that gains it.
 import * as Effect from "effect/Effect";
-import { type Chain, pathIn } from "../../../domain/gates/contract.ts";
+import { type ModuleChain, pathInModule } from "../../../domain/gates/contract.ts";
 import { addedExports, exportLimit, exportViolations } from "../../../domain/gates/exports.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { interfaceFileOf } from "../../../domain/gates/visibility.ts";
@@ -10,11 +10,11 @@ import { type Export, STAR_EXPORT } from "../../../domain/source/outline.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
 import { type Overlay, Sources } from "../../source/sources.ts";
-import type { View } from "../contracts/modules.ts";
+import type { ContractView } from "../contracts/modules.ts";
 import { resolvedExports, sourceOrEmpty } from "./source-files.ts";
 
 /** Whether the modules around a file limit the exports of some other file, which may pass on those of this one. */
-export function mayBePassedOn(chain: Chain, path: string): boolean {
+export function mayBePassedOn(chain: ModuleChain, path: string): boolean {
   return (
     languageOf(path)?.hasStarExports === true &&
     chain.some(
@@ -24,18 +24,18 @@ export function mayBePassedOn(chain: Chain, path: string): boolean {
 }
 
 /** The sealed files and the interface files of these modules. */
-const limitedFiles = Effect.fnUntraced(function* (view: View, chain: Chain) {
+const limitedFiles = Effect.fnUntraced(function* (view: ContractView, chain: ModuleChain) {
   const found = new Set(chain.flatMap((module) => interfaceFileOf(module) ?? []));
   for (const module of chain.filter(({ contract }) => contract.sealed.length > 0)) {
     for (const path of (yield* view.unignored.walk(module.directory)).paths)
-      if (module.contract.sealed.some((entry) => entry.matches(pathIn(module, path)))) found.add(path);
+      if (module.contract.sealed.some((entry) => entry.matches(pathInModule(module, path)))) found.add(path);
   }
   return [...found].filter((path) => languageOf(path)?.hasStarExports === true);
 });
 
 /** Gives the judge of the exports that a file gains in one step, which leads from the files `earlier` to the files `later`. */
 export function passedOnJudge(
-  view: View,
+  view: ContractView,
   earlier: Overlay,
   later: Overlay,
 ): (path: string, added: ReadonlyArray<Export>) => Effect.Effect<Array<Violation>, Fault, Files | Sources> {

@@ -1,7 +1,7 @@
 // Source files, as far as contracts care.
 import * as Effect from "effect/Effect";
-import type { Chain } from "../../../domain/gates/contract.ts";
-import { placeOf } from "../../../domain/gates/dependencies.ts";
+import type { ModuleChain } from "../../../domain/gates/contract.ts";
+import { placeOfImport } from "../../../domain/gates/dependencies.ts";
 import { importViolations, type PlacedImport } from "../../../domain/gates/imports.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { interfaceFileOf } from "../../../domain/gates/visibility.ts";
@@ -12,7 +12,7 @@ import { decodeSaved } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { type Overlay, Sources } from "../../source/sources.ts";
-import type { View } from "../contracts/modules.ts";
+import type { ContractView } from "../contracts/modules.ts";
 
 /** `undefined` unless it is a regular file that is small enough to parse. */
 export const readSource = Effect.fnUntraced(function* (
@@ -58,7 +58,7 @@ export const exportedNamesAt = Effect.fnUntraced(function* (
   return outline?.complete === true ? (yield* sources.exportsOf(path, outline)).map(({ name }) => name) : undefined;
 });
 
-const interfaceNamesIn = Effect.fnUntraced(function* (directory: string, chain: Chain, overlay?: Overlay) {
+const interfaceNamesIn = Effect.fnUntraced(function* (directory: string, chain: ModuleChain, overlay?: Overlay) {
   const sources = yield* Sources;
   const interfaceFile = chain.map(interfaceFileOf).find((path) => path !== undefined && parent(path) === directory);
   if (interfaceFile === undefined || !sources.isSource(interfaceFile)) return undefined;
@@ -70,7 +70,7 @@ const interfaceNamesIn = Effect.fnUntraced(function* (directory: string, chain: 
 
 /** A file's imports, each with the modules around its target. */
 export const placeImports = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   path: string,
   outline: Outline,
   overlay?: Overlay,
@@ -78,7 +78,7 @@ export const placeImports = Effect.fnUntraced(function* (
   const sources = yield* Sources;
   const placed: Array<PlacedImport> = [];
   for (const imported of yield* sources.importsOf(path, outline, overlay)) {
-    const at = placeOf(imported);
+    const at = placeOfImport(imported);
     const isFile = imported.target._tag === "Local" && !imported.target.isDirectory;
     const chain = at === undefined ? [] : yield* view.chainAt(isFile ? parent(at) : at);
     const interfaceNames = at === undefined || isFile ? undefined : yield* interfaceNamesIn(at, chain, overlay);
@@ -89,7 +89,7 @@ export const placeImports = Effect.fnUntraced(function* (
 
 /** All the violations, old or new, in these imports of a file. */
 export const importViolationsIn = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   path: string,
   imports: ReadonlyArray<PlacedImport>,
 ): Effect.fn.Return<Array<Violation>, Fault> {

@@ -6,7 +6,7 @@ import {
   addedExports,
   exportLimit,
   type ExportLimit,
-  type Holdings,
+  type FileSurface,
   newViolations,
 } from "../../../domain/gates/exports.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
@@ -22,8 +22,8 @@ import { Project } from "../../project/project.ts";
 import { Warnings } from "../../session/warnings.ts";
 import { type Overlay, Sources } from "../../source/sources.ts";
 import { AnyContract } from "../contracts/any-contract.ts";
-import { Modules, type View } from "../contracts/modules.ts";
-import { type Baseline, LastParsed } from "./last-parsed.ts";
+import { Modules, type ContractView } from "../contracts/modules.ts";
+import { type OutlinesBefore, LastParsed } from "./last-parsed.ts";
 import { mayBePassedOn, passedOnJudge } from "./passed-on.ts";
 import { importViolationsIn, placeImports, resolvedExports } from "./source-files.ts";
 
@@ -33,7 +33,7 @@ type JudgeOne = (change: ChangedFile) => Effect.Effect<ReadonlyArray<Violation>,
 const LONG_TEXT = 64_000;
 
 /** Which of the two gates apply to a file. */
-interface Reach {
+interface ApplyingGates {
   readonly limit: ExportLimit | undefined;
   readonly imports: boolean;
   /** A sealed file or an interface file may pass its exports on. */
@@ -54,7 +54,7 @@ function overlayOf(changes: ReadonlyArray<ChangedFile>, side: "before" | "after"
 
 /** Gives the judge of any one of these changes. They are one step, so each is read in the light of the others. */
 export const sourceGatesFor = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   changes: ReadonlyArray<ChangedFile>,
 ): Effect.fn.Return<JudgeOne, never, AnyContract | LastParsed | Modules | Project | Sources | Warnings> {
   const anyContract = yield* AnyContract;
@@ -67,7 +67,7 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   const later = overlayOf(changes, "after");
   const judgePassedOn = passedOnJudge(view, earlier, later);
   let hasContracts: boolean | undefined;
-  let removed: Array<Holdings & { readonly directory: string | undefined }> | undefined;
+  let removed: Array<FileSurface & { readonly directory: string | undefined }> | undefined;
 
   const reachOf = Effect.fnUntraced(function* (path: string) {
     if (!sources.isSource(path)) return undefined;
@@ -86,7 +86,12 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
     return limit === undefined && !imports && !isPassedOn ? undefined : { limit, imports, isPassedOn };
   });
 
-  const holdingsOf = Effect.fnUntraced(function* (path: string, reach: Reach, outline: Outline, overlay: Overlay) {
+  const holdingsOf = Effect.fnUntraced(function* (
+    path: string,
+    reach: ApplyingGates,
+    outline: Outline,
+    overlay: Overlay,
+  ) {
     return {
       exports: reach.limit === undefined ? [] : yield* resolvedExports(path, outline, overlay),
       violations: reach.imports
@@ -96,7 +101,7 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   });
 
   /** What the files that this step removes had. A new file may be one of them, moved. */
-  const movedInto = Effect.fnUntraced(function* ({ limit }: Reach) {
+  const movedInto = Effect.fnUntraced(function* ({ limit }: ApplyingGates) {
     const found = removed ?? [];
     for (const { path, before, after } of removed === undefined ? changes : []) {
       const reach = after === undefined ? yield* reachOf(path) : undefined;
@@ -114,9 +119,9 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   /** The violations in what a file `has` now that it did not have before, nor any file that it may have been moved from. */
   const addedViolations = Effect.fnUntraced(function* (
     change: ChangedFile,
-    reach: Reach,
-    baseline: Baseline,
-    has: Holdings,
+    reach: ApplyingGates,
+    baseline: OutlinesBefore,
+    has: FileSurface,
   ) {
     const { path, before } = change;
     const had = yield* Effect.forEach(baseline.outlines, (outline) => holdingsOf(path, reach, outline, earlier));
@@ -132,7 +137,7 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   });
 
   /** The second: where there is much to read, a rough outline without any violation clears the file. */
-  const clearingSketch = Effect.fnUntraced(function* (path: string, reach: Reach, text: string) {
+  const clearingSketch = Effect.fnUntraced(function* (path: string, reach: ApplyingGates, text: string) {
     if (reach.isPassedOn || (changes.length === 1 && text.length < LONG_TEXT)) return undefined;
     const sketch = yield* sources.sketch(path, text);
     const isClear =
@@ -147,7 +152,12 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
     return old !== undefined && saySame(old, outline);
   });
 
-  const judgeOutline = Effect.fnUntraced(function* (change: ChangedFile, reach: Reach, text: string, outline: Outline) {
+  const judgeOutline = Effect.fnUntraced(function* (
+    change: ChangedFile,
+    reach: ApplyingGates,
+    text: string,
+    outline: Outline,
+  ) {
     const { path, before } = change;
     const has = yield* holdingsOf(path, reach, outline, later);
     // The earlier version is parsed only where the verdict, or a later one, depends on it.

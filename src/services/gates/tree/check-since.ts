@@ -20,11 +20,11 @@ import { PROJECT_SETTINGS, Settings } from "../../project/settings.ts";
 import { identify, versionOnDisk } from "../../project/versions.ts";
 import { Sources } from "../../source/sources.ts";
 import { scanDescriptors, uncoveredDescriptors } from "../contracts/lint.ts";
-import { isIgnoreFile, Modules, type View } from "../contracts/modules.ts";
+import { isIgnoreFile, Modules, type ContractView } from "../contracts/modules.ts";
 import { judgeChanges, type Judging, judging } from "../judge/judge.ts";
 import { placeImports } from "../judge/source-files.ts";
 import { gapsOf, limitsImports, uncheckedWarnings } from "./unchecked.ts";
-import { parseEach, type Progress } from "./walk.ts";
+import { parseEach, type OnProgress } from "./walk.ts";
 
 /** These paths as the commit has them, and as they are on the disk. */
 const changesAt = Effect.fnUntraced(function* (repository: string, commit: string, paths: ReadonlyArray<string>) {
@@ -61,10 +61,10 @@ const newlyIgnored = Effect.fnUntraced(function* (changes: ReadonlyArray<Changed
 });
 
 const judgeAll = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   all: ReadonlyArray<ChangedFile>,
   allowContractChanges: boolean,
-  progress?: Progress,
+  progress?: OnProgress,
 ) {
   const hasher = yield* Hasher;
   const modules = yield* Modules;
@@ -109,7 +109,7 @@ const settingsBefore = Effect.fnUntraced(function* (changes: ReadonlyArray<Chang
 export const checkSince = Effect.fnUntraced(function* (
   revision: string,
   allowContractChanges: boolean,
-  progress?: Progress,
+  progress?: OnProgress,
 ): Effect.fn.Return<CheckResult, Fault, Environment | Git | Hasher | Judging | Settings> {
   const git = yield* Git;
   const modules = yield* Modules;

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import { limitsDependencies, limitsOutsiders } from "../../../domain/gates/contract.ts";
-import { placeOf } from "../../../domain/gates/dependencies.ts";
+import { placeOfImport } from "../../../domain/gates/dependencies.ts";
 import { exportViolations, visibleLimit } from "../../../domain/gates/exports.ts";
 import { isGenerated } from "../../../domain/gates/readonly.ts";
 import { type Finding, flawsOf, unlistedExports } from "../../../domain/gates/report.ts";
@@ -20,9 +20,11 @@ import { unmatchedEntries } from "../contracts/unmatched.ts";
 import type { Judging } from "../judge/judge.ts";
 import { importViolationsIn, placeImports } from "../judge/source-files.ts";
 import { gapsOf, uncheckedWarnings } from "./unchecked.ts";
-import { listSources, parseEach, type Progress, type Visit } from "./walk.ts";
+import { listSources, parseEach, type OnProgress, type Visit } from "./walk.ts";
 
-export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.fn.Return<CheckResult, Fault, Judging> {
+export const checkProject = Effect.fnUntraced(function* (
+  progress?: OnProgress,
+): Effect.fn.Return<CheckResult, Fault, Judging> {
   const modules = yield* Modules;
   const { show } = yield* Project;
   const sources = yield* Sources;
@@ -54,7 +56,7 @@ export const check = Effect.fnUntraced(function* (progress?: Progress): Effect.f
       if (outline.isRough === true && isSuspect) return "needs-exact";
       violations.push(found);
       for (const one of imports) {
-        const place = placeOf(one);
+        const place = placeOfImport(one);
         if (place === undefined) continue;
         for (const { name } of one.names) imported.set(name, (imported.get(name) ?? new Set<string>()).add(place));
       }

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import type { Chain } from "../../../domain/gates/contract.ts";
+import type { ModuleChain } from "../../../domain/gates/contract.ts";
 import { type Edge, flowchart } from "../../../domain/gates/graph.ts";
 import { importViolations } from "../../../domain/gates/imports.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
@@ -10,17 +10,17 @@ import { scanDescriptors } from "../contracts/lint.ts";
 import { Modules } from "../contracts/modules.ts";
 import type { Judging } from "../judge/judge.ts";
 import { placeImports } from "../judge/source-files.ts";
-import { listSources, parseEach, type Progress, type Visit } from "./walk.ts";
+import { listSources, parseEach, type OnProgress, type Visit } from "./walk.ts";
 
 export interface Graph {
   readonly lines: Array<string>;
   readonly findings: Array<Finding>;
 }
 
-export const graph = Effect.fnUntraced(function* (progress?: Progress): Effect.fn.Return<Graph, Fault, Judging> {
+export const graph = Effect.fnUntraced(function* (progress?: OnProgress): Effect.fn.Return<Graph, Fault, Judging> {
   const modules = yield* Modules;
   const { show } = yield* Project;
-  const placeOf = ([module]: Chain): string => (module === undefined ? "(in no module)" : show(module.directory));
+  const placeOf = ([module]: ModuleChain): string => (module === undefined ? "(in no module)" : show(module.directory));
   const view = yield* modules.view();
   const scan = yield* scanDescriptors(view);
   const listed = yield* listSources(view);

@@ -4,23 +4,18 @@ import * as Layer from "effect/Layer";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import type { Drafts } from "../../../domain/gates/draft.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
-import { Environment } from "../../ports/environment.ts";
+import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
-import type { Files } from "../../ports/files.ts";
-import { Git } from "../../ports/git.ts";
-import { Hasher } from "../../ports/hasher.ts";
-import type { ProjectFiles } from "../../project/project-files.ts";
-import type { Project } from "../../project/project.ts";
+import type { Git } from "../../ports/git.ts";
+import type { Hasher } from "../../ports/hasher.ts";
 import { Settings } from "../../project/settings.ts";
-import type { Warnings } from "../../session/warnings.ts";
-import type { Sources } from "../../source/sources.ts";
 import { draft, type DraftRequest } from "../drafts/draft.ts";
-import { JUDGING, judging } from "../judge/judge.ts";
-import { providerOf } from "../provider.ts";
+import { type Judging, judging } from "../judge/judge.ts";
 import { checkSince } from "./check-since.ts";
-import { check, errorsAround } from "./check.ts";
+import { checkProject, errorsAround } from "./check.ts";
 import { graph, type Graph } from "./graph.ts";
-import type { Progress } from "./walk.ts";
+import type { OnProgress } from "./walk.ts";
+import { providerOf } from "../../ports/provider.ts";
 
 /** Without a `base`, a check finds every import violation, old or new. */
 export interface CheckRequest {
@@ -38,34 +33,29 @@ export const settingsErrors: Effect.Effect<Array<Finding>, never, Settings> = Se
 export class Inspector extends Context.Service<
   Inspector,
   {
-    check(request?: CheckRequest, progress?: Progress): Effect.Effect<CheckResult, Fault>;
+    check(request?: CheckRequest, progress?: OnProgress): Effect.Effect<CheckResult, Fault>;
     /** What cannot be read in the descriptors that apply to a path. */
     errorsAround(path: string): Effect.Effect<Array<Finding>, Fault>;
     /** Writes descriptors that today's imports keep. If one of the directories cannot be a module, it writes none. */
-    draft(request: DraftRequest, progress?: Progress): Effect.Effect<Drafts, Fault>;
+    draft(request: DraftRequest, progress?: OnProgress): Effect.Effect<Drafts, Fault>;
     /** The lines of a Mermaid flowchart. A package appears only where importing it is a violation. */
-    graph(progress?: Progress): Effect.Effect<Graph, Fault>;
+    graph(progress?: OnProgress): Effect.Effect<Graph, Fault>;
   }
->()("pi-belay/Inspector") {
-  static readonly layer: Layer.Layer<
-    Inspector,
-    never,
-    Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Sources | Warnings
-  > = Layer.effect(
-    Inspector,
-    Effect.gen(function* () {
-      const provide = yield* providerOf(...JUDGING, Environment, Git, Hasher, Settings);
-      return Inspector.of({
-        check: Effect.fnUntraced(function* ({ base, allowContractChanges = false } = {}, progress) {
-          const found = yield* provide(
-            base === undefined ? check(progress) : checkSince(base, allowContractChanges, progress),
-          );
-          return { ...found, findings: [...(yield* provide(settingsErrors)), ...found.findings] };
-        }),
-        errorsAround: (path) => provide(errorsAround(path)),
-        draft: (...args) => provide(draft(...args)),
-        graph: (...args) => provide(graph(...args)),
-      });
+>()("pi-belay/Inspector") {}
+
+const make = Effect.gen(function* () {
+  const provided = yield* providerOf<Judging | Environment | Git | Hasher | Settings>();
+  return Inspector.of({
+    check: Effect.fnUntraced(function* ({ base, allowContractChanges = false } = {}, progress) {
+      const found = yield* provided(
+        base === undefined ? checkProject(progress) : checkSince(base, allowContractChanges, progress),
+      );
+      return { ...found, findings: [...(yield* provided(settingsErrors)), ...found.findings] };
     }),
-  ).pipe(Layer.provide(judging));
-}
+    errorsAround: (path) => provided(errorsAround(path)),
+    draft: (...args) => provided(draft(...args)),
+    graph: (...args) => provided(graph(...args)),
+  });
+});
+
+export const inspectorLayer = Layer.effect(Inspector, make).pipe(Layer.provide(judging));

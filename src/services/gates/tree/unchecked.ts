@@ -14,7 +14,7 @@ import type { Files } from "../../ports/files.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
-import type { View } from "../contracts/modules.ts";
+import type { ContractView } from "../contracts/modules.ts";
 import { exportedNamesAt } from "../judge/source-files.ts";
 
 export function limitsImports(module: Module): boolean {
@@ -22,7 +22,7 @@ export function limitsImports(module: Module): boolean {
 }
 
 /** An import that is passed on whole is a gap if some module on its way leaves one of its exports unlisted. */
-const escapeOf = Effect.fnUntraced(function* (view: View, path: string, imported: PlacedImport) {
+const escapeOf = Effect.fnUntraced(function* (view: ContractView, path: string, imported: PlacedImport) {
   const { escapesAt: line, specifier, target } = imported;
   if (line === undefined || imported.chain.length === 0) return [];
   const exported = yield* exportedNamesAt(localFile(target));
@@ -36,7 +36,7 @@ const escapeOf = Effect.fnUntraced(function* (view: View, path: string, imported
 });
 
 /** Rust keeps a module's own code in `pay.rs`, which lies beside the directory `pay` and so outside its contract. */
-const besideModule = Effect.fnUntraced(function* (view: View, path: string, imported: PlacedImport) {
+const besideModule = Effect.fnUntraced(function* (view: ContractView, path: string, imported: PlacedImport) {
   if (!path.endsWith(".rs")) return [];
   const moduleBeside = (file: string | undefined): Effect.Effect<Module | undefined, Fault> =>
     file?.endsWith(".rs") === true ? view.moduleAt(withoutExtension(file)) : Effect.undefined;
@@ -51,7 +51,7 @@ const besideModule = Effect.fnUntraced(function* (view: View, path: string, impo
 });
 
 export const gapsOf = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   path: string,
   outline: Outline,
   imports: ReadonlyArray<PlacedImport>,
@@ -64,7 +64,7 @@ export const gapsOf = Effect.fnUntraced(function* (
 
 /** `others` are the source files in languages that we cannot read. */
 export const uncheckedWarnings = Effect.fnUntraced(function* (
-  view: View,
+  view: ContractView,
   modules: ReadonlyArray<Module>,
   gaps: ReadonlyArray<MetGap>,
   others: ReadonlyArray<string>,

@@ -10,18 +10,18 @@ import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
-import { Modules, type View } from "../contracts/modules.ts";
+import { Modules, type ContractView } from "../contracts/modules.ts";
 import { readSource, sourceOrEmpty } from "../judge/source-files.ts";
 
 /** A rough outline can clear a file, but only the exact one can convict it. So a visit may ask for that one instead. */
 export type Visit = (path: string, outline: Outline) => Effect.Effect<"needs-exact" | void, Fault, Files | Sources>;
-export type Progress = (done: number, total: number) => void;
+export type OnProgress = (done: number, total: number) => void;
 
 /** All that are not exempt, in the order of their paths. `others` are in languages that we cannot read. */
 export const listSources = Effect.fnUntraced(function* ({
   sourceRoot,
   unignored,
-}: View): Effect.fn.Return<
+}: ContractView): Effect.fn.Return<
   { readonly paths: Array<string>; readonly others: Array<string>; readonly findings: Array<Finding> },
   never,
   Modules | Project | Sources
@@ -45,7 +45,7 @@ export const listSources = Effect.fnUntraced(function* ({
 export const parseEach = Effect.fnUntraced(function* (
   paths: ReadonlyArray<string>,
   visit: Visit,
-  progress?: Progress,
+  progress?: OnProgress,
   reading: "outline" | "sketch" = "outline",
 ): Effect.fn.Return<Array<Finding>, Fault, Files | Project | Sources> {
   const files = yield* Files;
