@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { parseSync } from "oxc-parser";
 import { expect, it } from "vitest";
 import { BELAY } from "./support/command.ts";
 import { CHECKOUT, scratchEnvironment } from "./support/pi-process.ts";
@@ -46,4 +47,17 @@ it("the contributors' page names every folder, and only files that exist", () =>
   const files = page.match(/(?<=`)(?:domain|services|layers|extension)\/[\w/.-]+\.ts(?=`)/g) ?? [];
   expect(files.length).toBeGreaterThan(8);
   expect(files.filter((file) => !fs.existsSync(path.join(CHECKOUT, "src", file)))).toEqual([]);
+});
+
+it("declares each exported name once, but for the forms of the library's types that need no Effect", () => {
+  const files = fs
+    .globSync("src/**/*.ts", { cwd: CHECKOUT })
+    .filter((file) => !/(?:index|promise.types|\.d)\.ts$/.test(file));
+  const names = files.flatMap((file) => {
+    const { staticExports } = parseSync(file, fs.readFileSync(path.join(CHECKOUT, file), "utf8")).module;
+    const own = staticExports.flatMap(({ entries }) => entries).filter(({ moduleRequest }) => moduleRequest === null);
+    return [...new Set(own.map(({ exportName }) => exportName.name))];
+  });
+  expect(names.length).toBeGreaterThan(1000);
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });

@@ -37,6 +37,7 @@ export { type Completion, SLASH_COMMANDS, type SlashCommand } from "./commands/s
 export type { CheckRecord, ViolationRecord } from "./gates/check-output.ts";
 export { SLASH_NAMES } from "./host/command-names.ts";
 export { withoutRules } from "./rules/model-text.ts";
+export { whyNotJson } from "./settings/json.ts";
 export { layOut } from "./text/layout.ts";
-export { decodeSaved, oneLine, printable } from "./text/text.ts";
+export { decodeSaved, encodingOf, oneLine, printable } from "./text/text.ts";
 export { messageOf } from "./text/thrown.ts";

@@ -14,3 +14,5 @@ export const LIMITS = {
   complaintsPerFile: 20,
   sourceBytes: 5 * MB,
 } as const;
+
+export const DAY_MS: number = 24 * 60 * 60 * 1000;

@@ -1,7 +1,8 @@
 // `pi-belay/services`: the pipeline, undo, and the ports.
 import type { User as UserPort } from "./ports/user.ts";
 
-export type { Confirm, UndoOutcome } from "./checkpoints/undo/outcome.ts";
+export type { UndoOutcome } from "../domain/checkpoints/undo/request.ts";
+export type { Confirm } from "./checkpoints/undo/outcome.ts";
 export { Undo } from "./checkpoints/undo/undo.ts";
 export type { BrowserScreen, Browsing } from "./checkpoints/review/browse.ts";
 export type { CommandHost, OpenBrowser } from "./commands/command-host.ts";

@@ -59,7 +59,6 @@ type Filled<T> = T extends object ? { -readonly [K in keyof T]-?: Filled<T[K]> }
 
 // The compiler judges these, in `npm run typecheck:tests`.
 expectTypeOf<Filled<domain.ConfigInput>>().toEqualTypeOf<Filled<Config & { snapshots: Config["checkpoints"] }>>();
-expectTypeOf<plain.UndoOutcome>().toEqualTypeOf<services.UndoOutcome>();
 expectTypeOf<keyof plain.BelayOptions>().toEqualTypeOf<keyof layers.NodeBelayOptions>();
 expectTypeOf<keyof plain.Belay>().toEqualTypeOf<
   keyof services.Belay["Service"] | keyof services.Undo["Service"] | "subagent" | "close"

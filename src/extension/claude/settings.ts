@@ -2,7 +2,7 @@
 import * as Predicate from "effect/Predicate";
 import * as Result from "effect/Result";
 import { withJsonValue } from "./json-edit.ts";
-import { oneLine } from "../../domain/index.ts";
+import { whyNotJson } from "../../domain/index.ts";
 
 type Json = Readonly<Record<string, unknown>>;
 
@@ -57,7 +57,7 @@ export function withMod(text: string | undefined, mod: string | undefined): Resu
   const body = text?.trim() ? text : `${text ?? ""}{}\n`;
   const parsed = Result.try({
     try: (): unknown => JSON.parse(body.trim()),
-    catch: (error) => `it is not JSON, and Claude Code ignores such a file (${oneLine(String(error))})`,
+    catch: () => `it is not JSON, and Claude Code ignores such a file (${whyNotJson(body.replace("\uFEFF", ""))})`,
   });
   return Result.flatMap(parsed, (settings) => {
     if (!Predicate.isObject(settings)) return Result.fail("it does not hold an object");

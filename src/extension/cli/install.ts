@@ -9,7 +9,7 @@ import * as Result from "effect/Result";
 import { withMod } from "../claude/settings.ts";
 import { modFiles, pluginFile, SIGNATURE, worktreePluginFile } from "./installed.ts";
 import type { HostName } from "../child/protocol.ts";
-import { messageOf, printable } from "../../domain/index.ts";
+import { encodingOf, messageOf, printable } from "../../domain/index.ts";
 import { EXIT, type Printout } from "./terminal.ts";
 
 const SETTINGS = ".claude/settings.local.json";
@@ -18,15 +18,14 @@ const PLUGIN = ".opencode/plugins/pi-belay.js";
 /** The hosts run these files as they are, so the package ships their source. */
 const shipped = (path: string): URL => new URL(`src/extension/${path}`, import.meta.resolve("pi-belay/package.json"));
 
-/** Windows PowerShell saves UTF-16, which Claude Code reads. */
-const encodingOf = (bytes: Buffer): "utf-16le" | "utf-8" =>
-  bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
+/** Windows PowerShell saves UTF-16, which Claude Code reads. It does not read the other byte order. */
+const savedAs = (bytes: Buffer): "utf-16le" | "utf-8" => (encodingOf(bytes) === "utf-16le" ? "utf-16le" : "utf-8");
 
 function read(path: string): string | undefined {
   if (!fs.existsSync(path)) return undefined;
   if (!fs.statSync(path).isFile()) throw new Error(`${path} is not a file. Nothing is changed.`);
   const bytes = fs.readFileSync(path);
-  const encoding = encodingOf(bytes);
+  const encoding = savedAs(bytes);
   const text = bytes.toString(encoding);
   if (Buffer.from(text, encoding).equals(bytes)) return text;
   throw new Error(`${path} is not saved as UTF-8. Nothing is changed.`);
@@ -36,7 +35,7 @@ function read(path: string): string | undefined {
 function write(path: string, text: string): void {
   fs.mkdirSync(dirname(path), { recursive: true });
   // This makes the file that a link names, and fails on one that the user has protected.
-  const encoding = encodingOf(fs.readFileSync(path, { flag: "a+" }));
+  const encoding = savedAs(fs.readFileSync(path, { flag: "a+" }));
   const target = fs.realpathSync(path);
   const temporary = `${target}.${process.pid}.tmp`;
   fs.copyFileSync(target, temporary);

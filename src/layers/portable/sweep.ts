@@ -1,7 +1,6 @@
 // Drops, through `Files`, the objects that nothing needs.
 import * as Clock from "effect/Clock";
 import * as Effect from "effect/Effect";
-import { DAY_MS } from "../../domain/checkpoints/store/retention.ts";
 import type { FileError } from "../../services/ports/files.ts";
 import { THINNING_SHARE } from "../node/store/disk-room.ts";
 import { loosePath } from "../node/store/loose.ts";
@@ -10,6 +9,7 @@ import { isRemoved, type Removal } from "../tree/disk.ts";
 import { AT_ONCE, entriesOrNone, type FarFiles, probeFarSide, temporaryIn, unlessMissing } from "./far-side.ts";
 import type { Objects } from "./objects.ts";
 import type { Pack } from "./packs.ts";
+import { DAY_MS } from "../../domain/limits.ts";
 
 /** `ourHorizon` is by our clock, and files are dated by another. */
 export const sweepObjects = Effect.fnUntraced(function* (

@@ -2,21 +2,11 @@
 import type { Mark } from "../../domain/call/mark.ts";
 import type { ToolCall, ToolResult } from "../../domain/call/host-call.ts";
 import type { Addition, ContextMessage, Run, Verdict } from "../../domain/call/verdict.ts";
-import type { UndoRequest } from "../../domain/checkpoints/undo/request.ts";
+import type { UndoOutcome, UndoRequest } from "../../domain/checkpoints/undo/request.ts";
 import type { HostOptions } from "../../domain/host/options.ts";
 import type { ConfigInput } from "../../domain/settings/config-input.ts";
 import type { Part } from "../../domain/settings/parts.ts";
 import type { EnvironmentOptions } from "../node/environment-options.ts";
-
-export interface UndoOutcome {
-  readonly status: "done" | "nothing" | "previewed" | "declined" | "conflict" | "failed";
-  /** The report for the user. */
-  readonly lines: ReadonlyArray<string>;
-  /** For the model's next turn, if files changed. */
-  readonly note?: string | undefined;
-  /** The earliest run of this conversation that is taken back, now or already. */
-  readonly firstRun?: string | undefined;
-}
 
 /** The text that an edit makes of a file's text, or `undefined` if it would fail or cannot be told. */
 export type ApplyEdit = (text: string) => string | undefined | PromiseLike<string | undefined>;

@@ -1,6 +1,6 @@
 // What a change did to a file's lines. They are compared as bytes, so that no damage hides behind a decoder.
 import * as TextDiff from "effect/TextDiff";
-import { encodingOf, formatSize, fromBytes, oneLine, printable, toBytes } from "../../text/text.ts";
+import { encodingOf, formatSize, fromBytes, oneLine, printable, toBytes, withLineFeeds } from "../../text/text.ts";
 import { type PathChange, type PathState, UNCAPTURED } from "../entry.ts";
 import { diffLines, isMergeable, mergeBytes, narrow, widen } from "../undo/merge.ts";
 
@@ -85,7 +85,7 @@ export function diffOf({ path, before, after, oldBytes, newBytes }: Sides): Diff
   const texts = sides.map(widen);
   // Line ends matter only where they differ.
   const isCrlf = texts.every((text) => !/(?<!\r)\n/.test(text));
-  const [a = "", b = ""] = texts.map((text) => (isCrlf ? text.replaceAll("\r\n", "\n") : text));
+  const [a = "", b = ""] = texts.map((text) => (isCrlf ? withLineFeeds(text) : text));
   const hunks = TextDiff.hunks(diffLines(a, b));
   if (hunks.length === 0) return only(isAlike ? "only its encoding changed" : summary);
   const bytes = sides[0] === oldBytes && sides[1] === newBytes ? { old: oldBytes, now: newBytes } : undefined;

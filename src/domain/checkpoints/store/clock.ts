@@ -1,5 +1,5 @@
 // The time by which checkpoints expire. A clock that is suddenly months ahead may be wrong, and would expire them all.
-import { DAY_MS } from "./retention.ts";
+import { DAY_MS } from "../../limits.ts";
 
 /** A step this long is a weekend. */
 const MOST_STEP_MS = 3 * DAY_MS;

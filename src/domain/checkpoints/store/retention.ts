@@ -10,8 +10,6 @@ export interface Retained {
   readonly trees: ReadonlyArray<string>;
 }
 
-export const DAY_MS: number = 24 * 60 * 60 * 1000;
-
 /** Covers coarse file times, and the moment between the write of an object and the record that names it. */
 export const GRACE_MS = 3000;
 

@@ -2,8 +2,8 @@
 import * as Result from "effect/Result";
 import { readJsonObject } from "../../settings/json.ts";
 import { resolveSettings } from "../../settings/resolve.ts";
-import { DAY_MS } from "./retention.ts";
 import { type Format, FORMAT_FILE, FORMAT_VERSION, type StoreStage } from "./format.ts";
+import { DAY_MS } from "../../limits.ts";
 
 /** For a store that does not say how long it is to be kept, or whose writer cannot be asked. */
 const DAYS_IN_DOUBT = 30;

@@ -27,6 +27,17 @@ export interface UndoRequest {
   readonly redo?: boolean | undefined;
 }
 
+export interface UndoOutcome {
+  /** `done` only when every path was checked afterwards. */
+  readonly status: "done" | "nothing" | "previewed" | "declined" | "conflict" | "failed";
+  /** The report for the user. */
+  readonly lines: ReadonlyArray<string>;
+  /** For the model's next turn, if files changed: `edit-guard: The user undid …`. */
+  readonly note?: string | undefined;
+  /** The earliest run of this conversation that is taken back, now or already. */
+  readonly firstRun?: string | undefined;
+}
+
 /** What is wrong with a request, in whatever way it was made. */
 export function contradictionIn({ keep, force, git, paths }: UndoRequest): string | undefined {
   if (keep === true && force === true)

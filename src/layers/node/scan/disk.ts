@@ -5,12 +5,12 @@ import { isMissing } from "../errors.ts";
 import { type ExactStat, withExactIds } from "../exact-stat.ts";
 import { decodeName, fromNative, toNative } from "../native-path.ts";
 import { plainTarget } from "../windows.ts";
+import { DAY_MS } from "../../../domain/limits.ts";
 
 const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK } = fs.constants;
 const UNLESS_MISSING = { throwIfNoEntry: false } as const;
 const [OWN_UID, OWN_GID] = [process.geteuid?.() ?? 0, process.getegid?.() ?? 0];
 const LONG_AGO = new Date("2000-01-01");
-export const DAY_MS: number = 24 * 60 * 60 * 1000;
 
 let knowsBirths: boolean | undefined;
 

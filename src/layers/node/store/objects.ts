@@ -7,8 +7,8 @@ import { idOf, loosePath, orNothing, readLoose, renew, SMALL_BYTES, temporaryPat
 import { PackReader, PackWriter } from "./pack.ts";
 import { worthMoving } from "./pack-index.ts";
 import { isWholeStream } from "./save.ts";
-import { DAY_MS } from "../scan/disk.ts";
 import { parent } from "../../../domain/paths/paths.ts";
+import { DAY_MS } from "../../../domain/limits.ts";
 
 const namesIn = (directory: string): Array<string> => orNothing(() => fs.readdirSync(directory)) ?? [];
 const statOf = (path: string): fs.Stats | undefined => orNothing(() => fs.statSync(path));

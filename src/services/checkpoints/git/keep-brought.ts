@@ -12,7 +12,7 @@ import type { Segment } from "../../../domain/checkpoints/store/segments.ts";
 import { mergeBytes, narrow, widen } from "../../../domain/checkpoints/undo/merge.ts";
 import { withAncestors } from "../../../domain/paths/path-sets.ts";
 import { isWithin, parent } from "../../../domain/paths/paths.ts";
-import { fromBytes } from "../../../domain/text/text.ts";
+import { fromBytes, withLineFeeds } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { type CommittedFile, Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
@@ -40,7 +40,7 @@ export const isCheckoutOf = Effect.fnUntraced(function* (
   if (entry?.kind !== "file" || file.kind !== "file") return false;
   const content = entry.id === file.id ? undefined : yield* stored(entry.id);
   if (content === undefined) return entry.id === file.id;
-  if (hasher.blobId(narrow(widen(content).replaceAll("\r\n", "\n"))) === file.id) return true;
+  if (hasher.blobId(narrow(withLineFeeds(widen(content)))) === file.id) return true;
   return (yield* (yield* Git).filteredIds(repository, [{ path, content }])).get(path) === file.id;
 });
 

@@ -1,6 +1,6 @@
 // What the user may mean by a path after `--`.
 import * as Effect from "effect/Effect";
-import { baseName, child, isWithin, parent, resolve } from "../../../domain/paths/paths.ts";
+import { baseName, child, expandHome, isWithin, parent, resolve } from "../../../domain/paths/paths.ts";
 import { type History } from "../../../domain/checkpoints/store/history.ts";
 import { Environment } from "../../ports/environment.ts";
 import { Files } from "../../ports/files.ts";
@@ -16,10 +16,7 @@ export const pathsMeantBy = Effect.fnUntraced(function* (
   const files = yield* Files;
   const { show } = yield* Project;
   const paths = [...new Set([typed, typed.replace(/^@/, "")])].map((text) =>
-    resolve(
-      launchDirectory,
-      text.replace(/^~(?=$|[/\\])/, () => home),
-    ),
+    resolve(launchDirectory, expandHome(text, home)),
   );
   const real = (path: string): Effect.Effect<string> => realOrSame(files, path);
   const known = [...history.runs.values()].flatMap(({ changes }) => changes);

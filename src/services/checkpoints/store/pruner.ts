@@ -7,7 +7,6 @@ import { formatSize, fromBytes, oneLine, toBytes } from "../../../domain/text/te
 import type { Journal, RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
 import {
   countFitting,
-  DAY_MS,
   entriesOf,
   GRACE_MS,
   essentialsOf,
@@ -15,7 +14,7 @@ import {
   inUse,
   spentJournals,
 } from "../../../domain/checkpoints/store/retention.ts";
-import { MB } from "../../../domain/limits.ts";
+import { DAY_MS, MB } from "../../../domain/limits.ts";
 import { ownTurn } from "../../session/pauses.ts";
 import { Files } from "../../ports/files.ts";
 import type { Processes } from "../../ports/processes.ts";

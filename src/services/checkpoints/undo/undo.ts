@@ -2,11 +2,11 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import * as Result from "effect/Result";
-import type { UndoRequest } from "../../../domain/checkpoints/undo/request.ts";
+import type { UndoOutcome, UndoRequest } from "../../../domain/checkpoints/undo/request.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Checkpoints } from "../checkpoints.ts";
 import { Viewer } from "../review/viewer.ts";
-import type { Confirm, UndoOutcome } from "./outcome.ts";
+import type { Confirm } from "./outcome.ts";
 
 /** Checkpoints for an embedder. `runs` are the ids from `Belay.beginRun`, oldest first. */
 export class Undo extends Context.Service<
