@@ -76,7 +76,9 @@ function expectPromiseToWork(app: string) {
     await belay.endRun();
     console.log((await belay.undo([run.id], { yes: true })).status, reason);
     await belay.close();`;
-  expect(sh(app, process.execPath, ["--input-type=module", "-e", program, shop])).toMatch(/^done gate: /);
+  const [warning, result] = sh(app, process.execPath, ["--input-type=module", "-e", program, shop]).split("\n");
+  expect(warning).toContain("your uncommitted work in src/cart.ts");
+  expect(result).toMatch(/^done gate: /);
   expect(fs.existsSync(path.join(shop, "src/cart.ts"))).toBe(true);
 }
 
