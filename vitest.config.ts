@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** These need tmux, which `npm test` does without. */
-const IN_TERMINAL = ["test/pi/browser.test.ts", "test/terminal/**/*.test.ts"];
+const IN_TERMINAL = ["test/pi/browser.test.ts"];
 const ELSEWHERE = ["test/hosts/**", "test/install/**", "test/fixtures/**"];
 
 export default defineConfig({
