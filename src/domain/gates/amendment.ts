@@ -2,11 +2,10 @@
 import * as Result from "effect/Result";
 import { splitFrontmatter } from "../text/frontmatter.ts";
 import { encodingOf, toBytes } from "../text/text.ts";
-import { type Contract, importKey, type ListedName, textsOf } from "./contract.ts";
+import { type Contract, describeException, importKey, listsOf } from "./contract.ts";
 import { entryFor, readDescriptor } from "./descriptor.ts";
 import { waysToInsert, waysToRemove } from "./list-edits.ts";
 import type { Violation } from "./violation.ts";
-import { describeException } from "./visibility.ts";
 
 type ListKey = "visible" | "exposes" | "interface" | "imports.allow" | "imports.deny";
 
@@ -55,29 +54,16 @@ export function describeEntry({ entry, modifier, name }: Pick<Amendment, "entry"
   return modifier === undefined ? describeException({ path: entry, name }) : `${modifier} ${entry}`;
 }
 
-/** Every entry of a contract, after its key. */
+/** Every entry of a contract, as `visible refund`. */
 function entriesOf(contract: Contract): Array<string> {
-  const spelled = ({ text, modifier }: ListedName): string => describeEntry({ entry: text, modifier });
-  const lists = {
-    generated: textsOf(contract.generated),
-    exposes: contract.exposes?.map(spelled),
-    readonly: textsOf(contract.readonly),
-    sealed: textsOf(contract.sealed),
-    visible: contract.visible?.map(spelled),
-    interface: contract.interfaceFile && [
-      contract.interfaceFile.path,
-      ...contract.interfaceExceptions.map(describeException),
-    ],
-    "imports.allow": contract.allow && textsOf(contract.allow),
-    "imports.deny": textsOf(contract.deny),
-  };
+  const lists = listsOf(contract, ({ text, modifier }) => describeEntry({ entry: text, modifier }));
   return Object.entries(lists).flatMap(([key, entries = []]) => entries.map((entry) => `${key} ${entry}`));
 }
 
 /** A file as text of one character for each byte, or each two in UTF-16, so that any bytes come back as they were. */
 interface Units {
   readonly text: string;
-  /** Text of ours in the same form. */
+  /** Turns a text that we insert into the same form. */
   of(text: string): string;
   bytes(text: string): Uint8Array;
 }
@@ -121,7 +107,7 @@ function asItem({ key, entry, modifier, name }: Amendment): string {
 function editsOf(bytes: Uint8Array, amendment: Amendment): Array<Uint8Array> {
   const units = unitsOf(bytes);
   const opening = units.text.indexOf("---");
-  // Of the same length, so that its offsets are those of the file.
+  // A lone CR becomes a line feed. The length stays the same, so the offsets are those of the file.
   const readable = units.text.replace(/\r(?!\n)/g, "\n");
   const frontmatter = Result.getOrUndefined(splitFrontmatter(readable.slice(opening)))?.frontmatter;
   if (frontmatter === undefined) return [];

@@ -6,15 +6,6 @@ import { describeViolation } from "./messages.ts";
 import type { Finding } from "./report.ts";
 import { GATE_OF, type Violation } from "./violation.ts";
 
-export interface CheckResult {
-  readonly violations: ReadonlyArray<Violation>;
-  /** The weightier ones first. */
-  readonly findings: ReadonlyArray<Finding>;
-  /** How many files were checked. */
-  readonly files: number;
-  readonly contracts: number;
-}
-
 export interface ViolationRecord {
   readonly gate: "readonly" | "export" | "sealed" | "import";
   readonly file: string;
@@ -29,15 +20,15 @@ export interface ViolationRecord {
 export interface CheckRecord {
   readonly violations: ReadonlyArray<ViolationRecord>;
   /** What is wrong with a descriptor or a setting, or could not be checked. The weightier ones first. */
-  readonly findings: ReadonlyArray<{
-    readonly file: string;
-    readonly line?: number | undefined;
-    readonly message: string;
-    readonly isError: boolean;
-  }>;
+  readonly findings: ReadonlyArray<Finding>;
   /** How many files were checked. */
   readonly files: number;
   readonly contracts: number;
+}
+
+/** What a check found, before its violations are put into words. */
+export interface CheckResult extends Omit<CheckRecord, "violations"> {
+  readonly violations: ReadonlyArray<Violation>;
 }
 
 export function checkRecord(result: CheckResult, { root }: { readonly root: string }): CheckRecord {

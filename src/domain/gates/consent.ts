@@ -10,16 +10,15 @@ import type { CommandNames } from "../host/command-names.ts";
 /** A refusal is first, since a dialog may open just as the user presses Enter for something else. */
 export const CHOICES = { refuse: "Refuse", once: "Allow once", always: "Add to the contract" } as const;
 
-/** What a refused call would do. A text is `undefined` where it cannot be told. */
+/** What a refused call would do. */
 export type Attempt =
   | { readonly _tag: "Command"; readonly command: string }
-  | FileAttempt
   | { readonly _tag: "Files"; readonly files: ReadonlyArray<FileAttempt> };
 
 export interface FileAttempt {
-  readonly _tag: "File";
   readonly path: string;
   readonly before: string;
+  /** `undefined` where the new text cannot be told. */
   readonly after: string | undefined;
 }
 
@@ -51,7 +50,7 @@ export function identityOf(violation: Violation): string {
   return `${violation.path}\0${violationKey(violation)}`;
 }
 
-/** A yes to writing a directory, as a copy does, is one to the files that arrive in it. */
+/** Tests whether the user has allowed a violation. A yes to `cp -r new locked` covers each file that arrives there. */
 export function isCovered(allowed: ReadonlyArray<Violation>): (violation: Violation) => boolean {
   const identities = new Set(allowed.map(identityOf));
   const locked = allowed.filter(isReadonly);
@@ -69,8 +68,9 @@ function changedLines(before: string, after: string): Array<string> {
 /** Equal for the same edit, though the rest of the file has changed since. */
 export function gistOf(attempt: Attempt): string {
   if (attempt._tag === "Command") return attempt.command;
-  if (attempt._tag === "Files") return attempt.files.map((file) => `${file.path}\n${gistOf(file)}`).join("\n");
-  return attempt.after === undefined ? "unknown" : changedLines(attempt.before, attempt.after).join("\n");
+  return attempt.files
+    .flatMap(({ path, before, after }) => [path, ...(after === undefined ? ["unknown"] : changedLines(before, after))])
+    .join("\n");
 }
 
 const clipped = (text: string): string =>
@@ -80,26 +80,23 @@ function firstOf(lines: ReadonlyArray<string>, most: number): Array<string> {
   return lines.length <= most ? [...lines] : [...lines.slice(0, most - 1), `  and ${lines.length - most + 1} more`];
 }
 
-const excerpt = (lines: ReadonlyArray<string>): Array<string> =>
-  firstOf(
-    lines.map((line) => `  ${clipped(line)}`),
-    MOST_LINES,
-  );
+const indented = (line: string): string => `  ${clipped(line)}`;
+const excerpt = (lines: ReadonlyArray<string>): Array<string> => firstOf(lines.map(indented), MOST_LINES);
+
+function describeFile({ path, before, after }: FileAttempt, showsLines: boolean, show: Show): Array<string> {
+  const file = oneLine(show(path));
+  if (after === undefined) return [`What the call will write to ${file} cannot be told.`];
+  const lines = changedLines(before, after);
+  const added = lines.filter((line) => line.startsWith("+")).length;
+  const size = `The change adds ${counted(added, "line")} to ${file} and removes ${lines.length - added}`;
+  return showsLines ? [`${size}:`, ...excerpt(lines)] : [`${size}.`];
+}
 
 function describeAttempt(attempt: Attempt, isOfDescriptor: boolean, show: Show): Array<string> {
   if (attempt._tag === "Command") return ["The command:", ...excerpt(attempt.command.trim().split("\n"))];
-  // One of them may be a descriptor, whose change the user must see.
-  if (attempt._tag === "Files")
-    return firstOf(
-      attempt.files.flatMap((one) => describeAttempt(one, true, show)),
-      3 * MOST_LINES,
-    );
-  const file = oneLine(show(attempt.path));
-  if (attempt.after === undefined) return [`What the call will write to ${file} cannot be told.`];
-  const lines = changedLines(attempt.before, attempt.after);
-  const added = lines.filter((line) => line.startsWith("+")).length;
-  const size = `The change adds ${counted(added, "line")} to ${file} and removes ${lines.length - added}`;
-  return isOfDescriptor ? [`${size}:`, ...excerpt(lines)] : [`${size}.`];
+  // One of several files may be a descriptor, whose change the user must see.
+  const lines = attempt.files.flatMap((file) => describeFile(file, isOfDescriptor || attempt.files.length > 1, show));
+  return firstOf(lines, 3 * MOST_LINES);
 }
 
 /** `adds refund to visible`, for each list. A descriptor is named unless it is the `known` one. */
@@ -177,11 +174,8 @@ export function cannotBeListed({ allow }: CommandNames): string {
 }
 
 export function allowedReport(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
-  return [
-    "Allowed once, a call that:",
-    ...describeViolations(violations, show),
-    "Tell the agent to send the change again.",
-  ];
+  const broken = describeViolations(violations, show);
+  return ["Allowed once, a call that:", ...broken, "Tell the agent to send the change again."];
 }
 
 export function amendedReport(amendments: ReadonlyArray<Amendment>, show: Show): string {

@@ -111,8 +111,36 @@ export function textsOf(entries: ReadonlyArray<{ readonly text: string }>): Arra
   return entries.map(({ text }) => text);
 }
 
+export function describeException({ path, name }: InterfaceException): string {
+  const place = path || ".";
+  return name === undefined ? place : `${name} of ${place}`;
+}
+
+/** A contract's entries as text, by their key in a descriptor. A key that limits nothing is `undefined`. */
+export function listsOf(
+  contract: Contract,
+  spell: (listed: ListedName) => string,
+): Record<string, Array<string> | undefined> {
+  const { interfaceFile, interfaceExceptions } = contract;
+  const unlessEmpty = (texts: Array<string>): Array<string> | undefined => (texts.length > 0 ? texts : undefined);
+  return {
+    readonly: unlessEmpty(textsOf(contract.readonly)),
+    generated: unlessEmpty(textsOf(contract.generated)),
+    visible: contract.visible?.map(spell),
+    exposes: contract.exposes?.map(spell),
+    sealed: unlessEmpty(textsOf(contract.sealed)),
+    interface: interfaceFile && [interfaceFile.path, ...interfaceExceptions.map(describeException)],
+    "imports.allow": contract.allow && textsOf(contract.allow),
+    "imports.deny": unlessEmpty(textsOf(contract.deny)),
+  };
+}
+
 export function pathInModule(module: Module, path: string): string {
   return relative(module.directory, path) ?? "";
+}
+
+export function isSealedBy(module: Module, path: string): boolean {
+  return module.contract.sealed.some((entry) => entry.matches(pathInModule(module, path)));
 }
 
 export function isDescriptorName(name: string, descriptorFileName: string): boolean {
@@ -130,4 +158,9 @@ export function importKey({ exposes }: Contract): "exposes" | "visible" {
 
 export function limitsOutsiders({ contract, impliedInterface }: Module): boolean {
   return contract[importKey(contract)] !== undefined || (contract.interfaceFile ?? impliedInterface) !== undefined;
+}
+
+/** Whether the export gate or the import gate has anything to enforce for this module. */
+export function limitsSource(module: Module): boolean {
+  return limitsOutsiders(module) || limitsDependencies(module) || module.contract.sealed.length > 0;
 }

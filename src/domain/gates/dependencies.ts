@@ -56,12 +56,8 @@ function dependenciesOf(importer: string, imported: ResolvedImport): Array<Depen
     ? [target.name, target.alias ?? target.name]
     : [...absoluteNames(place ?? "", specifier, separator), ...(specifier.startsWith(".") ? [] : [specifier])];
   const members = separator === "/" ? [] : imported.names.map(({ name }) => separator + name);
-  return (members.length === 0 ? [""] : members).map((member) => ({
-    place,
-    names: names.map((name) => name + member),
-    isPackage,
-    separator,
-  }));
+  const endings = members.length === 0 ? [""] : members;
+  return endings.map((ending) => ({ place, names: names.map((name) => name + ending), isPackage, separator }));
 }
 
 function covers(entry: DependencyEntry, directory: string, dependency: Dependency): boolean {
@@ -71,18 +67,13 @@ function covers(entry: DependencyEntry, directory: string, dependency: Dependenc
   return (isPackage || entry.bare !== "*") && names.some((name) => coversPackage(entry, name, separator));
 }
 
-/** Of two entries that both cover a dependency: whether `inner` covers only a part of what `outer` does. */
-function isNarrower(
-  inner: DependencyEntry,
-  outer: DependencyEntry,
-  directory: string,
-  dependency: Dependency,
-): boolean {
-  const isNodes = dependency.names[0]?.startsWith("node:") === true;
+/** Whether `inner` covers only a part of what `outer` does. Both entries cover the dependency `met`. */
+function isNarrower(inner: DependencyEntry, outer: DependencyEntry, directory: string, met: Dependency): boolean {
+  const isNodes = met.names[0]?.startsWith("node:") === true;
   const includes = (whole: DependencyEntry, part: DependencyEntry): boolean => {
     if (whole.isPath) return coversPlace(whole, directory, resolve(directory, part.bare));
-    const name = packageNamedBy(part, dependency.separator);
-    return coversPackage(whole, isNodes && !/^(?:node:|\*)/.test(name) ? `node:${name}` : name, dependency.separator);
+    const name = packageNamedBy(part, met.separator);
+    return coversPackage(whole, isNodes && !/^(?:node:|\*)/.test(name) ? `node:${name}` : name, met.separator);
   };
   return inner.isPath === outer.isPath && includes(outer, inner) && !includes(inner, outer);
 }

@@ -21,10 +21,10 @@ const KEYS = ["readonly", "generated", "visible", "exposes", "sealed", "interfac
 /** `name` is for a name that would be misread as a path. */
 const ENTRY_KEYS = ["path", "modifier", "name"];
 
-/** `undefined` after a flaw for a path that leaves the module. */
-function ownPath(reader: FieldReader, field: FrontmatterField, text: string): string | undefined {
-  const path = tidyPath(text);
-  if (!/^\.\.(?:\/|$)/.test(path)) return path;
+/** The path that `text` names inside the module. One that leaves the module, as `../pay` does, is a flaw. */
+function ownPath(reader: FieldReader, field: FrontmatterField, text: string | undefined): string | undefined {
+  const path = text && tidyPath(text);
+  if (path === undefined || !/^\.\.(?:\/|$)/.test(path)) return path;
   reader.warn(field, `"${text}" in ${field.key} lies outside this module, so it has no effect`);
   return undefined;
 }
@@ -46,7 +46,7 @@ function readListed(reader: FieldReader, field: FrontmatterField, item: unknown)
   const exact = parts?.get("name")?.[0]?.value;
   if (typeof exact === "string") return [{ text: exact, line: field.line, via: "", name: exact, modifier }];
   const text = reader.text(field, parts === undefined ? item : parts.get("path")?.[0]?.value);
-  const path = text === undefined ? undefined : ownPath(reader, field, text);
+  const path = ownPath(reader, field, text);
   if (text === undefined || path === undefined) return [];
   const cut = path.lastIndexOf("/");
   return [{ text, line: field.line, via: path.slice(0, Math.max(0, cut)), name: path.slice(cut + 1), modifier }];
@@ -59,8 +59,7 @@ export function entryFor(name: string): string | { readonly name: string } {
 
 function readInterfaceException(reader: FieldReader, field: FrontmatterField): Array<InterfaceException> {
   const parts = reader.members(field, ["path", "name"]);
-  const text = reader.text(field, parts.get("path")?.[0]?.value);
-  const path = text === undefined ? undefined : ownPath(reader, field, text);
+  const path = ownPath(reader, field, reader.text(field, parts.get("path")?.[0]?.value));
   const name = parts.get("name")?.[0]?.value;
   return path === undefined ? [] : [{ path, name: name === undefined ? undefined : (reader.text(field, name) ?? "") }];
 }
@@ -73,7 +72,7 @@ function readInterface(
   const [first, second] = items.filter(({ value }) => !Predicate.isObject(value));
   const exceptions = items.filter(({ value }) => Predicate.isObject(value));
   const text = first && reader.text(first, first.value);
-  const path = first && text !== undefined ? ownPath(reader, first, text) : undefined;
+  const path = first && ownPath(reader, first, text);
   if (second !== undefined) reader.fail(second, `interface takes one file; only "${text}" is used`);
   if (first === undefined && exceptions[0] !== undefined) reader.fail(exceptions[0], "interface names no file");
   return {

@@ -7,7 +7,7 @@ import { pathEntry } from "./dependencies.ts";
 import { withoutExtension } from "./dependency-entries.ts";
 import { entryFor } from "./descriptor.ts";
 import { isSharedCode } from "./draft-places.ts";
-import type { Finding } from "./report.ts";
+import { type Finding, warningAt } from "./report.ts";
 import type { CommandNames } from "../host/command-names.ts";
 
 /** What outsiders may take from a module. */
@@ -82,13 +82,9 @@ export function relationsAmong(
   return (module) => {
     const siblings = [...all].filter((other) => other !== module && outer(other) === outer(module));
     const importers = siblings.filter((other) => imports(other, module));
-    return {
-      deny: importers
-        .filter((other) => !imports(module, other))
-        .map((other) => pathEntry(module, other))
-        .sort(),
-      isShared: isSharedCode(module, { importers: importers.length, siblings: siblings.length }),
-    };
+    const deny = importers.filter((other) => !imports(module, other)).map((other) => pathEntry(module, other));
+    const isShared = isSharedCode(module, { importers: importers.length, siblings: siblings.length });
+    return { deny: deny.sort(), isShared };
   };
 }
 
@@ -98,18 +94,16 @@ export function configsBehind(gaps: ReadonlyArray<ImportGap>): Array<string> {
   return config === undefined ? [] : gaps.filter(({ _tag }) => _tag === "Unknown").map(() => config.cause);
 }
 
-/** Once the alias is known, such an import would break a draft that never listed its name. */
+/** A draft lacks the names that are imported through an unknown alias, and would refuse them once the alias is known. */
 export function aliasWarnings(configs: ReadonlyArray<string>, show: Show): Array<Finding> {
-  return [...Map.groupBy(configs, show)].map(([file, { length }]) => ({
-    file,
-    message:
-      `a file that it names is missing, so the drafts may lack the names of ${counted(length, "import")}; ` +
-      "install the dependencies, delete the drafts, and draft again",
-    isError: false,
-  }));
+  const advice = "install the dependencies, delete the drafts, and draft again";
+  return [...Map.groupBy(configs, show)].map(([file, { length }]) => {
+    const lacking = `the drafts may lack the names of ${counted(length, "import")}`;
+    return warningAt(file, `a file that it names is missing, so ${lacking}; ${advice}`);
+  });
 }
 
-/** It is quoted in every refusal, until someone writes what the module is for. */
+/** A draft's prose. Every refusal quotes it, until someone writes what the module is for. */
 const PROSE: Readonly<Record<DraftedLimit["key"] | "deny", string>> = {
   interface: "Code outside this package imports its entry file only. Export from there what others need.",
   exposes: "Code outside this directory imports the listed names only. Its own files export and import freely.",

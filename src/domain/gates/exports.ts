@@ -1,5 +1,5 @@
 import type { Export } from "../source/outline.ts";
-import { type ModuleChain, type ListedName, type Module, pathInModule } from "./contract.ts";
+import { isSealedBy, type ListedName, type Module, type ModuleChain } from "./contract.ts";
 import { violationKey, type Violation } from "./violation.ts";
 import { isInterfaceFile, listedIn, namesOf } from "./visibility.ts";
 
@@ -21,9 +21,7 @@ export function visibleLimit(chain: ModuleChain, path: string): ExportLimit | un
 
 /** `undefined` where the file exports freely. */
 export function exportLimit(chain: ModuleChain, path: string): ExportLimit | undefined {
-  const sealer = chain.find((module) =>
-    module.contract.sealed.some((entry) => entry.matches(pathInModule(module, path))),
-  );
+  const sealer = chain.find((module) => isSealedBy(module, path));
   return sealer === undefined ? visibleLimit(chain, path) : { module: sealer, listed: undefined };
 }
 
@@ -77,20 +75,17 @@ export interface FileSurface {
   readonly violations: ReadonlyArray<Violation>;
 }
 
-/** The violations in what a file has that none of the versions it had accounts for. */
+/** The violations that a file `has` now, and that none of the earlier versions in `had` had already. */
 export function newViolations(
   path: string,
   limit: ExportLimit | undefined,
   had: ReadonlyArray<FileSurface>,
   has: FileSurface,
 ): Array<Violation> {
-  const added = addedExports(
-    had.flatMap(({ exports }) => exports),
-    has.exports,
-  );
+  const hadExports = had.flatMap(({ exports }) => exports);
   const known = new Set(had.flatMap(({ violations }) => violations.map(violationKey)));
   return [
-    ...(limit === undefined ? [] : exportViolations(limit, path, added)),
+    ...(limit === undefined ? [] : exportViolations(limit, path, addedExports(hadExports, has.exports))),
     ...has.violations.filter((violation) => !known.has(violationKey(violation))),
   ];
 }

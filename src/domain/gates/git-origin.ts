@@ -3,7 +3,7 @@ import { resolve } from "../paths/paths.ts";
 import type { GitCommand, ShellScript } from "../shell/script.ts";
 import { fromBytes, withLineFeeds } from "../text/text.ts";
 
-/** They bring nothing from a commit into the working tree. Any other word may be an alias of one that does. */
+/** The git commands that bring nothing from a commit into the working tree. Any other may be an alias of one that does. */
 const BRINGS_NOTHING = new Set(
   (
     "add am apply blame branch clean commit config describe diff fetch grep init log ls-files ls-tree merge-base " +
@@ -28,7 +28,7 @@ export function bringsContent({ action }: GitCommand): boolean {
   return !BRINGS_NOTHING.has(action);
 }
 
-/** It turns the agent's own work into a commit. */
+/** Whether a call turns the agent's own work into a commit. */
 export function makesCommit({ action }: GitCommand): boolean {
   return action === "commit" || action === "am";
 }
@@ -115,10 +115,12 @@ export interface CommandChange {
   readonly now: FileSide;
 }
 
+/** `storedId` is the id that git would give the content after its filters, such as LFS, if that is known. */
 export function sideOf(
   path: string,
   version: { readonly blobId: string | undefined; readonly bytes: Uint8Array | undefined } | undefined,
   blobId: (content: Uint8Array | string) => string,
+  storedId?: string,
 ): FileSide {
   const bytes = version?.bytes;
   const text = bytes === undefined ? undefined : fromBytes(bytes);
@@ -126,33 +128,29 @@ export function sideOf(
   const ids = text?.includes("\r\n") ? [id, blobId(withLineFeeds(text))] : [id];
   const isIn = (commit: CommitContents): boolean => {
     const held = commit.get(path);
-    return held === undefined ? version === undefined : ids.includes(blobId(held.bytes));
+    return held === undefined ? version === undefined : held.id === storedId || ids.includes(blobId(held.bytes));
   };
   return { exists: version !== undefined, text, isIn };
-}
-
-/** The same side, where git's filters would store its content under this id. */
-export function storedAs(side: FileSide, path: string, id: string | undefined): FileSide {
-  return id === undefined ? side : { ...side, isIn: (commit) => commit.get(path)?.id === id || side.isIn(commit) };
 }
 
 const textsIn = (commits: Commits, path: string): Array<string> =>
   commits.flatMap((commit) => commit.get(path)?.bytes ?? []).map(fromBytes);
 
-/**
- * Whether a move of HEAD from `previous` to `head` explains a change, or the `sources` that the command takes content
- * from. git removes only what one of the `holders` has. `left` is where HEAD stood as the command began, if it moved.
- */
-export function isBroughtByCommand(
-  { path, old, now }: CommandChange,
-  {
-    sources,
-    holders,
-    head,
-    previous,
-    left,
-  }: Readonly<Record<"sources" | "holders" | "head" | "previous" | "left", Commits>>,
-): boolean {
+/** The commits around a command. */
+interface GitAround {
+  /** What the command takes content from. */
+  readonly sources: Commits;
+  /** Where a removed file could be had again. */
+  readonly holders: Commits;
+  /** Where HEAD stands now, where it stood before, and where it stood as the command began. All empty unless it moved. */
+  readonly head: Commits;
+  readonly previous: Commits;
+  readonly left: Commits;
+}
+
+/** Whether a move of HEAD explains a change, or a commit that the command names. */
+export function isBroughtByCommand({ path, old, now }: CommandChange, around: GitAround): boolean {
+  const { sources, holders, head, previous, left } = around;
   const isSaved = now.exists || holders.some(old.isIn);
   return (
     (head.some(now.isIn) && (previous.some(old.isIn) || left.some((commit) => !now.isIn(commit)))) ||

@@ -30,7 +30,7 @@ function usesInterfaceFile(module: Module, { target, interfaceNames }: PlacedImp
   const { interfaceExceptions } = module.contract;
   if (interfaceExceptions.some((one) => withoutExtension(one.path) === stem && (one.name ?? name) === name))
     return true;
-  // Nobody chose an implied one, so it does not stand before a style sheet, or the code of another language.
+  // An implied index.ts guards only its own language: a style sheet beside it may be imported directly.
   if (module.impliedInterface !== undefined && languageOf(target.path) !== languageOf(interfaceFile)) return true;
   if (target._tag === "Missing") {
     const wanted = withoutExtension(interfaceFile);
@@ -49,7 +49,7 @@ function isOutsider({ directory, contract }: Module, path: string): boolean {
 }
 
 function entryViolations(path: string, imported: PlacedImport): Array<Violation> {
-  // The modules that it enters from outside, outermost first. One that passes its own part on has opened it.
+  // The modules that the import enters from outside, outermost first. A module's own facade is a way in.
   const entered = imported.chain
     .filter((module) => isOutsider(module, path) && isOutsider(module, imported.through ?? path))
     .map((module) => ({ module, listed: exposedIn(imported.chain, module) }))

@@ -2,7 +2,7 @@
 import { describeProblem } from "../text/problem.ts";
 import { counted, insideTag, oneLine, printable, someOf } from "../text/text.ts";
 import { type GateSettings, importKey, type Module } from "./contract.ts";
-import { isReadonly, type ViolatedKey, type Violation } from "./violation.ts";
+import { isReadonly, type ViolatedKey, violatedPaths, type Violation } from "./violation.ts";
 import { interfaceFileOf } from "./visibility.ts";
 import type { CommandNames } from "../host/command-names.ts";
 import type { Show } from "../paths/paths.ts";
@@ -33,14 +33,6 @@ const ADVICE: Readonly<Record<ViolatedKey, string>> = {
   denied: "Do without that dependency here, or have the caller pass in what it provides.",
   "not-allowed": "Do without that dependency here, or have the caller pass in what it provides.",
 };
-
-function sentence(violation: Violation, show: Show): string {
-  const { passedOnBy } = violation;
-  return (
-    ruleSentence(violation, show) +
-    (passedOnBy === undefined ? "" : `: ${show(passedOnBy)} passes on all that this file exports`)
-  );
-}
 
 function ruleSentence({ rule, name, module, entries = [] }: Violation, show: Show): string {
   const file = show(module.file) + (module.isHeld === true ? " as it was before a command changed it" : "");
@@ -79,15 +71,17 @@ function ruleSentence({ rule, name, module, entries = [] }: Violation, show: Sho
   }
 }
 
-/** What is wrong, without the place. */
+/** What is wrong, without the file and the line. */
 export function describeViolation(violation: Violation, show: Show): string {
-  return oneLine(sentence(violation, show));
+  const { passedOnBy } = violation;
+  const passedOn = passedOnBy === undefined ? "" : `: ${show(passedOnBy)} passes on all that this file exports`;
+  return oneLine(ruleSentence(violation, show) + passedOn);
 }
 
 function listed(violations: ReadonlyArray<Violation>, show: Show): Array<string> {
   const lines = violations.slice(0, MOST_VIOLATIONS).map((violation) => {
     const line = isReadonly(violation) ? undefined : violation.line;
-    return `- ${describeProblem({ file: show(violation.path), line, message: sentence(violation, show) })}`;
+    return `- ${describeProblem({ file: show(violation.path), line, message: describeViolation(violation, show) })}`;
   });
   const rest = violations.length - lines.length;
   return rest > 0 ? [...lines, `- and ${rest} more`] : lines;
@@ -168,7 +162,7 @@ export function reminderText(violations: ReadonlyArray<Violation>, show: Show): 
 }
 
 function contractsAndFiles(violations: ReadonlyArray<Violation>, show: Show): string {
-  const paths = [...new Set(violations.map(({ path }) => path))];
+  const paths = violatedPaths(violations);
   const files = [...new Set(violations.map(({ module }) => module.file))];
   return `the contract of ${someOf(files.map(show), 2)} in ${counted(paths.length, "file")}: ${someOf(paths.map(show), 3)}`;
 }

@@ -44,11 +44,8 @@ function descriptorViolation(chain: ModuleChain, path: string, gateSettings: Gat
 
 /** What changing `path` by hand would break. `isExcused` has the last word on descriptors and removals. */
 export function readonlyViolation(chain: ModuleChain, path: string, gateSettings: GateSettings): Violation | undefined {
-  return (
-    lockedBy("readonly", chain, path) ??
-    descriptorViolation(chain, path, gateSettings) ??
-    lockedBy("generated", chain, path)
-  );
+  const locked = lockedBy("readonly", chain, path) ?? descriptorViolation(chain, path, gateSettings);
+  return locked ?? lockedBy("generated", chain, path);
 }
 
 export function isGenerated(chain: ModuleChain, path: string): boolean {
@@ -77,7 +74,7 @@ export function changesOurSettings(before: Uint8Array | undefined, after: Uint8A
   return !Equal.equals(old, now);
 }
 
-/** A settings file is guarded as a descriptor is, and stands in the place of one. */
+/** A violation needs a module, so a settings file poses as the descriptor of an empty contract. */
 export function settingsViolation(path: string): Violation {
   const module = { contract: NO_CONTRACT, prose: "", frontmatter: "", flaws: [], directory: parent(path), file: path };
   return { rule: "settings", path, line: 1, name: baseName(path), module };

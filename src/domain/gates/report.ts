@@ -2,17 +2,28 @@
 import { baseName, isWithin, type Show } from "../paths/paths.ts";
 import { describeProblem, type Problem } from "../text/problem.ts";
 import { counted, oneLine, someOf } from "../text/text.ts";
-import { type ModuleChain, type ListedName, type Module, type GateSettings, textsOf } from "./contract.ts";
+import {
+  describeException,
+  type GateSettings,
+  type ListedName,
+  listsOf,
+  type Module,
+  type ModuleChain,
+  textsOf,
+} from "./contract.ts";
 import { exportLimit } from "./exports.ts";
 import { describeViolation } from "./messages.ts";
 import type { Violation } from "./violation.ts";
-import { describeException, entranceOf, exposedIn, interfaceFileOf, namesOf } from "./visibility.ts";
+import { entranceOf, exposedIn, interfaceFileOf, namesOf } from "./visibility.ts";
 import type { CommandNames } from "../host/command-names.ts";
 
 export interface Finding extends Problem {
-  /** Something could not be read, so a rule that its author meant is not in force. */
+  /** An error means that a rule is not in force, because it could not be read. Anything else is a warning. */
   readonly isError: boolean;
 }
+
+export const warningAt = (file: string, message: string): Finding => ({ file, message, isError: false });
+export const errorAt = (file: string, message: string): Finding => ({ file, message, isError: true });
 
 /** What the gates have done in this session. */
 export interface GateCounts {
@@ -32,23 +43,15 @@ export function flawsOf({ file, flaws }: Module, show: Show): Array<Finding> {
 
 /** Exports outside `visible` may stay, so they are warnings: one for each file, or one for a module full of them. */
 export function unlistedExports(found: ReadonlyArray<Violation>, show: Show): Array<Finding> {
-  const names = (some: ReadonlyArray<Violation>): string =>
-    someOf(
-      some.map(({ name }) => name),
-      MOST_IN_LIST,
-    );
   return [...Map.groupBy(found, ({ module }) => show(module.file))].flatMap(([descriptor, own]): Array<Finding> => {
-    const byFile = [...Map.groupBy(own, ({ path }) => show(path))];
-    if (byFile.length > MOST_FILES_APART) {
-      const files = someOf(
-        byFile.map(([file]) => file),
-        2,
-      );
-      const message = `${own.length} exports are not in the visible list, in ${files}`;
-      return [{ file: descriptor, message, isError: false }];
+    const byFile = Map.groupBy(own, ({ path }) => show(path));
+    if (byFile.size > MOST_FILES_APART) {
+      const files = someOf([...byFile.keys()], 2);
+      return [warningAt(descriptor, `${own.length} exports are not in the visible list, in ${files}`)];
     }
-    return byFile.map(([file, exports]) => {
-      const message = `exported, but not in the visible list of ${descriptor}: ${names(exports)}`;
+    return [...byFile].map(([file, exports]) => {
+      const names = exports.map(({ name }) => name);
+      const message = `exported, but not in the visible list of ${descriptor}: ${someOf(names, MOST_IN_LIST)}`;
       return { file, line: exports[0]?.line, message, isError: false };
     });
   });
@@ -58,9 +61,8 @@ export function problemNotice(findings: ReadonlyArray<Finding>, { gates }: Comma
   const lines = findings.toSorted((a, b) => Number(b.isError) - Number(a.isError)).map(describeProblem);
   if (lines.length === 1) return `gate: ${lines.join()}`;
   const rest = lines.length > MOST_IN_NOTICE ? [`and ${lines.length - MOST_IN_NOTICE} more: see ${gates}`] : [];
-  return [`gate: ${lines.length} problems in module contracts`, ...lines.slice(0, MOST_IN_NOTICE), ...rest].join(
-    "\n  ",
-  );
+  const head = `gate: ${lines.length} problems in module contracts`;
+  return [head, ...lines.slice(0, MOST_IN_NOTICE), ...rest].join("\n  ");
 }
 
 export function summarise(contracts: number, problems: number, { refusals, breaches }: Readonly<GateCounts>): string {
@@ -69,7 +71,7 @@ export function summarise(contracts: number, problems: number, { refusals, breac
   return [...parts, ...(problems > 0 ? [counted(problems, "problem")] : [])].join(", ");
 }
 
-/** Breaks at spaces, with later lines under the start of the text. */
+/** Wraps `text` at spaces. The first line starts with `lead`, and the others are indented as far. */
 function hanging(lead: string, text: string): Array<string> {
   const lines: Array<string> = [];
   let line = "";
@@ -88,34 +90,18 @@ const spelled = ({ text, modifier }: ListedName): string => (modifier === undefi
 const some = (entries: ReadonlyArray<string>, most: number): string => someOf(entries, most) || "nothing";
 
 function contractRows({ contract, impliedInterface }: Module): Array<string> {
-  const stated = (entries: ReadonlyArray<string>): ReadonlyArray<string> | undefined =>
-    entries.length > 0 ? entries : undefined;
-  const rows = Object.entries({
-    readonly: stated(textsOf(contract.readonly)),
-    generated: stated(textsOf(contract.generated)),
-    visible: contract.visible?.map(spelled),
-    exposes: contract.exposes?.map(({ text }) => text),
-    sealed: stated(textsOf(contract.sealed)),
-    interface:
-      impliedInterface === undefined
-        ? contract.interfaceFile && [
-            contract.interfaceFile.path,
-            ...contract.interfaceExceptions.map(describeException),
-          ]
-        : [`${baseName(impliedInterface)} (implied)`],
-    allow: contract.allow && textsOf(contract.allow),
-    deny: stated(textsOf(contract.deny)),
-  }).flatMap(([label, entries]) => (entries === undefined ? [] : row(label, some(entries, MOST_IN_LIST))));
+  const lists = listsOf(contract, spelled);
+  lists.exposes = contract.exposes && textsOf(contract.exposes);
+  if (impliedInterface !== undefined) lists.interface = [`${baseName(impliedInterface)} (implied)`];
+  const rows = Object.entries(lists).flatMap(([key, entries]) =>
+    entries === undefined ? [] : row(key.replace("imports.", ""), some(entries, MOST_IN_LIST)),
+  );
   return rows.length > 0 ? rows : ["  no limits"];
 }
 
 function problemLines(findings: ReadonlyArray<Finding>): Array<string> {
-  if (findings.length === 0) return [];
-  return [
-    "",
-    `${counted(findings.length, "problem")}:`,
-    ...findings.flatMap((one) => hanging("- ", describeProblem(one))),
-  ];
+  const lines = findings.flatMap((one) => hanging("- ", describeProblem(one)));
+  return findings.length === 0 ? [] : ["", `${counted(findings.length, "problem")}:`, ...lines];
 }
 
 export function listContracts(
@@ -152,21 +138,20 @@ function exportsText({ path, kind, chain }: Subject, show: Show): string {
 }
 
 function importRows({ chain }: Subject, show: Show): Array<string> {
+  const list = (entries: ReadonlyArray<string>): string => some(entries, MOST_IN_EXPLANATION);
   return chain.flatMap((module) => {
     const { allow, deny } = module.contract;
     const interfaceFile = entranceOf(module);
     const listed = exposedIn(chain, module);
     const by = `(${show(module.file)})`;
-    const names = listed === undefined ? "anything" : some(namesOf(listed), MOST_IN_EXPLANATION);
+    const names = listed === undefined ? "anything" : list(namesOf(listed));
     const through = interfaceFile === undefined ? "" : `, only from ${show(interfaceFile)}`;
     const exceptions = module.contract.interfaceExceptions.map(describeException);
-    const also = exceptions.length === 0 ? "" : `, and ${some(exceptions, MOST_IN_EXPLANATION)}`;
+    const also = exceptions.length === 0 ? "" : `, and ${list(exceptions)}`;
     const outsiders = `of ${show(module.directory)} may import ${names}${through}${also} ${by}`;
     return [
-      ...(allow === undefined
-        ? []
-        : row("imports", `from outside, only ${some(textsOf(allow), MOST_IN_EXPLANATION)} ${by}`)),
-      ...(deny.length === 0 ? [] : row("imports", `never ${some(textsOf(deny), MOST_IN_EXPLANATION)} ${by}`)),
+      ...(allow === undefined ? [] : row("imports", `from outside, only ${list(textsOf(allow))} ${by}`)),
+      ...(deny.length === 0 ? [] : row("imports", `never ${list(textsOf(deny))} ${by}`)),
       ...(interfaceFile === undefined && listed === undefined ? [] : row("outsiders", outsiders)),
     ];
   });

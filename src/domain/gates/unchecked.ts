@@ -2,8 +2,8 @@
 import { extension, isWithin, relative, type Show } from "../paths/paths.ts";
 import type { ImportGap } from "../source/gaps.ts";
 import { counted } from "../text/text.ts";
-import { type ModuleChain, limitsDependencies, limitsOutsiders } from "./contract.ts";
-import type { Finding } from "./report.ts";
+import { limitsSource, type ModuleChain } from "./contract.ts";
+import { type Finding, warningAt } from "./report.ts";
 
 /** A gap, and the file that met it. */
 export type MetGap = ImportGap & { readonly path: string };
@@ -50,73 +50,50 @@ export function otherLanguageOf(path: string): string | undefined {
 
 /** Whether a contract would have a say about this file, if we could read it. A script beside the source is no loss. */
 export function isLoss(chain: ModuleChain, path: string, root: string, sourceRoot: string): boolean {
-  const isRuled = chain.some(
-    (one) => limitsOutsiders(one) || limitsDependencies(one) || one.contract.sealed.length > 0,
-  );
-  return (
-    isRuled || (sourceRoot !== root && isWithin(sourceRoot, path)) || /(?:^|\/)src\//.test(relative(root, path) ?? "")
-  );
+  const isInSourceRoot = sourceRoot !== root && isWithin(sourceRoot, path);
+  return chain.some(limitsSource) || isInSourceRoot || /(?:^|\/)src\//.test(relative(root, path) ?? "");
 }
 
 export function otherLanguageWarnings(paths: ReadonlyArray<string>, show: Show): Array<Finding> {
-  return [...Map.groupBy(paths, otherLanguageOf)].map(([language, [first = "", ...rest]]) => ({
-    file: show(first),
-    message: `${language} cannot be read, so the exports and imports of this file${
-      rest.length === 0 ? "" : ` and ${rest.length} more`
-    } are not checked`,
-    isError: false,
-  }));
+  return [...Map.groupBy(paths, otherLanguageOf)].map(([language, [first = "", ...rest]]) => {
+    const files = rest.length === 0 ? "this file" : `this file and ${rest.length} more`;
+    return warningAt(show(first), `${language} cannot be read, so the exports and imports of ${files} are not checked`);
+  });
 }
 
-function describeGap(gap: MetGap, others: number, show: Show): Omit<Finding, "isError"> {
+/** `others` counts the further gaps that have the same cause. */
+function describeGap(gap: ImportGap, others: number, show: Show): string {
   const also = others === 0 ? "" : ` (${counted(others, "more import")} like it)`;
   switch (gap._tag) {
-    case "Unknown": {
-      const message = `"${gap.specifier}" leads to no file and to no declared package, so it may hide a violation${also}`;
-      return { file: show(gap.path), line: gap.line, message };
-    }
-    case "NoFile": {
-      const message = `"${gap.specifier}" leads nowhere: ${show(gap.cause)} does not exist${also}`;
-      return { file: show(gap.path), line: gap.line, message };
-    }
-    case "Misplaced": {
-      const message = `"${gap.specifier}" is not checked: ${show(gap.cause)} is not where its package would be looked for${also}`;
-      return { file: show(gap.path), line: gap.line, message };
-    }
-    case "Unfollowed": {
-      const message = `${gap.cause} is not followed, so it may hide a violation${others === 0 ? "" : ` (also in ${counted(others, "more place")})`}`;
-      return { file: show(gap.path), line: gap.line, message };
-    }
-    case "Unlinked": {
-      const message = `"${gap.specifier}" is taken for a package and not checked, though ${show(gap.cause)} puts it in this repository${also}`;
-      return { file: show(gap.path), line: gap.line, message };
-    }
-    case "Escapes": {
-      const message = `"${gap.specifier}" is passed on whole, so the names taken from ${show(gap.cause)} are unchecked${also}`;
-      return { file: show(gap.path), line: gap.line, message };
-    }
+    case "Unknown":
+      return `"${gap.specifier}" leads to no file and to no declared package, so it may hide a violation${also}`;
+    case "NoFile":
+      return `"${gap.specifier}" leads nowhere: ${show(gap.cause)} does not exist${also}`;
+    case "Misplaced":
+      return `"${gap.specifier}" is not checked: ${show(gap.cause)} is not where its package would be looked for${also}`;
+    case "Unfollowed":
+      return `${gap.cause} is not followed, so it may hide a violation${others === 0 ? "" : ` (also in ${counted(others, "more place")})`}`;
+    case "Unlinked":
+      return `"${gap.specifier}" is taken for a package and not checked, though ${show(gap.cause)} puts it in this repository${also}`;
+    case "Escapes":
+      return `"${gap.specifier}" is passed on whole, so the names taken from ${show(gap.cause)} are unchecked${also}`;
     case "Beside": {
       const module = show(gap.cause);
-      const message = `"${gap.specifier}" is unchecked, since ${module}.rs lies outside ${module}; as ${module}/mod.rs it would break the contract${also}`;
-      return { file: show(gap.path), line: gap.line, message };
+      return `"${gap.specifier}" is unchecked, since ${module}.rs lies outside ${module}; as ${module}/mod.rs it would break the contract${also}`;
     }
     case "NoConfig":
-      return {
-        file: show(gap.cause),
-        message: `cannot find ${gap.names.join(", ")}, so aliases set there are not known`,
-      };
+      return `cannot find ${gap.names.join(", ")}, so aliases set there are not known`;
     case "BrokenConfig":
-      return {
-        file: show(gap.cause),
-        message: "this is not valid JSON, so some of its aliases and packages may be missed",
-      };
+      return "this is not valid JSON, so some of its aliases and packages may be missed";
   }
 }
 
 /** Configuration comes first, since it may be the cause of the rest. */
 export function gapWarnings(gaps: ReadonlyArray<MetGap>, show: Show): Array<Finding> {
   const sorted = gaps.toSorted((a, b) => Number("line" in a) - Number("line" in b));
-  return [...Map.groupBy(sorted, ({ _tag, cause }) => `${_tag} ${cause}`).values()].flatMap(([first, ...rest]) =>
-    first === undefined ? [] : [{ ...describeGap(first, rest.length, show), isError: false }],
-  );
+  return [...Map.groupBy(sorted, ({ _tag, cause }) => `${_tag} ${cause}`).values()].flatMap(([gap, ...rest]) => {
+    if (gap === undefined) return [];
+    const place = "line" in gap ? { file: show(gap.path), line: gap.line } : { file: show(gap.cause) };
+    return [{ ...place, message: describeGap(gap, rest.length, show), isError: false }];
+  });
 }

@@ -45,6 +45,11 @@ export function violationKey({ rule, module, name, subject }: Violation): string
   return `${rule}\0${module.directory}\0${subject ?? name}`;
 }
 
+/** The files that these violations are in, each once. */
+export function violatedPaths(violations: ReadonlyArray<Violation>): Array<string> {
+  return [...new Set(violations.map(({ path }) => path))];
+}
+
 export function isReadonly({ rule }: Violation): boolean {
   return GATE_OF[rule] === "readonly";
 }

@@ -1,12 +1,5 @@
 import { child, extension, isWithin } from "../paths/paths.ts";
-import {
-  type ModuleChain,
-  type Contract,
-  importKey,
-  type InterfaceException,
-  type ListedName,
-  type Module,
-} from "./contract.ts";
+import { type Contract, importKey, type ListedName, type Module, type ModuleChain } from "./contract.ts";
 
 type Names = ReadonlyArray<ListedName> | undefined;
 
@@ -36,24 +29,19 @@ export function interfaceFileOf({ directory, contract }: Module): string | undef
   return contract.interfaceFile === undefined ? undefined : child(directory, contract.interfaceFile.path);
 }
 
-export function describeException({ path, name }: InterfaceException): string {
-  const place = path || ".";
-  return name === undefined ? place : `${name} of ${place}`;
-}
-
 /** The one file that outsiders may import, stated or implied. */
 export function entranceOf(module: Module): string | undefined {
   return interfaceFileOf(module) ?? module.impliedInterface;
 }
 
-/** Whether a path is the module's `interface` file. One typed in the wrong letter case, or as one would import it, must not shut the module. */
+/** Whether a path is the module's `interface` file. `interface: Index` also names index.ts, so a slip shuts nobody out. */
 export function isInterfaceFile(module: Module, path: string): boolean {
   const interfaceFile = interfaceFileOf(module)?.toLowerCase();
   const file = path.toLowerCase();
   return interfaceFile === file || (interfaceFile !== undefined && interfaceFile + extension(file) === file);
 }
 
-/** Every violation of a list carries its names, and a check may meet thousands. */
+/** Each violation of a list holds all names of that list. A check may meet thousands, so they share one array. */
 const names = new WeakMap<ReadonlyArray<ListedName>, ReadonlyArray<string>>();
 
 export function namesOf(listed: ReadonlyArray<ListedName>): ReadonlyArray<string> {

@@ -4,8 +4,7 @@ import { type Action, type NumberedCall, writtenTarget } from "../../domain/call
 import { Policy } from "../pipeline/policy.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Settings } from "../project/settings.ts";
-import type { PlannedWrite } from "./calls/enforcement.ts";
-import type { Objection } from "./calls/objection.ts";
+import type { Objection, PlannedWrite } from "./calls/enforcement.ts";
 import { Gates } from "./gates.ts";
 
 type Refusal = { readonly reason: string };
@@ -26,14 +25,7 @@ export const objectionTo = Effect.fnUntraced(function* (
     verdict: Effect.Effect<Objection | undefined, Fault>,
     written: ReadonlyArray<{ readonly path: string }>,
   ): Effect.Effect<Objection | Refusal | undefined> =>
-    policy.orRefuse(
-      { part: "gates", step: "check", call, outcome: "block" },
-      verdict,
-      Effect.map(
-        Effect.forEach(written, ({ path }) => gates.covers(path)),
-        (covered) => covered.includes(true),
-      ),
-    );
+    policy.orRefuse({ part: "gates", step: "check", call, outcome: "block" }, verdict, gates.covers(written));
 
   if (action._tag === "Shell")
     return yield* judged(gates.checkShell(action.command, action.script), action.script.writes);
@@ -52,7 +44,7 @@ export const objectionTo = Effect.fnUntraced(function* (
   return yield* judged(gates.checkWrites([{ target, result }]), [target]);
 });
 
-/** The same for a host through which the user cannot say yes. */
+/** `objectionTo` for a host through which the user cannot say yes: every objection is a refusal. */
 export const checkGates = Effect.fnUntraced(function* (
   ...call: Parameters<typeof objectionTo>
 ): Effect.fn.Return<Refusal | undefined, never, Gates | Policy | Settings> {

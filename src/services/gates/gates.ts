@@ -4,18 +4,14 @@ import * as Layer from "effect/Layer";
 import type { Action, Call } from "../../domain/call/tool-call.ts";
 import type { Violation } from "../../domain/gates/violation.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
-import type { Environment } from "../ports/environment.ts";
 import type { Fault } from "../ports/fault.ts";
-import type { Hasher } from "../ports/hasher.ts";
 import type { User } from "../ports/user.ts";
 import type { ChangedFile } from "../project/changed-file.ts";
-import type { Settings } from "../project/settings.ts";
 import { type Audit, audit, needsAudit, prepareAudit, reminder } from "./calls/audit.ts";
 import { type Breaches, breachesLayer } from "./calls/breaches.ts";
-import { checkShell, checkWrites, covers, type PlannedWrite } from "./calls/enforcement.ts";
+import { checkShell, checkWrites, covers, type Objection, type PlannedWrite } from "./calls/enforcement.ts";
 import { type GitOrigin, gitOriginLayer } from "./calls/git-origin.ts";
 import { HeldContracts, heldContractsLayer } from "./calls/held-contracts.ts";
-import type { Objection } from "./calls/objection.ts";
 import { type Verdicts, verdictsLayer } from "./calls/verdicts.ts";
 import { type Notices, noticesLayer } from "./contracts/notices.ts";
 import { type Judging, judging } from "./judge/judge.ts";
@@ -33,8 +29,8 @@ export class Gates extends Context.Service<
     readonly promptSection: Effect.Effect<string | undefined, Fault>;
     /** Whether the project has a contract that a call could break unseen. */
     readonly needsAudit: Effect.Effect<boolean, Fault>;
-    /** Whether any contract applies to the path. It is true on doubt. */
-    covers(path: string): Effect.Effect<boolean>;
+    /** Whether a contract applies to any of these files. It is true on doubt. */
+    covers(files: ReadonlyArray<{ readonly path: string }>): Effect.Effect<boolean>;
     /** Judges a write, an edit, or the files of a patch as one change. */
     checkWrites(writes: ReadonlyArray<PlannedWrite>): Effect.Effect<Objection | undefined, Fault>;
     checkShell(command: string, script: ShellScript): Effect.Effect<Objection | undefined, Fault>;
@@ -42,8 +38,7 @@ export class Gates extends Context.Service<
     prepareAudit(action: Action): Effect.Effect<void, Fault>;
     /**
      * Judges what a call changed, by the contracts as they were before it. It is called for writes and edits too, and
-     * when no change was recorded.
-     * The user has said yes to the `allowed` violations.
+     * when no change was recorded. The user has said yes to the `allowed` violations.
      */
     audit(
       call: Call,
@@ -60,15 +55,13 @@ export class Gates extends Context.Service<
 >()("pi-belay/Gates") {}
 
 const make = Effect.gen(function* () {
-  const provided = yield* providerOf<
-    Judging | Breaches | Environment | GitOrigin | Hasher | HeldContracts | Notices | Settings | User | Verdicts
-  >();
+  const provided = yield* providerOf<Judging | Breaches | GitOrigin | HeldContracts | Notices | User | Verdicts>();
   return Gates.of({
     start: provided(start),
     beginRun: provided(HeldContracts.useSync((held) => held.release())),
     promptSection: provided(promptSection),
     needsAudit: provided(needsAudit),
-    covers: (path) => provided(covers(path)),
+    covers: (files) => provided(covers(files)),
     checkWrites: (writes) => provided(checkWrites(writes)),
     checkShell: (command, script) => provided(checkShell(command, script)),
     prepareAudit: (action) => provided(prepareAudit(action)),

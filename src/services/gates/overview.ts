@@ -33,13 +33,10 @@ export const start: Effect.Effect<void, Fault, Judging | Notices> = Effect.gen(f
 });
 
 export const promptSection: Effect.Effect<string | undefined, Fault, AnyContract | Modules> = Effect.gen(function* () {
-  const anyContract = yield* AnyContract;
-  const modules = yield* Modules;
-  const view = yield* modules.view();
-  // The search is due even with the section switched off: it is how calls learn of a first contract.
-  return (yield* anyContract.hasContracts(view, "prompt")) && view.gateSettings.systemPrompt
-    ? gatesPrompt(view.gateSettings)
-    : undefined;
+  const view = yield* (yield* Modules).view();
+  // The search runs even with the section switched off, since it is how calls learn of a first contract.
+  const hasContracts = yield* (yield* AnyContract).hasContracts(view, "prompt");
+  return hasContracts && view.gateSettings.systemPrompt ? gatesPrompt(view.gateSettings) : undefined;
 });
 
 const reportAll = Effect.fnUntraced(function* (view: ContractView) {
@@ -59,23 +56,15 @@ const reportOn = Effect.fnUntraced(function* (view: ContractView, typed: string)
   const path = yield* files.realPath(resolve((yield* Environment).launchDirectory, typed));
   const isDirectory = (yield* files.stat(path))?.kind === "directory";
   const chain = yield* view.chainAt(isDirectory ? path : parent(path));
-  const kind = isDirectory
-    ? "directory"
-    : !sources.isSource(path)
-      ? "other"
-      : modules.isExempt(path, yield* view.treeAt(parent(path)))
-        ? "exempt"
-        : "source";
-  return explainPath(
-    { path, kind, chain, locked: readonlyViolation(chain, path, view.gateSettings) },
-    view.gateSettings,
-    show,
-  );
+  const isExempt = modules.isExempt(path, yield* view.treeAt(parent(path)));
+  const kind = isDirectory ? "directory" : !sources.isSource(path) ? "other" : isExempt ? "exempt" : "source";
+  const locked = readonlyViolation(chain, path, view.gateSettings);
+  return explainPath({ path, kind, chain, locked }, view.gateSettings, show);
 });
 
 export const contractsReport = Effect.fnUntraced(function* (
   path?: string,
-): Effect.fn.Return<ReadonlyArray<string>, Fault, Environment | Judging | Settings> {
+): Effect.fn.Return<ReadonlyArray<string>, Fault, Judging> {
   const view = yield* (yield* Modules).view();
   const lines = yield* path === undefined ? reportAll(view) : reportOn(view, path);
   return (yield* Settings).isOn("gates") ? lines : ["Gates are switched off, so nothing below is enforced.", ...lines];

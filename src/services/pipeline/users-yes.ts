@@ -17,7 +17,7 @@ import { oneLine } from "../../domain/text/text.ts";
 import { Checkpoints } from "../checkpoints/checkpoints.ts";
 import { amendedDescriptors } from "../gates/calls/amendments.ts";
 import { Consent } from "../gates/calls/consent.ts";
-import type { Objection } from "../gates/calls/objection.ts";
+import type { Objection } from "../gates/calls/enforcement.ts";
 import type { Fault } from "../ports/fault.ts";
 import { FileError, Files } from "../ports/files.ts";
 import { Hasher } from "../ports/hasher.ts";

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import type { ReadingSource, SourceDisk } from "../../domain/source/disk.ts";
 import type { ImportGap } from "../../domain/source/gaps.ts";
 import { gapsIn, linkExports, linkImports } from "../../domain/source/linking.ts";
 import { apartFromText, type Export, type Outline, type ResolvedImport } from "../../domain/source/outline.ts";
@@ -19,23 +20,23 @@ export class Sources extends Context.Service<
   Sources,
   {
     isSource(path: string): boolean;
-    /** Of a file for which `isSource` holds. Recent results are remembered. */
+    /** The exact outline of a file for which `isSource` holds. Recent results are remembered. */
     outline(path: string, text: string): Effect.Effect<Outline, Fault>;
-    /** The same, but it may be rough, which is much cheaper, and is not remembered. */
+    /** An outline that may be rough, which is much cheaper. It is not remembered. */
     sketch(path: string, text: string): Effect.Effect<Outline, Fault>;
     /** Spares resolution from reading a file whose text on the disk has this outline. */
     learn(path: string, outline: Outline): void;
-    /** Of the file as it was on the disk when first asked for since `refresh`. Only its exports and imports, which may be rough. */
+    /** The outline of a file on the disk, read once between two calls of `refresh`. It may be rough, and has no mentions. */
     outlineOnDisk(path: string): Effect.Effect<Outline | undefined, Fault>;
     /** Begins to outline these files on a second thread, if that is possible. */
     readAhead(paths: ReadonlyArray<string>, mayBeRough: boolean): Effect.Effect<void>;
-    /** What came of that, if anything. The files must be taken in their order. */
+    /** The outline that `readAhead` has made of a file, if any. The files must be taken in their order. */
     takeReadAhead(path: string): Effect.Effect<Outline | undefined>;
-    /** With each `export *` replaced by the names it brings, or by `*` if that cannot be told. */
+    /** A file's exports, with each `export *` replaced by the names it brings, or by `*` if that cannot be told. */
     exportsOf(path: string, outline: Outline, overlay?: Overlay): Effect.Effect<ReadonlyArray<Export>, Fault>;
     /**
-     * With their targets. One import may become several where its names live in different files. A default import
-     * takes the name that its target declares, and `export *` takes the names it brings.
+     * A file's imports with their targets. One becomes several where its names live in different files. A default
+     * import takes the name that its target declares, and `export *` takes the names it brings.
      */
     importsOf(path: string, outline: Outline, overlay?: Overlay): Effect.Effect<ReadonlyArray<ResolvedImport>, Fault>;
     /** What kept these imports of a file from being followed. */
@@ -60,12 +61,14 @@ const make = Effect.gen(function* () {
     views.set(overlay ?? files, view);
     return view;
   };
+  const run = <A>(read: (disk: SourceDisk) => ReadingSource<A>, overlay?: Overlay): Effect.Effect<A, Fault> =>
+    Effect.suspend(() => through(overlay).run(read));
   return Sources.of({
     isSource: (path) => languageOf(path) !== undefined,
     outline: (path, text) => outliner.outline(path, text, false),
     sketch: outliner.sketch,
     learn: (path, outline) => through(undefined).learn(path, apartFromText({ ...outline, mentions: [] })),
-    outlineOnDisk: (path) => Effect.suspend(() => through(undefined).run((disk) => disk.outline(path))),
+    outlineOnDisk: (path) => run((disk) => disk.outline(path)),
     readAhead: (paths, mayBeRough) =>
       Effect.map(Effect.service(ReadAhead), (reader) => reader?.begin(paths, mayBeRough)),
     takeReadAhead: Effect.fnUntraced(function* (path) {
@@ -74,12 +77,9 @@ const make = Effect.gen(function* () {
       if (outline !== undefined) through(undefined).learn(path, outline);
       return outline;
     }),
-    exportsOf: (path, outline, overlay) =>
-      Effect.suspend(() => through(overlay).run((disk) => linkExports(disk, { path, outline }))),
-    importsOf: (path, outline, overlay) =>
-      Effect.suspend(() => through(overlay).run((disk) => linkImports(disk, { path, outline }))),
-    gapsIn: (path, outline, imports) =>
-      Effect.suspend(() => through(undefined).run((disk) => gapsIn(disk, { path, outline }, imports))),
+    exportsOf: (path, outline, overlay) => run((disk) => linkExports(disk, { path, outline }), overlay),
+    importsOf: (path, outline, overlay) => run((disk) => linkImports(disk, { path, outline }), overlay),
+    gapsIn: (path, outline, imports) => run((disk) => gapsIn(disk, { path, outline }, imports)),
     refresh: Effect.sync(() => {
       views = new WeakMap();
       outliner.trim();

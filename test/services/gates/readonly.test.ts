@@ -77,8 +77,8 @@ describe("readonly", () => {
         throw fileError("NoPermission", path, "permission denied");
     };
     await expect(project.check("src/a/x.txt")).rejects.toThrow("permission denied");
-    expect(await project.run(project.gates.covers(project.path("src/a/x.txt")))).toBe(true);
-    expect(await project.run(project.gates.covers(project.path("src/x.txt")))).toBe(false);
+    expect(await project.run(project.gates.covers([{ path: project.path("src/a/x.txt") }]))).toBe(true);
+    expect(await project.run(project.gates.covers([{ path: project.path("src/x.txt") }]))).toBe(false);
     await project.run(project.gates.start);
     expect(project.warnings).toEqual(["gate: src/a/MODULE.md: permission denied"]);
   });

@@ -9,10 +9,11 @@ import {
   descriptorsChanged,
   descriptorsIgnored,
   reminderText,
+  type Reverted,
   unsureBreach,
 } from "../../../domain/gates/messages.ts";
 import { isNamedBy } from "../../../domain/gates/named.ts";
-import type { Violation } from "../../../domain/gates/violation.ts";
+import { violatedPaths, type Violation } from "../../../domain/gates/violation.ts";
 import { baseName } from "../../../domain/paths/paths.ts";
 import { printable } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -33,8 +34,8 @@ export interface Audit {
   /** The files in breach. */
   readonly paths: ReadonlyArray<string>;
   /** The text for the model's result, once the caller knows what it could put back and where it saved the rest. */
-  notice(reverted: { readonly paths: ReadonlyArray<string>; readonly savedAs: string } | undefined): string;
-  /** The same in a line, for the user. */
+  notice(reverted: Reverted | undefined): string;
+  /** One line for the user. */
   readonly summary: string;
 }
 
@@ -54,24 +55,14 @@ export const prepareAudit = Effect.fnUntraced(function* (
   const script = action._tag === "Shell" ? action.script : undefined;
   if ((script === undefined ? action._tag !== "Other" : script.readOnly) || !(yield* watchesShell)) return;
   yield* (yield* HeldContracts).watch(action);
-  // The search for a contract is worth its time only where it may spare a process.
+  // Without a contract, git need not be asked. Searching for one pays only if the command brings content from git.
   if (script !== undefined && (!gitCalls(script).some(bringsContent) || (yield* needsAudit)))
     yield* (yield* GitOrigin).prepare(script);
 });
 
-/** Tells the user of the changed contracts and settings that no checkpoint recorded, and that the audit so cannot judge. */
-const holdContracts = Effect.fnUntraced(function* (
-  { action }: Call,
-  changes: ReadonlyArray<ChangedFile>,
-  allowed: ReadonlyArray<Violation>,
-) {
-  const { show } = yield* Project;
-  const user = yield* User;
-  const { changed, ignored } = yield* (yield* HeldContracts).hold(action, changes, allowed);
-  if (changed.length > 0) yield* user.warn(printable(descriptorsChanged(changed, show)));
-  if (ignored.length > 0) yield* user.warn(printable(descriptorsIgnored(ignored, show)));
-});
+const warnUser = (text: string): Effect.Effect<void, never, User> => User.use((user) => user.warn(printable(text)));
 
+/** Whether the gates passed this very change before the call, so that it needs no audit. */
 const wasPassed = (passed: Verdicts["Service"]["passed"], { action }: Call, { path, after }: ChangedFile): boolean => {
   const id = passed.get(path);
   const isOwn = action._tag !== "Other" && writtenTargets(action).some((target) => target.path === path);
@@ -83,51 +74,45 @@ export const audit = Effect.fnUntraced(function* (
   call: Call,
   changes: ReadonlyArray<ChangedFile>,
   allowed: ReadonlyArray<Violation>,
-): Effect.fn.Return<
-  Audit | undefined,
-  Fault,
-  Breaches | GitOrigin | HeldContracts | Judging | Settings | User | Verdicts
-> {
+): Effect.fn.Return<Audit | undefined, Fault, Breaches | GitOrigin | HeldContracts | Judging | User | Verdicts> {
   const anyContract = yield* AnyContract;
   const breaches = yield* Breaches;
   const gitOrigin = yield* GitOrigin;
   const held = yield* HeldContracts;
   const modules = yield* Modules;
-  const { show } = yield* Project;
+  const { show, commands } = yield* Project;
   if (!(yield* watchesShell)) return undefined;
   const { counts, passed } = yield* Verdicts;
   const restored = yield* breaches.follow(changes);
   const open = changes.filter((change) => !wasPassed(passed, call, change) && !restored.has(change.path));
   const views = open.length === 0 ? [] : yield* held.views(held.before(call.action, changes));
   const judged = yield* judgeInEach(views, (view) => judgeChanges(view, open));
-  yield* holdContracts(call, changes, allowed);
+  // No checkpoint has recorded these changes to contracts and settings, so only the user can judge them.
+  const { changed, ignored } = yield* held.hold(call.action, changes, allowed);
+  if (changed.length > 0) yield* warnUser(descriptorsChanged(changed, show));
+  if (ignored.length > 0) yield* warnUser(descriptorsIgnored(ignored, show));
   const isAllowed = isCovered(allowed);
   const found = judged.filter((violation) => !isAllowed(violation));
   breaches.forgive(allowed);
   if (changes.some(({ path }) => modules.isDescriptorName(baseName(path)))) anyContract.invalidate();
   if (found.length === 0) return undefined;
-  const suspects = new Set(found.map(({ path }) => path));
-  const script = call.action._tag === "Shell" ? call.action.script : undefined;
-  const brought = yield* gitOrigin.brought(
-    script,
-    open.filter(({ path }) => suspects.has(path)),
-  );
-  const unexplained = [...suspects].filter((path) => !brought.has(path));
-  const mayBeUsers = (path: string): boolean => modules.setsContracts(path) && !isNamedBy(call, path);
-  const users = unexplained.filter(mayBeUsers);
-  if (users.length > 0) yield* (yield* User).warn(printable(descriptorsChanged(users, show)));
+  const inBreach = new Set(violatedPaths(found));
+  const suspects = open.filter(({ path }) => inBreach.has(path));
+  const brought = yield* gitOrigin.brought(call.action._tag === "Shell" ? call.action.script : undefined, suspects);
   const unsure = new Set(open.flatMap(({ path, isUnsure }) => (isUnsure === true ? path : [])));
-  const others = new Set(unexplained.filter((path) => !mayBeUsers(path)));
-  const doubtful = found.filter(({ path }) => others.has(path) && unsure.has(path));
-  if (doubtful.length > 0)
-    yield* (yield* User).warn(printable(unsureBreach(doubtful, show, (yield* Project).commands)));
-  const paths = new Set([...others].filter((path) => !unsure.has(path)));
-  const violations = found.filter(({ path }) => paths.has(path));
+  const authorOf = ({ path }: Violation): "git" | "user" | "either" | "agent" => {
+    if (brought.has(path)) return "git";
+    if (modules.setsContracts(path) && !isNamedBy(call, path)) return "user";
+    return unsure.has(path) ? "either" : "agent";
+  };
+  const { user, either, agent: violations = [] } = Object.groupBy(found, authorOf);
+  if (user !== undefined) yield* warnUser(descriptorsChanged(violatedPaths(user), show));
+  if (either !== undefined) yield* warnUser(unsureBreach(either, show, commands));
   if (violations.length === 0) return undefined;
   yield* breaches.record(open, violations);
   counts.breaches++;
   return {
-    paths: [...paths],
+    paths: violatedPaths(violations),
     notice: (reverted) => breachNotice(violations, reverted, show),
     summary: breachSummary(violations, show),
   };

@@ -16,12 +16,15 @@ import { readCommitted } from "../judge/committed.ts";
 import { explained } from "./explained.ts";
 import { isPristine, type Traces } from "./git-traces.ts";
 
-/** What any earlier commit or stash explains, where git ran but the command does not say on what. */
-export const broughtUnseen = Effect.fnUntraced(function* (
+/** Gives the paths of the changes that git explains in one way. */
+type Explanation<More extends Array<unknown> = []> = (
   repository: string,
   changes: ReadonlyArray<ChangedFile>,
-  traces: Traces,
-): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
+  ...more: More
+) => Effect.Effect<Array<string>, Fault, Git | Hasher>;
+
+/** What any earlier commit or stash explains, where git ran but the command does not say on what. */
+export const broughtUnseen: Explanation<[Traces]> = Effect.fnUntraced(function* (repository, changes, traces) {
   const git = yield* Git;
   const paths = changes.map(({ path }) => path);
   const earlier = (base?: string): Effect.Effect<Map<string, Array<CommittedChange>>, Fault> =>
@@ -36,7 +39,7 @@ export const broughtUnseen = Effect.fnUntraced(function* (
   const ids = [...anywhere.values(), ...elsewhere.values()].flat().flatMap(({ id }) => id ?? []);
   const contents = yield* git.contents(repository, ids);
   const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<CommitContents>, Fault> =>
-    Effect.flatMap(git.commits(repository, revisions), (commits) => readCommitted(git, repository, commits, paths));
+    Effect.flatMap(git.commits(repository, revisions), (commits) => readCommitted(git, repository, commits, changes));
   const stashes = yield* read(traces.stashes.flatMap((stash) => [stash, `${stash}^3`]));
   const holders = yield* read([traces.head, ...(traces.stashed ? ["refs/stash", "refs/stash^3"] : [])]);
 
@@ -70,10 +73,9 @@ export const broughtInto = Effect.fnUntraced(function* (
   traces: Traces | undefined,
 ): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
   const git = yield* Git;
-  const paths = changes.map(({ path }) => path);
   const read = (revisions: ReadonlyArray<string>): Effect.Effect<Array<CommitContents>, Fault> =>
     git.commits(repository, revisions).pipe(
-      Effect.flatMap((commits) => readCommitted(git, repository, commits, paths)),
+      Effect.flatMap((commits) => readCommitted(git, repository, commits, changes)),
       Effect.orElseSucceed(() => []),
     );
   const sources = yield* read([...named, ...revisionsAfter(calls)]);
@@ -95,38 +97,27 @@ export const broughtInto = Effect.fnUntraced(function* (
   );
 });
 
-/** The files that a sparse checkout has taken off the disk. HEAD holds each as it was, and git does not miss it. */
-export const leftOutOfCheckout = Effect.fnUntraced(function* (
+/** The changes of which HEAD holds the version on this side. */
+const heldByHead = Effect.fnUntraced(function* (
   repository: string,
   changes: ReadonlyArray<ChangedFile>,
-): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
-  const git = yield* Git;
+  side: "old" | "now",
+) {
+  const heads = yield* readCommitted(yield* Git, repository, ["HEAD"], changes);
+  return yield* explained(repository, changes, (change) => Effect.succeed(heads.some(change[side].isIn)));
+});
+
+/** The files that a sparse checkout has taken off the disk. HEAD holds each as it was, and git does not miss it. */
+export const leftOutOfCheckout: Explanation = Effect.fnUntraced(function* (repository, changes) {
   const removed = changes.filter(({ after }) => after === undefined);
   if (removed.length === 0) return [];
-  const missed = new Set(yield* git.changedSince(repository, "HEAD"));
+  const missed = new Set(yield* (yield* Git).changedSince(repository, "HEAD"));
   const unmissed = removed.filter(({ path }) => !missed.has(path));
-  const heads = yield* readCommitted(
-    git,
-    repository,
-    ["HEAD"],
-    unmissed.map(({ path }) => path),
-  );
-  return yield* explained(repository, unmissed, ({ old }) => Effect.succeed(heads.some(old.isIn)));
+  return yield* heldByHead(repository, unmissed, "old");
 });
 
 /** The files that came with a clone, a submodule or a linked working tree. */
-export const checkedOut = Effect.fnUntraced(function* (
-  repository: string,
-  changes: ReadonlyArray<ChangedFile>,
-): Effect.fn.Return<Array<string>, Fault, Git | Hasher> {
-  const git = yield* Git;
+export const checkedOut: Explanation = Effect.fnUntraced(function* (repository, changes) {
   const created = changes.filter(({ before }) => before === undefined);
-  if (created.length === 0 || !(yield* isPristine(repository))) return [];
-  const heads = yield* readCommitted(
-    git,
-    repository,
-    ["HEAD"],
-    created.map(({ path }) => path),
-  );
-  return yield* explained(repository, created, ({ now }) => Effect.succeed(heads.some(now.isIn)));
+  return created.length > 0 && (yield* isPristine(repository)) ? yield* heldByHead(repository, created, "now") : [];
 });

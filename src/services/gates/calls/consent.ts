@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import { identityOf } from "../../../domain/gates/consent.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { Lru } from "../../../domain/lru.ts";
-import type { Objection } from "./objection.ts";
+import type { Objection } from "./enforcement.ts";
 
 const MOST_REMEMBERED = 20_000;
 
@@ -54,9 +54,7 @@ const make = Effect.sync(() => {
 
   return Consent.of({
     beginRun: () => declined.clear(),
-    beginTurn: () => {
-      turn++;
-    },
+    beginTurn: () => void turn++,
     refused: (objection, call) => {
       last = objection;
       for (const identity of identities(objection)) refusals.set(identity, refusals.get(identity) ?? { turn, call });

@@ -1,6 +1,7 @@
 // The gates before a call.
 import * as Effect from "effect/Effect";
 import type { Target } from "../../../domain/call/tool-call.ts";
+import type { Amendment } from "../../../domain/gates/amendment.ts";
 import { type Attempt, identityOf } from "../../../domain/gates/consent.ts";
 import { shellRefusal, writeRefusal } from "../../../domain/gates/messages.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
@@ -12,7 +13,6 @@ import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 import { Project } from "../../project/project.ts";
-import type { Settings } from "../../project/settings.ts";
 import { fileOf, versionOnDisk } from "../../project/versions.ts";
 import { Modules, type ContractView } from "../contracts/modules.ts";
 import { Notices } from "../contracts/notices.ts";
@@ -22,15 +22,27 @@ import { amendmentsToPass } from "./amendments.ts";
 import { watchesShell } from "./audit.ts";
 import { Breaches } from "./breaches.ts";
 import { HeldContracts, judgeInEach } from "./held-contracts.ts";
-import type { Objection } from "./objection.ts";
 import { readonlyForShell, readonlyForTarget } from "./plain-writes.ts";
 import { ANY_CONTENT, Verdicts } from "./verdicts.ts";
 import { providerOf } from "../../ports/provider.ts";
 
+/** What the contracts have against a call that has not run. The user may yet overrule it. */
+export interface Objection {
+  readonly violations: ReadonlyArray<Violation>;
+  readonly attempt: Effect.Effect<Attempt, Fault>;
+  /** It writes nothing but a descriptor or our settings, which only the user can allow. */
+  readonly isOfDescriptor: boolean;
+  /** The entries with which the contracts on the disk would let it pass; `undefined` if there are none such. */
+  readonly amendments: Effect.Effect<ReadonlyArray<Amendment> | undefined, Fault>;
+  /** Counts it as refused, and gives the text for the model. `closing` says how the user comes into it. */
+  refuse(closing?: string): Effect.Effect<string>;
+}
+
 export const covers = Effect.fnUntraced(
-  function* (path: string): Effect.fn.Return<boolean, Fault, Modules> {
+  function* (files: ReadonlyArray<{ readonly path: string }>): Effect.fn.Return<boolean, Fault, Modules> {
     const view = yield* (yield* Modules).view();
-    return (yield* view.chainAt(parent(path))).length > 0;
+    for (const { path } of files) if ((yield* view.chainAt(parent(path))).length > 0) return true;
+    return false;
   },
   Effect.orElseSucceed(() => true),
 );
@@ -77,13 +89,12 @@ const plannedChange = Effect.fnUntraced(function* ({ target, result }: PlannedWr
 });
 
 const attemptAt = Effect.fnUntraced(function* ({ path, before, after }: ChangedFile) {
-  const texts = { before: (yield* textOf(before)) ?? "", after: after === undefined ? "" : yield* textOf(after) };
-  return { _tag: "File", path, ...texts } as const;
+  return { path, before: (yield* textOf(before)) ?? "", after: after === undefined ? "" : yield* textOf(after) };
 });
 
 export const checkWrites = Effect.fnUntraced(function* (
   writes: ReadonlyArray<PlannedWrite>,
-): Effect.fn.Return<Objection | undefined, Fault, Breaches | Hasher | HeldContracts | Judging | Notices | Verdicts> {
+): Effect.fn.Return<Objection | undefined, Fault, Breaches | HeldContracts | Judging | Notices | Verdicts> {
   const breaches = yield* Breaches;
   const { show } = yield* Project;
   const { passed } = yield* Verdicts;
@@ -101,7 +112,7 @@ export const checkWrites = Effect.fnUntraced(function* (
     for (const { target, change } of open) {
       const locked = yield* readonlyForTarget(view, target, change.after);
       if (locked !== undefined) found.push(locked);
-      // A yes to a readonly file is none to the exports and imports that the change adds to it.
+      // A readonly file is judged further, or a yes to writing it would also let its new exports and imports through.
       if (locked?.rule !== "generated") found.push(...(yield* judgeSource(change)));
     }
     yield* notices.tellOfFlaws(view);
@@ -118,7 +129,7 @@ export const checkWrites = Effect.fnUntraced(function* (
   const refused = open.filter(({ target }) => violations.some(({ path }) => path === target.path));
   const attempt = Effect.map(
     Effect.forEach(refused.length > 0 ? refused : open, ({ change }) => attemptAt(change)),
-    (files): Attempt => (files.length === 1 ? files[0] : undefined) ?? { _tag: "Files", files },
+    (files): Attempt => ({ _tag: "Files", files }),
   );
   const amendments = (yield* providerOf<Judging>())(amendmentsToPass(changes, violations));
   return yield* objection({ violations, attempt, amendments }, (closing) => writeRefusal(violations, show, closing));
@@ -127,7 +138,7 @@ export const checkWrites = Effect.fnUntraced(function* (
 export const checkShell = Effect.fnUntraced(function* (
   command: string,
   script: ShellScript,
-): Effect.fn.Return<Objection | undefined, Fault, Breaches | HeldContracts | Judging | Notices | Settings | Verdicts> {
+): Effect.fn.Return<Objection | undefined, Fault, Breaches | HeldContracts | Judging | Notices | Verdicts> {
   const breaches = yield* Breaches;
   const notices = yield* Notices;
   const { show } = yield* Project;

@@ -1,12 +1,12 @@
 // Setting changes against commits, also where a filter such as LFS stands between a commit and the disk.
 import * as Effect from "effect/Effect";
-import { type CommandChange, type CommitContents, sideOf, storedAs } from "../../../domain/gates/git-origin.ts";
+import { type CommandChange, type CommitContents, sideOf } from "../../../domain/gates/git-origin.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import type { ChangedFile, FileVersion } from "../../project/changed-file.ts";
 
-/** Each version of each takes a process. */
+/** To run a filter takes one process for each version of each file. */
 const MOST_FILES_TO_CONVERT = 50;
 
 /** Says whether commits explain a change. It must pass each commit whose text it reads through `asOnDisk`. */
@@ -18,11 +18,7 @@ type Explains = (
 const readSide = Effect.fnUntraced(function* (path: string, version: FileVersion | undefined, storedId?: string) {
   const hasher = yield* Hasher;
   const known = version && { blobId: version.blobId, bytes: yield* version.bytes };
-  return storedAs(
-    sideOf(path, known, (content) => hasher.blobId(content)),
-    path,
-    storedId,
-  );
+  return sideOf(path, known, (content) => hasher.blobId(content), storedId);
 });
 
 /** The paths of the changes that are explained. Filters are slow, so each step runs them on what the last has left. */
@@ -61,12 +57,12 @@ export const explained = Effect.fnUntraced(function* (
   yield* judge(left);
   newIds = yield* idsOf(left.filter(({ after }) => after?.kind === "file"));
   yield* judge(left.filter(({ path }) => newIds.has(path)));
-  const earlier = yield* Effect.forEach(left, ({ path, before }) =>
-    Effect.map(before?.kind === "file" ? before.bytes : Effect.undefined, (content) =>
-      content ? [{ path, content }] : [],
-    ),
-  );
-  oldIds = yield* idsOf(earlier.flat());
+  const earlier: Array<{ path: string; content: Uint8Array }> = [];
+  for (const { path, before } of left) {
+    const content = before?.kind === "file" ? yield* before.bytes : undefined;
+    if (content !== undefined) earlier.push({ path, content });
+  }
+  oldIds = yield* idsOf(earlier);
   yield* judge(left.filter(({ path }) => oldIds.has(path)));
   // A merge is recognised by its lines, and those must be the lines on the disk.
   yield* judge(left.filter(({ path }) => newIds.has(path)).slice(0, MOST_FILES_TO_CONVERT), true);

@@ -21,18 +21,20 @@ export class GitOrigin extends Context.Service<
   {
     /** Before a command runs: notes git's state and the commits that it names, while none of them can be its own work. */
     prepare(script: ShellScript): Effect.Effect<void>;
-    /** The paths of those changes. */
+    /** After the command: the paths of the changes that git brought. */
     brought(script: ShellScript | undefined, changes: ReadonlyArray<ChangedFile>): Effect.Effect<Set<string>, Fault>;
   }
 >()("pi-belay/GitOrigin") {}
+
+/** What `prepare` noted of one repository. `named` are the commits that the command names. */
+type Watched = { readonly traces: Effect.Effect<Traces, Fault>; readonly named?: ReadonlyArray<string> };
 
 const make = Effect.gen(function* () {
   const { launchDirectory } = yield* Environment;
   const files = yield* Files;
   const git = yield* Git;
   const provided = yield* providerOf<Files | Git | Hasher>();
-  const namedCommits = new WeakMap<ShellScript, Map<string, ReadonlyArray<string>>>();
-  const watched = new WeakMap<ShellScript, Map<string, Effect.Effect<Traces, Fault>>>();
+  const watched = new WeakMap<ShellScript, Map<string, Watched>>();
   const lastRead = new Map<string, Reflogs>();
 
   const prepare = Effect.fnUntraced(
@@ -44,15 +46,13 @@ const make = Effect.gen(function* () {
         if (repository === undefined) continue;
         revisions.set(repository, [...(revisions.get(repository) ?? []), ...sourceRevisions(call)]);
       }
-      const commits = new Map<string, ReadonlyArray<string>>();
-      namedCommits.set(script, commits);
-      const traces = new Map<string, Effect.Effect<Traces, Fault>>();
-      watched.set(script, traces);
+      const noted = new Map<string, Watched>();
+      watched.set(script, noted);
       for (const [repository, names] of revisions) {
-        const watch = yield* watchTraces(repository, lastRead.get(repository));
-        lastRead.set(repository, watch.reflogs);
-        traces.set(repository, watch.traces);
-        if (names.length > 0) commits.set(repository, yield* git.commits(repository, names));
+        const { reflogs, traces } = yield* watchTraces(repository, lastRead.get(repository));
+        lastRead.set(repository, reflogs);
+        noted.set(repository, { traces });
+        if (names.length > 0) noted.set(repository, { traces, named: yield* git.commits(repository, names) });
       }
     },
     (effect) => Effect.ignore(provided(effect)),
@@ -64,10 +64,9 @@ const make = Effect.gen(function* () {
     const found: Array<Array<string>> = [];
     for (const [repository, own] of Map.groupBy(changes, (_, index) => repositories[index])) {
       if (repository === undefined) continue;
-      const named = script === undefined ? undefined : namedCommits.get(script)?.get(repository);
-      const watch = script === undefined ? undefined : watched.get(script)?.get(repository);
-      const traces = yield* Effect.orElseSucceed(watch ?? Effect.undefined, () => undefined);
-      const plain = new Set(yield* broughtInto(repository, own, calls, named ?? [], traces));
+      const noted = script && watched.get(script)?.get(repository);
+      const traces = yield* Effect.orElseSucceed(noted?.traces ?? Effect.undefined, () => undefined);
+      const plain = new Set(yield* broughtInto(repository, own, calls, noted?.named ?? [], traces));
       const rest = own.filter(({ path }) => !plain.has(path));
       found.push([...plain]);
       if (traces === undefined) found.push(yield* Effect.orElseSucceed(checkedOut(repository, rest), () => []));

@@ -7,7 +7,7 @@ import { ancestors, baseName, isWithin, parent } from "../../../domain/paths/pat
 import { Project } from "../../project/project.ts";
 import { Modules, type ContractView } from "./modules.ts";
 
-/** A project of up to this many files is searched again while a call or a prompt waits; a larger one behind its back. */
+/** A call or a prompt waits while a project of up to this many files is searched. A larger one is searched in the background. */
 const FILES_TO_WAIT_FOR = { call: 300, prompt: 5000 };
 const PAUSE_MS = { call: 60_000, prompt: 10_000 };
 
@@ -28,16 +28,14 @@ const make = Effect.gen(function* () {
   const lock = yield* Semaphore.make(1);
   let emptySearch: { readonly files: number; at: number } | undefined;
 
-  // A descriptor that cannot be read still counts.
-  const isModule = (view: ContractView, directory: string): Effect.Effect<boolean> =>
-    Effect.match(view.moduleAt(directory), { onSuccess: (module) => module !== undefined, onFailure: () => true });
-
   const someModule = Effect.fnUntraced(function* (view: ContractView, directories: Iterable<string>) {
-    for (const directory of directories) if (yield* isModule(view, directory)) return true;
+    // A descriptor that cannot be read still counts.
+    for (const directory of directories)
+      if (yield* Effect.orElseSucceed(view.moduleAt(directory), () => true)) return true;
     return false;
   });
 
-  /** Of the project alone. The scan at the start meets the contracts in the rest of its repository. */
+  /** Searches the project alone. The scan at the start finds the contracts in the rest of its repository. */
   const search = Effect.fnUntraced(function* (view: ContractView) {
     const top = isWithin(view.sourceRoot, root) ? root : view.sourceRoot;
     const isFirst = emptySearch === undefined;

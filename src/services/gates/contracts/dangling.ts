@@ -131,7 +131,7 @@ const notImported = Effect.fnUntraced(function* (wanted: ReadonlyArray<WantedNam
     if (missing.size === 0 || parsed === MOST_PARSED) break;
     yield* pause;
     const text = yield* sourceOrEmpty(path);
-    // A default import does not say so.
+    // `import pay from` takes the name `default` without writing it.
     const near = [...missing].filter(({ place }) => !isWithin(place, path) && mayImport(text, place));
     const likely = mentionedIn(`default ${text}`, near);
     if (likely.length === 0) continue;

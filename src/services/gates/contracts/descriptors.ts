@@ -13,7 +13,7 @@ import { Hasher } from "../../ports/hasher.ts";
 import { fileMemo } from "../../project/file-memo.ts";
 import { gitDirectories } from "../../project/git-directories.ts";
 import { Settings } from "../../project/settings.ts";
-import { readCommitted, repositoryOf } from "../judge/committed.ts";
+import { bytesAtHead, repositoryOf } from "../judge/committed.ts";
 
 const LISTING_BYTES = 1024 * 1024;
 const REMEMBERED_BYTES = 16 * 1024 * 1024;
@@ -36,10 +36,8 @@ export class Descriptors extends Context.Service<
     read(path: string): Effect.Effect<Uint8Array | undefined, FileError>;
     parse(bytes: Uint8Array): Descriptor;
     /** `read` and `parse` in one, with the path at the end of the file's links. */
-    at(
-      path: string,
-    ): Effect.Effect<{ readonly descriptor: Descriptor; readonly realFile: string } | undefined, FileError>;
-    /** This version of a file; or, if it cannot be read, with the contract of the last one that could, or the committed one. */
+    at(path: string): Effect.Effect<(Sized & { readonly realFile: string }) | undefined, FileError>;
+    /** A descriptor that cannot be read gets the contract of its last readable version, or else of the committed one. */
     inForce(path: string, descriptor: Descriptor): Effect.Effect<Descriptor>;
     isTracked(path: string): Effect.Effect<boolean>;
   }
@@ -91,14 +89,6 @@ const make = Effect.gen(function* () {
   /** By the broken version, so that git is asked once for each. */
   const committed = new WeakMap<Descriptor, Map<string, Descriptor | undefined>>();
 
-  const readFromHead = Effect.fnUntraced(function* (path: string) {
-    const repository = yield* repositoryOf(files, parent(path));
-    if (repository === undefined) return undefined;
-    const [head] = yield* Effect.orElseSucceed(readCommitted(git, repository, ["HEAD"], [path]), () => []);
-    const bytes = head?.get(path)?.bytes;
-    return bytes && parseSized(bytes).descriptor;
-  });
-
   const inForce = Effect.fnUntraced(function* (path: string, descriptor: Descriptor) {
     if (descriptor.unreadable === undefined) {
       lastReadable.set(path, descriptor);
@@ -108,7 +98,10 @@ const make = Effect.gen(function* () {
     if (last?.frontmatter !== undefined) return withEarlierContract(descriptor, last, "its last readable version");
     const asked = committed.get(descriptor) ?? new Map<string, Descriptor | undefined>();
     committed.set(descriptor, asked);
-    if (!asked.has(path)) asked.set(path, yield* readFromHead(path));
+    if (!asked.has(path)) {
+      const bytes = yield* bytesAtHead(files, git, path);
+      asked.set(path, bytes && parseSized(bytes).descriptor);
+    }
     const head = asked.get(path);
     const isUsable = head?.frontmatter !== undefined && head.unreadable === undefined;
     return isUsable ? withEarlierContract(descriptor, head, "its committed version") : descriptor;

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import type { Module } from "../../../domain/gates/contract.ts";
-import { type Finding, flawsOf } from "../../../domain/gates/report.ts";
+import { errorAt, type Finding, flawsOf, warningAt } from "../../../domain/gates/report.ts";
 import { baseName, isWithin, parent } from "../../../domain/paths/paths.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
@@ -41,22 +41,13 @@ export const scanDescriptors = Effect.fnUntraced(function* (
   for (const [directory, file] of new Map(paths.map((path) => [parent(path), path]))) {
     const module = yield* Effect.result(view.moduleAt(directory));
     if (Result.isFailure(module)) {
-      findings.push({ file: show(file), message: module.failure.message.replace(`${file}: `, ""), isError: true });
+      findings.push(errorAt(show(file), module.failure.message.replace(`${file}: `, "")));
     } else if (module.success !== undefined) found.push(module.success);
     yield* pause;
   }
   found.sort((a, b) => (a.directory < b.directory ? -1 : 1));
   return { modules: found, findings: [...findings, ...found.flatMap((module) => flawsOf(module, show))] };
 });
-
-const hasFrontmatter = (path: string): Effect.Effect<boolean, never, Files> =>
-  Effect.match(
-    Files.use((files) => files.read(path, { start: 0, length: 256 })),
-    {
-      onSuccess: (bytes) => decodeSaved(bytes).trimStart().startsWith("---"),
-      onFailure: () => false,
-    },
-  );
 
 /** Descriptors outside the source root, and a source root that is not there. */
 export const uncoveredDescriptors = Effect.fnUntraced(function* (
@@ -65,19 +56,17 @@ export const uncoveredDescriptors = Effect.fnUntraced(function* (
   const { root, show } = yield* Project;
   const { sourceRoot } = view;
   if (isWithin(sourceRoot, root)) return [];
-  const outside = yield* Effect.filter(
-    (yield* namedBelow(view, root)).filter((path) => !isWithin(sourceRoot, path)),
-    (path) => Effect.match(view.moduleAt(parent(path)), { onSuccess: (module) => !module, onFailure: () => false }),
+  const files = yield* Files;
+  const isIdle = Effect.fnUntraced(function* (path: string) {
+    if (isWithin(sourceRoot, path) || (yield* view.moduleAt(parent(path))) !== undefined) return false;
+    const start = decodeSaved(yield* files.read(path, { start: 0, length: 256 }));
+    return start.trimStart().startsWith("---");
+  });
+  const idle = yield* Effect.filter(yield* namedBelow(view, root), (path) =>
+    Effect.orElseSucceed(isIdle(path), () => false),
   );
   const message = `this lies outside the source root, ${show(sourceRoot)}, and has no effect; see gates.sourceRoot`;
-  const found = (yield* Effect.filter(outside, hasFrontmatter)).map((path) => ({
-    file: show(path),
-    message,
-    isError: false,
-  }));
-  if (yield* peekLink(yield* Files, sourceRoot)) return found;
-  return [
-    { file: show(sourceRoot), message: "gates.sourceRoot names this directory, which does not exist", isError: true },
-    ...found,
-  ];
+  const found = idle.map((path) => warningAt(show(path), message));
+  if (yield* peekLink(files, sourceRoot)) return found;
+  return [errorAt(show(sourceRoot), "gates.sourceRoot names this directory, which does not exist"), ...found];
 });

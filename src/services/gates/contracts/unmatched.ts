@@ -23,7 +23,7 @@ const exists = (path: string): Effect.Effect<boolean, never, Files> =>
 type FilesBelow = (directory: string) => Effect.Effect<ReadonlyArray<string>>;
 
 /** Why an entry of `imports` that is a path has no effect, if it has none. */
-const flawOfPath = Effect.fnUntraced(function* ({ directory }: Module, entry: DependencyEntry, filesBelow: FilesBelow) {
+const flawOfPath = Effect.fnUntraced(function* (directory: string, entry: DependencyEntry, filesBelow: FilesBelow) {
   const wanted = resolve(directory, entry.bare);
   if (isWithin(directory, wanted)) return "has no effect: imports inside a module are always free";
   if (yield* exists(wanted)) return undefined;
@@ -36,12 +36,9 @@ const flawOfPath = Effect.fnUntraced(function* ({ directory }: Module, entry: De
   return (yield* (yield* ProjectFiles).isIgnoredDirectory(wanted)) ? undefined : "matches nothing";
 });
 
-/** The same for a package. It may be meant as a folder, as `src/views` is, or be spelled as another language would. */
-const flawOfPackage = Effect.fnUntraced(function* (
-  { directory }: Module,
-  { bare }: DependencyEntry,
-  filesBelow: FilesBelow,
-) {
+/** Why an entry that is a package has no effect: `src/views` may be meant as a folder, and `a::b` is no name in Python. */
+const flawOfPackage = Effect.fnUntraced(function* (directory: string, entry: DependencyEntry, filesBelow: FilesBelow) {
+  const { bare } = entry;
   const sources = yield* Sources;
   const own = (yield* filesBelow(directory)).filter((path) => sources.isSource(path));
   const [importer] = own;
@@ -89,7 +86,7 @@ export const unmatchedEntries = Effect.fnUntraced(function* (
   for (const key of ["allow", "deny"] as const) {
     for (const entry of contract[key] ?? []) {
       if (found.length >= LIMITS.complaintsPerFile) break;
-      const flaw = yield* (entry.isPath ? flawOfPath : flawOfPackage)(module, entry, filesBelow);
+      const flaw = yield* (entry.isPath ? flawOfPath : flawOfPackage)(directory, entry, filesBelow);
       if (flaw !== undefined) warn(entry.line, `"${entry.text}" in imports.${key} ${flaw}`);
     }
   }

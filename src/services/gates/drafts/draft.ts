@@ -14,7 +14,7 @@ import {
   limitFor,
   type ImportUse,
 } from "../../../domain/gates/draft.ts";
-import type { Finding } from "../../../domain/gates/report.ts";
+import { errorAt, type Finding, warningAt } from "../../../domain/gates/report.ts";
 import { child, isWithin } from "../../../domain/paths/paths.ts";
 import { localFile } from "../../../domain/source/targets.ts";
 import { toBytes } from "../../../domain/text/text.ts";
@@ -30,11 +30,10 @@ import { Modules } from "../contracts/modules.ts";
 import type { Judging } from "../judge/judge.ts";
 import { exportedNamesAt } from "../judge/source-files.ts";
 import { listSources, parseEach, type OnProgress, type Visit } from "../tree/walk.ts";
-import { readLayout } from "./layout.ts";
-import { offerOf } from "./offers.ts";
+import { offerOf, readLayout } from "./layout.ts";
 
 export interface DraftRequest {
-  /** None leaves the choice to us. */
+  /** If it is empty, the directories are chosen by the layout of the project. */
   readonly directories: ReadonlyArray<string>;
   readonly strict?: boolean;
 }
@@ -43,20 +42,16 @@ export interface DraftRequest {
 const NAME_TAKEN =
   "not drafted: this file is no descriptor, but has that name; give it frontmatter, or set gates.descriptorFileName";
 
-const error = (file: string, message: string): Finding => ({ file, message, isError: true });
-const warning = (file: string, message: string): Finding => ({ file, message, isError: false });
-const nothing = (findings: ReadonlyArray<Finding>): Drafts => ({ written: [], kept: [], findings });
-
 const objections = Effect.fnUntraced(function* (top: string, directory: string) {
   const files = yield* Files;
   const projectFiles = yield* ProjectFiles;
   const { show } = yield* Project;
-  if ((yield* files.stat(directory))?.kind !== "directory") return [error(show(directory), "no such directory")];
+  if ((yield* files.stat(directory))?.kind !== "directory") return [errorAt(show(directory), "no such directory")];
   if (!isWithin(top, directory)) {
-    return [error(show(directory), `it lies outside the source root, ${show(top)}; see gates.sourceRoot`)];
+    return [errorAt(show(directory), `it lies outside the source root, ${show(top)}; see gates.sourceRoot`)];
   }
   const isIgnored = yield* projectFiles.isIgnoredDirectory(directory);
-  return isIgnored ? [error(show(directory), "an ignored directory cannot be a module")] : [];
+  return isIgnored ? [errorAt(show(directory), "an ignored directory cannot be a module")] : [];
 });
 
 /** `mayBeListed` tells whether the names of an import can end up in a draft. */
@@ -89,20 +84,22 @@ const readUses = Effect.fnUntraced(function* (
   return { uses, configs, unread: yield* parseEach(paths, visit, progress) };
 });
 
-/** The drafts for these directories, of which none is written yet. The `folders` get only their direction. */
-const plan = Effect.fnUntraced(function* (
-  { places, folders }: Readonly<Record<"places" | "folders", ReadonlyArray<string>>>,
-  {
-    layout,
-    uses,
-    existing,
-  }: { layout: ProjectLayout; uses: ReadonlyArray<ImportUse>; existing: ReadonlyArray<Module> },
-  { directories, strict = false }: DraftRequest,
-) {
+/** What is known of a project when its drafts are planned. */
+interface Survey {
+  readonly layout: ProjectLayout;
+  readonly uses: ReadonlyArray<ImportUse>;
+  readonly existing: ReadonlyArray<Module>;
+}
+
+/** The drafts for these `places`, of which none is written yet. The folders of a main place get only `imports.deny`. */
+const plan = Effect.fnUntraced(function* (places: ReadonlyArray<string>, survey: Survey, request: DraftRequest) {
+  const { layout, uses, existing } = survey;
+  const { directories, strict = false } = request;
   const files = yield* Files;
   const modules = yield* Modules;
   const { show } = yield* Project;
   const { descriptorFileName } = (yield* Settings).config.gates;
+  const folders = directories.length > 0 ? [] : foldersOfMainPlace(layout, places);
   const all = [...new Set([...places, ...folders])].sort();
   // The nearest descriptor decides on exports, so one without `visible` would free its folder of the list above it.
   const offers = yield* Effect.forEach(strict ? all : places, (place) =>
@@ -127,14 +124,13 @@ const plan = Effect.fnUntraced(function* (
     if (own !== undefined) {
       const file = child(place, own.name);
       if (existing.some(({ directory }) => directory === place)) kept.push(file);
-      else findings.push(warning(show(file), NAME_TAKEN));
+      else findings.push(warningAt(show(file), NAME_TAKEN));
     } else if (!places.includes(place) && draft.deny.length === 0) continue;
     else if (directories.length === 0 && above?.contract.visible !== undefined) {
-      findings.push(
-        warning(show(place), `not drafted, as that would free it of the visible list of ${show(above.file)}`),
-      );
+      const message = `not drafted, as that would free it of the visible list of ${show(above.file)}`;
+      findings.push(warningAt(show(place), message));
     } else if (readDescriptor(toBytes(draftDescriptor(draft))).flaws.length > 0) {
-      findings.push(warning(show(place), "not drafted: its names are too many for one descriptor; name its folders"));
+      findings.push(warningAt(show(place), "not drafted: its names are too many for one descriptor; name its folders"));
     } else written.push({ file: child(place, descriptorFileName), draft });
   }
   return { written, kept, findings };
@@ -143,7 +139,7 @@ const plan = Effect.fnUntraced(function* (
 export const draft = Effect.fnUntraced(function* (
   request: DraftRequest,
   progress?: OnProgress,
-): Effect.fn.Return<Drafts, Fault, Judging | Settings> {
+): Effect.fn.Return<Drafts, Fault, Judging> {
   const files = yield* Files;
   const { show } = yield* Project;
   const view = yield* (yield* Modules).view();
@@ -153,7 +149,7 @@ export const draft = Effect.fnUntraced(function* (
   const layout = yield* readLayout(view, listed.paths);
   const refusals = yield* Effect.forEach(asked, (directory) => objections(layout.top, directory));
   const errors = [...listed.findings, ...refusals.flat()];
-  if (errors.length > 0) return nothing(errors);
+  if (errors.length > 0) return { written: [], kept: [], findings: errors };
 
   const candidates = asked.length > 0 ? asked : placesToDraft(layout, () => true);
   const mayBeListed = (use: ImportUse): boolean =>
@@ -161,8 +157,7 @@ export const draft = Effect.fnUntraced(function* (
   const { uses, configs, unread } = yield* readUses(listed.paths, mayBeListed, progress);
   const isImported = (directory: string): boolean => uses.some((use) => entersFromOutside(directory, use));
   const places = asked.length > 0 ? asked : placesToDraft(layout, isImported);
-  const folders = asked.length > 0 ? [] : foldersOfMainPlace(layout, places);
-  const { written, kept, findings } = yield* plan({ places, folders }, { layout, uses, existing }, request);
+  const { written, kept, findings } = yield* plan(places, { layout, uses, existing }, request);
   if (written.length > 0) findings.push(...aliasWarnings(configs, show));
   for (const one of written) yield* files.write(one.file, toBytes(draftDescriptor(one.draft)), { exclusive: true });
   (yield* AnyContract).invalidate();

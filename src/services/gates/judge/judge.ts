@@ -21,15 +21,16 @@ import { type LastParsed, lastParsedLayer } from "./last-parsed.ts";
 import { looseningAt } from "./loosening.ts";
 import { sourceGatesFor } from "./source-gates.ts";
 
+type Foundation = Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Sources;
+
 /** What the judge remembers. Layers that are built together share it. */
-export const judging: Layer.Layer<
-  AnyContract | LastParsed | Modules,
-  never,
-  Environment | Files | Git | Hasher | Project | ProjectFiles | Settings | Sources
-> = Layer.mergeAll(anyContractLayer, lastParsedLayer).pipe(Layer.provideMerge(modulesLayer));
+export const judging: Layer.Layer<AnyContract | LastParsed | Modules, never, Foundation> = Layer.provideMerge(
+  Layer.mergeAll(anyContractLayer, lastParsedLayer),
+  modulesLayer,
+);
 
 /** The services that a judgement asks. */
-export type Judging = AnyContract | Files | LastParsed | Modules | Project | ProjectFiles | Sources | Warnings;
+export type Judging = Foundation | AnyContract | LastParsed | Modules | Warnings;
 
 function keepsContent({ before, after }: ChangedFile): boolean {
   return before?.blobId !== undefined && before.blobId === after?.blobId && before.kind === after.kind;

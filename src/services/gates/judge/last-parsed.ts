@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { hasConflictMarkers } from "../../../domain/gates/broken-text.ts";
 import { Lru } from "../../../domain/lru.ts";
-import { parent } from "../../../domain/paths/paths.ts";
 import { outlineSize, type Outline } from "../../../domain/source/outline.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -13,7 +12,7 @@ import { Hasher } from "../../ports/hasher.ts";
 import type { FileVersion } from "../../project/changed-file.ts";
 import { identify } from "../../project/versions.ts";
 import { Sources } from "../../source/sources.ts";
-import { readCommitted, repositoryOf } from "./committed.ts";
+import { bytesAtHead } from "./committed.ts";
 
 /** What a file is taken to have had before a change. */
 export interface OutlinesBefore {
@@ -39,6 +38,9 @@ export class LastParsed extends Context.Service<
   }
 >()("pi-belay/LastParsed") {}
 
+/** `id` identifies a version that parsed, and `brokenId` one that did not. */
+type Kept = OutlinesBefore & { readonly id?: string | undefined; readonly brokenId?: string };
+
 const MOST_WEIGHT = 200_000;
 
 function weigh({ outlines, brokenText = "" }: OutlinesBefore): number {
@@ -50,16 +52,10 @@ const make = Effect.gen(function* () {
   const git = yield* Git;
   const hasher = yield* Hasher;
   const sources = yield* Sources;
-  const kept = new Lru<string, OutlinesBefore & { readonly brokenId?: string; readonly id?: string | undefined }>(
-    MOST_WEIGHT,
-    weigh,
-  );
+  const kept = new Lru<string, Kept>(MOST_WEIGHT, weigh);
 
   const committed = Effect.fnUntraced(function* (path: string) {
-    const repository = yield* repositoryOf(files, parent(path));
-    if (repository === undefined) return undefined;
-    const [head] = yield* Effect.orElseSucceed(readCommitted(git, repository, ["HEAD"], [path]), () => []);
-    const bytes = head?.get(path)?.bytes;
+    const bytes = yield* bytesAtHead(files, git, path);
     const outline = bytes === undefined ? undefined : yield* sources.outline(path, decodeSaved(bytes));
     return outline?.complete === true ? outline : undefined;
   });
@@ -72,10 +68,7 @@ const make = Effect.gen(function* () {
     // Someone else broke the file, so what can still be read of it is theirs.
     const parsed = known?.outlines[0]?.complete === true ? known.outlines[0] : yield* committed(path);
     const isUnknown = parsed === undefined || hasConflictMarkers(text);
-    return {
-      outlines: parsed === undefined ? [outline] : [parsed, outline],
-      brokenText: isUnknown ? text : undefined,
-    };
+    return { outlines: parsed === undefined ? [outline] : [parsed, outline], brokenText: isUnknown ? text : undefined };
   });
 
   return LastParsed.of({

@@ -1,4 +1,4 @@
-// The ways to loosen a contract without writing to its descriptor. Each is guarded as the descriptor is.
+// The ways to loosen a contract without writing to its descriptor. `gates.descriptorReadonly` guards these too.
 import * as Effect from "effect/Effect";
 import {
   changesOurSettings,

@@ -1,6 +1,6 @@
 // A sealed file or an interface file gains an export without being changed, if it has `export *` of the file that gains it.
 import * as Effect from "effect/Effect";
-import { type ModuleChain, pathInModule } from "../../../domain/gates/contract.ts";
+import { isSealedBy, type Module, type ModuleChain } from "../../../domain/gates/contract.ts";
 import { addedExports, exportLimit, exportViolations } from "../../../domain/gates/exports.ts";
 import type { Violation } from "../../../domain/gates/violation.ts";
 import { interfaceFileOf } from "../../../domain/gates/visibility.ts";
@@ -15,12 +15,9 @@ import { resolvedExports, sourceOrEmpty } from "./source-files.ts";
 
 /** Whether the modules around a file limit the exports of some other file, which may pass on those of this one. */
 export function mayBePassedOn(chain: ModuleChain, path: string): boolean {
-  return (
-    languageOf(path)?.hasStarExports === true &&
-    chain.some(
-      ({ contract }) => contract.sealed.length > 0 || (contract.interfaceFile && contract.visible) !== undefined,
-    )
-  );
+  const limitsOneFile = ({ contract }: Module): boolean =>
+    contract.sealed.length > 0 || (contract.interfaceFile !== undefined && contract.visible !== undefined);
+  return languageOf(path)?.hasStarExports === true && chain.some(limitsOneFile);
 }
 
 /** The sealed files and the interface files of these modules. */
@@ -28,7 +25,7 @@ const limitedFiles = Effect.fnUntraced(function* (view: ContractView, chain: Mod
   const found = new Set(chain.flatMap((module) => interfaceFileOf(module) ?? []));
   for (const module of chain.filter(({ contract }) => contract.sealed.length > 0)) {
     for (const path of (yield* view.unignored.walk(module.directory)).paths)
-      if (module.contract.sealed.some((entry) => entry.matches(pathInModule(module, path)))) found.add(path);
+      if (isSealedBy(module, path)) found.add(path);
   }
   return [...found].filter((path) => languageOf(path)?.hasStarExports === true);
 });
@@ -46,11 +43,8 @@ export function passedOnJudge(
     const text = yield* sourceOrEmpty(file);
     if (!STAR_EXPORT.test(text)) return [];
     const outline = yield* (yield* Sources).outline(file, text);
-    const gained = addedExports(
-      yield* resolvedExports(file, outline, earlier),
-      yield* resolvedExports(file, outline, later),
-    );
-    return exportViolations(limit, file, gained);
+    const had = yield* resolvedExports(file, outline, earlier);
+    return exportViolations(limit, file, addedExports(had, yield* resolvedExports(file, outline, later)));
   });
   const byModule = new Map<string | undefined, ReadonlyArray<Violation>>();
 

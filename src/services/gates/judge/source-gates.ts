@@ -23,7 +23,7 @@ import { Warnings } from "../../session/warnings.ts";
 import { type Overlay, Sources } from "../../source/sources.ts";
 import { AnyContract } from "../contracts/any-contract.ts";
 import { Modules, type ContractView } from "../contracts/modules.ts";
-import { type OutlinesBefore, LastParsed } from "./last-parsed.ts";
+import { LastParsed } from "./last-parsed.ts";
 import { mayBePassedOn, passedOnJudge } from "./passed-on.ts";
 import { importViolationsIn, placeImports, resolvedExports } from "./source-files.ts";
 
@@ -34,6 +34,7 @@ const LONG_TEXT = 64_000;
 
 /** Which of the two gates apply to a file. */
 interface ApplyingGates {
+  readonly path: string;
   readonly limit: ExportLimit | undefined;
   readonly imports: boolean;
   /** A sealed file or an interface file may pass its exports on. */
@@ -67,9 +68,8 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
   const later = overlayOf(changes, "after");
   const judgePassedOn = passedOnJudge(view, earlier, later);
   let hasContracts: boolean | undefined;
-  let removed: Array<FileSurface & { readonly directory: string | undefined }> | undefined;
 
-  const reachOf = Effect.fnUntraced(function* (path: string) {
+  const gatesAt = Effect.fnUntraced(function* (path: string) {
     if (!sources.isSource(path)) return undefined;
     const tree = yield* view.treeAt(parent(path));
     if (modules.isExempt(path, tree)) return undefined;
@@ -83,49 +83,36 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
         chain.some(limitsDependencies) ||
         (hasContracts ??= yield* anyContract.hasContracts(view, "call")));
     const isPassedOn = mayBePassedOn(chain, path);
-    return limit === undefined && !imports && !isPassedOn ? undefined : { limit, imports, isPassedOn };
+    return limit === undefined && !imports && !isPassedOn ? undefined : { path, limit, imports, isPassedOn };
   });
 
-  const holdingsOf = Effect.fnUntraced(function* (
-    path: string,
-    reach: ApplyingGates,
-    outline: Outline,
-    overlay: Overlay,
-  ) {
-    return {
-      exports: reach.limit === undefined ? [] : yield* resolvedExports(path, outline, overlay),
-      violations: reach.imports
-        ? yield* importViolationsIn(view, path, yield* placeImports(view, path, outline, overlay))
-        : [],
-    };
+  const surfaceOf = Effect.fnUntraced(function* (gates: ApplyingGates, outline: Outline, overlay: Overlay) {
+    const { path, limit, imports } = gates;
+    const exports = limit === undefined ? [] : yield* resolvedExports(path, outline, overlay);
+    const placed = imports ? yield* placeImports(view, path, outline, overlay) : [];
+    return { exports, violations: yield* importViolationsIn(view, path, placed) };
   });
 
-  /** What the files that this step removes had. A new file may be one of them, moved. */
+  /** What the files that this step removes had, each with the module that limited its exports. */
+  const removedFiles = yield* Effect.cached(
+    Effect.gen(function* () {
+      const found: Array<FileSurface & { readonly directory: string | undefined }> = [];
+      for (const { path, before, after } of changes) {
+        const gates = after === undefined ? yield* gatesAt(path) : undefined;
+        const text = gates && (yield* textOf(before));
+        if (gates === undefined || text === undefined) continue;
+        const surface = yield* surfaceOf(gates, yield* sources.outline(path, text), earlier);
+        found.push({ ...surface, directory: gates.limit?.module.directory });
+        yield* Effect.yieldNow;
+      }
+      return found;
+    }),
+  );
+
+  /** A new file may be a removed one, moved. It keeps that file's exports only under the same `visible` list. */
   const movedInto = Effect.fnUntraced(function* ({ limit }: ApplyingGates) {
-    const found = removed ?? [];
-    for (const { path, before, after } of removed === undefined ? changes : []) {
-      const reach = after === undefined ? yield* reachOf(path) : undefined;
-      const text = reach === undefined ? undefined : yield* textOf(before);
-      if (reach === undefined || text === undefined) continue;
-      const holdings = yield* holdingsOf(path, reach, yield* sources.outline(path, text), earlier);
-      found.push({ ...holdings, directory: reach.limit?.module.directory });
-      yield* Effect.yieldNow;
-    }
-    removed = found;
     const home = limit?.listed === undefined ? null : limit.module.directory;
-    return found.map((one) => (one.directory === home ? one : { ...one, exports: [] }));
-  });
-
-  /** The violations in what a file `has` now that it did not have before, nor any file that it may have been moved from. */
-  const addedViolations = Effect.fnUntraced(function* (
-    change: ChangedFile,
-    reach: ApplyingGates,
-    baseline: OutlinesBefore,
-    has: FileSurface,
-  ) {
-    const { path, before } = change;
-    const had = yield* Effect.forEach(baseline.outlines, (outline) => holdingsOf(path, reach, outline, earlier));
-    return newViolations(path, reach.limit, before === undefined ? yield* movedInto(reach) : had, has);
+    return (yield* removedFiles).map((one) => (one.directory === home ? one : { ...one, exports: [] }));
   });
 
   /** The first short cut: a formatter or a comment has left the code as it was, so nothing is parsed. */
@@ -136,40 +123,41 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
     return old !== undefined && isSameCode(path, old, text);
   });
 
-  /** The second: where there is much to read, a rough outline without any violation clears the file. */
-  const clearingSketch = Effect.fnUntraced(function* (path: string, reach: ApplyingGates, text: string) {
-    if (reach.isPassedOn || (changes.length === 1 && text.length < LONG_TEXT)) return undefined;
+  /** The second short cut: where there is much to read, a rough outline without any violation clears the file. */
+  const clearingSketch = Effect.fnUntraced(function* (path: string, gates: ApplyingGates, text: string) {
+    if (gates.isPassedOn || (changes.length === 1 && text.length < LONG_TEXT)) return undefined;
     const sketch = yield* sources.sketch(path, text);
     const isClear =
-      sketch.complete &&
-      newViolations(path, reach.limit, [], yield* holdingsOf(path, reach, sketch, later)).length === 0;
+      sketch.complete && newViolations(path, gates.limit, [], yield* surfaceOf(gates, sketch, later)).length === 0;
     return isClear ? sketch : undefined;
   });
 
-  /** The third: most edits change no import and no export, so nothing is resolved. */
+  /** The third short cut: most edits change no import and no export, so nothing is resolved. */
   const keepsOutline = Effect.fnUntraced(function* ({ path, before }: ChangedFile, outline: Outline) {
     const old = changes.length > 1 ? undefined : yield* lastParsed.outlineOf(path, before);
     return old !== undefined && saySame(old, outline);
   });
 
   const judgeOutline = Effect.fnUntraced(function* (
-    change: ChangedFile,
-    reach: ApplyingGates,
+    { path, before }: ChangedFile,
+    gates: ApplyingGates,
     text: string,
     outline: Outline,
   ) {
-    const { path, before } = change;
-    const has = yield* holdingsOf(path, reach, outline, later);
+    const has = yield* surfaceOf(gates, outline, later);
     // The earlier version is parsed only where the verdict, or a later one, depends on it.
-    if (outline.complete && !reach.isPassedOn && newViolations(path, reach.limit, [], has).length === 0) return [];
+    if (outline.complete && !gates.isPassedOn && newViolations(path, gates.limit, [], has).length === 0) return [];
     const old = before?.kind === "file" ? yield* textOf(before) : "";
     if (old === undefined) return [];
     const baseline = yield* lastParsed.of(path, old);
-    const added = yield* addedViolations(change, reach, baseline, has);
+    const had = yield* Effect.forEach(baseline.outlines, (one) => surfaceOf(gates, one, earlier));
+    const added = newViolations(path, gates.limit, before === undefined ? yield* movedInto(gates) : had, has);
     const found = baseline.brokenText === undefined ? added : notShownIn(added, text, baseline.brokenText);
     if (outline.complete) {
-      const had = baseline.outlines.flatMap(({ exports }) => exports);
-      return reach.isPassedOn ? [...found, ...(yield* judgePassedOn(path, addedExports(had, outline.exports)))] : found;
+      const kept = baseline.outlines.flatMap(({ exports }) => exports);
+      return gates.isPassedOn
+        ? [...found, ...(yield* judgePassedOn(path, addedExports(kept, outline.exports)))]
+        : found;
     }
     // A parse error can make an old line look like an export. The repair will show whether it is one.
     const certain = onNewLines(found, text, old);
@@ -181,9 +169,9 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
 
   return Effect.fnUntraced(function* (change: ChangedFile) {
     const { path, after } = change;
-    const reach = after?.kind === "file" ? yield* reachOf(path) : undefined;
-    const bytes = reach === undefined || after === undefined ? undefined : yield* after.bytes;
-    if (reach === undefined || bytes === undefined) return [];
+    const gates = after?.kind === "file" ? yield* gatesAt(path) : undefined;
+    const bytes = gates === undefined || after === undefined ? undefined : yield* after.bytes;
+    if (gates === undefined || bytes === undefined) return [];
     if (bytes.length > LIMITS.sourceBytes) {
       const size = `larger than ${formatSize(LIMITS.sourceBytes)}`;
       yield* warnings.once(`gate: ${project.show(path)} is ${size}, so its exports and imports are not checked`);
@@ -192,10 +180,10 @@ export const sourceGatesFor = Effect.fnUntraced(function* (
     const text = decodeSaved(bytes);
     if (yield* keepsCode(change, text)) return [];
     yield* refreshOnce;
-    const sketch = yield* clearingSketch(path, reach, text);
+    const sketch = yield* clearingSketch(path, gates, text);
     const outline = sketch ?? (yield* sources.outline(path, text));
     const isClear = sketch !== undefined || (yield* keepsOutline(change, outline));
-    const found = isClear ? [] : yield* judgeOutline(change, reach, text, outline);
+    const found = isClear ? [] : yield* judgeOutline(change, gates, text, outline);
     if (outline.complete && found.length === 0) yield* lastParsed.keepParsed(path, after, outline);
     return found;
   });

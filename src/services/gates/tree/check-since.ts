@@ -3,11 +3,10 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import { type MetGap, otherLanguageOf } from "../../../domain/gates/unchecked.ts";
-import { isReadonly } from "../../../domain/gates/violation.ts";
+import { isReadonly, type Violation } from "../../../domain/gates/violation.ts";
 import { baseName, child, isWithin } from "../../../domain/paths/paths.ts";
 import type { Outline } from "../../../domain/source/outline.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
-import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
 import { Git, GitError } from "../../ports/git.ts";
@@ -35,10 +34,8 @@ const changesAt = Effect.fnUntraced(function* (repository: string, commit: strin
   const old = yield* git.files(repository, commit, paths);
   // One process fetches all that is sure to be read.
   const isRead = (path: string): boolean => sources.isSource(path) || modules.isDescriptorName(baseName(path));
-  const contents = yield* git.contents(
-    repository,
-    paths.filter(isRead).flatMap((path) => old.get(path)?.id ?? []),
-  );
+  const ids = paths.filter(isRead).flatMap((path) => old.get(path)?.id ?? []);
+  const contents = yield* git.contents(repository, ids);
   const bytesOf = (id: string): Effect.Effect<Uint8Array | undefined, Fault> =>
     Effect.map(contents.has(id) ? Effect.succeed(contents) : git.contents(repository, [id]), (all) => all.get(id));
   const changes: Array<ChangedFile> = [];
@@ -86,12 +83,11 @@ const judgeAll = Effect.fnUntraced(function* (
   const unchecked = yield* uncheckedWarnings(view, scan.modules, gaps.flat(), others);
   const byPath = new Map(changes.map((change) => [change.path, change]));
   // A file that one commit changed and the working tree has changed back is no change.
-  const violations = yield* Effect.filter(yield* judgeChanges(view, changes), (violation) =>
-    Effect.gen(function* () {
-      const { before, after } = byPath.get(violation.path) ?? {};
-      return !isReadonly(violation) || (yield* identify(hasher, before)) !== (yield* identify(hasher, after));
-    }),
-  );
+  const isReal = Effect.fnUntraced(function* (violation: Violation) {
+    const { before, after } = byPath.get(violation.path) ?? {};
+    return !isReadonly(violation) || (yield* identify(hasher, before)) !== (yield* identify(hasher, after));
+  });
+  const violations = yield* Effect.filter(yield* judgeChanges(view, changes), isReal);
   const findings = [...scan.findings, ...(yield* uncoveredDescriptors(view)), ...unchecked, ...unread];
   return { violations, findings, files: covered.length, contracts: scan.modules.length };
 });
@@ -110,7 +106,7 @@ export const checkSince = Effect.fnUntraced(function* (
   revision: string,
   allowContractChanges: boolean,
   progress?: OnProgress,
-): Effect.fn.Return<CheckResult, Fault, Environment | Git | Hasher | Judging | Settings> {
+): Effect.fn.Return<CheckResult, Fault, Judging> {
   const git = yield* Git;
   const modules = yield* Modules;
   const { repository, root } = yield* Project;

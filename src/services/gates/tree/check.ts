@@ -89,9 +89,8 @@ export const checkProject = Effect.fnUntraced(function* (
 export const errorsAround = Effect.fnUntraced(function* (
   path: string,
 ): Effect.fn.Return<Array<Finding>, Fault, Files | Modules | Project> {
-  const files = yield* Files;
-  const modules = yield* Modules;
   const { show } = yield* Project;
-  const chain = yield* (yield* modules.view()).chainAt(yield* files.realPath(path));
+  const view = yield* (yield* Modules).view();
+  const chain = yield* view.chainAt(yield* (yield* Files).realPath(path));
   return chain.flatMap((module) => flawsOf(module, show)).filter(({ isError }) => isError);
 });

@@ -4,10 +4,7 @@ import * as Layer from "effect/Layer";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import type { Drafts } from "../../../domain/gates/draft.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
-import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
-import type { Git } from "../../ports/git.ts";
-import type { Hasher } from "../../ports/hasher.ts";
 import { Settings } from "../../project/settings.ts";
 import { draft, type DraftRequest } from "../drafts/draft.ts";
 import { type Judging, judging } from "../judge/judge.ts";
@@ -44,12 +41,11 @@ export class Inspector extends Context.Service<
 >()("pi-belay/Inspector") {}
 
 const make = Effect.gen(function* () {
-  const provided = yield* providerOf<Judging | Environment | Git | Hasher | Settings>();
+  const provided = yield* providerOf<Judging>();
   return Inspector.of({
     check: Effect.fnUntraced(function* ({ base, allowContractChanges = false } = {}, progress) {
-      const found = yield* provided(
-        base === undefined ? checkProject(progress) : checkSince(base, allowContractChanges, progress),
-      );
+      const checking = base === undefined ? checkProject(progress) : checkSince(base, allowContractChanges, progress);
+      const found = yield* provided(checking);
       return { ...found, findings: [...(yield* provided(settingsErrors)), ...found.findings] };
     }),
     errorsAround: (path) => provided(errorsAround(path)),

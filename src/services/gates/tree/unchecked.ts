@@ -1,6 +1,6 @@
 // What a check had to pass over.
 import * as Effect from "effect/Effect";
-import { limitsDependencies, limitsOutsiders, type Module } from "../../../domain/gates/contract.ts";
+import { limitsDependencies, limitsOutsiders, limitsSource, type Module } from "../../../domain/gates/contract.ts";
 import { withoutExtension } from "../../../domain/gates/dependency-entries.ts";
 import { importViolations, type PlacedImport } from "../../../domain/gates/imports.ts";
 import type { Finding } from "../../../domain/gates/report.ts";
@@ -26,12 +26,10 @@ const escapeOf = Effect.fnUntraced(function* (view: ContractView, path: string, 
   const { escapesAt: line, specifier, target } = imported;
   if (line === undefined || imported.chain.length === 0) return [];
   const exported = yield* exportedNamesAt(localFile(target));
-  const names = (exported ?? [ANY_NAME])
-    .filter((name) => name !== "*")
-    .map((name) => ({ name, line, typeOnly: false }));
-  const hidden = importViolations([], path, { ...imported, names }, view.gateSettings).find(
-    ({ rule }) => rule === "hidden",
-  );
+  const given = (exported ?? [ANY_NAME]).filter((name) => name !== "*");
+  const names = given.map((name) => ({ name, line, typeOnly: false }));
+  const violations = importViolations([], path, { ...imported, names }, view.gateSettings);
+  const hidden = violations.find(({ rule }) => rule === "hidden");
   return hidden === undefined ? [] : [{ _tag: "Escapes", cause: hidden.module.directory, specifier, line } as const];
 });
 
@@ -71,7 +69,7 @@ export const uncheckedWarnings = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<Finding>, Fault, Project | ProjectFiles> {
   const { root, show } = yield* Project;
   const projectFiles = yield* ProjectFiles;
-  if (!modules.some((module) => limitsImports(module) || module.contract.sealed.length > 0)) return [];
+  if (!modules.some(limitsSource)) return [];
   // What git ignores is written by a build, and holds no contract.
   const absent = new Set(gaps.filter(({ _tag }) => _tag === "NoFile").map(({ cause }) => cause));
   const unbuilt = new Set(yield* Effect.filter(absent, (path) => projectFiles.isIgnoredDirectory(path)));

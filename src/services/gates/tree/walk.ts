@@ -1,6 +1,6 @@
 // The project's source files, one after another.
 import * as Effect from "effect/Effect";
-import type { Finding } from "../../../domain/gates/report.ts";
+import { errorAt, type Finding, warningAt } from "../../../domain/gates/report.ts";
 import { otherLanguageOf } from "../../../domain/gates/unchecked.ts";
 import { LIMITS } from "../../../domain/limits.ts";
 import { isWithin } from "../../../domain/paths/paths.ts";
@@ -11,21 +11,17 @@ import { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
 import { Sources } from "../../source/sources.ts";
 import { Modules, type ContractView } from "../contracts/modules.ts";
+import type { Judging } from "../judge/judge.ts";
 import { readSource, sourceOrEmpty } from "../judge/source-files.ts";
 
-/** A rough outline can clear a file, but only the exact one can convict it. So a visit may ask for that one instead. */
+/** A rough outline may list imports that the file does not make. A visit that finds a violation in one asks for the exact one. */
 export type Visit = (path: string, outline: Outline) => Effect.Effect<"needs-exact" | void, Fault, Files | Sources>;
+type Listed = { readonly paths: Array<string>; readonly others: Array<string>; readonly findings: Array<Finding> };
 export type OnProgress = (done: number, total: number) => void;
 
-/** All that are not exempt, in the order of their paths. `others` are in languages that we cannot read. */
-export const listSources = Effect.fnUntraced(function* ({
-  sourceRoot,
-  unignored,
-}: ContractView): Effect.fn.Return<
-  { readonly paths: Array<string>; readonly others: Array<string>; readonly findings: Array<Finding> },
-  never,
-  Modules | Project | Sources
-> {
+/** `paths` are the source files that are not exempt, sorted. `others` are those in languages that we cannot read. */
+export const listSources = Effect.fnUntraced(function* (view: ContractView): Effect.fn.Return<Listed, never, Judging> {
+  const { sourceRoot, unignored } = view;
   const modules = yield* Modules;
   const { root } = yield* Project;
   const sources = yield* Sources;
@@ -35,7 +31,7 @@ export const listSources = Effect.fnUntraced(function* ({
   const tracked = (yield* modules.trackedThoughIgnored).filter((path) => keep(path) && isWithin(root, path));
   const found = new Set([...walks.flatMap((walk) => walk.paths), ...tracked]);
   const all = [...found].filter((path) => !modules.isExempt(path)).sort();
-  const cut = { file: ".", message: "the project has too many files, and some were not read", isError: true };
+  const cut = errorAt(".", "the project has too many files, and some were not read");
   const paths = all.filter((path) => sources.isSource(path));
   const others = all.filter((path) => !sources.isSource(path));
   return { paths, others, findings: walks.every(({ complete }) => complete) ? [] : [cut] };
@@ -68,8 +64,7 @@ export const parseEach = Effect.fnUntraced(function* (
   });
   yield* sources.readAhead(paths, reading === "sketch");
   for (const [index, path] of paths.entries()) {
-    const warn = (message: string): undefined =>
-      void findings.push({ file: project.show(path), message, isError: false });
+    const warn = (message: string): undefined => void findings.push(warningAt(project.show(path), message));
     progress?.(index, paths.length);
     const outline = (yield* sources.takeReadAhead(path)) ?? (yield* read(path, warn));
     if (outline === undefined) continue;
