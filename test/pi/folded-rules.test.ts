@@ -1,12 +1,16 @@
 import type { Theme, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { expect, it } from "vitest";
-import { deliveryText, holdText, tagged } from "../../src/domain/rules/model-text.ts";
+import { deliveryText, dueBlocks, holdText } from "../../src/domain/rules/model-text.ts";
+import { Composer } from "../../src/domain/rules/passage.ts";
 import { foldRules } from "../../src/extension/pi/folded-rules.ts";
 
 type Context = Parameters<NonNullable<ToolRenderers["renderResult"]>>[3];
 
-const blocks = (...names: Array<string>) => names.map((name) => tagged("rule", "/p", `/p/${name}`, `Text\nof ${name}`));
+function blocks(...names: Array<string>) {
+  const rules = names.map((name) => ({ path: `/p/${name}`, passage: { key: name, pieces: [`Text\nof ${name}`] } }));
+  return dueBlocks("rule", rules, new Composer(() => true), "/p");
+}
 const delivery = (...names: Array<string>) => deliveryText(["/p/a.ts"], blocks(...names), "/p");
 const theme = { fg: (_: string, text: string) => text } as Theme;
 

@@ -85,14 +85,10 @@ const Described: Schema.Decoder<Description> = Schema.Union([
   Schema.TaggedStruct("Other", { path: Schema.optional(Path) }),
 ]);
 
-function describeSchemaError({ message }: Schema.SchemaError): string {
-  return message.replace(/\s+/g, " ").slice(0, 200);
-}
-
-/** A host passes on what the model wrote, so its types prove nothing. */
+/** What is wrong with a host's description, if anything. It holds what the model wrote, so its type proves nothing. */
 export function lackOf(does: unknown, hasApplyEdit: boolean): string | undefined {
   const read = Schema.decodeUnknownResult(Described)(does);
-  if (Result.isFailure(read)) return describeSchemaError(read.failure);
+  if (Result.isFailure(read)) return read.failure.message.replace(/\s+/g, " ").slice(0, 200);
   const { success } = read;
   if (success._tag === "Edit" && success.replacements === undefined && !hasApplyEdit) return "it has no replacements";
   if (success._tag !== "Patch") return undefined;

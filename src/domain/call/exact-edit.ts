@@ -17,8 +17,3 @@ export function applyExactEdits(text: string, input: unknown): string | undefine
   }
   return result + text.slice(done);
 }
-
-/** The texts that an `edit` replaces, if its input is well formed. */
-export function oldTextsOf(input: unknown): ReadonlyArray<string> | undefined {
-  return isEditInput(input) ? input.edits.map(({ oldText }) => oldText) : undefined;
-}

@@ -62,11 +62,9 @@ export function describeByShape({ tool, input, isReadOnly }: ToolCall): Descript
   if (isReadOnly === true || valueAt(input, ELSEWHERE) !== undefined || valueAt(input, /^dryrun$/) === true)
     return { _tag: "Other" };
   const directory = textAt(input, DIRECTORY);
-  const patch = Object.values(input)
-    .filter(Predicate.isString)
-    .find(
-      (text) => (text === textAt(input, PATCH) || text.trimStart().startsWith("*** Begin Patch")) && namesFiles(text),
-    );
+  const isMeantAsPatch = (text: string): boolean =>
+    text === textAt(input, PATCH) || text.trimStart().startsWith("*** Begin Patch");
+  const patch = Object.values(input).filter(Predicate.isString).filter(isMeantAsPatch).find(namesFiles);
   const path = textAt(input, PATH) || undefined;
   // The content of a file may be a patch.
   const change = path === undefined ? undefined : changeOfFile(tool, input, path);

@@ -1,4 +1,4 @@
-import type { WritingTool } from "../settings/schema.ts";
+import type { Config } from "../settings/schema.ts";
 import type { ShellScript } from "../shell/script.ts";
 import type { Lines, ToolCall, ToolResult } from "./host-call.ts";
 
@@ -66,17 +66,14 @@ export function writtenTargets(action: Action): ReadonlyArray<Target> {
   return [...new Map(all.flat().map((target) => [target.named, target])).values()];
 }
 
-/** Whether the model must know a file before this call changes it. Freeing `write` or `edit` frees their like too. */
-export function mustKnowFile(tools: Readonly<Record<string, WritingTool | false>>, call: Call): boolean {
+/** Whether the model must know a file before this call changes it. `edit: false` frees every tool that edits. */
+export function mustKnowFile(tools: Config["freshness"]["tools"], call: Call): boolean {
   if (call.does === undefined && guardedPath(tools, call) !== undefined) return true;
   return tools[call.tool] !== false && tools[call.action._tag === "Write" ? "write" : "edit"] !== false;
 }
 
 /** The path that a call of a tool from `freshness.tools` will rewrite, as the model wrote it. */
-export function guardedPath(
-  tools: Readonly<Record<string, WritingTool | false>>,
-  { tool, input }: ToolCall,
-): string | undefined {
+export function guardedPath(tools: Config["freshness"]["tools"], { tool, input }: ToolCall): string | undefined {
   const entry = Object.hasOwn(tools, tool) ? tools[tool] : undefined;
   if (entry === undefined || entry === false) return undefined;
   const path = input[entry.pathField];

@@ -42,11 +42,8 @@ export function spellingsOf(written: string, surroundings: ToolSurroundings): Sp
   const forms = [written, written.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "")];
   const ofMacOS = forms.flatMap((form) => {
     const accents = [form, form.normalize("NFD")];
-    return [
-      form.replace(/ (AM|PM)\./gi, "\u202F$1."),
-      ...accents,
-      ...accents.map((one) => one.replaceAll("'", "\u2019")),
-    ];
+    const curled = accents.map((one) => one.replaceAll("'", "\u2019"));
+    return [form.replace(/ (AM|PM)\./gi, "\u202F$1."), ...accents, ...curled];
   });
   const resolved = (paths: ReadonlyArray<string>): Array<string> => [
     ...new Set(paths.map((path) => resolveToolPath(path, surroundings))),

@@ -1,5 +1,5 @@
 // The lines of `/guard log`.
-import { type Call, writtenTargets } from "../call/tool-call.ts";
+import { type Call, namedPaths } from "../call/tool-call.ts";
 import { commandCaption } from "../checkpoints/record/rescue.ts";
 import { oneLine, someOf } from "../text/text.ts";
 
@@ -19,15 +19,11 @@ export function logEntry(
   text: string,
   show: (path: string) => string,
 ): LogEntry {
-  const paths = "path" in action ? [action.path] : writtenTargets(action).map(({ path }) => path);
-  const subject = action._tag === "Shell" ? action.command : someOf(paths.map(show), 2);
+  const subject = action._tag === "Shell" ? action.command : someOf(namedPaths(action).map(show), 2);
   const brief = (whole: string, width: number): string =>
     oneLine(commandCaption(whole.replace(/\s+/g, " ").trim(), width));
-  return {
-    ...facts,
-    call: brief(`${tool} ${subject}`, WIDTHS.call),
-    why: brief(text.replace(/^[\w-]+: /, ""), WIDTHS.why),
-  };
+  const why = brief(text.replace(/^[\w-]+: /, ""), WIDTHS.why);
+  return { ...facts, call: brief(`${tool} ${subject}`, WIDTHS.call), why };
 }
 
 export function logLines(entries: ReadonlyArray<LogEntry>): Array<string> {

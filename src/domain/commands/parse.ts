@@ -64,14 +64,12 @@ export function readWords(words: ReadonlyArray<string>, verb: Verb, surface: Sur
   const afterDashes = divider < 0 ? undefined : words.slice(divider + 1);
   // An empty list of paths, as from a search that found none, must not mean all of them.
   if (afterDashes?.length === 0 || afterDashes?.includes("") === true) return Result.fail("Name a path after --.");
-  return readOptions(divider < 0 ? words : words.slice(0, divider), verb, surface).pipe(
-    Result.flatMap(({ operands: before, flags }) => {
-      const all = verb.pathsAfterDashes ? before : [...before, ...(afterDashes ?? [])];
-      const operands = typeof verb.operands?.of === "object" ? all.map((word) => word.toLowerCase()) : all;
-      const given = { operands, flags, paths: verb.pathsAfterDashes && afterDashes };
-      const problem = operandProblem(verb, operands) ?? verb.problem?.(given);
-      return problem === undefined ? Result.succeed(given) : Result.fail(problem);
-    }),
-    Result.mapError(oneLine),
-  );
+  const read = readOptions(divider < 0 ? words : words.slice(0, divider), verb, surface);
+  if (Result.isFailure(read)) return Result.fail(oneLine(read.failure));
+  const { operands: before, flags } = read.success;
+  const all = verb.pathsAfterDashes ? before : [...before, ...(afterDashes ?? [])];
+  const operands = typeof verb.operands?.of === "object" ? all.map((word) => word.toLowerCase()) : all;
+  const given = { operands, flags, paths: verb.pathsAfterDashes && afterDashes };
+  const problem = operandProblem(verb, operands) ?? verb.problem?.(given);
+  return problem === undefined ? Result.succeed(given) : Result.fail(oneLine(problem));
 }

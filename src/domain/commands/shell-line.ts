@@ -28,8 +28,6 @@ export function readShellLine([word, ...words]: ReadonlyArray<string>): ShellLin
     const known = verbsIn("shell").map((name) => VERBS[name].shell);
     return misuse(`There is no command "${oneLine(word)}". The nearest is "${nearest(word, known)}".`);
   }
-  return Result.match(readWords(words, VERBS[verb], SHELL), {
-    onFailure: misuse,
-    onSuccess: (given) => ({ ...given, verb }),
-  });
+  const given = readWords(words, VERBS[verb], SHELL);
+  return Result.isFailure(given) ? misuse(given.failure) : { ...given.success, verb };
 }

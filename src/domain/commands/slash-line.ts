@@ -51,10 +51,8 @@ export function readSlashLine(name: string, text: string, surface: Surface): Sla
   const words = splitWords(rest);
   if (words === undefined) return misuse("A quote is not closed.");
   if (asksForHelp(words)) return report(helpLines(row, surface, below));
-  return Result.match(readWords(words, row, surface), {
-    onFailure: misuse,
-    onSuccess: (given) => ({ ...given, verb }),
-  });
+  const given = readWords(words, row, surface);
+  return Result.isFailure(given) ? misuse(given.failure) : { ...given.success, verb };
 }
 
 export interface Suggestion {

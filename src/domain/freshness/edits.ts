@@ -1,15 +1,13 @@
 // Which lines an edit aims at, and whether it harms others.
 import * as Result from "effect/Result";
+import { withPlainQuotes } from "../call/loose-match.ts";
 import { withLineFeeds } from "../text/text.ts";
 import { difference } from "./difference.ts";
 import { mergeRanges, type Range } from "./ranges.ts";
 
 /** Drops the differences that an edit tool overlooks when it matches. Lines keep their numbers. */
 function loosely(text: string): string {
-  return text
-    .normalize("NFKC")
-    .replace(/[\u2018-\u201B]/g, "'")
-    .replace(/[\u201C-\u201F]/g, '"')
+  return withPlainQuotes(text.normalize("NFKC"))
     .replace(/[\u2010-\u2015\u2212]/g, "-")
     .split("\n")
     .map((line) => line.trimEnd())
@@ -22,7 +20,7 @@ function lineFeedsIn(text: string, from: number, to: number): number {
   return count;
 }
 
-/** White space takes in no line, unless `part` is nothing else: no search shows the blank lines between its matches. */
+/** The lines on which `part` stands. No search shows blank lines, so those count only if it has no others. */
 function placesOf(text: string, part: string): ReadonlyArray<Range> {
   const places: Array<Range> = [];
   const worded = part

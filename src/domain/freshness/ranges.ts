@@ -17,11 +17,6 @@ export function mergeRanges(ranges: ReadonlyArray<Range>): ReadonlyArray<Range> 
   return merged;
 }
 
-/** What `ranges` leave out of `within`. */
-export function missing(ranges: ReadonlyArray<Range>, within: Range): ReadonlyArray<Range> {
-  return without([within], ranges);
-}
-
 /** The lines of `ranges` that are not in `others`. */
 export function without(ranges: ReadonlyArray<Range>, others: ReadonlyArray<Range>): ReadonlyArray<Range> {
   const cuts = mergeRanges(others);

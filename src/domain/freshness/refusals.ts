@@ -4,10 +4,8 @@ import type { Range } from "./ranges.ts";
 const since = (call: number): string => `since you read it (${call === 0 ? "with the prompt" : `call #${call}`})`;
 
 function listed(ranges: ReadonlyArray<Range>): string {
-  return someOf(
-    ranges.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`)),
-    10,
-  );
+  const spans = ranges.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`));
+  return someOf(spans, 10);
 }
 
 const linesNamed = (ranges: ReadonlyArray<Range>): string =>
@@ -31,7 +29,7 @@ export function changedRefusal(
   return `${opening} The whole change is below and counts as a read: keep it in mind and try again.\n${shown.diff}`;
 }
 
-/** Only of pi do we know how the tools are named. */
+/** It names tools only for pi, since we do not know what another host calls them. */
 export function partialRefusal(file: string, unread: ReadonlyArray<Range>, hasPiTools: boolean): string {
   const next = hasPiTools ? `Read them (offset=${unread[0]?.[0]}), or use edit.` : "Read them, or change only a part.";
   return (

@@ -75,17 +75,13 @@ function numberedIn(lines: ReadonlyArray<string>): ComparableOutput["numbered"] 
 function peeled(lines: ReadonlyArray<string>, layers: number): ComparableOutput {
   const numbered = layers === 0 ? [] : numberedIn(lines);
   if (numbered.length === 0) return { numbered, readings: [lines] };
-  const inner = peeled(
-    lines.map((line) => line.replace(COUNTER, "")),
-    layers - 1,
-  );
+  const uncounted = lines.map((line) => line.replace(COUNTER, ""));
+  const inner = peeled(uncounted, layers - 1);
   return { numbered: [...numbered, ...inner.numbered], readings: [lines, ...inner.readings] };
 }
 
 export function printout(lines: ReadonlyArray<string>): ComparableOutput {
-  const forms = [lines, withoutMarks(lines)].flatMap((form) =>
-    form === undefined ? [] : [peeled(form, MOST_COUNTERS)],
-  );
+  const forms = [lines, withoutMarks(lines)].flatMap((form) => (form ? [peeled(form, MOST_COUNTERS)] : []));
   const ofDiff = lines.some((line) => HUNK_HEADER.test(line)) ? [newSideOfDiff(lines)] : [];
   const unlabelled = withoutLabels(lines);
   return {
@@ -136,13 +132,10 @@ function placeByText(
     const exact = alike.length > MOST_COMPARED ? alike : alike.filter((at) => file[at] === line);
     const places = exact.length > 0 ? exact : alike;
     if (places.length > 1 && !SAYS_SOMETHING.test(line)) continue;
-    const ahead = Math.max(
-      0,
-      places.findIndex((at) => at >= next),
-    );
+    const firstAhead = places.findIndex((at) => at >= next);
     let best = { at: 0, length: 0 };
     for (let turn = 0; turn < Math.min(places.length, MOST_PLACES); turn++) {
-      const at = places[(ahead + turn) % places.length] ?? 0;
+      const at = places[(Math.max(0, firstAhead) + turn) % places.length] ?? 0;
       const length = runLength(file, at, lines, index);
       if (length > best.length) best = { at, length };
     }

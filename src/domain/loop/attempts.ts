@@ -8,7 +8,7 @@ import type { Show } from "../paths/paths.ts";
 
 const MOST_VERSIONS = 50;
 const MOST_FAILED_EDITS = 4;
-/** Words are weaker evidence than an exit code. */
+/** A failure that only the output shows must come back more often than one with an exit code, to earn a notice. */
 const ROUNDS_TO_NOTICE: Readonly<Record<Failure, number>> = { open: 1, hidden: 3, printed: Infinity };
 const ABSENT = "absent";
 
@@ -92,10 +92,8 @@ export function afterChanges(
         "Going back and forth will not help: step back and choose another approach.",
     );
   }
-  const failedEdits = withEntries(
-    attempts.failedEdits,
-    changes.map(({ path }) => [path, undefined]),
-  );
+  const mended = changes.map(({ path }) => [path, undefined] as const);
+  const failedEdits = withEntries(attempts.failedEdits, mended);
   const takesBack = changes.some(({ path, cause }) => cause === "rollback" && attempts.versions.has(path));
   const takenBackAt = takesBack ? call : attempts.takenBackAt;
   const versions = withEntries(attempts.versions, updated);

@@ -40,9 +40,8 @@ export class IdleCalls {
     const typed = textsIn(input);
     const isOld = (line: string): boolean => {
       const earlier = this.#shownBy.get(line);
-      return (
-        (earlier !== undefined && inContext(earlier.call)) || line === "" || typed.some((one) => one.includes(line))
-      );
+      const wasShown = earlier !== undefined && inContext(earlier.call);
+      return wasShown || line === "" || typed.some((one) => one.includes(line));
     };
     this.#inARow = !hasChanged && lines.every(isOld) ? this.#inARow + 1 : 0;
     for (const line of lines.slice(-MOST_LINES_OF_RESULT)) this.#shownBy.set(line, { call, size: line.length + 64 });

@@ -64,8 +64,8 @@ export function causesOf({ action }: Call): (path: string) => Cause {
 }
 
 /**
- * Without an exit code that is `open`, the output tells of it. It is `hidden` where a pipe or a later command has
- * replaced the code, and only `printed` where the program itself says that it succeeded.
+ * A failure is `open` if the exit code shows it. Otherwise only the output does: it is `hidden` where a pipe or a later
+ * command has replaced the code, as in `npm test | tail`, and `printed` where the one program exited with 0.
  */
 export type Failure = "open" | "hidden" | "printed";
 

@@ -1,6 +1,6 @@
 // What one call that ran adds to the agent's attempts.
 import type { Action, ContentChange, NumberedCall, ToolResult } from "../call/tool-call.ts";
-import { isWithin } from "../paths/paths.ts";
+import { isWithin, type Show } from "../paths/paths.ts";
 import {
   afterChanges,
   afterCheck,
@@ -22,11 +22,6 @@ interface Ran {
   readonly output: string;
   readonly failure: Failure | undefined;
   readonly changed: ReadonlyArray<ContentChange>;
-}
-
-interface ProjectNames {
-  readonly root: string;
-  show(path: string): string;
 }
 
 /** A script that toggles a file is doing one thing, so only what it leaves is judged, with its own result. */
@@ -60,12 +55,12 @@ function editedFile(action: Action): string | undefined {
 export function judgeAttempt(
   attempts: Attempts,
   ran: Ran,
-  project: ProjectNames,
+  { root, show }: { readonly root: string; readonly show: Show },
   inContext: InContext,
 ): AttemptStep & { readonly toRead?: string } {
   const { call, result, changed } = ran;
   const { action, number } = call;
-  const show = (path: string): string => project.show(path);
+
   const causeOf = causesOf(call);
   const changes = changed.map((change) => ({ ...change, cause: causeOf(change.path) }));
   if (call.parentId !== undefined) return { attempts: withinScript(attempts, changes), notices: [] };
@@ -78,7 +73,7 @@ export function judgeAttempt(
     const step = afterFailedEdit(attempts, missed, show);
     return step.notices.length > 0 ? { ...step, toRead: missed } : step;
   }
-  const checked = afterCommand(attempts, ran, project.root, inContext);
+  const checked = afterCommand(attempts, ran, root, inContext);
   const step = afterChanges(checked.attempts, changes, number, show);
   return { ...step, notices: [...checked.notices, ...step.notices] };
 }

@@ -1,9 +1,8 @@
 // What an output says, and which parts of it say nothing.
+import { withoutColours } from "../text/text.ts";
 
 const anyOf = (flags: string, patterns: ReadonlyArray<RegExp>): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join("|"), flags);
-
-const COLOUR = /\p{Cc}\[[\d;]*m/gu;
 
 /** What a host or rtk puts into every result anew: the file that holds a long output, and how long a script took. */
 export function withoutHostNoise(output: string): string {
@@ -42,7 +41,7 @@ const INCIDENTAL = anyOf("gi", [COMPARED, ...TIMES, ...DURATIONS, ...PROCESS_IDS
 
 /** A failure without what differs in every run of it: durations, times, process ids and the like. */
 export function essenceOfFailure(output: string): string {
-  return withoutHostNoise(output).replace(COLOUR, "").replace(INCIDENTAL, "$1").replace(/ {2,}/g, " ");
+  return withoutColours(withoutHostNoise(output)).replace(INCIDENTAL, "$1").replace(/ {2,}/g, " ");
 }
 
 /** The name of a test that passed may speak of errors. */
@@ -69,7 +68,7 @@ const SIGN_OF_FAILURE = anyOf("m", [
 
 /** A runner's verdict counts first, since tests that pass may well print errors. */
 export function readsAsFailure(output: string): boolean {
-  const plain = output.replace(COLOUR, "");
+  const plain = withoutColours(output);
   const others = plain
     .split(/\r?\n/)
     .filter((line) => line.includes("FAILED") || !PASSED_TEST.test(line))

@@ -52,7 +52,7 @@ export function afterChange(history: Repeats): Repeats {
   return { ...NO_REPEATS, results: history.results };
 }
 
-/** The model was told to read the file, so that must not be refused. */
+/** Forgets the reads of a file that a notice tells the model to read again, so that this read is not refused. */
 export function allowingRead(history: Repeats, path: string): Repeats {
   return { ...history, streaks: new Map([...history.streaks].filter(([, { reads }]) => reads !== path)) };
 }

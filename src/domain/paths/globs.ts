@@ -37,25 +37,19 @@ function expansions(pattern: string): number {
   return open.reduce((product, { before }) => product * before, current);
 }
 
-/** Why a pattern is refused, if it is. */
-function excessOf(pattern: string): string | undefined {
-  const most = LIMITS.globExpansions;
-  return expansions(pattern) > most ? `its braces expand to more than ${most} patterns` : undefined;
-}
-
-/** Like `excessOf`, for the globs of one file in turn. Each glob that it accepts leaves less for the next. */
+/** Says why a glob is refused, if it is. Each glob that it accepts leaves less for the next of the same file. */
 export type GlobBudget = (pattern: string) => string | undefined;
 
 export function globBudget(): GlobBudget {
   let left: number = LIMITS.expandedGlobCharacters;
   return (pattern) => {
+    const count = expansions(pattern);
+    if (count > LIMITS.globExpansions) return `its braces expand to more than ${LIMITS.globExpansions} patterns`;
     // Of `{a,b,c}`, each expansion holds a third.
     const typical = pattern.replace(/\{[^{}]*\}/g, (group) => group.slice(0, group.length / group.split(",").length));
-    const size = expansions(pattern) * typical.length;
-    const excess =
-      excessOf(pattern) ?? (size > left ? "the braces in this file expand to too many patterns" : undefined);
-    if (excess === undefined) left -= size;
-    return excess;
+    if (count * typical.length > left) return "the braces in this file expand to too many patterns";
+    left -= count * typical.length;
+    return undefined;
   };
 }
 

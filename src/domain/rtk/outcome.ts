@@ -1,6 +1,6 @@
 import type { ToolResult } from "../call/host-call.ts";
 import type { ShellCommand, ShellScript } from "../shell/script.ts";
-import { oneLine, printable, withLineFeeds } from "../text/text.ts";
+import { clipped, oneLine, printable, withLineFeeds, withoutColours } from "../text/text.ts";
 
 /** How a run of rtk ended. */
 export type RtkAnswer =
@@ -14,17 +14,12 @@ export type RewriteOutcome =
   | { readonly _tag: "blocked"; readonly reason: string }
   | { readonly _tag: "failed"; readonly cause: string };
 
-const COLOUR = /\p{Cc}\[[\d;]*m/gu;
 const RUN_AGAIN = "Run the command again; leave out any step that has already run and must not run twice.";
 const USAGE = /^\s*Usage:|Usage: rtk/m;
 
-function clipped(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most)}…` : text;
-}
-
 /** Without rtk's notices about other matters. A line of the command itself may look like one. */
 export function withoutNotices(printed: string, command: string = ""): string {
-  const isNotice = (line: string): boolean => line.replace(COLOUR, "").startsWith("[rtk]") && !command.includes(line);
+  const isNotice = (line: string): boolean => withoutColours(line).startsWith("[rtk]") && !command.includes(line);
   return printed
     .split("\n")
     .filter((line) => !isNotice(line))
@@ -33,9 +28,7 @@ export function withoutNotices(printed: string, command: string = ""): string {
 }
 
 function complaintOf({ stdout, stderr }: RtkAnswer & { _tag: "Exited" }): string {
-  return withLineFeeds(withoutNotices(stderr) || withoutNotices(stdout))
-    .replace(COLOUR, "")
-    .trim();
+  return withoutColours(withLineFeeds(withoutNotices(stderr) || withoutNotices(stdout))).trim();
 }
 
 /** One line on an answer that was not the expected one. */

@@ -1,7 +1,6 @@
 import { type RtkAnswer, causeOf, withoutNotices } from "./outcome.ts";
 
 const OLDEST = { major: 0, minor: 25 };
-const OLDEST_VERSION = `${OLDEST.major}.${OLDEST.minor}.0`;
 
 export type Availability =
   | { readonly _tag: "Ready"; readonly version: string | undefined }
@@ -27,7 +26,7 @@ export function whyUnavailable(availability: Unavailable): string {
     case "Missing":
       return "rtk is not installed, or not on PATH";
     case "TooOld":
-      return `version ${availability.version} is too old; ${OLDEST_VERSION} or newer is needed`;
+      return `version ${availability.version} is too old; ${OLDEST.major}.${OLDEST.minor}.0 or newer is needed`;
     case "Failing":
       return `rtk --version failed (${availability.cause})`;
   }

@@ -8,8 +8,8 @@ const INSTALLED =
   );
 
 /**
- * Whether a path lies among installed dependencies, whose text is a stranger's. Who starts the agent inside one is
- * working on it, so only the way from the launch directory counts.
+ * Whether a path lies among installed dependencies, whose text is a stranger's. A user who starts the agent inside
+ * one is working on it, so only the way from the launch directory counts.
  */
 export function isInDependency(path: string, launchDirectory: string): boolean {
   const shared = ancestors(launchDirectory).find((directory) => isWithin(directory, path));

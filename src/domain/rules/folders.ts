@@ -8,7 +8,6 @@ export interface RuleFolder {
   /** `nested` folders lie neither in the launch directory nor above it, and count once the agent goes there. */
   readonly origin: "project" | "user" | "nested";
   readonly endings: ReadonlyArray<string>;
-  readonly isClaude: boolean;
 }
 
 /** Highest precedence first. */
@@ -21,13 +20,7 @@ const PROJECT_FOLDERS: ReadonlyArray<readonly [string, ReadonlyArray<string>]> =
 ];
 
 export function projectFolders(base: string, origin: "project" | "nested"): ReadonlyArray<RuleFolder> {
-  return PROJECT_FOLDERS.map(([name, endings]) => ({
-    path: child(base, name),
-    base,
-    origin,
-    endings,
-    isClaude: name === ".claude/rules",
-  }));
+  return PROJECT_FOLDERS.map(([name, endings]) => ({ path: child(base, name), base, origin, endings }));
 }
 
 export function userFolders(places: {
@@ -35,14 +28,9 @@ export function userFolders(places: {
   readonly home: string;
   readonly launchDirectory: string;
 }): ReadonlyArray<RuleFolder> {
-  const claude = child(places.home, ".claude/rules");
-  return [child(places.agentDirectory, "rules"), child(places.home, ".agents/rules"), claude].map((path) => ({
-    path,
-    base: places.launchDirectory,
-    origin: "user",
-    endings: [".md"],
-    isClaude: path === claude,
-  }));
+  const { agentDirectory, home, launchDirectory: base } = places;
+  const paths = [child(agentDirectory, "rules"), child(home, ".agents/rules"), child(home, ".claude/rules")];
+  return paths.map((path) => ({ path, base, origin: "user", endings: [".md"] }));
 }
 
 /** The base directory of the rule folder that a path lies in, if it lies in one. */

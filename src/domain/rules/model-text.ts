@@ -1,6 +1,6 @@
 // All that the model reads from this part.
 import { shortPath } from "../paths/paths.ts";
-import { insideTag, oneLine, someOf } from "../text/text.ts";
+import { clipped, insideTag, oneLine, someOf } from "../text/text.ts";
 import type { Composer, Passage } from "./passage.ts";
 import type { LoadedRule } from "./rule.ts";
 
@@ -15,37 +15,23 @@ const DELIVERY_LEAD = "rules: what follows applies to ";
 
 const inLine = (text: string): string => insideTag(oneLine(text));
 
-/** Paths are given from the launch directory, which is where the model's tools start. */
-export function tagged(tag: "rule" | "context", launchDirectory: string, path: string, text: string): string {
-  const file = inLine(shortPath(launchDirectory, path)).replaceAll('"', "&quot;");
-  return `<belay-${tag} file="${file}">\n${insideTag(text)}\n</belay-${tag}>`;
-}
-
-/** One block for each rule of which something is due. */
-export function ruleBlocks(
-  rules: ReadonlyArray<LoadedRule>,
-  composer: Composer,
-  launchDirectory: string,
-): Array<string> {
-  return rules.flatMap(({ path, passage }) => {
-    const text = composer.compose(passage);
-    return text === undefined ? [] : [tagged("rule", launchDirectory, path, text)];
-  });
-}
-
-export function contextBlocks(
+/** One block for each file of which something is due. Its path starts where the model's tools do. */
+export function dueBlocks(
+  tag: "rule" | "context",
   files: ReadonlyArray<{ readonly path: string; readonly passage: Passage | undefined }>,
   composer: Composer,
   launchDirectory: string,
 ): Array<string> {
   return files.flatMap(({ path, passage }) => {
     const text = passage && composer.compose(passage);
-    return text === undefined ? [] : [tagged("context", launchDirectory, path, text)];
+    if (text === undefined) return [];
+    const file = inLine(shortPath(launchDirectory, path)).replaceAll('"', "&quot;");
+    return [`<belay-${tag} file="${file}">\n${insideTag(text)}\n</belay-${tag}>`];
   });
 }
 
 export function catalogLine({ name, description, path }: LoadedRule, launchDirectory: string): string {
-  const cut = description.length > DESCRIPTION_LENGTH ? `${description.slice(0, DESCRIPTION_LENGTH)}…` : description;
+  const cut = clipped(description, DESCRIPTION_LENGTH);
   return inLine(`- ${name}${cut === "" ? "" : `: ${cut}`} (${shortPath(launchDirectory, path)})`);
 }
 

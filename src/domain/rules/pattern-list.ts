@@ -1,4 +1,5 @@
 // A frontmatter value as a list of patterns, each unquoted but otherwise as written.
+import * as Predicate from "effect/Predicate";
 import type { WrittenField } from "./fields.ts";
 
 export interface PatternList {
@@ -99,7 +100,6 @@ function isMisread({ value, written }: WrittenField): boolean {
   return typeof value === "string" && lines.includes("\n");
 }
 
-const isText = (value: unknown): value is string => typeof value === "string";
 const NOT_A_LIST: PatternList = { patterns: [], fault: "the value is neither a pattern nor a list of them" };
 
 function readValue(field: WrittenField): PatternList {
@@ -107,9 +107,10 @@ function readValue(field: WrittenField): PatternList {
   if (value === true) return NOT_A_LIST;
   if (!isMisread(field)) {
     if (value === null || value === false) return { patterns: [] };
-    if (isText(value)) return readList(value.trim(), false);
+    if (Predicate.isString(value)) return readList(value.trim(), false);
     const items: Array<unknown> = Array.isArray(value) ? value.flat().filter((item) => item !== null) : [undefined];
-    if (items.every(isText)) return { patterns: items.map((item) => item.trim()).filter((item) => item !== "") };
+    if (items.every(Predicate.isString))
+      return { patterns: items.map((item) => item.trim()).filter((item) => item !== "") };
     if (written === "") return NOT_A_LIST;
   }
   const list = readWritten(written);

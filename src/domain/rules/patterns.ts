@@ -15,7 +15,7 @@ export interface RulePattern {
   readonly clues: ReadonlyArray<string>;
 }
 
-/** The patterns that one item holds, where its author parted them in a way that the list's reader does not. */
+/** The patterns in an item such as `*.ts; *.js` or `*.ts *.js`. `@(a|b)` and `{a | b}` become `{a,b}`. */
 function alternatives(pattern: string): ReadonlyArray<string> {
   const tidy = pattern
     .replace(/([@+?]?)\(([^()|]*\|[^()]*)\)/g, (_, mark: string, inner: string) => {
@@ -32,6 +32,7 @@ function alternatives(pattern: string): ReadonlyArray<string> {
   });
 }
 
+/** `docs/` gives all files below `docs`, and `docs` gives those and a file of that name. */
 function globsOf(pattern: string, anyDepth: boolean): ReadonlyArray<string> {
   const floats = anyDepth && !pattern.includes("/") && pattern !== ".";
   const glob = pattern

@@ -48,17 +48,21 @@ function filled(items: ReadonlyArray<string>, indent: number): ReadonlyArray<str
 
 const wrapped = (text: string, indent: number): ReadonlyArray<string> => filled(text.split(" "), indent);
 
-const section = (heading: string, lines: ReadonlyArray<string>): ReadonlyArray<string> =>
-  lines.length === 0 ? [] : ["", heading, ...lines];
+/** A heading with the lines of its items, or nothing if there is no item. */
+function section<A>(
+  heading: string,
+  items: ReadonlyArray<A>,
+  linesOf: (item: A) => ReadonlyArray<string>,
+): Array<string> {
+  return items.length === 0 ? [] : ["", heading, ...items.flatMap(linesOf)];
+}
 
 function patternLines({ patterns }: LoadedRule, unmatched: ReadonlySet<RulePattern>): ReadonlyArray<string> {
   const shown = patterns.map(
     (pattern) => oneLine(pattern.written) + (unmatched.has(pattern) ? " (matches no file)" : ""),
   );
-  return filled(
-    shown.map((text, index) => (index < shown.length - 1 ? `${text},` : text)),
-    4,
-  );
+  const items = shown.map((text, index) => (index < shown.length - 1 ? `${text},` : text));
+  return filled(items, 4);
 }
 
 function ruleLines(
@@ -96,15 +100,9 @@ export function rulesReport(survey: RuleReport, isDelivered: (rule: LoadedRule) 
     ...HEADINGS.flatMap(([channel, heading]) => {
       const own = rules.filter((rule) => rule.channel === channel);
       const size = formatSize(own.reduce((sum, rule) => sum + rule.size, 0));
-      return section(
-        `${heading} (${size})`,
-        own.flatMap((rule) => ruleLines(rule, survey, isDelivered)),
-      );
+      return section(`${heading} (${size})`, own, (rule) => ruleLines(rule, survey, isDelivered));
     }),
-    ...section(
-      "Warnings",
-      problems.flatMap((problem) => wrapped(describeProblem(problem), 2)),
-    ),
+    ...section("Warnings", problems, (problem) => wrapped(describeProblem(problem), 2)),
   ];
 }
 
@@ -118,10 +116,7 @@ export function contextReport({ navigation, tracked, hostCount, records }: Conte
     ...loaded.flatMap(({ file, size, state }) =>
       filled([file, `(${formatSize(size)}${state === "left" ? ", no longer in context" : ""})`], 2),
     ),
-    ...section(
-      "Skipped",
-      skipped.flatMap((line) => wrapped(line, 2)),
-    ),
+    ...section("Skipped", skipped, (line) => wrapped(line, 2)),
   ];
 }
 
@@ -148,9 +143,6 @@ export function explanation(
   });
   return [
     ...(lines.length === 0 ? ["Rules: none apply"] : ["Rules", ...lines]),
-    ...section(
-      "Directory context",
-      contextFiles.map((file) => `  ${file}`),
-    ),
+    ...section("Directory context", contextFiles, (file) => [`  ${file}`]),
   ];
 }

@@ -37,7 +37,7 @@ const PATTERN_KEYS = new Set(["globs", "paths", "applyto"]);
 const KEYS = new Set([...PATTERN_KEYS, "alwaysapply", "description", "priority", "beforewrite"]);
 /** Slips of the pen, and the keys by which other tools scope a rule. */
 const SCOPING_KEY = /^(?:glob|path$|files?$|file(?:match|pattern)|patterns?$|includes?$|appl(?:y|ies)|al+ways)/;
-/** Copilot has two names for it. */
+/** The two names by which `excludeAgent` may mean Copilot's coding agent. */
 const CODING_AGENT = /\b(?:coding|cloud)[-_ ]?agent\b/i;
 const LATE_FRONTMATTER = /^---[^\S\n]*\n(?:\w+:.*\n){0,8}?(?:(?:globs|paths|applyTo):|alwaysApply: *true)/m;
 

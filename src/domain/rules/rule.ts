@@ -46,15 +46,11 @@ export function notOfHost(found: ReadonlyArray<LoadedRule>, folders: ReadonlyArr
   const loaded = found.filter(({ folder }) => folders.some((name) => folder.path.endsWith(`/${name}`)));
   if (loaded.length === 0) return found;
   // A host always sends a rule that has no globs, so any other with its text is a copy.
+  const copySign = (rule: LoadedRule): string => rule.folder.base + essence(rule);
   const signs = new Set(
-    loaded.flatMap((rule) => [
-      rule.realPath,
-      rule.channel === "globs" ? rule.folder.base + essence(rule) : rule.keys.join(),
-    ]),
+    loaded.flatMap((one) => [one.realPath, one.channel === "globs" ? copySign(one) : one.keys.join()]),
   );
-  return found.filter(
-    (rule) => ![rule.realPath, rule.folder.base + essence(rule), rule.keys.join()].some((sign) => signs.has(sign)),
-  );
+  return found.filter((rule) => ![rule.realPath, copySign(rule), rule.keys.join()].some((sign) => signs.has(sign)));
 }
 
 export function isInPrompt({ channel, folder }: LoadedRule): boolean {

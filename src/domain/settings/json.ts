@@ -25,11 +25,8 @@ function firstErrorIn(text: string): Unreadable {
 /** Reads text that `decodeSaved` gave as strictly as pi reads its settings. An empty file is an empty object. */
 export function readJsonObject(text: string): Result.Result<JsonObject, Unreadable> {
   if (text.trim() === "") return Result.succeed({});
-  return Result.flatMap(
-    Result.try({ try: (): unknown => JSON.parse(text), catch: () => firstErrorIn(text) }),
-    (value) =>
-      Predicate.isObject(value) ? Result.succeed(value) : Result.fail({ line: 1, message: "not a JSON object" }),
-  );
+  const read = Result.try({ try: (): unknown => JSON.parse(text), catch: () => firstErrorIn(text) });
+  return Result.filterOrFail(read, Predicate.isObject, () => ({ line: 1, message: "not a JSON object" }));
 }
 
 /** Says where a text stops being a JSON object. Unlike V8's message, it quotes nothing of the text. */

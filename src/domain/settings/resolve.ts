@@ -115,11 +115,8 @@ export function resolveSettings(sources: ReadonlyArray<SettingsFile>): ResolvedS
   const found = sources.flatMap((source) => {
     const json = readJsonObject(source.text);
     if (Result.isFailure(json)) {
-      problems.push({
-        file: source.file,
-        line: json.failure.line,
-        message: `${json.failure.message}; its settings are not used`,
-      });
+      const { line, message } = json.failure;
+      problems.push({ file: source.file, line, message: `${message}; its settings are not used` });
       return [];
     }
     let complaints = 0;

@@ -36,13 +36,9 @@ export function readValue(schema: ValueSchema, value: unknown): Result.Result<un
   if (choices.length > 0) {
     return Result.fail(`${shown} is not one of ${choices.join(", ")}; did you mean "${nearest(shown, choices)}"?`);
   }
-  const cause = Result.match(decode(value), { onSuccess: () => "", onFailure: ({ message }) => message });
-  return Result.fail(
-    `${shown} is not valid (${cause
-      .split("\n")[0]
-      ?.replace(/, got .*/, "")
-      .toLowerCase()})`,
-  );
+  const message = Result.match(decode(value), { onSuccess: () => "", onFailure: (error) => error.message });
+  const [cause = ""] = message.split("\n");
+  return Result.fail(`${shown} is not valid (${cause.replace(/, got .*/, "").toLowerCase()})`);
 }
 
 /** One entry of a `tools` table. Any mistake voids all of it. */

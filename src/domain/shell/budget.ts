@@ -14,7 +14,7 @@ export const MAX_DEPTH = 40;
 export interface Budget {
   /** False, and the reading is incomplete, if that much is not left. */
   spend(resource: keyof typeof BOUNDS, amount?: number): boolean;
-  /** The same, but a refusal leaves what there is to the commands that follow. */
+  /** Like `spend`, but a refusal leaves what there is to the commands that follow. */
   afford(resource: keyof typeof BOUNDS, amount: number): boolean;
   complete: boolean;
 }

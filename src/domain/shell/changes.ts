@@ -76,9 +76,10 @@ function* land(
   // A missing source counts as a file: an earlier command, or a call beside this one, may make it.
   const arriving = source === undefined || verb === "link" ? "file" : yield* disk.kind(source, verb !== "move");
   const isTree = arriving === "directory";
-  if (isTree && verb !== "move" && !(verb === "copy" && args.has("r R recursive a archive"))) return false;
+  const copiesTrees = verb === "copy" && args.has("r R recursive a archive");
+  if (isTree && verb !== "move" && !copiesTrees) return false;
   // A link may arrive, and a later write go through it.
-  scope.run.reach.guessed ||= arriving !== "file" || (verb === "copy" && args.has("r R recursive a archive"));
+  scope.run.reach.guessed ||= arriving !== "file" || copiesTrees;
   const present = yield* disk.kind(path, isTree);
   if (present === "unknown") return false;
   if (present === "missing") {
@@ -163,12 +164,8 @@ export function* applyIntent(scope: ShellProcess, intent: Intent, by: string): A
       // `rm -r link/` empties the directory that the link leads to.
       if (intent.verb === "removeTree") noteSweep(scope, path, true);
     }
-    const write = {
-      path,
-      by,
-      ...(intent.keepsContent === true && { keepsContent: intent.keepsContent }),
-      ...(intent.onlyMetadata === true && { onlyMetadata: intent.onlyMetadata }),
-    };
+    const { keepsContent, onlyMetadata } = intent;
+    const write = { path, by, ...(keepsContent && { keepsContent }), ...(onlyMetadata && { onlyMetadata }) };
     if (!(yield* change(scope, intent.verb, write)) && !SINK.test(path)) unproved(scope);
   }
 }

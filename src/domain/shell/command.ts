@@ -3,7 +3,6 @@ import { isHarmless, letsTimePass, runBuiltin } from "./builtins.ts";
 import { applyIntent } from "./changes.ts";
 import { noteActor, noteReader } from "./evidence.ts";
 import { expandValue, expandWord } from "./expand.ts";
-import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
 import type { AskingDisk } from "./questions.ts";
 import { mayDoAnything, unproved } from "./reach.ts";
@@ -11,6 +10,7 @@ import type { Streams } from "./redirects.ts";
 import {
   assign,
   type ExpandedWord,
+  type Invoked,
   isSkipped,
   isSure,
   pathInShell,

@@ -1,6 +1,6 @@
 import { ancestors, resolve, rootOf } from "../paths/paths.ts";
 import type { Budget } from "./budget.ts";
-import { ask, type ListedEntry, type EntryKind, type AskingDisk } from "./questions.ts";
+import type { ListedEntry, EntryKind, AskingDisk } from "./questions.ts";
 
 const MAX_PATH = 4096;
 
@@ -35,11 +35,11 @@ export function makeDisk(budget: Budget): ShellDisk {
       if (known !== undefined) return known;
       if (!budget.spend("lookups")) return "unknown";
       if (isGone(path)) return "missing";
-      return (yield* ask<EntryKind | undefined>((reply) => ({ _tag: "Kind", path, follow, reply }))) ?? "missing";
+      return (yield { _tag: "Kind", path, follow }).kind ?? "missing";
     },
     *list(path) {
       if (!budget.spend("lookups") || !budget.spend("entries", 0) || isGone(path)) return [];
-      const entries = (yield* ask<ReadonlyArray<ListedEntry>>((reply) => ({ _tag: "List", path, reply }))) ?? [];
+      const { entries = [] } = yield { _tag: "List", path };
       return budget.spend("entries", entries.length) ? entries : [];
     },
     assume(path, kind) {

@@ -1,11 +1,10 @@
 // What one simple command shows of its reach: whether it only reads, and which paths it is trusted with.
-import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
 import { believe, mayDoAnything, unproved } from "./reach.ts";
 import { alwaysReads, onlyReads, readsUnnamed } from "./readers.ts";
 import type { Streams } from "./redirects.ts";
 import { useOf } from "./plain-uses.ts";
-import { type ExpandedWord, pathInShell, type ShellProcess } from "./state.ts";
+import { type ExpandedWord, type Invoked, pathInShell, type ShellProcess } from "./state.ts";
 import { type Intent, transferEnds } from "./writers.ts";
 
 const MAX_HANDED = 2000;
@@ -33,7 +32,7 @@ function hand(scope: ShellProcess, word: ExpandedWord, isAimed: boolean): void {
   if (isAimed) aimed.add(path);
 }
 
-/** Says whether the text quotes anything. */
+/** Hands over each path that the code has in quotes, and says whether there is one. */
 function handQuoted(scope: ShellProcess, code: string): boolean {
   const quoted = [...code.matchAll(QUOTED_PATH)];
   for (const [, , text] of quoted) hand(scope, text, true);
@@ -69,15 +68,9 @@ function staysOnNamedPaths(program: string, args: ReadonlyArray<ExpandedWord>): 
 export function noteReader(invoked: Invoked, { isFed }: Streams): boolean {
   const { program, args, scope } = invoked;
   if (!onlyReads(program, args)) {
-    // A word that we cannot see spoils the proof, but does not make the others its output.
-    if (
-      !args.includes(undefined) ||
-      !onlyReads(
-        program,
-        args.map((arg) => arg ?? "x"),
-      )
-    )
-      return false;
+    // `sort "$x" a` cannot be proved to only read, but `a` is no more its output than in `sort x a`.
+    const filledIn = args.map((arg) => arg ?? "x");
+    if (!args.includes(undefined) || !onlyReads(program, filledIn)) return false;
     unproved(scope);
   } else if (!alwaysReads(program) && !invoked.isLiteral) believe(scope);
   scope.run.reach.opaque ||= readsUnnamed(program, scope.directory === undefined ? [undefined] : args, isFed);

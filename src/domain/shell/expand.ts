@@ -7,6 +7,8 @@ import { type ExpandedWord, pathInShell, type ShellProcess, valueOf } from "./st
 import { FIELD_BREAK, patternOfWord, unquoted } from "./words.ts";
 
 const MAX_WILDCARD_LENGTH = 1024;
+/** Braces are expanded before wildcards, so those that are left are plain text. To the shell `**` is `*`. */
+const FOR_GLOB: Readonly<Record<string, string>> = { "{": "\\{", "}": "\\}", "*": "*" };
 const MKTEMP = /^"?(?:\$\(|`)mktemp\b[^;&|()`]*[)`]"?$/;
 /** Stands for the name that `mktemp` picks, so that `dir=$(mktemp -d); rm -rf "$dir"` has a target that nobody misses. */
 const NEW_TEMPORARY = "/tmp/tmp.XXXXXXXXXX";
@@ -26,11 +28,8 @@ function* matches(scope: ShellProcess, pattern: string): AskingDisk<Array<string
       found = found.map((prefix) => prefix + unquoted(segment) + slash);
       continue;
     }
-    // Braces are spent by now, and to the shell `**` is `*`.
-    const plain = segment.replace(
-      /\\[^]|[{}]|\*+/g,
-      (part) => ({ "{": "\\{", "}": "\\}", "*": "*" })[part.charAt(0)] ?? part,
-    );
+
+    const plain = segment.replace(/\\[^]|[{}]|\*+/g, (part) => FOR_GLOB[part.charAt(0)] ?? part);
     const glob = Glob.make(plain, { dot: segment.startsWith(".") });
     const next: Array<string> = [];
     for (const prefix of found) {

@@ -2,14 +2,13 @@
 import { MAX_DEPTH } from "./budget.ts";
 import { invoke, passesInputOn, followProgram } from "./command.ts";
 import { expandWord } from "./expand.ts";
-import type { Invoked } from "./invoked.ts";
 import { readArguments } from "./options.ts";
 import { statementsOf } from "./parse.ts";
 import type { AskingDisk } from "./questions.ts";
 import { asAnyRound, hasMovedOn, noteWord, mayDoAnything, unproved } from "./reach.ts";
 import { applyRedirects } from "./redirects.ts";
 import type { Sweep } from "./script.ts";
-import { assign, type ExpandedWord, join, type ShellProcess, type Status } from "./state.ts";
+import { assign, type ExpandedWord, type Invoked, join, type ShellProcess, type Status } from "./state.ts";
 import type { ShellBlock, Branch, AndOrList, Compound, ShellPipeline, PipelineStage, ShellWord } from "./statements.ts";
 import { listedBy } from "./sweeps.ts";
 import { isPosixShell } from "./wrappers.ts";
@@ -70,12 +69,10 @@ function* runNested({ program, args, wrappers, scope, isLiteral }: Invoked): Ask
   return true;
 }
 
-/** `taken` says whether the way is taken. In a loop over several values, a condition is there to spare some of them. */
+/** The scope of a branch. In `for f in *; do [ … ] && rm "$f"; done`, a condition is there to spare some values. */
 function wayFrom(scope: ShellProcess, taken: Status): ShellProcess {
-  return {
-    ...scope,
-    doubtful: scope.doubtful || taken === false || (taken === undefined && scope.round !== undefined),
-  };
+  const isInDoubt = taken === false || (taken === undefined && scope.round !== undefined);
+  return { ...scope, doubtful: scope.doubtful || isInDoubt };
 }
 
 function* runChoice(scope: ShellProcess, branches: ReadonlyArray<Branch>): AskingDisk<void> {
@@ -166,22 +163,17 @@ function* runStage(
   if (invoked === undefined || (yield* runNested(invoked))) return { status: undefined };
 
   const status = yield* followProgram(invoked, streams);
-  return {
-    status,
-    listed: listedBy(invoked),
-    output: passesInputOn(invoked) && !streams.diverted ? streams.input : undefined,
-  };
+  const output = passesInputOn(invoked) && !streams.diverted ? streams.input : undefined;
+  return { status, listed: listedBy(invoked), output };
 }
 
 function* runPipeline(scope: ShellProcess, { stages, negated }: ShellPipeline): AskingDisk<Status> {
   if (stages.length > 1) scope.run.found.diverts.add("pipe");
   let outcome: StageResult | undefined;
-  for (const stage of stages)
-    outcome = yield* runStage(
-      stages.length > 1 ? { ...scope, fed: outcome?.listed ?? scope.fed } : scope,
-      stage,
-      outcome,
-    );
+  for (const stage of stages) {
+    const inner = stages.length > 1 ? { ...scope, fed: outcome?.listed ?? scope.fed } : scope;
+    outcome = yield* runStage(inner, stage, outcome);
+  }
   return outcome?.status === undefined ? undefined : outcome.status !== negated;
 }
 

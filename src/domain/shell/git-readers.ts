@@ -29,6 +29,14 @@ function lists(words: ReadonlyArray<string>, flags: string): boolean {
   return args !== undefined && (args.operands.length === 0 || args.has("l list contains merged no-merged points-at"));
 }
 
+/** `git config user.name` prints the value, and with one more operand it would set it. */
+function readsConfig(words: ReadonlyArray<string>): boolean {
+  const reading = "l list get get-all get-regexp";
+  const args = readKnownArguments(words, `${reading} global local show-origin`, { ordered: true });
+  if (args === undefined) return false;
+  return args.has(reading) || (args.operands.length === 1 && args.operands[0]?.includes(".") === true);
+}
+
 export function gitOnlyReads(words: ReadonlyArray<string>): boolean {
   const global = readKnownArguments(words, "P no-pager no-optional-locks version", { valued: "C", ordered: true });
   if (global === undefined) return false;
@@ -46,23 +54,12 @@ export function gitOnlyReads(words: ReadonlyArray<string>): boolean {
     case "stash":
       return /^(?:list|show)$/.test(action) && inspects(rest);
     case "reflog":
-      return (
-        /^(?:show|-\d+|-n|)$/.test(action) &&
-        inspects(rest) &&
-        !rest.some((arg) => /^(?:expire|delete|drop)$/.test(arg))
-      );
+      if (rest.some((arg) => /^(?:expire|delete|drop)$/.test(arg))) return false;
+      return /^(?:show|-\d+|-n|)$/.test(action) && inspects(rest);
     case "worktree":
       return action === "list";
-    case "config": {
-      const given = readKnownArguments(args, "l list get get-all get-regexp global local show-origin", {
-        ordered: true,
-      });
-      if (given === undefined) return false;
-      return (
-        given.has("l list get get-all get-regexp") ||
-        (given.operands.length === 1 && given.operands[0]?.includes(".") === true)
-      );
-    }
+    case "config":
+      return readsConfig(args);
     default:
       return INSPECTS.test(name) && inspects(args);
   }

@@ -1,15 +1,16 @@
 // From text to statements. unbash parses, and this keeps of its tree what the reader follows.
 import * as Bash from "unbash";
 import { type Budget, MAX_DEPTH } from "./budget.ts";
-import { bodyOf } from "./here-document.ts";
+import { runsCode } from "./reach.ts";
 import type {
-  ShellBlock,
-  Branch,
   AndOrList,
+  Branch,
   Compound,
-  ShellPipeline,
-  Redirect,
+  HereDocumentBody,
   PipelineStage,
+  Redirect,
+  ShellBlock,
+  ShellPipeline,
   ShellWord,
 } from "./statements.ts";
 
@@ -39,6 +40,19 @@ function substitutionsIn(place: ParseState, outer: Bash.SyntaxNode): Array<Shell
 
 function wordOf(place: ParseState, node: Bash.CommandArgument): ShellWord {
   return { text: node.text, substitutions: /[(`]|\$\{[\s|]/.test(node.text) ? substitutionsIn(place, node) : [] };
+}
+
+function bodyOf({ operator, delimiter, body, closing }: Bash.HereDoc): HereDocumentBody {
+  const text = operator === "<<-" ? body.text.replace(/(?<=^|\n)\t+/g, "") : body.text;
+  if (delimiter?.quoted === true) return { text, isActive: false, content: closing && text, substitutes: false };
+  const active = text.replace(/\\[^]/g, "  ");
+  const expands = /`|\$[\w{([@*#?$!-]/.test(active);
+  return {
+    text,
+    isActive: runsCode(text),
+    content: expands ? undefined : closing && text.replace(/\\(?:\n|([$`\\]))/g, "$1"),
+    substitutes: /`|\$\(/.test(active),
+  };
 }
 
 function redirectOf(place: ParseState, node: Bash.Redirection): Redirect {
@@ -164,14 +178,12 @@ function blockOf(
   return chains;
 }
 
-/** A statement with an error in it may mean something else than it seems to: `cp a b` of `cp a b 'dir`. */
+/** Keeps the statements before the first error. `cp a b 'dir`, with its open quote, must not be read as `cp a b`. */
 function scriptOf(place: ParseState, { commands, errors = [] }: Bash.ParsedScript): ShellBlock {
   const trusted = errors.reduce((first, { pos }) => Math.min(first, pos), Infinity);
   if (errors.length > 0) place.budget.complete = false;
-  return blockOf(
-    place,
-    commands.filter(({ end }) => end <= trusted),
-  );
+  const whole = commands.filter(({ end }) => end <= trusted);
+  return blockOf(place, whole);
 }
 
 /** Everything up to the first error, and of a huge text the first whole lines. */

@@ -1,4 +1,4 @@
-// The reader does no I/O. It yields a question, and whoever drives it replies before resuming it.
+// The reader does no I/O. It yields a question, and whoever drives it resumes it with the answer.
 
 export type EntryKind = "file" | "directory" | "link" | "other";
 
@@ -8,16 +8,13 @@ export interface ListedEntry {
 }
 
 export type DiskQuestion =
-  | { readonly _tag: "Kind"; readonly path: string; readonly follow: boolean; reply(kind: EntryKind | undefined): void }
-  | { readonly _tag: "List"; readonly path: string; reply(entries: ReadonlyArray<ListedEntry>): void };
+  | { readonly _tag: "Kind"; readonly path: string; readonly follow: boolean }
+  | { readonly _tag: "List"; readonly path: string };
 
-export type AskingDisk<A> = Generator<DiskQuestion, A, void>;
-
-/** `undefined` if the question gets no reply. */
-export function* ask<A>(question: (reply: (answer: A) => void) => DiskQuestion): AskingDisk<A | undefined> {
-  let answer: A | undefined;
-  yield question((given) => {
-    answer = given;
-  });
-  return answer;
+/** `kind` answers `Kind`, and `entries` answers `List`. A path that is missing has neither. */
+export interface DiskAnswer {
+  readonly kind?: EntryKind | undefined;
+  readonly entries?: ReadonlyArray<ListedEntry>;
 }
+
+export type AskingDisk<A> = Generator<DiskQuestion, A, DiskAnswer>;

@@ -1,13 +1,7 @@
 // How far a command may reach. It starts as read-only, and whatever the reader cannot vouch for widens it.
 
 import type { AskingDisk } from "./questions.ts";
-
-/** What is needed here of a shell's state. */
-interface ReachScope {
-  readonly run: { readonly reach: ScriptReach; readonly found: { readonly waits: boolean } };
-  readonly directory: string | undefined;
-  readonly variables: ReadonlyMap<string, string>;
-}
+import type { ShellProcess } from "./state.ts";
 
 export interface ScriptReach {
   readOnly: boolean;
@@ -15,7 +9,7 @@ export interface ScriptReach {
   opaque: boolean;
   /** The reader has guessed at a directory, a variable or a link, as it may for `writes` but not for a proof. */
   guessed: boolean;
-  /** How many conclusions so far rest on what it believes of those. */
+  /** How many conclusions so far rest on a directory or a variable being what the reader believes. */
   beliefs: number;
   /** How many wildcards it has matched against the disk. */
   wildcards: number;
@@ -30,31 +24,32 @@ const QUOTING = /\\[^]|\$'(?:[^'\\]|\\[^])*'|'[^']*'|"(?:[^"\\]|\\[^])*"/g;
 /** All that may run code or assign: substitutions, arithmetic, and any `${…}` but the plainest. */
 const ACTIVE = /`|\$[([]|\$\{(?!#?\w+\}|\w+(?::?-|##?|%%?)[\w ./*-]*\})/;
 
-export function unproved({ run: { reach } }: ReachScope): void {
+/** The command is no longer proved to only read, nor to change only the paths in `writes`. */
+export function unproved({ run: { reach } }: ShellProcess): void {
   reach.readOnly = false;
   reach.confined = false;
 }
 
-/** It may do anything. */
-export function mayDoAnything(scope: ReachScope): void {
+/** The command may also read or remove files that its text does not name. */
+export function mayDoAnything(scope: ShellProcess): void {
   unproved(scope);
   scope.run.reach.opaque = true;
 }
 
 /** What was just concluded holds only if the directory and the variables are what the reader believes. */
-export function believe(scope: ReachScope): void {
+export function believe(scope: ShellProcess): void {
   scope.run.reach.beliefs++;
   if (scope.run.reach.guessed) unproved(scope);
 }
 
 /** Wildcards are matched against the disk as it is now, which a wait or an earlier write may outdate. */
-export function noteWildcard({ run: { reach, found }, directory }: ReachScope): void {
+export function noteWildcard({ run: { reach, found }, directory }: ShellProcess): void {
   reach.wildcards++;
   reach.guessed ||= found.waits || !reach.readOnly || directory === undefined;
 }
 
 /** Runs one round of a loop that may have any number of them. A later one would start where this one ends. */
-export function* asAnyRound(scope: ReachScope, round: AskingDisk<unknown>): AskingDisk<void> {
+export function* asAnyRound(scope: ShellProcess, round: AskingDisk<unknown>): AskingDisk<void> {
   const { reach, found } = scope.run;
   const before = { ...scope };
   const { beliefs, wildcards, jumps } = reach;
@@ -67,7 +62,7 @@ export function* asAnyRound(scope: ReachScope, round: AskingDisk<unknown>): Aski
 }
 
 /** Whether what was known in `before` no longer holds. */
-export function hasMovedOn(before: ReachScope, after: ReachScope): boolean {
+export function hasMovedOn(before: ShellProcess, after: ShellProcess): boolean {
   if (before.directory !== after.directory) return true;
   return (
     before.variables !== after.variables &&
@@ -75,7 +70,7 @@ export function hasMovedOn(before: ReachScope, after: ReachScope): boolean {
   );
 }
 
-export function noteAssignment(scope: ReachScope, name: string, value: string | undefined): void {
+export function noteAssignment(scope: ShellProcess, name: string, value: string | undefined): void {
   if (!HARMLESS_VARIABLE.test(name) && !(/^(?:GIT_)?PAGER$/.test(name) && value === "cat")) unproved(scope);
 }
 
@@ -84,7 +79,7 @@ export function runsCode(text: string): boolean {
   return ACTIVE.test(text.replace(/\\([^])/g, (_, next) => (next === "\n" ? "" : "_")));
 }
 
-export function noteWord(scope: ReachScope, text: string): void {
+export function noteWord(scope: ShellProcess, text: string): void {
   // The operators of a test come as words.
   if (!/[$`(;&|<>\n]/.test(text) || /^(?:&&|\|\||[<>])$/.test(text)) return;
   const parts: Array<string> = [];

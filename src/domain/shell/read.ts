@@ -3,9 +3,8 @@ import { makeDisk } from "./disk.ts";
 import { runText } from "./flow.ts";
 import { runPowerShell } from "./powershell/flow.ts";
 import type { AskingDisk } from "./questions.ts";
-import type { ScriptReach } from "./reach.ts";
 import type { ShellScript } from "./script.ts";
-import type { Findings } from "./state.ts";
+import type { Findings, ReadingState, ShellProcess } from "./state.ts";
 
 export type ShellDialect = "bash" | "powershell";
 
@@ -52,45 +51,33 @@ export function* readScript(command: string, surroundings: ShellSurroundings): A
     setsPath: false,
     waits: false,
   };
-  const reach: ScriptReach = {
-    readOnly: true,
-    confined: true,
-    opaque: false,
-    guessed: false,
-    beliefs: 0,
-    wildcards: 0,
-    jumps: 0,
-  };
-  const overwritten = new Set<string>();
-  const run = {
+  const run: ReadingState = {
     start: directory,
     platform,
     budget,
     disk: makeDisk(budget),
     found,
-    reach,
-    overwritten,
+    reach: { readOnly: true, confined: true, opaque: false, guessed: false, beliefs: 0, wildcards: 0, jumps: 0 },
+    overwritten: new Set(),
     // Reading the environment takes longer than reading most commands.
     inherited: command.includes("$") ? inheritedFrom(surroundings) : new Map<string, string>(),
     exported: new Set<string>(),
     pristine: true,
     depth: 0,
   };
-  const variables = new Map([["HOME", home]]);
-  yield* (dialect === "bash" ? runText : runPowerShell)(
-    {
-      run,
-      directory,
-      stack: [],
-      variables,
-      functions: new Map(),
-      doubtful: false,
-      exited: false,
-      fed: [],
-      round: undefined,
-    },
-    command,
-  );
+  const shell: ShellProcess = {
+    run,
+    directory,
+    stack: [],
+    variables: new Map([["HOME", home]]),
+    functions: new Map(),
+    doubtful: false,
+    exited: false,
+    fed: [],
+    round: undefined,
+  };
+  yield* (dialect === "bash" ? runText : runPowerShell)(shell, command);
+  const { reach, overwritten } = run;
   return {
     ...found,
     complete: budget.complete,

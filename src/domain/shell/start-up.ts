@@ -20,7 +20,7 @@ export function isInert({ readOnly, entered, entersUnknown }: ShellScript): bool
   return readOnly && entered.length === 0 && !entersUnknown;
 }
 
-/** What its text shows still counts, but nothing is proved. */
+/** Keeps what the text of a command shows, but no longer vouches that it does nothing else. */
 export function withoutProof(script: ShellScript): ShellScript {
   return { ...script, readOnly: false, confined: false };
 }

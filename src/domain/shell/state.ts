@@ -25,7 +25,7 @@ export interface Findings {
   jobWrites: Array<string> | undefined;
   readonly git: Array<GitCommand>;
   readonly moves: Array<ShellScript["moves"][number]>;
-  /** Whether each is whole. */
+  /** By path, whether all that lies below it is swept. */
   readonly sweeps: Map<string, boolean>;
   entersUnknown: boolean;
   setsPath: boolean;
@@ -64,6 +64,23 @@ export interface ShellProcess {
   readonly fed: ReadonlyArray<Sweep>;
   /** The current round of a loop over several values. After a `continue` or `break` it is `filtered`. */
   round: { filtered: boolean } | undefined;
+}
+
+/** One simple command with its words expanded, seen through its wrappers. */
+export interface Invoked {
+  /** Empty where the text does not show it. */
+  readonly program: string;
+  readonly args: ReadonlyArray<ExpandedWord>;
+  readonly wrappers: ReadonlyArray<string>;
+  readonly scope: ShellProcess;
+  /** No word depends on a variable or on the disk. */
+  readonly isLiteral: boolean;
+  /** Where its wildcards were matched. */
+  readonly wildcards: ReadonlyArray<Sweep>;
+  /** As written, the words whose value the text does not show. */
+  readonly unshown: ReadonlyArray<string>;
+  /** The values that the command puts in its environment. */
+  readonly settings: ReadonlyArray<string>;
 }
 
 const MAX_VARIABLES = 200;
@@ -108,7 +125,7 @@ export function join(scope: ShellProcess, ways: ReadonlyArray<ShellProcess>): vo
   scope.variables = changed.length === 0 ? variables : new Map([...variables].filter(agreed));
 }
 
-/** Outside a loop, only a way that is known not to be taken is doubted. */
+/** Whether commands here are known not to run, as after `false &&`. In a loop, `doubtful` is only a maybe. */
 export function isSkipped(scope: ShellProcess): boolean {
   return scope.doubtful && scope.round === undefined;
 }

@@ -1,10 +1,20 @@
 // A script as the reader follows it: lists of pipelines of commands, with words as they are written.
-import type { HereDocumentBody } from "./here-document.ts";
 
 export interface ShellWord {
   /** As written, quotes and all. */
   readonly text: string;
   readonly substitutions: ReadonlyArray<ShellBlock>;
+}
+
+export interface HereDocumentBody {
+  /** As written. */
+  readonly text: string;
+  /** Whether expanding it may run a command or set a variable. */
+  readonly isActive: boolean;
+  /** `undefined` if the shell would expand something in it, or if nothing closes it. */
+  readonly content: string | undefined;
+  /** Whether a command's output becomes part of it. */
+  readonly substitutes: boolean;
 }
 
 export interface Redirect {

@@ -1,12 +1,12 @@
 // Where a command destroys files that it does not name one by one.
 import { ancestors, child, isWithin } from "../paths/paths.ts";
-import type { Invoked } from "./invoked.ts";
 import { readSearch, type FindCommand } from "./find.ts";
 import { readArguments } from "./options.ts";
 import type { AskingDisk } from "./questions.ts";
 import { mayDoAnything } from "./reach.ts";
 import type { Sweep } from "./script.ts";
-import { type ExpandedWord, isSkipped, isSure, pathInShell, type ShellProcess } from "./state.ts";
+import { type ExpandedWord, type Invoked, isSkipped, isSure, pathInShell, type ShellProcess } from "./state.ts";
+import { unquoted } from "./words.ts";
 import { isPosixShell, programName, unwrap } from "./wrappers.ts";
 import { type Intent, intentsOf, transferEnds } from "./writers.ts";
 
@@ -24,7 +24,7 @@ export function noteSweep(scope: ShellProcess, path: string | undefined, isWhole
 export function reachOfPattern(scope: ShellProcess, pattern: string): Array<Sweep> {
   const wildcard = pattern.replace(/\\[^]/g, "__").search(/[*?[]/);
   const cut = wildcard < 0 ? pattern.length : pattern.lastIndexOf("/", wildcard) + 1;
-  const path = pathInShell(scope, pattern.slice(0, cut).replace(/\\([^])/g, "$1") || ".");
+  const path = pathInShell(scope, unquoted(pattern.slice(0, cut)) || ".");
   return path === undefined ? [] : [{ path, isWhole: /^\**$/.test(pattern.slice(cut)) }];
 }
 
@@ -103,18 +103,12 @@ function* repositoryOf(scope: ShellProcess): AskingDisk<ExpandedWord> {
   return scope.directory;
 }
 
-function* sweepPathspecs(
-  scope: ShellProcess,
-  pathspecs: ReadonlyArray<ExpandedWord>,
-  isWhole: boolean,
-): AskingDisk<void> {
-  const hasMagic = pathspecs.some((pathspec) => pathspec?.startsWith(":"));
-  for (const pathspec of pathspecs) {
-    if (pathspec === undefined || /^:[!^]/.test(pathspec)) noteSweep(scope, scope.directory, false);
-    else if (pathspec.startsWith(":")) noteSweep(scope, yield* repositoryOf(scope), isWhole && pathspec === ":/");
-    else
-      for (const place of reachOfPattern(scope, pathspec))
-        noteSweep(scope, place.path, isWhole && place.isWhole && !hasMagic);
+function* sweepPathspecs(scope: ShellProcess, specs: ReadonlyArray<ExpandedWord>, isWhole: boolean): AskingDisk<void> {
+  const takesAll = isWhole && !specs.some((spec) => spec?.startsWith(":"));
+  for (const spec of specs) {
+    if (spec === undefined || /^:[!^]/.test(spec)) noteSweep(scope, scope.directory, false);
+    else if (spec.startsWith(":")) noteSweep(scope, yield* repositoryOf(scope), isWhole && spec === ":/");
+    else for (const place of reachOfPattern(scope, spec)) noteSweep(scope, place.path, takesAll && place.isWhole);
   }
 }
 
@@ -148,23 +142,18 @@ export function* noteSweeps({ program, args: words, scope }: Invoked): AskingDis
     if (destroys(scope, [...operands, "{}"]))
       for (const { path, isWhole } of scope.fed) noteSweep(scope, path, isWhole);
     const [name = "", ...args] = operands;
-    if (name === "git" && !isSkipped(scope))
-      scope.run.found.git.push({
-        action: args[0] ?? "",
-        args: [...args.slice(1), undefined],
-        directory: scope.directory,
-      });
-    if (scope.fed.length === 0 && !isSkipped(scope) && intentsOf(programName(name), args).intents.some(removesTree))
-      scope.run.found.unknownRemovals.push({ text: `xargs ${operands.join(" ")}`, within: undefined });
+    const { found } = scope.run;
+    if (isSkipped(scope)) return;
+    if (name === "git")
+      found.git.push({ action: args[0] ?? "", args: [...args.slice(1), undefined], directory: scope.directory });
+    if (scope.fed.length === 0 && intentsOf(programName(name), args).intents.some(removesTree))
+      found.unknownRemovals.push({ text: `xargs ${operands.join(" ")}`, within: undefined });
   } else if (program === "git clean") {
     const args = readArguments(words, { valued: "e exclude" });
     if (!args.has("x X") || args.has("n dry-run h help")) return;
     const hasPaths = args.operands.length > 0;
-    yield* sweepPathspecs(
-      scope,
-      hasPaths ? args.operands : ["."],
-      (hasPaths || args.has("d")) && !args.has("e exclude"),
-    );
+    const isWhole = (hasPaths || args.has("d")) && !args.has("e exclude");
+    yield* sweepPathspecs(scope, hasPaths ? args.operands : ["."], isWhole);
   } else if (program === "git stash") {
     const args = readArguments(words, { valued: "m message" });
     const [action] = args.operands;

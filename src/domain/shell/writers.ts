@@ -43,13 +43,14 @@ const keeping = (verb: WriteVerb, targets: ReadonlyArray<ExpandedWord>): Array<I
 const ofMetadata = (verb: WriteVerb, targets: ReadonlyArray<ExpandedWord>): Array<Intent> => [
   { verb, targets, keepsContent: true, onlyMetadata: true },
 ];
-/** With `*` or `/` it is a template for the backup's name. */
+/** The `.bak` of `sed -i.bak`. One with `*` or `/` is a template for the backup's name, which we do not follow. */
 const backupSuffix = (args: Arguments): ExpandedWord =>
   args.values("i I in-place").find((value) => /^[^*/]+$/.test(value ?? ""));
 const each =
   (verb: WriteVerb): WritingProgram["intents"] =>
   (args) =>
     on(verb, args.operands);
+const outputOfDd = (arg: ExpandedWord): ExpandedWord => /^of=(.+)$/s.exec(arg ?? "")?.[1];
 const files = (words: ReadonlyArray<ExpandedWord>): Array<ExpandedWord> => words.filter((word) => word !== "-");
 const output =
   (names: string): WritingProgram["intents"] =>
@@ -77,14 +78,10 @@ const SED: WritingProgram = {
   valued: "e expression f file l line-length",
   attached: "iI",
   prepare: joinBsdSuffix,
-  intents: (args) =>
-    args.has("i I in-place")
-      ? on(
-          args.has("follow-symlinks") ? "modify" : "replace",
-          afterScript(args, "e expression f file"),
-          backupSuffix(args),
-        )
-      : [],
+  intents: (args) => {
+    const verb = args.has("follow-symlinks") ? "modify" : "replace";
+    return args.has("i I in-place") ? on(verb, afterScript(args, "e expression f file"), backupSuffix(args)) : [];
+  },
 };
 
 const inPlaceScript = (by: string, valued: string, attached: string): WritingProgram => ({
@@ -130,13 +127,7 @@ const WRITERS: Readonly<Record<string, WritingProgram>> = {
     inert: "output-dir no-clobber z time-cond",
     intents: output("o output"),
   },
-  dd: {
-    intents: (args) =>
-      on(
-        "write",
-        args.operands.map((arg) => /^of=(.+)$/s.exec(arg ?? "")?.[1]),
-      ),
-  },
+  dd: { intents: ({ operands }) => on("write", operands.map(outputOfDd)) },
   gawk: AWK,
   "git mv": { ...transfer("move", ""), inert: "n dry-run h" },
   "git rm": {

@@ -1,5 +1,5 @@
 import * as Result from "effect/Result";
-import { isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { type Alias, isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { LIMITS } from "../limits.ts";
 import { formatSize, toBytes } from "./text.ts";
 import { messageOf } from "./thrown.ts";
@@ -54,10 +54,8 @@ const tooManyAliases = (line: number): Unreadable => ({
 });
 
 /** The top-level keys by strict YAML, in order. A key that stands twice is listed twice. */
-export function readYamlFields({
-  text,
-  line,
-}: Frontmatter): Result.Result<ReadonlyArray<FrontmatterField>, Unreadable> {
+export function readYamlFields(frontmatter: Frontmatter): Result.Result<ReadonlyArray<FrontmatterField>, Unreadable> {
+  const { text, line } = frontmatter;
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number =>
     line + lineCounter.linePos(Math.max(0, Math.min(offset, text.length - 1))).line - 1;
@@ -69,17 +67,17 @@ export function readYamlFields({
     const document = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false, logLevel: "error" });
     const [error] = document.errors;
     if (error !== undefined) return Result.fail({ line: lineAt(error.pos[0]), message: error.message });
-    const aliases: Array<{ readonly offset: number; readonly name: string }> = [];
+    const aliases: Array<Alias> = [];
     const anchors = new Set<string>();
     visit(document, {
-      Alias: (_, alias) => void aliases.push({ offset: alias.range?.[0] ?? 0, name: alias.source }),
+      Alias: (_, alias) => void aliases.push(alias),
       Value: (_, { anchor }) => {
         if (anchor !== undefined) anchors.add(anchor);
       },
     });
-    const unknown = aliases.find(({ name }) => !anchors.has(name));
+    const unknown = aliases.find(({ source }) => !anchors.has(source));
     if (unknown !== undefined) {
-      return Result.fail({ line: lineAt(unknown.offset), message: "a value that starts with * needs quotes" });
+      return Result.fail({ line: lineAt(unknown.range?.[0] ?? 0), message: "a value that starts with * needs quotes" });
     }
     if (aliases.length > LIMITS.yamlAliases) return Result.fail(tooManyAliases(line));
     const { contents } = document;

@@ -63,6 +63,15 @@ export function insideTag(text: string): string {
   return text.replace(/<(?=[\s/]{0,64}belay[-_])/gi, "&lt;");
 }
 
+export function withoutColours(text: string): string {
+  return text.replace(/\p{Cc}\[[\d;]*m/gu, "");
+}
+
+/** The first `most` characters, and an ellipsis if there were more. */
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most)}…` : text;
+}
+
 export function counted(count: number, noun: string, plural: string = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : plural}`;
 }
@@ -98,7 +107,7 @@ export function nearest(word: string, candidates: ReadonlyArray<string>): string
   return candidates[distances.indexOf(Math.min(...distances))];
 }
 
-/** For a sticky pattern, whose `lastIndex` is then the end of the match. */
+/** Matches a sticky pattern at `offset`. The pattern's `lastIndex` is then the end of the match. */
 export function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
   pattern.lastIndex = offset;
   return pattern.exec(text);

@@ -47,10 +47,8 @@ const review = Effect.fnUntraced(function* (_: Given, host: CommandHost): Replyi
 const checkpoints = Effect.fnUntraced(function* (given: Given, host: CommandHost): Replying {
   const [viewer, { paths, flags }, [target]] = [yield* Viewer, given, given.operands];
   if (target === undefined) return report(yield* viewer.list(host.conversation(), { all: flags.has("all"), paths }));
-  return answered(yield* viewer.diff(host.conversation(), { target, paths }), (lines) => ({
-    ...report(lines),
-    form: "diff",
-  }));
+  const diff = yield* viewer.diff(host.conversation(), { target, paths });
+  return answered(diff, (lines) => ({ ...report(lines), form: "diff" }));
 });
 
 const undo = Effect.fnUntraced(function* (given: Given, host: CommandHost, isRedo: boolean = false): Replying {
@@ -58,11 +56,8 @@ const undo = Effect.fnUntraced(function* (given: Given, host: CommandHost, isRed
   yield* host.waitForAgent ?? Effect.void;
   const { status, lines, isUnknown } = yield* undoInHost(host, asked, safely(host.confirm));
   if (isUnknown === true) return failure(...lines);
-  return {
-    ...report(lines),
-    form: "undo",
-    status: status === "conflict" ? "objection" : status === "failed" ? status : "done",
-  };
+  const ending = status === "conflict" ? "objection" : status === "failed" ? status : "done";
+  return { ...report(lines), form: "undo", status: ending };
 });
 
 const forget = Effect.fnUntraced(function* ({ operands, flags }: Given, host: CommandHost): Replying {
@@ -70,9 +65,8 @@ const forget = Effect.fnUntraced(function* ({ operands, flags }: Given, host: Co
   // Nothing reverses it, so we prefer the dialogs, which start on No.
   const [{ dialogs }, { askSeconds: seconds }] = [yield* User, (yield* Settings).config];
   const ask: Confirm | undefined = dialogs && ((title, lines) => dialogs.confirm({ title, lines, seconds }));
-  return report(
-    (yield* (yield* Checkpoints).forget({ paths: operands, yes: flags.has("yes") }, safely(ask ?? host.confirm))).lines,
-  );
+  const request = { paths: operands, yes: flags.has("yes") };
+  return report((yield* (yield* Checkpoints).forget(request, safely(ask ?? host.confirm))).lines);
 });
 
 export const CHECKPOINT_VERBS: Readonly<

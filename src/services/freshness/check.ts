@@ -4,7 +4,7 @@ import { replacementsIn } from "../../domain/call/shape.ts";
 import type { NumberedCall, Target } from "../../domain/call/tool-call.ts";
 import { difference } from "../../domain/freshness/difference.ts";
 import { isUtf8, linesAimedAt, linesChanged, losesBytes } from "../../domain/freshness/edits.ts";
-import { belief, type IntendedChange, isAllOpen, judge } from "../../domain/freshness/judge.ts";
+import { belief, type FreshnessVerdict, type IntendedChange, isAllOpen, judge } from "../../domain/freshness/judge.ts";
 import { GONE, type KnownAt } from "../../domain/freshness/knowledge.ts";
 import * as Refusals from "../../domain/freshness/refusals.ts";
 import { countLines } from "../../domain/freshness/shown.ts";
@@ -16,8 +16,8 @@ import { type FileError, Files } from "../ports/files.ts";
 import { Git } from "../ports/git.ts";
 import { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
-import type { HostOptions } from "../../domain/host/options.ts";
-import { type FileContent, Contents } from "./contents.ts";
+import { Host } from "../session/host.ts";
+import { Contents, type FileContent } from "./contents.ts";
 import { Ledger, type Observation } from "./ledger.ts";
 
 interface FreshnessRefusal {
@@ -38,18 +38,13 @@ const editedText = ({ action, applyEdit }: CheckedCall, text: string): Effect.Ef
   action._tag === "Edit" && action.apply !== undefined ? Effect.succeed(action.apply(text)) : applyEdit(text);
 
 /** Tools read and write UTF-8, so an edit of one line destroys the accents of a Latin-1 file on all of them. */
-const destroysBytes = Effect.fnUntraced(function* (
-  call: CheckedCall,
-  path: string,
-  now: FileContent,
-  host: HostOptions,
-) {
+const destroysBytes = Effect.fnUntraced(function* (call: CheckedCall, path: string, now: FileContent) {
   const { action } = call;
   if (action._tag === "Write" ? !losesBytes(action.content) : action._tag !== "Edit") return false;
   const bytes = now.bytes ?? (yield* (yield* Files).read(path));
   // Claude Code keeps a file that starts with the mark of UTF-16 as it is.
-  if (isUtf8(bytes) || (host.hasPiTools !== true && action._tag === "Edit" && bytes[0] === 0xff && bytes[1] === 0xfe))
-    return false;
+  const isKept = action._tag === "Edit" && bytes[0] === 0xff && bytes[1] === 0xfe && (yield* Host).hasPiTools !== true;
+  if (isKept || isUtf8(bytes)) return false;
   return action._tag === "Write" || losesBytes(yield* editedText(call, fromBytes(bytes)));
 });
 
@@ -91,7 +86,7 @@ export const checkMissing: (call: NumberedCall, path: string) => Checking = Effe
   return { reason, tells: { path, id: GONE, seen: [], isOwn: false } };
 });
 
-/** With the diff, where that is small, and the model has seen all that the file held before. */
+/** The refusal of a changed file. It has the diff if that is small and the model had seen all of the old content. */
 const refuseChanged = Effect.fnUntraced(function* (
   call: NumberedCall,
   target: Target,
@@ -114,15 +109,15 @@ const refuseChanged = Effect.fnUntraced(function* (
   return { reason: Refusals.changedRefusal(file, last.call, { diff }), tells };
 });
 
-export const checkExisting: (call: CheckedCall, target: Target, now: FileContent, host: HostOptions) => Checking =
-  Effect.fnUntraced(function* (call, target, now, host) {
+export const checkExisting: (call: CheckedCall, target: Target, now: FileContent) => Checking = Effect.fnUntraced(
+  function* (call, target, now) {
     const { path } = target;
-    const { hasPiTools = false, refusesStaleFiles } = host;
+    const { hasPiTools = false, refusesStaleFiles } = yield* Host;
     const { id, bytes } = now;
     const ledger = yield* Ledger;
     const file = (yield* Project).show(path);
     if (call.action._tag === "Write" && bytes === undefined) return { reason: Refusals.hugeRefusal(file, hasPiTools) };
-    if (yield* destroysBytes(call, path, now, host)) return { reason: Refusals.encodingRefusal(file) };
+    if (yield* destroysBytes(call, path, now)) return { reason: Refusals.encodingRefusal(file) };
     const known = ledger.known(path, call);
     if (call.action._tag !== "Write" && isAllOpen(known, id)) return undefined;
     const change = yield* changeOf(call, bytes);
@@ -145,4 +140,32 @@ export const checkExisting: (call: CheckedCall, target: Target, now: FileContent
         if (isOnItsWay) return { reason: Refusals.changedRefusal(file, verdict.known.call, "on its way") };
         return yield* refuseChanged(call, target, now, verdict.known);
     }
-  });
+  },
+);
+
+/**
+ * A file is known through any other with the same bytes, such as its copy or its twin in a new worktree. This ties the
+ * file at `path` to a twin that the model knows better, as if that had been moved there.
+ */
+export const knowledgeOfTwin = Effect.fnUntraced(function* (
+  call: NumberedCall,
+  path: string,
+  { id, bytes }: FileContent,
+): Effect.fn.Return<ReadonlyArray<Observation>, never, Contents | Ledger> {
+  const ledger = yield* Ledger;
+  if (bytes === undefined) return [];
+  const lines = countLines(bytes);
+  const verdictOn = (file: string): FreshnessVerdict["_tag"] =>
+    judge(ledger.known(file, call), id, { _tag: "Write", lines })._tag;
+  const own = verdictOn(path);
+  // If the user has copied a known file over this one, the model must still hear of the change.
+  if (own === "Fresh" || own === "Changed") return [];
+  const alike = ledger.paths().filter((other) => other !== path && ledger.latestId(other, call) === id);
+  const idsNow = yield* (yield* Contents).ids(alike);
+  const twins = alike.filter((_, index) => idsNow[index] === id);
+  const twin =
+    twins.find((other) => verdictOn(other) === "Fresh") ??
+    (own === "Unread" ? twins.find((other) => verdictOn(other) === "Partial") : undefined);
+  if (twin === undefined) return [];
+  return [{ path, id, seen: [], open: [], from: { id, splices: [], unseen: true, path: twin }, isOwn: true }];
+});

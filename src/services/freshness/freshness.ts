@@ -13,15 +13,14 @@ import {
 import { isAllOpen } from "../../domain/freshness/judge.ts";
 import { isKnowledge } from "../../domain/freshness/knowledge.ts";
 import { type FileError, Files } from "../ports/files.ts";
+import { peek } from "../project/peek.ts";
 import { Settings } from "../project/settings.ts";
-import { Host } from "../session/host.ts";
-import { type CheckedCall, type CheckNeeds, checkExisting, checkMissing } from "./check.ts";
+import { type CheckedCall, checkExisting, checkMissing, type CheckNeeds, knowledgeOfTwin } from "./check.ts";
 import { Contents, contentsLayer } from "./contents.ts";
 import { type Learned, Ledger, ledgerLayer } from "./ledger.ts";
 import { attachedTo, type FileAtCallStart, editedPath, observe, type ObserveNeeds } from "./observe.ts";
 import { watch } from "./own-changes.ts";
 import { stillShownBy } from "./printed.ts";
-import { knowledgeOfTwin } from "./twins.ts";
 import { providerOf } from "../ports/provider.ts";
 
 export type { Learned };
@@ -58,24 +57,20 @@ export class Freshness extends Context.Service<
 const make = Effect.gen(function* () {
   const contents = yield* Contents;
   const files = yield* Files;
-  const host = yield* Host;
+
   const ledger = yield* Ledger;
-  const settings = yield* Settings;
-  // Only these: the tracer and the parent span stay those of the caller.
+  const { strict } = (yield* Settings).config.freshness;
+
   const provided = yield* providerOf<CheckNeeds | ObserveNeeds>();
   const counts = { checked: 0, blocked: 0 };
 
   return Freshness.of({
     baseline: Effect.fnUntraced(function* (call) {
       const { action } = call;
-      if (action._tag === "Read")
-        return { info: yield* Effect.orElseSucceed(files.stat(action.path), () => undefined) };
+      if (action._tag === "Read") return { info: yield* peek(files, action.path) };
       const target = writtenTarget(action);
       const content = target && (yield* contents.now(target.path));
-      const twins =
-        content && !settings.config.freshness.strict
-          ? yield* provided(knowledgeOfTwin(call, target.path, content))
-          : [];
+      const twins = content && !strict ? yield* provided(knowledgeOfTwin(call, target.path, content)) : [];
       const ofTwin = ledger.record(call, twins).knowledge;
       const known = target === undefined ? [] : ledger.known(target.path, call);
       const isLimited = content !== undefined && known.at(-1)?.id === content.id && !isAllOpen(known, content.id);
@@ -85,9 +80,7 @@ const make = Effect.gen(function* () {
     check: Effect.fnUntraced(function* (call, { content }) {
       const target = writtenTarget(call.action);
       if (target === undefined) return undefined;
-      const refusal = yield* provided(
-        content ? checkExisting(call, target, content, host) : checkMissing(call, target.path),
-      );
+      const refusal = yield* provided(content ? checkExisting(call, target, content) : checkMissing(call, target.path));
       if (content !== undefined || refusal !== undefined) counts.checked++;
       if (refusal === undefined) return undefined;
       counts.blocked++;
@@ -108,11 +101,10 @@ const make = Effect.gen(function* () {
         const knowledge = attached.map((observation) => Struct.omit(observation, ["isOwn"]));
         return knowledge.length === 0 ? undefined : makeMark(undefined, knowledge, []);
       }),
-    state: (path) =>
-      Effect.map(
-        contents.now(path),
-        (now) => now && { id: now.id, isKnown: isAllOpen(ledger.coming(path, {}), now.id) },
-      ),
+    state: Effect.fnUntraced(function* (path) {
+      const now = yield* contents.now(path);
+      return now && { id: now.id, isKnown: isAllOpen(ledger.coming(path, {}), now.id) };
+    }),
     beginTurn: () => ledger.beginTurn(),
     summary: () => `${counts.checked} checked, ${counts.blocked} blocked`,
   });

@@ -29,11 +29,11 @@ export class Ledger extends Context.Service<
   {
     /** What may be relied on now. */
     known(path: string, asker: Asker): ReadonlyArray<KnownAt>;
-    /** That, and the results that the model has not had a turn to see. */
+    /** What `known` gives, and the results that the model has not had a turn to see. */
     coming(path: string, asker: Asker): ReadonlyArray<KnownAt>;
-    /** The content that the latest of those tells of. */
+    /** The content that the last entry of `coming` tells of. */
     latestId(path: string, asker: Asker): string | undefined;
-    /** The files that either holds, the one heard of last at the end. */
+    /** The files that the model has heard of, the one heard of last at the end. */
     paths(): ReadonlyArray<string>;
     record(call: NumberedCall, observations: ReadonlyArray<Observation>): Learned;
     /** Whether the model has this knowledge, of a call of its current message, only from the text of the result. */
@@ -44,24 +44,21 @@ export class Ledger extends Context.Service<
   }
 >()("pi-belay/Ledger") {}
 
-type ScriptObservation = Observation & KnownAt & { readonly script: string | undefined };
+/** An observation of the current message. `script` is the id of the script whose call made it. */
+type Recent = Observation & KnownAt & { readonly script: string | undefined };
 
-const isFor = (known: ScriptObservation, path: string, { parentId }: Asker): boolean =>
+const isFor = (known: Recent, path: string, { parentId }: Asker): boolean =>
   known.path === path && (known.script ?? parentId) === parentId;
 
 const make = Effect.gen(function* () {
   const context = yield* ModelContext;
   const settings = yield* Settings;
-  let recent: Array<ScriptObservation> = [];
+  let recent: Array<Recent> = [];
   let steps = 0;
-  /** A script leaves no mark, and its retry must pass all the same. By path, the call's number. */
+  /** By path, the call of a script that found the file gone. It leaves no mark, yet its retry must pass. */
   const missedByScripts = new Map<string, number>();
 
-  const history = (
-    path: string,
-    asker: Asker,
-    counts: (known: ScriptObservation) => boolean,
-  ): ReadonlyArray<KnownAt> => {
+  const history = (path: string, asker: Asker, counts: (known: Recent) => boolean): ReadonlyArray<KnownAt> => {
     const all = throughMoves(path, (at) => [
       ...context.knowledgeOf(at),
       ...recent.filter((known) => isFor(known, at, asker) && counts(known)),

@@ -41,12 +41,9 @@ export interface FileAtCallStart {
 export type ObserveNeeds = Contents | Environment | Files | Ledger | Project | Settings;
 type Observations = Effect.Effect<ReadonlyArray<Observation>, FileError, ObserveNeeds>;
 
-const whole = (path: string, id: string, bytes: Uint8Array, isOwn: boolean): Observation => ({
-  path,
-  id,
-  seen: [[1, countLines(bytes)]],
-  isOwn,
-});
+function whole(path: string, id: string, bytes: Uint8Array, isOwn: boolean): Observation {
+  return { path, id, seen: [[1, countLines(bytes)]], isOwn };
+}
 
 const contentAt = (path: string): Effect.Effect<FileContent | undefined, FileError, Contents> =>
   Contents.use((contents) => contents.now(path));
@@ -157,26 +154,18 @@ const other: (call: NumberedCall, output: string) => Observations = Effect.fnUnt
   return yield* shownBy({ output, named, directories: [environment.launchDirectory] });
 });
 
-/** All but an edit's. */
+/** What the result of any call but an edit shows of files. */
 function taughtBy(call: NumberedCall, baseline: FileAtCallStart, { text, isError, lines }: ToolResult): Observations {
   const { action } = call;
   if (action._tag === "Shell") return shell(action, text);
   if (isError) return action._tag === "Read" ? failedRead(call, action.path) : Effect.succeed([]);
-  switch (action._tag) {
-    case "Read":
-      return read(call, action.path, baseline, text, lines ?? action.lines);
-    case "Write":
-      return write(action.path, action.content, baseline);
-    case "Search":
-      return search(action.named, text);
-    case "Other":
-      return other(call, text);
-    default:
-      return Effect.succeed([]);
-  }
+  if (action._tag === "Read") return read(call, action.path, baseline, text, lines ?? action.lines);
+  if (action._tag === "Write") return write(action.path, action.content, baseline);
+  if (action._tag === "Search") return search(action.named, text);
+  return action._tag === "Other" ? other(call, text) : Effect.succeed([]);
 }
 
-/** A language server chooses its own fix, whereas the model spells out what any other guarded tool does. */
+/** The file in which the model has spelled out a change. With `lsp_fix` a language server chooses it instead. */
 export function editedPath({ action, tool }: NumberedCall): string | undefined {
   if (action._tag === "Edit") return action.path;
   return action._tag === "Other" && tool !== "lsp_fix" ? action.target?.path : undefined;

@@ -11,7 +11,7 @@ import { Settings } from "../project/settings.ts";
 import { Contents } from "./contents.ts";
 import { Ledger, type Observation } from "./ledger.ts";
 
-/** The record of a call's changes covers the others, where checkpoints keep one. */
+/** So many of the files heard of last are watched. Changes to older ones show only in the checkpoints' record. */
 const MOST_RECENT_FILES = 64;
 const MOST_NAMED_PATHS = 256;
 /** A longer list would weigh on the session file, and little of such a file is left alone. */
@@ -39,11 +39,8 @@ interface CommandFootprint {
 function reachOf({ action }: NumberedCall): CommandFootprint {
   if (action._tag === "Shell") {
     const { moves, writes, confined } = action.script;
-    return {
-      moves,
-      written: writes.map(({ path }) => path),
-      isConfined: confined && writes.length <= MOST_NAMED_PATHS,
-    };
+    const written = writes.map(({ path }) => path);
+    return { moves, written, isConfined: confined && written.length <= MOST_NAMED_PATHS };
   }
   if (action._tag !== "Patch") return { moves: [], written: [], isConfined: false };
   return {

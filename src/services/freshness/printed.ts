@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import type { Knowledge } from "../../domain/freshness/knowledge.ts";
 import { linesByName, namesInOutput, outputLines } from "../../domain/freshness/output-names.ts";
-import { missing, type Range, without } from "../../domain/freshness/ranges.ts";
+import { type Range, without } from "../../domain/freshness/ranges.ts";
 import { countLines, showsWholeFile } from "../../domain/freshness/shown.ts";
 import { linesShown, printout, type ComparableOutput } from "../../domain/freshness/verbatim.ts";
 import { MB } from "../../domain/limits.ts";
@@ -95,7 +95,7 @@ export const shownBy = Effect.fnUntraced(function* (
             ...names.map((name) => printout(byName.get(name) ?? [])),
             ...(isNamed ? [(all ??= printout(lines))] : []),
           ]);
-    const isWhole = seen[0]?.[0] === 1 && missing(seen, everyLine()).length === 0;
+    const isWhole = seen[0]?.[0] === 1 && without([everyLine()], seen).length === 0;
     if (seen.length + open.length === 0 || (strict && !isWhole)) continue;
     const path = yield* realOrSame(files, named);
     found.push({ path, id: contents.remember(bytes), seen, ...(isWhole ? {} : { open }), isOwn: false });

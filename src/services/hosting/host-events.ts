@@ -88,13 +88,11 @@ const make = Effect.gen(function* () {
       return lines;
     }),
     news: (conversation) => orNothing(viewer.news(conversation)),
-    status: (conversation) =>
-      Effect.map(orNothing(viewer.standing(conversation)), (standing) =>
-        statusLine(
-          standing,
-          PARTS.filter((part) => !settings.isOn(part)),
-        ),
-      ),
+    status: Effect.fnUntraced(function* (conversation) {
+      const standing = yield* orNothing(viewer.standing(conversation));
+      const off = PARTS.filter((part) => !settings.isOn(part));
+      return statusLine(standing, off);
+    }),
     sizeOfRun: (conversation, run) => orNothing(viewer.sizeOfRun(conversation, run)),
     mayRewrite: rtk.mayBeUsed,
   });

@@ -57,11 +57,8 @@ const make = Effect.gen(function* () {
     files: (conversation, target, paths) => orError(viewer.files(conversation, { target, paths })),
     contentBefore: (id, path) => orError(viewer.contentBefore(id, path)),
     plan: Effect.fnUntraced(function* (conversation, request) {
-      const { status, lines, plan, isUnknown } = yield* checkpoints.undo(conversation, {
-        ...request,
-        yes: false,
-        isDryRun: true,
-      });
+      const dryRun = { ...request, yes: false, isDryRun: true };
+      const { status, lines, plan, isUnknown } = yield* checkpoints.undo(conversation, dryRun);
       const isRefused = isUnknown === true || (status === "failed" && plan === undefined);
       return isRefused ? yield* new ReviewError({ message: lines.join("\n") }) : (plan ?? EMPTY_PLAN);
     }),

@@ -162,12 +162,8 @@ const make = Effect.gen(function* () {
       if (changed.length > 0) generation = yield* checkpoints.generation;
       const isFoundChange = yield* hasDiskChanged(call, !isKnownChange && Loop.isRepeat(history, key, result));
       const hasChanged = isKnownChange || isFoundChange || (yield* writesUnseen(call, key));
-      const judged = judgeAttempt(
-        attempts,
-        { call, key, result: toolResult, output: result, failure, changed },
-        project,
-        inContext,
-      );
+      const ran = { call, key, result: toolResult, output: result, failure, changed };
+      const judged = judgeAttempt(attempts, ran, project, inContext);
       attempts = judged.attempts;
       if (judged.toRead !== undefined) history = Loop.allowingRead(history, judged.toRead);
       if (call.parentId !== undefined) {

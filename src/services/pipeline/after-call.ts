@@ -12,23 +12,11 @@ import type { ChangedFile } from "../project/changed-file.ts";
 import { Settings } from "../project/settings.ts";
 import { Rtk } from "../rtk/rtk.ts";
 import { type Delivery, Rules } from "../rules/rules.ts";
+import type { CallStepNeeds } from "./before-call.ts";
 import { GuardLog } from "./guard-log.ts";
 import type { OpenCall } from "./open-call.ts";
-import { Policy } from "./policy.ts";
+import { Policy, whenOn } from "./policy.ts";
 import { Project } from "../project/project.ts";
-
-type Needs =
-  | Project
-  | Checkpoints
-  | Freshness
-  | Gates
-  | GuardLog
-  | LoopBreaker
-  | Policy
-  | Rtk
-  | Rules
-  | Settings
-  | User;
 
 interface AfterCallResult {
   readonly deliveries: ReadonlyArray<Delivery>;
@@ -37,27 +25,22 @@ interface AfterCallResult {
 
 const countFound = ({ length }: ReadonlyArray<unknown>): string => `${length} found`;
 
-/** Whether or not the call ran: what a cancelled command has changed must be on record too. */
+/** Ends the record of changes even if the call did not finish, since a cancelled command may have changed files. */
 export const closeRecord = Effect.fnUntraced(function* (
   call: OpenCall,
 ): Effect.fn.Return<ReadonlyArray<ChangedFile>, never, Checkpoints | Policy> {
   if (!call.isRecorded) return [];
   const end = (yield* Checkpoints).endCall(call);
-  return (
-    (yield* (yield* Policy).orWarn(
-      { part: "checkpoints", step: "record of changes", call, outcome: countFound },
-      end,
-    )) ?? []
-  );
+  const step = { part: "checkpoints", step: "record of changes", call, outcome: countFound } as const;
+  return (yield* (yield* Policy).orWarn(step, end)) ?? [];
 }, Effect.uninterruptible);
 
 const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArray<ChangedFile>) {
   const policy = yield* Policy;
-  const settings = yield* Settings;
-  const mode = settings.config.gates.shell;
-  if (!settings.isOn("gates") || mode === "off") return undefined;
+  const mode = (yield* Settings).config.gates.shell;
+  if (mode === "off") return undefined;
   const judge = (yield* Gates).audit(call, changes, call.yes?.violations);
-  const found = yield* policy.orWarn({ part: "gates", step: "audit", call, outcome: "breach" }, judge);
+  const found = yield* whenOn({ part: "gates", step: "audit", call, outcome: "breach" }, judge);
   if (found === undefined) return undefined;
   const inBreach = new Set(found.paths);
   const putBack = (yield* Checkpoints).revert(changes.filter(({ path }) => inBreach.has(path)));
@@ -85,22 +68,11 @@ const learn = Effect.fnUntraced(function* (call: OpenCall, result: ToolResult, r
   );
 });
 
-const dueRules = Effect.fnUntraced(function* (
-  call: OpenCall,
-  result: ToolResult,
-  changed: ReadonlyArray<ContentChange>,
-) {
-  if (!(yield* Settings).isOn("rules")) return undefined;
-  const due = (yield* Rules).afterCall(call, { ...result, changed: changed.map(({ path }) => path) });
-  return yield* (yield* Policy).orWarn({ part: "rules", step: "delivery", call, outcome: "text" }, due);
-});
-
-/** In their order, for a call that ran. */
+/** Records, audits and learns from a call that ran, and gathers what the model is to be told. */
 export const afterCall = Effect.fnUntraced(function* (
   call: OpenCall,
   result: ToolResult,
-): Effect.fn.Return<AfterCallResult, never, Needs> {
-  const policy = yield* Policy;
+): Effect.fn.Return<AfterCallResult, never, CallStepNeeds> {
   const changes = yield* closeRecord(call);
   const breach = yield* audit(call, changes);
   const recorded = changes.map(({ path, before, after }) => ({ path, before: before?.blobId, after: after?.blobId }));
@@ -110,30 +82,22 @@ export const afterCall = Effect.fnUntraced(function* (
   const knowledge = learned.flatMap((one) => one.knowledge);
   const changed = call.isRecorded ? recorded : learned.flatMap((one) => one.evident);
   // Rules are chosen before the loop breaker speaks, since a delivered rule is a change, but they are shown last.
-  const due = yield* dueRules(call, result, changed);
+  const choosing = (yield* Rules).afterCall(call, { ...result, changed: changed.map(({ path }) => path) });
+  const due = yield* whenOn({ part: "rules", step: "delivery", call, outcome: "text" }, choosing);
   const isNews =
     learned.some((one) => one.isNews) || due !== undefined || call.carried.some(({ keys }) => keys.length > 0);
-  const notices = (yield* Settings).isOn("loop")
-    ? yield* policy.orWarn(
-        { part: "loop", step: "count", call, outcome: countFound },
-        (yield* LoopBreaker).ran(call, result, { changed, isNews }),
-      )
-    : undefined;
+  const counting = (yield* LoopBreaker).ran(call, result, { changed, isNews });
+  const ofLoop = (yield* whenOn({ part: "loop", step: "count", call, outcome: countFound }, counting)) ?? [];
   const ofRtk =
     call.rewritten === undefined || result.isUnreplaced
       ? undefined
       : yield* (yield* Rtk).noteOn(call, call.rewritten, result);
   const notes: Array<Delivery> = [];
-  for (const [part, texts] of [
-    ["rtk", [ofRtk]],
-    ["gates", [breach]],
-    ["loop", notices ?? []],
-  ] as const) {
-    for (const text of texts) {
-      if (text === undefined) continue;
-      notes.push({ text, keys: [] });
-      yield* (yield* GuardLog).note(part, "notice", call, text);
-    }
+  const ofParts = [["rtk", ofRtk], ["gates", breach], ...ofLoop.map((text) => ["loop", text] as const)] as const;
+  for (const [part, text] of ofParts) {
+    if (text === undefined) continue;
+    notes.push({ text, keys: [] });
+    yield* (yield* GuardLog).note(part, "notice", call, text);
   }
   return { deliveries: [...notes, ...call.carried, ...(due === undefined ? [] : [due])], knowledge };
 });

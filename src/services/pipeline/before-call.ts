@@ -15,7 +15,7 @@ import { Rtk } from "../rtk/rtk.ts";
 import { Rules } from "../rules/rules.ts";
 import { GuardLog } from "./guard-log.ts";
 import type { OpenCall } from "./open-call.ts";
-import { Policy } from "./policy.ts";
+import { Policy, whenOn } from "./policy.ts";
 import { withUsersSay, type YesNeeds } from "./users-yes.ts";
 import { textAfter } from "./text-after.ts";
 
@@ -25,32 +25,22 @@ export interface CallRefusal extends Partial<Learned> {
   readonly keys?: ReadonlyArray<string>;
 }
 
-type Needs =
-  | Checkpoints
-  | Files
-  | Freshness
-  | Gates
-  | GuardLog
-  | LoopBreaker
-  | Policy
-  | Rtk
-  | Rules
-  | Settings
-  | YesNeeds;
+/** What the steps before and after a call need. */
+export type CallStepNeeds = Freshness | Gates | GuardLog | LoopBreaker | Rtk | Rules | YesNeeds;
 /** `earlier` are the calls under way that came before this one. */
 type CallCheck = (
   call: OpenCall,
   earlier: ReadonlyArray<OpenCall>,
-) => Effect.Effect<CallRefusal | undefined, never, Needs>;
+) => Effect.Effect<CallRefusal | undefined, never, CallStepNeeds>;
 type BeforeCallResult = CallRefusal | { readonly replace: Record<string, string> };
 
 const refusalOf = (reason: string | undefined): CallRefusal | undefined =>
   reason === undefined ? undefined : { reason };
 
 const loop: CallCheck = Effect.fnUntraced(function* (call) {
-  if (!(yield* Settings).isOn("loop") || call.isRemote) return undefined;
+  if (call.isRemote) return undefined;
   const check = Effect.map((yield* LoopBreaker).check(call), refusalOf);
-  return yield* (yield* Policy).orWarn({ part: "loop", step: "check", call, outcome: "block" }, check);
+  return yield* whenOn({ part: "loop", step: "check", call, outcome: "block" }, check);
 });
 
 const gates: CallCheck = Effect.fnUntraced(function* (call, earlier) {
@@ -88,23 +78,16 @@ const freshnessOf = Effect.fnUntraced(function* (whole: OpenCall, { checked, lea
   });
   const exists =
     path === undefined ? Effect.succeed(false) : Effect.map(files.lstat(path), (info) => info !== undefined);
-  const refusal = yield* (yield* Policy).orRefuse(
-    { part: "freshness", step: "check", call, outcome: "block" },
-    check,
-    exists,
-  );
+  const step = { part: "freshness", step: "check", call, outcome: "block" } as const;
+  const refusal = yield* (yield* Policy).orRefuse(step, check, exists);
   if (learned !== undefined) whole.files.push({ action: learned, baseline });
   return refusal;
 });
 
 const freshness: CallCheck = (call) =>
-  Effect.map(
-    Effect.forEach(fileActions(call.action), (file) => freshnessOf(call, file)),
-    together,
-  );
+  Effect.forEach(fileActions(call.action), (file) => freshnessOf(call, file)).pipe(Effect.map(together));
 
 const rules: CallCheck = Effect.fnUntraced(function* (call) {
-  if (!(yield* Settings).isOn("rules")) return undefined;
   const service = yield* Rules;
   const written = fileActions(call.action).flatMap(({ learned }) =>
     learned && writtenTarget(learned) ? [learned] : [],
@@ -116,17 +99,13 @@ const rules: CallCheck = Effect.fnUntraced(function* (call) {
     // The first file that a rule matches carries its text for the others.
     return together(held.some(({ isNews }) => isNews) ? held.filter(({ isNews }) => isNews) : held.slice(0, 1));
   });
-  return yield* (yield* Policy).orWarn({ part: "rules", step: "check", call, outcome: "block" }, check);
+  return yield* whenOn({ part: "rules", step: "check", call, outcome: "block" }, check);
 });
 
 /** The contract audit needs the record of changes too. */
 const needsRecord = Effect.fnUntraced(function* (call: OpenCall) {
-  const settings = yield* Settings;
-  if (settings.isOn("checkpoints") || !settings.isOn("gates")) return settings.isOn("checkpoints");
-  return yield* (yield* Policy).orWarn(
-    { part: "gates", step: "search for contracts", call },
-    (yield* Gates).needsAudit,
-  );
+  if ((yield* Settings).isOn("checkpoints")) return true;
+  return yield* whenOn({ part: "gates", step: "search for contracts", call }, (yield* Gates).needsAudit);
 });
 
 const isInert = ({ action: { _tag } }: OpenCall): boolean => _tag === "Read" || _tag === "Search" || _tag === "Script";
@@ -138,15 +117,15 @@ const checkpoint: CallCheck = Effect.fnUntraced(function* (call) {
   return yield* (yield* Policy).orWarn({ part: "checkpoints", step: "checkpoint", call, outcome: "block" }, begin);
 });
 
-/** After every step that may wait for the user, who can use git meanwhile. */
+/** Comes after every step that may wait for the user, since the user can use git meanwhile. */
 const gitState: CallCheck = Effect.fnUntraced(function* (call) {
-  if (isInert(call) || !(yield* Settings).isOn("gates")) return undefined;
+  if (isInert(call)) return undefined;
   const note = (yield* Gates).prepareAudit(call.action);
-  yield* (yield* Policy).orWarn({ part: "gates", step: "look at git and the contracts", call }, note);
+  yield* whenOn({ part: "gates", step: "look at git and the contracts", call }, note);
   return undefined;
 });
 
-const rtk = Effect.fnUntraced(function* (call: OpenCall): Effect.fn.Return<BeforeCallResult, never, Needs> {
+const rtk = Effect.fnUntraced(function* (call: OpenCall): Effect.fn.Return<BeforeCallResult, never, CallStepNeeds> {
   if (isInert(call)) return { replace: {} };
   const decision = yield* (yield* Policy).orWarn(
     { part: "rtk", step: "rewrite", call, outcome: ({ _tag }) => _tag.toLowerCase() },
@@ -167,11 +146,11 @@ const CHECKS = [
   ["gates", gitState],
 ] as const;
 
-/** In their order. The first refusal wins. */
+/** Asks each part in the order of `CHECKS`, and then rtk. The first refusal wins. */
 export const beforeCall = Effect.fnUntraced(function* (
   call: OpenCall,
   earlier: ReadonlyArray<OpenCall>,
-): Effect.fn.Return<BeforeCallResult, never, Needs> {
+): Effect.fn.Return<BeforeCallResult, never, CallStepNeeds> {
   const log = yield* GuardLog;
   for (const [part, check] of CHECKS) {
     const refusal = yield* check(call, earlier);

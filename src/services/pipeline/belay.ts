@@ -11,16 +11,14 @@ import { LoopBreaker } from "../loop/loop-breaker.ts";
 import type { Environment } from "../ports/environment.ts";
 import { ModelContext } from "../session/model-context.ts";
 import { afterCall, closeRecord } from "./after-call.ts";
-import { beforeCall, type CallRefusal } from "./before-call.ts";
+import { beforeCall, type CallRefusal, type CallStepNeeds } from "./before-call.ts";
 import type { ApplyEdit, OpenCall } from "./open-call.ts";
-import { Policy } from "./policy.ts";
+import { Policy, whenOn } from "./policy.ts";
 import { makeRemoteTools } from "./remote-tools.ts";
-import type { YesNeeds } from "./users-yes.ts";
 import { takeCall } from "./take-call.ts";
 import { Rules } from "../rules/rules.ts";
 import { Scans } from "./startup-scans.ts";
 import { Settings } from "../project/settings.ts";
-import type { Rtk } from "../rtk/rtk.ts";
 import { GuardLog } from "./guard-log.ts";
 import type { Shell } from "../shell/shell.ts";
 import { providerOf } from "../ports/provider.ts";
@@ -70,9 +68,7 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
   const open = new Map<string, OpenCall>();
   const policy = yield* Policy;
   const remoteTools = yield* makeRemoteTools;
-  const provided = yield* providerOf<
-    Environment | Freshness | Gates | GuardLog | LoopBreaker | Rtk | Rules | Shell | YesNeeds
-  >();
+  const provided = yield* providerOf<CallStepNeeds | Environment | Shell>();
 
   const isLooping = Effect.sync(() => settings.isOn("loop") && loop.hasStopped());
   const scriptOf = ({ parentId }: ToolCall): OpenCall | undefined =>
@@ -104,13 +100,9 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
       const id = agent === "main" ? yield* beginShared(prompt) : undefined;
       yield* scans.hurry;
       const sections: Record<string, string> = {};
-      for (const [part, section] of [
-        ["gates", gates.promptSection],
-        ["rules", rules.promptSection],
-      ] as const) {
-        const text = settings.isOn(part)
-          ? yield* policy.orWarn({ part, step: "prompt section", outcome: "text" }, section)
-          : undefined;
+      for (const part of ["gates", "rules"] as const) {
+        const { promptSection } = part === "gates" ? gates : rules;
+        const text = yield* provided(whenOn({ part, step: "prompt section", outcome: "text" }, promptSection));
         if (text !== undefined) sections[`belay-${part}`] = text;
       }
       const mark = yield* freshness.markOfPrompt(prompt);
@@ -164,31 +156,40 @@ export const pipelineOf = Effect.fnUntraced(function* (agent: "main" | "subagent
         return nothing;
       }
       const texts = new Set(deliveries.map(({ text }) => text));
-      const mark = sent(
-        makeMark(
-          call.number,
-          knowledge,
-          deliveries.flatMap(({ keys }) => keys),
-        ),
-      );
+      const keys = deliveries.flatMap((delivery) => delivery.keys);
+      const mark = sent(makeMark(call.number, knowledge, keys));
       return { text: texts.size === 0 ? undefined : [...texts].join("\n\n"), mark };
     }),
     skipCall: (call) => Effect.andThen(drop(call.id), countRefusal(call, false)),
     endTurn: Effect.gen(function* () {
-      if (!settings.isOn("rules")) return undefined;
-      const message = yield* policy.orWarn(
-        { part: "rules", step: "directory context", outcome: "text" },
-        rules.takeContext,
-      );
+      const step = { part: "rules", step: "directory context", outcome: "text" } as const;
+      const message = yield* provided(whenOn(step, rules.takeContext));
       return message && { text: message.text, files: message.files, mark: sent(makeMark(undefined, [], message.keys)) };
     }).pipe(Effect.withSpan("Belay.endTurn")),
     reminder: Effect.gen(function* () {
-      if (!settings.isOn("gates") || (yield* isLooping)) return undefined;
-      return yield* policy.orWarn({ part: "gates", step: "reminder", outcome: "text" }, gates.reminder);
+      if (yield* isLooping) return undefined;
+      return yield* provided(whenOn({ part: "gates", step: "reminder", outcome: "text" }, gates.reminder));
     }).pipe(Effect.withSpan("Belay.reminder")),
     endRun: Effect.gen(function* () {
       for (const id of Array.from(open.keys())) yield* drop(id);
       if (agent === "main") yield* policy.orWarn({ part: "checkpoints", step: "end of a run" }, checkpoints.endRun);
     }).pipe(Effect.withSpan("Belay.endRun")),
   });
+});
+
+/** `afterCall`, with what `endTurn` would give in the same text. */
+export const afterCallAndTurn = Effect.fnUntraced(function* (
+  belay: Belay["Service"],
+  id: string,
+  result: ToolResult,
+): Effect.fn.Return<Addition> {
+  const addition = yield* belay.afterCall(id, result);
+  const { call, files = [], rules = [] } = addition.mark;
+  // The model does not see the result of a nested call, which has no number.
+  const message = call === undefined ? undefined : yield* belay.endTurn;
+  if (message === undefined) return addition;
+  return {
+    text: addition.text === undefined ? message.text : `${addition.text}\n\n${message.text}`,
+    mark: makeMark(call, files, [...rules, ...(message.mark.rules ?? [])]),
+  };
 });

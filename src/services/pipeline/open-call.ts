@@ -20,6 +20,6 @@ export interface OpenCall extends NumberedCall {
   readonly files: Array<{ readonly action: Action; readonly baseline: FileAtCallStart }>;
   /** The change record is open, and must be closed however the call ends. */
   isRecorded: boolean;
-  /** The command that rtk has put in its place. */
+  /** The command that rtk has put in the place of the one that the model wrote. */
   rewritten: string | undefined;
 }

@@ -12,6 +12,7 @@ import { oneLine } from "../../domain/text/text.ts";
 import type { NumberedCall } from "../../domain/call/tool-call.ts";
 import { messageOf } from "../../domain/text/thrown.ts";
 import type { Fault } from "../ports/fault.ts";
+import { Settings } from "../project/settings.ts";
 import { Host } from "../session/host.ts";
 import { Warnings } from "../session/warnings.ts";
 import { DebugLog } from "./debug-log.ts";
@@ -30,7 +31,7 @@ export class Policy extends Context.Service<
   {
     /** The work goes on without this step, and the user is warned once for each cause. */
     orWarn<A>(step: PolicyStep<A>, work: Effect.Effect<A, unknown>): Effect.Effect<A | undefined>;
-    /** Where `isGuarded`, or on doubt, a fault gives a refusal, since going on could lose something. Elsewhere it warns. */
+    /** A fault refuses the call if `isGuarded` holds or fails, since going on could lose something. Else it warns. */
     orRefuse<A>(
       step: PolicyStep<A> & { readonly part: "gates" | "freshness" },
       work: Effect.Effect<A, unknown>,
@@ -39,11 +40,19 @@ export class Policy extends Context.Service<
   }
 >()("pi-belay/Policy") {}
 
+/** `Policy.orWarn` for a step that is left out while its part is switched off. */
+export const whenOn = Effect.fnUntraced(function* <A>(
+  step: PolicyStep<A> & { readonly part: PartId },
+  work: Effect.Effect<A, unknown>,
+): Effect.fn.Return<A | undefined, never, Policy | Settings> {
+  return (yield* Settings).isOn(step.part) ? yield* (yield* Policy).orWarn(step, work) : undefined;
+});
+
 export function describeFault(cause: Cause.Cause<unknown>): string {
   return oneLine(messageOf(Cause.squash(cause)));
 }
 
-/** The same trouble with another file is the same cause: an error's tag and `reason`, or for a defect its step. */
+/** What makes two faults earn one warning: an error's tag and `reason`, whatever its file, or for a defect its step. */
 function causeOf({ part, step }: Omit<PolicyStep, "outcome">, cause: Cause.Cause<unknown>): string {
   const error = Cause.squash(cause);
   if (!Predicate.hasProperty(error, "_tag")) return `${part} ${step}`;
@@ -68,15 +77,8 @@ const make = Effect.gen(function* () {
     return yield* Effect.onExit(work, (exit) =>
       Effect.flatMap(Clock.currentTimeNanos, (end) => {
         const ms = Number((end - start) / 1000n) / 1000;
-        return log.write({
-          part,
-          step,
-          outcome: outcomeOf(taken, exit),
-          ms,
-          call: call?.number,
-          tool: call?.tool,
-          path,
-        });
+        const outcome = outcomeOf(taken, exit);
+        return log.write({ part, step, outcome, ms, call: call?.number, tool: call?.tool, path });
       }),
     );
   });

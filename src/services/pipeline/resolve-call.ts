@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import { isPowerShell } from "../../domain/call/description.ts";
 import type { Description, PatchStep } from "../../domain/call/host-call.ts";
+import { applyReplacements } from "../../domain/call/loose-match.ts";
 import { applyHunks, readPatch, type ReadStep } from "../../domain/call/patch-text.ts";
-import { applyReplacements } from "../../domain/call/replacements.ts";
 import type { Action, FileStep, Target } from "../../domain/call/tool-call.ts";
 import { spellingsOf, type ToolSurroundings } from "../../domain/call/tool-path.ts";
 import { baseName, child, parent, resolve } from "../../domain/paths/paths.ts";
@@ -58,13 +58,11 @@ const resolveStep = Effect.fnUntraced(function* (
     case "Remove":
       return targets.map((target) => ({ ...step, ...target }));
     case "Edit":
-      return targets.map((at) => ({
-        _tag: "Edit",
-        apply: (text) => applyReplacements(text, step.replacements),
-        ...at,
-      }));
-    case "Hunks":
-      return targets.map((at) => ({ _tag: "Edit", apply: (text) => applyHunks(text, step.hunks), ...at }));
+    case "Hunks": {
+      const apply = (text: string): string | undefined =>
+        step._tag === "Edit" ? applyReplacements(text, step.replacements) : applyHunks(text, step.hunks);
+      return targets.map((target) => ({ _tag: "Edit", apply, ...target }));
+    }
     case "Move": {
       const [named = directory] = yield* pathsOf(step.to, directory, "open");
       const to = yield* targetAt(named);

@@ -5,10 +5,8 @@ import * as Latch from "effect/Latch";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import { describeProblem } from "../../domain/text/problem.ts";
-import type { PartId } from "../../domain/settings/parts.ts";
-import type { Fault } from "../ports/fault.ts";
 import { Gates } from "../gates/gates.ts";
-import { Policy } from "./policy.ts";
+import { Policy, whenOn } from "./policy.ts";
 import { Rtk } from "../rtk/rtk.ts";
 import { Rules } from "../rules/rules.ts";
 import { Settings } from "../project/settings.ts";
@@ -35,17 +33,15 @@ const make = Effect.gen(function* () {
   const go = yield* Latch.make();
   for (const problem of settings.problems) yield* warnings.once(`pi-belay settings: ${describeProblem(problem)}`);
 
-  const later = (work: Effect.Effect<void>): Effect.Effect<Fiber.Fiber<void>, never, Scope.Scope> =>
+  const later = <R>(work: Effect.Effect<void, never, R>): Effect.Effect<Fiber.Fiber<void>, never, R | Scope.Scope> =>
     Effect.forkScoped(Effect.andThen(Effect.timeoutOption(go.await, HEAD_START_MS), work));
-  const scan = (part: PartId, work: Effect.Effect<void, Fault>): Effect.Effect<void> =>
-    // rtk has a status line to set even while it is off.
-    Effect.suspend(() =>
-      part === "rtk" || settings.isOn(part) ? policy.orWarn({ part, step: "start" }, work) : Effect.void,
-    );
-  yield* later(scan("rtk", (yield* Rtk).start));
+
+  // rtk has a status line to set even while it is off.
+  yield* later(policy.orWarn({ part: "rtk", step: "start" }, (yield* Rtk).start));
   // One after the other, since their slices of work would add up to one stall of the host.
-  const inTurn = Effect.andThen(scan("rules", (yield* Rules).start), scan("gates", (yield* Gates).start));
-  const scans = yield* later(inTurn);
+  const ofRules = whenOn({ part: "rules", step: "start" }, (yield* Rules).start);
+  const ofGates = whenOn({ part: "gates", step: "start" }, (yield* Gates).start);
+  const scans = yield* later(Effect.andThen(ofRules, ofGates));
   const wait = Effect.asVoid(Effect.timeoutOption(Fiber.await(scans), PATIENCE_MS));
   return Scans.of({ hurry: Effect.flatMap(go.open, (isFirst) => (isFirst ? wait : Effect.void)) });
 });

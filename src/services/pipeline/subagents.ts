@@ -2,23 +2,30 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type * as Scope from "effect/Scope";
 import * as ScopedCache from "effect/ScopedCache";
 import { freshnessLayer } from "../freshness/freshness.ts";
 import { LoopBreaker, loopBreakerLayer } from "../loop/loop-breaker.ts";
 import { rulesLayer } from "../rules/rules.ts";
 import { Host } from "../session/host.ts";
 import { modelContextLayer } from "../session/model-context.ts";
-import { Belay, pipelineOf, Subagent } from "./belay.ts";
-import { withContextInResults, withoutTurns } from "./without-turns.ts";
+import { afterCallAndTurn, Belay, pipelineOf, Subagent } from "./belay.ts";
 
-/** One that is forgotten must read its files again. */
+/** So many subagents keep their context. One that is forgotten must read its files again. */
 const MOST_REMEMBERED = 64;
 
+/** Folds the steps that a host cannot take into `beforeCall` and `afterCall`. */
 const forHost = Effect.fnUntraced(function* (belay: Belay["Service"]) {
-  const { hasTurns, addsOnlyToResults } = yield* Host;
-  if (hasTurns === false) return withoutTurns(withContextInResults(belay));
-  return addsOnlyToResults === true ? withContextInResults(belay) : belay;
+  const { hasTurns = true, addsOnlyToResults = false } = yield* Host;
+  if (hasTurns && !addsOnlyToResults) return belay;
+  return Belay.of({
+    ...belay,
+    // A host without turns cannot tell when a request goes to the model, so each call is a turn of its own.
+    beforeCall: (call, applyEdit) => {
+      const beginTurn = !hasTurns && call.parentId === undefined ? belay.beginTurn() : Effect.void;
+      return Effect.andThen(beginTurn, belay.beforeCall(call, applyEdit));
+    },
+    afterCall: (id, result) => afterCallAndTurn(belay, id, result),
+  });
 });
 
 const ofSubagent = Layer.effect(
@@ -75,7 +82,4 @@ const make = Effect.gen(function* () {
 });
 
 /** The pipeline of the main agent, and one for each subagent that is named. */
-export const pipeline: Layer.Layer<Belay, never, Exclude<Effect.Services<typeof make>, Scope.Scope>> = Layer.effect(
-  Belay,
-  make,
-);
+export const pipeline = Layer.effect(Belay, make);

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import { describeByName, lackByName, lackOf, onlyLooks } from "../../domain/call/description.ts";
 import { applyExactEdits } from "../../domain/call/exact-edit.ts";
 import type { Description, ToolCall } from "../../domain/call/host-call.ts";
-import { applyReplacements } from "../../domain/call/replacements.ts";
+import { applyReplacements } from "../../domain/call/loose-match.ts";
 import { describeByShape } from "../../domain/call/shape.ts";
 import type { Call } from "../../domain/call/tool-call.ts";
 import { withoutProof } from "../../domain/shell/start-up.ts";

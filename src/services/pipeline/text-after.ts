@@ -26,7 +26,7 @@ function stepsOf({ action, applyEdit }: PendingCall): ReadonlyArray<TextStep> {
   );
 }
 
-/** `mayFail`: an edit that does not fit leaves the text as it is, where else it makes it unknown. */
+/** An edit that does not fit makes the text unknown, or with `mayFail` leaves it as it is. */
 function textAfterSteps(disk: ReadText, steps: ReadonlyArray<TextStep>, path: string, mayFail: boolean): Text {
   const last = steps.findLastIndex((step) => step.path === path || (step._tag === "Move" && step.to.path === path));
   const step = steps[last];

@@ -32,7 +32,7 @@ import { providerOf } from "../ports/provider.ts";
 export type YesNeeds = Checkpoints | Consent | Files | Hasher | Policy | Project | Questions | Settings | User;
 type Refusal = { readonly reason: string };
 
-/** As a write of the run, so that undo takes it back with the change that it was made for. */
+/** Records the write as one of the run, so that undo takes it back with the change that it was made for. */
 const writeDescriptor = Effect.fnUntraced(function* (file: string, bytes: Uint8Array) {
   const checkpoints = yield* Checkpoints;
   const files = yield* Files;
@@ -90,12 +90,8 @@ const ask = Effect.fnUntraced(function* (objection: Objection) {
 
 const askOrWarn = Effect.fnUntraced(function* (call: OpenCall, objection: Objection) {
   const asking = (yield* providerOf<YesNeeds>())(ask(objection));
-  return (
-    (yield* (yield* Policy).orWarn(
-      { part: "gates", step: "question", call, outcome: (isYes) => (isYes ? "yes" : "no") },
-      asking,
-    )) === true
-  );
+  const outcome = (isYes: boolean): string => (isYes ? "yes" : "no");
+  return (yield* (yield* Policy).orWarn({ part: "gates", step: "question", call, outcome }, asking)) === true;
 });
 
 /** Gives the call the yes that the user has given to just these violations, if there is one. */

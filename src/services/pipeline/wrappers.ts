@@ -9,8 +9,7 @@ import * as Schema from "effect/Schema";
 import type { Description, ToolCall } from "../../domain/call/host-call.ts";
 import type { Run } from "../../domain/call/verdict.ts";
 import { messageOf } from "../../domain/text/thrown.ts";
-import { Belay } from "./belay.ts";
-import { afterCallAndTurn } from "./without-turns.ts";
+import { afterCallAndTurn, Belay } from "./belay.ts";
 
 /** A guarded tool was refused, or it ran and failed. Give `message` to the model as the call's error result. */
 export class ToolError extends Schema.TaggedError<ToolError>()("ToolError", {
@@ -98,9 +97,7 @@ function describeFailure(cause: Cause.Cause<unknown>): string {
 function pairSteps<R>(
   belay: Belay["Service"],
   call: ToolCall,
-  execute: (
-    replace: Readonly<Record<string, string>>,
-  ) => Effect.Effect<string, string | { readonly message: string }, R>,
+  execute: (replace: Readonly<Record<string, string>>) => Effect.Effect<string, unknown, R>,
 ): Effect.Effect<string, ToolError, R> {
   return Effect.uninterruptibleMask(
     Effect.fnUntraced(function* (restore) {

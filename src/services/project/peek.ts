@@ -1,9 +1,13 @@
-// Looks at the disk for which a path that cannot be seen is as good as missing. These are the faults that we pass over.
+// Looks at the disk that pass over a fault: a path that cannot be seen counts as missing.
 import * as Effect from "effect/Effect";
-import type { DirectoryEntry, FileInfo, Files } from "../ports/files.ts";
+import type { DirectoryEntry, FileInfo, FileKind, Files } from "../ports/files.ts";
 
 export function peek(files: Files["Service"], path: string): Effect.Effect<FileInfo | undefined> {
   return Effect.orElseSucceed(files.stat(path), () => undefined);
+}
+
+export function peekKind(files: Files["Service"], path: string): Effect.Effect<FileKind | undefined> {
+  return Effect.match(files.stat(path), { onSuccess: (info) => info?.kind, onFailure: () => undefined });
 }
 
 /** Does not follow a link. */

@@ -52,15 +52,10 @@ function unignoredFiles(
 ): UnignoredFiles {
   const top = project.repository ?? project.root;
 
-  const withRules = (
-    weaker: RuleChain | undefined,
-    directory: string,
-    name: string,
-  ): Effect.Effect<RuleChain | undefined> =>
-    Effect.match(rulesAt(child(directory, name)), {
-      onSuccess: (found) => (found === undefined ? weaker : { directory, rules: found.rules, weaker }),
-      onFailure: () => weaker,
-    });
+  const withRules = Effect.fnUntraced(function* (weaker: RuleChain | undefined, directory: string, name: string) {
+    const found = yield* Effect.orElseSucceed(rulesAt(child(directory, name)), () => undefined);
+    return found === undefined ? weaker : { directory, rules: found.rules, weaker };
+  });
 
   /** The rules of the directories above. They do not count where the project itself lies in an ignored place. */
   const rulesAbove = Effect.fnUntraced(function* (directory: string, from: string = top) {

@@ -5,8 +5,9 @@ import { type CommandNames, commandNames } from "../../domain/host/command-names
 import { ancestors, child, shortPath } from "../../domain/paths/paths.ts";
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
-import { type FileKind, Files } from "../ports/files.ts";
+import { Files } from "../ports/files.ts";
 import { Host } from "../session/host.ts";
+import { peekKind } from "./peek.ts";
 
 export class Project extends Context.Service<
   Project,
@@ -24,23 +25,18 @@ export class Project extends Context.Service<
 const make = Effect.gen(function* () {
   const { launchDirectory, home } = yield* Environment;
   const files = yield* Files;
-  const kindOf = (directory: string, name: string): Effect.Effect<FileKind | undefined> =>
-    files.stat(child(directory, name)).pipe(
-      Effect.map((info) => info?.kind),
-      Effect.orElseSucceed(() => undefined),
-    );
 
   let root: string | undefined;
   let repository: string | undefined;
   for (const directory of ancestors(launchDirectory)) {
     // A repository of dot files does not make everything below the home directory one project.
     if (directory === home && directory !== launchDirectory) break;
-    if ((yield* kindOf(directory, ".git")) !== undefined) {
+    if ((yield* peekKind(files, child(directory, ".git"))) !== undefined) {
       repository = directory;
       break;
     }
-    const hasSettings = (yield* kindOf(directory, ".pi/settings.json")) === "file";
-    if (hasSettings || (yield* kindOf(directory, "src")) === "directory") root ??= directory;
+    const hasSettings = (yield* peekKind(files, child(directory, ".pi/settings.json"))) === "file";
+    if (hasSettings || (yield* peekKind(files, child(directory, "src"))) === "directory") root ??= directory;
   }
   const found = repository === undefined ? launchDirectory : (root ?? repository);
   const commands = commandNames((yield* Host).commands);

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import * as Result from "effect/Result";
 import { LIMITS } from "../../domain/limits.ts";
 import { child, isWithin, resolve } from "../../domain/paths/paths.ts";
 import { isInGitDirectory } from "../../domain/paths/secrets.ts";
@@ -42,24 +43,16 @@ const make = Effect.fnUntraced(function* (
   const sources: Array<SettingsFile> = [];
   const unread: Array<Problem> = [];
 
-  const add = (path: string, kind: SettingsFile["kind"], parts: ReadonlyArray<PartId>): Effect.Effect<void> =>
-    files.read(path, { start: 0, length: LIMITS.documentBytes + 1 }).pipe(
-      Effect.match({
-        onSuccess: (bytes) => {
-          const file = project.show(path);
-          if (bytes.length <= LIMITS.documentBytes) sources.push({ file, text: decodeSaved(bytes), kind, parts });
-          else
-            unread.push({
-              file,
-              message: `larger than ${formatSize(LIMITS.documentBytes)}; its settings are not used`,
-            });
-        },
-        onFailure: ({ reason, message }) => {
-          if (reason !== "NotFound")
-            unread.push({ file: project.show(path), message: message.replace(`${path}: `, "") });
-        },
-      }),
-    );
+  const add = Effect.fnUntraced(function* (path: string, kind: SettingsFile["kind"], parts: ReadonlyArray<PartId>) {
+    const file = project.show(path);
+    const read = yield* Effect.result(files.read(path, { start: 0, length: LIMITS.documentBytes + 1 }));
+    if (Result.isFailure(read)) {
+      const { reason, message } = read.failure;
+      if (reason !== "NotFound") unread.push({ file, message: message.replace(`${path}: `, "") });
+    } else if (read.success.length > LIMITS.documentBytes) {
+      unread.push({ file, message: `larger than ${formatSize(LIMITS.documentBytes)}; its settings are not used` });
+    } else sources.push({ file, text: decodeSaved(read.success), kind, parts });
+  });
 
   yield* add(child(agentDirectory, "pi-rtk.json"), "rtk", ["rtk"]);
   yield* add(child(agentDirectory, "settings.json"), "user", PARTS);

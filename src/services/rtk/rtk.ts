@@ -37,7 +37,7 @@ import type { Fault } from "../ports/fault.ts";
 import { Files } from "../ports/files.ts";
 import { Subprocess } from "../ports/subprocess.ts";
 import { User } from "../ports/user.ts";
-import { peek } from "../project/peek.ts";
+import { peekKind } from "../project/peek.ts";
 import { Settings } from "../project/settings.ts";
 import { Warnings } from "../session/warnings.ts";
 import { Shell } from "../shell/shell.ts";
@@ -62,7 +62,7 @@ export class Rtk extends Context.Service<
     readonly start: Effect.Effect<void>;
     /** `false` if rtk is off, or is not installed and was not asked for. It waits only briefly for the answer. */
     readonly mayBeUsed: Effect.Effect<boolean>;
-    /** It is asked about every call. */
+    /** Whether a call is rewritten or blocked. Any call may be passed, also one that runs no command. */
     decide(call: Call): Effect.Effect<RtkDecision, Fault>;
     /** What the model must know of the result of a call that ran as `rewritten`. */
     noteOn(call: Call, rewritten: string, result: ToolResult): Effect.Effect<string | undefined>;
@@ -74,6 +74,9 @@ export class Rtk extends Context.Service<
     readonly summary: Effect.Effect<string>;
   }
 >()("pi-belay/Rtk") {}
+
+const noExit = (cause: string, missing: boolean): Effect.Effect<RtkAnswer> =>
+  Effect.succeed({ _tag: "NoExit", missing, cause });
 
 const make = Effect.gen(function* () {
   const { commands } = yield* Project;
@@ -108,22 +111,11 @@ const make = Effect.gen(function* () {
 
   const askRtk = (args: ReadonlyArray<string>, directory: string): Effect.Effect<RtkAnswer> =>
     subprocess.run({ program: "rtk", args, directory, timeoutMs: TIMEOUT_MS }).pipe(
-      Effect.match({
-        onSuccess: ({ code, stdout, stderr }): RtkAnswer => ({
-          _tag: "Exited",
-          code,
-          stdout: fromBytes(stdout),
-          stderr: fromBytes(stderr),
-        }),
-        onFailure: ({ reason, message }): RtkAnswer => ({
-          _tag: "NoExit",
-          missing: reason === "NotFound",
-          cause: message,
-        }),
+      Effect.map(({ code, stdout, stderr }): RtkAnswer => {
+        return { _tag: "Exited", code, stdout: fromBytes(stdout), stderr: fromBytes(stderr) };
       }),
-      Effect.catchDefect((defect) =>
-        Effect.succeed<RtkAnswer>({ _tag: "NoExit", missing: false, cause: String(defect) }),
-      ),
+      Effect.catch(({ reason, message }) => noExit(message, reason === "NotFound")),
+      Effect.catchDefect((defect) => noExit(String(defect), false)),
     );
 
   // Whoever comes during a check waits for its answer. A cancelled check leaves none, so the next in line asks.
@@ -151,8 +143,7 @@ const make = Effect.gen(function* () {
     if (!isForModelAlone(call, config) || !mayBeReshaped(command, script, config)) return { _tag: "skipped" };
     yield* checkVersion;
     if (!isOn() || availability?._tag !== "Ready") return undefined;
-    const place = yield* peek(files, directory);
-    if (place?.kind !== "directory") return { _tag: "skipped" };
+    if ((yield* peekKind(files, directory)) !== "directory") return { _tag: "skipped" };
     const outcome = outcomeOf(command, yield* askRtk(["rewrite", "--", command], directory));
     if (outcome._tag !== "rewritten") return outcome;
     const rewritten = yield* shell.read(outcome.command, directory);

@@ -7,9 +7,7 @@ import { baseName, child, isWithin, parent } from "../../domain/paths/paths.ts";
 import { isInDependency } from "../../domain/rules/dependencies.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import type { Git } from "../ports/git.ts";
 import type { Hasher } from "../ports/hasher.ts";
-import type { Project } from "../project/project.ts";
 import { Host } from "../session/host.ts";
 import { HostFiles } from "./host-files.ts";
 import {
@@ -28,8 +26,6 @@ import {
   whySkipped,
 } from "./passages.ts";
 import { providerOf } from "../ports/provider.ts";
-
-type Ports = FenceNeeds | Hasher;
 
 /** The CLAUDE.md, AGENTS.md and like files of directories. */
 export class ContextFiles extends Context.Service<
@@ -60,13 +56,10 @@ const make = Effect.gen(function* () {
   const files = yield* Files;
   const host = yield* HostFiles;
   const { contextFiles: hostNames = [], otherContextFiles = [], declinesContextFiles } = yield* Host;
-  const provided = yield* providerOf<Environment | Files | Git | Hasher | Project>();
+  const provided = yield* providerOf<FenceNeeds | Hasher>();
   const cache = new Lru<string, CachedContextFile>(CACHE_BYTES, ({ file }) => ENTRY_BYTES + (file?.size ?? 0));
-  const declined = new Set(
-    declinesContextFiles === true
-      ? NAMES.filter((name) => name !== "RULES.md").map((name) => child(launchDirectory, name))
-      : [],
-  );
+  const declinedNames = declinesContextFiles === true ? NAMES.filter((name) => name !== "RULES.md") : [];
+  const declined = new Set(declinedNames.map((name) => child(launchDirectory, name)));
 
   /** Where the disk ignores letter case, a page such as docs/agents.md would pass for AGENTS.md. */
   const isSpelledSo = (path: string): Effect.Effect<boolean> =>
@@ -75,7 +68,9 @@ const make = Effect.gen(function* () {
       onFailure: () => true,
     });
 
-  const load = Effect.fnUntraced(function* (path: string): Effect.fn.Return<CachedContextFile, never, Ports> {
+  const load = Effect.fnUntraced(function* (
+    path: string,
+  ): Effect.fn.Return<CachedContextFile, never, FenceNeeds | Hasher> {
     const fence = yield* fenceOfInstructions;
     const reach: ImportLimits = {
       fence: (from, realPath) =>
@@ -99,10 +94,8 @@ const make = Effect.gen(function* () {
 
   const current = Effect.fnUntraced(function* (paths: ReadonlyArray<string>) {
     const known = paths.map((path) => cache.get(path));
-    const areCurrent = yield* areUnchanged(
-      files,
-      known.flatMap((entry) => entry?.stamps ?? []),
-    );
+    const stamps = known.flatMap((entry) => entry?.stamps ?? []);
+    const areCurrent = yield* areUnchanged(files, stamps);
     return yield* Effect.forEach(paths, (path, index) => {
       const entry = known[index];
       if (entry !== undefined && areCurrent) return Effect.succeed(entry);

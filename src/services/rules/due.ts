@@ -18,7 +18,7 @@ export class Due extends Context.Service<
     isDue(this: void, key: string): boolean;
     /** Like `isDue`, but after a reload each text is due once more. */
     isDueOnTouch(this: void, key: string): boolean;
-    /** It is due, or it is sent and the model has had no turn since. */
+    /** The text is due, or it is sent and the model has had no turn since. */
     isUnseen(this: void, key: string): boolean;
     isInContext(this: void, key: string): boolean;
     send(text: string, keys: ReadonlySet<string>): Delivery;

@@ -38,7 +38,7 @@ export class HostFiles extends Context.Service<
     hasText(key: string): boolean;
     /** The host sends these texts by itself. */
     addTexts(keys: ReadonlyArray<string>): void;
-    /** Each imported file, and without a passage each host file that has an import which is skipped. */
+    /** Each imported file. A host file with a skipped import is listed too, with the reasons and no passage. */
     imports(): ReadonlyArray<ContextFile>;
   }
 >()("pi-belay/HostFiles") {}

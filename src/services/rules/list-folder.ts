@@ -16,16 +16,16 @@ const MOST_DIRECTORIES = 2 * LIMITS.rules;
 const NEVER_ENTERED: ReadonlySet<string> = new Set([".git", "node_modules"]);
 
 /** The rule files in a folder, through links. Links come last, so that a file with two paths goes by its own. */
-export const listFolder: (
+export const listFolder = Effect.fnUntraced(function* (
   files: Files["Service"],
   folder: RuleFolder,
   reach: ImportLimits,
-) => Effect.Effect<FolderListing> = Effect.fnUntraced(function* (files, folder, reach) {
+): Effect.fn.Return<FolderListing> {
   const found: Array<FolderListing["found"][number]> = [];
   const skipped: Array<FolderListing["skipped"][number]> = [];
   const skip = (path: string, reason: string): void => void skipped.push({ path, reason });
   const entered = new Set<string>();
-  const links: Array<string> = [];
+  const links = [folder.path];
   const hasRoom = (): boolean => found.length <= LIMITS.rules && entered.size <= MOST_DIRECTORIES;
   const noting = (path: string, step: Effect.Effect<void, FileError>): Effect.Effect<void> =>
     Effect.catch(step, (error) => Effect.sync(() => skip(path, unreadable(error))));
@@ -70,7 +70,6 @@ export const listFolder: (
     }
   });
 
-  links.push(folder.path);
   for (const path of links) if (hasRoom()) yield* noting(path, follow(path));
   return { folder, found, skipped };
 });

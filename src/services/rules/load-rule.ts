@@ -3,7 +3,6 @@ import * as Result from "effect/Result";
 import { LIMITS } from "../../domain/limits.ts";
 import { extension } from "../../domain/paths/paths.ts";
 import type { Problem } from "../../domain/text/problem.ts";
-import type { RuleFolder } from "../../domain/rules/folders.ts";
 import { keysOf, wholeText } from "../../domain/rules/passage.ts";
 import { type RuleDialect, lineAt, readRuleFile } from "../../domain/rules/rule-file.ts";
 import type { LoadedRule } from "../../domain/rules/rule.ts";
@@ -13,8 +12,7 @@ import type { Files } from "../ports/files.ts";
 import type { Hasher } from "../ports/hasher.ts";
 import { expandImports, type ImportLimits, readDocument, type Stamps, whySkipped } from "./passages.ts";
 
-export interface RuleSource extends Pick<LoadedRule, "name" | "path" | "file"> {
-  readonly folder: RuleFolder;
+export interface RuleSource extends Pick<LoadedRule, "name" | "path" | "file" | "folder"> {
   readonly reach: ImportLimits;
   readonly unscopedClaudeRules: RuleDialect["unscoped"];
 }
@@ -39,7 +37,7 @@ export const loadRule: (source: RuleSource) => Effect.Effect<RuleLoad, never, En
     const { realPath, text } = document.success;
     const read = readRuleFile(text, {
       cursor: extension(path) === ".mdc" || extension(realPath) === ".mdc",
-      unscoped: folder.isClaude ? unscopedClaudeRules : undefined,
+      unscoped: folder.path.endsWith("/.claude/rules") ? unscopedClaudeRules : undefined,
     });
     if (Result.isFailure(read)) return refused(read.failure.message, read.failure.line);
     const { body, warnings, excludesCodingAgent, ...settings } = read.success;
@@ -47,14 +45,12 @@ export const loadRule: (source: RuleSource) => Effect.Effect<RuleLoad, never, En
     // A rule of one sentence is sometimes all in its description.
     const content = body.trim() === "" ? settings.description : body;
     const { passage, skipped } = yield* expandImports({ realPath, text: content }, reach, stamps);
-    const problems = [
-      ...warnings.map(({ line, message }) => ({ file, line, message })),
-      ...skipped.map((one) => {
-        const at = text.indexOf(one.written);
-        const line = at < 0 ? undefined : lineAt(text, at);
-        return { file, line, message: whySkipped(one) };
-      }),
-    ].slice(0, LIMITS.complaintsPerFile);
+    const ofImports = skipped.map((one) => {
+      const at = text.indexOf(one.written);
+      return { line: at < 0 ? undefined : lineAt(text, at), message: whySkipped(one) };
+    });
+    const complaints = [...warnings, ...ofImports].slice(0, LIMITS.complaintsPerFile);
+    const problems = complaints.map(({ line, message }) => ({ file, line, message }));
     const size = toBytes(wholeText(passage)).length;
     const rule = { ...place, ...settings, realPath, passage, keys: keysOf(passage), size, problems };
     return { rule: Result.succeed(rule), stamps };

@@ -99,12 +99,7 @@ export function keyOfFile(hasher: Hasher["Service"], text: string): string {
 }
 
 /** `undefined` where there is no such file. The failure is the reason why it is skipped. */
-export const readDocument: (
-  path: string,
-  reach: ImportLimits,
-  stamps: Stamps,
-  importedBy?: string,
-) => Effect.Effect<Document | undefined, string, Files> = Effect.fnUntraced(
+export const readDocument = Effect.fnUntraced(
   function* (path: string, reach: ImportLimits, stamps: Stamps, importedBy: string = path) {
     const files = yield* Files;
     stamps.set(path, (yield* files.stamps([path])).join());
@@ -142,17 +137,12 @@ const locate = Effect.fnUntraced(function* (target: string, from: string, reach:
 });
 
 /** `known` are the real paths of files that the model has in any case. */
-export const expandImports: (
+export const expandImports = Effect.fnUntraced(function* (
   root: Document,
   reach: ImportLimits,
   stamps: Stamps,
-  known?: ReadonlyArray<string>,
-) => Effect.Effect<Expansion, never, Environment | Files | Hasher> = Effect.fnUntraced(function* (
-  root,
-  reach,
-  stamps,
-  known = [],
-) {
+  known: ReadonlyArray<string> = [],
+): Effect.fn.Return<Expansion, never, Environment | Files | Hasher> {
   const hasher = yield* Hasher;
   const skipped: Array<Expansion["skipped"][number]> = [];
   const included = new Set([root.realPath, ...known]);
@@ -208,11 +198,7 @@ export const expandImports: (
 
 /** Whether none of these files has changed. */
 export function areUnchanged(files: Files["Service"], all: ReadonlyArray<Stamps>): Effect.Effect<boolean> {
-  const paths: Array<string> = [];
-  const expected: Array<string> = [];
-  for (const stamps of all) {
-    paths.push(...stamps.keys());
-    expected.push(...stamps.values());
-  }
+  const paths = all.flatMap((stamps) => [...stamps.keys()]);
+  const expected = all.flatMap((stamps) => [...stamps.values()]);
   return Effect.map(files.stamps(paths), (found) => found.every((stamp, index) => stamp === expected[index]));
 }

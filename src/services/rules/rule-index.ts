@@ -13,7 +13,6 @@ import { notOfHost, type LoadedRule, type RuleSet, settle } from "../../domain/r
 import { oneLine } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
-import type { Git } from "../ports/git.ts";
 import type { Hasher } from "../ports/hasher.ts";
 import { peekLink } from "../project/peek.ts";
 import { Host } from "../session/host.ts";
@@ -22,7 +21,7 @@ import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { listFolder } from "./list-folder.ts";
 import { type RuleLoad, loadRule } from "./load-rule.ts";
-import { areUnchanged, fenceOfInstructions, type ImportLimits } from "./passages.ts";
+import { areUnchanged, type FenceNeeds, fenceOfInstructions, type ImportLimits } from "./passages.ts";
 import { providerOf } from "../ports/provider.ts";
 
 /** The rules that are known, kept in step with the disk. */
@@ -53,7 +52,7 @@ const make = Effect.gen(function* () {
   const files = yield* Files;
   const { ruleFolders = [] } = yield* Host;
   const project = yield* Project;
-  const provided = yield* providerOf<Environment | Files | Git | Hasher | Project>();
+  const provided = yield* providerOf<FenceNeeds | Hasher>();
   const { unscopedClaudeRules } = (yield* Settings).config.rules;
   const lock = yield* Semaphore.make(1);
   const { launchDirectory } = environment;
@@ -91,13 +90,8 @@ const make = Effect.gen(function* () {
     const counts = (nested: boolean): Array<number> =>
       listings.filter(({ folder }) => (folder.origin === "nested") === nested).map(({ found }) => found.length);
     const first = shareOut(counts(false), LIMITS.rules);
-    const shares = [
-      ...first,
-      ...shareOut(
-        counts(true),
-        first.reduce((left, share) => left - share, LIMITS.rules),
-      ),
-    ];
+    const leftForNested = first.reduce((left, share) => left - share, LIMITS.rules);
+    const shares = [...first, ...shareOut(counts(true), leftForNested)];
     const next = new Map<string, RuleLoad>();
     const rules: Array<LoadedRule> = [];
     const problems: Array<Problem> = [];
@@ -157,30 +151,19 @@ const make = Effect.gen(function* () {
         return scan;
       }),
     ),
-    covering: Effect.fnUntraced(
-      function* (directories) {
-        for (const directory of directories) yield* search(directory);
-        return current ?? (yield* scan);
-      },
-      (effect) => lock.withPermit(effect),
-    ),
-    verify: (rules) =>
-      Effect.map(
-        areUnchanged(
-          files,
-          rules.flatMap(({ path }) => loaded.get(path)?.stamps ?? []),
-        ),
-        (isCurrent) => {
-          if (!isCurrent) current = undefined;
-          return current !== undefined;
-        },
-      ),
+    covering: Effect.fnUntraced(function* (directories: Iterable<string>) {
+      for (const directory of directories) yield* search(directory);
+      return current ?? (yield* scan);
+    }, Semaphore.withPermit(lock)),
+    verify: Effect.fnUntraced(function* (rules) {
+      const stamps = rules.flatMap(({ path }) => loaded.get(path)?.stamps ?? []);
+      if (!(yield* areUnchanged(files, stamps))) current = undefined;
+      return current !== undefined;
+    }),
     noteChanges: (paths) => {
-      for (const path of paths) {
-        if (baseOf(path) === undefined && !ofUser.some((folder) => isWithin(folder.path, path))) continue;
-        current = undefined;
-        return searched.clear();
-      }
+      if (!paths.some((path) => baseOf(path) !== undefined || ofUser.some((own) => isWithin(own.path, path)))) return;
+      current = undefined;
+      searched.clear();
     },
   });
 });

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { parent, resolve } from "../../domain/paths/paths.ts";
 import { describeProblem } from "../../domain/text/problem.ts";
-import { catalogLine, contextBlocks, rulesPrompt, ruleBlocks } from "../../domain/rules/model-text.ts";
+import { catalogLine, dueBlocks, rulesPrompt } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import {
   contextReport,
@@ -19,13 +19,14 @@ import { type Call, writtenTarget } from "../../domain/call/tool-call.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { peekKind } from "../project/peek.ts";
 import type { ProjectFiles } from "../project/project-files.ts";
 import { Project } from "../project/project.ts";
 import { Settings } from "../project/settings.ts";
 import { Host } from "../session/host.ts";
 import { Warnings } from "../session/warnings.ts";
 import { ContextFiles, contextFilesLayer } from "./context-files.ts";
-import { footprintOf, kindOf } from "./footprint.ts";
+import { footprintOf } from "./footprint.ts";
 import { type Delivery, Due, dueLayer } from "./due.ts";
 import { type HostFile, HostFiles, hostFilesLayer } from "./host-files.ts";
 import { RuleIndex, ruleIndexLayer } from "./rule-index.ts";
@@ -100,14 +101,10 @@ const make = Effect.gen(function* () {
     if (first !== undefined) yield* warnings.once(warningLine(first, fresh.length, commands));
   });
 
-  const contextLines = Effect.map(records, (met) =>
-    contextReport({
-      navigation,
-      tracked: ruleIndex.show(visits.tracked()),
-      hostCount: hostFiles.count(),
-      records: met,
-    }),
-  );
+  const contextLines = Effect.map(records, (met) => {
+    const tracked = ruleIndex.show(visits.tracked());
+    return contextReport({ navigation, tracked, hostCount: hostFiles.count(), records: met });
+  });
 
   return Rules.of({
     start: Effect.gen(function* () {
@@ -130,22 +127,18 @@ const make = Effect.gen(function* () {
       // This finds what the host sends by itself from there, such as a rule that its CLAUDE.md imports.
       if ((host.contextFiles ?? host.otherContextFiles) !== undefined) yield* contextFiles.inDirectory(launchDirectory);
       const composer = new Composer((key) => !hostFiles.hasText(key));
-      const imports = contextBlocks(navigation ? hostFiles.imports() : [], composer, launchDirectory);
-      const blocks = ruleBlocks(always, composer, launchDirectory);
+      const imports = dueBlocks("context", navigation ? hostFiles.imports() : [], composer, launchDirectory);
+      const blocks = dueBlocks("rule", always, composer, launchDirectory);
       dueTexts.setPromptKeys(composer.keys);
-      return rulesPrompt(
-        imports,
-        blocks,
-        onDemand.map((rule) => catalogLine(rule, launchDirectory)),
-        navigation,
-      );
+      const catalogLines = onDemand.map((rule) => catalogLine(rule, launchDirectory));
+      return rulesPrompt(imports, blocks, catalogLines, navigation);
     }),
     holdWrite: ({ action }) => {
       const target = writtenTarget(action);
       return target === undefined ? Effect.undefined : provided(holdForRules(target));
     },
     afterCall: Effect.fnUntraced(function* ({ action }, result) {
-      const footprint = yield* footprintOf(files, launchDirectory, action, result);
+      const footprint = yield* provided(footprintOf(action, result));
       ruleIndex.noteChanges(action._tag === "Write" || action._tag === "Edit" ? [action.path] : result.changed);
       visits.note(footprint.visited);
       yield* announce(yield* ruleIndex.covering(footprint.visited));
@@ -164,7 +157,7 @@ const make = Effect.gen(function* () {
     ]),
     contextReport: contextLines,
     explain: Effect.fnUntraced(function* (path) {
-      const directory = (yield* kindOf(files, path)) === "directory" ? path : parent(path);
+      const directory = (yield* peekKind(files, path)) === "directory" ? path : parent(path);
       const { rules, matching } = yield* ruleIndex.covering([directory]);
       const context = (yield* visits.filesFor(directory)).filter(({ keys }) => keys.length > 0);
       return explanation(

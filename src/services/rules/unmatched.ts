@@ -51,11 +51,10 @@ const judgePatterns = Effect.fnUntraced(function* (all: ReadonlyArray<PatternOfR
     return pattern === undefined ? [] : [{ rule, pattern, asWritten }];
   });
   const hopeless = yield* unmatchedAmong(deeper, paths);
-  const problems = deeper
-    .filter(({ pattern }) => !hopeless.has(pattern))
-    .map(({ rule, pattern, asWritten }): Problem => {
-      return { file: rule.file, message: `${asWritten.written} matches no file, but ${pattern.written} would` };
-    });
+  const problems = deeper.flatMap(({ rule: { file }, pattern, asWritten }): Array<Problem> => {
+    const message = `${asWritten.written} matches no file, but ${pattern.written} would`;
+    return hopeless.has(pattern) ? [] : [{ file, message }];
+  });
   const byFile = [...Map.groupBy(problems, ({ file }) => file).values()];
   return { unmatched, problems: byFile.flatMap((ofFile) => ofFile.slice(0, LIMITS.complaintsPerFile)) };
 });

@@ -2,7 +2,7 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { ancestors, isWithin, parent } from "../../domain/paths/paths.ts";
-import { catalog, catalogLine, contextText, ruleBlocks, tagged } from "../../domain/rules/model-text.ts";
+import { catalog, catalogLine, contextText, dueBlocks } from "../../domain/rules/model-text.ts";
 import { Composer } from "../../domain/rules/passage.ts";
 import type { ContextRecord } from "../../domain/rules/report.ts";
 import type { LoadedRule } from "../../domain/rules/rule.ts";
@@ -85,10 +85,10 @@ const make = Effect.gen(function* () {
     const blocks: Array<string> = [];
     for (const [files, rules] of places) {
       for (const file of files) {
-        const text = file.passage === undefined ? undefined : composer.compose(file.passage);
-        record(file, text !== undefined);
-        if (text === undefined) continue;
-        blocks.push(tagged("context", launchDirectory, file.path, text));
+        const [block] = dueBlocks("context", [file], composer, launchDirectory);
+        record(file, block !== undefined);
+        if (block === undefined) continue;
+        blocks.push(block);
         sent.push(file.path);
       }
       const lines: Array<string> = [];
@@ -96,7 +96,7 @@ const make = Effect.gen(function* () {
         const line = catalogLine(rule, launchDirectory);
         const due =
           rule.channel === "always"
-            ? ruleBlocks([rule], composer, launchDirectory)[0]
+            ? dueBlocks("rule", [rule], composer, launchDirectory)[0]
             : composer.compose({ key: keyOfText(hasher, line), pieces: [line] });
         if (due === undefined) continue;
         (rule.channel === "always" ? blocks : lines).push(due);

@@ -1,13 +1,14 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import type { DiskQuestion } from "../../domain/shell/questions.ts";
+import type { DiskAnswer, DiskQuestion } from "../../domain/shell/questions.ts";
 import { type ShellDialect, readScript } from "../../domain/shell/read.ts";
 import type { ShellScript } from "../../domain/shell/script.ts";
 import { inheritsCode, isInert, withoutExports, withoutProof } from "../../domain/shell/start-up.ts";
 import type { Fault } from "../ports/fault.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
+import { listOrNone, peek, peekLink } from "../project/peek.ts";
 import { Host } from "../session/host.ts";
 
 export class Shell extends Context.Service<
@@ -24,23 +25,17 @@ const make = Effect.gen(function* () {
   const files = yield* Files;
 
   // Any word may be taken for a path, so one that cannot be looked at is as good as missing.
-  const answer = (question: DiskQuestion): Effect.Effect<void, Fault> => {
-    switch (question._tag) {
-      case "Kind": {
-        const info = question.follow ? files.stat(question.path) : files.lstat(question.path);
-        return Effect.ignore(Effect.map(info, (found) => question.reply(found?.kind)));
-      }
-      case "List":
-        return Effect.ignore(Effect.map(files.list(question.path), (entries) => question.reply(entries)));
-    }
-  };
+  const answer = (question: DiskQuestion): Effect.Effect<DiskAnswer> =>
+    question._tag === "List"
+      ? Effect.map(listOrNone(files, question.path), (entries) => ({ entries }))
+      : Effect.map((question.follow ? peek : peekLink)(files, question.path), (info) => ({ kind: info?.kind }));
 
   const readAlone = Effect.fnUntraced(function* (command: string, directory: string, dialect: ShellDialect) {
     // What a prefix exports is not followed, so there the environment may not be the shell's.
     const environment = /\b(?:export|source)\b/.test(prefixNow()) ? {} : variables;
     const reading = readScript(command, { directory, home, platform, dialect, environment });
     let step = reading.next();
-    for (; !step.done; step = reading.next()) yield* answer(step.value);
+    while (!step.done) step = reading.next(yield* answer(step.value));
     return step.value;
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "@effect/vitest";
+import { applyReplacements } from "../../../src/domain/call/loose-match.ts";
 import { applyHunks, readPatch } from "../../../src/domain/call/patch-text.ts";
-import { applyReplacements } from "../../../src/domain/call/replacements.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
 
 const edit = (oldText: string, newText: string, all?: boolean) => ({ oldText, newText, all });

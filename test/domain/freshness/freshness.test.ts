@@ -4,7 +4,7 @@ import { difference, splicesBetween } from "../../../src/domain/freshness/differ
 import { linesAimedAt } from "../../../src/domain/freshness/edits.ts";
 import { belief, judge } from "../../../src/domain/freshness/judge.ts";
 import { GONE, type KnownAt } from "../../../src/domain/freshness/knowledge.ts";
-import { rangesAfter, missing, type Range, untouched } from "../../../src/domain/freshness/ranges.ts";
+import { type Range, rangesAfter, untouched, without } from "../../../src/domain/freshness/ranges.ts";
 import { linesShownByRead, showsWholeFile } from "../../../src/domain/freshness/shown.ts";
 import { linesShown, printout } from "../../../src/domain/freshness/verbatim.ts";
 import { toBytes } from "../../../src/domain/text/text.ts";
@@ -20,7 +20,7 @@ describe("ranges", () => {
     { pairs: many(4, Arbitrary.all([below(25), below(25)])) },
     ({ pairs }) => {
       const seen = pairs.map(([first, last]): Range => [1 + first, last]);
-      const gaps = missing(seen, [1, 20]);
+      const gaps = without([[1, 20]], seen);
       for (let line = 1; line <= 25; line++) expect(covers(gaps, line)).toBe(line <= 20 && !covers(seen, line));
     },
     runs(500),
@@ -41,7 +41,7 @@ describe("ranges", () => {
       for (const [index, line] of after.entries()) {
         if (line.startsWith("old")) expect(covers(moved, index + 1)).toBe(covers(seen, before.indexOf(line) + 1));
       }
-      expect(missing(rangesAfter([[1, before.length]], splices), [1, after.length])).toEqual([]);
+      expect(without([[1, after.length]], rangesAfter([[1, before.length]], splices))).toEqual([]);
     },
     runs(500),
   );

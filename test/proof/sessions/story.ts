@@ -1,6 +1,6 @@
 // Works out from a recording what its files held, and who changed them when.
 import path from "node:path";
-import { oldTextsOf } from "../../../src/domain/call/exact-edit.ts";
+import { replacementsIn } from "../../../src/domain/call/shape.ts";
 import { isWithin } from "../../../src/domain/paths/paths.ts";
 import { fileOf, type Recorded } from "./recording.ts";
 
@@ -32,7 +32,8 @@ function wholeBefore(call: Recorded): string | null | undefined {
 function fits(call: Recorded, content: string | null | undefined): boolean {
   if (call.tool === "write") return content !== undefined;
   if (typeof content !== "string") return false;
-  if (call.tool === "edit") return oldTextsOf(call.input)?.every((old) => content.includes(old)) === true;
+  if (call.tool === "edit")
+    return replacementsIn(call.input)?.every(({ oldText }) => content.includes(oldText)) === true;
   const lines = content.split("\n").slice(startOf(call));
   return shownBy(call).every((line, index) => line === lines[index]);
 }

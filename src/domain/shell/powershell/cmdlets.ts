@@ -1,10 +1,12 @@
 // The cmdlets whose arguments plainly say what they change, and those that change nothing.
 import { readArguments } from "../options.ts";
 import type { ExpandedWord } from "../state.ts";
-import type { Intent, WriteVerb } from "../writers.ts";
+import type { Intent, Transfer, WriteVerb } from "../writers.ts";
+
+type Words = ReadonlyArray<ExpandedWord>;
 
 /** The arguments of a cmdlet, by the full names of their parameters in lower case. A switch has no values. */
-export type Bound = ReadonlyMap<string, ReadonlyArray<ExpandedWord>>;
+export type Bound = ReadonlyMap<string, Words>;
 
 export interface Cmdlet {
   readonly name: string;
@@ -17,27 +19,19 @@ export interface Cmdlet {
   /** It makes its file, so wildcards do not apply. */
   readonly creates?: boolean;
   /** What it does to the paths that it is given. Without this, it only reads. */
-  readonly intents?: (paths: ReadonlyArray<ExpandedWord>, bound: Bound) => ReadonlyArray<Intent>;
+  readonly intents?: (paths: Words, bound: Bound) => ReadonlyArray<Intent>;
 }
 
-const on = (verb: WriteVerb, targets: ReadonlyArray<ExpandedWord>, keepsContent = false): Array<Intent> => [
-  { verb, targets, keepsContent },
-];
+const on = (verb: WriteVerb, targets: Words, keepsContent = false): Array<Intent> => [{ verb, targets, keepsContent }];
 
-function transfer(
-  verb: "copy" | "move",
-  flags: string,
-  sources: ReadonlyArray<ExpandedWord>,
-  to: ExpandedWord,
-): Array<Intent> {
-  const args = readArguments([...flags.split(" ").filter((flag) => flag !== ""), "--", ...sources, to], {});
-  return sources.length === 0 ? [] : [{ verb, args }];
+/** `flags` are those of `cp`, `mv` or `ln` that mean the same. */
+function transfer(verb: Transfer["verb"], flags: Array<string>, sources: Words, to: ExpandedWord): Array<Intent> {
+  return sources.length === 0 ? [] : [{ verb, args: readArguments([...flags, "--", ...sources, to], {}) }];
 }
 
 const destinationOf = (bound: Bound): ExpandedWord => (bound.get("destination") ?? ["."])[0]?.replaceAll("\\", "/");
 
-const output: Cmdlet["intents"] = (paths, bound) =>
-  bound.has("noclobber") ? on("write", paths, true) : on("write", paths, bound.has("append"));
+const output: Cmdlet["intents"] = (paths, bound) => on("write", paths, bound.has("noclobber") || bound.has("append"));
 
 const newItem: NonNullable<Cmdlet["intents"]> = (paths, bound) => {
   const [name] = bound.get("name") ?? [""];
@@ -46,11 +40,7 @@ const newItem: NonNullable<Cmdlet["intents"]> = (paths, bound) => {
   const [type = ""] = bound.get("itemtype") ?? bound.get("type") ?? [];
   if (/^d/i.test(type)) return on("makeDirectory", targets);
   // Without -Force it leaves a file that exists, as a link does.
-  const link = (target: ExpandedWord): Intent => ({
-    verb: "link",
-    args: readArguments(["-T", "--", "new", target], {}),
-  });
-  return bound.has("force") ? on("write", targets) : targets.map(link);
+  return bound.has("force") ? on("write", targets) : targets.flatMap((to) => transfer("link", ["-T"], ["new"], to));
 };
 
 const CHANGING: ReadonlyArray<Cmdlet> = [
@@ -65,7 +55,7 @@ const CHANGING: ReadonlyArray<Cmdlet> = [
     name: "Move-Item",
     aliases: "mv mi move",
     positional: "path destination",
-    intents: (paths, bound) => transfer("move", bound.has("force") ? "" : "-n", paths, destinationOf(bound)),
+    intents: (paths, bound) => transfer("move", bound.has("force") ? [] : ["-n"], paths, destinationOf(bound)),
   },
   {
     name: "Rename-Item",
@@ -73,14 +63,14 @@ const CHANGING: ReadonlyArray<Cmdlet> = [
     positional: "path newname",
     intents: ([path], bound) => {
       const name = bound.get("newname")?.[0]?.replace(/^.*[\\/]/, "");
-      return transfer("move", "-n -T", [path], name && path?.replace(/[^/]*\/?$/, () => name));
+      return transfer("move", ["-n", "-T"], [path], name && path?.replace(/[^/]*\/?$/, () => name));
     },
   },
   {
     name: "Copy-Item",
     aliases: "cp cpi copy",
     positional: "path destination",
-    intents: (paths, bound) => transfer("copy", bound.has("recurse") ? "-r" : "", paths, destinationOf(bound)),
+    intents: (paths, bound) => transfer("copy", bound.has("recurse") ? ["-r"] : [], paths, destinationOf(bound)),
   },
   { name: "Set-Content", aliases: "sc", positional: "path value", intents: (paths) => on("write", paths) },
   { name: "Add-Content", aliases: "ac", positional: "path value", intents: (paths) => on("write", paths, true) },
@@ -154,15 +144,15 @@ export interface Argument {
   /** Without its dash, for a word that names a parameter. */
   readonly parameter: string | undefined;
   /** For a parameter, what follows its colon, if it has one. */
-  readonly values: ReadonlyArray<ExpandedWord> | undefined;
+  readonly values: Words | undefined;
   readonly isOff: boolean;
 }
 
 /** A parameter may be cut short, and one that we do not know is taken for a switch. */
 export function bind({ positional, valued = "" }: Cmdlet, args: ReadonlyArray<Argument>): Bound {
   const takingValues = `${positional} ${valued} ${COMMON_VALUED}`.split(" ");
-  const bound = new Map<string, ReadonlyArray<ExpandedWord>>();
-  const unnamed: Array<ReadonlyArray<ExpandedWord>> = [];
+  const bound = new Map<string, Words>();
+  const unnamed: Array<Words> = [];
   const left = [...args];
   for (let arg = left.shift(); arg !== undefined; arg = left.shift()) {
     const typed = arg.parameter?.toLowerCase();

@@ -2,13 +2,20 @@
 import { runBuiltin } from "../builtins.ts";
 import { applyIntent } from "../changes.ts";
 import { followProgram } from "../command.ts";
-import type { Invoked } from "../invoked.ts";
 import { handAll } from "../evidence.ts";
 import type { AskingDisk } from "../questions.ts";
 import { mayDoAnything, unproved } from "../reach.ts";
 import type { Streams } from "../redirects.ts";
 import type { Sweep } from "../script.ts";
-import { assign, type ExpandedWord, join, pathInShell, type ShellProcess, type Status } from "../state.ts";
+import {
+  assign,
+  type ExpandedWord,
+  type Invoked,
+  join,
+  pathInShell,
+  type ShellProcess,
+  type Status,
+} from "../state.ts";
 import { noteUnknownRemovals, noteUnlistedRemovals, reachOfPattern, noteSweep } from "../sweeps.ts";
 import { programName } from "../wrappers.ts";
 import { type Argument, bind, type Bound, type Cmdlet, cmdletNamed } from "./cmdlets.ts";
@@ -65,9 +72,8 @@ function sweepAll(scope: ShellProcess, places: ReadonlyArray<Sweep>): void {
 function* runCmdlet(invoked: Invoked, cmdlet: Cmdlet, bound: Bound): AskingDisk<ReadonlyArray<Sweep> | undefined> {
   const { scope } = invoked;
   const { found } = scope.run;
-  const given = (bound.get("literalpath") ?? bound.get("path") ?? bound.get("filepath"))?.map((value) =>
-    asPath(scope, value),
-  );
+  const written = bound.get("literalpath") ?? bound.get("path") ?? bound.get("filepath");
+  const given = written?.map((value) => asPath(scope, value));
   const isExact = cmdlet.creates === true || bound.has("literalpath");
   const paths: Array<ExpandedWord> = [];
   for (const path of given ?? []) paths.push(...(isExact ? [path] : yield* matchesOf(scope, path)));
@@ -161,10 +167,8 @@ function* runWords(
   const args = rest.flatMap((word) => valuesOf(scope, word));
   const cmdlet = name === "" ? undefined : cmdletNamed(name);
   if (cmdlet !== undefined) {
-    const bound = bind(
-      cmdlet,
-      rest.map((word) => argumentOf(scope, word)),
-    );
+    const given = rest.map((word) => argumentOf(scope, word));
+    const bound = bind(cmdlet, given);
     // Splatting hides the arguments.
     if (rest.some(({ text }) => /^@\w/.test(text)) && cmdlet.intents) mayDoAnything(scope);
     const [program = cmdlet.name] = cmdlet.aliases?.split(" ") ?? [];

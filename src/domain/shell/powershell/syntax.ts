@@ -1,4 +1,5 @@
 // As much of PowerShell's syntax as shows its commands: statements, pipelines, words, and what brackets hold.
+import { matchAt } from "../../text/text.ts";
 import { MAX_DEPTH } from "../budget.ts";
 
 export type WordPart =
@@ -142,8 +143,7 @@ class Parser {
   }
 
   #take(pattern: RegExp): RegExpExecArray | undefined {
-    pattern.lastIndex = this.#at;
-    const match = pattern.exec(this.#source) ?? undefined;
+    const match = matchAt(pattern, this.#source, this.#at) ?? undefined;
     this.#at += match?.[0].length ?? 0;
     return match;
   }
