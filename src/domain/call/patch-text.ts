@@ -77,11 +77,13 @@ function hunksOf(body: ReadonlyArray<string>): Array<PatchHunk> {
   return hunks.filter((hunk) => !isEmpty(hunk));
 }
 
+const textOf = (lines: ReadonlyArray<string>): string => lines.map((line) => `${line}\n`).join("");
+
 function stepsOf({ verb, path, body }: PatchSection): Array<ReadStep> {
   if (verb === "Delete") return [{ _tag: "Remove", path }];
   if (verb === "Add") {
-    const lines = body.filter((line) => line.startsWith("+"));
-    return [{ _tag: "Write", path, content: lines.map((line) => `${line.slice(1)}\n`).join("") }];
+    const added = body.filter((line) => line.startsWith("+")).map((line) => line.slice(1));
+    return [{ _tag: "Write", path, content: textOf(added) }];
   }
   const to = MOVE.exec(body[0]?.trim() ?? "")?.[1];
   const hunks = hunksOf(to === undefined ? body : body.slice(1));
@@ -139,9 +141,6 @@ export function applyHunks(text: string, hunks: ReadonlyArray<PatchHunk>): strin
         done = at + hunk.before.length;
       }
     }
-    return [...pieces, lines.slice(done), ...appended]
-      .flat()
-      .map((line) => `${line}\n`)
-      .join("");
+    return textOf([...pieces, lines.slice(done), ...appended].flat());
   });
 }

@@ -31,10 +31,8 @@ export function readJsonObject(text: string): Result.Result<JsonObject, Unreadab
 
 /** Says where a text stops being a JSON object. Unlike V8's message, it quotes nothing of the text. */
 export function whyNotJson(text: string): string | undefined {
-  return Result.match(readJsonObject(text), {
-    onFailure: ({ line, message }) => `line ${line}: ${message}`,
-    onSuccess: () => undefined,
-  });
+  const read = readJsonObject(text);
+  return Result.isFailure(read) ? `line ${read.failure.line}: ${read.failure.message}` : undefined;
 }
 
 /** JSON with comments and trailing commas, as in a tsconfig. Of a broken text it gives what can still be read. */

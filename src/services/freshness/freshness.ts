@@ -23,8 +23,6 @@ import { watch } from "./own-changes.ts";
 import { stillShownBy } from "./printed.ts";
 import { providerOf } from "../ports/provider.ts";
 
-export type { Learned };
-
 /** The ledger of what the model knows of files. It is kept even while the check is switched off. */
 export class Freshness extends Context.Service<
   Freshness,
@@ -96,11 +94,10 @@ const make = Effect.gen(function* () {
       );
       return makeMark(call, left.flat(), rules);
     }),
-    markOfPrompt: (prompt) =>
-      Effect.map(provided(attachedTo(prompt)), (attached) => {
-        const knowledge = attached.map((observation) => Struct.omit(observation, ["isOwn"]));
-        return knowledge.length === 0 ? undefined : makeMark(undefined, knowledge, []);
-      }),
+    markOfPrompt: Effect.fnUntraced(function* (prompt) {
+      const knowledge = (yield* provided(attachedTo(prompt))).map((observation) => Struct.omit(observation, ["isOwn"]));
+      return knowledge.length === 0 ? undefined : makeMark(undefined, knowledge, []);
+    }),
     state: Effect.fnUntraced(function* (path) {
       const now = yield* contents.now(path);
       return now && { id: now.id, isKnown: isAllOpen(ledger.coming(path, {}), now.id) };

@@ -2,7 +2,7 @@ import type * as Effect from "effect/Effect";
 import type { Action, NumberedCall } from "../../domain/call/tool-call.ts";
 import type { FileAtCallStart } from "../freshness/observe.ts";
 import type { Yes } from "../gates/calls/consent.ts";
-import type { Delivery } from "../rules/rules.ts";
+import type { Delivery } from "../rules/due.ts";
 
 /** The text that an edit makes of a file's text, or `undefined` if it would fail or cannot be told. */
 export type ApplyEdit = (text: string) => Effect.Effect<string | undefined>;

@@ -20,8 +20,7 @@ const targetAt = Effect.fnUntraced(function* (named: string): Effect.fn.Return<T
 /** To remove a link leaves alone the file that it leads to. */
 const entryAt = Effect.fnUntraced(function* (named: string): Effect.fn.Return<Target, never, Files> {
   const files = yield* Files;
-  const info = yield* peekLink(files, named);
-  if (info?.kind !== "link") return yield* targetAt(named);
+  if ((yield* peekLink(files, named))?.kind !== "link") return yield* targetAt(named);
   return { path: child(yield* realOrSame(files, parent(named)), baseName(named)), named };
 });
 

@@ -35,8 +35,6 @@ import { deliverRules, holdForRules } from "./touches.ts";
 import { type ContextDelivery, Visits, visitsLayer } from "./visits.ts";
 import { providerOf } from "../ports/provider.ts";
 
-export type { Delivery } from "./due.ts";
-
 /** Rule files and directory context. */
 export class Rules extends Context.Service<
   Rules,
@@ -88,9 +86,8 @@ const make = Effect.gen(function* () {
   let told: { readonly of?: RuleSet; readonly problems: ReadonlySet<string> } = { problems: new Set() };
 
   let restored: ReadonlyArray<string> = [];
-  const records = Effect.suspend(() => visits.recall(restored.map((file) => resolve(root, file)))).pipe(
-    Effect.map(() => visits.records()),
-  );
+  const recall = Effect.suspend(() => visits.recall(restored.map((file) => resolve(root, file))));
+  const records = Effect.map(recall, () => visits.records());
 
   /** Tells the user of the warnings that are new, in one line. */
   const announce = Effect.fnUntraced(function* (found: RuleSet) {

@@ -6,8 +6,9 @@ import { makeMark } from "../../../src/domain/call/mark.ts";
 import type { Action } from "../../../src/domain/call/tool-call.ts";
 import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
 import { MemoryRepository } from "../../../src/layers/testing/memory-git.ts";
+import type { Delivery } from "../../../src/services/rules/due.ts";
 import { ModelContext } from "../../../src/services/session/model-context.ts";
-import { type Delivery, Rules, rulesLayer } from "../../../src/services/rules/rules.ts";
+import { Rules, rulesLayer } from "../../../src/services/rules/rules.ts";
 import { Shell, shellLayer } from "../../../src/services/shell/shell.ts";
 import { markdown } from "../../support/scratch.ts";
 
