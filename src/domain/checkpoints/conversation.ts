@@ -1,7 +1,7 @@
 // Which checkpoints and undos are a conversation's, and what the user calls them.
 import * as Result from "effect/Result";
 import { oneLine } from "../text/text.ts";
-import type { History, RecordedRun, RecordedUndo } from "./store/history.ts";
+import type { History, RecordedRun, RecordedUndo, HistoryEntry } from "./store/history.ts";
 import { GIT_PATH } from "./git/state.ts";
 import type { CommandNames } from "../host/command-names.ts";
 
@@ -37,7 +37,7 @@ export interface NamedEntries {
   /** `checkpoint 2`, `checkpoints 2 to 4` or `pre-undo-1`. */
   readonly what: string;
   /** Oldest first. */
-  readonly entries: ReadonlyArray<RecordedRun | RecordedUndo>;
+  readonly entries: ReadonlyArray<HistoryEntry>;
 }
 
 /** The ids that have a number, in its order. One that is pruned keeps its number. */
@@ -115,7 +115,7 @@ function lookUpOne(
   conversation: Conversation,
   name: string,
   { checkpoints }: CommandNames,
-): Result.Result<{ readonly entry: RecordedRun | RecordedUndo; readonly what: string }, string> {
+): Result.Result<{ readonly entry: HistoryEntry; readonly what: string }, string> {
   const ids = numberedIds(history, conversation);
   const id = (/^[1-9]\d*$/.test(name) ? ids[Number(name) - 1] : undefined) ?? name;
   const run = history.runs.get(id) ?? history.quietRuns.get(id);

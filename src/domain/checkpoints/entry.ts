@@ -37,7 +37,7 @@ export interface Uncaptured {
   readonly kind: "uncaptured";
   readonly reason: (typeof REASONS)[number];
   readonly isFile: boolean;
-  /** It survives a move, and differs once the thing is replaced or a file is rewritten. */
+  /** Identifies the thing. It survives a move, and differs once the thing is replaced or a file is rewritten. */
   readonly stamp: string;
   /** Of live data: the last copy that we took. */
   readonly copy?: FileEntry | undefined;

@@ -21,22 +21,22 @@ import { ChangedFiles, changedFilesLayer } from "./record/changed-files.ts";
 import { gitIgnoresLayer } from "./record/git-ignores.ts";
 import { Observer, observerLayer } from "./record/observer.ts";
 import { Runs, runsLayer } from "./record/runs.ts";
-import { workingTreesLayer } from "./record/working-trees.ts";
 import { type RecentJournals, recentJournalsLayer } from "./review/recent.ts";
 import * as Reports from "./review/reports.ts";
 import { viewerLayer } from "./review/viewer.ts";
-import { coveredProject } from "./store/covered-project.ts";
 import { exclusionsLayer } from "./store/exclusions.ts";
 import { forget, type ForgetRequest } from "./store/forget.ts";
 import { journalsLayer } from "./store/journals.ts";
 import { prunerLayer } from "./store/pruner.ts";
-import { Store, storeLayer } from "./store/store.ts";
-import { stored } from "./store/stored.ts";
+import { Store, storeLayer, stored } from "./store/store.ts";
 import { revert } from "./undo/commit.ts";
 import { followMove } from "./undo/follow.ts";
 import type { ConfirmWithOffer, Confirm, UndoResult } from "./undo/outcome.ts";
 import type { UndoNeeds } from "./undo/prepare.ts";
 import { undo } from "./undo/undoer.ts";
+import { ancestors, child } from "../../domain/paths/paths.ts";
+import { Files } from "../ports/files.ts";
+import { peek } from "../project/peek.ts";
 
 /** The ports that only checkpoints use. */
 export type CheckpointPorts = ObjectStore | OpenFiles | Processes | TreeScanner;
@@ -83,6 +83,21 @@ export class Checkpoints extends Context.Service<
   }
 >()("pi-belay/Checkpoints") {}
 
+/**
+ * The tree that checkpoints cover, which names their store: the repository, or the nearest directory in it with pi's
+ * settings. Unlike for contracts, `src` does not count: a run may remove it, and a restart must still find the store.
+ */
+const coveredProject: Effect.Effect<Project["Service"], never, Files | Project> = Effect.gen(function* () {
+  const files = yield* Files;
+  const project = yield* Project;
+  const top = project.repository ?? project.root;
+  for (const root of ancestors(project.root, top).slice(0, -1)) {
+    const settings = yield* peek(files, child(root, ".pi/settings.json"));
+    if (settings?.kind === "file") return { ...project, root };
+  }
+  return { ...project, root: top };
+});
+
 const make = Effect.gen(function* () {
   const attribution = yield* Attribution;
   const calls = yield* Calls;
@@ -128,7 +143,7 @@ const make = Effect.gen(function* () {
 export const checkpointsLayer = Layer.merge(Layer.effect(Checkpoints, make), viewerLayer).pipe(
   Layer.provide(callsLayer),
   Layer.provide([runsLayer, changedFilesLayer]),
-  Layer.provide([prunerLayer, recentJournalsLayer, workingTreesLayer]),
+  Layer.provide([prunerLayer, recentJournalsLayer]),
   Layer.provide(observerLayer),
   Layer.provide([attributionLayer, gitIgnoresLayer, journalsLayer]),
   Layer.provide([exclusionsLayer, storeLayer]),

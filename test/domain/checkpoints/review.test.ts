@@ -1,6 +1,7 @@
 import { describe, expect, it } from "@effect/vitest";
 import { diffOf } from "../../../src/domain/checkpoints/review/diff.ts";
 import { unifiedLines } from "../../../src/domain/checkpoints/review/unified.ts";
+import { clashLines } from "../../../src/domain/checkpoints/undo/offer.ts";
 import { fitted } from "../../../src/domain/checkpoints/undo/report.ts";
 import { below, textOf } from "../../support/arbitrary.ts";
 
@@ -58,3 +59,10 @@ it.prop(
     ).toBe(rows);
   },
 );
+
+it("words a conflict between links whatever their targets are called", () => {
+  const link = (target: string) => ({ kind: "link", target }) as const;
+  const none = new Uint8Array();
+  const sides = { path: "/f", before: link("a"), after: link("b, became c"), oldBytes: none, newBytes: none };
+  expect(clashLines([sides])).toEqual(["now a link to a; the old one is a link to b, became c"]);
+});

@@ -4,8 +4,7 @@ import { withoutLines } from "../review/lines.ts";
 import { isOn } from "./comments.ts";
 import { linesOf, pickOf, rangeOf, type Stop } from "./page.ts";
 import { type Browser, filesOfRow, readingOf, roomOf, type BrowserScene } from "./state.ts";
-import { type Bindings, moves, type KeyResult, undoing } from "./step.ts";
-import { onlyThis } from "./targets.ts";
+import { type Bindings, moves, type KeyResult, undoing, onlyThis } from "./step.ts";
 
 /** Rows that stay in view above a hunk that is jumped to. */
 const LEAD_ROWS = 3;

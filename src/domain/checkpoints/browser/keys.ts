@@ -5,8 +5,7 @@ import { AT_THE_TOP, diffBindings } from "./diff-keys.ts";
 import { HELP, type Sheet, pickedSides, switchesOf } from "./sheet.ts";
 import { sheetLayout } from "./sheet-view.ts";
 import { type Browser, chosenFile, filesOfRow, relisted, roomOf, type BrowserScene, type Typing } from "./state.ts";
-import { type Bindings, type Key, moves, type KeyResult, undoing } from "./step.ts";
-import { onlyThis, toHere } from "./targets.ts";
+import { type Bindings, type Key, moves, type KeyResult, undoing, onlyThis, toHere } from "./step.ts";
 
 const ALIASES: Readonly<Record<string, string>> = { k: "up", j: "down", h: "left", l: "right", g: "home", G: "end" };
 /** A letter that comes so soon after one that means nothing here is part of a sentence that was meant for the agent. */

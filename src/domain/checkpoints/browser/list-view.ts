@@ -1,6 +1,6 @@
 // How the lists of runs and of files look.
 import { counted } from "../../text/text.ts";
-import { type LineCounts, countWords } from "../review/diff.ts";
+import type { LineCounts } from "../review/diff.ts";
 import { bulkOf, type FileChange, letterOf } from "../review/files.ts";
 import { captionOf, sizeOf, statesOf, timeOf } from "../review/listing.ts";
 import { clip, type Line, line, type Pane, pointer, rule, type Span, span, widthOf, windowOf } from "./cells.ts";
@@ -18,10 +18,14 @@ function ageOf(at: number, now: number): string {
 }
 
 function countSpans(counts: LineCounts | undefined): Array<Span> {
-  return counts === undefined
-    ? []
-    : countWords(counts).map((word) => span(` ${word}`, word.startsWith("+") ? "added" : "removed"));
+  const { added = 0, removed = 0 } = counts ?? {};
+  return [
+    ...(added > 0 ? [span(` +${added}`, "added")] : []),
+    ...(removed > 0 ? [span(` -${removed}`, "removed")] : []),
+  ];
 }
+
+const letterSpan = (file: FileChange): Span => span(`${letterOf(file)} `, LETTER_TONES[letterOf(file)]);
 
 export function fileLabel(file: FileChange, show: Show): string {
   const name = show(file.path) + ((file.after ?? file.before)?.kind === "directory" ? "/" : "");
@@ -60,14 +64,8 @@ function strip(scene: BrowserScene): Line {
   const spans = [span("  ")];
   const room = screen.width - ` and ${files.length} more  `.length;
   for (const [index, file] of files.entries()) {
-    const letter = letterOf(file);
     const name = clip(fileLabel(file, show), room - 20, screen.measure, "start");
-    const next = [
-      span(`${letter} `, LETTER_TONES[letter]),
-      span(name),
-      ...countSpans(loaded.counts.get(file)),
-      span("   "),
-    ];
+    const next = [letterSpan(file), span(name), ...countSpans(loaded.counts.get(file)), span("   ")];
     if (index > 0 && widthOf([...spans, ...next], screen) > (index === files.length - 1 ? screen.width : room))
       return line(screen, [...spans, span(`and ${files.length - index} more`, "muted")]);
     spans.push(...next);
@@ -95,12 +93,8 @@ export function runsPane(scene: BrowserScene): Pane {
         : `Runs with "${filter.words}"`;
   if (rows.length === 0) {
     const none = filter === undefined ? "None yet. Each prompt that changes a file makes one." : "None.";
-    return {
-      title,
-      aside: "",
-      body: [line(screen, [span(none, "muted")])],
-      keys: [...redo, filter ? "esc all runs" : "esc close"],
-    };
+    const keys = [...redo, filter ? "esc all runs" : "esc close"];
+    return { title, aside: "", body: [line(screen, [span(none, "muted")])], keys };
   }
   const inView = rowsInView(scene);
   const firstEarlier = roomOf(scene) > 1 ? inView.find((row) => rows[row]?.isEarlier) : undefined;
@@ -128,21 +122,16 @@ export function runsPane(scene: BrowserScene): Pane {
 }
 
 function fileLine({ browser, loaded, screen, show }: BrowserScene, file: FileChange, isChosen: boolean): Line {
-  const letter = letterOf(file);
   const isUndone = browser.overview.taken.has(browser.rows[browser.row]?.key ?? "", file.path);
-  const head = [pointer(isChosen), span(`${letter} `, LETTER_TONES[letter])];
+  const head = [pointer(isChosen), letterSpan(file)];
   const bulk = bulkOf(file);
   const tail = [
     span(" "),
     ...(bulk === undefined ? countSpans(loaded.counts.get(file)) : [span(` ${bulk}`, "muted")]),
     span(isUndone ? " (undone)" : "", "warning"),
   ];
-  const name = clip(
-    fileLabel(file, show),
-    screen.width - 2 - widthOf([...head, ...tail], screen),
-    screen.measure,
-    "start",
-  );
+  const room = screen.width - 2 - widthOf([...head, ...tail], screen);
+  const name = clip(fileLabel(file, show), room, screen.measure, "start");
   return line(screen, [...head, span(name, isChosen ? "chosen" : isUndone ? "muted" : "plain"), ...tail]);
 }
 
@@ -151,6 +140,7 @@ export function filesPane(scene: BrowserScene): Pane {
   const [files, chosen] = [filesOfRow(scene), chosenFile(scene)];
   const checkpoint = browser.rows[browser.row]?.checkpoint;
   const name = checkpoint?.isNumbered === true ? `${checkpoint.name}  ` : "";
+  const redo = browser.overview.canRedo ? ["r redo"] : [];
   const shown = windowOf(browser.file, files.length, roomOf(scene));
   return {
     title: checkpoint === undefined ? "All that is not committed" : name + captionOf(checkpoint.run),
@@ -158,14 +148,6 @@ export function filesPane(scene: BrowserScene): Pane {
     body: shown.flatMap((index) =>
       files[index] === undefined ? [] : [fileLine(scene, files[index], files[index] === chosen)],
     ),
-    keys: [
-      "enter diff",
-      "u undo this file",
-      ...(browser.overview.canRedo ? ["r redo"] : []),
-      "esc back",
-      "f history",
-      "e edit",
-      "q close",
-    ],
+    keys: ["enter diff", "u undo this file", ...redo, "esc back", "f history", "e edit", "q close"],
   };
 }

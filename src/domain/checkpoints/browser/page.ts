@@ -86,11 +86,13 @@ export function pageOf(diffs: ReadonlyArray<Diff>, { width, measure }: Screen): 
   let hunks = 0;
 
   const cellsOf = (line: PageLine | undefined): Array<Cell> => {
+    if (line === undefined) return [];
     let end = 0;
-    const pieces = line === undefined ? [] : wrapped(line.text, cellWidth, measure);
-    return pieces.flatMap((text) =>
-      line === undefined ? [] : { line, text, start: (end += text.length) - text.length },
-    );
+    return wrapped(line.text, cellWidth, measure).map((text) => ({
+      line,
+      text,
+      start: (end += text.length) - text.length,
+    }));
   };
   const add = (diff: Diff, hunk: number | undefined, across: ReadonlyArray<PageLine | undefined>): void => {
     const cells = across.map(cellsOf);

@@ -26,8 +26,6 @@ export interface BrowserRow {
 /** Words that a run's prompt or paths must hold, or the one file whose history is wanted. */
 export type Filter = { readonly words: string } | { readonly path: string };
 
-const NET = "net";
-
 export function overviewOf(known: HistoryInView): Overview {
   const { history, conversation, taken } = known;
   const checkpoints = timeline(history, conversation).reverse();
@@ -60,7 +58,7 @@ export function rowsOf({ checkpoints, earlier }: Overview, filter: Filter | unde
       .filter((checkpoint) => filter === undefined || passes(checkpoint, filter, show))
       .map((checkpoint) => ({ key: checkpoint.run.id, checkpoint, isEarlier }));
   const net =
-    filter === undefined && checkpoints.length > 0 ? [{ key: NET, checkpoint: undefined, isEarlier: false }] : [];
+    filter === undefined && checkpoints.length > 0 ? [{ key: "net", checkpoint: undefined, isEarlier: false }] : [];
   return [...net, ...rows(checkpoints, false), ...rows(earlier, true)];
 }
 

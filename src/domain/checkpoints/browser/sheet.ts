@@ -3,6 +3,7 @@ import { oneLine } from "../../text/text.ts";
 import { NO_OFFER, type UndoOffer, SIDE_WORDS } from "../undo/offer.ts";
 import type { UndoWish } from "../undo/select.ts";
 import type { Show } from "../../paths/paths.ts";
+import { UNMERGEABLE } from "../undo/decide.ts";
 
 export interface Sheet {
   readonly kind: "question" | "conflict" | "report";
@@ -77,12 +78,9 @@ export function switchesOf(sheet: Sheet, show: Show, canRewind: boolean): Array<
 /** Below the switches: the sheet's own lines, or both sides of the conflict at the cursor. */
 export function sheetText({ kind, lines, offer, chosen }: Sheet): ReadonlyArray<string> {
   const clash = kind === "conflict" ? offer.clashes[chosen] : undefined;
-  return clash === undefined
-    ? lines
-    : [
-        `The file was ${clash.why.replace(", and cannot be merged", "")}. The two choices differ only here:`,
-        ...clash.lines,
-      ];
+  if (clash === undefined) return lines;
+  const what = clash.why === UNMERGEABLE ? "changed since" : clash.why;
+  return [`The file was ${what}. The two choices differ only here:`, ...clash.lines];
 }
 
 export const HELP: Sheet = sheetOf("report", [

@@ -73,11 +73,8 @@ export function nothingLoaded(): Loaded {
 export function opened(overview: Overview, show: Show): Browser {
   const rows = rowsOf(overview, undefined, show);
   const first = overview.standing[0] ?? overview.checkpoints[0];
-  const row = Math.max(
-    0,
-    rows.findIndex(({ checkpoint }) => checkpoint === first),
-  );
-  return { overview, rows, level: "runs", row, file: 0, top: 0, comments: [] };
+  const row = rows.findIndex(({ checkpoint }) => checkpoint === first);
+  return { overview, rows, level: "runs", row: Math.max(0, row), file: 0, top: 0, comments: [] };
 }
 
 /** With another overview or filter. The cursor stays on its run if that is still listed. */

@@ -9,7 +9,8 @@ import {
   sameCheckout,
   shortRef,
   type SlotChange,
-  stashesNotIn,
+  type StashEntry,
+  addedStashes,
 } from "./state.ts";
 import type { CommandNames } from "../../host/command-names.ts";
 
@@ -44,12 +45,9 @@ function shellWord(word: string): string {
 }
 
 function netSlots(slots: ReadonlyArray<SlotChange>): Array<SlotChange> {
-  return Array.from(
-    Map.groupBy(slots, ({ name }) => name),
-    ([name, chain]) => {
-      return { name, before: chain[0]?.before, after: chain.at(-1)?.after };
-    },
-  ).filter(({ before, after }) => before !== after);
+  return [...Map.groupBy(slots, ({ name }) => name)]
+    .map(([name, chain]) => ({ name, before: chain[0]?.before, after: chain.at(-1)?.after }))
+    .filter(({ before, after }) => before !== after);
 }
 
 /** Steps of one repository, oldest first, as one move. */
@@ -79,23 +77,21 @@ function refRow({ name, before, after }: SlotChange): [string, string] {
   return [kind, `${shown}: from ${short(before)} to ${short(after)}`];
 }
 
+function stashRow(verb: string, { id, message }: StashEntry): [string, string] {
+  return ["stash", `${short(id)} ${verb}: ${oneLine(message).slice(0, MESSAGE_LENGTH)}`];
+}
+
 /** A label and a text for each thing that a move changes. */
 export function moveRows(move: GitMove): Array<[label: string, text: string]> {
-  const { head, refs, stash, index } = move;
-  const stashRow =
-    (verb: string) =>
-    ({ id, message }: { id: string; message: string }): [string, string] => [
-      "stash",
-      `${short(id)} ${verb}: ${oneLine(message).slice(0, MESSAGE_LENGTH)}`,
-    ];
+  const { head, refs, index } = move;
   const [from, to] = [checkoutName(head.before), checkoutName(head.after)];
-  const { before: was, after: is } = { before: head.before.operation, after: head.after.operation };
+  const [was, is] = [head.before.operation, head.after.operation];
   const rows: Array<[string, string] | false> = [
     from !== to && ["HEAD", `from ${from} to ${to}`],
     was !== is && [is ?? was ?? "", is === undefined ? "ended" : "under way"],
     ...refs.map(refRow),
-    ...droppedStashes(move).map(stashRow("dropped")),
-    ...(stash === undefined ? [] : stashesNotIn(stash.after, stash.before)).map(stashRow("added")),
+    ...droppedStashes(move).map((entry) => stashRow("dropped", entry)),
+    ...addedStashes(move).map((entry) => stashRow("added", entry)),
     index.length > 0 &&
       head.before.commit === head.after.commit && ["index", counted(index.length, "entry", "entries")],
   ];
@@ -113,7 +109,7 @@ function commandLines(command: string, words: ReadonlyArray<string>): Array<stri
   return lines;
 }
 
-/** The commit that the first of the agent's own commits on the branch that is checked out was made on. */
+/** The commits of the agent's own edits on the branch that is checked out, oldest first. */
 export function ownCommitsOn(steps: ReadonlyArray<GitStep>, now: Checkout): GitStep["made"] {
   const here = steps.filter(
     ({ head, refs }) => head.after.branch === now.branch || refs.some(({ name }) => name === now.branch),

@@ -107,6 +107,14 @@ export function droppedStashes({ stash }: GitMove): Array<StashEntry> {
   return stash === undefined ? [] : stashesNotIn(stash.before, stash.after);
 }
 
+export function addedStashes({ stash }: GitMove): Array<StashEntry> {
+  return stash === undefined ? [] : stashesNotIn(stash.after, stash.before);
+}
+
+export function slotNames(slots: ReadonlyArray<SlotChange>): Array<string> {
+  return slots.map(({ name }) => name);
+}
+
 export function slotChanges(
   before: ReadonlyMap<string, string | undefined>,
   after: ReadonlyMap<string, string | undefined>,
@@ -116,7 +124,7 @@ export function slotChanges(
     .filter((slot) => slot.before !== slot.after);
 }
 
-/** Whether it changed what is checked out or staged, as opposed to other branches and the stash. */
+/** Whether a move changed what is checked out or staged, as opposed to other branches and the stash. */
 export function touchesCheckout({ head, index, operation }: GitMove): boolean {
   return !sameCheckout(head.before, head.after) || index.length + operation.length > 0;
 }

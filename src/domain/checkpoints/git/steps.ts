@@ -9,26 +9,32 @@ import {
   sameStash,
   type SlotChange,
   slotChanges,
+  slotNames,
 } from "./state.ts";
 
-export interface Observed extends Pick<GitStep, "repository" | "from" | "at" | "command" | "applied"> {
+/** The times are added when the call's record ends. */
+export type UntimedStep = Omit<GitStep, "from" | "at">;
+
+/** The optional fields are learnt only for a command whose text runs git. */
+export interface Observed extends Pick<GitStep, "repository" | "command"> {
+  readonly applied?: GitStep["applied"];
   readonly commands: ReadonlyArray<GitCommand>;
   readonly before: GitState;
   readonly after: GitState;
   /** What HEAD's reflog gained, oldest first. */
-  readonly moves: ReadonlyArray<HeadMove>;
+  readonly moves?: ReadonlyArray<HeadMove>;
   /** How the two commits that were checked out differ, as index entries. */
-  readonly treeChanges: ReadonlyArray<SlotChange>;
+  readonly treeChanges?: ReadonlyArray<SlotChange>;
   /** HEAD now holds commits that it lacked, and that the command did not make. */
-  readonly hasGainedCommits: boolean;
+  readonly hasGainedCommits?: boolean;
   /** Where HEAD stood when the operation began that was under way. */
-  readonly operationStart: string | undefined;
+  readonly operationStart?: string | undefined;
   /** The files that differed from the index before. */
-  readonly dirty: ReadonlySet<string>;
+  readonly dirty?: ReadonlySet<string>;
 }
 
 const isOwnEdits = (action: string): boolean => /^(?:commit(?! \((?:merge|cherry-pick)\))|revert|am)\b/.test(action);
-/** These only go to a commit that was there. */
+/** Whether a reflog entry only went to a commit that was there, as a checkout or a fast-forward does. */
 const isVisit = (action: string): boolean =>
   /^(?:checkout|reset|Branch):|^[^:]*\((?:start|finish|abort)\):|: [Ff]ast-forward/.test(action) || action === "";
 
@@ -39,7 +45,7 @@ export function commitsMadeBy(moves: ReadonlyArray<HeadMove>, start: string | un
 }
 
 /** A reset that only goes back brings nothing: it discards, and an undo restores the files. */
-function broughtBy({ before, after, moves, hasGainedCommits, operationStart }: Observed): GitStep["brought"] {
+function broughtBy({ before, after, moves = [], hasGainedCommits, operationStart }: Observed): GitStep["brought"] {
   const to = after.head.commit;
   if (before.head.operation !== undefined && after.head.operation === undefined)
     return to === undefined ? [] : [{ from: operationStart ?? before.head.commit, to }];
@@ -56,7 +62,7 @@ function broughtBy({ before, after, moves, hasGainedCommits, operationStart }: O
   return found.filter((move) => move.from !== move.to);
 }
 
-function indexChanges({ before, after, treeChanges }: Observed): Array<SlotChange> {
+function indexChanges({ before, after, treeChanges = [] }: Observed): Array<SlotChange> {
   const entriesOf = (own: GitState, other: GitState, side: "before" | "after"): Map<string, string | undefined> =>
     new Map([
       ...other.staged.map((slot) => [slot.name, slot.before] as const),
@@ -67,8 +73,8 @@ function indexChanges({ before, after, treeChanges }: Observed): Array<SlotChang
 }
 
 /** At most two steps: the command's own, and one with what it could not have done. */
-export function stepsOf(seen: Observed): Array<GitStep> {
-  const { repository, from, at, command, commands, before, after, moves, dirty } = seen;
+export function stepsOf(seen: Observed): Array<UntimedStep> {
+  const { repository, command, commands, before, after, moves = [], treeChanges = [], applied = [], dirty } = seen;
   const isHeadOwn = commands.length > 0 && (sameCheckout(before.head, after.head) || explainsHead(commands, moves));
   const isNamed = mayChangeRef(commands, moves);
   const isRefOwn = ({ name }: SlotChange): boolean =>
@@ -76,16 +82,17 @@ export function stepsOf(seen: Observed): Array<GitStep> {
   const refs = slotChanges(before.refs, after.refs);
   const stash = sameStash(before.stash, after.stash) ? undefined : { before: before.stash, after: after.stash };
   const index = isHeadOwn ? indexChanges(seen) : [];
-  const kept = new Set([...seen.treeChanges, ...after.staged].map((slot) => `${slot.name} ${slot.after}`));
-  const replaced = new Set(index.map(({ name }) => name));
+  const kept = new Set([...treeChanges, ...after.staged].map((slot) => `${slot.name} ${slot.after}`));
+  const replaced = new Set(slotNames(index));
+  // A staged version is lost if the index no longer has it, and neither the file nor a commit holds it.
+  const isLost = ({ name, after: entry }: SlotChange): boolean =>
+    entry !== undefined && dirty?.has(name) === true && replaced.has(name) && !kept.has(`${name} ${entry}`);
 
-  const stepOf = (isOwn: boolean): GitStep => {
+  const stepOf = (isOwn: boolean): UntimedStep => {
     const hasHead = isOwn === isHeadOwn;
     const hasCheckout = isOwn && isHeadOwn;
     return {
       repository,
-      from,
-      at,
       command,
       unsure: isOwn ? undefined : true,
       head: { before: hasHead ? before.head : after.head, after: after.head },
@@ -95,12 +102,8 @@ export function stepsOf(seen: Observed): Array<GitStep> {
       operation: hasCheckout ? slotChanges(before.operation, after.operation) : [],
       made: hasCheckout ? commitsMadeBy(moves, before.head.commit) : [],
       brought: hasCheckout ? broughtBy(seen) : [],
-      applied: isOwn ? seen.applied : [],
-      unstaged: before.staged.flatMap(({ name, after: entry }) =>
-        hasCheckout && entry !== undefined && dirty.has(name) && replaced.has(name) && !kept.has(`${name} ${entry}`)
-          ? name
-          : [],
-      ),
+      applied: isOwn ? applied : [],
+      unstaged: hasCheckout ? slotNames(before.staged.filter(isLost)) : [],
     };
   };
   return [stepOf(true), stepOf(false)].filter(

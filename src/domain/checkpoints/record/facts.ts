@@ -6,11 +6,11 @@ import { hasToolsName } from "../not-ours.ts";
 import { type Evidence, isPackageList } from "./evidence.ts";
 import type { ChangeFacts } from "./whose.ts";
 
-/** Nobody saves a file of their own in so short a time often enough to ask about every command. */
+/** A command this quick owns what changed meanwhile. The user seldom saves a file in just that time. */
 const QUICK_MS = 2000;
 const BURST = { files: 10, withinMs: 1000 };
 
-/** What else was going on. What is left out was not. */
+/** What else was going on while the commands ran. A field that is left out means "nothing of the kind". */
 export interface Circumstances {
   /** How long the commands had been running. It is unset between calls. */
   readonly durationMs: number | undefined;

@@ -22,7 +22,7 @@ export function restingPlaceOf(
   return isSafe ? to : undefined;
 }
 
-/** Each costs a pass over the changes. */
+/** A limit on the lost paths whose new place is sought, since each costs a pass over the changes. */
 const MOST_SOUGHT = 50;
 
 /** The places of the moved directories that cannot go back whole, old and new. `isUnseen` marks only copies. */

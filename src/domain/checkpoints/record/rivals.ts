@@ -15,7 +15,7 @@ interface TeamActivity {
   readonly changes: ReadonlyArray<PathChange>;
   /** Of a command: what it plainly writes. */
   readonly writes?: ReadonlyArray<string> | undefined;
-  /** Of a command: it may change anything, and has not yet said what it saw. */
+  /** Of a command: it may change anything, and has not ended, so its changes are not on record. */
   readonly isUnheard?: boolean | undefined;
 }
 
@@ -49,15 +49,8 @@ function deedsIn(
       const end = ends.get(`${record.run} ${record.call}`);
       const isUnheard = end === undefined && record.confined !== true;
       // A call with no end in a process that is gone may have died long ago, so it claims only its start.
-      deeds.push({
-        team,
-        kind: "command",
-        from: at,
-        to: end ?? overBy ?? at,
-        changes: [],
-        writes: record.writes,
-        isUnheard,
-      });
+      const to = end ?? overBy ?? at;
+      deeds.push({ team, kind: "command", from: at, to, changes: [], writes: record.writes, isUnheard });
     }
     next = record;
   }
@@ -83,7 +76,10 @@ export function rivalsIn(journals: ReadonlyArray<Journal>, teamOf: (journal: str
   };
 }
 
-/** An edit or an undo is proof. Next counts what the commands name. Where two may have done it, it is unsure. */
+/**
+ * Holds the changes of a step that another conversation may have made. Its edit or undo of the path is proof. Next
+ * counts which of the commands names the path. Where both may have done it, the change is unsure.
+ */
 export function markRivalry(step: RecordedStep, team: string, rivals: Rivals): RecordedStep {
   const deeds = step.wide && step.changes.length > 0 ? rivals(step.from, step.until ?? step.at) : [];
   const theirs = deeds.filter((deed) => deed.team !== team);

@@ -4,7 +4,7 @@ import type { Evidence } from "./evidence.ts";
 
 /** A quicker look is not worth sharing. */
 const LEAST_MS = 10;
-/** Less than a person needs to answer a dialog and save a file. */
+/** A look is shared for less time than a person needs to answer a dialog and save a file. */
 const MOST_MS = 250;
 
 /** When a look began and ended. */

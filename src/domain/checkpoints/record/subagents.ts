@@ -4,7 +4,7 @@ import type { Journal } from "../store/journal.ts";
 /** A host sets it while a call runs, so that a child process knows the run that it works for. */
 export const PARENT_RUN_VARIABLE = "PI_BELAY_RUN";
 
-/** With the `pid`, since another session of that very process works for a user of its own. */
+/** The value holds the `pid`, because another conversation in the same process is no subagent. */
 export function parentRunValue(run: string, pid: number): string {
   return `${run} ${pid}`;
 }

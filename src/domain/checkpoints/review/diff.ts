@@ -70,8 +70,12 @@ function comparable(bytes: Uint8Array): Uint8Array {
   return encoding === "utf-8" ? bytes : toBytes(new TextDecoder(encoding).decode(bytes));
 }
 
-export function diffOf({ path, before, after, oldBytes, newBytes }: Sides): Diff {
-  const summary = `was ${describe(before)}, became ${describe(after)}`;
+/** `contrast` words the remark for two sides that differ in more than their lines, as a file and a link do. */
+export function diffOf(
+  { path, before, after, oldBytes, newBytes }: Sides,
+  contrast: (old: string, now: string) => string = (old, now) => `was ${old}, became ${now}`,
+): Diff {
+  const summary = contrast(describe(before), describe(after));
   const only = (remark: string | undefined): Diff => ({ path, before, after, remark, hunks: [] });
   const isAlike = describe(before) === describe(after);
   const idOf = (entry: PathState | undefined): string | undefined => (entry?.kind === "file" ? entry.id : undefined);

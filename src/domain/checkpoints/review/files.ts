@@ -4,6 +4,7 @@ import { type PathChange, type PathState, type FileEntry, mayBeAgents } from "..
 import { segmentsByPath } from "../store/segments.ts";
 import { widen } from "../undo/merge.ts";
 import { filesIn } from "../undo/report.ts";
+import { byPath } from "../undo/plan.ts";
 
 export interface FileChange extends PathChange {
   /** Its path before a rename. */
@@ -19,7 +20,6 @@ const MOST_PAIRS = 400;
 const LEAST_LIKENESS = 0.5;
 
 const fileIn = (entry: PathState | undefined): FileEntry | undefined => (entry?.kind === "file" ? entry : undefined);
-const byPath = (a: PathChange, b: PathChange): number => (a.path < b.path ? -1 : 1);
 
 /** The content of a file that was only removed, or only added. */
 function sideOf({ before, after, segments }: FileChange, side: "removed" | "added"): FileEntry | undefined {

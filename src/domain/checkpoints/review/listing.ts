@@ -1,16 +1,19 @@
-// The lines of /checkpoints and of `belay checkpoints`.
+// The checkpoints as they are listed: by /checkpoints, by `belay checkpoints` and by Tab.
+import * as Result from "effect/Result";
 import { counted, oneLine } from "../../text/text.ts";
-import { holds, isDelegated, numberedIds, timeline, undosIn } from "../conversation.ts";
-import type { RecordedRun, RecordedUndo } from "../store/history.ts";
+import { holds, isDelegated, numberedIds, timeline, undosIn, lookUp } from "../conversation.ts";
+import type { RecordedRun, RecordedUndo, HistoryEntry } from "../store/history.ts";
 import type { HistoryInView, Selection } from "../undo/select.ts";
 import type { Taken } from "../undo/taken.ts";
 import { type LineCounts, countWords } from "./diff.ts";
 import { type FileChange, fileChanges, pathsOf } from "./files.ts";
-import type { CommandNames } from "../../host/command-names.ts";
+import { type CommandNames, commandNames } from "../../host/command-names.ts";
+import type { NextWord, Suggestion } from "../../commands/slash-line.ts";
+import { quoteWord } from "../../commands/words.ts";
 
 export interface ListRow {
   readonly name: string;
-  readonly entry: RecordedRun | RecordedUndo;
+  readonly entry: HistoryEntry;
 }
 
 export interface ListSection {
@@ -20,6 +23,7 @@ export interface ListSection {
 }
 
 const WIDTH = 76;
+const CAPTION_WIDTH = 60;
 const MOST_ROWS = 100;
 const RECENT_UNDOS = 10;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
@@ -32,7 +36,7 @@ export function timeOf(at: number): string {
 }
 
 /** A run's prompt, or what an undo did, on one line. */
-export function captionOf(entry: RecordedRun | RecordedUndo, width: number = Infinity): string {
+export function captionOf(entry: HistoryEntry, width: number = Infinity): string {
   const text = entry._tag === "Run" ? entry.prompt : entry.what;
   const characters = Array.from(oneLine(text.replace(/\s+/g, " ").trim()));
   return characters.length <= width ? characters.join("") : `${characters.slice(0, width - 1).join("")}…`;
@@ -44,8 +48,8 @@ export function sizeOf(files: ReadonlyArray<FileChange>): string {
   return counted(files.flatMap(pathsOf).length, files.length > 0 && isFolders ? "folder" : "file");
 }
 
-/** Nothing for one that simply stands. */
-export function statesOf(entry: RecordedRun | RecordedUndo, taken: Taken): Array<string> {
+/** Words such as "unfinished" or "undone". An entry that simply stands has none. */
+export function statesOf(entry: HistoryEntry, taken: Taken): Array<string> {
   const status = taken.statusOf(entry);
   const isCut = entry._tag === "Run" ? entry.unended.length > 0 : !entry.finished;
   return [
@@ -70,8 +74,11 @@ export function promptLines(
 const named = (undo: RecordedUndo): ListRow => ({ name: `pre-undo-${undo.number}`, entry: undo });
 const byId = (run: RecordedRun): ListRow => ({ name: run.id, entry: run });
 
-/** What the gates put back belongs to no run, and a host may not know its undos: those are listed on suspicion. */
-export function undosListed({ history, conversation }: HistoryInView, all: boolean): Array<ListRow> {
+/**
+ * The conversation's undos, and those that may be its own: what the gates put back since it began, which belongs to no
+ * run, and the latest few if the host does not keep the ids of its undos.
+ */
+function undosListed({ history, conversation }: HistoryInView, all: boolean): Array<ListRow> {
   const own = new Set(undosIn(history, conversation));
   const mayBeOwn = ({ takes, at, number = 0 }: RecordedUndo): boolean =>
     (takes.length === 0 && at >= (conversation.since ?? 0)) ||
@@ -86,9 +93,7 @@ function section(title: string, rows: ReadonlyArray<ListRow>, ...remarks: Array<
   return { title, rows: rows.slice(-MOST_ROWS), remarks: [...hidden, ...remarks] };
 }
 
-type IsWanted = (entry: RecordedRun | RecordedUndo) => boolean;
-
-const NONE_AT_PATHS = "No checkpoint changed these paths.";
+type IsWanted = (entry: HistoryEntry) => boolean;
 
 /** A conversation's list, oldest first. With `all`, the rest of the project's follows. */
 export function sectionsOf(
@@ -127,9 +132,9 @@ export function projectSections(known: HistoryInView, isWanted?: IsWanted): Arra
   const rows = timeline(known.history, known.conversation).flatMap(({ run }) =>
     isWanted?.(run) === false ? [] : byId(run),
   );
-  const remarks = rows.length > 0 ? [] : [isWanted ? NONE_AT_PATHS : "This project has no checkpoints."];
+  const none = isWanted ? "No checkpoint changed these paths." : "This project has no checkpoints.";
   return [
-    { title: "Checkpoints", rows: rows.reverse(), remarks },
+    { title: "Checkpoints", rows: rows.reverse(), remarks: rows.length > 0 ? [] : [none] },
     { title: "Saved before an undo", rows: isWanted ? [] : undosListed(known, true).reverse(), remarks: [] },
   ];
 }
@@ -138,7 +143,7 @@ export function projectSections(known: HistoryInView, isWanted?: IsWanted): Arra
 export function listLines(
   sections: ReadonlyArray<ListSection>,
   taken: Taken,
-  details: ReadonlyMap<RecordedRun | RecordedUndo, { readonly size: string; readonly counts: LineCounts }>,
+  details: ReadonlyMap<HistoryEntry, { readonly size: string; readonly counts: LineCounts }>,
 ): Array<string> {
   const lineOf = ({ name, entry }: ListRow): string => {
     const known = details.get(entry);
@@ -161,4 +166,23 @@ export function statusLine(standing: number | undefined, off: ReadonlyArray<stri
     ...(off.length === 0 ? [] : [`${off.join(", ")} off`]),
   ];
   return words.length === 0 ? undefined : words.join(" · ");
+}
+
+/** What Tab offers after /undo, /redo and /checkpoints. `typed` gives a path as the user would type it. */
+export function suggestions(known: HistoryInView, next: NextWord, typed: (path: string) => string): Array<Suggestion> {
+  const { history, conversation } = known;
+  const checkpoints = timeline(history, conversation);
+  if (next.lookUp === "checkpoint") {
+    const rangeStart = /^.*\.\./.exec(next.start)?.[0] ?? "";
+    const runs = checkpoints.map(({ name, run }) => ({ name: rangeStart + name, entry: run })).reverse();
+    return [...runs, ...undosListed(known, false).reverse()].map(({ name, entry }) => {
+      return { label: name, description: captionOf(entry, CAPTION_WIDTH) };
+    });
+  }
+  const named = next.target === undefined ? undefined : lookUp(history, conversation, next.target, commandNames());
+  const entries = (named && Result.getOrUndefined(named)?.entries) ?? checkpoints.map(({ run }) => run);
+  return [...new Set(entries.flatMap(({ changes }) => fileChanges(changes).flatMap(pathsOf)))]
+    .map(typed)
+    .filter((name) => !/\p{C}/u.test(name))
+    .map((name) => ({ label: quoteWord(name) }));
 }

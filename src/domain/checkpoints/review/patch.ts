@@ -38,7 +38,7 @@ function quoted(prefix: string, name: Uint8Array): string {
 /** Each line starts with a letter for its count of bytes, and has five digits for each four of them. */
 function binaryLines(bytes: Uint8Array, { deflate }: PatchTools): string {
   const packed = deflate(bytes);
-  let text = `GIT binary patch\nliteral ${bytes.length}\n`;
+  let text = `literal ${bytes.length}\n`;
   for (let start = 0; start < packed.length; start += BYTES_TO_A_LINE) {
     const line = packed.subarray(start, start + BYTES_TO_A_LINE);
     text += BASE_85.charAt(9 + line.length);
@@ -70,7 +70,7 @@ export function patchOf(old: PatchSide | undefined, now: PatchSide | undefined, 
   const [oldBytes = new Uint8Array(), newBytes = new Uint8Array()] = [old?.bytes, now?.bytes];
   if (oldId === newId || oldBytes.length + newBytes.length === 0) return head;
   if (!isMergeable(oldBytes) || !isMergeable(newBytes))
-    return head + binaryLines(newBytes, tools) + binaryLines(oldBytes, tools).replace(/^.*\n/, "");
+    return `${head}GIT binary patch\n${binaryLines(newBytes, tools)}${binaryLines(oldBytes, tools)}`;
   const names = { fromFile: old ? quoted("a/", from) : "/dev/null", toFile: now ? quoted("b/", to) : "/dev/null" };
   return head + TextDiff.unified(diffLines(widen(oldBytes), widen(newBytes)), names);
 }

@@ -1,6 +1,6 @@
 // Checkpoints, diffs and plans as a program sees them. Paths are absolute.
 import type { SlotChange } from "../git/state.ts";
-import type { RecordedRun, RecordedUndo } from "../store/history.ts";
+import type { HistoryEntry } from "../store/history.ts";
 import { filesIn, verbOf, type WholePlan } from "../undo/report.ts";
 import type { Taken } from "../undo/taken.ts";
 import { type Diff, readable, SIGNS } from "./diff.ts";
@@ -18,11 +18,7 @@ export interface CheckpointRecord {
   readonly status: "standing" | "partly undone" | "undone";
 }
 
-export function checkpointRecord(
-  entry: RecordedRun | RecordedUndo,
-  numbered: ReadonlyArray<string>,
-  taken: Taken,
-): CheckpointRecord {
+export function checkpointRecord(entry: HistoryEntry, numbered: ReadonlyArray<string>, taken: Taken): CheckpointRecord {
   return {
     id: entry._tag === "Run" ? entry.id : `pre-undo-${entry.number}`,
     number: numbered.indexOf(entry.id) + 1 || undefined,

@@ -1,6 +1,6 @@
 // Which copies go when the user wants some paths out of the store, and how the journals read afterwards.
 import type { PathChange, PathState } from "../entry.ts";
-import type { Journal } from "./journal.ts";
+import { type Journal, recordsOf } from "./journal.ts";
 
 /** A file's content that the store holds. One in a snapshot has no time. */
 export interface Copy {
@@ -17,7 +17,7 @@ export interface Forgetting {
   readonly twins: ReadonlyArray<string>;
 }
 
-/** An empty file holds no secret. */
+/** The id of the content that we hold for an entry. An empty file has none, since it holds no secret. */
 export function contentId(entry: PathState | undefined): string | undefined {
   const file = entry?.kind === "uncaptured" ? entry.copy : entry;
   return file?.kind === "file" && file.size > 0 ? file.id : undefined;
@@ -49,11 +49,10 @@ export function sortOut(copies: ReadonlyArray<Copy>, isUnwanted: (copy: Copy) =>
 export type Forgotten = ReadonlyMap<string, number>;
 
 export function forgottenIn(journals: ReadonlyArray<Journal>): Forgotten {
-  const records = journals.flatMap(({ records }) => records.filter((record) => record.t === "forgotten"));
-  return new Map(records.flatMap(({ ids, at }) => ids.map((id) => [id, at])));
+  return new Map(recordsOf(journals, "forgotten").flatMap(({ ids, at }) => ids.map((id) => [id, at])));
 }
 
-/** A change that was recorded at a time, with what has been forgotten since as content of which we hold no copy. */
+/** The change, with each side whose content was forgotten after `recordedAt` marked as not captured. */
 export function lessForgotten<A extends PathChange>(change: A, recordedAt: number, forgotten: Forgotten): A {
   const held = (entry: PathState | undefined): PathState | undefined => {
     const id = contentId(entry);

@@ -60,10 +60,13 @@ export function stagedName(store: string, stage: StoreStage, tag: string | numbe
   return `${store}.${stage}-${tag}`;
 }
 
+export interface StoreName {
+  readonly store: string;
+  readonly stage: StoreStage | undefined;
+}
+
 /** `undefined` for a name that we never give. */
-export function parseStoreName(
-  name: string,
-): { readonly store: string; readonly stage: StoreStage | undefined } | undefined {
+export function parseStoreName(name: string): StoreName | undefined {
   const [, store, stage] = /^([\w-]{0,32}-[0-9a-f]{16})(?:\.(new|damaged|dropped)-[0-9a-z]+)?$/.exec(name) ?? [];
   if (store === undefined) return undefined;
   return { store, stage: stage === "new" || stage === "damaged" || stage === "dropped" ? stage : undefined };

@@ -4,7 +4,7 @@ import { child } from "../../paths/paths.ts";
 import { type GitMove, type GitStep, movesOrDrops } from "../git/state.ts";
 import type { PathChange, PathState } from "../entry.ts";
 import { type Forgotten, forgottenIn, journalsLessForgotten } from "./forgotten.ts";
-import type { Journal, JournalRecord, Take, MadeWritable } from "./journal.ts";
+import { type Journal, type Take, type MadeWritable, type RecordOfKind, recordsOf } from "./journal.ts";
 import { markRivalry, rivalsIn } from "../record/rivals.ts";
 import { netChanges, type RecordedStep } from "./segments.ts";
 import { withTrims } from "./trims.ts";
@@ -12,8 +12,6 @@ import { employersIn } from "../record/subagents.ts";
 import { makesCheckpoint, withoutMadeAndRemoved } from "../record/worth.ts";
 
 export type { Journal };
-
-type RecordOfKind<T extends JournalRecord["t"]> = Extract<JournalRecord, { readonly t: T }>;
 
 export interface RecordedRun {
   readonly _tag: "Run";
@@ -62,6 +60,9 @@ export interface RecordedUndo {
   readonly finished: boolean;
 }
 
+/** What an undo can take back: a run, or an earlier undo. */
+export type HistoryEntry = RecordedRun | RecordedUndo;
+
 export interface History {
   /** The runs that changed something, or may have. Both maps are by id, oldest first. */
   readonly runs: ReadonlyMap<string, RecordedRun>;
@@ -85,7 +86,7 @@ type LoneRun = Omit<RecordedRun, "changes" | "employer" | "aftermath">;
 function runsOf({ name, records }: Journal): Array<LoneRun> {
   const groups = Map.groupBy(records, (record) => ("run" in record ? record.run : undefined));
   const damaged = records.flatMap(({ t }, index) => (t === "damaged" ? [index] : []));
-  return [...groups.values()].flatMap((own): Array<LoneRun> => {
+  return [...groups.values()].flatMap((own): LoneRun | [] => {
     const start = own.find((record) => record.t === "run" || record.t === "call" || record.t === "step");
     if (start === undefined) return [];
     const steps = own.filter((record) => record.t === "step");
@@ -98,28 +99,26 @@ function runsOf({ name, records }: Journal): Array<LoneRun> {
     if (damaged.some(isWithinRun)) {
       unended.push({ t: "call", at: start.at, run: start.run, call: 0, wide: true, changes: [] });
     }
-    return [
-      {
-        _tag: "Run",
-        id: start.run,
-        at: start.at,
-        journal: name,
-        prompt: start.t === "run" ? start.prompt : "",
-        baseline: own.find((record) => record.t === "snapshot"),
-        steps,
-        git: own.filter((record) => record.t === "git"),
-        installs: own.some((record) => record.t === "finish" && record.installs === true),
-        sightings: own.filter((record) => record.t === "step" || record.t === "drift"),
-        unended,
-        finished,
-      },
-    ];
+    return {
+      _tag: "Run",
+      id: start.run,
+      at: start.at,
+      journal: name,
+      prompt: start.t === "run" ? start.prompt : "",
+      baseline: own.find((record) => record.t === "snapshot"),
+      steps,
+      git: own.filter((record) => record.t === "git"),
+      installs: own.some((record) => record.t === "finish" && record.installs === true),
+      sightings: own.filter((record) => record.t === "step" || record.t === "drift"),
+      unended,
+      finished,
+    };
   });
 }
 
 /** For each journal whose writer was killed, the first snapshot that knew of that. */
 function aftermathsIn(journals: ReadonlyArray<Journal>): Map<string, RecordOfKind<"snapshot">> {
-  const snapshots = journals.flatMap(({ records }) => records.filter((record) => record.t === "snapshot"));
+  const snapshots = recordsOf(journals, "snapshot");
   const latestFirst = snapshots.filter(({ ended }) => ended !== undefined).sort((a, b) => b.at - a.at);
   return new Map(latestFirst.flatMap((snapshot) => (snapshot.ended ?? []).map((name) => [name, snapshot])));
 }
@@ -164,7 +163,7 @@ function isCheckpoint({ changes, unended, git }: RecordedRun): boolean {
   return makesCheckpoint(changes) || unended.length > 0 || git.some(movesOrDrops);
 }
 
-/** What an undo had to pass over is no part of it. */
+/** The undo without the paths that it `left`, such as a file that changed while the undo ran. */
 function without(undo: RecordedUndo, left: ReadonlyArray<string>): RecordedUndo {
   const isLeft = new Set(left);
   const takes = undo.takes.map(({ paths, except = [], ...take }) =>
@@ -177,19 +176,15 @@ function without(undo: RecordedUndo, left: ReadonlyArray<string>): RecordedUndo 
 }
 
 /**
- * In the order in which they were made, which their numbers tell even where a clock was wrong. An undo that was run
- * again after an interruption has several records, which add up.
+ * The undos in the order in which they were made, which their numbers tell even where a clock was wrong. An undo that
+ * was run again after an interruption has several records, which add up.
  */
 function undosOf(journals: ReadonlyArray<Journal>): Array<RecordedUndo> {
   const undos = new Map<string, RecordedUndo>();
   const records = journals.flatMap(({ name, records }) =>
     records.flatMap((record) => (record.t === "undo" || record.t === "undone" ? [{ ...record, journal: name }] : [])),
   );
-  const trims = new Map(
-    journals
-      .flatMap(({ records }) => records.filter((record) => record.t === "trim"))
-      .map(({ id, changes }) => [id, changes]),
-  );
+  const trims = new Map(recordsOf(journals, "trim").map(({ id, changes }) => [id, changes]));
   let latest = 0;
   const places = new Map<string, number>();
   for (const record of records.sort((a, b) => a.at - b.at)) {
@@ -209,48 +204,40 @@ function undosOf(journals: ReadonlyArray<Journal>): Array<RecordedUndo> {
     } else if (earlier !== undefined)
       undos.set(record.id, { ...(record.left ? without(earlier, record.left) : earlier), finished: true });
   }
+  const inOrder = [...undos.values()].sort((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
+  // Two processes that undo at one moment pick the same number, so the later undo gets the next one.
   let highest = 0;
-  return (
-    [...undos.values()]
-      .sort((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0))
-      // Two processes that undo at one moment pick the same number.
-      .map((undo) => ({ ...undo, number: undo.number && (highest = Math.max(undo.number, highest + 1)) }))
-  );
+  return inOrder.map((undo) => ({ ...undo, number: undo.number && (highest = Math.max(undo.number, highest + 1)) }));
 }
 
-/** It pauses often, so that a long history need not hold up the caller's thread. */
+/** Builds the history. It yields often, so that a long history need not hold up the caller's thread. */
 export function* readingHistory(written: ReadonlyArray<Journal>): Generator<void, History> {
   const forgotten = forgottenIn(written);
   const journals = journalsLessForgotten(written, forgotten);
-  const drops = journals.flatMap(({ records }) => records.filter((record) => record.t === "dropped"));
+  const drops = recordsOf(journals, "dropped");
   const dropped = new Set(drops.map(({ id }) => id));
-  const runs = Map.groupBy(
-    (yield* runsIn(journals)).sort((a, b) => a.at - b.at),
-    isCheckpoint,
-  );
+  const oldestFirst = (yield* runsIn(journals)).sort((a, b) => a.at - b.at);
+  const runs = Map.groupBy(oldestFirst, isCheckpoint);
   yield;
   const undos = undosOf(journals);
-  const kept = <A extends RecordedRun | RecordedUndo>(entries: ReadonlyArray<A> = []): Map<string, A> =>
+  const kept = <A extends HistoryEntry>(entries: ReadonlyArray<A> = []): Map<string, A> =>
     new Map(entries.filter(({ id }) => !dropped.has(id)).map((entry) => [entry.id, entry]));
   const highest = [...undos, ...drops].reduce((most, { number = 0 }) => Math.max(most, number), 0);
-  const marks = journals.flatMap(({ records }) =>
-    records.filter(({ t }) => t === "damaged" || t === "blind" || t === "passed"),
-  );
   return {
     runs: withTrims(kept(runs.get(true)), kept(undos)),
     quietRuns: kept(runs.get(false)),
     undos: kept(undos),
     dropped,
     forgotten,
-    blind: new Set(marks.flatMap((mark) => (mark.t === "blind" ? mark.run : []))),
-    passed: new Set(marks.flatMap((mark) => (mark.t === "passed" ? mark.id : []))),
+    blind: new Set(recordsOf(journals, "blind").map(({ run }) => run)),
+    passed: new Set(recordsOf(journals, "passed").map(({ id }) => id)),
     nextUndo: highest + 1,
-    isDamaged: marks.some(({ t }) => t === "damaged"),
+    isDamaged: recordsOf(journals, "damaged").length > 0,
   };
 }
 
-/** Whether it removed a path, or plainly set about that in a call that never ended. */
-export function removes(entry: RecordedRun | RecordedUndo, path: string): boolean {
+/** Whether an entry removed a path, or plainly set about that in a call that never ended. */
+export function removes(entry: HistoryEntry, path: string): boolean {
   const isCut = entry._tag === "Run" && entry.unended.some(({ writes }) => below(writes ?? [])(path));
   return isCut || entry.changes.some((change) => change.path === path && !change.after && change.hold === undefined);
 }

@@ -98,6 +98,8 @@ const Record = Schema.Union([
 /** `damaged` is never written: it stands for a line that cannot be read. */
 export type JournalRecord = typeof Record.Type | { readonly t: "damaged"; readonly at: number };
 
+export type RecordOfKind<T extends JournalRecord["t"]> = Extract<JournalRecord, { readonly t: T }>;
+
 export interface Journal {
   readonly name: string;
   readonly records: ReadonlyArray<JournalRecord>;
@@ -109,6 +111,13 @@ export interface Journal {
 export type Take = typeof Take.Type;
 /** A read-only directory that an undo makes writable for a while, with the mode that it had. */
 export type MadeWritable = typeof MadeWritable.Type;
+
+export function recordsOf<T extends JournalRecord["t"]>(
+  journals: ReadonlyArray<Journal>,
+  type: T,
+): Array<RecordOfKind<T>> {
+  return journals.flatMap(({ records }) => records.filter((record): record is RecordOfKind<T> => record.t === type));
+}
 
 const CHANGES_PER_LINE = 200;
 const decodeLine = Schema.decodeUnknownOption(
@@ -171,15 +180,8 @@ export function* decodeJournal(root: string, text: string): Generator<JournalRec
 /** The last record of a type, or of any type, found without decoding the others. */
 export function lastRecordOf(root: string, text: string, type?: JournalRecord["t"]): JournalRecord | undefined {
   const start = text.lastIndexOf(type === undefined ? "\n" : `\n{"t":"${type}"`);
-  const [record] =
-    start < 0
-      ? []
-      : decodeJournal(
-          root,
-          text
-            .slice(start + 1)
-            .split("\n", 1)
-            .join(),
-        );
+  if (start < 0) return undefined;
+  const [line = ""] = text.slice(start + 1).split("\n", 1);
+  const [record] = decodeJournal(root, line);
   return record;
 }

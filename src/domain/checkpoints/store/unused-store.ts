@@ -21,7 +21,7 @@ export function isOurs(
   return names.length === 0 || ["HEAD", FORMAT_FILE, "objects", "journals"].some((name) => names.includes(name));
 }
 
-/** For a store that records none. A settings file that cannot be understood might say anything. */
+/** The `keepDays` of a store that records none. A settings file that cannot be parsed may ask for any number. */
 export function assumedKeepDays(settingsTexts: ReadonlyArray<string>): number {
   const daysIn = (text: string): number =>
     Result.isFailure(readJsonObject(text))

@@ -25,6 +25,7 @@ const HELD = {
   moved: "moved with something that cannot go back, so it stays whole",
 } as const;
 
+export const UNMERGEABLE = "changed since, and cannot be merged";
 const UNSURE = "may be your own change";
 
 const become = (entry: PathState | undefined): UndoDecision => ({ _tag: "Become", entry });
@@ -44,7 +45,7 @@ function decideFiles(before: FileEntry, after: FileEntry, now: FileEntry): UndoD
   return { _tag: "Merge", base: after, ours: now, theirs: before, mode };
 }
 
-/** Somebody has changed the path since the agent did. */
+/** For a path that somebody has changed since the agent did. */
 function decideChanged({ before, after }: Segment, now: PathState | undefined): UndoDecision {
   if (before?.kind === "file" && after?.kind === "file") {
     if (now?.kind === "file") return decideFiles(before, after, now);
@@ -98,24 +99,16 @@ export interface Wanted {
   readonly isInsisted?: ((change: PathChange) => boolean) | undefined;
 }
 
-/** What taking back a segment means for a path that has got as far as `soFar`. */
+/** What taking back a segment means for a path, given the goal that its later segments have led to. */
 export function decide(segment: Segment, { entry: now }: PathGoal, { overwrite, isInsisted }: Wanted): UndoDecision {
-  const { before, hold } = segment;
+  const { before, after, hold } = segment;
   const isPicked = isInsisted?.(segment) === true;
   if (before?.kind === "file" && before.unsound && now !== undefined && !same(now, before) && !isPicked)
     return keep("our copy of it is unsound, since it kept changing; name its path to get that copy");
   // Live data has gone on changing, and nothing is known of what an unended call left. Picking either means "as it was".
-  const isWholesale =
-    overwrite === true ||
-    (isPicked &&
-      (hold === "live" ||
-        hold === "output" ||
-        hold === "unended" ||
-        (segment.after?.kind === "uncaptured" && segment.after.reason === "live")));
-  return decideSegment(
-    { ...segment, after: isWholesale ? now : segment.after, hold: isPicked ? undefined : hold },
-    now,
-  );
+  const isLive = hold === "live" || (after?.kind === "uncaptured" && after.reason === "live");
+  const isWholesale = overwrite === true || (isPicked && (isLive || hold === "output" || hold === "unended"));
+  return decideSegment({ ...segment, after: isWholesale ? now : after, hold: isPicked ? undefined : hold }, now);
 }
 
 /** Who wins if a segment meets a conflict. An ignored file that the command did not name is no conflict: it stays, unless it is picked. */
@@ -146,7 +139,7 @@ export function advance(
   if (decision._tag === "Become") return { ...soFar, entry: decision.entry, isStale: segment.stale };
   if (decision._tag === "Keep") return { ...soFar, kept: decision.why, during: decision.during };
   if (merged?.hadConflict === false) return { ...soFar, entry: merged.entry, how: soFar.how ?? "merge" };
-  const why = decision._tag === "Conflict" ? decision.why : "changed since, and cannot be merged";
+  const why = decision._tag === "Conflict" ? decision.why : UNMERGEABLE;
   switch (winner) {
     case "theirs":
       return { ...soFar, entry: merged?.entry ?? segment.before, how: "overwrite", isStale: segment.stale };

@@ -50,7 +50,7 @@ export function insistence({ paths = [], unsure = false }: Picks): (change: Path
   };
 }
 
-/** That a directory above the named paths stays goes without saying, and so do the files in one that stays. */
+/** The kept paths worth a row: no directory above a named path, and no file that stays because its directory does. */
 export function relevant(kept: ReadonlyArray<Remark>, named: ReadonlyArray<string> = []): Array<Remark> {
   const above = withAncestors(named.map(parent));
   const reasons = new Map(kept.map(({ path, why }) => [path, why]));

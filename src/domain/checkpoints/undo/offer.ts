@@ -1,5 +1,5 @@
 // What the user can still choose about an undo, for a host that offers switches in place of flags.
-import { type Diff, shownLines } from "../review/diff.ts";
+import { shownLines, type Sides, diffOf } from "../review/diff.ts";
 import type { Remark } from "./plan.ts";
 
 /** A conflict, with the lines on both of its sides. */
@@ -24,10 +24,11 @@ export const CLASH_LABELS = { "-": "now", "+": "old" } as const;
 export const SIDE_WORDS = { ours: "Keep what is there now", theirs: "Take the old text" } as const;
 const MOST_LINES = 200;
 
-/** `diffs` go from the file as `--keep` would leave it to the file as `--force` would, so only what clashes differs. */
-export function clashLines(diffs: ReadonlyArray<Diff>): Array<string> {
+/** `sides` go from the file as `--keep` would leave it to the file as `--force` would, so only what clashes differs. */
+export function clashLines(sides: ReadonlyArray<Sides>): Array<string> {
+  const diffs = sides.map((one) => diffOf(one, (kept, forced) => `now ${kept}; the old one is ${forced}`));
   const lines = diffs.flatMap(({ remark, hunks }) => [
-    ...(remark === undefined ? [] : [remark.replace(/^was (.*), became /, "now $1; the old one is ")]),
+    ...(remark === undefined ? [] : [remark]),
     ...hunks.flatMap((hunk, index) => [
       ...(index === 0 ? [] : ["..."]),
       ...Array.from(shownLines(hunk), ({ sign, text }) => {

@@ -59,7 +59,7 @@ export interface Plan {
   readonly unlocked: ReadonlyArray<MadeWritable>;
 }
 
-const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
+export const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
 const isDirectory = (entry: PathState | undefined): boolean => entry?.kind === "directory";
 
 export function writableMode(mode: number): number {
@@ -177,20 +177,17 @@ export function operationsFor(changes: ReadonlyArray<PathChange>): Array<Operati
     .filter(({ before, after }) => before && (after === undefined || isDirectory(before) !== isDirectory(after)))
     .reverse();
   const isBelowClaimed = below(removals.flatMap(({ path }) => (claimed.has(path.toLowerCase()) ? path : [])));
-  const isInTheWay = ({ path }: PathChange): boolean => isBelowClaimed(path);
+  const { inTheWay = [], others = [] } = Object.groupBy(removals, ({ path }) =>
+    isBelowClaimed(path) ? "inTheWay" : "others",
+  );
+  // Windows must know whether a link leads to a directory.
+  const linksLast = puts.toSorted((a, b) => Number(a.after?.kind === "link") - Number(b.after?.kind === "link"));
   const as = (action: Operation["action"], list: ReadonlyArray<PathChange>): Array<Operation> =>
     list.map((change) => ({ action, change }));
   return [
-    ...as("remove", removals.filter(isInTheWay)),
-    // Windows must know whether a link leads to a directory.
-    ...as(
-      "put",
-      puts.toSorted((a, b) => Number(a.after?.kind === "link") - Number(b.after?.kind === "link")),
-    ),
-    ...as(
-      "remove",
-      removals.filter((change) => !isInTheWay(change)),
-    ),
+    ...as("remove", inTheWay),
+    ...as("put", linksLast),
+    ...as("remove", others),
     ...as("set-mode", changes.filter(({ after }) => isDirectory(after)).reverse()),
   ];
 }

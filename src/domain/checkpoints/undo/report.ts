@@ -2,17 +2,17 @@
 import { counted, insideTag, oneLine, someOf } from "../../text/text.ts";
 import type { PathChange } from "../entry.ts";
 import { repositoryDataAt } from "../not-ours.ts";
-import type { History, RecordedRun } from "../store/history.ts";
+import type { History, RecordedRun, RecordedUndo } from "../store/history.ts";
 import type { Plan, Remark, Restoration } from "./plan.ts";
 import type { Task } from "./select.ts";
 import { quoteWord } from "../../commands/words.ts";
 import type { GitPlan } from "../git/plan.ts";
 import { moveRows } from "../git/report.ts";
 import type { GitMove } from "../git/state.ts";
-import { commandCaption } from "../record/rescue.ts";
 import { NEW_REPOSITORY } from "./together.ts";
 import type { CommandNames } from "../../host/command-names.ts";
 import type { Show } from "../../paths/paths.ts";
+import { commandCaption } from "../record/rescue.ts";
 
 /** A task, with how its host shows a path and names a command. */
 export interface Wording extends Task {
@@ -31,7 +31,7 @@ export interface WholePlan extends Plan {
 
 const MOST_REPORTED = 200;
 const MOST_IN_NOTE = 50;
-/** Of paths that are kept for one and the same reason, such as a build's output. */
+/** How many paths are listed of those that are kept for the same reason, such as a build's output. */
 const MOST_ALIKE = 8;
 const MOST_PROMPTS = 3;
 
@@ -82,7 +82,7 @@ export function fitted(lines: ReadonlyArray<string>, most: number, heightOf: (li
   return [...lines.slice(0, start), `  and ${hidden} more`, ...lines.slice(end)];
 }
 
-/** A repository's own data goes back as one thing. */
+/** Leaves out the files inside a `.git`, since it goes back as one thing. */
 function worthNaming<C extends PathChange>(changes: ReadonlyArray<C>): Array<C> {
   return changes.filter(({ path }) => (repositoryDataAt(path) ?? path) === path);
 }
@@ -101,7 +101,7 @@ function cautionOf(change: Restoration): string | undefined {
   return change.isStale === true ? "from an older copy, as it keeps changing" : undefined;
 }
 
-/** Those that need a second look come first, so that no cut hides them. */
+/** The changes that need a second look come first, so that no cut hides them. */
 function changeRows(changes: ReadonlyArray<Restoration>, tense: 0 | 1, show: Show): Array<string> {
   const weight = (change: Restoration): number => Number(cautionOf(change) !== undefined || change.how === "overwrite");
   return worthNaming(changes)
@@ -243,10 +243,7 @@ export function conflictLines(wording: Wording, plan: Plan): Array<string> {
   ];
 }
 
-export function obstacleLines(
-  { verb, what, show, isGuided }: Wording,
-  obstacles: ReadonlyArray<Remark>,
-): Array<string> {
+export function obstacleLines({ verb, what, show, isGuided }: Wording, { obstacles }: Plan): Array<string> {
   return [
     `Cannot ${verb} ${what}. Nothing was changed.`,
     ...remarkRows("problem", obstacles, show),
@@ -291,7 +288,7 @@ export function unfinishedLines(
   ];
 }
 
-/** What the list of `pre-undo` entries says of it. */
+/** An undo's caption in the journal and in the list of `pre-undo` entries. `nameOfUndone` reads it back. */
 export function recordedAs({ verb, what }: Task): string {
   if (verb === "restore") return "a move in the conversation";
   return `${verb === "reverse" ? "reversal" : verb} of ${what}`;
@@ -321,13 +318,10 @@ export function troubleLines({ isDamaged }: History, trouble: string | undefined
   ];
 }
 
-/** Nothing if neither a file nor git changed. */
+/** What the model is told of an undo. Nothing if neither a file nor git changed. */
 export function noteForModel(
   { verb, what }: Task,
-  {
-    changes,
-    git = [],
-  }: { readonly changes: ReadonlyArray<PathChange>; readonly git?: ReadonlyArray<GitMove> | undefined },
+  { changes, git = [] }: Pick<RecordedUndo, "changes" | "git">,
   show: Show,
 ): string | undefined {
   if (changes.length + git.length === 0) return undefined;

@@ -5,7 +5,6 @@ import {
   holds,
   isDelegated,
   isPartial,
-  type LaterPrompt,
   lookUp,
   type NamedEntries,
   nameOfAll,
@@ -24,10 +23,10 @@ import type { UndoRequest } from "./request.ts";
 import type { Taken } from "./taken.ts";
 import { mayBeAgents } from "../entry.ts";
 import { hasGitStanding } from "./standing.ts";
-import { oneLine } from "../../text/text.ts";
-import { commandCaption } from "../record/rescue.ts";
 import { makesCheckpoint } from "../record/worth.ts";
 import type { CommandNames } from "../../host/command-names.ts";
+import { oneLine } from "../../text/text.ts";
+import { commandCaption } from "../record/rescue.ts";
 
 /** What a report calls an undo: "undo checkpoint 2", "restore the files". */
 export interface Task {
@@ -65,6 +64,14 @@ export interface HistoryInView {
   readonly conversation: Conversation;
 }
 
+/** The conversation's runs after this one, checkpoints or not, oldest first. */
+function runsAfter({ history, conversation }: HistoryInView, first: RecordedRun): Array<RecordedRun> {
+  const isOurs = holds(conversation);
+  return [...history.runs.values(), ...history.quietRuns.values()]
+    .filter((run) => run.at > first.at && isOurs(run.id) && !isDelegated(history, run))
+    .sort((a, b) => a.at - b.at);
+}
+
 /** The selected runs, and those that follow in the conversation, checkpoints or not. */
 export function runsSince({ entries }: Selection, { runs }: Conversation): Array<string> {
   const ids = entries.map(({ id }) => id);
@@ -76,37 +83,25 @@ export function runsSince({ entries }: Selection, { runs }: Conversation): Array
  * The selected runs, and the runs that changed no file up to the next that did and stands. "Commit it" is often a
  * prompt of its own, and git can go back only in order.
  */
-export function withQuietRuns(
-  { history, taken, conversation }: HistoryInView,
-  { entries }: Selection,
-): Array<RecordedRun> {
+export function withQuietRuns(known: HistoryInView, { entries }: Selection): Array<RecordedRun> {
   const selected = entries.filter((entry) => entry._tag === "Run");
   const [first, last] = [selected[0], selected.at(-1)];
   if (first === undefined || last === undefined) return [];
-  const isOurs = holds(conversation);
-  const later = [...history.runs.values(), ...history.quietRuns.values()]
-    .filter((run) => run.at > first.at && isOurs(run.id) && !isDelegated(history, run))
-    .sort((a, b) => a.at - b.at);
+  const later = runsAfter(known, first);
   const next = later.find(
-    (run) => run.at > last.at && makesCheckpoint(run.changes) && taken.statusOf(run) !== "undone",
+    (run) => run.at > last.at && makesCheckpoint(run.changes) && known.taken.statusOf(run) !== "undone",
   );
   const between = later.filter((run) => run.at < (next?.at ?? Infinity) && !makesCheckpoint(run.changes));
   return [...new Set([...selected, ...between])].sort((a, b) => a.at - b.at);
 }
 
 /** The later prompts that a bare `/undo` goes past: they changed no file, or have nothing more to give. */
-export function promptsPassedOver(
-  { history, taken, conversation }: HistoryInView,
-  { entries: [first] }: Selection,
-): Array<string> {
+export function promptsPassedOver(known: HistoryInView, { entries: [first] }: Selection): Array<string> {
   if (first?._tag !== "Run") return [];
-  const isOurs = holds(conversation);
-  const recorded = (): Array<LaterPrompt> =>
-    [...history.runs.values(), ...history.quietRuns.values()]
-      .filter((run) => run.at > first.at && isOurs(run.id) && !isDelegated(history, run))
-      .sort((a, b) => a.at - b.at)
-      .map(({ id, prompt }) => ({ text: prompt, run: id }));
-  const later = conversation.promptsAfter?.(first.id) ?? recorded();
+  const { taken, conversation } = known;
+  const later =
+    conversation.promptsAfter?.(first.id) ??
+    runsAfter(known, first).map(({ id, prompt }) => ({ text: prompt, run: id }));
   // The user knows of a prompt that they have undone.
   return later.flatMap(({ text, run = "" }) => (taken.wasTakenWhole(run) ? [] : text));
 }
@@ -124,7 +119,10 @@ export function latestUndo(
   );
 }
 
-/** After a rewind an undo's runs have no numbers any more, and only its caption in the journal says "checkpoint 2". */
+/**
+ * After a rewind an undo's runs have no numbers any more. The journal has no field for their name then, so it is read
+ * from the caption that `recordedAs` stored, such as "undo of checkpoint 2".
+ */
 function nameOfUndone({ history, conversation }: HistoryInView, undo: RecordedUndo): string {
   const name = conversation.undos?.includes(undo.id) === true ? /^undo of (.+)/.exec(undo.what)?.[1] : undefined;
   return name ?? subjectOf(history, conversation, undo);
@@ -192,7 +190,10 @@ function withLater({ history, taken, conversation }: HistoryInView, named: Named
   return { what: nameOfAll(names.map(({ name }) => name)), entries: meant.map(({ run }) => run) };
 }
 
-/** `paths` are absolute. Without a target it passes over the `barren` ones. The failure says why there is nothing to do. */
+/**
+ * What a request selects, or why there is nothing to do. Its `paths` are absolute. `barren` lists the entries that were
+ * already reported as having nothing to take back, and a request without a target skips them.
+ */
 export function select(
   known: HistoryInView,
   asked: UndoWish,
@@ -208,11 +209,10 @@ export function select(
   }
   if (asked.redo === true) return selectRedo(known, barren);
   if (target === undefined) return selectLatest(known, asked, barren, commands);
-  return Result.map(lookUp(history, conversation, target, commands), (named) => {
-    return {
-      verb: "undo",
-      target: asked.only === true ? `${target} --only` : target,
-      ...(asked.only === true || target.includes("..") ? named : withLater(known, named)),
-    };
-  });
+  const isAlone = asked.only === true || target.includes("..");
+  return Result.map(lookUp(history, conversation, target, commands), (named) => ({
+    verb: "undo",
+    target: asked.only === true ? `${target} --only` : target,
+    ...(isAlone ? named : withLater(known, named)),
+  }));
 }

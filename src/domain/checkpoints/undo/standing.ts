@@ -1,7 +1,7 @@
 // Which changes of the selected runs and undos still stand, and which of them an undo has really taken back.
 import type { PathChange } from "../entry.ts";
 import { GIT_PATH } from "../git/state.ts";
-import type { RecordedRun, RecordedUndo } from "../store/history.ts";
+import type { HistoryEntry } from "../store/history.ts";
 import type { Take } from "../store/journal.ts";
 import { insistence, type Picks, within } from "./named-paths.ts";
 import type { Taken } from "./taken.ts";
@@ -13,11 +13,11 @@ export interface UndoScope extends Picks {
 }
 
 export interface EntryChanges {
-  readonly entry: RecordedRun | RecordedUndo;
+  readonly entry: HistoryEntry;
   readonly changes: ReadonlyArray<PathChange>;
 }
 
-export function hasGitStanding(entry: RecordedRun | RecordedUndo, taken: Taken): boolean {
+export function hasGitStanding(entry: HistoryEntry, taken: Taken): boolean {
   const moves = entry._tag === "Run" ? entry.git.filter(({ unsure }) => unsure !== true) : (entry.git ?? []);
   return moves.length > 0 && !taken.has(entry.id, GIT_PATH);
 }

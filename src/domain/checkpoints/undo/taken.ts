@@ -1,7 +1,7 @@
 // Which changes stand undone, path by path. Reversing an undo makes what it took back stand again.
 import { type PathChange, mayBeAgents } from "../entry.ts";
 import { GIT_PATH } from "../git/state.ts";
-import type { History, RecordedRun, RecordedUndo } from "../store/history.ts";
+import type { History, RecordedUndo, HistoryEntry } from "../store/history.ts";
 
 export interface Taken {
   has(id: string, path: string): boolean;
@@ -9,10 +9,10 @@ export interface Taken {
   takerOf(id: string, path: string): RecordedUndo | undefined;
   /** An undo of all of it is in force, and has named whatever it left. */
   wasTakenWhole(id: string): boolean;
-  statusOf(entry: RecordedRun | RecordedUndo): "standing" | "partly undone" | "undone";
+  statusOf(entry: HistoryEntry): "standing" | "partly undone" | "undone";
 }
 
-/** `undefined` is for what stands. */
+/** The undo that took an entry back whole, and the exceptions by path. `undefined` means that the change stands. */
 interface Takers {
   readonly whole: RecordedUndo | undefined;
   readonly paths: Map<string, RecordedUndo | undefined>;
@@ -31,8 +31,8 @@ function intersect(a: Extent, b: Extent): Extent {
   return paths === undefined ? { except: [...except] } : { paths };
 }
 
-/** The paths by which an entry's state is told: the first kind of which it has any. What an undo would keep comes last. */
-function tellingPaths(entry: RecordedRun | RecordedUndo): Array<string> {
+/** The paths that decide whether an entry is undone: its plain files, or else its directories, or else what is held. */
+function tellingPaths(entry: HistoryEntry): Array<string> {
   const canGoBack = ({ hold, before, after }: PathChange): boolean =>
     hold === undefined && before?.kind !== "uncaptured" && after?.kind !== "uncaptured";
   const plain = entry.changes.filter(canGoBack);

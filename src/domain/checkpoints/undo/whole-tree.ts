@@ -11,11 +11,9 @@ export function sightedPaths(run: RecordedRun): Array<string> {
   return [...run.sightings, ...run.unended].flatMap(({ changes }) => changes.map(({ path }) => path));
 }
 
-const attributed = (
-  differences: ReadonlyArray<FoundChange>,
-  evidence: Evidence,
-  durationMs: number,
-): Array<PathChange> => attribute(factsOf(differences, evidence, { durationMs }), evidence);
+function attributed(found: ReadonlyArray<FoundChange>, evidence: Evidence, durationMs: number): Array<PathChange> {
+  return attribute(factsOf(found, evidence, { durationMs }), evidence);
+}
 
 /**
  * All that may be the work of the calls that never ended: what is missing goes back, and the rest is unsure.

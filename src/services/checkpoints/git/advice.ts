@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import * as GitReport from "../../../domain/checkpoints/git/report.ts";
-import type { GitStep } from "../../../domain/checkpoints/git/state.ts";
+import { type GitStep, GitMove } from "../../../domain/checkpoints/git/state.ts";
 import { gitRows } from "../../../domain/checkpoints/undo/report.ts";
 import { relative } from "../../../domain/paths/paths.ts";
 import { oneLine } from "../../../domain/text/text.ts";
@@ -15,18 +15,14 @@ import { type GitStateNeeds, readState } from "./read-state.ts";
 type Needs = Environment | GitStateNeeds | Project;
 
 /** The plain commands, and whether they unstage too. */
-const plainCommands = Effect.fnUntraced(function* ([first, ...later]: readonly [GitStep, ...ReadonlyArray<GitStep>]) {
-  const steps = [first, ...later];
-  const now = yield* readState(first.repository);
+const plainCommands = Effect.fnUntraced(function* (steps: ReadonlyArray<GitStep>, move: GitMove, isUnsure: boolean) {
+  const now = yield* readState(move.repository);
   const own = GitReport.ownCommitsOn(steps, now.head);
-  const since = own.length === 0 ? [] : yield* (yield* Git).commitsSince(first.repository, own[0]?.on);
+  const since = own.length === 0 ? [] : yield* (yield* Git).commitsSince(move.repository, own[0]?.on);
   const { lines, isReset } = GitReport.commitLines(own, since, (yield* Project).commands);
-  const limits = {
-    unstaged: steps.flatMap(({ unstaged }) => unstaged),
-    canRewind: isReset && first.unsure !== true,
-    ownBase: own[0]?.on,
-  };
-  const others = GitReport.reversingLines(GitReport.netMove(first, ...later), now, limits);
+  const unstaged = steps.flatMap((step) => step.unstaged);
+  const limits = { unstaged, canRewind: isReset && !isUnsure, ownBase: own[0]?.on };
+  const others = GitReport.reversingLines(move, now, limits);
   const commands = isReset ? [...lines, ...others] : others;
   return {
     lines: [...(commands.length === 0 ? [] : ["With git alone:", ...commands]), ...(isReset ? [] : lines)],
@@ -55,10 +51,15 @@ export const adviseOnGit = Effect.fnUntraced(function* (
   const lines: Array<string> = [];
   let unstages = false;
   for (const [first, ...later] of Map.groupBy(steps, ({ repository, unsure }) => `${unsure} ${repository}`).values()) {
-    const rows = first === undefined ? [] : gitRows(GitReport.netMove(first, ...later));
-    if (first === undefined || rows.length === 0) continue;
+    if (first === undefined) continue;
+    const move = GitReport.netMove(first, ...later);
+    const rows = gitRows(move);
+    if (rows.length === 0) continue;
     const place = first.repository === (home ?? root) ? "git" : `git in ${show(first.repository)}`;
-    const plain = yield* orNone({ lines: [], unstages: false }, plainCommands([first, ...later]));
+    const plain = yield* orNone(
+      { lines: [], unstages: false },
+      plainCommands([first, ...later], move, first.unsure === true),
+    );
     unstages ||= plain.unstages;
     lines.push(
       first.unsure === true

@@ -4,14 +4,8 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import type * as Scope from "effect/Scope";
 import { changingCommands } from "../../../domain/checkpoints/git/commands.ts";
-import {
-  droppedStashes,
-  type GitRefs,
-  type GitState,
-  type GitStep,
-  sameCheckout,
-} from "../../../domain/checkpoints/git/state.ts";
-import { stepsOf } from "../../../domain/checkpoints/git/steps.ts";
+import { droppedStashes, type GitRefs, type GitState, sameCheckout } from "../../../domain/checkpoints/git/state.ts";
+import { stepsOf, type UntimedStep } from "../../../domain/checkpoints/git/steps.ts";
 import { child, isWithin } from "../../../domain/paths/paths.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
@@ -19,8 +13,7 @@ import { gitDirectories } from "../../project/git-directories.ts";
 import { peek } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
-import { savePack } from "./packs.ts";
-import { type GitStateNeeds, readRefs } from "./read-state.ts";
+import { savePack, type GitStateNeeds, readRefs } from "./read-state.ts";
 import { repositoryAround } from "./repositories.ts";
 import { type GitCall, watchCommands } from "./watch-commands.ts";
 import { providerOf } from "../../ports/provider.ts";
@@ -34,8 +27,7 @@ const WATCHED = {
 const OF_HEAD_AND_STASH = 5;
 
 export interface GitFindings {
-  /** They lack the time at which the call's record ends. */
-  readonly steps: ReadonlyArray<GitStep>;
+  readonly steps: ReadonlyArray<UntimedStep>;
   readonly hasMovedUnasked: boolean;
   /** The files that git wrote. */
   readonly changedFiles: ReadonlySet<string>;
@@ -46,7 +38,7 @@ export interface GitFindings {
 export interface GitRecorder {
   /** Reads the project's refs in the background if they have changed, for the sake of a script that then moves them. */
   readonly refresh: Effect.Effect<void>;
-  /** Before a call. It gives what to run after it. */
+  /** Run this before a call, and the effect that it gives after the call. */
   watch(call: GitCall): Effect.Effect<Effect.Effect<GitFindings>>;
 }
 
@@ -60,13 +52,11 @@ const stampsOf = Effect.fnUntraced(function* (repository: string) {
   const stamps = Effect.forEach(paths, (path) =>
     Effect.map(peek(files, path), (info) => `${info?.inode} ${info?.size} ${info?.modifiedAt}`),
   );
-  return {
-    stamps,
-    identity: Effect.map(peek(files, child(common, "objects")), (info) => info && `${info.inode} ${info.bornAt}`),
-  };
+  const identity = Effect.map(peek(files, child(common, "objects")), (info) => info && `${info.inode} ${info.bornAt}`);
+  return { stamps, identity };
 });
 
-const movesHeadOrStash = ({ unsure, head, stash }: GitStep): boolean =>
+const movesHeadOrStash = ({ unsure, head, stash }: UntimedStep): boolean =>
   unsure === true && (!sameCheckout(head.before, head.after) || stash !== undefined);
 
 export const makeGitRecorder: Effect.Effect<GitRecorder, never, Needs | Scope.Scope> = Effect.gen(function* () {
@@ -101,37 +91,15 @@ export const makeGitRecorder: Effect.Effect<GitRecorder, never, Needs | Scope.Sc
       const after = yield* known?.refs ?? Effect.undefined;
       if (before === undefined || after === undefined) return NOTHING;
       const asState = (refs: GitRefs): GitState => ({ ...refs, staged: [], operation: new Map() });
-      const unknown = {
-        moves: [],
-        treeChanges: [],
-        applied: [],
-        hasGainedCommits: false,
-        operationStart: undefined,
-        dirty: new Set<string>(),
-      };
-      const found = stepsOf({
-        ...unknown,
-        repository: home,
-        from: 0,
-        at: 0,
-        command: caption,
-        commands: [],
-        before: asState(before),
-        after: asState(after),
-      });
+      const states = { before: asState(before), after: asState(after) };
+      const found = stepsOf({ repository: home, command: caption, commands: [], ...states });
       // If the user moved git between calls, `before` is older than this call, and the stamps must confirm the move.
       const hasMoved =
         isCurrent || later.slice(0, OF_HEAD_AND_STASH).join() !== earlier.slice(0, OF_HEAD_AND_STASH).join();
-      const withPack = (step: GitStep): Effect.Effect<GitStep, Fault, Needs> =>
-        Effect.map(
-          savePack(
-            home,
-            droppedStashes(step).map(({ id }) => id),
-            "refs",
-          ),
-          (pack) => ({ ...step, pack }),
-        );
-      const steps = hasMoved ? yield* Effect.forEach(found, withPack) : [];
+      const steps = yield* Effect.forEach(hasMoved ? found : [], (step) => {
+        const dropped = droppedStashes(step).map(({ id }) => id);
+        return Effect.map(savePack(home, dropped, "refs"), (pack) => ({ ...step, pack }));
+      });
       return { ...NOTHING, steps, hasMovedUnasked: steps.some(movesHeadOrStash) };
     });
   });
@@ -145,11 +113,8 @@ export const makeGitRecorder: Effect.Effect<GitRecorder, never, Needs | Scope.Sc
       if ((yield* identity) !== was) return { steps: [], written: [], setBack: [] };
       const now = (yield* stamps).join();
       const found = yield* finish;
-      if (repository === home)
-        known = {
-          stamps: now,
-          refs: Effect.succeed({ ...found.state, head: { ...found.state.head, operation: undefined } }),
-        };
+      const refs = { ...found.state, head: { ...found.state.head, operation: undefined } };
+      if (repository === home) known = { stamps: now, refs: Effect.succeed(refs) };
       else yield* refresh;
       return found;
     });

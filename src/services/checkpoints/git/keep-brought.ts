@@ -1,13 +1,7 @@
 // Moves the goal of an undo past what git brought, so that only the agent's own edits go back.
 import * as Effect from "effect/Effect";
 import { type PathChange, type PathState, entryKey, same } from "../../../domain/checkpoints/entry.ts";
-import {
-  type Arrival,
-  arrivalsIn,
-  arrivalsOf,
-  type StayingGit,
-  type FileState,
-} from "../../../domain/checkpoints/git/brought.ts";
+import { type Arrival, arrivalsIn, arrivalsOf, type StayingGit } from "../../../domain/checkpoints/git/brought.ts";
 import type { Segment } from "../../../domain/checkpoints/store/segments.ts";
 import { mergeBytes, narrow, widen } from "../../../domain/checkpoints/undo/merge.ts";
 import { withAncestors } from "../../../domain/paths/path-sets.ts";
@@ -16,11 +10,10 @@ import { fromBytes, withLineFeeds } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { type CommittedFile, Git } from "../../ports/git.ts";
 import { Hasher } from "../../ports/hasher.ts";
-import { ObjectStore } from "../../ports/object-store.ts";
-import { Store } from "../store/store.ts";
-import { stored } from "../store/stored.ts";
+import { stored, type StoreNeeds, saveContent } from "../store/store.ts";
+import { GitStep } from "../../../domain/checkpoints/git/state.ts";
 
-type Needs = Git | Hasher | ObjectStore | Store;
+type Needs = Git | Hasher | StoreNeeds;
 type Chains = ReadonlyMap<string, ReadonlyArray<Segment>>;
 type FileAt = (
   repository: string,
@@ -57,8 +50,8 @@ const entryFor = Effect.fnUntraced(function* (
   for (const entry of saw) if (yield* isCheckoutOf(repository, path, entry, file)) return entry;
   const bytes = yield* (yield* Git).filteredContent(repository, path, file.id);
   if (file.kind === "link") return { kind: "link", target: fromBytes(bytes) };
-  const id = yield* (yield* ObjectStore).put((yield* Store).directory, bytes);
-  return { kind: "file", id, size: bytes.length, mode: saw.find((entry) => entry?.kind === "file")?.mode ?? 0o644 };
+  const mode = saw.find((entry) => entry?.kind === "file")?.mode ?? 0o644;
+  return { kind: "file", ...(yield* saveContent(bytes)), mode };
 });
 
 const hasSameContent = (a: PathState | undefined, b: PathState | undefined): boolean =>
@@ -67,8 +60,7 @@ const hasSameContent = (a: PathState | undefined, b: PathState | undefined): boo
 /** `state` with git's change from one version to another. Where the two collide, uncommitted work wins over git's. */
 const withArrival = Effect.fnUntraced(function* (
   state: PathState | undefined,
-  from: PathState | undefined,
-  to: PathState | undefined,
+  { before: from, after: to }: PathChange,
   wasCommitted: boolean,
 ) {
   if (hasSameContent(state, from)) return to;
@@ -76,8 +68,7 @@ const withArrival = Effect.fnUntraced(function* (
     const [base, ours, theirs] = [yield* stored(from.id), yield* stored(state.id), yield* stored(to.id)];
     const bytes =
       base && ours && theirs && mergeBytes(base, ours, theirs, { prefer: wasCommitted ? "theirs" : "ours" });
-    if (bytes)
-      return { ...state, id: yield* (yield* ObjectStore).put((yield* Store).directory, bytes), size: bytes.length };
+    if (bytes) return { ...state, ...(yield* saveContent(bytes)) };
   }
   return wasCommitted ? to : state;
 });
@@ -90,27 +81,24 @@ const rebase = Effect.fnUntraced(function* (
   { fileAt, startOf }: { readonly fileAt: FileAt; readonly startOf: (repository: string) => string | undefined },
 ) {
   let [state, why]: [PathState | undefined, string | undefined] = [before, undefined];
+  /** What an arrival did to this file. Nothing if its two commits hold the same. */
+  const changeBy = Effect.fnUntraced(function* (arrival: Arrival) {
+    if ("change" in arrival) return arrival.change;
+    const { repository, commits } = arrival;
+    const [from, to] = [yield* fileAt(repository, commits.from, path), yield* fileAt(repository, commits.to, path)];
+    if (from?.id === to?.id) return undefined;
+    const seen = [before, ...chain.flatMap((change) => [change.before, change.after])];
+    const old = yield* entryFor(repository, path, from, seen);
+    return { path, before: old, after: yield* entryFor(repository, path, to, seen.toReversed()) };
+  });
   for (const arrival of arrivals) {
     const { repository } = arrival;
-    const [from, to] = yield* Effect.forEach([arrival.from, arrival.to], (version) =>
-      "commit" in version ? fileAt(repository, version.commit, path) : Effect.undefined,
-    );
-    if ("commit" in arrival.from && from?.id === to?.id) continue;
-    const entryOf = (
-      version: FileState,
-      file: CommittedFile | undefined,
-      saw: Array<PathState | undefined>,
-    ): Effect.Effect<PathState | undefined, Fault, Needs> =>
-      "entry" in version ? Effect.succeed(version.entry) : entryFor(repository, path, file, saw);
-    const seen = [before, ...chain.flatMap((change) => [change.before, change.after])];
+    const change = yield* changeBy(arrival);
+    if (change === undefined) continue;
     const atStart = yield* fileAt(repository, startOf(repository), path);
     const wasCommitted =
       atStart === undefined ? before === undefined : yield* isCheckoutOf(repository, path, before, atStart);
-    const sides = [
-      yield* entryOf(arrival.from, from, seen),
-      yield* entryOf(arrival.to, to, seen.toReversed()),
-    ] as const;
-    [state, why] = [yield* withArrival(state, ...sides, wasCommitted), arrival.why];
+    [state, why] = [yield* withArrival(state, change, wasCommitted), arrival.why];
   }
   return { state, why: same(state, before) ? undefined : why };
 });
@@ -125,25 +113,17 @@ export const keepingBrought = Effect.fnUntraced(function* (
   git: StayingGit,
 ): Effect.fn.Return<Chains, Fault, Needs> {
   const { steps } = git;
-  if (
-    !steps.some(
-      ({ brought, applied, head }) => brought.length + applied.length > 0 || head.after.operation !== undefined,
-    )
-  )
-    return chains;
+  const bringsWork = ({ brought, applied, head }: GitStep): boolean =>
+    brought.length + applied.length > 0 || head.after.operation !== undefined;
+  if (!steps.some(bringsWork)) return chains;
   const port = yield* Git;
   const trees = new Map<string, ReadonlyMap<string, CommittedFile>>();
   const fileAt: FileAt = Effect.fnUntraced(function* (repository, commit, path) {
     if (commit === undefined) return undefined;
-    if (!trees.has(commit))
-      trees.set(
-        commit,
-        yield* port.files(
-          repository,
-          commit,
-          [...chains.keys()].filter((one) => isWithin(repository, one)),
-        ),
-      );
+    if (!trees.has(commit)) {
+      const paths = [...chains.keys()].filter((one) => isWithin(repository, one));
+      trees.set(commit, yield* port.files(repository, commit, paths));
+    }
     return trees.get(commit)?.get(path);
   });
   const lookups = {

@@ -1,4 +1,4 @@
-// Reads a repository's state through the `Git` port, and saves the files of an operation under way.
+// Reads a repository's state through the `Git` port, and copies into our store what git would not keep of it.
 import * as Effect from "effect/Effect";
 import { type GitRefs, type GitState, OPERATION_FILES, operationIn } from "../../../domain/checkpoints/git/state.ts";
 import { child } from "../../../domain/paths/paths.ts";
@@ -8,9 +8,11 @@ import { Git } from "../../ports/git.ts";
 import { ObjectStore } from "../../ports/object-store.ts";
 import { gitDirectories } from "../../project/git-directories.ts";
 import { listOrNone } from "../../project/peek.ts";
-import { Store } from "../store/store.ts";
+import { Store, type StoreNeeds } from "../store/store.ts";
+import { MB } from "../../../domain/limits.ts";
+import { Settings } from "../../project/settings.ts";
 
-export type GitStateNeeds = Files | Git | ObjectStore | Store;
+export type GitStateNeeds = Files | Git | StoreNeeds;
 
 /** HEAD, the branches, the tags and the stash. A port without `states` tells only of HEAD and its branch. */
 export const readRefs = Effect.fnUntraced(function* (
@@ -34,13 +36,8 @@ const saveAll = Effect.fnUntraced(function* (
     const entry = yield* objects.capture(store.directory, child(directory, name), Infinity);
     if (entry?.kind === "file") found.push([name, entry.id]);
     if (entry?.kind !== "directory") continue;
-    const inside = yield* listOrNone(files, child(directory, name));
-    found.push(
-      ...(yield* saveAll(
-        directory,
-        inside.map((one) => `${name}/${one.name}`),
-      )),
-    );
+    const inside = (yield* listOrNone(files, child(directory, name))).map((one) => `${name}/${one.name}`);
+    found.push(...(yield* saveAll(directory, inside)));
   }
   return found;
 });
@@ -50,10 +47,22 @@ export const readState = Effect.fnUntraced(function* (
 ): Effect.fn.Return<GitState, Fault, GitStateNeeds> {
   const { states } = yield* Git;
   const { head, refs, stash, operationRefs = [] } = yield* readRefs(repository);
-  const operation = new Map([
-    ...(yield* saveAll((yield* gitDirectories(repository)).own, OPERATION_FILES)),
-    ...operationRefs,
-  ]);
+  const { own } = yield* gitDirectories(repository);
+  const operation = new Map([...(yield* saveAll(own, OPERATION_FILES)), ...operationRefs]);
   const staged = states === undefined ? [] : yield* states.staged(repository, head.commit);
   return { head: { ...head, operation: operationIn([...operation.keys()]) }, refs, stash, staged, operation };
 });
+
+/**
+ * Saves what only a dropped stash, a deleted branch or the index held, since `git gc` removes it. Gives the pack's id.
+ * Without one, git's own copy must do until it is collected.
+ */
+export const savePack = Effect.fnUntraced(
+  function* (repository: string, ids: ReadonlyArray<string>, kept: ReadonlyArray<string> | "refs") {
+    const [{ states }, objects, store] = [yield* Git, yield* ObjectStore, yield* Store];
+    const maxBytes = (yield* Settings).config.checkpoints.rescueMB * MB;
+    const pack = states && (yield* states.pack(repository, ids, { kept, maxBytes }));
+    return pack && (yield* objects.put(store.directory, pack));
+  },
+  Effect.orElseSucceed(() => undefined),
+);

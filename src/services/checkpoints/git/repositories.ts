@@ -7,6 +7,7 @@ import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
 import { peekLink, realOrSame } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
+import { slotNames } from "../../../domain/checkpoints/git/state.ts";
 
 /** The top of the working tree that a directory lies in. */
 export const repositoryAround = Effect.fnUntraced(function* (
@@ -30,10 +31,9 @@ export const discardedElsewhere = Effect.fnUntraced(function* (
     const top = yield* repositoryAround(resolve(command.directory, tree));
     if (top === undefined || isWithin(root, top)) continue;
     const staged = which === "untracked" ? Effect.succeed([]) : states.staged(top, "HEAD");
-    const listing = Effect.zipWith(states.uncommitted(top, which), staged, (names, slots) => [
-      ...names,
-      ...slots.map(({ name }) => name),
-    ]);
+    const listing = Effect.zipWith(states.uncommitted(top, which), staged, (names, slots) =>
+      names.concat(slotNames(slots)),
+    );
     const within = command.action === "clean" ? command.directory : top;
     for (const name of yield* Effect.orElseSucceed(listing, () => []))
       if (isWithin(within, child(top, name))) found.push(child(top, name));

@@ -10,6 +10,7 @@ import {
   shortRef,
   type SlotChange,
   stashesNotIn,
+  slotNames,
 } from "../../../domain/checkpoints/git/state.ts";
 import { ancestors, child, parent } from "../../../domain/paths/paths.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -17,9 +18,10 @@ import { Files } from "../../ports/files.ts";
 import { Git, GitError, type GitStates } from "../../ports/git.ts";
 import { gitDirectories } from "../../project/git-directories.ts";
 import { peekLink } from "../../project/peek.ts";
-import { stored } from "../store/stored.ts";
+import { stored } from "../store/store.ts";
 import { type GitStateNeeds, readState } from "./read-state.ts";
 
+const isRef = ({ name }: SlotChange): boolean => OPERATION_REFS.includes(name);
 const refuse = (message: string): Effect.Effect<never, GitError> => Effect.fail(new GitError({ message }));
 
 const statesOrRefusal: Effect.Effect<GitStates, GitError, Git> = Git.use(({ states }) =>
@@ -28,20 +30,20 @@ const statesOrRefusal: Effect.Effect<GitStates, GitError, Git> = Git.use(({ stat
     : Effect.succeed(states),
 );
 
-/** The index entries at these names. */
-const entriesAt = Effect.fnUntraced(function* (repository: string, names: ReadonlyArray<string>) {
-  const wanted = new Set(names);
+/** What the index holds now at the names of these slots. */
+const entriesAt = Effect.fnUntraced(function* (repository: string, slots: ReadonlyArray<SlotChange>) {
+  const wanted = new Set(slotNames(slots));
   const all = wanted.size === 0 ? [] : yield* (yield* statesOrRefusal).staged(repository, undefined);
   return new Map(all.flatMap(({ name, after }) => (wanted.has(name) && after !== undefined ? [[name, after]] : [])));
 });
 
-/** It fails while another git is at work in the repository, so that an undo stops before it changes any file. */
+/** Fails while another git is at work in the repository, so that an undo stops before it changes any file. */
 export const requireUnlocked = Effect.fnUntraced(function* ({
   repository,
   refs,
 }: GitMove): Effect.fn.Return<void, GitError, Files> {
   const { own, common } = yield* gitDirectories(repository);
-  const shared = ["packed-refs", "reftable/tables.list", "refs/stash", ...refs.map(({ name }) => name)];
+  const shared = ["packed-refs", "reftable/tables.list", "refs/stash", ...slotNames(refs)];
   for (const path of [child(own, "index"), child(own, "HEAD"), ...shared.map((name) => child(common, name))]) {
     if (yield* peekLink(yield* Files, `${path}.lock`))
       return yield* refuse(`${path}.lock is there. Wait for the git that holds it, or remove it if none is running`);
@@ -55,16 +57,10 @@ export const planRewind = Effect.fnUntraced(function* (
 ): Effect.fn.Return<GitPlan & { readonly now: GitState }, Fault, GitStateNeeds> {
   const states = yield* statesOrRefusal;
   const now = yield* readState(repository);
-  const index = yield* entriesAt(
-    repository,
-    steps.flatMap((step) => step.index.map(({ name }) => name)),
-  );
-  const pushed = new Set(
-    yield* states.pushed(
-      repository,
-      steps.flatMap(({ made = [] }) => made.map(({ id }) => id)),
-    ),
-  );
+  const slots = steps.flatMap((step) => step.index);
+  const index = yield* entriesAt(repository, slots);
+  const commits = steps.flatMap(({ made = [] }) => made.map(({ id }) => id));
+  const pushed = new Set(yield* states.pushed(repository, commits));
   const checkedOut = new Set(yield* states.checkedOutElsewhere(repository));
   return { ...planGit(steps, { ...now, repository, index, pushed, checkedOut }), now };
 });
@@ -119,13 +115,7 @@ export const rewind = Effect.fnUntraced(function* (
   }
   const now = yield* readState(repository);
   const refs = yield* stillToDo(move.refs, now.refs);
-  const index = yield* stillToDo(
-    move.index,
-    yield* entriesAt(
-      repository,
-      move.index.map(({ name }) => name),
-    ),
-  );
+  const index = yield* stillToDo(move.index, yield* entriesAt(repository, move.index));
   const operation = move.operation.flatMap((slot) => {
     const before = now.operation.get(slot.name);
     return before === slot.after ? [] : { ...slot, before };
@@ -133,18 +123,15 @@ export const rewind = Effect.fnUntraced(function* (
   const isOnKnownBranch = [head.before.branch, head.after.branch].includes(now.head.branch);
   if (!isOnKnownBranch) return yield* refuse("HEAD changed during the undo");
 
-  const isRef = ({ name }: SlotChange): boolean => OPERATION_REFS.includes(name);
+  const [operationFiles, operationRefs] = [operation.filter((slot) => !isRef(slot)), operation.filter(isRef)];
   // Detaching comes first, while the branch that HEAD is on still gives it a value.
   if (head.after.branch === undefined && (now.head.branch !== undefined || now.head.commit !== head.after.commit))
     yield* states.moveRefs(repository, [{ name: "HEAD", before: head.before.commit, after: head.after.commit }]);
-  yield* states.moveRefs(repository, [...refs, ...operation.filter(isRef)]);
+  yield* states.moveRefs(repository, [...refs, ...operationRefs]);
   if (head.after.branch !== undefined && head.after.branch !== now.head.branch)
     yield* states.attachHead(repository, head.after.branch);
   yield* states.setIndex(repository, index);
-  yield* setOperation(
-    repository,
-    operation.filter((slot) => !isRef(slot)),
-  );
+  yield* setOperation(repository, operationFiles);
   if (stash !== undefined && !sameStash(now.stash, stash.after)) yield* setStash(repository, stash);
   if (!sameCheckout((yield* readState(repository)).head, head.after))
     yield* refuse("HEAD is not where it should be afterwards");

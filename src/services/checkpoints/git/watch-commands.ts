@@ -6,16 +6,21 @@ import {
   collectsGarbage,
   writesFiles,
 } from "../../../domain/checkpoints/git/commands.ts";
-import { type GitState, type GitStep, objectsLeftBy, stashesNotIn } from "../../../domain/checkpoints/git/state.ts";
-import { commitsMadeBy, stepsOf } from "../../../domain/checkpoints/git/steps.ts";
+import {
+  type GitState,
+  objectsLeftBy,
+  stashesNotIn,
+  type SlotChange,
+  slotNames,
+} from "../../../domain/checkpoints/git/state.ts";
+import { commitsMadeBy, stepsOf, type UntimedStep } from "../../../domain/checkpoints/git/steps.ts";
 import { movesSince } from "../../../domain/gates/git-traces.ts";
 import { child } from "../../../domain/paths/paths.ts";
 import type { GitCommand } from "../../../domain/shell/script.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
 import { Git } from "../../ports/git.ts";
-import { stored } from "../store/stored.ts";
-import { savePack } from "./packs.ts";
-import { readState } from "./read-state.ts";
+import { stored } from "../store/store.ts";
+import { savePack, readState } from "./read-state.ts";
 
 const REFLOG = { remembered: 20, read: 1000 };
 
@@ -25,9 +30,8 @@ export interface GitCall {
 }
 
 const operationStartIn = Effect.fnUntraced(function* ({ operation }: GitState) {
-  const id = ["rebase-merge/orig-head", "rebase-apply/orig-head", "sequencer/head"].flatMap(
-    (name) => operation.get(name) ?? [],
-  )[0];
+  const names = ["rebase-merge/orig-head", "rebase-apply/orig-head", "sequencer/head"];
+  const [id] = names.flatMap((name) => operation.get(name) ?? []);
   const bytes = id === undefined ? undefined : yield* stored(id);
   return bytes && fromBytes(bytes).trim();
 });
@@ -44,11 +48,11 @@ const appliedBy = Effect.fnUntraced(function* (
     ({ action, args }) => action === "stash" && args.some((arg) => /^(?:pop|branch)$/.test(arg ?? "pop")),
   );
   const kept = appliedStashes(commands).flatMap((place) => before.stash.at(-1 - place) ?? []);
-  const namesIn = (from: string | undefined, to: string): Effect.Effect<ReadonlyArray<{ readonly name: string }>> =>
+  const namesIn = (from: string | undefined, to: string): Effect.Effect<ReadonlyArray<SlotChange>> =>
     Effect.orElseSucceed(states?.treeChanges(repository, from, to) ?? Effect.succeed([]), () => []);
   return yield* Effect.forEach(new Set([...kept, ...(pops ? stashesNotIn(before.stash, after.stash) : [])]), ({ id }) =>
     Effect.zipWith(namesIn(`${id}^`, id), namesIn(undefined, `${id}^3`), (tracked, untracked) => {
-      return { id, names: [...tracked, ...untracked].map(({ name }) => name) };
+      return { id, names: slotNames([...tracked, ...untracked]) };
     }),
   );
 });
@@ -67,13 +71,8 @@ export const watchCommands = Effect.fnUntraced(function* (repository: string, { 
     all.some(({ args }) => args.some((arg) => name.endsWith(`/${arg}`))) ? id : [],
   );
   const staged = before.staged.flatMap(({ after = "" }) => after.match(/\w{40,}/g) ?? []);
-  const early = collectsGarbage(all)
-    ? yield* savePack(
-        repository,
-        [...named, ...staged, ...before.stash.map(({ id }) => id), before.head.commit ?? []].flat(),
-        [],
-      )
-    : undefined;
+  const endangered = [...named, ...staged, ...before.stash.map(({ id }) => id), before.head.commit ?? []].flat();
+  const early = collectsGarbage(all) ? yield* savePack(repository, endangered, []) : undefined;
 
   return Effect.gen(function* () {
     const [after, logged, stillDirty] = yield* read(REFLOG.read);
@@ -88,8 +87,6 @@ export const watchCommands = Effect.fnUntraced(function* (repository: string, { 
     const isReset = start !== end && moves.some(({ action }) => action.startsWith("reset:"));
     const steps = stepsOf({
       repository,
-      from: 0,
-      at: 0,
       command: caption,
       commands,
       before,
@@ -101,24 +98,21 @@ export const watchCommands = Effect.fnUntraced(function* (repository: string, { 
       operationStart: yield* operationStartIn(before),
       applied: yield* appliedBy(repository, commands, before, after),
     });
-    const withPack = Effect.fnUntraced(function* (step: GitStep) {
+    const withPack = Effect.fnUntraced(function* (step: UntimedStep) {
       const isOnlyCommits =
         moves.length > 0 && moves.every(({ action }) => action.startsWith("commit:")) && step.refs.length === 1;
-      const left = objectsLeftBy(
-        isOnlyCommits ? { ...step, refs: [] } : step,
-        before.staged.map(({ name }) => name),
-      );
+      const left = objectsLeftBy(isOnlyCommits ? { ...step, refs: [] } : step, slotNames(before.staged));
       return { ...step, pack: early ?? (yield* savePack(repository, left, "refs")) };
     });
     const own = steps.find(({ unsure }) => unsure !== true);
     const remaining = new Set(stillDirty);
     const written = [
-      ...(writesFiles(commands) ? (own?.index ?? []) : []).map(({ name }) => name),
+      ...slotNames(writesFiles(commands) ? (own?.index ?? []) : []),
       ...dirty.filter((name) => !remaining.has(name)),
       ...(own?.applied ?? []).flatMap(({ names }) => names),
     ];
-    const open = new Set([...stillDirty, ...after.staged.map(({ name }) => name)]);
-    const setBack = [...dirty, ...before.staged.map(({ name }) => name)].filter((name) => !open.has(name));
+    const open = new Set([...stillDirty, ...slotNames(after.staged)]);
+    const setBack = [...dirty, ...slotNames(before.staged)].filter((name) => !open.has(name));
     return {
       setBack: setBack.map((name) => child(repository, name)),
       state: after,

@@ -33,7 +33,7 @@ export interface ScanResult {
   readonly kind: LookKind;
   readonly from: number;
   readonly at: number;
-  /** When the second was over. */
+  /** When the later look was over. */
   readonly until: number;
   readonly differences: ReadonlyArray<FoundChange>;
 }
@@ -67,7 +67,7 @@ export class Attribution extends Context.Service<
     hasJobs(): boolean;
     /** The run whose baseline is the latest. What changes between its calls is noted there as drift. */
     surveyed(run: RunLog | undefined): void;
-    /** From now on its jobs own only what they plainly write. */
+    /** From now on the run's background jobs own only what they plainly write. */
     readonly endRun: Effect.Effect<void>;
     /** Runs `audit` if a program has run since the last one. */
     auditing(audit: Effect.Effect<unknown>): Effect.Effect<void>;
@@ -82,7 +82,7 @@ export class Attribution extends Context.Service<
     usersCommandWrites(paths: ReadonlyArray<string>): void;
     /** The live data that a look need not copy. */
     uncopied(kind: LookKind): ReadonlyArray<string>;
-    /** Gives the live data that has come to rest. */
+    /** Attributes what a look found. Gives the live data that has come to rest, of which a fresh copy is due. */
     absorb(scan: ScanResult): Effect.Effect<ReadonlyArray<string>>;
   }
 >()("pi-belay/Attribution") {}
@@ -92,7 +92,7 @@ const make = Effect.gen(function* () {
   const outputs = yield* makeOutputs;
   const liveData = new LiveData();
   const open = new Map<string, Activity>();
-  /** For the results of the open calls. */
+  /** What was seen while calls were open, until `close` hands it to one of them. */
   const pending = {
     seen: new Map<string, PathChange>(),
     attributed: new Array<PathChange>(),
@@ -108,7 +108,7 @@ const make = Effect.gen(function* () {
   let generation = 0;
   let surveyed: RunLog | undefined;
 
-  /** Records the changes as a step of the run, but for those of others, which it gives back too. */
+  /** Records the agent's changes as a step of the run, and those of others as drift. Gives both. */
   const judge = Effect.fnUntraced(function* (
     activities: ReadonlyArray<Activity>,
     { from, at, until, differences }: ScanResult,
@@ -120,18 +120,15 @@ const make = Effect.gen(function* () {
     const evidence = joinEvidence(clues.map((one) => one.evidence));
     const hasIgnored = differences.some(({ ignored }) => ignored === true);
     const wroteLast = hasIgnored ? yield* outputs.wroteLast(evidence.programs) : undefined;
-    const facts = yield* provided(
-      inquire(
-        factsOf(differences, evidence, {
-          durationMs,
-          usersWrites: pending.usersWrites,
-          hasGitMovedUnasked: activities.some(({ git }) => git?.hasMovedUnasked === true),
-          changedByGit: new Set(activities.flatMap(({ git }) => [...(git?.changedFiles ?? [])])),
-          keepsChanging: (path) => liveData.keepsChanging(path),
-          isLastOutput: (change) => change.ignored === true && wroteLast?.(change) === true,
-        }),
-      ),
-    );
+    const known = factsOf(differences, evidence, {
+      durationMs,
+      usersWrites: pending.usersWrites,
+      hasGitMovedUnasked: activities.some(({ git }) => git?.hasMovedUnasked === true),
+      changedByGit: new Set(activities.flatMap(({ git }) => [...(git?.changedFiles ?? [])])),
+      keepsChanging: (path) => liveData.keepsChanging(path),
+      isLastOutput: (change) => change.ignored === true && wroteLast?.(change) === true,
+    });
+    const facts = yield* provided(inquire(known));
     const all = attribute(facts, evidence);
     const changes = all.filter(({ hold }) => hold !== "foreign");
     const appended = new Set(

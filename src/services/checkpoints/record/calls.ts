@@ -15,12 +15,13 @@ import { Observer } from "./observer.ts";
 import { rescue, type RescueNeeds } from "./rescue.ts";
 import { Runs, type RunUnderWay } from "./runs.ts";
 import { type Clues, cluesOf, landings } from "./shell-evidence.ts";
-import { captureTarget, changedTargets, type TargetNeeds } from "./targets.ts";
+import { captureTarget, changedTargets } from "./targets.ts";
 import { pathsToFollow } from "./uncovered-edits.ts";
-import { WorkingTrees } from "./working-trees.ts";
+import { GitIgnores } from "./git-ignores.ts";
 import type { GitFindings } from "../git/git-recorder.ts";
 import { Settings } from "../../project/settings.ts";
 import { providerOf } from "../../ports/provider.ts";
+import type { Git } from "../../ports/git.ts";
 
 interface CallUnderWay {
   readonly run: RunUnderWay;
@@ -61,8 +62,8 @@ const make = Effect.gen(function* () {
   const settings = yield* Settings;
   const store = yield* Store;
   const warnings = yield* Warnings;
-  const workingTrees = yield* WorkingTrees;
-  const provided = yield* providerOf<RescueNeeds | TargetNeeds>();
+  const gitIgnores = yield* GitIgnores;
+  const provided = yield* providerOf<Git | RescueNeeds>();
   const open = new Map<string, CallUnderWay>();
   /** Calls that may have rescued something, and are not yet open. */
   let starting = 0;
@@ -79,21 +80,19 @@ const make = Effect.gen(function* () {
     yield* warnings.once(text, "checkpoint coverage");
   });
 
-  const begunOn = (look: LookTimes): Array<CallUnderWay> => [...open.values()].filter((call) => call.look === look);
+  const begunOn = (look: LookTimes | undefined): Array<CallUnderWay> =>
+    [...open.values()].filter((call) => call.look === look);
 
   /** The calls of one message begin one right after the other, and so can share the first one's look. */
-  const lookBefore = Effect.suspend(() => {
+  const lookBefore = Effect.gen(function* () {
     const look = observer.lastLook();
     const isShared = look !== undefined && begunOn(look).length > 0 && journals.now() - look.until < leeway(look);
-    return isShared
-      ? Effect.andThen(
-          workingTrees.cover,
-          Effect.sync(() => observer.isReady()),
-        )
-      : runs.look();
+    if (!isShared) return yield* runs.look();
+    yield* observer.coverNamed;
+    return observer.isReady();
   });
 
-  /** A look that begins once they have all ended serves them all. */
+  /** Waits a moment for the calls that began on the same look, since one look after the last serves them all. */
   const lookAfter = Effect.fnUntraced(function* ({ look, confined }: CallUnderWay, endedAt: number) {
     if (confined !== undefined) {
       const { writes } = confined.clues.evidence;
@@ -101,12 +100,9 @@ const make = Effect.gen(function* () {
       const landed = yield* provided(landings(confined.script));
       if (landed.every((path, index) => path === writes[index])) return yield* observer.lookAt(reachOf(confined.clues));
     }
-    const others = look === undefined || leeway(look) === 0 ? [] : begunOn(look);
-    if (look !== undefined && others.length > 0)
-      yield* Effect.timeoutOption(
-        Effect.forEach(others, ({ ended }) => ended.await),
-        leeway(look),
-      );
+    const patience = look === undefined ? 0 : leeway(look);
+    const others = patience === 0 ? [] : begunOn(look).map(({ ended }) => ended.await);
+    if (others.length > 0) yield* Effect.timeoutOption(Effect.all(others), patience);
     return yield* observer.lookSince(endedAt);
   });
 
@@ -135,34 +131,22 @@ const make = Effect.gen(function* () {
     const mayMoveGit =
       clues !== undefined && confined === undefined && settings.isOn("checkpoints") && storeId !== undefined;
     const findGit = mayMoveGit ? yield* runs.git.watch({ caption: clues?.caption ?? "", commands }) : undefined;
-    const register = Effect.map(
-      run.log.call(storeId, targets, prepared?.saved ?? [], isWide ? clues : undefined),
-      (number) => {
-        const look = isWide && confined === undefined ? observer.lastLook() : undefined;
-        open.set(id, {
-          run,
-          number,
-          from,
-          targets,
-          isWide,
-          confined,
-          isLookedAt,
-          look,
-          findGit,
-          ended: Latch.makeUnsafe(),
-        });
-        if (isLookedAt && clues !== undefined)
-          attribution.open(id, { run: run.log, clues, lookedAt: look?.at ?? lookedAt, startedAt: journals.now() });
-      },
-    );
-    return yield* Effect.as(Effect.uninterruptible(register), undefined);
+    const underWay = { run, from, targets, isWide, confined, isLookedAt, findGit, ended: Latch.makeUnsafe() };
+    return yield* Effect.gen(function* () {
+      const number = yield* run.log.call(storeId, targets, prepared?.saved ?? [], isWide ? clues : undefined);
+      const look = isWide && confined === undefined ? observer.lastLook() : undefined;
+      open.set(id, { ...underWay, number, look });
+      if (isLookedAt && clues !== undefined)
+        attribution.open(id, { run: run.log, clues, lookedAt: look?.at ?? lookedAt, startedAt: journals.now() });
+      return undefined;
+    }).pipe(Effect.uninterruptible);
   });
 
   return Calls.of({
     begin: Effect.fnUntraced(function* (call) {
       const gitRunsIn =
         call.action._tag === "Shell" ? call.action.script.git.flatMap(({ directory }) => directory ?? []) : [];
-      workingTrees.named([...namedPaths(call.action), ...gitRunsIn]);
+      gitIgnores.noteNamed([...namedPaths(call.action), ...gitRunsIn]);
       yield* runs.endFormatters;
       if (writtenTargets(call.action).length === 0 && !mayChangeAnything(call)) return undefined;
       const run = yield* runs.forCall;

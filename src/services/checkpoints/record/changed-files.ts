@@ -9,6 +9,7 @@ import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { ObjectStore } from "../../ports/object-store.ts";
 import { Store } from "../store/store.ts";
+import { isFileLike } from "../../../domain/checkpoints/database.ts";
 
 export class ChangedFiles extends Context.Service<
   ChangedFiles,
@@ -39,9 +40,7 @@ const make = Effect.gen(function* () {
     if (entry?.kind === "link") {
       return { kind: "link", blobId: hasher.blobId(entry.target), bytes: Effect.succeed(toBytes(entry.target)) };
     }
-    return entry?.kind === "uncaptured" && entry.isFile
-      ? { kind: "file", blobId: undefined, bytes: Effect.undefined }
-      : undefined;
+    return isFileLike(entry) ? { kind: "file", blobId: undefined, bytes: Effect.undefined } : undefined;
   };
 
   return ChangedFiles.of({
@@ -49,11 +48,8 @@ const make = Effect.gen(function* () {
       changes.flatMap((change) => {
         const { path } = change;
         const sides = { before: versionOf(path, change.before), after: versionOf(path, change.after) };
-        const file = {
-          path,
-          ...sides,
-          ...((change.hold === "unsure" || change.hold === "live") && { isUnsure: true }),
-        };
+        const isUnsure = change.hold === "unsure" || change.hold === "live";
+        const file = { path, ...sides, ...(isUnsure && { isUnsure }) };
         origins.set(file, change);
         return file.before === undefined && file.after === undefined ? [] : [file];
       }),

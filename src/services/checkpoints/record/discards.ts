@@ -9,15 +9,14 @@ import type { Fault } from "../../ports/fault.ts";
 import type { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
 import type { Hasher } from "../../ports/hasher.ts";
-import type { ObjectStore } from "../../ports/object-store.ts";
 import { User } from "../../ports/user.ts";
 import { Project } from "../../project/project.ts";
 import { isCheckoutOf } from "../git/keep-brought.ts";
 import { repositoryAround } from "../git/repositories.ts";
 import { RecentJournals } from "../review/recent.ts";
-import type { Store } from "../store/store.ts";
+import type { StoreNeeds } from "../store/store.ts";
 
-export type DiscardNeeds = Files | Git | Hasher | ObjectStore | Project | RecentJournals | Store | User;
+export type DiscardNeeds = Files | Git | Hasher | Project | RecentJournals | StoreNeeds | User;
 
 /** The files that a run's commands removed, or that git set back, each as it was just before. */
 export type Wiped = Map<string, PathState>;
@@ -42,7 +41,7 @@ function commitsOf({ git }: RecordedRun): Array<string> {
   ]);
 }
 
-/** The paths of which one of the commits holds one of the `states`. */
+/** The paths for which HEAD, or one of the `revisions`, holds one of their `states`. */
 const committedAmong = Effect.fnUntraced(function* (
   repository: string,
   paths: ReadonlyArray<string>,
@@ -51,7 +50,7 @@ const committedAmong = Effect.fnUntraced(function* (
 ) {
   const git = yield* Git;
   const open = new Set(paths);
-  for (const commit of yield* git.commits(repository, revisions)) {
+  for (const commit of yield* git.commits(repository, ["HEAD", ...revisions])) {
     for (const [path, file] of open.size === 0 ? [] : yield* git.files(repository, commit, [...open]))
       for (const entry of states.get(path) ?? [])
         if (yield* isCheckoutOf(repository, path, entry, file)) open.delete(path);
@@ -72,23 +71,21 @@ export const warnOfDiscards = Effect.fnUntraced(function* (
   if (run === undefined) return;
   const chains = Map.groupBy(run.changes, ({ path }) => path);
   const stillThere = new Set(Array.from(chains.values(), (chain) => contentId(chain.at(-1)?.after)));
-  const suspects = new Map(
-    [...wiped].flatMap(([path, last]) => {
-      const first = chains.get(path)?.[0]?.before;
-      const isGone =
-        contentId(first) !== undefined && !stillThere.has(contentId(first)) && !stillThere.has(contentId(last));
-      return isGone && !isAgentsOwn(history, run, path, first) ? [[path, [first, last]] as const] : [];
-    }),
-  );
+  const suspects = new Map<string, ReadonlyArray<PathState | undefined>>();
+  for (const [path, last] of wiped) {
+    const first = chains.get(path)?.[0]?.before;
+    const isGone =
+      contentId(first) !== undefined && !stillThere.has(contentId(first)) && !stillThere.has(contentId(last));
+    if (isGone && !isAgentsOwn(history, run, path, first)) suspects.set(path, [first, last]);
+  }
   const tops = new Map<string, string | undefined>();
   for (const directory of new Set([...suspects.keys()].map(parent)))
     tops.set(directory, yield* repositoryAround(directory));
   for (const [repository, paths] of Map.groupBy([...suspects.keys()], (path) => tops.get(parent(path)))) {
     // Outside a repository nothing is ever committed, so every removal would earn a warning.
-    if (repository === undefined) for (const path of paths) suspects.delete(path);
-    else
-      for (const path of yield* committedAmong(repository, paths, ["HEAD", ...commitsOf(run)], suspects))
-        suspects.delete(path);
+    const harmless =
+      repository === undefined ? paths : yield* committedAmong(repository, paths, commitsOf(run), suspects);
+    for (const path of harmless) suspects.delete(path);
   }
   if (suspects.size === 0) return;
   const named = someOf([...suspects.keys()].sort().map(show), MOST_NAMED);

@@ -6,12 +6,12 @@ import type { RecordedStep } from "../../../domain/checkpoints/store/segments.ts
 import { Journals } from "../store/journals.ts";
 import { captureTarget, changedTargets, type TargetNeeds } from "./targets.ts";
 
-/** Each is hashed twice. */
+/** A limit on the files watched for a formatter, since each is hashed before it runs and after. */
 const MOST_FILES = 200;
 
 /** The files of one run that a formatter may be about to change. */
 export class Formatted {
-  /** The latest last. */
+  /** The files that the run has changed, the latest last. */
   readonly ofRun: Set<string> = new Set();
   ofCall: Map<string, PathState> = new Map();
   expected: { readonly from: number; readonly files: Map<string, PathState | undefined> } | undefined;
@@ -47,7 +47,7 @@ export const expectFormatters = Effect.fnUntraced(function* (
   formatted.expected = { from: expected?.from ?? from, files: new Map([...files, ...(expected?.files ?? [])]) };
 });
 
-/** Ends that time, and gives what changed in it. */
+/** Stops expecting formatters, and gives what they changed as a step. */
 export const collectFormatted = Effect.fnUntraced(function* (
   formatted: Formatted,
 ): Effect.fn.Return<RecordedStep | undefined, never, Journals | TargetNeeds> {

@@ -3,22 +3,28 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { ancestors, child, isWithin } from "../../../domain/paths/paths.ts";
-import { fromBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
 import type { OuterRules } from "../../ports/tree-scanner.ts";
-import { peek } from "../../project/peek.ts";
+import { peek, peekLink } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import { gitDirectories } from "../../project/git-directories.ts";
+import { repositoryDataAt } from "../../../domain/checkpoints/not-ours.ts";
+import { textOrNone } from "../read-text.ts";
 
 const MOST_REPOSITORIES = 100;
+const MOST_NAMED = 1000;
 
 export class GitIgnores extends Context.Service<
   GitIgnores,
   {
     /** Gives rules only if they differ from the last that it gave. It runs git only where an index has changed. */
     changed(nested: ReadonlyArray<string>): Effect.Effect<OuterRules | undefined>;
-    /** These lie in ignored places, and are covered from now on. It says whether any of them is new. */
+    /** A call names these paths. It costs nothing until the next `namedWorkingTrees`. */
+    noteNamed(paths: ReadonlyArray<string>): void;
+    /** The git working trees, such as `.worktrees/fix`, around the paths that were named since the last time. */
+    readonly namedWorkingTrees: Effect.Effect<ReadonlyArray<string>>;
+    /** These working trees lie in ignored places, and are covered from now on. Gives whether any of them is new. */
     addWorkingTrees(tops: ReadonlyArray<string>): boolean;
     /** An ignore file has changed, and with it perhaps which tracked files are ignored. */
     invalidate(): void;
@@ -35,13 +41,11 @@ const make = Effect.gen(function* () {
   let last: OuterRules | undefined;
   let invalidations = 0;
   let workingTrees: ReadonlyArray<string> = [];
-
-  const textOf = (path: string): Effect.Effect<string> =>
-    Effect.orElseSucceed(Effect.map(files.read(path), fromBytes), () => "");
+  const named = new Set<string>();
 
   const readRepository = Effect.fnUntraced(function* (top: string, above: string) {
     const { own, common } = yield* Effect.provideService(gitDirectories(top), Files, files);
-    const text = yield* textOf(child(common, "info/exclude"));
+    const text = (yield* textOrNone(files, child(common, "info/exclude"))) ?? "";
     const index = yield* peek(files, child(own, "index"));
     // Our ignore rules reach into a nested repository, whose git does not know them.
     const which = isWithin(top, root) ? "ignored" : "all";
@@ -55,15 +59,12 @@ const make = Effect.gen(function* () {
     changed: Effect.fnUntraced(function* (nested) {
       const outside = repository === undefined ? [] : ancestors(root, repository).slice(1).reverse();
       const above = yield* Effect.forEach(outside, (directory) =>
-        Effect.map(textOf(child(directory, ".gitignore")), (text) => ({ directory, text })),
+        Effect.map(textOrNone(files, child(directory, ".gitignore")), (text = "") => ({ directory, text })),
       );
-      const tops = [
-        ...new Set([...(repository === undefined ? [] : [repository]), ...[...nested, ...workingTrees].sort()]),
-      ];
+      const all = new Set([...(repository === undefined ? [] : [repository]), ...[...nested, ...workingTrees].sort()]);
+      const tops = [...all].slice(0, MOST_REPOSITORIES);
       const aboveText = JSON.stringify(above);
-      const read = yield* Effect.forEach(tops.slice(0, MOST_REPOSITORIES), (top) => readRepository(top, aboveText), {
-        concurrency: 4,
-      });
+      const read = yield* Effect.forEach(tops, (top) => readRepository(top, aboveText), { concurrency: 4 });
       known = new Map(read.map(({ directory, stamp, tracked }) => [directory, { stamp, tracked }]));
       const ignores = [...read.map(({ directory, text }) => ({ directory, text })), ...above];
       const rules = { ignores, tracked: read.flatMap(({ tracked }) => tracked), workingTrees };
@@ -74,6 +75,19 @@ const make = Effect.gen(function* () {
         JSON.stringify(last.ignores) === JSON.stringify(ignores);
       last = rules;
       return isSame ? undefined : rules;
+    }),
+    noteNamed: (paths) => {
+      for (const path of paths) if (named.size < MOST_NAMED && isWithin(root, path)) named.add(path);
+    },
+    namedWorkingTrees: Effect.gen(function* () {
+      const candidates = new Set([...named].flatMap((path) => ancestors(path, root).slice(0, -1)));
+      named.clear();
+      const found: Array<string> = [];
+      for (const directory of candidates) {
+        if (repositoryDataAt(directory) !== undefined || directory.includes("/node_modules/", root.length)) continue;
+        if (yield* peekLink(files, child(directory, ".git"))) found.push(directory);
+      }
+      return found;
     }),
     addWorkingTrees: (tops) => {
       const added = tops.filter((top) => !workingTrees.includes(top));

@@ -1,17 +1,15 @@
 // Learns the facts of a change that only the disk can tell, where the answer depends on them.
 import * as Effect from "effect/Effect";
-import { databaseFiles } from "../../../domain/checkpoints/database.ts";
+import { databaseFiles, isFileLike } from "../../../domain/checkpoints/database.ts";
 import { type FoundChange, LIVE_BYTES } from "../../../domain/checkpoints/entry.ts";
 import { differsOnlyInLayout } from "../../../domain/checkpoints/record/layout.ts";
 import { type ChangeFacts, dependsOn } from "../../../domain/checkpoints/record/whose.ts";
 import { fromBytes } from "../../../domain/text/text.ts";
 import { Hasher } from "../../ports/hasher.ts";
-import type { ObjectStore } from "../../ports/object-store.ts";
 import { OpenFiles } from "../../ports/open-files.ts";
-import type { Store } from "../store/store.ts";
-import { stored } from "../store/stored.ts";
+import { stored, type StoreNeeds } from "../store/store.ts";
 
-export type InquiryNeeds = Hasher | ObjectStore | OpenFiles | Store;
+export type InquiryNeeds = Hasher | OpenFiles | StoreNeeds;
 
 /** Without a copy of both sides, a file that grew is taken for appended to. */
 const isAppended = Effect.fnUntraced(function* ({ before, after }: FoundChange) {
@@ -40,9 +38,7 @@ export const inquire = Effect.fnUntraced(function* (
       facts.set(change, { ...own, isNewOrAppended: yield* isAppended(change) });
   }
 
-  const isFile = ({ after }: FoundChange): boolean =>
-    after?.kind === "file" || (after?.kind === "uncaptured" && after.isFile);
-  const asked = [...facts].filter(([change, own]) => isFile(change) && dependsOn(own, "isHeldOpen"));
+  const asked = [...facts].filter(([change, own]) => isFileLike(change.after) && dependsOn(own, "isHeldOpen"));
   const holders = yield* (yield* OpenFiles).holders([...new Set(asked.flatMap(([change]) => filesOf(change)))]);
   const written = new Set(holders.flatMap(({ path, isWriting }) => (isWriting ? path : [])));
   for (const [change, own] of written.size === 0 ? [] : asked)

@@ -43,19 +43,19 @@ export class Observer extends Context.Service<
     gap(): string | undefined;
     /** Looks under the ignore rules of the moment, and saves the result as the baseline of a run. */
     survey(run: string | undefined): Effect.Effect<void>;
-    /** False if it could not, as before the first survey. */
+    /** Looks at the whole project. It gives false if it could not, as before the first survey. */
     readonly look: Effect.Effect<boolean>;
-    /** The same, at these paths alone and with no walk. */
+    /** Like `look`, at these paths alone and with no walk. */
     lookAt(paths: ReadonlyArray<string>): Effect.Effect<boolean>;
-    /** The same, but a look that began after `time` will do. */
+    /** Like `look`, but one that began after `time` will do. */
     lookSince(time: number): Effect.Effect<boolean>;
     /** The last look at the whole project, unless it can no longer be relied on. */
     lastLook(): LookTimes | undefined;
-    /** The next looks follow what it saves, until `release`. They do so also where they cannot see the project. */
+    /** Saves what a command endangers. Looks follow those paths until `release`, even in a project they cannot see. */
     rescue(request: RescueRequest): Effect.Effect<Rescued>;
     release(): void;
-    /** Covers those of these working trees that lie in ignored places, from now on. */
-    cover(workingTrees: ReadonlyArray<string>): Effect.Effect<void>;
+    /** From now on, looks also cover each git working tree in an ignored place in which a call has named a path. */
+    readonly coverNamed: Effect.Effect<void>;
     /** Finds what the watcher missed, for the next look. Looks go on meanwhile. */
     readonly audit: Effect.Effect<void>;
     /** Saves the last look, which lets a sweep take what came before it. */
@@ -131,13 +131,8 @@ const make = Effect.gen(function* () {
     if (mustDistrust) yield* scanner("distrust");
     const from = sight._tag === "Ready" ? sight.last.at : 0;
     const at = journals.now();
-    const request = {
-      afresh: kind === "survey",
-      keepsRescued: isRescuing(sight),
-      only,
-      uncopied: attribution.uncopied(kind),
-    };
-    const seen = yield* scanner("look", request);
+    const uncopied = attribution.uncopied(kind);
+    const seen = yield* scanner("look", { afresh: kind === "survey", keepsRescued: isRescuing(sight), only, uncopied });
     const { differences, repositories } = seen;
     if (seen.isTooLarge)
       return giveUp("FoundTooLarge", `the project has more than ${maxFiles} files (checkpoints.maxFiles)`);
@@ -226,7 +221,9 @@ const make = Effect.gen(function* () {
         (rescued) => rescued || { saved: [], unsaved: [], spared: [], written: 0, fault: gapOf(sight)?.why },
       ),
     release: () => happened({ _tag: "Released", at: journals.now() }),
-    cover: (found) => Effect.asVoid(exclusively(cover(found))),
+    coverNamed: Effect.flatMap(gitIgnores.namedWorkingTrees, (found) =>
+      found.length === 0 ? Effect.void : Effect.asVoid(exclusively(cover(found))),
+    ),
     audit: Effect.suspend(() => (sight._tag === "Ready" ? Effect.ignore(scanner("audit")) : Effect.void)),
     snapshot: Effect.asVoid(exclusively(snapshot())),
     distrust: Effect.sync(() => void (told = { ...told, mustDistrust: true })),

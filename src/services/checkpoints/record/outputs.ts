@@ -4,10 +4,11 @@ import * as Option from "effect/Option";
 import * as Schema from "effect/Schema";
 import { type PathChange, entryKey } from "../../../domain/checkpoints/entry.ts";
 import { child } from "../../../domain/paths/paths.ts";
-import { fromBytes, toBytes } from "../../../domain/text/text.ts";
+import { toBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { Store } from "../store/store.ts";
+import { textOrNone } from "../read-text.ts";
 
 const MOST_REMEMBERED = 40_000;
 const DIGEST_LENGTH = 16;
@@ -25,21 +26,16 @@ export interface Outputs {
 export const makeOutputs: Effect.Effect<Outputs, never, Files | Hasher | Store> = Effect.gen(function* () {
   const [files, hasher] = [yield* Files, yield* Hasher];
   const file = child((yield* Store).directory, "outputs.json");
-  const stored = Effect.map(files.read(file), (bytes) => Option.getOrUndefined(decode(fromBytes(bytes))));
-  const known = yield* Effect.cached(
-    Effect.match(stored, { onSuccess: (all) => new Set(all), onFailure: () => new Set<string>() }),
-  );
+  const read = Effect.map(textOrNone(files, file), (text) => new Set(Option.getOrUndefined(decode(text))));
+  const known = yield* Effect.cached(read);
   const digestOf = (program: string, path: string, state: PathChange["after"]): string =>
     hasher.blobId(JSON.stringify([program, path, entryKey(state)])).slice(0, DIGEST_LENGTH);
   let isSaved = true;
   return {
-    wroteLast: (programs) =>
-      Effect.map(
-        known,
-        (digests) =>
-          ({ path, before }) =>
-            programs.some((program) => digests.has(digestOf(program, path, before))),
-      ),
+    wroteLast: Effect.fnUntraced(function* (programs) {
+      const digests = yield* known;
+      return ({ path, before }: PathChange) => programs.some((program) => digests.has(digestOf(program, path, before)));
+    }),
     note: Effect.fnUntraced(function* (programs, changes) {
       const digests = yield* known;
       for (const { path, before, after } of changes) {

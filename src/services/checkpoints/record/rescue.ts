@@ -18,20 +18,9 @@ import { Questions } from "../../session/questions.ts";
 import { Settings } from "../../project/settings.ts";
 import { Observer } from "./observer.ts";
 import type { Clues } from "./shell-evidence.ts";
-import { Store } from "../store/store.ts";
-import type { Git } from "../../ports/git.ts";
+import { Store, type StoreNeeds } from "../store/store.ts";
 
-export type RescueNeeds =
-  | Environment
-  | Files
-  | Git
-  | Journals
-  | ObjectStore
-  | Observer
-  | Project
-  | Questions
-  | Settings
-  | Store;
+export type RescueNeeds = Environment | Files | Journals | Observer | Project | Questions | Settings | StoreNeeds;
 
 type RescueResult = { readonly refusal: string } | { readonly clues: Clues; readonly saved: ReadonlyArray<PathChange> };
 
@@ -65,9 +54,8 @@ export const rescue = Effect.fnUntraced(function* (
   const spared = yield* sparedDirectories;
   const isMissed = (path: string | undefined): Effect.Effect<boolean> =>
     path === undefined ? Effect.succeed(true) : Effect.map(realOrSame(files, path), (real) => !below(spared)(real));
-  const words = (yield* Effect.filter(script.unknownRemovals, ({ within }) => isMissed(within))).map(
-    ({ text }) => text,
-  );
+  const missed = yield* Effect.filter(script.unknownRemovals, ({ within }) => isMissed(within));
+  const words = missed.map(({ text }) => text);
   const risks: Array<Risk> = words.length === 0 ? [] : [{ _tag: "UnknownTarget", words }];
   if (risks.length > 0 && !run.refusedOnce.has(command)) {
     run.refusedOnce.add(command);

@@ -21,7 +21,6 @@ import { collectFormatted, expectFormatters, Formatted } from "./formatters.ts";
 import { Observer } from "./observer.ts";
 import type { TargetNeeds } from "./targets.ts";
 import { UncoveredEdits } from "./uncovered-edits.ts";
-import { WorkingTrees } from "./working-trees.ts";
 import type { RescuedRun } from "./rescue.ts";
 import { type GitRecorder, makeGitRecorder } from "../git/git-recorder.ts";
 import { providerOf } from "../../ports/provider.ts";
@@ -70,7 +69,6 @@ const make = Effect.gen(function* () {
   const pruner = yield* Pruner;
   const settings = yield* Settings;
   const user = yield* User;
-  const workingTrees = yield* WorkingTrees;
   const provided = yield* providerOf<DiscardNeeds | Journals | Settings | TargetNeeds>();
   const startedAt = journals.now();
   const self = yield* (yield* Processes).self;
@@ -116,7 +114,7 @@ const make = Effect.gen(function* () {
       const shown = user.setStatus(STATUS_KEY, "Taking the first snapshot of the project…");
       yield* Effect.ensuring(Effect.andThen(shown, surveyed), user.setStatus(STATUS_KEY, undefined));
     }
-    yield* workingTrees.cover;
+    yield* observer.coverNamed;
     return yield* only === undefined ? observer.look : observer.lookAt(only);
   });
 

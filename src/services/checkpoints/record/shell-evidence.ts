@@ -14,12 +14,12 @@ import { type PathMove, restingPlaceOf } from "../../../domain/checkpoints/recor
 import { commandCaption, type Endangered, type Threat } from "../../../domain/checkpoints/record/rescue.ts";
 import { ancestors, baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
 import type { ShellScript, ShellWrite } from "../../../domain/shell/script.ts";
-import { fromBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { realOrSame } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import type { Git } from "../../ports/git.ts";
 import { discardedElsewhere } from "../git/repositories.ts";
+import { textOrNone } from "../read-text.ts";
 
 const MOST_NAMED = 50;
 const CAPTION_LENGTH = 60;
@@ -35,7 +35,7 @@ export interface Clues {
   readonly named: ReadonlyArray<string>;
   /** It may read more than those. */
   readonly readsMore: boolean;
-  /** The same for the job that it leaves running, if it does. */
+  /** The clues of the job that it leaves running in the background, if it leaves one. */
   readonly job?: Clues | undefined;
 }
 
@@ -58,7 +58,7 @@ function threatOf({ by, keepsContent, onlyMetadata }: ShellWrite): Threat {
   return keepsContent ? "appended" : "destroyed";
 }
 
-/** What the scripts name that the run wrote and the command runs. */
+/** The paths that a script names, if the run wrote that script and this command runs it. */
 const namedInScripts = Effect.fnUntraced(function* (
   script: ShellScript,
   directory: string,
@@ -67,12 +67,7 @@ const namedInScripts = Effect.fnUntraced(function* (
   const files = yield* Files;
   const texts = script.hereDocuments.flatMap(({ path, content }) => (isRun(script, path) ? content : []));
   for (const path of script.named.filter((one) => isOwn(one) && isRun(script, one)))
-    texts.push(
-      yield* Effect.match(files.read(path, { start: 0, length: SCRIPT_BYTES }), {
-        onSuccess: fromBytes,
-        onFailure: () => "",
-      }),
-    );
+    texts.push((yield* textOrNone(files, path, SCRIPT_BYTES)) ?? "");
   const directories = yield* Effect.forEach(texts.length === 0 ? [] : [directory, ...script.entered], through);
   return texts.flatMap((text) => directories.flatMap((from) => pathsInScript(text, from)));
 });
@@ -83,11 +78,7 @@ const cluesOfScript = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Clues, never, Files | Git | Project> {
   const { root } = yield* Project;
   const writes = yield* landings(script);
-  const written = script.writes.map((write, index) => ({
-    ...write,
-    named: write.path,
-    path: writes[index] ?? write.path,
-  }));
+  const written = script.writes.map((write, index) => ({ ...write, path: writes[index] ?? write.path }));
   const sweeps = yield* Effect.forEach(script.sweeps, ({ path, isWhole }) =>
     Effect.map(through(path), (real): Endangered => ({ path: real, threat: isWhole ? "swept" : "sifted" })),
   );
@@ -143,12 +134,16 @@ const cluesOfScript = Effect.fnUntraced(function* (
   };
   if (script.jobWrites === undefined) return clues;
   const ofJob = new Set(script.jobWrites);
-  const jobWrites = written.flatMap(({ named: typed, path }) => (ofJob.has(typed) ? path : []));
-  return {
-    ...clues,
-    job: { ...clues, evidence: { ...clues.evidence, writes: jobWrites, aimed: inScripts, handed: [] } },
-  };
+  const jobWrites = script.writes.flatMap(({ path }, index) => (ofJob.has(path) ? (writes[index] ?? path) : []));
+  const evidence = { ...clues.evidence, writes: jobWrites, aimed: inScripts, handed: [] };
+  return { ...clues, job: { ...clues, evidence } };
 });
+
+/** A tool that is no shell shows nothing of what it will change. */
+function cluesOfTool(tool: string): Clues {
+  const evidence = { ...NO_EVIDENCE, programs: [tool] };
+  return { caption: tool, evidence, endangered: [], shredded: [], named: [], readsMore: true };
+}
 
 /** `isOwn` tells the files that the run has written. */
 export const cluesOf = Effect.fnUntraced(function* (
@@ -156,16 +151,6 @@ export const cluesOf = Effect.fnUntraced(function* (
   isOwn: (path: string) => boolean,
 ): Effect.fn.Return<Clues, never, Files | Git | Project> {
   const { tool, action } = call;
-  const clues: Clues =
-    action._tag === "Shell"
-      ? yield* cluesOfScript(action, isOwn)
-      : {
-          caption: tool,
-          evidence: { ...NO_EVIDENCE, programs: [tool] },
-          endangered: [],
-          shredded: [],
-          named: [],
-          readsMore: true,
-        };
+  const clues = action._tag === "Shell" ? yield* cluesOfScript(action, isOwn) : cluesOfTool(tool);
   return runsInBackground(call) ? { ...clues, job: clues } : clues;
 });

@@ -2,13 +2,14 @@
 import * as Effect from "effect/Effect";
 import { type PathChange, type PathState, same } from "../../../domain/checkpoints/entry.ts";
 import { ancestors } from "../../../domain/paths/paths.ts";
-import type { Files } from "../../ports/files.ts";
+import { Files } from "../../ports/files.ts";
 import { ObjectStore } from "../../ports/object-store.ts";
-import type { Project } from "../../project/project.ts";
-import { Store } from "../store/store.ts";
-import { isSessionFile } from "./session-files.ts";
+import { Project } from "../../project/project.ts";
+import { Store, type StoreNeeds } from "../store/store.ts";
+import { isSession, mayBeSession, SESSION_HEADER_BYTES } from "../../../domain/checkpoints/not-ours.ts";
+import { textOrNone } from "../read-text.ts";
 
-export type TargetNeeds = Files | ObjectStore | Project | Store;
+export type TargetNeeds = Files | Project | StoreNeeds;
 
 function hash(path: string, maxBytes: number): Effect.Effect<PathState | undefined, never, ObjectStore> {
   // Without a store there is nothing that could fail.
@@ -21,6 +22,15 @@ const capture = Effect.fnUntraced(function* (path: string, canSave: boolean) {
   return yield* Effect.catch((yield* ObjectStore).capture(store.directory, path, Infinity), (fault) =>
     Effect.andThen(store.complain(fault), hash(path, Infinity)),
   );
+});
+
+/** pi's conversations are never captured or restored, wherever they lie. */
+export const isSessionFile = Effect.fnUntraced(function* (
+  path: string,
+): Effect.fn.Return<boolean, never, Files | Project> {
+  if (!mayBeSession(path)) return false;
+  const start = yield* textOrNone(yield* Files, path, SESSION_HEADER_BYTES);
+  return isSession(path, start ?? "", (yield* Project).root);
 });
 
 /** The target, and the missing directories above it that a write would make. They hold only `before`. */

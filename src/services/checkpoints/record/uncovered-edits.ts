@@ -31,7 +31,7 @@ export class UncoveredEdits {
   }
 }
 
-/** The latest of them. `isSeen` says whether the project is being looked at. */
+/** The latest edited files that no look reaches. `isSeen` says whether the project is being looked at. */
 export const pathsToFollow = Effect.fnUntraced(function* (
   { edited, followed }: UncoveredEdits,
   isSeen: boolean,

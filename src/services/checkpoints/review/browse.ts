@@ -7,7 +7,7 @@ import * as FiberHandle from "effect/FiberHandle";
 import * as Latch from "effect/Latch";
 import * as Scope from "effect/Scope";
 import type { Line, Screen } from "../../../domain/checkpoints/browser/cells.ts";
-import { draftOf } from "../../../domain/checkpoints/browser/comments.ts";
+import { draftOf, type Comment } from "../../../domain/checkpoints/browser/comments.ts";
 import type { Highlight } from "../../../domain/checkpoints/browser/ink.ts";
 import { press } from "../../../domain/checkpoints/browser/keys.ts";
 import { overviewOf } from "../../../domain/checkpoints/browser/rows.ts";
@@ -91,14 +91,11 @@ export const browse = Effect.fnUntraced(function* (
   let browser = opened(yield* overviewSince(host.conversation().since), show);
   let loaded = nothingLoaded();
   let screen: Screen | undefined;
-  /** The question that is open, and what the user has asked for in place of the work under way. */
-  const pending: {
-    answer?: Deferred.Deferred<boolean> | undefined;
-    next?: BrowserAction | undefined;
-    isBusy: boolean;
-  } = {
-    isBusy: false,
-  };
+  /** The answer to the question that is open. */
+  let answer: Deferred.Deferred<boolean> | undefined;
+  /** What the user has asked for in place of the work under way. */
+  let queued: BrowserAction | undefined;
+  let isBusy = false;
 
   const sceneOn = (on: Screen, of: Browser = browser): BrowserScene => {
     return { browser: of, loaded, screen: on, now: clock.currentTimeMillisUnsafe(), show, canRewind: host.canRewind };
@@ -136,19 +133,19 @@ export const browse = Effect.fnUntraced(function* (
 
   const undo = Effect.fnUntraced(function* (asked: UndoWish) {
     const ask: ConfirmWithOffer = Effect.fnUntraced(function* (title, lines, offer) {
-      if (pending.next !== undefined) return false;
-      const answer = (pending.answer = yield* Deferred.make<boolean>());
+      if (queued !== undefined) return false;
+      const given = (answer = yield* Deferred.make<boolean>());
       // After a switch was flipped, the cursor stays on it.
       const chosen = browser.sheet?.kind === "conflict" ? 0 : (browser.sheet?.chosen ?? 0);
       const sheet: Sheet = { ...sheetOf("question", [title, ...lines], asked, offer), chosen };
       become({ ...browser, sheet, isWorking: false });
       yield* isAtRest.open;
-      return yield* Deferred.await(answer);
+      return yield* Deferred.await(given);
     });
     const outcome = yield* Effect.catchCause(host.undo(asked, ask), (cause) =>
       Effect.succeed(stop("failed", `The undo failed: ${Cause.prettyErrors(cause)[0]?.message}`)),
     );
-    if (pending.next !== undefined) return;
+    if (queued !== undefined) return;
     if (outcome.status !== "declined") yield* reload;
     browser = { ...browser, ...aftermath(asked, outcome), ...(outcome.status === "done" && { anchor: undefined }) };
   });
@@ -160,33 +157,33 @@ export const browse = Effect.fnUntraced(function* (
       browser = { ...browser, notice };
     }
     if (action._tag === "Close") {
-      const placed = yield* Effect.forEach(browser.comments, (comment) =>
-        Effect.map(presentLine(comment.path, comment.content, comment.lines[0]?.now ?? 1), (line) => ({
+      const placed: Array<Comment & { readonly line: number }> = [];
+      for (const comment of browser.comments)
+        placed.push({
           ...comment,
-          line,
-        })),
-      );
+          line: yield* presentLine(comment.path, comment.content, comment.lines[0]?.now ?? 1),
+        });
       host.close(draftOf(placed, show));
     }
   });
 
   /** One action at a time, so that closing never cuts an undo short. */
   const performAll = Effect.gen(function* () {
-    for (let action = pending.next; action !== undefined; action = pending.next) {
-      pending.next = undefined;
+    for (let action = queued; action !== undefined; action = queued) {
+      queued = undefined;
       yield* perform(action);
     }
-    pending.isBusy = false;
+    isBusy = false;
     become({ ...browser, isWorking: false });
     yield* isAtRest.open;
   });
 
   const act = (action: BrowserAction): void => {
     isAtRest.closeUnsafe();
-    const { answer, isBusy } = pending;
-    Object.assign(pending, { answer: undefined, isBusy: true, next: action._tag === "Answer" ? undefined : action });
-    if (answer !== undefined) Deferred.doneUnsafe(answer, Effect.succeed(action._tag === "Answer" && action.isYes));
-    if (!isBusy) work(performAll);
+    const [open, wasBusy] = [answer, isBusy];
+    [answer, isBusy, queued] = [undefined, true, action._tag === "Answer" ? undefined : action];
+    if (open !== undefined) Deferred.doneUnsafe(open, Effect.succeed(action._tag === "Answer" && action.isYes));
+    if (!wasBusy) work(performAll);
   };
 
   // The journals of earlier conversations may be many, so the browser opens without them.

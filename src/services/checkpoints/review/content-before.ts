@@ -3,18 +3,19 @@ import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { lookUp, WHOLE_PROJECT } from "../../../domain/checkpoints/conversation.ts";
 import { type PathChange, UNCAPTURED } from "../../../domain/checkpoints/entry.ts";
-import type { RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
+import type { HistoryEntry } from "../../../domain/checkpoints/store/history.ts";
 import { oneLine } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Observer } from "../record/observer.ts";
-import { stored } from "../store/stored.ts";
-import { knownOf, type ReportNeeds } from "./reports.ts";
+import { stored } from "../store/store.ts";
+import type { ReportNeeds } from "./reports.ts";
 import { pathsMeantBy } from "./typed-paths.ts";
 import { Project } from "../../project/project.ts";
+import { wholeHistory } from "../store/journals.ts";
 
 /** What the run did not change is in its baseline. */
 const inBaseline = Effect.fnUntraced(function* (
-  entry: RecordedRun | RecordedUndo | undefined,
+  entry: HistoryEntry | undefined,
   paths: ReadonlyArray<string>,
 ): Effect.fn.Return<ReadonlyArray<PathChange>, never, Observer> {
   if (entry?._tag !== "Run" || entry.baseline === undefined) return [];
@@ -28,11 +29,11 @@ export const contentBefore = Effect.fnUntraced(function* (
   target: string,
   typed: string,
 ): Effect.fn.Return<Result.Result<Uint8Array, string>, Fault, ReportNeeds> {
-  const { history } = yield* knownOf(WHOLE_PROJECT);
+  const history = yield* wholeHistory;
   const found = lookUp(history, WHOLE_PROJECT, target, (yield* Project).commands);
   if (Result.isFailure(found)) return Result.fail(found.failure);
   const { entries, what } = found.success;
-  const paths = yield* pathsMeantBy(typed, history);
+  const paths = yield* pathsMeantBy([typed], history);
   const among = (changes: ReadonlyArray<PathChange>): PathChange | undefined => {
     const known = paths.flatMap((path) => changes.find((change) => change.path === path) ?? []);
     return known.find(({ before }) => before?.kind === "file") ?? known[0];

@@ -16,18 +16,14 @@ import {
   renameCandidates,
   withEditedRenames,
 } from "../../../domain/checkpoints/review/files.ts";
-import type { ObjectStore } from "../../ports/object-store.ts";
-import type { Store } from "../store/store.ts";
-import { stored } from "../store/stored.ts";
+import { stored, type StoreNeeds } from "../store/store.ts";
 
-export type DiffNeeds = ObjectStore | Store;
-
-const bytesOf = (entry: PathState | undefined): Effect.Effect<Uint8Array | undefined, never, DiffNeeds> =>
+const bytesOf = (entry: PathState | undefined): Effect.Effect<Uint8Array | undefined, never, StoreNeeds> =>
   entry?.kind === "file" ? stored(entry.id) : Effect.succeed(new Uint8Array());
 
 export const filesOf = Effect.fnUntraced(function* (
   changes: ReadonlyArray<PathChange>,
-): Effect.fn.Return<ReadonlyArray<FileChange>, never, DiffNeeds> {
+): Effect.fn.Return<ReadonlyArray<FileChange>, never, StoreNeeds> {
   const files = fileChanges(changes);
   const contents = new Map<string, Uint8Array | undefined>();
   for (const id of renameCandidates(files)) contents.set(id, yield* stored(id));
@@ -37,21 +33,19 @@ export const filesOf = Effect.fnUntraced(function* (
 /** One pair of sides, or several where somebody else's change lies in the way. */
 export const sidesOf = Effect.fnUntraced(function* ({
   segments,
-}: FileChange): Effect.fn.Return<ReadonlyArray<Sides>, never, DiffNeeds> {
-  const sides = yield* Effect.forEach(segments, (change) =>
-    Effect.zipWith(bytesOf(change.before), bytesOf(change.after), (oldBytes, newBytes) => {
-      return { ...change, oldBytes, newBytes };
-    }),
-  );
+}: FileChange): Effect.fn.Return<ReadonlyArray<Sides>, never, StoreNeeds> {
+  const sides: Array<Sides> = [];
+  for (const change of segments)
+    sides.push({ ...change, oldBytes: yield* bytesOf(change.before), newBytes: yield* bytesOf(change.after) });
   // A key that was pressed meanwhile comes first.
   yield* Effect.yieldNow;
   return joined(sides);
 });
 
-export function diffsOf(file: FileChange): Effect.Effect<ReadonlyArray<Diff>, never, DiffNeeds> {
-  return Effect.map(sidesOf(file), (sides) => sides.map(diffOf));
+export function diffsOf(file: FileChange): Effect.Effect<ReadonlyArray<Diff>, never, StoreNeeds> {
+  return Effect.map(sidesOf(file), (sides) => sides.map((one) => diffOf(one)));
 }
 
-export function countOf(file: FileChange): Effect.Effect<LineCounts, never, DiffNeeds> {
+export function countOf(file: FileChange): Effect.Effect<LineCounts, never, StoreNeeds> {
   return Effect.map(bulkOf(file) === undefined ? diffsOf(file) : Effect.succeed([]), countsOf);
 }

@@ -15,9 +15,10 @@ import { bulkLast, type FileChange } from "../../../domain/checkpoints/review/fi
 import { isWithin } from "../../../domain/paths/paths.ts";
 import { Git, type GitError } from "../../ports/git.ts";
 import { Project } from "../../project/project.ts";
-import { countOf, type DiffNeeds, diffsOf, filesOf } from "./diffs.ts";
+import { countOf, diffsOf, filesOf } from "./diffs.ts";
+import type { StoreNeeds } from "../store/store.ts";
 
-export type LoaderNeeds = DiffNeeds | Git | Project;
+export type LoaderNeeds = StoreNeeds | Git | Project;
 
 const notCommitted = Effect.fnUntraced(function* (
   all: ReadonlyArray<StandingChange>,
@@ -25,12 +26,8 @@ const notCommitted = Effect.fnUntraced(function* (
   const [git, { root, repository = root }] = [yield* Git, yield* Project];
   const [head] = all.length === 0 ? [] : yield* git.commits(repository, ["HEAD"]);
   if (head === undefined) return all;
-  const [files, changed] = yield* Effect.all(
-    [git.files(repository, head, [root]), git.changedSince(repository, head)],
-    {
-      concurrency: 2,
-    },
-  );
+  const asked = [git.files(repository, head, [root]), git.changedSince(repository, head)] as const;
+  const [files, changed] = yield* Effect.all(asked, { concurrency: 2 });
   const dirty = new Set(changed);
   return uncommitted(all, (path) => ({
     id: files.get(path)?.id,
@@ -59,11 +56,10 @@ export const loadWanted = Effect.fnUntraced(function* (
         checkpoint?.run.changes ?? (loaded.net ??= yield* netOf(browser.overview)).map(({ change }) => change);
       return void loaded.files.set(key, bulkLast(yield* filesOf(changes)));
     }
-    case "Total":
-      return void loaded.totals.set(
-        want.row.key,
-        sumOf(yield* Effect.forEach(loaded.files.get(want.row.key) ?? [], count)),
-      );
+    case "Total": {
+      const counts = yield* Effect.forEach(loaded.files.get(want.row.key) ?? [], count);
+      return void loaded.totals.set(want.row.key, sumOf(counts));
+    }
     case "Count":
       return yield* Effect.asVoid(count(want.file));
     case "Page":

@@ -9,10 +9,9 @@ import { noteForModel } from "../../../domain/checkpoints/undo/report.ts";
 import { type Taken, takenIn } from "../../../domain/checkpoints/undo/taken.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Project } from "../../project/project.ts";
-import { Journals, type JournalSoFar } from "../store/journals.ts";
-import { historyOf } from "../store/history.ts";
+import { Journals, type JournalSoFar, historyOf } from "../store/journals.ts";
 
-/** Covers coarse file times. */
+/** Journals this much older than the conversation are read too, since file times may be coarse. */
 const SLACK_MS = 60_000;
 
 interface RecentHistory {

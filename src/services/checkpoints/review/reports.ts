@@ -19,7 +19,7 @@ import {
   sizeOf,
 } from "../../../domain/checkpoints/review/listing.ts";
 import { bulkLine, BoundedLines, unifiedLines } from "../../../domain/checkpoints/review/unified.ts";
-import type { RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
+import type { HistoryEntry } from "../../../domain/checkpoints/store/history.ts";
 import { below } from "../../../domain/paths/path-sets.ts";
 import { switchedOffLines, troubleLines } from "../../../domain/checkpoints/undo/report.ts";
 import type { DiffRequest, ListRequest } from "../../../domain/checkpoints/undo/request.ts";
@@ -33,29 +33,27 @@ import type { Files } from "../../ports/files.ts";
 import { Project } from "../../project/project.ts";
 import { Settings } from "../../project/settings.ts";
 import { Observer } from "../record/observer.ts";
-import type { Journals } from "../store/journals.ts";
+import { type Journals, wholeHistory } from "../store/journals.ts";
 import { Exclusions } from "../store/exclusions.ts";
-import { Store } from "../store/store.ts";
-import { countOf, type DiffNeeds, diffsOf, filesOf } from "./diffs.ts";
+import { Store, type StoreNeeds } from "../store/store.ts";
+import { countOf, diffsOf, filesOf } from "./diffs.ts";
 import { pathsMeantBy } from "./typed-paths.ts";
-import { wholeHistory as history } from "../store/history.ts";
 
 /** A list counts the lines of this many changes at most, the newest first. */
 const MOST_COUNTED = 2000;
 const MOST_LEFT_OUT = 10;
 
-export type ReportNeeds = Exclusions | DiffNeeds | Environment | Files | Journals | Observer | Project | Settings;
+export type ReportNeeds = Exclusions | StoreNeeds | Environment | Files | Journals | Observer | Project | Settings;
 
-export function knownOf(conversation: Conversation): Effect.Effect<HistoryInView, Fault, Journals> {
-  return Effect.map(history, (read) => ({ history: read, taken: takenIn(read), conversation }));
+function knownOf(conversation: Conversation): Effect.Effect<HistoryInView, Fault, Journals> {
+  return Effect.map(wholeHistory, (read) => ({ history: read, taken: takenIn(read), conversation }));
 }
 
 /** Tells whether an entry changed one of the paths, as they were typed. Without paths there is no such test. */
 const touching = Effect.fnUntraced(function* (paths: ReadonlyArray<string> | undefined, known: HistoryInView) {
   if (paths === undefined) return undefined;
-  const isNamed = below((yield* Effect.forEach(paths, (typed) => pathsMeantBy(typed, known.history))).flat());
-  return ({ changes }: RecordedRun | RecordedUndo): boolean =>
-    changes.some((change) => mayBeAgents(change) && isNamed(change.path));
+  const isNamed = below(yield* pathsMeantBy(paths, known.history));
+  return ({ changes }: HistoryEntry): boolean => changes.some((change) => mayBeAgents(change) && isNamed(change.path));
 });
 
 export const list = Effect.fnUntraced(function* (
@@ -68,7 +66,7 @@ export const list = Effect.fnUntraced(function* (
   const sections =
     conversation.left === "all" ? projectSections(known, isWanted) : sectionsOf(known, all, commands, isWanted);
   const entries = sections.flatMap(({ rows }) => rows.map(({ entry }) => entry)).sort((a, b) => b.at - a.at);
-  const details = new Map<RecordedRun | RecordedUndo, { size: string; counts: LineCounts }>();
+  const details = new Map<HistoryEntry, { size: string; counts: LineCounts }>();
   let room = MOST_COUNTED;
   for (const entry of entries) {
     if (entry.changes.length > room) continue;
@@ -89,7 +87,7 @@ export const checkpointRecords = Effect.fnUntraced(function* (
   { target, paths }: Partial<DiffRequest>,
 ): Effect.fn.Return<Result.Result<ReadonlyArray<CheckpointRecord>, string>, Fault, ReportNeeds> {
   const known = yield* knownOf(conversation);
-  const entries: Result.Result<ReadonlyArray<RecordedRun | RecordedUndo>, string> = target === undefined
+  const entries: Result.Result<ReadonlyArray<HistoryEntry>, string> = target === undefined
     ? Result.succeed(timeline(known.history, conversation).map(({ run }) => run))
     : Result.map(lookUp(known.history, conversation, target, (yield* Project).commands), (named) => named.entries);
   const isWanted = (yield* touching(paths, known)) ?? (() => true);
@@ -100,7 +98,7 @@ export const checkpointRecords = Effect.fnUntraced(function* (
 });
 
 export function wasRemovedByUndo(path: string): Effect.Effect<boolean, Fault, ReportNeeds> {
-  return Effect.map(history, ({ runs, undos }) => {
+  return Effect.map(wholeHistory, ({ runs, undos }) => {
     const entries = [...runs.values(), ...undos.values()].sort((a, b) => a.at - b.at);
     const last = entries.findLast(({ changes }) => changes.some((change) => change.path === path));
     return last?._tag === "Undo" && last.changes.some((change) => change.path === path && change.after === undefined);
@@ -119,10 +117,10 @@ export const filesAsked = Effect.fnUntraced(function* (
   { target, paths }: DiffRequest,
   isShown: (change: PathChange) => boolean = () => true,
 ): Effect.fn.Return<Result.Result<FilesAsked, string>, Fault, ReportNeeds> {
-  const known = yield* history;
+  const known = yield* wholeHistory;
   const found = lookUp(known, conversation, target, (yield* Project).commands);
   if (Result.isFailure(found)) return Result.fail(found.failure);
-  const named = (yield* Effect.forEach(paths ?? [], (typed) => pathsMeantBy(typed, known))).flat();
+  const named = yield* pathsMeantBy(paths ?? [], known);
   const isWanted = paths === undefined ? () => true : below(named);
   const all = yield* filesOf(found.success.entries.flatMap(({ changes }) => changes.filter(isShown)));
   return Result.succeed({ ...found.success, named, files: all.filter((file) => pathsOf(file).some(isWanted)) });
@@ -159,20 +157,15 @@ export const storeSummary = Effect.fnUntraced(function* (
   const store = yield* Store;
   const hasExclusions = (yield* Exclusions).all.some(({ patterns }) => patterns.length > 0);
   const { maxFileMB, rescueMB } = (yield* Settings).config.checkpoints;
-  const known = yield* history;
+  const known = yield* wholeHistory;
   const kept = timeline(known, conversation).filter(({ isNumbered }) => isNumbered);
   const observer = yield* Observer;
   const { show } = yield* Project;
   const gap = observer.gap();
   const leftOut = observer.isReady() ? yield* Effect.orElseSucceed(observer.scanner("leftOut"), () => []) : [];
   const gaps = [".git", `files over ${maxFileMB} MB`, "paths outside the project"];
-  if (leftOut.length > 0)
-    gaps.unshift(
-      `${someOf(
-        leftOut.map((path) => `${show(path)}/`),
-        MOST_LEFT_OUT,
-      )} (ignored, and over checkpoints.rescueMB)`,
-    );
+  const names = leftOut.map((path) => `${show(path)}/`);
+  if (names.length > 0) gaps.unshift(`${someOf(names, MOST_LEFT_OUT)} (ignored, and over checkpoints.rescueMB)`);
   const spared = ["caches", "build output", "temporary files"];
   for (const list of hasExclusions ? [gaps, spared] : []) list.push("checkpoints.exclude");
   return [

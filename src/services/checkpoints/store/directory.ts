@@ -33,6 +33,12 @@ export const MayMend: Context.Reference<boolean> = Context.Reference("pi-belay/M
 /** For the store's own drafts and bins. */
 export const randomName: Effect.Effect<string> = Effect.map(Random.next, idFrom);
 
+/** What a store's format file says. `undefined` if there is none, or it is damaged. */
+export const formatIn = Effect.fnUntraced(function* (files: Files["Service"], store: string) {
+  const file = child(store, FORMAT_FILE);
+  return (yield* files.lstat(file))?.kind === "file" ? readFormat(fromBytes(yield* files.read(file))) : undefined;
+});
+
 export type Examination = Effect.Effect<Format | "missing" | "damaged", FileError>;
 
 export interface StoreDirectory {
@@ -67,22 +73,17 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
       [EXCLUDED_FILE]: settings.configWith("{}").checkpoints.exclude.join("\n"),
     };
     yield* files.makeDirectory(parent(directory), PRIVATE);
-    const discard = Effect.andThen(
-      Effect.forEach(Object.keys(contents), (file) => Effect.ignore(files.remove(child(draft, file)))),
-      Effect.ignore(files.removeDirectory(draft)),
-    );
-    yield* files.makeDirectory(draft, PRIVATE).pipe(
-      Effect.andThen(
-        Effect.forEach(Object.entries(contents), ([file, text]) =>
-          files.write(child(draft, file), toBytes(text), { mode: 0o600 }),
-        ),
-      ),
-      Effect.andThen(files.rename(draft, directory)),
-      Effect.tapError(() => discard),
-      Effect.catch((error) =>
-        Effect.flatMap(files.lstat(directory), (won) => (won ? Effect.void : Effect.fail(error))),
-      ),
-    );
+    const built = yield* Effect.gen(function* () {
+      yield* files.makeDirectory(draft, PRIVATE);
+      for (const [file, text] of Object.entries(contents))
+        yield* files.write(child(draft, file), toBytes(text), { mode: 0o600 });
+      yield* files.rename(draft, directory);
+    }).pipe(Effect.result);
+    if (Result.isSuccess(built)) return;
+    for (const file of Object.keys(contents)) yield* Effect.ignore(files.remove(child(draft, file)));
+    yield* Effect.ignore(files.removeDirectory(draft));
+    // If the store is there all the same, another process has won.
+    if ((yield* files.lstat(directory)) === undefined) yield* built.failure;
   });
 
   const setAside = Effect.gen(function* () {
@@ -96,9 +97,7 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
 
   const examineOnce: Examination = Effect.gen(function* () {
     if ((yield* files.stat(directory)) === undefined) return "missing";
-    const file = child(directory, FORMAT_FILE);
-    if ((yield* files.lstat(file))?.kind !== "file") return "damaged";
-    const format = readFormat(fromBytes(yield* files.read(file)));
+    const format = yield* formatIn(files, directory);
     if (format === undefined || format.version > FORMAT_VERSION) return format ?? "damaged";
     for (const path of DIRECTORIES.map((part) => child(directory, part))) {
       const kind = (yield* files.stat(path))?.kind;
@@ -145,7 +144,7 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
     ),
   );
 
-  /** Once for each process, or two with different settings would take turns for ever. */
+  /** Renews the format only once for each process. Otherwise two with different settings would rewrite it for ever. */
   const claim = Effect.gen(function* () {
     const found = yield* examine;
     if (typeof found === "string" || found.version > FORMAT_VERSION) return found;

@@ -5,25 +5,27 @@ import { EXCLUDED_FILE } from "../../../domain/checkpoints/store/format.ts";
 import { copiesInJournals, type Copy, type Forgetting, sortOut } from "../../../domain/checkpoints/store/forgotten.ts";
 import { below } from "../../../domain/paths/path-sets.ts";
 import { child } from "../../../domain/paths/paths.ts";
-import { counted, formatSize, fromBytes, oneLine, someOf, toBytes } from "../../../domain/text/text.ts";
+import { counted, formatSize, oneLine, someOf, toBytes } from "../../../domain/text/text.ts";
 import type { Environment } from "../../ports/environment.ts";
 import type { Fault } from "../../ports/fault.ts";
 import { Files } from "../../ports/files.ts";
-import { type ObjectStore, StoreError } from "../../ports/object-store.ts";
+import { StoreError } from "../../ports/object-store.ts";
 import { Project } from "../../project/project.ts";
 import { Observer } from "../record/observer.ts";
 import { pathsMeantBy } from "../review/typed-paths.ts";
 import { type Confirm, type UndoResult, stop } from "../undo/outcome.ts";
 import { Exclusions } from "./exclusions.ts";
-import { historyOf } from "./history.ts";
-import { Journals } from "./journals.ts";
-import { Store } from "./store.ts";
-import { stored } from "./stored.ts";
+import { wholeHistory, Journals } from "./journals.ts";
+import { Store, stored, type StoreNeeds } from "./store.ts";
 import { directoriesOfStore, removeStore } from "./unused-stores.ts";
+import { entriesOf } from "../../../domain/checkpoints/store/retention.ts";
+import { recordsOf } from "../../../domain/checkpoints/store/journal.ts";
+import { textOrNone } from "../read-text.ts";
 
 const MOST_NAMED = 10;
+const NO_STORE = stop("nothing", "Nothing to forget: this project has no store.");
 
-export type ForgetNeeds = Environment | Exclusions | Files | Journals | ObjectStore | Observer | Project | Store;
+export type ForgetNeeds = Environment | Exclusions | Files | Journals | Observer | Project | StoreNeeds;
 
 export interface ForgetRequest {
   /** As they were typed. With none, the whole store goes. */
@@ -35,12 +37,12 @@ const find = Effect.fnUntraced(function* (isUnwanted: (copy: Copy) => boolean) {
   const { attach, scanner } = yield* Observer;
   yield* attach;
   const all = yield* (yield* Journals).readAll;
-  const trees = all.flatMap(({ records }) => records.flatMap((record) => (record.t === "snapshot" ? record.tree : [])));
+  const trees = recordsOf(all, "snapshot").map(({ tree }) => tree);
   const found = sortOut([...copiesInJournals(all), ...(yield* scanner("copiesIn", trees))], isUnwanted);
   return { ...found, ids: yield* stillStored(found.ids) };
 });
 
-const stillStored = (ids: ReadonlyArray<string>): Effect.Effect<Array<string>, never, ObjectStore | Store> =>
+const stillStored = (ids: ReadonlyArray<string>): Effect.Effect<Array<string>, never, StoreNeeds> =>
   Effect.filter(ids, (id) => Effect.map(stored(id), (bytes) => bytes !== undefined));
 
 const remove = Effect.fnUntraced(function* ({ ids }: Forgetting) {
@@ -60,7 +62,7 @@ export const forgetNewlyExcluded = Effect.fnUntraced(function* (
   const [files, { ofUser }] = [yield* Files, yield* Exclusions];
   const file = child((yield* Store).directory, EXCLUDED_FILE);
   const text = ofUser.patterns.join("\n");
-  const earlier = yield* Effect.orElseSucceed(Effect.map(files.read(file), fromBytes), () => undefined);
+  const earlier = yield* textOrNone(files, file);
   if (earlier === text) return;
   // A store of an older format does not say what was excluded, so nothing in it is known to be newly so.
   if (earlier !== undefined) {
@@ -81,7 +83,7 @@ interface ForgetPlan {
 const wholeStore = Effect.fnUntraced(function* (): Effect.fn.Return<ForgetPlan | UndoResult, Fault, ForgetNeeds> {
   const store = yield* Store;
   const directories = yield* directoriesOfStore(store.directory);
-  if (directories.length === 0) return stop("nothing", "Nothing to forget: this project has no store.");
+  if (directories.length === 0) return NO_STORE;
   const what = `${oneLine(store.directory)} (${formatSize(yield* store.size)})`;
   return {
     title: "Remove this project's whole store?",
@@ -95,20 +97,15 @@ const somePaths = Effect.fnUntraced(function* (
   typed: ReadonlyArray<string>,
 ): Effect.fn.Return<ForgetPlan | UndoResult, Fault, ForgetNeeds> {
   const [store, { show }] = [yield* Store, yield* Project];
-  if ((yield* store.openExisting) === undefined)
-    return stop("nothing", "Nothing to forget: this project has no store.");
-  const history = yield* historyOf(yield* (yield* Journals).readAll);
-  const isNamed = below((yield* Effect.forEach(typed, (one) => pathsMeantBy(one, history))).flat());
+  if ((yield* store.openExisting) === undefined) return NO_STORE;
+  const history = yield* wholeHistory;
+  const isNamed = below(yield* pathsMeantBy(typed, history));
   const found = yield* find(({ path }) => isNamed(path));
   const named = (paths: ReadonlyArray<string>): string => someOf(paths.map(show), MOST_NAMED);
   const what = `${counted(found.ids.length, "copy", "copies")} of ${named(found.paths)}`;
-  const remarks =
-    found.twins.length === 0
-      ? []
-      : [`The same content is stored as ${named(found.twins)}, and stays unless you name that too.`];
-  const hasPacks = [...history.runs.values(), ...history.undos.values()].some(({ git }) =>
-    git?.some(({ pack }) => pack),
-  );
+  const twins = `The same content is stored as ${named(found.twins)}, and stays unless you name that too.`;
+  const remarks = found.twins.length === 0 ? [] : [twins];
+  const hasPacks = entriesOf(history).some(({ git }) => git?.some(({ pack }) => pack));
   const unsearched = [
     ...(hasPacks ? ["the commits and stashes that we keep for --git"] : []),
     ...((yield* directoriesOfStore(store.directory)).length > 1 ? ["a damaged store that was set aside"] : []),

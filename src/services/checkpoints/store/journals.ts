@@ -7,12 +7,12 @@ import * as Random from "effect/Random";
 import { idFrom } from "../../../domain/checkpoints/store/format.ts";
 import { child } from "../../../domain/paths/paths.ts";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
-import type { Journal } from "../../../domain/checkpoints/store/history.ts";
 import {
   decodeJournal,
   encodeRecord,
   type JournalRecord,
   lastRecordOf,
+  type Journal,
 } from "../../../domain/checkpoints/store/journal.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
@@ -21,12 +21,15 @@ import { Processes } from "../../ports/processes.ts";
 import { listOrNone } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import { Store } from "./store.ts";
+import { type History, readingHistory } from "../../../domain/checkpoints/store/history.ts";
+import type { Fault } from "../../ports/fault.ts";
 
 /** Shared by all processes, and never pruned: it keeps the numbers of later checkpoints as they are. */
 const DROPPED = "dropped.jsonl";
 /** Written after each undo, so that other processes need not read the journals to learn of one. */
 const LAST_UNDO = "last-undo";
 const RECORDS_PER_TURN = 50;
+const RUNS_PER_TURN = 100;
 const TICK_MS = 0.001;
 /** A record that lies further ahead was written under a wrong clock, which must not become ours. */
 const MOST_SKEW_MS = 60_000;
@@ -43,7 +46,7 @@ export class Journals extends Context.Service<
   Journals,
   {
     readonly own: string;
-    /** For a run or an undo. */
+    /** An id for a run or an undo. */
     readonly newId: Effect.Effect<string>;
     /** The time, but always later than any that it gave or read before. */
     now(): number;
@@ -51,7 +54,7 @@ export class Journals extends Context.Service<
     readonly wake: Effect.Effect<string | undefined>;
     /** Says that this process holds no object beyond those that its journal names. */
     readonly rest: Effect.Effect<void>;
-    /** It follows a `wake`. */
+    /** Writes a record into our journal. Call `wake` first. */
     append(record: JournalRecord): Effect.Effect<void, FileError>;
     /** Like `append`, but a fault is the store's one warning. It says whether the record was written. */
     note(record: JournalRecord): Effect.Effect<boolean>;
@@ -128,7 +131,8 @@ const make = Effect.gen(function* () {
     return { records, isWhole };
   });
 
-  const readOn = Effect.fnUntraced(function* (name: string, size: number, earlier: JournalSoFar | undefined) {
+  const readOn = Effect.fnUntraced(function* (name: string, size: number, all: ReadonlyArray<JournalSoFar>) {
+    const earlier = all.find((one) => one.name === name);
     if (earlier?.bytes === size) return earlier;
     const start = earlier?.bytes !== undefined && earlier.bytes < size ? earlier.bytes : 0;
     const added = yield* bytesOf(name, { start, length: size - start });
@@ -143,16 +147,15 @@ const make = Effect.gen(function* () {
     return { name, records, isAtWork: opened?.t === "open" && (yield* processes.isAlive(opened.process)) === true };
   });
 
-  const newestFirst = Effect.gen(function* () {
-    const dated = yield* Effect.forEach(yield* names, (name) =>
-      Effect.map(files.lstat(child(directory, name)), (info) => ({
-        name,
-        at: info?.modifiedAt ?? 0,
-        size: info?.size ?? 0,
-      })),
-    );
-    return dated.sort((a, b) => b.at - a.at);
+  const listed = Effect.gen(function* () {
+    const found: Array<{ name: string; size: number; modifiedAt: number }> = [];
+    for (const name of yield* names) {
+      const info = yield* files.lstat(child(directory, name));
+      if (info !== undefined) found.push({ name, size: info.size, modifiedAt: info.modifiedAt });
+    }
+    return found;
   });
+  const newestFirst = Effect.map(listed, (all) => all.sort((a, b) => b.modifiedAt - a.modifiedAt));
 
   const isAbandoned = Effect.fnUntraced(function* ({ name, size }: { name: string; size: number }) {
     const tail = fromBytes(yield* bytesOf(name, { start: Math.max(0, size - TAIL_BYTES), length: TAIL_BYTES }));
@@ -207,20 +210,9 @@ const make = Effect.gen(function* () {
       return (yield* store.openExisting) === undefined ? [] : yield* Effect.forEach(yield* names, read);
     }),
     readSince: Effect.fnUntraced(function* (at, earlier) {
-      const found: Array<JournalSoFar> = [];
-      if ((yield* store.openExisting) === undefined) return found;
-      for (const name of yield* names) {
-        const info = yield* files.lstat(child(directory, name));
-        if (info === undefined || info.modifiedAt < at) continue;
-        found.push(
-          yield* readOn(
-            name,
-            info.size,
-            earlier.find((one) => one.name === name),
-          ),
-        );
-      }
-      return found;
+      if ((yield* store.openExisting) === undefined) return [];
+      const recent = (yield* listed).filter(({ modifiedAt }) => modifiedAt >= at);
+      return yield* Effect.forEach(recent, ({ name, size }) => readOn(name, size, earlier));
     }),
     announceUndo: (id) => Effect.ignore(files.write(lastUndo, toBytes(id), { mode: 0o600 })),
     undoStamp: Effect.map(files.stamps([lastUndo]), (stamps) => stamps.join()),
@@ -236,3 +228,17 @@ const make = Effect.gen(function* () {
 });
 
 export const journalsLayer = Layer.effect(Journals, make);
+
+/** What the journals say, taken together. It lets the host's event loop turn while it works. */
+export const historyOf = Effect.fnUntraced(function* (journals: ReadonlyArray<Journal>): Effect.fn.Return<History> {
+  const reading = readingHistory(journals);
+  for (let steps = 1; ; steps++) {
+    const step = reading.next();
+    if (step.done === true) return step.value;
+    if (steps % RUNS_PER_TURN === 0) yield* Effect.yieldNow;
+  }
+});
+
+export const wholeHistory: Effect.Effect<History, Fault, Journals> = Journals.use(({ readAll }) =>
+  Effect.flatMap(readAll, historyOf),
+);

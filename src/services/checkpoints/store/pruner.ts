@@ -2,9 +2,11 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import * as Option from "effect/Option";
+import * as Schema from "effect/Schema";
 import { child, parent } from "../../../domain/paths/paths.ts";
-import { formatSize, fromBytes, oneLine, toBytes } from "../../../domain/text/text.ts";
-import type { Journal, RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
+import { formatSize, oneLine, toBytes } from "../../../domain/text/text.ts";
+import type { Journal, HistoryEntry } from "../../../domain/checkpoints/store/history.ts";
 import {
   countFitting,
   entriesOf,
@@ -13,6 +15,7 @@ import {
   extrasOf,
   inUse,
   spentJournals,
+  timeAfter,
 } from "../../../domain/checkpoints/store/retention.ts";
 import { DAY_MS, MB } from "../../../domain/limits.ts";
 import { ownTurn } from "../../session/pauses.ts";
@@ -20,15 +23,14 @@ import { Files } from "../../ports/files.ts";
 import type { Processes } from "../../ports/processes.ts";
 import { Settings } from "../../project/settings.ts";
 import { Warnings } from "../../session/warnings.ts";
-import { Journals } from "./journals.ts";
+import { Journals, historyOf } from "./journals.ts";
 import { Observer } from "../record/observer.ts";
 import { Store } from "./store.ts";
 import { dropUnusedStores } from "./unused-stores.ts";
-import { expiryTime } from "./expiry-time.ts";
 import { type ForgetNeeds, forgetNewlyExcluded } from "./forget.ts";
-import { historyOf } from "./history.ts";
 import { blobsOfMove } from "../../../domain/checkpoints/git/state.ts";
 import { providerOf } from "../../ports/provider.ts";
+import { textOrNone } from "../read-text.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
 
@@ -42,6 +44,10 @@ export class Pruner extends Context.Service<
     tidyIfDue(occasion: Occasion): Effect.Effect<void>;
   }
 >()("pi-belay/Pruner") {}
+
+const decodeKnownTime = Schema.decodeUnknownOption(
+  Schema.fromJsonString(Schema.Struct({ trusted: Schema.Finite, doubted: Schema.optional(Schema.Finite) })),
+);
 
 const make = Effect.gen(function* () {
   const journals = yield* Journals;
@@ -62,7 +68,7 @@ const make = Effect.gen(function* () {
   const startedAt = journals.now();
   let othersCheckedAt = -Infinity;
 
-  /** How many records each journal has whose writer has ended. One that we cannot ask lives for a day after its last. */
+  /** The number of records in each journal whose writer has ended. One that we cannot ask counts as live for a day. */
   const endedAmong = Effect.fnUntraced(function* (all: ReadonlyArray<Journal>, now: number) {
     const ended = new Map<string, number>();
     for (const journal of all) {
@@ -74,22 +80,25 @@ const make = Effect.gen(function* () {
 
   const readAll = Effect.tap(Effect.andThen(ownTurn, journals.readAll), ownTurn);
 
-  const sort = Effect.fnUntraced(function* (
-    all: ReadonlyArray<Journal>,
-    ended: ReadonlyMap<string, number>,
-    since: number,
-  ) {
+  /** Sorts out which journals may still grow, and which entries are younger than `since` or still under way. */
+  const sort = Effect.fnUntraced(function* (all: ReadonlyArray<Journal>, ended: Map<string, number>, since: number) {
     const live = new Set(all.filter(({ name, records }) => ended.get(name) !== records.length).map(({ name }) => name));
     const history = yield* historyOf(all);
     const entries = entriesOf(history);
-    const isUnderWay = (entry: RecordedRun | RecordedUndo): boolean => !entry.finished && live.has(entry.journal);
+    const isUnderWay = (entry: HistoryEntry): boolean => !entry.finished && live.has(entry.journal);
     const young = entries.filter((entry) => entry.at > since || isUnderWay(entry));
     return { live, entries, isUnderWay, young, quiet: [...history.quietRuns.values()].filter(({ at }) => at > since) };
   });
 
-  const trustedNow = provided(Effect.suspend(() => expiryTime(parent(store.directory), journals.now())));
+  /** The latest time that can be trusted. All stores share the file, since a pi drops those of other projects too. */
+  const trustedNow = Effect.gen(function* () {
+    const file = child(parent(store.directory), "clock.json");
+    const next = timeAfter(Option.getOrUndefined(decodeKnownTime(yield* textOrNone(files, file))), journals.now());
+    yield* Effect.ignore(files.write(file, toBytes(JSON.stringify(next)), { mode: 0o600 }));
+    return next.trusted;
+  });
 
-  /** Whether it dropped a checkpoint. */
+  /** One round of pruning. It gives whether it dropped a checkpoint. */
   const tidy = Effect.gen(function* () {
     const now = journals.now();
     growth.bytes = 0;
@@ -100,7 +109,7 @@ const make = Effect.gen(function* () {
     const ended = yield* endedAmong(first, now);
     const since = (yield* trustedNow) - keepMs;
     const found = yield* sort(first, ended, since);
-    const sweptAt = yield* Effect.orElseSucceed(Effect.map(files.read(sweptFile), fromBytes), () => undefined);
+    const sweptAt = yield* textOrNone(files, sweptFile);
     const noteSwept = files.write(sweptFile, toBytes(String(now)), { mode: 0o600 });
     if (sweptAt === undefined) yield* noteSwept;
     size = yield* store.size;
@@ -126,16 +135,9 @@ const make = Effect.gen(function* () {
       if (!kept.has(entry)) yield* journals.noteDropped(entry.id, entry._tag === "Undo" ? entry.number : undefined);
     }
     for (const name of spentJournals(all, live, [...kept, ...quiet])) yield* Effect.ignore(journals.remove(name));
-    yield* scanner(
-      "sweep",
-      [
-        retained,
-        ...Array.from(kept, essentialsOf),
-        ...extras.slice(0, Math.max(0, fitting - young.length)),
-        ...quiet.flatMap(({ git }) => ({ blobs: git.flatMap(blobsOfMove), trees: [] })),
-      ],
-      horizon,
-    );
+    const fittingExtras = extras.slice(0, Math.max(0, fitting - young.length));
+    const ofGit = quiet.map(({ git }) => ({ blobs: git.flatMap(blobsOfMove), trees: [] }));
+    yield* scanner("sweep", [retained, ...Array.from(kept, essentialsOf), ...fittingExtras, ...ofGit], horizon);
     yield* noteSwept;
     size = yield* store.size;
     return kept.size < entries.length;

@@ -67,17 +67,8 @@ export const beginRunLog = Effect.fnUntraced(function* (
       const claimed = wide === undefined ? [] : [...wide.evidence.writes, ...wide.evidence.aimed];
       const writes = claimed.length === 0 ? undefined : claimed.slice(0, MOST_WRITES);
       const confined = (wide?.evidence.isConfined === true && claimed.length <= MOST_WRITES) || undefined;
-      yield* note({
-        t: "call",
-        at: journals.now(),
-        run,
-        call,
-        wide: wide !== undefined,
-        writes,
-        confined,
-        command: wide?.caption,
-        changes: [...targets, ...rescued],
-      });
+      const ofCommand = { wide: wide !== undefined, writes, confined, command: wide?.caption };
+      yield* note({ t: "call", at: journals.now(), run, call, ...ofCommand, changes: [...targets, ...rescued] });
       // The rescued copies are on the disk by now, and are of use only with the record that names them.
       if (rescued.some(({ before }) => before?.kind === "file")) yield* journals.flush;
       return call;

@@ -10,7 +10,7 @@ import type { Fault } from "../../ports/fault.ts";
 import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
-import { StoreError } from "../../ports/object-store.ts";
+import { StoreError, ObjectStore } from "../../ports/object-store.ts";
 import { Project } from "../../project/project.ts";
 import { Warnings } from "../../session/warnings.ts";
 import { type Examination, makeStoreDirectory, MayMend } from "./directory.ts";
@@ -39,6 +39,22 @@ export class Store extends Context.Service<
  */
 export const withoutMending = <A>(work: Effect.Effect<A>): Effect.Effect<A> =>
   Effect.provideService(work, MayMend, false);
+
+export type StoreNeeds = ObjectStore | Store;
+
+/** Content by its id. Reading it keeps a sweep from taking it for a while. */
+export const stored = Effect.fnUntraced(function* (
+  id: string,
+): Effect.fn.Return<Uint8Array | undefined, never, StoreNeeds> {
+  return yield* (yield* ObjectStore).get((yield* Store).directory, id);
+});
+
+/** Stores bytes that are in no file yet, such as the result of a merge. */
+export const saveContent = Effect.fnUntraced(function* (
+  bytes: Uint8Array,
+): Effect.fn.Return<{ id: string; size: number }, StoreError, StoreNeeds> {
+  return { id: yield* (yield* ObjectStore).put((yield* Store).directory, bytes), size: bytes.length };
+});
 
 const make = Effect.gen(function* () {
   const files = yield* Files;

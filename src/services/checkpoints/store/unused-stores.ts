@@ -4,33 +4,21 @@ import { LIMITS } from "../../../domain/limits.ts";
 import { baseName, child, parent } from "../../../domain/paths/paths.ts";
 import { decodeSaved, fromBytes } from "../../../domain/text/text.ts";
 import { lastRecordOf } from "../../../domain/checkpoints/store/journal.ts";
-import {
-  FORMAT_FILE,
-  parseStoreName,
-  readFormat,
-  type StoreStage,
-  stagedName,
-} from "../../../domain/checkpoints/store/format.ts";
+import { parseStoreName, stagedName, type StoreName } from "../../../domain/checkpoints/store/format.ts";
 import { assumedKeepDays, isOurs, isUnused, type StoreUse } from "../../../domain/checkpoints/store/unused-store.ts";
 import { pause } from "../../session/pauses.ts";
 import { Environment } from "../../ports/environment.ts";
 import { type FileError, Files } from "../../ports/files.ts";
 import { Processes } from "../../ports/processes.ts";
 import { listOrNone } from "../../project/peek.ts";
-import { randomName } from "./directory.ts";
+import { randomName, formatIn } from "./directory.ts";
 
 const REMOVALS_PER_TURN = 20;
-
-const formatOf = Effect.fnUntraced(function* (store: string) {
-  const files = yield* Files;
-  const file = child(store, FORMAT_FILE);
-  return (yield* files.lstat(file))?.kind === "file" ? readFormat(fromBytes(yield* files.read(file))) : undefined;
-});
 
 /** `store` is the project's present store, which may know what one that was set aside no longer does. */
 const keepDaysBySettings = Effect.fnUntraced(function* (store: string, ownRoot: string | undefined) {
   const files = yield* Files;
-  const present = yield* formatOf(store);
+  const present = yield* formatIn(files, store);
   const root = ownRoot ?? present?.root;
   const paths = [child((yield* Environment).agentDirectory, "settings.json")];
   if (root !== undefined) paths.push(child(root, ".pi/settings.json"));
@@ -43,7 +31,7 @@ const keepDaysBySettings = Effect.fnUntraced(function* (store: string, ownRoot: 
   return Math.max(assumedKeepDays(texts), present?.keepDays ?? 0);
 });
 
-/** It decodes only the two lines of each journal that it needs. */
+/** Whether each journal's writer lives, and the latest time in them. It decodes only two lines of each. */
 const writersOf = Effect.fnUntraced(function* (journals: ReadonlyArray<string>) {
   const files = yield* Files;
   const processes = yield* Processes;
@@ -59,28 +47,21 @@ const writersOf = Effect.fnUntraced(function* (journals: ReadonlyArray<string>) 
   return { writers, recordedAt };
 });
 
-const mayDrop = Effect.fnUntraced(function* (
-  directory: string,
-  store: string,
-  stage: StoreStage | undefined,
-  now: number,
-) {
+const mayDrop = Effect.fnUntraced(function* (directory: string, { store, stage }: StoreName, now: number) {
   const files = yield* Files;
   const entries = yield* files.list(directory);
   const names = entries.map(({ name }) => name);
-  const format = yield* formatOf(directory);
+  const format = yield* formatIn(files, directory);
   if (!isOurs(stage, names, format)) return false;
 
   const hasJournals = entries.some(({ name, kind }) => name === "journals" && kind === "directory");
   const journals = (hasJournals ? yield* files.list(child(directory, "journals")) : [])
     .filter(({ kind }) => kind === "file")
     .map(({ name }) => child(directory, `journals/${name}`));
-  const infos = yield* Effect.forEach(
-    [directory, ...names.map((name) => child(directory, name)), ...journals],
-    (path) => files.lstat(path),
-  );
+  const paths = [directory, ...names.map((name) => child(directory, name)), ...journals];
+  const infos = yield* Effect.forEach(paths, (path) => files.lstat(path));
   const use: StoreUse = {
-    keepDays: format?.keepDays ?? (yield* keepDaysBySettings(store, format?.root)),
+    keepDays: format?.keepDays ?? (yield* keepDaysBySettings(child(parent(directory), store), format?.root)),
     modifiedAt: infos.reduce((latest, info) => Math.max(latest, info?.modifiedAt ?? now), 0),
     recordedAt: format?.openedAt ?? 0,
     writers: [],
@@ -107,17 +88,12 @@ const removeAll = Effect.fnUntraced(function* (directory: string): Effect.fn.Ret
  * The bin is made before the last check, and a process that opens a store first marks it as used and then removes its
  * empty bins. So either we see the mark, or the move finds no bin, or that process finds no store and begins one.
  */
-const drop = Effect.fnUntraced(function* (
-  directory: string,
-  store: string,
-  stage: StoreStage | undefined,
-  now: number,
-) {
+const drop = Effect.fnUntraced(function* (directory: string, name: StoreName, now: number) {
   const files = yield* Files;
-  if (!(yield* mayDrop(directory, store, stage, now))) return;
-  const bin = stagedName(store, "dropped", yield* randomName);
+  if (!(yield* mayDrop(directory, name, now))) return;
+  const bin = stagedName(child(parent(directory), name.store), "dropped", yield* randomName);
   yield* files.makeDirectory(bin, 0o700);
-  if (yield* mayDrop(directory, store, stage, now)) yield* Effect.ignore(files.rename(directory, child(bin, "store")));
+  if (yield* mayDrop(directory, name, now)) yield* Effect.ignore(files.rename(directory, child(bin, "store")));
   yield* removeAll(bin);
 });
 
@@ -132,7 +108,7 @@ export const directoriesOfStore = Effect.fnUntraced(function* (
   return own.map(({ name }) => child(parent(store), name));
 });
 
-/** It is moved away first, so that another process finds it whole or not at all. */
+/** The directory is moved away first, so that another process finds it whole or not at all. */
 export const removeStore = Effect.fnUntraced(function* (
   store: string,
   directory: string,
@@ -148,12 +124,11 @@ export const dropUnusedStores = Effect.fnUntraced(function* (
   now: number,
 ): Effect.fn.Return<void, never, Environment | Files | Processes> {
   const stores = parent(own);
-  for (const { name, kind } of yield* Effect.orElseSucceed((yield* Files).list(stores), () => [])) {
+  for (const { name, kind } of yield* listOrNone(yield* Files, stores)) {
     const parsed = parseStoreName(name);
     const directory = child(stores, name);
     if (parsed === undefined || kind !== "directory" || directory === own) continue;
     yield* pause;
-    if (parsed.stage === "dropped") yield* Effect.ignore(removeAll(directory));
-    else yield* Effect.ignore(drop(directory, child(stores, parsed.store), parsed.stage, now));
+    yield* Effect.ignore(parsed.stage === "dropped" ? removeAll(directory) : drop(directory, parsed, now));
   }
 });

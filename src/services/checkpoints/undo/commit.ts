@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import { blobsOf, type PathChange } from "../../../domain/checkpoints/entry.ts";
 import type { History, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
 import type { Fault } from "../../ports/fault.ts";
-import { Journals } from "../store/journals.ts";
+import { Journals, wholeHistory } from "../store/journals.ts";
 import { plan, type PlanOnDisk, type PlanNeeds } from "./planner.ts";
 import { Runs } from "../record/runs.ts";
 import { restore, type RestoreNeeds } from "./restorer.ts";
@@ -11,7 +11,6 @@ import { blobsOfMove } from "../../../domain/checkpoints/git/state.ts";
 import { ObjectStore } from "../../ports/object-store.ts";
 import type { GitStateNeeds } from "../git/read-state.ts";
 import { rewind } from "../git/rewind.ts";
-import { wholeHistory } from "../store/history.ts";
 import { Store } from "../store/store.ts";
 
 export interface CommittedUndo {
@@ -23,20 +22,15 @@ export interface CommittedUndo {
   readonly done: ReadonlyArray<PathChange>;
 }
 
-/** It fails only while nothing has been changed. */
+interface UndoToRecord extends Pick<RecordedUndo, "what" | "takes" | "moved" | "git"> {
+  readonly packs?: ReadonlyArray<string>;
+  readonly trim?: PathChange | undefined;
+}
+
+/** It can fail only before the first file is changed. A later fault is part of the result. */
 export const commit = Effect.fnUntraced(function* (
   planned: PlanOnDisk,
-  {
-    what,
-    takes,
-    moved,
-    git,
-    packs = [],
-    trim,
-  }: Pick<RecordedUndo, "what" | "takes" | "moved" | "git"> & {
-    readonly packs?: ReadonlyArray<string>;
-    readonly trim?: PathChange | undefined;
-  },
+  { what, takes, moved, git, packs = [], trim }: UndoToRecord,
   history: History,
   resumed?: RecordedUndo,
 ): Effect.fn.Return<CommittedUndo, Fault, GitStateNeeds | Journals | RestoreNeeds> {
@@ -60,13 +54,8 @@ export const commit = Effect.fnUntraced(function* (
   if (fault === undefined)
     yield* journals.note({ t: "undone", at: journals.now(), id, left: left.size > 0 ? [...left] : undefined });
   yield* journals.announceUndo(id);
-  return {
-    id,
-    savedAs: `pre-undo-${number}`,
-    fault,
-    left,
-    done: planned.changes.filter(({ path }) => !left.has(path)),
-  };
+  const done = planned.changes.filter(({ path }) => !left.has(path));
+  return { id, savedAs: `pre-undo-${number}`, fault, left, done };
 }, Effect.uninterruptible);
 
 /** Puts back what a call has just changed, as a `pre-undo` entry of its own. */

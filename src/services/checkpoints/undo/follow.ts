@@ -19,7 +19,7 @@ import { type ConfirmWithOffer, type UndoResult, stop } from "./outcome.ts";
 import type { UndoNeeds } from "./prepare.ts";
 import { undo } from "./undoer.ts";
 
-/** It has no lines where there is nothing to tell, and no note: the files are then as the model last saw them. */
+/** The result has no note for the model: after the move, the files are as the model last saw them on that branch. */
 export const followMove = Effect.fnUntraced(function* (
   conversation: Conversation,
   move: BranchSwitch,

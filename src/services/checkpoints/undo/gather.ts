@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import type { PathChange, FoundChange } from "../../../domain/checkpoints/entry.ts";
 import { lessForgotten } from "../../../domain/checkpoints/store/forgotten.ts";
-import type { History, RecordedRun, RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
+import type { History, RecordedRun, HistoryEntry } from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { keepingOnlyCopies } from "../../../domain/checkpoints/record/losses.ts";
 import { within } from "../../../domain/checkpoints/undo/named-paths.ts";
@@ -36,24 +36,19 @@ const sinceBaseline = Effect.fnUntraced(function* (
 
 export const gather = Effect.fnUntraced(function* (
   history: History,
-  entries: ReadonlyArray<RecordedRun | RecordedUndo>,
+  entries: ReadonlyArray<HistoryEntry>,
   taken: Taken,
   scope: UndoScope,
 ): Effect.fn.Return<Gathered, never, Observer> {
   const { paths, all } = scope;
   const caveats = new Set<string>();
-  const mark = keepingOnlyCopies(
-    entries.filter((entry) => entry._tag === "Run"),
-    history.runs.values(),
-    (run, path) => taken.has(run, path),
-  );
+  const runs = entries.filter((entry) => entry._tag === "Run");
+  const mark = keepingOnlyCopies(runs, history.runs.values(), (run, path) => taken.has(run, path));
+  const hasPicks = all || paths !== undefined || (scope.unsure ?? false) !== false;
   const selected: Array<EntryChanges> = [];
   for (const entry of entries) {
     let changes = entry.changes.map(mark);
-    if (
-      entry._tag === "Run" &&
-      (all || paths !== undefined || (scope.unsure ?? false) !== false || taken.statusOf(entry) !== "undone")
-    ) {
+    if (entry._tag === "Run" && (hasPicks || taken.statusOf(entry) !== "undone")) {
       const isCutShell = entry.unended.some(({ wide }) => wide);
       const isToBeCompared = isCutShell || (entry.unended.length > 0 && entry.aftermath !== undefined);
       const differences = isToBeCompared
@@ -69,11 +64,8 @@ export const gather = Effect.fnUntraced(function* (
   if (!all) return { changes: recorded, takes, caveats: [...caveats] };
 
   const first = entries[0]?._tag === "Run" ? entries[0] : undefined;
-  const differences = yield* sinceBaseline(
-    history,
-    first,
-    recorded.map(({ path }) => path),
-  );
+  const recordedPaths = recorded.map(({ path }) => path);
+  const differences = yield* sinceBaseline(history, first, recordedPaths);
   if (first !== undefined && differences === undefined) {
     caveats.add("There is no snapshot of the whole project from then, so only the agent's paths are restored.");
   }

@@ -2,12 +2,17 @@
 import * as Effect from "effect/Effect";
 import type { StayingGit } from "../../../domain/checkpoints/git/brought.ts";
 import type { GitPlan, Reversible } from "../../../domain/checkpoints/git/plan.ts";
-import { type GitMove, type GitStep, isEmptyMove, objectsLeftBy } from "../../../domain/checkpoints/git/state.ts";
+import {
+  type GitMove,
+  type GitStep,
+  isEmptyMove,
+  objectsLeftBy,
+  slotNames,
+} from "../../../domain/checkpoints/git/state.ts";
 import { hasGitStanding } from "../../../domain/checkpoints/undo/standing.ts";
 import type { Fault } from "../../ports/fault.ts";
 import type { Settings } from "../../project/settings.ts";
-import { savePack } from "../git/packs.ts";
-import { type GitStateNeeds, readRefs } from "../git/read-state.ts";
+import { savePack, type GitStateNeeds, readRefs } from "../git/read-state.ts";
 import { planRewind, requireUnlocked } from "../git/rewind.ts";
 import type { UndoJob } from "./prepare.ts";
 
@@ -47,7 +52,7 @@ export const gitPartOf = Effect.fnUntraced(function* (
       const move = resumed?.git?.find((begun) => begun.repository === repository);
       const planned = move === undefined ? fresh : { move, checkoutsBack: new Set(steps), kept: [] };
       if (!isEmptyMove(planned.move)) yield* requireUnlocked(planned.move);
-      return { ...planned, staged: now.staged.map(({ name }) => name), stash: planned.move.stash?.after ?? now.stash };
+      return { ...planned, staged: slotNames(now.staged), stash: planned.move.stash?.after ?? now.stash };
     }),
   );
 

@@ -9,16 +9,12 @@ import {
 } from "../../../domain/checkpoints/database.ts";
 import type { PathState } from "../../../domain/checkpoints/entry.ts";
 import { heldOpenBy } from "../../../domain/checkpoints/undo/held.ts";
-import { fromBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { OpenFiles } from "../../ports/open-files.ts";
+import { textOrNone } from "../read-text.ts";
 
 const isDatabase = Effect.fnUntraced(function* (path: string) {
-  const start = (yield* Files).read(path, { start: 0, length: SQLITE_HEADER.length });
-  return (
-    hasDatabaseName(path) ||
-    (yield* Effect.match(start, { onSuccess: fromBytes, onFailure: () => "" })) === SQLITE_HEADER
-  );
+  return hasDatabaseName(path) || (yield* textOrNone(yield* Files, path, SQLITE_HEADER.length)) === SQLITE_HEADER;
 });
 
 /** Why each of `paths` that is held must stay. A database is held by any process that has one of its files open at all. */

@@ -12,7 +12,7 @@ export type ConfirmWithOffer = (
   offer: UndoOffer,
 ) => Effect.Effect<boolean>;
 
-/** With what a host needs to move its conversation too. */
+/** An `UndoOutcome` with what a host needs to move its conversation too. */
 export interface UndoResult extends UndoOutcome {
   /** Of the undo that was made, or else of the one that had taken `firstRun` back already. */
   readonly id?: string | undefined;

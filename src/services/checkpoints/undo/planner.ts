@@ -18,9 +18,8 @@ import { ObjectStore, type StoreError } from "../../ports/object-store.ts";
 import type { Project } from "../../project/project.ts";
 import type { Settings } from "../../project/settings.ts";
 import { probeDisk } from "./probe.ts";
-import { isSessionFile } from "../record/session-files.ts";
-import { Store } from "../store/store.ts";
-import { stored } from "../store/stored.ts";
+import { isSessionFile } from "../record/targets.ts";
+import { stored, type StoreNeeds, saveContent } from "../store/store.ts";
 import type { StayingGit } from "../../../domain/checkpoints/git/brought.ts";
 import { RESTLESS } from "../../../domain/checkpoints/undo/held.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -58,7 +57,7 @@ export interface PlanOnDisk extends Plan {
   readonly waitsForProcess: boolean;
 }
 
-export type PlanNeeds = Files | Git | Hasher | ObjectStore | OpenFiles | Project | Settings | Store;
+export type PlanNeeds = Files | Git | Hasher | OpenFiles | Project | Settings | StoreNeeds;
 
 /** Whether an interrupted undo left the path at its goal, or on the way there. */
 const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: PathChange, now: PathState | undefined) {
@@ -76,7 +75,7 @@ const isUnderWay = Effect.fnUntraced(function* ({ path, before, after }: PathCha
 const mergeLines = Effect.fnUntraced(function* (
   { base, ours, theirs, mode }: Extract<UndoDecision, { _tag: "Merge" }>,
   { prefer, mayTouch }: MergeOptions,
-): Effect.fn.Return<Merged | "lost" | undefined, StoreError, ObjectStore | Store> {
+): Effect.fn.Return<Merged | "lost" | undefined, StoreError, StoreNeeds> {
   const baseBytes = yield* stored(base.id);
   const ourBytes = yield* stored(ours.id);
   const theirBytes = yield* stored(theirs.id);
@@ -84,8 +83,7 @@ const mergeLines = Effect.fnUntraced(function* (
   const clean = mergeBytes(baseBytes, ourBytes, theirBytes, { mayTouch });
   const bytes = clean ?? (prefer && mergeBytes(baseBytes, ourBytes, theirBytes, { prefer, mayTouch }));
   if (bytes === undefined) return undefined;
-  const id = yield* (yield* ObjectStore).put((yield* Store).directory, bytes);
-  return { entry: { ...ours, id, size: bytes.length, mode }, hadConflict: clean === undefined };
+  return { entry: { ...ours, ...(yield* saveContent(bytes)), mode }, hadConflict: clean === undefined };
 });
 
 /** Takes back a path's segments, newest first. Nothing if content that a merge needs is lost. */
@@ -145,24 +143,18 @@ export const plan = Effect.fnUntraced(function* (goal: UndoGoal): Effect.fn.Retu
     if (target?.hadEffect === false) standing.add(path);
   }
 
-  const atStake = wanted.filter(
-    ({ path, entry, conflict }) => conflict !== undefined || !same(entry, present.entries.get(path)),
+  const atStake = wanted.flatMap(({ path, entry, conflict }) =>
+    conflict !== undefined || !same(entry, present.entries.get(path)) ? path : [],
   );
-  const held = yield* heldOpen(
-    atStake.map(({ path }) => path),
-    present.entries,
-  );
-  const goals = yield* Effect.forEach(
-    wanted,
-    Effect.fnUntraced(function* (target) {
-      const { path, conflict } = target;
-      const now = present.entries.get(path);
-      const isRestless =
-        goal.restless?.has(path) === true || (conflict !== undefined && (yield* hasMovedOn(path, now)));
-      const kept = held.get(path) ?? (isRestless ? RESTLESS : undefined);
-      return kept === undefined ? target : { path, entry: now, kept };
-    }),
-  );
+  const held = yield* heldOpen(atStake, present.entries);
+  const goals: Array<PathGoal> = [];
+  for (const target of wanted) {
+    const { path, conflict } = target;
+    const now = present.entries.get(path);
+    const isRestless = goal.restless?.has(path) === true || (conflict !== undefined && (yield* hasMovedOn(path, now)));
+    const kept = held.get(path) ?? (isRestless ? RESTLESS : undefined);
+    goals.push(kept === undefined ? target : { path, entry: now, kept });
+  }
 
   const isForced = (path: string): boolean =>
     !held.has(path) && (goal.prefer?.(path) === "theirs" || goal.overwrite === true || goal.isNamed?.(path) === true);

@@ -2,7 +2,12 @@
 import * as Effect from "effect/Effect";
 import * as Result from "effect/Result";
 import { type Conversation, lookUp } from "../../../domain/checkpoints/conversation.ts";
-import { type RecordedRun, removes, type RecordedUndo } from "../../../domain/checkpoints/store/history.ts";
+import {
+  type RecordedRun,
+  removes,
+  type RecordedUndo,
+  type HistoryEntry,
+} from "../../../domain/checkpoints/store/history.ts";
 import type { Take } from "../../../domain/checkpoints/store/journal.ts";
 import { bringingBack } from "../../../domain/checkpoints/undo/moves.ts";
 import * as Report from "../../../domain/checkpoints/undo/report.ts";
@@ -25,7 +30,7 @@ import type { Calls } from "../record/calls.ts";
 import type { Observer } from "../record/observer.ts";
 import type { Runs } from "../record/runs.ts";
 import { pathsMeantBy } from "../review/typed-paths.ts";
-import { Journals } from "../store/journals.ts";
+import { Journals, historyOf } from "../store/journals.ts";
 import { Store } from "../store/store.ts";
 import { gather } from "./gather.ts";
 import { type UndoResult, stop } from "./outcome.ts";
@@ -34,7 +39,6 @@ import { trimFor } from "./trim.ts";
 import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import { cleanUp } from "./restorer.ts";
 import { insistence } from "../../../domain/checkpoints/undo/named-paths.ts";
-import { historyOf } from "../store/history.ts";
 import { GIT_PATH } from "../../../domain/checkpoints/git/state.ts";
 
 export type UndoNeeds = Calls | Environment | Journals | Observer | PlanNeeds | Runs;
@@ -58,7 +62,7 @@ export interface UndoJob {
 
 /** What the journals say, and which of their entries another pi is still working on. */
 export interface HistoryForUndo extends HistoryInView {
-  readonly isElsewhere: (entry: RecordedRun | RecordedUndo) => boolean;
+  readonly isElsewhere: (entry: HistoryEntry) => boolean;
 }
 
 export const readForUndo = Effect.fnUntraced(function* (
@@ -71,12 +75,8 @@ export const readForUndo = Effect.fnUntraced(function* (
     if (journal.name !== journals.own && (yield* journals.isLive(journal)) === true) others.add(journal.name);
   }
   const history = yield* historyOf(all);
-  return {
-    history,
-    taken: takenIn(history),
-    conversation,
-    isElsewhere: (entry) => !entry.finished && others.has(entry.journal),
-  };
+  const isElsewhere = ({ finished, journal }: HistoryEntry): boolean => !finished && others.has(journal);
+  return { history, taken: takenIn(history), conversation, isElsewhere };
 });
 
 /** Selects the runs and gathers their changes, or says why there is no undo. */
@@ -93,7 +93,7 @@ export const prepare = Effect.fnUntraced(function* (
     ...Report.switchedOffLines((yield* Settings).isOn("checkpoints"), commands),
     ...Report.troubleLines(history, store.trouble()),
   ];
-  const paths = asked.paths && (yield* Effect.forEach(asked.paths, (typed) => pathsMeantBy(typed, history))).flat();
+  const paths = asked.paths && (yield* pathsMeantBy(asked.paths, history));
   const selected = select(known, { ...asked, paths }, barren, commands);
   if (Result.isFailure(selected)) {
     const lines = [selected.failure, ...Report.blindLines(history, conversation.runs), ...troubles];
@@ -102,27 +102,15 @@ export const prepare = Effect.fnUntraced(function* (
   const selection = selected.success;
   const { verb, entries } = selection;
   const isUsable = (yield* (yield* Journals).wake) !== undefined;
-  const trim =
-    isUsable && asked.lines !== undefined
-      ? yield* trimFor(
-          asked.lines,
-          entries.filter((entry) => entry._tag === "Run"),
-        )
-      : undefined;
+  const trim = isUsable && asked.lines !== undefined ? yield* trimFor(asked.lines, entries) : undefined;
   const whole =
     (trim && Result.getOrUndefined(lookUp(history, conversation, trim.run, commands))?.what) ?? selection.what;
   const part = asked.lines === undefined ? "part" : counted(asked.lines.count, "line");
   const isWhole = paths === undefined || selection.isPart === true;
   const what = isWhole ? selection.what : `${part} of ${whole}`;
   const isGuided = asked.isGuided === true;
-  const wording = {
-    verb,
-    what,
-    show,
-    commands,
-    isGuided,
-    target: entries[0]?._tag === "Run" && !isGuided ? selection.target : undefined,
-  };
+  const target = entries[0]?._tag === "Run" && !isGuided ? selection.target : undefined;
+  const wording = { verb, what, show, commands, isGuided, target };
   if (entries.some(isElsewhere)) return stop("failed", Report.cannot(wording, "it is still running in another pi."));
   if (!isUsable) return stop("failed", ...Report.cannotSaveLines(wording, store.trouble()));
 
@@ -131,6 +119,7 @@ export const prepare = Effect.fnUntraced(function* (
   );
   yield* Effect.forEach(stopped, cleanUp);
   const first = paths === undefined ? entries.find(({ id }) => conversation.runs.includes(id)) : undefined;
+  const firstRun = first?.id;
   const scope = { paths, all, unsure: asked.unsure, git: asked.git === true };
   const ofLines = { changes: trim ? [trim.change] : [], takes: trim ? [{ id: trim.run, paths: [] }] : [], caveats: [] };
   const gathered = asked.lines === undefined ? yield* gather(history, entries, taken, scope) : ofLines;
@@ -140,7 +129,7 @@ export const prepare = Effect.fnUntraced(function* (
   if (changes.length === 0 && takes.length === 0) {
     const why = paths ? "has no change left at these paths" : "is undone already";
     const id = first && taken.takerOf(first.id, first.changes[0]?.path ?? "")?.id;
-    return { ...stop("nothing", `Nothing to ${verb}: ${selection.what} ${why}.`), firstRun: first?.id, id };
+    return { ...stop("nothing", `Nothing to ${verb}: ${selection.what} ${why}.`), firstRun, id };
   }
   const removedProject = entries.some((entry) => removes(entry, root));
   if (!removedProject && (yield* (yield* Files).stat(root)) === undefined)
@@ -164,17 +153,5 @@ export const prepare = Effect.fnUntraced(function* (
   const remarks = [...gathered.caveats, ...Report.blindLines(history, runsSince(selection, conversation)), ...troubles];
   // Single lines go back as they are, whatever git did meanwhile.
   const runs = trim === undefined ? withQuietRuns(known, selection) : [];
-  return {
-    known,
-    selection,
-    wording,
-    takes,
-    goal,
-    paths,
-    runs,
-    resumed,
-    remarks,
-    firstRun: first?.id,
-    trim: trim?.trim,
-  };
+  return { known, selection, wording, takes, goal, paths, runs, resumed, remarks, firstRun, trim: trim?.trim };
 });

@@ -3,14 +3,14 @@ import * as Effect from "effect/Effect";
 import { withAncestors } from "../../../domain/paths/path-sets.ts";
 import { baseName, child, parent } from "../../../domain/paths/paths.ts";
 import { databaseFiles } from "../../../domain/checkpoints/database.ts";
-import { type PathState } from "../../../domain/checkpoints/entry.ts";
-import { type Present } from "../../../domain/checkpoints/undo/plan.ts";
-import { type Segment } from "../../../domain/checkpoints/store/segments.ts";
+import type { PathState } from "../../../domain/checkpoints/entry.ts";
+import type { Present } from "../../../domain/checkpoints/undo/plan.ts";
+import type { Segment } from "../../../domain/checkpoints/store/segments.ts";
 import { MB } from "../../../domain/limits.ts";
 import { Files } from "../../ports/files.ts";
 import { ObjectStore, type StoreError } from "../../ports/object-store.ts";
 import { Settings } from "../../project/settings.ts";
-import { Store } from "../store/store.ts";
+import { Store, type StoreNeeds } from "../store/store.ts";
 
 const swapCase = (name: string): string => (name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase());
 
@@ -21,14 +21,14 @@ function capFor(segments: ReadonlyArray<Segment> | undefined, cap: number): numb
   return segments.some(({ before, after }) => isLarge(before) || isLarge(after)) ? Infinity : cap;
 }
 
-/** Taking that back replaces no bytes, so none are saved: the file may be a key that `chmod` was run on. */
+/** Taking back a change of mode replaces no bytes, so none are saved: the file may be a key that `chmod` was run on. */
 function changesOnlyMode({ before, after }: Segment): boolean {
   return before?.kind === "file" && after?.kind === "file" && before.id === after.id;
 }
 
 export const probeDisk = Effect.fnUntraced(function* (
   chains: ReadonlyMap<string, ReadonlyArray<Segment>>,
-): Effect.fn.Return<Present, StoreError, Files | ObjectStore | Settings | Store> {
+): Effect.fn.Return<Present, StoreError, Files | Settings | StoreNeeds> {
   const files = yield* Files;
   const objects = yield* ObjectStore;
   const store = yield* Store;

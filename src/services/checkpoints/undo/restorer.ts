@@ -17,8 +17,7 @@ import type { Fault } from "../../ports/fault.ts";
 import { FileError, type FileInfo, Files } from "../../ports/files.ts";
 import { ObjectStore, StoreError } from "../../ports/object-store.ts";
 import { peekLink } from "../../project/peek.ts";
-import type { Store } from "../store/store.ts";
-import { stored } from "../store/stored.ts";
+import { stored, type StoreNeeds } from "../store/store.ts";
 
 const OWNER_WRITES_FILE = 0o200;
 /** A scanner or an indexer lets go within a moment. After a few files that stayed held, no other is waited for. */
@@ -32,7 +31,7 @@ export interface RestoreJob {
   readonly unlocked: ReadonlyArray<MadeWritable>;
 }
 
-export type RestoreNeeds = Files | ObjectStore | Store;
+export type RestoreNeeds = Files | StoreNeeds;
 type Restoring<A> = Effect.Effect<A, Fault | Moved, RestoreNeeds>;
 
 const refuse = (message: string): Effect.Effect<never, Fault> => Effect.fail(new StoreError({ message }));

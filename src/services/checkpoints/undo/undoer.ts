@@ -7,7 +7,7 @@ import { promptLines } from "../../../domain/checkpoints/review/listing.ts";
 import type { History } from "../../../domain/checkpoints/store/history.ts";
 import { RESTLESS } from "../../../domain/checkpoints/undo/held.ts";
 import { relevant } from "../../../domain/checkpoints/undo/named-paths.ts";
-import { movedBetween, samePlan } from "../../../domain/checkpoints/undo/plan.ts";
+import { movedBetween, samePlan, type Remark } from "../../../domain/checkpoints/undo/plan.ts";
 import * as Report from "../../../domain/checkpoints/undo/report.ts";
 import { contradictionIn } from "../../../domain/checkpoints/undo/request.ts";
 import { type UndoWish, promptsPassedOver } from "../../../domain/checkpoints/undo/select.ts";
@@ -18,17 +18,20 @@ import { adviseOnGit } from "../git/advice.ts";
 import { Calls } from "../record/calls.ts";
 import { Observer } from "../record/observer.ts";
 import { Runs } from "../record/runs.ts";
-import { wholeHistory } from "../store/history.ts";
-import { Journals } from "../store/journals.ts";
-import { NO_OFFER, type UndoOffer } from "../../../domain/checkpoints/undo/offer.ts";
-import { clashesOf } from "./clashes.ts";
+import { wholeHistory, Journals } from "../store/journals.ts";
+import { NO_OFFER, type UndoOffer, type Clash, clashLines } from "../../../domain/checkpoints/undo/offer.ts";
 import { commit } from "./commit.ts";
 import { type GitPart, gitPartOf, savedMoves } from "./git-part.ts";
 import { type ConfirmWithOffer, type UndoResult, stop } from "./outcome.ts";
-import { plan, type PlanOnDisk } from "./planner.ts";
+import { plan, type PlanOnDisk, type PlanNeeds, type UndoGoal } from "./planner.ts";
 import { type UndoJob, prepare, readForUndo, type UndoNeeds } from "./prepare.ts";
 import type { PathChange } from "../../../domain/checkpoints/entry.ts";
 import { planRecord } from "../../../domain/checkpoints/review/records.ts";
+import type { MergeSide } from "../../../domain/checkpoints/undo/merge.ts";
+import { sidesOf } from "../review/diffs.ts";
+
+/** Of any further conflict, only the path is shown. */
+const MOST_SHOWN = 100;
 
 interface Feasible extends PlanOnDisk {
   readonly gitPart: GitPart;
@@ -46,6 +49,28 @@ const offerOf = ({ changes, kept, gitPart }: Feasible): UndoOffer => ({
   unsure: kept.filter(({ during }) => during !== undefined),
   hasGit: gitPart.advised.some(({ unsure }) => unsure !== true),
   clashes: [],
+});
+
+/** Both sides of each conflict, found by planning the undo once for each side. */
+const clashesOf = Effect.fnUntraced(function* (
+  goal: UndoGoal,
+  conflicts: ReadonlyArray<Remark>,
+): Effect.fn.Return<Array<Clash>, Fault, PlanNeeds> {
+  const shown = new Set(conflicts.slice(0, MOST_SHOWN).map(({ path }) => path));
+  const inConflict = goal.changes.filter(({ path }) => shown.has(path));
+  const changesWith = Effect.fnUntraced(function* (side: MergeSide) {
+    const { changes } = yield* plan({ ...goal, changes: inConflict, prefer: () => side });
+    return new Map(changes.map((change) => [change.path, change]));
+  });
+  const [kept, forced] = [yield* changesWith("ours"), yield* changesWith("theirs")];
+  return yield* Effect.forEach(
+    conflicts,
+    Effect.fnUntraced(function* ({ path, why }) {
+      const old = forced.get(path);
+      const sides = old && { path, before: kept.has(path) ? kept.get(path)?.after : old.before, after: old.after };
+      return { path, why, lines: sides === undefined ? [] : clashLines(yield* sidesOf({ path, segments: [sides] })) };
+    }),
+  );
 });
 
 /** The plan, or why it cannot be carried out. */
@@ -79,7 +104,7 @@ const feasiblePlan = Effect.fnUntraced(function* (
     const clashes = isGuided || move !== undefined ? yield* clashesOf(whole, planned.conflicts) : [];
     return { ...blocked("conflict", Report.conflictLines(wording, planned)), offer: { ...NO_OFFER, clashes } };
   }
-  return planned.obstacles.length > 0 ? blocked("failed", Report.obstacleLines(wording, planned.obstacles)) : planned;
+  return planned.obstacles.length > 0 ? blocked("failed", Report.obstacleLines(wording, planned)) : planned;
 });
 
 /** What stays in git and among the installed packages. */
@@ -123,27 +148,17 @@ const carryOut = Effect.fnUntraced(function* (
   yield* (yield* Runs).restored(done, false);
   const changed = [...done, ...(resumed?.changes.filter(({ path }) => !left.has(path)) ?? [])];
   const note = Report.noteForModel(wording, { changes: changed, git }, show);
-  if (fault !== undefined)
-    return {
-      status: "failed",
-      lines: Report.unfinishedLines(wording, fault, Array.from(left, show), savedAs),
-      note,
-      id,
-    };
+  if (fault !== undefined) {
+    const lines = Report.unfinishedLines(wording, fault, Array.from(left, show), savedAs);
+    return { status: "failed", lines, note, id };
+  }
 
   const kept = [...planned.kept, ...Array.from(left, (path) => ({ path, why: RESTLESS }))];
   const shown = shownOf({ ...planned, kept, changes: planned.changes.filter(({ path }) => !left.has(path)) }, job);
   const advice = yield* adviceOn(job, planned, changed);
   const lines = [...Report.doneLines(wording, shown, { savedAs, isRedoable: !reversed }), ...remarks, ...advice];
-  return {
-    status: "done",
-    lines,
-    note,
-    firstRun,
-    id,
-    savedAs,
-    reversed: paths === undefined ? reversed?.id : undefined,
-  };
+  const reversedWhole = paths === undefined ? reversed?.id : undefined;
+  return { status: "done", lines, note, firstRun, id, savedAs, reversed: reversedWhole };
 });
 
 /**
@@ -167,7 +182,7 @@ const jobFor = Effect.fnUntraced(function* (conversation: Conversation, asked: U
   if (contradiction !== undefined) return stop("failed", contradiction);
   if ((yield* Calls).isAnyOpen()) return stop("failed", "Cannot undo while a tool call is running.");
   yield* (yield* Runs).settled;
-  // It needs the baseline, which an edit did not wait for.
+  // `--all` needs the baseline, which an edit did not wait for.
   if (asked.all === true) yield* (yield* Observer).look;
   const reading = yield* readForUndo(conversation);
   for (const spent = new Set<string>(); ;) {
@@ -204,7 +219,7 @@ export const undo = Effect.fnUntraced(function* (
 
     const shown = shownOf(planned, job);
     if (changesNothing(planned) && job.resumed === undefined) {
-      // Nobody has asked for an undo, so nobody is told, and no run is passed over later.
+      // A move in the conversation is no request for an undo, so it reports nothing and marks no run as passed.
       if (asked.move !== undefined) return stop("nothing");
       for (const { id } of paths === undefined && asked.isDryRun !== true ? takes : [])
         yield* journals.note({ t: "passed", at: journals.now(), id });
