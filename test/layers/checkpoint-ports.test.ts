@@ -1,6 +1,7 @@
 // One contract for the Node layers and their fakes.
 import { spawnSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
+import fs from "node:fs";
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
@@ -13,6 +14,7 @@ import { objectStoreOnFiles } from "../../src/layers/portable/object-store.ts";
 import { treeScannerOnFiles } from "../../src/layers/portable/scanner.ts";
 import { memoryFiles } from "../../src/layers/testing/memory-files.ts";
 import { nodeFoundation } from "../../src/layers/node/foundation.ts";
+import { openGitBlobs } from "../../src/layers/node/store/blobs.ts";
 import { loosePath } from "../../src/layers/node/store/loose.ts";
 import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
 import { testFoundation } from "../../src/layers/testing/foundation.ts";
@@ -45,18 +47,21 @@ const WORLDS = {
     const base = scratchDirectory();
     writeFiles(`${base}/project`, { ...FILES, ".git/HEAD": "" });
     const files = farFiles(nodeFiles, { paths: ["/far", base], clockAhead: -3_600_000 });
-    return { root: "/far/project", home: "/far/home", ...onFiles(files) };
+    const age = (path: string) => fs.utimesSync(path.replace("/far", base), 1000, 1000);
+    return { root: "/far/project", home: "/far/home", age, ...onFiles(files) };
   },
   "Files in memory": () => {
     const { root, home, disk } = testFoundation({ files: { ...FILES, ".git/HEAD": "" } });
-    return { root, home, ...onFiles(memoryFiles(disk)) };
+    const age = (path: string) => void (disk.node(path)!.modifiedAt = -1e9);
+    return { root, home, age, ...onFiles(memoryFiles(disk)) };
   },
   node: () => {
     const { root, home, sh } = diskProject(scratchDirectory());
     writeFiles(root, FILES);
     sh(`git init -q; git add -f ${TRACKED.join(" ")}; git commit -qm first`);
     const layer = Layer.provideMerge(nodeCheckpointPorts, nodeFoundation({ directory: root, home }));
-    return { root, home, layer, ended: endedProcess, objectPath: loosePath };
+    const age = (path: string) => fs.utimesSync(path, 1000, 1000);
+    return { root, home, layer, age, ended: endedProcess, objectPath: loosePath };
   },
   fake: () => {
     const { root, home, disk, layer } = testFoundation({ files: { ...FILES, ".git/HEAD": "" } });
@@ -229,6 +234,47 @@ describe.for(["node", "fake", "a distant Files", "Files in memory"] as const)("%
       const processes = yield* Processes;
       const self = yield* processes.self;
       expect([yield* processes.isAlive(self), yield* processes.isAlive(ended(self))]).toEqual([true, false]);
+    }).pipe(Effect.provide(layer));
+  });
+});
+
+/** Sweeps all that is older than a minute, and runs `meanwhile` between the check of an object's time and its move. */
+const sweepOnFiles = Effect.fnUntraced(function* (root: string, store: string, meanwhile: Effect.Effect<unknown>) {
+  const files = yield* Files;
+  const rename: typeof files.rename = (from, to) =>
+    Effect.andThen(from.startsWith(`${store}/objects`) ? meanwhile : Effect.void, files.rename(from, to));
+  const layer = Layer.provide(Layer.fresh(treeScannerOnFiles), Layer.succeed(Files, { ...files, rename }));
+  const limits = { maxFileBytes: 1e6, maxFiles: 9, maxWatches: 0, ignoredBudget: { bytes: 0, files: 0 } };
+  const opening = TreeScanner.use((scanner) => scanner.open({ root, skipped: [], exclude: [], ...limits }));
+  const scan = yield* Effect.provide(opening, layer);
+  yield* scan("attach", store, undefined);
+  yield* scan("sweep", [], Date.now() - 60_000);
+});
+
+/** No test can act inside Node's scanning thread, so its store is swept here. The horizon is read just after the time. */
+const sweepOnNode = (_root: string, store: string, meanwhile: Effect.Effect<unknown>) =>
+  Effect.sync(() => {
+    let reads = 0;
+    const horizon = { valueOf: () => (reads++ === 0 && Effect.runSync(meanwhile), Date.now() - 60_000) };
+    // @ts-expect-error: a number cannot act when it is read.
+    openGitBlobs(store).remove({ allBut: new Set() }, horizon);
+  });
+
+// The fake checks and removes in one step, so nothing can come between the two.
+describe.for(["node", "a distant Files", "Files in memory"] as const)("%s", (name) => {
+  it.live("keeps an object that another process renews between a sweep's check and its move", () => {
+    const { root, home, layer, age } = WORLDS[name]();
+    const sweep = name === "node" ? sweepOnNode : sweepOnFiles;
+    return Effect.gen(function* () {
+      const [objects, store] = [yield* ObjectStore, yield* storeIn(home)];
+      const save = Effect.orDie(objects.put(store, toBytes("needed again")));
+      const id = yield* save;
+      age(loosePath(store, id));
+      yield* sweep(root, store, save);
+      expect(yield* objects.get(store, id)).toBeDefined();
+      age(loosePath(store, id));
+      yield* sweep(root, store, Effect.void);
+      expect(yield* objects.get(store, id)).toBeUndefined();
     }).pipe(Effect.provide(layer));
   });
 });

@@ -7,7 +7,9 @@ import { type MeasureDisk, measureDisk, Room } from "../../src/layers/node/store
 import { openGitBlobs } from "../../src/layers/node/store/blobs.ts";
 import { makeObjectStore } from "../../src/layers/node/store/object-store.ts";
 import { scratchDirectory } from "../support/scratch.ts";
-import { loosePath, renew } from "../../src/layers/node/store/loose.ts";
+import { writeLoose } from "../../src/layers/node/store/loose.ts";
+import { nodeStoreDisk, toEnd } from "../../src/layers/node/store/objects.ts";
+import { StoredObjects } from "../../src/layers/node/store/protocol.ts";
 
 const MB = 2 ** 20;
 
@@ -125,15 +127,15 @@ it("reads a pack that was torn, and then written again under the same name", () 
   expect([blobs.inventory().has(packed), blobs.get(packed)]).toEqual([true, contents.at(-1)]);
 });
 
-it("keeps an object that another process renews between a sweep's check and its move", () => {
-  const { store, blobs, holds } = setUp();
-  const id = blobs.put(Buffer.from("needed again"));
+it("finds an object that a sweep through a port makes loose during the search", () => {
+  const { store, measure, blobs } = setUp();
+  const contents = Array.from({ length: 60 }, () => randomBytes(100));
+  const packed = contents.map((bytes) => blobs.put(bytes)).at(-1)!;
   blobs.flush();
-  const path = loosePath(store, id);
-  fs.utimesSync(path, 1000, 1000);
-  // The sweep reads its horizon just after the object's time, which is the moment that the race needs.
-  const horizon = { valueOf: () => (fs.existsSync(path) && renew(path), 2_000_000) };
-  // @ts-expect-error: a number cannot act when it is read.
-  blobs.remove({ allBut: new Set() }, horizon);
-  return expect(holds(id)).resolves.toBe(true);
+  const names = (directory: string) => {
+    writeLoose(store, new Room(measure, 1), packed, contents.at(-1)!);
+    fs.rmSync(`${store}/objects/pack`, { recursive: true, force: true });
+    return nodeStoreDisk.names(directory);
+  };
+  expect(toEnd(new StoredObjects({ ...nodeStoreDisk, names }, store).find(packed))).toEqual(contents.at(-1));
 });

@@ -7,8 +7,7 @@ import * as Effect from "effect/Effect";
 import * as Fiber from "effect/Fiber";
 import * as Layer from "effect/Layer";
 import { nodeFiles } from "../../src/layers/node/files.ts";
-import { nodeHasher } from "../../src/layers/node/hasher.ts";
-import { idOf, loosePath, renew } from "../../src/layers/node/store/loose.ts";
+import { idOf, loosePath } from "../../src/layers/node/store/loose.ts";
 import { treeScannerOnFiles } from "../../src/layers/portable/scanner.ts";
 import { FileError } from "../../src/services/ports/files.ts";
 import { TreeScanner } from "../../src/services/ports/tree-scanner.ts";
@@ -54,7 +53,7 @@ function sample(distance: Distance) {
     const scan = yield* (yield* TreeScanner).open(options);
     yield* scan("attach", store, undefined);
     return scan;
-  }).pipe(Effect.provide(Layer.provide(treeScannerOnFiles, [farFiles(nodeFiles, distance), nodeHasher])));
+  }).pipe(Effect.provide(Layer.provide(treeScannerOnFiles, farFiles(nodeFiles, distance))));
   return { root, store, open, object: loosePath(store, idOf(Buffer.from("one\n"))) };
 }
 
@@ -127,16 +126,3 @@ it.live("ends its thread and its requests when it closes, though the port hangs"
     expect((yield* Effect.flip(Fiber.join(looking)))._tag).toBe("ScanError");
   }),
 );
-
-it.live("keeps an object that another process renews between a sweep's check and its move", () => {
-  const { object, open } = sample({
-    before: (method, [from]) => (method === "rename" && from === object ? Effect.sync(() => renew(object)) : undefined),
-  });
-  return Effect.gen(function* () {
-    const scan = yield* open;
-    yield* scan("look", { afresh: true });
-    fs.utimesSync(object, 1000, 1000);
-    yield* scan("sweep", [], Date.now() - 60_000);
-    expect(fs.statSync(object).mtimeMs).toBeGreaterThan(1_000_000);
-  });
-});

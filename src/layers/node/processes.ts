@@ -3,28 +3,18 @@ import * as os from "node:os";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { Processes } from "../../services/ports/processes.ts";
-import { isRunning } from "./store/objects.ts";
-
-function fromProc(read: () => string): string {
-  try {
-    return read();
-  } catch {
-    return "";
-  }
-}
+import { orNothing } from "../tree/disk.ts";
+import { isRunning } from "./errors.ts";
 
 /** Pids mean the same to two processes only within one machine and one namespace. */
 function realm(): string {
-  return os.hostname() + fromProc(() => fs.readlinkSync("/proc/self/ns/pid"));
+  return os.hostname() + (orNothing(() => fs.readlinkSync("/proc/self/ns/pid")) ?? "");
 }
 
-/** Empty where the system does not say. A zombie has a start that matches nothing. */
+/** When a process started; empty where the system does not say. A zombie gives a text that matches no start. */
 function startOf(pid: number): string {
-  const fields =
-    fromProc(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8"))
-      .split(") ")
-      .at(-1)
-      ?.split(" ") ?? [];
+  const line = orNothing(() => fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const fields = line?.split(") ").at(-1)?.split(" ") ?? [];
   return fields[0] === "Z" ? "ended" : (fields[19] ?? "");
 }
 

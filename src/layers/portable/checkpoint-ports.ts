@@ -1,7 +1,6 @@
 import * as Layer from "effect/Layer";
 import type { CheckpointPorts } from "../../services/checkpoints/checkpoints.ts";
 import type { Files } from "../../services/ports/files.ts";
-import type { Hasher } from "../../services/ports/hasher.ts";
 import { nodeProcesses } from "../node/processes.ts";
 import { objectStoreOnFiles } from "./object-store.ts";
 import { treeScannerOnFiles } from "./scanner.ts";
@@ -10,5 +9,5 @@ import type { Subprocess } from "../../services/ports/subprocess.ts";
 import { openFilesOfSystem } from "./open-files.ts";
 
 /** The store and the scan through `Files` alone. Journals are written by processes like this one, wherever they lie. */
-export const checkpointPortsOnFiles: Layer.Layer<CheckpointPorts, never, Environment | Files | Hasher | Subprocess> =
+export const checkpointPortsOnFiles: Layer.Layer<CheckpointPorts, never, Environment | Files | Subprocess> =
   Layer.mergeAll(openFilesOfSystem, objectStoreOnFiles, treeScannerOnFiles, nodeProcesses);

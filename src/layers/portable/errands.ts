@@ -3,24 +3,23 @@
 import * as Effect from "effect/Effect";
 import { child } from "../../domain/paths/paths.ts";
 import type { FileInfo } from "../../services/ports/files.ts";
-import type { Hasher } from "../../services/ports/hasher.ts";
 import { LOOK_SHARE } from "../node/store/disk-room.ts";
+import { idOf } from "../node/store/loose.ts";
 import type { Removal, SavedContent, Unread } from "../tree/disk.ts";
 import { AT_ONCE, contentOf, type FarFiles, probeFarSide } from "./far-side.ts";
 import { type Objects, objectsOf, type ObjectWriter } from "./objects.ts";
 import type { FarStat } from "./sighting.ts";
 import { sight } from "./stats.ts";
-import { sweepObjects } from "./sweep.ts";
 
 export interface Errands {
   attach(store: string | undefined): void;
-  /** By the clock that stamps files, which only a store that can be written shows. */
+  /** The time by the clock that stamps files. It takes a new file in the store to learn it. */
   now(): number | undefined;
   sight(path: string): FarStat | undefined;
   list(directory: string): Map<string, FarStat | undefined>;
   read(path: string, mostBytes: number | undefined): Uint8Array;
   saveFiles(unread: ReadonlyArray<Unread>): Map<string, SavedContent>;
-  /** Writes these too, and ends the job. */
+  /** Writes `blobs`, and ends the job that `saveFiles` began. */
   flush(blobs: ReadonlyMap<string, Uint8Array>): { readonly written: number; readonly fault: string | undefined };
   get(id: string): Uint8Array | undefined;
   whole(ids: ReadonlyArray<string>): Set<string> | undefined;
@@ -40,7 +39,7 @@ interface WriteBatch {
   fault: string | undefined;
 }
 
-export function errandsOn(files: FarFiles, hasher: Hasher["Service"]): ErrandRunner {
+export function errandsOn(files: FarFiles): ErrandRunner {
   let objects: Objects | undefined;
   let self: FileInfo["owner"] | undefined;
   let job: WriteBatch | undefined;
@@ -65,7 +64,7 @@ export function errandsOn(files: FarFiles, hasher: Hasher["Service"]): ErrandRun
   return {
     attach: (store) =>
       Effect.suspend(() => {
-        objects = store === undefined ? undefined : objectsOf(files, hasher, store);
+        objects = store === undefined ? undefined : objectsOf(files, store);
         job = undefined;
         return Effect.asVoid(now);
       }),
@@ -73,11 +72,8 @@ export function errandsOn(files: FarFiles, hasher: Hasher["Service"]): ErrandRun
     sight: (path) => Effect.map(sight(files, [path], self), ([seen]) => seen),
     list: Effect.fnUntraced(function* (directory) {
       const names = (yield* files.list(directory)).map(({ name }) => name);
-      const seen = yield* sight(
-        files,
-        names.map((name) => child(directory, name)),
-        self,
-      );
+      const paths = names.map((name) => child(directory, name));
+      const seen = yield* sight(files, paths, self);
       return new Map(names.map((name, index) => [name, seen[index]]));
     }),
     read: (path, length) => (length === undefined ? files.read(path) : files.read(path, { start: 0, length })),
@@ -87,7 +83,7 @@ export function errandsOn(files: FarFiles, hasher: Hasher["Service"]): ErrandRun
         const content = yield* contentOf(files, file);
         if (typeof content === "string") return [file.path, content];
         const { bytes, unsound } = content;
-        const id = hasher.blobId(bytes);
+        const id = idOf(bytes);
         if (id !== file.known && file.isHashOnly !== true) yield* save(into, id, bytes);
         return [file.path, { id, size: bytes.length, unsound }];
       });
@@ -102,6 +98,6 @@ export function errandsOn(files: FarFiles, hasher: Hasher["Service"]): ErrandRun
     get: (id) => objects?.get(id) ?? Effect.undefined,
     whole: (ids) => objects?.whole(ids) ?? Effect.undefined,
     sizes: () => objects?.sizes ?? Effect.undefined,
-    remove: (which, horizon) => (objects === undefined ? Effect.void : sweepObjects(files, objects, which, horizon)),
+    remove: (which, horizon) => objects?.sweep(which, horizon) ?? Effect.void,
   };
 }

@@ -1,7 +1,7 @@
 // What lies behind a `Files` port may be far away, with a clock and a user of its own.
 import { randomBytes } from "node:crypto";
 import * as Effect from "effect/Effect";
-import type { DirectoryEntry, FileError, FileInfo, Files } from "../../services/ports/files.ts";
+import type { FileError, FileInfo, Files } from "../../services/ports/files.ts";
 import type { Unread } from "../tree/disk.ts";
 
 export type FarFiles = Files["Service"];
@@ -13,19 +13,12 @@ export function unlessMissing<A>(read: Effect.Effect<A, FileError>): Effect.Effe
   return Effect.catch(read, (error) => (error.reason === "NotFound" ? Effect.undefined : Effect.fail(error)));
 }
 
-export function entriesOrNone(
-  files: FarFiles,
-  directory: string,
-): Effect.Effect<ReadonlyArray<DirectoryEntry>, FileError> {
-  return Effect.map(unlessMissing(files.list(directory)), (entries) => entries ?? []);
-}
-
-/** A process on that side clears away what is named for a pid that has ended, and takes 0 for one that runs. */
+/** The name starts with the pid 0, which `clearLeftovers` on the far machine takes for a process that still runs. */
 export function temporaryIn(store: string): string {
   return `${store}/tmp/0-${randomBytes(8).toString("hex")}`;
 }
 
-/** A file that was made just now shows the time on that side, and who we are there. */
+/** Makes a file and removes it again. Its time is the far side's present, and its owner is who we are there. */
 export function probeFarSide(files: FarFiles, store: string): Effect.Effect<FileInfo | undefined, FileError> {
   return Effect.suspend(() => {
     const path = temporaryIn(store);

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { type FileInfo, Files } from "../../services/ports/files.ts";
-import { Hasher } from "../../services/ports/hasher.ts";
-import { ObjectStore, StoreError } from "../../services/ports/object-store.ts";
+import { ObjectStore, storeError } from "../../services/ports/object-store.ts";
 import { JOB_SHARE } from "../node/store/disk-room.ts";
 import { fileEntry, inspect } from "../tree/disk.ts";
 import { AT_ONCE, contentOf, unlessMissing, type FarFiles, probeFarSide } from "./far-side.ts";
@@ -10,15 +9,15 @@ import { type Objects, objectsOf } from "./objects.ts";
 import { statIn, targetIn } from "./sighting.ts";
 import { sight } from "./stats.ts";
 import { parent } from "../../domain/paths/paths.ts";
-import { loosePath } from "../node/store/loose.ts";
+import { idOf, loosePath } from "../node/store/loose.ts";
 
-function makeObjectStore(files: FarFiles, hasher: Hasher["Service"]): ObjectStore["Service"] {
+function makeObjectStore(files: FarFiles): ObjectStore["Service"] {
   let objects: Objects | undefined;
   let self: FileInfo["owner"] | undefined;
   const objectsIn = (store: string): Objects =>
-    objects?.store === store ? objects : (objects = objectsOf(files, hasher, store));
+    objects?.store === store ? objects : (objects = objectsOf(files, store));
   const put: ObjectStore["Service"]["put"] = Effect.fnUntraced(function* (store, bytes) {
-    const id = hasher.blobId(bytes);
+    const id = idOf(bytes);
     const write = yield* objectsIn(store).writer(JOB_SHARE);
     yield* write(id, bytes);
     return id;
@@ -34,14 +33,14 @@ function makeObjectStore(files: FarFiles, hasher: Hasher["Service"]): ObjectStor
       const content = yield* contentOf(files, found);
       if (typeof content === "string") return fileEntry(found.stat, content);
       const { bytes, unsound } = content;
-      const id = store === undefined ? hasher.blobId(bytes) : yield* put(store, bytes);
+      const id = store === undefined ? idOf(bytes) : yield* put(store, bytes);
       return fileEntry(found.stat, { id, size: bytes.length, unsound });
     }),
     flush: (store, ids) => {
       const paths = ids.map((id) => loosePath(store, id));
       const all = paths.length === 0 ? [] : new Set([...paths, ...paths.map(parent), `${store}/objects`]);
       return Effect.forEach(all, (path) => unlessMissing(files.flush?.(path) ?? Effect.void), AT_ONCE).pipe(
-        Effect.mapError(({ message }) => new StoreError({ message })),
+        Effect.mapError(storeError),
         Effect.asVoid,
       );
     },
@@ -54,9 +53,7 @@ function makeObjectStore(files: FarFiles, hasher: Hasher["Service"]): ObjectStor
   };
 }
 
-export const objectStoreOnFiles: Layer.Layer<ObjectStore, never, Files | Hasher> = Layer.effect(
+export const objectStoreOnFiles: Layer.Layer<ObjectStore, never, Files> = Layer.effect(
   ObjectStore,
-  Effect.gen(function* () {
-    return makeObjectStore(yield* Files, yield* Hasher);
-  }),
+  Files.useSync(makeObjectStore),
 );

@@ -7,7 +7,6 @@ import * as FiberSet from "effect/FiberSet";
 import * as Layer from "effect/Layer";
 import { messageOf } from "../../domain/text/thrown.ts";
 import { Files } from "../../services/ports/files.ts";
-import { Hasher } from "../../services/ports/hasher.ts";
 import { type TreeOptions, TreeScanner } from "../../services/ports/tree-scanner.ts";
 import { scannerInThread } from "../node/scan/scanner.ts";
 import { startThread, workerUrl } from "../node/scan/thread.ts";
@@ -36,18 +35,12 @@ function startWorker(
   return startThread(workerUrl("files-worker", import.meta.url), { ...settings, workerData, transferList: [port] });
 }
 
-export const treeScannerOnFiles: Layer.Layer<TreeScanner, never, Files | Hasher> = Layer.effect(
+export const treeScannerOnFiles: Layer.Layer<TreeScanner, never, Files> = Layer.effect(
   TreeScanner,
-  Effect.gen(function* () {
-    const files = yield* Files;
-    const hasher = yield* Hasher;
-    return TreeScanner.of({
-      open: Effect.fnUntraced(function* (options) {
-        const fork = yield* FiberSet.makeRuntime();
-        return yield* scannerInThread(options, (settings) =>
-          startWorker(options, settings, errandsOn(files, hasher), fork),
-        );
-      }),
-    });
-  }),
+  Files.useSync((files) => ({
+    open: Effect.fnUntraced(function* (options: TreeOptions) {
+      const fork = yield* FiberSet.makeRuntime();
+      return yield* scannerInThread(options, (settings) => startWorker(options, settings, errandsOn(files), fork));
+    }),
+  })),
 );

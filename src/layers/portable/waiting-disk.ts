@@ -1,7 +1,7 @@
 // The tree's synchronous disk and store, for a thread that waits while another runs its errands.
 import { child, parent } from "../../domain/paths/paths.ts";
-import { idOf, orNothing } from "../node/store/loose.ts";
-import { type Blobs, type SavedContent, type TreeDisk, RACY_MS, type Unread } from "../tree/disk.ts";
+import { idOf } from "../node/store/loose.ts";
+import { type Blobs, orNothing, type SavedContent, type TreeDisk, RACY_MS, type Unread } from "../tree/disk.ts";
 import type { Errands } from "./errands.ts";
 import { type FarStat, statIn, targetIn } from "./sighting.ts";
 

@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer";
 import { messageOf } from "../../domain/text/thrown.ts";
 import type { CheckpointPorts } from "../../services/checkpoints/checkpoints.ts";
 import { Hasher } from "../../services/ports/hasher.ts";
-import { ObjectStore, StoreError } from "../../services/ports/object-store.ts";
+import { ObjectStore, storeError, type StoreError } from "../../services/ports/object-store.ts";
 import { Processes } from "../../services/ports/processes.ts";
 import { ScanError, type Scanner, TreeScanner } from "../../services/ports/tree-scanner.ts";
 import { type Blobs, fileEntry, inspect } from "../tree/disk.ts";
@@ -37,7 +37,7 @@ export function testCheckpointPorts(
       Effect.suspend(() => {
         const blobs = openBlobs(store);
         const [value, { fault }] = [save(blobs), blobs.flush()];
-        return fault === undefined ? Effect.succeed(value) : Effect.fail(new StoreError({ message: fault }));
+        return fault === undefined ? Effect.succeed(value) : Effect.fail(storeError(fault));
       });
     const scannerOf =
       (tree: Tree): Scanner =>

@@ -80,20 +80,21 @@ export function isRacy(changed: number, now: number): boolean {
   return changed > now - (changed % 1000 === 0 ? COARSE_RACY_MS : RACY_MS);
 }
 
-export function statOrNothing(disk: TreeDisk, path: string): Stat | undefined {
+/** What `read` gives, or `undefined` if it throws. */
+export function orNothing<A>(read: () => A): A | undefined {
   try {
-    return disk.stat(path);
+    return read();
   } catch {
     return undefined;
   }
 }
 
+export function statOrNothing(disk: TreeDisk, path: string): Stat | undefined {
+  return orNothing(() => disk.stat(path));
+}
+
 export function listOrNothing(disk: TreeDisk, directory: string): ReadonlyArray<string> | undefined {
-  try {
-    return disk.list(directory);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => disk.list(directory));
 }
 
 /** Whether a directory that we do not cover can be built or installed again. */
@@ -102,13 +103,8 @@ export function isCache(disk: TreeDisk, directory: string): boolean {
 }
 
 export function isSessionOnDisk(disk: TreeDisk, path: string, stat: Stat, root: string): boolean {
-  try {
-    return (
-      stat.kind === "file" && mayBeSession(path) && isSession(path, disk.readText(path, SESSION_HEADER_BYTES), root)
-    );
-  } catch {
-    return false;
-  }
+  if (stat.kind !== "file" || !mayBeSession(path)) return false;
+  return orNothing(() => isSession(path, disk.readText(path, SESSION_HEADER_BYTES), root)) === true;
 }
 
 export const UNREADABLE_ENTRY: Uncaptured = { kind: "uncaptured", reason: "unreadable", isFile: false, stamp: "" };

@@ -2,8 +2,12 @@ import * as Context from "effect/Context";
 import * as Data from "effect/Data";
 import type * as Effect from "effect/Effect";
 import type { PathState } from "../../domain/checkpoints/entry.ts";
+import { messageOf } from "../../domain/text/thrown.ts";
 
 export class StoreError extends Data.TaggedError("StoreError")<{ readonly message: string }> {}
+
+/** @internal */
+export const storeError = (cause: unknown): StoreError => new StoreError({ message: messageOf(cause) });
 
 /** Blobs by git's ids. `store` is a directory that holds `objects` and `tmp`. */
 export class ObjectStore extends Context.Service<

@@ -1,7 +1,7 @@
 // The thread that holds a project's manifest. It loads no Effect runtime.
 import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
-import { ancestors } from "../../../domain/paths/paths.ts";
+import { isSilent } from "../../../domain/checkpoints/record/silent.ts";
 import { messageOf } from "../../../domain/text/thrown.ts";
 import type { Look, LookRequest, TreeOperations, TreeOptions } from "../../../services/ports/tree-scanner.ts";
 import { statOrNothing } from "../../tree/disk.ts";
@@ -46,19 +46,14 @@ async function look(request: LookRequest): Promise<Look> {
   // A watch must be in place before what it covers is seen, which a second thread would not wait for.
   if (watcher?.isWorking !== true) return ahead.walk(() => tree.look(request));
   const seen = tree.look(request, hints && [...hints, ...suspected]);
-  const isUnheard = (path: string, heard: ReadonlySet<string> | undefined): boolean =>
-    suspected.has(path) && heard !== undefined && !ancestors(path).some((above) => heard.has(above));
-  if (!seen.differences.some(({ path }) => isUnheard(path, hints))) return seen;
+  if (!seen.differences.some((change) => isSilent(change, suspected, hints))) return seen;
   // The event of a change that came during the look is still on its way.
   const late = await watcher?.peek();
-  const differences = seen.differences.map((difference) => {
-    const { path, before, after } = difference;
-    // A save that is half done has cut the file short. It still has its old time, and its event is yet to come.
-    const isRewrite =
-      before?.kind === "file" && after?.kind === "file" && after.inode === undefined && after.size >= before.size;
-    const isSilent = isRewrite && isUnheard(path, hints) && isUnheard(path, late);
-    return isSilent ? { ...difference, silentAt: statOrNothing(nodeDisk, path)?.changed } : difference;
-  });
+  const differences = seen.differences.map((change) =>
+    isSilent(change, suspected, hints) && isSilent(change, suspected, late)
+      ? { ...change, silentAt: statOrNothing(nodeDisk, change.path)?.changed }
+      : change,
+  );
   return { ...seen, differences };
 }
 

@@ -4,19 +4,12 @@ import { messageOf } from "../../../domain/text/thrown.ts";
 import type { Blobs, SavedContent } from "../../tree/disk.ts";
 import { DiskFull, LOOK_SHARE, type MeasureDisk, measureDisk, Room } from "./disk-room.ts";
 import { idOf, SMALL_BYTES, writeLoose } from "./loose.ts";
-import { clearLeftovers, GitObjects } from "./objects.ts";
+import { clearLeftovers, GitObjects, toEnd } from "./objects.ts";
 import { PackWriter } from "./pack.ts";
 import { saveFile } from "./save.ts";
 
 const MOST_LOOSE = 32;
 const MOST_PACK_BYTES = 256 * MB;
-
-function toEnd<A>(steps: Generator<void, A>): A {
-  for (;;) {
-    const step = steps.next();
-    if (step.done === true) return step.value;
-  }
-}
 
 /** Without a store, and from a fault until the next `flush`, it only hashes. */
 export function openGitBlobs(directory: string | undefined, measure: MeasureDisk = measureDisk): Blobs {

@@ -3,6 +3,7 @@ import { createHash, hash as hashAtOnce, randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { promisify } from "node:util";
 import * as zlib from "node:zlib";
+import { orNothing } from "../../tree/disk.ts";
 import { codeOf, isMissing } from "../errors.ts";
 import { unbroken } from "../scan/halt.ts";
 import type { Room } from "./disk-room.ts";
@@ -31,7 +32,7 @@ export function loosePath(store: string, id: string): string {
   return `${store}/objects/${id.slice(0, 2)}/${id.slice(2)}`;
 }
 
-/** It starts with the pid, so that what a dead process left can be told. */
+/** The name starts with our pid, by which `clearLeftovers` tells what a dead process left. */
 export function temporaryPath(store: string): string {
   return `${store}/tmp/${process.pid}-${randomBytes(6).toString("hex")}`;
 }
@@ -78,7 +79,7 @@ function encodeLoose(bytes: Uint8Array): Buffer {
   return stream.subarray(0, writeUncompressed(stream, 0, object));
 }
 
-/** The same, without holding up the event loop. */
+/** `encodeLoose`, without holding up the event loop. */
 export async function encodeLooseAside(bytes: Uint8Array): Promise<Buffer> {
   if (bytes.length <= COPIED_BYTES) return encodeLoose(bytes);
   return promisify(zlib.deflate)(Buffer.concat([headerBytes(bytes.length), bytes]), { level: 1 });
@@ -99,21 +100,13 @@ export function moveInto(temporary: string, path: string): void {
   }
 }
 
-/** Gives a file a new time, which keeps a sweep from taking it. It throws only if the file is gone. */
-export function renew(path: string): void {
+/** Gives a file a new time, which keeps a sweep from taking it. Says whether the file is still there. */
+export function renew(path: string): boolean {
   try {
     fs.utimesSync(path, new Date(), new Date());
+    return true;
   } catch (error) {
-    if (isMissing(error)) throw error;
-  }
-}
-
-/** Another process may sweep at any moment, and any file may be damaged: either way the object is not there. */
-export function orNothing<A>(read: () => A): A | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
+    return !isMissing(error);
   }
 }
 
@@ -134,15 +127,13 @@ export function readRange(path: string, start: number, length: number): Buffer {
   }
 }
 
-/** Renews an object that is there, if it then passes `isIntact`. */
+/** Whether an object is there, could be renewed, and then passes `isIntact`. If not, it must be written again. */
 export function renewIf(path: string, isIntact: () => boolean): boolean {
-  try {
-    if (!fs.existsSync(path)) return false;
+  const renewAndCheck = (): boolean => {
     fs.utimesSync(path, new Date(), new Date());
     return isIntact();
-  } catch {
-    return false;
-  }
+  };
+  return fs.existsSync(path) && orNothing(renewAndCheck) === true;
 }
 
 /** Gives the bytes that it added. */

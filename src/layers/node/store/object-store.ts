@@ -4,9 +4,8 @@ import { promisify } from "node:util";
 import * as zlib from "node:zlib";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { messageOf } from "../../../domain/text/thrown.ts";
-import { ObjectStore, StoreError } from "../../../services/ports/object-store.ts";
-import { fileEntry, inspect } from "../../tree/disk.ts";
+import { ObjectStore, storeError, type StoreError } from "../../../services/ports/object-store.ts";
+import { fileEntry, inspect, statOrNothing } from "../../tree/disk.ts";
 import { JOB_SHARE, type MeasureDisk, measureDisk, Room } from "./disk-room.ts";
 import { idOf, loosePath, renew, SMALL_BYTES, withoutHeader, writeLoose } from "./loose.ts";
 import { GitObjects } from "./objects.ts";
@@ -19,7 +18,7 @@ const JOB_GAP_MS = 1000;
 const FLUSHES_AT_ONCE = 32;
 
 const attempt = <A>(operation: () => A): Effect.Effect<A, StoreError> =>
-  Effect.try({ try: operation, catch: (error) => new StoreError({ message: messageOf(error) }) });
+  Effect.try({ try: operation, catch: storeError });
 
 /** Lets the event loop turn at each pause. */
 function drive<A>(steps: Generator<void, A | undefined>): Effect.Effect<A | undefined, StoreError> {
@@ -85,16 +84,14 @@ export function makeObjectStore(measure: MeasureDisk): ObjectStore["Service"] {
           for (let start = 0; start < holders.length; start += FLUSHES_AT_ONCE)
             await Promise.all(holders.slice(start, start + FLUSHES_AT_ONCE).map(flushPath));
         },
-        catch: (error) => new StoreError({ message: messageOf(error) }),
+        catch: storeError,
       }),
     get: (store, id) =>
-      Effect.try(() => nodeDisk.stat(loosePath(store, id))?.size ?? 0).pipe(
-        Effect.flatMap((size) => {
-          if (size > 2 * SMALL_BYTES) return Effect.tryPromise(() => readLarge(loosePath(store, id), id));
-          return Effect.succeed(objectsIn(store).get(id, true));
-        }),
-        Effect.orElseSucceed(() => undefined),
-      ),
+      Effect.suspend(() => {
+        const isLarge = (statOrNothing(nodeDisk, loosePath(store, id))?.size ?? 0) > 2 * SMALL_BYTES;
+        if (!isLarge) return Effect.succeed(objectsIn(store).get(id, true));
+        return Effect.promise(() => readLarge(loosePath(store, id), id).catch(() => undefined));
+      }),
   };
 }
 

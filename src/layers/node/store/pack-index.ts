@@ -1,6 +1,5 @@
 // Where the objects of a pack lie. It reads no file, so that it serves any disk.
 import { createHash } from "node:crypto";
-import { isRemoved, type Removal } from "../../tree/disk.ts";
 
 export const ID_BYTES = 20;
 export const FANOUT_START = 8;
@@ -64,13 +63,4 @@ export function streamAt(offset: number, header: Buffer): { readonly start: numb
   let length = 1;
   for (; header.readUInt8(length - 1) & 0x80; length++) size |= (header.readUInt8(length) & 0x7f) << (7 * length - 3);
   return { start: offset + length, length: size + OVERHEAD };
-}
-
-/** What must be moved out for a pack to go. A sweep leaves it until a quarter is waste, but a secret must go at once. */
-export function worthMoving(sizes: ReadonlyMap<string, number>, which: Removal): Array<string> | undefined {
-  const all = [...sizes];
-  const needed = all.filter(([id]) => !isRemoved(which, id));
-  const total = (some: typeof all): number => some.reduce((sum, [, size]) => sum + size, 0);
-  const isWorthIt = "only" in which ? needed.length < all.length : total(needed) <= 0.75 * total(all);
-  return isWorthIt ? needed.map(([id]) => id) : undefined;
 }

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as zlib from "node:zlib";
 import type { Room } from "./disk-room.ts";
-import { inflate, moveInto, readRange, SMALL_BYTES, temporaryPath, writeUncompressed } from "./loose.ts";
-import { ENTRY_HEADER_BYTES, FANOUT_START, ID_BYTES, IDS_START, OVERHEAD, PackIndex, streamAt } from "./pack-index.ts";
+import { moveInto, SMALL_BYTES, temporaryPath, writeUncompressed } from "./loose.ts";
+import { FANOUT_START, ID_BYTES, IDS_START, OVERHEAD } from "./pack-index.ts";
 
 const HEADER_BYTES = 12;
 const BLOB = 3;
@@ -31,7 +31,7 @@ export class PackWriter {
     return this.#flushed + this.#buffered;
   }
 
-  /** At most `SMALL_BYTES`. */
+  /** `bytes` must be no longer than `SMALL_BYTES`. */
   add(id: string, bytes: Uint8Array): void {
     if (this.#entries.has(id)) return;
     if (this.#buffered + bytes.length + OVERHEAD > this.#buffer.length) this.#drain();
@@ -47,8 +47,8 @@ export class PackWriter {
     this.#entries.set(id, { offset: this.#flushed + start, crc: zlib.crc32(buffer.subarray(start, this.#buffered)) });
   }
 
-  /** The index appears last, and only then do readers see the pack. Gives the pack's path, less its extension. */
-  finish(): string {
+  /** The index appears last, and only then do readers see the pack. */
+  finish(): void {
     this.#drain();
     const header = Buffer.from("PACK\0\0\0\x02\0\0\0\0", "latin1");
     header.writeUInt32BE(this.#entries.size, 8);
@@ -69,7 +69,6 @@ export class PackWriter {
     moveInto(this.#temporary, `${name}.pack`);
     fs.writeFileSync(this.#temporary, index, { mode: 0o600 });
     moveInto(this.#temporary, `${name}.idx`);
-    return name;
   }
 
   abandon(): void {
@@ -109,42 +108,5 @@ export class PackWriter {
       .digest()
       .copy(index, index.length - ID_BYTES);
     return index;
-  }
-}
-
-/** Its methods throw where the pack is damaged or gone. */
-export class PackReader {
-  /** The path, less its extension. */
-  readonly name: string;
-  readonly index: PackIndex;
-  #verifiedAt: number | undefined;
-
-  constructor(name: string) {
-    this.name = name;
-    this.index = new PackIndex(fs.readFileSync(`${name}.idx`));
-  }
-
-  get(id: string): Buffer | undefined {
-    const offset = this.index.offsetOf(id);
-    if (offset === undefined) return undefined;
-    const { start, length } = streamAt(offset, readRange(`${this.name}.pack`, offset, ENTRY_HEADER_BYTES));
-    return inflate(readRange(`${this.name}.pack`, start, length));
-  }
-
-  /** The room that each object takes, by id. */
-  sizes(): ReadonlyMap<string, number> {
-    const { isWhole, length, checksum } = this.index;
-    if (!isWhole || fs.statSync(`${this.name}.idx`).size !== length) throw new Error("the index is torn");
-    const { size, mtimeMs } = fs.statSync(`${this.name}.pack`);
-    const end = size - ID_BYTES;
-    if (!readRange(`${this.name}.pack`, end, ID_BYTES).equals(checksum)) throw new Error("the pack is cut short");
-    if (mtimeMs !== this.#verifiedAt && mtimeMs % 1000 !== 0) {
-      const hash = createHash("sha1");
-      for (let at = 0; at < end; at += SMALL_BYTES)
-        hash.update(readRange(`${this.name}.pack`, at, Math.min(SMALL_BYTES, end - at)));
-      if (!hash.digest().equals(checksum)) throw new Error("the pack is garbled");
-      this.#verifiedAt = mtimeMs;
-    }
-    return this.index.sizes(end);
   }
 }
