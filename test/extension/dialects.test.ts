@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { lackOf } from "../../src/domain/call/description.ts";
 import { CLAUDE } from "../../src/extension/claude/dialect.ts";
-import { keptConversation } from "../../src/extension/child/kept.ts";
+import { keptConversation } from "../../src/extension/child/conversation.ts";
 import { OPENCODE } from "../../src/extension/opencode/dialect.ts";
 
 const here = { launchDirectory: "/project", home: "/home", platform: "linux" };

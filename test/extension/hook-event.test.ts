@@ -1,6 +1,6 @@
 import * as Result from "effect/Result";
 import { expect, it } from "vitest";
-import { readHookEvent } from "../../src/extension/claude/hook-event.ts";
+import { readHookEvent } from "../../src/extension/cli/claude-hook.ts";
 import { judgeCall } from "../../src/layers/command/index.ts";
 
 const edit = (old_string: string, new_string: string, replace_all?: boolean) => ({

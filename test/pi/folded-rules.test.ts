@@ -3,7 +3,7 @@ import { Text } from "@earendil-works/pi-tui";
 import { expect, it } from "vitest";
 import { deliveryText, dueBlocks, holdText } from "../../src/domain/rules/model-text.ts";
 import { Composer } from "../../src/domain/rules/passage.ts";
-import { foldRules } from "../../src/extension/pi/folded-rules.ts";
+import { foldRules } from "../../src/extension/pi/renderers.ts";
 
 type Context = Parameters<NonNullable<ToolRenderers["renderResult"]>>[3];
 

@@ -4,7 +4,7 @@ import { createEditToolDefinition, type ExtensionFactory } from "@earendil-works
 import { describe, expect, it } from "vitest";
 import { PI, scratchEnvironment, CHECKOUT } from "../support/pi-process.ts";
 import { bash, edit, piProject, read, write } from "../support/pi.ts";
-import { runsIn } from "../../src/extension/pi/stored.ts";
+import { runsIn } from "../../src/extension/pi/conversation.ts";
 import { markdown } from "../support/scratch.ts";
 
 describe("in pi", () => {

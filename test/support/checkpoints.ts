@@ -15,7 +15,7 @@ import { SLASH_NAMES } from "../../src/domain/host/command-names.ts";
 import { gitOnSubprocess } from "../../src/layers/git/git.ts";
 import { nodeCheckpointPorts } from "../../src/layers/node/checkpoint-ports.ts";
 import { type NodeFoundation, nodeFoundation, type NodeOptions } from "../../src/layers/node/foundation.ts";
-import { checkpointPortsOnFiles } from "../../src/layers/portable/checkpoint-ports.ts";
+import { checkpointPortsOnFiles } from "../../src/layers/portable/belay.ts";
 import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
 import { testFoundation, type TestOptions } from "../../src/layers/testing/foundation.ts";
 import { MemoryRepository } from "../../src/layers/testing/memory-git.ts";

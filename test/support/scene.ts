@@ -2,7 +2,7 @@
 import { it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
 import type { NodeFoundation } from "../../src/layers/node/foundation.ts";
-import { testServices } from "../../src/layers/testing/belay.ts";
+import { testServices } from "../../src/layers/testing/test-belay.ts";
 import type { TestOptions } from "../../src/layers/testing/foundation.ts";
 import type { AllParts } from "../../src/services/layer.ts";
 import { makeAgent } from "./agent.ts";

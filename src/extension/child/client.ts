@@ -41,7 +41,7 @@ type FinalReply = Exclude<ChildReply, { question: string }>;
 /** One life of the child. */
 class Link<Child> {
   readonly child: Promise<Child>;
-  /** Why it is gone. */
+  /** Why the child is gone; `undefined` while it lives. */
   cause: string | undefined;
   hasAnswered = false;
   #partial = "";
@@ -153,7 +153,7 @@ export class GuardClient<Child> {
     await link?.child.then((child) => side.close(child)).catch(() => {});
   }
 
-  /** A text is the cause of a failure. */
+  /** Gives the answer, or as a string the cause of a failure. */
   async #try(side: RequestIO<Child>, link: Link<Child>, caller: Caller, step: HostStep): Promise<StepAnswer | string> {
     try {
       const reply = await link.exchange(side, { ...caller, ...step, request: ++this.#requests });

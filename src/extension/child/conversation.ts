@@ -8,12 +8,21 @@ import { type Conversation, isMark, type Mark } from "../../domain/index.ts";
 import { Belay, Commands, type Dialogs, HostEvents, Subagent } from "../../services/index.ts";
 import { surroundingsOf } from "../surroundings.ts";
 import { COMMAND_PREFIX, type HostDialect } from "./dialect.ts";
-import { keptConversation, keptUndo } from "./kept.ts";
 import type { StepAnswer, HostCall, KeptPast, HostStep } from "./protocol.ts";
 
 const MOST_MARKS = 20_000;
 /** For the checkpoint of a run whose start we have missed. */
 const UNKNOWN_PROMPT = "(continued)";
+/** A host keeps an undo as its id after this, and a run as its bare id. Every later release must read both. */
+const UNDO = "undo:";
+
+export function keptConversation(kept: Iterable<string>): Conversation {
+  const all = [...new Set(kept)];
+  return {
+    runs: all.filter((id) => !id.startsWith(UNDO)),
+    undos: all.filter((id) => id.startsWith(UNDO)).map((id) => id.slice(UNDO.length)),
+  };
+}
 
 export class Hosted extends Context.Service<
   Hosted,
@@ -65,7 +74,7 @@ const make = Effect.fnUntraced(function* ({ describe }: HostDialect, root: strin
     const { problems = [], lines } = yield* commands.run(name.slice(COMMAND_PREFIX.length), text, {
       conversation,
       confirm: dialogs && ((title, preview) => dialogs.confirm({ title, lines: preview, seconds: Infinity })),
-      keepUndo: (id, note) => void (undone = { keep: keptUndo(id), note }),
+      keepUndo: (id, note) => void (undone = { keep: UNDO + id, note }),
     });
     return { ...undone, text: [...problems, ...lines].join("\n") };
   });

@@ -54,7 +54,7 @@ export interface StepAnswer {
   readonly replace?: Readonly<Record<string, string>>;
   /** To keep with the result, and hand back in `marks`. */
   readonly mark?: string;
-  /** To keep with the conversation, and hand back in its `Past`. */
+  /** To keep with the conversation, and hand back in its `KeptPast`. */
   readonly keep?: string | undefined;
   /** The host should end the run. */
   readonly isLooping?: boolean;

@@ -15,10 +15,7 @@ const confirm: Confirm = (title, preview) =>
   });
 
 const browse: CommandHost["browse"] = (open) =>
-  Effect.flatMap(
-    Effect.promise(() => import("./review.ts")),
-    ({ review }) => review(open),
-  );
+  Effect.promise(() => import("./review.ts")).pipe(Effect.flatMap(({ review }) => review(open)));
 
 /** A terminal is in no conversation, so all of the project's checkpoints count. */
 export function terminalHost(progress: CommandHost["progress"]): CommandHost {

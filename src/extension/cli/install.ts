@@ -43,7 +43,7 @@ function write(path: string, text: string): void {
   fs.renameSync(temporary, target);
 }
 
-/** With the nearest `folders` folders around it, if nothing else is in them. */
+/** Removes a path, and then up to `folders` of the folders above it, as long as they are empty. */
 function remove(path: string, folders: number): void {
   fs.rmSync(path, { recursive: true });
   const folder = dirname(path);

@@ -14,7 +14,7 @@ function start([program = "", ...args]: ReadonlyArray<string>): Child {
   const pieces = on(output, "piece", { close: ["close"] });
   for (const stream of ["stdout", "stderr"] as const)
     child[stream].setEncoding("utf8").on("data", (text: string) => output.emit("piece", { stream, text }));
-  // The reading tells why.
+  // A write fails once the child is gone, and the next read tells why it went.
   child.stdin.on("error", () => {});
   const closed = new Promise<string>((resolve) => {
     child.on("error", ({ message }) => resolve(message));

@@ -46,12 +46,12 @@ export const showBrowser = Effect.fnUntraced(function* (
   host: PiValues,
   open: OpenBrowser,
   rewoundPrompt: () => string,
-): Effect.fn.Return<void, Fault, Scope.Scope> {
+): Effect.fn.Return<string, Fault, Scope.Scope> {
   let shown: { readonly tui: TUI; close(draft: string): void } | undefined;
   const browsing = yield* open({
     highlight: (code, path) => {
-      const language = host.getLanguageFromPath(path);
-      return language === undefined ? undefined : host.highlightCode(code, language);
+      const language = host.agent.getLanguageFromPath(path);
+      return language === undefined ? undefined : host.agent.highlightCode(code, language);
     },
     edit: (path, line) => Effect.promise(() => openInEditor(path, line, (work) => lendTerminal(shown?.tui, work))),
     redraw: () => shown?.tui.requestRender(),
@@ -65,10 +65,10 @@ export const showBrowser = Effect.fnUntraced(function* (
       return {
         render: (width) =>
           browsing
-            .view({ width, height: tui.terminal.rows - ROWS_IN_USE, measure: host.visibleWidth })
+            .view({ width, height: tui.terminal.rows - ROWS_IN_USE, measure: host.tui.visibleWidth })
             .map((line) => line.map((span) => paint(span, theme)).join("")),
         handleInput: (data) => {
-          const key = keyOfInput(data, host);
+          const key = keyOfInput(data, host.tui);
           if (key !== undefined) browsing.press(key);
         },
         handleMouse: ({ wheelDelta = 0 }) => {
@@ -85,4 +85,6 @@ export const showBrowser = Effect.fnUntraced(function* (
   const texts = [ctx.ui.getEditorText() || rewoundPrompt(), draft].filter(Boolean);
   if (draft || rewoundPrompt()) ctx.ui.setEditorText(texts.join("\n\n"));
   shown?.tui.requestRender();
+  // The user's comments are in the editor, so none is left to print.
+  return "";
 }, Effect.scoped);

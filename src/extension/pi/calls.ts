@@ -11,7 +11,7 @@ import { watchContext } from "./runs.ts";
 import type { SessionOf } from "./session.ts";
 import { CONTEXT_MESSAGE, makeMarks, textOfContent, withMark } from "./stored.ts";
 
-/** We know what these do, and listing all tools takes time. */
+/** pi's own tools. We know what they do without asking pi for its list of tools, which takes time. */
 const OWN_TOOLS: ReadonlySet<string> = new Set(["read", "edit", "write", "bash", "grep", "find", "ls"]);
 
 /** One call on its way through pi's events, which share only an id that the provider may repeat. */
@@ -40,7 +40,7 @@ async function describe(
 ): Promise<Description | undefined> {
   const { command, path = "." } = input;
   if (owner === "other" || !OWN_TOOLS.has(tool) || typeof path !== "string") return undefined;
-  if (tool !== "bash") return describeFileTool(tool, input, await pathOpenedBy(host, directory, tool, path));
+  if (tool !== "bash") return describeFileTool(tool, input, await pathOpenedBy(host.agent, directory, tool, path));
   const field = owner === "wrapped" ? "command" : undefined;
   return typeof command === "string" ? { _tag: "Shell", command, field } : undefined;
 }
@@ -84,11 +84,8 @@ export function watchCalls(pi: ExtensionAPI, host: PiValues, session: SessionOf)
     const does = await describe(host, ctx.cwd, asked, owner);
     const call = { ...asked, does, isJudgedLater: owner !== "wrapped" };
     entry.call = call;
-    const preview = tool === "edit" && isPiEdit(input) ? previewEdit(host, ctx.cwd, call.input) : undefined;
-    const verdict = await session(ctx).run(
-      Belay.use((belay) => belay.beforeCall(call, preview)),
-      ctx.signal,
-    );
+    const preview = tool === "edit" && isPiEdit(input) ? previewEdit(host.agent, ctx.cwd, call.input) : undefined;
+    const verdict = await session(ctx).belay((belay) => belay.beforeCall(call, preview), ctx.signal);
     if (verdict?._tag !== "Block") {
       if (owner === "wrapped") Object.assign(entry, { judged, replace: verdict?.replace });
       else Object.assign(input, verdict?.replace);
@@ -104,7 +101,7 @@ export function watchCalls(pi: ExtensionAPI, host: PiValues, session: SessionOf)
     // A later extension has changed the input. Its command runs as it left it, and its write is judged anew.
     entry.isUnreplaced = true;
     if (entry.call.tool === "bash") return {};
-    await session(ctx).run(Belay.use((belay) => belay.skipCall(entry.call)));
+    await session(ctx).belay((belay) => belay.skipCall(entry.call));
     const reason = await judge(entry, input, ctx);
     if (reason !== undefined) throw new Error(reason);
     return {};
@@ -116,7 +113,7 @@ export function watchCalls(pi: ExtensionAPI, host: PiValues, session: SessionOf)
       track(toolCallId, toolName, input, parentToolCallId);
     const reason = await judge(entry, input, ctx);
     if (reason === undefined) return undefined;
-    const terminate = await session(ctx).run(Belay.use((belay) => belay.isLooping));
+    const terminate = await session(ctx).belay((belay) => belay.isLooping);
     return { block: true, reason, terminate: terminate === true };
   });
 
@@ -126,14 +123,10 @@ export function watchCalls(pi: ExtensionAPI, host: PiValues, session: SessionOf)
     entry.stage = "answered";
     const text = (entry.text = textOfContent(content));
     const images = content.flatMap((part) => (part.type === "image" ? part.data : []));
-    const added = await session(ctx).run(
-      Effect.tap(
-        Belay.use((belay) =>
-          belay.afterCall(entry.call.id, { text, isError, images, isUnreplaced: entry.isUnreplaced }),
-        ),
-        HostEvents.use((events) => events.expectFormatters("call")),
-      ),
-    );
+    const result = { text, isError, images, isUnreplaced: entry.isUnreplaced };
+    const afterCall = Belay.use((belay) => belay.afterCall(entry.call.id, result));
+    const expectFormatters = HostEvents.use((events) => events.expectFormatters("call"));
+    const added = await session(ctx).run(Effect.tap(afterCall, expectFormatters));
     if (added !== undefined) entry.mark = added.mark;
     if (added?.text === undefined) return undefined;
     // Providers join the blocks of a result with one line feed or none.
@@ -148,7 +141,7 @@ export function watchCalls(pi: ExtensionAPI, host: PiValues, session: SessionOf)
     const wasSkipped = entry.stage !== "answered";
     entry.stage = "ended";
     if (entry.call.parentId !== undefined) tracked = tracked.filter((other) => other !== entry);
-    if (wasSkipped) await session(ctx).run(Belay.use((belay) => belay.skipCall(entry.call)));
+    if (wasSkipped) await session(ctx).belay((belay) => belay.skipCall(entry.call));
   });
 
   pi.on("message_end", async ({ message }, ctx) => {
@@ -160,17 +153,15 @@ export function watchCalls(pi: ExtensionAPI, host: PiValues, session: SessionOf)
     const { mark, text = "" } = entry;
     // An extension that handles the result after us may have masked or cut it.
     const sent = textOfContent(message.content);
-    const narrowed = sent.includes(text)
-      ? mark
-      : await session(ctx).run(HostEvents.use((events) => events.narrowMark(mark, sent)));
+    const narrowed = sent.includes(text) ? mark : await session(ctx).events((events) => events.narrowMark(mark, sent));
     return narrowed && { message: marks.attach(message, narrowed) };
   });
 
   afterResults(pi, async (ctx, tools) => {
-    const context = await session(ctx).run(Belay.use((belay) => belay.endTurn));
-    // Such a batch runs call by call, so a formatter on `turn_end` comes after the time that each result allows it.
+    const context = await session(ctx).belay((belay) => belay.endTurn);
+    // A message with an edit runs call by call, so a formatter on `turn_end` comes too late for the window after each call.
     if (tools.length > 1 && tools.some((tool) => tool === "edit" || tool === "write"))
-      await session(ctx).run(HostEvents.use((events) => events.expectFormatters("run")));
+      await session(ctx).events((events) => events.expectFormatters("run"));
     if (context === undefined) return;
     const details = withMark({ files: context.files }, context.mark, context.text);
     pi.sendMessage(

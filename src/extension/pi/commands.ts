@@ -54,14 +54,7 @@ export function registerCommands(pi: ExtensionAPI, host: PiValues, session: Sess
         screen.setStatus(PROGRESS, `reading ${done} of ${total} files`);
       },
       tools: () => pi.getAllTools().map((tool) => tool.name),
-      browse:
-        ctx.mode === "tui"
-          ? (open) =>
-              Effect.as(
-                showBrowser(ctx, host, open, () => rewoundPrompt),
-                "",
-              )
-          : undefined,
+      browse: ctx.mode === "tui" ? (open) => showBrowser(ctx, host, open, () => rewoundPrompt) : undefined,
     };
     const work = Effect.gen(function* () {
       yield* (yield* HostEvents).setContextFiles(ctx.getSystemPromptOptions().contextFiles ?? []);
@@ -74,7 +67,7 @@ export function registerCommands(pi: ExtensionAPI, host: PiValues, session: Sess
   };
 
   const complete = async (name: string, text: string, ctx: ExtensionContext) => {
-    // `move` only says that there is a --rewind.
+    // Completion never calls `move`, but offers --rewind only to a host that has one.
     const commandHost = { ...undoing.conversationIn(ctx), move: () => Effect.undefined };
     const items = await session(ctx).run(Commands.use((commands) => commands.complete(name, text, commandHost)));
     return items === undefined || items.length === 0 ? null : [...items];

@@ -1,13 +1,20 @@
 // Which runs and undos are this conversation's, by the entries that we keep in pi's session file.
+// Every later release must read them.
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import * as Schema from "effect/Schema";
 import type { Conversation, LaterPrompt } from "../../domain/index.ts";
-import { runsIn, textOfContent } from "./stored.ts";
+import { textOfContent } from "./stored.ts";
 
+export const RUN_ENTRY = "belay-run";
 export const UNDO_ENTRY = "belay-undo";
 export const LEFT_ENTRY = "belay-left";
 
-/** One that is `rewound` ends the branch that the undo then left. */
+/** `after` is the entry that the conversation ended with before the run's prompt. */
+const RunEntry = Schema.Struct({ version: Schema.Literal(1), id: Schema.String, after: Schema.NullOr(Schema.String) });
+export type RunEntry = typeof RunEntry.Type;
+const isRunEntry = Schema.is(RunEntry);
+
+/** With `rewound`, the entry is the last of the branch that the undo then left. */
 const UndoEntry = Schema.Struct({
   version: Schema.Literal(1),
   id: Schema.String,
@@ -32,6 +39,20 @@ function dataOf<Data>(
 ): Array<Data> {
   return entries.flatMap((entry) =>
     entry.type === "custom" && entry.customType === type && is(entry.data) ? [entry.data] : [],
+  );
+}
+
+export function runsIn(entries: ReadonlyArray<SessionEntry>): ReadonlyArray<RunEntry> {
+  return dataOf(entries, RUN_ENTRY, isRunEntry);
+}
+
+/** The entry of the prompt that began a run. */
+export function promptOf(branch: ReadonlyArray<SessionEntry>, run: string): SessionEntry | undefined {
+  const found = runsIn(branch).find(({ id }) => id === run);
+  if (found === undefined) return undefined;
+  const since = branch.slice(branch.findIndex(({ id }) => id === found.after) + 1);
+  return since.find(
+    (entry) => entry.type === "custom_message" || (entry.type === "message" && entry.message.role === "user"),
   );
 }
 

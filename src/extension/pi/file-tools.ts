@@ -16,7 +16,7 @@ const tryOut = ({ execute }: Pick<ToolDefinition<never>, "execute">, input: unkn
  * `@`, while 1.11 keeps it and lets `edit` try other spellings. `undefined` if the tool rejects the path.
  */
 export async function pathOpenedBy(
-  host: Pick<PiValues, "createEditToolDefinition" | "createReadToolDefinition" | "createWriteToolDefinition">,
+  agent: PiValues["agent"],
   directory: string,
   tool: string,
   path: string,
@@ -33,9 +33,9 @@ export async function pathOpenedBy(
   };
   const operations = { access, readFile: open, writeFile: open, mkdir: () => Promise.resolve() };
   // `grep`, `find` and `ls` look a path up as `read` does.
-  const create = { write: host.createWriteToolDefinition, edit: host.createEditToolDefinition }[tool];
+  const create = { write: agent.createWriteToolDefinition, edit: agent.createEditToolDefinition }[tool];
   const input = { path, content: "", edits: [{ oldText: "a", newText: "b" }] };
-  await tryOut((create ?? host.createReadToolDefinition)(directory, { operations }), input);
+  await tryOut((create ?? agent.createReadToolDefinition)(directory, { operations }), input);
   return opened;
 }
 
@@ -46,34 +46,26 @@ export const isPiEdit: (input: unknown) => boolean = Schema.is(
 
 /** What pi's edit makes of a text. Where all matches exactly and no CR is about, that is a plain replacement. */
 export function previewEdit(
-  host: Pick<PiValues, "createEditToolDefinition">,
+  agent: Pick<PiValues["agent"], "createEditToolDefinition">,
   directory: string,
   input: Readonly<Record<string, unknown>>,
 ): ApplyEdit {
+  /** Runs pi's own edit tool, with its loose matching and its care for line endings. */
+  const dryRun = async (text: string): Promise<string | undefined> => {
+    let written: string | undefined;
+    const tool = agent.createEditToolDefinition(directory, {
+      operations: {
+        access: () => Promise.resolve(),
+        readFile: () => Promise.resolve(Buffer.from(text)),
+        writeFile: (_, content) => Promise.resolve(void (written = content)),
+      },
+    });
+    // Under its own name the dry run would wait for the file's lock, which a running edit may hold.
+    await tryOut(tool, tool.prepareArguments?.({ ...input, path: "." }));
+    return written;
+  };
   return (text) => {
     const exact = text.includes("\r") ? undefined : applyExactEdits(text, input);
-    return exact === undefined || exact.includes("\r") ? dryRun(host, directory, input)(text) : Effect.succeed(exact);
+    return exact === undefined || exact.includes("\r") ? Effect.promise(() => dryRun(text)) : Effect.succeed(exact);
   };
-}
-
-/** A dry run of pi's own edit tool, with its loose matching and its care for line endings. */
-function dryRun(
-  host: Pick<PiValues, "createEditToolDefinition">,
-  directory: string,
-  input: Readonly<Record<string, unknown>>,
-): ApplyEdit {
-  return (text) =>
-    Effect.promise(async () => {
-      let written: string | undefined;
-      const tool = host.createEditToolDefinition(directory, {
-        operations: {
-          access: () => Promise.resolve(),
-          readFile: () => Promise.resolve(Buffer.from(text)),
-          writeFile: (_, content) => Promise.resolve(void (written = content)),
-        },
-      });
-      // Under its own name the dry run would wait for the file's lock, which a running edit may hold.
-      await tryOut(tool, tool.prepareArguments?.({ ...input, path: "." }));
-      return written;
-    });
 }

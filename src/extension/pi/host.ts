@@ -1,27 +1,13 @@
-import type { registerSessionResourceCleanup } from "@earendil-works/pi-ai";
-import type {
-  createBashToolDefinition,
-  createEditToolDefinition,
-  createReadToolDefinition,
-  createWriteToolDefinition,
-  getLanguageFromPath,
-  highlightCode,
-} from "@earendil-works/pi-coding-agent";
-import type { decodeKittyPrintable, matchesKey, Text, visibleWidth } from "@earendil-works/pi-tui";
+import type * as Ai from "@earendil-works/pi-ai";
+import type * as Agent from "@earendil-works/pi-coding-agent";
+import type * as Tui from "@earendil-works/pi-tui";
 
-/** The values that we need from pi's packages, which only the entry file can import. */
+type ToolMaker = `create${"Bash" | "Edit" | "Read" | "Write"}ToolDefinition`;
+
+/** What we use of pi's packages, which only the entry file can import. */
 export interface PiValues {
-  readonly version: string;
+  readonly ai: Pick<typeof Ai, "registerSessionResourceCleanup">;
+  readonly agent: Pick<typeof Agent, ToolMaker | "getLanguageFromPath" | "highlightCode" | "VERSION">;
+  readonly tui: Pick<typeof Tui, "decodeKittyPrintable" | "matchesKey" | "Text" | "visibleWidth">;
   readonly agentDirectory: string;
-  readonly registerSessionResourceCleanup: typeof registerSessionResourceCleanup;
-  readonly createBashToolDefinition: typeof createBashToolDefinition;
-  readonly createEditToolDefinition: typeof createEditToolDefinition;
-  readonly createReadToolDefinition: typeof createReadToolDefinition;
-  readonly createWriteToolDefinition: typeof createWriteToolDefinition;
-  readonly getLanguageFromPath: typeof getLanguageFromPath;
-  readonly highlightCode: typeof highlightCode;
-  readonly decodeKittyPrintable: typeof decodeKittyPrintable;
-  readonly matchesKey: typeof matchesKey;
-  readonly visibleWidth: typeof visibleWidth;
-  readonly Text: typeof Text;
 }

@@ -11,13 +11,8 @@ const OLDEST_PI = "1.5.1";
 const REPLACED = /(?:^|[/\\:])(pi-module-gate(?=s?(?:$|[/\\@.#]))s?|pi-rules|pi-rtk|pi-edit-guard)(?:$|[/\\@.#])/;
 
 export function oldPiWarning(version: string): string | undefined {
-  const numbers = (text: string): ReadonlyArray<number> => /(\d+)\.(\d+)\.(\d+)/.exec(text)?.slice(1).map(Number) ?? [];
-  const oldest = numbers(OLDEST_PI);
-  const difference =
-    numbers(version)
-      .map((number, index) => number - (oldest[index] ?? 0))
-      .find((by) => by !== 0) ?? 0;
-  if (difference >= 0) return undefined;
+  const number = /\d+\.\d+\.\d+/.exec(version)?.[0] ?? OLDEST_PI;
+  if (number.localeCompare(OLDEST_PI, "en", { numeric: true }) >= 0) return undefined;
   return `pi-belay needs pi ${OLDEST_PI} or newer, and this is ${version}. Parts of it may not work until you update pi.`;
 }
 
@@ -53,7 +48,7 @@ function extensionsIn(base: string): ReadonlyArray<string> {
   return fs.globSync(entries, { cwd: join(base, "extensions") }).map((path) => path.replace(/[/\\].*/, ""));
 }
 
-/** Told once ever. */
+/** Warns of pi-edit-guard's own files, once ever: a marker file remembers that the user has been told. */
 function leftoverWarning(agentDirectory: string, bases: ReadonlyArray<string>): string | undefined {
   const names = ["pi-edit-guard", "edit-guard"].flatMap((name) => [name, `extensions/${name}/config.json`]);
   const leftover = bases.flatMap((base) => names.map((name) => join(base, name))).find((path) => fs.existsSync(path));
@@ -69,21 +64,18 @@ function leftoverWarning(agentDirectory: string, bases: ReadonlyArray<string>): 
   );
 }
 
-/** Of an old pi, of a replaced extension or rtk's hook that is loaded too, and of pi-edit-guard's own files. */
+/** Warnings of an old pi, of a replaced extension or rtk's hook that is loaded too, and of pi-edit-guard's own files. */
 export function startupWarnings(
   pi: ExtensionAPI,
-  { version, agentDirectory }: PiValues,
+  { agent, agentDirectory }: PiValues,
   directory: string,
 ): Array<string> {
   const bases = [agentDirectory, join(directory, ".pi")];
   // An old pi lacks some of these calls, and must still get its warning.
-  const loaded = Result.getOrElse(
-    Result.try(() => loadedSources(pi)),
-    () => [],
-  );
+  const loaded = Result.getOrUndefined(Result.try(() => loadedSources(pi))) ?? [];
   const sources = [...loaded, ...bases.flatMap(extensionsIn)];
   const leftover = leftoverWarning(agentDirectory, [...bases, join(homedir(), ".pi")]);
-  return [oldPiWarning(version), replacedWarning(sources), rtkHookWarning(sources), leftover].filter(
+  return [oldPiWarning(agent.VERSION), replacedWarning(sources), rtkHookWarning(sources), leftover].filter(
     (text) => text !== undefined,
   );
 }

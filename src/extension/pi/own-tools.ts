@@ -1,8 +1,7 @@
 // pi's own `edit`, `write` and `bash`, registered anew so that we have the last word before they run.
-import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ToolDefinition, ToolInfo } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import { resolveToolPath } from "../../domain/index.ts";
-import { HostEvents } from "../../services/index.ts";
 import { surroundingsOf } from "../surroundings.ts";
 import type { PiValues } from "./host.ts";
 import type { SessionOf } from "./session.ts";
@@ -30,19 +29,13 @@ export function wrapOwnTools(
   let owners = new Map<string, ToolOwner>();
   let ourSource: string | undefined;
 
-  const findOwners = (): void => {
-    const ownerOf = ({
-      sourceInfo,
-      promptGuidelines,
-      name,
-    }: ReturnType<ExtensionAPI["getAllTools"]>[number]): ToolOwner => {
-      if (sourceInfo.path === ourSource) return "wrapped";
-      // pi also calls "builtin" what an embedding program has put in its place, but then drops the guidelines.
-      const isReplaced = promptGuidelines === undefined && /^(?:read|edit|write|bash)$/.test(name);
-      return sourceInfo.source === "builtin" && !isReplaced ? "pi" : "other";
-    };
-    owners = new Map(pi.getAllTools().map((tool) => [tool.name, ownerOf(tool)]));
+  const ownerOf = ({ sourceInfo, promptGuidelines, name }: ToolInfo): ToolOwner => {
+    if (sourceInfo.path === ourSource) return "wrapped";
+    // pi also calls "builtin" what an embedding program has put in its place, but then drops the guidelines.
+    const isReplaced = promptGuidelines === undefined && /^(?:read|edit|write|bash)$/.test(name);
+    return sourceInfo.source === "builtin" && !isReplaced ? "pi" : "other";
   };
+  const findOwners = (): void => void (owners = new Map(pi.getAllTools().map((tool) => [tool.name, ownerOf(tool)])));
 
   const wrap = <Parameters extends ToolDefinition["parameters"], Details, State>(
     tool: ToolDefinition<Parameters, Details, State>,
@@ -63,17 +56,17 @@ export function wrapOwnTools(
     findOwners();
     // A message that holds one of these runs call by call, so that each check sees what the calls before it did.
     const inTurn = { executionMode: "sequential" } as const;
-    if (owners.get("edit") === "pi") wrap({ ...host.createEditToolDefinition(ctx.cwd), ...inTurn });
-    if (owners.get("write") === "pi") wrap({ ...host.createWriteToolDefinition(ctx.cwd), ...inTurn });
+    if (owners.get("edit") === "pi") wrap({ ...host.agent.createEditToolDefinition(ctx.cwd), ...inTurn });
+    if (owners.get("write") === "pi") wrap({ ...host.agent.createWriteToolDefinition(ctx.cwd), ...inTurn });
     if (owners.get("bash") === "pi" && mayUseRtk) {
       const { shellCommandPrefix: commandPrefix = "", shellPath } = pi.getSettings();
       const shell = shellPath ? { shellPath: resolveToolPath(shellPath, surroundingsOf(".")) } : {};
-      wrap(host.createBashToolDefinition(ctx.cwd, { commandPrefix, ...shell }));
+      wrap(host.agent.createBashToolDefinition(ctx.cwd, { commandPrefix, ...shell }));
     }
     findOwners();
   };
   pi.on("before_agent_start", (_, ctx) =>
-    session(ctx).run(HostEvents.use((events) => Effect.map(events.mayRewrite, (mayUseRtk) => wrapAll(ctx, mayUseRtk)))),
+    session(ctx).events((events) => Effect.map(events.mayRewrite, (mayUseRtk) => wrapAll(ctx, mayUseRtk))),
   );
 
   return (tool) => owners.get(tool) ?? "other";

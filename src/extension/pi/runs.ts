@@ -1,6 +1,8 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
+import { PARENT_RUN_VARIABLE, parentRunValue } from "../../domain/index.ts";
 import { Belay, HostEvents } from "../../services/index.ts";
+import { RUN_ENTRY, type RunEntry } from "./conversation.ts";
 import type { SessionOf } from "./session.ts";
 import {
   contextFilesIn,
@@ -8,12 +10,9 @@ import {
   type MarkKeeper,
   marksEverIn,
   NOTE_MESSAGE,
-  RUN_ENTRY,
-  type RunEntry,
   textOfContent,
   withMark,
 } from "./stored.ts";
-import { announceRun } from "./subagents.ts";
 
 /** Follows what pi's conversation holds, and what each request does. */
 export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: MarkKeeper): void {
@@ -30,7 +29,7 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: MarkKe
   // A prompt that steers or is queued may have files attached too.
   pi.on("message_end", async ({ message }, ctx) => {
     if (message.role !== "user") return undefined;
-    const mark = await session(ctx).run(HostEvents.use((events) => events.markPrompt(textOfContent(message.content))));
+    const mark = await session(ctx).events((events) => events.markPrompt(textOfContent(message.content)));
     return mark && { message: Object.assign({ ...message }, { details: withMark(undefined, mark, message.content) }) };
   });
 
@@ -45,6 +44,26 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: MarkKe
   });
 }
 
+/** While calls run, the environment tells any pi that they start which run it works for. */
+function announceRun(pi: ExtensionAPI, currentRun: () => string | undefined): void {
+  const inherited = process.env[PARENT_RUN_VARIABLE];
+  const running = new Set<string>();
+  const announce = (): void => {
+    const run = running.size === 0 ? undefined : currentRun();
+    const value = run === undefined ? inherited : parentRunValue(run, process.pid);
+    if (value === undefined) delete process.env[PARENT_RUN_VARIABLE];
+    else process.env[PARENT_RUN_VARIABLE] = value;
+  };
+  pi.on("tool_execution_start", ({ toolCallId }) => {
+    running.add(toolCallId);
+    announce();
+  });
+  pi.on("tool_execution_end", ({ toolCallId }) => {
+    running.delete(toolCallId);
+    announce();
+  });
+}
+
 /** Follows pi's prompts. */
 export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
   let unsaved: RunEntry | undefined;
@@ -54,13 +73,13 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
 
   const beginRun = async (prompt: string, ctx: ExtensionContext): Promise<Readonly<Record<string, string>>> => {
     const after = ctx.sessionManager.getLeafId();
-    const run = await session(ctx).run(Belay.use((belay) => belay.beginRun(prompt)));
+    const run = await session(ctx).belay((belay) => belay.beginRun(prompt));
     unsaved = run?.id ? { version: 1, id: run.id, after } : undefined;
     runId = unsaved?.id;
     hasAnswered = false;
     return run?.sections ?? {};
   };
-  const endRun = (ctx: ExtensionContext): Promise<void> => session(ctx).run(Belay.use((belay) => belay.endRun));
+  const endRun = (ctx: ExtensionContext): Promise<void> => session(ctx).belay((belay) => belay.endRun);
 
   pi.on("session_shutdown", ({ reason }, ctx) => {
     // An RPC client keeps a status from one session to the next.
@@ -69,11 +88,9 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
 
   pi.on("before_agent_start", async (event, ctx) => {
     const { contextFiles, sections } = event.systemPromptOptions;
-    await session(ctx).run(HostEvents.use((events) => events.setContextFiles(contextFiles)));
-    Object.assign(
-      sections,
-      await beginRun(event.messageType === "custom" ? textOfContent(event.message.content) : event.prompt, ctx),
-    );
+    await session(ctx).events((events) => events.setContextFiles(contextFiles));
+    const prompt = event.messageType === "custom" ? textOfContent(event.message.content) : event.prompt;
+    Object.assign(sections, await beginRun(prompt, ctx));
   });
 
   // A prompt that was queued behind the final answer is a run of its own; one that steers belongs to the run under way.
@@ -81,9 +98,9 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
     if (message.role === "assistant") hasAnswered = message.content.every(({ type }) => type !== "toolCall");
     // After an error pi may wait and try again.
     if (message.role === "assistant" && hasAnswered && message.stopReason !== "error")
-      await session(ctx).run(HostEvents.use((events) => events.expectFormatters("run")));
+      await session(ctx).events((events) => events.expectFormatters("run"));
     if (message.role !== "user") return;
-    if (!hasAnswered) return session(ctx).run(HostEvents.use((events) => events.steered));
+    if (!hasAnswered) return session(ctx).events((events) => events.steered);
     await endRun(ctx);
     await beginRun(textOfContent(message.content), ctx);
   });
@@ -95,13 +112,8 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
   });
 
   pi.on("agent_before_settle", async ({ outcome, entries }, ctx) => {
-    const content =
-      outcome === "completed"
-        ? await session(ctx).run(
-            Belay.use((belay) => belay.reminder),
-            ctx.signal,
-          )
-        : undefined;
+    if (outcome !== "completed") return undefined;
+    const content = await session(ctx).belay((belay) => belay.reminder, ctx.signal);
     if (content === undefined) return undefined;
     return {
       entries: [...entries, { type: "custom_message", customType: NOTE_MESSAGE, content, display: true }],
@@ -111,7 +123,7 @@ export function watchRuns(pi: ExtensionAPI, session: SessionOf): void {
 
   // From here on time passes, for the model or for a dialog, in which the user may change a file.
   const endFormatters = (_: unknown, ctx: ExtensionContext): Promise<undefined> =>
-    session(ctx).run(HostEvents.use((events) => Effect.as(events.endFormatters, undefined)));
+    session(ctx).events((events) => Effect.as(events.endFormatters, undefined));
   pi.on("tool_execution_start", endFormatters);
   pi.on("turn_start", endFormatters);
   pi.on("session_before_compact", endFormatters);

@@ -1,5 +1,6 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, ThemeColor } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
+import * as Result from "effect/Result";
 import { fitted, layOut, printable } from "../../domain/index.ts";
 import type { Dialogs, Question } from "../../services/index.ts";
 import type { PiValues } from "./host.ts";
@@ -11,6 +12,7 @@ const ROWS_IN_USE = 12;
 const ROWS_OF_EDITOR = 8;
 const ROWS_OF_DIALOG = 14;
 const AFTER_MOVE_MS = 50;
+const DIFF_COLOURS: Readonly<Record<string, ThemeColor>> = { "+": "toolDiffAdded", "-": "toolDiffRemoved" };
 
 export interface PiScreen {
   warn(text: string): void;
@@ -32,7 +34,7 @@ export interface PiScreen {
 }
 
 /** How each of pi's modes reaches the user. Print and JSON modes drop notices, so there they go to standard error. */
-export function screenOf(ctx: ExtensionContext, { Text }: PiValues): PiScreen {
+export function screenOf(ctx: ExtensionContext, { tui }: PiValues): PiScreen {
   const { ui, hasUI } = ctx;
   const isTerminal = ctx.mode === "tui";
   const fit = (lines: ReadonlyArray<string>): ReadonlyArray<string> =>
@@ -48,9 +50,10 @@ export function screenOf(ctx: ExtensionContext, { Text }: PiValues): PiScreen {
     say((isTerminal ? fit(lines) : lines.map(printable)).join("\n"), "info");
   const brief = (lines: ReadonlyArray<string>, rowsInUse: number): ReadonlyArray<string> =>
     isTerminal ? fitted(lines, (process.stdout.rows || 24) - rowsInUse, (line) => fit([line]).length) : lines;
+  const dialogText = (lines: ReadonlyArray<string>): string =>
+    (isTerminal ? fit(brief(lines, ROWS_OF_DIALOG)) : lines.map(printable)).join("\n");
   // pi puts its countdown after the last line, with no word of what it counts.
-  const textOf = ({ lines }: Question): string =>
-    (isTerminal ? fit(brief([...lines, "No answer is a no."], ROWS_OF_DIALOG)) : lines.map(printable)).join("\n");
+  const textOf = ({ lines }: Question): string => dialogText(isTerminal ? [...lines, "No answer is a no."] : lines);
   const choose: Dialogs["choose"] = (question, options) =>
     Effect.promise((signal) =>
       ui.select(`${printable(question.title)}\n${textOf(question)}`, [...options], {
@@ -75,22 +78,14 @@ export function screenOf(ctx: ExtensionContext, { Text }: PiValues): PiScreen {
     report,
     brief: (lines) => brief(lines, ROWS_OF_EDITOR),
     reportAfterMove: (lines) => {
-      if (isTerminal)
-        setTimeout(
-          () => Effect.runSync(Effect.ignore(Effect.try(() => report(brief(lines, ROWS_OF_EDITOR))))),
-          AFTER_MOVE_MS,
-        );
+      if (isTerminal) setTimeout(() => Result.try(() => report(brief(lines, ROWS_OF_EDITOR))), AFTER_MOVE_MS);
       else report(lines);
     },
     dialogs: hasUI ? dialogs : undefined,
     warn: (text) => say(printable(text), "warning"),
     setStatus: (key, text) => ui.setStatus(key, text),
     diff: (lines) => {
-      const colour = (line: string): string =>
-        ui.theme.fg(
-          line.startsWith("+") ? "toolDiffAdded" : line.startsWith("-") ? "toolDiffRemoved" : "toolDiffContext",
-          line,
-        );
+      const colour = (line: string): string => ui.theme.fg(DIFF_COLOURS[line.charAt(0)] ?? "toolDiffContext", line);
       say(lines.map((line) => (isTerminal ? colour(printable(line)) : printable(line))).join("\n"), "info");
     },
     pin: (key, lines) => {
@@ -102,7 +97,7 @@ export function screenOf(ctx: ExtensionContext, { Text }: PiValues): PiScreen {
         report(lines);
       } else if (isTerminal) {
         // pi cuts a widget of strings at ten lines, but not a component.
-        ui.setWidget(key, () => new Text(laidOut.join("\n"), 1, 0));
+        ui.setWidget(key, () => new tui.Text(laidOut.join("\n"), 1, 0));
       } else ui.setWidget(key, lines.map(printable));
     },
     unpin: (key) => {
@@ -110,12 +105,6 @@ export function screenOf(ctx: ExtensionContext, { Text }: PiValues): PiScreen {
       // A notice replaces the one just before it.
       if (pinnedInConversation.delete(key) && isTerminal) say("The report is hidden.", "info");
     },
-    confirm: !hasUI
-      ? undefined
-      : (title, preview) =>
-          ui.confirm(
-            printable(title),
-            (isTerminal ? fit(brief(preview, ROWS_OF_DIALOG)) : preview.map(printable)).join("\n"),
-          ),
+    confirm: hasUI ? (title, preview) => ui.confirm(printable(title), dialogText(preview)) : undefined,
   };
 }

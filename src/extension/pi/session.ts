@@ -11,16 +11,24 @@ import * as References from "effect/References";
 import * as Result from "effect/Result";
 import { messageOf, oneLine, SLASH_NAMES } from "../../domain/index.ts";
 import { type BelayServices, type HostServices, nodeBelay } from "../../layers/index.ts";
+import { Belay, HostEvents } from "../../services/index.ts";
 import type { PiValues } from "./host.ts";
 import { type PiScreen, screenOf } from "./screen.ts";
 
 type Services = BelayServices | HostServices;
+type RunOn<Service> = <A>(
+  use: (service: Service) => Effect.Effect<A, unknown>,
+  signal?: AbortSignal,
+) => Promise<A | undefined>;
 
 /** The services of one pi session. */
 export interface PiSession {
   readonly screen: PiScreen;
   /** It never rejects. It gives `undefined` when cancelled, and after a fault, of which the user is told. */
   readonly run: <A>(work: Effect.Effect<A, unknown, Services>, signal?: AbortSignal) => Promise<A | undefined>;
+  /** `run`, for one call of the pipeline or of the host's events. */
+  readonly belay: RunOn<Belay["Service"]>;
+  readonly events: RunOn<HostEvents["Service"]>;
   /** For work that pi's start need not wait for. It is done shortly, and before anything that `run` is given later. */
   readonly runSoon: (work: Effect.Effect<unknown, unknown, Services>) => void;
   close(): Promise<void>;
@@ -96,7 +104,7 @@ export function openSession(ctx: ExtensionContext, host: PiValues, commandPrefix
   };
   // A program that embeds pi calls `dispose()`, which raises no `session_shutdown`.
   const sessionId = ctx.sessionManager.getSessionId();
-  const stopListening = host.registerSessionResourceCleanup((id) => {
+  const stopListening = host.ai.registerSessionResourceCleanup((id) => {
     if (id === sessionId && isStale(ctx)) void close();
   });
 
@@ -104,6 +112,8 @@ export function openSession(ctx: ExtensionContext, host: PiValues, commandPrefix
     screen,
     close,
     run,
+    belay: (use, signal) => run(Belay.use(use), signal),
+    events: (use, signal) => run(HostEvents.use(use), signal),
     runSoon: (work) => {
       if (waiting.push(work) === 1) setTimeout(() => void run(Effect.void), SOON_MS).unref();
     },

@@ -1,4 +1,4 @@
-// What we keep in pi's session files. Every later release must read it.
+// The marks and messages that we keep in pi's session files. Every later release must read them.
 import { crc32 } from "node:zlib";
 import type { ContextEvent, SessionEntry } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
@@ -13,33 +13,12 @@ type ToolResultMessage = Extract<PiMessage, { role: "toolResult" }>;
 type StoredMark = Mark & { readonly shape?: unknown; readonly sum?: unknown };
 type MessageContent = string | ReadonlyArray<{ readonly type: string; readonly text?: string }>;
 
-export const RUN_ENTRY = "belay-run";
 export const CONTEXT_MESSAGE = "belay-context";
 export const NOTE_MESSAGE = "belay-note";
 
-/** `after` is the entry that the conversation ended with before the run's prompt. */
-const RunEntry = Schema.Struct({ version: Schema.Literal(1), id: Schema.String, after: Schema.NullOr(Schema.String) });
-export type RunEntry = typeof RunEntry.Type;
-const isRunEntry = Schema.is(RunEntry);
 export const hasFiles = Schema.is(Schema.Struct({ files: Schema.Array(Schema.String) }));
 
 const MOST_SPARES = 500;
-
-export function runsIn(branch: ReadonlyArray<SessionEntry>): ReadonlyArray<RunEntry> {
-  return branch.flatMap((entry) =>
-    entry.type === "custom" && entry.customType === RUN_ENTRY && isRunEntry(entry.data) ? [entry.data] : [],
-  );
-}
-
-/** The entry of the prompt that began a run. */
-export function promptOf(branch: ReadonlyArray<SessionEntry>, run: string): SessionEntry | undefined {
-  const found = runsIn(branch).find(({ id }) => id === run);
-  if (found === undefined) return undefined;
-  const since = branch.slice(branch.findIndex(({ id }) => id === found.after) + 1);
-  return since.find(
-    (entry) => entry.type === "custom_message" || (entry.type === "message" && entry.message.role === "user"),
-  );
-}
 
 export function textOfContent(content: MessageContent): string {
   return typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []).join("\n");

@@ -2,11 +2,12 @@
 import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import * as Effect from "effect/Effect";
 import type { ConversationMove } from "../../domain/index.ts";
-import { type ConversationHost, HostEvents } from "../../services/index.ts";
+import type { ConversationHost } from "../../services/index.ts";
 import {
   conversationOf,
   LEFT_ENTRY,
   type LeftEntry,
+  promptOf,
   rewoundFrom,
   runIdsIn,
   UNDO_ENTRY,
@@ -14,7 +15,7 @@ import {
 } from "./conversation.ts";
 import { afterResults } from "./results.ts";
 import type { SessionOf } from "./session.ts";
-import { NOTE_MESSAGE, promptOf } from "./stored.ts";
+import { NOTE_MESSAGE } from "./stored.ts";
 
 export interface Undoing {
   conversationIn(ctx: ExtensionContext): ConversationHost;
@@ -24,7 +25,7 @@ export interface Undoing {
   showStatus(ctx: ExtensionContext): void;
 }
 
-/** A fork is a new session, which is not told what the old one had. It takes this at once. */
+/** pi does not tell a fork which runs its old session had. The old one's shutdown sets this, and the fork's start takes it. */
 let beforeFork:
   | { readonly file: string | undefined; readonly left: LeftEntry; readonly runs: ReadonlyArray<string> }
   | undefined;
@@ -35,13 +36,10 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
 
   const showStatus = (ctx: ExtensionContext): void => {
     if (ctx.mode !== "tui") return;
-    const { run, screen } = session(ctx);
-    const status = HostEvents.use((events) => events.status(conversationOf(ctx)));
-    void run(
-      Effect.flatMap(status, (text) =>
-        Effect.ignore(Effect.try(() => screen.setStatus("belay", text && ctx.ui.theme.fg("dim", text)))),
-      ),
-    );
+    const { screen } = session(ctx);
+    const show = (text: string | undefined): Effect.Effect<void> =>
+      Effect.ignore(Effect.try(() => screen.setStatus("belay", text && ctx.ui.theme.fg("dim", text))));
+    void session(ctx).events((events) => Effect.flatMap(events.status(conversationOf(ctx)), show));
   };
 
   const conversationIn = (ctx: ExtensionContext): ConversationHost => ({
@@ -77,9 +75,8 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
   };
 
   const follow = async (ctx: ExtensionContext, from: ReadonlyArray<string>): Promise<void> => {
-    const { run, screen } = session(ctx);
-    const lines = await run(HostEvents.use((events) => events.moved(conversationIn(ctx), from)));
-    if (lines !== undefined && lines.length > 0) screen.reportAfterMove(lines);
+    const lines = await session(ctx).events((events) => events.moved(conversationIn(ctx), from));
+    if (lines !== undefined && lines.length > 0) session(ctx).screen.reportAfterMove(lines);
     showStatus(ctx);
   };
 
@@ -101,17 +98,13 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
     await follow(ctx, old.runs);
   });
 
+  const lastAnsweredAt = ({ sessionManager }: ExtensionContext): number => {
+    const branch = sessionManager.getBranch();
+    const answer = branch.findLast((entry) => entry.type === "message" && entry.message.role === "assistant");
+    return Date.parse(answer?.timestamp ?? "") || 0;
+  };
   const news = (ctx: ExtensionContext): Promise<string | undefined> =>
-    session(ctx).run(
-      HostEvents.use((events) =>
-        events.news(() => {
-          const answer = ctx.sessionManager
-            .getBranch()
-            .findLast((entry) => entry.type === "message" && entry.message.role === "assistant");
-          return { ...conversationOf(ctx), toldUntil: Date.parse(answer?.timestamp ?? "") || 0 };
-        }),
-      ),
-    );
+    session(ctx).events((events) => events.news(() => ({ ...conversationOf(ctx), toldUntil: lastAnsweredAt(ctx) })));
   pi.on("before_agent_start", async (_, ctx) => {
     const content = await news(ctx);
     return content === undefined ? undefined : { message: { customType: NOTE_MESSAGE, content, display: false } };
@@ -123,7 +116,7 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
       pi.sendMessage({ customType: NOTE_MESSAGE, content, display: false }, { deliverAs: "steer" });
   });
   pi.on("user_bash", ({ command, cwd }, ctx) =>
-    session(ctx).run(HostEvents.use((events) => Effect.as(events.usersCommand(command, cwd), undefined))),
+    session(ctx).events((events) => Effect.as(events.usersCommand(command, cwd), undefined)),
   );
 
   let runBefore: string | undefined;
@@ -135,11 +128,9 @@ export function watchUndo(pi: ExtensionAPI, session: SessionOf): Undoing {
     const isNew = run !== runBefore;
     runBefore = undefined;
     if (conversation === undefined || run === undefined || !isNew) return;
-    const announce = Effect.flatMap(
-      HostEvents.use((events) => events.sizeOfRun(conversation, run)),
-      (size) => Effect.try(() => size && session(ctx).screen.report([`${size}. Alt+U to review`])),
-    );
-    void session(ctx).run(Effect.ignore(announce));
+    const announce = (size: string | undefined): Effect.Effect<void> =>
+      Effect.ignore(Effect.try(() => size && session(ctx).screen.report([`${size}. Alt+U to review`])));
+    void session(ctx).events((events) => Effect.flatMap(events.sizeOfRun(conversation, run), announce));
   });
 
   return { conversationIn, move: (ctx, move) => Effect.promise(() => moveTo(ctx, move)), showStatus };

@@ -1,11 +1,8 @@
 // From what a terminal sends to the keys of the browser.
-import type { decodeKittyPrintable, matchesKey } from "@earendil-works/pi-tui";
+import type * as Tui from "@earendil-works/pi-tui";
 import { type Key, NAMED_KEYS } from "../../domain/index.ts";
 
-export interface KeyDecoders {
-  readonly matchesKey: typeof matchesKey;
-  readonly decodeKittyPrintable: typeof decodeKittyPrintable;
-}
+type KeyDecoders = Pick<typeof Tui, "matchesKey" | "decodeKittyPrintable">;
 
 const PASTE = { start: "\u001B[200~", end: "\u001B[201~" };
 

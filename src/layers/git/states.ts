@@ -7,10 +7,11 @@ import { lines, nulRecords, type RunGit } from "./run.ts";
 
 const MOST_STASHES = 10_000;
 const REFLOG_REASON = "belay undo";
-/** By SHA-1 and by SHA-256. */
+/** An index entry for an empty file, by SHA-1 or by SHA-256. */
 const EMPTY_BLOB =
   /^\d+ (?:e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813)$/;
 const RAW = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
+const REF_FORMAT = "--format=%(refname) %(objectname) %(symref)";
 const LISTED = {
   changed: ["-m"],
   untracked: ["-o", "--directory", "--exclude-standard"],
@@ -41,26 +42,26 @@ export function statesOn(git: RunGit, reflog: Git["Service"]["reflog"]): GitStat
     commit === undefined
       ? textOf(repository, ["hash-object", "-t", "tree", "--stdin"], new Uint8Array())
       : Effect.succeed(commit);
+  /** git exits with 1 where HEAD is detached. Any other fault shows in the command that runs beside it. */
+  const branchOf = (repository: string): Effect.Effect<string | undefined> =>
+    Effect.orElseSucceed(textOf(repository, ["symbolic-ref", "-q", "HEAD"]), () => undefined);
 
+  /** By name, the stages of each unmerged entry, joined by commas. */
   const conflicts = Effect.fnUntraced(function* (repository: string) {
-    const sides = nulRecords(yield* git(repository, ["ls-files", "-z", "--unmerged"])).map((record) =>
-      record.split(/\t(.*)/s),
-    );
-    return Map.groupBy(sides, ([, name]) => name);
+    const sides = new Map<string, string>();
+    for (const record of nulRecords(yield* git(repository, ["ls-files", "-z", "--unmerged"]))) {
+      const [side = "", name = ""] = record.split(/\t(.*)/s);
+      sides.set(name, sides.has(name) ? `${sides.get(name)},${side}` : side);
+    }
+    return sides;
   });
 
   return {
     refs: Effect.fnUntraced(function* (repository) {
       const [branch, listed, resolved, stashes] = yield* Effect.all(
         [
-          // It exits with 1 where HEAD is detached. Any other fault shows in the next two.
-          Effect.orElseSucceed(textOf(repository, ["symbolic-ref", "-q", "HEAD"]), () => undefined),
-          textOf(repository, [
-            "for-each-ref",
-            "--format=%(refname) %(objectname) %(symref)",
-            "refs/heads",
-            "refs/tags",
-          ]),
+          branchOf(repository),
+          textOf(repository, ["for-each-ref", REF_FORMAT, "refs/heads", "refs/tags"]),
           textOf(repository, ["cat-file", "--batch-check=%(objectname)"], lines(["HEAD", ...OPERATION_REFS])),
           reflog(repository, "refs/stash", MOST_STASHES),
         ],
@@ -88,10 +89,7 @@ export function statesOn(git: RunGit, reflog: Git["Service"]["reflog"]): GitStat
       const real = mayHaveIntents ? yield* against("--ita-invisible-in-index") : found;
       const isReal = new Set(real.flatMap(({ name, after }) => (after === undefined ? [] : name)));
       return found.map(({ name, before, after }) => {
-        const sides = unmerged
-          ?.get(name)
-          ?.map(([side]) => side)
-          .join();
+        const sides = unmerged?.get(name);
         return { name, before, after: sides ?? (after === undefined || isReal.has(name) ? after : INTENT_TO_ADD) };
       });
     }),
@@ -113,21 +111,15 @@ export function statesOn(git: RunGit, reflog: Git["Service"]["reflog"]): GitStat
       return (yield* list("--no-walk")).filter((id) => !local.has(id));
     }),
     checkedOutElsewhere: Effect.fnUntraced(function* (repository) {
-      const own = yield* Effect.orElseSucceed(textOf(repository, ["symbolic-ref", "-q", "HEAD"]), () => undefined);
+      const own = yield* branchOf(repository);
       const all = (yield* textOf(repository, ["worktree", "list", "--porcelain"])).match(/(?<=^branch ).+$/gm) ?? [];
       return all.filter((branch) => branch !== own);
     }),
     pack: Effect.fnUntraced(function* (repository, ids, { kept, maxBytes }) {
       if (ids.length === 0) return undefined;
       const tips = lines([...ids, ...(kept === "refs" ? [] : kept.map((id) => `^${id}`))]);
-      const args = [
-        "--objects",
-        "--ignore-missing",
-        "--stdin",
-        "--not",
-        "--remotes",
-        ...(kept === "refs" ? ["--branches", "--tags"] : []),
-      ];
+      const keptRefs = ["--remotes", ...(kept === "refs" ? ["--branches", "--tags"] : [])];
+      const args = ["--objects", "--ignore-missing", "--stdin", "--not", ...keptRefs];
       const bytes = Number(yield* textOf(repository, ["rev-list", "--disk-usage", ...args], tips));
       if (bytes === 0 || bytes > maxBytes) return undefined;
       const objects = yield* git(repository, ["rev-list", "--no-object-names", ...args], tips);

@@ -8,11 +8,11 @@ import {
   oncePerBuild,
   warnOfOptions,
 } from "../../services/embedded.ts";
-import { type AllParts, allParts } from "../../services/layer.ts";
+import { allParts } from "../../services/layer.ts";
 import { effectLogger } from "../../services/ports/user.ts";
 import { gitOnSubprocess } from "../git/git.ts";
 import { nodeCheckpointPorts } from "./checkpoint-ports.ts";
-import { type NodeFoundation, nodeFoundation, type NodeOptions } from "./foundation.ts";
+import { nodeFoundation, type NodeOptions } from "./foundation.ts";
 import { nodeSourcePorts } from "./source-ports.ts";
 import { withoutRepositoryFilters } from "./without-filters.ts";
 
@@ -31,19 +31,14 @@ export const NODE_CHECKS: OptionChecks<NodeBelayOptions> = {
   runsGitFilters: FLAG,
 };
 
-/** Every service, on Node. */
-function nodeServices(options: NodeBelayOptions = {}): Layer.Layer<AllParts | NodeFoundation> {
-  const mayRunFilters = options.runsGitFilters ?? options.trusted !== false;
-  const git = mayRunFilters ? gitOnSubprocess : Layer.provide(gitOnSubprocess, Layer.fresh(withoutRepositoryFilters));
-  return allParts.pipe(
-    Layer.provide([nodeCheckpointPorts, git, nodeSourcePorts]),
-    Layer.provideMerge(nodeFoundation(options)),
-  );
-}
-
 /** pi-belay on the real disk. One build of the layer serves one conversation. A wrong option earns a warning. */
 export function nodeBelay(given: NodeBelayOptions = {}): Layer.Layer<BelayServices | HostServices> {
   const { options, problems } = readOptions(given, NODE_CHECKS);
-  const inner = nodeServices({ ...options, user: options.user ?? effectLogger });
+  const mayRunFilters = options.runsGitFilters ?? options.trusted !== false;
+  const git = mayRunFilters ? gitOnSubprocess : Layer.provide(gitOnSubprocess, Layer.fresh(withoutRepositoryFilters));
+  const inner = allParts.pipe(
+    Layer.provide([nodeCheckpointPorts, git, nodeSourcePorts]),
+    Layer.provideMerge(nodeFoundation({ ...options, user: options.user ?? effectLogger })),
+  );
   return oncePerBuild(Layer.provide(Layer.merge(embedded(options), warnOfOptions(problems)), inner));
 }

@@ -18,10 +18,7 @@ export function nodeEnvironment(options: EnvironmentOptions): Layer.Layer<Enviro
     Environment,
     Effect.gen(function* () {
       const files = yield* Files;
-      const real = (native: string): Effect.Effect<string> => {
-        const absolute = fromNative(path.resolve(native));
-        return realOrSame(files, absolute);
-      };
+      const real = (native: string): Effect.Effect<string> => realOrSame(files, fromNative(path.resolve(native)));
       const { variables = process.env, home = os.homedir(), trusted = true } = options;
       return Environment.of({
         launchDirectory: yield* real(options.directory ?? "."),

@@ -17,7 +17,7 @@ export interface StatCall {
 
 const SECOND = 1_000_000_000n;
 
-/** As Node works it out, so that both kinds of stat agree. */
+/** Rounds as Node does, so that a stat with big integers gives the same times as a plain one. */
 function milliseconds(nanoseconds: bigint): number {
   const rest = ((nanoseconds % SECOND) + SECOND) % SECOND;
   return Number((nanoseconds - rest) / SECOND) * 1e3 + Number(rest) / 1e6;

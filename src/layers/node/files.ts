@@ -10,8 +10,8 @@ import {
   type FileKind,
   Files,
 } from "../../services/ports/files.ts";
-import { isRacy } from "../tree/disk.ts";
-import { type ExactStat, withExactIds } from "./exact-stat.ts";
+import { isRacy, orNothing } from "../tree/disk.ts";
+import { withExactIds } from "./exact-stat.ts";
 import { toFileError } from "./file-error.ts";
 import { decodeName, fromNative, toNative } from "./native-path.ts";
 import { birthOf, kindIn, nodeDisk } from "./scan/disk.ts";
@@ -49,7 +49,7 @@ function kindOf(entry: fs.Dirent<string | Buffer>): FileKind {
 
 const [stat, lstat] = [withExactIds(fs.statSync), withExactIds(fs.lstatSync)];
 
-function infoOf(ask: (path: string | Buffer) => ExactStat | undefined, path: string | Buffer): FileInfo | undefined {
+function infoOf(ask: typeof stat, path: string | Buffer): FileInfo | undefined {
   const stats = unlessMissing(() => ask(path));
   if (stats === undefined) return undefined;
   const { size, mode, nlink, uid, gid, mtimeMs } = stats;
@@ -68,14 +68,10 @@ function infoOf(ask: (path: string | Buffer) => ExactStat | undefined, path: str
 let doubts = 0;
 
 function stampOf(path: string, now: number): string {
-  try {
-    const stats = stat(toNative(path));
-    if (stats === undefined) return "";
-    const { ctimeMs, mtimeMs, size, ino, mode } = stats;
-    return isRacy(ctimeMs, now) ? `recent ${now} ${++doubts}` : `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
-  } catch {
-    return "";
-  }
+  const stats = orNothing(() => stat(toNative(path)));
+  if (stats === undefined) return "";
+  const { ctimeMs, mtimeMs, size, ino, mode } = stats;
+  return isRacy(ctimeMs, now) ? `recent ${now} ${++doubts}` : `${ctimeMs} ${mtimeMs} ${size} ${ino} ${mode}`;
 }
 
 function realPath(path: string, linksLeft: number): string {

@@ -3,16 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { placesOfProgram } from "../../domain/paths/programs.ts";
 import { Environment } from "../../services/ports/environment.ts";
-import {
-  type Exited,
-  type Invocation,
-  notOnPath,
-  Subprocess,
-  type SubprocessError,
-  withinTimeout,
-} from "../../services/ports/subprocess.ts";
-
-type Variables = Environment["Service"]["variables"];
+import { notOnPath, Subprocess, withinTimeout } from "../../services/ports/subprocess.ts";
 
 function isExecutable(file: string): boolean {
   try {
@@ -25,24 +16,21 @@ function isExecutable(file: string): boolean {
 }
 
 /** @internal */
-export const runProgram: (variables: Variables, invocation: Invocation) => Effect.Effect<Exited, SubprocessError> =
-  Effect.fnUntraced(function* (variables: Variables, invocation: Invocation) {
+export const subprocessWith = (variables: Environment["Service"]["variables"]): Subprocess["Service"] => ({
+  run: Effect.fnUntraced(function* (invocation) {
     const executable = placesOfProgram(invocation.program, variables, process.platform === "win32").find(isExecutable);
     if (executable === undefined) return yield* notOnPath(invocation.program);
     // Streams and the spawner are a large part of Effect, and many sessions start no program at all.
     const { spawn } = yield* Effect.promise(() => import("./spawn.ts"));
     return yield* withinTimeout(invocation, spawn(executable, { ...invocation, env: invocation.env ?? variables }));
-  });
+  }),
+});
 
 /** Programs of this machine, with the variables of this process. */
-export const nodeSubprocess: Layer.Layer<Subprocess> = Layer.succeed(Subprocess, {
-  run: (invocation) => runProgram(process.env, invocation),
-});
+export const nodeSubprocess: Layer.Layer<Subprocess> = Layer.sync(Subprocess, () => subprocessWith(process.env));
 
 /** @internal */
 export const subprocessInEnvironment: Layer.Layer<Subprocess, never, Environment> = Layer.effect(
   Subprocess,
-  Effect.map(Effect.service(Environment), ({ variables }) => ({
-    run: (invocation) => runProgram(variables, invocation),
-  })),
+  Environment.useSync(({ variables }) => subprocessWith(variables)),
 );

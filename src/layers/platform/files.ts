@@ -1,4 +1,5 @@
 // `Files` on Effect's `FileSystem`. Where that cannot do just what the port asks, the call fails and changes nothing.
+import { hash } from "node:crypto";
 import * as Effect from "effect/Effect";
 import { type File, FileSystem } from "effect/FileSystem";
 import * as Layer from "effect/Layer";
@@ -8,10 +9,14 @@ import { child, rootOf } from "../../domain/paths/paths.ts";
 import { type FileError, type FileInfo, type FileKind, Files } from "../../services/ports/files.ts";
 import { codeOf } from "../node/errors.ts";
 import { toFileError } from "../node/file-error.ts";
-import { AT_ONCE, unlessMissing } from "../portable/far-side.ts";
+import { AT_ONCE, type FarFiles, unlessMissing } from "../portable/far-side.ts";
 import { realPathBy } from "./real-path.ts";
-import { stampOf } from "./stamp.ts";
 import { collectBytes } from "./subprocess.ts";
+
+/** The default of `maxFileMB`. Checkpoints keep no copy of a larger file, and it would be read at every look. */
+const MOST_HASHED_BYTES = 50 * 1024 * 1024;
+/** Many files are stamped at once, so none is held in memory whole. */
+const PIECE_BYTES = 4 * 1024 * 1024;
 
 const KINDS: Partial<Record<File.Type, FileKind>> = { File: "file", Directory: "directory", SymbolicLink: "link" };
 
@@ -52,6 +57,30 @@ function infoOf({ type, size, mode, nlink, uid, gid, mtime, ino }: File.Info): F
   };
 }
 
+const hashOfContent = Effect.fnUntraced(function* (
+  files: FarFiles,
+  path: string,
+  { kind, size }: FileInfo,
+): Effect.fn.Return<string, FileError> {
+  if (kind === "directory") return hash("sha1", JSON.stringify(yield* files.list(path)));
+  if (kind !== "file" || size > MOST_HASHED_BYTES) return "";
+  let hashes = "";
+  for (let start = 0; start < size; start += PIECE_BYTES)
+    hashes += hash("sha1", yield* files.read(path, size > PIECE_BYTES ? { start, length: PIECE_BYTES } : undefined));
+  return hashes;
+});
+
+/**
+ * `FileSystem` tells no change time, and `cp -p` or `touch -r` can change a file and leave its size and time as they
+ * were. A checkpoint that missed such a change would later put an older text over it, so a stamp hashes the content.
+ */
+const stampOf = Effect.fnUntraced(function* (files: FarFiles, path: string): Effect.fn.Return<string> {
+  const info = yield* Effect.orElseSucceed(files.stat(path), () => undefined);
+  if (info === undefined) return "";
+  const content = yield* Effect.orElseSucceed(hashOfContent(files, path, info), () => "unreadable");
+  return `${info.modifiedAt} ${info.size} ${info.inode} ${info.mode} ${content}`;
+});
+
 function filesOn(fs: FileSystem): Files["Service"] {
   const stat = (path: string): Effect.Effect<FileInfo, FileError> => attempt(path, Effect.map(fs.stat(path), infoOf));
   const lstat = (path: string): Effect.Effect<FileInfo, FileError> => attempt(path, Effect.map(fs.lstat(path), infoOf));
@@ -68,10 +97,9 @@ function filesOn(fs: FileSystem): Files["Service"] {
       return new Uint8Array(yield* attempt(path, part ?? fs.readFile(path)));
     }),
     list: Effect.fnUntraced(function* (directory) {
+      const entries = yield* attempt(directory, fs.readDirectoryEntries(directory));
       // Two names that are not UTF-8 can come out as one.
-      const types = new Map(
-        (yield* attempt(directory, fs.readDirectoryEntries(directory))).map((e) => [e.name, e.type]),
-      );
+      const types = new Map(entries.map(({ name, type }) => [name, type]));
       return yield* Effect.forEach(
         [...types].sort(([a], [b]) => (a < b ? -1 : 1)),
         Effect.fnUntraced(function* ([name, type]) {

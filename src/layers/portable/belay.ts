@@ -12,6 +12,7 @@ import {
   SHARED_CHECKS,
   USER,
 } from "../../domain/settings/options.ts";
+import type { CheckpointPorts } from "../../services/checkpoints/checkpoints.ts";
 import type { Undo } from "../../services/checkpoints/undo/undo.ts";
 import { directoryProblems, embedded, type HostServices, refuseOptions } from "../../services/embedded.ts";
 import { foundation } from "../../services/foundation.ts";
@@ -27,8 +28,11 @@ import type { NodeBelayOptions } from "../node/belay.ts";
 import { defaultAgentDirectory } from "../node/environment.ts";
 import { nodeHasher } from "../node/hasher.ts";
 import { nodeSyntaxParser } from "../node/parse/tree-sitter.ts";
+import { nodeProcesses } from "../node/processes.ts";
 import { sourcePortsInProcess } from "../node/source-ports.ts";
-import { checkpointPortsOnFiles } from "./checkpoint-ports.ts";
+import { objectStoreOnFiles } from "./object-store.ts";
+import { openFilesOfSystem } from "./open-files.ts";
+import { treeScannerOnFiles } from "./scanner.ts";
 import { variablesOfPrograms } from "./variables.ts";
 
 /** Paths are absolute, as the `Files` port knows them. */
@@ -51,6 +55,10 @@ const CHECKS: OptionChecks<BelayOnOptions> = {
   platform: PLATFORM,
   user: USER,
 };
+
+/** @internal The store and the scan go through `Files`. Journals are written by processes of this machine. */
+export const checkpointPortsOnFiles: Layer.Layer<CheckpointPorts, never, Environment | Files | Subprocess> =
+  Layer.mergeAll(openFilesOfSystem, objectStoreOnFiles, treeScannerOnFiles, nodeProcesses);
 
 const environmentOf = Effect.fnUntraced(function* (options: BelayOnOptions) {
   const files = yield* Files;

@@ -5,7 +5,7 @@ export type FarStat =
   | { readonly stat: Stat | undefined; readonly target?: string | undefined }
   | { readonly fault: string };
 
-/** As `Disk.stat`, it throws where it was refused. */
+/** Like `TreeDisk.stat`, it throws if the port refused the request. */
 export function statIn(seen: FarStat | undefined): Stat | undefined {
   if (seen === undefined || "fault" in seen) throw new Error(seen?.fault);
   return seen.stat;

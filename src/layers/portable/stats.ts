@@ -6,7 +6,7 @@ import type { Stat } from "../tree/disk.ts";
 import { AT_ONCE, type FarFiles } from "./far-side.ts";
 import type { FarStat } from "./sighting.ts";
 
-/** Of 52 bits, which a number holds exactly. */
+/** A hash of 52 bits, which a number holds exactly. */
 const numberFor = (text: string): number => Number.parseInt(hash("sha1", text).slice(0, 13), 16);
 
 /**

@@ -13,16 +13,16 @@ export type RunErrand = <Name extends keyof Errands>(
 
 /** After this many single stats in one directory, the rest are fetched together. */
 const MOST_SINGLE_STATS = 8;
-/** The tree allows for the clock that stamps files to lag. Ours is that very clock, so all before it is past. */
+/** The tree distrusts the last `RACY_MS`, since file times may lag its clock. Our `now` is a file's time, so we add that back. */
 const LEAD_MS = RACY_MS - 0.5;
 
-/** Without what else the tree keeps beside a file, which could not pass between threads. */
+/** Drops the other fields that the tree keeps on a file, such as its folder, which cannot pass between threads. */
 const plain = ({ path, stat, known, isHashOnly }: Unread): Unread => ({ path, stat, known, isHashOnly });
 
 export interface WaitingDisk {
   readonly disk: TreeDisk;
   readonly openBlobs: (store: string | undefined) => Blobs;
-  /** What it has seen holds for one operation of the tree. */
+  /** Drops the cached answers, which hold for only one operation of the tree. */
   readonly forget: () => void;
 }
 

@@ -22,6 +22,21 @@ export function fileError(reason: FileError["reason"], path: string, cause: stri
   return new FileError({ reason, path, message: `${path}: ${cause}` });
 }
 
+export function existingNode(path: string, node: MemoryNode | undefined): MemoryNode {
+  if (node === undefined) throw fileError("NotFound", path, "no such file or directory");
+  return node;
+}
+
+export function entriesOfNode(path: string, node: MemoryNode | undefined): ReadonlyMap<string, MemoryNode> {
+  if (node?.kind !== "directory") throw fileError("NotFound", path, "no such directory");
+  return node.entries;
+}
+
+export function targetOfNode(path: string, node: MemoryNode | undefined): string {
+  if (node?.kind !== "link") throw fileError("Other", path, "not a link");
+  return node.target;
+}
+
 /** A file system in memory. Its methods are synchronous and throw a `FileError`; tests use them to act as the user. */
 export class MemoryDisk {
   /** Called before each operation of the `Files` layer. What it throws is that operation's failure. */
@@ -74,17 +89,14 @@ export class MemoryDisk {
 
   /** Replaces whatever is at `to`. */
   move(from: string, to: string): void {
-    const node = this.node(from);
-    if (node === undefined) throw fileError("NotFound", from, "no such file or directory");
+    const node = existingNode(from, this.node(from));
     this.remove(from);
     this.remove(to);
     this.#add(to, node);
   }
 
   setMode(path: string, mode: number): void {
-    const node = this.node(this.realPath(path));
-    if (node === undefined) throw fileError("NotFound", path, "no such file or directory");
-    node.mode = mode;
+    existingNode(path, this.node(this.realPath(path))).mode = mode;
   }
 
   /** Everything below a directory, by relative path, in a form that tests can compare. */

@@ -2,7 +2,14 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { ancestors, parent } from "../../domain/paths/paths.ts";
 import { FileError, type FileInfo, Files } from "../../services/ports/files.ts";
-import { fileError, type MemoryDisk, type MemoryNode } from "./memory-disk.ts";
+import {
+  entriesOfNode,
+  existingNode,
+  fileError,
+  type MemoryDisk,
+  type MemoryNode,
+  targetOfNode,
+} from "./memory-disk.ts";
 
 const UMASK = 0o022;
 
@@ -28,49 +35,32 @@ export function memoryFiles(disk: MemoryDisk): Layer.Layer<Files> {
       }
     });
   const followed = (path: string): MemoryNode | undefined => disk.node(disk.realPath(path));
-  const existing = (path: string, node: MemoryNode | undefined): MemoryNode => {
-    if (node === undefined) throw fileError("NotFound", path, "no such file or directory");
-    return node;
-  };
-  const entriesOf = (path: string, node: MemoryNode | undefined): ReadonlyMap<string, MemoryNode> => {
-    if (node?.kind !== "directory") throw fileError("NotFound", path, "no such directory");
-    return node.entries;
-  };
   const bytesOf = (path: string): Uint8Array => {
-    const node = existing(path, followed(path));
+    const node = existingNode(path, followed(path));
     if (node.kind !== "file") throw fileError("Other", path, "not a regular file");
     return node.bytes;
   };
-  const requireParent = (path: string): void => void entriesOf(path, followed(parent(path)));
+  const stamp = (path: string): Effect.Effect<string, FileError> =>
+    attempt("stat", path, () => stampOf(followed(path)));
+  const requireParent = (path: string): void => void entriesOfNode(path, followed(parent(path)));
   const requireEmpty = (path: string): void => {
-    if (entriesOf(path, disk.node(path)).size > 0) throw fileError("NotEmpty", path, "directory not empty");
+    if (entriesOfNode(path, disk.node(path)).size > 0) throw fileError("NotEmpty", path, "directory not empty");
   };
 
   return Layer.succeed(Files, {
     stat: (path) => attempt("stat", path, () => infoOf(followed(path))),
     lstat: (path) => attempt("lstat", path, () => infoOf(disk.node(path))),
-    stamps: (paths) =>
-      Effect.forEach(paths, (path) =>
-        Effect.orElseSucceed(
-          attempt("stat", path, () => stampOf(followed(path))),
-          () => "",
-        ),
-      ),
+    stamps: (paths) => Effect.forEach(paths, (path) => Effect.orElseSucceed(stamp(path), () => "")),
     realPath: (path) => attempt("realPath", path, () => disk.realPath(path)),
     read: (path, { start, length } = { start: 0, length: Infinity }) =>
       attempt("read", path, () => bytesOf(path).slice(start, start + length)),
     list: (directory) =>
       attempt("list", directory, () =>
-        Array.from(entriesOf(directory, followed(directory)), ([name, { kind }]) => ({ name, kind })).sort((a, b) =>
+        Array.from(entriesOfNode(directory, followed(directory)), ([name, { kind }]) => ({ name, kind })).sort((a, b) =>
           a.name < b.name ? -1 : 1,
         ),
       ),
-    readLink: (path) =>
-      attempt("readLink", path, () => {
-        const node = existing(path, disk.node(path));
-        if (node.kind !== "link") throw fileError("Other", path, "not a link");
-        return node.target;
-      }),
+    readLink: (path) => attempt("readLink", path, () => targetOfNode(path, existingNode(path, disk.node(path)))),
     write: (path, bytes, { mode = 0o666, exclusive = false } = {}) =>
       attempt("write", path, () => {
         if (exclusive && disk.node(path) !== undefined) throw fileError("Exists", path, "file already exists");
@@ -81,14 +71,11 @@ export function memoryFiles(disk: MemoryDisk): Layer.Layer<Files> {
       attempt("append", path, () => {
         requireParent(path);
         const before = followed(path) === undefined ? new Uint8Array() : bytesOf(path);
-        const joined = new Uint8Array(before.length + bytes.length);
-        joined.set(before);
-        joined.set(bytes, before.length);
-        disk.write(path, joined, 0o600);
+        disk.write(path, Buffer.concat([before, bytes]), 0o600);
       }),
     rename: (from, to) =>
       attempt("rename", to, () => {
-        const [source, replaced] = [existing(from, disk.node(from)), disk.node(to)];
+        const [source, replaced] = [existingNode(from, disk.node(from)), disk.node(to)];
         requireParent(to);
         if (replaced !== undefined && replaced !== source) {
           if (source.kind === "directory") requireEmpty(to);
@@ -98,7 +85,8 @@ export function memoryFiles(disk: MemoryDisk): Layer.Layer<Files> {
       }),
     remove: (path) =>
       attempt("remove", path, () => {
-        if (existing(path, disk.node(path)).kind === "directory") throw fileError("Other", path, "it is a directory");
+        if (existingNode(path, disk.node(path)).kind === "directory")
+          throw fileError("Other", path, "it is a directory");
         disk.remove(path);
       }),
     removeDirectory: (path) =>
@@ -120,6 +108,7 @@ export function memoryFiles(disk: MemoryDisk): Layer.Layer<Files> {
         disk.makeLink(path, target);
       }),
     setMode: (path, mode) => attempt("setMode", path, () => disk.setMode(path, mode)),
-    setOwner: (path, owner) => attempt("setOwner", path, () => void (existing(path, disk.node(path)).owner = owner)),
+    setOwner: (path, owner) =>
+      attempt("setOwner", path, () => void (existingNode(path, disk.node(path)).owner = owner)),
   });
 }

@@ -4,7 +4,7 @@ import { fromBytes } from "../../domain/text/text.ts";
 import { FileError } from "../../services/ports/files.ts";
 import type { Hasher } from "../../services/ports/hasher.ts";
 import { type Blobs, type TreeDisk, isRemoved, RACY_MS } from "../tree/disk.ts";
-import { fileError, type MemoryDisk, type MemoryNode } from "./memory-disk.ts";
+import { entriesOfNode, type MemoryDisk, type MemoryNode, targetOfNode } from "./memory-disk.ts";
 
 const inodes = new WeakMap<MemoryNode, number>();
 const writtenAt = new WeakMap<MemoryNode, number>();
@@ -22,7 +22,7 @@ export function treeDisk(disk: MemoryDisk): TreeDisk {
       const found = node("lstat", path);
       if (found === undefined) return undefined;
       const { kind, mode, links, owner, modifiedAt } = found;
-      // So that time, as we first saw it, is as good as an inode's number.
+      // No two writes share a time, so the first time that we see on a node serves as its inode.
       const inode = inodes.get(found) ?? modifiedAt;
       inodes.set(found, inode);
       const size = found.kind === "file" ? found.bytes.length : 0;
@@ -30,16 +30,8 @@ export function treeDisk(disk: MemoryDisk): TreeDisk {
       const times = { modified: modifiedAt, changed: modifiedAt, born: 0 };
       return { kind, mode, size, ...times, device: 0, inode, links, owner: foreign };
     },
-    list: (path) => {
-      const found = node("list", path);
-      if (found?.kind !== "directory") throw fileError("NotFound", path, "no such directory");
-      return [...found.entries.keys()];
-    },
-    readLink: (path) => {
-      const found = node("readLink", path);
-      if (found?.kind !== "link") throw fileError("Other", path, "not a link");
-      return found.target;
-    },
+    list: (path) => [...entriesOfNode(path, node("list", path)).keys()],
+    readLink: (path) => targetOfNode(path, node("readLink", path)),
     readText: (path, mostBytes) => {
       const found = node("read", path);
       return found?.kind === "file" ? fromBytes(found.bytes.subarray(0, mostBytes)) : "";

@@ -26,11 +26,14 @@ import {
 } from "../../services/embedded.ts";
 import { Commands } from "../../services/commands/commands.ts";
 import { HostEvents } from "../../services/hosting/host-events.ts";
+import { type AllParts, allParts } from "../../services/layer.ts";
 import { Belay } from "../../services/pipeline/belay.ts";
-import { testServices } from "./belay.ts";
-import type { TestOptions, TestProject } from "./foundation.ts";
+import type { NodeFoundation } from "../node/foundation.ts";
+import { sourcePortsInProcess } from "../node/source-ports.ts";
+import { testCheckpointPorts } from "./checkpoint-ports.ts";
+import { testFoundation, type TestOptions, type TestProject } from "./foundation.ts";
 import { MemoryDisk } from "./memory-disk.ts";
-import type { MemoryRepository } from "./memory-git.ts";
+import { MemoryRepository } from "./memory-git.ts";
 
 export type TestBelayOptions = TestOptions & EmbeddingOptions;
 
@@ -85,6 +88,19 @@ function withRepeatableIds(
     );
   });
   return Layer.unwrap(make);
+}
+
+/** @internal Every service, on a project in memory. */
+export function testServices(
+  options: TestOptions = {},
+): TestProject<AllParts | NodeFoundation> & { readonly repository: MemoryRepository } {
+  const project = testFoundation(options);
+  const repository = new MemoryRepository(project.disk, project.root);
+  const layer = allParts.pipe(
+    Layer.provide([testCheckpointPorts(project.disk), repository.layer, sourcePortsInProcess]),
+    Layer.provideMerge(project.layer),
+  );
+  return { ...project, repository, layer };
 }
 
 /** pi-belay on a project in memory, with scripted programs. It runs on the test's `TestClock`, or provides one. */

@@ -40,21 +40,12 @@ export class BudgetRound {
       const [bytes, files] = [isTooLarge ? Infinity : room.bytes - left.bytes, room.files - left.files];
       return { met, bytes, files, share: Math.max(bytes / (room.bytes || 1), files / (room.files || 1)) };
     });
-    for (const { met, bytes, files } of sized.sort((a, b) => a.share - b.share)) met.fits = this.#take(bytes, files);
+    for (const { met, bytes, files } of sized.sort((a, b) => a.share - b.share)) met.fits = this.take(bytes, files);
     return waiting.map(([path]) => path);
   }
 
-  /** Whether a new file in a covered directory fits. */
-  takeFile(bytes: number): boolean {
-    return this.#take(bytes, 1);
-  }
-
-  /** A covered file has grown. It stays covered until the next run, even past the budget. */
-  grow(bytes: number): void {
-    this.#take(bytes, 0);
-  }
-
-  #take(bytes: number, files: number): boolean {
+  /** Spends from the budget, and says whether that much was left. */
+  take(bytes: number, files: number): boolean {
     const { room } = this.#census;
     const fits = bytes <= room.bytes && files <= room.files;
     if (fits) this.#census.room = { bytes: room.bytes - bytes, files: room.files - files };

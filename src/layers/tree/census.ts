@@ -30,7 +30,7 @@ export const emptyCensus = (): Census => ({
   rulesDrifted: true,
 });
 
-/** Toward `maxFiles`: what is captured, or is about to be read. */
+/** Whether a node counts toward `maxFiles`: a file or link that is captured, or a file that is about to be read. */
 function isCounted(node: Node | undefined): boolean {
   const entry = node?.entry;
   if (entry?.kind !== "uncaptured") return entry?.kind === "file" || entry?.kind === "link";

@@ -12,7 +12,7 @@ export interface Coverage {
   excludes(path: string, isDirectory: boolean): boolean;
   /** Whether it is or holds a file that git tracks, or a working tree that a call has named. */
   isTracked(path: string): boolean;
-  /** A tracked file never is. `isInIgnored` says that its directory is. */
+  /** A tracked file is never ignored. `isInIgnored` says that the directory around `path` is ignored. */
   isIgnored(path: string, isDirectory: boolean, chain: RuleChain | undefined, isInIgnored: boolean): boolean;
 }
 

@@ -96,7 +96,7 @@ export function loadFolder(blobs: Blobs, id: string): ManifestFolder {
   return folder;
 }
 
-/** Adds the objects of a holding to `ids`. A listing that is there already is not read again. */
+/** Adds the objects that `retained` needs to `ids`. A listing that is there already is not read again. */
 export function collectObjects(blobs: Blobs, retained: Retained, ids: Set<string>, onNew?: (id: string) => void): void {
   const add = (id: string): boolean => {
     if (ids.has(id)) return false;
@@ -173,7 +173,7 @@ export function differenceOf(path: string, old: Node | undefined, now: Node | un
   return { path, before: old?.entry, after: now?.entry, ignored: (old ?? now)?.ignored, ...(hasGrown && { hasGrown }) };
 }
 
-/** Whether what is now below a path was provably absent, or else is now provably gone. */
+/** Whether we know all that lies below a node. An uncaptured directory, such as `node_modules`, may hide anything. */
 export function hidesNothing(node: Node | undefined): boolean {
   return node?.entry.kind !== "uncaptured" || node.entry.isFile || node.entry.reason === "special";
 }

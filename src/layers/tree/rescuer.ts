@@ -17,7 +17,7 @@ import {
   reasonsAbove,
 } from "./uncovered.ts";
 
-/** What may well stay as it is gets this share of the budget, since it is copied before every such command. */
+/** The share of the budget for paths that a command may well leave alone, since they are copied before each such command. */
 const SMALL_SHARE = 0.1;
 const BY_URGENCY: ReadonlyArray<Threat> = ["destroyed", "swept", "appended", "sifted", "touched", "made", "named"];
 
@@ -28,7 +28,7 @@ interface Followed {
   readonly ignored: boolean;
   /** The store does not hold the content that `entry` names. */
   readonly isHashOnly?: boolean;
-  /** Of what is not saved: whether only its going is news, or any change, or whether it is taken for changed. */
+  /** For a path that is not saved, what a look reports: only that it is `gone`, any `changed` stamp, or an `assumed` change. */
   readonly news?: "gone" | "changed" | "assumed";
 }
 
@@ -166,7 +166,7 @@ export class Rescuer {
 
   #follow(path: string, followed: Followed): void {
     const known = this.#followed.get(path);
-    // What an earlier call under way has saved is from before both.
+    // Where two calls overlap, the copy that the first one saved stays, since it is from before both.
     if (known === undefined || known.news !== undefined || known.entry === undefined)
       this.#followed.set(path, followed);
   }
@@ -184,15 +184,9 @@ export class Rescuer {
       this.#followed.set(path, { ...old, entry: { ...uncaptured(stat, "budget"), stamp: "swept" }, news: "gone" });
     } else if (news === "changed") this.#followed.set(path, { ...old, entry: overBudget(stat) });
     else if (entry?.kind !== "uncaptured") {
-      const fits = stat.kind !== "file" || (allowance.bytes -= stat.size) >= 0;
+      const tooLarge = stat.kind === "file" && (allowance.bytes -= stat.size) < 0 ? "large" : undefined;
       // A repository that was made again is another one, however much the two have in common.
-      const reason = isRepositoryData(path)
-        ? "repository"
-        : stat.kind === "other"
-          ? "special"
-          : fits
-            ? undefined
-            : "large";
+      const reason = isRepositoryData(path) ? "repository" : stat.kind === "other" ? "special" : tooLarge;
       for (const [, now] of this.#capture([{ path, stat, reason }], { ignored, isHashOnly }, blobs))
         this.#followed.set(path, now);
     }
@@ -253,7 +247,7 @@ export class Rescuer {
     });
   }
 
-  /** The part that is the path itself, if it is one. */
+  /** The unit for the path itself, without those below it. A covered directory has none. */
   #ownPart(path: string): Array<RescueUnit> {
     const node = this.#ground.find(path);
     if (typeof node !== "string" && node.folder !== undefined) return [];

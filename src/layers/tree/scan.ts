@@ -1,6 +1,6 @@
 // One pass that brings the manifest up to date. It stats first and reads afterwards, so a project that turns out to be
 // too large has cost no writes.
-import { child } from "../../domain/paths/paths.ts";
+import { baseName, child, parent, relative } from "../../domain/paths/paths.ts";
 import { type FoundChange, type PathState, LIVE_BYTES, type Uncaptured } from "../../domain/checkpoints/entry.ts";
 import { compileIgnoreRules } from "../../domain/paths/ignore-rules.ts";
 import type { TreeOptions } from "../../services/ports/tree-scanner.ts";
@@ -15,6 +15,7 @@ import {
   isCache,
   isRacy,
   isSessionOnDisk,
+  orNothing,
   type Stat,
   uncaptured,
   UNREADABLE_ENTRY,
@@ -29,13 +30,14 @@ import {
   RACY,
   UNSAVED,
 } from "./manifest.ts";
-import { type ScanPlace, placeIn } from "./place.ts";
+import { type ScanPlace, placeIn, ROOT } from "./place.ts";
 import { isRepositoryData } from "../../domain/checkpoints/not-ours.ts";
 import { BudgetRound } from "./budget.ts";
 
-export const IGNORE_FILE = ".gitignore";
+const IGNORE_FILE = ".gitignore";
 /** An ignore file with which a directory ignores all of itself, as `.pytest_cache` does. */
 const IGNORES_ALL = /^(?:(?:#.*)?\r?\n)*\*\s*$/;
+const NO_STAT = { size: 0, modified: 0, changed: RACY, inode: 0, mode: 0 };
 
 export interface Watches {
   add(directory: string): void;
@@ -63,11 +65,11 @@ interface CoverageVerdict {
 export class TooManyFiles extends Error {}
 
 export class TreeScan {
-  /** It met a file that has newly gained a name, so another name may have changed unseen. */
+  /** The scan met a file that has newly gained a name, so another name may have changed unseen. */
   metNewLink = false;
   readonly #around: ScanSurroundings;
   readonly startedAt: number;
-  /** What is known already may be counted twice for a while, as when a directory moves. */
+  /** The scan stops past this count. It allows for known files that count twice for a while, as when a directory moves. */
   readonly #mostFiles: number;
   readonly #unread: Array<Sighted & { name: string; folder: ManifestFolder }> = [];
   readonly #budget: BudgetRound;
@@ -95,6 +97,32 @@ export class TreeScan {
     if (old?.folder !== undefined && node?.folder === undefined) this.#forget(path, old.folder, hidesNothing(node));
     this.#count(path, old, node);
     if (place.isKnown) this.#replaced.push({ path, old, now: () => node && children.get(name) });
+  }
+
+  /**
+   * Visits only the paths that a watcher has named or a command writes: parents first, and none below one already
+   * visited. Where the manifest lacks a directory on the way, it visits that directory.
+   */
+  follow(top: ScanPlace, hints: Iterable<string>): void {
+    const { root } = this.#around.options;
+    const paths = new Set(Array.from(hints, (path) => (baseName(path) === IGNORE_FILE ? parent(path) : path)));
+    const visited = new Set<string>();
+    for (const path of [...paths].sort()) {
+      const inside = relative(root, path);
+      if (inside === undefined) continue;
+      let [place, at, name] = [top, root, ROOT];
+      const passed: Array<ManifestFolder> = [];
+      for (const next of inside === "" ? [] : inside.split("/")) {
+        const node = place.folder.children.get(name);
+        if (node?.folder === undefined || visited.has(at)) break;
+        passed.push(place.folder);
+        [place, at, name] = [placeIn(place, at, node, node.folder), child(at, next), next];
+      }
+      if (visited.has(at)) continue;
+      visited.add(at);
+      this.visit(place, at, name);
+      if (place.folder.listing === undefined) for (const folder of passed) folder.listing = undefined;
+    }
   }
 
   /** Shares out the budget among the ignored directories that it has met. It gives those, to be visited again. */
@@ -143,16 +171,7 @@ export class TreeScan {
     try {
       stat = disk.stat(path);
     } catch {
-      return {
-        entry: UNREADABLE_ENTRY,
-        ignored: false,
-        size: 0,
-        modified: 0,
-        changed: RACY,
-        inode: 0,
-        mode: 0,
-        folder: undefined,
-      };
+      return { entry: UNREADABLE_ENTRY, ignored: false, ...NO_STAT, folder: undefined };
     }
     if (stat === undefined) return undefined;
     if (stat.links > 1 && stat.kind === "file" && !census.linked.has(path)) {
@@ -183,7 +202,8 @@ export class TreeScan {
     const isAsCopied = old?.entry.kind === "file" && old.size === stat.size && old.modified === stat.modified;
     if (copy?.kind === "file" && stat.size > LIVE_BYTES && uncopied.has(path) && !isAsCopied)
       return this.#settled(old, this.#node({ ...uncaptured(stat, "live"), copy }, ignored, stat));
-    if (place.ignored && old !== undefined && stat.size > old.size) this.#budget.grow(stat.size - old.size);
+    // A covered file that has grown stays covered until the next run, even past the budget.
+    if (place.ignored && old !== undefined && stat.size > old.size) this.#budget.take(stat.size - old.size, 0);
     const known = old?.entry.kind === "file" && old.changed !== UNSAVED ? old.entry.id : undefined;
     // Keeping the original would teach V8 that stats live long, and it would put those of every later walk in its old heap.
     this.#unread.push({ path, name, folder: place.folder, stat: { ...stat }, known });
@@ -214,7 +234,7 @@ export class TreeScan {
     if (place.ignored && place.isMeasured === true) return { reason: undefined, ignored };
 
     if (!isDirectory) {
-      const fits = !place.ignored || stat.size > options.maxFileBytes || this.#budget.takeFile(stat.size);
+      const fits = !place.ignored || stat.size > options.maxFileBytes || this.#budget.take(stat.size, 1);
       return { reason: fits ? undefined : "ignored", ignored };
     }
     if (!isAfresh && census.leftOut.has(path) && old?.inode === stat.inode) return { reason: "ignored", ignored };
@@ -263,7 +283,7 @@ export class TreeScan {
     return isAlike ? Object.assign(old, node) : node;
   }
 
-  /** No stat can tell this: where case is ignored, it finds a file under the name that it no longer has. */
+  /** Drops the children that a listing lacks. A stat would not do: where case is ignored, it finds `a` after a rename to `A`. */
   #dropUnlisted({ folder, isKnown }: ScanPlace, prefix: string, listed: ReadonlySet<string>): void {
     folder.listing = undefined;
     for (const [name, old] of folder.children) {
@@ -291,11 +311,8 @@ export class TreeScan {
   }
 
   #ignoreText(path: string): string | undefined {
-    try {
-      return this.#around.disk.stat(path)?.kind === "file" ? this.#around.disk.readText(path) : undefined;
-    } catch {
-      return undefined;
-    }
+    const { disk } = this.#around;
+    return orNothing(() => (disk.stat(path)?.kind === "file" ? disk.readText(path) : undefined));
   }
 
   /** A directory that is not entered changes its times all day, which is no reason to save its parent again. */

@@ -16,7 +16,6 @@ import type {
 import { emptyCensus, recount } from "./census.ts";
 import { type Coverage, makeCoverage } from "./coverage.ts";
 import type { Blobs, TreeDisk } from "./disk.ts";
-import { followHints } from "./follow.ts";
 import { IgnoredNames } from "./ignored-names.ts";
 import * as Manifest from "./manifest.ts";
 import { type ScanPlace, ROOT } from "./place.ts";
@@ -58,7 +57,7 @@ export class Tree implements TreeOperations {
     this.#blobs = openBlobs(undefined);
     this.#coverage = makeCoverage(options, { ignores: [], tracked: [] });
     this.#ignoredNames = new IgnoredNames(disk, options.root);
-    // Exclusion, which is all that rescue asks of it, does not change with the rules.
+    // The rescuer may keep this first coverage: it asks only `excludes`, which `setRules` does not change.
     const ground = { root: options.root, disk, coverage: this.#coverage, find: (path: string) => this.#find(path) };
     this.#rescuer = new Rescuer(ground, options.maxFileBytes);
   }
@@ -113,9 +112,9 @@ export class Tree implements TreeOperations {
       const named = only ?? (hints && [...hints, ...census.stale]);
       const canFollow = named !== undefined && judging === "new" && !this.#mustWalk && this.#isRootInPlace();
       const isInside = (path: string): boolean => this.#inside(path) !== undefined;
-      if (canFollow) followHints(scan, top, options.root, [...named, ...census.linked].filter(isInside));
+      if (canFollow) scan.follow(top, [...named, ...census.linked].filter(isInside));
       if (!canFollow || scan.metNewLink) scan.visit(top, options.root, ROOT);
-      for (let decided; (decided = scan.admit()).length > 0;) followHints(scan, top, options.root, decided);
+      for (let decided; (decided = scan.admit()).length > 0;) scan.follow(top, decided);
       const scanned = scan.finish();
       if (only === undefined) census.scannedAt = scan.startedAt;
       if (isAfresh) census.rulesDrifted = false;
@@ -202,8 +201,8 @@ export class Tree implements TreeOperations {
     for (const path of paths) {
       const inside = differing.has(path) ? undefined : this.#inside(path);
       const found = inside === undefined ? "unknown" : Manifest.find(then.children.get(ROOT), inside);
-      if (found === "unknown" || (found !== "absent" && found.entry.kind === "uncaptured")) continue;
-      const node = found === "absent" ? undefined : found;
+      const node = nodeOf(found);
+      if (found === "unknown" || node?.entry.kind === "uncaptured") continue;
       differences.push({ path, before: node?.entry, after: node?.entry, ignored: node?.ignored });
     }
     const entryAt = (path: string): Manifest.Node["entry"] | undefined =>

@@ -61,13 +61,11 @@ export function reasonsAbove(ground: RescueGround): (path: string) => UncoveredP
     }
     return known.get(directory);
   };
-  return (path) =>
-    (repositoryDataAt(path) ?? path) === path || isGitSetting(path)
-      ? ownAncestors(path, ground.root).reduce<UncoveredPath["reason"]>(
-          (found, above) => found ?? reasonFor(above),
-          undefined,
-        )
-      : "repository";
+  return (path) => {
+    if ((repositoryDataAt(path) ?? path) !== path && !isGitSetting(path)) return "repository";
+    const leftOut = ownAncestors(path, ground.root).find((above) => reasonFor(above) !== undefined);
+    return leftOut === undefined ? undefined : reasonFor(leftOut);
+  };
 }
 
 export function* partsOf(ground: RescueGround, path: string): Generator<RescueUnit> {

@@ -54,7 +54,7 @@ export interface LookRequest {
 }
 
 export interface Rescued {
-  /** What it saved. They hold only `before`. */
+  /** The paths that were saved. Each change has only a `before`. */
   readonly saved: ReadonlyArray<PathChange>;
   /** What is about to be destroyed, and did not fit. */
   readonly unsaved: ReadonlyArray<string>;
@@ -65,7 +65,7 @@ export interface Rescued {
 }
 
 export interface Look {
-  /** Since the look before. The first look has none. */
+  /** What changed since the look before. The first look has none. */
   readonly differences: ReadonlyArray<FoundChange>;
   /** There are more than `maxFiles`: nothing is known, and the next look is a first one. */
   readonly isTooLarge: boolean;
@@ -104,9 +104,9 @@ export interface TreeOperations {
    * `undefined` if the snapshot cannot be read.
    */
   compare(snapshot: string, paths: ReadonlyArray<string>, until?: string): ReadonlyArray<FoundChange> | undefined;
-  /** The bytes that each holding adds to those before it. */
+  /** The bytes that each retained set adds to those before it. */
   weigh(retainedSets: ReadonlyArray<Retained>): ReadonlyArray<number>;
-  /** Drops the objects that no holding needs and that were last written before `horizon`. */
+  /** Drops the objects that no retained set needs and that were last written before `horizon`. */
   sweep(retainedSets: ReadonlyArray<Retained>, horizon: number): void;
   copiesIn(snapshots: ReadonlyArray<string>): ReadonlyArray<Copy>;
   /** Drops these objects, whatever needs them. The next look saves again what it still covers. */

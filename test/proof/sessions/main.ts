@@ -5,7 +5,7 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import * as Effect from "effect/Effect";
 import type { Mark } from "../../../src/domain/call/mark.ts";
-import { testServices } from "../../../src/layers/testing/belay.ts";
+import { testServices } from "../../../src/layers/testing/test-belay.ts";
 import { Belay } from "../../../src/services/pipeline/belay.ts";
 import { fileOf, type Recorded, recordedCalls } from "./recording.ts";
 import { type Contents, storyOf } from "./story.ts";

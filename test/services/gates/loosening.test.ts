@@ -1,7 +1,7 @@
 // Only the user loosens a contract.
 import { describe, expect, it } from "@effect/vitest";
 import * as Effect from "effect/Effect";
-import { testServices } from "../../../src/layers/testing/belay.ts";
+import { testServices } from "../../../src/layers/testing/test-belay.ts";
 import { makeAgent } from "../../support/agent.ts";
 import { many, pick, runs } from "../../support/arbitrary.ts";
 import { call, read, type ScriptedCall, write } from "../../support/calls.ts";

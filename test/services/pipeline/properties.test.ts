@@ -2,7 +2,7 @@
 import { afterAll, expect, it } from "@effect/vitest";
 import * as Arbitrary from "effect/Arbitrary";
 import * as Effect from "effect/Effect";
-import { testServices } from "../../../src/layers/testing/belay.ts";
+import { testServices } from "../../../src/layers/testing/test-belay.ts";
 import { Checkpoints } from "../../../src/services/checkpoints/checkpoints.ts";
 import { Belay } from "../../../src/services/pipeline/belay.ts";
 import { makeAgent } from "../../support/agent.ts";

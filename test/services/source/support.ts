@@ -2,13 +2,13 @@ import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type { ResolvedImport } from "../../../src/domain/source/outline.ts";
 import { testFoundation, type TestOptions } from "../../../src/layers/testing/foundation.ts";
-import { testSourcePorts } from "../../../src/layers/testing/source-ports.ts";
+import { sourcePortsInProcess } from "../../../src/layers/node/source-ports.ts";
 import { type Overlay, Sources, sourcesLayer } from "../../../src/services/source/sources.ts";
 
 /** A project in memory, with findings written short: `src/a.ts: x, type Y`, `package fs`, `missing src/b`. */
 export function project(files: Record<string, string> = {}, options: TestOptions = {}) {
   const world = testFoundation({ ...options, files });
-  const layer = sourcesLayer.pipe(Layer.provide(testSourcePorts), Layer.provide(world.layer));
+  const layer = sourcesLayer.pipe(Layer.provide(sourcePortsInProcess), Layer.provide(world.layer));
   const sources = Effect.runSync(Effect.provide(Effect.service(Sources), layer));
   const short = (path = "?") => path.replace(`${world.root}/`, "");
   const describe = ({ target, names, typeOnly }: ResolvedImport) => {

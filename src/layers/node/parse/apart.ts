@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import * as Effect from "effect/Effect";
 import { fromBytes, toBytes } from "../../../domain/text/text.ts";
-import { runProgram } from "../subprocess.ts";
+import { subprocessWith } from "../subprocess.ts";
 
 /** Gives the parser's errors, comments and tree as JSON, or `undefined` if it ran out of stack or time. */
 export type ParseApart = (binding: string, text: string, options: object) => Effect.Effect<string | undefined>;
@@ -20,20 +20,22 @@ const CHILD = `${PARSE}
 process.stdout.write(parse(process.argv[1], require("node:fs").readFileSync(0, "utf8"), JSON.parse(process.argv[2])));`;
 
 export const inChild: ParseApart = (binding, text, options) =>
-  runProgram(process.env, {
-    program: process.execPath,
-    args: ["-e", CHILD, binding, JSON.stringify(options)],
-    directory: import.meta.dirname,
-    // A host that is compiled with Bun would otherwise start itself again.
-    env: { ...process.env, NODE_OPTIONS: "", BUN_BE_BUN: "1" },
-    input: toBytes(text),
-    timeoutMs: TIMEOUT_MS,
-  }).pipe(
-    Effect.match({
-      onFailure: () => undefined,
-      onSuccess: ({ code, stdout }) => (code === 0 ? fromBytes(stdout) : undefined),
-    }),
-  );
+  subprocessWith(process.env)
+    .run({
+      program: process.execPath,
+      args: ["-e", CHILD, binding, JSON.stringify(options)],
+      directory: import.meta.dirname,
+      // A host that is compiled with Bun would otherwise start itself again.
+      env: { ...process.env, NODE_OPTIONS: "", BUN_BE_BUN: "1" },
+      input: toBytes(text),
+      timeoutMs: TIMEOUT_MS,
+    })
+    .pipe(
+      Effect.match({
+        onFailure: () => undefined,
+        onSuccess: ({ code, stdout }) => (code === 0 ? fromBytes(stdout) : undefined),
+      }),
+    );
 
 const THREAD = `${PARSE}
 const { parentPort, workerData } = require("node:worker_threads");

@@ -1,9 +1,10 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
-import type { TreeDisk, Stat } from "../../tree/disk.ts";
+import { orNothing, type Stat, type TreeDisk } from "../../tree/disk.ts";
 import { isMissing } from "../errors.ts";
 import { type ExactStat, withExactIds } from "../exact-stat.ts";
 import { decodeName, fromNative, toNative } from "../native-path.ts";
+import { readRange } from "../store/loose.ts";
 import { plainTarget } from "../windows.ts";
 import { DAY_MS } from "../../../domain/limits.ts";
 
@@ -66,40 +67,30 @@ function list(directory: string): Array<string> {
 
 function readText(path: string, mostBytes?: number): string {
   if (mostBytes === undefined) return fs.readFileSync(toNative(path), "utf8");
-  const descriptor = fs.openSync(toNative(path), fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
-  try {
-    const buffer = Buffer.allocUnsafe(mostBytes);
-    return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
-  } finally {
-    fs.closeSync(descriptor);
-  }
+  return readRange(toNative(path), 0, mostBytes).toString();
 }
 
+/** Tries whether making, renaming and removing a file each move the time of its directory. */
 function datedDevice(store: string): number | undefined {
+  const directory = fs.mkdtempSync(`${store}/tmp/${process.pid}-`);
+  const movesTime = (change: () => void): boolean => {
+    fs.utimesSync(directory, LONG_AGO, LONG_AGO);
+    change();
+    return fs.statSync(directory).mtimeMs > Date.now() - DAY_MS;
+  };
   try {
-    const directory = fs.mkdtempSync(`${store}/tmp/${process.pid}-`);
-    const timeAfter = (change: () => void): number => {
-      fs.utimesSync(directory, LONG_AGO, LONG_AGO);
-      change();
-      return fs.statSync(directory).mtimeMs;
-    };
-    try {
-      const times = [
-        timeAfter(() => fs.writeFileSync(`${directory}/a`, "")),
-        timeAfter(() => fs.renameSync(`${directory}/a`, `${directory}/b`)),
-        timeAfter(() => fs.unlinkSync(`${directory}/b`)),
-      ];
-      return times.every((time) => time > Date.now() - DAY_MS) ? fs.statSync(directory).dev : undefined;
-    } finally {
-      fs.rmSync(directory, { recursive: true });
-    }
-  } catch {
-    return undefined;
+    const isDated =
+      movesTime(() => fs.writeFileSync(`${directory}/a`, "")) &&
+      movesTime(() => fs.renameSync(`${directory}/a`, `${directory}/b`)) &&
+      movesTime(() => fs.unlinkSync(`${directory}/b`));
+    return isDated ? fs.statSync(directory).dev : undefined;
+  } finally {
+    fs.rmSync(directory, { recursive: true });
   }
 }
 
 export const nodeDisk: TreeDisk = {
-  datedDevice,
+  datedDevice: (store) => orNothing(() => datedDevice(store)),
   now: Date.now,
   stat,
   list,

@@ -8,7 +8,7 @@ const [BUSY, HALTED] = [1, 2];
 /** A thread that dies in such a moment never marks its end. */
 const PATIENCE_MS = 5000;
 
-/** Of the threads that this one has started. Node ends them all when the process exits. */
+/** The states of the threads that this one has started. Node ends them all when the process exits. */
 const running = new Set<Halt>();
 let own: Halt | undefined;
 
@@ -22,7 +22,7 @@ const haltAll = (): void => running.forEach(halt);
 
 export interface Haltable {
   readonly worker: Worker;
-  /** In place of `terminate`. */
+  /** Ends the thread safely. Use it in place of `worker.terminate`. */
   end(): Promise<unknown>;
 }
 
@@ -45,7 +45,7 @@ export function startHaltable(start: (state: Halt) => Worker): Haltable {
   };
 }
 
-/** In the thread, at its start. */
+/** A thread calls this at its start, with the state that `startHaltable` made for it. */
 export function heed(state: Halt): void {
   own = state;
 }

@@ -8,7 +8,7 @@ import type { Round } from "./stat-worker.ts";
 import { statFrom } from "./disk.ts";
 import { startThread, workerUrl } from "./thread.ts";
 
-/** A walk of fewer is over before anyone notices. */
+/** A walk of fewer paths is over before anyone notices. */
 const LEAST_PATHS = 4000;
 /** The list is made anew once this share of a walk's paths is not on it, or this share of it is gone. */
 const MOST_DRIFT = 0.05;
@@ -31,7 +31,7 @@ export class StatAhead {
     this.disk = { ...disk, stat: (path) => this.#answer(path) ?? disk.stat(path) };
   }
 
-  /** No answer within it is older than its start. */
+  /** Runs one walk. Every stat that `disk` gives during it was taken after the walk began. */
   walk<A>(work: () => A): A {
     if (this.#unshared !== undefined) this.#share(this.#unshared);
     const round = this.#board?.begin();

@@ -1,10 +1,7 @@
 // Memory that two threads share, with one row of stat data for each path of a list.
-import type { Stats } from "node:fs";
+import type { ExactStat } from "../exact-stat.ts";
 
-type RawStat = Pick<
-  Stats,
-  "mode" | "size" | "mtimeMs" | "ctimeMs" | "birthtimeMs" | "dev" | "ino" | "nlink" | "uid" | "gid"
->;
+type RawStat = ExactStat & { readonly ino: number };
 
 const FIELDS = 10;
 const ROW_BYTES = FIELDS * 8 + 4;
@@ -47,7 +44,7 @@ export class StatBoard {
     Atomics.store(this.#marks, HEADER + index, round);
   }
 
-  /** Only what was written for the present round. */
+  /** Gives a row only if it was written in the present round. */
   read(index: number): RawStat | undefined {
     const round = Atomics.load(this.#marks, ROUND);
     if (round === 0 || Atomics.load(this.#marks, HEADER + index) !== round) return undefined;

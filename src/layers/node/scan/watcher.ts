@@ -3,6 +3,7 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { baseName, child } from "../../../domain/paths/paths.ts";
+import { orNothing } from "../../tree/disk.ts";
 import type { Watches } from "../../tree/scan.ts";
 import { codeOf, isMissing } from "../errors.ts";
 import { decodeName, toNative } from "../native-path.ts";
@@ -13,11 +14,7 @@ const BARRIER_MS = 500;
 const LOCAL_TYPES = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010, 0xca451a4e];
 
 function kernelLimit(name: string): number {
-  try {
-    return Number(fs.readFileSync(`/proc/sys/fs/inotify/${name}`, "utf8"));
-  } catch {
-    return 8192;
-  }
+  return Number(orNothing(() => fs.readFileSync(`/proc/sys/fs/inotify/${name}`, "utf8")) ?? 8192);
 }
 
 export class TreeWatcher implements Watches {
@@ -25,7 +22,7 @@ export class TreeWatcher implements Watches {
   readonly #mostWatches: number;
   readonly #mostEvents = Math.min(MOST_EVENTS, kernelLimit("max_queued_events") / 4);
   readonly #watchers = new Map<string, fs.FSWatcher>();
-  /** They stay open, and count events, until the queue is known to be empty. */
+  /** Watches that were removed. They stay open, and count events, until the kernel's queue is known to be empty. */
   #retired: Array<fs.FSWatcher> = [];
   #paths = new Set<string>();
   #events = 0;
@@ -43,22 +40,19 @@ export class TreeWatcher implements Watches {
     return !this.#isBroken && this.#cookies !== undefined;
   }
 
-  /** Where cookies go; without a place for them no event can be trusted. */
+  /** A cookie is a file that `#barrier` makes in the store. Without a store, no event can be trusted. */
   useStore(store: string | undefined): void {
     this.#cookies?.watcher.close();
     this.#cookies = undefined;
     this.#events = Infinity;
     if (store === undefined) return;
     const directory = `${store}/cookies`;
-    try {
-      const watcher = fs.watch(directory, (_, name) => {
-        this.#events++;
-        if (name === this.#awaited?.name) this.#awaited.arrive();
-      });
-      this.#cookies = { directory, watcher: watcher.on("error", () => this.#giveUp()) };
-    } catch {
-      this.#cookies = undefined;
-    }
+    const onEvent = (_: unknown, name: string | null): void => {
+      this.#events++;
+      if (name === this.#awaited?.name) this.#awaited.arrive();
+    };
+    const watcher = orNothing(() => fs.watch(directory, onEvent))?.on("error", () => this.#giveUp());
+    this.#cookies = watcher && { directory, watcher };
   }
 
   add(directory: string): void {
@@ -70,10 +64,8 @@ export class TreeWatcher implements Watches {
         return this.#giveUp();
       }
       const watcher = fs.watch(native, "buffer", (_, name) => this.#note(directory, name));
-      this.#watchers.set(
-        directory,
-        watcher.on("error", () => this.#giveUp()),
-      );
+      watcher.on("error", () => this.#giveUp());
+      this.#watchers.set(directory, watcher);
     } catch (error) {
       // The parent's watch reports a directory that is gone or closed to us.
       if (!isMissing(error) && codeOf(error) !== "EACCES") this.#giveUp();

@@ -1,15 +1,16 @@
 // The store never takes a disk's last free space.
 import * as fs from "node:fs";
+import { orNothing } from "../../tree/disk.ts";
 
 const RESERVE_BYTES = 256 * 1024 * 1024;
-/** Of a small disk, a fixed reserve would be all. */
+/** The reserve is at most this share of a disk, or it would be all of a small one. */
 const MOST_RESERVED = 1 / 4;
 /** What even the smallest file takes. */
 const BLOCK_BYTES = 4096;
 
-/** Of a disk that is nearly full, for an edit, a rescue or an undo. */
+/** The share of a nearly full disk's free space that an edit, a rescue or an undo may take. */
 export const JOB_SHARE: number = 1 / 4;
-/** It is less than an undo may take, so an undo still works once looks have stopped. */
+/** A look may take less than an undo, so an undo still works once looks have stopped. */
 export const LOOK_SHARE: number = 1 / 16;
 /** Thinning frees more than it takes, so it may take much. */
 export const THINNING_SHARE: number = 1 / 2;
@@ -18,12 +19,8 @@ export const THINNING_SHARE: number = 1 / 2;
 export type MeasureDisk = (store: string) => { readonly free: number; readonly total: number } | undefined;
 
 export const measureDisk: MeasureDisk = (store) => {
-  try {
-    const { bavail, blocks, bsize } = fs.statfsSync(store);
-    return blocks === 0 ? undefined : { free: bavail * bsize, total: blocks * bsize };
-  } catch {
-    return undefined;
-  }
+  const disk = orNothing(() => fs.statfsSync(store));
+  return disk?.blocks ? { free: disk.bavail * disk.bsize, total: disk.blocks * disk.bsize } : undefined;
 };
 
 export class DiskFull extends Error {}
@@ -39,7 +36,7 @@ export class Room {
     this.#share = share;
   }
 
-  /** Throws unless `bytes` fit, with those that are sure to follow. */
+  /** Throws unless `bytes` fit, and also the `following` bytes that the caller has yet to write. */
   take(store: string, bytes: number, following: number = 0): void {
     const { free, total } = this.#measure(store) ?? { free: Infinity, total: 0 };
     const needed = Math.max(bytes, BLOCK_BYTES);

@@ -117,8 +117,9 @@ export function readLoose(path: string): Buffer {
   return withoutHeader(inflate(fs.readFileSync(path)));
 }
 
-export function readRange(path: string, start: number, length: number): Buffer {
-  const file = fs.openSync(path, "r");
+/** It never waits on a pipe. */
+export function readRange(path: string | Buffer, start: number, length: number): Buffer {
+  const file = fs.openSync(path, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0));
   try {
     const buffer = Buffer.allocUnsafe(length);
     return buffer.subarray(0, fs.readSync(file, buffer, 0, length, start));

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { DAY_MS } from "../../../domain/limits.ts";
 import { isRemoved, orNothing, type Removal } from "../../tree/disk.ts";
 import { idOf, inflate, loosePath, SMALL_BYTES, withoutHeader } from "./loose.ts";
-import { ENTRY_HEADER_BYTES, ID_BYTES, PackIndex, streamAt } from "./pack-index.ts";
+import { ENTRY_HEADER_BYTES, ID_BYTES, PackIndex, streamAt } from "./pack.ts";
 
 /** Work that gives an `A`, and yields a `Wait` whenever the disk takes time: an Effect on a port, and never on Node. */
 export type StoreSteps<Wait, A> = Generator<Wait, A, unknown>;
@@ -35,7 +35,7 @@ export interface Pack {
   verifiedAt?: number;
 }
 
-export interface Sweep<Wait> {
+interface SweepJob<Wait> {
   readonly which: Removal;
   /** What was written or renewed since then stays. Like `now`, it is by the disk's clock. */
   readonly horizon: number;
@@ -115,7 +115,7 @@ export class StoredObjects<Wait> {
     return all.filter((sizes) => sizes !== undefined);
   }
 
-  *sweep({ which, horizon, now, moveOut }: Sweep<Wait>): StoreSteps<Wait, void> {
+  *sweep({ which, horizon, now, moveOut }: SweepJob<Wait>): StoreSteps<Wait, void> {
     const disk = this.#disk;
     const unneeded = (yield* this.looseIds()).filter((id) => isRemoved(which, id));
     yield* disk.each(unneeded, (id) => this.#removeIfOlder(loosePath(this.store, id), horizon));

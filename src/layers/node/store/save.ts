@@ -43,14 +43,19 @@ export function isWholeStream(path: string, length: number): boolean {
   return hasChecksum && readRange(path, lastAt, BLOCK_HEADER_BYTES).equals(expected);
 }
 
-/** Streams a large file into an object, or only hashes it. `undefined` if it shrank, or the copy is not `isWanted`. */
-function* stream(
-  store: string | undefined,
-  room: Room,
-  source: number,
-  size: number,
-  isWanted: () => boolean,
-): Generator<void, string | undefined> {
+interface LargeFile {
+  /** Its descriptor. */
+  readonly source: number;
+  readonly size: number;
+  /** Asked once the file is read. The copy of a file that has changed meanwhile is not wanted. */
+  readonly isWanted: () => boolean;
+}
+
+/** Gives the id; `undefined` if the file shrank, or its copy is not wanted. */
+type Streaming = Generator<void, string | undefined>;
+
+/** Streams a large file into an object. Without a store it only hashes. */
+function* stream(store: string | undefined, room: Room, { source, size, isWanted }: LargeFile): Streaming {
   const temporary = store === undefined ? undefined : temporaryPath(store);
   let sink = temporary === undefined ? undefined : fs.openSync(temporary, "wx", 0o600);
   try {
@@ -90,19 +95,13 @@ function* stream(
   }
 }
 
-/** What the store holds already needs no room. */
-function* saveLarge(
-  store: string | undefined,
-  room: Room,
-  source: number,
-  size: number,
-  isWanted: () => boolean,
-): Generator<void, string | undefined> {
+/** A full disk is no fault if the store holds this content already. */
+function* saveLarge(store: string | undefined, room: Room, file: LargeFile): Streaming {
   try {
-    return yield* stream(store, room, source, size, isWanted);
+    return yield* stream(store, room, file);
   } catch (error) {
     if (store === undefined || !(error instanceof DiskFull)) throw error;
-    const id = yield* stream(undefined, room, source, size, isWanted);
+    const id = yield* stream(undefined, room, file);
     if (id === undefined || renewIf(loosePath(store, id), () => idOf(readLoose(loosePath(store, id))) === id))
       return id;
     throw error;
@@ -112,7 +111,7 @@ function* saveLarge(
 export interface Saver {
   readonly store: string | undefined;
   readonly room: Room;
-  /** Of `SMALL_BYTES + 1`. It is not held over a pause. */
+  /** Scratch space of `SMALL_BYTES + 1` bytes. Saves may share it, since none uses it across a pause. */
   readonly buffer: Buffer;
   readonly saveSmall: (id: string, bytes: Uint8Array) => void;
 }
@@ -132,7 +131,7 @@ export function* saveFile({ store, room, buffer, saveSmall }: Saver, path: strin
       const isLast = attempt === ATTEMPTS - 1;
       const isStill = (): boolean => fs.fstatSync(source).mtimeMs === stats.mtimeMs;
       if (stats.size > SMALL_BYTES) {
-        const id = yield* saveLarge(store, room, source, stats.size, () => isLast || isStill());
+        const id = yield* saveLarge(store, room, { source, size: stats.size, isWanted: () => isLast || isStill() });
         if (id !== undefined) return { id, size: stats.size, unsound: isLast && !isStill() ? true : undefined };
         continue;
       }

@@ -23,14 +23,7 @@ export function contractCheck<Ports>(
 ): ContractCheck<Ports> {
   const named = (cause: Cause.Cause<unknown>): ContractError =>
     new ContractError({ message: `${name}: ${messageOf(Cause.squash(cause))}` });
-  return {
-    name,
-    run: (directory) =>
-      Effect.catchCause(
-        Effect.suspend(() => body(directory)),
-        named,
-      ),
-  };
+  return { name, run: (directory) => Effect.suspend(() => body(directory)).pipe(Effect.catchCause(named)) };
 }
 
 export function expectSame(what: string, actual: unknown, expected: unknown): Effect.Effect<void, ContractError> {
