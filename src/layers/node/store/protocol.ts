@@ -41,7 +41,7 @@ interface SweepJob<Wait> {
   readonly horizon: number;
   readonly now: number;
   /** Saves these objects again, outside the pack that is about to go. Says whether it could save them all. */
-  moveOut(ids: ReadonlyArray<string>): Iterable<Wait, boolean>;
+  readonly moveOut: (ids: ReadonlyArray<string>) => Iterable<Wait, boolean>;
 }
 
 /** What must be moved out for a pack to go. A sweep leaves it until a quarter is waste, but a secret must go at once. */
