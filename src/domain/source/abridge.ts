@@ -104,12 +104,8 @@ export function abridge(text: string, grammar: Grammar, rules: BodyRules): Abrid
   const literals = Array.from(text.matchAll(new RegExp(LITERALS[grammar], "g")), ({ 0: literal, index: start }) => {
     const holdsImport =
       rules.mayHoldCode?.test(literal) === true && (literal.match(/\w+/g) ?? []).some((word) => imported.has(word));
-    return {
-      start,
-      end: start + literal.length,
-      literal,
-      filler: isComment(literal) ? " " : holdsImport ? CODE_IN_STRING : "0",
-    };
+    const filler = isComment(literal) ? " " : holdsImport ? CODE_IN_STRING : "0";
+    return { start, end: start + literal.length, literal, filler };
   });
   if (literals.some(({ literal }) => isNestedComment(literal, grammar))) return undefined;
   const blanked = ({ start, end, filler = "" }: Cut): string => filler.padEnd(end - start);

@@ -6,6 +6,9 @@ import type { Export, Outline } from "./outline.ts";
 /** A computation that asks a `SourceDisk`. It pauses whenever its host has to fetch an answer, and does no I/O itself. */
 export type ReadingSource<A> = Generator<void, A, void>;
 
+/** A search of the disk for a path, which may find none. */
+export type FoundPath = ReadingSource<string | undefined>;
+
 /** What resolution may ask. Whatever cannot be read is absent. */
 export interface SourceDisk {
   /** The project's real path. */
@@ -16,9 +19,9 @@ export interface SourceDisk {
   realPath(path: string): ReadingSource<string>;
   list(directory: string): ReadingSource<SourceListing>;
   text(path: string): ReadingSource<string | undefined>;
-  /** It may be rough: see `Outline.isRough`. */
+  /** The outline may be rough: see `Outline.isRough`. */
   outline(path: string): ReadingSource<Outline | undefined>;
-  /** With each `export *` replaced. */
+  /** A file's exports, with each `export *` replaced by the names that it brings. */
   exports(path: string): ReadingSource<ReadonlyArray<Export>>;
 }
 
@@ -56,21 +59,21 @@ export function remembered<A>(
   return (disk, key, ...more) => recall(disk, disk, key, ...more);
 }
 
-export function* firstFile(disk: SourceDisk, paths: Iterable<string>): ReadingSource<string | undefined> {
+export function* firstFile(disk: SourceDisk, paths: Iterable<string>): FoundPath {
   for (const path of paths) if ((yield* disk.kind(path)) === "file") return path;
   return undefined;
 }
 
+/** The first of these names that is a file in `directory`. */
+export function fileIn(disk: SourceDisk, directory: string, names: ReadonlyArray<string>): FoundPath {
+  const paths = names.map((name) => child(directory, name));
+  return firstFile(disk, paths);
+}
+
 /** The closest file of one of these names in `directory` or above it. */
-export function nearestFile(
-  disk: SourceDisk,
-  directory: string,
-  ...names: Array<string>
-): ReadingSource<string | undefined> {
-  return firstFile(
-    disk,
-    ancestors(directory).flatMap((above) => names.map((name) => child(above, name))),
-  );
+export function nearestFile(disk: SourceDisk, directory: string, ...names: Array<string>): FoundPath {
+  const paths = ancestors(directory).flatMap((above) => names.map((name) => child(above, name)));
+  return firstFile(disk, paths);
 }
 
 /** `**` in a list of workspace members goes no deeper than this. */

@@ -22,6 +22,20 @@ export interface Syntax {
   readonly bodies?: (text: string) => BodyRules | undefined;
 }
 
+/** Gives nothing for a path that turns out to be no import, and several where its names live in different files. */
+export type Resolver = (
+  disk: SourceDisk,
+  file: SourceFile,
+  imported: SourceImport,
+) => ReadingSource<ReadonlyArray<ResolvedImport>>;
+
+/** Tells what kept an import of the file from being followed, if anything did. */
+export type GapFinder = (
+  disk: SourceDisk,
+  file: SourceFile,
+  imported: ResolvedImport,
+) => ReadingSource<ImportGap | undefined>;
+
 export interface Language {
   /** In lower case, with their dots. */
   readonly extensions: ReadonlyArray<string>;
@@ -29,16 +43,9 @@ export interface Language {
   readonly syntax: Syntax | "script" | "component";
   /** A file can pass on all exports of another, as `export *` does. */
   readonly hasStarExports?: boolean;
-  /** Nothing for a path that turns out to be no import; several where the names live in different files. */
-  readonly resolve: (
-    disk: SourceDisk,
-    file: SourceFile,
-    imported: SourceImport,
-  ) => ReadingSource<ReadonlyArray<ResolvedImport>>;
-  /** What kept these imports of the file from being followed. No verdict waits for it. */
-  readonly gaps?: (
-    disk: SourceDisk,
-    file: SourceFile,
-    imports: ReadonlyArray<ResolvedImport>,
-  ) => ReadingSource<Array<ImportGap>>;
+  readonly resolve: Resolver;
+  /** Gaps become warnings of `belay check`. No verdict waits for them. */
+  readonly gapOf: GapFinder;
+  /** The gaps that belong to no single import, such as a tsconfig that cannot be read. */
+  readonly gapsOfFile?: (disk: SourceDisk, path: string) => ReadingSource<ReadonlyArray<ImportGap>>;
 }

@@ -74,10 +74,16 @@ export function* gapsIn(
   file: SourceFile,
   imports: ReadonlyArray<ResolvedImport>,
 ): ReadingSource<Array<ImportGap>> {
-  const gaps = languageOf(file.path)?.gaps;
-  const computed = (file.outline.computedLoads ?? []).map(({ line, prefix }): ImportGap => {
+  const language = languageOf(file.path);
+  if (language === undefined) return [];
+  const gaps = language.gapsOfFile === undefined ? [] : [...(yield* language.gapsOfFile(disk, file.path))];
+  for (const imported of imports) {
+    const gap = yield* language.gapOf(disk, file, imported);
+    if (gap !== undefined) gaps.push(gap);
+  }
+  for (const { line, prefix } of file.outline.computedLoads ?? []) {
     const below = /^\.\.?\//.test(prefix) ? parent(resolve(parent(file.path), `${prefix}*`)) : undefined;
-    return { _tag: "Unfollowed", cause: "an import of a computed name", line, below };
-  });
-  return [...(gaps === undefined ? [] : yield* gaps(disk, file, imports)), ...computed];
+    gaps.push({ _tag: "Unfollowed", cause: "an import of a computed name", line, below });
+  }
+  return gaps;
 }

@@ -1,6 +1,7 @@
 // The dotted names that code uses, for the languages that tree-sitter reads.
 import { type TextSpan, type SyntaxNode, withCuts } from "../syntax.ts";
-import { countAtMost, lineFinder } from "./lines.ts";
+import { lineFinder, withinSpans } from "./lines.ts";
+import { plainName } from "./nodes.ts";
 import type { ImportedName } from "./outline.ts";
 
 /** `a.b.c` as the name `a` with the rest `b`, `c`. */
@@ -18,33 +19,6 @@ export interface Spelling {
   readonly separator: string;
   /** What follows the label of an argument or a field, which mentions nothing. */
   readonly afterLabel: RegExp;
-}
-
-export function childOf(node: SyntaxNode | undefined, ...kinds: Array<string>): SyntaxNode | undefined {
-  return node?.children.find(({ kind }) => kinds.includes(kind));
-}
-
-export function childrenOf(node: SyntaxNode | undefined, ...kinds: Array<string>): Array<SyntaxNode> {
-  return node?.children.filter(({ kind }) => kinds.includes(kind)) ?? [];
-}
-
-/** Without the backticks or `r#` that let a keyword be a name. */
-export function plainName(text: string): string {
-  return text.replace(/^r#|`/g, "");
-}
-
-/** Spaces in place of all but the line ends. */
-export function blank(text: string): string {
-  return text.replace(/[^\n]/g, " ");
-}
-
-/** Tests offsets against spans, which may overlap. */
-export function withinSpans(spans: ReadonlyArray<TextSpan>): (offset: number) => boolean {
-  const sorted = spans.map(({ start, end }) => ({ start, end })).sort((a, b) => a.start - b.start);
-  const starts = sorted.map(({ start }) => start);
-  let reach = 0;
-  const reaches = sorted.map(({ end }) => (reach = Math.max(reach, end)));
-  return (offset) => (reaches[countAtMost(starts, offset) - 1] ?? 0) > offset;
 }
 
 /** The names of a tree and those of the bodies that it lacks, in source order. */
@@ -99,44 +73,11 @@ export function distinctMentions<M extends ImportedName>(mentions: ReadonlyArray
   });
 }
 
-/** Looks up what the file selects from a name. */
-export function membersFinder(mentions: ReadonlyArray<Mention>): (owner: string) => Array<Mention> {
+/** Looks up what the file selects from a name: for `pay`, the `Card.of` of `pay.Card.of`. */
+export function membersFinder(mentions: ReadonlyArray<ImportedName>): (owner: string) => Array<ImportedName> {
   const byOwner = Map.groupBy(distinctMentions(mentions), ({ name }) => name);
   return (owner) =>
-    (byOwner.get(owner) ?? []).flatMap(({ rest: [name, ...rest], ...use }) =>
+    (byOwner.get(owner) ?? []).flatMap(({ rest: [name, ...rest] = [], ...use }) =>
       name === undefined ? [] : [{ ...use, name, rest }],
     );
-}
-
-/** A name that is declared at `start`. It hides others of its name from `from`, or else in all of its scope. */
-export interface Binding {
-  readonly name: string;
-  readonly start: number;
-  readonly from?: number;
-}
-
-/** Drops the mentions that mean a binding of one of the `scopes`, which are in source order. */
-export function unshadowed(
-  mentions: ReadonlyArray<Mention>,
-  scopes: ReadonlyArray<TextSpan>,
-  bindings: ReadonlyArray<Binding>,
-): Array<Mention> {
-  const hidden = new Map<string, Array<TextSpan>>();
-  const open: Array<TextSpan> = [];
-  let next = 0;
-  for (const { name, start, from } of bindings.toSorted((a, b) => a.start - b.start)) {
-    for (let scope = scopes[next]; scope !== undefined && scope.start <= start; scope = scopes[++next])
-      open.push(scope);
-    while ((open.at(-1)?.end ?? Infinity) <= start) open.pop();
-    const scope = open.at(-1);
-    const spans = hidden.get(name) ?? [];
-    spans.push({ start, end: start + 1 }, { start: from ?? scope?.start ?? 0, end: scope?.end ?? Infinity });
-    hidden.set(name, spans);
-  }
-  const tests = new Map([...hidden].map(([name, spans]) => [name, withinSpans(spans)]));
-  return mentions.filter(({ name, start }) => tests.get(name)?.(start) !== true);
-}
-
-export function bindingOf({ text, start }: SyntaxNode): Binding {
-  return { name: plainName(text), start };
 }

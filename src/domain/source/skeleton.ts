@@ -1,7 +1,7 @@
 // Grammars lag behind their languages, mostly inside bodies and parameters, which hold no export. Where a file reads
 // well without those, a stumble has hidden nothing.
 import { type Cut, type Grammar, withCuts } from "../syntax.ts";
-import { blank } from "./mentions.ts";
+import { blank } from "./lines.ts";
 import type { SourceImport, Outline } from "./outline.ts";
 import { bareCode } from "./tokens.ts";
 

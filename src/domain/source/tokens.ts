@@ -1,6 +1,6 @@
 // Tells code from comments and strings without a grammar.
 import type { Grammar, TextSpan } from "../syntax.ts";
-import { blank } from "./mentions.ts";
+import { blank } from "./lines.ts";
 
 const C_COMMENT = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)`;
 const CHARACTER = String.raw`'(?:[^'\\\n]|\\.)'`;
@@ -22,7 +22,7 @@ export const LITERALS: Readonly<Record<Grammar, string>> = {
   python: String.raw`#.*|(?:\b[bfrtuBFRTU]{1,2})?(?:${[tripled('"'), tripled("'"), quoted('"'), quoted("'")].join("|")})`,
 };
 
-/** Of a match of `LITERALS`. */
+/** Whether a match of `LITERALS` is a comment, and not a string. */
 export const isComment = (literal: string): boolean => literal.startsWith("/") || literal.startsWith("#");
 
 /** In Rust, Kotlin and Scala one comment may hold another, and then ends later than `LITERALS` says. */

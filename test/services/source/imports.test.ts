@@ -109,6 +109,11 @@ language(
     ],
     [
       "src/app/u.py",
+      "if new and \\\n    TYPE_CHECKING:\n    from app.pay import Open",
+      "src/app/pay/__init__.py: type Open",
+    ],
+    [
+      "src/app/u.py",
       "from space.inner.mod import x\nfrom money import y",
       "src/space/inner/mod.py: x; libs/a/src/money/__init__.py: y",
     ],

@@ -1,6 +1,6 @@
 // Where Rust's modules and crates lie on disk.
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths/paths.ts";
-import { type SourceDisk, firstFile, memberDirectories, nearestFile, type ReadingSource, remembered } from "../disk.ts";
+import { firstFile, memberDirectories, nearestFile, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
 import type { Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
 import { tomlAt } from "../toml.ts";
@@ -12,7 +12,9 @@ const CRATE_FOLDERS = ["src/bin", "tests", "examples", "benches"];
 
 const crateName = (name: string): string => name.replaceAll("-", "_");
 
-export const manifestAbove = remembered((disk, directory) => nearestFile(disk, directory, "Cargo.toml"));
+const manifestAbove = remembered((disk, directory) => nearestFile(disk, directory, "Cargo.toml"));
+export const manifestOf = (disk: SourceDisk, file: string): ReadingSource<string | undefined> =>
+  manifestAbove(disk, parent(file));
 
 /** The crates that code below a `Cargo.toml` can name, with the directories of those that are not from a registry. */
 export const cratesOf = remembered(function* (disk, manifest): ReadingSource<ReadonlyMap<string, string | undefined>> {
@@ -35,7 +37,8 @@ export const cratesOf = remembered(function* (disk, manifest): ReadingSource<Rea
   return new Map([...crates].map(([name, home]) => [name, home ?? patches.get(name)]));
 });
 
-const renamedBy = remembered(function* (disk, manifest): ReadingSource<ReadonlyMap<string, string>> {
+/** The real names of the packages that code below a `Cargo.toml` calls by another. */
+export const renamedBy = remembered(function* (disk, manifest): ReadingSource<ReadonlyMap<string, string>> {
   const renamed = new Map<string, string>();
   for (const directory of ancestors(parent(manifest)).reverse()) {
     for (const [key, [real = ""]] of yield* tomlAt(disk, child(directory, "Cargo.toml"))) {
@@ -47,18 +50,7 @@ const renamedBy = remembered(function* (disk, manifest): ReadingSource<ReadonlyM
   return renamed;
 });
 
-/** The package that code below a `Cargo.toml` calls `crate`. */
-export function* packageNamed(disk: SourceDisk, manifest: string, crate: string): ReadingSource<string> {
-  return (yield* renamedBy(disk, manifest)).get(crate) ?? crate;
-}
-
-/** The directory of a crate that is a path dependency, or a member of the workspace that is not yet a dependency. */
-function* crateDirectory(disk: SourceDisk, manifest: string, name: string): ReadingSource<string | undefined> {
-  const crates = yield* cratesOf(disk, manifest);
-  if (crates.has(name)) return crates.get(name);
-  return (yield* localCratesNear(disk, manifest)).get(name);
-}
-
+/** The directories of the path dependencies and of the members of the workspace, by the names of their crates. */
 const localCratesNear = remembered(function* (disk, manifest): ReadingSource<ReadonlyMap<string, string>> {
   const homes = [...(yield* cratesOf(disk, manifest)).values()].filter((home) => home !== undefined);
   for (const directory of ancestors(parent(manifest))) {
@@ -78,7 +70,7 @@ function* libraryOf(disk: SourceDisk, home: string): ReadingSource<string> {
 
 /** The file that `crate` means in `file`. It need not exist. */
 const crateRootOf = remembered(function* (disk, file): ReadingSource<string> {
-  const manifest = yield* manifestAbove(disk, parent(file));
+  const manifest = yield* manifestOf(disk, file);
   const home = manifest === undefined ? disk.root : parent(manifest);
   const toml = yield* tomlAt(disk, child(home, "Cargo.toml"));
   const named = ["lib.path", "bin.path"].flatMap((key) => toml.get(key) ?? []).map((path) => resolve(home, path));
@@ -94,11 +86,8 @@ const crateRootOf = remembered(function* (disk, file): ReadingSource<string> {
   // From the outside in, so that a module called `main` is not taken for a crate.
   for (const directory of ancestors(parent(file), folder ?? home).reverse()) {
     if (directory === home && isWithin(child(home, "src"), file)) continue;
-    const roots = [
-      child(directory, "lib.rs"),
-      child(directory, "main.rs"),
-      ...named.filter((path) => parent(path) === directory),
-    ];
+    const usual = [child(directory, "lib.rs"), child(directory, "main.rs")];
+    const roots = [...usual, ...named.filter((path) => parent(path) === directory)];
     const root = roots.includes(file) ? file : yield* firstFile(disk, roots);
     if (root !== undefined) return root;
   }
@@ -151,15 +140,8 @@ export function* unaliased(disk: SourceDisk, file: string, name: string): Readin
   return (yield* aliasesIn(disk, yield* crateRootOf(disk, file))).get(name) ?? name;
 }
 
-export function locateInCrates(
-  disk: SourceDisk,
-  file: string,
-  path: ReadonlyArray<string>,
-): ReadingSource<Location | undefined> {
-  return locationOf(disk, file, ...path);
-}
-
-const locationOf = remembered(function* (disk, file, ...path): ReadingSource<Location | undefined> {
+/** Where a path leads, as the code of `file` means it. */
+export const locateInCrates = remembered(function* (disk, file, ...path): ReadingSource<Location | undefined> {
   const head = yield* unaliased(disk, file, path[0] ?? "");
   if (/^(?:std|core|alloc|proc_macro)$/.test(head)) return undefined;
   const root = yield* crateRootOf(disk, file);
@@ -170,12 +152,14 @@ const locationOf = remembered(function* (disk, file, ...path): ReadingSource<Loc
     const ups = path.findLastIndex((segment) => segment === "super") + 1;
     return yield* descend(disk, root, here.slice(0, -ups), path, ups);
   }
-  const manifest = (yield* manifestAbove(disk, parent(file))) ?? child(disk.root, "Cargo.toml");
-  if (!(yield* cratesOf(disk, manifest)).has(head)) {
+  const manifest = (yield* manifestOf(disk, file)) ?? child(disk.root, "Cargo.toml");
+  const crates = yield* cratesOf(disk, manifest);
+  if (!crates.has(head)) {
     // A child module that the file has yet to declare.
     const below = yield* descend(disk, root, here, path, 0);
     if (below.depth > 0 && below.target._tag === "Local" && below.target.path !== file) return below;
   }
-  const home = yield* crateDirectory(disk, manifest, head);
+  // A member of the workspace counts even before it is made a dependency.
+  const home = (crates.has(head) ? crates : yield* localCratesNear(disk, manifest)).get(head);
   return home === undefined ? undefined : yield* descend(disk, yield* libraryOf(disk, home), [], path, 1);
 });

@@ -1,23 +1,14 @@
 import { ancestors, baseName, child, isWithin, parent, relative, resolve } from "../../paths/paths.ts";
 import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import { type BodyRules, bracedBodies } from "../abridge.ts";
-import { type SourceDisk, nearestFile, type ReadingSource, remembered, subdirectories } from "../disk.ts";
-import { type ImportGap, noFile, unknownImport } from "../gaps.ts";
-import type { Language, SourceFile } from "../language.ts";
-import {
-  type Binding,
-  bindingOf,
-  childOf,
-  childrenOf,
-  distinctMentions,
-  membersFinder,
-  mentionsIn,
-  namesInTree,
-  type Spelling,
-  unshadowed,
-} from "../mentions.ts";
+import { nearestFile, type ReadingSource, remembered, type SourceDisk, subdirectories } from "../disk.ts";
+import { noFile, unknownImport } from "../gaps.ts";
+import type { GapFinder, Language, SourceFile } from "../language.ts";
+import { distinctMentions, membersFinder, mentionsIn, namesInTree, type Spelling } from "../mentions.ts";
+import { childOf, childrenOf } from "../nodes.ts";
 import type { SourceImport, ImportedName, Outline, ResolvedImport } from "../outline.ts";
 import { declaringFile, isCapitalised } from "../qualified.ts";
+import { type Binding, bindingsOf, unshadowed } from "../scopes.ts";
 import { distinctNames, packageTarget, resolved, targetAt } from "../targets.ts";
 
 const SPELLING: Spelling = {
@@ -53,20 +44,15 @@ function topLevelNames(node: SyntaxNode): Array<SyntaxNode> {
 }
 
 /** A name is in scope only after its declaration, so `store := store.New()` uses the package. */
-function bindingsOf(node: SyntaxNode): Array<Binding> {
+function declaredBy(node: SyntaxNode): Array<Binding> {
   if (ASSIGNERS.includes(node.kind)) {
-    if (childOf(node, ":=") === undefined) return [];
-    const from = node.field("value")?.end ?? node.end;
-    return childrenOf(node.field("left") ?? node.field("alias"), "identifier").map((name) => ({
-      ...bindingOf(name),
-      from,
-    }));
+    const names = childrenOf(node.field("left") ?? node.field("alias"), "identifier");
+    return childOf(node, ":=") === undefined ? [] : bindingsOf(names, node.field("value")?.end ?? node.end);
   }
-  if (SPECS.includes(node.kind)) return namesOf(node).map((name) => ({ ...bindingOf(name), from: node.end }));
-  // Parameters hide nothing in the rest of their signature.
-  const from = node.field("body")?.start ?? node.end;
+  if (SPECS.includes(node.kind)) return bindingsOf(namesOf(node), node.end);
   const parameters = childrenOf(node, "parameter_list").flatMap((list) => childrenOf(list, ...PARAMETERS));
-  return parameters.flatMap(namesOf).map((name) => ({ ...bindingOf(name), from }));
+  // Parameters hide nothing in the rest of their signature.
+  return bindingsOf(parameters.flatMap(namesOf), node.field("body")?.start ?? node.end);
 }
 
 /** The name that a package most likely has, if its source is not at hand. */
@@ -84,7 +70,7 @@ function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpa
     ? root.findAll(["field_declaration", "method_declaration", "method_elem"]).flatMap(namesOf)
     : [];
   const written = mentionsIn(root, text, SPELLING, [...headers, ...members], namesInTree(root, SPELLING, unparsed));
-  const bindings = root.findAll([...SPECS, ...FUNCTIONS, ...ASSIGNERS]).flatMap(bindingsOf);
+  const bindings = root.findAll([...SPECS, ...FUNCTIONS, ...ASSIGNERS]).flatMap(declaredBy);
   const own = new Set(topLevel.map((name) => name.text));
   const used = unshadowed(written, scopes, bindings).filter(
     ({ name, rest }) => !own.has(name) && (hasDot || rest.length > 0),
@@ -170,11 +156,7 @@ function* namesUsed(
     const owner = (yield* disk.outline(source))?.packageName;
     // A generator that is built by itself may lie in any package's directory.
     if (owner === undefined || owner === "main") continue;
-    return distinctNames(
-      mentions.flatMap(({ name, rest: [member] = [], ...use }) =>
-        name === owner && member !== undefined ? [{ ...use, name: member }] : [],
-      ),
-    );
+    return distinctNames(membersFinder(mentions)(owner));
   }
   return [];
 }
@@ -186,17 +168,20 @@ const STANDARD_LIBRARY = new Set(
   strconv strings structs sync syscall testing text time unicode unique unsafe uuid weak`.split(/\s+/),
 );
 
-const requiredBy = remembered(function* (disk, manifest): ReadingSource<ReadonlyArray<ReadonlyArray<string>>> {
-  return directives((yield* disk.text(manifest)) ?? "", "require");
+/** The modules that the nearest `go.mod` requires. */
+const requiredIn = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<string>> {
+  const manifest = yield* nearestFile(disk, directory, "go.mod");
+  const text = manifest === undefined ? undefined : yield* disk.text(manifest);
+  return directives(text ?? "", "require").flatMap(([name]) => name ?? []);
 });
 
 const MOST_SEARCHED = 2000;
 
+type GoModule = { readonly name: string; readonly manifest: string };
+
 /** Every Go module of the repository. Go takes one from its proxy unless `go.work` or a `replace` line points to it. */
-const modulesBelow = remembered(function* (disk, top): ReadingSource<
-  ReadonlyArray<{ name: string; manifest: string }>
-> {
-  const found = [];
+const modulesBelow = remembered(function* (disk, top): ReadingSource<ReadonlyArray<GoModule>> {
+  const found: Array<GoModule> = [];
   const pending = [top];
   for (const directory of pending) {
     const manifest = child(directory, "go.mod");
@@ -208,26 +193,16 @@ const modulesBelow = remembered(function* (disk, top): ReadingSource<
   return found;
 });
 
-function* gaps(
-  disk: SourceDisk,
-  file: SourceFile,
-  imports: ReadonlyArray<ResolvedImport>,
-): ReadingSource<Array<ImportGap>> {
-  const manifest = yield* nearestFile(disk, parent(file.path), "go.mod");
-  const required = manifest === undefined ? [] : yield* requiredBy(disk, manifest);
-  const found: Array<ImportGap> = [];
-  for (const imported of imports) {
-    const { target, specifier } = imported;
-    if (target._tag === "Missing" && target.path !== undefined) found.push(yield* noFile(disk, imported, target.path));
-    const segments = specifier.split("/");
-    if (target._tag !== "Package" || STANDARD_LIBRARY.has(segments[0] ?? "")) continue;
-    const cause = (yield* modulesBelow(disk, disk.top)).find(({ name }) => isWithin(name, specifier))?.manifest;
-    if (cause !== undefined) found.push({ _tag: "Unlinked", cause, specifier, line: imported.line });
-    else if (!required.some(([name]) => name !== undefined && isWithin(name, specifier)))
-      found.push(unknownImport(imported, segments.slice(0, segments[0]?.includes(".") ? 3 : 1).join("/")));
-  }
-  return found;
-}
+const gapOf: GapFinder = function* (disk, file, imported) {
+  const { target, specifier, line } = imported;
+  if (target._tag === "Missing" && target.path !== undefined) return yield* noFile(disk, imported, target.path);
+  const segments = specifier.split("/");
+  if (target._tag !== "Package" || STANDARD_LIBRARY.has(segments[0] ?? "")) return undefined;
+  const cause = (yield* modulesBelow(disk, disk.top)).find(({ name }) => isWithin(name, specifier))?.manifest;
+  if (cause !== undefined) return { _tag: "Unlinked", cause, specifier, line };
+  if ((yield* requiredIn(disk, parent(file.path))).some((name) => isWithin(name, specifier))) return undefined;
+  return unknownImport(imported, segments.slice(0, segments[0]?.includes(".") ? 3 : 1).join("/"));
+};
 
 function bodies(text: string): BodyRules | undefined {
   const imports = text.match(/^import\s*(?:\([^]*?^\)|.*)/gm)?.join() ?? "";
@@ -237,7 +212,7 @@ function bodies(text: string): BodyRules | undefined {
     alias === "import" ? likelyName(path) : alias,
   );
   return {
-    // Of a function, or of a value such as `var rates = Table{`.
+    // The body of a function, or of a value such as `var rates = Table{`.
     find: bracedBodies(/^(?:func|var|\)) .*(?<!\b(?:struct|interface) *)\{(?= *$)/),
     needsTree: /^import\b/m,
     imported: names.filter((name) => /^\w+$/.test(name)),
@@ -256,21 +231,18 @@ export const go: Language = {
     bodies,
   },
   *resolve(disk, file, imported) {
-    const directory = yield* packageDirectory(disk, file.path, imported.specifier);
-    const whole =
-      directory === undefined
-        ? packageTarget(imported.specifier)
-        : yield* targetAt(disk, directory, imported.specifier);
+    const { specifier } = imported;
+    const directory = yield* packageDirectory(disk, file.path, specifier);
+    const whole = directory === undefined ? packageTarget(specifier) : yield* targetAt(disk, directory, specifier);
     if (whole._tag !== "Local") return [resolved(imported, whole, imported.names)];
     const sources = yield* sourcesIn(disk, whole.path);
     const found: Array<ResolvedImport> = [];
     for (const used of yield* namesUsed(disk, file, imported, sources)) {
       const source = yield* declaringInPackage(disk, whole.path, used.name);
-      if (source !== undefined)
-        found.push(resolved(imported, yield* targetAt(disk, source, imported.specifier), [used]));
+      if (source !== undefined) found.push(resolved(imported, yield* targetAt(disk, source, specifier), [used]));
       else if (imported.form !== "wildcard") found.push(resolved(imported, whole, [used]));
     }
     return found.length > 0 ? found : [resolved(imported, whole, [])];
   },
-  gaps,
+  gapOf,
 };

@@ -1,9 +1,10 @@
 import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import { type BodyRules, bracedBodies } from "../abridge.ts";
 import type { Language } from "../language.ts";
-import { blank, childOf, childrenOf } from "../mentions.ts";
+import { blank } from "../lines.ts";
+import { childOf, childrenOf } from "../nodes.ts";
 import type { Outline } from "../outline.ts";
-import { jvmGaps, jvmOutline, resolveJvm } from "./jvm.ts";
+import { jvmGap, jvmOutline, resolveJvm } from "./jvm.ts";
 
 const TYPES = [
   "class_declaration",
@@ -43,11 +44,8 @@ function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpa
       .map(({ text: name, line }) => ({ name, modifier: "public", line })),
     clauses: statements.map((statement) => {
       const path = pathOf(statement);
-      return {
-        path,
-        name: childOf(statement, "asterisk") === undefined ? (path.at(-1) ?? "") : "*",
-        line: statement.line,
-      };
+      const name = childOf(statement, "asterisk") === undefined ? (path.at(-1) ?? "") : "*";
+      return { path, name, line: statement.line };
     }),
     headers: [...statements, ...childrenOf(header, "scoped_identifier", "identifier")],
     declared: [
@@ -74,5 +72,5 @@ export const java: Language = {
   extensions: [".java"],
   syntax: { grammar: "java", mend: (text) => text.replace(/^import module [\w.]+;/gm, blank), outline, bodies },
   resolve: resolveJvm,
-  gaps: jvmGaps,
+  gapOf: jvmGap,
 };

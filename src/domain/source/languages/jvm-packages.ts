@@ -1,6 +1,6 @@
 // Where the packages of Java, Kotlin and Scala lie on disk. The three can import from one another.
 import { ancestors, baseName, child, isWithin, parent } from "../../paths/paths.ts";
-import { type SourceDisk, type ReadingSource, remembered, rememberedFor, subdirectories } from "../disk.ts";
+import { type ReadingSource, remembered, rememberedFor, type SourceDisk, subdirectories } from "../disk.ts";
 import type { SourceFile } from "../language.ts";
 import { declaringFile, isCapitalised, type Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
@@ -97,13 +97,10 @@ const buildRoots = remembered(function* (disk, home): ReadingSource<ReadonlyArra
 
 /** All files of a source root get the same list. */
 const rootsAround = remembered(function* (disk, home, ...ownPrefix): ReadingSource<ReadonlyArray<SourceRoot>> {
-  const own = { directory: home, prefix: ownPrefix };
-  const source = ancestors(own.directory, disk.root).find((directory) => directory.endsWith("/src"));
-  const others = yield* buildRoots(disk, source === undefined || source === disk.root ? disk.root : parent(source));
-  return [
-    own,
-    ...others.filter(({ directory, prefix }) => directory !== own.directory || prefix.length !== own.prefix.length),
-  ];
+  const source = ancestors(home, disk.root).find((directory) => directory.endsWith("/src"));
+  const all = yield* buildRoots(disk, source === undefined || source === disk.root ? disk.root : parent(source));
+  const others = all.filter(({ directory, prefix }) => directory !== home || prefix.length !== ownPrefix.length);
+  return [{ directory: home, prefix: ownPrefix }, ...others];
 });
 
 export function rootsFor(disk: SourceDisk, file: SourceFile): ReadingSource<ReadonlyArray<SourceRoot>> {
@@ -200,12 +197,10 @@ const declaredBelow = remembered(function* (disk, top): ReadingSource<ReadonlyMa
       const isBuilt = NOT_OURS.test(below) && !below.includes("/src/", top.length);
       if (!isBuilt && !HOLDS_NO_IMPORTED.test(below)) pending.push(below);
     }
-    for (const name of (yield* disk.list(directory)).files.filter((file) => SOURCE.test(file))) {
+    for (const name of yield* sourcesIn(disk, directory)) {
       const path = child(directory, name);
-      const declared = (yield* disk.text(path))
-        ?.match(/^package (?!object\b)[\w.]+/gm)
-        ?.join(".")
-        .replaceAll("package ", "");
+      const clauses = (yield* disk.text(path))?.match(/^package (?!object\b)[\w.]+/gm);
+      const declared = clauses?.join(".").replaceAll("package ", "");
       if (declared !== undefined && found.get(declared)?.push(path) === undefined) found.set(declared, [path]);
     }
   }

@@ -1,8 +1,8 @@
 // A package may be spread over the modules of a build. A name from its other parts is taken without an import.
-import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
-import { firstFile, type ReadingSource, remembered, rememberedFor, type SourceDisk } from "../disk.ts";
-import type { SourceFile } from "../language.ts";
-import type { SourceImport, ImportedName, ResolvedImport } from "../outline.ts";
+import { ancestors, baseName, parent, resolve } from "../../paths/paths.ts";
+import { fileIn, type FoundPath, type ReadingSource, remembered, rememberedFor, type SourceDisk } from "../disk.ts";
+import type { Resolver } from "../language.ts";
+import type { ImportedName, ImportTarget, ResolvedImport } from "../outline.ts";
 import { isCapitalised } from "../qualified.ts";
 import { localFile, resolved } from "../targets.ts";
 import { isForTests, locateInRoots, rootsFor, type SourceRoot } from "./jvm-packages.ts";
@@ -16,17 +16,12 @@ const plain = (name: string): string => name.replace(/[-_]/g, "").toLowerCase();
 
 /** The other modules that the build file of a module names; `undefined` if it has none. */
 const modulesNamedBy = remembered(function* (disk, module): ReadingSource<ReadonlySet<string> | undefined> {
-  const names = ["build.gradle.kts", "build.gradle", "pom.xml"];
-  const path = yield* firstFile(
-    disk,
-    names.map((name) => child(module, name)),
-  );
+  const path = yield* fileIn(disk, module, ["build.gradle.kts", "build.gradle", "pom.xml"]);
   const text = path === undefined ? undefined : yield* disk.text(path);
+  if (text === undefined) return undefined;
   // `project(":libs:pay")`, `projects.libs.pay` or `<artifactId>pay`
-  const mentions = text?.match(/project\([^()]*|projects(?:\.\w+)+|<artifactId>[\w-]+/g) ?? [];
-  return text === undefined
-    ? undefined
-    : new Set(mentions.flatMap((one) => one.match(/(?<=[:"'.>])[\w-]+/g) ?? []).map(plain));
+  const mentions = text.match(/project\([^()]*|projects(?:\.\w+)+|<artifactId>[\w-]+/g) ?? [];
+  return new Set(mentions.flatMap((one) => one.match(/(?<=[:"'.>])[\w-]+/g) ?? []).map(plain));
 });
 
 function* dependsOn(disk: SourceDisk, module: string, other: string): ReadingSource<boolean | undefined> {
@@ -38,7 +33,7 @@ function* declaringIn(
   roots: ReadonlyArray<SourceRoot>,
   own: ReadonlyArray<string>,
   { name, isSelected }: ImportedName,
-): ReadingSource<string | undefined> {
+): FoundPath {
   const location = yield* locateInRoots(disk, roots, [...own, name], own.length);
   const path = location?.depth === own.length ? localFile(location.target) : undefined;
   if (path === undefined || path.endsWith(".java")) return isSelected === true ? undefined : path;
@@ -51,7 +46,7 @@ function* declaringIn(
 /** The source roots of one other module that hold a part of a package. */
 interface PackagePart {
   readonly parts: ReadonlyArray<SourceRoot>;
-  /** A small name may as well be an inherited member, so it counts only if nothing speaks against the dependency. */
+  /** A name in lower case may as well be an inherited member, so it counts only if the build file may name this module. */
   readonly takesSmall: boolean;
 }
 
@@ -80,11 +75,7 @@ const partsOf = rememberedFor(function* (
   return { homeRoots, others };
 });
 
-export function* fromOwnPackage(
-  disk: SourceDisk,
-  file: SourceFile,
-  imported: SourceImport,
-): ReadingSource<Array<ResolvedImport>> {
+export const fromOwnPackage: Resolver = function* (disk, file, imported) {
   const own = imported.specifier.split(".");
   const roots = yield* rootsFor(disk, file);
   const { homeRoots, others } = yield* partsOf(disk, roots, imported.specifier);
@@ -99,10 +90,9 @@ export function* fromOwnPackage(
       taken.add(name);
       const beside = yield* locateInRoots(disk, homeRoots, [...own, name], own.length);
       if (beside !== undefined && localFile(beside.target) !== undefined) continue;
-      found.push(
-        resolved({ ...imported, line }, { _tag: "Local", path, isDirectory: false }, [{ name, line, typeOnly: false }]),
-      );
+      const target: ImportTarget = { _tag: "Local", path, isDirectory: false };
+      found.push(resolved({ ...imported, line }, target, [{ name, line, typeOnly: false }]));
     }
   }
   return found;
-}
+};

@@ -1,20 +1,10 @@
 // What Java, Kotlin and Scala have in common: each language only reads its declarations and import clauses.
 import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import type { SourceDisk, ReadingSource } from "../disk.ts";
-import type { ImportGap } from "../gaps.ts";
-import type { SourceFile } from "../language.ts";
-import { lineFinder } from "../lines.ts";
-import {
-  bindingOf,
-  withinSpans,
-  distinctMentions,
-  membersFinder,
-  mentionsIn,
-  namesInTree,
-  plainName,
-  type Spelling,
-  unshadowed,
-} from "../mentions.ts";
+import type { GapFinder, SourceFile } from "../language.ts";
+import { lineFinder, withinSpans } from "../lines.ts";
+import { distinctMentions, membersFinder, mentionsIn, namesInTree, type Spelling } from "../mentions.ts";
+import { plainName } from "../nodes.ts";
 import {
   type Export,
   type SourceImport,
@@ -23,7 +13,8 @@ import {
   type ResolvedImport,
   WHOLE_MODULE,
 } from "../outline.ts";
-import { isCapitalised, type Location, resolvePath, upToType } from "../qualified.ts";
+import { isCapitalised, type Location, pathsInCode, qualifiedImports, resolvePath } from "../qualified.ts";
+import { bindingsOf, unshadowed } from "../scopes.ts";
 import { localFile } from "../targets.ts";
 import { bareCode, wordsIn } from "../tokens.ts";
 import { locateInRoots, misplacedFile, rootsFor } from "./jvm-packages.ts";
@@ -70,14 +61,10 @@ function selectedNames(text: string, names: ReadonlyArray<TextSpan>, file: JvmFi
   const own = new Set(file.declared.map((name) => plainName(name.text)));
   const isInHeader = withinSpans(file.headers);
   const lineAt = lineFinder(text);
-  const selected = names
-    .filter(({ start }) => /(?:(?<!\.)\.|::)$/.test(text.slice(Math.max(0, start - 2), start)) && !isInHeader(start))
-    .map(({ start, end }) => ({
-      name: plainName(text.slice(start, end)),
-      line: lineAt(start),
-      typeOnly: false,
-      isSelected: true,
-    }));
+  const selected = names.flatMap(({ start, end }): Array<ImportedName> => {
+    if (!/(?:(?<!\.)\.|::)$/.test(text.slice(Math.max(0, start - 2), start)) || isInHeader(start)) return [];
+    return [{ name: plainName(text.slice(start, end)), line: lineAt(start), typeOnly: false, isSelected: true }];
+  });
   return distinctMentions(selected).filter(({ name }) => !own.has(name));
 }
 
@@ -85,11 +72,8 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
   const { clauses, hidden = [] } = file;
   const names = namesInTree(root, file.spelling, namesOutsideTree(root, text, file));
   // The name of a function or class belongs to the scope around it, so scopes are bodies, not whole declarations.
-  const mentions = unshadowed(
-    mentionsIn(root, text, file.spelling, file.headers, names),
-    file.scopes,
-    file.declared.map(bindingOf),
-  );
+  const written = mentionsIn(root, text, file.spelling, file.headers, names);
+  const mentions = unshadowed(written, file.scopes, bindingsOf(file.declared));
   const selected = file.hasExtensions === true ? selectedNames(text, names, file) : [];
   const membersOf = membersFinder(mentions);
   const imports = clauses.map(({ path, name, line, takesGivens }): SourceImport => {
@@ -100,17 +84,11 @@ export function jvmOutline(root: SyntaxNode, text: string, file: JvmFile): Omit<
   });
   const bound = new Set([...clauses.map(({ name }) => name), ...hidden]);
   const free = distinctMentions(mentions.filter(({ name }) => !bound.has(name)));
-  const qualified = new Map<string, SourceImport>();
-  for (const { name, rest, line } of free.filter((one) => one.rest.length > 0 && !isCapitalised(one.name))) {
-    const specifier = upToType([name, ...rest]).join(".");
-    if (!qualified.has(specifier))
-      qualified.set(specifier, { specifier, names: [], typeOnly: false, line, form: "qualified" });
-  }
   const packageName = file.packagePath.join(".");
   const own: SourceImport = { specifier: packageName, names: [], typeOnly: false, line: 1, form: "own-package" };
   return {
     exports: file.exports,
-    imports: [...imports, ...qualified.values(), ...(packageName === "" ? [] : [own])],
+    imports: [...imports, ...qualifiedImports(pathsInCode(free), "."), ...(packageName === "" ? [] : [own])],
     mentions: [...free, ...selected.filter(({ name }) => !bound.has(name))],
     packageName,
   };
@@ -151,20 +129,10 @@ export function* resolveJvm(
 }
 
 /** A build does not tell which packages its libraries hold, so only a name that the project declares can be missed. */
-export function* jvmGaps(
-  disk: SourceDisk,
-  _file: SourceFile,
-  imports: ReadonlyArray<ResolvedImport>,
-): ReadingSource<Array<ImportGap>> {
-  const gaps: Array<ImportGap> = [];
-  for (const { target, specifier, names, line } of imports) {
-    if (target._tag === "Local" || PLATFORM.test(specifier)) continue;
-    const path = [
-      ...specifier.split("."),
-      ...(target._tag === "Missing" ? names.slice(0, 1).map(({ name }) => name) : []),
-    ];
-    const cause = yield* misplacedFile(disk, path);
-    if (cause !== undefined) gaps.push({ _tag: "Misplaced", cause, specifier: path.join("."), line });
-  }
-  return gaps;
-}
+export const jvmGap: GapFinder = function* (disk, _file, { target, specifier, names, line }) {
+  if (target._tag === "Local" || PLATFORM.test(specifier)) return undefined;
+  const path = specifier.split(".");
+  if (target._tag === "Missing" && names[0] !== undefined) path.push(names[0].name);
+  const cause = yield* misplacedFile(disk, path);
+  return cause === undefined ? undefined : { _tag: "Misplaced", cause, specifier: path.join("."), line };
+};

@@ -1,8 +1,9 @@
 import type { SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
-import { blank, childOf, childrenOf, plainName } from "../mentions.ts";
+import { blank } from "../lines.ts";
+import { childOf, childrenOf, plainName } from "../nodes.ts";
 import type { Export, Outline } from "../outline.ts";
-import { jvmGaps, jvmOutline, resolveJvm } from "./jvm.ts";
+import { jvmGap, jvmOutline, resolveJvm } from "./jvm.ts";
 
 const TYPES = ["class_declaration", "object_declaration", "type_alias"];
 const VALUES = ["function_declaration", "variable_declaration", "parameter", "class_parameter", "enum_entry"];
@@ -84,5 +85,5 @@ export const kotlin: Language = {
   extensions: [".kt", ".kts"],
   syntax: { grammar: "kotlin", mend, isMisread, outline },
   resolve: resolveJvm,
-  gaps: jvmGaps,
+  gapOf: jvmGap,
 };

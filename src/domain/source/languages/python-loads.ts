@@ -1,6 +1,7 @@
 // Python's imports that are calls, and those that only a type checker makes.
 import type { SyntaxNode } from "../../syntax.ts";
 import { type Mention, membersFinder } from "../mentions.ts";
+import { isPart } from "../nodes.ts";
 import { type SourceImport, WHOLE_MODULE } from "../outline.ts";
 import { withWholeModule } from "./python-mentions.ts";
 
@@ -14,7 +15,7 @@ const lastName = (node: SyntaxNode | undefined): string => (node?.field("attribu
 
 /** What a condition is when the program runs, if `TYPE_CHECKING` decides that. */
 function valueAtRunTime(node: SyntaxNode | undefined, flags: ReadonlySet<string>): boolean | undefined {
-  const [first, second] = node?.children.filter(({ named, kind }) => named && kind !== "comment") ?? [];
+  const [first, second] = node?.children.filter(isPart) ?? [];
   const negated = (value: boolean | undefined): boolean | undefined => (value === undefined ? undefined : !value);
   switch (node?.kind) {
     case "parenthesized_expression":
@@ -51,7 +52,7 @@ export function branchesForTypes(root: SyntaxNode, text: string): Array<SyntaxNo
 const literal = (node: SyntaxNode | undefined): string | undefined => /^(["'])([\w.]+)\1$/.exec(node?.text ?? "")?.[2];
 
 function argumentsOf(call: SyntaxNode, names: ReadonlyArray<string>): Array<SyntaxNode | undefined> {
-  const given = call.field("arguments")?.children.filter(({ named, kind }) => named && kind !== "comment") ?? [];
+  const given = call.field("arguments")?.children.filter(isPart) ?? [];
   const keyed = given.filter(({ kind }) => kind === "keyword_argument");
   const plain = given.filter(({ kind }) => kind !== "keyword_argument");
   return names.map((name, at) => plain[at] ?? keyed.find((one) => one.field("name")?.text === name)?.field("value"));
@@ -76,11 +77,10 @@ export function loadsIn(
   const functions = root.findAll(["function_definition"]);
   return root.findAll(["call"]).flatMap((call) => {
     const callee = lastName(call.field("function"));
-    const [first, anchor, , list] = loaders.has(callee)
-      ? argumentsOf(call, ["name", "package", "locals", "fromlist"])
-      : [];
-    const name = literal(first);
+    if (!loaders.has(callee)) return [];
+    const [first, anchor, , list] = argumentsOf(call, ["name", "package", "locals", "fromlist"]);
     if (first === undefined) return [];
+    const name = literal(first);
     const { start, end, line } = call;
     if (name === undefined) return [{ specifier: "", names: [], line, start }];
     const before = text.slice(Math.max(0, start - 100), start);
@@ -95,11 +95,8 @@ export function loadsIn(
     const isDropped = /(?:^|\n)[ \t]*$/.test(before);
     const used =
       selected ?? (variable === undefined && !isDropped && !after.startsWith(".") ? WHOLE_MODULE : undefined);
-    const taken = [...listed, ...(used === undefined ? [] : [used])].map((one) => ({
-      name: one,
-      line,
-      typeOnly: false,
-    }));
+    if (used !== undefined) listed.push(used);
+    const taken = listed.map((one) => ({ name: one, line, typeOnly: false }));
     const names = yieldsIt ? [...taken, ...membersFinder(later.map(withWholeModule))(variable ?? "")] : [];
     return [{ specifier: anchored(name, literal(anchor)), names, line, start }];
   });

@@ -32,9 +32,8 @@ export function withWholeModule(mention: Mention): Mention {
 
 /** The dotted names in annotations that are strings, as in `card: "pay.Card"`. */
 export function mentionsInAnnotations(root: SyntaxNode): Array<Mention> {
-  const strings = root
-    .findAll(["type"])
-    .flatMap((type) => (/["']/.test(type.text) ? type.findAll(["string_content"]) : []));
+  const types = root.findAll(["type"]).filter(({ text }) => /["']/.test(text));
+  const strings = types.flatMap((type) => type.findAll(["string_content"]));
   return strings.flatMap(({ text, start, line }) =>
     Array.from(text.matchAll(/(?<![\w.])([A-Za-z_]\w*)((?:\.\w+)*)/g), ([, name = "", members = ""]) => ({
       name,

@@ -1,9 +1,8 @@
 // Where Python's modules lie on disk.
 import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
-import { type SourceDisk, firstFile, type ReadingSource, remembered } from "../disk.ts";
-import { type ImportGap, noFile, unknownImport } from "../gaps.ts";
-import type { SourceFile } from "../language.ts";
-import type { ResolvedImport } from "../outline.ts";
+import { fileIn, firstFile, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
+import { noFile, unknownImport } from "../gaps.ts";
+import type { GapFinder } from "../language.ts";
 import type { Location } from "../qualified.ts";
 import { targetAt } from "../targets.ts";
 import { STANDARD_LIBRARY } from "./python-library.ts";
@@ -16,10 +15,8 @@ import {
   projectsBelow,
 } from "./python-projects.ts";
 
-const initOf = (directory: string): Array<string> => [
-  child(directory, "__init__.py"),
-  child(directory, "__init__.pyi"),
-];
+const INITS = ["__init__.py", "__init__.pyi"];
+const initOf = (directory: string): Array<string> => INITS.map((name) => child(directory, name));
 const filesOf = (stem: string): Array<string> => [...initOf(stem), `${stem}.py`, `${stem}.pyi`];
 
 interface SearchPath {
@@ -35,11 +32,7 @@ const searchPath = remembered(function* (disk, directory): ReadingSource<SearchP
   const named: Array<string> = [];
   let isInPackage = false;
   for (const above of ancestors(directory, disk.root).reverse()) {
-    const manifest = yield* firstFile(
-      disk,
-      PROJECT_FILES.map((name) => child(above, name)),
-    );
-    const isProject = above === disk.root || manifest !== undefined;
+    const isProject = above === disk.root || (yield* fileIn(disk, above, PROJECT_FILES)) !== undefined;
     if (isProject) projects.unshift(child(above, "src"), above);
     isInPackage = !isProject && (isInPackage || (yield* firstFile(disk, initOf(above))) !== undefined);
     if (!isInPackage) plain.unshift(above);
@@ -71,11 +64,10 @@ const reboundIn = remembered(function* (disk, file): ReadingSource<ReadonlySet<s
 const moduleAt = remembered(function* (disk, stem): ReadingSource<{ readonly file: string | undefined } | undefined> {
   const found = yield* firstFile(disk, filesOf(stem));
   const there = found ?? ((yield* disk.kind(stem)) === "directory" ? stem : undefined);
+  if (there === undefined) return undefined;
   // Python heeds letter case where the disk does not: `Card` is not `card.py`.
-  const real = there === undefined ? undefined : yield* disk.realPath(there);
-  return real === undefined || (real !== there && real.toLowerCase() === there?.toLowerCase())
-    ? undefined
-    : { file: found };
+  const real = yield* disk.realPath(there);
+  return real !== there && real.toLowerCase() === there.toLowerCase() ? undefined : { file: found };
 });
 
 /** Follows `path` below `base`. Its first `modules` segments can only be modules. */
@@ -183,26 +175,18 @@ function* holdsPython(disk: SourceDisk, folder: string, next: string | undefined
   return (yield* firstFile(disk, inits)) !== undefined;
 }
 
-/** Compiled or generated beside the source, as an extension, a version file or a protocol buffer is. */
+/** Whether a missing module is one that a build makes: a compiled extension, `_version.py` or `pay_pb2.py`. */
 function* isBuilt(disk: SourceDisk, path: string): ReadingSource<boolean> {
   const name = baseName(path).replace(/\.py$/, "");
   const { files } = yield* disk.list(parent(path));
   return /^_|_pb2/.test(name) || files.some((other) => other.startsWith(`${name}.`));
 }
 
-export function* pythonGaps(
-  disk: SourceDisk,
-  file: SourceFile,
-  imports: ReadonlyArray<ResolvedImport>,
-): ReadingSource<Array<ImportGap>> {
-  const gaps: Array<ImportGap> = [];
-  for (const imported of imports) {
-    const { target } = imported;
-    if (target._tag === "Missing" && target.path !== undefined && !(yield* isBuilt(disk, target.path)))
-      gaps.push(yield* noFile(disk, imported, target.path));
-    const [head = ""] = imported.specifier.split(".");
-    if (target._tag !== "Package" || STANDARD_LIBRARY.has(head) || head.startsWith("_")) continue;
-    if (!(yield* mayBeRequired(disk, parent(file.path), head))) gaps.push(unknownImport(imported, head));
-  }
-  return gaps;
-}
+export const pythonGap: GapFinder = function* (disk, file, imported) {
+  const { target } = imported;
+  if (target._tag === "Missing" && target.path !== undefined && !(yield* isBuilt(disk, target.path)))
+    return yield* noFile(disk, imported, target.path);
+  const [head = ""] = imported.specifier.split(".");
+  if (target._tag !== "Package" || STANDARD_LIBRARY.has(head) || head.startsWith("_")) return undefined;
+  return (yield* mayBeRequired(disk, parent(file.path), head)) ? undefined : unknownImport(imported, head);
+};

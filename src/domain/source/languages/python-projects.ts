@@ -16,6 +16,8 @@ const MOST_DEPTH = 5;
 const MOST_DIRECTORIES = 2000;
 const LISTS_PACKAGES =
   /^(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:uv|poetry|pdm)\.lock|environment\.ya?ml|.*requirements.*\.(?:txt|in))$/;
+/** A package is named at the start of a line or a string, where it is not a key's path or part of a sentence. */
+const LISTED_NAME = /(?<=^[ \t-]{0,12}|["'])[A-Za-z][\w.-]*(?=[ \t]*(?:[<>=!~[;@"'#]|$))/gm;
 
 /** Well-known packages whose module is not part of their name. */
 const PACKAGE_OF: Readonly<Record<string, string>> = {
@@ -43,10 +45,8 @@ export const namedRoots = remembered(function* (disk, home): ReadingSource<Reado
     else if (NAMES_A_PACKAGE.test(key)) named.push(...patterns.map((path) => parent(resolve(home, path))));
   }
   for (const name of ["setup.py", "setup.cfg"]) {
-    const words = (yield* disk.text(child(home, name)))
-      ?.match(SETUP_DIRECTORIES)
-      ?.join()
-      .match(/(?<=[=:(]\s*["']?)\w[\w./-]*/g);
+    const settings = (yield* disk.text(child(home, name)))?.match(SETUP_DIRECTORIES)?.join();
+    const words = settings?.match(/(?<=[=:(]\s*["']?)\w[\w./-]*/g);
     for (const path of (words ?? []).map((word) => resolve(home, word))) {
       const isPackage = (yield* disk.kind(child(path, "__init__.py"))) === "file";
       if ((yield* disk.kind(path)) === "directory") named.push(isPackage ? parent(path) : path);
@@ -91,11 +91,7 @@ const wordsListedIn = remembered(function* (disk, home): ReadingSource<ReadonlyS
   ];
   const words = new Set<string>();
   for (const path of paths) {
-    // A package is named at the start of a line or a string, where it is not a key's path or part of a sentence.
-    const names = (yield* disk.text(path))?.match(
-      /(?<=^[ \t-]{0,12}|["'])[A-Za-z][\w.-]*(?=[ \t]*(?:[<>=!~[;@"'#]|$))/gm,
-    );
-    for (const name of names ?? []) words.add(normal(name));
+    for (const name of (yield* disk.text(path))?.match(LISTED_NAME) ?? []) words.add(normal(name));
   }
   return words;
 });

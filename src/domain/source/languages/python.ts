@@ -1,31 +1,25 @@
 import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
-import {
-  type Binding,
-  bindingOf,
-  childOf,
-  childrenOf,
-  withinSpans,
-  distinctMentions,
-  type Mention,
-  membersFinder,
-  mentionsIn,
-  namesInTree,
-  type Spelling,
-  unshadowed,
-} from "../mentions.ts";
-import type { Export, SourceImport, Outline } from "../outline.ts";
-import { resolvePath } from "../qualified.ts";
+import { withinSpans } from "../lines.ts";
+import { distinctMentions, membersFinder, type Mention, mentionsIn, namesInTree, type Spelling } from "../mentions.ts";
+import { childOf, childrenOf, isPart } from "../nodes.ts";
+import type { Export, ImportedName, Outline, SourceImport } from "../outline.ts";
+import { qualifiedImports, resolvePath } from "../qualified.ts";
+import { type Binding, bindingsOf, unshadowed } from "../scopes.ts";
 import { pythonBodies } from "./python-bodies.ts";
 import { branchesForTypes, loadsIn } from "./python-loads.ts";
 import { mentionsInAnnotations, selectedBy, withWholeModule } from "./python-mentions.ts";
-import { locateModule, pythonGaps } from "./python-modules.ts";
+import { locateModule, pythonGap } from "./python-modules.ts";
 
 const SPELLING: Spelling = { names: ["identifier"], comments: ["comment"], separator: ".", afterLabel: /^=(?!=)/ };
 const PATTERNS =
   /^(?:pattern_list|(?:tuple|list|list_splat|dictionary_splat)_pattern|as_pattern_target|tuple|type|(?:lambda_)?parameters)$/;
 const BLOCKS =
   /^(?:module|block|decorated_definition|(?:if|try|with|for|while|match)_statement|(?:elif|else|except|except_group|finally|case)_clause)$/;
+const LISTS = /^(?:list|list_splat|tuple|set|expression_list|argument_list|parenthesized_expression)$/;
+const DEFINITIONS = ["function_definition", "class_definition"];
+const PARAMETERS = ["parameters", "lambda_parameters"];
+const ASSIGNERS = ["assignment", "for_statement", "for_in_clause", "named_expression", "as_pattern_target"];
 const COMPREHENSIONS = ["list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"];
 
 /** The names that a target or a list of parameters binds. */
@@ -62,8 +56,6 @@ function definedBy(statement: SyntaxNode | undefined): Array<SyntaxNode> {
   }
 }
 
-const partsOf = (node: SyntaxNode): Array<SyntaxNode> =>
-  node.children.filter(({ named, kind }) => named && kind !== "comment" && kind !== "line_continuation");
 const exported = (name: string, { line }: SyntaxNode): Export => ({ name, modifier: "public", line });
 
 /** The strings that an expression spells out. `gaps` collects the parts of it that are not literal. */
@@ -72,20 +64,11 @@ function stringsOf(node: SyntaxNode | undefined, gaps: Array<SyntaxNode>): Array
   if (node === undefined || node.kind === "integer" || (node.kind === "identifier" && node.text === "__all__"))
     return [];
   if (/^(?:concatenated_)?string$/.test(node.kind) && node.findAll(["interpolation"]).length === 0) {
-    return [
-      exported(
-        node
-          .findAll(["string_content"])
-          .map(({ text }) => text)
-          .join(""),
-        node,
-      ),
-    ];
+    const pieces = node.findAll(["string_content"]).map(({ text }) => text);
+    return [exported(pieces.join(""), node)];
   }
-  const isList = /^(?:list|list_splat|tuple|set|expression_list|argument_list|parenthesized_expression)$/.test(
-    node.kind,
-  );
-  if (isList || node.field("operator")?.text === "+") return partsOf(node).flatMap((part) => stringsOf(part, gaps));
+  if (LISTS.test(node.kind) || node.field("operator")?.text === "+")
+    return node.children.filter(isPart).flatMap((part) => stringsOf(part, gaps));
   gaps.push(node);
   return [];
 }
@@ -107,23 +90,13 @@ function exportsOf(root: SyntaxNode): Array<Export> {
   return [...(listed ?? []), ...defined.map((name) => exported(name.text, name))];
 }
 
-function bindingsOf(root: SyntaxNode): Array<Binding> {
-  const binders = [
-    "assignment",
-    "for_statement",
-    "for_in_clause",
-    "named_expression",
-    "function_definition",
-    "class_definition",
-  ];
-  return root.findAll([...binders, "parameters", "lambda_parameters", "as_pattern_target"]).flatMap((node) => {
-    if (node.kind.endsWith("_definition"))
-      return targetsOf(node.field("name")).map((name) => ({ name: name.text, start: node.start - 1 }));
-    // Annotations and defaults are read outside the function: `def f(store: store.Store)`.
-    if (node.kind.endsWith("parameters"))
-      return targetsOf(node).map((name) => ({ ...bindingOf(name), from: node.end }));
-    return targetsOf(node.field("left") ?? node.field("name") ?? node).map(bindingOf);
-  });
+function declaredBy(node: SyntaxNode): Array<Binding> {
+  // The name of a function belongs to the scope around it, so it counts as declared just before.
+  if (DEFINITIONS.includes(node.kind))
+    return targetsOf(node.field("name")).map((name) => ({ name: name.text, start: node.start - 1 }));
+  // Annotations and defaults are read outside the function: `def f(store: store.Store)`.
+  if (PARAMETERS.includes(node.kind)) return bindingsOf(targetsOf(node), node.end);
+  return bindingsOf(targetsOf(node.field("left") ?? node.field("name") ?? node));
 }
 
 const dotted = (node: SyntaxNode | undefined): string =>
@@ -133,7 +106,7 @@ const dotted = (node: SyntaxNode | undefined): string =>
 function importsOf(
   statement: SyntaxNode,
   typeOnly: boolean,
-  membersOf: (name: string) => Array<Mention>,
+  membersOf: (name: string) => Array<ImportedName>,
 ): Array<SourceImport> {
   const module = dotted(statement.field("module_name"));
   if (childOf(statement, "wildcard_import") !== undefined) {
@@ -144,21 +117,16 @@ function importsOf(
     const alias = entry.field("alias")?.text;
     const base = { typeOnly, line: entry.line };
     if (module !== "") {
-      return {
-        ...base,
-        specifier: module.endsWith(".") ? module + path : `${module}.${path}`,
-        names: membersOf(alias ?? path),
-        form: "member",
-      };
+      const specifier = module.endsWith(".") ? module + path : `${module}.${path}`;
+      return { ...base, specifier, names: membersOf(alias ?? path), form: "member" };
     }
     // `import a.b` binds `a`; what the file takes from `a.b` comes after the rest of that path.
     const [head = "", ...below] = alias === undefined ? path.split(".") : [alias];
     const names = membersOf(head).flatMap((use) => {
-      const chain = [use.name, ...use.rest];
+      const chain = [use.name, ...(use.rest ?? [])];
       const [name, ...rest] = chain.slice(below.length);
-      return name !== undefined && below.every((segment, index) => chain[index] === segment)
-        ? [{ ...use, name, rest }]
-        : [];
+      const isBelow = below.every((segment, index) => chain[index] === segment);
+      return isBelow && name !== undefined ? [{ ...use, name, rest }] : [];
     });
     return { ...base, specifier: path, names };
   });
@@ -175,14 +143,12 @@ function besideImports(
     .flatMap((one) => childrenOf(one, "dotted_name"))
     .map(dotted);
   const heads = new Set(paths.map((path) => path.split(".")[0]));
-  return distinctMentions(mentions.filter(({ name, rest }) => heads.has(name) && rest.length > 0)).flatMap(
-    ({ name, rest, line }) => {
-      const specifier = [name, ...rest].join(".");
-      if (paths.some((path) => `${specifier}.`.startsWith(`${path}.`))) return [];
-      const typeOnly = imports.every((one) => one.typeOnly || !one.specifier.startsWith(`${name}.`));
-      return [{ specifier, names: [], typeOnly, line, form: "qualified" as const }];
-    },
-  );
+  const selecting = mentions.filter(({ name, rest }) => heads.has(name) && rest.length > 0);
+  const isForTypes = (head: string): boolean =>
+    imports.every(({ typeOnly, specifier }) => typeOnly || !specifier.startsWith(`${head}.`));
+  return qualifiedImports(selecting, ".")
+    .filter(({ specifier }) => !paths.some((path) => `${specifier}.`.startsWith(`${path}.`)))
+    .map((one) => ({ ...one, typeOnly: isForTypes(one.specifier.replace(/\..*/, "")) }));
 }
 
 function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpan>): Omit<Outline, "complete"> {
@@ -190,19 +156,12 @@ function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpa
   const isForTypes = withinSpans(branchesForTypes(root, text));
   const functions = root.findAll(["function_definition", "lambda", ...COMPREHENSIONS]);
   const isLocal = withinSpans(functions);
-  const bindings = bindingsOf(root);
+  const bindings = root.findAll([...DEFINITIONS, ...PARAMETERS, ...ASSIGNERS]).flatMap(declaredBy);
+  const inCode = mentionsIn(root, text, SPELLING, statements, namesInTree(root, SPELLING, unparsed));
+  const written = [...inCode.map((one) => selectedBy(text, one)), ...mentionsInAnnotations(root)];
   // `except ImportError: store = None` leaves the import its name, so the module's own bindings only count against `*`.
-  const written = [
-    ...mentionsIn(root, text, SPELLING, statements, namesInTree(root, SPELLING, unparsed)).map((one) =>
-      selectedBy(text, one),
-    ),
-    ...mentionsInAnnotations(root),
-  ];
-  const mentions = unshadowed(
-    written,
-    functions,
-    bindings.filter(({ start }) => isLocal(start)),
-  );
+  const locals = bindings.filter(({ start }) => isLocal(start));
+  const mentions = unshadowed(written, functions, locals);
   const membersOf = membersFinder(mentions.map(withWholeModule));
   const imports = statements.flatMap((statement) => importsOf(statement, isForTypes(statement.start), membersOf));
   const calls = loadsIn(root, text, written).map(({ start, ...load }) => ({ ...load, typeOnly: isForTypes(start) }));
@@ -247,5 +206,5 @@ export const python: Language = {
     const found = yield* resolvePath(disk, file, imported, path, { separator: ".", locate });
     return found.filter(({ target }) => form !== "qualified" || target._tag !== "Package");
   },
-  gaps: pythonGaps,
+  gapOf: pythonGap,
 };

@@ -1,25 +1,15 @@
 // Where Rust's paths lead: into a crate, past a facade that passes a module or a crate on, or to a dependency.
-import { parent } from "../../paths/paths.ts";
-import type { ReadingSource, SourceDisk } from "../disk.ts";
+import { type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
 import { type ImportGap, unknownImport } from "../gaps.ts";
-import type { SourceFile } from "../language.ts";
+import type { GapFinder, Resolver, SourceFile } from "../language.ts";
 import { lineFinder } from "../lines.ts";
 import type { SourceImport, ResolvedImport } from "../outline.ts";
 import { isCapitalised, resolvePath } from "../qualified.ts";
 import { localFile, packageTarget } from "../targets.ts";
-import { cratesOf, locateInCrates, manifestAbove, packageNamed, unaliased } from "./cargo.ts";
+import { cratesOf, locateInCrates, manifestOf, renamedBy, unaliased } from "./cargo.ts";
 
 const BUILT_IN = /^(?:std|core|alloc|proc_macro|test)$/;
 const MOST_FACADES = 4;
-
-function manifestOf(disk: SourceDisk, file: string): ReadingSource<string | undefined> {
-  return manifestAbove(disk, parent(file));
-}
-
-function* isDependency(disk: SourceDisk, file: string, crate: string): ReadingSource<boolean> {
-  const manifest = yield* manifestOf(disk, file);
-  return manifest !== undefined && (yield* cratesOf(disk, manifest)).has(crate);
-}
 
 /** The import of `file`, with its path read as the file `from` would read it. */
 function* resolveFrom(
@@ -31,15 +21,16 @@ function* resolveFrom(
   const path = imported.specifier.split("::");
   const found = yield* resolvePath(disk, file, imported, path, {
     separator: "::",
-    locate: (full) => locateInCrates(disk, from, full),
+    locate: (full) => locateInCrates(disk, from, ...full),
   });
   const [written = "", ...rest] = path;
   if (found[0]?.target._tag !== "Package" || BUILT_IN.test(written)) return found;
   const head = yield* unaliased(disk, from, written);
-  // `u8::MAX` and `clippy::all` are paths too.
-  if (imported.form === "qualified" && !(yield* isDependency(disk, from, head))) return [];
   const manifest = yield* manifestOf(disk, from);
-  const name = manifest === undefined ? head : yield* packageNamed(disk, manifest, head);
+  const isDependency = manifest !== undefined && (yield* cratesOf(disk, manifest)).has(head);
+  // `u8::MAX` and `clippy::all` are paths too.
+  if (imported.form === "qualified" && !isDependency) return [];
+  const name = manifest === undefined ? head : ((yield* renamedBy(disk, manifest)).get(head) ?? head);
   return [{ ...found[0], target: packageTarget([name, ...rest].join("::"), imported.specifier) }];
 }
 
@@ -53,7 +44,7 @@ function* passedOnAs(disk: SourceDisk, facade: string, name: string): ReadingSou
       : exports.flatMap(({ from }) => (from === undefined ? [] : [`${from}::${name}`]));
   for (const candidate of candidates) {
     const path = candidate.split("::");
-    const location = yield* locateInCrates(disk, facade, path);
+    const location = yield* locateInCrates(disk, facade, ...path);
     if (location === undefined ? path.length === 1 : location.depth === path.length) return candidate;
     // The file that it leads to may be a facade itself.
     const next = location === undefined ? undefined : localFile(location.target);
@@ -64,17 +55,13 @@ function* passedOnAs(disk: SourceDisk, facade: string, name: string): ReadingSou
 }
 
 /** What an import takes from behind the facades on its way. */
-function* behindFacades(
-  disk: SourceDisk,
-  file: SourceFile,
-  imported: SourceImport,
-): ReadingSource<Array<ResolvedImport>> {
+const behindFacades: Resolver = function* (disk, file, imported) {
   const found: Array<ResolvedImport> = [];
   let current = imported;
   let from = file.path;
   for (let hops = 0; hops < MOST_FACADES; hops++) {
     const path = current.specifier.split("::");
-    const location = yield* locateInCrates(disk, from, path);
+    const location = yield* locateInCrates(disk, from, ...path);
     const [name, ...rest] = path.slice(location?.depth);
     const facade = location === undefined ? undefined : localFile(location.target);
     const goesOn =
@@ -87,36 +74,29 @@ function* behindFacades(
     for (const one of yield* resolveFrom(disk, file, current, from)) found.push({ ...one, through: facade });
   }
   return found;
-}
+};
 
-export function* resolveRust(
-  disk: SourceDisk,
-  file: SourceFile,
-  imported: SourceImport,
-): ReadingSource<Array<ResolvedImport>> {
+export const resolveRust: Resolver = function* (disk, file, imported) {
   const found = yield* resolveFrom(disk, file, imported, file.path);
   if (found[0]?.target._tag === "Local") {
     found.push(...(yield* behindFacades(disk, file, imported)));
     const members = imported.form === "wildcard" ? (file.outline.mentions ?? []) : imported.names;
     for (const { name, rest = [], line } of members) {
-      if (
-        rest.length === 0 ||
-        isCapitalised(name) ||
-        !found.some(({ names }) => names.some((one) => one.name === name))
-      )
-        continue;
+      if (rest.length === 0 || isCapitalised(name)) continue;
+      if (!found.some(({ names }) => names.some((one) => one.name === name))) continue;
       const specifier = [imported.specifier, name, ...rest].join("::");
       found.push(...(yield* behindFacades(disk, file, { specifier, names: [], typeOnly: false, line })));
     }
   }
   return found.filter(({ target }) => target._tag !== "Local" || target.path !== file.path);
-}
+};
 
 /** A file from another directory becomes part of this one, with no `use` that could be judged. */
 const SPLICED = /^[ \t]*(?:#\[(?:cfg_attr\(.*, *)?path *= *|include!\()"(?:\.\/)?(?!\.\/)[^"\n]*\/[^"\n]*\.rs"/gm;
 const MACRO_USE = /^#\[macro_use\]\s*extern crate (\w+)/gm;
 
-function* unfollowedIn(disk: SourceDisk, file: string, text: string): ReadingSource<Array<ImportGap>> {
+export function* unfollowedIn(disk: SourceDisk, file: string): ReadingSource<Array<ImportGap>> {
+  const text = (yield* disk.text(file)) ?? "";
   if (!/path *=|include!|#\[macro_use/.test(text)) return [];
   const lineAt = lineFinder(text);
   const found = [...text.matchAll(SPLICED)].map(({ 0: written, index }) => ({
@@ -124,7 +104,7 @@ function* unfollowedIn(disk: SourceDisk, file: string, text: string): ReadingSou
     index,
   }));
   for (const { 1: crate = "", index } of text.matchAll(MACRO_USE)) {
-    if ((yield* locateInCrates(disk, file, [crate])) !== undefined) found.push({ cause: "#[macro_use]", index });
+    if ((yield* locateInCrates(disk, file, crate)) !== undefined) found.push({ cause: "#[macro_use]", index });
   }
   return found.map(({ cause, index }) => ({ _tag: "Unfollowed", cause, line: lineAt(index) }));
 }
@@ -132,7 +112,7 @@ function* unfollowedIn(disk: SourceDisk, file: string, text: string): ReadingSou
 /** Whether a glob of the file may bring a module of this name. */
 function* mayBeGlobbed(disk: SourceDisk, { path, outline }: SourceFile, name: string): ReadingSource<boolean> {
   for (const { specifier } of outline.imports.filter(({ form }) => form === "wildcard" || form === "all")) {
-    const location = yield* locateInCrates(disk, path, specifier.split("::"));
+    const location = yield* locateInCrates(disk, path, ...specifier.split("::"));
     const source = location && localFile(location.target);
     if (source === path) continue;
     const text = source === undefined ? undefined : yield* disk.text(source);
@@ -141,22 +121,19 @@ function* mayBeGlobbed(disk: SourceDisk, { path, outline }: SourceFile, name: st
   return false;
 }
 
-export function* rustGaps(
-  disk: SourceDisk,
-  file: SourceFile,
-  imports: ReadonlyArray<ResolvedImport>,
-): ReadingSource<Array<ImportGap>> {
-  const text = (yield* disk.text(file.path)) ?? "";
-  const gaps = yield* unfollowedIn(disk, file.path, text);
-  const manifest = yield* manifestOf(disk, file.path);
-  if (manifest === undefined) return gaps;
-  // A library need not be named quite like its package: `md-5` holds `md5`, and `rust-ini` holds `ini`.
-  const declared = [...(yield* cratesOf(disk, manifest)).keys()].map((name) => name.replaceAll("_", ""));
-  for (const imported of imports.filter(({ target, through }) => target._tag === "Package" && through === undefined)) {
-    const head = yield* unaliased(disk, file.path, imported.specifier.split("::")[0] ?? "");
-    if (BUILT_IN.test(head) || !/^\w+$/.test(head) || text.includes(`mod ${head}`)) continue;
-    const isDeclared = declared.some((name) => name.includes(head.replaceAll("_", "")));
-    if (!isDeclared && !(yield* mayBeGlobbed(disk, file, head))) gaps.push(unknownImport(imported, head));
-  }
-  return gaps;
-}
+/** A library need not be named quite like its package: `md-5` holds `md5`, and `rust-ini` holds `ini`. */
+const bareCrateNames = remembered(function* (disk, manifest): ReadingSource<ReadonlyArray<string>> {
+  return [...(yield* cratesOf(disk, manifest)).keys()].map((name) => name.replaceAll("_", ""));
+});
+
+export const rustGap: GapFinder = function* (disk, file, imported) {
+  const { target, through, specifier } = imported;
+  const manifest = target._tag === "Package" && through === undefined ? yield* manifestOf(disk, file.path) : undefined;
+  if (manifest === undefined) return undefined;
+  const head = yield* unaliased(disk, file.path, specifier.split("::")[0] ?? "");
+  if (BUILT_IN.test(head) || !/^\w+$/.test(head)) return undefined;
+  const wanted = head.replaceAll("_", "");
+  if ((yield* bareCrateNames(disk, manifest)).some((name) => name.includes(wanted))) return undefined;
+  const isInline = (yield* disk.text(file.path))?.includes(`mod ${head}`) === true;
+  return isInline || (yield* mayBeGlobbed(disk, file, head)) ? undefined : unknownImport(imported, head);
+};

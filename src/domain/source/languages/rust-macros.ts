@@ -1,6 +1,6 @@
 // The items inside a call of a Rust macro, such as `cfg_if!`. The parser gives only their tokens, in nested brackets.
 import type { SyntaxNode } from "../../syntax.ts";
-import { plainName } from "../mentions.ts";
+import { childOf, type Nodes, plainName, splitAfter } from "../nodes.ts";
 
 /** One path of a `use`, with the name that it gets: `*` for a glob. */
 export interface UseLeaf {
@@ -28,17 +28,7 @@ const isBraced = (token: SyntaxNode): boolean => token.kind === "token_tree" && 
 const wordOf = (token: SyntaxNode | undefined): string =>
   token === undefined || token.kind === "token_tree" ? "" : token.text;
 
-/** Cuts a list after each token that ends an entry. */
-function splitAfter(tokens: ReadonlyArray<SyntaxNode>, ends: (token: SyntaxNode) => boolean): Array<Array<SyntaxNode>> {
-  const groups: Array<Array<SyntaxNode>> = [[]];
-  for (const token of tokens) {
-    groups.at(-1)?.push(token);
-    if (ends(token)) groups.push([]);
-  }
-  return groups;
-}
-
-function leavesIn(tokens: ReadonlyArray<SyntaxNode>, prefix: ReadonlyArray<string>): Array<UseLeaf> {
+function leavesIn(tokens: Nodes, prefix: ReadonlyArray<string>): Array<UseLeaf> {
   return splitAfter(tokens, (token) => wordOf(token) === ",").flatMap((entry) => {
     const words = entry
       .map(wordOf)
@@ -52,7 +42,7 @@ function leavesIn(tokens: ReadonlyArray<SyntaxNode>, prefix: ReadonlyArray<strin
   });
 }
 
-function itemsAmong(tokens: ReadonlyArray<SyntaxNode>): Array<MacroItem> {
+function itemsAmong(tokens: Nodes): Array<MacroItem> {
   return splitAfter(tokens, (token) => isBraced(token) || wordOf(token) === ";").flatMap((item): Array<MacroItem> => {
     const words = item.map(wordOf);
     const at = words.findIndex((word) => DECLARES.test(word) || word === "use" || word === "impl");
@@ -67,15 +57,14 @@ function itemsAmong(tokens: ReadonlyArray<SyntaxNode>): Array<MacroItem> {
         ? leavesIn(item.slice(at + 1), [])
         : item.slice(at + 1).find((token) => !BEFORE_NAME.test(wordOf(token)));
     if (declares === undefined || words[at] === "impl") return [];
-    return [
-      { modifier: pub >= 0 && pub < at ? `pub${scope}` : undefined, declares, start: first.start, end: last.end },
-    ];
+    const modifier = pub >= 0 && pub < at ? `pub${scope}` : undefined;
+    return [{ modifier, declares, start: first.start, end: last.end }];
   });
 }
 
 /** The items that stand at the top of a macro call, which is one of a module's own items. */
 export function itemsInMacro(item: SyntaxNode): Array<MacroItem> {
   const call = item.kind === "expression_statement" ? item.children[0] : item;
-  const tree = call?.kind === "macro_invocation" ? call.children.find(({ kind }) => kind === "token_tree") : undefined;
+  const tree = call?.kind === "macro_invocation" ? childOf(call, "token_tree") : undefined;
   return tree === undefined ? [] : itemsAmong(tokensOf(tree));
 }

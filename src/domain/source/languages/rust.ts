@@ -1,20 +1,12 @@
 import type { TextSpan, SyntaxNode } from "../../syntax.ts";
 import { type BodyRules, bracedBodies } from "../abridge.ts";
 import type { Language } from "../language.ts";
-import {
-  blank,
-  childOf,
-  distinctMentions,
-  type Mention,
-  membersFinder,
-  mentionsIn,
-  namesInTree,
-  plainName,
-  type Spelling,
-} from "../mentions.ts";
+import { blank } from "../lines.ts";
+import { distinctMentions, membersFinder, type Mention, mentionsIn, namesInTree, type Spelling } from "../mentions.ts";
+import { childOf, isPart, plainName } from "../nodes.ts";
 import type { Export, SourceImport, Outline } from "../outline.ts";
-import { isCapitalised, upToType } from "../qualified.ts";
-import { resolveRust, rustGaps } from "./rust-imports.ts";
+import { isCapitalised, pathsInCode, qualifiedImports } from "../qualified.ts";
+import { resolveRust, rustGap, unfollowedIn } from "./rust-imports.ts";
 import { itemsInMacro, type MacroItem, type UseLeaf } from "./rust-macros.ts";
 
 const SEGMENTS = ["identifier", "type_identifier", "crate", "self", "super", "metavariable"];
@@ -35,6 +27,7 @@ const ITEMS = [
   "static_item",
   "mod_item",
 ];
+const USES = ["use_declaration", "extern_crate_declaration"];
 const BINDERS = ["let_declaration", "parameter", "for_expression", "let_condition"];
 
 const segmentOf = (text: string): string => (text === "$crate" ? "crate" : plainName(text));
@@ -42,7 +35,7 @@ const segmentsOf = (node: SyntaxNode | undefined): Array<string> =>
   node?.findAll([...SEGMENTS, "primitive_type"]).map(({ text }) => segmentOf(text)) ?? [];
 
 function leavesOf(node: SyntaxNode | undefined, prefix: ReadonlyArray<string>): Array<UseLeaf> {
-  if (node === undefined || !node.named || SPELLING.comments.includes(node.kind)) return [];
+  if (node === undefined || !isPart(node)) return [];
   switch (node.kind) {
     case "use_declaration":
       return leavesOf(node.field("argument"), prefix);
@@ -53,10 +46,8 @@ function leavesOf(node: SyntaxNode | undefined, prefix: ReadonlyArray<string>): 
     case "use_wildcard":
       return [{ path: [...prefix, ...segmentsOf(node)], name: "*", node }];
     default: {
-      const written = [
-        ...prefix,
-        ...segmentsOf(node.kind === "scoped_identifier" ? node : (node.field("path") ?? node.field("name") ?? node)),
-      ];
+      const source = node.kind === "scoped_identifier" ? node : (node.field("path") ?? node.field("name") ?? node);
+      const written = [...prefix, ...segmentsOf(source)];
       const path = written.length > 1 && written.at(-1) === "self" ? written.slice(0, -1) : written;
       return [{ path, name: plainName(node.field("alias")?.text ?? path.at(-1) ?? ""), node }];
     }
@@ -64,7 +55,7 @@ function leavesOf(node: SyntaxNode | undefined, prefix: ReadonlyArray<string>): 
 }
 
 const nameOf = (item: SyntaxNode): string => plainName(item.field("name")?.text ?? "");
-const isUse = ({ kind }: SyntaxNode): boolean => kind === "use_declaration" || kind === "extern_crate_declaration";
+const isUse = ({ kind }: SyntaxNode): boolean => USES.includes(kind);
 
 function modifierOf(item: SyntaxNode): string | undefined {
   const written = childOf(item, "visibility_modifier")?.text;
@@ -130,14 +121,7 @@ function inlineModules(modules: ReadonlyArray<SyntaxNode>): (offset: number) => 
 }
 
 function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpan>): Omit<Outline, "complete"> {
-  const found = root.findAll([
-    "use_declaration",
-    "extern_crate_declaration",
-    "visibility_modifier",
-    "macro_definition",
-    ...ITEMS,
-    ...BINDERS,
-  ]);
+  const found = root.findAll([...USES, ...ITEMS, ...BINDERS, "visibility_modifier", "macro_definition"]);
   const modules = found.filter(({ kind }) => kind === "mod_item");
   const around = inlineModules(modules);
   const inMacros = root.children.flatMap(itemsInMacro);
@@ -155,10 +139,8 @@ function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpa
   const uses = statements.flatMap(({ leaves, modifier }) => leaves.map((leaf) => ({ ...leaf, modifier })));
   const aliases = new Map(uses.filter(({ name, path }) => name !== path[0]).map((leaf) => [leaf.name, leaf]));
   const skipped = [...statements, ...found.filter(({ kind }) => kind === "visibility_modifier")];
-  const mentions = mentionsIn(root, text, SPELLING, skipped, namesInTree(root, SPELLING, unparsed)).map((one) => ({
-    ...one,
-    name: segmentOf(one.name),
-  }));
+  const inCode = mentionsIn(root, text, SPELLING, skipped, namesInTree(root, SPELLING, unparsed));
+  const mentions = inCode.map((one) => ({ ...one, name: segmentOf(one.name) }));
 
   /** The path as the file's own top level would write it. */
   const fromTop = (written: ReadonlyArray<string>, offset: number, hops = 0): ReadonlyArray<string> => {
@@ -185,23 +167,16 @@ function outline(root: SyntaxNode, text: string, unparsed: ReadonlyArray<TextSpa
   });
   const bound = new Set(uses.map(({ name }) => name));
   const free = mentions.filter(({ name }) => !bound.has(name));
-  const qualified = free
-    .filter(({ name, rest }) => rest.length > 0 && !isCapitalised(name))
-    .map((mention): Mention => {
-      const [name = "", ...rest] = fromTop(upToType([mention.name, ...mention.rest]), mention.start);
-      return { ...mention, name, rest };
-    });
-  for (const { name, rest, line } of distinctMentions(qualified)) {
-    imports.push({ specifier: [name, ...rest].join("::"), names: [], typeOnly: false, line, form: "qualified" });
-  }
+  const paths = pathsInCode(free).map((mention): Mention => {
+    const [name = "", ...rest] = fromTop([mention.name, ...mention.rest], mention.start);
+    return { ...mention, name, rest };
+  });
   const isOwn = ({ name, rest }: Mention): boolean => declared.has(name) || (rest.length === 0 && variables.has(name));
-  const hasGlob = bound.has("*");
+  const exports = [...exportsOf(root), ...(text.includes("macro_export") ? exportedMacros(root) : [])];
   return {
-    exports: [...exportsOf(root), ...(text.includes("macro_export") ? exportedMacros(root) : [])].sort(
-      (a, b) => a.line - b.line,
-    ),
-    imports,
-    mentions: hasGlob ? distinctMentions(free.filter((one) => !isOwn(one))) : [],
+    exports: exports.sort((a, b) => a.line - b.line),
+    imports: [...imports, ...qualifiedImports(paths, "::")],
+    mentions: bound.has("*") ? distinctMentions(free.filter((one) => !isOwn(one))) : [],
   };
 }
 
@@ -221,13 +196,10 @@ const UNKNOWN_SYNTAX = [
 function bodies(text: string): BodyRules {
   // A glob may bring any name that the file does not declare. That of a test module only brings the file's own.
   const hasGlob = /[:{,]\s*\*\s*[;,}]/.test(text.replace(/^[ \t]+use super::\*;/gm, ""));
+  const keywords = hasGlob ? "fn" : "fn|impl|trait|struct|enum";
   return {
     // A `;` in the head stands in the type of an array.
-    find: bracedBodies(
-      new RegExp(
-        String.raw`\b(?:${hasGlob ? "fn" : "fn|impl|trait|struct|enum"})\b(?:[^;{}]|;(?=[^;{}[\]]{0,40}\])){0,2000}\{`,
-      ),
-    ),
+    find: bracedBodies(new RegExp(String.raw`\b(?:${keywords})\b(?:[^;{}]|;(?=[^;{}[\]]{0,40}\])){0,2000}\{`)),
     // Items, and a path that starts with `::` after a keyword.
     needsTree: hasGlob
       ? /(?<!['*.])\b(?:use|mod|extern|macro_rules|fn|struct|enum|union|trait|type|const|static|pub)\b|\w\s+::/
@@ -250,5 +222,6 @@ export const rust: Language = {
   },
   hasStarExports: true,
   resolve: resolveRust,
-  gaps: rustGaps,
+  gapOf: rustGap,
+  gapsOfFile: unfollowedIn,
 };

@@ -1,8 +1,8 @@
 import type { SyntaxNode } from "../../syntax.ts";
 import type { Language } from "../language.ts";
-import { childOf, childrenOf, plainName } from "../mentions.ts";
+import { childOf, childrenOf, isPart, plainName, splitAfter } from "../nodes.ts";
 import type { Export, Outline } from "../outline.ts";
-import { type Clause, jvmGaps, jvmOutline, resolveJvm } from "./jvm.ts";
+import { type Clause, jvmGap, jvmOutline, resolveJvm } from "./jvm.ts";
 
 const NAMED = [
   "class_definition",
@@ -30,42 +30,25 @@ function namesOf(node: SyntaxNode): ReadonlyArray<SyntaxNode> {
   return VALUES.includes(node.kind) ? boundBy(node.field("pattern")) : node.fields("name");
 }
 
-/** The paths of an `import` or `export`. A selector that hides a name gets the name `_`. */
+/** What the last part of an import takes from `path`. A selector that hides a name gets the name `_`. */
+function selectedBy(selector: SyntaxNode, path: ReadonlyArray<string>): Array<Clause> {
+  const { kind, line } = selector;
+  const name = NAMES.includes(kind) ? selector : selector.field("name");
+  if (name !== undefined && name.text !== "*")
+    return [{ path: [...path, plainName(name.text)], name: plainName((selector.field("alias") ?? name).text), line }];
+  if (kind === "namespace_selectors") return selector.children.filter(isPart).flatMap((one) => selectedBy(one, path));
+  const takesGivens = selector.text.startsWith("given") || kind.endsWith("type") || kind === "type_identifier";
+  return [{ path, name: "*", line, takesGivens }];
+}
+
+/** The paths of an `import` or `export`. */
 function clausesOf(statement: SyntaxNode): Array<Clause> {
-  const clauses: Array<Clause> = [];
-  const select = (path: ReadonlyArray<string>, selector: SyntaxNode): void => {
-    const { kind, line } = selector;
-    const name = NAMES.includes(kind) ? selector : selector.field("name");
-    if (name !== undefined && name.text !== "*") {
-      clauses.push({
-        path: [...path, plainName(name.text)],
-        name: plainName((selector.field("alias") ?? name).text),
-        line,
-      });
-    } else if (kind === "namespace_selectors") for (const one of selector.children) select(path, one);
-    else if (selector.named && !kind.endsWith("comment"))
-      clauses.push({
-        path,
-        name: "*",
-        line,
-        takesGivens: selector.text.startsWith("given") || kind.endsWith("type") || kind === "type_identifier",
-      });
-  };
-  let parts: Array<SyntaxNode> = [];
-  for (const part of [...statement.children, undefined]) {
-    if (part !== undefined && part.kind !== ",") {
-      if (part.named && !part.kind.endsWith("comment")) parts.push(part);
-      continue;
-    }
-    const last = parts.pop();
-    if (last !== undefined)
-      select(
-        parts.map(({ text }) => plainName(text)).filter((segment) => segment !== "_root_"),
-        last,
-      );
-    parts = [];
-  }
-  return clauses;
+  return splitAfter(statement.children, ({ kind }) => kind === ",").flatMap((entry) => {
+    const parts = entry.filter(isPart);
+    const selector = parts.pop();
+    const path = parts.map(({ text }) => plainName(text)).filter((segment) => segment !== "_root_");
+    return selector === undefined ? [] : selectedBy(selector, path);
+  });
 }
 
 /** What the compiler calls a `given` that has no name: `given_Ord_Int`. */
@@ -122,6 +105,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
   const packagePath = [...chained, ...sole]
     .flatMap((clause) => clause.field("name")?.findAll(["identifier"]) ?? [])
     .map((name) => plainName(name.text));
+  const enclosing = packagePath.slice(0, -1).filter((name) => name !== packagePath.at(-1));
   return jvmOutline(root, text, {
     spelling: {
       names: ["identifier", "type_identifier"],
@@ -130,10 +114,7 @@ function outline(root: SyntaxNode, text: string): Omit<Outline, "complete"> {
       afterLabel: /^=(?![=>])/,
     },
     packagePath,
-    exports: exportsOf(
-      root,
-      packagePath.slice(0, -1).filter((name) => name !== packagePath.at(-1)),
-    ),
+    exports: exportsOf(root, enclosing),
     clauses: written.filter(({ name }) => name !== "_"),
     hidden: written
       .filter(({ name, path }) => name !== "*" && name !== path.at(-1))
@@ -159,19 +140,11 @@ function mend(text: string): string {
 
 export const scala: Language = {
   extensions: [".scala", ".sc"],
-  syntax: {
-    grammar: "scala",
-    mend,
-    outline,
-  },
+  syntax: { grammar: "scala", mend, outline },
   resolve(disk, file, imported) {
     const own = file.outline.packageName?.split(".") ?? [];
-    return resolveJvm(
-      disk,
-      file,
-      imported,
-      own.map((_, index) => own.slice(0, own.length - index)),
-    );
+    const outer = own.map((_, index) => own.slice(0, own.length - index));
+    return resolveJvm(disk, file, imported, outer);
   },
-  gaps: jvmGaps,
+  gapOf: jvmGap,
 };

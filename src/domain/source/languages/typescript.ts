@@ -7,7 +7,7 @@ import {
   type ResolvedImport,
   WHOLE_MODULE,
 } from "../outline.ts";
-import { leadsSomewhere, scriptGaps } from "../script/gaps.ts";
+import { configGaps, leadsSomewhere, scriptGap } from "../script/gaps.ts";
 import { ANY_NAME } from "../script/members.ts";
 import { matchedFiles } from "../script/patterns.ts";
 import { scriptTarget } from "../script/specifiers.ts";
@@ -35,12 +35,8 @@ function* namesIn(disk: SourceDisk, path: string, imported: SourceImport): Readi
       return [isOfMain ? { ...taken, name: main } : taken];
     }
     // The default export of a CommonJS file is otherwise the object that holds all the others.
-    if (
-      isCommonJs &&
-      member !== undefined &&
-      (main === undefined || member === ANY_NAME || member === WHOLE_MODULE || others.has(member))
-    )
-      return [{ ...taken, name: member }];
+    const isOfObject = main === undefined || member === ANY_NAME || member === WHOLE_MODULE || others.has(member ?? "");
+    if (isCommonJs && member !== undefined && isOfObject) return [{ ...taken, name: member }];
     return member !== undefined || (isCommonJs && main === undefined) ? [] : [{ ...taken, name: main ?? "default" }];
   });
 }
@@ -72,12 +68,12 @@ export const typescript: Language = {
   *resolve(disk, file, imported) {
     if (imported.pattern !== undefined) return yield* matchedBy(disk, file.path, imported, imported.pattern);
     const target = yield* scriptTarget(disk, file.path, imported.specifier, imported.form === "value");
-    if (imported.isGuess === true && !(yield* leadsSomewhere(disk, file.path, resolved(imported, target, []))))
-      return [];
+    if (imported.isGuess === true && !(yield* leadsSomewhere(disk, file, resolved(imported, target, [])))) return [];
     const path = localFile(target);
     return [resolved(imported, target, path === undefined ? imported.names : yield* namesIn(disk, path, imported))];
   },
-  gaps: scriptGaps,
+  gapOf: scriptGap,
+  gapsOfFile: configGaps,
 };
 
 export const component: Language = { ...typescript, extensions: [".vue", ".svelte", ".astro"], syntax: "component" };

@@ -1,6 +1,6 @@
 // The aliases that frameworks give a project without a word in any file that we read.
 import { ancestors, baseName, child, parent, resolve } from "../../paths/paths.ts";
-import { firstFile, type ReadingSource, type SourceDisk } from "../disk.ts";
+import type { ReadingSource, SourceDisk } from "../disk.ts";
 import { mapped } from "./manifests.ts";
 import { tsconfigsFor } from "./tsconfig.ts";
 
@@ -24,7 +24,7 @@ export function* usualPaths(disk: SourceDisk, file: string, specifier: string): 
   const homes: Array<string> = [];
   for (const above of ancestors(parent(file), disk.root)) {
     if (baseName(above) === "src") homes.push(parent(above));
-    const isHome = above === disk.root || (yield* firstFile(disk, [child(above, "package.json")])) !== undefined;
+    const isHome = above === disk.root || (yield* disk.kind(child(above, "package.json"))) === "file";
     if (isHome && homes.push(above) > 0) break;
   }
   const rest = specifier.replace(start, "");

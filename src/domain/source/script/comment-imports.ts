@@ -1,6 +1,6 @@
 // The imports that stand in a script's comments: JSDoc's, and TypeScript's `/// <reference>`.
 import type { TextSpan } from "../../syntax.ts";
-import type { SourceImport, ImportedName } from "../outline.ts";
+import type { SourceImport } from "../outline.ts";
 
 /** A text without any of these has none. */
 const MAY_IMPORT = /@import\b|\/\/\/\s*<reference|[{|&<(,:\s]import\s*\(\s*["']/;
@@ -50,12 +50,7 @@ export function commentImports(
   const found: Array<SourceImport> = [];
   const add = (specifier: string, names: ReadonlyArray<string>, offset: number): void => {
     const line = lineAt(offset);
-    found.push({
-      specifier,
-      names: names.map((name): ImportedName => ({ name, line, typeOnly: true })),
-      typeOnly: true,
-      line,
-    });
+    found.push({ specifier, names: names.map((name) => ({ name, line, typeOnly: true })), typeOnly: true, line });
   };
   const all = comments.map(({ start, end }) => ({ start, comment: text.slice(start, end) }));
   const docs = all

@@ -94,10 +94,7 @@ function isModuleExports(survey: ScriptUses, place: Position, node: Node): boole
 }
 
 const isEsSyntax = ({ type }: Node): boolean => /^(?:Import|Export)\w*Declaration$/.test(type);
-
-function isAtTop(place: Position): boolean {
-  return place.parent?.parent?.node.type === "Program";
-}
+const isAtTop = ({ parent }: Position): boolean => parent?.parent?.node.type === "Program";
 
 /** `exports`, `module.exports`, the file's `this`, or a top-level variable such as `const api = (module.exports = {})`. */
 function isExports(survey: ScriptUses, place: Position, written: Node): boolean {
@@ -137,7 +134,7 @@ export function commonJsOffers(survey: ScriptUses): Array<UnplacedExport> | unde
     if (node.type !== "AssignmentExpression") return [];
     const left = inner(node.left);
     if (isModuleExports(survey, place, left)) return [wholeOffers(survey, node.right)];
-    return targetsOf(left).flatMap((target) =>
+    return targetsOf([left]).flatMap((target) =>
       target.type === "MemberExpression" && isExports(survey, place, target.object)
         ? [memberOffer(propertyName(target), target, target === left ? node.right : undefined)]
         : [],

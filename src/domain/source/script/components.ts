@@ -1,7 +1,7 @@
 // Vue, Svelte and Astro files: the scripts in their markup, and one outline from those of the scripts.
 import { baseName, extension } from "../../paths/paths.ts";
 import type { TextSpan } from "../../syntax.ts";
-import { blank } from "../mentions.ts";
+import { blank } from "../lines.ts";
 import type { Outline } from "../outline.ts";
 
 export interface ComponentScript {
@@ -66,7 +66,7 @@ function blocksOf(kind: string, text: string): Array<ScriptBlock> {
   return depth === 0 ? blocks : [...blocks, { start: text.length, end: Infinity, dialect: "js", isModule: false }];
 }
 
-/** Of the markup, as statements on their lines: what it loads, and what it selects from the script's namespaces. */
+/** Turns markup into statements on the same lines: what it loads, and what it selects from the script's namespaces. */
 function usesIn(markup: string, script: string): string {
   const namespaces = new Set([...script.matchAll(/\*\s*as\s+([\w$]+)\s+from\b/g)].map(([, name]) => name));
   const kept =

@@ -1,36 +1,27 @@
 // deno.json: its import map and its workspace.
 import { ancestors, child, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
-import { memberDirectories, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
+import { type FoundPath, memberDirectories, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
 import { jsonAt, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
 
 interface DenoConfig {
   readonly home: string;
   readonly json: JsonObject;
+  /** The files that it names as its import map. */
+  readonly importMaps: ReadonlyArray<string>;
 }
 
 function* configIn(disk: SourceDisk, home: string): ReadingSource<DenoConfig | undefined> {
   const json = (yield* jsonAt(disk, child(home, "deno.json"))) ?? (yield* jsonAt(disk, child(home, "deno.jsonc")));
-  return json === undefined ? undefined : { home, json };
+  return json && { home, json, importMaps: stringsOf(json.importMap).map((path) => resolve(home, path)) };
 }
 
-/** The nearest first. */
-const configsAbove = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<DenoConfig>> {
+/** The configs at and above a directory, the nearest first. */
+export const denoConfigsAbove = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<DenoConfig>> {
   const found: Array<DenoConfig | undefined> = [];
   for (const above of ancestors(directory, disk.root)) found.push(yield* configIn(disk, above));
   return found.filter((config) => config !== undefined);
 });
-
-/** The files that hold import maps for code in `directory`, each with the deno.json that names it. */
-export function* importMapFiles(
-  disk: SourceDisk,
-  directory: string,
-): ReadingSource<Array<{ home: string; path: string }>> {
-  const configs = yield* configsAbove(disk, directory);
-  return configs.flatMap(({ home, json }) =>
-    stringsOf(json.importMap).map((path) => ({ home, path: resolve(home, path) })),
-  );
-}
 
 /** A key stands for itself; one that ends in `/`, or that names a registry's package, also for what lies below it. */
 function lookUp(imports: JsonObject, home: string, specifier: string): string | undefined {
@@ -50,11 +41,7 @@ export function registryName(specifier: string): string | undefined {
   return name === undefined ? undefined : name + subpath;
 }
 
-function* memberFile(
-  disk: SourceDisk,
-  { home, json }: DenoConfig,
-  specifier: string,
-): ReadingSource<string | undefined> {
+function* memberFile(disk: SourceDisk, { home, json }: DenoConfig, specifier: string): FoundPath {
   const { name, subpath } = splitSpecifier(specifier);
   const patterns = stringsOf([json.workspace, objectOf(json.workspace).members].flat());
   for (const directory of [home, ...(yield* memberDirectories(disk, home, patterns))]) {
@@ -67,12 +54,12 @@ function* memberFile(
 }
 
 /** What Deno makes of a specifier: an absolute path, or another specifier. */
-export function* denoMapped(disk: SourceDisk, directory: string, specifier: string): ReadingSource<string | undefined> {
-  const configs = yield* configsAbove(disk, directory);
+export function* denoMapped(disk: SourceDisk, directory: string, specifier: string): FoundPath {
+  const configs = yield* denoConfigsAbove(disk, directory);
   let found: string | undefined;
-  for (const { home, json } of configs) {
+  for (const { home, json, importMaps } of configs) {
     found ??= lookUp(objectOf(json.imports), home, specifier);
-    for (const path of stringsOf(json.importMap).map((written) => resolve(home, written)))
+    for (const path of importMaps)
       found ??= lookUp(objectOf((yield* jsonAt(disk, path))?.imports), parent(path), specifier);
   }
   const written = found ?? specifier;

@@ -39,7 +39,7 @@ const insideOf = (quote: string): RegExp =>
   new RegExp(String.raw`[^${quote}\\\n]*(?:\\[^][^${quote}\\\n]*){0,1000}`, "y");
 const [IN_SINGLE, IN_DOUBLE] = [insideOf("'"), insideOf('"')];
 
-/** Likewise for a string. A quote that its line does not close is in JSX text or a regular expression. */
+/** The offset of the quote that closes the one at `start`; `start` itself if its line does not, as in JSX text. */
 export function stringEnd(text: string, start: number): number {
   const quote = text[start];
   const inside = quote === "'" ? IN_SINGLE : IN_DOUBLE;

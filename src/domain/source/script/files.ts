@@ -1,6 +1,6 @@
 // From a path, or a package's directory, to the file that it means.
 import { child, extension, relative, resolve } from "../../paths/paths.ts";
-import { firstFile, type ReadingSource, type SourceDisk } from "../disk.ts";
+import { firstFile, type FoundPath, type SourceDisk } from "../disk.ts";
 import { exportedPaths, manifestIn, stringsOf } from "./manifests.ts";
 import { tsconfigAt } from "./tsconfig.ts";
 
@@ -34,11 +34,7 @@ function* fileCandidates(path: string, suffixes: ReadonlyArray<string>): Generat
   yield path;
 }
 
-function anyFile(
-  disk: SourceDisk,
-  paths: ReadonlyArray<string>,
-  { suffixes }: ResolutionSettings,
-): ReadingSource<string | undefined> {
+function anyFile(disk: SourceDisk, paths: ReadonlyArray<string>, { suffixes }: ResolutionSettings): FoundPath {
   const candidates = (path: string): Array<string> =>
     [path, child(path, "index")].flatMap((one) => [...fileCandidates(one, suffixes)]);
   return firstFile(disk, paths.flatMap(candidates));
@@ -54,7 +50,7 @@ export function* packageFile(
   targets: ReadonlyArray<string>,
   search: ResolutionSettings,
   usual: ReadonlyArray<string> = [],
-): ReadingSource<string | undefined> {
+): FoundPath {
   const { outDir, rootDir = child(home, "src") } = yield* tsconfigAt(disk, child(home, "tsconfig.json"));
   const paths = targets.map((target) => resolve(home, target));
   const inSources = (inside: string): Array<string> =>
@@ -75,12 +71,7 @@ export function* packageFile(
   return yield* anyFile(disk, [...usual.flatMap(inSources), ...beside, ...paths, ...last], search);
 }
 
-export function* entryOf(
-  disk: SourceDisk,
-  home: string,
-  subpath: string,
-  search: ResolutionSettings,
-): ReadingSource<string | undefined> {
+export function* entryOf(disk: SourceDisk, home: string, subpath: string, search: ResolutionSettings): FoundPath {
   const manifest = (yield* manifestIn(disk, home)) ?? {};
   const exported = exportedPaths(manifest, subpath, search.conditions);
   const mains = subpath === "." ? stringsOf([manifest.source, manifest.module, manifest.main, manifest.types]) : [];
@@ -94,7 +85,7 @@ export function* fileOrDirectory(
   path: string,
   search: ResolutionSettings,
   isDirectory = false,
-): ReadingSource<string | undefined> {
+): FoundPath {
   for (const suffixes of [search.suffixes, PLATFORMS]) {
     const file = isDirectory ? undefined : yield* firstFile(disk, fileCandidates(path, suffixes));
     if (file !== undefined) return file;

@@ -2,10 +2,10 @@
 import { baseName, child, parent, rootOf } from "../../paths/paths.ts";
 import { nearestFile, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
 import { type ImportGap, noFile, unknownImport } from "../gaps.ts";
-import type { SourceFile } from "../language.ts";
+import type { GapFinder, SourceFile } from "../language.ts";
 import type { ResolvedImport } from "../outline.ts";
 import { VIRTUAL } from "./aliases.ts";
-import { denoMapped, importMapFiles } from "./deno.ts";
+import { denoConfigsAbove, denoMapped } from "./deno.ts";
 import { isBrokenJson, splitSpecifier } from "./manifests.ts";
 import { declaration, isLocked, packageDirectory } from "./packages.ts";
 import { tsconfigsFor } from "./tsconfig.ts";
@@ -20,9 +20,11 @@ const AUTO_IMPORTERS = ["nuxt", "unplugin-auto-import", "unplugin-vue-components
 
 const configGapsIn = remembered(function* (disk, directory): ReadingSource<ReadonlyArray<ImportGap>> {
   const gaps: Array<ImportGap> = [];
-  for (const { home, path } of yield* importMapFiles(disk, directory)) {
-    if ((yield* disk.kind(path)) === undefined)
-      gaps.push({ _tag: "NoConfig", cause: child(home, "deno.json"), names: [path.replace(`${home}/`, "")] });
+  for (const { home, importMaps } of yield* denoConfigsAbove(disk, directory)) {
+    for (const path of importMaps) {
+      if ((yield* disk.kind(path)) === undefined)
+        gaps.push({ _tag: "NoConfig", cause: child(home, "deno.json"), names: [path.replace(`${home}/`, "")] });
+    }
   }
   for (const names of [["package.json"], ["deno.json", "deno.jsonc"]]) {
     const path = yield* nearestFile(disk, directory, ...names);
@@ -52,7 +54,7 @@ function* hasDensities(disk: SourceDisk, path: string): ReadingSource<boolean> {
   return files.some((name) => name.replace(/@[\d.]+x(?=\.)/, "") === baseName(path));
 }
 
-function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): ReadingSource<ImportGap | undefined> {
+export const scriptGap: GapFinder = function* (disk, { path: file }, imported) {
   const { target, specifier } = imported;
   if (target._tag === "Local" || VIRTUAL.test(specifier) || ROUTE_TYPES.test(specifier)) return undefined;
   if (target._tag === "Missing") {
@@ -67,23 +69,14 @@ function* gapOf(disk: SourceDisk, file: string, imported: ResolvedImport): Readi
     return { _tag: "Unlinked", cause: child(home, "package.json"), specifier, line: imported.line };
   const isKnown = home !== undefined || (yield* isKnownPackage(disk, parent(file), target.name));
   return isKnown ? undefined : unknownImport(imported, name);
+};
+
+/** Whether an import leads to a file, or to a package that is built in or declared. */
+export function* leadsSomewhere(disk: SourceDisk, file: SourceFile, imported: ResolvedImport): ReadingSource<boolean> {
+  return imported.specifier.startsWith(".") || (yield* scriptGap(disk, file, imported)) === undefined;
 }
 
-/** To a file, or to a package that is built in or declared. */
-export function* leadsSomewhere(disk: SourceDisk, file: string, imported: ResolvedImport): ReadingSource<boolean> {
-  return imported.specifier.startsWith(".") || (yield* gapOf(disk, file, imported)) === undefined;
-}
-
-export function* scriptGaps(
-  disk: SourceDisk,
-  { path }: SourceFile,
-  imports: ReadonlyArray<ResolvedImport>,
-): ReadingSource<Array<ImportGap>> {
+export function* configGaps(disk: SourceDisk, path: string): ReadingSource<Array<ImportGap>> {
   const configs = yield* tsconfigsFor(disk, path);
-  const gaps = [...configs.flatMap((config) => config.gaps), ...(yield* configGapsIn(disk, parent(path)))];
-  for (const imported of imports) {
-    const gap = yield* gapOf(disk, path, imported);
-    if (gap !== undefined) gaps.push(gap);
-  }
-  return gaps;
+  return [...configs.flatMap((config) => config.gaps), ...(yield* configGapsIn(disk, parent(path)))];
 }

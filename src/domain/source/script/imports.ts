@@ -1,6 +1,6 @@
 import type { Node } from "oxc-parser";
 import { type SourceImport, type ImportedName, WHOLE_MODULE } from "../outline.ts";
-import type { ScriptUses } from "./uses.ts";
+import type { Load, ScriptUses } from "./uses.ts";
 import { propertyName, identifierName, outer, type Position } from "./walk.ts";
 
 /** Helpers that compilers put around `require()`. */
@@ -133,7 +133,7 @@ function takenFrom(survey: ScriptUses, module: Position, aliases: number): Array
   }
 }
 
-/** The same for a promise of a module; with `index`, for a promise of a list that holds the module there. */
+/** What is taken from a module that is only promised. With `index`, it stands there in the list of a `Promise.all`. */
 function takenLater(survey: ScriptUses, promise: Position, aliases: number, index?: number): Array<ImportedName> {
   const { node, parent: user } = outer(promise);
   const above = user === undefined ? undefined : outer(user).parent;
@@ -159,23 +159,17 @@ function takenLater(survey: ScriptUses, promise: Position, aliases: number, inde
   return takenBy(survey, element(callback.params[0]), { node: callback, parent: above }, aliases);
 }
 
-function loaded(
-  survey: ScriptUses,
-  { place, specifier, isGuess }: ScriptUses["loads"][number],
-  isStar: boolean,
-): Array<SourceImport> {
+function loaded(survey: ScriptUses, { place, specifier, isGuess }: Load, isStar: boolean): SourceImport {
   const { node } = place;
   const base = { specifier, typeOnly: false, line: survey.lineAt(node.start), ...(isGuess && { isGuess }) };
-  if (node.type === "ImportExpression") return [{ ...base, names: takenLater(survey, place, 0) }];
+  if (node.type === "ImportExpression") return { ...base, names: takenLater(survey, place, 0) };
   if (node.type === "TSImportType") {
     let first: Node | null = node.qualifier;
     while (first?.type === "TSQualifiedName") first = first.left;
     const names = first === null ? indexed(survey, place.parent) : named(survey, identifierName(first), node, true);
-    return [{ ...base, typeOnly: true, names }];
+    return { ...base, typeOnly: true, names };
   }
-  return [
-    isStar ? { ...base, names: [], form: "all" } : { ...base, names: takenFrom(survey, place, 0), form: "value" },
-  ];
+  return isStar ? { ...base, names: [], form: "all" } : { ...base, names: takenFrom(survey, place, 0), form: "value" };
 }
 
 /** Whether this is the `a` of `export { a }` or `export default a`. */
@@ -235,13 +229,7 @@ function declared(survey: ScriptUses, statement: Node): Array<SourceImport> {
 export function scriptImports(survey: ScriptUses, passedOn: ReadonlySet<object>): Array<SourceImport> {
   return [
     ...survey.program.body.flatMap((statement) => declared(survey, statement)),
-    ...survey.loads.flatMap((load) => loaded(survey, load, passedOn.has(load.place.node))),
-    ...survey.patterns.map(({ start, pattern }) => ({
-      specifier: pattern.base ?? pattern.globs[0] ?? "",
-      names: [],
-      typeOnly: false,
-      line: survey.lineAt(start),
-      pattern,
-    })),
+    ...survey.loads.map((load) => loaded(survey, load, passedOn.has(load.place.node))),
+    ...survey.patterns,
   ].sort((a, b) => a.line - b.line);
 }

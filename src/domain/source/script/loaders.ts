@@ -29,11 +29,8 @@ export function isRequire(callee: Node): boolean {
 
 function isOfImportMeta(callee: Node, member: RegExp): boolean {
   const bare = inner(callee);
-  return (
-    bare.type === "MemberExpression" &&
-    inner(bare.object).type === "MetaProperty" &&
-    member.test(propertyName(bare) ?? "")
-  );
+  const isOfMeta = bare.type === "MemberExpression" && inner(bare.object).type === "MetaProperty";
+  return isOfMeta && member.test(propertyName(bare) ?? "");
 }
 
 /** Gives the test for a callee that works like `require`: what `createRequire` made, a variable that holds either, and their kin. */
@@ -98,7 +95,7 @@ function contextPattern([directory, deep, filter]: ReadonlyArray<Node | undefine
   return { globs: [deep?.type === "Literal" && deep.value === false ? "./*" : "./**/*"], base, regex };
 }
 
-/** Of a call of `import.meta.glob`, `require.context` or their kin that spells its pattern out. */
+/** The files wanted by a call of `import.meta.glob`, `require.context` or their kin that spells its pattern out. */
 export function filePatternOf(call: CallExpression): FilePattern | undefined {
   const { callee, arguments: given } = call;
   if (isOfImportMeta(callee, /^glob(?:Eager)?$/) || isMember(callee, "Astro", "glob")) return globPattern(call);

@@ -3,7 +3,14 @@ import * as Result from "effect/Result";
 import { ancestors, baseName, child, isWithin, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
 import { readYamlFields } from "../../text/frontmatter.ts";
-import { memberDirectories, nearestFile, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
+import {
+  type FoundPath,
+  memberDirectories,
+  nearestFile,
+  type ReadingSource,
+  remembered,
+  type SourceDisk,
+} from "../disk.ts";
 import { isOwn } from "../targets.ts";
 import { jsonAt, manifestIn, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
 
@@ -60,19 +67,17 @@ function* behindCatalog(disk: SourceDisk, home: string, name: string, version: s
   return version;
 }
 
-const manifestsAbove: (
-  disk: SourceDisk,
-  directory: string,
-) => ReadingSource<ReadonlyArray<readonly [string, JsonObject]>> = remembered(function* (disk, directory) {
+type Manifests = ReadonlyArray<readonly [home: string, manifest: JsonObject]>;
+type Declaration = { readonly home: string; readonly version: string };
+
+const manifestsAbove = remembered(function* (disk, directory): ReadingSource<Manifests> {
   const manifest = yield* manifestIn(disk, directory);
-  const above = parent(directory) === directory ? [] : yield* manifestsAbove(disk, parent(directory));
+  const above: Manifests = parent(directory) === directory ? [] : yield* manifestsAbove(disk, parent(directory));
   return manifest === undefined ? above : [[directory, manifest] as const, ...above];
 });
 
 /** The directory of the nearest `package.json` that lists a package, and what it asks for. */
-export const declaration = remembered(function* (disk, directory, name): ReadingSource<
-  { readonly home: string; readonly version: string } | undefined
-> {
+export const declaration = remembered(function* (disk, directory, name): ReadingSource<Declaration | undefined> {
   for (const [home, manifest] of yield* manifestsAbove(disk, directory)) {
     const [version] = DEPENDENCIES.flatMap((field) => stringsOf(objectOf(manifest[field])[name]));
     if (version !== undefined) return { home, version: yield* behindCatalog(disk, home, name, version) };
@@ -88,7 +93,7 @@ export function* isLocked(disk: SourceDisk, directory: string, specifier: string
   return new RegExp(`node_modules/${name}"|(?:^|[\\s"'])/?${name}@`, "m").test(text);
 }
 
-function* installed(disk: SourceDisk, directory: string, name: string): ReadingSource<string | undefined> {
+function* installed(disk: SourceDisk, directory: string, name: string): FoundPath {
   for (const path of ancestors(directory)) {
     const modules = child(path, "node_modules");
     if ((yield* disk.kind(modules)) === undefined) continue;
@@ -98,7 +103,7 @@ function* installed(disk: SourceDisk, directory: string, name: string): ReadingS
 }
 
 /** The member of the workspace at `home` that has this name. A "likely" one has a directory that is named after it. */
-const memberNamed = remembered(function* (disk, home, name, among): ReadingSource<string | undefined> {
+const memberNamed = remembered(function* (disk, home, name, among): FoundPath {
   const members = yield* workspacesOf(disk, home);
   const likely = members.filter((member) => name.includes(baseName(member)));
   for (const member of among === "likely" ? likely : [...likely, ...members])
@@ -107,7 +112,7 @@ const memberNamed = remembered(function* (disk, home, name, among): ReadingSourc
 });
 
 /** The real directory of a package as seen from `directory`. The project's own source beats an installed copy of it. */
-export const packageDirectory = remembered(function* (disk, directory, written): ReadingSource<string | undefined> {
+export const packageDirectory = remembered(function* (disk, directory, written): FoundPath {
   const above = homesAbove(disk, directory);
   for (const path of above) if ((yield* manifestIn(disk, path))?.name === written) return path;
   const { home = directory, version = "" } = (yield* declaration(disk, directory, written)) ?? {};

@@ -2,7 +2,7 @@
 import * as Result from "effect/Result";
 import { compileGlob, hasWildcard } from "../../paths/globs.ts";
 import { child, parent, relative, resolve } from "../../paths/paths.ts";
-import { type ReadingSource, type SourceDisk, subdirectories } from "../disk.ts";
+import { type FoundPath, type ReadingSource, type SourceDisk, subdirectories } from "../disk.ts";
 import type { FilePattern } from "../outline.ts";
 import { aliasedPaths } from "./aliases.ts";
 
@@ -15,12 +15,7 @@ interface PlacedGlob {
 /** Links may lead in a circle. */
 const MOST_DEPTH = 24;
 
-function* directoryOf(
-  disk: SourceDisk,
-  file: string,
-  from: string,
-  written: string,
-): ReadingSource<string | undefined> {
+function* directoryOf(disk: SourceDisk, file: string, from: string, written: string): FoundPath {
   if (/^(?:\.\.?(?:\/|$)|$)/.test(written)) return resolve(from, written);
   for (const path of yield* aliasedPaths(disk, file, written.replace(/\/?$/, "/"))) {
     if ((yield* disk.kind(path)) === "directory") return path;

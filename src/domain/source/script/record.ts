@@ -133,7 +133,7 @@ export function isRough({ staticImports }: ModuleRecord): boolean {
   return staticImports.some(takesWhole);
 }
 
-/** Of a text that parsed without error. `undefined` if only the tree can tell. */
+/** The outline of a text that parsed without error. `undefined` if only the tree can tell. */
 export function recordOutline(record: ModuleRecord, text: string): Outline | undefined {
   const { staticImports, staticExports } = record;
   const offered = staticExports.flatMap(({ entries }) => entries).sort((a, b) => placeOf(a) - placeOf(b));

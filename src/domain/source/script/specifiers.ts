@@ -22,6 +22,9 @@ interface Importer extends ResolutionSettings {
   readonly file: string;
 }
 
+/** One way to look a specifier up. It gives `undefined` where the specifier is not of its kind. */
+type Lookup = (disk: SourceDisk, importer: Importer, specifier: string) => ReadingSource<ImportTarget | undefined>;
+
 /** The first of `paths` that leads to a file; failing that, where the first would be. */
 function* firstTarget(
   disk: SourceDisk,
@@ -52,9 +55,8 @@ function* relativeTarget(disk: SourceDisk, importer: Importer, specifier: string
   const path = resolve(parent(file), specifier);
   const roots = (yield* tsconfigsFor(disk, file)).flatMap(({ rootDirs }) => rootDirs);
   const [inside] = roots.flatMap((root) => relative(root, path) ?? []);
-  return inside === undefined
-    ? target
-    : yield* firstTarget(disk, [path, ...roots.map((root) => child(root, inside))], specifier, importer);
+  if (inside === undefined) return target;
+  return yield* firstTarget(disk, [path, ...roots.map((root) => child(root, inside))], specifier, importer);
 }
 
 /** Many files import the same entry of a workspace's package. */
@@ -65,11 +67,7 @@ const targetInPackage = remembered(function* (disk, home, suffixes, conditions, 
   return yield* firstTarget(disk, [entry ?? resolve(home, subpath)], name, search);
 });
 
-function* dependencyTarget(
-  disk: SourceDisk,
-  importer: Importer,
-  specifier: string,
-): ReadingSource<ImportTarget | undefined> {
+const dependencyTarget: Lookup = function* (disk, importer, specifier) {
   const { name, subpath } = splitSpecifier(specifier);
   if (NODE_MODULES.has(name) && NODE_SUBPATH.test(subpath)) return packageTarget(`node:${specifier}`);
   const version = (yield* declaration(disk, parent(importer.file), name))?.version;
@@ -79,13 +77,9 @@ function* dependencyTarget(
   if (home === undefined) return version === undefined ? undefined : packageTarget(specifier);
   if (!isOwn(disk, home)) return packageTarget(specifier);
   return yield* targetInPackage(disk, home, importer.suffixes.join(), importer.conditions.join(), specifier);
-}
+};
 
-function* subpathImport(
-  disk: SourceDisk,
-  importer: Importer,
-  specifier: string,
-): ReadingSource<ImportTarget | undefined> {
+const subpathImport: Lookup = function* (disk, importer, specifier) {
   const home = parent((yield* nearestFile(disk, parent(importer.file), "package.json")) ?? importer.file);
   const targets = mapped(objectOf((yield* manifestIn(disk, home))?.imports), specifier, importer.conditions) ?? [];
   const [first] = targets;
@@ -94,21 +88,17 @@ function* subpathImport(
     return (yield* dependencyTarget(disk, importer, first)) ?? packageTarget(first, specifier);
   const found = yield* packageFile(disk, home, targets, importer);
   return yield* firstTarget(disk, [found ?? resolve(home, first)], specifier, importer);
-}
+};
 
-function* denoTarget(disk: SourceDisk, importer: Importer, specifier: string): ReadingSource<ImportTarget | undefined> {
+const denoTarget: Lookup = function* (disk, importer, specifier) {
   const found = (yield* denoMapped(disk, parent(importer.file), specifier)) ?? specifier;
   if (rootOf(found) !== "") return yield* firstTarget(disk, [found], specifier, importer);
   const name = registryName(found) ?? found;
   return name === specifier ? undefined : packageTarget(name, specifier);
-}
+};
 
 /** A usual alias is only a guess, so it counts where it leads to a file, or at least into a folder below its own. */
-function* usualTarget(
-  disk: SourceDisk,
-  importer: Importer,
-  specifier: string,
-): ReadingSource<ImportTarget | undefined> {
+const usualTarget: Lookup = function* (disk, importer, specifier) {
   const paths = yield* usualPaths(disk, importer.file, specifier);
   const target = yield* firstTarget(disk, paths, specifier, importer);
   if (target._tag === "Local") return target;
@@ -116,7 +106,7 @@ function* usualTarget(
     if ((yield* disk.kind(parent(path))) === "directory") return yield* firstTarget(disk, [path], specifier, importer);
   }
   return undefined;
-}
+};
 
 function* bareTarget(disk: SourceDisk, importer: Importer, specifier: string): ReadingSource<ImportTarget> {
   let unwritten: ImportTarget | undefined;

@@ -1,6 +1,6 @@
 import { child, isWithin, parent, resolve } from "../../paths/paths.ts";
 import type { JsonObject } from "../../settings/json.ts";
-import { type SourceDisk, firstFile, nearestFile, type ReadingSource, remembered } from "../disk.ts";
+import { firstFile, type FoundPath, nearestFile, type ReadingSource, remembered, type SourceDisk } from "../disk.ts";
 import type { ImportGap } from "../gaps.ts";
 import { exportedPaths, isBrokenJson, jsonAt, manifestIn, objectOf, splitSpecifier, stringsOf } from "./manifests.ts";
 import { packageDirectory } from "./packages.ts";
@@ -30,11 +30,11 @@ interface Layer {
   readonly gaps: ReadonlyArray<ImportGap>;
 }
 
-function* configFile(disk: SourceDisk, path: string): ReadingSource<string | undefined> {
-  return yield* firstFile(disk, [path, `${path}.json`, child(path, "tsconfig.json")]);
+function configFile(disk: SourceDisk, path: string): FoundPath {
+  return firstFile(disk, [path, `${path}.json`, child(path, "tsconfig.json")]);
 }
 
-function* extendedFile(disk: SourceDisk, directory: string, specifier: string): ReadingSource<string | undefined> {
+function* extendedFile(disk: SourceDisk, directory: string, specifier: string): FoundPath {
   if (/^(?:[./]|\w:)/.test(specifier)) return yield* configFile(disk, resolve(directory, specifier));
   const { name, subpath } = splitSpecifier(specifier);
   const home = yield* packageDirectory(disk, directory, name);
@@ -72,22 +72,18 @@ function* layersOf(disk: SourceDisk, path: string, seen: Set<string>): ReadingSo
 export const tsconfigAt = remembered(function* (disk, path): ReadingSource<Tsconfig> {
   const home = parent(path);
   const layers = yield* layersOf(disk, path, new Set());
-  const from = (base: string, written: string): string =>
-    resolve(
-      base,
-      written.replace("${configDir}", () => home),
-    );
+  const expanded = (written: string): string => written.replace("${configDir}", () => home);
   const setter = (key: string): Layer | undefined => layers.find(({ settings }) => key in settings);
+  const valuesOf = (key: string): Array<string> => stringsOf(setter(key)?.settings[key]);
   const pathsOf = (key: string): Array<string> =>
-    stringsOf(setter(key)?.settings[key]).map((written) => from(setter(key)?.directory ?? home, written));
+    valuesOf(key).map((written) => resolve(setter(key)?.directory ?? home, expanded(written)));
   const [baseUrl] = pathsOf("baseUrl");
   const listed = [...pathsOf("include").map((pattern) => pattern.replace(/\/[^/]*[*?].*/, "")), ...pathsOf("files")];
-  const valuesOf = (key: string): Array<string> => stringsOf(setter(key)?.settings[key]);
   const isBundled = valuesOf("moduleResolution")[0]?.toLowerCase() === "bundler";
   return {
     baseUrl,
     paths: objectOf(setter("paths")?.settings.paths),
-    place: (target) => from(baseUrl ?? setter("paths")?.directory ?? home, target),
+    place: (target) => resolve(baseUrl ?? setter("paths")?.directory ?? home, expanded(target)),
     rootDirs: pathsOf("rootDirs"),
     rootDir: pathsOf("rootDir")[0],
     outDir: pathsOf("outDir")[0],

@@ -1,6 +1,6 @@
 import type { CallExpression, Node, Program } from "oxc-parser";
 import { lineFinder } from "../lines.ts";
-import type { FilePattern, Outline } from "../outline.ts";
+import type { Outline, SourceImport } from "../outline.ts";
 import { isRequire, filePatternOf, RARE_LOADER, requireTest } from "./loaders.ts";
 import {
   inner,
@@ -14,13 +14,16 @@ import {
   walk,
 } from "./walk.ts";
 
+/** `require()`, `import()` or its type-level form, with a fixed specifier. */
+export type Load = { readonly place: Position; readonly specifier: string; readonly isGuess: boolean };
+
 /** The places in a script that can matter to its outline, beyond its top-level statements. */
 export interface ScriptUses {
   readonly program: Program;
-  /** `require()`, `import()` and its type-level form, each with a fixed specifier. */
-  readonly loads: ReadonlyArray<{ readonly place: Position; readonly specifier: string; readonly isGuess: boolean }>;
+  readonly loads: ReadonlyArray<Load>;
   readonly computedLoads: NonNullable<Outline["computedLoads"]>;
-  readonly patterns: ReadonlyArray<{ readonly start: number; readonly pattern: FilePattern }>;
+  /** The calls of `import.meta.glob` and its kin. */
+  readonly patterns: ReadonlyArray<SourceImport>;
   /** Assignments and calls that may be adding to CommonJS exports. */
   readonly writes: ReadonlyArray<Position>;
   /** The identifiers of this name, in source order. */
@@ -74,13 +77,13 @@ function noteUse(uses: Uses, node: Node, parent: Position | undefined, wanted?: 
 }
 
 export function scriptUses(program: Program, text: string): ScriptUses {
-  const loads: Array<ScriptUses["loads"][number]> = [];
+  const loads: Array<Load> = [];
   const writes: Array<Position> = [];
   const whole = wholeImports(program);
   const uses: Uses = new Map();
   const mayWrite = MAY_WRITE.test(text);
   const scopeOf = scopeFinder();
-  const patterns: Array<ScriptUses["patterns"][number]> = [];
+  const patterns: Array<SourceImport> = [];
   const lineAt = lineFinder(text);
   const computedLoads: Array<ScriptUses["computedLoads"][number]> = [];
   const isRareLoader = RARE_LOADER.test(text) ? requireTest(program, scopeOf) : undefined;
@@ -92,7 +95,9 @@ export function scriptUses(program: Program, text: string): ScriptUses {
   };
   const noteCall = (call: CallExpression, place: Position): void => {
     const pattern = isRareLoader && filePatternOf(call);
-    if (pattern !== undefined) patterns.push({ start: call.start, pattern });
+    const specifier = pattern?.base ?? pattern?.globs[0] ?? "";
+    if (pattern !== undefined)
+      patterns.push({ specifier, names: [], typeOnly: false, line: lineAt(call.start), pattern });
     const { callee, arguments: given } = call;
     const bare = inner(callee);
     if ((given.length === 1 && isRequire(callee)) || isRareLoader?.(callee, place) === true) noteLoad(place, given[0]);

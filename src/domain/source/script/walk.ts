@@ -53,14 +53,14 @@ function wrapped(node: Node): Node | undefined {
   }
 }
 
-/** Without casts and the like around it. */
+/** The expression inside its casts: `a` for `(a as B)!`. */
 export function inner(node: Node): Node {
   let current = node;
   for (let next = wrapped(current); next !== undefined; next = wrapped(current)) current = next;
   return current;
 }
 
-/** With the casts and the like around it. */
+/** The expression with its casts: `(a as B)!` for `a`. */
 export function outer(place: Position): Position {
   let current = place;
   while (current.parent !== undefined && wrapped(current.parent.node) === current.node) current = current.parent;
@@ -74,7 +74,7 @@ export function stringOf(node: Node | null | undefined): string | undefined {
   return undefined;
 }
 
-/** Of an identifier, or of a string in its stead. */
+/** The name of an identifier, or the string that stands for one, as in `export { a as "b" }`. */
 export function identifierName(node: Node | null | undefined): string | undefined {
   return node?.type === "Identifier" || node?.type === "JSXIdentifier" ? node.name : stringOf(node);
 }
@@ -121,22 +121,17 @@ function bindingParts(node: Node): ReadonlyArray<Node | null> {
   }
 }
 
-/** What an assignment to a pattern assigns to, among the parts of that pattern. */
-export function targetsOf(pattern: Node): Array<Node> {
-  const parts = [pattern];
+/** These declarations or patterns and all their parts, down to the names or members that they assign to. */
+export function targetsOf(nodes: ReadonlyArray<Node | null>): Array<Node> {
+  const parts = nodes.filter((node) => node !== null);
   for (const node of parts) for (const part of bindingParts(node)) if (part !== null) parts.push(part);
   return parts;
 }
 
 /** The names that declarations or patterns bind, in source order. */
 export function boundBy(nodes: ReadonlyArray<Node | null>): Array<{ readonly name: string; readonly start: number }> {
-  const pending = [...nodes];
-  const bound = [];
-  for (const node of pending) {
-    if (node?.type === "Identifier") bound.push(node);
-    else if (node !== null) for (const part of bindingParts(node)) pending.push(part);
-  }
-  return bound.sort((a, b) => a.start - b.start);
+  const names = targetsOf(nodes).filter((node) => node.type === "Identifier");
+  return names.sort((a, b) => a.start - b.start);
 }
 
 /** What a scope declares. The file's own scope is left out, and a `var` is taken to stay in its block. */

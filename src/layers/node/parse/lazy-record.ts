@@ -73,7 +73,7 @@ export function lazyRecord(oxc: typeof Oxc, text: string, options: Oxc.ParserOpt
   }
 }
 
-/** The same as a tree that is built only if the record does not suffice. */
+/** A script with its record. Its tree is built only if the record does not suffice. */
 export function lazyTree(oxc: typeof Oxc, text: string, options: Oxc.ParserOptions): ScriptTree | undefined {
   const record = lazyRecord(oxc, text, options);
   return (
