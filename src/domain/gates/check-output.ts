@@ -3,7 +3,6 @@ import { rootOf, shortPath } from "../paths/paths.ts";
 import { describeProblem, type Problem } from "../text/problem.ts";
 import { counted, oneLine } from "../text/text.ts";
 import { describeViolation } from "./messages.ts";
-import type { Finding } from "./report.ts";
 import { GATE_OF, type Violation } from "./violation.ts";
 
 export interface ViolationRecord {
@@ -20,7 +19,12 @@ export interface ViolationRecord {
 export interface CheckRecord {
   readonly violations: ReadonlyArray<ViolationRecord>;
   /** What is wrong with a descriptor or a setting, or could not be checked. The weightier ones first. */
-  readonly findings: ReadonlyArray<Finding>;
+  readonly findings: ReadonlyArray<{
+    readonly file: string;
+    readonly line?: number | undefined;
+    readonly message: string;
+    readonly isError: boolean;
+  }>;
   /** How many files were checked. */
   readonly files: number;
   readonly contracts: number;

@@ -54,7 +54,9 @@ const make = Effect.sync(() => {
 
   return Consent.of({
     beginRun: () => declined.clear(),
-    beginTurn: () => void turn++,
+    beginTurn: () => {
+      turn++;
+    },
     refused: (objection, call) => {
       last = objection;
       for (const identity of identities(objection)) refusals.set(identity, refusals.get(identity) ?? { turn, call });
