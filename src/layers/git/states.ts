@@ -158,7 +158,12 @@ export function statesOn(git: RunGit, reflog: Git["Service"]["reflog"]): GitStat
       );
       if (isSparse === "true") yield* run(repository, ["sparse-checkout", "reapply"]);
     }),
-    storeStash: (repository, { id, message }) => run(repository, ["stash", "store", "-q", `--message=${message}`, id]),
+    storeStash: Effect.fnUntraced(function* (repository, { id, message }) {
+      // `git reflog expire` empties the stash but leaves its ref, and git then skips storing the commit that the ref names.
+      if ((yield* reflog(repository, "refs/stash", 1)).length === 0)
+        yield* Effect.ignore(run(repository, ["update-ref", "-d", "refs/stash", id]));
+      yield* run(repository, ["stash", "store", "-q", `--message=${message}`, id]);
+    }),
     dropStash: (repository, place) => run(repository, ["stash", "drop", "-q", `stash@{${place}}`]),
   };
 }

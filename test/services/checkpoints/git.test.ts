@@ -72,6 +72,7 @@ describe("--git", () => {
     ["what was only staged", `${REPOSITORY}; echo staged > a; git add a; echo later > a`, "git reset -q --hard"],
     ["a file that was to be added", `${REPOSITORY}; echo n > n; git add -N n`, "git commit -qam n"],
     ["a cleared stash and a deleted branch", REPOSITORY, "git stash clear; git branch -qD side"],
+    ["a stash whose reflog was expired", REPOSITORY, "git reflog expire --expire=now --all"],
   ] as const)("puts back %s, after git gc too, and redo reverses it", async ([, setUp, command]) => {
     await reset(setUp);
     const before = state();
