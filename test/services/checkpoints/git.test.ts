@@ -85,6 +85,14 @@ describe("--git", () => {
     expect([(await agent.redo()).status, state()]).toEqual(["done", after]);
   });
 
+  it("is what the warning names for a removed hook, and lists the hook that it restores", async () => {
+    await reset(`${REPOSITORY}; mkdir -p .git/hooks; echo mine > .git/hooks/pre-push`);
+    await agent.run(bash("rm .git/hooks/pre-push"));
+    expect(agent.warnings.join()).toContain("/undo --git brings it back");
+    expect((await agent.undo("--git")).lines).toContain("  restored  .git/hooks/pre-push");
+    expect(text(".git/hooks/pre-push")).toBe("mine\n");
+  });
+
   it("leaves a branch on which the user has committed since", async () => {
     await reset(REPOSITORY);
     await agent.run(edit("a", "agent\n"), bash("git commit -qam agent; git tag -d v1"));

@@ -1,7 +1,7 @@
 // What the user and the model are told of an undo.
 import { counted, insideTag, oneLine, someOf } from "../../text/text.ts";
 import type { PathChange } from "../entry.ts";
-import { repositoryDataAt } from "../not-ours.ts";
+import { isRepositoryData, repositoryDataAt } from "../not-ours.ts";
 import type { History, RecordedRun, RecordedUndo } from "../store/history.ts";
 import type { Plan, Remark, Restoration } from "./plan.ts";
 import type { Task } from "./select.ts";
@@ -82,9 +82,10 @@ export function fitted(lines: ReadonlyArray<string>, most: number, heightOf: (li
   return [...lines.slice(0, start), `  and ${hidden} more`, ...lines.slice(end)];
 }
 
-/** Leaves out the files inside a `.git`, since it goes back as one thing. */
+/** Leaves out the files inside a `.git` that goes back as a whole. */
 function worthNaming<C extends PathChange>(changes: ReadonlyArray<C>): Array<C> {
-  return changes.filter(({ path }) => (repositoryDataAt(path) ?? path) === path);
+  const whole = new Set(changes.map(({ path }) => path).filter(isRepositoryData));
+  return changes.filter(({ path }) => whole.has(path) || !whole.has(repositoryDataAt(path) ?? path));
 }
 
 /** The files among them, or the folders where there are only folders. */

@@ -1,6 +1,7 @@
 // Tells the user when a run's command has removed or discarded work of theirs that git does not hold.
 import * as Effect from "effect/Effect";
 import type { PathState } from "../../../domain/checkpoints/entry.ts";
+import { isGitSetting } from "../../../domain/checkpoints/not-ours.ts";
 import { contentId } from "../../../domain/checkpoints/store/forgotten.ts";
 import type { History, RecordedRun } from "../../../domain/checkpoints/store/history.ts";
 import { parent } from "../../../domain/paths/paths.ts";
@@ -89,7 +90,8 @@ export const warnOfDiscards = Effect.fnUntraced(function* (
   }
   if (suspects.size === 0) return;
   const named = someOf([...suspects.keys()].sort().map(show), MOST_NAMED);
+  const undo = [...suspects.keys()].some(isGitSetting) ? `${commands.undo} --git` : commands.undo;
   yield* (yield* User).warn(
-    `The agent removed or discarded your uncommitted work in ${named}. It is saved: ${commands.undo} brings it back.`,
+    `The agent removed or discarded your uncommitted work in ${named}. It is saved: ${undo} brings it back.`,
   );
 });
