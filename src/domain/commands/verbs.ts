@@ -93,7 +93,7 @@ export const VERBS = {
     slash: "undo",
     summary: "Take back the agent's changes to files",
     about:
-      "Takes back a checkpoint, by default the latest that stands. Your own edits stay. It asks first, and where " +
+      "Takes back a checkpoint, by default the latest that is not yet undone. Your own edits stay. It asks first, and where " +
       "it cannot ask it only previews.",
     operands: CHECKPOINT,
     pathsAfterDashes: true,
@@ -102,7 +102,7 @@ export const VERBS = {
       ...SIDES,
       unsure: { help: "Take back too what you may have changed while a command ran" },
       git: { help: "Take back HEAD, branches, tags, the stash and the index too" },
-      only: { help: "Keep the runs after a numbered checkpoint; an id always does" },
+      only: { help: "Keep the later runs, as belay undo ID does anyway" },
       all: { help: "Restore every covered path, whoever changed it" },
       rewind: { only: "rewind", help: "Take the conversation back too, to before that prompt" },
     },
