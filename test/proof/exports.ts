@@ -91,6 +91,7 @@ for (const directory of positionals) {
   const project = Layer.succeed(Project, {
     root,
     repository: undefined,
+    settingsFile: `${root}/.pi/settings.json`,
     show: (file) => file,
     commands: commandNames(),
   });

@@ -14,9 +14,7 @@ import { decodeSaved, formatSize } from "../../domain/text/text.ts";
 import { Environment } from "../ports/environment.ts";
 import { Files } from "../ports/files.ts";
 import { realOrSame } from "./peek.ts";
-import { Project } from "./project.ts";
-
-export const PROJECT_SETTINGS = ".pi/settings.json";
+import { Project, PROJECT_SETTINGS } from "./project.ts";
 
 export class Settings extends Context.Service<
   Settings,
@@ -26,8 +24,10 @@ export class Settings extends Context.Service<
     /** Every known shell tool, also those that `config.rtk.tools` keeps from being rewritten. */
     readonly shellTools: ReadonlyMap<string, ShellAdapter>;
     readonly problems: ReadonlyArray<Problem>;
+    /** The settings without those of the project. */
+    readonly ofUser: Config;
     /** The settings as they would be if the project's settings file held this text. */
-    configWith(projectText: string): Config;
+    configWith(projectText: string): Effect.Effect<Config>;
     /** The part's `enabled`, or what the user has switched it to since. */
     isOn(part: PartId): boolean;
     setOn(part: PartId, on: boolean): void;
@@ -57,36 +57,40 @@ const make = Effect.fnUntraced(function* (
   yield* add(child(agentDirectory, "pi-rtk.json"), "rtk", ["rtk"]);
   yield* add(child(agentDirectory, "settings.json"), "user", PARTS);
   const userSources = [...sources];
-  // Gate settings govern only the project's own files, so they need no trust.
-  const projectParts: ReadonlyArray<PartId> = trusted ? PARTS : ["gates"];
-  yield* add(child(project.root, PROJECT_SETTINGS), "project", projectParts);
   const optionSources: Array<SettingsFile> =
     overrides === undefined
       ? []
       : [{ file: "the settings option", text: JSON.stringify({ belay: overrides }), kind: "user", parts: PARTS }];
+  const ofUser = resolveSettings([...userSources, ...optionSources]).config;
+  const { root, repository = root, settingsFile } = project;
+  const file = project.show(settingsFile);
+  const isOwn = settingsFile === child(root, PROJECT_SETTINGS);
+  // Gate settings govern only the project's own files, so they need no trust.
+  const parts: ReadonlyArray<PartId> = trusted && isOwn ? PARTS : ["gates"];
+  yield* add(settingsFile, "project", parts);
 
-  const { config, shellTools, problems } = resolveSettings([...sources, ...optionSources]);
-  const top = project.repository ?? project.root;
-  const { sourceRoot } = config.gates;
-  const ofUser =
-    sourceRoot === null ? null : resolveSettings([...userSources, ...optionSources]).config.gates.sourceRoot;
-  // A cloned project must not have us search the user's home directory for descriptors, and quote them.
-  if (sourceRoot !== null && sourceRoot !== ofUser) {
-    const real = yield* realOrSame(files, resolve(project.root, sourceRoot.replaceAll("\\", "/")));
-    if (!isWithin(top, real) || isInGitDirectory(top, real)) {
-      Object.assign(config.gates, { sourceRoot: ofUser });
-      unread.push({ file: PROJECT_SETTINGS, message: "gates.sourceRoot is not used: it leads outside the repository" });
-    }
-  }
+  const resolveWith = Effect.fnUntraced(function* (read: ReadonlyArray<SettingsFile>) {
+    const resolved = resolveSettings([...read, ...optionSources]);
+    const { gates } = resolved.config;
+    if (gates.sourceRoot === null || gates.sourceRoot === ofUser.gates.sourceRoot) return resolved;
+    // A cloned project must not have us search the user's home directory for descriptors, and quote them.
+    const real = yield* realOrSame(files, resolve(root, gates.sourceRoot.replaceAll("\\", "/")));
+    if (isOwn && isWithin(repository, real) && !isInGitDirectory(repository, real)) return resolved;
+    // The `sourceRoot` of a file further up is meant for that directory. Without it the whole repository is covered.
+    Object.assign(gates, { sourceRoot: ofUser.gates.sourceRoot });
+    const outside = { file, message: "gates.sourceRoot is not used: it leads outside the repository" };
+    return isOwn ? { ...resolved, problems: [outside, ...resolved.problems] } : resolved;
+  });
+
+  const { config, shellTools, problems } = yield* resolveWith(sources);
   const switches = new Map(PARTS.map((part) => [part, config[part].enabled !== false]));
   return {
     config,
     shellTools,
     problems: [...unread, ...problems],
-    configWith: (text) => {
-      const own = { file: PROJECT_SETTINGS, text, kind: "project", parts: projectParts } as const;
-      return resolveSettings([...userSources, own, ...optionSources]).config;
-    },
+    ofUser,
+    configWith: (text) =>
+      Effect.map(resolveWith([...userSources, { file, text, kind: "project", parts }]), (then) => then.config),
     isOn: (part) => switches.get(part) === true,
     setOn: (part, on) => void switches.set(part, on),
   };

@@ -50,7 +50,9 @@ it.effect.each([
   });
   world.disk.makeLink(world.path("out"), "/home/user");
   return Effect.gen(function* () {
-    const { config, problems } = yield* Settings;
+    const { config, problems, configWith } = yield* Settings;
     expect([config.gates.sourceRoot, problems.length]).toEqual([used, used === null ? 1 : 0]);
+    const atBase = yield* configWith(JSON.stringify({ belay: { gates: { sourceRoot: written } } }));
+    expect(atBase.gates.sourceRoot).toBe(used);
   }).pipe(Effect.provide(world.layer));
 });

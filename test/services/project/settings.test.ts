@@ -72,6 +72,14 @@ describe("settings", () => {
     expect([config.gates.shell, config.checkpoints.enabled]).toEqual(["revert", true]);
   });
 
+  it("keep the repository's gate settings, but for sourceRoot, once the launch directory has a src", () => {
+    const belay = { gates: { descriptorFileName: "CONTRACT.md", sourceRoot: "lib" }, loop: { repeats: 5 } };
+    const files = { ".git/HEAD": "", [PROJECT]: { belay }, "app/src/new.ts": "" };
+    const { config, problems } = load(files, { launchDirectory: "/project/app" });
+    expect(config.gates).toMatchObject({ descriptorFileName: "CONTRACT.md", sourceRoot: null });
+    expect([config.loop, problems]).toEqual([DEFAULTS.loop, []]);
+  });
+
   it("read as people type and save them", () => {
     const text =
       '\uFEFF{\r\n"Belay": { "RTK": { "exclude": "git", "Pipelines": "true" }, "loop": false, "gates": { "shell": "Revert" }, "snapshots": { "keep_days": "7" } } }';

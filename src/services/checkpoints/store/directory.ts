@@ -70,7 +70,7 @@ export const makeStoreDirectory = Effect.fnUntraced(function* (
     const contents = {
       HEAD: "ref: refs/heads/none\n",
       [FORMAT_FILE]: yield* formatFor(id),
-      [EXCLUDED_FILE]: settings.configWith("{}").checkpoints.exclude.join("\n"),
+      [EXCLUDED_FILE]: settings.ofUser.checkpoints.exclude.join("\n"),
     };
     yield* files.makeDirectory(parent(directory), PRIVATE);
     const built = yield* Effect.gen(function* () {

@@ -9,8 +9,8 @@ import { resolveSettings } from "../../../domain/settings/resolve.ts";
 import { counted, decodeSaved, someOf } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
-import { Project } from "../../project/project.ts";
-import { PROJECT_SETTINGS, Settings } from "../../project/settings.ts";
+import { Project, PROJECT_SETTINGS } from "../../project/project.ts";
+import { Settings } from "../../project/settings.ts";
 import { Warnings } from "../../session/warnings.ts";
 
 const MOST_NAMED = 3;
@@ -38,7 +38,7 @@ const make = Effect.gen(function* () {
     );
   const found = yield* Effect.forEach(ancestors(root, repository ?? root), listIn);
   const ofProject = found.filter(({ patterns }) => patterns.length > 0);
-  const ofUser = { directory: root, patterns: settings.configWith("{}").checkpoints.exclude };
+  const ofUser = { directory: root, patterns: settings.ofUser.checkpoints.exclude };
 
   const warnOfTracked = Effect.gen(function* () {
     if (ofProject.length === 0 || repository === undefined) return;

@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer";
 import type { CheckResult } from "../../../domain/gates/check-output.ts";
 import { type MetGap, otherLanguageOf } from "../../../domain/gates/unchecked.ts";
 import { isReadonly, type Violation } from "../../../domain/gates/violation.ts";
-import { baseName, child, isWithin } from "../../../domain/paths/paths.ts";
+import { baseName, isWithin } from "../../../domain/paths/paths.ts";
 import type { Outline } from "../../../domain/source/outline.ts";
 import { decodeSaved } from "../../../domain/text/text.ts";
 import type { Fault } from "../../ports/fault.ts";
@@ -15,7 +15,7 @@ import type { ChangedFile } from "../../project/changed-file.ts";
 import { realOrSame } from "../../project/peek.ts";
 import { ProjectFiles } from "../../project/project-files.ts";
 import { Project } from "../../project/project.ts";
-import { PROJECT_SETTINGS, Settings } from "../../project/settings.ts";
+import { Settings } from "../../project/settings.ts";
 import { identify, versionOnDisk } from "../../project/versions.ts";
 import { Sources } from "../../source/sources.ts";
 import { scanDescriptors, uncoveredDescriptors } from "../contracts/lint.ts";
@@ -95,11 +95,11 @@ const judgeAll = Effect.fnUntraced(function* (
 /** The settings, with the project's file as it was before the changes. */
 const settingsBefore = Effect.fnUntraced(function* (changes: ReadonlyArray<ChangedFile>) {
   const settings = yield* Settings;
-  const named = child((yield* Project).root, PROJECT_SETTINGS);
+  const named = (yield* Project).settingsFile;
   const paths = [named, yield* realOrSame(yield* Files, named)];
   if (!changes.some(({ path }) => paths.includes(path))) return settings;
   const bytes = yield* (yield* (yield* Modules).view({ undone: changes })).bytesAt(named);
-  return { ...settings, config: settings.configWith(bytes === undefined ? "" : decodeSaved(bytes)) };
+  return { ...settings, config: yield* settings.configWith(bytes === undefined ? "" : decodeSaved(bytes)) };
 });
 
 export const checkSince = Effect.fnUntraced(function* (
