@@ -101,6 +101,23 @@ describe("--git", () => {
     expect([sh("git rev-parse HEAD"), sh("git tag")]).toEqual([head, "v1\n"]);
   });
 
+  it.for([
+    { what: "a branch that is not checked out", byAgent: "git branch -f old side", byUser: "git branch -f old side~" },
+    {
+      what: "a detached HEAD",
+      byAgent: "git switch -q --detach old",
+      byUser: "git commit -q --allow-empty -m user",
+    },
+    { what: "the branch that HEAD was on", byAgent: "git switch -q side", byUser: "git branch -f main old" },
+  ])("leaves git as it is if $what has moved since", async ({ byAgent, byUser }) => {
+    await reset(REPOSITORY);
+    await agent.run(bash(byAgent));
+    sh(byUser);
+    const { git } = state();
+    const { lines } = await agent.undo("--git");
+    expect([state().git, lines.join("\n")]).toEqual([git, expect.stringContaining("it has moved since")]);
+  });
+
   it("leaves what moved during a command that runs no git", async () => {
     await reset(REPOSITORY);
     await agent.run(edit("new", "1"), script("git switch -q side"));
@@ -161,6 +178,23 @@ describe("in a project of its own", () => {
       expect((await own.redo()).status).toBe("done");
     }
     expect(deaths).toBeGreaterThan(4);
+    await project.stopAll();
+  });
+
+  it("leaves a branch that moves between the plan and the rewind", async () => {
+    const { project } = ownProject();
+    let meanwhile = "true";
+    // An undo packs what it will leave behind once its plan is final.
+    const overtaken = (states: GitStates): GitStates => ({
+      ...states,
+      pack: (...args) => Effect.tap(states.pack(...args), () => Effect.sync(() => project.sh(meanwhile))),
+    });
+    const own = project.start({}, [], undefined, (git) => ({ ...git, states: overtaken(git.states!) }));
+    await own.run(project.bash("git branch -f old side"));
+    meanwhile = "git branch -f old main";
+    const { status, lines } = await own.undo("--git");
+    expect([status, project.sh("git rev-parse old")]).toEqual(["failed", project.sh("git rev-parse main")]);
+    expect(lines[0]).toContain("old changed during the undo");
     await project.stopAll();
   });
 

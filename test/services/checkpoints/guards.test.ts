@@ -59,3 +59,24 @@ it("puts back the content of a hard-linked file whose write fails half way", asy
   };
   expect([(await agent.undo()).status, project.text("a")]).toEqual(["failed", "the agent's\n"]);
 });
+
+it.for([
+  { by: "its name", name: "app.db", content: "new" },
+  { by: "its first bytes", name: "data", content: "SQLite format 3\0new" },
+])("leaves a database, known by $by, that a process has open only to read", async ({ name, content }) => {
+  const { project, agent, path } = started({ [name]: "old" });
+  await agent.run(project.edit(name, content));
+  project.holders.push({ path: path(name), pid: "7", program: "viewer", isWriting: false });
+  const { lines } = await agent.undo();
+  expect([project.text(name), lines.join("\n")]).toEqual([content, expect.stringContaining("open in viewer")]);
+});
+
+it("does not clear the log of a database that a process has open, even by force", async () => {
+  const { project, agent, path } = started({ "app.db": "1" });
+  // The main file ends in a state that it once had with no log beside it, which --force would otherwise go back to.
+  await agent.run(project.edit("app.db", "2"), project.edit("app.db", "3"), project.edit("app.db", "2"));
+  project.write("app.db-wal", "the user's rows");
+  project.holders.push({ path: path("app.db"), pid: "7", program: "server", isWriting: true });
+  await agent.undo("--force");
+  expect(project.tree()).toEqual({ "app.db": "644 2", "app.db-wal": "644 the user's rows" });
+});
