@@ -50,9 +50,10 @@ it.effect.each([
   });
   world.disk.makeLink(world.path("out"), "/home/user");
   return Effect.gen(function* () {
-    const { config, problems, configWith } = yield* Settings;
+    const settings = yield* Settings;
+    const { config, problems } = settings;
     expect([config.gates.sourceRoot, problems.length]).toEqual([used, used === null ? 1 : 0]);
-    const atBase = yield* configWith(JSON.stringify({ belay: { gates: { sourceRoot: written } } }));
+    const atBase = yield* settings.configWith(JSON.stringify({ belay: { gates: { sourceRoot: written } } }));
     expect(atBase.gates.sourceRoot).toBe(used);
   }).pipe(Effect.provide(world.layer));
 });
