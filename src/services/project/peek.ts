@@ -1,5 +1,6 @@
 // Looks at the disk that pass over a fault: a path that cannot be seen counts as missing.
 import * as Effect from "effect/Effect";
+import { fromBytes } from "../../domain/text/text.ts";
 import type { DirectoryEntry, FileInfo, FileKind, Files } from "../ports/files.ts";
 
 export function peek(files: Files["Service"], path: string): Effect.Effect<FileInfo | undefined> {
@@ -21,4 +22,10 @@ export function realOrSame(files: Files["Service"], path: string): Effect.Effect
 
 export function listOrNone(files: Files["Service"], directory: string): Effect.Effect<ReadonlyArray<DirectoryEntry>> {
   return Effect.orElseSucceed(files.list(directory), () => []);
+}
+
+/** A file's text, or that of its first `length` bytes. A file that cannot be read gives `undefined`. */
+export function textOrNone(files: Files["Service"], path: string, length?: number): Effect.Effect<string | undefined> {
+  const read = files.read(path, length === undefined ? undefined : { start: 0, length });
+  return Effect.match(read, { onSuccess: fromBytes, onFailure: () => undefined });
 }

@@ -6,11 +6,10 @@ import { ancestors, child, isWithin } from "../../../domain/paths/paths.ts";
 import { Files } from "../../ports/files.ts";
 import { Git } from "../../ports/git.ts";
 import type { OuterRules } from "../../ports/tree-scanner.ts";
-import { peek, peekLink } from "../../project/peek.ts";
+import { peek, peekLink, textOrNone } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import { gitDirectories } from "../../project/git-directories.ts";
 import { repositoryDataAt } from "../../../domain/checkpoints/not-ours.ts";
-import { textOrNone } from "../read-text.ts";
 
 const MOST_REPOSITORIES = 100;
 const MOST_NAMED = 1000;

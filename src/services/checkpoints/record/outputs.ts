@@ -8,7 +8,7 @@ import { toBytes } from "../../../domain/text/text.ts";
 import { Files } from "../../ports/files.ts";
 import { Hasher } from "../../ports/hasher.ts";
 import { Store } from "../store/store.ts";
-import { textOrNone } from "../read-text.ts";
+import { textOrNone } from "../../project/peek.ts";
 
 const MOST_REMEMBERED = 40_000;
 const DIGEST_LENGTH = 16;

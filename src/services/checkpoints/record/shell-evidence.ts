@@ -15,11 +15,10 @@ import { commandCaption, type Endangered, type Threat } from "../../../domain/ch
 import { ancestors, baseName, child, isWithin, parent } from "../../../domain/paths/paths.ts";
 import type { ShellScript, ShellWrite } from "../../../domain/shell/script.ts";
 import { Files } from "../../ports/files.ts";
-import { realOrSame } from "../../project/peek.ts";
+import { realOrSame, textOrNone } from "../../project/peek.ts";
 import { Project } from "../../project/project.ts";
 import type { Git } from "../../ports/git.ts";
 import { discardedElsewhere } from "../git/repositories.ts";
-import { textOrNone } from "../read-text.ts";
 
 const MOST_NAMED = 50;
 const CAPTION_LENGTH = 60;

@@ -7,7 +7,7 @@ import { ObjectStore } from "../../ports/object-store.ts";
 import { Project } from "../../project/project.ts";
 import { Store, type StoreNeeds } from "../store/store.ts";
 import { isSession, mayBeSession, SESSION_HEADER_BYTES } from "../../../domain/checkpoints/not-ours.ts";
-import { textOrNone } from "../read-text.ts";
+import { textOrNone } from "../../project/peek.ts";
 
 export type TargetNeeds = Files | Project | StoreNeeds;
 

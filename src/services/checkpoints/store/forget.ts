@@ -20,7 +20,7 @@ import { Store, stored, type StoreNeeds } from "./store.ts";
 import { directoriesOfStore, removeStore } from "./unused-stores.ts";
 import { entriesOf } from "../../../domain/checkpoints/store/retention.ts";
 import { recordsOf } from "../../../domain/checkpoints/store/journal.ts";
-import { textOrNone } from "../read-text.ts";
+import { textOrNone } from "../../project/peek.ts";
 
 const MOST_NAMED = 10;
 const NO_STORE = stop("nothing", "Nothing to forget: this project has no store.");

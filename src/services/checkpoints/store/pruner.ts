@@ -30,7 +30,7 @@ import { dropUnusedStores } from "./unused-stores.ts";
 import { type ForgetNeeds, forgetNewlyExcluded } from "./forget.ts";
 import { blobsOfMove } from "../../../domain/checkpoints/git/state.ts";
 import { providerOf } from "../../ports/provider.ts";
-import { textOrNone } from "../read-text.ts";
+import { textOrNone } from "../../project/peek.ts";
 
 const HOUR_MS = 60 * 60 * 1000;
 

@@ -11,7 +11,7 @@ import type { PathState } from "../../../domain/checkpoints/entry.ts";
 import { heldOpenBy } from "../../../domain/checkpoints/undo/held.ts";
 import { Files } from "../../ports/files.ts";
 import { OpenFiles } from "../../ports/open-files.ts";
-import { textOrNone } from "../read-text.ts";
+import { textOrNone } from "../../project/peek.ts";
 
 const isDatabase = Effect.fnUntraced(function* (path: string) {
   return hasDatabaseName(path) || (yield* textOrNone(yield* Files, path, SQLITE_HEADER.length)) === SQLITE_HEADER;
