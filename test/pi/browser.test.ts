@@ -111,6 +111,6 @@ it("is the same in belay review, which opens the editor and prints the comments"
   await belay.press("e", "");
   await expect.poll(() => project.text("../edited")).toBe(`+19 ${project.path("a.ts")}\n`);
   await belay.shows("* Keep zero");
-  await belay.press("q", "Pane is dead");
+  await belay.press("q", "Exited with 0");
   expect(belay.screen("-S", "-5")).toContain("a.ts:19\n> - let a19 = 0;\nKeep zero");
 });

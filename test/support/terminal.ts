@@ -19,6 +19,8 @@ export interface TerminalOptions {
 }
 
 const PATIENCE_MS = 45_000;
+/** A shell tells of the program's end and keeps the pane open. tmux's own `remain-on-exit` often misses that end. */
+const SAYS_EXIT = ["sh", "-c", '"$@"; echo "Exited with $?"; exec cat', "sh"];
 
 export async function startTerminal({
   directory,
@@ -35,8 +37,7 @@ export async function startTerminal({
   const server = ["-u", "-f", "/dev/null", "-S", path.join(home, "tmux")];
   const tmux = (...command: Array<string>) => execFileSync("tmux", [...server, ...command], { env, encoding: "utf8" });
   const pi = [process.execPath, ...(instead?.args ?? [PI, "--approve", "-e", extension, ...MODEL, ...args])];
-  tmux("new-session", "-d", "-x", String(size[0]), "-y", String(size[1]), "-c", directory, ...pi);
-  tmux("set-option", "remain-on-exit", "on");
+  tmux("new-session", "-d", "-x", String(size[0]), "-y", String(size[1]), "-c", directory, ...SAYS_EXIT, ...pi);
   // In control mode tmux tells of all output, so nothing has to poll.
   const control = spawn("tmux", [...server, "-C", "attach"], { env, stdio: ["pipe", "pipe", "ignore"] });
   control.stdout.setEncoding("utf8").resume();
