@@ -89,6 +89,34 @@ describe("an ignored file", () => {
   });
 });
 
+describe("a database with a log", () => {
+  const names = ["dev.db", "dev.db-wal", "dev.db-shm"];
+  const files = { ".gitignore": "*.db*", ...Object.fromEntries(names.map((name) => [name, "\0 1"])) };
+  const change = ({ project }: World, command: string, some: Array<string>, content: string) => ({
+    command,
+    act: () => some.forEach((name) => project.write(name, content)),
+  });
+  const state = ({ project }: World) => names.map((name) => project.text(name)?.at(-1));
+
+  it("goes back after a write that has reached only the log", async () => {
+    const world = started(files);
+    await world.agent.run(change(world, "sqlite3 dev.db migrate", names.slice(1), "\0 2"));
+    await world.agent.undo();
+    expect(state(world)).toEqual(["1", "1", "1"]);
+  });
+
+  it.for(["1", "1 --force"])("comes back as it was removed, if /undo %s can reach no earlier moment", async (words) => {
+    const world = started(files);
+    await world.agent.run(
+      change(world, "sqlite3 dev.db vacuum", ["dev.db"], "\0 2"),
+      change(world, "./serve", names.slice(1), "\0 3"),
+      { command: `rm ${names.join(" ")}`, act: () => names.forEach((name) => world.disk.remove(world.path(name))) },
+    );
+    expect((await world.agent.undo(words)).lines.join()).toContain("only to just before its removal");
+    expect(state(world)).toEqual(["2", "3", "3"]);
+  });
+});
+
 describe.for([
   ["ignored", "echo 'dev.db*' > .gitignore"],
   ["not ignored", "true"],

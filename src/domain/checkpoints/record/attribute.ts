@@ -20,14 +20,16 @@ function cameUnseen(differences: ReadonlyArray<FoundChange>, evidence: Evidence)
     ((isFromNowhere(path) && before === undefined) || (isOld === true && evidence.isOpaque && !isSpared(path)));
 }
 
-/** The table's answers, with a database's companions following its main file, and a new directory what is in it. */
+/** The table's answers, with a database's companions following its main file or its log, and a new directory what is in it. */
 function answersOf(facts: ReadonlyMap<FoundChange, ChangeFacts>): Map<string, Whose> {
   const answers = new Map(Array.from(facts, ([{ path }, known]) => [path, whose(known)]));
-  for (const [{ path, database, after }, { isAimedAt, isNamed }] of facts) {
+  // Merely opening a database makes and removes its companions. Only a write to the log changes what it holds.
+  const ofLogs = new Map<string, Whose | undefined>();
+  for (const [{ path, after }, { isNamed }] of facts)
+    if (isNamed && after !== undefined && path.endsWith("-wal")) ofLogs.set(mainFileOf(path), answers.get(path));
+  for (const [{ path, database }, { isAimedAt }] of facts) {
     if (database === undefined || mainFileOf(path) === path || isAimedAt || answers.get(path) === "foreign") continue;
-    // Merely opening a database makes and removes its companions. Only a write to the log changes what it holds.
-    const isWrite = isNamed && after !== undefined && path.endsWith("-wal");
-    answers.set(path, answers.get(mainFileOf(path)) ?? (isWrite ? answers.get(path) : undefined) ?? "live");
+    answers.set(path, answers.get(mainFileOf(path)) ?? ofLogs.get(mainFileOf(path)) ?? "live");
   }
   const news = [...facts.keys()].filter(({ before }) => before === undefined);
   const holders = withAncestors(news.flatMap(({ path }) => (answers.get(path) === "agent" ? path : [])));

@@ -15,6 +15,7 @@ export interface UndoSituation {
 }
 
 export const NEW_REPOSITORY = "another repository is in its place";
+const ONLY_TO_REMOVAL = "this database can go back whole only to just before its removal";
 
 const stays = (path: string, { now }: UndoSituation, why: string): PathGoal => ({ path, entry: now(path), kept: why });
 
@@ -64,6 +65,15 @@ function wholeDatabase(
       databaseState(main, (path) => (plan.find((target) => target.path === path) ?? { entry: scene.now(path) }).entry),
     );
   if (isOneMoment(goals)) return goals;
+  const isGone = files.every((path) => scene.now(path) === undefined);
+  if (isGone && goals.some(({ path, entry }) => path === main && entry !== undefined)) {
+    const asRemoved = goals.map(({ path, entry }): PathGoal => {
+      const last = changes.findLast((change) => change.path === path);
+      const was = last?.after === undefined ? last?.before : undefined;
+      return { path, entry: was, isStale: last?.stale, kept: same(entry, was) ? undefined : ONLY_TO_REMOVAL };
+    });
+    if (isOneMoment(asRemoved) && asRemoved.every(({ entry }) => entry?.kind !== "uncaptured")) return asRemoved;
+  }
   if (scene.isForced(main)) {
     const newer = files.filter(
       (path) => scene.now(path) !== undefined && goals.every((target) => target.path !== path),
@@ -71,7 +81,7 @@ function wholeDatabase(
     const cleared = [...goals, ...newer.map((path): PathGoal => ({ path, entry: undefined, how: "overwrite" }))];
     if (isOneMoment(cleared)) return cleared;
     // With nothing of it left, even an older main file is better than none.
-    if (files.every((path) => scene.now(path) === undefined)) return goals.filter(({ path }) => path === main);
+    if (isGone) return goals.filter(({ path }) => path === main);
   }
   return goals.flatMap((target) => {
     const isAsWanted = target.conflict === undefined && same(target.entry, scene.now(target.path));
