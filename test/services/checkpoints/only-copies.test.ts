@@ -61,6 +61,16 @@ describe("an undo keeps what is left of an unsaved file", () => {
     expect([text("out/x"), text("other")]).toEqual([sh("seq 9"), undefined]);
   });
 
+  it("where it was renamed, and an earlier undo restored the old name, which is gone again", async () => {
+    await reset(SURVEY);
+    await agent.run(script("cat data/deep/survey > out/x; rm data/deep/survey"));
+    await agent.run(bash("mv out/x out/y"));
+    await agent.undo("2 -- out/x");
+    sh("rm out/x");
+    await agent.undo("2");
+    expect(text("out/y")).toBe(sh("seq 1000"));
+  });
+
   it("with --all too", async () => {
     await reset(SURVEY);
     await agent.run(script("cat data/deep/survey > out/x; rm data/deep/survey"));

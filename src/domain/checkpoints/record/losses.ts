@@ -60,12 +60,13 @@ function onlyCopies(undone: ReadonlyArray<RunSteps>, all: Iterable<RunSteps>, is
     ({ path }) => path,
   );
   const comingBack = new Set(Array.from(firsts.values(), ([first]) => contentOf(first?.before)));
-  const steps = undone.flatMap(({ steps }) => steps.filter(({ wide }) => wide)).sort((a, b) => a.at - b.at);
-  for (const { at, changes, opaque, named = [] } of steps) {
+  const steps = undone.flatMap(({ id, steps }) => steps.flatMap((step) => (step.wide ? { ...step, id } : [])));
+  for (const { id, at, changes, opaque, named = [] } of steps.sort((a, b) => a.at - b.at)) {
     const isNamed = (lost: string): boolean => named.some((path) => isWithin(path, lost) || isWithin(lost, path));
     const mayHaveRead =
       (opaque === true && at <= lastOwn) || losses.some((loss) => loss.at >= at && isNamed(loss.path));
-    const passesOn = changes.some(({ path, after }) => after === undefined && found.has(path));
+    // The source of a move that an earlier undo restored will not come back again, and may be gone by now.
+    const passesOn = changes.some(({ path, after }) => after === undefined && (found.has(path) || isTaken(id, path)));
     if (!mayHaveRead && !passesOn) continue;
     for (const change of changes)
       if (isNewContent(change) && !comingBack.has(contentOf(change.after))) found.add(change.path);
