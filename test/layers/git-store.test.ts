@@ -9,6 +9,7 @@ import { makeObjectStore } from "../../src/layers/node/store/object-store.ts";
 import { scratchDirectory } from "../support/scratch.ts";
 import { writeLoose } from "../../src/layers/node/store/loose.ts";
 import { nodeStoreDisk, toEnd } from "../../src/layers/node/store/objects.ts";
+import { PackIndex, PackWriter } from "../../src/layers/node/store/pack.ts";
 import { StoredObjects } from "../../src/layers/node/store/protocol.ts";
 
 const MB = 2 ** 20;
@@ -107,6 +108,27 @@ describe("an object that an undo has read", () => {
     openGitBlobs(store, readMeanwhile).remove({ allBut: new Set([kept]) }, Date.now() - 60_000);
     expect([await holds(packed), await holds(kept)]).toEqual([true, true]);
   });
+});
+
+it("reads packed objects of every length around the ends of a read and of a block", () => {
+  const { stored, blobs } = setUp();
+  for (let loose = 0; loose < 32; loose++) blobs.put(randomBytes(10));
+  const lengths = [1, 16_124, 16_384, 0xffff, 2 * 0xffff, MB - 1].flatMap((length) => [length - 1, length, length + 1]);
+  const contents = lengths.map((length) => randomBytes(length));
+  const ids = contents.map((bytes) => blobs.put(bytes));
+  blobs.flush();
+  expect(stored()).toHaveLength(32 + 2);
+  expect(lengths.filter((_, n) => !contents[n]!.equals(blobs.get(ids[n]!) ?? Buffer.of(0)))).toEqual([]);
+});
+
+it("tells apart ids in a pack that begin alike", () => {
+  const { store, stored, measure } = setUp();
+  const idEndingIn = (digit: number) => `${"a".repeat(39)}${digit}`;
+  const writer = new PackWriter(store, new Room(measure, 1));
+  for (const digit of [1, 2, 4]) writer.add(idEndingIn(digit), randomBytes(10));
+  writer.finish();
+  const index = new PackIndex(fs.readFileSync(stored().find((path) => path.endsWith(".idx"))!));
+  expect([1, 2, 3, 4].map((digit) => index.offsetOf(idEndingIn(digit)))).toEqual([12, 34, undefined, 56]);
 });
 
 it("reads a pack that was torn, and then written again under the same name", () => {

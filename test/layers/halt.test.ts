@@ -55,31 +55,26 @@ it.live.each(["its scope closes", "the process exits"])("a scanning thread finis
   }),
 );
 
-it.for(["deflating", "inflating a loose object", "inflating from a pack"])(
-  "a halted scanning thread ends before %s",
-  async (work) => {
-    const [root, store] = [scratchDirectory(), scratchDirectory()];
-    for (const name of ["tmp", "objects/pack"]) fs.mkdirSync(`${store}/${name}`, { recursive: true });
-    fs.writeFileSync(`${root}/large`, "text ".repeat(10_000));
-    const blobs = openGitBlobs(store);
-    const ids = Array.from({ length: 40 }, (_, n) => blobs.put(Buffer.from(`[] ${n}`)));
-    blobs.flush();
-    const thread = startHaltable((halting) => {
-      // Halts it at once, with no `terminate` to follow.
-      halting[0] = 2;
-      return startThread(workerUrl("tree-worker"), { workerData: { options: optionsAt(root), halting } });
-    });
-    const ask = async (name: string, ...args: Array<unknown>) => {
-      thread.worker.postMessage({ id: 0, name, args });
-      return Promise.race(["message", "exit"].map((event) => once(thread.worker, event).then(() => event)));
-    };
-    const answers = [
-      await ask("attach", store, undefined),
-      await (work === "deflating"
-        ? ask("look", { afresh: true })
-        : ask("compare", ids.at(work.endsWith("pack") ? -1 : 0), [])),
-    ];
-    await thread.end();
-    expect(answers).toEqual(["message", "exit"]);
-  },
-);
+it.for(["deflating", "inflating"])("a halted scanning thread ends before %s", async (work) => {
+  const [root, store] = [scratchDirectory(), scratchDirectory()];
+  for (const name of ["tmp", "objects/pack"]) fs.mkdirSync(`${store}/${name}`, { recursive: true });
+  fs.writeFileSync(`${root}/large`, "text ".repeat(10_000));
+  const blobs = openGitBlobs(store);
+  const id = blobs.put(Buffer.from("[]"));
+  blobs.flush();
+  const thread = startHaltable((halting) => {
+    // Halts it at once, with no `terminate` to follow.
+    halting[0] = 2;
+    return startThread(workerUrl("tree-worker"), { workerData: { options: optionsAt(root), halting } });
+  });
+  const ask = async (name: string, ...args: Array<unknown>) => {
+    thread.worker.postMessage({ id: 0, name, args });
+    return Promise.race(["message", "exit"].map((event) => once(thread.worker, event).then(() => event)));
+  };
+  const answers = [
+    await ask("attach", store, undefined),
+    await (work === "deflating" ? ask("look", { afresh: true }) : ask("compare", id, [])),
+  ];
+  await thread.end();
+  expect(answers).toEqual(["message", "exit"]);
+});

@@ -11,6 +11,7 @@ import type { Room } from "./disk-room.ts";
 /** Up to this size a file is read whole. */
 export const SMALL_BYTES = 1024 * 1024;
 export const BLOCK_BYTES = 0xffff;
+export const BLOCK_HEADER_BYTES = 5;
 export const ZLIB_HEADER: Uint8Array = Uint8Array.of(0x78, 0x01);
 /** The header and checksum of a zlib stream, and the header of one block. */
 const STREAM_OVERHEAD = 11;
@@ -69,6 +70,16 @@ export function writeUncompressed(into: Buffer, offset: number, bytes: Uint8Arra
     at += block.length;
   }
   return into.writeUInt32BE(adler32(bytes), at);
+}
+
+/** The `size` bytes that `writeUncompressed` wrote at `offset`, unchecked. Setting up zlib costs more than this copy. */
+export function readUncompressed(from: Buffer, offset: number, size: number): Buffer {
+  const blocks: Array<Buffer> = [];
+  for (let done = 0, at = offset + ZLIB_HEADER.length; done < size; done += BLOCK_BYTES, at += BLOCK_BYTES) {
+    at += BLOCK_HEADER_BYTES;
+    blocks.push(from.subarray(at, at + BLOCK_BYTES));
+  }
+  return Buffer.concat(blocks, size);
 }
 
 /** Deflating a small object saves little of the disk, and its buffers stay in memory until a full collection. */

@@ -10,7 +10,6 @@ const BLOB = 3;
 export const ID_BYTES = 20;
 const FANOUT_START = 8;
 const IDS_START: number = FANOUT_START + 256 * 4;
-export const ENTRY_HEADER_BYTES = 4;
 /** More than the headers of one small object take. */
 const OVERHEAD = 256;
 
@@ -136,10 +135,13 @@ export class PackIndex {
   }
 
   offsetOf(id: string): number | undefined {
-    const wanted = Buffer.from(id, "hex");
+    // The first six bytes, as a number, tell almost any two ids apart, and cost far less than `compare`.
+    const lead = Number.parseInt(id.slice(0, 12), 16);
     for (let [low, high] = [0, this.#count]; low < high;) {
       const middle = (low + high) >>> 1;
-      const order = wanted.compare(this.#bytes, IDS_START + middle * ID_BYTES, IDS_START + (middle + 1) * ID_BYTES);
+      const at = IDS_START + middle * ID_BYTES;
+      const order =
+        lead - this.#bytes.readUIntBE(at, 6) || Buffer.from(id, "hex").compare(this.#bytes, at, at + ID_BYTES);
       if (order === 0) return this.#offset(middle);
       if (order < 0) high = middle;
       else low = middle + 1;
@@ -165,10 +167,10 @@ export class PackIndex {
   }
 }
 
-/** The range that holds the zlib stream of the object at `offset`, from its first bytes. */
-export function streamAt(offset: number, header: Buffer): { readonly start: number; readonly length: number } {
+/** An object's size, where its zlib stream starts, and where that ends at the latest. `header` is its first bytes. */
+export function streamIn(header: Buffer): { readonly size: number; readonly start: number; readonly end: number } {
   let size = header.readUInt8(0) & 0xf;
   let length = 1;
   for (; header.readUInt8(length - 1) & 0x80; length++) size |= (header.readUInt8(length) & 0x7f) << (7 * length - 3);
-  return { start: offset + length, length: size + OVERHEAD };
+  return { size, start: length, end: length + size + OVERHEAD };
 }

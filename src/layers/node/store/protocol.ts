@@ -3,8 +3,11 @@
 import { createHash } from "node:crypto";
 import { DAY_MS } from "../../../domain/limits.ts";
 import { isRemoved, orNothing, type Removal } from "../../tree/disk.ts";
-import { idOf, inflate, loosePath, SMALL_BYTES, withoutHeader } from "./loose.ts";
-import { ENTRY_HEADER_BYTES, ID_BYTES, PackIndex, streamAt } from "./pack.ts";
+import { idOf, loosePath, readUncompressed, SMALL_BYTES, withoutHeader } from "./loose.ts";
+import { ID_BYTES, PackIndex, streamIn } from "./pack.ts";
+
+/** Most source files are shorter, so one read of a pack gives both an object's size and its content. */
+const FIRST_READ_BYTES = 16 * 1024;
 
 /** Work that gives an `A`, and yields a `Wait` whenever the disk takes time: an Effect on a port, and never on Node. */
 export type StoreSteps<Wait, A> = Generator<Wait, A, unknown>;
@@ -68,12 +71,12 @@ export class StoredObjects<Wait> {
   *find(id: string, accepts: (dated: string) => boolean = () => true): StoreSteps<Wait, Buffer | undefined> {
     // A sweep may move the object out of its pack during the search, so we search until the packs stay the same.
     for (let packs = this.#packs, searched: string | undefined; ;) {
-      const loose = yield* this.loose(id);
-      if (loose !== undefined && accepts(loosePath(this.store, id))) return loose;
       for (const pack of packs) {
         const packed = yield* this.#packed(pack, id);
         if (packed !== undefined && accepts(`${pack.name}.idx`)) return packed;
       }
+      const loose = yield* this.loose(id);
+      if (loose !== undefined && accepts(loosePath(this.store, id))) return loose;
       const names = yield* this.#packNames();
       if (names.join() === searched) return undefined;
       searched = names.join();
@@ -164,10 +167,12 @@ export class StoredObjects<Wait> {
   *#packed({ name, index }: Pack, id: string): StoreSteps<Wait, Buffer | undefined> {
     const start = orNothing(() => index.offsetOf(id));
     if (start === undefined) return undefined;
-    const header = yield* this.#disk.read(`${name}.pack`, { start, length: ENTRY_HEADER_BYTES });
-    const range = header && orNothing(() => streamAt(start, header));
-    const stream = range && (yield* this.#disk.read(`${name}.pack`, range));
-    const bytes = stream && orNothing(() => inflate(stream));
+    const first = yield* this.#disk.read(`${name}.pack`, { start, length: FIRST_READ_BYTES });
+    const stream = first && orNothing(() => streamIn(first));
+    if (stream === undefined || stream.size < 0 || stream.size > SMALL_BYTES) return undefined;
+    const isLonger = stream.end > FIRST_READ_BYTES;
+    const entry = isLonger ? yield* this.#disk.read(`${name}.pack`, { start, length: stream.end }) : first;
+    const bytes = entry && readUncompressed(entry, stream.start, stream.size);
     return bytes && idOf(bytes) === id ? bytes : undefined;
   }
 

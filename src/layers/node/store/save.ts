@@ -7,6 +7,7 @@ import { DiskFull, type Room } from "./disk-room.ts";
 import {
   adler32,
   BLOCK_BYTES,
+  BLOCK_HEADER_BYTES,
   headerBytes,
   idOf,
   loosePath,
@@ -24,7 +25,6 @@ import { toNative } from "../native-path.ts";
 const READ_FLAGS = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0) | (fs.constants.O_NOFOLLOW ?? 0);
 const ATTEMPTS = 3;
 const BLOCKS_PER_PAUSE = 16;
-const BLOCK_HEADER_BYTES = 5;
 const CHECKSUM_BYTES = 4;
 
 /** Whether an object starts and ends as a streamed one of its length does. It reads a few bytes, however large it is. */

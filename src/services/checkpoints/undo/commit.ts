@@ -38,7 +38,7 @@ export const commit = Effect.fnUntraced(function* (
   const id = resumed?.id ?? (yield* journals.newId);
   const number = resumed?.number ?? history.nextUndo;
   const changes = resumed === undefined ? planned.changes : planned.unsaved;
-  const { unlocked } = planned;
+  const { unlocked, contents } = planned;
   const saved = [
     ...blobsOf([...changes.map(({ before }) => before), trim?.after]),
     ...(git ?? []).flatMap(blobsOfMove),
@@ -47,7 +47,7 @@ export const commit = Effect.fnUntraced(function* (
   if (trim !== undefined) yield* journals.append({ t: "trim", at: journals.now(), id, changes: [trim] });
   yield* journals.append({ t: "undo", at: journals.now(), id, number, what, takes, moved, unlocked, changes, git });
   yield* journals.flush;
-  const { fault: ofFiles, left } = yield* restore({ id, changes: planned.changes, unlocked });
+  const { fault: ofFiles, left } = yield* restore({ id, changes: planned.changes, unlocked, contents });
   const rewinding = Effect.forEach(git ?? [], (move) => rewind(move, packs));
   const fault =
     ofFiles ?? (yield* Effect.match(rewinding, { onSuccess: () => undefined, onFailure: ({ message }) => message }));

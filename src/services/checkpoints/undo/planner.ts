@@ -29,9 +29,11 @@ import type { OpenFiles } from "../../ports/open-files.ts";
 import { keepingBrought } from "../git/keep-brought.ts";
 import { heldOpen } from "./open-files.ts";
 import { isRepositoryData } from "../../../domain/checkpoints/not-ours.ts";
+import { MB } from "../../../domain/limits.ts";
 import { below, withAncestors } from "../../../domain/paths/path-sets.ts";
 
 const LOST = "its content is missing from the store, or damaged";
+const MOST_CONTENT_BYTES = 16 * MB;
 
 export interface UndoGoal extends Wanted {
   /** To take back, oldest first for each path. */
@@ -51,6 +53,8 @@ export interface PlanOnDisk extends Plan {
   /** The changes that the interrupted undo has not recorded already. */
   readonly unsaved: ReadonlyArray<PathChange>;
   readonly isStoreDamaged: boolean;
+  /** Content by id, read to see that the store has it. What did not fit is read again when it is written. */
+  readonly contents: ReadonlyMap<string, Uint8Array>;
   /** The paths whose changes it does not really take back, so that a later undo can. */
   readonly standing: ReadonlySet<string>;
   /** Something is kept only because a process has it open. */
@@ -161,13 +165,18 @@ export const plan = Effect.fnUntraced(function* (goal: UndoGoal): Effect.fn.Retu
   const scene = { changes, now: (path: string) => starts.get(path), isForced, mayWriteGit: goal.mayWriteGit };
   const possible: Array<PathGoal> = [];
   const recorded = new Set<string>();
+  const contents = new Map<string, Uint8Array>();
+  let bytesRead = 0;
   for (const target of keepTogether(goals, scene)) {
     const { path, entry } = target;
     const earlier = interrupted.get(path);
     const now = present.entries.get(path);
     const needs = entry?.kind === "file" && !(now?.kind === "file" && now.id === entry.id) ? entry.id : undefined;
-    if (needs !== undefined && (yield* stored(needs)) === undefined) lost.push({ path, why: LOST });
+    const content = needs === undefined ? undefined : yield* stored(needs);
+    if (needs !== undefined && content === undefined) lost.push({ path, why: LOST });
     else possible.push(target);
+    bytesRead += content?.length ?? 0;
+    if (needs !== undefined && content !== undefined && bytesRead <= MOST_CONTENT_BYTES) contents.set(needs, content);
     if (earlier !== undefined && same(starts.get(path), earlier.before) && same(entry, earlier.after))
       recorded.add(path);
   }
@@ -185,6 +194,7 @@ export const plan = Effect.fnUntraced(function* (goal: UndoGoal): Effect.fn.Retu
     obstacles: [...lost, ...planned.obstacles],
     unsaved: planned.changes.filter(({ path }) => !recorded.has(path)),
     isStoreDamaged: lost.length > 0,
+    contents,
     standing,
     waitsForProcess: held.size > 0,
   };

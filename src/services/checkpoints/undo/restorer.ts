@@ -29,6 +29,8 @@ export interface RestoreJob {
   readonly id: string;
   readonly changes: ReadonlyArray<PathChange>;
   readonly unlocked: ReadonlyArray<MadeWritable>;
+  /** Content that is at hand, by id. The rest is read from the store. */
+  readonly contents?: ReadonlyMap<string, Uint8Array>;
 }
 
 export type RestoreNeeds = Files | StoreNeeds;
@@ -76,10 +78,6 @@ const setOwner = (path: string, entry: PathState): Restoring<void> => {
     ? Effect.void
     : Effect.ignore(Files.use((files) => files.setOwner(path, { uid, gid })));
 };
-const bytesOf = (path: string, { id }: FileEntry): Restoring<Uint8Array> =>
-  Effect.flatMap(stored(id), (bytes) =>
-    bytes === undefined ? refuse(`${path}: its content is gone from the store`) : Effect.succeed(bytes),
-  );
 
 const relock = ({ path, mode }: MadeWritable): Restoring<void> =>
   Effect.gen(function* () {
@@ -90,7 +88,7 @@ const relock = ({ path, mode }: MadeWritable): Restoring<void> =>
   });
 
 const carryOut = Effect.fnUntraced(function* (
-  { id, changes, unlocked }: RestoreJob,
+  { id, changes, unlocked, contents }: RestoreJob,
   passedOver: Set<string>,
 ): Effect.fn.Return<void, Fault | Moved, RestoreNeeds> {
   const files = yield* Files;
@@ -98,6 +96,10 @@ const carryOut = Effect.fnUntraced(function* (
   /** Files written in place, by inode: their other names have changed with them. */
   const rewritten = new Map<string, FileEntry>();
   const removed = new Set<string>();
+  const bytesOf = Effect.fnUntraced(function* (path: string, entry: FileEntry) {
+    const bytes = contents?.get(entry.id) ?? (yield* stored(entry.id));
+    return bytes ?? (yield* refuse(`${path}: its content is gone from the store`));
+  });
   const check = Effect.fnUntraced(function* ({ path, before }: PathChange) {
     const planned = before?.kind === "file" ? (rewritten.get(before.inode ?? "") ?? before) : before;
     const expected = removed.has(path) ? undefined : planned;
