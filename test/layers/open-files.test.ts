@@ -9,6 +9,7 @@ import { openFilesOfSystem } from "../../src/layers/portable/open-files.ts";
 import { testCheckpointPorts } from "../../src/layers/testing/checkpoint-ports.ts";
 import { testFoundation } from "../../src/layers/testing/foundation.ts";
 import { Environment } from "../../src/services/ports/environment.ts";
+import { Files } from "../../src/services/ports/files.ts";
 import { OpenFiles } from "../../src/services/ports/open-files.ts";
 import { scratchDirectory, writeFiles } from "../support/scratch.ts";
 
@@ -49,3 +50,25 @@ it.for(["linux", ...(hasLsof ? ["darwin"] : []), "fake"] as const)(
     expect(found.toSorted((a, b) => a.path.localeCompare(b.path))).toEqual(expected);
   },
 );
+
+it.for(["linux", "fake"] as const)("finds another user's process by its lock on a database: %s", async (kind) => {
+  const proc = { "/proc/7/comm": "server\n", "/proc/locks": "1: POSIX  ADVISORY  WRITE 7 fe:00:42 0 EOF\n" };
+  const world = testFoundation({ files: { "app.db": "", "other.db": "", ...proc } });
+  const path = world.path("app.db");
+  const locker = { path, pid: "7", program: "server", isWriting: true };
+  const withInodes = Layer.effect(
+    Files,
+    Files.useSync((files) => ({
+      ...files,
+      lstat: (at: string) => Effect.map(files.lstat(at), (info) => info && { ...info, inode: at === path ? 42 : 43 }),
+    })),
+  );
+  const ask = OpenFiles.use((port) =>
+    Effect.all([port.holders([path, world.path("other.db")]), port.holders([path], { hasNoDatabase: true })]),
+  );
+  const asked =
+    kind === "fake"
+      ? Effect.provide(ask, Layer.provide(testCheckpointPorts(world.disk, { lockers: [locker] }), world.layer))
+      : Effect.provide(ask, openFilesOfSystem.pipe(Layer.provide(withInodes), Layer.provide(world.layer)));
+  expect(await Effect.runPromise(asked)).toEqual([[locker], []]);
+});

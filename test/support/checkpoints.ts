@@ -117,6 +117,7 @@ export function memoryProject(options: TestOptions = {}) {
   const { disk, root, agentDirectory, path: at } = testFoundation(options);
   const alive = new Set<string>();
   const holders: Array<Holder> = [];
+  const lockers: Array<Holder> = [];
   const repository = new MemoryRepository(disk, root);
   let [time, started] = [new Date(2030, 0, 2, 3, 4).getTime(), 0];
   let isPatient = false;
@@ -134,6 +135,7 @@ export function memoryProject(options: TestOptions = {}) {
     disk,
     repository,
     holders,
+    lockers,
     root,
     path: at,
     tree: () => disk.tree(root),
@@ -155,7 +157,7 @@ export function memoryProject(options: TestOptions = {}) {
     start(runs?: Array<string>, more: TestOptions = {}) {
       const process = `process ${++started}`;
       const world = testFoundation({ ...options, files: {}, disk, ...more });
-      const ports = Layer.merge(testCheckpointPorts(disk, { process, alive, holders }), repository.layer);
+      const ports = Layer.merge(testCheckpointPorts(disk, { process, alive, holders, lockers }), repository.layer);
       const layer = ports.pipe(Layer.provideMerge(world.layer), Layer.provideMerge(Layer.succeed(Clock.Clock, clock)));
       alive.add(process);
       /** It dies without a word. */

@@ -41,11 +41,12 @@ const byLocks = Effect.fnUntraced(function* (files: FarFiles, paths: ReadonlyArr
   return (yield* Effect.forEach(locks.length === 0 ? [] : paths, lockedAs, AT_ONCE)).flat();
 });
 
-const fromProc = Effect.fnUntraced(function* (files: FarFiles, paths: ReadonlyArray<string>) {
+const fromProc = Effect.fnUntraced(function* (files: FarFiles, paths: ReadonlyArray<string>, hasNoDatabase: boolean) {
   const wanted = new Set(paths);
   const pids = (yield* listOrNone(files, "/proc")).flatMap(({ name }) => (/^\d+$/.test(name) ? name : []));
   const open = yield* Effect.forEach(pids, (pid) => byDescriptors(files, wanted, pid), { concurrency: 4 });
-  return yield* Effect.forEach([...open.flat(), ...(yield* byLocks(files, paths))], (holder) =>
+  const locked = hasNoDatabase ? [] : yield* byLocks(files, paths);
+  return yield* Effect.forEach([...open.flat(), ...locked], (holder) =>
     Effect.map(textOf(files, `/proc/${holder.pid}/comm`), (name): Holder => ({ ...holder, program: name.trim() })),
   );
 });
@@ -80,9 +81,11 @@ export const openFilesOfSystem: Layer.Layer<OpenFiles, never, Environment | File
   Effect.gen(function* () {
     const [{ platform }, files, subprocess] = [yield* Environment, yield* Files, yield* Subprocess];
     return OpenFiles.of({
-      holders: (paths) => {
+      holders: (paths, options) => {
         if (paths.length === 0 || platform === "win32") return Effect.succeed([]);
-        return platform === "linux" ? fromProc(files, paths) : fromLsof(subprocess, paths);
+        return platform === "linux"
+          ? fromProc(files, paths, options?.hasNoDatabase === true)
+          : fromLsof(subprocess, paths);
       },
     });
   }),

@@ -22,6 +22,8 @@ export interface CheckpointFacts {
   readonly alive?: ReadonlySet<string>;
   /** The files that processes have open. It is read at each question. */
   readonly holders?: ReadonlyArray<Holder>;
+  /** The same for the processes of other users, which show only by their locks on databases. */
+  readonly lockers?: ReadonlyArray<Holder>;
 }
 
 /** The ports of checkpoints on a disk in memory. The walk is the real one; only the watcher is missing. */
@@ -61,7 +63,11 @@ export function testCheckpointPorts(
     }).pipe(
       Context.add(TreeScanner, { open: (options) => Effect.sync(() => scannerOf(new Tree(options, view, openBlobs))) }),
       Context.add(OpenFiles, {
-        holders: (paths) => Effect.sync(() => facts.holders?.filter(({ path }) => paths.includes(path)) ?? []),
+        holders: (paths, options) =>
+          Effect.sync(() => {
+            const lockers = options?.hasNoDatabase === true ? [] : (facts.lockers ?? []);
+            return [...(facts.holders ?? []), ...lockers].filter(({ path }) => paths.includes(path));
+          }),
       }),
       Context.add(Processes, {
         self: Effect.succeed(self),

@@ -6,7 +6,13 @@ import type { Holder } from "../../domain/checkpoints/undo/held.ts";
 export class OpenFiles extends Context.Service<
   OpenFiles,
   {
-    /** Paths lead through no link. Where the system does not tell, as on Windows, there are none. */
-    holders(paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<Holder>>;
+    /**
+     * Paths lead through no link. Where the system does not tell, as on Windows, there are none. Another user's process
+     * shows only by its lock on a database. Linux takes 10 ms to list locks, which `hasNoDatabase` saves.
+     */
+    holders(
+      paths: ReadonlyArray<string>,
+      options?: { readonly hasNoDatabase: boolean },
+    ): Effect.Effect<ReadonlyArray<Holder>>;
   }
 >()("pi-belay/OpenFiles") {}

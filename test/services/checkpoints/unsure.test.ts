@@ -107,6 +107,30 @@ it("replaces no file that another process holds open for writing, even by force"
 });
 
 it.for([
+  ["by its name", "app.db", {}],
+  ["by its log", "app", { "app-wal": "" }],
+  ["by being ignored", "app", { ".gitignore": "app\n" }],
+] as const)("keeps what a container wrote during a call to a database, known %s", async ([, name, others]) => {
+  const { project, agent, path } = started({ [name]: "old", ...others });
+  project.lockers.push({ path: path(name), pid: "7", program: "server", isWriting: true });
+  await agent.run(
+    project.edit("a", "1"),
+    program(() => project.write(name, "new")),
+  );
+  project.lockers.length = 0;
+  await agent.undo();
+  expect([project.text(name), "a" in project.tree()]).toEqual(["new", false]);
+});
+
+it("replaces no file that another user's process has locked, whatever its name", async () => {
+  const { project, agent, path } = started({ notes: "old" });
+  await agent.run(project.edit("notes", "new"));
+  project.lockers.push({ path: path("notes"), pid: "7", program: "server", isWriting: true });
+  await agent.undo("--force");
+  expect(project.text("notes")).toBe("new");
+});
+
+it.for([
   ["--keep", numbered([1, "user"], [11, "user's function"])],
   ["--force", numbered([11, "user's function"])],
 ] as const)("%s settles the clashing line alone", async ([flag, expected]) => {

@@ -1,6 +1,6 @@
 // Learns the facts of a change that only the disk can tell, where the answer depends on them.
 import * as Effect from "effect/Effect";
-import { databaseFiles, isFileLike } from "../../../domain/checkpoints/database.ts";
+import { databaseFiles, hasDatabaseName, isFileLike } from "../../../domain/checkpoints/database.ts";
 import { type FoundChange, LIVE_BYTES } from "../../../domain/checkpoints/entry.ts";
 import { differsOnlyInLayout } from "../../../domain/checkpoints/record/layout.ts";
 import { type ChangeFacts, dependsOn } from "../../../domain/checkpoints/record/whose.ts";
@@ -29,6 +29,10 @@ const isLayoutOnly = Effect.fnUntraced(function* ({ before, after }: FoundChange
 const filesOf = ({ path, database }: FoundChange): Array<string> =>
   database === undefined ? [path] : databaseFiles(path);
 
+/** An ignored file may be a database under any name. */
+const mayBeDatabase = ([{ path, database }, { isIgnored }]: readonly [FoundChange, ChangeFacts]): boolean =>
+  isIgnored || database !== undefined || hasDatabaseName(path);
+
 export const inquire = Effect.fnUntraced(function* (
   known: ReadonlyMap<FoundChange, ChangeFacts>,
 ): Effect.fn.Return<Map<FoundChange, ChangeFacts>, never, InquiryNeeds> {
@@ -39,7 +43,8 @@ export const inquire = Effect.fnUntraced(function* (
   }
 
   const asked = [...facts].filter(([change, own]) => isFileLike(change.after) && dependsOn(own, "isHeldOpen"));
-  const holders = yield* (yield* OpenFiles).holders([...new Set(asked.flatMap(([change]) => filesOf(change)))]);
+  const paths = [...new Set(asked.flatMap(([change]) => filesOf(change)))];
+  const holders = yield* (yield* OpenFiles).holders(paths, { hasNoDatabase: !asked.some(mayBeDatabase) });
   const written = new Set(holders.flatMap(({ path, isWriting }) => (isWriting ? path : [])));
   for (const [change, own] of written.size === 0 ? [] : asked)
     facts.set(change, { ...own, isHeldOpen: filesOf(change).some((path) => written.has(path)) });
