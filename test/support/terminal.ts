@@ -79,9 +79,11 @@ export async function startTerminal({
       control.stdin.write(`send-keys ${key}\n`);
       let seen = "";
       try {
-        // tmux cuts the output into lines of its own, at any byte.
-        for await (const [chunk] of output)
-          if ((seen += chunk).replaceAll(/\r?\n%output %\d+ /g, "").includes(text)) break;
+        for await (const [chunk] of output) {
+          // tmux cuts the output into lines of its own, at any byte, and spells the escape of a colour as `\033`.
+          const joined = (seen += chunk).replaceAll(/\r?\n%output %\d+ /g, "");
+          if (joined.replaceAll(/\\033\[[\d;]*m/g, "").includes(text)) break;
+        }
       } catch {
         throw new Error(`${key} never drew ${text}:\n${screen()}`);
       }
