@@ -10,6 +10,7 @@ import {
   type MarkKeeper,
   marksEverIn,
   NOTE_MESSAGE,
+  type PiMessage,
   textOfContent,
   withMark,
 } from "./stored.ts";
@@ -33,14 +34,16 @@ export function watchContext(pi: ExtensionAPI, session: SessionOf, marks: MarkKe
     return mark && { message: Object.assign({ ...message }, { details: withMark(undefined, mark, message.content) }) };
   });
 
+  // Made once, outside the handler. V8 keeps what a new generator function captures until its next full collection, and
+  // here that would be pi's copy of the whole conversation, for each request.
+  const beginTurn = Effect.fnUntraced(function* (messages: ReadonlyArray<PiMessage>) {
+    const belay = yield* Belay;
+    yield* belay.beginTurn(yield* marks.read(messages));
+    return yield* belay.isLooping;
+  });
   // This event shows what the model is really sent, after other extensions have pruned it.
   pi.on("context_with_system", async ({ messages }, ctx) => {
-    const turn = Effect.gen(function* () {
-      const belay = yield* Belay;
-      yield* belay.beginTurn(yield* marks.read(messages));
-      return yield* belay.isLooping;
-    });
-    if ((await session(ctx).run(turn)) === true) ctx.abort();
+    if ((await session(ctx).run(beginTurn(messages))) === true) ctx.abort();
   });
 }
 
