@@ -172,11 +172,19 @@ export function breachSummary(violations: ReadonlyArray<Violation>, show: Show):
   return `gate: the agent broke ${contractsAndFiles(violations, show)}`;
 }
 
-/** For the user alone, about a change that may be their own, such as a save during the agent's tests. */
+/** For the user, about a change that may be their own, such as a save during the agent's tests. */
 export function unsureBreach(violations: ReadonlyArray<Violation>, show: Show, { undo }: CommandNames): string {
   return (
     `gate: a change made while the agent's command ran breaks ${contractsAndFiles(violations, show)}. ` +
     `It may be your own, so it stays. If it was not you, ${undo} with the file's path takes it back.`
+  );
+}
+
+/** For the model, about the same change. It names only files, since what they now hold may be the user's. */
+export function unsureNotice(violations: ReadonlyArray<Violation>, show: Show): string {
+  return insideTag(
+    `gate: a change made while this call ran breaks ${contractsAndFiles(violations, show)}. ` +
+      "It may be the user's own, so leave it as it is. If your call made it, tell the user, and do not repeat the call.",
   );
 }
 

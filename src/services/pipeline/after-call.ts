@@ -42,7 +42,7 @@ const audit = Effect.fnUntraced(function* (call: OpenCall, changes: ReadonlyArra
   if (mode === "off") return undefined;
   const judge = (yield* Gates).audit(call, changes, call.yes?.violations);
   const found = yield* whenOn({ part: "gates", step: "audit", call, outcome: "breach" }, judge);
-  if (found === undefined) return undefined;
+  if (found?.summary === undefined) return found?.notice(undefined);
   const inBreach = new Set(found.paths);
   const putBack = (yield* Checkpoints).revert(changes.filter(({ path }) => inBreach.has(path)));
   const reverted =

@@ -1,4 +1,5 @@
 import { describe, expect } from "@effect/vitest";
+import * as TestClock from "effect/testing/TestClock";
 import { fileError } from "../../../src/layers/testing/memory-disk.ts";
 import { Belay } from "../../../src/services/pipeline/belay.ts";
 import { bash, edit, read, write } from "../../support/calls.ts";
@@ -17,6 +18,29 @@ describe("the pipeline", () => {
       expect(outcomes.map(({ text }) => text.split(":")[0])).toEqual(["gate", "edit-guard", "rules"]);
     },
   );
+
+  for (const shell of ["report", "revert"] as const)
+    scene(
+      `keeps a breach that may be the user's save, and tells the model to leave it, in the mode ${shell}`,
+      { files: contract, settings: { gates: { shell } } },
+      function* ({ disk, path, warnings, send }) {
+        const belay = yield* Belay;
+        yield* belay.beginRun("Run the tests.");
+        yield* belay.beforeCall({ id: "tests", ...bash("npm test") });
+        yield* TestClock.adjust("3 seconds");
+        disk.write(path("src/locked.ts"), "saved\n");
+        const { text } = yield* belay.afterCall("tests", { text: "", isError: false });
+        expect(text).toMatch(/^gate: .*src\/locked.ts\. It may be the user's own, so leave it as it is\./);
+        expect(warnings).toEqual([expect.stringContaining("It may be your own, so it stays")]);
+        expect(yield* belay.reminder).toBeUndefined();
+        yield* send([read("src/locked.ts")]);
+        const [mending] = yield* send([write("src/locked.ts", "1\n")]);
+        expect([mending.text, disk.text(path("src/locked.ts"))]).toEqual([
+          expect.stringContaining("readonly"),
+          "saved\n",
+        ]);
+      },
+    );
 
   scene(
     "blocks on a fault of freshness with an existing file, and says how to go on",

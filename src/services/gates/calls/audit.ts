@@ -11,6 +11,7 @@ import {
   reminderText,
   type Reverted,
   unsureBreach,
+  unsureNotice,
 } from "../../../domain/gates/messages.ts";
 import { isNamedBy } from "../../../domain/gates/named.ts";
 import { violatedPaths, type Violation } from "../../../domain/gates/violation.ts";
@@ -31,12 +32,12 @@ import { ANY_CONTENT, Verdicts } from "./verdicts.ts";
 
 /** What a call that has already run did against the contracts. */
 export interface Audit {
-  /** The files in breach. */
+  /** The files that the agent put in breach. A change that may be the user's own is only in the notice. */
   readonly paths: ReadonlyArray<string>;
   /** The text for the model's result, once the caller knows what it could put back and where it saved the rest. */
   notice(reverted: Reverted | undefined): string;
-  /** One line for the user. */
-  readonly summary: string;
+  /** One line for the user, if there are `paths`. */
+  readonly summary: string | undefined;
 }
 
 export const watchesShell: Effect.Effect<boolean, never, Settings> = Settings.useSync(
@@ -108,12 +109,14 @@ export const audit = Effect.fnUntraced(function* (
   const { user, either, agent: violations = [] } = Object.groupBy(found, authorOf);
   if (user !== undefined) yield* warnUser(descriptorsChanged(violatedPaths(user), show));
   if (either !== undefined) yield* warnUser(unsureBreach(either, show, commands));
-  if (violations.length === 0) return undefined;
+  const ofUnsure = either === undefined ? undefined : unsureNotice(either, show);
+  if (violations.length === 0)
+    return ofUnsure === undefined ? undefined : { paths: [], notice: () => ofUnsure, summary: undefined };
   yield* breaches.record(open, violations);
   counts.breaches++;
   return {
     paths: violatedPaths(violations),
-    notice: (reverted) => breachNotice(violations, reverted, show),
+    notice: (reverted) => [breachNotice(violations, reverted, show), ofUnsure ?? []].flat().join("\n\n"),
     summary: breachSummary(violations, show),
   };
 });
